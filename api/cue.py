@@ -1,0 +1,109 @@
+"""A cue's verbs."""
+
+from typing import Any
+
+from ..core import params as p
+from ..core import validation
+from ..core.errors import MusterError
+from ..core.show import Show
+from ..host import probe, runtime, store
+from .changes import change
+from .handles import Behavior, Listed, add_item, handles
+
+
+def _index(name: str, value: Any, count: int) -> int:
+    index: int = validation.checked(p.whole(0, "", high=count - 1).named(name), value)
+    return index
+
+
+class Cue(Listed):
+    """A layout on the timeline."""
+
+    @property
+    def behaviors(self) -> list[Behavior]:
+        """The behaviors that act on this cue alone, before the morph."""
+        return handles(Behavior, self._obj, self._item(), "behavior", self._steps)
+
+    def add_behavior(self, kind: str, **settings: Any) -> Behavior:
+        """Add a behavior that acts on this cue alone, before the morph."""
+        self._item()
+        with change(self._obj) as edit:
+            add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
+        return self.behaviors[-1]
+
+    def _placed(self) -> tuple[Show, int]:
+        """The formation's show, and this cue's place in time."""
+        index = self.index
+        show = runtime.read(self._obj).show
+        return show, show.plan.lineup.order.index(index)
+
+    @property
+    def count(self) -> int:
+        """The number of slots, wherever it comes from."""
+        with probe.session():
+            show, number = self._placed()
+            return show.plan.lineup.slot_count(number)
+
+    @property
+    def start_frame(self) -> float | None:
+        """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
+        with probe.session():
+            show, number = self._placed()
+        start = show.plan.lineup.starts[number]
+        return start if abs(start) < float("inf") else None
+
+    def reload(self) -> None:
+        """Read the layout's file again. If that fails, the stored content stays."""
+        if "path" not in store.settings_of(self._item()):
+            raise MusterError(f"The {self.layout} layout has no file")
+        self.set(path=self.path)
+
+    def _unit(self, name: str, value: Any, show: Show) -> int:
+        if isinstance(value, str):
+            names = show.unit_names(self._obj.name)
+            if value not in names:
+                raise validation.wrong(name, value, f"a unit's number or name, such as {names[:1]}")
+            return names.index(value)
+        return _index(name, value, show.count)
+
+    def _append(self, list_name: str, first: int, second: int) -> None:
+        with store.editing(self._obj):
+            pair = getattr(self._item(), list_name).add()
+            pair.first, pair.second = first, second
+
+    def pin(self, unit: int | str, slot: int) -> None:
+        """Give a unit, by number or name, this slot, whatever the matching would do."""
+        with probe.session():
+            show, number = self._placed()
+            unit = self._unit("unit", unit, show)
+            slot = _index("slot", slot, show.plan.lineup.slot_count(number))
+        pins, swaps = self._item().pin_list, self._item().swap_list
+        for index in reversed(range(len(pins))):
+            if pins[index].first == unit or pins[index].second == slot:
+                pins.remove(index)
+        # An earlier swap would carry the unit off again.
+        for index in reversed(range(len(swaps))):
+            if unit in (swaps[index].first, swaps[index].second):
+                swaps.remove(index)
+        self._append("pin_list", unit, slot)
+
+    def swap(self, a: int | str, b: int | str) -> None:
+        """Let two units, by number or name, trade their slots in this cue."""
+        with probe.session():
+            show = self._placed()[0]
+            self._append("swap_list", self._unit("a", a, show), self._unit("b", b, show))
+
+    @property
+    def pins(self) -> dict[int, int]:
+        """The slot of each pinned unit."""
+        return {pair.first: pair.second for pair in self._item().pin_list}
+
+    @property
+    def swaps(self) -> list[tuple[int, int]]:
+        return [(pair.first, pair.second) for pair in self._item().swap_list]
+
+    def clear_pins(self) -> None:
+        """Drop this cue's pins and swaps."""
+        with store.editing(self._obj):
+            self._item().pin_list.clear()
+            self._item().swap_list.clear()

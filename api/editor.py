@@ -1,0 +1,36 @@
+"""Edits for the sidebar, where an item is added first and given its file or object afterwards."""
+
+from typing import Any
+
+from ..host import lists, runtime, store
+from .handles import add_item
+
+
+def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
+    with store.editing(owner.id_data) as edit:
+        add_item(edit, owner, noun, values)
+
+
+def add_cue(formation: Any, layout: str) -> None:
+    """At the playhead, or else a second after the last morph has ended."""
+    scene = runtime.scene_of(formation.id_data)
+    second = round(scene.render.fps / scene.render.fps_base)
+    ends = [cue.start + cue.duration for cue in formation.cue_list[1:]]
+    free = max(ends, default=scene.frame_start)
+    start = scene.frame_current if scene.frame_current > free else free + second
+    values = {"reuse": "home"} if layout == "home" else {"layout": layout}
+    add_unfinished(formation, "cue", start=start, duration=2 * second, **values)
+
+
+def add_role(formation: Any) -> None:
+    taken = {role.name for role in formation.role_list}
+    name = next(f"Role {n}" for n in range(1, len(taken) + 2) if f"Role {n}" not in taken)
+    add_unfinished(formation, "role", name=name)
+
+
+def shift(owner: Any, noun: str, by: int) -> None:
+    """Move the selected item up or down its list."""
+    index = getattr(owner, f"active_{noun}")
+    if min(index, index + by) >= 0 and max(index, index + by) < len(getattr(owner, f"{noun}_list")):
+        with store.editing(owner.id_data):
+            lists.move(owner, noun, index, index + by)

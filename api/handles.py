@@ -1,0 +1,202 @@
+"""Cues, behaviors, roles and the route, as objects that stay valid while their lists change."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..core import params as p
+from ..core import validation
+from ..core.errors import MusterError
+from ..host import fields, lists, runtime, store
+from ..host.references import is_removed
+from ..host.store import display_name
+from .changes import change
+
+_FRAME = p.frame(0, "").named("frame")
+
+
+def with_unit(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`unit`, an object or collection, as the stored settings."""
+    values = dict(values)
+    if "unit" in values:
+        unit = values.pop("unit")
+        kind = getattr(unit, "id_type", "").lower() if not is_removed_block(unit) else "object"
+        if unit is not None and kind not in ("object", "collection"):
+            raise validation.wrong("unit", unit, "an object, a collection or None")
+        values |= {"unit_type": kind or "object", f"unit_{kind or 'object'}": unit}
+    return values
+
+
+def is_removed_block(value: Any) -> bool:
+    return hasattr(type(value), "bl_rna") and is_removed(value)
+
+
+def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
+    values = with_unit(values) if "unit_type" in item.PARAMS else dict(values)
+    for alias in ("layout", "kind") if item.REGISTRY else ():
+        if alias in values:
+            choose_kind(edit, item, values.pop(alias))
+    if "name" in values and "uid" in item.bl_rna.properties:
+        edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
+    edit.set(item, values)
+
+
+def choose_kind(edit: store.Edit, item: Any, name: Any) -> None:
+    kind = item.REGISTRY.find(name)
+    fields.fit_to_scene(getattr(item, kind.name), runtime.scene_of(edit.obj))
+    edit.choose_kind(item, name)
+
+
+def add_item(edit: store.Edit, owner: Any, noun: str, values: Mapping[str, Any]) -> Any:
+    """A new item at the end of one of `owner`'s lists."""
+    path, active = owner.path_from_id(), getattr(owner, f"active_{noun}")
+    item = lists.add(owner, noun)
+    uid = item.uid
+
+    def take_back() -> None:
+        again = edit.obj.path_resolve(path)
+        items = getattr(again, f"{noun}_list")
+        items.remove([each.uid for each in items].index(uid))
+        setattr(again, f"active_{noun}", active)
+
+    edit.on_failure(take_back)
+    fields.fit_to_scene(item, runtime.scene_of(edit.obj))
+    store.fill_defaults(item)
+    set_values(edit, item, values)
+    return item
+
+
+def key_values(obj: Any, find: Callable[[], Any], frame: float, values: Mapping[str, Any]) -> None:
+    frame = validation.checked(_FRAME, frame)
+    if not values:
+        raise MusterError("Name at least one setting to key")
+    with change(obj) as edit:
+        edit.set(find(), values)
+        settings = store.settings_of(find())
+        for name in values:
+            if not settings[name].param.keyable:
+                allowed = ", ".join(key for key, each in settings.items() if each.param.keyable)
+                raise MusterError(f"{name} cannot be keyed. These can: {allowed}")
+    list(lists.own_actions(obj))
+    for name in values:
+        settings[name].holder.keyframe_insert(name, frame=frame, group="Muster")
+
+
+class Handle:
+    """Its settings read and assign as attributes."""
+
+    _obj: Any
+    _steps: tuple[tuple[str, int], ...]
+
+    def __init__(self, obj: Any, steps: tuple[tuple[str, int], ...]) -> None:
+        """`steps` has the list and the uid of the item, after those of its owner."""
+        vars(self).update(_obj=obj, _steps=steps)
+
+    def _locate(self) -> tuple[Any, str, int]:
+        if is_removed(self._obj):
+            raise MusterError("The formation has been deleted")
+        item = self._obj.muster
+        for noun, uid in self._steps:
+            owner, uids = item, [each.uid for each in getattr(item, f"{noun}_list")]
+            if uid not in uids:
+                raise MusterError(f"This {noun} has been removed")
+            item = getattr(owner, f"{noun}_list")[uids.index(uid)]
+        return owner, noun, uids.index(uid)
+
+    def _item(self) -> Any:
+        owner, noun, index = self._locate()
+        return getattr(owner, f"{noun}_list")[index]
+
+    def set(self, **settings: Any) -> Any:
+        """Change settings. A wrong one raises, and nothing changes."""
+        self._item()
+        with change(self._obj) as edit:
+            set_values(edit, self._item(), settings)
+        return self
+
+    def key(self, frame: float, **settings: Any) -> Any:
+        """Set number settings, and keyframe them on `frame`."""
+        self._item()
+        key_values(self._obj, self._item, frame, settings)
+        return self
+
+    def data_path(self, name: str) -> str:
+        """A setting's data path on the formation object, for `driver_add`."""
+        settings = store.settings_of(self._item())
+        validation.declared({key: each.param for key, each in settings.items()}, name, "")
+        return str(settings[name].holder.path_from_id(name))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        item = self._item()
+        settings = store.settings_of(item)
+        if name in settings:
+            return store.read(*settings[name])
+        if name in ("kind", "layout") and item.REGISTRY:
+            return item.kind
+        raise AttributeError(f"No setting {name!r}. There are: {', '.join(settings)}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.set(**{name: value})
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *store.settings_of(self._item())]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Handle) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(self._steps)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {display_name(self._item())} of {self._obj.name}>"
+
+
+class Listed(Handle):
+    @property
+    def name(self) -> str:
+        return display_name(self._item())
+
+    @property
+    def index(self) -> int:
+        """Its place in its list."""
+        return self._locate()[2]
+
+    def move(self, index: int) -> None:
+        """Move it to another place in its list. Its keys and drivers go with it."""
+        owner, noun, old = self._locate()
+        last = len(getattr(owner, f"{noun}_list")) - 1
+        new = validation.checked(p.whole(0, "", high=last).named("index"), index)
+        with store.editing(self._obj):
+            lists.move(owner, noun, old, new)
+
+    def remove(self) -> None:
+        """Take it away, with its keys and drivers."""
+        owner, noun, index = self._locate()
+        if noun == "cue" and len(owner.cue_list) == 1:
+            raise MusterError("A formation needs at least one cue")
+        with store.editing(self._obj):
+            lists.remove(owner, noun, index)
+
+
+class Behavior(Listed):
+    """A layer of motion."""
+
+
+class Role(Listed):
+    """A named group of units."""
+
+
+class Route(Handle):
+    """What moves the anchor."""
+
+    def _item(self) -> Any:
+        if is_removed(self._obj):
+            raise MusterError("The formation has been deleted")
+        return self._obj.muster.route_settings
+
+
+def handles(
+    kind: type[Handle], obj: Any, owner: Any, noun: str, steps: tuple[Any, ...] = ()
+) -> list[Any]:
+    return [kind(obj, (*steps, (noun, item.uid))) for item in getattr(owner, f"{noun}_list")]

@@ -1,0 +1,52 @@
+"""Timing, memory, and the rows of the table."""
+
+import statistics
+import time
+import tracemalloc
+
+
+def timed(function):
+    """Seconds, and the result."""
+    began = time.perf_counter()
+    result = function()
+    return time.perf_counter() - began, result
+
+
+def interleaved(functions, arguments):
+    """The median seconds of each function. They take turns, so that drift hits all alike."""
+    rounds = [[timed(lambda f=f, a=a: f(a))[0] for f in functions] for a in arguments]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def peak_megabytes(function):
+    """The most that Python and numpy hold at once, in a run of its own."""
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def row(work, ours, theirs, ratio, goal="", holds=None):
+    verdict = {None: "", True: "holds", False: "**missed**"}[None if holds is None else bool(holds)]
+    print(f"| {work} | {ours} | {theirs} | {ratio} | {goal} | {verdict} |", flush=True)
+
+
+def faster(work, ours, peer, theirs, goal=None):
+    ratio = theirs / ours
+    wanted = (f"at least {goal}", ratio >= goal) if goal else ()
+    row(work, duration(ours), f"{peer}: {duration(theirs)}", f"{ratio:.1f} times as fast", *wanted)
+
+
+def costs(work, ours, peer, theirs, goal=None, show=duration):
+    ratio = ours / theirs
+    wanted = (f"at most {goal}", ratio <= goal) if goal else ()
+    row(work, show(ours), f"{peer}: {show(theirs)}", f"{ratio:.2f} times the cost", *wanted)
+
+
+def megabytes(value):
+    return f"{value:.3g} MB"

@@ -1,0 +1,124 @@
+"""Each unit's cheapest slots, so that a bid need not look at them all."""
+
+import numpy as np
+
+from ..arrays import Array
+from .leaves import LEAF, Leaves
+
+_LENGTH = 48
+_LIST_ALL_BELOW = 400
+_SCAN_ALL_BELOW = 1500
+_CHUNK = 200_000
+
+
+def _with_ones(points: Array) -> Array:
+    return np.c_[points, np.ones(len(points))]
+
+
+def lowest_costs(units: Array, slots: Array, prices: Array) -> Array:
+    """For each unit, the least of `price - unit . slot`. The slots are in kd order."""
+    if len(slots) >= _SCAN_ALL_BELOW:
+        return Shortlists(units, slots, prices, length=4).lowest()
+    offers, bidders = np.r_[-slots.T, prices[None]], _with_ones(units)
+    rows = max(8, _CHUNK // len(slots))
+    return np.concatenate(
+        [(bidders[at : at + rows] @ offers).min(1) for at in range(0, len(units), rows)]
+    )
+
+
+class Shortlists:
+    """`floor` is under the cost of every unlisted slot. Prices only rise, so it stays so."""
+
+    def __init__(self, units: Array, slots: Array, prices: Array, length: int = _LENGTH) -> None:
+        self.units, self.slots, self.prices = units, slots, prices
+        count = len(units)
+        self._leaves = Leaves(slots, prices) if len(slots) >= _SCAN_ALL_BELOW else None
+        if len(slots) <= _LIST_ALL_BELOW:
+            self.listed = np.tile(np.arange(len(slots)), (count, 1))
+            self.gains = units @ slots.T
+            self.floor = np.full(count, np.inf)
+        else:
+            self.listed = np.zeros((count, length), np.intp)
+            self.gains = np.zeros((count, length))
+            # No floor yet: a list is drawn up when its unit first bids.
+            self.floor = np.full(count, -np.inf)
+
+    def costs(self, rows: Array) -> Array:
+        costs = self.prices.take(self.listed[rows])
+        costs -= self.gains[rows]
+        return costs
+
+    def lowest(self) -> Array:
+        """The cost of each unit's cheapest slot."""
+        parts = np.array_split(np.arange(len(self.units)), len(self.units) // 2048 + 1)
+        return np.concatenate([self._current_costs(rows)[0].min(1) for rows in parts])
+
+    def best_offers(self, rows: Array) -> tuple[Array, Array]:
+        """Each unit's cheapest slot, and by how much it beats the next."""
+        costs, best = self._current_costs(rows)
+        each = np.arange(len(rows))
+        cheapest = costs[each, best]
+        costs[each, best] = np.inf
+        second = costs[each, costs.argmin(1)]
+        return self.listed[rows, best], np.minimum(second, self.floor[rows]) - cheapest
+
+    def best_offer(self, row: int) -> tuple[int, float]:
+        listed = self.listed[row]
+        costs = self.prices[listed] - self.gains[row]
+        best = costs.argmin()
+        cheapest, floor = costs[best], self.floor[row]
+        if cheapest > floor:
+            slots, margins = self.best_offers(np.array([row]))
+            return slots[0], margins[0]
+        costs[best] = np.inf
+        return listed[best], min(costs[costs.argmin()], floor) - cheapest
+
+    def _current_costs(self, rows: Array) -> tuple[Array, Array]:
+        """Listed costs, sure to include each unit's cheapest slot, and the column of that slot."""
+        costs = self.costs(rows)
+        best = costs.argmin(1)
+        stale = np.flatnonzero(costs[np.arange(len(rows)), best] > self.floor[rows])
+        if len(stale):
+            self.refresh(rows[stale])
+            costs[stale] = self.costs(rows[stale])
+            best[stale] = costs[stale].argmin(1)
+        return costs, best
+
+    def refresh(self, rows: Array) -> None:
+        leaves = self._leaves
+        searched = 6 * self.slots.shape[1] - 4
+        while leaves and len(rows) and searched * LEAF * 4 < len(self.slots):
+            leaves.note_use(len(rows))
+            size = max(1, _CHUNK // max(searched * LEAF * 4, leaves.count))
+            parts = [rows[at : at + size] for at in range(0, len(rows), size)]
+            rows = np.concatenate([self._search(part, leaves, searched) for part in parts])
+            searched *= 3
+        if len(rows):
+            self._scan(rows)
+
+    def _search(self, rows: Array, leaves: Leaves, searched: int) -> Array:
+        """List slots from the most promising leaves. Returns the rows for which that fell short."""
+        slots, costs, floor = leaves.search(self.units[rows], searched)
+        return rows[self._keep_cheapest(rows, slots, costs, floor) < 3]
+
+    def _scan(self, rows: Array) -> None:
+        offers = np.r_[-self.slots.T, self.prices[None]]
+        size = max(4, _CHUNK // len(self.slots))
+        for at in range(0, len(rows), size):
+            part = rows[at : at + size]
+            self._keep_cheapest(part, None, _with_ones(self.units[part]) @ offers, np.inf)
+
+    def _keep_cheapest(
+        self, rows: Array, slots: Array | None, costs: Array, floor: Array | float
+    ) -> Array:
+        """Returns how many of each row's listed slots lie below its floor."""
+        length = self.listed.shape[1]
+        kept = costs.argpartition(length, axis=1)[:, : length + 1]
+        flat = kept + np.arange(0, costs.size, costs.shape[1])[:, None]
+        costs = costs.take(flat)
+        listed = (kept if slots is None else slots.take(flat))[:, :length]
+        self.listed[rows] = listed
+        self.gains[rows] = self.prices.take(listed) - costs[:, :length]
+        # The slack covers the rounding of costs that are rebuilt from gains.
+        self.floor[rows] = floor = np.minimum(floor, costs[:, length]) + 1e-13
+        return (costs[:, :length] <= floor[:, None]).sum(1)

@@ -1,0 +1,68 @@
+"""Behaviors that move the units through a smooth random field."""
+
+import itertools
+
+import numpy as np
+
+from .. import params as p
+from .. import seeded
+from ..arrays import Array, sine
+from ..cache import SHAPES
+from ..geometry import quaternions
+from ..moment import Moment, Rate
+from ..poses import Poses
+from ..registry import BEHAVIORS
+
+_GROUP = "Random"
+_PERIOD = 32
+# Tilted against the formation's axes, so that ranks do not line up with the lattice.
+_TILT = quaternions.to_matrix(quaternions.from_euler((0.61, 0.43, 0.27)))
+# Lattice nodes swing at these multiples of the frequency, so the pattern does not visibly repeat.
+_PACES = np.array([0.62, 0.79, 1.0, 1.17, 1.41])
+
+
+@BEHAVIORS(3, group=_GROUP)
+def noise(
+    poses: Poses,
+    moment: Moment,
+    *,
+    amplitude: float = p.distance(0.4, "Farthest that a unit strays along each axis"),
+    size: float = p.size(2, "Units nearer than this move alike"),
+    frequency: Rate = p.rate(0.4, "Swings per second"),
+    axes: tuple[float, ...] = p.vector((1.0, 1.0, 1.0), "Strength along each axis", low=0),
+    seed: int = p.seed(),
+) -> Poses:
+    """Let the units drift at random, smoothly."""
+    field = _lattice_noise(_TILT @ poses.positions.T / size, frequency.cycles(_PACES), seed)
+    return poses.moved(poses.positions + field.T * (np.array(axes) * amplitude * moment.weight))
+
+
+def _lattice_noise(places: Array, cycles: Array, seed: int) -> Array:
+    """(3, n) values in [-1, 1] at (3, n) places: swinging lattice nodes, smoothly blended."""
+    corner = np.floor(places)
+    within = (places - corner).astype(np.float32)
+    within *= within * (3 - 2 * within)
+    low = corner.min(1, keepdims=True)
+    cell = (corner - low).astype(np.int64) & (_PERIOD - 1)
+    # Only the part of the lattice that the units cover is worked out.
+    shape = cell.max(1) + 2
+    nodes = _nodes(low[:, 0].astype(np.int64), shape, cycles, seed)
+    first = (cell[0] * shape[1] + cell[1]) * shape[2] + cell[2]
+    values = [
+        nodes.take(first + ((x * shape[1] + y) * shape[2] + z), axis=1)
+        for x, y, z in itertools.product((0, 1), repeat=3)
+    ]
+    for share in within[::-1]:
+        values = [a + (b - a) * share for a, b in zip(values[::2], values[1::2], strict=True)]
+    return values[0]
+
+
+def _nodes(low: Array, shape: Array, cycles: Array, seed: int) -> Array:
+    def draw() -> tuple[Array, Array]:
+        random = seeded.uniform(seed, 2, 3 * _PERIOD**3).reshape(2, 3, -1)
+        return random[0], (random[1] * len(_PACES)).astype(np.uint8)
+
+    phases, paces = SHAPES.get(("noise", seed), draw)
+    x, y, z = ((start + np.arange(size)) % _PERIOD for start, size in zip(low, shape, strict=True))
+    index = ((x[:, None, None] * _PERIOD + y[:, None]) * _PERIOD + z).ravel()
+    return sine(phases.take(index, axis=1) + cycles.take(paces.take(index, axis=1)))

@@ -1,0 +1,103 @@
+"""Read a table of points: one shape or several, with names and colors."""
+
+import itertools
+import unicodedata
+
+import numpy as np
+
+from ..arrays import Array
+from ..limits import MAX_UNITS
+from .colors import CHANNELS, COLOR_NAMES, HEX, read_colors
+from .sheet import LENGTHS, Sheet, split_heading
+
+_NAMES = {
+    **{axis: axis for axis in "xyz"},
+    **dict.fromkeys(("name", "id", "label", "unit", "drone"), "name"),
+    **dict.fromkeys(("group", "shape", "dataset", "formation", "cue", "figure"), "group"),
+    **COLOR_NAMES,
+}
+# What the number columns of a file without a header are, by how many there are.
+_BY_POSITION = {2: "xy", 3: "xyz", 6: (*"xyz", *CHANNELS), 7: ("name", *"xyz", *CHANNELS)}
+# Longer names would not fit a Blender object.
+_NAME_LENGTH = 63
+
+
+def read_points(data: bytes, name: str) -> dict[str, Array]:
+    """A row for each point: `positions`, and any of `names`, `colors`, `groups`, `tags`."""
+    sheet = Sheet(data, name, _NAMES, ("x", "y"), MAX_UNITS)
+    if not sheet.meanings:
+        _name_by_position(sheet)
+    _name_text_columns(sheet)
+    content = {"positions": read_positions(sheet)}
+    if (colors := read_colors(sheet)) is not None:
+        content["colors"] = colors
+    if "name" in sheet.meanings:
+        content["names"] = np.array(
+            [" ".join(cell.split())[:_NAME_LENGTH] for cell in sheet.texts("name")]
+        )
+    if "group" in sheet.meanings and any(cells := sheet.texts("group")):
+        if "" in cells:
+            raise sheet.error(sheet.lines[cells.index("")], "the shape's name is empty")
+        spellings: dict[str, str] = {}
+        first = {
+            cell: spellings.setdefault(folded(cell), cell[:_NAME_LENGTH])
+            for cell in dict.fromkeys(cells)
+        }
+        content["groups" if _names_shapes(sheet) else "tags"] = np.array(
+            [first[cell] for cell in cells]
+        )
+    return content
+
+
+def folded(name: str) -> str:
+    """Equal for spellings of one shape's name. Single letters keep their case: A is not a."""
+    name = unicodedata.normalize("NFKC", name).strip().rstrip(".")
+    return name.casefold() if len(name) > 1 else name
+
+
+def _names_shapes(sheet: Sheet) -> bool:
+    """False for a column of remarks, which may pick rows but does not split the file."""
+    at, cells = sheet.meanings["group"][0], sheet.texts("group")
+    if not sheet.headings or split_heading(sheet.headings[at])[0] in _NAMES:
+        return True
+    names = sheet.texts("name") if "name" in sheet.meanings else ("",) * 2
+    in_runs = sum(1 for _ in itertools.groupby(cells)) == len(set(cells))
+    return in_runs and len(set(names)) < len(names)
+
+
+def read_positions(sheet: Sheet) -> Array:
+    """(n, 3) metres. A z column may be absent or wholly empty."""
+    axes = "xyz" if "z" in sheet.meanings and any(sheet.texts("z")) else "xy"
+    positions = np.zeros((len(sheet.lines), 3))
+    for index, values in enumerate(sheet.numbers(*axes)):
+        positions[:, index] = values * sheet.unit(axes[index], LENGTHS)
+    return positions
+
+
+def _name_by_position(sheet: Sheet) -> None:
+    numeric = [at for at in range(len(sheet.columns)) if sheet.is_numeric(at)]
+    if len(numeric) not in _BY_POSITION:
+        raise sheet.error(
+            sheet.lines[0],
+            f"{len(numeric)} columns of numbers could mean several things. "
+            "Add a header that names x, y and z",
+        )
+    for meaning, at in zip(_BY_POSITION[len(numeric)], numeric, strict=True):
+        sheet.meanings[meaning] = (at, "")
+
+
+def _name_text_columns(sheet: Sheet) -> None:
+    """Text that repeats names the shapes. Without a header, other text is a color or a name."""
+    meanings = sheet.meanings
+    for at, cells in enumerate(sheet.columns):
+        named = [meaning for meaning, (column, _) in meanings.items() if column == at]
+        if named not in ([], ["name"]) or sheet.is_numeric(at) or not all(cells):
+            continue
+        if not sheet.headings and cells[0].startswith("#") and HEX.fullmatch(cells[0]):
+            meanings.setdefault("color", (at, ""))
+        elif 2 * len(set(cells)) <= len(cells) and "group" not in meanings:
+            meanings["group"] = (at, "")
+            if named:
+                del meanings["name"]
+        elif not sheet.headings:
+            meanings.setdefault("name", (at, ""))

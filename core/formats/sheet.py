@@ -1,0 +1,191 @@
+"""A CSV or TSV file as named columns, however it was saved."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..arrays import Array
+from ..errors import MusterError
+from .files import as_text
+from .numbers import is_number, parse_columns
+
+# In order of preference: a comma may also be a decimal mark, and a space part of a name.
+_SEPARATORS = "\t;,| "
+_LOOK_AHEAD = 60
+_FOOTERS = {"total", "totals", "grand total", "sum", "average"}
+
+LENGTHS = {
+    **dict.fromkeys(("", "m", "meter", "meters", "metre", "metres"), 1.0),
+    "cm": 0.01,
+    "mm": 0.001,
+    "km": 1000.0,
+    "in": 0.0254,
+    "yd": 0.9144,
+    **dict.fromkeys(("ft", "feet"), 0.3048),
+}
+
+Row = tuple[int, list[str]]
+
+
+def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
+    """The line number and cells of every row that has something in it."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise MusterError(f"{name}, line {reader.line_num}: {error}") from None
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    return sum(map(is_number, cells)) >= 2
+
+
+def _separator(text: str, name: str) -> str:
+    head = "\n".join(text[:100_000].splitlines()[:_LOOK_AHEAD])
+
+    def data_rows(separator: str) -> int:
+        return sum(_holds_numbers(cells) for _, cells in _rows(head, separator, name))
+
+    scores = {separator: data_rows(separator) for separator in _SEPARATORS}
+    best = max(scores.values())
+    if not best:
+        return max(_SEPARATORS[:-1], key=head.count)
+    # Half is enough, so that a broken row is reported under the right separator.
+    return next(separator for separator, score in scores.items() if score * 2 > best)
+
+
+def split_heading(heading: str) -> tuple[str, str]:
+    """`X [m]`, `x (m)` and `x_m` all give ("x", "m")."""
+    words = re.findall(r"[^\W_]+", heading.casefold())
+    if len(words) > 1:
+        words = [
+            w for w in words if w not in ("pos", "position", "location", "coord", "coordinate")
+        ]
+    return (words[0], " ".join(words[1:])) if words else ("", "")
+
+
+class Sheet:
+    """`names` maps a heading's first word to a column's meaning.
+
+    The header is the first row that names all of `required`. Without one, `meanings` is empty and
+    the caller goes by position.
+    """
+
+    def __init__(
+        self,
+        data: bytes,
+        name: str,
+        names: Mapping[str, str],
+        required: Sequence[str],
+        max_rows: int,
+    ) -> None:
+        self.name = name
+        text = as_text(data, name)
+        if "\0" in text:
+            raise self.error(1, "this is not UTF-8 text. Save the file as UTF-8 CSV")
+        if max(text.count("\n"), text.count("\r")) > 2 * max_rows + _LOOK_AHEAD:
+            raise MusterError(f"{name} is over the limit of {max_rows:,} rows")
+        self.separator = _separator(text, name)
+        rows = _rows(text, self.separator, name)
+        head = list(itertools.islice(rows, _LOOK_AHEAD))
+        self.headings: list[str] = []
+        self.header_line = 0
+        # The column and unit of each meaning.
+        self.meanings: dict[str, tuple[int, str]] = {}
+        first = self._find_header(head, names, required) or self._skip_titles(head, required)
+        header = [heading.casefold() for heading in self.headings]
+        body = [
+            (line, cells)
+            for line, cells in itertools.islice(itertools.chain(head[first:], rows), 2 * max_rows)
+            if not (cells[0].startswith("#") and not _holds_numbers(cells))
+            and not (header and cells[-1].casefold() == header[-1] and cells == self.headings)
+        ]
+        if body and any(cell.casefold().rstrip(":") in _FOOTERS for cell in body[-1][1]):
+            body.pop()
+        if len(body) > max_rows:
+            raise MusterError(f"{name} is over the limit of {max_rows:,} rows")
+        if not body:
+            raise self.error(self.header_line or 1, "there are no rows of numbers")
+        self.lines = [line for line, _ in body]
+        width = len(self.headings) or len(body[0][1])
+        for line, cells in body:
+            if len(cells) > width:
+                raise self.error(
+                    line,
+                    f"{len(cells)} values where {width} were expected. "
+                    "Decimal commas need semicolons or tabs between the values",
+                )
+        self.columns = list(itertools.zip_longest(*(cells for _, cells in body), fillvalue=""))
+        self.columns += [("",) * len(body)] * (width - len(self.columns))
+
+    def error(self, line: int, cause: str) -> MusterError:
+        return MusterError(f"{self.name}, line {line}: {cause}")
+
+    def _find_header(
+        self, head: list[Row], names: Mapping[str, str], required: Sequence[str]
+    ) -> int:
+        """The index of the first row after the header, or 0."""
+        for index, (line, cells) in enumerate(head):
+            parts = [split_heading(cell) for cell in cells]
+            found = [
+                (names[word], at, unit) for at, (word, unit) in enumerate(parts) if word in names
+            ]
+            if not set(required) <= {meaning for meaning, _, _ in found}:
+                continue
+            self.headings, self.header_line = cells, line
+            # `x` wins over `x speed`, whichever comes first.
+            for meaning, at, unit in sorted(found, key=lambda item: item[2] not in LENGTHS):
+                if meaning not in self.meanings:
+                    self.meanings[meaning] = (at, unit)
+                elif meaning in ("x", "y", "z", "time") and unit in LENGTHS:
+                    raise self.error(line, f"there are two columns for {meaning}")
+            return index + 1
+        return 0
+
+    def _skip_titles(self, head: list[Row], required: Sequence[str]) -> int:
+        first = next((at for at, (_, cells) in enumerate(head) if _holds_numbers(cells)), len(head))
+        width = sum(map(bool, head[first][1])) if first < len(head) else 2
+        for at, (line, cells) in enumerate(head[:first]):
+            if any(map(is_number, cells[:1])) or (
+                len(cells) >= width and any(map(is_number, cells))
+            ):
+                return at
+            if at == first - 1 and sum(map(bool, cells)) >= width and cells[0][:1] != "#":
+                raise self.error(
+                    line,
+                    f"the header must name {' and '.join(required)}, but has {', '.join(cells)}",
+                )
+        return first
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether most of a column's first cells are numbers."""
+        cells = self.columns[column][:_LOOK_AHEAD]
+        return 2 * sum(map(is_number, cells)) >= len(cells)
+
+    def texts(self, meaning: str) -> Sequence[str]:
+        return self.columns[self.meanings[meaning][0]]
+
+    def numbers(self, *meanings: str) -> list[Array]:
+        columns = [self.texts(meaning) for meaning in meanings]
+
+        def fail(column: int, row: int, cause: str) -> MusterError:
+            cell = columns[column][row]
+            shown = f" {cell[:40]!r}" if cell else ""
+            return self.error(self.lines[row], f"{meanings[column]}{shown} {cause}")
+
+        return parse_columns(columns, self.separator, fail)
+
+    def unit(self, meaning: str, units: Mapping[str, float]) -> float:
+        """What to multiply a column by, going by the unit in its heading."""
+        unit = self.meanings[meaning][1].removeprefix("in ")
+        if unit not in units:
+            known = ", ".join(filter(None, units))
+            raise self.error(self.header_line, f"unknown unit {unit!r} for {meaning}. Use {known}")
+        return units[unit]

@@ -1,0 +1,109 @@
+"""Find near points with a grid of cells."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array, dots, expand_runs, lengths, take
+
+# Candidate pairs are expanded this many at a time, so memory stays bounded in a crush.
+_BATCH = 2_000_000
+
+
+def _cell_keys(points: Array, reach: float) -> tuple[Array, list[int]]:
+    """A key for each point's cell, and the key step of each axis that has more than one cell."""
+    keys = np.zeros(len(points), np.int64)
+    steps: list[int] = []
+    for values in points.T:
+        cells = np.floor((values - values.min()) / reach)
+        if cells.max() > 2 * len(points):
+            # Close up empty stretches, or an outlier would overflow the key.
+            occupied, which = np.unique(cells, return_inverse=True)
+            cells = np.r_[0, np.cumsum(np.minimum(np.diff(occupied), 2))][which]
+        width = int(cells.max()) + 2
+        if width > 2:
+            keys = keys * width + cells.astype(np.int64)
+            steps = [step * width for step in steps] + [1]
+    return keys, steps
+
+
+def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]:
+    """Index pairs of points at most `reach` apart, each pair once, a batch at a time."""
+    count = len(points)
+    if count < 2:
+        return
+    keys, steps = _cell_keys(points, reach)
+    order = np.argsort(keys, kind="stable")
+    keys, ordered = keys[order], take(points, order)
+    # Three cells along the last axis are one run in key order. Half of the runs see each pair.
+    moves = itertools.product((-1, 0, 1), repeat=max(len(steps) - 1, 0))
+    shifts = [sum(m * step for m, step in zip(move, steps, strict=False)) for move in moves]
+    for shift in (shift for shift in shifts if shift >= 0):
+        starts = np.searchsorted(keys, keys + (shift - 1)) if shift else np.arange(1, count + 1)
+        sizes = np.searchsorted(keys, keys + (shift + 2)) - starts
+        ends = np.cumsum(sizes)
+        cuts = [0, *np.searchsorted(ends, np.arange(_BATCH, ends[-1], _BATCH)), count]
+        for low, high in itertools.pairwise(cuts):
+            first, second = expand_runs(starts[low:high], sizes[low:high])
+            first += low
+            gaps = take(ordered, first) - take(ordered, second)
+            near = np.flatnonzero(dots(gaps, gaps) <= reach * reach)
+            yield order[first[near]], order[second[near]]
+
+
+def pairs_within(points: Array, reach: float) -> tuple[Array, Array]:
+    """Index pairs of points at most `reach` apart, each pair once."""
+    found = [(np.empty(0, np.intp),) * 2, *batches_within(points, reach)]
+    first, second = zip(*found, strict=True)
+    return np.concatenate(first), np.concatenate(second)
+
+
+def _z_order(points: Array) -> Array:
+    """An order in which most consecutive points are close."""
+    keys = np.zeros(len(points), np.int64)
+    span = max(float(np.ptp(points, axis=0).max()), 1e-30)
+    for axis, values in enumerate(points.T):
+        bits = ((values - values.min()) * (0x1FFFFF / span)).astype(np.int64)
+        for shift, mask in _SPREAD:
+            bits = (bits | bits << shift) & mask
+        keys |= bits << axis
+    return np.argsort(keys, kind="stable")
+
+
+# Moves 21 bits to every third place.
+_SPREAD = (
+    (32, 0x1F00000000FFFF),
+    (16, 0x1F0000FF0000FF),
+    (8, 0x100F00F00F00F00F),
+    (4, 0x10C30C30C30C30C3),
+    (2, 0x1249249249249249),
+)
+
+
+def closest_pair(points: Array) -> tuple[float, int, int]:
+    """The least distance between two points, and which they are. Infinite for under two points."""
+    if len(points) < 2:
+        return float("inf"), -1, -1
+    order = _z_order(points)
+    gaps = lengths(np.diff(take(points, order), axis=0))
+    at = int(gaps.argmin())
+    best = (float(gaps[at]), int(order[at]), int(order[at + 1]))
+    if best[0] > 0:
+        for first, second in batches_within(points, best[0]):
+            if len(first):
+                gaps = lengths(take(points, first) - take(points, second))
+                at = int(gaps.argmin())
+                best = min(best, (float(gaps[at]), int(first[at]), int(second[at])))
+    return best
+
+
+def typical_spacing(points: Array) -> float:
+    """The median distance to the nearest other place, from a sample. 1 where there is none."""
+    sample = points[(np.arange(31) * 0.618034 % 1 * len(points)).astype(int)] if len(points) else []
+    nearest = []
+    for point in sample:
+        squares = dots(points - point, points - point)
+        nearest.append(np.min(squares, where=squares > 1e-20, initial=np.inf))
+    spacing = float(np.sqrt(np.median(nearest))) if nearest else np.inf
+    return spacing if np.isfinite(spacing) else 1.0

@@ -1,0 +1,74 @@
+"""Split points into compact groups by halving along the longest axis."""
+
+import numpy as np
+
+from ..arrays import Array, dots, inverse
+
+
+def _ranks(points: Array) -> Array:
+    """Each point's place along each axis. Whole numbers sort faster, and settle ties once."""
+    return np.stack([inverse(np.argsort(values, kind="stable")) for values in points.T], axis=1)
+
+
+def _extents(ordered: Array, starts: Array) -> Array:
+    return np.maximum.reduceat(ordered, starts) - np.minimum.reduceat(ordered, starts)
+
+
+def _sort_blocks(order: Array, ranks: Array, starts: Array, axes: Array) -> Array:
+    block = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+    return order[np.argsort(block * len(order) + ranks[order, axes[block]])]
+
+
+def kd_order(points: Array) -> Array:
+    """An order in which every aligned power-of-two block is a compact cell."""
+    count = len(points)
+    order, ranks = np.arange(count), _ranks(points)
+    block = 1 << max(count - 1, 1).bit_length()
+    while block > 2:
+        starts = np.arange(0, count, block)
+        order = _sort_blocks(order, ranks, starts, _extents(points[order], starts).argmax(1))
+        block //= 2
+    return order
+
+
+def even_groups(points: Array, groups: int) -> Array:
+    """For each point, one of `groups` compact groups whose sizes differ by at most one."""
+    count = len(points)
+    order, ranks = np.arange(count), _ranks(points)
+    bounds = np.array([0, groups])
+    while len(bounds) <= groups:
+        starts = bounds[:-1] * count // groups
+        order = _sort_blocks(order, ranks, starts, _extents(points[order], starts).argmax(1))
+        bounds = np.union1d(bounds, (bounds[:-1] + bounds[1:]) // 2)
+    return np.repeat(np.arange(groups), np.diff(bounds * count // groups))[inverse(order)]
+
+
+def group_centers(points: Array, group: Array) -> Array:
+    sizes = np.bincount(group)
+    return np.stack([np.bincount(group, values) / sizes for values in points.T], axis=1)
+
+
+def even_subset(points: Array, count: int) -> tuple[Array, Array]:
+    """Indices of `count` points spread over them all, and for each point the chosen one near it."""
+    if count in (0, len(points)):
+        return np.arange(count), np.arange(len(points))
+    group = even_groups(points, count)
+    offsets = points - group_centers(points, group)[group]
+    by_centrality = np.lexsort((np.round(dots(offsets, offsets), 9), group))
+    chosen = by_centrality[np.searchsorted(group[by_centrality], np.arange(count))]
+    return np.sort(chosen), chosen[group]
+
+
+def split_match(sources: Array, targets: Array) -> Array:
+    """A quick, rough match of equally many points: halve both sets along the same axes."""
+    count = len(sources)
+    orders = [np.arange(count), np.arange(count)]
+    ranks = [_ranks(sources), _ranks(targets)]
+    bounds = np.array([0, count])
+    while len(bounds) <= count:
+        starts = bounds[:-1]
+        extents = _extents(sources[orders[0]], starts) + _extents(targets[orders[1]], starts)
+        axes = extents.argmax(1)
+        orders = [_sort_blocks(o, r, starts, axes) for o, r in zip(orders, ranks, strict=True)]
+        bounds = np.union1d(bounds, (starts + bounds[1:]) // 2)
+    return orders[1][inverse(orders[0])]

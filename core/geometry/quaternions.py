@@ -1,0 +1,139 @@
+"""Rows of unit quaternions, wxyz. A single row stands for every unit."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, columns, cross, dots, lerp, normalized, sine
+
+IDENTITY = np.array([[1.0, 0.0, 0.0, 0.0]])
+_CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def multiply(a: Array, b: Array) -> Array:
+    """The rotation `b`, then `a`."""
+    if a is IDENTITY or b is IDENTITY:
+        return b if a is IDENTITY else a
+    if len(a) == 1:
+        w, x, y, z = a[0].tolist()
+        product = np.array([[w, -x, -y, -z], [x, w, -z, y], [y, z, w, -x], [z, -y, x, w]])
+        return (product @ b.T).T
+    (aw, ax, ay, az), (bw, bx, by, bz) = a.T, b.T
+    return columns(
+        aw * bw - ax * bx - ay * by - az * bz,
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+    )
+
+
+def conjugate(rotations: Array) -> Array:
+    return rotations * _CONJUGATE
+
+
+def to_matrix(rotation: Array) -> Array:
+    """The (3, 3) matrix of a single rotation."""
+    w, x, y, z = rotation.reshape(4).tolist()
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+        ]
+    )
+
+
+def rotate(rotations: Array, vectors: Array) -> Array:
+    if rotations is IDENTITY:
+        return vectors
+    if len(rotations) == 1:
+        return (to_matrix(rotations) @ vectors.T).T
+    twice = 2 * cross(rotations[:, 1:], vectors)
+    return vectors + rotations[:, :1] * twice + cross(rotations[:, 1:], twice)
+
+
+def about(axis: int, angles: Any) -> Array:
+    """Rotations about the X, Y or Z axis."""
+    half = np.atleast_1d(angles) / 2
+    result = np.zeros((4, len(half)))
+    if len(half) == 1:
+        result[0], result[axis + 1] = np.cos(half), np.sin(half)
+    else:
+        turns = half / (2 * np.pi)
+        result[0], result[axis + 1] = sine(turns + 0.25), sine(turns)
+    return result.T
+
+
+def from_euler(angles: Any) -> Array:
+    """From (3,) or (n, 3) XYZ Euler angles."""
+    x, y, z = np.atleast_2d(angles).T
+    if not (x.any() or y.any() or z.any()):
+        return IDENTITY
+    return multiply(about(2, z), multiply(about(1, y), about(0, x)))
+
+
+def from_matrices(matrices: Array) -> Array:
+    """From (n, 3, 3) rotation matrices."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrices.transpose(1, 2, 0)
+    # Each row is the quaternion times one of its components. The largest is the best conditioned.
+    multiples = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    best = multiples.diagonal().argmax(1)
+    return normalized(multiples[best, :, np.arange(len(best))])
+
+
+def looking(directions: Array) -> Array:
+    """Upright rotations that point forward (-Y) along each direction. Zero stays unturned."""
+    x, y, z = directions.T
+    level = np.hypot(x, y)
+    yaw = np.where(level > 1e-9, np.arctan2(x, -y), 0.0)
+    pitch = np.where(np.abs(z) > 1e-9, np.arctan2(z, level), 0.0)
+    return normalized(multiply(about(2, yaw), about(0, -pitch)))
+
+
+def between(starts: Array, ends: Array) -> Array:
+    """The least turns from one set of unit vectors to another. Reversals turn about the upright."""
+    turns = columns(1 + dots(starts, ends), *cross(starts, ends).T)
+    reversed_ = turns[:, 0] < 1e-12
+    if reversed_.any():
+        start = np.broadcast_to(starts, (len(turns), 3))[reversed_]
+        upright = np.where(np.abs(start[:, 2:]) < 0.99, [0.0, 0.0, 1.0], [1.0, 0.0, 0.0])
+        turns[reversed_, 1:] = upright - start * dots(start, upright)[:, None]
+    return normalized(turns)
+
+
+def nearest_sign(rotations: Array, reference: Array) -> Array:
+    """The same rotations, signed so that a blend from `reference` turns the short way."""
+    return (rotations.T * np.where(dots(rotations, reference) < 0, -1.0, 1.0)).T
+
+
+def blend(a: Array, b: Array, share: Any) -> Array:
+    """From `a` to `b`, the short way."""
+    return a if a is b else normalized(lerp(a, nearest_sign(b, a), share))
+
+
+def angles_between(a: Array, b: Array) -> Array:
+    return 2 * np.arccos(np.minimum(np.abs(dots(a, b)), 1.0))
+
+
+def continuous(rotations: Array) -> Array:
+    """A sequence (frames, ..., 4), signed so that each step turns the short way."""
+    signed = rotations.copy()
+    signed[1:][np.logical_xor.accumulate(dots(rotations[1:], rotations[:-1]) < 0)] *= -1
+    return signed
+
+
+def accumulate(steps: Array) -> Array:
+    """Row i is steps 0 to i, applied in turn."""
+    total = steps.copy()
+    reach = 1
+    while reach < len(total):
+        total[reach:] = multiply(total[reach:], total[:-reach])
+        reach *= 2
+    return normalized(total)

@@ -1,0 +1,89 @@
+"""Blender's curve types as fine polylines, whatever resolution the curve is drawn at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..digest import digest
+from .transform import Transform
+
+_STEPS = 256
+_MOST_POINTS = 50_000
+
+
+@dataclass(frozen=True)
+class Polyline:
+    points: Array
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The splines of a curve object."""
+
+    lines: tuple[Polyline, ...]
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.lines)
+
+    def transformed(self, matrix: Array) -> "Curve":
+        apply = Transform(matrix).apply
+        return Curve(tuple(Polyline(apply(line.points), line.closed) for line in self.lines))
+
+
+def _steps(segments: int) -> int:
+    return int(np.clip(_MOST_POINTS // max(segments, 1), 4, _STEPS))
+
+
+def bezier(knots: Array, left: Array, right: Array, closed: bool, steps: int = 0) -> Polyline:
+    """From the control points and their left and right handles, each (n, 3)."""
+    segments = len(knots) if closed else len(knots) - 1
+    steps = steps or _steps(segments)
+    controls = np.stack((knots, right, np.roll(left, -1, 0), np.roll(knots, -1, 0)), axis=1)
+    t = np.arange(steps) / steps
+    basis = np.stack(((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3), axis=1)
+    points = (basis @ controls[:segments]).reshape(-1, 3)
+    return Polyline(points if closed else np.concatenate((points, knots[-1:])), closed)
+
+
+def _knot_vector(count: int, order: int, closed: bool, endpoint: bool, as_bezier: bool) -> Array:
+    """Whole-number knots, repeated as Blender's Endpoint and Bezier options ask."""
+    inner = order - 1 if as_bezier else 1
+    head = order - closed if endpoint else min(2, inner)
+    tail = 2 * order - 1 if closed else order * endpoint
+    total = count + order + (order - 1) * closed
+    lead = [0] if endpoint and closed else []
+    body = np.r_[lead, np.full(head, len(lead)), len(lead) + 1 + np.arange(total) // inner]
+    # The end repeats the steps of the start: a loop closes, and a clamped end mirrors its start.
+    return np.r_[body[: total - tail], body[total - tail] + body[:tail] - body[0]]
+
+
+def nurbs(points: Array, order: int, closed: bool, endpoint: bool, as_bezier: bool) -> Polyline:
+    """From (n, 4) control points with their weights, by de Boor's algorithm."""
+    order = min(order, len(points))
+    if order < 2:
+        return Polyline(points[:, :3], closed)
+    knots = _knot_vector(len(points), order, closed, endpoint, as_bezier)
+    weighted = np.c_[points[:, :3] * points[:, 3:], points[:, 3]]
+    if closed:
+        weighted = np.concatenate((weighted, weighted[: order - 1]))
+    spans = np.arange(order - 1, len(weighted))
+    spans = spans[knots[spans + 1] > knots[spans]]
+    if not len(spans):
+        return Polyline(points[:1, :3])
+    steps = _steps(len(spans))
+    span = np.r_[np.repeat(spans, steps), spans[-1]]
+    within = np.r_[np.tile(np.arange(steps) / steps, len(spans)), 1.0]
+    u = knots[span] + within * (knots[span + 1] - knots[span])
+    blend = [weighted[span - order + 1 + j] for j in range(order)]
+    for depth in range(1, order):
+        for j in range(order - 1, depth - 1, -1):
+            low, high = knots[span - order + 1 + j], knots[span + 1 + j - depth]
+            blend[j] = (
+                blend[j - 1] + (blend[j] - blend[j - 1]) * ((u - low) / (high - low))[:, None]
+            )
+    result = blend[-1][:, :3] / np.maximum(blend[-1][:, 3:], 1e-12)
+    return Polyline(result[:-1] if closed else result, closed)

@@ -1,0 +1,132 @@
+"""A polyline measured by arc length, with a facing at every distance along it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import FORWARD, UP, Array, dots, lengths, lerp, normalized, take
+from . import quaternions
+
+# A bend sharper than this, at one vertex, is a corner.
+_CORNER = np.radians(12)
+_STEEP = 0.8
+
+
+def without_repeats(points: Array) -> Array:
+    return points[np.r_[True, lengths(np.diff(points, axis=0)) > 1e-9]]
+
+
+def arc_lengths(points: Array) -> Array:
+    return np.r_[0.0, np.cumsum(lengths(np.diff(points, axis=0)))]
+
+
+def interpolate(knots: Array, rows: Array, at: Array, extend: bool = False) -> Array:
+    """`rows`, given at rising `knots`, at other places. Past the ends they hold or `extend`."""
+    if len(knots) < 2:
+        return rows
+    if len(at) == 1:
+        index = min(max(int(knots.searchsorted(at[0])) - 1, 0), len(knots) - 2)
+        part = (at[0] - knots[index]) / (knots[index + 1] - knots[index])
+        part = part if extend else min(max(part, 0.0), 1.0)
+        return lerp(rows[index : index + 1], rows[index + 1 : index + 2], part)
+    segment = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
+    share = (at - knots[segment]) / np.diff(knots)[segment]
+    if not extend:
+        np.clip(share, 0, 1, out=share)
+    return lerp(take(rows, segment), take(rows, segment + 1), share)
+
+
+class Trail:
+    """An open trail runs straight on past its ends, and a closed one goes round.
+
+    The facing turns through a corner over `corner_reach()` metres on each side, so that the units
+    beside the trail swing round it and do not jump.
+    """
+
+    def __init__(
+        self,
+        points: Array,
+        closed: bool = False,
+        level: bool = False,
+        corner_reach: Callable[[], float] = lambda: 0.5,
+    ) -> None:
+        self.line = without_repeats(np.concatenate((points, points[:1])) if closed else points)
+        self.length = float(arc_lengths(self.line)[-1])
+        self.closed = closed and self.length > 0
+        self._level, self._corner_reach = level, corner_reach
+        points = self.line
+        if self.closed:
+            # Three laps, of which the middle one is used, make the seam like any other place.
+            points = np.concatenate((points[:-1], points[:-1], points))
+        elif len(points) == 1:
+            points = np.concatenate((points, points + FORWARD))
+        self._points = np.asfortranarray(points)
+        self._distances = arc_lengths(points)
+
+    def _unrolled(self, distances: Array) -> Array:
+        return self.length + distances % self.length if self.closed else distances
+
+    def positions(self, distances: Array) -> Array:
+        return interpolate(self._distances, self._points, self._unrolled(distances), extend=True)
+
+    def rotations(self, distances: Array) -> Array:
+        knots, rotations = self._facing
+        return normalized(interpolate(knots, rotations, self._unrolled(distances)))
+
+    @cached_property
+    def _facing(self) -> tuple[Array, Array]:
+        tangents = normalized(np.diff(self._points, axis=0))
+        middles = (self._distances[:-1] + self._distances[1:]) / 2
+        rotations = upright_frames(_flattened(tangents) if self._level else tangents, middles)
+        sharp = quaternions.angles_between(rotations[:-1], rotations[1:]) > _CORNER
+        if not sharp.any():
+            return middles, np.asfortranarray(rotations)
+        corners = self._distances[1:-1][sharp]
+        legs = np.diff(np.r_[0.0, corners, self._distances[-1]])
+        reach = np.minimum(self._corner_reach(), 0.25 * np.minimum(legs[:-1], legs[1:]))
+        # Between close corners, as on a coarse curve, the facing turns all the way.
+        reach = np.maximum(reach, np.minimum(0.5, 0.499 * np.minimum(legs[:-1], legs[1:])))
+        edges = np.stack((corners - reach, corners + reach), axis=1).ravel()
+        outside = np.searchsorted(edges, middles) % 2 == 0
+        knots = np.union1d(edges, middles[outside])
+        segment = np.clip(np.searchsorted(self._distances, knots) - 1, 0, len(middles) - 1)
+        return knots, np.asfortranarray(quaternions.continuous(rotations[segment]))
+
+
+def _flattened(tangents: Array) -> Array:
+    """Level directions. A vertical stretch keeps the heading that it came with."""
+    flat = tangents * (1, 1, 0)
+    usable = np.flatnonzero(lengths(flat) > 1e-6)
+    if not len(usable):
+        return np.repeat(FORWARD, len(tangents), axis=0)
+    latest = np.maximum(np.searchsorted(usable, np.arange(len(flat)), side="right") - 1, 0)
+    return normalized(flat[usable[latest]])
+
+
+def upright_frames(tangents: Array, distances: Array) -> Array:
+    """Rotations that face along unit tangents with level wings, and never flip.
+
+    Carrying one frame along the curve gives no flips but lets it roll. Wherever the curve is not
+    steep, that roll is taken out to the nearest half turn, so the top of a loop stays inverted.
+    """
+    first = quaternions.looking(tangents[:1])
+    carried = quaternions.accumulate(
+        np.concatenate((first, quaternions.between(tangents[:-1], tangents[1:])))
+        if len(tangents) > 1
+        else first
+    )
+    gentle = np.abs(tangents[:, 2]) < _STEEP
+    if gentle.any():
+        sky = quaternions.rotate(quaternions.conjugate(carried[gentle]), UP)
+        roll = np.unwrap(np.arctan2(sky[:, 0], sky[:, 2]), period=np.pi)
+        # A sharp corner over a crest is no loop: it must not leave the group upside down.
+        if not _passes_vertical(tangents):
+            roll = np.unwrap(np.arctan2(sky[:, 0], sky[:, 2]))
+        correction = quaternions.about(1, np.interp(distances, distances[gentle], roll))
+        carried = quaternions.multiply(carried, correction)
+    return quaternions.continuous(normalized(carried))
+
+
+def _passes_vertical(tangents: Array) -> bool:
+    return bool((np.abs(dots(tangents, UP)) >= _STEEP).any())

@@ -1,0 +1,69 @@
+"""An object's or the anchor's place in the world."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from . import quaternions
+
+
+def decompose(matrices: Array) -> tuple[Array, Array, Array]:
+    """Positions, rotations and scales of (n, 4, 4) matrices. A mirror is a negative scale."""
+    linear = matrices[:, :3, :3]
+    scales = np.linalg.norm(linear, axis=1) * np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
+    axes = linear / np.where(scales == 0, 1, scales)[:, None]
+    return matrices[:, :3, 3], quaternions.from_matrices(axes), scales
+
+
+@dataclass(frozen=True)
+class Transform:
+    matrix: Array
+
+    @staticmethod
+    def of(position: Array, rotation: Array) -> "Transform":
+        matrix = np.eye(4)
+        matrix[:3, :3] = quaternions.to_matrix(rotation)
+        matrix[:3, 3] = position
+        transform = Transform(matrix)
+        vars(transform)["_parts"] = (rotation.reshape(1, 4), np.ones((1, 3)))
+        return transform
+
+    @cached_property
+    def _parts(self) -> tuple[Array, Array]:
+        _, rotation, scale = decompose(self.matrix[None])
+        return rotation, scale
+
+    @property
+    def position(self) -> Array:
+        return self.matrix[:3, 3]
+
+    @property
+    def rotation(self) -> Array:
+        """Shaped (1, 4)."""
+        return self._parts[0]
+
+    @property
+    def scale(self) -> Array:
+        """Shaped (1, 3)."""
+        return self._parts[1]
+
+    @cached_property
+    def inverted(self) -> "Transform":
+        # The pseudo-inverse, because users key scales to zero.
+        matrix = np.eye(4)
+        matrix[:3, :3] = np.linalg.pinv(self.matrix[:3, :3])
+        matrix[:3, 3] = -matrix[:3, :3] @ self.position
+        return Transform(matrix)
+
+    def apply(self, points: Array) -> Array:
+        moved = self.matrix[:3, :3] @ points.T
+        moved += self.matrix[:3, 3:]
+        return moved.T
+
+    def __matmul__(self, other: "Transform") -> "Transform":
+        return Transform(self.matrix @ other.matrix)
+
+
+ORIGIN = Transform(np.eye(4))

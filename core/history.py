@@ -1,0 +1,129 @@
+"""What units carry from one moment to the next: their heading and the distance that they walked."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from . import facing
+from .arrays import UP, Array, lengths, lerp, spread
+from .cache import TALLY, size_of
+from .geometry import quaternions
+from .poses import NO_AIM, Poses
+from .signals import STEPS_PER_SECOND
+from .snapshot import Snapshot
+from .work import Progress, Work
+
+# Slower than this, in m/s, a unit stands.
+_STANDING = 0.01
+_CHECKPOINT_BYTES = 96 << 20
+
+
+class Memory(NamedTuple):
+    headings: Array
+    walked: Array
+    speeds: Array
+
+
+class History:
+    """Runs in fixed steps from the scene's start, and keeps checkpoints to resume from.
+
+    It holds arrays only, so it outlives the snapshot that it was made for.
+    """
+
+    def __init__(self) -> None:
+        self._checkpoints: dict[int, Memory] = {}
+        self._interval = 1
+        self._recent: dict[int, Memory] = {}
+        self._poses: dict[int, Poses] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return size_of([self._checkpoints, self._recent, self._poses])
+
+    def at(
+        self, frame: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]
+    ) -> Work[Memory]:
+        step = max(snapshot.clock.step_at(frame), 0.0)
+        whole = math.floor(step)
+        before = yield from self._reach(whole, snapshot, poses_at)
+        if step == whole:
+            return before
+        after = yield from self._reach(whole + 1, snapshot, poses_at)
+        share = step - whole
+        return Memory(
+            quaternions.blend(before.headings, after.headings, share),
+            lerp(before.walked, after.walked, share),
+            lerp(before.speeds, after.speeds, share),
+        )
+
+    def _reach(
+        self, goal: int, snapshot: Snapshot, poses_at: Callable[[float], Poses]
+    ) -> Work[Memory]:
+        known = {**self._checkpoints, **self._recent}
+        first = max((step for step in known if step <= goal), default=-1)
+        memory = known.get(first)
+        for step in range(first + 1, goal + 1):
+            window = {
+                near: self._poses.get(near) or poses_at(snapshot.clock.frame_of_step(near))
+                for near in (step - 1, step, step + 1)
+            }
+            self._poses = window
+            last, now, coming = window.values()
+            memory = remembered(
+                memory, last, now, coming, snapshot, snapshot.clock.frame_of_step(step)
+            )
+            self._keep(step, memory)
+            TALLY["history step"] += 1
+            yield Progress("Following the units", (step - first) / (goal - first))
+        assert memory is not None
+        return memory
+
+    def _keep(self, step: int, memory: Memory) -> None:
+        self._recent = {near: kept for near, kept in self._recent.items() if abs(near - step) < 3}
+        self._recent[step] = memory
+        if step % self._interval == 0:
+            self._checkpoints[step] = memory
+        if len(self._checkpoints) > max(4, min(512, _CHECKPOINT_BYTES // max(size_of(memory), 1))):
+            self._interval *= 2
+            self._checkpoints = {
+                kept: state
+                for kept, state in self._checkpoints.items()
+                if kept % self._interval == 0
+            }
+
+
+def remembered(
+    memory: Memory | None, last: Poses, now: Poses, coming: Poses, snapshot: Snapshot, frame: float
+) -> Memory:
+    """The memory one step on. With no earlier memory, units already face the right way."""
+    count, settings = len(now.positions), snapshot.settings
+    behind, ahead = now.positions - last.positions, coming.positions - now.positions
+    velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
+    walked = np.zeros(count) if memory is None else memory.walked + lengths(behind)
+    speeds = lengths(velocities)
+    if now.aims is NO_AIM and memory is None:
+        return Memory(spread(now.rotations, count), walked, speeds)
+    travels, watches = now.aims.T > 0.5
+    directions = (velocities.T * travels).T
+    if watches.any():
+        target = settings.value("facing_target", frame)[:3, 3]
+        directions = directions + ((target - now.positions).T * watches).T
+    if not settings["pitch"] or settings.get("ground") is not None:
+        directions[:, 2] = 0
+    directions[lengths(directions) < _STANDING] = 0
+    if memory is None:
+        return Memory(facing.facing_at_once(directions, now.rotations), walked, speeds)
+    most = settings["turn_speed"] / STEPS_PER_SECOND
+    aimed = travels | watches
+    headings = memory.headings
+    if aimed.any():
+        sky = UP
+        if (bank := settings.value("bank", frame)) and settings["pitch"]:
+            sky = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
+        headings = facing.turned_toward(headings, directions, sky, most)
+    if not aimed.all():
+        back = facing.turned_back(memory.headings, now.rotations, most)
+        headings = np.where(aimed[:, None], headings, back)
+    return Memory(headings, walked, speeds)

@@ -1,0 +1,9 @@
+"""Sizes past which Muster refuses at once."""
+
+MAX_UNITS = 1_000_000
+MAX_BAKE_KEYS = 50_000_000
+MAX_FILE_BYTES = 128 << 20
+# Frames times units, in one `sample` call or one cache bake.
+MAX_POSES = 100_000_000
+# Blender's own frame limit.
+MAX_FRAME = 1_048_574

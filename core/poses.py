@@ -1,0 +1,73 @@
+"""The units at one moment, on their way through the pipeline."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array, lerp, spread, take
+from .geometry import quaternions
+from .geometry.quaternions import IDENTITY
+from .geometry.transform import Transform
+
+ONE = np.ones(1)
+FULL_SIZE = np.ones((1, 3))
+WHITE = np.ones((1, 4))
+# Shares of travel facing and of target facing.
+AIMS = {"travel": np.array([[1.0, 0.0]]), "target": np.array([[0.0, 1.0]])}
+NO_AIM = np.zeros((1, 2))
+
+
+class Poses(NamedTuple):
+    """Every array but `positions` may have one row, which then holds for all units."""
+
+    positions: Array
+    # Which way each unit faces. Travel and target facing replace it.
+    rotations: Array = IDENTITY
+    # A further turn in the unit's own space, which every facing keeps.
+    turns: Array = IDENTITY
+    scales: Array = FULL_SIZE
+    colors: Array = WHITE
+    # 1 for a unit that is there, 0 for a spare that has shrunk away.
+    presence: Array = ONE
+    # 0 for a parked spare, which behaviors leave alone.
+    activity: Array = ONE
+    aims: Array = NO_AIM
+
+    def moved(self, positions: Array) -> "Poses":
+        return self._replace(positions=positions)
+
+    def turned(self, rotations: Array, center: Array) -> "Poses":
+        """Carried around `center` as on a turntable."""
+        return self._replace(
+            positions=quaternions.rotate(rotations, self.positions - center) + center,
+            rotations=quaternions.multiply(rotations, self.rotations),
+        )
+
+    def transformed(self, transform: Transform) -> "Poses":
+        return self._replace(
+            positions=transform.apply(self.positions),
+            rotations=quaternions.multiply(transform.rotation, self.rotations),
+            scales=self.scales * transform.scale,
+        )
+
+    def blended(self, other: "Poses", share: Any) -> "Poses":
+        """Toward `other` by one share, or by a share for each unit."""
+        return Poses(
+            *(
+                (quaternions.blend if name in ("rotations", "turns") else lerp)(a, b, share)
+                for name, a, b in zip(self._fields, self, other, strict=True)
+            )
+        )
+
+    def picked(self, index: Array) -> "Poses":
+        return Poses(*(take(rows, index) for rows in self))
+
+    def with_rows(self, index: Array, before: "Poses", after: "Poses") -> "Poses":
+        """With the rows `index`, which `picked` gave as `before`, replaced by `after`."""
+        merged = []
+        for rows, old, new in zip(self, before, after, strict=True):
+            if new is not old:
+                rows = np.array(spread(rows, len(self.positions)), order="F")
+                rows[index] = new
+            merged.append(rows)
+        return Poses(*merged)

@@ -1,0 +1,88 @@
+"""One declaration for each kind of layout, behavior and route.
+
+Properties, panel rows, keyword checks, presets, the reference page and the contract tests all
+derive from these.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from . import settings
+from .params import Param, title
+from .validation import unknown
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    # Saved in files: never change or reuse one.
+    number: int
+    label: str
+    tip: str
+    params: Mapping[str, Param]
+    function: Callable[..., Any]
+    # The heading that menus list it under.
+    group: str = ""
+    # A layout whose data says how many slots it has. It is then called with a count of None.
+    counts_itself: bool = False
+    # A behavior that is handed the units in slot order, once for each cue in play.
+    by_slot: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+
+class Registry(Mapping[str, Kind]):
+    def __init__(self, noun: str, shared: Mapping[str, Param]) -> None:
+        self.noun = noun
+        self.shared = shared
+        self._kinds: dict[str, Kind] = {}
+
+    def __getitem__(self, name: str) -> Kind:
+        return self._kinds[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._kinds, key=lambda name: self._kinds[name].number))
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+    def find(self, name: Any) -> Kind:
+        if not isinstance(name, str) or name not in self._kinds:
+            raise unknown(self.noun, name, self)
+        return self._kinds[name]
+
+    def __call__(self, number: int, label: str = "", **traits: Any) -> Callable[[F], F]:
+        """Declare a function as a kind.
+
+        Its name is the kind's, its docstring's first paragraph is the tooltip, and its keyword-only
+        arguments are the parameters. It stays callable, with the declared defaults.
+        """
+
+        def declare(function: F) -> F:
+            name = function.__name__
+            params = {key: p.named(key) for key, p in (function.__kwdefaults__ or {}).items()}
+            if name in self._kinds or any(kind.number == number for kind in self.values()):
+                raise TypeError(f"The {self.noun} {name} repeats a name or number")
+            reserved = (params.keys() | {name}) & {*self.shared, *settings.STRUCTURE}
+            if reserved:
+                raise TypeError(f"The {self.noun} {name} uses reserved names: {sorted(reserved)}")
+            tip = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split()).rstrip(".")
+            self._kinds[name] = Kind(
+                name, number, label or title(name), tip, params, function, **traits
+            )
+            function.__kwdefaults__ = {key: param.default for key, param in params.items()}
+            return function
+
+        return declare
+
+
+LAYOUTS = Registry("layout", settings.CUE)
+BEHAVIORS = Registry("behavior", settings.BEHAVIOR)
+ROUTES = Registry("route", settings.ROUTE)
+REGISTRIES = {registry.noun: registry for registry in (LAYOUTS, BEHAVIORS, ROUTES)}

@@ -1,0 +1,51 @@
+"""Follow a curve object."""
+
+from functools import lru_cache
+
+from .. import params as p
+from ..course import Course
+from ..errors import MusterError
+from ..geometry.trail import Trail
+from ..registry import ROUTES
+from ..signals import Signal
+from ..trip import Trip
+
+
+@ROUTES(1)
+def path(
+    trip: Trip,
+    *,
+    curve: Signal = p.reference("curve", "The Bezier, NURBS or poly curve to follow"),
+    start: float = p.frame(1, "Frame on which the group sets off"),
+    end: float = p.frame(250, "Frame on which it arrives"),
+    offset: Signal = p.distance(0, "Distance added along the curve", low=-p.HUGE),
+    laps: float = p.number(1, "How many times round a closed curve", low=0, keyable=False),
+    reverse: bool = p.toggle(False, "Start from the curve's other end"),
+    spline: int = p.whole(0, "Which spline of the curve, from 0", keyable=False),
+) -> Course:
+    """Follow a curve at an even speed."""
+    if end <= start:
+        raise MusterError(f"The route's end ({end:g}) must come after its start ({start:g})")
+
+    @lru_cache(maxsize=4)
+    def build(frame: float) -> Trail:
+        lines = curve(frame).lines
+        if spline >= len(lines):
+            raise MusterError(f"The route's curve has no spline {spline}: it has {len(lines)}")
+        line = lines[spline]
+        built = trip.trail(line.points[::-1] if reverse else line.points, line.closed)
+        if not built.length:
+            raise MusterError("The route's curve has no length")
+        return built
+
+    def trail(frame: float) -> Trail:
+        return build(0 if curve.static else frame)
+
+    def distance(frame: float) -> float:
+        way = trail(frame)
+        total = way.length * (laps if way.closed else 1)
+        return float(total * trip.eased((frame - start) / (end - start)) + offset(frame))
+
+    course = trip.along(trail, distance)
+    course.arrival = end
+    return course

@@ -1,0 +1,54 @@
+"""What a layout returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, lengths, take
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Places in the formation's own space, in the layout's order."""
+
+    positions: Array
+    # RGBA, linear.
+    colors: Array | None = None
+    # The normal or tangent that Slot facing follows.
+    directions: Array | None = None
+    names: Array | None = None
+    # For each slot, the run of consecutive slots that it is part of: a ring, a row, a stroke.
+    strands: Array | None = None
+    # The source's vertex indices and weights, both (n, 3), that make up each slot.
+    binding: tuple[Array, Array] | None = None
+    # Where the cue has put the layout's origin.
+    pivot: Array = field(default_factory=lambda: np.zeros(3))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "positions", np.asfortranarray(self.positions, float))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @cached_property
+    def middle(self) -> Array:
+        return self.positions.mean(0) if len(self) else self.pivot
+
+    @cached_property
+    def radius(self) -> float:
+        """The distance from the middle to the farthest slot."""
+        return float(lengths(self.positions - self.middle).max(initial=0.0))
+
+    def subset(self, index: Array) -> "Slots":
+        def pick(rows: Array | None) -> Array | None:
+            return None if rows is None else rows[index]
+
+        return Slots(
+            take(self.positions, index) if len(self) > 1 else self.positions[index],
+            pick(self.colors),
+            pick(self.directions),
+            pick(self.names),
+            pick(self.strands),
+            self.binding and (self.binding[0][index], self.binding[1][index]),
+        )

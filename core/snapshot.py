@@ -1,0 +1,80 @@
+"""Everything that decides a formation's poses, as plain data read from the scene."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+from .digest import digest
+from .geometry.quaternions import IDENTITY
+from .params import Param
+from .registry import Kind
+from .settings import FORMATION
+from .signals import Clock, Constant, Signal, Values
+from .validation import declared
+
+
+def with_defaults(params: Mapping[str, Param], /, **given: Any) -> Values:
+    for name in given:
+        declared(params, name, "")
+    return Values({name: given.get(name, param.default) for name, param in params.items()})
+
+
+@dataclass(frozen=True)
+class Item:
+    """A cue, behavior or route: its kind, the settings that all share, and the kind's own."""
+
+    kind: Kind
+    shared: Values
+    params: Values
+    # For messages.
+    label: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Cue(Item):
+    behaviors: tuple[Item, ...] = ()
+    # (unit, slot)
+    pins: tuple[tuple[int, int], ...] = ()
+    # (unit, unit), applied in order after the matching.
+    swaps: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    settings: Values
+    # The models that its units choose among. Empty is the formation's.
+    models: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Models:
+    """The rotation and scale that each model has in the scene, and keeps as a unit."""
+
+    rotations: Array = field(default_factory=lambda: IDENTITY)
+    scales: Array = field(default_factory=lambda: np.ones((1, 3)))
+    # The models that units without a role's own choose among.
+    default: tuple[int, ...] = (0,)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    cues: tuple[Cue, ...]
+    clock: Clock = field(default_factory=Clock)
+    settings: Values = field(default_factory=lambda: with_defaults(FORMATION))
+    behaviors: tuple[Item, ...] = ()
+    route: Item | None = None
+    roles: tuple[Role, ...] = ()
+    models: Models = field(default_factory=Models)
+    # The formation object's world matrix.
+    anchor: Signal = field(default_factory=lambda: Constant(np.eye(4)))
+    # Frames of the timeline markers that cues wait for.
+    markers: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def key(self) -> str:
+        return digest([getattr(self, name) for name in self.__dataclass_fields__])

@@ -1,0 +1,65 @@
+"""Which model each unit wears, and how it sits in the unit's pose."""
+
+from functools import cached_property
+
+import numpy as np
+
+from . import seeded
+from .arrays import Array, take
+from .geometry import quaternions
+from .geometry.quaternions import IDENTITY
+from .snapshot import Snapshot
+
+_QUARTER = np.pi / 2
+# Turns a model that faces along an axis to face forward.
+_TO_FORWARD = {
+    "-y": IDENTITY,
+    "y": quaternions.about(2, np.pi),
+    "x": quaternions.about(2, -_QUARTER),
+    "-x": quaternions.about(2, _QUARTER),
+    "z": quaternions.about(0, _QUARTER),
+    "-z": quaternions.about(0, -_QUARTER),
+}
+
+
+class Variety:
+    def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
+        self._snapshot, self._role_of = snapshot, role_of
+        self._fit: tuple[object, Array, Array] | None = None
+
+    def random(self, stream: int) -> Array:
+        """A seeded value in [0, 1) for each unit."""
+        return seeded.uniform(self._snapshot.settings["seed"], len(self._role_of), 1, stream)[:, 0]
+
+    @cached_property
+    def models(self) -> Array:
+        """The model of each unit. One entry where all have the same."""
+        snapshot = self._snapshot
+        pools = [role.models or snapshot.models.default for role in snapshot.roles]
+        pools.append(snapshot.models.default)
+        if len({model for pool in pools for model in pool}) == 1:
+            return np.array(pools[0][:1])
+        models, random = np.zeros(len(self._role_of), np.intp), self.random(10)
+        for role, pool in enumerate(pools):
+            units = self._role_of == role
+            models[units] = np.array(pool)[(random[units] * len(pool)).astype(int)]
+        return models
+
+    def fit(self, frame: float) -> tuple[Array, Array]:
+        """The rotation and scale of each unit's model, within the unit's own frame."""
+        settings, models = self._snapshot.settings, self._snapshot.models
+        values = [settings.value(name, frame) for name in ("unit_scale", "vary_scale", "vary_turn")]
+        if self._fit is None or self._fit[0] != values:
+            scale, vary_scale, vary_turn = values
+            rotations = take(models.rotations, self.models)
+            if (rotations == IDENTITY).all():
+                rotations = IDENTITY
+            rotations = quaternions.multiply(_TO_FORWARD[settings["forward"]], rotations)
+            scales = take(models.scales, self.models) * scale
+            if vary_turn:
+                turns = quaternions.about(2, (2 * self.random(11) - 1) * vary_turn)
+                rotations = quaternions.multiply(turns, rotations)
+            if vary_scale:
+                scales = (scales.T * (1 + (2 * self.random(12) - 1) * vary_scale)).T
+            self._fit = (values, rotations, scales)
+        return self._fit[1:]

@@ -1,0 +1,34 @@
+"""Long work is a generator that yields its progress, so a caller may pause or drop it."""
+
+import time
+from collections.abc import Generator
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(NamedTuple):
+    label: str
+    done: float
+
+
+Work: TypeAlias = Generator[Progress, None, T]
+
+
+def finish(work: Work[T]) -> T:
+    """Run the work to its end and return its result."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+
+def advance(work: Work[Any], seconds: float) -> Progress:
+    """Run for about `seconds`. Raises StopIteration, with the result, when the work is done."""
+    deadline = time.perf_counter() + seconds
+    while True:
+        progress = next(work)
+        if time.perf_counter() >= deadline:
+            return progress

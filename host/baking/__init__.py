@@ -1,0 +1,1 @@
+"""Turn a live formation into data that plays without Muster."""

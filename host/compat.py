@@ -1,0 +1,81 @@
+"""The only place that knows how Blender versions differ."""
+
+from typing import Any
+
+import bpy
+
+_SLOTTED = bpy.app.version >= (4, 4, 0)
+
+
+def curves_of(action: Any, slot: Any = None) -> Any:
+    """The F-curves of an action: of `slot`, or else of its first. Empty where there are none."""
+    if action is None:
+        return ()
+    if not _SLOTTED:
+        return action.fcurves
+    slot = slot or next(iter(action.slots), None)
+    for layer in action.layers:
+        for strip in layer.strips:
+            if slot and (bag := strip.channelbag(slot)):
+                return bag.fcurves
+    return ()
+
+
+def curves_in_use(user: Any) -> Any:
+    """The F-curves that animation data, or an NLA strip, plays."""
+    if user is None or (_SLOTTED and user.action_slot is None):
+        return ()
+    return curves_of(user.action, user.action_slot if _SLOTTED else None)
+
+
+def new_action(name: str) -> tuple[Any, Any]:
+    """An empty action for an object, and the collection to add its F-curves to."""
+    action: Any = bpy.data.actions.new(name)
+    if not _SLOTTED:
+        return action, action.fcurves
+    slot = action.slots.new("OBJECT", "Unit")
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, strip.channelbags.new(slot).fcurves
+
+
+def slot_name(user: Any) -> str:
+    return user.action_slot.identifier if _SLOTTED and user and user.action_slot else ""
+
+
+def assign_action(user: Any, action: Any, slot: str = "") -> None:
+    """Give animation data, or an NLA strip, an action and the named or first slot of it."""
+    user.action = action
+    if _SLOTTED and action and action.slots:
+        user.action_slot = action.slots.get(slot) or action.slots[0]
+
+
+def use_matrix_input(transform_node: Any) -> None:
+    if "Mode" in transform_node.inputs:
+        transform_node.inputs["Mode"].default_value = "Matrix"
+    else:
+        transform_node.mode = "MATRIX"
+
+
+def shader_tree(owner: Any) -> Any:
+    """The node tree of a new material or world."""
+    if bpy.app.version < (5, 0, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def path_options() -> set[str]:
+    return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+def modifier_inputs(modifier: Any) -> list[Any]:
+    """The data-blocks that a Geometry Nodes modifier is given."""
+    if modifier.type != "NODES" or modifier.node_group is None:
+        return []
+    if hasattr(modifier, "properties"):
+        inputs = modifier.properties.inputs
+        values = [
+            getattr(getattr(inputs, p.identifier), "value", None) for p in inputs.bl_rna.properties
+        ]
+    else:
+        values = list(modifier.values())
+    return [value for value in values if isinstance(value, bpy.types.ID)]

@@ -1,0 +1,210 @@
+"""One formation's live preview: read it when it was edited, and show the current frame."""
+
+import itertools
+import time
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import MusterError
+from ..core.matching import DraftMatcher, Matcher
+from ..core.poses import ONE
+from ..core.show import Frame, Show
+from ..core.work import Progress, Work, advance, finish
+from . import dependencies, instancer, snapshots, vault
+from .baking import records
+from .models import Model
+from .points import PointWriter
+from .reader import Problem, Reader, Source, clock_of
+from .references import is_formation
+from .revisions import revision
+
+# Longer than this, in seconds, and a drag would stutter.
+_PATIENCE = 0.03
+_SERIALS = itertools.count(1)
+_NOTHING = {"position": np.empty((0, 3))}
+
+
+class Live:
+    def __init__(self, obj: Any) -> None:
+        self.obj = obj
+        self.show: Show | None = None
+        self.models: list[Model] = []
+        self.reader: Reader | None = None
+        self.baked = False
+        # What the viewport shows: the exact show, or a draft while `work` runs.
+        self.shown: Show | None = None
+        self.frame: float | None = None
+        self.poses: Frame | None = None
+        # Changes whenever what is shown does.
+        self.serial = 0
+        self.error = ""
+        self.work: Work[None] | None = None
+        self.progress = Progress("", 0.0)
+        self.paused = False
+        self.edited_at = 0.0
+        # Milliseconds of each stage, the last time that it ran.
+        self.timings: dict[str, float] = {}
+        self._stamp: list[Any] = []
+        self._state: object = None
+        self._writer = PointWriter()
+        self._earlier_matches: list[Any] = []
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = list(self.reader.problems) if self.reader else []
+        if self.error and all(problem.message != self.error for problem in found):
+            found.append(Problem("bad_setting", self.error))
+        return found
+
+    def _current_stamp(self, scene: Any) -> list[Any]:
+        assert self.reader is not None
+        waits = self.show is None or any(
+            c.shared["trigger"] == "marker" for c in self.show.snapshot.cues
+        )
+        return [
+            revision(self.obj),
+            clock_of(scene),
+            waits and snapshots.markers_of(scene),
+            *map(dependencies.stamp, self.reader.watched.values()),
+        ]
+
+    def restamp(self, scene: Any) -> None:
+        self._stamp = self._current_stamp(scene)
+
+    def is_current(self, scene: Any) -> bool:
+        """Whether what was read still holds. Until this says so, `show` must not be used."""
+        try:
+            return self.reader is not None and self._stamp == self._current_stamp(scene)
+        except ReferenceError:
+            return False
+
+    def update(
+        self, scene: Any, frame: float, touched: Set[int], is_edit: bool, hurry: bool
+    ) -> bool:
+        """`touched` is what Blender reports as changed. Returns whether it had to read again."""
+        reader = self.reader
+        if (
+            reader is None
+            or not touched.isdisjoint(reader.watched if is_edit else reader.still_shapes)
+            or not self.is_current(scene)
+            or (not is_edit and reader.has_unkeyed_edit)
+            or (not is_edit and self._probes_are_outdated(frame))
+        ):
+            self._read(scene, frame if is_edit else None, touched)
+        self.display(frame, hurry)
+        return self.reader is not reader
+
+    def _probes_are_outdated(self, frame: float) -> bool:
+        assert self.reader is not None
+        if not any(signal.is_outdated(frame) for signal in self.reader.probed):
+            return False
+        self.reader.sources.clear()
+        return True
+
+    def _untouched_sources(self, scene: Any, touched: Set[int]) -> dict[Any, Source]:
+        def holds(source: Source) -> bool:
+            try:
+                stamps = [dependencies.stamp(block) for block in source.blocks]
+            except ReferenceError:
+                return False
+            return stamps == source.stamps and touched.isdisjoint(
+                b.session_uid for b in source.blocks
+            )
+
+        if self.reader is None or self.reader.clock != clock_of(scene):
+            return {}
+        return {key: source for key, source in self.reader.sources.items() if holds(source)}
+
+    def _read(self, scene: Any, edit_frame: float | None, touched: Set[int]) -> None:
+        began, obj = time.perf_counter(), self.obj
+        if obj.data.users - obj.data.use_fake_user > 1 and obj.is_editable and obj.data.is_editable:
+            # A linked duplicate would write into the original's points.
+            obj.data = obj.data.copy()
+        reader = Reader(clock_of(scene), edit_frame, self._untouched_sources(scene, touched))
+        reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
+        self.reader = reader
+        self.show = self.shown = self.work = self._state = None
+        self.error, self.paused, self.edited_at = "", False, time.monotonic()
+        self.baked = records.bake_of(obj) is not None
+        try:
+            snapshot, self.models = snapshots.take(obj, scene, reader)
+            if obj.is_editable and not obj.override_library:
+                needed = [other for other in reader.needed.values() if not is_formation(other)]
+                instancer.update(obj, self.models, needed)
+            self.show = Show(snapshot, Matcher(vault.load(obj)))
+        except MusterError as error:
+            self.error = str(error)
+        finally:
+            self.restamp(scene)
+        self.timings["Read"] = 1000 * (time.perf_counter() - began)
+
+    def display(self, frame: float, hurry: bool = False) -> None:
+        """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""
+        obj, show = self.obj, self.show
+        self.frame = frame
+        if obj.mode == "EDIT" or not obj.data.is_editable:
+            self._writer = PointWriter()
+            return
+        if self.baked:
+            self.poses = self.shown = None
+            self._writer.write(obj.data, _NOTHING)
+        elif show is not None:
+            try:
+                self._display(show, frame, hurry)
+                self.error = ""
+            except MusterError as error:
+                self.error, self.work = str(error), None
+
+    def _display(self, show: Show, frame: float, hurry: bool) -> None:
+        began = time.perf_counter()
+        if not hurry:
+            finish(self._preparation(show, frame))
+            self.work = None
+        elif not self._prepared_in_time(show, frame):
+            show = Show(
+                show.snapshot, DraftMatcher(show.plan.lineup.matcher.saved, self._earlier_matches)
+            )
+        state = (show, show.state(frame))
+        if state == self._state:
+            return
+        prepared = time.perf_counter()
+        poses = show.frame_at(frame)
+        computed = time.perf_counter()
+        attributes = {
+            "position": poses.positions,
+            "rotation": poses.rotations,
+            "scale": poses.scales,
+            "color": poses.colors,
+            "model": show.variety.models,
+        }
+        if poses.presence is not ONE:
+            attributes["id"] = show.unit_numbers
+        self._writer.write(self.obj.data, attributes)
+        self._state, self.shown, self.poses, self.serial = state, show, poses, next(_SERIALS)
+        self._earlier_matches = [match for _, match in show.plan.lineup.matches()]
+        self.timings |= {
+            "Solve": 1000 * (prepared - began),
+            "Poses": 1000 * (computed - prepared),
+            "Write": 1000 * (time.perf_counter() - computed),
+        }
+
+    def _preparation(self, show: Show, frame: float) -> Work[None]:
+        yield from show.prepare(frame)
+        formation, lineup = self.obj.muster, show.plan.lineup
+        if formation.show_assignment and formation.active_cue in lineup.order:
+            yield from lineup.cast(lineup.order.index(formation.active_cue) + 1)
+
+    def _prepared_in_time(self, show: Show, frame: float) -> bool:
+        self.work = self._preparation(show, frame)
+        return self.work_a_little(_PATIENCE)
+
+    def work_a_little(self, seconds: float) -> bool:
+        """Whether the work is done."""
+        assert self.work is not None
+        try:
+            self.progress = advance(self.work, seconds)
+        except StopIteration:
+            self.work = None
+        return self.work is None

@@ -1,0 +1,85 @@
+"""A few words for building Geometry Nodes trees."""
+
+from typing import Any
+
+import bpy
+
+
+def new_tree(name: str) -> Any:
+    tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")  # type: ignore[arg-type]
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    tree.is_modifier = True
+    tree.nodes.new("NodeGroupOutput")
+    return tree
+
+
+class Builder:
+    """Empties a tree, then adds nodes to it."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        tree.nodes.clear()
+        self.geometry = self.node("NodeGroupInput").outputs[0]
+        self._output = self.node("NodeGroupOutput")
+
+    def node(self, node_type: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        node = self.tree.nodes.new(node_type)
+        for name, value in settings.items():
+            setattr(node, name, value)
+        self.feed(node, inputs or {})
+        return node
+
+    def feed(self, node: Any, inputs: dict[Any, Any]) -> None:
+        """Each input, by identifier or index, takes a socket to link or a plain value."""
+        for key, value in inputs.items():
+            socket = node.inputs[key] if isinstance(key, int) else _named(node.inputs, key)
+            if isinstance(value, bpy.types.NodeSocket):
+                self.tree.links.new(value, socket)
+            else:
+                socket.default_value = value
+
+    def out(self, node_type: str, *inputs: Any, **settings: Any) -> Any:
+        """The first output of a node that takes `inputs` in order."""
+        return self.node(node_type, dict(enumerate(inputs)), **settings).outputs[0]
+
+    def math(self, operation: str, *inputs: Any) -> Any:
+        return self.out("ShaderNodeMath", *inputs, operation=operation)
+
+    def attribute(self, name: str, data_type: str) -> Any:
+        return self.out("GeometryNodeInputNamedAttribute", name, data_type=data_type)
+
+    def object_info(self, obj: Any) -> Any:
+        return self.node("GeometryNodeObjectInfo", {0: obj, 1: True}).outputs
+
+    def joined(self, parts: list[Any]) -> Any:
+        """Instances in the order of `parts`."""
+        if len(parts) == 1:
+            return parts[0]
+        join = self.node("GeometryNodeJoinGeometry")
+        # A socket with many links reads the newest first.
+        for part in reversed(parts):
+            self.feed(join, {0: part})
+        return join.outputs[0]
+
+    def finish(self, geometry: Any) -> None:
+        """Set the result, and lay the nodes out from left to right."""
+        self.feed(self._output, {0: geometry})
+        feeders: dict[Any, list[Any]] = {}
+        for link in self.tree.links:
+            feeders.setdefault(link.to_node, []).append(link.from_node)
+        depth = dict.fromkeys(self.tree.nodes, 0)
+        waiting = [self._output]
+        for node in waiting:
+            for feeder in feeders.get(node, ()):
+                if depth[feeder] <= depth[node]:
+                    depth[feeder] = depth[node] + 1
+                    waiting.append(feeder)
+        rows: dict[int, int] = {}
+        for node, column in depth.items():
+            rows[column] = rows.get(column, -1) + 1
+            node.location = (-220 * column, -260 * rows[column])
+
+
+def _named(sockets: Any, identifier: str) -> Any:
+    return next(socket for socket in sockets if socket.identifier == identifier)

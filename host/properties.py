@@ -1,0 +1,137 @@
+"""The stored groups, generated from the registry and the shared settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..core import settings
+from ..core.params import Param
+from ..core.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from . import options, store
+from .fields import fields_for, hidden, kind_field
+from .revisions import note_edit
+
+# Raise this, with a migration, when a change would make older files read differently.
+FORMAT_VERSION = 1
+
+_classes: list[Any] = []
+_OWNERS = ("Object", "Scene", "Collection")
+
+
+def _group(
+    name: str,
+    params: Mapping[str, Param] | None = None,
+    registry: Registry | None = None,
+    /,
+    verbs: type | None = None,
+    **extra: Any,
+) -> Any:
+    fields = dict(extra)
+    for param in (params or {}).values():
+        fields |= fields_for(param)
+    for kind in (registry or {}).values():
+        # A group for every kind, so that switching kinds keeps values and keys.
+        fields[kind.name] = props.PointerProperty(type=_group(f"{name}_{kind.name}", kind.params))
+    namespace = {
+        "__annotations__": fields,
+        "PARAMS": params or {},
+        "REGISTRY": registry,
+        "NOUN": name,
+    }
+    bases = (verbs, bpy.types.PropertyGroup) if verbs else (bpy.types.PropertyGroup,)
+    group: Any = type(f"MUSTER_PG_{name}", bases, {**namespace, "__doc__": verbs and verbs.__doc__})
+    bpy.utils.register_class(group)
+    _classes.append(group)
+    return group
+
+
+def _listed(name: str, item: Any) -> dict[str, Any]:
+    """A list, and the index of its selected item."""
+    return {
+        f"{name}_list": props.CollectionProperty(type=item),
+        f"active_{name}": props.IntProperty(
+            name=f"Selected {name.title()}", description=f"The {name} to edit", min=0, options=set()
+        ),
+    }
+
+
+def _identity() -> dict[str, Any]:
+    return {
+        "uid": hidden(props.IntProperty),
+        "name": props.StringProperty(
+            name="Name",
+            description="Its name",
+            update=lambda self, _context: note_edit(self.id_data),
+        ),
+        "label": props.StringProperty(
+            name="Name",
+            description="Its name. Double-click to rename",
+            get=store.display_name,
+            set=lambda self, name: setattr(self, "name", name),
+        ),
+    }
+
+
+def _pointer(target: Any) -> Any:
+    return hidden(props.PointerProperty, type=target)
+
+
+def register(formation_verbs: type, scene_verbs: type) -> None:
+    types: Any = bpy.types
+    behavior = _group(
+        "behavior", settings.BEHAVIOR, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
+    )
+    pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
+    cue = _group(
+        "cue",
+        settings.CUE,
+        LAYOUTS,
+        kind=kind_field(LAYOUTS),
+        pin_list=props.CollectionProperty(type=pair),
+        swap_list=props.CollectionProperty(type=pair),
+        **_listed("behavior", behavior),
+        **_identity(),
+    )
+    no_route = ("None", "The object's own transform is the anchor")
+    route = _group("route", settings.ROUTE, ROUTES, kind=kind_field(ROUTES, no_route))
+    role = _group("role", {**settings.ROLE, **options.UNIT}, **_identity())
+    formation = _group(
+        "formation",
+        {**options.UNIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
+        verbs=formation_verbs,
+        version=hidden(props.IntProperty),
+        last_uid=hidden(props.IntProperty),
+        route_settings=props.PointerProperty(type=route),
+        vault=_pointer(types.Mesh),
+        bake_collection=_pointer(types.Collection),
+        **_listed("cue", cue),
+        **_listed("behavior", behavior),
+        **_listed("role", role),
+    )
+    member = _group(
+        "member",
+        target=_pointer(types.Object),
+        action=_pointer(types.Action),
+        unit=hidden(props.IntProperty),
+    )
+    bake = _group(
+        "bake",
+        owner=_pointer(types.Object),
+        members=props.CollectionProperty(type=member),
+        digest=hidden(props.StringProperty),
+    )
+    for owner, group in zip(
+        _OWNERS,
+        (formation, _group("scene", verbs=scene_verbs, token=hidden(props.StringProperty)), bake),
+        strict=True,
+    ):
+        getattr(types, owner).muster = props.PointerProperty(type=group)
+
+
+def unregister() -> None:
+    for owner in _OWNERS:
+        del getattr(bpy.types, owner).muster
+    while _classes:
+        bpy.utils.unregister_class(_classes.pop())

@@ -1,0 +1,15 @@
+"""Counts the edits to each formation's settings, so that a frame need not read them all again."""
+
+from collections import Counter
+from typing import Any
+
+_EDITS: Counter[int] = Counter()
+
+
+def note_edit(obj: Any) -> None:
+    _EDITS[obj.session_uid] += 1
+    obj.update_tag()
+
+
+def revision(obj: Any) -> int:
+    return _EDITS[obj.session_uid]

@@ -1,0 +1,144 @@
+"""Keeps every formation's preview current, and gives scripts a formation's exact show."""
+
+import time
+import traceback
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..core.errors import MusterError
+from ..core.matching import Matcher
+from ..core.show import Show
+from . import probe, snapshots, vault
+from .live import Live
+from .models import Model
+from .reader import Reader, clock_of
+from .references import is_formation, is_removed
+
+# Seconds without an edit after which a drag counts as over.
+_SETTLE = 0.25
+
+# Called between slices of background work.
+while_working: list[Callable[[], None]] = []
+
+_lives: dict[int, Live] = {}
+_objects_seen = -1
+
+
+def forget() -> None:
+    """Drop every reference to Blender data, which undo and loading make invalid."""
+    global _objects_seen
+    _lives.clear()
+    _objects_seen = -1
+
+
+def notice(obj: Any) -> None:
+    if obj.session_uid not in _lives and is_formation(obj):
+        _lives[obj.session_uid] = Live(obj)
+
+
+def lives() -> list[Live]:
+    """Newest first, so that of two that share data it is the duplicate that gets its own."""
+    global _objects_seen
+    if _objects_seen != len(bpy.data.objects):
+        _objects_seen = len(bpy.data.objects)
+        for obj in bpy.data.objects:
+            notice(obj)
+    for uid in [uid for uid, live in _lives.items() if is_removed(live.obj)]:
+        del _lives[uid]
+    return [_lives[uid] for uid in sorted(_lives, reverse=True)]
+
+
+def peek(obj: Any, scene: Any) -> Live | None:
+    """A formation's preview if it is current. Changes nothing, so it is safe while drawing."""
+    live = _lives.get(obj.session_uid)
+    return live if live and live.is_current(scene) else None
+
+
+@contextmanager
+def _guarded(live: Live) -> Iterator[None]:
+    """One formation's fault must not stop the others, or go unseen."""
+    try:
+        yield
+    except MusterError as error:
+        live.error, live.work = str(error), None
+    except Exception as error:
+        traceback.print_exc()
+        live.error, live.work = f"Muster failed: {error!r}", None
+
+
+def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry: bool) -> None:
+    """Show the scene's current frame in every formation that `depsgraph` evaluates."""
+    if probe.in_session():
+        return
+    frame = scene.frame_current_final
+    updated: dict[Live, bool] = {}
+    with probe.session(None if is_edit else depsgraph, frame):
+        for live in lives():
+            with _guarded(live):
+                if live.obj.evaluated_get(depsgraph).is_evaluated:
+                    updated[live] = live.update(scene, frame, touched, is_edit, hurry)
+                    if is_edit and not scene.render.use_lock_interface and scene.is_editable:
+                        # Renders write the points from their own thread.
+                        scene.render.use_lock_interface = True
+                elif live.reader and is_edit and not touched.isdisjoint(live.reader.watched):
+                    live.reader = None
+    # Reading one formation adds users to data that others watch, as does probing.
+    for live in updated if any(updated.values()) else ():
+        live.restamp(scene)
+    if hurry:
+        start_background_work()
+
+
+def start_background_work() -> None:
+    if pending() and not bpy.app.timers.is_registered(work_in_background):
+        bpy.app.timers.register(work_in_background, first_interval=_SETTLE)
+
+
+def pending() -> list[Live]:
+    return [live for live in _lives.values() if live.work and not live.paused]
+
+
+def work_in_background() -> float | None:
+    """A timer that finishes, a slice at a time, what a drag left undone."""
+    if bpy.app.is_job_running("RENDER"):
+        return _SETTLE
+    for live in pending():
+        if is_removed(live.obj) or not live.is_current(scene_of(live.obj)):
+            live.work = None
+        elif time.monotonic() - live.edited_at > _SETTLE:
+            with probe.session(), _guarded(live):
+                if live.work_a_little(0.05) and live.frame is not None:
+                    live.display(live.frame)
+            for callback in while_working if live.work else ():
+                callback()
+            break
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+    return 0.005 if pending() else None
+
+
+def scene_of(obj: Any) -> Any:
+    scene = bpy.context.scene
+    return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), scene)
+
+
+class Reading(NamedTuple):
+    show: Show
+    models: list[Model]
+
+
+def read(obj: Any) -> Reading:
+    """A formation as it is now, or an error for its first problem. Call it in a probe session."""
+    if not is_formation(obj):
+        raise MusterError(f"{obj.name} is not a formation")
+    scene = scene_of(obj)
+    reader = Reader(clock_of(scene))
+    snapshot, models = snapshots.take(obj, scene, reader)
+    if reader.problems:
+        raise MusterError(reader.problems[0].message)
+    return Reading(Show(snapshot, Matcher(vault.load(obj))), models)

@@ -1,0 +1,88 @@
+"""Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
+
+from typing import Any
+
+from ..core import settings
+from ..core.errors import MusterError
+from ..core.registry import Kind
+from ..core.signals import Values
+from ..core.snapshot import Cue, Item, Role, Snapshot
+from . import store
+from .models import Model, Wardrobe
+from .properties import FORMAT_VERSION
+from .reader import Problem, Reader
+from .store import display_name
+
+
+def take(obj: Any, scene: Any, reader: Reader) -> tuple[Snapshot, list[Model]]:
+    formation = obj.muster
+    if formation.version > FORMAT_VERSION:
+        raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
+    wardrobe = Wardrobe(reader, formation.whole_collection)
+    default_models = wardrobe.add(formation, "Formation")
+    roles = tuple(
+        Role(
+            role.name,
+            reader.values(role, settings.ROLE, role.name),
+            wardrobe.add(role, f"Role {role.name}"),
+        )
+        for role in formation.role_list
+    )
+    cues = [_cue(reader, cue, index) for index, cue in enumerate(formation.cue_list)]
+    if not cues or None in cues:
+        raise MusterError(reader.problems[-1].message if cues else "The formation has no cue")
+    route = formation.route_settings
+    waited_for = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
+    snapshot = Snapshot(
+        cues=tuple(filter(None, cues)),
+        clock=reader.clock,
+        settings=reader.values(formation, settings.FORMATION, "Formation"),
+        behaviors=_behaviors(reader, formation, "Behavior"),
+        route=None if route.kind == "none" else _item(reader, route, "Route"),
+        roles=roles,
+        models=wardrobe.finish(default_models),
+        anchor=reader.matrix(obj),
+        markers={name: frame for name, frame in markers_of(scene) if name in waited_for},
+    )
+    return snapshot, wardrobe.models
+
+
+def markers_of(scene: Any) -> list[tuple[str, int]]:
+    """Latest first, so that of two markers with one name the earlier wins in a dictionary."""
+    return sorted(((m.name, m.frame) for m in scene.timeline_markers), reverse=True)
+
+
+def _parts(
+    reader: Reader, item: Any, label: str, unused: bool = False
+) -> tuple[Kind, Values, Values] | None:
+    kind, known = store.kind_of(item), len(reader.problems)
+    if kind is None:
+        message = (
+            f"{label}: this version of Muster does not know its {item.REGISTRY.noun}. Update Muster"
+        )
+        reader.problems.append(Problem("unknown_kind", message))
+        return None
+    shared = reader.values(item, item.PARAMS, label)
+    params = reader.values(getattr(item, kind.name), {} if unused else kind.params, label)
+    return (kind, shared, params) if len(reader.problems) == known else None
+
+
+def _item(reader: Reader, item: Any, label: str) -> Item | None:
+    parts = _parts(reader, item, label)
+    return Item(*parts, label) if parts else None
+
+
+def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[Item, ...]:
+    items = (_item(reader, item, f"{prefix} {display_name(item)}") for item in owner.behavior_list)
+    return tuple(filter(None, items))
+
+
+def _cue(reader: Reader, cue: Any, index: int) -> Cue | None:
+    label = f"Cue {index + 1} ({display_name(cue)})"
+    parts = _parts(reader, cue, label, unused=index > 0 and cue.reuse != "none")
+    if parts is None:
+        return None
+    pins, swaps = (
+        tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
+    )
+    return Cue(*parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps)

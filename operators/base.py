@@ -1,0 +1,102 @@
+"""What every operator shares: polling, error reports, and long work with progress and Esc."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import MusterError
+from ..core.work import Work, advance, finish
+from ..host import probe
+from ..host.context import active_formation
+
+
+class Action(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Any:
+        try:
+            with probe.session():
+                self.run(context)
+        except MusterError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class FormationAction(Action):
+    @classmethod
+    def refusal(cls, formation: Any) -> str:
+        """Why the operator cannot run on this formation, or nothing."""
+        return "" if formation.id_data.is_editable else "The formation is linked from another file"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        formation = active_formation(context)
+        reason = cls.refusal(formation) if formation else "Select a formation"
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+
+class LongAction(FormationAction):
+    """From a button it runs in slices, behind a progress bar. From a script it runs at once."""
+
+    # What is running, for the panel's progress bar: the operator, a label and the share done.
+    running: tuple[str, str, float] | None = None
+
+    def work(self, context: Any) -> Work[Any]:
+        raise NotImplementedError
+
+    def done(self, context: Any, result: Any) -> None:
+        """Called with the work's result."""
+
+    def run(self, context: Any) -> None:
+        self.done(context, finish(self.work(context)))
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self._work = self.work(context)
+        self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"WARNING"}, "Cancelled. Nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            # Other input is held back, or it could edit the data under the work.
+            return {"RUNNING_MODAL"}
+        try:
+            with probe.session():
+                progress = advance(self._work, 0.1)
+        except StopIteration as stop:
+            self.cancel(context)
+            self.done(context, stop.value)
+            return {"FINISHED"}
+        except Exception as error:
+            self.cancel(context)
+            if not isinstance(error, MusterError):
+                raise
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        LongAction.running = (self.bl_idname, *progress)
+        context.workspace.status_text_set(f"{progress.label}: {progress.done:.0%}. Esc cancels")
+        _redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        self._work.close()
+        LongAction.running = None
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        _redraw(context)
+
+
+def _redraw(context: Any) -> None:
+    for area in context.screen.areas if context.screen else ():
+        area.tag_redraw()

@@ -1,0 +1,146 @@
+"""Add, move and remove cues, behaviors and roles."""
+
+import math
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+
+from ..api import editor
+from ..core.errors import MusterError
+from ..core.registry import BEHAVIORS, LAYOUTS
+from ..host import store
+from ..host.context import active_formation, selected_item
+from ..host.fields import kind_items
+from .base import FormationAction
+
+_HOME = ("home", "Home", "Return every unit to its own slot of the first cue", 9999)
+_LISTS = [
+    ("cue", "Cue", "The selected cue"),
+    ("behavior", "Behavior", "The formation's selected behavior"),
+    ("cue_behavior", "Cue Behavior", "The selected behavior of the selected cue"),
+    ("role", "Role", "The selected role"),
+]
+
+
+def selected_cue(context: Any) -> Any:
+    """The handle of the active formation's selected cue."""
+    formation = active_formation(context)
+    return formation.cues[min(formation.active_cue, len(formation.cue_list) - 1)]
+
+
+def _list(context: Any, name: str) -> tuple[Any, str]:
+    formation = active_formation(context)
+    if name == "cue_behavior":
+        return formation.cue_list[selected_cue(context).index], "behavior"
+    return formation, name
+
+
+class MUSTER_OT_add_cue(FormationAction):
+    """Add a layout to morph into"""
+
+    bl_idname = "muster.add_cue"
+    bl_label = "Add Cue"
+
+    kind: EnumProperty(
+        name="Layout", description="The layout", items=[*kind_items(LAYOUTS), _HOME], default="ring"
+    )
+
+    def run(self, context: Any) -> None:
+        editor.add_cue(active_formation(context), self.kind)
+
+
+class MUSTER_OT_add_behavior(FormationAction):
+    """Add a layer of motion"""
+
+    bl_idname = "muster.add_behavior"
+    bl_label = "Add Behavior"
+
+    kind: EnumProperty(
+        name="Behavior", description="The behavior", items=kind_items(BEHAVIORS), default="wave"
+    )
+    on_cue: BoolProperty(
+        name="On Cue", description="Act on the selected cue alone", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Any) -> None:
+        editor.add_unfinished(
+            *_list(context, "cue_behavior" if self.on_cue else "behavior"), kind=self.kind
+        )
+
+
+class MUSTER_OT_add_role(FormationAction):
+    """Add a named group of units"""
+
+    bl_idname = "muster.add_role"
+    bl_label = "Add Role"
+
+    def run(self, context: Any) -> None:
+        editor.add_role(active_formation(context))
+
+
+class MUSTER_OT_remove_item(FormationAction):
+    """Remove the selected item, with its keys"""
+
+    bl_idname = "muster.remove_item"
+    bl_label = "Remove"
+
+    target: EnumProperty(name="Item", description="What to remove", items=_LISTS)
+
+    def run(self, context: Any) -> None:
+        owner, noun = _list(context, self.target)
+        if selected_item(owner, noun) is None:
+            raise MusterError(f"No {noun} is selected")
+        parent = selected_cue(context) if self.target == "cue_behavior" else owner
+        getattr(parent, f"{noun}s")[getattr(owner, f"active_{noun}")].remove()
+
+
+class MUSTER_OT_move_item(FormationAction):
+    """Move the selected item up or down its list, with its keys"""
+
+    bl_idname = "muster.move_item"
+    bl_label = "Move"
+
+    target: EnumProperty(name="Item", description="What to move", items=_LISTS)
+    by: IntProperty(name="Steps", description="Places to move it down the list", default=-1)
+
+    def run(self, context: Any) -> None:
+        editor.shift(*_list(context, self.target), self.by)
+
+
+class MUSTER_OT_reload(FormationAction):
+    """Read the selected cue's file again"""
+
+    bl_idname = "muster.reload"
+    bl_label = "Reload"
+
+    def run(self, context: Any) -> None:
+        cue = active_formation(context).cue_list[selected_cue(context).index]
+        setting = store.settings_of(cue).get("path")
+        if setting is None:
+            raise MusterError("The selected cue has no file")
+        store.reload(*setting)
+        if setting.holder.path_error:
+            raise MusterError(setting.holder.path_error)
+
+
+class MUSTER_OT_upright(FormationAction):
+    """Stand the selected cue's layout up, facing the front. Again to lay it flat"""
+
+    bl_idname = "muster.upright"
+    bl_label = "Upright"
+
+    def run(self, context: Any) -> None:
+        cue = selected_cue(context)
+        x, y, z = cue.rotation
+        cue.set(rotation=(0 if math.isclose(x, math.pi / 2, abs_tol=1e-4) else math.pi / 2, y, z))
+
+
+CLASSES = (
+    MUSTER_OT_add_cue,
+    MUSTER_OT_add_behavior,
+    MUSTER_OT_add_role,
+    MUSTER_OT_remove_item,
+    MUSTER_OT_move_item,
+    MUSTER_OT_reload,
+    MUSTER_OT_upright,
+)

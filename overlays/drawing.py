@@ -1,0 +1,119 @@
+"""Put the overlays on the screen."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..core import inspection
+from ..core.arrays import Array, spread
+from ..core.errors import MusterError
+from ..host import runtime
+from ..host.live import Live
+from . import sketch
+
+_MOST_NUMBERS = 400
+
+# For each formation: what its batches were made from, and the batches with their line widths.
+_batches: dict[int, tuple[Any, list[tuple[Any, float]]]] = {}
+
+
+def forget() -> None:
+    _batches.clear()
+
+
+def _selected(context: Any) -> Iterator[Live]:
+    if not context.space_data.overlay.show_overlays or bpy.app.is_job_running("RENDER"):
+        return
+    for live in runtime.lives():
+        obj = live.obj
+        in_sight = obj.select_get() and obj.visible_get(viewport=context.space_data)
+        if in_sight and live.is_current(context.scene) and live.shown and not live.error:
+            yield live
+
+
+def _batch(shader: Any, lines: sketch.Lines) -> Any:
+    # Doubles would be read as floats, and drawn in the wrong place without an error.
+    colors = np.broadcast_to(lines.colors, (len(lines.segments), 2, 4))
+    content: Any = {
+        "pos": np.ascontiguousarray(lines.segments.reshape(-1, 3), np.float32),
+        "color": np.ascontiguousarray(colors.reshape(-1, 4), np.float32),
+    }
+    return batch_for_shader(shader, "LINES", content)
+
+
+def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
+    formation, uid = live.obj.muster, live.obj.session_uid
+    selection = (
+        formation.active_cue,
+        formation.active_behavior,
+        [c.active_behavior for c in formation.cue_list],
+    )
+    source = (live.serial, live.frame, selection)
+    if uid not in _batches or _batches[uid][0] != source:
+        assert live.shown is not None and live.frame is not None
+        try:
+            drawn = list(sketch.sketch(formation, live.shown, live.frame, live.poses))
+        except MusterError:
+            # A frame that needs probing, which drawing must not do.
+            drawn = []
+        _batches[uid] = (source, [(_batch(shader, d), d.width) for d in drawn if len(d.segments)])
+    return _batches[uid][1]
+
+
+def draw_lines() -> None:
+    context: Any = bpy.context
+    lives = list(_selected(context))
+    for uid in _batches.keys() - {live.obj.session_uid for live in lives}:
+        del _batches[uid]
+    if not lives:
+        return
+    shader: Any = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+    gpu.state.blend_set("ALPHA")
+    for live in lives:
+        for batch, width in _batches_of(live, shader):
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
+            batch.draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def on_screen(context: Any, positions: Array) -> tuple[Array, Array]:
+    """The indices of the points in view, and their pixels."""
+    matrix = np.array(context.region_data.perspective_matrix)
+    x, y, w = matrix[[0, 1, 3], :3] @ positions.T + matrix[[0, 1, 3], 3:]
+    seen = np.flatnonzero((np.abs(x) < w) & (np.abs(y) < w))
+    size = np.array([context.region.width, context.region.height])
+    return seen, (np.stack((x[seen], y[seen]), axis=1) / w[seen, None] + 1) / 2 * size
+
+
+def draw_numbers() -> None:
+    context: Any = bpy.context
+    scale = context.preferences.system.ui_scale
+    for live in _selected(context):
+        formation = live.obj.muster
+        wanted = (formation.show_units, formation.show_numbers)
+        if not (any(wanted) and live.shown and live.poses and live.frame is not None):
+            continue
+        units, pixels = on_screen(context, live.poses.positions)
+        present = spread(live.poses.presence, live.shown.count)[units] > 0.5
+        units, pixels = units[present], pixels[present]
+        # One label to a patch of screen keeps them readable, and few.
+        patch = np.array([8 * len(str(live.shown.count)) * sum(wanted) ** 1.5, 14]) * scale
+        patch *= 3 if len(units) > _MOST_NUMBERS else 1
+        cells = (pixels // patch).astype(int) @ (1, 10_000)
+        slots = inspection.slot_numbers(live.shown.plan, live.frame)
+        blf.size(0, 11 * scale)
+        blf.color(0, 1, 1, 1, 1)
+        blf.enable(0, blf.SHADOW)
+        blf.shadow(0, 3, 0, 0, 0, 0.9)
+        for at in np.unique(cells, return_index=True)[1][:_MOST_NUMBERS]:
+            numbers = itertools.compress((units[at], slots[units[at]]), wanted)
+            blf.position(0, pixels[at, 0] + 6 * scale, pixels[at, 1] + 6 * scale, 0)
+            blf.draw(0, " \u2192 ".join(map(str, numbers)))
+        blf.disable(0, blf.SHADOW)

@@ -1,0 +1,99 @@
+"""The lines of each overlay, in world space."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core import inspection
+from ..core.arrays import TAU, Array, spread, take
+from ..core.geometry import quaternions
+from ..core.show import Show
+
+# More than this many of anything is clutter, so larger formations show an even sample.
+MOST = 2000
+
+_SLOT = np.array([0.25, 0.75, 1.0, 0.8])
+_AFFECTED = np.array([1.0, 0.25, 0.55, 1.0])
+_ANCHOR = (1.0, 1.0, 1.0, 1.0)
+_ROUTE = (0.35, 1.0, 0.5, 0.9)
+_WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
+
+
+class Lines(NamedTuple):
+    # (n, 2, 3)
+    segments: Array
+    # Anything that broadcasts to (n, 2, 4).
+    colors: Any
+    width: float
+
+
+def chain(points: Array) -> Array:
+    return np.stack((points[:-1], points[1:]), axis=1)
+
+
+def _circle(sides: int) -> Array:
+    angles = np.arange(sides + 1) * TAU / sides
+    return chain(np.stack((np.sin(angles), -np.cos(angles), 0 * angles), axis=1))
+
+
+RING = _circle(12)
+_SLOT_SHAPE = np.concatenate(
+    (RING, chain(np.array([[-0.5, -0.87, 0], [0, -1.55, 0], [0.5, -0.87, 0]])))
+)
+_ARROW = np.array([[0, -0.25, 0], [0, -1.5, 0], [-0.2, -1.15, 0], [0.2, -1.15, 0], [0, -1.5, 0]])
+_ANCHOR_SHAPE = np.concatenate((_circle(24) * 0.25, chain(_ARROW)))
+
+
+def sampled(count: int) -> Array:
+    """At most MOST indices. Golden-ratio steps do not fall into step with a grid's ranks."""
+    if count <= MOST:
+        return np.arange(count)
+    return np.unique((np.arange(MOST) * 0.6180339887 % 1 * count).astype(int))
+
+
+def stamped(shape: Array, positions: Array, rotations: Array) -> Array:
+    """A copy of a shape's segments at each position."""
+    corners = shape.reshape(-1, 3)
+    turned = quaternions.rotate(
+        np.repeat(spread(rotations, len(positions)), len(corners), axis=0),
+        np.tile(corners, (len(positions), 1)),
+    )
+    return (turned + np.repeat(positions, len(corners), axis=0)).reshape(-1, 2, 3)
+
+
+def sketch(formation: Any, show: Show, frame: float, units: Any) -> Iterator[Lines]:
+    """`units` is the frame's poses, where the preview has them."""
+    course = show.plan.course
+    if formation.show_route and (line := course.line(frame)) is not None and len(line) > 1:
+        yield Lines(chain(line), _ROUTE, 2.5)
+    if formation.show_assignment and 0 < formation.active_cue < len(show.snapshot.cues):
+        ways = inspection.ways_into(show.plan, formation.active_cue, frame)
+        yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
+    if formation.show_slots and units and show.count:
+        yield _slots(formation, show, frame, units)
+    if formation.show_anchor:
+        anchor = course.anchor(frame)
+        lineup = show.plan.lineup
+        size = max(1.0, 0.2 * lineup.stages[lineup.begun(frame) - 1].slots(frame).radius)
+        yield Lines(
+            stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
+        )
+
+
+def _slots(formation: Any, show: Show, frame: float, units: Any) -> Lines:
+    present = np.flatnonzero(spread(units.presence, show.count) > 0.5)
+    shown = present[sampled(len(present))]
+    shape = _SLOT_SHAPE * max(1.4 * formation.unit_radius, 0.01)
+    strength = inspection.falloff_of(show.plan, formation.active_behavior, frame)
+    cue = min(formation.active_cue, len(formation.cue_list) - 1)
+    if strength is None:
+        strength = inspection.falloff_of(
+            show.plan, formation.cue_list[cue].active_behavior, frame, cue
+        )
+    colors = _SLOT
+    if strength is not None:
+        colors = np.repeat(_SLOT + (_AFFECTED - _SLOT) * strength[shown, None], len(shape), axis=0)[
+            :, None
+        ]
+    return Lines(stamped(shape, units.targets[shown], take(units.headings, shown)), colors, 1.3)

@@ -1,0 +1,45 @@
+"""A stack of behaviors, of the formation or of one cue."""
+
+from typing import Any
+
+from ..core.settings import BEHAVIOR
+from ..host.context import selected_item
+from ..host.live import Live
+from . import widgets
+
+
+class MUSTER_UL_behaviors(widgets.ItemList):
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        row = layout.row(align=True)
+        widgets.item_name(row, item, "FORCE_HARMONIC")
+        row.prop(item, "solo", text="", emboss=False, icon="SOLO_ON" if item.solo else "SOLO_OFF")
+        row.prop(item, "mute", text="", emboss=False, icon="HIDE_ON" if item.mute else "HIDE_OFF")
+
+
+def behavior_stack(layout: Any, owner: Any, target: str) -> None:
+    add = widgets.item_list(layout, owner, "behavior", target)
+    button = add.operator_menu_enum("muster.add_behavior", "kind", text="", icon="ADD")
+    button.on_cue = target == "cue_behavior"
+    behavior = selected_item(owner, "behavior")
+    if behavior is None:
+        return
+    layout.prop(behavior, "kind")
+    layout.prop(behavior, "weight")
+    widgets.kind_rows(layout, behavior)
+    if body := widgets.section(layout, "Frame Range", behavior, "use_range"):
+        for name in ("start", "end", "fade_in", "fade_out"):
+            body.prop(behavior, name)
+    if body := widgets.section(layout, "Falloff"):
+        widgets.rows(body, behavior, [name for name in BEHAVIOR if name.startswith("falloff")])
+
+
+class MUSTER_PT_behaviors(widgets.FormationPanel):
+    bl_label = "Behaviors"
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        behavior_stack(layout, formation, "behavior")
+        if formation.behavior_list or any(cue.behavior_list for cue in formation.cue_list):
+            widgets.rows(layout, formation, ("loop",))
+
+
+CLASSES = (MUSTER_UL_behaviors, MUSTER_PT_behaviors)

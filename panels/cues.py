@@ -1,0 +1,93 @@
+"""The list of cues, and the selected cue's settings."""
+
+from typing import Any
+
+from ..core.lineup import Lineup
+from ..host import runtime, store
+from ..host.context import selected_item
+from ..host.live import Live
+from . import widgets
+from .behaviors import behavior_stack
+
+_TRIGGERS = ("trigger", "start", "marker", "waypoint", "trigger_object", "trigger_distance")
+
+
+def _lineup(live: Live | None) -> Lineup | None:
+    return live.show.plan.lineup if live and live.show else None
+
+
+def _timing(cue: Any, index: int, lineup: Lineup | None) -> str:
+    if index == 0:
+        return "First"
+    start = lineup.starts[lineup.order.index(index)] if lineup else cue.start
+    if start == float("inf"):
+        return "Never"
+    return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(start + cue.duration)}"
+
+
+class MUSTER_UL_cues(widgets.ItemList):
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        split = layout.split(factor=0.52)
+        widgets.item_name(split, item, "KEYFRAME_HLT")
+        timing = split.row()
+        timing.alignment = "RIGHT"
+        timing.label(text=_timing(item, index, _lineup(runtime.peek(item.id_data, context.scene))))
+
+
+class MUSTER_PT_cues(widgets.FormationPanel):
+    bl_label = "Cues"
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        add = widgets.item_list(layout, formation, "cue", "cue")
+        add.operator_menu_enum("muster.add_cue", "kind", text="", icon="ADD")
+        cue, index = selected_item(formation, "cue"), formation.active_cue
+        if cue is None:
+            return
+        if index and cue.reuse != "none":
+            widgets.rows(layout, cue, ("reuse",))
+        else:
+            layout.prop(cue, "kind")
+            _count(layout, cue, index, _lineup(live))
+            widgets.kind_rows(layout, cue)
+        if index:
+            layout.separator()
+            widgets.rows(layout, cue, (*_TRIGGERS, "duration", "easing"))
+        if body := widgets.section(layout, "Placement"):
+            widgets.rows(body, cue, ("offset", "rotation"))
+            body.operator("muster.upright", icon="AXIS_FRONT")
+            widgets.rows(body, cue, ("scale", "min_spacing", "jitter", "cue_seed", "facing"))
+        if index and (body := widgets.section(layout, "Morph")):
+            order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
+            widgets.rows(body, cue, ("stagger", *order, "lift", "bow"))
+        if body := widgets.section(layout, "Assignment"):
+            _assignment(body, formation, cue, index)
+        if body := widgets.section(layout, "Color"):
+            widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
+        if body := widgets.section(layout, "Cue Behaviors"):
+            behavior_stack(body, cue, "cue_behavior")
+
+
+def _count(layout: Any, cue: Any, index: int, lineup: Lineup | None) -> None:
+    kind = store.kind_of(cue)
+    if not index and not (kind and kind.counts_itself):
+        layout.prop(cue, "count")
+        return
+    row = layout.row(align=True, heading="Count")
+    row.use_property_decorate = False
+    if cue.auto_count:
+        count = lineup and lineup.counts[lineup.order.index(index)]
+        row.prop(cue, "auto_count", text=f"Automatic ({count})" if lineup else "Automatic")
+    else:
+        row.prop(cue, "auto_count", text="")
+        row.prop(cue, "count", text="")
+
+
+def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
+    if index:
+        matched = ("assignment", "keep_within") if cue.reuse in ("none", "first") else ()
+        roles = ("roles",) if formation.role_list or cue.roles else ()
+        widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched, *roles))
+    widgets.rows(layout, cue, ("spare",))
+
+
+CLASSES = (MUSTER_UL_cues, MUSTER_PT_cues)

@@ -1,0 +1,30 @@
+"""Overlays, viewport load and statistics."""
+
+from typing import Any
+
+from ..core.cache import SHAPES, SOLUTIONS
+from ..host import options
+from ..host.live import Live
+from . import widgets
+
+
+class MUSTER_PT_display(widgets.FormationPanel):
+    bl_label = "Display"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        column = layout.column(heading="Overlays")
+        for name in options.DISPLAY:
+            if name.startswith("show_"):
+                column.prop(formation, name)
+        widgets.rows(layout, formation, ("viewport_share", "as_points"))
+        if body := widgets.section(layout, "Statistics"):
+            column = body.column(align=True)
+            if live and live.show:
+                widgets.figure(column, "Units", f"{live.show.count:,}")
+                for stage, milliseconds in live.timings.items():
+                    widgets.figure(column, stage, f"{milliseconds:.2f} ms")
+            widgets.figure(column, "Caches", f"{(SHAPES.nbytes + SOLUTIONS.nbytes) / 2**20:.1f} MB")
+
+
+CLASSES = (MUSTER_PT_display,)

@@ -1,0 +1,73 @@
+"""The first panel: the formation's state, its unit and its facing."""
+
+from typing import Any
+
+from ..host import instancer, runtime
+from ..host.context import active_formation
+from ..host.live import Live
+from . import widgets
+
+
+class MUSTER_PT_formation(widgets.SidebarPanel):
+    bl_label = "Formation"
+
+    def draw(self, context: Any) -> None:
+        layout, formation = self.body(), active_formation(context)
+        if formation is None:
+            _start_page(layout, context)
+            return
+        obj = formation.id_data
+        live = runtime.peek(obj, context.scene)
+        head = layout.row(align=True)
+        head.use_property_decorate = False
+        head.prop(obj, "name", text="", icon="OUTLINER_OB_POINTCLOUD")
+        head.operator("muster.add_formation", text="", icon="ADD")
+        _state(layout, obj, live)
+        widgets.rows(
+            layout,
+            formation,
+            ("unit_type", "unit_object", "unit_collection", "unit_scale", "facing"),
+        )
+        facings = {formation.facing, *(cue.facing for cue in formation.cue_list)}
+        if "target" in facings:
+            widgets.rows(layout, formation, ("facing_target",))
+        if facings & {"target", "travel"}:
+            widgets.rows(layout, formation, ("turn_speed", "pitch", "bank"))
+        if body := widgets.section(layout, "Model"):
+            whole = ("whole_collection",) if formation.unit_type == "collection" else ()
+            widgets.rows(
+                body,
+                formation,
+                ("forward", "unit_radius", *whole, "vary_scale", "vary_turn", "seed"),
+            )
+
+
+def _start_page(layout: Any, context: Any) -> None:
+    layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
+    column = layout.column(align=True)
+    for live in reversed(runtime.lives()):
+        if context.scene.objects.get(live.obj.name) == live.obj:
+            button = column.operator(
+                "muster.select_formation", text=live.obj.name, icon="OUTLINER_OB_POINTCLOUD"
+            )
+            button.uid = live.obj.session_uid
+
+
+def _state(layout: Any, obj: Any, live: Live | None) -> None:
+    if damage := instancer.damage(obj):
+        widgets.message(layout, damage)
+    if live is None:
+        return
+    if not obj.data.is_editable and not live.baked:
+        widgets.message(layout, "A linked formation cannot move. Bake it before linking", "INFO")
+    for problem in live.problems:
+        widgets.message(layout, problem.message)
+    if live.work:
+        widgets.message(layout, "Showing a draft until this is solved", "INFO")
+        if live.paused:
+            layout.operator("muster.resume", icon="PLAY")
+        else:
+            layout.progress(text=live.progress.label, factor=live.progress.done)
+
+
+CLASSES = (MUSTER_PT_formation,)

@@ -1,0 +1,29 @@
+"""Named groups of units."""
+
+from typing import Any
+
+from ..host.context import selected_item
+from ..host.live import Live
+from . import widgets
+
+
+class MUSTER_UL_roles(widgets.ItemList):
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        split = layout.split(factor=0.7)
+        widgets.item_name(split, item, "COMMUNITY")
+        split.label(text=f"{item.share:.0%}" if item.use_share else str(item.count))
+
+
+class MUSTER_PT_roles(widgets.FormationPanel):
+    bl_label = "Roles"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        widgets.item_list(layout, formation, "role", "role").operator(
+            "muster.add_role", text="", icon="ADD"
+        )
+        if role := selected_item(formation, "role"):
+            widgets.rows(layout, role)
+
+
+CLASSES = (MUSTER_UL_roles, MUSTER_PT_roles)

@@ -1,0 +1,136 @@
+"""Pieces that the panels share."""
+
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..core.params import FILES
+from ..host import runtime, store
+from ..host.context import active_formation
+from ..host.live import Live
+
+SECTIONS_START_CLOSED = True
+
+
+class SidebarPanel(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Muster"
+
+    def body(self) -> Any:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        return layout
+
+
+class FormationPanel(SidebarPanel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return active_formation(context) is not None
+
+    def draw(self, context: Any) -> None:
+        formation = active_formation(context)
+        self.show(self.body(), formation, runtime.peek(formation.id_data, context.scene))
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        raise NotImplementedError
+
+
+class ItemList(bpy.types.UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
+        layout.use_property_split = False
+        self.show(context, layout, item, index)
+
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        raise NotImplementedError
+
+
+def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
+    """A row for each named setting, or for all, leaving out those that now have no effect."""
+    column = layout.column()
+    for name in holder.PARAMS if names is None else names:
+        param = holder.PARAMS[name]
+        if param.type == "points" or not param.applies(lambda other: getattr(holder, other)):
+            continue
+        if param.type in ("font", "image"):
+            column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)
+            continue
+        column.prop(holder, name)
+        if param.type in FILES:
+            column.operator("muster.reload", icon="FILE_REFRESH")
+            if error := getattr(holder, f"{name}_error"):
+                message(column, error)
+
+
+def kind_rows(layout: Any, item: Any) -> None:
+    if kind := store.kind_of(item):
+        rows(layout, getattr(item, kind.name))
+
+
+def section(layout: Any, label: str, holder: Any = None, switch: str = "") -> Any:
+    """A closed sub-panel, perhaps with a checkbox. Its body is None while it is closed."""
+    header, body = layout.panel(f"muster_{label}", default_closed=SECTIONS_START_CLOSED)
+    if switch:
+        header.use_property_split = False
+        header.prop(holder, switch, text="")
+    header.label(text=label)
+    if body and switch:
+        body.active = getattr(holder, switch)
+    return body
+
+
+def message(layout: Any, text: str, icon: str = "ERROR") -> None:
+    """A sentence, wrapped to the sidebar's width."""
+    context = bpy.context
+    width = context.region.width / context.preferences.system.ui_scale
+    column = layout.box().column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(12, int((width - 85) / 5.9)))):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
+    """A list with its remove and move buttons. Returns the place for its add button."""
+    row = layout.row()
+    items = f"{noun}_list"
+    row.template_list(f"MUSTER_UL_{noun}s", target, owner, items, owner, f"active_{noun}", rows=3)
+    buttons = row.column(align=True)
+    add = buttons.row(align=True)
+    rest = buttons.column(align=True)
+    rest.enabled = len(getattr(owner, items)) > (noun == "cue")
+    rest.operator("muster.remove_item", icon="REMOVE", text="").target = target
+    rest.separator()
+    for icon, by in (("TRIA_UP", -1), ("TRIA_DOWN", 1)):
+        move = rest.operator("muster.move_item", icon=icon, text="")
+        move.target, move.by = target, by
+    return add
+
+
+def item_name(layout: Any, item: Any, icon: str) -> None:
+    layout.prop(item, "label", text="", emboss=False, icon=icon)
+
+
+def figure(layout: Any, label: str, value: str) -> None:
+    """A read-only row that lines up with the settings."""
+    split = layout.split(factor=0.4)
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=label)
+    split.label(text=value)
+
+
+def frame_text(frame: float) -> str:
+    return f"{frame:.1f}".removesuffix(".0")

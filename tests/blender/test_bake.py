@@ -1,0 +1,154 @@
+import bpy
+import numpy as np
+import pytest
+from measures import close, largest_turn, matrices
+from scenes import (
+    assert_live,
+    box,
+    census,
+    collection,
+    curve,
+    curves_of,
+    go,
+    in_fresh_blender,
+    instances,
+    linked,
+    muster,
+    new,
+    save,
+    select,
+    shown,
+    world,
+)
+
+
+def marching(unit=None):
+    formation = new("Army", count=12, unit=unit)
+    formation.add_cue("ring", 3, 12)
+    formation.add_behavior("rotate", speed=9)
+    formation.set_route("path", curve=curve([(0, 0), (9, 3), (12, 12)], "BEZIER"), end=30)
+    bpy.context.scene.frame_end = 30
+    return formation
+
+
+def test_the_bake_equals_the_preview_and_replaces_it():
+    unit = box(
+        "Soldier",
+        rotation_euler=(0.5, 0, 0),
+        scale=(1, 2, 3),
+        hide_render=True,
+        parent=linked("Rack"),
+    )
+    formation = marching(unit)
+    objects = formation.bake()
+    assert [obj.name for obj in objects] == [f"Army {index}" for index in range(12)]
+    assert all(obj.data == unit.data and not obj.hide_render for obj in objects)
+    assert set(bpy.data.collections["Army Bake"].objects) == set(objects)
+    for frame in (1, 9, 30):
+        go(frame)
+        close(world(objects), matrices(formation.sample([frame])), 1e-4)
+        assert len(shown(formation)) == 0
+
+
+def test_rotations_turn_the_short_way_between_keys():
+    first = marching().bake(step=4)[0]
+    turns = []
+    for frame in np.arange(1, 30, 0.25):
+        go(frame)
+        turns.append(first.matrix_world.to_quaternion())
+    assert largest_turn(np.array(turns)) < 0.14
+    assert [point.co.x for point in curves_of(first)[0].keyframe_points] == [*range(1, 30, 4), 30]
+
+
+def test_it_plays_without_muster(tmp_path):
+    formation = marching()
+    formation.bake()
+    program = """
+        go(17)
+        units = [bpy.data.objects[f"Army {i}"] for i in range(12)]
+        result = world(units), len(instances(bpy.data.objects["Army"]))
+    """
+    poses, live = in_fresh_blender(save(tmp_path), program, with_muster=False)
+    close(poses, matrices(formation.sample([17])), 1e-4)
+    assert live == 0
+
+
+def test_baking_again_makes_no_copies_and_clearing_leaves_nothing():
+    formation = marching()
+    go(5)
+    clean = census()
+    formation.bake()
+    baked = census()
+    formation.bake(step=2)
+    assert census() == baked
+    select(formation.id_data)
+    bpy.ops.muster.clear_bake()
+    assert census() == clean
+    assert_live(formation)
+
+
+def test_the_users_own_work_survives_baking_again_and_clearing():
+    formation = marching()
+    objects = formation.bake()
+    follower = linked("Follower")
+    follower.constraints.new("COPY_LOCATION").target = objects[3]
+    guest = linked("Guest", collection=bpy.data.collections["Army Bake"])
+    objects = formation.bake()
+    assert follower.constraints[0].target == objects[3]
+    assert len(bpy.data.collections["Army Bake"].objects) == 13
+    formation.clear_bake()
+    assert list(bpy.data.collections["Army Bake"].objects) == [guest]
+
+
+def test_a_duplicate_does_not_own_the_bake():
+    formation = marching()
+    objects = formation.bake()
+    select(formation.id_data)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object.muster
+    assert_live(twin)
+    twin.bake(1, 2)
+    twin.clear_bake()
+    assert all(obj.users_collection for obj in objects)
+    assert len(shown(formation)) == 0
+
+
+def test_deleting_the_bake_brings_the_preview_back():
+    formation = marching()
+    objects = formation.bake()
+    go(2)
+    bpy.data.batch_remove([*objects, bpy.data.collections["Army Bake"]])
+    assert_live(formation)
+
+
+@pytest.mark.parametrize("steps", [3, 36])
+def test_a_cancelled_bake_keeps_the_previous_one(steps):
+    formation = marching()
+    objects = formation.bake()
+    before = census()
+    work = muster("api.baking").bake_as_set(formation.id_data)
+    for _ in range(steps):
+        next(work)
+    work.close()
+    assert census() == before
+    assert all(obj.animation_data.action for obj in objects)
+
+
+def test_models_of_a_collection_are_the_same_live_and_baked():
+    tall = box("Tall", scale=(1, 1, 3))
+    formation = new("A", count=40, unit=collection("Kit", box("Short"), tall, box("Wide")))
+    live = instances(formation.id_data)
+    objects = formation.bake(1, 1)
+    assert [obj.data.name for obj in objects] == [name for name, _ in live]
+    assert {name for name, _ in live} == {"Short", "Tall", "Wide"}
+    close(world(objects), [matrix for _, matrix in live])
+    assert not any(obj.animation_data for obj in objects)
+
+
+def test_children_come_along():
+    body = box("Body")
+    box("Hat", parent=body, location=(0, 0, 2))
+    first = marching(body).bake()[0]
+    go(9)
+    assert [child.name for child in first.children] == ["Army 0 Hat"]
+    close(world(first.children)[0, :3, 3], np.add(first.location, (0, 0, 2)))

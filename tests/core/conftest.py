@@ -1,0 +1,13 @@
+import importlib.util
+import sys
+
+from hypothesis import settings
+from measures import PROJECT
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+# The checkout is the package, whatever its folder is called.
+spec = importlib.util.spec_from_file_location("muster", PROJECT / "__init__.py")
+sys.modules["muster"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["muster"])

@@ -1,0 +1,158 @@
+"""Draws every panel and overlay for every kind, and uses the modal operators."""
+
+import tempfile
+
+import bpy
+from driving import (
+    drive,
+    in_viewport,
+    open_all_panels,
+    press,
+    redraw,
+    show_sidebar,
+    viewport,
+    wait_until,
+)
+from measures import close
+from scenes import (
+    assert_live,
+    box,
+    census,
+    covered_x,
+    curve,
+    go,
+    key,
+    linked,
+    muster,
+    new,
+    read_picture,
+    select,
+    tally,
+    top_camera,
+)
+
+runtime = muster("host.runtime")
+drawn = set()
+
+
+def watch_panels():
+    for cls in muster("panels").CLASSES:
+        if hasattr(cls, "bl_category"):
+            cls.append(lambda panel, _context: drawn.add(type(panel)))
+
+
+def every_panel():
+    with in_viewport():
+        bpy.ops.muster.add_formation()
+        formation = bpy.context.object.muster
+        for operator in (
+            bpy.ops.muster.add_cue,
+            bpy.ops.muster.add_behavior,
+            bpy.ops.muster.add_role,
+        ):
+            operator()
+        bpy.ops.muster.add_behavior(on_cue=True)
+    formation.set_route("path", curve=curve([(0, 0), (9, 9)]))
+    formation.set(facing="travel", show_numbers=True, show_assignment=True)
+    formation.cues[1].set(stagger=3)
+    formation.behaviors[0].set(falloff="random")
+    go(40)
+    yield 0.2
+    redraw()
+    batches = muster("overlays.drawing")._batches
+    assert len(batches[formation.id_data.session_uid][1]) == 4
+    viewport().spaces.active.overlay.show_overlays = False
+    redraw()
+    assert not batches
+    viewport().spaces.active.overlay.show_overlays = True
+    for item in (formation.cue_list[1], formation.behavior_list[0], formation.route_settings):
+        first = item.kind
+        for kind in (*item.REGISTRY, first):
+            item.kind = kind
+            yield 0.01
+            redraw()
+    assert drawn == {cls for cls in muster("panels").CLASSES if hasattr(cls, "bl_category")}
+    bpy.data.objects.remove(formation.id_data)
+
+
+def baking_and_escape():
+    formation = new("Big", count=2500)
+    formation.add_behavior("noise")
+    select(formation.id_data)
+    yield 0.2
+    long_action, before = muster("operators.base").LongAction, census()
+    with in_viewport():
+        bpy.ops.muster.bake("INVOKE_DEFAULT")
+    yield from wait_until(lambda: long_action.running)
+    redraw()
+    press("ESC")
+    yield from wait_until(lambda: not long_action.running)
+    assert census() == before
+    formation.cues[0].set(count=20)
+    with in_viewport():
+        bpy.ops.muster.bake("INVOKE_DEFAULT")
+    yield from wait_until(lambda: formation.bake_collection)
+    assert len(formation.bake_collection.objects) == 20
+    formation.clear_bake()
+    bpy.data.objects.remove(formation.id_data)
+
+
+def a_drag_does_not_wait_for_the_solver():
+    formation = new("Drag", count=4000)
+    formation.set(as_points=True)
+    formation.add_cue("ring", 1, 60)
+    select(formation.id_data)
+    go(30)
+    before = tally()
+    for columns in (20, 21, 22):
+        formation.cue_list[0].grid.columns = columns
+        bpy.context.view_layer.update()
+    assert runtime.pending() and tally()["assignment"] == before["assignment"]
+    redraw()
+    yield from wait_until(lambda: not runtime.pending())
+    assert tally()["assignment"] == before["assignment"] + 1
+    formation.set(as_points=False)
+    assert_live(formation)
+    bpy.data.objects.remove(formation.id_data)
+
+
+def rendering_from_the_window():
+    """Handlers run on the render's own thread here."""
+    formation = new("Runner", count=1, unit=box(size=(1, 1, 1), hide_render=True))
+    leader = linked("Leader", hide_render=True)
+    key(leader, "location", (0, (-6, 0, 0)), (6, (6, 0, 0)))
+    formation.id_data.constraints.new("COPY_LOCATION").target = leader
+    formation.set(facing="travel")
+    top_camera()
+    scene, folder = bpy.context.scene, tempfile.mkdtemp()
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+    scene.frame_start, scene.frame_end, scene.render.filepath = 2, 4, f"{folder}/"
+    bpy.context.preferences.view.render_display_type = "NONE"
+    yield 0.5
+    before = tally()
+    yield 0.5
+    assert tally() == before, "the preview keeps updating itself"
+    with in_viewport():
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    yield 0.2
+    yield from wait_until(lambda: not bpy.app.is_job_running("RENDER"))
+    for frame in (2, 3, 4):
+        close(covered_x(read_picture(f"{folder}/{frame:04}.png")), (2 * (frame - 3), 3), 0.3)
+    assert_live(formation)
+
+
+def tour():
+    open_all_panels()
+    watch_panels()
+    yield from show_sidebar()
+    for part in (
+        every_panel,
+        baking_and_escape,
+        a_drag_does_not_wait_for_the_solver,
+        rendering_from_the_window,
+    ):
+        print(part.__name__, flush=True)
+        yield from part()
+
+
+drive(tour())

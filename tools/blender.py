@@ -1,0 +1,161 @@
+"""Run Blender with Muster built and installed in a scratch profile."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from environment import CACHE, PROJECT, SetupError, as_root, need_programs, run, say
+
+OLDEST = (4, 3)
+# Debian's suites, and what each needs beside Blender.
+SUITES = {"trixie": [], "sid": ["python3-cattr", "python3-requests"]}
+_PACKAGES = [
+    "blender",
+    "python3-numpy",
+    "libgl1",
+    "libgl1-mesa-dri",
+    "libglx-mesa0",
+    "libegl1",
+    "libegl-mesa0",
+]
+
+
+def _version(program: str) -> tuple[int, ...]:
+    try:
+        output = subprocess.run(
+            [program, "--version"], capture_output=True, text=True, check=False
+        ).stdout
+    except OSError:
+        return ()
+    found = re.search(r"Blender (\d+)\.(\d+)", output)
+    return tuple(map(int, found.groups())) if found else ()
+
+
+def installed() -> str | None:
+    """$BLENDER, or else the first Blender on this machine that is new enough."""
+    if chosen := os.environ.get("BLENDER"):
+        if _version(chosen) < OLDEST:
+            raise SetupError(f"$BLENDER is {chosen}, which is not Blender 4.3 or later")
+        return chosen
+    windows = Path(os.environ.get("PROGRAMFILES", "C:/Program Files")) / "Blender Foundation"
+    candidates = [
+        shutil.which("blender"),
+        *sorted(Path("/Applications").glob("Blender*.app/Contents/MacOS/Blender")),
+        *sorted(windows.glob("*/blender.exe"), reverse=True),
+    ]
+    return next((str(c) for c in candidates if c and _version(str(c)) >= OLDEST), None)
+
+
+def debian_root(suite: str) -> Path:
+    """A private Debian tree with Blender in it. The host's own packages stay as they are."""
+    if not shutil.which("apt-get"):
+        raise SetupError("No Blender 4.3 or later was found. Install it, or set $BLENDER")
+    root = CACHE / f"debian-{suite}"
+    need_programs(bwrap="bubblewrap")
+    if not root.exists():
+        need_programs(mmdebstrap="mmdebstrap")
+        say(f"Installing Blender from Debian {suite} in {root} (about 1.3 GB)")
+        partial = root.with_name(f"{root.name}.partial")
+        CACHE.mkdir(parents=True, exist_ok=True)
+        run(as_root(["rm", "-rf", "--one-file-system", str(partial)]))
+        setting = subprocess.check_output(
+            ["apt-config", "dump", "Acquire::Check-Valid-Until"], text=True
+        )
+        options = [f"--aptopt={setting.strip()}"] if setting.strip() else []
+        include = f"--include={','.join(_PACKAGES + SUITES[suite])}"
+        run(
+            as_root(["mmdebstrap", *options, "--variant=apt", include, suite, str(partial)]),
+            quiet=True,
+        )
+        partial.rename(root)
+    return root
+
+
+def _sandboxed(root: Path, folders: Sequence[Path]) -> list[str]:
+    command = [
+        "bwrap",
+        "--die-with-parent",
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
+        "--ro-bind",
+        "/sys",
+        "/sys",
+    ]
+    for name in ("usr", "etc", "var", "bin", "lib", "lib64"):
+        command += ["--ro-bind-try", str(root / name), f"/{name}"]
+    for folder in dict.fromkeys(
+        (Path("/tmp"), Path(tempfile.gettempdir()), CACHE, PROJECT, *folders)
+    ):
+        command += ["--bind-try", str(folder), str(folder)]
+    return [*command, "--chdir", str(PROJECT), "--setenv", "PATH", "/usr/bin", "blender"]
+
+
+class Blender:
+    def __init__(self, program: list[str], profile: Path) -> None:
+        self._program = program
+        self.zip = profile / "muster.zip"
+        self._environment = {
+            # Another Python's settings would confuse Blender's own.
+            **{
+                name: value
+                for name, value in os.environ.items()
+                if not name.startswith(("PYTHON", "BLENDER_USER"))
+            },
+            "BLENDER_USER_RESOURCES": str(profile),
+            "MUSTER_ZIP": str(self.zip),
+        }
+
+    def run(self, *arguments: str | Path, display: bool = False, quiet: bool = False) -> int:
+        """With `display`, Linux gets a virtual screen, and other systems use their own."""
+        command = [*self._program, *map(str, arguments)]
+        environment = dict(self._environment)
+        if display and sys.platform == "linux":
+            need_programs(xvfb_run="xvfb", xauth="xauth")
+            command = [
+                "xvfb-run",
+                "--auto-servernum",
+                "--server-args=-screen 0 1920x1400x24",
+                *command,
+            ]
+            environment.pop("WAYLAND_DISPLAY", None)
+        output = subprocess.PIPE if quiet else None
+        done = subprocess.run(
+            command, env=environment, stdout=output, stderr=subprocess.STDOUT, check=False
+        )
+        if quiet and done.returncode:
+            print(done.stdout.decode(errors="replace")[-4000:])
+        return done.returncode
+
+    def script(self, path: Path, *arguments: str | Path, display: bool = False) -> int:
+        """Run a script in the background. An uncaught exception gives exit code 1."""
+        options = ("--background", "--python-exit-code", "1", "--python", path, "--")
+        return self.run(*options, *arguments, display=display)
+
+    def install_muster(self) -> None:
+        for step in (
+            ("build", "--source-dir", PROJECT, "--output-filepath", self.zip),
+            ("validate", self.zip),
+            ("install-file", "--repo", "user_default", "--enable", self.zip),
+        ):
+            if self.run("--command", "extension", *step, quiet=True):
+                raise SetupError(f"blender --command extension {step[0]} failed")
+
+
+@contextmanager
+def with_muster(suite: str | None = None, folders: Sequence[Path] = ()) -> Iterator[Blender]:
+    """`suite` asks for Debian's Blender of that suite. `folders` are those that it must see."""
+    program = None if suite else installed()
+    command = [program] if program else _sandboxed(debian_root(suite or "trixie"), folders)
+    with tempfile.TemporaryDirectory(prefix="muster-profile-") as profile:
+        say(f"Building Muster, and installing it in the scratch profile {profile}")
+        blender = Blender(command, Path(profile))
+        blender.install_muster()
+        yield blender
