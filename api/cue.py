@@ -31,7 +31,7 @@ class Cue(Listed):
             add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
         return self.behaviors[-1]
 
-    def _placed(self) -> tuple[Show, int]:
+    def placed(self) -> tuple[Show, int]:
         """The formation's show, and this cue's place in time."""
         index = self.index
         show = runtime.read(self._obj).show
@@ -41,14 +41,14 @@ class Cue(Listed):
     def count(self) -> int:
         """The number of slots, wherever it comes from."""
         with probe.session():
-            show, number = self._placed()
+            show, number = self.placed()
             return show.plan.lineup.slot_count(number)
 
     @property
     def start_frame(self) -> float | None:
         """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
         with probe.session():
-            show, number = self._placed()
+            show, number = self.placed()
         start = show.plan.lineup.starts[number]
         return start if abs(start) < float("inf") else None
 
@@ -74,7 +74,7 @@ class Cue(Listed):
     def pin(self, unit: int | str, slot: int) -> None:
         """Give a unit, by number or name, this slot, whatever the matching would do."""
         with probe.session():
-            show, number = self._placed()
+            show, number = self.placed()
             unit = self._unit("unit", unit, show)
             slot = _index("slot", slot, show.plan.lineup.slot_count(number))
         pins, swaps = self._item().pin_list, self._item().swap_list
@@ -90,7 +90,7 @@ class Cue(Listed):
     def swap(self, a: int | str, b: int | str) -> None:
         """Let two units, by number or name, trade their slots in this cue."""
         with probe.session():
-            show = self._placed()[0]
+            show = self.placed()[0]
             self._append("swap_list", self._unit("a", a, show), self._unit("b", b, show))
 
     @property

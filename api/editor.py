@@ -11,15 +11,19 @@ def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
         add_item(edit, owner, noun, values)
 
 
-def add_cue(formation: Any, layout: str) -> None:
-    """At the playhead, or else a second after the last morph has ended."""
+def next_morph(formation: Any) -> tuple[float, float]:
+    """A start and duration: at the playhead, or else a second after the last morph has ended."""
     scene = runtime.scene_of(formation.id_data)
     second = round(scene.render.fps / scene.render.fps_base)
     ends = [cue.start + cue.duration for cue in formation.cue_list[1:]]
     free = max(ends, default=scene.frame_start)
-    start = scene.frame_current if scene.frame_current > free else free + second
+    return scene.frame_current if scene.frame_current > free else free + second, 2 * second
+
+
+def add_cue(formation: Any, layout: str) -> None:
+    start, duration = next_morph(formation)
     values = {"reuse": "home"} if layout == "home" else {"layout": layout}
-    add_unfinished(formation, "cue", start=start, duration=2 * second, **values)
+    add_unfinished(formation, "cue", start=start, duration=duration, **values)
 
 
 def add_role(formation: Any) -> None:

@@ -12,7 +12,7 @@ from ..core.show import Sample
 from ..core.work import finish
 from ..host import lists, probe, runtime, store
 from ..host.baking import records
-from . import baking
+from . import baking, slots
 from .changes import change
 from .cue import Cue
 from .handles import Behavior, Role, Route, add_item, handles, key_values, set_values
@@ -93,6 +93,14 @@ class FormationVerbs:
         index = next(later, last) if cues[last].trigger == "frame" else last
         lists.move(self, "cue", last, index)
         return self.cues[index]
+
+    def add_cue_from(
+        self, sources: Any, start: float, duration: float = 48, **settings: Any
+    ) -> Cue:
+        """Add a custom cue whose slots are at these objects, or these points in the world."""
+        arrival = start + duration if all(map(validation.is_number, (start, duration))) else 0
+        points = slots.local_points(self.id_data, sources, arrival)
+        return self.add_cue("custom", start, duration, points=points, **settings)
 
     def add_behavior(self, kind: str, **settings: Any) -> Behavior:
         """Add a behavior that acts on the whole formation, after the morph."""

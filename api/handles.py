@@ -91,6 +91,11 @@ class Handle:
         """`steps` has the list and the uid of the item, after those of its owner."""
         vars(self).update(_obj=obj, _steps=steps)
 
+    @property
+    def id_data(self) -> Any:
+        """The formation's object."""
+        return self._obj
+
     def _locate(self) -> tuple[Any, str, int]:
         if is_removed(self._obj):
             raise MusterError("The formation has been deleted")
@@ -156,6 +161,11 @@ class Listed(Handle):
     @property
     def name(self) -> str:
         return display_name(self._item())
+
+    @property
+    def uid(self) -> int:
+        """A number that stays with it."""
+        return self._steps[-1][1]
 
     @property
     def index(self) -> int:

@@ -87,3 +87,18 @@ def inverse(permutation: Array) -> Array:
     result = np.empty(len(permutation), np.intp)
     result[permutation] = np.arange(len(permutation))
     return result
+
+
+def apportion(total: int, weights: Array) -> Array:
+    """Whole numbers in proportion to the weights, that add up to `total`."""
+    exact = total * weights / weights.sum()
+    counts = np.floor(exact + 1e-9).astype(int)
+    neediest = np.argsort(np.round(counts - exact, 9), kind="stable")
+    counts[neediest[: total - counts.sum()]] += 1
+    return counts
+
+
+def places_in_runs(sizes: Array) -> tuple[Array, Array]:
+    """For runs of these sizes laid end to end: each element's run, and its place in it."""
+    run = np.repeat(np.arange(len(sizes)), sizes)
+    return run, np.arange(len(run)) - (np.cumsum(sizes) - sizes)[run]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .arrays import Array, columns
+from .arrays import Array, columns, normalized
 from .geometry import quaternions
-from .geometry.trail import Trail
+from .geometry.trail import Trail, interpolate
 from .geometry.transform import Transform
 from .poses import Poses
 from .signals import Signal
@@ -29,6 +29,20 @@ class Course:
     def place(self, poses: Poses, frame: float) -> Poses:
         """From the formation's own space to the world."""
         return poses.transformed(self.anchor(frame))
+
+    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
+        """Local poses that put each unit where it stood on its own, earlier frame.
+
+        `knots` are rising frames that cover those, and end on the present one.
+        """
+        anchors = [self.anchor(knot) for knot in knots.tolist()]
+        now = anchors[-1]
+        shifts = now.inverted.apply(np.array([anchor.position for anchor in anchors]))
+        turns = quaternions.continuous(np.concatenate([anchor.rotation for anchor in anchors]))
+        turns = quaternions.multiply(quaternions.conjugate(turns[-1:]), turns)
+        both = interpolate(knots, np.asfortranarray(np.c_[shifts, turns]), frames)
+        turned = poses.turned(normalized(both[:, 3:]), np.zeros(3))
+        return turned.moved(turned.positions + both[:, :3])
 
     def line(self, frame: float) -> Array | None:
         """The route, to draw."""
@@ -63,6 +77,13 @@ class TrailCourse(Course):
             positions=trail.positions(distances) + beside,
             rotations=quaternions.multiply(rotations, poses.rotations),
         )
+
+    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
+        if not self.snake:
+            return super().lagged(poses, knots, frames)
+        distances = np.array([self.distance(knot) for knot in knots.tolist()])
+        behind = distances[-1] - np.interp(frames, knots, distances)
+        return poses.moved(poses.positions + columns(0, behind, 0))
 
     def line(self, frame: float) -> Array | None:
         return self.trail(frame).line

@@ -49,3 +49,8 @@ def falloff_of(plan: Plan, index: int, frame: float, cue_index: int | None = Non
         return None
     moment = plan.moment(frame, cues)
     return stack.strength(index, stack.apply(poses, moment, cues, upto=index), moment)
+
+
+def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
+    stage = plan.lineup.stages[plan.lineup.order.index(cue_index)]
+    return in_world(plan, stage.slots(frame).positions, frame)

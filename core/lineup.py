@@ -210,7 +210,7 @@ class Lineup:
             )
         slot_count = self.slot_count(number)
         places = self.places(number, frame)
-        if not slot_count and cue.shared["spare"] == "hide":
+        if not slot_count and (cue.shared["spare"] == "hide" or not moves.any()):
             places = places[:0]
         caster = Caster(cue, places, slot_count, moves, self.arrivals(number) if number else None)
         return (yield from caster.cast(self.snapshot.roles, self.role_of, self.matcher))

@@ -25,8 +25,11 @@ class Rate:
     def _cycles_at(self, frame: float) -> float:
         return self.signal.integral(self.clock.start, frame) / (self.clock.fps * self.period)
 
-    def cycles(self, multiple: Any = 1.0, frame: float | None = None) -> Any:
-        """The cycles of `multiple` times this rate, stretched to a whole number in each loop."""
+    def cycles(self, multiple: Any = 1.0, least: Any = 1, frame: float | None = None) -> Any:
+        """The cycles of `multiple` times this rate.
+
+        In a loop they are stretched to a whole number, of at least `least`.
+        """
         frame = self.frame if frame is None else frame
         if not self.loop:
             return self._cycles_at(frame) * multiple
@@ -36,7 +39,9 @@ class Rate:
         if abs(natural) < 1e-9:
             return done * multiple
         per_lap = natural * multiple
-        return (laps + done / natural) * np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), 1)
+        return (
+            (laps + done / natural) * np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), least)
+        )
 
 
 @dataclass(frozen=True)
@@ -70,15 +75,20 @@ class Moment:
     def radius(self) -> float:
         return max(sum(share * slots.radius for share, slots in self.layouts), 1e-6)
 
-    def laps(self, rate: Rate, multiple: Any = 1.0) -> Any:
+    def extent(self, axis: int) -> float:
+        return max(
+            sum(share * slots.extents[axis] for share, slots in self.layouts), 0.1 * self.radius
+        )
+
+    def laps(self, rate: Rate, multiple: Any = 1.0, least: Any = 1) -> Any:
         """Weighted cycles of a motion that goes round.
 
         Scaling all the laps made so far by a fading weight would spin them all back. So the whole
         laps from before the fade, which change nothing, are left out.
         """
         multiple = multiple * self.steady_weight
-        laps = rate.cycles(multiple)
+        laps = rate.cycles(multiple, least)
         fade = self.weight / self.steady_weight
         if fade == 1:
             return laps
-        return fade * (laps - np.rint(rate.cycles(multiple, self.settled_frame())))
+        return fade * (laps - np.rint(rate.cycles(multiple, least, self.settled_frame())))

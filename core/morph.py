@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, columns, dots, lerp, normalized, spread, take
+from .arrays import UP, Array, columns, dots, lerp, normalized, spread, take
 from .cache import SHAPES
 from .easing import ease
 from .geometry import quaternions
@@ -65,7 +65,7 @@ def _slot_rotations(slots: Slots, facing: str) -> Array:
         return quaternions.looking(outward if facing == "outward" else -outward)
     if facing == "slot" and slots.directions is not None:
         return quaternions.looking(slots.directions)
-    return IDENTITY
+    return IDENTITY if slots.ups is None else quaternions.between(UP, slots.ups)
 
 
 def in_play(lineup: Lineup, frame: float) -> list[tuple[int, Any]]:

@@ -48,6 +48,8 @@ class Param:
     # The parameter has an effect only while these others have one of these values.
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     optional: bool = False
+    # Data that goes with another parameter, and has no row in a panel.
+    hidden: bool = False
 
     def named(self, name: str) -> "Param":
         return replace(self, name=name, label=self.label or title(name))
@@ -137,7 +139,7 @@ def color(default: tuple[float, float, float, float], tip: str, **more: Any) -> 
 
 
 def points(tip: str, **more: Any) -> Any:
-    return Param("points", (), tip, **more)
+    return Param("points", (), tip, hidden=True, **more)
 
 
 def file(type: str, tip: str, **more: Any) -> Any:

@@ -1,11 +1,18 @@
 """What a layout returns."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from .arrays import Array, lengths, take
+from .assignment import shape_of
+from .cache import SHAPES
+from .digest import digest
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,8 @@ class Slots:
     colors: Array | None = None
     # The normal or tangent that Slot facing follows.
     directions: Array | None = None
+    # The way up for a unit that stands on the slot.
+    ups: Array | None = None
     names: Array | None = None
     # For each slot, the run of consecutive slots that it is part of: a ring, a row, a stroke.
     strands: Array | None = None
@@ -40,6 +49,18 @@ class Slots:
         """The distance from the middle to the farthest slot."""
         return float(lengths(self.positions - self.middle).max(initial=0.0))
 
+    @cached_property
+    def extents(self) -> Array:
+        return np.ptp(self.positions, axis=0) if len(self) else np.zeros(3)
+
+    @cached_property
+    def _shape_key(self) -> str:
+        return digest(shape_of(self.positions), self.strands)
+
+    def derived(self, name: Hashable, make: Callable[[], T]) -> T:
+        """Something that depends on the slots' shape alone, worked out once for all sizes of it."""
+        return SHAPES.get((name, self._shape_key), make)
+
     def subset(self, index: Array) -> "Slots":
         def pick(rows: Array | None) -> Array | None:
             return None if rows is None else rows[index]
@@ -48,6 +69,7 @@ class Slots:
             take(self.positions, index) if len(self) > 1 else self.positions[index],
             pick(self.colors),
             pick(self.directions),
+            pick(self.ups),
             pick(self.names),
             pick(self.strands),
             self.binding and (self.binding[0][index], self.binding[1][index]),

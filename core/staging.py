@@ -42,6 +42,10 @@ class Stage:
     def slots(self, frame: float) -> Slots:
         return self._staged(frame)[2]
 
+    def unarranged(self, frame: float) -> Slots:
+        """The slots before this cue's offset, rotation and other settings."""
+        return self._base.slots(frame) if self._base else self._laid(frame)[1]
+
     def _staged(self, frame: float) -> tuple[float, str, Slots]:
         if self._last is None or not (self.static or self._last[0] == frame):
             source_key, source = self._base._staged(frame)[1:] if self._base else self._laid(frame)
@@ -99,15 +103,17 @@ def arranged(slots: Slots, cue: Mapping[str, Any], key: str) -> Slots:
     def placed(points: Array) -> Array:
         return quaternions.rotate(rotation, points * scale) + cue["offset"]
 
+    def turned(vectors: Array | None) -> Array | None:
+        return None if vectors is None else quaternions.rotate(rotation, vectors)
+
     positions = placed(positions)
     return replace(
         slots,
         positions=positions,
         pivot=placed(slots.pivot[None])[0],
         colors=_colors(slots, positions, cue),
-        directions=None
-        if slots.directions is None
-        else quaternions.rotate(rotation, slots.directions),
+        directions=turned(slots.directions),
+        ups=turned(slots.ups),
     )
 
 

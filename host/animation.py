@@ -167,7 +167,7 @@ def rotation_of(mode: str, values: Any) -> Any:
         return Quaternion(values).normalized()
     if mode == "AXIS_ANGLE":
         return Quaternion(values[1:], values[0])
-    return Euler(values, mode).to_quaternion()  # type: ignore[arg-type]
+    return Euler(values, mode).to_quaternion()
 
 
 def combined(function: Callable[..., Any], *signals: Signal) -> Signal:

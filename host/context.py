@@ -23,3 +23,9 @@ def select_only(context: Any, obj: Any) -> None:
     if context.view_layer.objects.get(obj.name) == obj:
         obj.select_set(True)
         context.view_layer.objects.active = obj
+
+
+def edited_slots(context: Any) -> Any:
+    """The formation object whose slots the active mesh stands for, or None."""
+    obj = getattr(context, "object", None)
+    return obj.muster.slots_of if obj and obj.is_property_set("muster") else None

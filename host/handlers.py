@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from ..core.cache import SHAPES, SOLUTIONS
 from ..core.errors import MusterError
 from ..core.work import finish
-from . import probe, runtime, vault
+from . import probe, references, runtime, vault
 from .scratch import is_scratch
 
 
@@ -71,6 +71,9 @@ def _saving(*_: Any) -> None:
         return
     with probe.session():
         for live in runtime.lives():
+            for block in live.reader.watched.values() if live.reader else ():
+                if isinstance(block, bpy.types.Image) and not references.is_removed(block):
+                    references.pack(block)
             if live.obj.is_editable and live.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):

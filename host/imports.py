@@ -7,10 +7,13 @@ import bpy
 from ..core.arrays import Array
 from ..core.formats.files import read_bytes
 from ..core.formats.points import read_points
+from .artwork import read_svg
+
+_READERS = {"table": read_points, "svg": read_svg}
 
 
 def read(file_type: str, path: str) -> dict[str, Array]:
     if not path:
         return {}
     full = Path(bpy.path.abspath(path)).expanduser()
-    return read_points(read_bytes(full), full.name)
+    return _READERS[file_type](read_bytes(full), full.name)

@@ -12,7 +12,7 @@ from ..core.matching import DraftMatcher, Matcher
 from ..core.poses import ONE
 from ..core.show import Frame, Show
 from ..core.work import Progress, Work, advance, finish
-from . import dependencies, instancer, snapshots, vault
+from . import dependencies, instancer, probe, snapshots, vault
 from .baking import records
 from .models import Model
 from .points import PointWriter
@@ -122,6 +122,7 @@ class Live:
         if obj.data.users - obj.data.use_fake_user > 1 and obj.is_editable and obj.data.is_editable:
             # A linked duplicate would write into the original's points.
             obj.data = obj.data.copy()
+        probe.distrust_handler()
         reader = Reader(clock_of(scene), edit_frame, self._untouched_sources(scene, touched))
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
         self.reader = reader

@@ -13,7 +13,7 @@ _FACES = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2)]
 
 def marker() -> Any:
     """The marker object. It is in no scene."""
-    found = bpy.data.objects.get((_NAME, None))  # type: ignore[arg-type]
+    found = bpy.data.objects.get((_NAME, None))
     if found:
         return found
     mesh = bpy.data.meshes.new("Muster Marker")
@@ -25,7 +25,7 @@ def marker() -> Any:
 
 def color_material() -> Any:
     """A material that shows each unit's color, live and baked."""
-    found = bpy.data.materials.get(("Muster Color", None))  # type: ignore[arg-type]
+    found = bpy.data.materials.get(("Muster Color", None))
     if found:
         return found
     material = bpy.data.materials.new("Muster Color")

@@ -88,6 +88,12 @@ def session(depsgraph: Any = None, frame: float = 0.0) -> Iterator[None]:
             _probe = _current = None
 
 
+def distrust_handler() -> None:
+    """What the handler's depsgraph was not yet told to evaluate may be stale in it."""
+    global _current
+    _current = None
+
+
 def in_session() -> bool:
     return _probe is not None
 

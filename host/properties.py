@@ -104,6 +104,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         version=hidden(props.IntProperty),
         last_uid=hidden(props.IntProperty),
         route_settings=props.PointerProperty(type=route),
+        # Set on the mesh that stands in for a cue's slots while they are edited.
+        slots_of=_pointer(types.Object),
         vault=_pointer(types.Mesh),
         bake_collection=_pointer(types.Collection),
         **_listed("cue", cue),

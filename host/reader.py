@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.digest import digest
+from ..core.errors import MusterError
 from ..core.params import FILES, REFERENCES, Param
 from ..core.signals import Clock, Constant, Signal, Values
-from . import dependencies, probe, references, shapes, store
+from . import artwork, dependencies, probe, references, shapes, store
 from .animation import Channels, Probed, combined
 
 
@@ -75,7 +76,7 @@ class Reader:
         for name, param in params.items():
             if param.type in REFERENCES:
                 block = self.pointer(holder, param, label)
-                values[name] = block and self._referenced(holder, param, block)
+                values[name] = self._referenced(holder, param, block, label)
             elif param.type in FILES:
                 values[name] = store.content(holder, param)
             else:
@@ -102,7 +103,19 @@ class Reader:
             return None
         return block
 
-    def _referenced(self, holder: Any, param: Param, block: Any) -> Any:
+    def _referenced(self, holder: Any, param: Param, block: Any, label: str) -> Any:
+        if param.type == "font":
+            return artwork.Typeface(block)
+        if block is None:
+            return None
+        if param.type == "image":
+            try:
+                return artwork.read_picture(block)
+            except MusterError as error:
+                self.problems.append(Problem("missing_reference", f"{label}: {error}"))
+                return None
+        if param.type == "mesh":
+            return self.mesh(block, getattr(holder, "vertex_group", ""))
         return self.curve(block) if param.type == "curve" else self.matrix(block)
 
     def _kept(
@@ -150,6 +163,8 @@ class Reader:
     def shape(self, obj: Any, key: tuple[Any, ...], read: Callable[[Any], Any]) -> Signal:
         """An object's geometry in the world. `read` takes the original or evaluated object."""
         clock = self.clock
+        # Blender must evaluate a mesh that is in Edit Mode, and anything else to make it a mesh.
+        stored_type = "CURVE" if key[0] == "curve" else "MESH" if obj.mode != "EDIT" else ""
 
         @lru_cache(maxsize=4)
         def evaluated(frame: float) -> Any:
@@ -160,9 +175,7 @@ class Reader:
             if moves:
                 frames = np.arange(clock.start, clock.end + 1).tolist()
                 return Signal(evaluated, lambda: digest([evaluated(frame).key for frame in frames]))
-            as_stored = (
-                obj.type in ("MESH", "CURVE") and not obj.modifiers and not obj.data.shape_keys
-            )
+            as_stored = obj.type == stored_type and not obj.modifiers and not obj.data.shape_keys
             return Constant(read(obj) if as_stored else evaluated(clock.start))
 
         local = self._kept(key, obj, True, make)
@@ -176,3 +189,6 @@ class Reader:
             return shapes.read_curve(source.data)
 
         return self.shape(obj, ("curve",), read)
+
+    def mesh(self, obj: Any, vertex_group: str = "") -> Signal:
+        return self.shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))

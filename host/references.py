@@ -87,8 +87,16 @@ def remember(holder: Any, param: Param) -> None:
     block = getattr(holder, param.name)
     setattr(holder, f"{param.name}_was", block.name if block else "")
     setattr(holder, f"{param.name}_was_in", _scene_token(block))
-    is_loose = param.type in _LOADERS and block and not block.packed_file
-    if is_loose and os.path.isfile(bpy.path.abspath(block.filepath, library=block.library)):
+    if param.type in _LOADERS and block:
+        pack(block)
+
+
+def pack(block: Any) -> None:
+    """Store a font or image in the .blend, with any painting that was done on it."""
+    on_disk = os.path.isfile(bpy.path.abspath(block.filepath, library=block.library))
+    if block.is_editable and (
+        getattr(block, "is_dirty", False) or (on_disk and not block.packed_file)
+    ):
         block.pack()
 
 
@@ -102,6 +110,11 @@ def trouble(holder: Any, param: Param) -> str:
         return "" if param.optional else f"pick {REFERENCES[param.type]} as the {what}"
     if block.is_missing:
         return f"the {what} {block.name!r} is missing from the library {block.library.filepath}"
+    is_file = (
+        param.type in _LOADERS and block.filepath not in ("", "<builtin>") and not block.packed_file
+    )
+    if is_file and not os.path.isfile(bpy.path.abspath(block.filepath, library=block.library)):
+        return f"the file {block.filepath!r} of the {what} is missing"
     if was_unlinked(block, getattr(holder, f"{param.name}_was_in")):
         return f"the {what} {block.name!r} has been deleted. Pick another"
     return ""

@@ -2,9 +2,10 @@
 
 import bpy
 
-from . import baking, formation, items, menus, waiting
+from . import baking, formation, items, menus, picking, slots, waiting
 
-_CLASSES = (*formation.CLASSES, *items.CLASSES, *baking.CLASSES, *waiting.CLASSES, *menus.CLASSES)
+_MODULES = (formation, items, slots, picking, baking, waiting, menus)
+_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
 def register() -> None:

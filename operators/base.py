@@ -100,3 +100,58 @@ class LongAction(FormationAction):
 def _redraw(context: Any) -> None:
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
+
+
+class ViewportTool:
+    """Waits for clicks in the viewport, while the view can still be moved."""
+
+    # Whether leaving with Esc keeps what was done so far, as one undo step.
+    changed = False
+
+    def start(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def clicked(self, context: Any, event: Any, mouse: tuple[int, int]) -> Any:
+        raise NotImplementedError
+
+    def stop(self, context: Any) -> None:
+        """Called when the tool ends, in any way."""
+
+    def prompt(self, context: Any, text: str) -> None:
+        context.workspace.status_text_set(f"{text}. Esc ends")
+        _redraw(context)
+
+    def invoke(self: Any, context: Any, event: Any) -> Any:
+        if context.area is None or context.area.type != "VIEW_3D":
+            self.report({"ERROR"}, "Use this in the 3D viewport")
+            return {"CANCELLED"}
+        try:
+            self.start(context)
+        except MusterError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        context.window.cursor_modal_set("CROSSHAIR")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        if event.type in ("ESC", "RIGHTMOUSE", "RET"):
+            result = {"FINISHED"} if self.changed else {"CANCELLED"}
+        elif event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
+            # The button that started the tool is in the sidebar, which is another region.
+            region = next(each for each in context.area.regions if each.type == "WINDOW")
+            with context.temp_override(region=region):
+                result = self.clicked(
+                    context, event, (event.mouse_x - region.x, event.mouse_y - region.y)
+                )
+        else:
+            moves_view = event.type.startswith(
+                ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")
+            )
+            return {"PASS_THROUGH"} if moves_view or event.alt else {"RUNNING_MODAL"}
+        if result != {"RUNNING_MODAL"}:
+            self.stop(context)
+            context.window.cursor_modal_restore()
+            context.workspace.status_text_set(None)
+        _redraw(context)
+        return result

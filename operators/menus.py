@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from ..host.context import edited_slots
+
 
 class MUSTER_MT_object(bpy.types.Menu):
     """Edit the active formation"""
@@ -22,7 +24,11 @@ class MUSTER_MT_object(bpy.types.Menu):
                 layout.operator(f"muster.{name}")
 
 
-_OBJECT_MENU = (("reload", "upright"), ("bake", "clear_bake"))
+_OBJECT_MENU = (
+    ("edit_slots", "cue_from_selection", "reload", "upright"),
+    ("pin", "swap", "clear_pins"),
+    ("bake", "clear_bake"),
+)
 
 
 def _add_entry(menu: Any, context: Any) -> None:
@@ -33,5 +39,16 @@ def _object_entry(menu: Any, context: Any) -> None:
     menu.layout.menu("MUSTER_MT_object")
 
 
+def _vertex_entry(menu: Any, context: Any) -> None:
+    menu.layout.separator()
+    menu.layout.operator(
+        "muster.finish_slots" if edited_slots(context) else "muster.cue_from_selection"
+    )
+
+
 CLASSES = (MUSTER_MT_object,)
-ENTRIES = (("VIEW3D_MT_add", _add_entry), ("VIEW3D_MT_object", _object_entry))
+ENTRIES = (
+    ("VIEW3D_MT_add", _add_entry),
+    ("VIEW3D_MT_object", _object_entry),
+    ("VIEW3D_MT_edit_mesh_vertices", _vertex_entry),
+)

@@ -15,7 +15,7 @@ from ..core.arrays import Array, spread
 from ..core.errors import MusterError
 from ..host import runtime
 from ..host.live import Live
-from . import sketch
+from . import highlights, sketch
 
 _MOST_NUMBERS = 400
 
@@ -25,6 +25,7 @@ _batches: dict[int, tuple[Any, list[tuple[Any, float]]]] = {}
 
 def forget() -> None:
     _batches.clear()
+    highlights.clear()
 
 
 def _selected(context: Any) -> Iterator[Live]:
@@ -54,7 +55,7 @@ def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
         formation.active_behavior,
         [c.active_behavior for c in formation.cue_list],
     )
-    source = (live.serial, live.frame, selection)
+    source = (live.serial, live.frame, selection, highlights.of(live.obj))
     if uid not in _batches or _batches[uid][0] != source:
         assert live.shown is not None and live.frame is not None
         try:
@@ -77,7 +78,7 @@ def draw_lines() -> None:
     gpu.state.blend_set("ALPHA")
     for live in lives:
         for batch, width in _batches_of(live, shader):
-            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("viewportSize", (context.region.width, context.region.height))
             shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
             batch.draw(shader)
     gpu.state.blend_set("NONE")

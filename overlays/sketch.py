@@ -9,12 +9,14 @@ from ..core import inspection
 from ..core.arrays import TAU, Array, spread, take
 from ..core.geometry import quaternions
 from ..core.show import Show
+from . import highlights
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST = 2000
 
 _SLOT = np.array([0.25, 0.75, 1.0, 0.8])
 _AFFECTED = np.array([1.0, 0.25, 0.55, 1.0])
+_MARKED = (1.0, 0.95, 0.2, 1.0)
 _ANCHOR = (1.0, 1.0, 1.0, 1.0)
 _ROUTE = (0.35, 1.0, 0.5, 0.9)
 _WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
@@ -62,6 +64,14 @@ def stamped(shape: Array, positions: Array, rotations: Array) -> Array:
     return (turned + np.repeat(positions, len(corners), axis=0)).reshape(-1, 2, 3)
 
 
+def marks(positions: Array, radius: float, color: Any) -> Lines:
+    """A ball of three rings around each position."""
+    ball = np.concatenate([np.roll(RING, turn, axis=2) for turn in range(3)]) * max(
+        2.2 * radius, 0.1
+    )
+    return Lines(stamped(ball, positions[:MOST], quaternions.IDENTITY), color, 2.5)
+
+
 def sketch(formation: Any, show: Show, frame: float, units: Any) -> Iterator[Lines]:
     """`units` is the frame's poses, where the preview has them."""
     course = show.plan.course
@@ -72,6 +82,8 @@ def sketch(formation: Any, show: Show, frame: float, units: Any) -> Iterator[Lin
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
     if formation.show_slots and units and show.count:
         yield _slots(formation, show, frame, units)
+    if units and (marked := [u for u in highlights.of(formation.id_data) if u < show.count]):
+        yield marks(units.positions[marked], formation.unit_radius, _MARKED)
     if formation.show_anchor:
         anchor = course.anchor(frame)
         lineup = show.plan.lineup

@@ -49,13 +49,18 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             layout.prop(cue, "kind")
             _count(layout, cue, index, _lineup(live))
             widgets.kind_rows(layout, cue)
+        row = layout.row(align=True)
+        row.operator("muster.edit_slots", icon="EDITMODE_HLT")
+        row.operator("muster.upright", icon="AXIS_FRONT")
         if index:
             layout.separator()
             widgets.rows(layout, cue, (*_TRIGGERS, "duration", "easing"))
         if body := widgets.section(layout, "Placement"):
-            widgets.rows(body, cue, ("offset", "rotation"))
-            body.operator("muster.upright", icon="AXIS_FRONT")
-            widgets.rows(body, cue, ("scale", "min_spacing", "jitter", "cue_seed", "facing"))
+            widgets.rows(
+                body,
+                cue,
+                ("offset", "rotation", "scale", "min_spacing", "jitter", "cue_seed", "facing"),
+            )
         if index and (body := widgets.section(layout, "Morph")):
             order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
             widgets.rows(body, cue, ("stagger", *order, "lift", "bow"))
@@ -88,6 +93,16 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
         roles = ("roles",) if formation.role_list or cue.roles else ()
         widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched, *roles))
     widgets.rows(layout, cue, ("spare",))
+    row = layout.row(align=True)
+    row.operator("muster.pin", text="Pin", icon="PINNED")
+    row.operator("muster.swap", text="Swap", icon="ARROW_LEFTRIGHT")
+    if cue.pin_list or cue.swap_list:
+        row.operator("muster.clear_pins", text="", icon="X")
+        column = layout.column(align=True)
+        for pin in cue.pin_list[:8]:
+            widgets.figure(column, f"Unit {pin.first}", f"in slot {pin.second}")
+        for swap in cue.swap_list[:8]:
+            widgets.figure(column, f"Unit {swap.first}", f"swaps with {swap.second}")
 
 
 CLASSES = (MUSTER_UL_cues, MUSTER_PT_cues)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..host import instancer, runtime
-from ..host.context import active_formation
+from ..host.context import active_formation, edited_slots
 from ..host.live import Live
 from . import widgets
 
@@ -13,6 +13,14 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
 
     def draw(self, context: Any) -> None:
         layout, formation = self.body(), active_formation(context)
+        if edited_slots(context):
+            widgets.message(
+                layout, "Each vertex is a slot. Move, duplicate and delete them", "INFO"
+            )
+            row = layout.row(align=True)
+            row.operator("muster.finish_slots", text="Done", icon="CHECKMARK")
+            row.operator("muster.finish_slots", text="Cancel", icon="X").keep = False
+            return
         if formation is None:
             _start_page(layout, context)
             return

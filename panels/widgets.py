@@ -63,7 +63,7 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
     column = layout.column()
     for name in holder.PARAMS if names is None else names:
         param = holder.PARAMS[name]
-        if param.type == "points" or not param.applies(lambda other: getattr(holder, other)):
+        if param.hidden or not param.applies(lambda other: getattr(holder, other)):
             continue
         if param.type in ("font", "image"):
             column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)

@@ -24,12 +24,12 @@ class StubImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         # The stubs use newer syntax than Python 3.11 can parse.
         text = Path(module.__spec__.origin).read_text("utf-8")
         for keyword, name in re.findall(r"^(class |def |)(\w+)[(:\[]", text, re.MULTILINE):
-            value = {
-                "class ": type(name, (), {}),
-                "def ": lambda first=None, *_, **__: first,
-                "": (),
-            }
-            setattr(module, name, value[keyword])
+            if keyword == "class ":
+                setattr(module, name, type(name, (), {}))
+            else:
+                setattr(
+                    module, name, () if name == "version" else lambda first=None, *_, **__: first
+                )
         module.__getattr__ = lambda name: self._child(module, name)
 
     def _child(self, module, name):

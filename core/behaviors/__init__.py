@@ -3,6 +3,6 @@
 A behavior scales its effect by `moment.weight`. The stack adds the falloff.
 """
 
-from . import fields, turning, waves
+from . import deform, effectors, fields, trading, turning, waves
 
-__all__ = ["fields", "turning", "waves"]
+__all__ = ["deform", "effectors", "fields", "trading", "turning", "waves"]

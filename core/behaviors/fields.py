@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import params as p
 from .. import seeded
-from ..arrays import Array, sine
+from ..arrays import TAU, UP, Array, columns, cross, dots, normalized, sine
 from ..cache import SHAPES
 from ..geometry import quaternions
 from ..moment import Moment, Rate
@@ -66,3 +66,35 @@ def _nodes(low: Array, shape: Array, cycles: Array, seed: int) -> Array:
     x, y, z = ((start + np.arange(size)) % _PERIOD for start, size in zip(low, shape, strict=True))
     index = ((x[:, None, None] * _PERIOD + y[:, None]) * _PERIOD + z).ravel()
     return sine(phases.take(index, axis=1) + cycles.take(paces.take(index, axis=1)))
+
+
+_WAVES = 8
+
+
+@BEHAVIORS(6, group=_GROUP)
+def flow(
+    poses: Poses,
+    moment: Moment,
+    *,
+    amplitude: float = p.distance(0.6, "Usual distance that a unit is carried"),
+    size: float = p.size(12, "Width of the eddies"),
+    frequency: Rate = p.rate(0.25, "Swings per second"),
+    flat: bool = p.toggle(False, "Stay in the ground plane"),
+    seed: int = p.seed(),
+) -> Poses:
+    """Carry the units on eddies that neither bunch nor spread them."""
+    random = seeded.uniform(seed, _WAVES, 4)
+    heading = TAU * (np.arange(_WAVES) + random[:, 0]) / _WAVES
+    runs = normalized(columns(np.cos(heading), np.sin(heading), 0 if flat else random[:, 1] - 0.5))
+    # A wave that moves things across the way that it runs has no divergence.
+    level = normalized(cross(runs, UP))
+    tilt = (0 if flat else 1.2) * (2 * random[:, 2:3] - 1)
+    pushes = level * np.cos(tilt) + cross(runs, level) * np.sin(tilt)
+    phases = random[:, 3] + frequency.cycles(np.resize(_PACES, _WAVES))
+    crests = runs * (np.linspace(0.7, 1.4, _WAVES) / size)[seeded.shuffled(seed, _WAVES), None]
+    shift = np.zeros((3, len(poses.positions)), np.float32)
+    for crest, phase, push in zip(crests, phases, pushes.astype(np.float32), strict=True):
+        shift += push[:, None] * sine(dots(poses.positions, crest) + phase)
+    return poses.moved(
+        poses.positions + shift.T * (amplitude * moment.weight * np.sqrt(2 / _WAVES))
+    )

@@ -95,7 +95,7 @@ def _name_text_columns(sheet: Sheet) -> None:
             continue
         if not sheet.headings and cells[0].startswith("#") and HEX.fullmatch(cells[0]):
             meanings.setdefault("color", (at, ""))
-        elif 2 * len(set(cells)) <= len(cells) and "group" not in meanings:
+        elif 2 * len(set(map(folded, set(cells)))) <= len(cells) and "group" not in meanings:
             meanings["group"] = (at, "")
             if named:
                 del meanings["name"]

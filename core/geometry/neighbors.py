@@ -28,6 +28,12 @@ def _cell_keys(points: Array, reach: float) -> tuple[Array, list[int]]:
     return keys, steps
 
 
+def _run_shifts(steps: list[int]) -> list[int]:
+    """Key offsets to the rows of cells around a cell. Three cells of a row are one run of keys."""
+    moves = itertools.product((-1, 0, 1), repeat=max(len(steps) - 1, 0))
+    return [sum(m * step for m, step in zip(move, steps, strict=False)) for move in moves]
+
+
 def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]:
     """Index pairs of points at most `reach` apart, each pair once, a batch at a time."""
     count = len(points)
@@ -36,10 +42,8 @@ def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]
     keys, steps = _cell_keys(points, reach)
     order = np.argsort(keys, kind="stable")
     keys, ordered = keys[order], take(points, order)
-    # Three cells along the last axis are one run in key order. Half of the runs see each pair.
-    moves = itertools.product((-1, 0, 1), repeat=max(len(steps) - 1, 0))
-    shifts = [sum(m * step for m, step in zip(move, steps, strict=False)) for move in moves]
-    for shift in (shift for shift in shifts if shift >= 0):
+    # Half of the runs are enough to see each pair.
+    for shift in (shift for shift in _run_shifts(steps) if shift >= 0):
         starts = np.searchsorted(keys, keys + (shift - 1)) if shift else np.arange(1, count + 1)
         sizes = np.searchsorted(keys, keys + (shift + 2)) - starts
         ends = np.cumsum(sizes)
@@ -107,3 +111,24 @@ def typical_spacing(points: Array) -> float:
         nearest.append(np.min(squares, where=squares > 1e-20, initial=np.inf))
     spacing = float(np.sqrt(np.median(nearest))) if nearest else np.inf
     return spacing if np.isfinite(spacing) else 1.0
+
+
+def nearest_within(queries: Array, sites: Array, reach: float) -> Array:
+    """For each query, the nearest site within `reach`, or -1."""
+    keys, steps = _cell_keys(np.concatenate((sites, queries)), reach)
+    order = np.argsort(keys[: len(sites)], kind="stable")
+    site_keys, sites = keys[order], take(sites, order)
+    cells, cell_of = np.unique(keys[len(order) :], return_inverse=True)
+    best, least = np.full(len(queries), -1), np.full(len(queries), reach * reach)
+    for shift in _run_shifts(steps):
+        at, end = (np.searchsorted(site_keys, cells + (shift + side))[cell_of] for side in (-1, 2))
+        rows = np.flatnonzero(at < end)
+        at, end = at[rows], end[rows]
+        while len(rows):
+            gaps = take(sites, at) - np.take(queries.T, rows, axis=-1).T
+            squares = dots(gaps, gaps)
+            closer = np.flatnonzero(squares <= least[rows])
+            best[rows[closer]], least[rows[closer]] = order[at[closer]], squares[closer]
+            more = np.flatnonzero(at + 1 < end)
+            rows, at, end = rows[more], at[more] + 1, end[more]
+    return best

@@ -1,11 +1,16 @@
 """Parameters and steps that several layouts share."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import params as p
-from ..arrays import Array
+from ..arrays import Array, columns, lengths
+from ..geometry.neighbors import typical_spacing
+from ..slots import Slots
+
+GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
 def spacing(**more: Any) -> Any:
@@ -40,16 +45,33 @@ def stretched(positions: Array, extents: tuple[float, float, float]) -> Array:
     return positions * np.where(given, factors, factors[given][0])
 
 
-def apportion(total: int, weights: Array) -> Array:
-    """Whole numbers in proportion to the weights, that add up to `total`."""
-    exact = total * weights / weights.sum()
-    counts = np.floor(exact + 1e-9).astype(int)
-    neediest = np.argsort(np.round(counts - exact, 9), kind="stable")
-    counts[neediest[: total - counts.sum()]] += 1
-    return counts
+def spacing_unless(dimension: str) -> Any:
+    return spacing(when={dimension: (0,)})
 
 
-def places_in_runs(sizes: Array) -> tuple[Array, Array]:
-    """For runs of these sizes laid end to end: each element's run, and its place in it."""
-    run = np.repeat(np.arange(len(sizes)), sizes)
-    return run, np.arange(len(run)) - (np.cumsum(sizes) - sizes)[run]
+def filled(default: bool = False) -> Any:
+    return p.toggle(default, "Fill the shape, not only its outline or surface")
+
+
+def scaled(slots: Slots, factor: float) -> Slots:
+    return replace(slots, positions=slots.positions * factor)
+
+
+def one_apart(slots: Slots) -> Slots:
+    """Scaled so that the usual distance between neighbors is one."""
+    return scaled(slots, 1 / typical_spacing(slots.positions))
+
+
+def polar(radii: Array | float, angles: Array) -> Array:
+    return columns(radii * np.cos(angles), radii * np.sin(angles), 0)
+
+
+def radius_for(count: Array | int, spacing: float) -> Array:
+    """The radius at which `count` slots on a ring are `spacing` apart."""
+    return spacing / (2 * np.sin(np.pi / np.maximum(count, 2)))
+
+
+def sized(slots: Slots, radius: float, spacing: float) -> Slots:
+    """From slots that are one apart: scaled to the radius, or else to the spacing."""
+    reach = lengths(slots.positions).max()
+    return scaled(slots, radius / reach if radius and reach else spacing)

@@ -32,9 +32,19 @@ def custom(
     count: int | None,
     *,
     points: Array = p.points("The slots, as they are"),
+    colors: Array = p.points("An (r, g, b) color for each point"),
+    names: str = p.text("", "A name for each point, one to a line", hidden=True),
 ) -> Slots:
     """Points that you place yourself."""
-    return thinned(Slots(as_points("points", points)), count, "the list of points")
+    points, colors = as_points("points", points), as_points("colors", colors)
+    slots = Slots(
+        points,
+        np.c_[colors, np.ones(len(colors))] if len(colors) == len(points) else None,
+        names=np.array((names.split("\n") + [""] * len(points))[: len(points)]) if names else None,
+    )
+    if len(colors) not in (0, len(points)):
+        raise MusterError(f"there are {len(colors)} colors for {len(points)} points")
+    return thinned(slots, count, "the list of points")
 
 
 def group_names(content: Mapping[str, Array]) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .. import params as p
-from ..arrays import Array
+from ..arrays import Array, places_in_runs
 from ..arrays import columns as xyz
 from ..registry import LAYOUTS
 from ..slots import Slots
@@ -78,7 +78,7 @@ def wedge(
     sizes = np.arange(1, math.ceil((math.sqrt(8 * count + 1) - 1) / 2) + 1)
     # A short last rank keeps the lattice: it sits in the gaps of the rank before, or behind it.
     sizes[-1] -= sizes.sum() - count
-    rank, file = common.places_in_runs(sizes)
+    rank, file = places_in_runs(sizes)
     across = file - (sizes[rank] - 1) / 2
     half = angle / 2
     # The nearer of side by side and diagonal neighbors is one spacing apart.
@@ -91,3 +91,76 @@ def wedge(
         back[rank == rank[-1]] += max(0.0, 1 - step_back)
     positions = common.stretched(xyz(across * step_across, back, 0) * spacing, (width, 0, 0))
     return Slots(common.pivoted(positions, pivot))
+
+
+def _staggered(count: int, width: int, shift: float) -> tuple[Array, Array]:
+    """Ranks of which every other one is shifted. A short last rank stays on that lattice."""
+    rank, file = np.divmod(np.arange(count), width)
+    file += (width - np.minimum(count - rank * width, width)) // 2
+    across = file + shift * (rank % 2)
+    return rank, across - (across.min() + across.max()) / 2
+
+
+@LAYOUTS(9, group=_GROUP)
+def hex_grid(
+    count: int,
+    *,
+    columns: int = p.whole(0, "Units in a rank. 0 makes the grid about square", soft=(0, 200)),
+    spacing: float = common.spacing_unless("width"),
+    pivot: str = common.pivot(),
+    width: float = common.extent("Distance across"),
+) -> Slots:
+    """A honeycomb: every unit has six neighbors."""
+    rank, across = _staggered(count, columns or math.ceil(math.sqrt(0.866 * count)), 0.5)
+    positions = xyz(across, rank * math.sqrt(0.75), 0) * spacing
+    return Slots(common.pivoted(common.stretched(positions, (width, 0, 0)), pivot))
+
+
+@LAYOUTS(10, group=_GROUP)
+def wall(
+    count: int,
+    *,
+    columns: int = p.whole(0, "Units in a row. 0 makes it twice as wide as high", soft=(0, 200)),
+    spacing: float = common.spacing(),
+    brick_offset: float = p.factor(0.5, "How far every other row is shifted"),
+    width: float = common.extent("Distance across"),
+    height: float = common.extent("Distance from bottom to top"),
+) -> Slots:
+    """An upright grid that stands on the anchor."""
+    row, across = _staggered(count, columns or math.ceil(math.sqrt(2 * count)), brick_offset)
+    return Slots(common.stretched(xyz(across, 0, row) * spacing, (width, 0, height)))
+
+
+@LAYOUTS(11, "V Shape", group=_GROUP)
+def v_shape(
+    count: int,
+    *,
+    spacing: float = common.spacing_unless("width"),
+    angle: float = p.angle(math.radians(70), "Opening at the tip", low=0.05, high=math.pi),
+    pivot: str = common.pivot(),
+    width: float = common.extent("Distance across"),
+) -> Slots:
+    """Two arms behind a leader, as geese fly."""
+    index = np.arange(count)
+    out, side = (index + 1) // 2, np.where(index % 2, -1, 1)
+    # In a narrow V, the first pair must start far enough back to clear each other.
+    out = out + (out > 0) * max(0.0, 0.5 / math.sin(angle / 2) - 1)
+    positions = xyz(side * out * math.sin(angle / 2), out * math.cos(angle / 2), 0) * spacing
+    return Slots(common.pivoted(common.stretched(positions, (width, 0, 0)), pivot))
+
+
+@LAYOUTS(12, group=_GROUP)
+def echelon(
+    count: int,
+    *,
+    spacing: float = common.spacing_unless("length"),
+    angle: float = p.angle(
+        math.pi / 4, "Slant from straight behind. Negative slants the other way"
+    ),
+    pivot: str = common.pivot(),
+    length: float = common.extent("Distance from end to end"),
+) -> Slots:
+    """A slanting line: each unit is behind and beside the one before."""
+    back = np.arange(count) - (0 if pivot == "front" else (count - 1) / 2)
+    step = length / max(count - 1, 1) if length else spacing
+    return Slots(xyz(math.sin(angle), math.cos(angle), 0) * (back * step)[:, None])

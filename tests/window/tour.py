@@ -3,12 +3,14 @@
 import tempfile
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from driving import (
     drive,
     in_viewport,
     open_all_panels,
     press,
     redraw,
+    region,
     show_sidebar,
     viewport,
     wait_until,
@@ -72,6 +74,30 @@ def every_panel():
             yield 0.01
             redraw()
     assert drawn == {cls for cls in muster("panels").CLASSES if hasattr(cls, "bl_category")}
+    bpy.data.objects.remove(formation.id_data)
+
+
+def click(point):
+    x, y = location_3d_to_region_2d(region("WINDOW"), viewport().spaces.active.region_3d, point)
+    press("LEFTMOUSE", x, y)
+    yield 0.3
+
+
+def pinning_and_swapping_by_clicks():
+    formation = new("Row", "line", count=5, spacing=1.5)
+    select(formation.id_data)
+    slots = formation.sample([1]).positions[0]
+    for operator, clicks in ((bpy.ops.muster.pin, (0, 2)), (bpy.ops.muster.swap, (1, 3))):
+        redraw()
+        with in_viewport():
+            operator("INVOKE_DEFAULT")
+        for slot in clicks:
+            yield from click(slots[slot])
+    close(formation.sample([1]).positions[0], slots[[2, 3, 0, 1, 4]])
+    with in_viewport():
+        bpy.ops.muster.edit_slots()
+        redraw()
+        bpy.ops.muster.finish_slots()
     bpy.data.objects.remove(formation.id_data)
 
 
@@ -147,6 +173,7 @@ def tour():
     yield from show_sidebar()
     for part in (
         every_panel,
+        pinning_and_swapping_by_clicks,
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
         rendering_from_the_window,

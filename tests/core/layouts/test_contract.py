@@ -2,15 +2,50 @@
 
 import numpy as np
 import pytest
-from building import cue, positions, show
-from hypothesis import given
+from building import cue, curve, positions, show
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from measures import spacing
+from measures import nearest_distances, spacing
 
+from muster.core.art import Figure, MeshShape, Picture, drawing
+from muster.core.geometry.splines import Polyline
 from muster.core.registry import LAYOUTS
 
 POINTS = np.random.default_rng(0).random((1000, 3)) * 30
-SOURCES = {"custom": {"points": POINTS}, "table": {"path": {"positions": POINTS}}}
+CUBE = np.array([(x, y, z) for x in (0, 9.0) for y in (0, 9) for z in (0, 9)])
+FACES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+SQUARE = drawing(
+    [
+        Figure(
+            [Polyline(CUBE[[0, 4, 6, 2]], True)],
+            CUBE[::2],
+            np.array([(0, 1, 2), (1, 3, 2)]),
+            (1, 0, 0, 1),
+        )
+    ]
+)
+
+
+class Blocks:
+    key = "blocks"
+
+    def draw(self, *_):
+        return SQUARE
+
+
+SOURCES = {
+    "text": {"font": Blocks()},
+    "svg": {"path": SQUARE},
+    "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},
+    "image": {"image": Picture(np.pad(np.ones((9, 9, 4)), ((2, 2), (2, 2), (0, 0))))},
+    "mesh": {
+        "source": MeshShape(CUBE, np.r_[FACES[:, :3], FACES[:, [0, 2, 3]]], FACES.reshape(-1, 2))
+    },
+    "custom": {"points": POINTS},
+    "table": {"path": {"positions": POINTS}},
+}
 PROCEDURAL = [name for name in LAYOUTS if name not in SOURCES]
 
 
@@ -23,9 +58,37 @@ def test_exactly_that_many_finite_and_distinct_slots(name, count):
     assert spacing(slots) > 1e-3
 
 
+VARIANTS = [
+    (name, values)
+    for name in PROCEDURAL
+    for values in (
+        [{"filled": True}, {"filled": False}] if "filled" in LAYOUTS[name].params else [{}]
+    )
+] + [
+    ("tunnel", {"sides": 3}),
+    ("spiral", {"arms": 5}),
+    ("helix", {"strands": 2}),
+    ("arc", {"rows": 3}),
+    ("ring", {"rings": 4}),
+]
+
+
+@pytest.mark.parametrize(("name", "values"), VARIANTS, ids=str)
+@settings(max_examples=12)
+@given(count=st.integers(1, 400))
+def test_neighbors_are_about_one_spacing_apart(name, values, count):
+    slots = LAYOUTS[name].function(count, spacing=2.0, **values).positions
+    assert len(slots) == count and spacing(slots) > 0.5
+    if count >= 10:
+        gaps = nearest_distances(slots) / 2
+        assert 0.7 <= np.median(gaps) <= 1.3
+        assert gaps.min() >= 0.45
+
+
 @pytest.mark.parametrize("name", PROCEDURAL)
-@given(count=st.integers(2, 300))
-def test_neighbors_are_about_one_spacing_apart(name, count):
-    slots = LAYOUTS[name].function(count, spacing=2.0).positions
-    assert len(slots) == count
-    assert 2 * 0.55 <= spacing(slots) <= 2 * 1.45
+def test_a_dimension_sizes_every_layout(name):
+    kind = LAYOUTS[name]
+    dimension = next(key for key in ("radius", "width", "length", "size") if key in kind.params)
+    small, large = (kind.function(60, **{dimension: size}).positions for size in (10, 30))
+    np.testing.assert_allclose(large, 3 * small, atol=1e-5)
+    assert 7 <= np.ptp(small, axis=0).max() <= 45

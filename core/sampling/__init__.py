@@ -1,0 +1,1 @@
+"""Spread exactly N points evenly over lines, areas and volumes."""

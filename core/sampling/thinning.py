@@ -1,0 +1,36 @@
+"""Choose points that keep their distance, the earlier ones first."""
+
+import numpy as np
+
+from ..arrays import Array, lengths
+from ..geometry.neighbors import pairs_within
+
+
+def independent(count: int, earlier: Array, later: Array) -> Array:
+    """What a greedy pass in index order keeps, when the given pairs exclude each other."""
+    kept, open_ = np.zeros(count, bool), np.ones(count, bool)
+    while len(earlier):
+        winners = open_.copy()
+        winners[later] = False
+        kept |= winners
+        open_ &= ~winners
+        open_[later[winners[earlier]]] = False
+        alive = open_[earlier] & open_[later]
+        earlier, later = earlier[alive], later[alive]
+    return np.flatnonzero(kept | open_)
+
+
+def close_pairs(points: Array, reach: float) -> tuple[Array, Array, Array]:
+    """The earlier index, the later index and the distance of every pair within `reach`."""
+    earlier, later = np.sort(pairs_within(points, reach), axis=0)
+    return earlier, later, lengths(points[earlier] - points[later])
+
+
+def without_surplus(points: Array, count: int, protected: int, reach: float) -> Array:
+    """Indices of `count` points. The most crowded go, and the first `protected` last."""
+    _, later, gaps = close_pairs(points, reach)
+    nearest = np.full(len(points), reach * 2)
+    order = np.argsort(-gaps, kind="stable")
+    nearest[later[order]] = gaps[order]
+    nearest[:protected] = np.inf
+    return np.sort(np.argsort(-nearest, kind="stable")[:count])
