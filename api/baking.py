@@ -1,5 +1,6 @@
 """Baking, as work that a script runs at once and an operator runs in slices."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,16 @@ import numpy as np
 from ..core import params as p
 from ..core import validation
 from ..core.arrays import Array
-from ..core.digest import digest
 from ..core.errors import MusterError
 from ..core.work import Work
-from ..host import runtime
-from ..host.baking import keyframes
+from ..host import options, runtime
+from ..host.baking import cache, keyframes, records
 
 _MAX_FRAMES = 5_000_000
 
 
-def frame_range(obj: Any, start: float | None, end: float | None) -> tuple[float, float]:
+def frame_range(scene: Any, start: float | None, end: float | None) -> tuple[float, float]:
     """The range that was asked for, with the scene's ends for those that were not."""
-    scene = runtime.scene_of(obj)
     first = validation.checked(
         p.frame(0, "").named("start"), scene.frame_start if start is None else start
     )
@@ -28,23 +27,52 @@ def frame_range(obj: Any, start: float | None, end: float | None) -> tuple[float
     return first, last
 
 
-def bake_frames(obj: Any, start: float | None, end: float | None, step: float) -> Array:
-    """Every `step` frames from the start, and the end itself."""
-    first, last = frame_range(obj, start, end)
-    step = validation.checked(p.frame(1, "", low=0.01).named("step"), step)
+def _option(name: str, value: Any) -> Any:
+    return validation.checked(options.BAKE[f"bake_{name}"].named(name), value)
+
+
+def bake_frames(
+    obj: Any, start: float | None, end: float | None, step: float, evenly: bool = False
+) -> Array:
+    """Every `step` frames from the start, and then the end, or `evenly` the step that covers it."""
+    (first, last), step = frame_range(runtime.scene_of(obj), start, end), _option("step", step)
     if (last - first) / step > _MAX_FRAMES:
         raise MusterError(f"That is over the limit of {_MAX_FRAMES:,} frames. Raise the step")
-    return np.append(np.arange(first, last - 0.005, step), last)
+    frames = np.arange(first, last - 0.005, step)
+    return np.append(frames, first + len(frames) * step if evenly else last)
 
 
-def bake(obj: Any, start: float | None, end: float | None, step: float, mode: str) -> Work[Any]:
-    if mode != "keyframes":
-        raise validation.unknown("mode", mode, ["keyframes"])
-    frames = bake_frames(obj, start, end, step)
+def bake(
+    obj: Any,
+    start: float | None,
+    end: float | None,
+    step: float,
+    mode: str,
+    tolerance: float,
+    angle_tolerance: float,
+) -> Work[Any]:
+    """Until its last step, the previous bake is untouched."""
+    mode = _option("mode", mode)
+    frames = bake_frames(obj, start, end, step, evenly=mode == "cache")
+    allowed = keyframes.Tolerance(
+        _option("tolerance", tolerance), _option("angle_tolerance", angle_tolerance)
+    )
     if not obj.is_editable:
         raise MusterError(f"{obj.name} is linked from another file. Bake it there")
-    reading = runtime.read(obj)
-    return (yield from keyframes.bake(obj, reading, frames, digest(reading.show.snapshot)))
+    reading, made = runtime.read(obj), records.Made()
+    try:
+        if mode == "cache":
+            result = yield from cache.build(made, obj, reading, frames)
+        else:
+            result = yield from keyframes.build(made, obj.name, reading, frames, allowed)
+        digest = reading.digest()
+    except BaseException:
+        made.discard()
+        raise
+    records.commit(obj, made, mode, digest)
+    ends = [None if frame is None else float(frame) for frame in (start, end)]
+    records.bake_of(obj).muster.arguments = json.dumps([*ends, float(step), mode, *allowed])
+    return result
 
 
 def range_as_set(obj: Any) -> tuple[float | None, float | None, float]:
@@ -55,4 +83,11 @@ def range_as_set(obj: Any) -> tuple[float | None, float | None, float]:
 
 
 def bake_as_set(obj: Any) -> Work[Any]:
-    return bake(obj, *range_as_set(obj), "keyframes")
+    formation = obj.muster
+    return bake(
+        obj,
+        *range_as_set(obj),
+        formation.bake_mode,
+        formation.bake_tolerance,
+        formation.bake_angle_tolerance,
+    )

@@ -7,6 +7,7 @@ from ..core import validation
 from ..core.errors import MusterError
 from ..core.show import Show
 from ..host import probe, runtime, store
+from . import exchange
 from .changes import change
 from .handles import Behavior, Listed, add_item, handles
 
@@ -57,6 +58,11 @@ class Cue(Listed):
         if "path" not in store.settings_of(self._item()):
             raise MusterError(f"The {self.layout} layout has no file")
         self.set(path=self.path)
+
+    def export(self, path: Any) -> None:
+        """Write the units' places and colors on arrival as a Skybrush formation CSV."""
+        with probe.session():
+            exchange.formation_csv(self._obj, *self.placed(), path)
 
     def _unit(self, name: str, value: Any, show: Show) -> int:
         if isinstance(value, str):

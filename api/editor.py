@@ -38,3 +38,18 @@ def shift(owner: Any, noun: str, by: int) -> None:
     if min(index, index + by) >= 0 and max(index, index + by) < len(getattr(owner, f"{noun}_list")):
         with store.editing(owner.id_data):
             lists.move(owner, noun, index, index + by)
+
+
+def add_takeoff(formation: Any, height: float) -> None:
+    """Before all other morphs, which move later as far as they must to make room."""
+    later = formation.cues[1:]
+    first = min(
+        [runtime.scene_of(formation.id_data).frame_start, *(cue.start - 1 for cue in later)]
+    )
+    takeoff = formation.add_takeoff(first, height)
+    delay = max(
+        (first + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0
+    )
+    for cue in later if delay > 0 else ():
+        if cue.trigger == "frame":
+            cue.set(start=cue.start + delay)

@@ -5,17 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from ..core import validation
+from ..core import inspection, validation
+from ..core.arrays import AXES
+from ..core.checks.report import Finding
 from ..core.errors import MusterError
+from ..core.geometry import quaternions
 from ..core.limits import MAX_FRAME
 from ..core.show import Sample
 from ..core.work import finish
-from ..host import lists, probe, runtime, store
+from ..host import lists, probe, rigs, runtime, store
 from ..host.baking import records
-from . import baking, slots
+from . import baking, checking, exchange, members, safety, slots
 from .changes import change
 from .cue import Cue
-from .handles import Behavior, Role, Route, add_item, handles, key_values, set_values
+from .handles import (
+    FRAME,
+    Behavior,
+    Role,
+    Route,
+    Steering,
+    add_item,
+    handles,
+    key_values,
+    set_values,
+)
 
 
 class FormationVerbs:
@@ -132,6 +145,29 @@ class FormationVerbs:
                 store.fill_defaults(route)
         return self.route
 
+    def set_steering(self, enabled: bool = True, **settings: Any) -> Any:
+        """Let units chase their slots, and avoid each other and obstacles.
+
+        It takes `max_speed`, `acceleration`, `turn_speed`, `arrival` and `trade`.
+        """
+        with change(self.id_data) as edit:
+            if "turn_speed" in settings:
+                edit.set(self, {"turn_speed": settings.pop("turn_speed")})
+            edit.set(self.id_data.muster.steering_settings, {"enabled": enabled, **settings})
+        return self.steering
+
+    @property
+    def steering(self) -> Steering:
+        """The steering settings, to read, set or key."""
+        return Steering(self.id_data, ())
+
+    def state(self, frame: float | None = None) -> str:
+        """Whether the group is "holding", "morphing", "moving" or has "arrived"."""
+        scene = runtime.scene_of(self.id_data)
+        frame = scene.frame_current if frame is None else validation.checked(FRAME, frame)
+        with probe.session():
+            return inspection.activity(runtime.read(self.id_data).show.plan, frame)
+
     def sample(self, frames: float | Iterable[float]) -> Sample:
         """World-space poses on any frames, whole or not. The scene's frame does not change.
 
@@ -152,12 +188,125 @@ class FormationVerbs:
         end: float | None = None,
         step: float = 1,
         mode: str = "keyframes",
+        tolerance: float = 0,
+        angle_tolerance: float = 0.01,
     ) -> Any:
-        """Make real, keyed objects and return them in unit order. It replaces an earlier bake."""
+        """Make the animation permanent, in place of any earlier bake.
+
+        "keyframes" returns a keyed object for each unit, and "cache" the one object that plays them
+        all. With a `tolerance` in metres, keys are dropped while units stay within it.
+        """
         with probe.session():
-            return finish(baking.bake(self.id_data, start, end, step, mode))
+            return finish(
+                baking.bake(self.id_data, start, end, step, mode, tolerance, angle_tolerance)
+            )
 
     def clear_bake(self) -> None:
         """Remove the bake and go back to the live preview."""
         with store.editing(self.id_data):
             records.clear(self.id_data)
+
+    def add_objects(self, objects: Iterable[Any]) -> None:
+        """Let more of your own objects join an adopted formation, where they stand."""
+        members.add(self.id_data, objects)
+
+    def remove_objects(self, objects: Iterable[Any]) -> None:
+        """Let some adopted objects leave. They go back to where they were."""
+        members.remove(self.id_data, objects)
+
+    def release(self) -> None:
+        """Give back all adopted objects as they were. The formation goes on with markers."""
+        with store.editing(self.id_data):
+            runtime.release(self.id_data)
+
+    def measure_stride(self, role: Role | None = None) -> float:
+        """Set the stride from how the feet move in the walk action, and return it."""
+        holder = role or self
+        with probe.session():
+            reading = runtime.read(self.id_data)
+            snapshot = reading.show.snapshot
+            pool = snapshot.roles[role.index].models if role else snapshot.models.default
+            index = next((index for index in pool if reading.models[index].gait), None)
+            if index is None:
+                raise MusterError("Pick a rigged unit and a walk action first")
+            rest = np.diag([1.0, 1, 1, 1])
+            rest[:3, :3] = (
+                quaternions.to_matrix(snapshot.models.rotations[index])
+                * snapshot.models.scales[index]
+            )
+            forward = snapshot.settings["forward"]
+            direction = np.eye(3)[AXES[forward[-1]]] * (-1 if forward[0] == "-" else 1)
+            stride = rigs.measure_stride(reading.models[index], direction, rest)
+        holder.set(stride=stride)
+        return stride
+
+    def export(self, path: Any) -> None:
+        """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd."""
+        with probe.session():
+            finish(exchange.scene_file(self.id_data, path))
+
+    def export_trajectories(self, path: Any, rate: float = 4) -> None:
+        """Write a Skybrush ZIP of the scene's range, at `rate` samples a second."""
+        with probe.session():
+            finish(exchange.trajectories(self.id_data, path, rate))
+
+    def export_sheet(self, path: Any) -> None:
+        """Write each unit's name, role and position at every cue as a CSV file."""
+        with probe.session():
+            exchange.coordinate_sheet(self.id_data, path)
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """The limits that Check and Make Safe go by."""
+        return checking.limits_of(self.id_data)
+
+    def set_limits(self, limits: str | None = None, **changes: Any) -> None:
+        """Store limits: "none", "outdoor_drones", "indoor_drones" or "marching", and single
+        ones.
+        """
+        values = checking.limits_of(self.id_data, {"limits": limits, **changes})
+        with store.editing(self.id_data) as edit:
+            edit.set(self.id_data.muster.limits_settings, values)
+
+    def check(
+        self,
+        start: float | None = None,
+        end: float | None = None,
+        require_baked: bool = False,
+        **limits: Any,
+    ) -> checking.Checked:
+        """Look for a broken set-up and for broken limits. Limits given here hold for this call only.
+
+        The result has `ok`, `findings`, the measured `min_distance`, `max_speed_xy`, `max_speed_z`,
+        `max_acceleration`, `max_turn_rate` and `max_altitude`, and `save(path)`.
+        """
+        obj = self.id_data
+        with probe.session():
+            return finish(
+                checking.check(runtime.scene_of(obj), [obj], start, end, limits, require_baked)
+            )[0]
+
+    def fix(self, finding: Finding) -> None:
+        """Repair a finding whose `fix` is not empty."""
+        with probe.session():
+            checking.repair(self.id_data, finding)
+
+    def make_safe(self, **limits: Any) -> checking.Checked:
+        """Scale the cues and time their morphs to fit the limits.
+
+        Returns the check, with `notes`.
+        """
+        with probe.session():
+            return finish(safety.make_safe(self.id_data, limits))
+
+    def add_takeoff(self, start: float, height: float = 6, duration: float | None = None) -> Cue:
+        """Climb straight up from the first cue's slots, as fast as the limits allow."""
+        with probe.session():
+            return safety.takeoff(self.id_data, start, height, duration)
+
+    def add_landing(
+        self, start: float, height: float = 6, duration: float | None = None
+    ) -> tuple[Cue, Cue]:
+        """Return to `height` over the first cue's slots, then descend straight onto them."""
+        with probe.session():
+            return safety.landing(self.id_data, start, height, duration)

@@ -11,7 +11,7 @@ from ..host.references import is_removed
 from ..host.store import display_name
 from .changes import change
 
-_FRAME = p.frame(0, "").named("frame")
+FRAME = p.frame(0, "").named("frame")
 
 
 def with_unit(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,6 +35,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     for alias in ("layout", "kind") if item.REGISTRY else ():
         if alias in values:
             choose_kind(edit, item, values.pop(alias))
+    if "goal_object" in store.settings_of(item) and hasattr(values.get("goal"), "bl_rna"):
+        values["goal_object"] = values.pop("goal")
     if "name" in values and "uid" in item.bl_rna.properties:
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     edit.set(item, values)
@@ -66,7 +68,7 @@ def add_item(edit: store.Edit, owner: Any, noun: str, values: Mapping[str, Any])
 
 
 def key_values(obj: Any, find: Callable[[], Any], frame: float, values: Mapping[str, Any]) -> None:
-    frame = validation.checked(_FRAME, frame)
+    frame = validation.checked(FRAME, frame)
     if not values:
         raise MusterError("Name at least one setting to key")
     with change(obj) as edit:
@@ -197,13 +199,24 @@ class Role(Listed):
     """A named group of units."""
 
 
-class Route(Handle):
-    """What moves the anchor."""
+class Single(Handle):
+    """A group that a formation has exactly one of."""
 
     def _item(self) -> Any:
         if is_removed(self._obj):
             raise MusterError("The formation has been deleted")
-        return self._obj.muster.route_settings
+        return getattr(self._obj.muster, f"{type(self).__name__.lower()}_settings")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._obj.name}>"
+
+
+class Route(Single):
+    """What moves the anchor."""
+
+
+class Steering(Single):
+    """How units chase their slots."""
 
 
 def handles(

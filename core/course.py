@@ -1,12 +1,12 @@
 """What a route returns: the anchor's way through the world, and how slots follow it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Array, columns, normalized
+from .arrays import Array, normalized
 from .geometry import quaternions
-from .geometry.trail import Trail, interpolate
+from .geometry.trail import interpolate
 from .geometry.transform import Transform
 from .poses import Poses
 from .signals import Signal
@@ -15,8 +15,9 @@ from .signals import Signal
 class Course:
     """The formation rides on an object's transform, as one body."""
 
-    # The frames on which the group reaches each waypoint, and the end.
-    waypoint_frames: Sequence[float] = ()
+    # Gives the frame on which the group reaches a waypoint.
+    waypoint_frame: Callable[[int], float] | None = None
+    # The frame on which it reaches the end.
     arrival: float | None = None
 
     def __init__(self, matrix: Signal) -> None:
@@ -51,42 +52,3 @@ class Course:
     def state(self, frame: float) -> object:
         """Equal on two frames only if `place` does the same on both."""
         return self.anchor(frame).matrix.tobytes()
-
-
-class TrailCourse(Course):
-    """The anchor is a distance along a trail."""
-
-    def __init__(
-        self, trail: Callable[[float], Trail], distance: Callable[[float], float], snake: bool
-    ) -> None:
-        self.trail, self.distance, self.snake = trail, distance, snake
-
-    def anchor(self, frame: float) -> Transform:
-        trail, distance = self.trail(frame), np.array([self.distance(frame)])
-        return Transform.of(trail.positions(distance)[0], trail.rotations(distance))
-
-    def place(self, poses: Poses, frame: float) -> Poses:
-        if not self.snake or not len(poses.positions):
-            return super().place(poses, frame)
-        trail = self.trail(frame)
-        across, behind, above = poses.positions.T
-        distances = self.distance(frame) - behind
-        rotations = trail.rotations(distances)
-        beside = quaternions.rotate(rotations, columns(across, 0.0, above))
-        return poses._replace(
-            positions=trail.positions(distances) + beside,
-            rotations=quaternions.multiply(rotations, poses.rotations),
-        )
-
-    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
-        if not self.snake:
-            return super().lagged(poses, knots, frames)
-        distances = np.array([self.distance(knot) for knot in knots.tolist()])
-        behind = distances[-1] - np.interp(frames, knots, distances)
-        return poses.moved(poses.positions + columns(0, behind, 0))
-
-    def line(self, frame: float) -> Array | None:
-        return self.trail(frame).line
-
-    def state(self, frame: float) -> object:
-        return self.trail(frame), self.distance(frame)

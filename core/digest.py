@@ -15,6 +15,11 @@ def digest(*values: Any) -> str:
     return state.hexdigest()[:32]
 
 
+def rounded(values: Any) -> Any:
+    """Computed numbers, without the last digits that differ from one machine to another."""
+    return np.round(np.asarray(values, float), 4) + 0.0
+
+
 def _feed(state: Any, value: Any) -> None:
     if value is None or isinstance(value, str | bool | int):
         state.update(f"{value!r};".encode())

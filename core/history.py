@@ -103,14 +103,14 @@ def remembered(
     velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
     walked = np.zeros(count) if memory is None else memory.walked + lengths(behind)
     speeds = lengths(velocities)
-    if now.aims is NO_AIM and memory is None:
+    if now.aims is NO_AIM and (memory is None or not snapshot.aims):
         return Memory(spread(now.rotations, count), walked, speeds)
     travels, watches = now.aims.T > 0.5
     directions = (velocities.T * travels).T
     if watches.any():
         target = settings.value("facing_target", frame)[:3, 3]
         directions = directions + ((target - now.positions).T * watches).T
-    if not settings["pitch"] or settings.get("ground") is not None:
+    if not settings["pitch"] or settings["ground"] is not None:
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
     if memory is None:

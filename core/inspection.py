@@ -1,5 +1,7 @@
 """Looks inside a plan, for overlays and tools."""
 
+import math
+
 import numpy as np
 
 from . import morph
@@ -54,3 +56,16 @@ def falloff_of(plan: Plan, index: int, frame: float, cue_index: int | None = Non
 def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
     stage = plan.lineup.stages[plan.lineup.order.index(cue_index)]
     return in_world(plan, stage.slots(frame).positions, frame)
+
+
+def activity(plan: Plan, frame: float) -> str:
+    """One of "morphing", "moving", "arrived" or "holding"."""
+    lineup, course = plan.lineup, plan.course
+    if any(frame < end for end in lineup.ends[: lineup.begun(frame)]):
+        return "morphing"
+    # The next history step, where a constrained anchor is known without probing.
+    clock = plan.snapshot.clock
+    soon = clock.frame_of_step(math.floor(clock.step_at(frame)) + 1)
+    if not np.allclose(course.anchor(frame).matrix, course.anchor(soon).matrix, rtol=0, atol=1e-6):
+        return "moving"
+    return "arrived" if course.arrival is not None and frame >= course.arrival else "holding"

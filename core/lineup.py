@@ -52,6 +52,9 @@ class Lineup:
         end = self.ends[number]
         return end if np.isfinite(end) else self.snapshot.clock.start
 
+    def slots_at_rest(self) -> list[Array]:
+        return [stage.slots(self.rest_frame(n)).positions for n, stage in enumerate(self.stages)]
+
     def reused(self, number: int) -> int | None:
         """The cue whose slots this one takes, if any."""
         reuse = self.cues[number].shared["reuse"] if number else "none"
@@ -62,7 +65,11 @@ class Lineup:
         cue, frame = self.cues[number], self.rest_frame(number)
         if not cue.shared["auto_count"] or not (number or cue.kind.counts_itself):
             return int(cue.shared["count"])
-        return len(Stage(cue, None, frame).slots(frame)) if cue.kind.counts_itself else None
+        return (
+            len(Stage(cue, None, frame, self.snapshot.clock).slots(frame))
+            if cue.kind.counts_itself
+            else None
+        )
 
     def _count_units(self) -> int:
         whole = (
@@ -81,7 +88,9 @@ class Lineup:
             self.counts.append(count)
             asked = None if cue.kind.counts_itself and cue.shared["auto_count"] else count
             base = None if reused is None else self.stages[reused]
-            self.stages.append(Stage(cue, asked, self.rest_frame(number), base))
+            self.stages.append(
+                Stage(cue, asked, self.rest_frame(number), self.snapshot.clock, base)
+            )
 
     def moves(self, number: int) -> Array:
         chosen = self._role_filters[number]

@@ -28,7 +28,13 @@ def seated(lineup: Lineup, number: int, frame: float) -> Poses:
     """The units in one cue's slots, in unit order."""
     facing = facing_of(lineup, number)
     role_colors = tuple(role.settings.value("color", frame) for role in lineup.snapshot.roles)
-    key = (lineup.seating_key(number), lineup.stages[number].key(frame), facing, role_colors)
+    key = (
+        lineup.seating_key(number),
+        lineup.stages[number].key(frame),
+        facing,
+        role_colors,
+        lineup.snapshot.models.key,
+    )
     return SHAPES.get(key, lambda: _seated(lineup, number, frame, facing, role_colors))
 
 
@@ -40,6 +46,9 @@ def _seated(
     parked = (seating.slot >= len(slots)) & seating.present
     slot = np.minimum(seating.slot, max(len(slots) - 1, 0))
     rotations = take(_slot_rotations(slots, facing), slot)
+    models = lineup.snapshot.models
+    if len(models.own_rotations) and facing in ("formation", *AIMS):
+        rotations = quaternions.multiply(rotations, models.own_headings(lineup.count))
     if slots.colors is not None and len(slots):
         colors = take(slots.colors, slot)
     else:

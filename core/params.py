@@ -23,6 +23,8 @@ REFERENCES = {
     "image": "an image",
     "action": "an action",
 }
+# Types that are stored as one array.
+ARRAYS = ("points", "numbers")
 # Types whose value is a path, and whose content is stored in the .blend.
 FILES = ("table", "svg", "trajectories")
 
@@ -140,6 +142,10 @@ def color(default: tuple[float, float, float, float], tip: str, **more: Any) -> 
 
 def points(tip: str, **more: Any) -> Any:
     return Param("points", (), tip, hidden=True, **more)
+
+
+def numbers(tip: str, **more: Any) -> Any:
+    return Param("numbers", (), tip, hidden=True, **more)
 
 
 def file(type: str, tip: str, **more: Any) -> Any:

@@ -1,5 +1,7 @@
 """The part of a formation that has no history: where every unit's slot is, at any frame."""
 
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,22 +17,37 @@ from .poses import Poses
 from .roles import role_indices
 from .snapshot import Snapshot
 from .stack import Stack
+from .trail_course import TrailCourse
 from .triggers import start_frame
 from .trip import Trip
+from .world.scenery import Scenery
 
 
 class Plan:
     def __init__(self, snapshot: Snapshot, matcher: Matcher) -> None:
         self.snapshot = snapshot
-        self.course = self._course()
-        # In list order. The first cue has no start.
-        self.starts = [-np.inf, *(start_frame(c, snapshot, self.course) for c in snapshot.cues[1:])]
-        self.lineup = Lineup(snapshot, self.starts, matcher)
+        self.has_boids = any(
+            behavior.kind.steers
+            for behaviors in (snapshot.behaviors, *(cue.behaviors for cue in snapshot.cues))
+            for behavior in behaviors
+        )
+        self._sceneries: dict[float, Scenery] = {}
+        self.course = self._course(None)
+        if snapshot.obstacles and isinstance(self.course, TrailCourse):
+            # Which cue meets which gap is judged on the course as it would be with no gaps.
+            self.course = self._course(self._slots_between(self.course))
+        self.lineup = Lineup(snapshot, self._starts(self.course), matcher)
         self.count = self.lineup.count
         self.stack = Stack(snapshot.behaviors, self.lineup)
         self.cue_stacks = [Stack(cue.behaviors, self.lineup) for cue in self.lineup.cues]
 
-    def _course(self) -> Course:
+    def _starts(self, course: Course) -> list[float]:
+        return [
+            -np.inf,
+            *(start_frame(cue, self.snapshot, course) for cue in self.snapshot.cues[1:]),
+        ]
+
+    def _course(self, slots_between: Callable[[float, float], Array] | None) -> Course:
         route = self.snapshot.route
         if route is None:
             return Course(self.snapshot.anchor)
@@ -40,17 +57,56 @@ class Plan:
             else route.params[name]
             for name, param in route.kind.params.items()
         }
-        course: Course = route.kind.function(
-            Trip(self.snapshot, route.shared, self._all_slots), **arguments
+        trip = Trip(
+            self.snapshot, route.shared, lambda: self._all_slots, self._scenery, slots_between
         )
+        course: Course = route.kind.function(trip, **arguments)
         return course
 
+    @cached_property
     def _all_slots(self) -> Array:
-        """Triggers depend on the route, so the route goes by the cues in list order."""
+        """Triggers depend on the route, so the route goes by the cues as they are listed."""
         starts = [cue.shared["start"] for cue in self.snapshot.cues]
-        lineup = Lineup(self.snapshot, starts, Matcher())
-        return np.concatenate(
-            [stage.slots(lineup.rest_frame(n)).positions for n, stage in enumerate(lineup.stages)]
+        return np.concatenate(Lineup(self.snapshot, starts, Matcher()).slots_at_rest())
+
+    def _slots_between(self, course: TrailCourse) -> Callable[[float, float], Array]:
+        lineup = Lineup(self.snapshot, self._starts(course), Matcher())
+        layouts = lineup.slots_at_rest()
+        begins = [course.effort(start) if np.isfinite(start) else start for start in lineup.starts]
+        leaves = [
+            *(course.effort(end) if np.isfinite(end) else end for end in lineup.ends[1:]),
+            np.inf,
+        ]
+
+        def widest(first: float, last: float) -> Array:
+            playing = [
+                s
+                for s, a, b in zip(layouts, begins, leaves, strict=True)
+                if a <= last and b >= first and len(s)
+            ]
+            return max(playing or [self._all_slots], key=lambda slots: float(np.ptp(slots[:, 0])))
+
+        return widest
+
+    @cached_property
+    def flies(self) -> bool:
+        """Whether units move and meet obstacles in three dimensions."""
+        settings = self.snapshot.settings
+        if settings["movement"] != "auto" or settings["ground"] is not None:
+            return bool(settings["movement"] == "fly" and settings["ground"] is None)
+        heights = self._all_slots[:, 2]
+        return self.has_boids or bool(len(heights) and np.ptp(heights) > settings["unit_radius"])
+
+    def _scenery(self, floor: float) -> Scenery | None:
+        if self.snapshot.obstacles and floor not in self._sceneries:
+            self._sceneries[floor] = Scenery(self.snapshot, self._all_slots, floor, self.flies)
+        return self._sceneries.get(floor)
+
+    @cached_property
+    def scenery(self) -> Scenery | None:
+        known = next(iter(self._sceneries.values()), None)
+        return known or self._scenery(
+            float(self.course.anchor(self.snapshot.clock.start).position[2])
         )
 
     def verify(self) -> None:
@@ -98,6 +154,40 @@ class Plan:
     def targets(self, frame: float) -> Poses:
         """The poses in the world, before steering, ground and facing."""
         return self.course.place(self.local(frame), frame)
+
+    def heights(self, positions: Array, frame: float) -> Array:
+        """How far units at these places in the world are above the formation's own floor."""
+        if isinstance(self.course, TrailCourse) and self.course.snakes(frame):
+            return self.local(frame).positions[:, 2]
+        anchor = self.course.anchor(frame)
+        return anchor.inverted.apply(positions)[:, 2] * anchor.scale[0, 2]
+
+    def free_targets(self, frame: float, moving_too: bool = True) -> Poses:
+        """The targets, with each slot that is in an obstacle moved to the nearest free place."""
+        poses = self.targets(frame)
+        if not (self.snapshot.obstacles and self.scenery and self.count):
+            return poses
+        return poses.moved(self.scenery.freed(poses.positions, frame if moving_too else None))
+
+    def flocking(self, frame: float) -> tuple[Mapping[str, Any] | None, Array | None]:
+        """The settings of the boids that weigh most on a frame, and their weight on each unit."""
+        if not self.has_boids:
+            return None, None
+        cues = morph.in_play(self.lineup, frame)
+        stacks, left = [(self.stack, np.ones(self.count))], np.ones(self.count)
+        for number, share in reversed(cues):
+            stacks.append((self.cue_stacks[number], left * share))
+            left = left * (1 - share)
+        best: tuple[Mapping[str, Any] | None, Array | None] = (None, None)
+        for stack, share in stacks:
+            for index, behavior in enumerate(stack.behaviors):
+                if behavior.kind.steers and (weight := stack.weight(index, frame)):
+                    poses = self.morphed(frame, cues)
+                    falloff = stack.strength(index, poses, self.moment(frame, cues))
+                    weights = weight * share * poses.activity * (1 if falloff is None else falloff)
+                    if best[1] is None or weights.sum() > best[1].sum():
+                        best = (behavior.params.at(frame), weights)
+        return best
 
     def state(self, frame: float) -> object:
         """Equal on two frames only if `targets` is. Far cheaper than `targets`."""

@@ -41,6 +41,19 @@ FORMATION = p.table(
     pitch=p.toggle(True, "Point up and down too, as flyers do. Units on a ground stay upright"),
     bank=p.factor(0, "Lean into turns: 1 is an aircraft's balanced turn", when={"pitch": (True,)}),
     turn_speed=p.angle(8, "Fastest turn of a unit, per second", low=0.01, keyable=False),
+    obstacles=p.reference("collection", "Meshes that units keep out of", optional=True),
+    ground=p.reference("mesh", "A terrain that units stand on", optional=True),
+    tilt=p.factor(0, "How much units lean with the ground's slope"),
+    unit_height=p.size(1.8, "A walker passes under anything higher", keyable=False, label="Height"),
+    movement=p.choice(
+        "auto",
+        "How units avoid obstacles and each other",
+        {
+            "auto": "Fly if a layout has height or there are boids, and else walk",
+            "walk": "On the level, or on the ground",
+            "fly": "In three dimensions",
+        },
+    ),
     loop=p.frame(0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0),
 )
 
@@ -202,6 +215,20 @@ ROUTE = p.table(
     ),
     easing=p.easing("linear", "How the group speeds up and slows down"),
     level=p.toggle(False, "Keep the formation level where the route climbs or dives"),
+)
+
+STEERING = p.table(
+    enabled=p.toggle(
+        False, "Let units chase their slots, and avoid each other and obstacles", label="Steering"
+    ),
+    max_speed=p.speed(4, "Top speed, which stragglers use to catch up", low=0.001),
+    acceleration=p.number(
+        8, "Fastest change of speed or direction", low=0.001, unit="acceleration"
+    ),
+    arrival=p.distance(0.1, "This near to its slot, a unit stops giving way and settles in"),
+    trade=p.toggle(
+        True, "Let stuck units trade slots, where nobody could tell them apart", label="Trade Slots"
+    ),
 )
 
 ROLE = p.table(

@@ -1,25 +1,27 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import morph
-from .arrays import Array
+from .arrays import UP, Array, lerp, normalized
 from .cache import SOLUTIONS
 from .errors import MusterError
 from .geometry import quaternions
 from .history import History
-from .limits import MAX_POSES
+from .limits import refuse_too_many_poses
 from .matching import Matcher
 from .plan import Plan
-from .poses import AIMS, ONE, Poses
+from .poses import ONE, Poses
+from .signals import STEPS_PER_SECOND
 from .snapshot import Snapshot
-from .variety import Variety
+from .steering.simulation import Simulation, steers
+from .variety import Stride, Variety
 from .work import Progress, Work, finish
+from .world.ground import Ground
 
 
 class Frame(NamedTuple):
@@ -35,6 +37,9 @@ class Frame(NamedTuple):
     headings: Array
     # Where its slot is, which is elsewhere while it steers or stands on a ground.
     targets: Array
+    # The index of its model, where each frozen pose of a walker counts as one.
+    models: Array
+    stride: Stride | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,9 @@ class Sample:
     scales: Array  # (F, N, 3)
     colors: Array  # (F, N, 4), linear RGBA
     visible: Array  # (F, N)
+    # For rigged characters, each (F, N): walk cycles since the start, and 0 idle to 1 walking.
+    phases: Array | None = None
+    walking: Array | None = None
 
 
 class Show:
@@ -56,31 +64,85 @@ class Show:
         self.count = self.plan.count
         lineup = self.plan.lineup
         self.variety = Variety(snapshot, lineup.role_of)
-        facings = {morph.facing_of(lineup, number) for number in range(len(lineup.cues))}
-        if "target" in facings and snapshot.settings["facing_target"] is None:
+        if "target" in snapshot.facings and snapshot.settings["facing_target"] is None:
             raise MusterError("Target facing needs an object: set facing_target")
         # A draft gives up what takes time, to keep a drag fluid.
-        self._remembers = bool(facings & AIMS.keys()) and lineup.matcher.exact and self.count > 0
+        self._remembers = (
+            (snapshot.aims or self.variety.walks_by_distance)
+            and lineup.matcher.exact
+            and self.count > 0
+        )
+        self.steers = lineup.matcher.exact and steers(self.plan)
 
     @cached_property
     def _history(self) -> tuple[object, History]:
         key = ("history", self.snapshot.key, self.plan.lineup.matcher.key)
         return key, SOLUTIONS.get(key, History)
 
+    @cached_property
+    def simulation_key(self) -> str:
+        return f"steering-{self.snapshot.key}"
+
+    @cached_property
+    def _simulation(self) -> Simulation:
+        prefix, saved = f"{self.simulation_key}-", self.plan.lineup.matcher.saved
+        arrays = {
+            name.removeprefix(prefix): saved[name] for name in saved if name.startswith(prefix)
+        }
+        return Simulation(arrays) if arrays else SOLUTIONS.get(self.simulation_key, Simulation)
+
+    def _simulate(self, frame: float) -> Work[None]:
+        try:
+            yield from self._simulation.reach(self.plan, frame)
+        finally:
+            SOLUTIONS.put(self.simulation_key, self._simulation)
+
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
         lineup = self.plan.lineup
-        yield from lineup.cast(lineup.begun(frame + self.snapshot.clock.fps / 8))
+        # History and steering look up to three steps ahead.
+        step = self.snapshot.clock.fps / STEPS_PER_SECOND
+        yield from lineup.cast(lineup.begun(frame + 4 * step * (self._remembers or self.steers)))
+        if self.steers:
+            yield from self._simulate(frame + 2 * step * self._remembers)
         if self._remembers:
             key, history = self._history
-            yield from history.at(frame, self.snapshot, self.plan.targets)
+            yield from history.at(frame, self.snapshot, self._poses)
             SOLUTIONS.put(key, history)
+
+    def _placed(self, frame: float) -> tuple[Poses, Array]:
+        """The poses after steering and ground, and the place of each unit's slot."""
+        poses = self.plan.free_targets(frame, moving_too=not self.steers)
+        slots = poses.positions
+        if self.steers:
+            finish(self._simulation.reach(self.plan, frame))
+            poses, slots = self._simulation.steered(poses, self.plan, frame)
+        mesh = self.snapshot.settings.value("ground", frame)
+        if mesh is None or not self.count:
+            return poses, slots
+        ground, above = Ground(mesh), self.plan.heights(poses.positions, frame)
+        standing = poses.positions.copy(order="F")
+        standing[:, 2] = above + ground.heights(standing, standing[:, 2] - above)
+        return poses.moved(standing), np.c_[slots[:, :2], standing[:, 2]]
+
+    def _poses(self, frame: float) -> Poses:
+        return self._placed(frame)[0]
 
     def solutions(self) -> Work[dict[str, Array]]:
         """Everything that is slow to solve or could round differently elsewhere, by digest."""
         lineup = self.plan.lineup
         yield from lineup.cast(lineup.begun(np.inf))
-        return dict(lineup.matches())
+        solved = dict(lineup.matches())
+        if self.steers:
+            clock = self.snapshot.clock
+            # Past the end by what history and motion blur look ahead.
+            steps = len(clock.step_frames()) + 4
+            yield from self._simulate(clock.frame_of_step(steps))
+            solved |= {
+                f"{self.simulation_key}-{name}": rows
+                for name, rows in self._simulation.arrays(steps).items()
+            }
+        return solved
 
     @cached_property
     def unit_numbers(self) -> Array:
@@ -95,18 +157,34 @@ class Show:
             seating = lineup.seating(0)
             for unit in np.flatnonzero(seating.present & (seating.slot < len(given))):
                 names[unit] = str(given[seating.slot[unit]]) or names[unit]
-        return names
+        own = self.snapshot.models.own_names[: self.count]
+        return [*own, *names[len(own) :]]
 
     def frame_at(self, frame: float) -> Frame:
-        poses: Poses = self.plan.targets(frame)
-        headings = poses.rotations
+        poses, slots = self._placed(frame)
+        headings, memory = poses.rotations, None
         if self._remembers:
-            headings = finish(self._history[1].at(frame, self.snapshot, self.plan.targets)).headings
+            memory = finish(self._history[1].at(frame, self.snapshot, self._poses))
+            headings = memory.headings if self.snapshot.aims else headings
+        settings = self.snapshot.settings
+        if (
+            settings["ground"] is not None
+            and self.count
+            and (tilt := settings.value("tilt", frame))
+        ):
+            slopes = Ground(settings.value("ground", frame)).normals(
+                poses.positions, max(settings["unit_radius"], 0.05)
+            )
+            headings = quaternions.multiply(
+                quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings
+            )
         fit_rotations, fit_scales = self.variety.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
         scales = poses.scales * fit_scales
         if poses.presence is not ONE:
             scales = (scales.T * poses.presence).T
+        stride = self.variety.stride(frame, memory)
+        models = stride.poses if stride else self.variety.models
         return Frame(
             poses.positions,
             rotations,
@@ -114,32 +192,49 @@ class Show:
             poses.colors,
             poses.presence,
             headings,
-            poses.positions,
+            slots,
+            models,
+            stride,
         )
+
+    def play(self, frames: Array, watch: Callable[[int, Frame], None], label: str) -> Work[None]:
+        """Hand each frame and its index to `watch`. In time order, so that history runs once."""
+        for done, at in enumerate(np.argsort(frames, kind="stable").tolist()):
+            yield from self.prepare(float(frames[at]))
+            watch(at, self.frame_at(float(frames[at])))
+            yield Progress(label, done / len(frames))
 
     def state(self, frame: float) -> object:
         """Equal on two frames only if their poses are. Far cheaper than the poses."""
-        if self._remembers or not self.snapshot.settings.static:
+        moving = any(not obstacle.static for obstacle in self.snapshot.obstacles)
+        cycles = bool(self.snapshot.models.gaits)
+        if self._remembers or self.steers or moving or cycles or not self.snapshot.settings.static:
             return frame
         return self.plan.state(frame)
 
     def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
         frames = np.asarray(frames, float)
         shape = (len(frames), self.count)
-        if shape[0] * shape[1] > MAX_POSES:
-            raise MusterError(
-                f"{shape[0]:,} frames of {shape[1]:,} units are over the limit of "
-                f"{MAX_POSES:,} poses. Ask for fewer frames at a time"
-            )
+        refuse_too_many_poses(*shape)
         positions, rotations, scales, colors = (
             np.empty((*shape, width), dtype) for width in (3, 4, 3, 4)
         )
         visible = np.empty(shape, bool)
-        # In time order, so that history runs forward once.
-        for done, at in enumerate(np.argsort(frames, kind="stable")):
-            yield from self.prepare(float(frames[at]))
-            now = self.frame_at(float(frames[at]))
+        strides = np.empty((2, *shape)) if self.snapshot.models.gaits else None
+
+        def keep(at: int, now: Frame) -> None:
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
             colors[at], visible[at] = now.colors, now.presence > 0
-            yield Progress("Computing poses", done / len(frames))
-        return Sample(frames, positions, quaternions.continuous(rotations), scales, colors, visible)
+            if strides is not None and now.stride:
+                strides[:, at] = now.stride.phases, now.stride.walking
+
+        yield from self.play(frames, keep, "Computing poses")
+        return Sample(
+            frames,
+            positions,
+            quaternions.continuous(rotations),
+            scales,
+            colors,
+            visible,
+            *(() if strides is None else strides),
+        )

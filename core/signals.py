@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .digest import digest
+from .digest import digest, rounded
 
 # History advances in steps of seconds, so that it does not depend on the frame rate.
 STEPS_PER_SECOND = 24
@@ -72,8 +72,11 @@ class Signal:
 class Constant(Signal):
     static = True
 
-    def __init__(self, value: Any) -> None:
-        super().__init__(lambda _: value, lambda: digest(value))
+    def __init__(self, value: Any, key: Callable[[], str] | None = None) -> None:
+        is_matrix = isinstance(value, np.ndarray) and value.shape == (4, 4)
+        super().__init__(
+            lambda _: value, key or (lambda: digest(rounded(value) if is_matrix else value))
+        )
         self.value = value
 
     def integral(self, origin: float, frame: float) -> float:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
-from .digest import digest
+from .arrays import Array, lengths, normalized
+from .digest import digest, rounded
 from .geometry.quaternions import IDENTITY
 from .params import Param
 from .registry import Kind
-from .settings import FORMATION
+from .settings import FORMATION, STEERING
 from .signals import Clock, Constant, Signal, Values
 from .validation import declared
 
@@ -52,6 +52,19 @@ class Role:
 
 
 @dataclass(frozen=True)
+class Gait:
+    """How a rigged model walks. A `stride` of 0 cycles by time."""
+
+    stride: float
+    cycle_rate: float
+    in_step: bool
+    # The number of frozen poses. Idle ones follow the walk's.
+    walk_poses: int
+    idle_poses: int
+    idle_seconds: float
+
+
+@dataclass(frozen=True)
 class Models:
     """The rotation and scale that each model has in the scene, and keeps as a unit."""
 
@@ -59,6 +72,25 @@ class Models:
     scales: Array = field(default_factory=lambda: np.ones((1, 3)))
     # The models that units without a role's own choose among.
     default: tuple[int, ...] = (0,)
+
+    # For each model, or empty if none walks.
+    gaits: tuple[Gait | None, ...] = ()
+    # The rotation and scale of the user's own objects, which are the first units.
+    own_rotations: Array = field(default_factory=lambda: np.empty((0, 4)))
+    own_scales: Array = field(default_factory=lambda: np.empty((0, 3)))
+    own_names: tuple[str, ...] = ()
+
+    @cached_property
+    def key(self) -> str:
+        arrays = (self.rotations, self.scales, self.own_rotations, self.own_scales)
+        return digest([rounded(rows) for rows in arrays], self.default, self.gaits)
+
+    def own_headings(self, count: int) -> Array:
+        """Each own object's turn about Z. A facing replaces that, and keeps the rest."""
+        headings = np.repeat(IDENTITY, count, axis=0)
+        own = self.own_rotations[:count] * (1, 0, 0, 1)
+        headings[: len(own)] = np.where(lengths(own)[:, None] > 1e-3, normalized(own), IDENTITY)
+        return headings
 
 
 @dataclass(frozen=True)
@@ -72,8 +104,22 @@ class Snapshot:
     models: Models = field(default_factory=Models)
     # The formation object's world matrix.
     anchor: Signal = field(default_factory=lambda: Constant(np.eye(4)))
+    steering: Values = field(default_factory=lambda: with_defaults(STEERING))
+    # Each gives a mesh in the world.
+    obstacles: tuple[Signal, ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def facings(self) -> set[str]:
+        """Those that the cues use."""
+        chosen = (cue.shared["facing"] for cue in self.cues)
+        return {self.settings["facing"] if facing == "inherit" else facing for facing in chosen}
+
+    @property
+    def aims(self) -> bool:
+        """Whether some units turn toward where they go, or toward a target."""
+        return not self.facings.isdisjoint(("travel", "target"))
 
     @cached_property
     def key(self) -> str:

@@ -13,7 +13,7 @@ from .digest import digest
 from .errors import MusterError
 from .geometry import quaternions
 from .geometry.neighbors import closest_pair
-from .signals import Signal
+from .signals import Clock, Signal
 from .slots import Slots
 from .snapshot import Cue
 
@@ -26,14 +26,23 @@ _ARRANGEMENT = (
 class Stage:
     """A cue's slots at any frame. A `count` of None asks the layout for its own."""
 
-    def __init__(self, cue: Cue, count: int | None, rest_frame: float, base: "Stage | None" = None):
+    def __init__(
+        self,
+        cue: Cue,
+        count: int | None,
+        rest_frame: float,
+        clock: Clock,
+        base: "Stage | None" = None,
+    ):
         self.cue = cue
         self._count = count
         # A source object is laid out as it is on this frame. Slots may then stick to it.
         self._rest_frame = rest_frame
-        self._base = base
+        self._base, self._clock = base, clock
         self._arrangement = cue.shared.only(*_ARRANGEMENT)
-        self.static: bool = self._arrangement.static and (base or cue.params).static
+        self.static: bool = self._arrangement.static and (
+            base.static if base else cue.params.static and not cue.kind.plays
+        )
         self._last: tuple[float, str, Slots] | None = None
 
     def key(self, frame: float) -> str:
@@ -62,6 +71,8 @@ class Stage:
             name: params.value(name, frame if param.keyable else self._rest_frame)
             for name, param in kind.params.items()
         }
+        if kind.plays:
+            values["seconds"] = self._clock.seconds(frame)
         key = digest(kind, self._count, values)
         slots = SHAPES.get(key, lambda: self._run_layout(values))
         source = params.get("source")
@@ -78,7 +89,9 @@ class Stage:
         if self._count == 0:
             return Slots(np.empty((0, 3)))
         try:
-            slots: Slots = self.cue.kind.function(self._count, **values)
+            values = dict(values)
+            timing = [values.pop("seconds")] if self.cue.kind.plays else []
+            slots: Slots = self.cue.kind.function(self._count, *timing, **values)
         except MusterError as error:
             raise MusterError(f"{self.cue.label}: {error}") from None
         return slots

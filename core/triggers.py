@@ -16,8 +16,7 @@ def start_frame(cue: Cue, snapshot: Snapshot, course: Course) -> float:
     if trigger == "marker":
         return snapshot.markers.get(shared["marker"], NEVER)
     if trigger == "waypoint":
-        reached = course.waypoint_frames
-        return reached[shared["waypoint"]] if shared["waypoint"] < len(reached) else NEVER
+        return course.waypoint_frame(shared["waypoint"]) if course.waypoint_frame else NEVER
     if trigger == "arrival":
         return NEVER if course.arrival is None else course.arrival
     if trigger == "proximity":

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, lengths
-from .course import TrailCourse
 from .easing import ease
 from .geometry.trail import Trail
 from .signals import Clock, Values
 from .snapshot import Snapshot
+from .trail_course import TrailCourse, Way
+from .world.narrowing import Narrowing
+from .world.scenery import Scenery
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Trip:
     shared: Values
     # Gives the slots of all cues, at rest.
     find_slots: Callable[[], Array]
+    # Gives the obstacles as seen from an anchor at some height, if there are any.
+    scenery: Callable[[float], Scenery | None]
+    # Gives the widest layout in play between two distances. Without it nothing narrows.
+    slots_between: Callable[[float, float], Array] | None = None
 
     @property
     def clock(self) -> Clock:
@@ -34,18 +40,40 @@ class Trip:
     def slots(self) -> Array:
         return self.find_slots()
 
+    @cached_property
+    def radius(self) -> float:
+        return float(lengths(self.slots).max(initial=0))
+
     def eased(self, progress: float) -> float:
         return float(ease(self.shared["easing"], progress))
 
-    def trail(self, points: Array, closed: bool = False) -> Trail:
-        return Trail(points, closed, self.shared["level"], self._corner_reach)
+    def way(self, points: Array, closed: bool = False, recorded: bool = False) -> Way:
+        """`recorded` points are those of a motion, whose every wobble should not turn the group."""
+        level = self.shared["level"] or self.snapshot.settings["ground"] is not None
+        trail = Trail(points, closed, level, self._corner_reach, recorded)
+        scenery = (
+            self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
+        )
+        if not (
+            scenery
+            and self.slots_between
+            and not scenery.body.flies
+            and scenery.still
+            and trail.length
+        ):
+            return Way(trail)
+        chart = scenery.chart
+        assert chart is not None
+        narrowing = Narrowing(trail, chart, scenery.body.radius, self.slots_between)
+        bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
+        grazes = bends and chart.room_at(trail.line[:, :2]).min() < chart.wanted + 2 * chart.cell
+        return Way(trail, narrowing if grazes or np.isfinite(narrowing.first_gap) else None)
 
     def _corner_reach(self) -> float:
         """As far as the outermost unit has to swing."""
-        swing = np.abs(self.slots[:, 0]) if self.snakes else lengths(self.slots)
-        return float(swing.max(initial=0.5))
+        return max(
+            float(np.abs(self.slots[:, 0]).max(initial=0)) if self.snakes else self.radius, 0.5
+        )
 
-    def along(
-        self, trail: Callable[[float], Trail], distance: Callable[[float], float]
-    ) -> TrailCourse:
-        return TrailCourse(trail, distance, self.snakes)
+    def along(self, way: Way, effort: Callable[[float], float]) -> TrailCourse:
+        return TrailCourse(lambda _: way, effort, self.snakes)

@@ -46,6 +46,10 @@ def checked(param: Param, value: Any) -> Any:
         return _vector(param, value)
     if param.type == "points":
         return as_points(name, value)
+    if param.type == "numbers":
+        if not isinstance(value, Iterable) or isinstance(value, str):
+            raise wrong(name, value, "a list of numbers")
+        return np.array([_number(param, each) for each in value], float)
     if param.type == "bool":
         if not isinstance(value, bool | int | np.bool_) or value not in (0, 1):
             raise wrong(name, value, "True or False")

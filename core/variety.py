@@ -1,14 +1,16 @@
 """Which model each unit wears, and how it sits in the unit's pose."""
 
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import seeded
-from .arrays import Array, take
+from .arrays import Array, smoothstep, spread, take
 from .geometry import quaternions
 from .geometry.quaternions import IDENTITY
-from .snapshot import Snapshot
+from .history import Memory
+from .snapshot import Gait, Snapshot
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
@@ -20,6 +22,20 @@ _TO_FORWARD = {
     "z": quaternions.about(0, _QUARTER),
     "-z": quaternions.about(0, -_QUARTER),
 }
+
+
+# Speeds, in strides per second, between which a unit goes from its idle to its walk.
+_STANDING, _WALKING = 0.01, 0.12
+_NO_GAIT = Gait(0, 0, True, 1, 0, 1)
+
+
+class Stride(NamedTuple):
+    # Walk cycles since the start.
+    phases: Array
+    # From 0 for a unit that idles, to 1.
+    walking: Array
+    # The index of its frozen pose, among those of all models in order.
+    poses: Array
 
 
 class Variety:
@@ -55,7 +71,15 @@ class Variety:
             if (rotations == IDENTITY).all():
                 rotations = IDENTITY
             rotations = quaternions.multiply(_TO_FORWARD[settings["forward"]], rotations)
-            scales = take(models.scales, self.models) * scale
+            scales = take(models.scales, self.models)
+            if own := min(len(models.own_scales), count := len(self._role_of)):
+                rotations, scales = (np.array(spread(rows, count)) for rows in (rotations, scales))
+                tilts = quaternions.multiply(
+                    quaternions.conjugate(models.own_headings(own)), models.own_rotations[:own]
+                )
+                rotations[:own] = quaternions.multiply(_TO_FORWARD[settings["forward"]], tilts)
+                scales[:own] = models.own_scales[:own]
+            scales = scales * scale
             if vary_turn:
                 turns = quaternions.about(2, (2 * self.random(11) - 1) * vary_turn)
                 rotations = quaternions.multiply(turns, rotations)
@@ -63,3 +87,49 @@ class Variety:
                 scales = (scales.T * (1 + (2 * self.random(12) - 1) * vary_scale)).T
             self._fit = (values, rotations, scales)
         return self._fit[1:]
+
+    @cached_property
+    def _gaits(self) -> dict[str, Array]:
+        """Each field of its model's gait, for each unit."""
+        gaits = [gait or _NO_GAIT for gait in self._snapshot.models.gaits]
+        fields = {
+            name: np.array([getattr(gait, name) for gait in gaits])
+            for name in Gait.__dataclass_fields__
+        }
+        sizes = fields["walk_poses"] + fields["idle_poses"]
+        fields["first_pose"] = np.cumsum(sizes) - sizes
+        return {name: values[self.models] for name, values in fields.items()} | {
+            "luck": self.random(13)
+        }
+
+    @property
+    def walks_by_distance(self) -> bool:
+        return any(gait and gait.stride for gait in self._snapshot.models.gaits)
+
+    def idle_phases(self, frame: Any) -> Array:
+        return (
+            self._gaits["luck"] + self._snapshot.clock.seconds(frame) / self._gaits["idle_seconds"]
+        )
+
+    def stride(self, frame: float, memory: Memory | None) -> Stride | None:
+        """Where each unit is in its cycle, if any model has one."""
+        if not self._snapshot.models.gaits:
+            return None
+        gaits, seconds = self._gaits, self._snapshot.clock.seconds(frame)
+        head_start = gaits["luck"] * ~gaits["in_step"]
+        phases, walking = head_start + gaits["cycle_rate"] * seconds, np.ones(len(head_start))
+        if memory is not None:
+            # A larger unit takes longer steps.
+            growth = (
+                self.fit(frame)[1][:, 1] / take(self._snapshot.models.scales, self.models)[:, 1]
+            )
+            by_distance = (gaits["stride"] > 0) & (growth != 0)
+            stride = np.where(by_distance, gaits["stride"] * np.abs(growth), np.inf)
+            phases = phases + memory.walked / stride
+            pace = (memory.speeds / stride - _STANDING) / (_WALKING - _STANDING)
+            walking = np.where(by_distance, smoothstep(pace), 1.0)
+        idle_phases = self.idle_phases(frame)
+        idles = (walking < 0.5) & (gaits["idle_poses"] > 0)
+        cycle = np.where(idles, gaits["idle_poses"], gaits["walk_poses"])
+        pose = np.rint(np.where(idles, idle_phases, phases) * cycle).astype(int) % cycle
+        return Stride(phases, walking, gaits["first_pose"] + pose + idles * gaits["walk_poses"])

@@ -11,17 +11,21 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
-from ..core.digest import digest
+from ..core.digest import digest, rounded
+from ..core.errors import MusterError
 from ..core.params import Param
 from ..core.signals import Clock, Constant, Signal
 from . import compat, dependencies, probe
+from .references import adopter_of
+
+BAKE_STRIP = "Muster Bake"
 
 
 class Probed(Signal):
     """A value that only Blender can work out. The scene's range is read at once, and kept."""
 
     def __init__(self, obj: Any, path: str, cast: Callable[[Any], Any], clock: Clock) -> None:
-        super().__init__(self._value, lambda: digest(np.round(self._table(), 5)))
+        super().__init__(self._value, lambda: digest(rounded(self._table())))
         self._obj, self._path, self._cast, self._clock = obj, path, cast, clock
         self._known: dict[float, Any] = {}
 
@@ -75,6 +79,8 @@ class Channels:
                 self.keyed.setdefault(curve.data_path, {})[curve.array_index] = curve
         self.computed = {curve.data_path for curve in animation.drivers if not curve.mute}
         strips = [strip for track in animation.nla_tracks for strip in track.strips]
+        # A bake's own strip, on an adopted object, is not the user's animation.
+        strips = [strip for strip in strips if strip.name != BAKE_STRIP]
         if strips or animation.action_influence != 1 or animation.action_blend_type != "REPLACE":
             self.computed |= {
                 *self.keyed,
@@ -110,13 +116,11 @@ class Channels:
             keys = [
                 dependencies.key_values(c) for p in paths for c in self.keyed.get(p, {}).values()
             ]
-            return digest(
-                keys, np.round(np.array([function(frame) for frame in frames], float), 4) + 0.0
-            )
+            return digest(keys, rounded([function(frame) for frame in frames]))
 
         return Signal(function, key)
 
-    def setting(self, path: str, param: Param, value: Any) -> Any:
+    def setting(self, path: str, param: Param | None, value: Any) -> Any:
         """A Signal if the setting is animated, and else its plain `value`."""
         is_vector = isinstance(value, tuple)
         if path in self.computed:
@@ -126,7 +130,9 @@ class Channels:
         components = self._components(path, list(value) if is_vector else [value])
 
         def at(frame: float) -> Any:
-            parts = [min(max(part, param.low), param.high) for part in components(frame)]
+            parts = components(frame)
+            if param:
+                parts = [min(max(part, param.low), param.high) for part in parts]
             return tuple(parts) if is_vector else type(value)(parts[0])
 
         return self._signal(at, (path,))
@@ -135,6 +141,8 @@ class Channels:
         """The object's own matrix, before its parent. None where only Blender can work it out."""
         obj = self.obj
         paths = {*dependencies.CHANNELS, *dependencies.DELTAS, "rotation_mode"}
+        if adopter_of(obj):
+            raise MusterError(f"{obj.name} is a unit of a formation. Point at the formation itself")
         if self.computed & paths or (self.keyed.keys() & paths) - {*dependencies.CHANNELS}:
             return None
         if not self.keyed.keys() & paths:
@@ -173,5 +181,5 @@ def rotation_of(mode: str, values: Any) -> Any:
 def combined(function: Callable[..., Any], *signals: Signal) -> Signal:
     """A Signal of `function` applied to other signals' values."""
     if all(signal.static for signal in signals):
-        return Constant(function(*(signal(0) for signal in signals)))
+        return Constant(function(*(signal(0) for signal in signals)), lambda: digest(signals))
     return Signal(lambda frame: function(*(s(frame) for s in signals)), lambda: digest(signals))

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from . import compat
-from .references import is_formation
+from .references import adopter_of, is_formation
+from .revisions import revision
 
 CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
@@ -114,13 +115,20 @@ def stamp(block: Any) -> list[Any]:
     if isinstance(block, bpy.types.Collection):
         parts += [len(block.all_objects), len(block.children)]
     elif isinstance(block, bpy.types.Object):
-        parts += [block.parent, block.data, len(block.constraints), len(block.modifiers)]
+        parts += [
+            revision(block),
+            block.parent,
+            block.data,
+            len(block.constraints),
+            len(block.modifiers),
+        ]
         if block.parent:
             parts.append(block.matrix_parent_inverse.copy())
-        if not animation:
+        # An adopted object's delta transform is Muster's own doing.
+        if not animation and not adopter_of(block):
             parts.append(block.matrix_basis.copy())
-        elif not drivers and not animation.nla_tracks:
-            keyed = {curve[1] for curve in curves}
+        elif not animation or not (drivers or animation.nla_tracks):
+            keyed = {curve[1] for curve in curves} if animation else set()
             parts += [
                 value
                 for name in CHANNELS

@@ -7,7 +7,7 @@ import bpy
 from bpy import props
 
 from ..core.layouts.listed import group_names
-from ..core.params import FILES, REFERENCES, Param, title
+from ..core.params import ARRAYS, FILES, REFERENCES, Param, title
 from ..core.registry import Registry
 from . import compat, references, store
 from .revisions import note_edit
@@ -54,7 +54,7 @@ def fields_for(param: Param) -> dict[str, Any]:
             f"{name}_content": hidden(props.StringProperty),
             f"{name}_error": hidden(props.StringProperty),
         }
-    if param.type == "points":
+    if param.type in ARRAYS:
         return {name: props.StringProperty(**common)}
     return {name: _plain(param, {**common, "default": param.default})}
 

@@ -14,7 +14,7 @@ from .scratch import is_scratch
 
 
 def _frame_changed(scene: Any, depsgraph: Any) -> None:
-    if is_scratch(scene) or not runtime.lives():
+    if is_scratch(scene) or not runtime.has_work():
         return
     reshaped: set[int] = set()
     # A render reports everything as changed when it starts.

@@ -7,9 +7,10 @@ import bpy
 from ..core.arrays import Array
 from ..core.formats.files import read_bytes
 from ..core.formats.points import read_points
+from ..core.formats.trajectories import read_trajectories
 from .artwork import read_svg
 
-_READERS = {"table": read_points, "svg": read_svg}
+_READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajectories}
 
 
 def read(file_type: str, path: str) -> dict[str, Array]:

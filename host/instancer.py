@@ -80,7 +80,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
 
 def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> Any:
     points, scale = build.geometry, build.attribute("scale", "FLOAT_VECTOR")
-    shown = build.node("ShaderNodeVectorMath", {0: scale}, operation="LENGTH").outputs["Value"]
+    shown = has_size(build, scale)
     if formation.viewport_share < 1 or formation.as_points:
         in_viewport = build.out("GeometryNodeIsViewport")
     if formation.viewport_share < 1:
@@ -105,6 +105,10 @@ def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> A
     return _transformed(
         build, result, build.out("FunctionNodeInvertMatrix", own.outputs["Transform"])
     )
+
+
+def has_size(build: nodes.Builder, scale: Any) -> Any:
+    return build.node("ShaderNodeVectorMath", {0: scale}, operation="LENGTH").outputs["Value"]
 
 
 def instances(

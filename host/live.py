@@ -3,22 +3,27 @@
 import itertools
 import time
 from collections.abc import Set
+from contextlib import suppress
 from typing import Any
 
+import bpy
 import numpy as np
 
+from ..core import inspection
+from ..core.checks.instant import Instant, instant
+from ..core.checks.measures import LIMITS
 from ..core.errors import MusterError
 from ..core.matching import DraftMatcher, Matcher
 from ..core.poses import ONE
 from ..core.show import Frame, Show
 from ..core.work import Progress, Work, advance, finish
-from . import dependencies, instancer, probe, snapshots, vault
+from . import adoption, dependencies, instancer, probe, rigs, snapshots, vault
+from .adoption import Member
 from .baking import records
 from .models import Model
 from .points import PointWriter
 from .reader import Problem, Reader, Source, clock_of
 from .references import is_formation
-from .revisions import revision
 
 # Longer than this, in seconds, and a drag would stutter.
 _PATIENCE = 0.03
@@ -32,7 +37,8 @@ class Live:
         self.show: Show | None = None
         self.models: list[Model] = []
         self.reader: Reader | None = None
-        self.baked = False
+        self.members: list[Member | None] = []
+        self.baked = self.bake_is_stale = False
         # What the viewport shows: the exact show, or a draft while `work` runs.
         self.shown: Show | None = None
         self.frame: float | None = None
@@ -50,6 +56,8 @@ class Live:
         self._state: object = None
         self._writer = PointWriter()
         self._earlier_matches: list[Any] = []
+        self._object_count = 0
+        self._instant: tuple[object, Instant | None] = (None, None)
 
     @property
     def problems(self) -> list[Problem]:
@@ -58,13 +66,31 @@ class Live:
             found.append(Problem("bad_setting", self.error))
         return found
 
+    @property
+    def activity(self) -> str:
+        """What the group is doing on the frame that is shown, if that is known without probing."""
+        with suppress(MusterError):
+            if self.show and self.frame is not None:
+                return inspection.activity(self.show.plan, self.frame)
+        return ""
+
+    def instant(self) -> Instant | None:
+        """The figures of the frame that is shown, if they are known without probing."""
+        if self.show is None or self.frame is None or self.work or self.baked:
+            return None
+        if self._instant[0] != (self.show, self.frame):
+            limits = {name: getattr(self.obj.muster.limits_settings, name) for name in LIMITS}
+            self._instant = ((self.show, self.frame), None)
+            with suppress(MusterError):
+                self._instant = ((self.show, self.frame), instant(self.show, self.frame, limits))
+        return self._instant[1]
+
     def _current_stamp(self, scene: Any) -> list[Any]:
         assert self.reader is not None
         waits = self.show is None or any(
             c.shared["trigger"] == "marker" for c in self.show.snapshot.cues
         )
         return [
-            revision(self.obj),
             clock_of(scene),
             waits and snapshots.markers_of(scene),
             *map(dependencies.stamp, self.reader.watched.values()),
@@ -88,6 +114,8 @@ class Live:
         if (
             reader is None
             or not touched.isdisjoint(reader.watched if is_edit else reader.still_shapes)
+            or (is_edit and not touched.isdisjoint(reader.listened))
+            or (self.members and len(bpy.data.objects) != self._object_count)
             or not self.is_current(scene)
             or (not is_edit and reader.has_unkeyed_edit)
             or (not is_edit and self._probes_are_outdated(frame))
@@ -128,13 +156,23 @@ class Live:
         self.reader = reader
         self.show = self.shown = self.work = self._state = None
         self.error, self.paused, self.edited_at = "", False, time.monotonic()
-        self.baked = records.bake_of(obj) is not None
+        bake = records.bake_of(obj)
+        self.baked, self.bake_is_stale, self._object_count = (
+            bake is not None,
+            False,
+            len(bpy.data.objects),
+        )
         try:
-            snapshot, self.models = snapshots.take(obj, scene, reader)
+            snapshot, self.models, self.members = snapshots.take(obj, scene, reader)
             if obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
-                instancer.update(obj, self.models, needed)
+                instancer.update(obj, rigs.posed_models(obj, self.models), needed)
             self.show = Show(snapshot, Matcher(vault.load(obj)))
+            if bake:
+                self.bake_is_stale = (
+                    bake.muster.digest
+                    != snapshots.Reading(self.show, self.models, self.members).digest()
+                )
         except MusterError as error:
             self.error = str(error)
         finally:
@@ -178,8 +216,11 @@ class Live:
             "rotation": poses.rotations,
             "scale": poses.scales,
             "color": poses.colors,
-            "model": show.variety.models,
+            "model": poses.models,
         }
+        if self.members:
+            adoption.pose(self.members, frame, poses)
+            attributes["scale"] = poses.scales * (show.unit_numbers >= len(self.members))[:, None]
         if poses.presence is not ONE:
             attributes["id"] = show.unit_numbers
         self._writer.write(self.obj.data, attributes)

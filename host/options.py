@@ -28,6 +28,41 @@ UNIT = p.table(
     ),
 )
 
+GAIT = p.table(
+    walk_action=p.reference(
+        "action", "One cycle of walking on the spot", optional=True, label="Walk"
+    ),
+    idle_action=p.reference(
+        "action",
+        "Plays while a unit stands. Empty holds the walk's pose",
+        optional=True,
+        label="Idle",
+    ),
+    cycle_by=p.choice(
+        "distance",
+        "What advances the cycle",
+        {
+            "distance": "The distance walked, so that feet do not slide",
+            "time": "Time, as for wings",
+        },
+    ),
+    stride=p.size(
+        1.4, "Distance that one whole cycle covers", keyable=False, when={"cycle_by": ("distance",)}
+    ),
+    cycle_rate=p.number(
+        2, "Cycles per second", low=0, keyable=False, label="Rate", when={"cycle_by": ("time",)}
+    ),
+    in_step=p.toggle(True, "Start every unit on the same foot. Off gives each a seeded phase"),
+    frozen_poses=p.whole(
+        16,
+        "Poses per cycle in the preview and in a cache",
+        low=2,
+        high=64,
+        keyable=False,
+        label="Poses",
+    ),
+)
+
 DISPLAY = p.table(
     viewport_share=p.factor(
         1, "Share of the units to draw. Renders and bakes have all", keyable=False, label="Viewport"
@@ -38,15 +73,38 @@ DISPLAY = p.table(
     show_units=p.toggle(False, "Draw the number of each unit", label="Unit Numbers"),
     show_anchor=p.toggle(True, "Draw the anchor and its forward arrow", label="Anchor"),
     show_route=p.toggle(True, "Draw the route", label="Route"),
+    show_violations=p.toggle(
+        False, "Mark the units that break a limit on this frame", label="Broken Limits"
+    ),
     show_assignment=p.toggle(
         False, "Draw each unit's way into the selected cue", label="Assignment"
     ),
 )
 
 _OWN_RANGE = {"bake_scene_range": (False,)}
+_KEYED = {"bake_mode": ("keyframes",)}
 BAKE = p.table(
+    bake_mode=p.choice(
+        "keyframes",
+        "What the bake makes",
+        {
+            "keyframes": "A real, keyed object for each unit, to edit or export",
+            "cache": "One object that plays stored poses, for any number of units",
+        },
+        label="Mode",
+    ),
     bake_scene_range=p.toggle(True, "Bake the scene's frame range", label="Scene Range"),
     bake_start=p.frame(1, "First frame to bake", label="Start", when=_OWN_RANGE),
     bake_end=p.frame(250, "Last frame to bake", label="End", when=_OWN_RANGE),
     bake_step=p.frame(1, "Frames from one key to the next", low=0.01, label="Step"),
+    bake_tolerance=p.distance(
+        0,
+        "Drop keys while units stay this near to their places. 0 keeps all",
+        keyable=False,
+        label="Tolerance",
+        when=_KEYED,
+    ),
+    bake_angle_tolerance=p.angle(
+        0.01, "The same for rotations", low=0, keyable=False, label="Angle", when=_KEYED
+    ),
 )

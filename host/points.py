@@ -32,10 +32,10 @@ def _packed(rows: Array, count: int) -> Array:
     return packed.ravel()
 
 
-def write_attribute(mesh: Any, name: str, rows: Array) -> None:
+def write_packed(mesh: Any, name: str, values: Array, domain: str = "POINT") -> None:
     data_type, prop = _ATTRIBUTES[name]
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, data_type, "POINT")
-    attribute.data.foreach_set(prop, _packed(rows, len(mesh.vertices)))
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, data_type, domain)
+    attribute.data.foreach_set(prop, values)
 
 
 class PointWriter:
@@ -59,7 +59,7 @@ class PointWriter:
             if count and not _same(rows, self._written.get(name))
         }
         for name, rows in changed.items():
-            write_attribute(mesh, name, rows)
+            write_packed(mesh, name, _packed(rows, count))
         self._written |= changed
         if changed or resized:
             TALLY["mesh write"] += 1

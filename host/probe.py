@@ -15,7 +15,7 @@ from ..core.cache import TALLY
 from ..core.errors import MusterError
 from . import nodes, scratch
 
-MATRIX, GEOMETRY = "matrix_world", "data"
+MATRIX, GEOMETRY, POSE = "matrix_world", "data", "pose"
 
 
 class _Probe:
@@ -39,6 +39,8 @@ class _Probe:
         """Blender evaluates only what something in the scene depends on."""
         if part == GEOMETRY:
             self._builder.object_info(obj)
+        elif part == POSE:
+            self._scene.collection.objects.link(obj)
         elif part == MATRIX:
             self._helper.constraints.new("COPY_LOCATION").target = obj
         else:
@@ -86,6 +88,17 @@ def session(depsgraph: Any = None, frame: float = 0.0) -> Iterator[None]:
             yield
         finally:
             _probe = _current = None
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Lets previews update as usual, for a caller that sets the scene's frame in a session."""
+    global _probe
+    resume, _probe = _probe, None
+    try:
+        yield
+    finally:
+        _probe = resume
 
 
 def distrust_handler() -> None:

@@ -7,9 +7,10 @@ import bpy
 from bpy import props
 
 from ..core import settings
+from ..core.checks.measures import LIMITS
 from ..core.params import Param
 from ..core.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
-from . import options, store
+from . import options, store, waypoints
 from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
 
@@ -95,34 +96,58 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         **_identity(),
     )
     no_route = ("None", "The object's own transform is the anchor")
-    route = _group("route", settings.ROUTE, ROUTES, kind=kind_field(ROUTES, no_route))
-    role = _group("role", {**settings.ROLE, **options.UNIT}, **_identity())
-    formation = _group(
-        "formation",
-        {**options.UNIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
-        verbs=formation_verbs,
-        version=hidden(props.IntProperty),
-        last_uid=hidden(props.IntProperty),
-        route_settings=props.PointerProperty(type=route),
-        # Set on the mesh that stands in for a cue's slots while they are edited.
-        slots_of=_pointer(types.Object),
-        vault=_pointer(types.Mesh),
-        bake_collection=_pointer(types.Collection),
-        **_listed("cue", cue),
-        **_listed("behavior", behavior),
-        **_listed("role", role),
+    route = _group(
+        "route", settings.ROUTE, ROUTES, kind=kind_field(ROUTES, no_route), **waypoints.fields()
     )
+    role = _group("role", {**settings.ROLE, **options.UNIT, **options.GAIT}, **_identity())
     member = _group(
         "member",
         target=_pointer(types.Object),
         action=_pointer(types.Action),
         unit=hidden(props.IntProperty),
     )
+    adoption = _group(
+        "adoption",
+        active=hidden(props.BoolProperty),
+        owner=_pointer(types.Object),
+        # The object's world matrix when it joined, and the channels that Muster writes, as they
+        # were.
+        rest=hidden(props.FloatVectorProperty, size=16),
+        channels=hidden(props.FloatVectorProperty, size=17),
+    )
+    formation = _group(
+        "formation",
+        {**options.UNIT, **options.GAIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
+        verbs=formation_verbs,
+        version=hidden(props.IntProperty),
+        last_uid=hidden(props.IntProperty),
+        route_settings=props.PointerProperty(type=route),
+        # Set on the mesh that stands in for a cue's slots while they are edited.
+        slots_of=_pointer(types.Object),
+        steering_settings=props.PointerProperty(type=_group("steering", settings.STEERING)),
+        limits_settings=props.PointerProperty(type=_group("limits", LIMITS)),
+        # The user's own objects that are its units, and the scene that they joined in.
+        member_list=props.CollectionProperty(type=member),
+        home=hidden(props.StringProperty),
+        # Set on such an object.
+        adoption=props.PointerProperty(type=adoption),
+        pose_collection=_pointer(types.Collection),
+        vault=_pointer(types.Mesh),
+        bake_collection=_pointer(types.Collection),
+        **_listed("cue", cue),
+        **_listed("behavior", behavior),
+        **_listed("role", role),
+    )
     bake = _group(
         "bake",
         owner=_pointer(types.Object),
         members=props.CollectionProperty(type=member),
         digest=hidden(props.StringProperty),
+        mode=hidden(props.StringProperty),
+        # What it was baked with, as JSON, to bake it again.
+        arguments=hidden(props.StringProperty),
+        # A cache's frozen walk poses.
+        pose_collection=_pointer(types.Collection),
     )
     for owner, group in zip(
         _OWNERS,

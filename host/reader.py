@@ -17,9 +17,8 @@ from .animation import Channels, Probed, combined
 class Problem(NamedTuple):
     code: str
     message: str
-    # The group and setting at fault, as a data path and a name.
-    path: str = ""
-    setting: str = ""
+    # The name of a safe repair, if there is one.
+    fix: str = ""
 
 
 class Source(NamedTuple):
@@ -45,12 +44,16 @@ class Reader:
         self.problems: list[Problem] = []
         # Everything that was read, by session_uid.
         self.watched: dict[int, Any] = {}
+        # Data that is too plentiful to stamp on every frame, whose edits Blender reports.
+        self.listened: set[int] = set()
         # Objects that Blender must go on evaluating, even when they are hidden.
         self.needed: dict[int, Any] = {}
         # Data whose shape was read once, on the trust that it holds still.
         self.still_shapes: set[int] = set()
         self.probed: list[Probed] = []
         self.sources: dict[tuple[Any, ...], Source] = {}
+        # Gives where a formation with a route is. Reading a snapshot sets it.
+        self.anchor_of: Callable[[Any], Signal] = self.matrix
         self._reusable = reusable or {}
         self._edit_frame = edit_frame
         self._channels: dict[int, Channels] = {}
@@ -96,10 +99,11 @@ class Reader:
         if block is not None:
             self.watch(block)
         if trouble := references.trouble(holder, param):
-            problem = Problem(
-                "missing_reference", f"{label}: {trouble}", holder.path_from_id(), param.name
+            unlinked = block and references.was_unlinked(
+                block, getattr(holder, f"{param.name}_was_in")
             )
-            self.problems.append(problem)
+            fix = f"relink:{holder.path_from_id(param.name)}" if unlinked else ""
+            self.problems.append(Problem("missing_reference", f"{label}: {trouble}", fix))
             return None
         return block
 
@@ -116,7 +120,12 @@ class Reader:
                 return None
         if param.type == "mesh":
             return self.mesh(block, getattr(holder, "vertex_group", ""))
-        return self.curve(block) if param.type == "curve" else self.matrix(block)
+        if param.type in ("collection", "action"):
+            return True
+        if param.type == "curve":
+            return self.curve(block)
+        routed = references.is_formation(block) and block.muster.route_settings.kind != "none"
+        return self.anchor_of(block) if routed else self.matrix(block)
 
     def _kept(
         self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[[bool], Signal]
@@ -192,3 +201,7 @@ class Reader:
 
     def mesh(self, obj: Any, vertex_group: str = "") -> Signal:
         return self.shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))
+
+    def rest_matrix(self, obj: Any) -> Any:
+        """An object's world matrix on the scene's first frame."""
+        return self.matrix(obj)(self.clock.start)

@@ -28,6 +28,11 @@ def is_formation(obj: Any) -> bool:
     )
 
 
+def adopter_of(obj: Any) -> Any:
+    """The formation object that moves one of the user's objects, or None."""
+    return obj.muster.adoption.owner if obj.is_property_set("muster") else None
+
+
 def is_removed(block: Any) -> bool:
     try:
         return not block.name
@@ -67,7 +72,7 @@ def _loaded(param: Param, path: str) -> Any:
         ) from None
 
 
-def _scene_token(block: Any) -> str:
+def scene_token(block: Any) -> str:
     """Names the scene that an object is in. An object that arrives by appending was never here."""
     scenes = block.users_scene if isinstance(block, bpy.types.Object) else ()
     scene: Any = next((scene for scene in scenes if scene.is_editable), None)
@@ -86,7 +91,7 @@ def remember(holder: Any, param: Param) -> None:
     """Note what a pointer was set to. Blender clears pointers without a word."""
     block = getattr(holder, param.name)
     setattr(holder, f"{param.name}_was", block.name if block else "")
-    setattr(holder, f"{param.name}_was_in", _scene_token(block))
+    setattr(holder, f"{param.name}_was_in", scene_token(block))
     if param.type in _LOADERS and block:
         pack(block)
 
@@ -108,8 +113,9 @@ def trouble(holder: Any, param: Param) -> str:
         if was:
             return f"the {what} {was!r} has been deleted. Pick another"
         return "" if param.optional else f"pick {REFERENCES[param.type]} as the {what}"
-    if block.is_missing:
-        return f"the {what} {block.name!r} is missing from the library {block.library.filepath}"
+    for part in (block, getattr(block, "data", None)):
+        if part and part.is_missing:
+            return f"the {what} {part.name!r} is missing from the library {part.library.filepath}"
     is_file = (
         param.type in _LOADERS and block.filepath not in ("", "<builtin>") and not block.packed_file
     )

@@ -4,18 +4,19 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 from ..core.errors import MusterError
 from ..core.matching import Matcher
 from ..core.show import Show
-from . import probe, snapshots, vault
+from . import adoption, probe, snapshots, vault
+from .baking import records
 from .live import Live
-from .models import Model
 from .reader import Reader, clock_of
-from .references import is_formation, is_removed
+from .references import is_formation, is_removed, was_unlinked
+from .snapshots import Reading
 
 # Seconds without an edit after which a drag counts as over.
 _SETTLE = 0.25
@@ -25,12 +26,15 @@ while_working: list[Callable[[], None]] = []
 
 _lives: dict[int, Live] = {}
 _objects_seen = -1
+# Adopted objects whose formation has been removed.
+_orphans: list[Any] = []
 
 
 def forget() -> None:
     """Drop every reference to Blender data, which undo and loading make invalid."""
     global _objects_seen
     _lives.clear()
+    _orphans.clear()
     _objects_seen = -1
 
 
@@ -44,8 +48,15 @@ def lives() -> list[Live]:
     global _objects_seen
     if _objects_seen != len(bpy.data.objects):
         _objects_seen = len(bpy.data.objects)
+        _orphans.clear()
         for obj in bpy.data.objects:
             notice(obj)
+            if (
+                obj.is_property_set("muster")
+                and obj.muster.adoption.active
+                and not obj.muster.adoption.owner
+            ):
+                _orphans.append(obj)
     for uid in [uid for uid, live in _lives.items() if is_removed(live.obj)]:
         del _lives[uid]
     return [_lives[uid] for uid in sorted(_lives, reverse=True)]
@@ -78,18 +89,53 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
     with probe.session(None if is_edit else depsgraph, frame):
         for live in lives():
             with _guarded(live):
-                if live.obj.evaluated_get(depsgraph).is_evaluated:
+                obj = live.obj
+                has_members = bool(
+                    obj.muster.member_list if is_edit or not live.reader else live.members
+                )
+                if has_members and is_edit and was_unlinked(obj, obj.muster.home):
+                    release(obj)
+                # The user's own objects go on moving while the formation's is hidden.
+                elif obj.evaluated_get(depsgraph).is_evaluated or (
+                    has_members and scene.objects.get(obj.name) == obj
+                ):
                     updated[live] = live.update(scene, frame, touched, is_edit, hurry)
                     if is_edit and not scene.render.use_lock_interface and scene.is_editable:
                         # Renders write the points from their own thread.
                         scene.render.use_lock_interface = True
                 elif live.reader and is_edit and not touched.isdisjoint(live.reader.watched):
                     live.reader = None
+    _give_back_orphans()
     # Reading one formation adds users to data that others watch, as does probing.
     for live in updated if any(updated.values()) else ():
         live.restamp(scene)
     if hurry:
         start_background_work()
+
+
+def release(obj: Any) -> None:
+    """Give a formation's own objects back, as they were."""
+    members = adoption.members_of(obj)
+    records.clear(obj)
+    for member in filter(None, members):
+        adoption.give_back(member)
+    obj.muster.member_list.clear()
+
+
+def _give_back_orphans() -> None:
+    orphans = {obj for obj in _orphans if not is_removed(obj) and obj.is_editable}
+    _orphans.clear()
+    for collection in list(bpy.data.collections) if orphans else ():
+        if collection.is_property_set("muster") and any(
+            m.target in orphans for m in collection.muster.members
+        ):
+            records.drop(collection)
+    for obj in orphans:
+        adoption.give_back(obj)
+
+
+def has_work() -> bool:
+    return bool(lives() or _orphans)
 
 
 def start_background_work() -> None:
@@ -127,18 +173,13 @@ def scene_of(obj: Any) -> Any:
     return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), scene)
 
 
-class Reading(NamedTuple):
-    show: Show
-    models: list[Model]
-
-
 def read(obj: Any) -> Reading:
     """A formation as it is now, or an error for its first problem. Call it in a probe session."""
     if not is_formation(obj):
         raise MusterError(f"{obj.name} is not a formation")
     scene = scene_of(obj)
     reader = Reader(clock_of(scene))
-    snapshot, models = snapshots.take(obj, scene, reader)
+    snapshot, models, members = snapshots.take(obj, scene, reader)
     if reader.problems:
         raise MusterError(reader.problems[0].message)
-    return Reading(Show(snapshot, Matcher(vault.load(obj))), models)
+    return Reading(Show(snapshot, Matcher(vault.load(obj))), models, members)

@@ -1,23 +1,52 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core import settings
+from ..core.digest import digest
 from ..core.errors import MusterError
+from ..core.matching import Matcher
+from ..core.plan import Plan
 from ..core.registry import Kind
-from ..core.signals import Values
+from ..core.show import Show
+from ..core.signals import Signal, Values
 from ..core.snapshot import Cue, Item, Role, Snapshot
 from . import store
+from .adoption import Member, read_members
 from .models import Model, Wardrobe
 from .properties import FORMAT_VERSION
 from .reader import Problem, Reader
+from .references import accepts
 from .store import display_name
 
+_ANY_MESH = settings.FORMATION["ground"]
 
-def take(obj: Any, scene: Any, reader: Reader) -> tuple[Snapshot, list[Model]]:
+
+class Scan(NamedTuple):
+    snapshot: Snapshot
+    models: list[Model]
+    members: list[Member | None]
+
+
+class Reading(NamedTuple):
+    """A formation that is ready to play."""
+
+    show: Show
+    models: list[Model]
+    members: list[Member | None]
+
+    def digest(self) -> str:
+        """Changes whenever a bake would."""
+        return digest(
+            self.show.snapshot, [(len(model.parts), model.fingerprint()) for model in self.models]
+        )
+
+
+def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Scan:
     formation = obj.muster
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
+    reader.anchor_of = lambda other: _anchor(other, scene, reader, (*followers, obj))
     wardrobe = Wardrobe(reader, formation.whole_collection)
     default_models = wardrobe.add(formation, "Formation")
     roles = tuple(
@@ -31,6 +60,7 @@ def take(obj: Any, scene: Any, reader: Reader) -> tuple[Snapshot, list[Model]]:
     cues = [_cue(reader, cue, index) for index, cue in enumerate(formation.cue_list)]
     if not cues or None in cues:
         raise MusterError(reader.problems[-1].message if cues else "The formation has no cue")
+    members, rests = read_members(obj, reader)
     route = formation.route_settings
     waited_for = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
     snapshot = Snapshot(
@@ -40,11 +70,39 @@ def take(obj: Any, scene: Any, reader: Reader) -> tuple[Snapshot, list[Model]]:
         behaviors=_behaviors(reader, formation, "Behavior"),
         route=None if route.kind == "none" else _item(reader, route, "Route"),
         roles=roles,
-        models=wardrobe.finish(default_models),
+        models=wardrobe.finish(
+            default_models, rests, tuple(m.obj.name if m else "" for m in members)
+        ),
         anchor=reader.matrix(obj),
+        steering=reader.values(formation.steering_settings, settings.STEERING, "Steering"),
+        obstacles=_obstacles(reader, formation),
         markers={name: frame for name, frame in markers_of(scene) if name in waited_for},
     )
-    return snapshot, wardrobe.models
+    return Scan(snapshot, wardrobe.models, members)
+
+
+def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal:
+    """Where another formation's route takes it."""
+    if obj in followers:
+        raise MusterError(f"{followers[-1].name} and {obj.name} depend on each other in a circle")
+    resume = reader.anchor_of
+    snapshot = take(obj, scene, reader, followers)[0]
+    reader.anchor_of = resume
+    course = Plan(snapshot, Matcher()).course
+    return Signal(lambda frame: course.anchor(frame).matrix, lambda: snapshot.key)
+
+
+def _obstacles(reader: Reader, formation: Any) -> tuple[Signal, ...]:
+    members = formation.obstacles.all_objects if formation.obstacles else ()
+    harmless = (
+        formation.ground,
+        formation.unit_object,
+        *(member.target for member in formation.member_list),
+    )
+    shapes = (
+        reader.mesh(obj) for obj in members if accepts(_ANY_MESH, None, obj) and obj not in harmless
+    )
+    return tuple(shape for shape in shapes if len(shape(reader.clock.start).triangles))
 
 
 def markers_of(scene: Any) -> list[tuple[str, int]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core import validation
 from ..core.errors import MusterError
-from ..core.params import FILES, REFERENCES, Param
+from ..core.params import ARRAYS, FILES, REFERENCES, Param
 from ..core.registry import Kind
 from . import blobs, imports, references
 from .revisions import note_edit
@@ -62,8 +62,9 @@ def settings_of(item: Any) -> dict[str, Setting]:
 def read(holder: Any, param: Param) -> Any:
     """The value as the user gave it."""
     value = getattr(holder, param.name)
-    if param.type == "points":
-        return blobs.from_text(value).get("points", np.empty((0, 3)))
+    if param.type in ARRAYS:
+        empty = np.empty((0, 3) if param.type == "points" else 0)
+        return blobs.from_text(value).get(param.type, empty).copy()
     return tuple(value) if param.type in ("vector", "color") else value
 
 
@@ -77,8 +78,8 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
     if param.type in REFERENCES:
         return {name: references.checked(param, owner, value)}
     value = validation.checked(param, value)
-    if param.type == "points":
-        return {name: blobs.to_text({"points": value})}
+    if param.type in ARRAYS:
+        return {name: blobs.to_text({param.type: value})}
     if param.type in FILES:
         stored = blobs.to_text(imports.read(param.type, value))
         # Reload must find the file from any working folder.

@@ -1,24 +1,49 @@
-"""Operators. They hold no rules: each calls the console API."""
+"""Operators and the command line. They hold no rules: each calls the console API."""
 
 import bpy
 
-from . import baking, formation, items, menus, picking, slots, waiting
+from . import (
+    baking,
+    checking,
+    command_line,
+    exchange,
+    formation,
+    items,
+    members,
+    menus,
+    picking,
+    slots,
+    waiting,
+    waypoints,
+)
 
-_MODULES = (formation, items, slots, picking, baking, waiting, menus)
+_MODULES = (
+    formation,
+    items,
+    slots,
+    picking,
+    waypoints,
+    members,
+    baking,
+    exchange,
+    checking,
+    waiting,
+    menus,
+)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
+# These have more to set up than classes.
+_EXTRAS = (menus, waiting, checking, command_line)
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    for menu, entry in menus.ENTRIES:
-        getattr(bpy.types, menu).append(entry)
-    waiting.register()
+    for module in _EXTRAS:
+        module.register()
 
 
 def unregister() -> None:
-    waiting.unregister()
-    for menu, entry in menus.ENTRIES:
-        getattr(bpy.types, menu).remove(entry)
+    for module in reversed(_EXTRAS):
+        module.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -83,7 +83,7 @@ class LongAction(FormationAction):
                 raise
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        LongAction.running = (self.bl_idname, *progress)
+        LongAction.running = (type(self).__name__, *progress)
         context.workspace.status_text_set(f"{progress.label}: {progress.done:.0%}. Esc cancels")
         _redraw(context)
         return {"RUNNING_MODAL"}
@@ -100,6 +100,16 @@ class LongAction(FormationAction):
 def _redraw(context: Any) -> None:
     for area in context.screen.areas if context.screen else ():
         area.tag_redraw()
+
+
+def _main_region(context: Any) -> Any:
+    """A tool that was started from the sidebar has that as its region."""
+    return next(each for each in context.area.regions if each.type == "WINDOW")
+
+
+def viewport_mouse(context: Any, event: Any) -> tuple[int, int]:
+    region = _main_region(context)
+    return event.mouse_x - region.x, event.mouse_y - region.y
 
 
 class ViewportTool:
@@ -138,12 +148,8 @@ class ViewportTool:
         if event.type in ("ESC", "RIGHTMOUSE", "RET"):
             result = {"FINISHED"} if self.changed else {"CANCELLED"}
         elif event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
-            # The button that started the tool is in the sidebar, which is another region.
-            region = next(each for each in context.area.regions if each.type == "WINDOW")
-            with context.temp_override(region=region):
-                result = self.clicked(
-                    context, event, (event.mouse_x - region.x, event.mouse_y - region.y)
-                )
+            with context.temp_override(region=_main_region(context)):
+                result = self.clicked(context, event, viewport_mouse(context, event))
         else:
             moves_view = event.type.startswith(
                 ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NUMPAD", "NDOF")

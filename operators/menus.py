@@ -17,6 +17,7 @@ class MUSTER_MT_object(bpy.types.Menu):
         layout.operator_menu_enum("muster.add_cue", "kind")
         layout.operator_menu_enum("muster.add_behavior", "kind")
         layout.operator("muster.add_role")
+        layout.operator_menu_enum("muster.use_limits", "limits")
         layout.operator_menu_enum("muster.remove_item", "target")
         for group in _OBJECT_MENU:
             layout.separator()
@@ -24,9 +25,28 @@ class MUSTER_MT_object(bpy.types.Menu):
                 layout.operator(f"muster.{name}")
 
 
+class MUSTER_MT_export(bpy.types.Menu):
+    """Write the active formation to a file"""
+
+    bl_label = "Export"
+
+    def draw(self, context: Any) -> None:
+        for name, text in _EXPORTS.items():
+            self.layout.operator(f"muster.{name}", text=text)
+
+
+_EXPORTS = {
+    "export": "Formation Animation (.glb, .fbx, ...)",
+    "export_trajectories": "Formation Trajectories for Skybrush (.zip)",
+    "export_cue": "Formation Cue for Skybrush (.csv)",
+    "export_sheet": "Formation Coordinate Sheet (.csv)",
+}
 _OBJECT_MENU = (
     ("edit_slots", "cue_from_selection", "reload", "upright"),
     ("pin", "swap", "clear_pins"),
+    ("place_waypoints", "insert_waypoint", "remove_waypoint"),
+    ("adopt", "add_objects", "remove_objects", "release", "measure_stride"),
+    ("add_takeoff", "add_landing", "check", "make_safe", "save_report"),
     ("bake", "clear_bake"),
 )
 
@@ -46,9 +66,29 @@ def _vertex_entry(menu: Any, context: Any) -> None:
     )
 
 
-CLASSES = (MUSTER_MT_object,)
-ENTRIES = (
+def _import_entry(menu: Any, context: Any) -> None:
+    menu.layout.operator("muster.import_trajectories", text="Formation Trajectories (.zip, .csv)")
+
+
+def _export_entry(menu: Any, context: Any) -> None:
+    menu.layout.menu_contents("MUSTER_MT_export")
+
+
+CLASSES = (MUSTER_MT_object, MUSTER_MT_export)
+_ENTRIES = (
     ("VIEW3D_MT_add", _add_entry),
     ("VIEW3D_MT_object", _object_entry),
     ("VIEW3D_MT_edit_mesh_vertices", _vertex_entry),
+    ("TOPBAR_MT_file_import", _import_entry),
+    ("TOPBAR_MT_file_export", _export_entry),
 )
+
+
+def register() -> None:
+    for menu, entry in _ENTRIES:
+        getattr(bpy.types, menu).append(entry)
+
+
+def unregister() -> None:
+    for menu, entry in _ENTRIES:
+        getattr(bpy.types, menu).remove(entry)

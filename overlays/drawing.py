@@ -34,7 +34,7 @@ def _selected(context: Any) -> Iterator[Live]:
     for live in runtime.lives():
         obj = live.obj
         in_sight = obj.select_get() and obj.visible_get(viewport=context.space_data)
-        if in_sight and live.is_current(context.scene) and live.shown and not live.error:
+        if in_sight and live.is_current(context.scene) and live.show and not live.error:
             yield live
 
 
@@ -48,6 +48,23 @@ def _batch(shader: Any, lines: sketch.Lines) -> Any:
     return batch_for_shader(shader, "LINES", content)
 
 
+def _lines(live: Live) -> Iterator[sketch.Lines]:
+    formation, show, frame = live.obj.muster, live.shown or live.show, live.frame
+    if show is None or frame is None:
+        return
+    yield from sketch.sketch(formation, show, frame, live.poses)
+    now = live.instant() if formation.show_violations else None
+    marked = [unit for unit in highlights.of(live.obj) if unit < show.count]
+    for units, color, size in (
+        (now.breaking if now else [], sketch.BROKEN, 1),
+        (marked, sketch.MARKED, 1.4),
+    ):
+        if len(units):
+            # A baked formation has no preview, but Check has worked its frames out.
+            positions = (live.poses or show.frame_at(frame)).positions
+            yield sketch.marks(positions[units], size * formation.unit_radius, color)
+
+
 def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
     formation, uid = live.obj.muster, live.obj.session_uid
     selection = (
@@ -55,11 +72,10 @@ def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
         formation.active_behavior,
         [c.active_behavior for c in formation.cue_list],
     )
-    source = (live.serial, live.frame, selection, highlights.of(live.obj))
+    source = (live.serial, live.edited_at, live.frame, selection, highlights.of(live.obj))
     if uid not in _batches or _batches[uid][0] != source:
-        assert live.shown is not None and live.frame is not None
         try:
-            drawn = list(sketch.sketch(formation, live.shown, live.frame, live.poses))
+            drawn = list(_lines(live))
         except MusterError:
             # A frame that needs probing, which drawing must not do.
             drawn = []

@@ -9,14 +9,14 @@ from ..core import inspection
 from ..core.arrays import TAU, Array, spread, take
 from ..core.geometry import quaternions
 from ..core.show import Show
-from . import highlights
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST = 2000
 
 _SLOT = np.array([0.25, 0.75, 1.0, 0.8])
 _AFFECTED = np.array([1.0, 0.25, 0.55, 1.0])
-_MARKED = (1.0, 0.95, 0.2, 1.0)
+MARKED = (1.0, 0.95, 0.2, 1.0)
+BROKEN = (1.0, 0.12, 0.1, 1.0)
 _ANCHOR = (1.0, 1.0, 1.0, 1.0)
 _ROUTE = (0.35, 1.0, 0.5, 0.9)
 _WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
@@ -82,8 +82,6 @@ def sketch(formation: Any, show: Show, frame: float, units: Any) -> Iterator[Lin
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
     if formation.show_slots and units and show.count:
         yield _slots(formation, show, frame, units)
-    if units and (marked := [u for u in highlights.of(formation.id_data) if u < show.count]):
-        yield marks(units.positions[marked], formation.unit_radius, _MARKED)
     if formation.show_anchor:
         anchor = course.anchor(frame)
         lineup = show.plan.lineup

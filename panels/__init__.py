@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import bake, behaviors, cues, display, formation, roles, route
+from . import bake, behaviors, check, cues, display, formation, roles, route
 
 CLASSES = [
     cls
-    for module in (formation, cues, behaviors, route, roles, display, bake)
+    for module in (formation, cues, behaviors, route, roles, display, check, bake)
     for cls in module.CLASSES
 ]
 

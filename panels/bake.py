@@ -1,28 +1,56 @@
-"""Baking."""
+"""Baking and export."""
 
 from typing import Any
 
+from ..api import baking
+from ..core.errors import MusterError
 from ..host import options
+from ..host.baking import cache, keyframes
 from ..host.live import Live
-from ..operators.base import LongAction
 from . import widgets
+
+_BYTES_PER_KEY = 75
+# Blender plays about this many keyed objects in real time.
+_REAL_TIME_OBJECTS = 2500
 
 
 class MUSTER_PT_bake(widgets.FormationPanel):
     bl_label = "Bake"
 
     def show(self, layout: Any, formation: Any, live: Live | None) -> None:
-        widgets.rows(layout, formation, options.BAKE)
-        if LongAction.running:
-            _, label, done = LongAction.running
-            layout.progress(text=label, factor=done)
-            return
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        row.operator(
-            "muster.bake", text="Bake Again" if live and live.baked else "Bake", icon="REC"
+        unused = () if formation.bake_tolerance else ("bake_angle_tolerance",)
+        widgets.rows(layout, formation, [name for name in options.BAKE if name not in unused])
+        if live and live.show:
+            _estimate(layout, formation, live.show.count)
+        if live and live.bake_is_stale:
+            widgets.message(layout, "The bake is out of date")
+        if not widgets.progress_of(layout, "MUSTER_OT_bake"):
+            row = layout.row(align=True)
+            row.scale_y = 1.3
+            row.operator(
+                "muster.bake", text="Bake Again" if live and live.baked else "Bake", icon="REC"
+            )
+            row.operator("muster.clear_bake", icon="X")
+        layout.menu("MUSTER_MT_export", icon="EXPORT")
+
+
+def _estimate(layout: Any, formation: Any, count: int) -> None:
+    obj = formation.id_data
+    try:
+        poses = count * len(baking.bake_frames(obj, *baking.range_as_set(obj)))
+    except MusterError as error:
+        widgets.message(layout, str(error))
+        return
+    column, size = layout.column(align=True), poses * cache.BYTES_PER_POSE
+    if formation.bake_mode == "keyframes":
+        keys = poses * keyframes.USUAL_CHANNELS
+        size = keys * _BYTES_PER_KEY
+        widgets.figure(column, "Keys", f"About {keys:,}")
+    widgets.figure(column, "Size", f"About {size / 1e6:,.1f} MB")
+    if formation.bake_mode == "keyframes" and count > _REAL_TIME_OBJECTS:
+        widgets.message(
+            layout, "This many objects will not play in real time. A Cache will", "INFO"
         )
-        row.operator("muster.clear_bake", icon="X")
 
 
 CLASSES = (MUSTER_PT_bake,)

@@ -31,11 +31,11 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
         head.prop(obj, "name", text="", icon="OUTLINER_OB_POINTCLOUD")
         head.operator("muster.add_formation", text="", icon="ADD")
         _state(layout, obj, live)
-        widgets.rows(
-            layout,
-            formation,
-            ("unit_type", "unit_object", "unit_collection", "unit_scale", "facing"),
-        )
+        if live and live.members:
+            _members(layout, len(live.members))
+        else:
+            widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
+        widgets.rows(layout, formation, ("unit_scale", "facing"))
         facings = {formation.facing, *(cue.facing for cue in formation.cue_list)}
         if "target" in facings:
             widgets.rows(layout, formation, ("facing_target",))
@@ -48,10 +48,21 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
                 formation,
                 ("forward", "unit_radius", *whole, "vary_scale", "vary_turn", "seed"),
             )
+        if not (live and live.members) and (body := widgets.section(layout, "Walk Cycle")):
+            widgets.gait(body, formation)
+
+
+def _members(layout: Any, count: int) -> None:
+    widgets.figure(layout, "Units", f"{count} of your objects")
+    row = layout.row(align=True)
+    row.operator("muster.add_objects", text="Add")
+    row.operator("muster.remove_objects", text="Remove")
+    row.operator("muster.release")
 
 
 def _start_page(layout: Any, context: Any) -> None:
     layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
+    layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
     column = layout.column(align=True)
     for live in reversed(runtime.lives()):
         if context.scene.objects.get(live.obj.name) == live.obj:
@@ -68,6 +79,8 @@ def _state(layout: Any, obj: Any, live: Live | None) -> None:
         return
     if not obj.data.is_editable and not live.baked:
         widgets.message(layout, "A linked formation cannot move. Bake it before linking", "INFO")
+    if live.activity:
+        widgets.figure(layout, "State", live.activity.capitalize())
     for problem in live.problems:
         widgets.message(layout, problem.message)
     if live.work:

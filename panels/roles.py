@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ..core.settings import ROLE
 from ..host.context import selected_item
 from ..host.live import Live
+from ..host.options import UNIT
 from . import widgets
 
 
@@ -23,7 +25,9 @@ class MUSTER_PT_roles(widgets.FormationPanel):
             "muster.add_role", text="", icon="ADD"
         )
         if role := selected_item(formation, "role"):
-            widgets.rows(layout, role)
+            widgets.rows(layout, role, (*ROLE, *UNIT))
+            if role.unit_object or role.unit_collection:
+                widgets.gait(layout, role, of_role=True)
 
 
 CLASSES = (MUSTER_UL_roles, MUSTER_PT_roles)

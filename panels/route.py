@@ -1,7 +1,8 @@
-"""What moves the group."""
+"""What moves the group, the world that it moves in, and steering."""
 
 from typing import Any
 
+from ..host import waypoints
 from ..host.live import Live
 from . import widgets
 
@@ -12,9 +13,53 @@ class MUSTER_PT_route(widgets.FormationPanel):
     def show(self, layout: Any, formation: Any, live: Live | None) -> None:
         route = formation.route_settings
         layout.prop(route, "kind")
+        if route.kind == "waypoints":
+            _waypoints(layout, route)
         if route.kind != "none":
             widgets.kind_rows(layout, route)
             widgets.rows(layout, route)
+        if live and live.show and (arrival := live.show.plan.course.arrival) is not None:
+            widgets.figure(
+                layout,
+                "Arrives",
+                f"Frame {widgets.frame_text(arrival)}" if arrival < float("inf") else "Never",
+            )
 
 
-CLASSES = (MUSTER_PT_route,)
+def _waypoints(layout: Any, route: Any) -> None:
+    row = layout.row(align=True)
+    row.operator("muster.place_waypoints", icon="CURSOR")
+    row.operator("muster.insert_waypoint", text="", icon="ADD")
+    row.operator("muster.remove_waypoint", text="", icon="REMOVE")
+    if len(waypoints.points(route)):
+        column = layout.column()
+        timed = ("waypoint_frame",) if route.waypoints.timing == "frames" else ()
+        for name in ("active_waypoint", "waypoint_position", *timed, "waypoint_wait"):
+            column.prop(route, name)
+        layout.separator()
+
+
+class MUSTER_PT_world(widgets.FormationPanel):
+    bl_label = "World"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        names = ["ground", "tilt" if formation.ground else "movement", "obstacles", "unit_radius"]
+        widgets.rows(layout, formation, names + ["unit_height"] * bool(formation.obstacles))
+
+
+class MUSTER_PT_steering(widgets.FormationPanel):
+    bl_label = "Steering"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.object.muster.steering_settings, "enabled", text="")
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        steering = formation.steering_settings
+        layout.active = steering.enabled or bool(live and live.show and live.show.steers)
+        widgets.rows(layout, steering, ("max_speed", "acceleration", "arrival", "trade"))
+        widgets.rows(layout, formation, ("unit_radius", "turn_speed"))
+
+
+CLASSES = (MUSTER_PT_route, MUSTER_PT_world, MUSTER_PT_steering)

@@ -10,6 +10,8 @@ from ..core.params import FILES
 from ..host import runtime, store
 from ..host.context import active_formation
 from ..host.live import Live
+from ..host.options import GAIT
+from ..operators.base import LongAction
 
 SECTIONS_START_CLOSED = True
 
@@ -134,3 +136,17 @@ def figure(layout: Any, label: str, value: str) -> None:
 
 def frame_text(frame: float) -> str:
     return f"{frame:.1f}".removesuffix(".0")
+
+
+def progress_of(layout: Any, operator: str) -> bool:
+    """A progress bar, if this operator is running."""
+    running = LongAction.running
+    if running and running[0] == operator:
+        layout.progress(text=running[1], factor=running[2])
+    return bool(running and running[0] == operator)
+
+
+def gait(layout: Any, holder: Any, of_role: bool = False) -> None:
+    rows(layout, holder, GAIT if holder.walk_action else ("walk_action",))
+    if holder.walk_action and holder.cycle_by == "distance":
+        layout.operator("muster.measure_stride", icon="DRIVER_DISTANCE").of_role = of_role

@@ -3,10 +3,11 @@
 import numpy as np
 
 from muster.core import settings
+from muster.core.art import MeshShape
 from muster.core.geometry.splines import Curve, Polyline
 from muster.core.registry import BEHAVIORS, LAYOUTS, ROUTES
 from muster.core.show import Show
-from muster.core.signals import Clock, Signal
+from muster.core.signals import Clock, Constant, Signal
 from muster.core.snapshot import Cue, Item, Role, Snapshot, with_defaults
 from muster.core.work import finish
 
@@ -39,11 +40,21 @@ def role(name, **values):
     return Role(name, with_defaults(settings.ROLE, **values))
 
 
-def show(*cues, fps=24, end=250, **values):
+def show(*cues, fps=24, end=250, obstacles=(), **values):
     """The scene starts on frame 0."""
+    values["anchor"] = values.get("anchor") or Constant(
+        placed(points3([values.pop("at", (0, 0))])[0])
+    )
+    signals = tuple(each if isinstance(each, Signal) else Constant(each) for each in obstacles)
     own = {key: values.pop(key) for key in list(values) if key in settings.FORMATION}
     return Show(
-        Snapshot(cues, Clock(fps, 0, end), with_defaults(settings.FORMATION, **own), **values)
+        Snapshot(
+            cues,
+            Clock(fps, 0, end),
+            with_defaults(settings.FORMATION, **own),
+            obstacles=signals,
+            **values,
+        )
     )
 
 
@@ -68,6 +79,55 @@ def keyed(*keys):
     """Linear keys, each (frame, value)."""
     frames, values = zip(*keys, strict=True)
     return Signal(lambda frame: float(np.interp(frame, frames, values)), lambda: repr(keys))
+
+
+def block(low, high):
+    """A box between two corners. Two numbers each make it a wall 3 m high."""
+    low, high = (np.array([*corner, height][:3], float) for corner, height in ((low, 0), (high, 3)))
+    corners = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+    faces = np.array(
+        [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    )
+    return MeshShape(
+        low + corners * (high - low), np.r_[faces[:, :3], faces[:, [0, 2, 3]]], faces.reshape(-1, 2)
+    )
+
+
+def pillar(radius, center=(0, 0), sides=32):
+    turns, index = np.arange(sides) * 2 * np.pi / sides, np.arange(sides)
+    ring = np.c_[np.cos(turns), np.sin(turns)] * radius + center
+    following, fan = (index + 1) % sides, np.c_[0 * index, index, index + 1][1:-1]
+    triangles = np.r_[
+        np.c_[index, following, index + sides],
+        np.c_[following, following + sides, index + sides],
+        fan,
+        fan + sides,
+    ]
+    return MeshShape(
+        np.r_[np.c_[ring, 0 * index - 1], np.c_[ring, 0 * index + 3]], triangles, triangles[:, :2]
+    )
+
+
+def doorway(width, y=0, x=0, length=40, thickness=0.5):
+    """A wall along X, with a gap."""
+    return [
+        block((-length, y - thickness / 2), (x - width / 2, y + thickness / 2)),
+        block((x + width / 2, y - thickness / 2), (length, y + thickness / 2)),
+    ]
+
+
+def terrain(height, size=60, cells=30):
+    x, y = np.meshgrid(*[np.linspace(-size, size, cells + 1)] * 2, indexing="ij")
+    first = np.arange((cells + 1) ** 2).reshape(x.shape)[:-1, :-1].ravel()
+    triangles = np.r_[
+        np.c_[first, first + cells + 1, first + 1],
+        np.c_[first + 1, first + cells + 1, first + cells + 2],
+    ]
+    return MeshShape(np.c_[x.ravel(), y.ravel(), height(x, y).ravel()], triangles, triangles[:, :2])
+
+
+def steering(**values):
+    return with_defaults(settings.STEERING, enabled=True, **values)
 
 
 def placed(position, scale=1.0):

@@ -3,6 +3,6 @@
 A behavior scales its effect by `moment.weight`. The stack adds the falloff.
 """
 
-from . import deform, effectors, fields, trading, turning, waves
+from . import deform, effectors, fields, flock, trading, turning, waves
 
-__all__ = ["deform", "effectors", "fields", "trading", "turning", "waves"]
+__all__ = ["deform", "effectors", "fields", "flock", "trading", "turning", "waves"]

@@ -20,14 +20,16 @@ def srgb_to_linear(values: Array) -> Array:
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
 
 
-def read_colors(sheet: Sheet) -> Array | None:
+def read_colors(sheet: Sheet, always_bytes: bool = False) -> Array | None:
     """Linear RGBA for each row: from linear red, green and blue columns, or from sRGB hex."""
     channels = [channel for channel in CHANNELS if channel in sheet.meanings]
     if len(channels) == 3:
         values = np.stack(sheet.numbers(*CHANNELS), axis=1)
         for row in np.flatnonzero(((values < 0) | (values > 255)).any(1))[:1]:
             raise sheet.error(sheet.lines[row], "red, green and blue must be from 0 to 255")
-        return np.c_[values / (255 if values.max() > 1 else 1), np.ones(len(values))]
+        return np.c_[
+            values / (255 if always_bytes or values.max() > 1 else 1), np.ones(len(values))
+        ]
     if len(channels) == 2:
         missing = next(channel for channel in CHANNELS if channel not in channels)
         raise sheet.error(sheet.header_line, f"the colors have no {missing} column")

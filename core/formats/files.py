@@ -1,6 +1,11 @@
-"""Read users' files, with messages that name the file."""
+"""Read and write users' files, with messages that name the file."""
 
+import csv
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..errors import MusterError
 from ..limits import MAX_FILE_BYTES
@@ -26,3 +31,35 @@ def as_text(data: bytes, name: str) -> str:
         raise MusterError(
             f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8"
         ) from None
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """A path to write to.
+
+    Only if all goes well does it, with any files beside it, take its place.
+    """
+    if path.is_dir():
+        raise MusterError(f"Cannot write {path.name}: it is a folder")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".muster-") as folder:
+            yield Path(folder, path.name)
+            for made in sorted(Path(folder).rglob("*")):
+                final = path.parent / made.relative_to(folder)
+                final.mkdir(exist_ok=True) if made.is_dir() else made.replace(final)
+    except OSError as error:
+        raise MusterError(f"Cannot write {path}: {error.strerror}") from None
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8-sig") -> None:
+    """Text stays text in a spreadsheet. The byte-order mark lets Excel see that it is UTF-8."""
+
+    def inert(cell: Any) -> Any:
+        runs = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if runs else cell
+
+    with (
+        written_whole(path) as temporary,
+        temporary.open("w", encoding=encoding, errors="replace", newline="") as file,
+    ):
+        csv.writer(file).writerows([inert(cell) for cell in row] for row in rows)

@@ -1,6 +1,7 @@
 """Read a table of points: one shape or several, with names and colors."""
 
 import itertools
+import re
 import unicodedata
 
 import numpy as np
@@ -32,9 +33,7 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
     if (colors := read_colors(sheet)) is not None:
         content["colors"] = colors
     if "name" in sheet.meanings:
-        content["names"] = np.array(
-            [" ".join(cell.split())[:_NAME_LENGTH] for cell in sheet.texts("name")]
-        )
+        content["names"] = np.array([clean_name(cell) for cell in sheet.texts("name")])
     if "group" in sheet.meanings and any(cells := sheet.texts("group")):
         if "" in cells:
             raise sheet.error(sheet.lines[cells.index("")], "the shape's name is empty")
@@ -47,6 +46,11 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
             [first[cell] for cell in cells]
         )
     return content
+
+
+def clean_name(cell: str) -> str:
+    """Without odd spaces, or the apostrophe that kept a spreadsheet from running it."""
+    return re.sub(r"^'(?=[=+\-@])", "", " ".join(cell.split()))[:_NAME_LENGTH]
 
 
 def folded(name: str) -> str:

@@ -41,7 +41,7 @@ class Trail:
     """An open trail runs straight on past its ends, and a closed one goes round.
 
     The facing turns through a corner over `corner_reach()` metres on each side, so that the units
-    beside the trail swing round it and do not jump.
+    beside the trail swing round it and do not jump. `smooth` evens out its wobbles too.
     """
 
     def __init__(
@@ -50,11 +50,12 @@ class Trail:
         closed: bool = False,
         level: bool = False,
         corner_reach: Callable[[], float] = lambda: 0.5,
+        smooth: bool = False,
     ) -> None:
         self.line = without_repeats(np.concatenate((points, points[:1])) if closed else points)
         self.length = float(arc_lengths(self.line)[-1])
         self.closed = closed and self.length > 0
-        self._level, self._corner_reach = level, corner_reach
+        self._level, self._corner_reach, self._smooth = level, corner_reach, smooth
         points = self.line
         if self.closed:
             # Three laps, of which the middle one is used, make the seam like any other place.
@@ -78,6 +79,14 @@ class Trail:
     def _facing(self) -> tuple[Array, Array]:
         tangents = normalized(np.diff(self._points, axis=0))
         middles = (self._distances[:-1] + self._distances[1:]) / 2
+        if self._smooth:
+            reach = max(0.25 * self._corner_reach(), 0.25)
+            ahead, behind = (
+                interpolate(self._distances, self._points, middles + side)
+                for side in (reach, -reach)
+            )
+            # Where the trail doubles back there is no chord, and the segment decides.
+            tangents = normalized(ahead - behind + 1e-6 * tangents)
         rotations = upright_frames(_flattened(tangents) if self._level else tangents, middles)
         sharp = quaternions.angles_between(rotations[:-1], rotations[1:]) > _CORNER
         if not sharp.any():

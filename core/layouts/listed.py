@@ -6,9 +6,12 @@ import numpy as np
 
 from .. import params as p
 from ..arrays import Array
+from ..cache import SHAPES
+from ..digest import digest
 from ..errors import MusterError
 from ..formats.points import folded
 from ..geometry.partition import even_subset
+from ..geometry.tracks import Tracks
 from ..registry import LAYOUTS
 from ..slots import Slots
 from ..validation import as_points, unknown
@@ -75,3 +78,22 @@ def table(
             raise unknown("group", group, known.values())
         slots = slots.subset(np.flatnonzero(column == known[folded(group)]))
     return thinned(slots, count, "the table")
+
+
+@LAYOUTS(33, group=_GROUP, counts_itself=True, plays=True)
+def recording(
+    count: int | None,
+    seconds: float = 0.0,
+    *,
+    path: Mapping[str, Array] = p.file(
+        "trajectories", "A Skybrush ZIP, or a table of units, times and positions", label="File"
+    ),
+) -> Slots:
+    """An imported show, which plays from the scene's start."""
+    if not path:
+        raise MusterError("choose a ZIP or table of trajectories as the path")
+    tracks = SHAPES.get(("tracks", digest(path)), lambda: Tracks(path))
+    if count is not None and count > len(path["names"]):
+        raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
+    positions, colors = tracks.at(seconds)
+    return Slots(positions[:count], colors[:count], names=path["names"][:count])

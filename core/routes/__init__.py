@@ -1,5 +1,5 @@
 """Routes: `kind(trip, **params) -> Course`. Keyable and object parameters arrive as Signals."""
 
-from . import path
+from . import chasing, path, waypoints
 
-__all__ = ["path"]
+__all__ = ["chasing", "path", "waypoints"]

@@ -5,9 +5,9 @@ from functools import lru_cache
 from .. import params as p
 from ..course import Course
 from ..errors import MusterError
-from ..geometry.trail import Trail
 from ..registry import ROUTES
 from ..signals import Signal
+from ..trail_course import TrailCourse, Way
 from ..trip import Trip
 
 
@@ -28,24 +28,23 @@ def path(
         raise MusterError(f"The route's end ({end:g}) must come after its start ({start:g})")
 
     @lru_cache(maxsize=4)
-    def build(frame: float) -> Trail:
+    def build(frame: float) -> Way:
         lines = curve(frame).lines
         if spline >= len(lines):
             raise MusterError(f"The route's curve has no spline {spline}: it has {len(lines)}")
         line = lines[spline]
-        built = trip.trail(line.points[::-1] if reverse else line.points, line.closed)
-        if not built.length:
+        built = trip.way(line.points[::-1] if reverse else line.points, line.closed)
+        if not built.trail.length:
             raise MusterError("The route's curve has no length")
         return built
 
-    def trail(frame: float) -> Trail:
+    def way(frame: float) -> Way:
         return build(0 if curve.static else frame)
 
-    def distance(frame: float) -> float:
-        way = trail(frame)
-        total = way.length * (laps if way.closed else 1)
+    def effort(frame: float) -> float:
+        total = way(frame).effort * (laps if way(frame).trail.closed else 1)
         return float(total * trip.eased((frame - start) / (end - start)) + offset(frame))
 
-    course = trip.along(trail, distance)
+    course = TrailCourse(way, effort, trip.snakes)
     course.arrival = end
     return course

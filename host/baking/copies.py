@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
+from .. import compat, dependencies
 from ..models import Model
 
 
@@ -11,17 +13,24 @@ def copy_model(model: Model) -> list[Any]:
     """New objects in no collection. The first is the one to move."""
     if model.is_collection:
         holder = bpy.data.objects.new("Unit", None)
-        holder.instance_type, holder.instance_collection = "COLLECTION", model.source
-        holder.empty_display_size = 0.1
-        return [holder]
+        holder.empty_display_size, holder.rotation_mode = 0.1, "QUATERNION"
+        # A rig must be real for each unit to be at its own point of the walk.
+        if not model.gait:
+            holder.instance_type, holder.instance_collection = "COLLECTION", model.source
+            return [holder]
     copies = {part: part.copy() for part in model.parts}
     for copy in copies.values():
         copy.hide_viewport = copy.hide_render = copy.hide_select = False
         if len(copies) > 1:
             _rewire(copy, copies)
-    root = copies[model.source]
-    _free(root)
-    return list(copies.values())
+    if not model.is_collection:
+        _free(copies[model.source])
+        return list(copies.values())
+    for original, copy in copies.items():
+        if original.parent not in copies:
+            copy.parent = holder
+            copy.matrix_parent_inverse = Matrix.Translation(-model.source.instance_offset)
+    return [holder, *copies.values()]
 
 
 def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
@@ -39,12 +48,27 @@ def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
         for name in ("object", "target", "pole_target"):
             if getattr(user, name, None) in copies:
                 setattr(user, name, copies[getattr(user, name)])
+    for curve in copy.animation_data.drivers if copy.animation_data else ():
+        for target in (
+            target for variable in curve.driver.variables for target in variable.targets
+        ):
+            if target.id in copies:
+                target.id = copies[target.id]
 
 
 def _free(root: Any) -> None:
     """Take away all that would move the copy, so that only the bake does."""
     root.parent = None
-    root.animation_data_clear()
+    # A rig keeps its drivers, and the action that poses its bones.
+    if root.animation_data:
+        drivers, moves = root.animation_data.drivers, (*dependencies.CHANNELS, *dependencies.DELTAS)
+        for driver in [driver for driver in drivers if driver.data_path in moves]:
+            drivers.remove(driver)
+        curves = compat.curves_in_use(root.animation_data)
+        if root.type != "ARMATURE" or any(curve.data_path in moves for curve in curves):
+            root.animation_data.action = None
+        for track in list(root.animation_data.nla_tracks) if root.type != "ARMATURE" else ():
+            root.animation_data.nla_tracks.remove(track)
     root.constraints.clear()
     root.rotation_mode = "QUATERNION"
     root.delta_location, root.delta_scale = (0, 0, 0), (1, 1, 1)

@@ -1,21 +1,46 @@
 """Bake to real objects with keys."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Array, spread
 from ...core.errors import MusterError
 from ...core.limits import MAX_BAKE_KEYS
+from ...core.reduction import keys_to_keep
 from ...core.show import Sample
 from ...core.work import Progress, Work
-from .. import compat
-from ..runtime import Reading
-from . import keys, records
+from .. import adoption, compat, rigs
+from ..models import Model
+from ..snapshots import Reading
+from . import keys
 from .copies import copy_model
+from .records import Made
 
 # Location and rotation.
 USUAL_CHANNELS = 7
+
+
+class Tolerance(NamedTuple):
+    """How far units may stray when keys are dropped. A distance of 0 keeps every key."""
+
+    distance: float = 0.0
+    angle: float = 0.01
+
+    def of(self, path: str) -> float:
+        """For one component, so that all of them together stay within bounds."""
+        if "location" in path:
+            return self.distance / 3**0.5
+        return self.angle / 4 if "rotation" in path else min(self.distance, 0.002)
+
+
+class _Curve(NamedTuple):
+    path: str
+    component: int
+    frames: Array
+    values: Array
+    interpolation: int = keys.LINEAR
 
 
 def _refuse_over_limit(count: int) -> None:
@@ -26,78 +51,141 @@ def _refuse_over_limit(count: int) -> None:
         )
 
 
-def bake(obj: Any, reading: Reading, frames: Array, digest: str) -> Work[list[Any]]:
-    """Returns the objects in unit order. Until the last step, the previous bake is untouched."""
+class _Channel:
+    """One property of every unit, from (frames, units, components) values."""
+
+    def __init__(self, path: str, frames: Array, values: Array, tolerance: Tolerance) -> None:
+        self.path, self.first, self._frames = path, values[0], frames
+        self.moving = keys.changing(values)
+        # Each curve in one piece of memory.
+        self._curves = np.ascontiguousarray(values[:, self.moving].T)
+        self._row = np.cumsum(self.moving).reshape(self.moving.shape) - 1
+        self._keep = (
+            keys_to_keep(frames, self._curves, tolerance.of(path)) if tolerance.distance else None
+        )
+        self.key_count = self._curves.size if self._keep is None else int(self._keep.sum())
+
+    def curves(self, unit: int, even_still: bool = False) -> Iterator[_Curve]:
+        for index, moves in enumerate(self.moving[unit].tolist()):
+            if moves:
+                row = self._row[unit, index]
+                kept = slice(None) if self._keep is None else self._keep[row]
+                yield _Curve(self.path, index, self._frames[kept], self._curves[row][kept])
+            elif even_still:
+                yield _Curve(
+                    self.path, index, self._frames[:1], self.first[unit, index : index + 1]
+                )
+
+
+def _action(made: Made, name: str, curves: list[_Curve]) -> Any:
+    action, fcurves = compat.new_action(name)
+    made.actions.append(action)
+    made.names.append((action, name))
+    for curve in curves:
+        keys.fill_curve(fcurves.new(curve.path, index=curve.component), *curve[2:])
+    return action
+
+
+def build(
+    made: Made, name: str, reading: Reading, frames: Array, tolerance: Tolerance
+) -> Work[list[Any]]:
+    """Returns the objects in unit order. The scene is not touched until `made` is committed."""
     show = reading.show
     _refuse_over_limit(show.count * len(frames) * USUAL_CHANNELS)
     sample = yield from show.sample(frames, np.float32)
-    channels = {
+    own, names = reading.members[: show.count], show.unit_names(name)
+    arrays = {
         "location": sample.positions,
         "rotation_quaternion": sample.rotations,
         "scale": sample.scales,
         "color": sample.colors,
     }
-    moving = {path: keys.changing(values) for path, values in channels.items()}
-    _refuse_over_limit(sum(int(mask.sum()) for mask in moving.values()) * len(frames))
-    models = spread(show.variety.models, show.count).tolist()
-    units: list[list[Any]] = []
-    actions: list[Any] = []
-    try:
-        for unit, model in enumerate(models):
-            units.append(copy_model(reading.models[model]))
-            actions += _animate(units[-1], unit, sample, channels, moving)
-            yield Progress("Writing keys", unit / show.count)
-    except BaseException:
-        records.discard([made for parts in units for made in parts], actions)
-        raise
-    members = [
-        (made, -1 if at else unit)
-        for unit, parts in enumerate(units)
-        for at, made in enumerate(parts)
-    ]
-    records.commit(obj, members, actions, digest)
-    for parts, model, name in zip(units, models, show.unit_names(obj.name), strict=True):
-        _name(parts, reading.models[model].parts, name)
-    return [parts[0] for parts in units]
+    channels = [_Channel(path, frames, values, tolerance) for path, values in arrays.items()]
+    _refuse_over_limit(sum(channel.key_count for channel in channels))
+    idle_phases = show.variety.idle_phases(frames[:, None]) if sample.phases is not None else None
+    objects = []
+    for unit, index in enumerate(spread(show.variety.models, show.count).tolist()):
+        model = reading.models[index]
+        if unit < len(own) and (member := own[unit]):
+            objects.append(member.obj)
+            curves = _delta_curves(member, sample, unit, tolerance)
+            made.adopted.append((member.obj, _action(made, f"{member.obj.name} Formation", curves)))
+        else:
+            parts = _copy(made, model, unit, names[unit])
+            objects.append(parts[0])
+            if (
+                model.gait
+                and sample.phases is not None
+                and sample.walking is not None
+                and idle_phases is not None
+            ):
+                cycles = (rows[:, unit] for rows in (sample.phases, sample.walking, idle_phases))
+                rigs.key_gait(parts, model, frames, *cycles)
+            _animate(made, parts, unit, names[unit], channels, sample, pinned=bool(model.gait))
+        yield Progress("Writing keys", unit / show.count)
+    return objects
+
+
+def _copy(made: Made, model: Model, unit: int, name: str) -> list[Any]:
+    parts = copy_model(model)
+    made.objects += [(part, -1 if at else unit) for at, part in enumerate(parts)]
+    originals = model.parts[len(model.parts) - len(parts) + 1 :]
+    made.names += zip(
+        parts, [name, *(f"{name} {original.name}" for original in originals)], strict=True
+    )
+    return parts
 
 
 def _animate(
+    made: Made,
     parts: list[Any],
     unit: int,
+    name: str,
+    channels: list[_Channel],
     sample: Sample,
-    channels: dict[str, Array],
-    moving: dict[str, Array],
-) -> list[Any]:
-    """Pose and key one unit. Returns the actions that it made."""
-    root, visible = parts[0], sample.visible[:, unit]
-    for path, values in channels.items():
-        setattr(root, path, values[0, unit])
-    for part in parts:
-        part.color, part.hide_render = root.color, not visible[0]
-    changes = np.flatnonzero(np.r_[True, visible[1:] != visible[:-1]])
-    keyed = [
-        (path, index)
-        for path, mask in moving.items()
-        for index in np.flatnonzero(mask[unit]).tolist()
-    ]
-    if not keyed and len(changes) == 1:
-        return []
-    action, curves = compat.new_action(root.name)
-    for path, index in keyed:
-        keys.write_curve(curves, path, index, sample.frames, channels[path][:, unit, index])
-    if len(changes) > 1:
-        # A unit grows from nothing between two keys, so it must render from the earlier one.
-        frames = sample.frames[changes] - visible[changes] * 0.99 * np.diff(sample.frames)[
-            changes - 1
-        ] * (changes > 0)
-        keys.write_curve(curves, "hide_render", 0, frames, ~visible[changes], keys.CONSTANT)
-    compat.assign_action(root.animation_data_create(), action)
-    return [action]
+    pinned: bool,
+) -> None:
+    """A `pinned` root has keys even where it holds still, to overrule those of its walk."""
+    root, visible, frames = parts[0], sample.visible[:, unit], sample.frames
+    curves: list[_Curve] = []
+    for channel in channels:
+        setattr(root, channel.path, channel.first[unit])
+        curves += channel.curves(unit, pinned and channel.path != "color")
+    root.hide_render = not visible[0]
+    if not visible.all() and visible.any():
+        changes = np.flatnonzero(visible[1:] != visible[:-1])
+        # Between two keys a unit grows from nothing, or shrinks to it, and must be seen doing so.
+        times = np.where(visible[changes], frames[changes + 1], frames[changes] + 0.005)
+        curves.append(
+            _Curve(
+                "hide_render",
+                0,
+                np.r_[frames[0], times],
+                ~visible[np.r_[0, changes + 1]],
+                keys.CONSTANT,
+            )
+        )
+    if curves:
+        keys.attach(root, _action(made, name, curves))
+    tints = [curve for curve in curves if curve.path == "color"]
+    shared = _action(made, f"{name} Color", tints) if tints and len(parts) > 1 else None
+    for part in parts[1:]:
+        part.color = root.color
+        if shared and part.type != "ARMATURE":
+            keys.attach(part, shared)
 
 
-def _name(parts: list[Any], originals: tuple[Any, ...], name: str) -> None:
-    parts[0].name = name
-    for part, original in zip(parts[1:], originals[1:], strict=False):
-        part.name = f"{name} {original.name}"
-    if parts[0].animation_data and parts[0].animation_data.action:
-        parts[0].animation_data.action.name = parts[0].name
+def _delta_curves(
+    member: adoption.Member, sample: Sample, unit: int, tolerance: Tolerance
+) -> list[_Curve]:
+    poses = (rows[:, unit] for rows in (sample.positions, sample.rotations, sample.scales))
+    locations, turns, scales = adoption.deltas([member], sample.frames.tolist(), *poses)
+    arrays = (
+        ("delta_location", locations),
+        adoption.turn_channel(member.obj, turns),
+        ("delta_scale", scales),
+    )
+    channels = (
+        _Channel(path, sample.frames, values[:, None], tolerance) for path, values in arrays
+    )
+    return [curve for channel in channels for curve in channel.curves(0, even_still=True)]

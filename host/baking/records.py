@@ -1,12 +1,31 @@
 """Which data a bake made, so that clearing it removes just that."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from .. import adoption, rigs
 from ..references import users_of
 from ..revisions import note_edit
+from . import keys
+
+
+@dataclass
+class Made:
+    """What a bake has built, before it takes the place of the last one."""
+
+    # New objects, each with its unit's number, or -1 if it is not the one that moves.
+    objects: list[tuple[Any, int]] = field(default_factory=list)
+    actions: list[Any] = field(default_factory=list)
+    # The user's own objects, each with the action that it is to play, if it moves.
+    adopted: list[tuple[Any, Any]] = field(default_factory=list)
+    # Data and the names that it is to have, which the last bake's may still hold.
+    names: list[tuple[Any, str]] = field(default_factory=list)
+
+    def discard(self) -> None:
+        _discard([made for made, _ in self.objects], self.actions)
 
 
 def _owned(obj: Any) -> Any:
@@ -16,8 +35,13 @@ def _owned(obj: Any) -> Any:
 
 
 def bake_of(obj: Any) -> Any:
-    """The collection of a formation's bake, unless the user has deleted it."""
+    """The collection of a formation's bake, unless the user has deleted it.
+
+    A bake of only the user's own objects has a collection too, which is in no scene.
+    """
     collection = _owned(obj)
+    if collection and obj.muster.member_list and not made_by(collection):
+        return collection
     in_use = collection and any(
         collection in s.collection.children_recursive for s in bpy.data.scenes
     )
@@ -25,63 +49,76 @@ def bake_of(obj: Any) -> Any:
 
 
 def made_by(collection: Any) -> list[Any]:
-    return [member.target for member in collection.muster.members if member.target]
+    return [
+        member.target for member in collection.muster.members if member.target and not member.action
+    ]
 
 
-def _parent_collection(obj: Any) -> Any:
-    return next((c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection)
-
-
-def commit(
-    obj: Any, members: Sequence[tuple[Any, int]], actions: Sequence[Any], digest: str
-) -> None:
-    """Make new objects, each with its unit number or -1, the formation's bake."""
+def commit(obj: Any, made: Made, mode: str, digest: str) -> None:
     collection = bake_of(obj)
     if collection:
-        _hand_over(collection, {unit: made for made, unit in members if unit >= 0})
+        _hand_over(collection, {unit: each for each, unit in made.objects if unit >= 0})
         _remove_members(collection)
     else:
         clear(obj)
         collection = bpy.data.collections.new(f"{obj.name} Bake")
-        _parent_collection(obj).children.link(collection)
         collection.muster.owner, obj.muster.bake_collection = obj, collection
-    for made, unit in members:
+    if (made.objects or not made.adopted) and not any(
+        collection in s.collection.children_recursive for s in bpy.data.scenes
+    ):
+        parent = next(
+            (c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection
+        )
+        parent.children.link(collection)
+    record, inside = collection.muster, set(collection.objects)
+    for each, unit in made.objects:
         # One that took over from an old unit is in the collection already.
-        if not made.users or collection not in made.users_collection:
-            collection.objects.link(made)
-        member = collection.muster.members.add()
-        member.target, member.unit = made, unit
-    for action in actions:
-        collection.muster.members.add().action = action
-    collection.muster.digest = digest
+        if each not in inside:
+            collection.objects.link(each)
+        member = record.members.add()
+        member.target, member.unit = each, unit
+    for action in made.actions:
+        record.members.add().action = action
+    for own, action in made.adopted:
+        keys.attach(own, action)
+        member = record.members.add()
+        member.target, member.action = own, action
+    for block, name in made.names:
+        block.name = name
+    record.mode, record.digest = mode, digest
+    record.pose_collection = obj.muster.pose_collection if mode == "cache" else None
     note_edit(obj)
 
 
 def _hand_over(collection: Any, successors: dict[int, Any]) -> None:
     """A camera that tracks a baked unit, or a child of one, goes on to the new bake's unit."""
-    old = {m.target: m.unit for m in collection.muster.members if m.target}
+    old = {m.target: m for m in collection.muster.members if m.target and not m.action}
     for target, users in users_of(list(old)).items():
         outsiders = [
             u
             for u in users
             if u not in old and u != collection and not isinstance(u, bpy.types.Scene)
         ]
-        if outsiders and old[target] in successors:
-            target.user_remap(successors[old[target]])
-            for member in collection.muster.members:
-                if member.target == successors[old[target]]:
-                    member.target = target
+        if outsiders and old[target].unit in successors:
+            target.user_remap(successors[old[target].unit])
+            old[target].target = target
 
 
 def _remove_members(collection: Any) -> None:
-    members = collection.muster.members
-    objects = made_by(collection)
-    actions = [member.action for member in members if member.action]
-    members.clear()
-    discard(objects, actions)
+    record = collection.muster
+    objects, actions = (
+        made_by(collection),
+        {member.action for member in record.members if member.action},
+    )
+    for member in record.members:
+        if member.target and member.action:
+            keys.detach(member.target, member.action, set(adoption.WRITTEN))
+    record.members.clear()
+    _discard(objects, list(actions))
+    rigs.release_poses(record)
 
 
-def discard(objects: Sequence[Any], actions: Sequence[Any]) -> None:
+def _discard(objects: Sequence[Any], actions: Sequence[Any]) -> None:
     """Remove objects, and the actions and private data that only they used."""
     private = {
         block
@@ -97,9 +134,13 @@ def clear(obj: Any) -> None:
     collection = _owned(obj)
     obj.muster.bake_collection = None
     if collection:
-        _remove_members(collection)
-        collection.muster.owner = None
-        # Whatever the user put in the collection is theirs.
-        if not collection.all_objects and not collection.children:
-            bpy.data.collections.remove(collection)
+        drop(collection)
     note_edit(obj)
+
+
+def drop(collection: Any) -> None:
+    _remove_members(collection)
+    collection.muster.owner = None
+    # Whatever the user put in the collection is theirs.
+    if not collection.all_objects and not collection.children:
+        bpy.data.collections.remove(collection)

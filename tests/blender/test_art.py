@@ -38,7 +38,7 @@ def picture(paint, size=64):
 
 @pytest.mark.parametrize("count", [40, 300, 2000])
 @pytest.mark.parametrize("filled", [True, False])
-@pytest.mark.parametrize("text", ["HELLO", "Zoë día\nПривет 日本"])
+@pytest.mark.parametrize("text", ["HELLO", "Zoë día\nЖизнь 日本"])
 def test_text_is_even_and_of_the_size_asked_for(text, filled, count):
     points = slots(new("A", "text", count=count, text=text, size=12, filled=filled))
     assert len(points) == count

@@ -15,9 +15,11 @@ from scenes import (
     linked,
     muster,
     new,
+    render,
     save,
     select,
     shown,
+    top_camera,
     world,
 )
 
@@ -152,3 +154,104 @@ def test_children_come_along():
     go(9)
     assert [child.name for child in first.children] == ["Army 0 Hat"]
     close(world(first.children)[0, :3, 3], np.add(first.location, (0, 0, 2)))
+
+
+def colorful():
+    formation = marching(collection("Kit", box("Short"), box("Tall", scale=(1, 1, 3))))
+    formation.cues[1].set(count=7, color=(1, 0, 0), color_end=(0, 0, 1))
+    return formation
+
+
+def test_keys_carry_scale_color_and_visibility_and_skip_what_holds_still():
+    formation = colorful()
+    objects = formation.bake()
+    for frame in (1, 9, 30):
+        go(frame)
+        poses = formation.sample([frame])
+        close([obj.scale for obj in objects], poses.scales[0])
+        close([obj.color for obj in objects], poses.colors[0])
+        assert [not obj.hide_render for obj in objects] == poses.visible[0].tolist()
+    assert not [
+        c
+        for obj in objects
+        for c in curves_of(obj)
+        if (c.data_path, c.array_index) == ("location", 2)
+    ]
+
+
+def test_fewer_keys_within_the_stated_error():
+    formation = marching()
+    formation.behaviors[0].set(speed=0.5)
+    bpy.context.scene.frame_end = 120
+
+    def key_count(objects):
+        return sum(len(curve.keyframe_points) for obj in objects for curve in curves_of(obj))
+
+    full = key_count(formation.bake())
+    objects = formation.bake(tolerance=0.02, angle_tolerance=0.02)
+    assert key_count(objects) < full / 3
+    poses = formation.sample(range(1, 121))
+    for at in range(120):
+        go(at + 1)
+        assert np.linalg.norm(world(objects)[:, :3, 3] - poses.positions[at], axis=1).max() <= 0.02
+        turns = np.array([obj.matrix_world.to_quaternion() for obj in objects])
+        assert largest_turn(np.array([turns, poses.rotations[at]])) <= 0.02
+
+
+@pytest.mark.parametrize("step", [1, 0.5])
+def test_a_cache_plays_frames_subframes_and_variety_and_clears(step):
+    formation = colorful()
+    live = {frame: go(frame) or instances(formation.id_data) for frame in (1, 9, 30, 9 + step / 2)}
+    clean = census()
+    formation.bake()
+    cache = formation.bake(mode="cache", step=step)
+    assert list(bpy.data.collections["Army Bake"].objects) == [cache] and len(shown(formation)) == 0
+    for frame, expected in live.items():
+        go(frame)
+        assert [name for name, _ in instances(cache)] == [name for name, _ in expected]
+        close(
+            [m for _, m in instances(cache)], [m for _, m in expected], 0.15 if frame % 1 else 1e-4
+        )
+    formation.clear_bake()
+    assert census() == clean
+
+
+def test_a_cache_renders_the_same_without_muster(tmp_path):
+    formation = colorful()
+    formation.set(unit=None, unit_scale=3)
+    top_camera(width=40, pixels=(64, 64))
+    go(9)
+    live = render()
+    formation.bake(mode="cache")
+    go(1)
+    baked = in_fresh_blender(save(tmp_path), "go(9); result = render()", with_muster=False)
+    assert live[..., 3].sum() > 10
+    close(baked, live, 0.03)
+
+
+def test_a_cache_is_exact_past_sixteen_million_points():
+    formation = new("A", count=100_000)
+    formation.set_route("path", curve=curve([(0, 0), (0, -100)]))
+    cache = formation.bake(1, 171, mode="cache")
+    go(171)
+    close(
+        np.array([m for _, m in instances(cache)])[:, :3, 3],
+        formation.sample([171]).positions[0],
+        1e-4,
+    )
+
+
+def test_the_panel_knows_when_a_bake_is_out_of_date():
+    formation = marching()
+
+    def is_stale():
+        bpy.context.view_layer.update()
+        return muster("host.runtime").peek(formation.id_data, bpy.context.scene).bake_is_stale
+
+    formation.bake()
+    go(8)
+    formation.id_data.name = "Renamed"
+    formation.set(show_numbers=True)
+    assert not is_stale()
+    bpy.data.objects["Road"].location.z = 1
+    assert is_stale()

@@ -3,7 +3,7 @@ import pytest
 from muster.core import params as p
 from muster.core import settings, validation
 from muster.core.errors import MusterError
-from muster.core.params import FILES, REFERENCES
+from muster.core.params import ARRAYS, FILES, REFERENCES
 from muster.core.registry import REGISTRIES, Registry
 
 KINDS = [kind for registry in REGISTRIES.values() for kind in registry.values()]
@@ -24,7 +24,7 @@ def test_every_parameter_has_a_tooltip_and_a_valid_default(table):
     for name, param in table.items():
         assert param.tip and not param.tip.endswith("."), name
         assert set(param.when) <= set(table), name
-        if param.type not in (*REFERENCES, *FILES, "points"):
+        if param.type not in (*REFERENCES, *FILES, *ARRAYS):
             assert validation.checked(param, param.default) == param.default
 
 

@@ -2,20 +2,17 @@
 
 import numpy as np
 import pytest
-from building import cue, curve, positions, show
+from building import block, cue, curve, positions, show
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measures import nearest_distances, spacing
 
-from muster.core.art import Figure, MeshShape, Picture, drawing
+from muster.core.art import Figure, Picture, drawing
 from muster.core.geometry.splines import Polyline
 from muster.core.registry import LAYOUTS
 
 POINTS = np.random.default_rng(0).random((1000, 3)) * 30
-CUBE = np.array([(x, y, z) for x in (0, 9.0) for y in (0, 9) for z in (0, 9)])
-FACES = np.array(
-    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-)
+CUBE = block((0, 0, 0), (9, 9, 9)).vertices
 SQUARE = drawing(
     [
         Figure(
@@ -36,13 +33,20 @@ class Blocks:
 
 
 SOURCES = {
+    "recording": {
+        "path": {
+            "names": np.arange(1000).astype(str),
+            "sizes": np.ones(1000, int),
+            "times": np.zeros(1000),
+            "positions": POINTS,
+            "colors": np.zeros((1000, 3)),
+        }
+    },
     "text": {"font": Blocks()},
     "svg": {"path": SQUARE},
     "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},
     "image": {"image": Picture(np.pad(np.ones((9, 9, 4)), ((2, 2), (2, 2), (0, 0))))},
-    "mesh": {
-        "source": MeshShape(CUBE, np.r_[FACES[:, :3], FACES[:, [0, 2, 3]]], FACES.reshape(-1, 2))
-    },
+    "mesh": {"source": block((0, 0, 0), (9, 9, 9))},
     "custom": {"points": POINTS},
     "table": {"path": {"positions": POINTS}},
 }

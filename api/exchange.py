@@ -1,0 +1,128 @@
+"""Files out: trajectories, a cue's slots, a coordinate sheet, and 3D formats."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core import params as p
+from ..core import validation
+from ..core.arrays import spread
+from ..core.errors import MusterError
+from ..core.formats.files import write_csv
+from ..core.formats.trajectories import as_bytes, write_trajectories
+from ..core.limits import refuse_too_many_poses
+from ..core.show import Frame, Show
+from ..core.work import Work, finish
+from ..host import exporters, probe, runtime
+from ..host.baking import keyframes, records
+from ..host.store import display_name
+from .baking import bake_frames
+
+RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")
+
+
+def as_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise validation.wrong("path", path, "a file path")
+    return Path(bpy.path.abspath(os.fspath(path))).expanduser().absolute()
+
+
+def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
+    path, rate, show = as_path(path), validation.checked(RATE, rate), runtime.read(obj).show
+    clock = show.snapshot.clock
+    length = clock.seconds(clock.end)
+    refuse_too_many_poses(int(length * rate) + 2, show.count)
+    # Whole milliseconds, as they are written.
+    seconds = np.unique(np.round(np.append(np.arange(0, length, 1 / rate), length), 3))
+    if len(seconds) > 2 and seconds[-1] - seconds[-2] < 0.2 / rate:
+        # Over so short a step, rounding would read as acceleration.
+        seconds = np.delete(seconds, -2)
+    positions = np.empty((len(seconds), show.count, 3), np.float32)
+    colors = np.empty(positions.shape, np.uint8)
+
+    def keep(at: int, now: Frame) -> None:
+        positions[at], colors[at] = now.positions, as_bytes(now.colors * now.presence[:, None])
+
+    yield from show.play(clock.start + seconds * clock.fps, keep, "Computing poses")
+    yield from write_trajectories(path, show.unit_names(obj.name), seconds, positions, colors)
+
+
+def _on_arrival(show: Show, number: int) -> tuple[float, Frame, list[int]]:
+    """The frame on which a cue is complete, the poses then, and the units that are there."""
+    frame = show.plan.lineup.rest_frame(number)
+    finish(show.prepare(frame))
+    now = show.frame_at(frame)
+    return frame, now, np.flatnonzero(spread(now.presence, show.count) > 0.5).tolist()
+
+
+def _place(now: Frame, unit: int) -> list[float]:
+    return (np.round(now.positions[unit], 4) + 0.0).tolist()
+
+
+def formation_csv(obj: Any, show: Show, number: int, path: Any) -> None:
+    if number >= show.plan.lineup.begun(np.inf):
+        raise MusterError("This cue never starts, so its units have no places")
+    (_, now, units), names = _on_arrival(show, number), show.unit_names(obj.name)
+    colors = spread(as_bytes(now.colors), show.count).tolist()
+    rows = [[names[unit], *_place(now, unit), *colors[unit]] for unit in units]
+    write_csv(
+        as_path(path), [["Name", "x_m", "y_m", "z_m", "Red", "Green", "Blue"], *rows], "utf-8"
+    )
+
+
+def coordinate_sheet(obj: Any, path: Any) -> None:
+    show = runtime.read(obj).show
+    lineup, names = show.plan.lineup, show.unit_names(obj.name)
+    roles = [*(role.name for role in show.snapshot.roles), ""]
+    refuse_too_many_poses(20 * len(lineup.cues), show.count)
+    arrivals = [_on_arrival(show, number) for number in range(lineup.begun(np.inf))]
+    cues = [f"{index + 1} {display_name(obj.muster.cue_list[index])}" for index in lineup.order]
+
+    def rows() -> Iterator[list[Any]]:
+        yield ["Name", "Role", "Cue", "Frame", "x [m]", "y [m]", "z [m]"]
+        for unit, name in enumerate(names):
+            for cue, (frame, now, _) in zip(cues, arrivals, strict=False):
+                if spread(now.presence, show.count)[unit] > 0.5:
+                    yield [
+                        name,
+                        roles[lineup.role_of[unit]],
+                        cue,
+                        round(frame, 3),
+                        *_place(now, unit),
+                    ]
+
+    write_csv(as_path(path), rows())
+
+
+def scene_file(obj: Any, path: Any) -> Work[None]:
+    """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export."""
+    path = as_path(path)
+    ending = path.suffix.lower()
+    if ending not in exporters.FORMATS:
+        raise validation.unknown("file ending", ending, exporters.FORMATS)
+    if exporters.exporter(ending) is None:
+        raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
+    scene = runtime.scene_of(obj)
+    if scene != bpy.context.scene or bpy.context.mode != "OBJECT":
+        raise MusterError(f"Export needs Object Mode, in the scene that holds {obj.name}")
+    reading, bake, made = runtime.read(obj), records.bake_of(obj), records.Made()
+    is_current = bake and bake.muster.mode == "keyframes" and bake.muster.digest == reading.digest()
+    own = [member.obj for member in reading.members if member]
+    if own and bake and not is_current:
+        raise MusterError("The bake is out of date. Bake again, or clear it")
+    try:
+        if not is_current and len(own) < reading.show.count:
+            frames = bake_frames(obj, None, None, 1)
+            yield from keyframes.build(made, obj.name, reading, frames, keyframes.Tolerance())
+            for block, name in made.names:
+                block.name = name
+        objects = records.made_by(bake) if is_current else [each for each, _ in made.objects]
+        family = [relative for each in own for relative in (each, *each.children_recursive)]
+        with probe.paused():
+            exporters.export(scene, objects + family, path)
+    finally:
+        made.discard()

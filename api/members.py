@@ -1,0 +1,112 @@
+"""The user's own objects as a formation's units."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import MusterError
+from ..core.validation import wrong
+from ..host import adoption, probe, references, runtime, store
+from ..host.baking import records
+from ..host.reader import Reader, clock_of
+
+
+def as_objects(objects: Any) -> list[Any]:
+    listed = list(objects) if isinstance(objects, Iterable) else []
+    if not listed or not all(
+        isinstance(o, bpy.types.Object) and not references.is_removed(o) for o in listed
+    ):
+        raise wrong("objects", objects, "a list of one or more objects")
+    if len(set(listed)) < len(listed):
+        raise MusterError("objects names one object twice")
+    return listed
+
+
+def places_of(scene: Any, objects: list[Any], fellows: Iterable[Any] = ()) -> Array:
+    """The (n, 4, 4) world matrices of objects that are able to join."""
+    with probe.session():
+        reader, group = Reader(clock_of(scene)), {*objects, *fellows}
+        for obj in objects:
+            if reason := adoption.refusal(obj, reader.channels(obj)):
+                raise MusterError(f"{obj.name} {reason}")
+        for obj in filter(None, group):
+            ancestor = obj.parent
+            while ancestor and ancestor not in group:
+                ancestor = ancestor.parent
+            if ancestor:
+                raise MusterError(
+                    f"{obj.name} moves with its parent {ancestor.name}. Leave one of them out"
+                )
+        return np.array([reader.matrix(obj)(scene.frame_current_final) for obj in objects])
+
+
+def take_in(owner: Any, objects: list[Any], matrices: Array) -> None:
+    owner.muster.home = references.scene_token(owner)
+    for obj, matrix in zip(objects, matrices, strict=True):
+        adoption.take_in(owner, obj, matrix)
+
+
+def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
+    """The others keep their first slots."""
+    cue = owner.muster.cues[0]
+    if cue.layout != "custom":
+        cue.set(count=len(kept) + len(added))
+        return
+    points, colors = cue.points, cue.colors
+    kept = kept[kept < len(points)]
+    colors = np.r_[colors[kept], np.ones_like(added)] if len(colors) else ()
+    with store.editing(owner) as edit:
+        edit.set(
+            owner.muster.cue_list[0],
+            {"points": np.r_[points[kept], added], "colors": colors, "count": None},
+        )
+
+
+def add(owner: Any, objects: Any) -> None:
+    objects, members = as_objects(objects), adoption.members_of(owner)
+    if not members:
+        raise MusterError(
+            f"{owner.name} is not made of your own objects. Use adopt, or Formation from Selected"
+        )
+    scene = runtime.scene_of(owner)
+    matrices = places_of(scene, objects, members)
+    with probe.session():
+        anchor = runtime.read(owner).show.plan.course.anchor(scene.frame_current_final)
+    local = anchor.inverted.matrix @ matrices
+    _resize_first_cue(owner, np.arange(len(members)), local[:, :3, 3])
+    take_in(owner, objects, local)
+    store.note_edit(owner)
+
+
+def remove(owner: Any, objects: Any) -> None:
+    members, leaving = adoption.members_of(owner), set(as_objects(objects))
+    for obj in leaving.difference(members):
+        raise MusterError(f"{obj.name} is not a unit of {owner.name}")
+    if leaving.issuperset(filter(None, members)):
+        raise MusterError("A formation needs at least one unit. Use release to give back all")
+    drop_units(owner, [unit for unit, obj in enumerate(members) if obj in leaving])
+
+
+def drop_units(owner: Any, units: list[int]) -> None:
+    """Give their objects back, and renumber the rest. A bake no longer fits, and is cleared."""
+    formation = owner.muster
+    kept = np.delete(np.arange(len(formation.member_list)), units)
+    records.clear(owner)
+    _resize_first_cue(owner, kept, np.empty((0, 3)))
+    for unit in sorted(units, reverse=True):
+        if obj := formation.member_list[unit].target:
+            adoption.give_back(obj)
+        formation.member_list.remove(unit)
+    number = {old: new for new, old in enumerate(kept.tolist())}
+    for cue in formation.cue_list:
+        for pairs, names in ((cue.pin_list, ("first",)), (cue.swap_list, ("first", "second"))):
+            for at in reversed(range(len(pairs))):
+                if all(getattr(pairs[at], name) in number for name in names):
+                    for name in names:
+                        setattr(pairs[at], name, number[getattr(pairs[at], name)])
+                else:
+                    pairs.remove(at)
+    store.note_edit(owner)

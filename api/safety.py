@@ -1,0 +1,152 @@
+"""Make Safe, and vertical takeoff and landing."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..core import params as p
+from ..core import validation
+from ..core.checks import safety
+from ..core.checks.measures import floor_of
+from ..core.checks.report import ERROR
+from ..core.plan import Plan
+from ..core.work import Work, finish
+from ..host import runtime, store
+from . import checking
+from .cue import Cue
+
+_ROUNDS = 12
+_HEIGHT = p.size(6, "Height of the climb").named("height")
+# Their speed starts or ends at once, which no limit on acceleration allows.
+_ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
+
+
+def _cast(obj: Any) -> Work[Plan]:
+    plan = runtime.read(obj).show.plan
+    yield from plan.lineup.cast(plan.lineup.begun(np.inf))
+    return plan
+
+
+def _lowest(plan: Plan, number: int) -> float:
+    frame = plan.lineup.rest_frame(number)
+    slots = plan.lineup.stages[number].slots(frame).positions
+    return float(plan.course.anchor(frame).apply(slots)[:, 2].min(initial=np.inf))
+
+
+def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> Plan:
+    widened = {}
+    for _ in range(_ROUNDS):
+        if not (wider := safety.wider_spacings(plan, limits)):
+            break
+        cues = {number: obj.muster.cues[plan.lineup.order[number]] for number in wider}
+        lowest = {number: _lowest(plan, number) for number in wider}
+        _set_all(
+            obj, {cues[number].index: {"min_spacing": spacing} for number, spacing in wider.items()}
+        )
+        plan = runtime.read(obj).show.plan
+        # A shape grows about its origin, which must not sink it into the floor.
+        sunk = {n: min(lowest[n], max(floor_of(limits), 0)) - _lowest(plan, n) for n in wider}
+        _set_all(
+            obj,
+            {
+                cues[n].index: {"offset": np.add(cues[n].offset, (0, 0, by))}
+                for n, by in sunk.items()
+                if by > 1e-6
+            },
+        )
+        plan = runtime.read(obj).show.plan
+        widened |= {plan.lineup.cues[number].label: spacing for number, spacing in wider.items()}
+    notes += [
+        f"{label} is scaled to a spacing of {spacing:.4g} m" for label, spacing in widened.items()
+    ]
+    return plan
+
+
+def _set_all(obj: Any, changes: Mapping[int, Mapping[str, Any]]) -> None:
+    with store.editing(obj) as edit:
+        for index, values in changes.items():
+            edit.set(obj.muster.cue_list[index], values)
+
+
+def _frames_needed(plan: Plan, number: int, limits: Mapping[str, Any]) -> float:
+    """0 where nothing limits the morph."""
+    needed = safety.shortest_seconds(plan, number, limits) * plan.snapshot.clock.fps
+    return needed and math.ceil(needed + plan.lineup.cues[number].shared["stagger"] - 1e-6)
+
+
+def _retime(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> None:
+    lineup, changes = plan.lineup, {}
+    old_end = new_end = -np.inf
+    for number in range(1, lineup.begun(np.inf)):
+        cue, start = lineup.cues[number], lineup.starts[number]
+        duration = _frames_needed(plan, number, limits) or cue.shared["duration"]
+        changes[lineup.order[number]] = values = {"duration": duration}
+        if cue.shared["trigger"] == "frame" and number > 1:
+            # The hold before it stays as long as it was.
+            start = values["start"] = new_end + max(start - old_end, 0)
+        old_end, new_end = max(old_end, lineup.ends[number]), max(new_end, start + duration)
+        if (start, duration) != (lineup.starts[number], cue.shared["duration"]):
+            notes.append(f"{cue.label} now runs from frame {start:g} to {start + duration:g}")
+    _set_all(obj, changes)
+    scene = runtime.scene_of(obj)
+    if old_end <= scene.frame_end < new_end:
+        scene.frame_end = math.ceil(
+            new_end + min(scene.frame_end - old_end, plan.snapshot.clock.fps)
+        )
+        notes.append(f"The scene now ends on frame {scene.frame_end}")
+
+
+def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
+    """Nothing is changed until the slow matching is done, so that stopping early loses nothing."""
+    limits, notes = checking.limits_of(obj, changes), list[str]()
+    plan = yield from _cast(obj)
+    abrupt = [
+        at
+        for at, cue in enumerate(plan.snapshot.cues)
+        if at and cue.shared["easing"] in _ABRUPT and limits["max_acceleration"]
+    ]
+    notes += [
+        f"{plan.snapshot.cues[at].label} now eases smoothly, to limit acceleration" for at in abrupt
+    ]
+    _set_all(obj, {at: {"easing": "smooth"} for at in abrupt})
+    _retime(obj, _spread(obj, runtime.read(obj).show.plan, limits, notes), limits, notes)
+    (report,) = finish(checking.check(runtime.scene_of(obj), [obj], limits=limits))
+    plan = runtime.read(obj).show.plan
+    for finding in report.findings:
+        if finding.severity == ERROR and finding.frame is not None:
+            finding.message += f". Make Safe cannot mend this: it comes from {' or '.join(safety.causes(plan, finding.frame, finding.code))}"
+            notes.append(finding.message)
+    report.notes = notes
+    return report
+
+
+def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> Cue:
+    """Without a duration, the shortest within the formation's limits, or else four seconds."""
+    fps = runtime.read(obj).show.snapshot.clock.fps
+    cue: Cue = obj.muster.add_cue(
+        "grid", start, round(4 * fps) if duration is None else duration, **settings
+    )
+    show, number = cue.placed()
+    if duration is None and (needed := _frames_needed(show.plan, number, checking.limits_of(obj))):
+        cue.set(duration=needed)
+    return cue
+
+
+def takeoff(obj: Any, start: float, height: float, duration: float | None) -> Cue:
+    height = validation.checked(_HEIGHT, height)
+    return _timed(obj, start, duration, name="Takeoff", reuse="home", offset=(0, 0, height))
+
+
+def landing(obj: Any, start: float, height: float, duration: float | None) -> tuple[Cue, Cue]:
+    height = validation.checked(_HEIGHT, height)
+    back = _timed(obj, start, duration, name="Return", reuse="first", offset=(0, 0, height))
+    return back, _timed(
+        obj,
+        start + back.duration,
+        duration,
+        name="Landing",
+        reuse="previous",
+        offset=(0, 0, -height),
+    )

@@ -1,0 +1,1 @@
+"""Find what is broken or unsafe."""

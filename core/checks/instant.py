@@ -1,0 +1,47 @@
+"""The figures and broken limits of a single frame, for the overlay and the panel."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..geometry.neighbors import batches_within, closest_pair
+from ..show import Show
+from ..work import finish
+from .measures import SLACK, motion_values
+from .motion import Subject, sample_step
+
+
+class Instant(NamedTuple):
+    distance: float
+    pair: tuple[int, int]
+    speed: float
+    # The units that break a limit.
+    breaking: Array
+
+
+def instant(show: Show, frame: float, limits: Mapping[str, Any]) -> Instant:
+    """It looks back, never ahead, so it needs nothing that the preview has not worked out."""
+    subject, step = Subject("", show, limits, None), sample_step([show])
+    stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
+    values = motion_values(stretch.positions, stretch.headings, step / show.snapshot.clock.fps)
+    seen, breaking = stretch.presence[-1] > 0, np.zeros(show.count, bool)
+    for name, rows in values.items():
+        breaking |= seen & (rows[-1] > (limits[name] or np.inf) * (1 + SLACK))
+    units = np.flatnonzero(stretch.counted(subject.floor)[-1])
+    places = stretch.positions[-1].T[units]
+    distance, first, second = closest_pair(places)
+    limit = (limits["min_distance"] or 2 * subject.radius) * (1 - SLACK)
+    for pair in batches_within(places, limit) if distance < limit else ():
+        breaking[units[np.concatenate(pair)]] = True
+        if breaking[units].all():
+            break
+    speeds = np.hypot(values["max_speed_xy"], values["max_speed_z"])[-1]
+    closest = sorted(units[[first, second]].tolist()) if first >= 0 else [-1, -1]
+    return Instant(
+        distance,
+        (closest[0], closest[1]),
+        float(speeds[seen].max(initial=0)),
+        np.flatnonzero(breaking),
+    )

@@ -1,0 +1,289 @@
+"""Check motion over a range of frames, a stretch at a time, so memory does not grow with it."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, lengths
+from ..show import Frame, Show
+from ..signals import STEPS_PER_SECOND
+from ..work import Progress, Work, finish
+from .approach import Approaches, closest_approaches
+from .measures import MEASURES, SLACK, floor_of, motion_values
+from .report import Report, Series
+from .violations import Violations
+
+_POSES_AT_A_TIME = 32_000
+_REFINEMENT = 8
+# A closest approach is looked at again if it may be off by more than this share.
+_DOUBT = 5e-4
+
+
+class Stretch(NamedTuple):
+    """Samples of one formation. The first two are the last of the stretch before."""
+
+    positions: Array  # (samples, 3, n)
+    presence: Array  # (samples, n)
+    headings: Array | None  # (samples, n or 1, 4), or None if they hold still
+
+    def counted(self, floor: float) -> Array:
+        """Which units take part in the distance check, in each interval."""
+        there = (self.presence > 0.99) & (self.positions[:, 2] >= floor - 1e-6)
+        return there[:-1] & there[1:]
+
+
+class Subject:
+    """A formation under check. Without a `report` it is only something to keep clear of."""
+
+    def __init__(
+        self,
+        name: str,
+        show: Show,
+        limits: Mapping[str, Any],
+        report: Report | None,
+        meets_others: bool = True,
+    ) -> None:
+        self.meets_others = meets_others
+        self.name, self.show, self.limits, self.report = name, show, limits, report
+        self.floor = floor_of(limits)
+        # Steering lets units press a little closer than they touch.
+        self.radius = show.snapshot.settings["unit_radius"] * (0.95 if show.steers else 1)
+        self.violations: dict[object, Violations] = {}
+        self._last: tuple[object, Frame] | None = None
+
+    def sampled(self, frames: Array) -> Work[Stretch]:
+        show = self.show
+        positions, presence, headings = (
+            np.empty((len(frames), 3, show.count)),
+            np.empty((len(frames), show.count)),
+            [],
+        )
+        for at, frame in enumerate(frames.tolist()):
+            yield from show.prepare(frame)
+            state = show.state(frame)
+            if self._last is None or self._last[0] != state:
+                self._last = (state, show.frame_at(frame))
+            now = self._last[1]
+            positions[at], presence[at] = now.positions.T, now.presence
+            headings.append(now.headings)
+        still = all(each is headings[0] for each in headings)
+        return Stretch(
+            positions, presence, None if still else np.array(np.broadcast_arrays(*headings))
+        )
+
+    def tracker(
+        self,
+        key: object,
+        code: str,
+        lowest: bool,
+        describe: Callable[[tuple[int, ...], float], str],
+    ) -> Violations:
+        if key not in self.violations:
+            self.violations[key] = Violations(code, lowest, self.show.snapshot.clock.fps, describe)
+        return self.violations[key]
+
+
+def sample_step(shows: Sequence[Show]) -> float:
+    """Frames between samples: a frame, or less for very short morphs, or steering's own step."""
+    fps = shows[0].snapshot.clock.fps
+    if any(show.steers for show in shows):
+        return fps / STEPS_PER_SECOND
+    durations = [cue.shared["duration"] for show in shows for cue in show.snapshot.cues[1:]]
+    return 1 / min(math.ceil(4 / min(durations, default=4)), 16)
+
+
+def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[None]:
+    """Fills in the subjects' reports."""
+    checked = [subject for subject in subjects if subject.report]
+    step = sample_step([subject.show for subject in checked])
+    intervals = max(math.ceil((end - start) / step - 1e-9), 1)
+    step = (end - start) / intervals
+    for subject in checked:
+        assert subject.report is not None
+        subject.report.limits = {
+            name: subject.limits[name] for name in MEASURES if subject.limits[name]
+        }
+        subject.report.series = {
+            name: Series(start, end, name == "min_distance") for name in MEASURES
+        }
+    size = min(max(_POSES_AT_A_TIME // max(sum(s.show.count for s in subjects), 1), 4), 256)
+    for first in range(0, intervals, size):
+        frames = start + step * np.maximum(
+            np.arange(first - 1, min(first + size, intervals) + 1), 0
+        )
+        stretches = {}
+        for subject in subjects:
+            stretches[subject] = yield from subject.sampled(frames)
+        for subject in checked:
+            if subject.show.count:
+                _limits(subject, stretches[subject], frames, step, first == 0)
+                _distances([subject], [stretches[subject]], frames)
+                _obstacles(subject, stretches[subject], frames)
+        for pair in itertools.combinations(subjects, 2):
+            if any(subject.report for subject in pair) and all(
+                s.show.count and s.meets_others for s in pair
+            ):
+                _distances(pair, [stretches[subject] for subject in pair], frames)
+        yield Progress("Checking", first / intervals)
+    for subject in checked:
+        assert subject.report is not None
+        found = [
+            finding
+            for violations in subject.violations.values()
+            for finding in violations.findings()
+        ]
+        subject.report.findings += sorted(found, key=lambda finding: finding.frame or 0)
+
+
+def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_first: bool) -> None:
+    report, seconds = subject.report, (step or 1) / subject.show.snapshot.clock.fps
+    assert report is not None
+    seen = stretch.presence[2:] > 0
+    measured = motion_values(stretch.positions, stretch.headings, seconds)
+    if is_first:
+        # Nothing is known of the speed before the range.
+        measured["max_acceleration"][0] = 0
+        measured["max_altitude"] = np.r_[
+            np.maximum(*stretch.positions[1:3, 2])[None], measured["max_altitude"][1:]
+        ]
+    for name, values in measured.items():
+        values = values if seen.all() else np.where(seen, values, -np.inf)
+        units = values.argmax(1)
+        worst = values[np.arange(len(units)), units]
+        when = frames[2:] - step * {"max_altitude": 0, "max_acceleration": 1}.get(name, 0.5)
+        setattr(report, name, max(getattr(report, name), float(worst.max())))
+        report.series[name].add(when, worst)
+        limit, (code, noun, unit) = subject.limits[name], MEASURES[name]
+        if limit and (broken := worst > limit * (1 + SLACK)).any():
+
+            def describe(
+                units: tuple[int, ...], value: float, words: tuple[Any, ...] = (noun, unit, limit)
+            ) -> str:
+                noun, unit, limit = words
+                return f"The {noun} of unit {units[0]} reaches {value:.4g} {unit}, over the limit of {limit:.4g} {unit}"
+
+            subject.tracker(name, code, False, describe).add(
+                when[broken], worst[broken], units[broken, None]
+            )
+
+
+def _approaches(
+    subjects: Sequence[Subject], stretches: Sequence[Stretch], limit: float
+) -> Approaches:
+    positions = np.concatenate([stretch.positions for stretch in stretches], axis=2)
+    counted = np.concatenate(
+        [stretch.counted(s.floor) for s, stretch in zip(subjects, stretches, strict=True)], axis=1
+    )
+    if len(subjects) == 2:
+        (low, high), (other_low, other_high) = (
+            (s.positions.min((0, 2)), s.positions.max((0, 2))) for s in stretches
+        )
+        if (low > other_high + limit).any() or (other_low > high + limit).any():
+            return Approaches.none(len(counted))
+        return closest_approaches(
+            positions, counted, limit, np.arange(positions.shape[2]) >= subjects[0].show.count
+        )
+    if (positions == positions[0]).all() and (counted == counted[0]).all():
+        once = closest_approaches(positions[:3], counted[:2])
+        return Approaches(*(np.repeat(rows[:1], len(counted), axis=0) for rows in once))
+    return closest_approaches(positions, counted, limit)
+
+
+def _distances(subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array) -> None:
+    """Within one formation, or between two."""
+    first, last = subjects[0], subjects[-1]
+    required = max(subject.limits["min_distance"] for subject in subjects)
+    limit = required or first.radius + last.radius
+    if not limit and len(subjects) == 2:
+        return
+    found = _approaches(subjects, stretches, limit)
+    own = first.report if len(subjects) == 1 else None
+    trackers = [
+        (
+            subject,
+            subject.tracker(
+                other.name if subject is not other else "min_distance",
+                "distance" if required else "overlap",
+                True,
+                _wording(subject, other, limit, bool(required)),
+            ),
+        )
+        for subject, other in dict.fromkeys(((first, last), (last, first)))
+        if subject.report
+    ]
+    # The lowest is looked at first, which mostly settles the rest.
+    best, open_worst = own.min_distance if own else 0.0, trackers[0][1].worst_now(frames[1])
+    could_be = found.distance[1:] - found.doubt[1:]
+    for at in (np.argsort(could_be, kind="stable") + 1).tolist():
+        if could_be[at - 1] < max(best, limit * (1 - SLACK) if open_worst is None else open_worst):
+            if found.doubt[at] > _DOUBT * found.distance[at] + 1e-9:
+                _refine(subjects, frames[at : at + 2], limit, found, at)
+            best = min(best, found.distance[at])
+            if found.distance[at] < limit * (1 - SLACK):
+                open_worst = min(found.distance[at], np.inf if open_worst is None else open_worst)
+    distance, pair = found.distance[1:], np.sort(found.pair[1:], axis=1)
+    when = frames[1:-1] + found.when[1:] * np.diff(frames[1:])
+    if own:
+        own.min_distance = min(own.min_distance, float(distance.min()))
+        own.series["min_distance"].add(when, distance)
+    broken = distance < limit * (1 - SLACK)
+    for subject, tracker in trackers:
+        units = pair if own else pair[:, :1] if subject is first else pair[:, 1:] - first.show.count
+        tracker.add(when[broken], distance[broken], units[broken])
+
+
+def _refine(
+    subjects: Sequence[Subject], ends: Array, limit: float, found: Approaches, at: int
+) -> None:
+    frames = np.linspace(*ends, _REFINEMENT + 1)
+    finer = _approaches(subjects, [finish(subject.sampled(frames)) for subject in subjects], limit)
+    best = finer.distance.argmin()
+    found.distance[at], found.pair[at] = finer.distance[best], finer.pair[best]
+    found.when[at] = (best + finer.when[best]) / _REFINEMENT
+
+
+def _wording(
+    subject: Subject, other: Subject, limit: float, is_limit: bool
+) -> Callable[[tuple[int, ...], float], str]:
+    def describe(units: tuple[int, ...], value: float) -> str:
+        who = (
+            f"Units {units[0]} and {units[1]}"
+            if subject is other
+            else f"Unit {units[0]} and a unit of {other.name}"
+        )
+        why = (
+            f"under the limit of {limit:.4g} m"
+            if is_limit
+            else f"and overlap: their radii need {limit:.4g} m"
+        )
+        return f"{who} come within {value:.4g} m, {why}"
+
+    return describe
+
+
+def _obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
+    scenery = subject.show.plan.scenery if subject.show.snapshot.obstacles else None
+    if scenery is None:
+        return
+    tracker = subject.tracker(
+        "obstacle",
+        "obstacle",
+        False,
+        lambda units, _: f"Unit {units[0]} touches or passes through an obstacle",
+    )
+    places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1)
+    for at in range(2, len(frames)):
+        hit = np.zeros(subject.show.count, bool)
+        for obstacles in filter(None, (scenery.still, scenery.moving(frames[at]))):
+            hit |= ~obstacles.are_free(places[at], subject.radius)
+        leaping = np.flatnonzero(lengths(places[at] - places[at - 1]) > scenery.body.radius)
+        if len(leaping) and (chart := scenery.chart):
+            hit[leaping] |= ~chart.in_sight(
+                places[at - 1, leaping], places[at, leaping], 0.6 * chart.least
+            )
+        hit &= stretch.presence[at] > 0.99
+        if hit.any():
+            tracker.add(frames[at : at + 1], np.array([hit.sum()]), np.flatnonzero(hit)[None, :20])

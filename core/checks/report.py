@@ -1,0 +1,61 @@
+"""Findings, and the figures that a check measures."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Array
+
+ERROR, WARNING = "error", "warning"
+_PLOT_POINTS = 600
+
+
+@dataclass
+class Finding:
+    code: str
+    severity: str
+    message: str
+    # The worst moment, the units at fault and the worst value, where those apply.
+    frame: float | None = None
+    units: tuple[int, ...] = ()
+    value: float | None = None
+    formation: str = ""
+    # The name of a safe repair, if there is one.
+    fix: str = ""
+
+
+class Series:
+    """The worst value in each of a fixed number of stretches of a range of frames."""
+
+    def __init__(self, start: float, end: float, lowest: bool) -> None:
+        count = int(min(end - start, _PLOT_POINTS)) + 1
+        self.frames, self.values = np.linspace(start, end, count), np.full(count, np.nan)
+        self._worse = np.fmin if lowest else np.fmax
+
+    def add(self, frames: Array, values: Array) -> None:
+        place = np.rint(np.interp(frames, self.frames, np.arange(len(self.frames)))).astype(int)
+        self._worse.at(self.values, place, np.where(np.isfinite(values), values, np.nan))
+
+
+@dataclass
+class Report:
+    """One formation's check. Speeds are in m/s, and the turn rate in radians per second."""
+
+    formation: str
+    findings: list[Finding] = field(default_factory=list)
+    min_distance: float = float("inf")
+    max_speed_xy: float = 0.0
+    max_speed_z: float = 0.0
+    max_acceleration: float = 0.0
+    max_turn_rate: float = 0.0
+    max_altitude: float = float("-inf")
+    # By the names above: the limits that were applied, and the figures over time.
+    limits: dict[str, float] = field(default_factory=dict, repr=False)
+    series: dict[str, Series] = field(default_factory=dict, repr=False)
+    # What Make Safe changed, and what it could not mend.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """Whether there are no errors. Warnings do not count."""
+        return all(finding.severity != ERROR for finding in self.findings)

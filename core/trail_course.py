@@ -1,0 +1,95 @@
+"""A course along a trail: rigid or snaking, and narrowing where it must."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array, columns, smoothstep
+from .course import Course
+from .geometry import quaternions
+from .geometry.trail import Trail
+from .geometry.transform import Transform
+from .poses import Poses
+from .world.narrowing import Narrowing
+
+
+class Way(NamedTuple):
+    """A trail and its gaps. Routes advance by effort, which is distance where there are no gaps."""
+
+    trail: Trail
+    narrowing: Narrowing | None = None
+
+    def effort_to(self, distances: Array) -> Array:
+        return self.narrowing.effort_to(distances) if self.narrowing else distances
+
+    def distance_after(self, effort: float) -> Array:
+        return (
+            self.narrowing.distance_after(np.array([effort]))
+            if self.narrowing
+            else np.array([effort])
+        )
+
+    @property
+    def effort(self) -> float:
+        """For the whole trail."""
+        return (
+            float(self.effort_to(np.array([self.trail.length]))[0])
+            if self.narrowing
+            else self.trail.length
+        )
+
+
+class TrailCourse(Course):
+    def __init__(
+        self, way: Callable[[float], Way], effort: Callable[[float], float], snake: bool
+    ) -> None:
+        self.way, self.effort, self._snake = way, effort, snake
+        # A turn about Z that the formation starts with, and the effort over which it wheels out of
+        # it.
+        self.wheel = (0.0, 1.0)
+
+    def snakes(self, frame: float) -> bool:
+        """A formation that passes close to obstacles must keep to its trail."""
+        return self._snake or self.way(frame).narrowing is not None
+
+    def _unwheeled(self, effort: float) -> Array:
+        angle, span = self.wheel
+        left = angle and angle * (1 - float(smoothstep(effort / span)))
+        return quaternions.about(2, left) if left else quaternions.IDENTITY
+
+    def anchor(self, frame: float) -> Transform:
+        way, effort = self.way(frame), self.effort(frame)
+        distance = way.distance_after(effort)
+        rotation = quaternions.multiply(way.trail.rotations(distance), self._unwheeled(effort))
+        return Transform.of(way.trail.positions(distance)[0], rotation)
+
+    def place(self, poses: Poses, frame: float) -> Poses:
+        if not self.snakes(frame) or not len(poses.positions):
+            return super().place(poses, frame)
+        (trail, narrowing), effort = self.way(frame), self.effort(frame)
+        if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
+            poses = poses.turned(turn, np.zeros(3))
+        across, behind, above = poses.positions.T
+        distances = effort - behind
+        if narrowing:
+            distances, across = narrowing.place(effort, across, behind)
+        rotations = trail.rotations(distances)
+        beside = quaternions.rotate(rotations, columns(across, 0.0, above))
+        return poses._replace(
+            positions=trail.positions(distances) + beside,
+            rotations=quaternions.multiply(rotations, poses.rotations),
+        )
+
+    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
+        if not self.snakes(knots[-1]):
+            return super().lagged(poses, knots, frames)
+        efforts = np.array([self.effort(knot) for knot in knots.tolist()])
+        behind = efforts[-1] - np.interp(frames, knots, efforts)
+        return poses.moved(poses.positions + columns(0, behind, 0))
+
+    def line(self, frame: float) -> Array | None:
+        return self.way(frame).trail.line
+
+    def state(self, frame: float) -> object:
+        return self.way(frame).trail, self.effort(frame)

@@ -1,0 +1,183 @@
+"""Meshes as things that units cannot enter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import TAU, Array, lengths, normalized
+from ..art import MeshShape
+from ..geometry.components import components
+from ..geometry.triangles import TriangleGrid
+from .ground import Ground
+from .walls import Walls
+
+# The share of its height that a walker steps over.
+_STEP = 0.08
+# Units keep this much more than their radius, so that they also clear a curve that a mesh stands
+# for.
+SKIN = 1.1
+_MOST_SEGMENTS = 20_000
+# Shifts a point off the edges that two faces share, where it would count as crossing both.
+_OFF_EDGE = np.array([3.1e-6, 1.7e-6, 0])
+
+
+@dataclass(frozen=True)
+class Body:
+    """The size of a unit, and what it stands on. A flyer stands on nothing."""
+
+    radius: float
+    height: float
+    flies: bool
+    floor: float
+    ground: MeshShape | None
+
+    @property
+    def axes(self) -> int:
+        return 3 if self.flies else 2
+
+    def floors(self, points: Array) -> Array:
+        if self.ground is None:
+            return np.full(len(points), self.floor)
+        return Ground(self.ground).heights(points, self.floor)
+
+
+def _halved(corners: Array, longest: float) -> Array:
+    """Triangles cut until they are short enough, seen from above, to follow the terrain."""
+    done = []
+    while len(corners) and len(corners) < 200_000:
+        sides = lengths((np.roll(corners, -1, axis=1) - corners)[..., :2])
+        long = sides.max(1) > longest
+        done.append(corners[~long])
+        a, b, c = (
+            corners[long][np.arange(long.sum()), (sides[long].argmax(1) + k) % 3] for k in range(3)
+        )
+        middle = (a + b) / 2
+        corners = np.concatenate(
+            (np.stack((a, middle, c), axis=1), np.stack((middle, b, c), axis=1))
+        )
+    return np.concatenate([*done, corners])
+
+
+def footprint(corners: Array, body: Body) -> Array:
+    """(s, 2, 2) segments around all that is between a walker's shins and the top of its head."""
+    if body.ground is not None:
+        corners = _halved(corners, 3.0)
+    heights = corners[..., 2] - body.floors(corners.reshape(-1, 3)).reshape(-1, 3)
+    low, high = _STEP * body.height, body.height
+    starts, way = corners[..., :2], np.roll(corners[..., :2], -1, axis=1) - corners[..., :2]
+    rise = np.roll(heights, -1, axis=1) - heights
+    rise = np.where(np.abs(rise) < 1e-12, 1e-12, rise)
+    reached = np.stack(((low - heights) / rise, (high - heights) / rise))
+    enters, leaves = np.maximum(reached.min(0), 0), np.minimum(reached.max(0), 1)
+    # The parts of the edges within those heights, and the cuts across the faces at both.
+    parts = [
+        np.stack([starts + way * share[..., None] for share in (enters, leaves)], axis=2)[
+            enters <= leaves
+        ]
+    ]
+    for level, share in zip((low, high), reached, strict=True):
+        crosses = (heights > level) != np.roll(heights > level, -1, axis=1)
+        parts.append((starts + way * share[..., None])[crosses].reshape(-1, 2, 2))
+    segments = np.concatenate(parts)
+    grain = body.radius / 8 if len(segments) > _MOST_SEGMENTS else 1e-5
+    segments = np.rint(segments / grain)
+    backward = (segments[:, 0] @ (1, 1e-9)) > (segments[:, 1] @ (1, 1e-9))
+    segments[backward] = segments[backward, ::-1]
+    return np.unique(segments.reshape(-1, 4), axis=0).reshape(-1, 2, 2) * grain
+
+
+class Obstacles:
+    """Some meshes at one moment. Points have `body.axes` coordinates."""
+
+    def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:
+        self.body = body
+        corners = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
+        pieces, count = [], 0
+        for mesh in meshes:
+            # Welded, because files from other programs often split their faces apart.
+            welded = np.unique(mesh.vertices, axis=0, return_inverse=True)[1].ravel()[
+                mesh.triangles
+            ]
+            piece = components(len(mesh.vertices), welded[:, :2].ravel(), welded[:, 1:].ravel())
+            pieces.append(count + piece[welded[:, 0]])
+            count += len(mesh.vertices)
+        self._piece, self._piece_count = np.concatenate(pieces), count
+        self._from_above = TriangleGrid(corners)
+        outline = corners if body.flies else footprint(corners, body)
+        self.walls = Walls(outline, reach) if len(outline) else None
+
+    def contain(self, points: Array) -> Array:
+        """Whether each point is inside a closed mesh, or for a walker, under something too low."""
+        body = self.body
+        places = np.c_[points[:, :2], np.zeros(len(points))] + _OFF_EDGE
+        point, triangle, height = self._from_above.hits(places)
+        inside = np.zeros(len(points), bool)
+        if body.flies:
+            height = height - points[point, 2]
+        else:
+            height = (height - body.floors(places[point])) / body.height
+            inside[point[(height > _STEP) & (height < 1)]] = True
+            height -= 0.5
+        columns, column = np.unique(
+            point * self._piece_count + self._piece[triangle], return_inverse=True
+        )
+        enclosed = (np.bincount(column, height > 0) % 2 == 1) & (np.bincount(column) % 2 == 0)
+        inside[columns[enclosed] // self._piece_count] = True
+        return inside
+
+    def push_from_walls(self, points: Array, clearance: float) -> Array:
+        """Move points that are outside to `clearance` from every wall, in place.
+
+        Returns which moved.
+        """
+        moved, rows = np.zeros(len(points), bool), np.arange(len(points))
+        for _ in range(6 if self.walls else 0):
+            assert self.walls is not None
+            near, places, distances = self.walls.nearest(points[rows])
+            close = distances < clearance * (1 - 1e-6)
+            rows, places = rows[near[close]], places[close]
+            if not len(rows):
+                break
+            away = points[rows] - places
+            points[rows] = (
+                places
+                + normalized(away + 1e-9 * np.array([0.8, 0.6, 0.3])[: away.shape[1]]) * clearance
+            )
+            moved[rows] = True
+        return moved
+
+    def are_free(self, points: Array, clearance: float) -> Array:
+        free = ~self.contain(points)
+        if self.walls:
+            near, _, distances = self.walls.nearest(points)
+            free[near[distances < clearance * 0.98]] = False
+        return free
+
+    def freed(self, points: Array, clearance: float) -> Array:
+        """Each point, or the nearest place to it where a unit fits."""
+        result = points.copy()
+        if self.walls is None:
+            return result
+        inside = np.flatnonzero(self.contain(points))
+        if len(inside):
+            places = self.walls.nearest_anywhere(points[inside])
+            result[inside] = places + normalized(places - points[inside]) * clearance
+        moved = self.push_from_walls(result, clearance)
+        moved[inside] = True
+        stuck = np.flatnonzero(moved)
+        stuck = stuck[~self.are_free(result[stuck], clearance)]
+        # Among overlapping meshes, the nearest wall may have another solid behind it.
+        turns = TAU * np.arange(16) / 16
+        ring = np.c_[np.cos(turns), np.sin(turns), 0 * turns][:, : points.shape[1]]
+        for distance in clearance * 1.25 ** np.arange(40):
+            if not len(stuck):
+                break
+            trials = points[stuck, None] + ring * distance
+            free = self.are_free(trials.reshape(-1, points.shape[1]), clearance).reshape(
+                len(stuck), -1
+            )
+            found = free.any(1)
+            result[stuck[found]] = trials[found, free[found].argmax(1)]
+            stuck = stuck[~found]
+        return result

@@ -1,0 +1,81 @@
+"""One way for the whole group, at any angle, through the gaps that suit it best."""
+
+import numpy as np
+
+from ..arrays import Array, lengths
+from ..cache import TALLY
+from ..errors import MusterError
+from ..geometry.trail import arc_lengths, interpolate, without_repeats
+from .chart import Chart
+
+# A metre with no room to spare costs this many more. It buys a detour of about five widths.
+_PENALTY = 14.0
+
+
+def find_way(chart: Chart, start: Array, goal: Array, wanted: float) -> Array:
+    """Points from `start` to `goal` that keep `wanted` room where they can."""
+    TALLY["path"] += 1
+    if chart.in_sight(start[None], goal[None], wanted)[0]:
+        return np.array([start, goal])
+    first, last = chart.open_cell(np.array([start, goal]))
+    onward = chart.flood(last, np.array([first]), wanted, _PENALTY)
+    if onward[first] < 0 or chart.room[last] < chart.least:
+        place = ", ".join(f"{value:.4g}" for value in goal)
+        raise MusterError(
+            f"The goal at ({place}) is unreachable: obstacles close it off, "
+            f"or every gap is too narrow for a unit to fit ({2 * chart.least:.3g} m)"
+        )
+    cells = [first]
+    while cells[-1] != last:
+        cells.append(onward[cells[-1]])
+    points = without_repeats(np.concatenate(([start], chart.centers(np.array(cells)), [goal])))
+    return _rounded(chart, _straightened(chart, points, wanted), wanted)
+
+
+def _along(points: Array, step: float) -> Array:
+    distances = arc_lengths(points)
+    return interpolate(
+        distances, points, np.linspace(0, distances[-1], int(min(distances[-1] / step, 4000)) + 2)
+    )
+
+
+def _straightened(chart: Chart, points: Array, wanted: float) -> Array:
+    """Skip every stretch that a straight line does as cheaply, and with as much room."""
+
+    def price(line: Array) -> tuple[float, float]:
+        room = chart.room_at(_along(line, chart.cell / 2))
+        return float(arc_lengths(line)[-1] * chart.tolls(room, wanted, _PENALTY).mean()), float(
+            room.min()
+        )
+
+    def can_skip(first: int, last: int) -> bool:
+        (cost, room), (old_cost, old_room) = (
+            price(points[[first, last]]),
+            price(points[first : last + 1]),
+        )
+        # In a gap, the grid's own error must not bend a line that goes through the middle.
+        needed = min(wanted, old_room, max(old_room - 0.75 * chart.cell, 1.2 * chart.least))
+        slack = 1.001 if old_room >= 0.9 * wanted else 1.03
+        return cost <= slack * old_cost and room >= needed - 0.05 * chart.cell
+
+    kept = [0]
+    while kept[-1] < len(points) - 1:
+        reach, too_far = kept[-1] + 1, len(points)
+        trial = too_far - 1
+        while trial > reach:
+            reach, too_far = (trial, too_far) if can_skip(kept[-1], trial) else (reach, trial)
+            trial = (reach + too_far) // 2
+        kept.append(reach)
+    return points[kept]
+
+
+def _rounded(chart: Chart, corners: Array, wanted: float) -> Array:
+    """Bends about as wide as the group, where that takes no room that it needs."""
+    points = _along(corners, max(wanted / 6, chart.cell))
+    floor = np.minimum(chart.room_at(points) - 0.1 * chart.cell, wanted)
+    floor = np.maximum(floor, np.minimum(floor + 0.1 * chart.cell, chart.least))
+    for _ in range(80):
+        eased = (points[:-2] + 2 * points[1:-1] + points[2:]) / 4
+        fits = chart.room_at(eased) >= floor[1:-1]
+        points[1:-1] = np.where(fits[:, None], eased, points[1:-1])
+    return points if lengths(np.diff(points, axis=0)).min() > 0 else without_repeats(points)

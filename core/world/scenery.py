@@ -1,0 +1,109 @@
+"""A formation's ground and obstacles, at any frame."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..cache import SHAPES, SOLUTIONS
+from ..digest import digest
+from ..errors import MusterError
+from ..snapshot import Snapshot
+from .chart import Chart
+from .obstacles import SKIN, Body, Obstacles
+from .pathfinding import find_way
+
+
+class Scenery:
+    def __init__(self, snapshot: Snapshot, slots: Array, floor: float, flies: bool) -> None:
+        """`slots` are those of all cues.
+
+        `floor` is the anchor's height, where there is no ground.
+        """
+        settings = snapshot.settings
+        self._snapshot = snapshot
+        radius = max(settings["unit_radius"], 0.01)
+        ground = settings.value("ground", snapshot.clock.start)
+        floor += float(slots[:, 2].min()) if len(slots) else 0.0
+        self.body = Body(radius, settings["unit_height"], flies, round(floor, 4), ground)
+        self.clearance = SKIN * radius
+        # The room that lets the widest cue pass as it is.
+        across = slots[:, [0, 2] if flies else [0]]
+        self.wanted = round(float(np.abs(across).max(initial=0)) + 1.3 * radius + 0.05, 3)
+        self._still = [signal for signal in snapshot.obstacles if signal.static]
+        self._moving = [signal for signal in snapshot.obstacles if not signal.static]
+        self._key = digest([signal(0) for signal in self._still], self.body)
+
+    @property
+    def has_moving(self) -> bool:
+        return bool(self._moving)
+
+    @cached_property
+    def still(self) -> Obstacles | None:
+        if not self._still:
+            return None
+        meshes = [signal(0) for signal in self._still]
+        found = SHAPES.get(
+            ("obstacles", self._key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
+        )
+        return found if found.walls else None
+
+    def moving(self, frame: float, reach: float = 0.0) -> Obstacles | None:
+        if not self._moving:
+            return None
+        found = Obstacles(
+            [signal(frame) for signal in self._moving], self.body, max(reach, self.clearance)
+        )
+        return found if found.walls else None
+
+    def moving_velocities(self, frame: float) -> tuple[Array, Array]:
+        """The middle and the velocity of each moving obstacle."""
+        clock, axes = self._snapshot.clock, self.body.axes
+        later = clock.frame_of_step(clock.step_at(frame) + 1)
+        now, soon = (
+            np.array([s(at).vertices.mean(0)[:axes] for s in self._moving]) for at in (frame, later)
+        )
+        return now, (soon - now) * (clock.fps / (later - frame))
+
+    @cached_property
+    def chart(self) -> Chart | None:
+        still = self.still
+        if still is None:
+            return None
+        return SOLUTIONS.get(("chart", self._key, self.wanted), lambda: Chart(still, self.wanted))
+
+    def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
+        """(n, 3) points around the still obstacles. Goals within `threshold` share one search.
+
+        A `lenient` way to a goal inside an obstacle ends beside it.
+        """
+        chart, axes = self.chart, self.body.axes
+        if chart is None or self.still is None:
+            return np.array([start, goal])
+        ends = np.array([start, goal])[:, :axes]
+        if not lenient and self.still.contain(ends)[1]:
+            raise MusterError("The goal is unreachable: it is inside an obstacle")
+        free_start, free_goal = self.still.freed(ends, self.clearance)
+        rough = np.rint(free_goal / threshold) * threshold if threshold else free_goal
+        if not chart.in_sight(free_goal[None], rough[None], chart.least)[0]:
+            rough = free_goal
+        key = ("way", self._key, self.wanted, digest(free_start, rough))
+        points = SOLUTIONS.get(key, lambda: find_way(chart, free_start, rough, self.wanted))
+        # The last stretch swings over to the exact goal.
+        left = np.r_[np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)[::-1])[::-1], 0]
+        swing = np.clip(1 - left / max(6 * threshold, 1e-9), 0, 1)
+        room = np.clip((chart.room_at(points) - chart.least) / max(threshold, 1e-9), 0, 1)
+        points = points + (free_goal - rough) * np.r_[0, (swing * room)[1:-1], 1][:, None]
+        if axes == 2:
+            points = np.c_[points, goal[2] + (start[2] - goal[2]) * left / max(left[0], 1e-9)]
+        return np.concatenate(([start], points))
+
+    def freed(self, positions: Array, frame: float | None) -> Array:
+        """Slots moved out of the still obstacles, and out of the moving ones on `frame`."""
+        for obstacles in (None if frame is None else self.moving(frame), self.still):
+            if obstacles:
+                positions = positions.copy(order="F")
+                positions[:, : self.body.axes] = obstacles.freed(
+                    positions[:, : self.body.axes], self.clearance
+                )
+        return positions

@@ -1,0 +1,252 @@
+"""Check, its list of findings, repairs, limits and Make Safe."""
+
+import math
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+
+from ..api import checking, editor, exchange, safety
+from ..core.checks.measures import LIMIT_SETS
+from ..core.checks.report import Finding, Report
+from ..core.errors import MusterError
+from ..core.formats.reports import write_report
+from ..core.params import title
+from ..core.work import Work
+from ..host import runtime
+from ..host.context import active_formation, select_only
+from ..overlays import highlights
+from .base import Action, FormationAction, LongAction
+from .exchange import SaveDialog, glob
+
+
+class Row(NamedTuple):
+    """A finding, or without one the heading of a formation's."""
+
+    uid: int
+    report: Report
+    finding: Finding | None
+
+
+# The last check. It is no part of the file.
+rows: list[Row] = []
+
+
+def _formation_of(row: Row) -> Any:
+    found = next((live.obj for live in runtime.lives() if live.obj.session_uid == row.uid), None)
+    if found is None:
+        raise MusterError(f"{row.report.formation} is gone. Check again")
+    return found
+
+
+def _show(context: Any, objects: list[Any], reports: list[Any]) -> None:
+    rows[:] = [
+        Row(obj.session_uid, report, finding)
+        for obj, report in zip(objects, reports, strict=True)
+        for finding in (None, *report.findings)
+    ]
+    highlights.clear()
+    listed = context.window_manager.muster_findings
+    listed.clear()
+    for _ in rows:
+        listed.add()
+
+
+def selected_row(context: Any) -> Row | None:
+    index = context.window_manager.muster_finding
+    return (
+        rows[index] if index < min(len(rows), len(context.window_manager.muster_findings)) else None
+    )
+
+
+def _go_to_finding(_self: Any, context: Any) -> None:
+    highlights.clear()
+    row = selected_row(context)
+    obj = row and next(
+        (live.obj for live in runtime.lives() if live.obj.session_uid == row.uid), None
+    )
+    if row and obj:
+        if context.mode == "OBJECT":
+            select_only(context, obj)
+        if row.finding and row.finding.frame is not None:
+            context.scene.frame_set(math.floor(row.finding.frame), subframe=row.finding.frame % 1)
+            highlights.show(obj, row.finding.units)
+
+
+class MUSTER_PG_finding(bpy.types.PropertyGroup):
+    """Stands for a row, so that Blender's list can show it"""
+
+
+class MUSTER_OT_check(LongAction):
+    """Look for broken set-ups and broken limits in every formation of the scene"""
+
+    bl_idname = "muster.check"
+    bl_label = "Check"
+    bl_options = {"REGISTER"}
+
+    require_baked: BoolProperty(
+        name="Require Baked", description="Count an unbaked formation as an error"
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("There is no formation")
+        return bool(runtime.lives())
+
+    def work(self, context: Any) -> Work[Any]:
+        return checking.check(context.scene, require_baked=self.require_baked)
+
+    def done(self, context: Any, result: Any) -> None:
+        _show(context, checking.formations_in(context.scene), result)
+        count = sum(len(report.findings) for report in result)
+        self.report({"INFO"}, f"Check: {count or 'no'} finding{'s' * (count != 1)}")
+
+
+class MUSTER_OT_fix(Action):
+    """Repair the selected finding"""
+
+    bl_idname = "muster.fix"
+    bl_label = "Fix"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def run(self, context: Any) -> None:
+        row = selected_row(context)
+        if row is None or row.finding is None:
+            raise MusterError("Select a finding")
+        checking.repair(_formation_of(row), row.finding)
+        row.report.findings.remove(row.finding)
+        headings = [each for each in rows if each.finding is None]
+        _show(
+            context, [_formation_of(each) for each in headings], [each.report for each in headings]
+        )
+
+
+class MUSTER_OT_save_report(SaveDialog, Action):
+    """Write the last check to a file"""
+
+    bl_idname = "muster.save_report"
+    bl_label = "Save Report"
+
+    filter_glob: glob("*.html;*.csv")
+    format: EnumProperty(
+        name="Format",
+        description="The kind of file",
+        items=[(".html", "HTML", "One page with plots"), (".csv", "CSV", "A row for each finding")],
+    )
+
+    @property
+    def ending(self) -> str:  # type: ignore[override]
+        return str(self.format)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Run Check first")
+        return selected_row(context) is not None
+
+    def suggested_name(self, context: Any) -> str:
+        return "check"
+
+    def run(self, context: Any) -> None:
+        write_report(
+            exchange.as_path(self.filepath), [row.report for row in rows if row.finding is None]
+        )
+
+
+class MUSTER_OT_use_limits(FormationAction):
+    """Replace the limits with a ready set"""
+
+    bl_idname = "muster.use_limits"
+    bl_label = "Ready Limits"
+
+    limits: EnumProperty(
+        name="Limits",
+        description="The set",
+        items=[
+            (
+                name,
+                title(name),
+                f"Limits for {title(name).lower()}" if name != "none" else "Only overlaps count",
+            )
+            for name in LIMIT_SETS
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        active_formation(context).set_limits(self.limits)
+
+
+class MUSTER_OT_make_safe(LongAction):
+    """Scale the cues and time their morphs to fit the limits, then check"""
+
+    bl_idname = "muster.make_safe"
+    bl_label = "Make Safe"
+
+    def work(self, context: Any) -> Work[Any]:
+        return safety.make_safe(context.object, {})
+
+    def done(self, context: Any, result: Any) -> None:
+        _show(context, [context.object], [result])
+        for note in result.notes:
+            self.report({"INFO"}, note)
+        self.report(
+            {"INFO" if result.ok else "WARNING"},
+            "Check passes" if result.ok else "Some findings could not be mended",
+        )
+
+
+class VerticalCue(FormationAction):
+    height: FloatProperty(
+        name="Height",
+        description="Height of the vertical part",
+        default=6,
+        min=0.01,
+        subtype="DISTANCE",
+    )
+
+
+class MUSTER_OT_add_takeoff(VerticalCue):
+    """Add a cue in which every unit climbs straight up from its first slot"""
+
+    bl_idname = "muster.add_takeoff"
+    bl_label = "Add Takeoff"
+
+    def run(self, context: Any) -> None:
+        editor.add_takeoff(active_formation(context), self.height)
+
+
+class MUSTER_OT_add_landing(VerticalCue):
+    """Add two last cues: back over the first cue's slots, and straight down"""
+
+    bl_idname = "muster.add_landing"
+    bl_label = "Add Landing"
+
+    def run(self, context: Any) -> None:
+        formation = active_formation(context)
+        formation.add_landing(editor.next_morph(formation)[0], self.height)
+
+
+def register() -> None:
+    manager: Any = bpy.types.WindowManager
+    manager.muster_findings = bpy.props.CollectionProperty(
+        type=MUSTER_PG_finding, options={"SKIP_SAVE"}
+    )
+    manager.muster_finding = IntProperty(
+        name="Finding", description="Click to go to it", min=0, update=_go_to_finding
+    )
+
+
+def unregister() -> None:
+    rows.clear()
+    del bpy.types.WindowManager.muster_findings, bpy.types.WindowManager.muster_finding
+
+
+CLASSES = (
+    MUSTER_PG_finding,
+    MUSTER_OT_check,
+    MUSTER_OT_fix,
+    MUSTER_OT_save_report,
+    MUSTER_OT_use_limits,
+    MUSTER_OT_make_safe,
+    MUSTER_OT_add_takeoff,
+    MUSTER_OT_add_landing,
+)

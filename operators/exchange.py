@@ -1,0 +1,165 @@
+"""Import and export."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+
+from ..api import exchange
+from ..core.work import finish
+from ..host import exporters, store
+from ..host.context import active_formation, select_only
+from .base import Action, FormationAction
+from .items import selected_cue
+
+
+class FileDialog:
+    """`ending` is added to a name that is to be written."""
+
+    ending = ""
+
+    filepath: StringProperty(name="File Path", description="The file", subtype="FILE_PATH")
+
+    def suggested_name(self, context: Any) -> str:
+        return (
+            str(bpy.path.clean_name(context.object.name)) if active_formation(context) else "muster"
+        )
+
+    def invoke(self: Any, context: Any, event: Any) -> Any:
+        if self.ending:
+            self.filepath = str(
+                Path(self.filepath or bpy.data.filepath).parent
+                / (self.suggested_name(context) + self.ending)
+            )
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Any) -> bool:
+        before = self.filepath
+        if self.ending and Path(before).name:
+            known = Path(before).suffix.lower() in (*exporters.FORMATS, self.ending)
+            self.filepath = (
+                str(Path(before).with_suffix(self.ending)) if known else before + self.ending
+            )
+        return bool(self.filepath != before)
+
+
+class SaveDialog(FileDialog):
+    bl_options: Any = {"REGISTER"}
+
+    check_existing: bpy.props.BoolProperty(
+        name="Check Existing",
+        description="Warn before overwriting",
+        default=True,
+        options={"HIDDEN"},
+    )
+
+
+def glob(pattern: str) -> Any:
+    return StringProperty(
+        name="Filter", description="The files to show", default=pattern, options={"HIDDEN"}
+    )
+
+
+class MUSTER_OT_import_trajectories(FileDialog, Action):
+    """Make a formation from a Skybrush ZIP, or from a table of units, times and positions"""
+
+    bl_idname = "muster.import_trajectories"
+    bl_label = "Import Trajectories"
+
+    filter_glob: glob("*.zip;*.csv;*.tsv;*.txt")
+
+    def run(self, context: Any) -> None:
+        scene = context.scene
+        formation = scene.muster.import_trajectories(self.filepath)
+        seconds = store.content(*store.settings_of(formation.cue_list[0])["path"])["times"].max()
+        last = scene.frame_start + math.ceil(seconds * scene.render.fps / scene.render.fps_base)
+        scene.frame_end = max(scene.frame_end, last)
+        select_only(context, formation.id_data)
+
+
+class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
+    """Write the active formation's trajectories and colors as a Skybrush ZIP"""
+
+    bl_idname = "muster.export_trajectories"
+    bl_label = "Export Trajectories"
+    ending = ".zip"
+
+    filter_glob: glob("*.zip")
+    rate: FloatProperty(
+        name="Rate",
+        description=exchange.RATE.tip,
+        default=4,
+        min=exchange.RATE.low,
+        max=exchange.RATE.high,
+    )
+
+    def run(self, context: Any) -> None:
+        active_formation(context).export_trajectories(self.filepath, self.rate)
+
+
+class MUSTER_OT_export_cue(SaveDialog, FormationAction):
+    """Write the selected cue's places and colors as a Skybrush formation CSV"""
+
+    bl_idname = "muster.export_cue"
+    bl_label = "Export Cue"
+    ending = ".csv"
+
+    filter_glob: glob("*.csv")
+
+    def run(self, context: Any) -> None:
+        selected_cue(context).export(self.filepath)
+
+
+class MUSTER_OT_export_sheet(SaveDialog, FormationAction):
+    """Write each unit's name, role and position at every cue as a CSV file"""
+
+    bl_idname = "muster.export_sheet"
+    bl_label = "Export Coordinate Sheet"
+    ending = ".csv"
+
+    filter_glob: glob("*.csv")
+
+    def run(self, context: Any) -> None:
+        active_formation(context).export_sheet(self.filepath)
+
+
+_FORMATS = [
+    (".glb", "glTF Binary", "One .glb file"),
+    (".gltf", "glTF Separate", "A .gltf file with its data beside it"),
+    (".fbx", "FBX", "One .fbx file"),
+    (".abc", "Alembic", "One .abc file"),
+    (".usdc", "USD", "One .usdc file"),
+]
+
+
+class MUSTER_OT_export(SaveDialog, FormationAction):
+    """Write the active formation's units as objects with one animation clip"""
+
+    bl_idname = "muster.export"
+    bl_label = "Export Animation"
+
+    filter_glob: glob(";".join(f"*{ending}" for ending, *_ in _FORMATS))
+    format: EnumProperty(
+        name="Format",
+        description="The kind of file",
+        items=lambda _self, _context: [each for each in _FORMATS if exporters.exporter(each[0])],
+    )
+
+    @property
+    def ending(self) -> str:  # type: ignore[override]
+        return str(self.format)
+
+    def run(self, context: Any) -> None:
+        finish(exchange.scene_file(context.object, self.filepath))
+
+
+CLASSES = (
+    MUSTER_OT_import_trajectories,
+    MUSTER_OT_export_trajectories,
+    MUSTER_OT_export_cue,
+    MUSTER_OT_export_sheet,
+    MUSTER_OT_export,
+)

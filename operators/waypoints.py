@@ -1,0 +1,209 @@
+"""Place, drag, insert and remove waypoints in the viewport."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import FloatVectorProperty, IntProperty
+from bpy_extras import view3d_utils
+from mathutils import Matrix, Vector, geometry
+
+from ..core.arrays import lengths
+from ..core.errors import MusterError
+from ..host import waypoints
+from ..host.context import active_formation
+from ..overlays.drawing import on_screen
+from .base import FormationAction, ViewportTool, viewport_mouse
+
+_REACH = 25
+_MOST_GIZMOS = 200
+
+
+def _route(context: Any) -> Any:
+    return active_formation(context).route_settings
+
+
+def _under_mouse(context: Any, mouse: Any, height: float, on_surfaces: bool = True) -> Any:
+    """The surface under the mouse, or else a level plane. Instanced units do not count."""
+    view = (context.region, context.region_data, mouse)
+    origin, direction = (
+        view3d_utils.region_2d_to_origin_3d(*view),
+        view3d_utils.region_2d_to_vector_3d(*view),
+    )
+    depsgraph, nearest = context.evaluated_depsgraph_get(), None
+    for obj in context.visible_objects if on_surfaces else ():
+        if obj.type == "MESH" and obj.data.polygons:
+            inverse = obj.matrix_world.inverted_safe()
+            hit, place, *_ = obj.ray_cast(
+                inverse @ origin, inverse.to_3x3() @ direction, depsgraph=depsgraph
+            )
+            if hit and (
+                nearest is None
+                or (obj.matrix_world @ place - origin).length < (nearest - origin).length
+            ):
+                nearest = obj.matrix_world @ place
+    on_plane = geometry.intersect_line_plane(origin, origin + direction, (0, 0, height), (0, 0, 1))
+    return nearest or on_plane or view3d_utils.region_2d_to_location_3d(*view, (0, 0, height))
+
+
+class OnWaypoints(FormationAction):
+    @classmethod
+    def refusal(cls, formation: Any) -> str:
+        uses = formation.route_settings.kind == "waypoints"
+        return super().refusal(formation) or ("" if uses else "Set the route to Waypoints")
+
+
+class MUSTER_OT_place_waypoints(ViewportTool, FormationAction):
+    """Click to add waypoints. Shift-click inserts one, and Ctrl-click removes one"""
+
+    bl_idname = "muster.place_waypoints"
+    bl_label = "Place Waypoints"
+    # A redo could repeat only the last click.
+    bl_options = {"UNDO"}
+
+    position: FloatVectorProperty(
+        name="Position", description="Where to add one", subtype="TRANSLATION"
+    )
+
+    def start(self, context: Any) -> None:
+        self.changed = _route(context).kind != "waypoints"
+        _route(context).kind = "waypoints"
+        self.prompt(context, "Click to add, Shift-click to insert, Ctrl-click to remove")
+
+    def run(self, context: Any) -> None:
+        _route(context).kind = "waypoints"
+        waypoints.insert(_route(context), len(waypoints.points(_route(context))), self.position)
+
+    def clicked(self, context: Any, event: Any, mouse: Any) -> Any:
+        route = _route(context)
+        points = waypoints.points(route)
+        if event.ctrl:
+            seen, pixels = on_screen(context, points)
+            if (
+                len(seen)
+                and (gaps := lengths(pixels - mouse)).min()
+                < _REACH * context.preferences.system.ui_scale
+            ):
+                waypoints.remove(route, int(seen[gaps.argmin()]))
+        else:
+            place = np.array(
+                _under_mouse(
+                    context, mouse, points[-1, 2] if len(points) else context.object.location.z
+                )
+            )
+            waypoints.insert(
+                route, waypoints.nearest_leg(route, place) if event.shift else len(points), place
+            )
+        self.changed = True
+        return {"RUNNING_MODAL"}
+
+
+class MUSTER_OT_insert_waypoint(OnWaypoints):
+    """Add a waypoint after the selected one"""
+
+    bl_idname = "muster.insert_waypoint"
+    bl_label = "Insert Waypoint"
+
+    def run(self, context: Any) -> None:
+        route = _route(context)
+        points = waypoints.points(route)
+        line = (
+            np.r_[points, points[-1:] + np.array([0, -10, 0])]
+            if len(points)
+            else np.array([context.object.location])
+        )
+        at = min(route.active_waypoint, len(line) - 1)
+        waypoints.insert(route, min(at + 1, len(points)), line[at : at + 2].mean(0))
+
+
+class MUSTER_OT_remove_waypoint(OnWaypoints):
+    """Remove the selected waypoint"""
+
+    bl_idname = "muster.remove_waypoint"
+    bl_label = "Remove Waypoint"
+
+    def run(self, context: Any) -> None:
+        route = _route(context)
+        if route.active_waypoint >= len(waypoints.points(route)):
+            raise MusterError("No waypoint is selected")
+        waypoints.remove(route, route.active_waypoint)
+
+
+class MUSTER_OT_move_waypoint(OnWaypoints):
+    """Drag this waypoint over the scene"""
+
+    # The gizmo runs an operator because, bound to a property, it would push no undo step in 4.3.
+    bl_idname = "muster.move_waypoint"
+    bl_label = "Move Waypoint"
+    bl_options = {"REGISTER", "UNDO", "INTERNAL"}
+
+    index: IntProperty(name="Waypoint", description="Its number, from 0", min=0)
+    position: FloatVectorProperty(
+        name="Position", description="Where it goes", subtype="TRANSLATION"
+    )
+
+    def run(self, context: Any) -> None:
+        waypoints.change(_route(context), "points", self.index, self.position)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        _route(context).active_waypoint = self.index
+        self._was = self.position = waypoints.points(_route(context))[self.index].tolist()
+        # A waypoint in the air stays at its height, and one on a surface keeps to surfaces.
+        under = _under_mouse(context, viewport_mouse(context, event), self._was[2])
+        self._flies = self._was[2] - under.z > 0.5
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        if event.type == "MOUSEMOVE":
+            self.position = _under_mouse(
+                context, viewport_mouse(context, event), self._was[2], not self._flies
+            )
+        elif event.type in ("ESC", "RIGHTMOUSE"):
+            self.position = self._was
+        elif event.type != "LEFTMOUSE" or event.value != "RELEASE":
+            return {"RUNNING_MODAL"}
+        self.run(context)
+        return {"MOUSEMOVE": {"RUNNING_MODAL"}, "LEFTMOUSE": {"FINISHED"}}.get(
+            event.type, {"CANCELLED"}
+        )
+
+
+class MUSTER_GGT_waypoints(bpy.types.GizmoGroup):
+    bl_label = "Muster Waypoints"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "WINDOW"
+    bl_options = {"3D", "PERSISTENT"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        formation = active_formation(context)
+        return bool(
+            formation and formation.show_route and formation.route_settings.kind == "waypoints"
+        )
+
+    def setup(self, context: Any) -> None:
+        """`draw_prepare` keeps one gizmo for each waypoint."""
+
+    def draw_prepare(self, context: Any) -> None:
+        route = _route(context)
+        points = waypoints.points(route)[:_MOST_GIZMOS]
+        while len(self.gizmos) < len(points):
+            gizmo: Any = self.gizmos.new("GIZMO_GT_move_3d")
+            gizmo.draw_options, gizmo.scale_basis = {"FILL", "ALIGN_VIEW"}, 0.12
+            gizmo.alpha, gizmo.color_highlight, gizmo.alpha_highlight = 0.8, (1, 1, 1), 1
+            gizmo.target_set_operator("muster.move_waypoint").index = len(self.gizmos) - 1
+        for index, gizmo in enumerate(self.gizmos):
+            gizmo.hide = index >= len(points)
+            if not gizmo.hide:
+                gizmo.matrix_basis = Matrix.Translation(Vector(points[index]))
+                gizmo.color = (1, 0.9, 0.3) if index == route.active_waypoint else (0.35, 1, 0.5)
+
+
+CLASSES = (
+    MUSTER_OT_place_waypoints,
+    MUSTER_OT_insert_waypoint,
+    MUSTER_OT_remove_waypoint,
+    MUSTER_OT_move_waypoint,
+    MUSTER_GGT_waypoints,
+)

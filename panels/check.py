@@ -1,0 +1,94 @@
+"""Limits, the figures of this frame, and the findings."""
+
+from typing import Any
+
+from ..core.checks.report import ERROR
+from ..host import runtime
+from ..host.context import active_formation
+from ..operators import checking
+from . import widgets
+
+
+class MUSTER_UL_findings(widgets.ItemList):
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        if index >= len(checking.rows):
+            return
+        _, report, finding = checking.rows[index]
+        if finding is None:
+            layout.label(
+                text=report.formation, icon="CHECKMARK" if report.ok else "OUTLINER_OB_POINTCLOUD"
+            )
+            return
+        split = layout.split(factor=0.72)
+        name = split.row()
+        name.separator()
+        name.label(
+            text=finding.code.replace("_", " ").capitalize(),
+            icon="CANCEL" if finding.severity == ERROR else "ERROR",
+        )
+        split.label(text="" if finding.frame is None else widgets.frame_text(finding.frame))
+
+
+class MUSTER_PT_check(widgets.SidebarPanel):
+    bl_label = "Check"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(runtime.lives())
+
+    def draw(self, context: Any) -> None:
+        layout, formation = self.body(), active_formation(context)
+        if formation:
+            if body := widgets.section(layout, "Limits"):
+                body.operator_menu_enum("muster.use_limits", "limits")
+                widgets.rows(body, formation.limits_settings)
+                row = body.row(align=True)
+                row.operator("muster.add_takeoff", text="Takeoff", icon="TRIA_UP_BAR")
+                row.operator("muster.add_landing", text="Landing", icon="TRIA_DOWN_BAR")
+            if body := widgets.section(layout, "This Frame"):
+                _this_frame(body, formation, runtime.peek(formation.id_data, context.scene))
+        if not any(
+            widgets.progress_of(layout, f"MUSTER_OT_{name}") for name in ("check", "make_safe")
+        ):
+            row = layout.row(align=True)
+            row.scale_y = 1.3
+            row.operator("muster.check", icon="VIEWZOOM")
+            row.operator("muster.make_safe", icon="FAKE_USER_ON")
+        if checking.rows and context.window_manager.muster_findings:
+            _findings(layout, context)
+
+
+def _this_frame(layout: Any, formation: Any, live: Any) -> None:
+    layout.prop(formation, "show_violations")
+    if now := live and live.instant():
+        column = layout.column(align=True)
+        if now.pair[0] >= 0:
+            widgets.figure(
+                column, "Closest", f"{now.distance:.3g} m ({now.pair[0]}, {now.pair[1]})"
+            )
+        widgets.figure(column, "Top Speed", f"{now.speed:.3g} m/s")
+        widgets.figure(column, "Over a Limit", f"{len(now.breaking)} units")
+
+
+def _findings(layout: Any, context: Any) -> None:
+    manager = context.window_manager
+    layout.template_list(
+        "MUSTER_UL_findings", "", manager, "muster_findings", manager, "muster_finding", rows=4
+    )
+    row = checking.selected_row(context)
+    if row and row.finding:
+        widgets.message(layout, row.finding.message, "INFO")
+        if row.finding.fix:
+            layout.operator("muster.fix", icon="TOOL_SETTINGS")
+    elif row and row.report.series:
+        column, report = layout.column(align=True), row.report
+        widgets.figure(column, "Closest", f"{report.min_distance:.3g} m")
+        widgets.figure(
+            column, "Speed XY, Z", f"{report.max_speed_xy:.3g}, {report.max_speed_z:.3g} m/s"
+        )
+        widgets.figure(column, "Acceleration", f"{report.max_acceleration:.3g} m/s\u00b2")
+    layout.operator("muster.save_report", icon="EXPORT")
+
+
+CLASSES = (MUSTER_UL_findings, MUSTER_PT_check)

@@ -1,0 +1,137 @@
+import csv
+import json
+import zipfile
+
+import bpy
+import numpy as np
+import pytest
+from measures import close, same_places, shared_file
+from scenes import assert_live, box, census, go, muster, new, select, world
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.parametrize("ending", ["glb", "fbx"])
+def test_one_clip_comes_back_within_a_millimetre(scene, tmp_path, ending, baked):
+    scene.frame_end = 48
+    formation = new("A", count=20, unit=box())
+    formation.add_cue("ring", 1, 47, offset=(0, 0, 2))
+    if baked:
+        formation.bake()
+    select(formation.id_data)
+    before, expected = census(), formation.sample([1, 20, 48]).positions
+    formation.export(tmp_path / f"army.{ending}")
+    assert census() == before and bpy.context.selected_objects == [formation.id_data]
+    assert [path.name for path in tmp_path.iterdir()] == [f"army.{ending}"]
+    data = (tmp_path / f"army.{ending}").read_bytes()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if ending == "glb":
+        assert (
+            len(json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])["animations"])
+            == 1
+        )
+        bpy.ops.import_scene.gltf(filepath=str(tmp_path / "army.glb"))
+    else:
+        assert data.count(b"\x00\x01AnimStack") == 1
+        bpy.ops.import_scene.fbx(filepath=str(tmp_path / "army.fbx"), anim_offset=0)
+    assert len(bpy.data.objects) == 20
+    for frame, places in zip((1, 20, 48), expected, strict=True):
+        go(frame)
+        close(world(bpy.data.objects[f"A {at}"] for at in range(20))[:, :3, 3], places, 1e-3)
+
+
+def test_a_format_that_is_unknown_or_not_built_in_is_a_message(tmp_path):
+    formation = new("A")
+    with pytest.raises(ValueError, match="Unknown file ending"):
+        formation.export(tmp_path / "a.obj")
+    for ending, option in ((".abc", "alembic"), (".usdc", "usd")):
+        if getattr(bpy.app.build_options, option):
+            formation.export(tmp_path / f"a{ending}")
+            assert (tmp_path / f"a{ending}").stat().st_size
+        else:
+            with pytest.raises(ValueError, match="no exporter"):
+                formation.export(tmp_path / f"a{ending}")
+
+
+def test_red_to_blue_at_four_samples_a_second(scene, tmp_path):
+    scene.frame_start, scene.frame_end = 0, 24
+    formation = new("Drone", count=11, color=(1, 0, 0))
+    formation.add_cue("ring", 0, 24, color=(0, 0, 1))
+    formation.export_trajectories(tmp_path / "show.zip")
+    archive = zipfile.ZipFile(tmp_path / "show.zip")
+    header, *lines = archive.read("Drone 10.csv").decode("ascii").splitlines()
+    assert (
+        header == "Time [msec],x [m],y [m],z [m],Red,Green,Blue" and len(archive.namelist()) == 11
+    )
+    assert [line.split(",")[0] for line in lines] == ["0", "250", "500", "750", "1000"]
+    assert lines[0].endswith(",255,0,0") and lines[-1].endswith(",0,0,255")
+
+
+def test_trajectories_come_back_with_their_names_and_no_spikes(scene, tmp_path):
+    names = [*(f"F{at}" for at in range(1, 19)), "B1"]
+    (tmp_path / "p.csv").write_text(
+        "name,x,y\n" + "".join(f"{name},{3 * at},0\n" for at, name in enumerate(names))
+    )
+    formation = new("A", "table", path=tmp_path / "p.csv")
+    formation.add_cue("sphere", 25, 192, radius=9, offset=(20, 0, 30))
+    formation.export_trajectories(tmp_path / "show.zip")
+    imported = scene.muster.import_trajectories(tmp_path / "show.zip")
+    assert imported.unit_names == ["B1", *names[:-1]]
+    before, after = (each.sample(range(1, 251)).positions for each in (formation, imported))
+    before = np.roll(before, 1, axis=1)
+    close(after[:-6:6], before[:-6:6], 1e-3)
+    close(after, before, 0.01)
+    peaks = [np.linalg.norm(np.diff(track, 2, axis=0), axis=2).max() for track in (before, after)]
+    assert peaks[1] < 1.15 * peaks[0]
+    assert_live(imported, 77)
+    assert [obj.name for obj in imported.bake(1, 3)] == imported.unit_names
+
+
+def test_the_crazyswarm_table(scene):
+    path = shared_file("crazyswarm_waypoints.csv")
+    bpy.ops.muster.import_trajectories(filepath=str(path))
+    formation = bpy.context.object.muster
+    assert formation.unit_names == ["1", "2", "3"]
+    for unit, x, y, z, seconds in np.loadtxt(path, delimiter=",", skiprows=1):
+        close(formation.sample([1 + 24 * seconds]).positions[0, int(unit) - 1], (x, y, z))
+
+
+def test_a_cue_and_the_sheet_keep_names_as_text_and_read_back(tmp_path):
+    formation = new("A", "custom", points=[(0, 0), (1, 0), (-2, 0)], names='=SUM(A1)\nZoë, "Z"\n-1')
+    formation.add_role("@Lead", count=1)
+    cue = formation.add_cue("ring", 10, 20, radius=2, color=(1, 0.2, 0))
+    cue.export(tmp_path / "cue.csv")
+    assert rows(tmp_path / "cue.csv")[0] == ["Name", "x_m", "y_m", "z_m", "Red", "Green", "Blue"]
+    again = new("B", "table", path=tmp_path / "cue.csv")
+    assert again.unit_names == formation.unit_names
+    close(again.sample([1]).positions, formation.sample([30]).positions, 1e-4)
+    close(again.sample([1]).colors, (1, 0.2, 0, 1))
+    select(formation.id_data)
+    bpy.ops.muster.export_sheet(filepath=str(tmp_path / "sheet.csv"))
+    sheet = rows(tmp_path / "sheet.csv")
+    assert [row[:4] for row in sheet[1:3]] == [
+        ["'=SUM(A1)", "'@Lead", "1 Custom", "1"],
+        ["'=SUM(A1)", "'@Lead", "2 Ring", "30.0"],
+    ]
+    assert sheet[5][4] == "-2.0"
+    assert same_places(
+        [list(map(float, row[4:])) for row in sheet[2::2]],
+        formation.sample([30]).positions[0],
+        1e-3,
+    )
+
+
+def test_a_failed_or_cancelled_export_keeps_the_old_file(tmp_path):
+    formation = new("A", count=3)
+    (tmp_path / "show.zip").write_text("old")
+    work = muster("api.exchange").trajectories(formation.id_data, tmp_path / "show.zip", 4)
+    while next(work).label != "Writing trajectories":
+        pass
+    work.close()
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    with pytest.raises(ValueError, match="Cannot write"):
+        formation.export_sheet(tmp_path / "nowhere" / "sheet.csv")

@@ -1,0 +1,143 @@
+"""Ground, obstacles and narrowing, without steering."""
+
+import numpy as np
+import pytest
+from building import (
+    behavior,
+    block,
+    cue,
+    curve,
+    doorway,
+    pillar,
+    positions,
+    route,
+    sample,
+    show,
+    terrain,
+)
+from measures import close, forwards, largest_step, same_places, spacing, ups
+
+from muster.core.errors import MusterError
+from muster.core.layouts.ranks import grid
+
+STRAIGHT = curve([(0, 20), (0, -25)])
+
+
+def test_units_stand_on_the_ground_upright_or_tilted():
+    slope = terrain(lambda x, y: 0.5 * x + 3)
+    way = route("path", curve=curve([(0, 0, 9), (20, 5, -4)]), turn="snake")
+    for tilt, up in ((0, (0, 0, 1)), (1, np.array([-0.5, 0, 1]) / np.sqrt(1.25))):
+        formation = show(
+            cue("grid"),
+            behaviors=(behavior("transform"),),
+            ground=slope,
+            tilt=tilt,
+            route=way,
+            facing="travel",
+        )
+        poses = sample(formation, [30, 100.5])
+        close(poses.positions[..., 2], 0.5 * poses.positions[..., 0] + 4)
+        close(ups(poses.rotations), up)
+    close(positions(show(cue("grid"), ground=slope, at=(500, 0, 7)), 0)[:, 2], 7)
+
+
+def test_a_slot_inside_an_obstacle_moves_to_the_nearest_free_place():
+    points = [(0.5, 0.1, 0), (0, 2.1, 0), (9, 9, 0)]
+    close(
+        positions(
+            show(
+                cue("custom", points=points), obstacles=[block((-3, -2), (1, 2))], unit_radius=0.3
+            ),
+            0,
+        ),
+        [(1.33, 0.1, 0), (0, 2.33, 0), (9, 9, 0)],
+    )
+    overlapping = [block((-3, -2), (1, 2)), block((0.9, -2), (9, 2))]
+    assert (
+        abs(positions(show(cue("custom", points=points), obstacles=overlapping), 0)[0, 1]) >= 2.25
+    )
+    flying = positions(
+        show(cue("custom", points=[(0, 0, 2.9)]), obstacles=[pillar(2)], movement="fly"), 0
+    )
+    close(flying, (0, 0, 3.275))
+
+
+def test_an_obstacle_is_measured_from_the_ground_under_it():
+    hill = terrain(lambda x, y: 10 + 0 * x)
+    assert (
+        np.linalg.norm(
+            positions(
+                show(cue("line", count=1), ground=hill, obstacles=[block((-1, -2, 9), (1, 2, 12))]),
+                0,
+            )[0, :2]
+        )
+        > 1.25
+    )
+    close(
+        positions(show(cue("line", count=1), ground=hill, obstacles=[block((-1, -2), (1, 2))]), 0),
+        (0, 0, 10),
+    )
+
+
+@pytest.mark.parametrize("kind", ["path", "destination"])
+@pytest.mark.parametrize(("gap", "files"), [(3, 4), (1.2, 1)])
+def test_eight_files_narrow_pass_and_are_eight_again(kind, gap, files):
+    way = (
+        route("path", curve=STRAIGHT, start=0, end=600)
+        if kind == "path"
+        else route("destination", goal=(0, -25, 0), speed=6 / files)
+    )
+    formation = show(
+        cue("grid", count=48, columns=8),
+        obstacles=doorway(gap),
+        unit_radius=0.3,
+        route=way,
+        at=(0, 20),
+        end=800,
+    )
+    poses = sample(formation, np.arange(0, 800, 0.5))
+    x, y = poses.positions[..., 0], poses.positions[..., 1]
+    in_gap = np.abs(y) < 0.25
+    assert in_gap.any(0).all() and np.abs(x[in_gap]).max() <= gap / 2 - 0.3
+    assert len(np.unique((x[in_gap] / 0.3).round())) == files
+    assert min(map(spacing, poses.positions[::3])) >= 0.6
+    assert largest_step(poses.positions) < 3 * 6 / 48
+    close(poses.positions[-1], np.add(grid(48, columns=8).positions, (0, -25, 0)), 0.05)
+    passing = (y < 0).argmax(0).reshape(6, 8)
+    assert (passing[:-1].max(1) < passing[1:].min(1)).all()
+    close(forwards(poses.rotations[-1]), (0, -1, 0), 0.01)
+
+
+def test_a_gap_that_no_unit_fits_is_an_error():
+    with pytest.raises(MusterError, match="no gap that a unit fits"):
+        positions(
+            show(
+                cue("grid"),
+                obstacles=doorway(0.5),
+                unit_radius=0.3,
+                route=route("path", curve=STRAIGHT),
+            ),
+            0,
+        )
+
+
+def test_a_formation_that_has_already_thinned_is_left_alone():
+    cues = (cue("line", count=12), cue("column", 0, 20))
+    way = route("path", curve=STRAIGHT, start=0, end=200)
+    frames = np.arange(30, 200)
+    close(
+        sample(show(*cues, obstacles=doorway(3), route=way), frames).positions,
+        sample(show(*cues, route=way), frames).positions,
+    )
+
+
+def test_a_tree_does_not_narrow_the_formation():
+    formation = show(
+        cue("grid", count=100),
+        obstacles=[pillar(0.3, (2, 0))],
+        route=route("path", curve=STRAIGHT, start=0, end=45),
+    )
+    moved = np.linalg.norm(positions(formation, 20) - grid(100).positions, axis=1) > 1e-6
+    assert moved.sum() <= 4 and same_places(
+        positions(formation, 45), np.add(grid(100).positions, (0, -25, 0))
+    )
