@@ -52,7 +52,7 @@ def formations_in(scene: Any) -> list[Any]:
     """With those of its background sets, and those that are seen only through collection
     instances.
     """
-    objects, seen = list(scene.objects), set()
+    objects, seen = list(scene.objects), set[Any]()
     for obj in objects:
         if obj.instance_type == "COLLECTION" and obj.instance_collection not in (None, *seen):
             seen.add(obj.instance_collection)

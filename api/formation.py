@@ -275,7 +275,7 @@ class FormationVerbs:
         require_baked: bool = False,
         **limits: Any,
     ) -> checking.Checked:
-        """Look for a broken set-up and for broken limits. Limits given here hold for this call only.
+        """Look for a broken set-up and for broken limits. Limits given here are not stored.
 
         The result has `ok`, `findings`, the measured `min_distance`, `max_speed_xy`, `max_speed_z`,
         `max_acceleration`, `max_turn_rate` and `max_altitude`, and `save(path)`.

@@ -36,7 +36,7 @@ def _lowest(plan: Plan, number: int) -> float:
 
 
 def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> Plan:
-    widened = {}
+    widened: dict[str, float] = {}
     for _ in range(_ROUNDS):
         if not (wider := safety.wider_spacings(plan, limits)):
             break
@@ -116,7 +116,8 @@ def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
     plan = runtime.read(obj).show.plan
     for finding in report.findings:
         if finding.severity == ERROR and finding.frame is not None:
-            finding.message += f". Make Safe cannot mend this: it comes from {' or '.join(safety.causes(plan, finding.frame, finding.code))}"
+            causes = " or ".join(safety.causes(plan, finding.frame, finding.code))
+            finding.message += f". Make Safe cannot mend this: it comes from {causes}"
             notes.append(finding.message)
     report.notes = notes
     return report

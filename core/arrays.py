@@ -61,14 +61,19 @@ def lerp(a: Array, b: Array, share: Any) -> Array:
     """Rows from `a` to `b` by one share, or by a share for each row."""
     if a is b:
         return a
-    if np.ndim(share) and a.ndim == 2:
+    if isinstance(share, np.ndarray) and a.ndim == 2:
         # Transposed, so that the result is column-major even from two shared rows.
         return (a.T + (b.T - a.T) * share).T
     return a + (b - a) * share
 
 
+def clamped(t: Any) -> Any:
+    """Into 0 to 1. For one number, numpy would take ten times as long."""
+    return np.clip(t, 0.0, 1.0) if isinstance(t, np.ndarray) else min(max(t, 0.0), 1.0)
+
+
 def smoothstep(t: Any) -> Any:
-    t = np.clip(t, 0.0, 1.0)
+    t = clamped(t)
     return t * t * (3 - 2 * t)
 
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .arrays import clamped
+
 
 class Easing(NamedTuple):
     tip: str
@@ -33,4 +35,4 @@ EASINGS = {
 
 
 def ease(name: str, progress: Any) -> Any:
-    return EASINGS[name].curve(np.clip(progress, 0.0, 1.0))
+    return EASINGS[name].curve(clamped(progress))

@@ -15,11 +15,9 @@ from .roles import role_indices
 
 def falloff(
     settings: Mapping[str, Any], lineup: Lineup, world_positions: Callable[[], Array]
-) -> Array | None:
-    """A strength from 0 to 1 for each unit, or None for all alike."""
+) -> Array:
+    """A strength from 0 to 1 for each unit."""
     shape, count = settings["falloff"], lineup.count
-    if shape == "none":
-        return None
     if shape == "role":
         chosen = role_indices(lineup.snapshot.roles, settings["falloff_role"])
         strength = np.isin(lineup.role_of, chosen) * 1.0

@@ -1,5 +1,6 @@
 """The cues in the order they play: their counts, slots and seatings."""
 
+import bisect
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -133,7 +134,7 @@ class Lineup:
 
     def begun(self, frame: float) -> int:
         """How many cues have begun."""
-        return sum(start < frame for start in self.starts)
+        return bisect.bisect_left(self.starts, frame)
 
     def is_cast(self, number: int) -> bool:
         return number < len(self._seatings)

@@ -1,8 +1,7 @@
 """What a behavior is told about the frame that it works on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from .signals import Clock, Signal
 from .slots import Slots
 
 
-@dataclass(frozen=True)
-class Rate:
+class Rate(NamedTuple):
     """A speed or frequency, read as the cycles that it has made since the scene's start."""
 
     signal: Signal
@@ -44,8 +42,7 @@ class Rate:
         )
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(NamedTuple):
     frame: float
     clock: Clock
     course: Course

@@ -80,7 +80,7 @@ def _slot_rotations(slots: Slots, facing: str) -> Array:
 def in_play(lineup: Lineup, frame: float) -> list[tuple[int, Any]]:
     """The cues that shape this frame, oldest first, each with how far units have come into it."""
     playing: list[tuple[int, Any]] = []
-    settled = np.zeros(1, bool)
+    settled: Any = False
     for number in reversed(range(lineup.begun(frame))):
         complete = frame >= lineup.ends[number]
         share = 1.0 if complete else _progress(lineup, number, frame)
@@ -115,21 +115,19 @@ def _stagger_turns(lineup: Lineup, number: int, order: str, seed: int) -> Array:
 
 def morphed(lineup: Lineup, number: int, frame: float, old: Poses, new: Poses, share: Any) -> Poses:
     """From the poses so far toward those of cue `number`."""
-    blend = old._replace(rotations=IDENTITY).blended(new._replace(rotations=IDENTITY), share)
-    rotations = old.rotations
+    cue = lineup.cues[number].shared
+    # An easing that overshoots must not make sizes or colors negative.
+    within = np.minimum(share, 1.0) if cue["easing"] == "overshoot" else share
+    blend = old.blended(Poses(old.positions, old.rotations, *new[2:]), within)
+    positions, rotations = lerp(old.positions, new.positions, share), old.rotations
     if new.rotations is not rotations:
         rotations = normalized(lerp(rotations, new.rotations * _way_round(lineup, number), share))
-    positions = blend.positions
-    cue = lineup.cues[number].shared
     lift, bow = cue.value("lift", frame), cue.value("bow", frame)
     if lift or bow:
         dx, dy, _ = (new.positions - old.positions).T
         arch = 4 * share * (1 - share)
         positions = positions + columns(bow * dy * arch, -bow * dx * arch, lift * arch)
-    # An easing that overshoots must not make sizes or colors negative.
-    if cue["easing"] == "overshoot":
-        blend = old.blended(new, np.minimum(share, 1.0))
-    return blend._replace(positions=positions, rotations=rotations)
+    return Poses(positions, rotations, *blend[2:])
 
 
 def _way_round(lineup: Lineup, number: int) -> Array:

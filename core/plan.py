@@ -31,6 +31,7 @@ class Plan:
             for behaviors in (snapshot.behaviors, *(cue.behaviors for cue in snapshot.cues))
             for behavior in behaviors
         )
+        self._still_poses: dict[int, Poses] = {}
         self._sceneries: dict[float, Scenery] = {}
         self.course = self._course(None)
         if snapshot.obstacles and isinstance(self.course, TrailCourse):
@@ -122,14 +123,21 @@ class Plan:
     def moment(self, frame: float, cues: list[tuple[int, Any]]) -> Moment:
         layouts, left = [], 1.0
         for number, share in cues[:0:-1]:
-            part = left * float(np.mean(share) if np.ndim(share) else share)
+            part = left * float(share.mean() if isinstance(share, np.ndarray) else share)
             layouts.append((part, self.lineup.stages[number].slots(frame)))
             left -= part
         layouts.append((left, self.lineup.stages[cues[0][0]].slots(frame)))
         return Moment(frame, self.snapshot.clock, self.course, tuple(layouts[::-1]))
 
     def _cue_poses(self, number: int, frame: float) -> Poses:
-        poses, stack = morph.seated(self.lineup, number, frame), self.cue_stacks[number]
+        poses, stack = self._still_poses.get(number), self.cue_stacks[number]
+        if poses is None:
+            poses = morph.seated(self.lineup, number, frame)
+            if self.lineup.stages[number].static and all(
+                r.settings.static for r in self.snapshot.roles
+            ):
+                # Those of the last few cues spare most frames a trip to the cache.
+                self._still_poses = dict([*self._still_poses.items(), (number, poses)][-4:])
         if not stack.behaviors or not self.count:
             return poses
         alone = [(number, 1.0)]
@@ -193,7 +201,7 @@ class Plan:
         """Equal on two frames only if `targets` is. Far cheaper than `targets`."""
         lineup = self.lineup
         begun = lineup.begun(frame)
-        if any(frame < end for end in lineup.ends[:begun]):
+        if frame < max(lineup.ends[:begun]):
             return frame
         numbers = [number for number, _ in morph.in_play(lineup, frame)]
         for stack in (self.stack, *(self.cue_stacks[number] for number in numbers)):

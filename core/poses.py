@@ -7,10 +7,9 @@ import numpy as np
 from .arrays import Array, lerp, spread, take
 from .geometry import quaternions
 from .geometry.quaternions import IDENTITY
-from .geometry.transform import Transform
+from .geometry.transform import UNSCALED, Transform
 
 ONE = np.ones(1)
-FULL_SIZE = np.ones((1, 3))
 WHITE = np.ones((1, 4))
 # Shares of travel facing and of target facing.
 AIMS = {"travel": np.array([[1.0, 0.0]]), "target": np.array([[0.0, 1.0]])}
@@ -25,7 +24,7 @@ class Poses(NamedTuple):
     rotations: Array = IDENTITY
     # A further turn in the unit's own space, which every facing keeps.
     turns: Array = IDENTITY
-    scales: Array = FULL_SIZE
+    scales: Array = UNSCALED
     colors: Array = WHITE
     # 1 for a unit that is there, 0 for a spare that has shrunk away.
     presence: Array = ONE
@@ -34,7 +33,7 @@ class Poses(NamedTuple):
     aims: Array = NO_AIM
 
     def moved(self, positions: Array) -> "Poses":
-        return self._replace(positions=positions)
+        return Poses(positions, *self[1:])
 
     def turned(self, rotations: Array, center: Array) -> "Poses":
         """Carried around `center` as on a turntable."""
@@ -44,20 +43,14 @@ class Poses(NamedTuple):
         )
 
     def transformed(self, transform: Transform) -> "Poses":
-        return self._replace(
-            positions=transform.apply(self.positions),
-            rotations=quaternions.multiply(transform.rotation, self.rotations),
-            scales=self.scales * transform.scale,
-        )
+        rotations = quaternions.multiply(transform.rotation, self.rotations)
+        scales = self.scales if transform.scale is UNSCALED else self.scales * transform.scale
+        return Poses(transform.apply(self.positions), rotations, self.turns, scales, *self[4:])
 
     def blended(self, other: "Poses", share: Any) -> "Poses":
         """Toward `other` by one share, or by a share for each unit."""
-        return Poses(
-            *(
-                (quaternions.blend if name in ("rotations", "turns") else lerp)(a, b, share)
-                for name, a, b in zip(self._fields, self, other, strict=True)
-            )
-        )
+        mixes = zip(_MIXES, self, other, strict=True)
+        return Poses(*[a if a is b else mix(a, b, share) for mix, a, b in mixes])
 
     def picked(self, index: Array) -> "Poses":
         return Poses(*(take(rows, index) for rows in self))
@@ -71,3 +64,6 @@ class Poses(NamedTuple):
                 rows[index] = new
             merged.append(rows)
         return Poses(*merged)
+
+
+_MIXES = [quaternions.blend if name in ("rotations", "turns") else lerp for name in Poses._fields]

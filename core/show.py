@@ -11,6 +11,7 @@ from .arrays import UP, Array, lerp, normalized
 from .cache import SOLUTIONS
 from .errors import MusterError
 from .geometry import quaternions
+from .geometry.transform import UNSCALED
 from .history import History
 from .limits import refuse_too_many_poses
 from .matching import Matcher
@@ -97,6 +98,11 @@ class Show:
         finally:
             SOLUTIONS.put(self.simulation_key, self._simulation)
 
+    def is_ready(self, frame: float) -> bool:
+        """Whether `prepare` is known to have nothing to do."""
+        lineup = self.plan.lineup
+        return not (self._remembers or self.steers) and lineup.is_cast(lineup.begun(frame) - 1)
+
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
         lineup = self.plan.lineup
@@ -180,7 +186,7 @@ class Show:
             )
         fit_rotations, fit_scales = self.variety.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
-        scales = poses.scales * fit_scales
+        scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales
         if poses.presence is not ONE:
             scales = (scales.T * poses.presence).T
         stride = self.variety.stride(frame, memory)
@@ -206,11 +212,19 @@ class Show:
 
     def state(self, frame: float) -> object:
         """Equal on two frames only if their poses are. Far cheaper than the poses."""
-        moving = any(not obstacle.static for obstacle in self.snapshot.obstacles)
-        cycles = bool(self.snapshot.models.gaits)
-        if self._remembers or self.steers or moving or cycles or not self.snapshot.settings.static:
-            return frame
-        return self.plan.state(frame)
+        return frame if self._is_restless else self.plan.state(frame)
+
+    @cached_property
+    def _is_restless(self) -> bool:
+        snapshot = self.snapshot
+        moving = any(not obstacle.static for obstacle in snapshot.obstacles)
+        return bool(
+            self._remembers
+            or self.steers
+            or moving
+            or snapshot.models.gaits
+            or not snapshot.settings.static
+        )
 
     def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
         frames = np.asarray(frames, float)

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from .digest import digest, rounded
 STEPS_PER_SECOND = 24
 
 
-@dataclass(frozen=True)
-class Clock:
+class Clock(NamedTuple):
     fps: float = 24.0
     start: float = 1.0
     end: float = 250.0

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,10 +19,28 @@ from .snapshot import Item
 class Stack:
     def __init__(self, behaviors: Sequence[Item], lineup: Lineup) -> None:
         self.behaviors, self.lineup = behaviors, lineup
+        weights = [behavior.shared.signal("weight") for behavior in behaviors]
+        # The part of each weight that never changes.
+        self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
+        self._rates = [
+            [
+                (name, b.params.signal(name), p.period)
+                for name, p in b.kind.params.items()
+                if p.period
+            ]
+            for b in behaviors
+        ]
+        self._fixed_weights: list[float] | None = None
+        if all(
+            behavior.shared.static and not behavior.shared["use_range"] for behavior in behaviors
+        ):
+            self._fixed_weights = [self.weight(index, 0) for index in range(len(behaviors))]
         self._settled: dict[tuple[int, int], float] = {}
 
     def weight(self, index: int, frame: float) -> float:
         """A behavior's weight after mute, solo and its frame range."""
+        if self._fixed_weights:
+            return self._fixed_weights[index]
         shared = self.behaviors[index].shared
         soloed = [other.shared.value("solo", frame) for other in self.behaviors]
         if shared.value("mute", frame) or (any(soloed) and not soloed[index]):
@@ -37,12 +54,8 @@ class Stack:
                 weight *= float(smoothstep(inside / fade)) if fade else inside >= 0
         return weight
 
-    def _steady_weight(self, index: int) -> float:
-        weight = self.behaviors[index].shared.signal("weight")
-        return weight(0) if weight.static else 1.0
-
     def _settled_frame(self, index: int, frame: float) -> float:
-        start, ends = self.lineup.snapshot.clock.start, (0.0, self._steady_weight(index))
+        start, ends = self.lineup.snapshot.clock.start, (0.0, self._steady[index])
         asked = at = math.floor(frame)
         while (
             (index, at) not in self._settled and at > start and self.weight(index, at) not in ends
@@ -52,6 +65,8 @@ class Stack:
 
     def strength(self, index: int, poses: Poses, moment: Moment) -> Array | None:
         """A behavior's falloff on each unit, or None for all alike."""
+        if self.behaviors[index].shared["falloff"] == "none":
+            return None
         settings = self.behaviors[index].shared.at(moment.frame)
         return falloff(
             settings, self.lineup, lambda: moment.course.place(poses, moment.frame).positions
@@ -65,30 +80,24 @@ class Stack:
             weight = self.weight(index, moment.frame)
             if not weight:
                 continue
-            weighted = replace(
-                moment,
-                weight=weight,
-                steady_weight=self._steady_weight(index),
-                settled_frame=partial(self._settled_frame, index, moment.frame),
-            )
-            run = partial(behavior.kind.function, **self._arguments(behavior, moment.frame))
+            settled = partial(self._settled_frame, index, moment.frame)
+            weighted = Moment(*moment[:4], weight, self._steady[index], settled)
+            run, arguments = behavior.kind.function, self._arguments(index, moment.frame)
             if behavior.kind.by_slot:
-                result = self._by_slot(run, poses, weighted, cues)
+                result = self._by_slot(partial(run, **arguments), poses, weighted, cues)
             else:
-                result = run(poses, weighted)
+                result = run(poses, weighted, **arguments)
             strength = self.strength(index, poses, moment)
             if poses.activity is not ONE:
                 strength = poses.activity if strength is None else strength * poses.activity
             poses = result if strength is None else poses.blended(result, strength)
         return poses
 
-    def _arguments(self, behavior: Item, frame: float) -> dict[str, Any]:
+    def _arguments(self, index: int, frame: float) -> dict[str, Any]:
         snapshot = self.lineup.snapshot
-        arguments = dict(behavior.params.at(frame))
-        for name, param in behavior.kind.params.items():
-            if param.period:
-                signal, loop = behavior.params.signal(name), snapshot.settings["loop"]
-                arguments[name] = Rate(signal, param.period, snapshot.clock, loop, frame)
+        arguments = dict(self.behaviors[index].params.at(frame))
+        for name, signal, period in self._rates[index]:
+            arguments[name] = Rate(signal, period, snapshot.clock, snapshot.settings["loop"], frame)
         return arguments
 
     def _by_slot(
@@ -102,7 +111,7 @@ class Stack:
             done = poses
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)
-                after = run(before, replace(moment, layouts=((1.0, slots),)))
+                after = run(before, moment._replace(layouts=((1.0, slots),)))
                 done = poses.with_rows(units, before, after)
             result = done if np.ndim(share) == 0 and share == 1 else result.blended(done, share)
         return result

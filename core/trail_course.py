@@ -23,11 +23,11 @@ class Way(NamedTuple):
     def effort_to(self, distances: Array) -> Array:
         return self.narrowing.effort_to(distances) if self.narrowing else distances
 
-    def distance_after(self, effort: float) -> Array:
+    def distance_after(self, effort: float) -> float:
         return (
-            self.narrowing.distance_after(np.array([effort]))
+            float(self.narrowing.distance_after(np.array([effort]))[0])
             if self.narrowing
-            else np.array([effort])
+            else effort
         )
 
     @property
@@ -60,9 +60,12 @@ class TrailCourse(Course):
 
     def anchor(self, frame: float) -> Transform:
         way, effort = self.way(frame), self.effort(frame)
-        distance = way.distance_after(effort)
-        rotation = quaternions.multiply(way.trail.rotations(distance), self._unwheeled(effort))
-        return Transform.of(way.trail.positions(distance)[0], rotation)
+        position, rotation = way.trail.pose(way.distance_after(effort))
+        if self.wheel[0]:
+            rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
+                0
+            ].tolist()
+        return Transform.of(position, rotation)
 
     def place(self, poses: Poses, frame: float) -> Poses:
         if not self.snakes(frame) or not len(poses.positions):

@@ -64,6 +64,8 @@ class Variety:
     def fit(self, frame: float) -> tuple[Array, Array]:
         """The rotation and scale of each unit's model, within the unit's own frame."""
         settings, models = self._snapshot.settings, self._snapshot.models
+        if self._fit and settings.static:
+            return self._fit[1:]
         values = [settings.value(name, frame) for name in ("unit_scale", "vary_scale", "vary_turn")]
         if self._fit is None or self._fit[0] != values:
             scale, vary_scale, vary_turn = values

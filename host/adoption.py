@@ -171,7 +171,9 @@ def turn_channel(obj: Any, turns: Array) -> tuple[str, Array]:
     if mode == "QUATERNION":
         return _TURN_PATHS[mode], turns
     if mode == "AXIS_ANGLE":
-        return _TURN_PATHS[mode], np.array([(q.angle, *q.axis) for q in map(Quaternion, turns)])
+        return _TURN_PATHS[mode], np.array(
+            [(q.angle, q.axis.x, q.axis.y, q.axis.z) for q in map(Quaternion, turns)]
+        )
     eulers = [Quaternion(turns[0]).to_euler(mode)]
     for turn in turns[1:]:
         eulers.append(Quaternion(turn).to_euler(mode, eulers[-1]))

@@ -106,35 +106,30 @@ def stamp(block: Any) -> list[Any]:
     A script that edits data and then sets the frame sends no update event, so this is compared on
     every frame. It also proves that F-curves which signals hold still exist.
     """
-    parts: list[Any] = [block.users]
     animation = getattr(block, "animation_data", None)
+    parts: list[Any] = [block.users]
     if animation:
         curves = [_curve_stamp(curve) for curve in compat.curves_in_use(animation)]
         drivers = [(d.data_path, d.mute, d.driver.expression) for d in animation.drivers]
         parts += [curves, drivers, len(animation.nla_tracks)]
-    if isinstance(block, bpy.types.Collection):
-        parts += [len(block.all_objects), len(block.children)]
-    elif isinstance(block, bpy.types.Object):
+    if not isinstance(block, bpy.types.Object):
+        is_collection = isinstance(block, bpy.types.Collection)
+        return [*parts, len(block.all_objects), len(block.children)] if is_collection else parts
+    parent, edits = block.parent, revision(block)
+    parts += (edits, parent, block.data, len(block.constraints), len(block.modifiers))
+    if parent:
+        parts.append(block.matrix_parent_inverse.copy())
+    # An adopted object's delta transform is Muster's own doing. Only formations have edits.
+    if not animation and (edits or not adopter_of(block)):
+        parts.append(block.matrix_basis.copy())
+    elif not animation or not (drivers or animation.nla_tracks):
+        keyed = {curve[1] for curve in curves} if animation else set()
         parts += [
-            revision(block),
-            block.parent,
-            block.data,
-            len(block.constraints),
-            len(block.modifiers),
+            value
+            for name in CHANNELS
+            for index, value in enumerate(getattr(block, name))
+            if (name, index) not in keyed
         ]
-        if block.parent:
-            parts.append(block.matrix_parent_inverse.copy())
-        # An adopted object's delta transform is Muster's own doing.
-        if not animation and not adopter_of(block):
-            parts.append(block.matrix_basis.copy())
-        elif not animation or not (drivers or animation.nla_tracks):
-            keyed = {curve[1] for curve in curves} if animation else set()
-            parts += [
-                value
-                for name in CHANNELS
-                for index, value in enumerate(getattr(block, name))
-                if (name, index) not in keyed
-            ]
     return parts
 
 

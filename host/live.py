@@ -31,6 +31,19 @@ _SERIALS = itertools.count(1)
 _NOTHING = {"position": np.empty((0, 3))}
 
 
+class Stamps:
+    """The stamps of one update. Formations that share a curve or a model take its stamp once."""
+
+    def __init__(self, scene: Any) -> None:
+        self.clock = clock_of(scene)
+        self._taken: dict[int, list[Any]] = {}
+
+    def of(self, uid: int, block: Any) -> list[Any]:
+        if uid not in self._taken:
+            self._taken[uid] = dependencies.stamp(block)
+        return self._taken[uid]
+
+
 class Live:
     def __init__(self, obj: Any) -> None:
         self.obj = obj
@@ -50,13 +63,14 @@ class Live:
         self.progress = Progress("", 0.0)
         self.paused = False
         self.edited_at = 0.0
-        # Milliseconds of each stage, the last time that it ran.
-        self.timings: dict[str, float] = {}
+        self._read_seconds, self._marks = 0.0, (0.0, 0.0, 0.0, 0.0)
         self._stamp: list[Any] = []
         self._state: object = None
         self._writer = PointWriter()
         self._earlier_matches: list[Any] = []
         self._object_count = 0
+        self._has_unkeyed_edit = self._waits_for_markers = self._can_write = False
+        self._draws_ways = False
         self._instant: tuple[object, Instant | None] = (None, None)
 
     @property
@@ -65,6 +79,15 @@ class Live:
         if self.error and all(problem.message != self.error for problem in found):
             found.append(Problem("bad_setting", self.error))
         return found
+
+    @property
+    def timings(self) -> dict[str, float]:
+        """Milliseconds of each stage, the last time that it ran."""
+        seconds = (self._read_seconds, *np.diff(self._marks))
+        return {
+            stage: 1000 * each
+            for stage, each in zip(("Read", "Solve", "Poses", "Write"), seconds, strict=True)
+        }
 
     @property
     def activity(self) -> str:
@@ -85,40 +108,46 @@ class Live:
                 self._instant = ((self.show, self.frame), instant(self.show, self.frame, limits))
         return self._instant[1]
 
-    def _current_stamp(self, scene: Any) -> list[Any]:
+    def _current_stamp(self, scene: Any, stamps: Stamps) -> list[Any]:
         assert self.reader is not None
-        waits = self.show is None or any(
-            c.shared["trigger"] == "marker" for c in self.show.snapshot.cues
-        )
-        return [
-            clock_of(scene),
-            waits and snapshots.markers_of(scene),
-            *map(dependencies.stamp, self.reader.watched.values()),
-        ]
+        watched = self.reader.watched
+        markers = self._waits_for_markers and snapshots.markers_of(scene)
+        return [stamps.clock, markers, *map(stamps.of, watched, watched.values())]
 
     def restamp(self, scene: Any) -> None:
-        self._stamp = self._current_stamp(scene)
+        self._stamp = self._current_stamp(scene, Stamps(scene))
 
-    def is_current(self, scene: Any) -> bool:
+    def is_current(self, scene: Any, stamps: Stamps | None = None) -> bool:
         """Whether what was read still holds. Until this says so, `show` must not be used."""
         try:
-            return self.reader is not None and self._stamp == self._current_stamp(scene)
+            return self.reader is not None and self._stamp == self._current_stamp(
+                scene, stamps or Stamps(scene)
+            )
         except ReferenceError:
             return False
 
     def update(
-        self, scene: Any, frame: float, touched: Set[int], is_edit: bool, hurry: bool
+        self,
+        scene: Any,
+        frame: float,
+        touched: Set[int],
+        stamps: Stamps,
+        is_edit: bool,
+        hurry: bool,
     ) -> bool:
         """`touched` is what Blender reports as changed. Returns whether it had to read again."""
         reader = self.reader
         if (
             reader is None
-            or not touched.isdisjoint(reader.watched if is_edit else reader.still_shapes)
-            or (is_edit and not touched.isdisjoint(reader.listened))
+            or (
+                touched and not touched.isdisjoint(reader.heard if is_edit else reader.still_shapes)
+            )
             or (self.members and len(bpy.data.objects) != self._object_count)
-            or not self.is_current(scene)
-            or (not is_edit and reader.has_unkeyed_edit)
-            or (not is_edit and self._probes_are_outdated(frame))
+            or not self.is_current(scene, stamps)
+            or (
+                not is_edit
+                and (self._has_unkeyed_edit or (reader.probed and self._probes_are_outdated(frame)))
+            )
         ):
             self._read(scene, frame if is_edit else None, touched)
         self.display(frame, hurry)
@@ -153,6 +182,8 @@ class Live:
         probe.distrust_handler()
         reader = Reader(clock_of(scene), edit_frame, self._untouched_sources(scene, touched))
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
+        if self.shown:
+            self._earlier_matches = [match for _, match in self.shown.plan.lineup.matches()]
         self.reader = reader
         self.show = self.shown = self.work = self._state = None
         self.error, self.paused, self.edited_at = "", False, time.monotonic()
@@ -176,14 +207,17 @@ class Live:
         except MusterError as error:
             self.error = str(error)
         finally:
+            self._has_unkeyed_edit = reader.has_unkeyed_edit
+            self._waits_for_markers = any(cue.trigger == "marker" for cue in obj.muster.cue_list)
+            self._can_write, self._draws_ways = obj.data.is_editable, obj.muster.show_assignment
             self.restamp(scene)
-        self.timings["Read"] = 1000 * (time.perf_counter() - began)
+        self._read_seconds = time.perf_counter() - began
 
     def display(self, frame: float, hurry: bool = False) -> None:
         """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""
         obj, show = self.obj, self.show
         self.frame = frame
-        if obj.mode == "EDIT" or not obj.data.is_editable:
+        if obj.mode == "EDIT" or not self._can_write:
             self._writer = PointWriter()
             return
         if self.baked:
@@ -198,7 +232,9 @@ class Live:
 
     def _display(self, show: Show, frame: float, hurry: bool) -> None:
         began = time.perf_counter()
-        if not hurry:
+        if not hurry and not self._draws_ways and show.is_ready(frame):
+            self.work = None
+        elif not hurry:
             finish(self._preparation(show, frame))
             self.work = None
         elif not self._prepared_in_time(show, frame):
@@ -225,18 +261,13 @@ class Live:
             attributes["id"] = show.unit_numbers
         self._writer.write(self.obj.data, attributes)
         self._state, self.shown, self.poses, self.serial = state, show, poses, next(_SERIALS)
-        self._earlier_matches = [match for _, match in show.plan.lineup.matches()]
-        self.timings |= {
-            "Solve": 1000 * (prepared - began),
-            "Poses": 1000 * (computed - prepared),
-            "Write": 1000 * (time.perf_counter() - computed),
-        }
+        self._marks = (began, prepared, computed, time.perf_counter())
 
     def _preparation(self, show: Show, frame: float) -> Work[None]:
         yield from show.prepare(frame)
-        formation, lineup = self.obj.muster, show.plan.lineup
-        if formation.show_assignment and formation.active_cue in lineup.order:
-            yield from lineup.cast(lineup.order.index(formation.active_cue) + 1)
+        lineup = show.plan.lineup
+        if self._draws_ways and (index := self.obj.muster.active_cue) in lineup.order:
+            yield from lineup.cast(lineup.order.index(index) + 1)
 
     def _prepared_in_time(self, show: Show, frame: float) -> bool:
         self.work = self._preparation(show, frame)

@@ -25,7 +25,10 @@ def _packed(rows: Array, count: int) -> Array:
     if rows.ndim == 1:
         return np.broadcast_to(rows, count).astype(np.int32)
     if len(rows) == 1:
-        return np.repeat(rows.astype(np.float32), count, axis=0).ravel()
+        return rows.astype(np.float32).repeat(count, axis=0).ravel()
+    if count < 2000:
+        return rows.astype(np.float32, order="C").ravel()
+    # Column by column is several times faster once there are many rows.
     packed = np.empty(rows.shape, np.float32)
     for index, column in enumerate(rows.T):
         packed[:, index] = column
@@ -34,7 +37,8 @@ def _packed(rows: Array, count: int) -> Array:
 
 def write_packed(mesh: Any, name: str, values: Array, domain: str = "POINT") -> None:
     data_type, prop = _ATTRIBUTES[name]
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, data_type, domain)
+    attributes = mesh.attributes
+    attribute = attributes.get(name) or attributes.new(name, data_type, domain)
     attribute.data.foreach_set(prop, values)
 
 
@@ -46,22 +50,20 @@ class PointWriter:
         self._written: dict[str, Array] = {}
 
     def write(self, mesh: Any, attributes: Mapping[str, Array]) -> None:
-        count = len(attributes["position"])
-        resized = len(mesh.vertices) != count
-        if resized:
+        count, written = len(attributes["position"]), self._written
+        changed = len(mesh.vertices) != count
+        if changed:
             mesh.clear_geometry()
             mesh.vertices.add(count)
-        if resized or mesh.session_uid != self._mesh_uid:
-            self._mesh_uid, self._written = mesh.session_uid, {}
-        changed = {
-            name: rows
-            for name, rows in attributes.items()
-            if count and not _same(rows, self._written.get(name))
-        }
-        for name, rows in changed.items():
-            write_packed(mesh, name, _packed(rows, count))
-        self._written |= changed
-        if changed or resized:
+        if changed or mesh.session_uid != self._mesh_uid:
+            self._mesh_uid = mesh.session_uid
+            written.clear()
+        for name, rows in attributes.items() if count else ():
+            old = written.get(name)
+            if rows is not old and not _same(rows, old):
+                write_packed(mesh, name, _packed(rows, count))
+                written[name], changed = rows, True
+        if changed:
             TALLY["mesh write"] += 1
             mesh.update_tag()
 
@@ -70,4 +72,4 @@ def _same(new: Array, old: Array | None) -> bool:
     if old is None or new.shape != old.shape:
         return False
     # The first row nearly always tells, without a pass over the rest.
-    return new is old or bool((new[0] == old[0]).all() and (new == old).all())
+    return new[0].tolist() == old[0].tolist() and bool((new == old).all())

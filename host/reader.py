@@ -62,6 +62,11 @@ class Reader:
     def has_unkeyed_edit(self) -> bool:
         return any(channels.has_unkeyed_edit for channels in self._channels.values())
 
+    @property
+    def heard(self) -> set[int]:
+        """All whose edits matter."""
+        return self.watched.keys() | self.listened
+
     def watch(self, *blocks: Any) -> None:
         self.watched |= {block.session_uid: block for block in blocks}
 

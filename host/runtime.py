@@ -2,8 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Set
 from typing import Any
 
 import bpy
@@ -13,7 +12,7 @@ from ..core.matching import Matcher
 from ..core.show import Show
 from . import adoption, probe, snapshots, vault
 from .baking import records
-from .live import Live
+from .live import Live, Stamps
 from .reader import Reader, clock_of
 from .references import is_formation, is_removed, was_unlinked
 from .snapshots import Reading
@@ -68,16 +67,25 @@ def peek(obj: Any, scene: Any) -> Live | None:
     return live if live and live.is_current(scene) else None
 
 
-@contextmanager
-def _guarded(live: Live) -> Iterator[None]:
+def _note_fault(live: Live, error: Exception) -> None:
     """One formation's fault must not stop the others, or go unseen."""
-    try:
-        yield
-    except MusterError as error:
-        live.error, live.work = str(error), None
-    except Exception as error:
-        traceback.print_exc()
-        live.error, live.work = f"Muster failed: {error!r}", None
+    if not isinstance(error, MusterError):
+        traceback.print_exception(error)
+    live.error = str(error) if isinstance(error, MusterError) else f"Muster failed: {error!r}"
+    live.work = None
+
+
+def _takes_part(live: Live, scene: Any, depsgraph: Any, is_edit: bool) -> bool:
+    obj = live.obj
+    has_members = bool(obj.muster.member_list if is_edit or not live.reader else live.members)
+    if has_members and is_edit and was_unlinked(obj, obj.muster.home):
+        release(obj)
+        return False
+    # The user's own objects go on moving while the formation's is hidden.
+    return bool(
+        obj.evaluated_get(depsgraph).is_evaluated
+        or (has_members and scene.objects.get(obj.name) == obj)
+    )
 
 
 def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry: bool) -> None:
@@ -86,25 +94,19 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
         return
     frame = scene.frame_current_final
     updated: dict[Live, bool] = {}
+    stamps = Stamps(scene)
     with probe.session(None if is_edit else depsgraph, frame):
         for live in lives():
-            with _guarded(live):
-                obj = live.obj
-                has_members = bool(
-                    obj.muster.member_list if is_edit or not live.reader else live.members
-                )
-                if has_members and is_edit and was_unlinked(obj, obj.muster.home):
-                    release(obj)
-                # The user's own objects go on moving while the formation's is hidden.
-                elif obj.evaluated_get(depsgraph).is_evaluated or (
-                    has_members and scene.objects.get(obj.name) == obj
-                ):
-                    updated[live] = live.update(scene, frame, touched, is_edit, hurry)
-                    if is_edit and not scene.render.use_lock_interface and scene.is_editable:
-                        # Renders write the points from their own thread.
-                        scene.render.use_lock_interface = True
-                elif live.reader and is_edit and not touched.isdisjoint(live.reader.watched):
+            try:
+                if _takes_part(live, scene, depsgraph, is_edit):
+                    updated[live] = live.update(scene, frame, touched, stamps, is_edit, hurry)
+                elif live.reader and not touched.isdisjoint(live.reader.heard):
                     live.reader = None
+            except Exception as error:
+                _note_fault(live, error)
+    if is_edit and updated and not scene.render.use_lock_interface and scene.is_editable:
+        # Renders write the points from their own thread.
+        scene.render.use_lock_interface = True
     _give_back_orphans()
     # Reading one formation adds users to data that others watch, as does probing.
     for live in updated if any(updated.values()) else ():
@@ -155,9 +157,12 @@ def work_in_background() -> float | None:
         if is_removed(live.obj) or not live.is_current(scene_of(live.obj)):
             live.work = None
         elif time.monotonic() - live.edited_at > _SETTLE:
-            with probe.session(), _guarded(live):
-                if live.work_a_little(0.05) and live.frame is not None:
-                    live.display(live.frame)
+            try:
+                with probe.session():
+                    if live.work_a_little(0.05) and live.frame is not None:
+                        live.display(live.frame)
+            except Exception as error:
+                _note_fault(live, error)
             for callback in while_working if live.work else ():
                 callback()
             break

@@ -15,6 +15,7 @@ from ..core.params import title
 from ..core.work import Work
 from ..host import runtime
 from ..host.context import active_formation, select_only
+from ..host.fields import hidden
 from ..overlays import highlights
 from .base import Action, FormationAction, LongAction
 from .exchange import SaveDialog, glob
@@ -227,9 +228,7 @@ class MUSTER_OT_add_landing(VerticalCue):
 
 def register() -> None:
     manager: Any = bpy.types.WindowManager
-    manager.muster_findings = bpy.props.CollectionProperty(
-        type=MUSTER_PG_finding, options={"SKIP_SAVE"}
-    )
+    manager.muster_findings = hidden(bpy.props.CollectionProperty, type=MUSTER_PG_finding)
     manager.muster_finding = IntProperty(
         name="Finding", description="Click to go to it", min=0, update=_go_to_finding
     )

@@ -95,7 +95,10 @@ def _findings_in(path: Path, require_baked: bool) -> list[tuple[str, Finding]]:
             checked = finish(checking.check(scene, require_baked=require_baked))
         found += [(scene.name, finding) for report in checked for finding in report.findings]
         if checked and bpy.app.autoexec_fail and "Driver" in bpy.app.autoexec_fail_message:
-            message = f"A Python driver was not run, so the motion may differ: {bpy.app.autoexec_fail_message}"
+            message = (
+                "A Python driver was not run, so the motion may differ: "
+                f"{bpy.app.autoexec_fail_message}"
+            )
             found.append((scene.name, Finding("script_not_run", WARNING, message)))
     return found
 

@@ -10,12 +10,15 @@ from ..arrays import Array, dots, inverse
 from ..geometry.neighbors import typical_spacing
 from ..work import Progress, Work
 from .repair import repair_by_prices
-from .shortlists import Shortlists, lowest_costs
+from .shortlists import LENGTH, Shortlists, lowest_costs
 
 _COARSEST = 100
 _TOLERANCE = 1e-3
+_ROUND = 2048
 # With this few free units, following each chain of evictions beats a round of array calls.
-_FEW = 5
+_FEW = 12
+# A shortlist covers the slots within this many steps of the best.
+_COVER = 48
 
 
 def multiscale_auction(units: Array, slots: Array) -> Work[Array]:
@@ -31,13 +34,23 @@ def multiscale_auction(units: Array, slots: Array) -> Work[Array]:
             prices, step = dots(level_slots, level_slots) / 2, max(0.3, cell)
         else:
             prices, step = auction.prices_for(level_slots), cell
-        auction = Auction(level_units, level_slots, prices, len(level_units) / len(units))
-        yield from auction.run(step, 0.05 * cell)
+        length = _list_length(level_slots, cell)
+        auction = Auction(level_units, level_slots, prices, length, len(level_units) / len(units))
+        # The finest level is tightened afterwards, only as far as it needs to be.
+        yield from auction.run(step, (0.25 if level_units is units else 0.05) * cell)
     assert auction is not None
     yield from auction.tighten()
     match = auction.match()
     yield from repair_by_prices(auction.lists, match)
     return match
+
+
+def _list_length(slots: Array, step: float) -> int:
+    """Long enough to outlast a few bids on each slot. Slots crowded on a curve need more."""
+    sample = slots[:: len(slots) // 15 + 1]
+    within = [(dots(slots - slot, slots - slot) < _COVER * step).sum() for slot in sample]
+    affordable = min(8 * LENGTH, 20_000_000 // len(slots), len(slots) // 8)
+    return int(max(LENGTH, min(np.median(within), affordable)))
 
 
 def _coarsened(points: Array) -> Array:
@@ -46,9 +59,11 @@ def _coarsened(points: Array) -> Array:
 
 
 class Auction:
-    def __init__(self, units: Array, slots: Array, prices: Array, share: float) -> None:
+    def __init__(
+        self, units: Array, slots: Array, prices: Array, length: int, share: float
+    ) -> None:
         self.units, self.slots, self.prices = units, slots, prices
-        self.lists = Shortlists(units, slots, prices)
+        self.lists = Shortlists(units, slots, prices, length)
         self.owner = np.full(len(units), -1)
         self.step = 0.0
         self._share = share
@@ -93,11 +108,11 @@ class Auction:
         self.owner.fill(-1)
         free = np.arange(len(self.units))
         while len(free) > _FEW:
-            max_bids -= len(free) + 30
+            max_bids -= min(len(free), _ROUND) + 30
             if max_bids < 0:
                 return False
             # Bounded rounds keep the work interruptible, and its temporaries in the CPU cache.
-            free = np.concatenate((free[2048:], self._bid_together(free[:2048])))
+            free = np.concatenate((free[_ROUND:], self._bid_together(free[:_ROUND])))
             yield progress
         for unit in free.tolist():
             while unit >= 0:
@@ -119,7 +134,7 @@ class Auction:
 
     def _bid_alone(self, unit: int) -> int:
         """Returns the unit that was evicted, or -1."""
-        slot, margin = self.lists.best_offer(unit)
+        slot, margin = self.lists.best_offer(unit, self.owner)
         self.prices[slot] += margin + self.step
         evicted = int(self.owner[slot])
         self.owner[slot] = unit

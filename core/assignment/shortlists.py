@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 from .leaves import LEAF, Leaves
 
-_LENGTH = 48
+LENGTH = 48
 _LIST_ALL_BELOW = 400
 _SCAN_ALL_BELOW = 1500
 _CHUNK = 200_000
@@ -29,10 +29,12 @@ def lowest_costs(units: Array, slots: Array, prices: Array) -> Array:
 class Shortlists:
     """`floor` is under the cost of every unlisted slot. Prices only rise, so it stays so."""
 
-    def __init__(self, units: Array, slots: Array, prices: Array, length: int = _LENGTH) -> None:
+    def __init__(self, units: Array, slots: Array, prices: Array, length: int) -> None:
         self.units, self.slots, self.prices = units, slots, prices
         count = len(units)
         self._leaves = Leaves(slots, prices) if len(slots) >= _SCAN_ALL_BELOW else None
+        # How many leaves a search starts with.
+        self._breadth = (6 * slots.shape[1] - 4) * max(length, LENGTH) // LENGTH
         if len(slots) <= _LIST_ALL_BELOW:
             self.listed = np.tile(np.arange(len(slots)), (count, 1))
             self.gains = units @ slots.T
@@ -62,12 +64,16 @@ class Shortlists:
         second = costs[each, costs.argmin(1)]
         return self.listed[rows, best], np.minimum(second, self.floor[rows]) - cheapest
 
-    def best_offer(self, row: int) -> tuple[int, float]:
+    def best_offer(self, row: int, owner: Array) -> tuple[int, float]:
         listed = self.listed[row]
         costs = self.prices[listed] - self.gains[row]
         best = costs.argmin()
         cheapest, floor = costs[best], self.floor[row]
         if cheapest > floor:
+            # The holders of these slots are evicted next, and many lists cost little more than one.
+            near = owner[listed[costs.argsort()[:24]]]
+            near = near[near >= 0]
+            self.refresh(np.append(near[self.costs(near).min(1) > self.floor[near]], row))
             slots, margins = self.best_offers(np.array([row]))
             return slots[0], margins[0]
         costs[best] = np.inf
@@ -86,12 +92,16 @@ class Shortlists:
 
     def refresh(self, rows: Array) -> None:
         leaves = self._leaves
-        searched = 6 * self.slots.shape[1] - 4
+        searched = self._breadth
         while leaves and len(rows) and searched * LEAF * 4 < len(self.slots):
             leaves.note_use(len(rows))
-            size = max(1, _CHUNK // max(searched * LEAF * 4, leaves.count))
+            size = max(1, _CHUNK // max(searched * LEAF * 4, 4 * leaves.count))
             parts = [rows[at : at + size] for at in range(0, len(rows), size)]
-            rows = np.concatenate([self._search(part, leaves, searched) for part in parts])
+            short = np.concatenate([self._search(part, leaves, searched) for part in parts])
+            if searched == self._breadth and len(rows) >= 200 and len(short) > 0.4 * len(rows):
+                # Some shapes tie along a whole ray. A search that mostly falls short is wasted.
+                self._breadth = searched * 3 // 2
+            rows = short
             searched *= 3
         if len(rows):
             self._scan(rows)

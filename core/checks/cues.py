@@ -35,7 +35,10 @@ def cue_findings(lineup: Lineup) -> Iterator[Finding]:
                 start < lineup.ends[earlier] - 1e-3
                 and (lineup.moves(number) & lineup.moves(earlier)).any()
             ):
-                message = f"{cue.label} starts before {lineup.cues[earlier].label} has arrived, so units may collide"
+                message = (
+                    f"{cue.label} starts before {lineup.cues[earlier].label} has "
+                    "arrived, so units may collide"
+                )
                 yield Finding(
                     "cue_overlap", WARNING, message, start, value=lineup.ends[earlier] - start
                 )
@@ -43,5 +46,8 @@ def cue_findings(lineup: Lineup) -> Iterator[Finding]:
         frame = lineup.rest_frame(number)
         distance, first, second = closest_pair(lineup.stages[number].slots(frame).positions)
         if distance < 1e-5 and lineup.reused(number) is None:
-            message = f"{cue.label} has slots on one spot, such as {min(first, second)} and {max(first, second)}"
+            message = (
+                f"{cue.label} has slots on one spot, such as {min(first, second)} "
+                f"and {max(first, second)}"
+            )
             yield Finding("coincident_slots", WARNING, message, frame, value=distance)

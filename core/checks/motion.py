@@ -163,7 +163,10 @@ def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_f
                 units: tuple[int, ...], value: float, words: tuple[Any, ...] = (noun, unit, limit)
             ) -> str:
                 noun, unit, limit = words
-                return f"The {noun} of unit {units[0]} reaches {value:.4g} {unit}, over the limit of {limit:.4g} {unit}"
+                return (
+                    f"The {noun} of unit {units[0]} reaches {value:.4g} {unit}, over "
+                    f"the limit of {limit:.4g} {unit}"
+                )
 
             subject.tracker(name, code, False, describe).add(
                 when[broken], worst[broken], units[broken, None]
@@ -238,7 +241,7 @@ def _distances(subjects: Sequence[Subject], stretches: Sequence[Stretch], frames
 def _refine(
     subjects: Sequence[Subject], ends: Array, limit: float, found: Approaches, at: int
 ) -> None:
-    frames = np.linspace(*ends, _REFINEMENT + 1)
+    frames = np.linspace(ends[0], ends[1], _REFINEMENT + 1)
     finer = _approaches(subjects, [finish(subject.sampled(frames)) for subject in subjects], limit)
     best = finer.distance.argmin()
     found.distance[at], found.pair[at] = finer.distance[best], finer.pair[best]

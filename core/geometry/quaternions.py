@@ -31,16 +31,17 @@ def conjugate(rotations: Array) -> Array:
     return rotations * _CONJUGATE
 
 
+def matrix_rows(w: float, x: float, y: float, z: float) -> tuple[tuple[float, float, float], ...]:
+    return (
+        (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
+        (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
+        (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
+    )
+
+
 def to_matrix(rotation: Array) -> Array:
     """The (3, 3) matrix of a single rotation."""
-    w, x, y, z = rotation.reshape(4).tolist()
-    return np.array(
-        [
-            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-        ]
-    )
+    return np.array(matrix_rows(*rotation.reshape(4).tolist()))
 
 
 def rotate(rotations: Array, vectors: Array) -> Array:

@@ -1,11 +1,14 @@
 """A polyline measured by arc length, with a facing at every distance along it."""
 
+import bisect
+import math
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..arrays import FORWARD, UP, Array, dots, lengths, lerp, normalized, take
+from ..arrays import FORWARD, UP, Array, clamped, dots, lengths, lerp, normalized, take
 from . import quaternions
 
 # A bend sharper than this, at one vertex, is a corner.
@@ -25,16 +28,20 @@ def interpolate(knots: Array, rows: Array, at: Array, extend: bool = False) -> A
     """`rows`, given at rising `knots`, at other places. Past the ends they hold or `extend`."""
     if len(knots) < 2:
         return rows
-    if len(at) == 1:
-        index = min(max(int(knots.searchsorted(at[0])) - 1, 0), len(knots) - 2)
-        part = (at[0] - knots[index]) / (knots[index + 1] - knots[index])
-        part = part if extend else min(max(part, 0.0), 1.0)
-        return lerp(rows[index : index + 1], rows[index + 1 : index + 2], part)
     segment = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
     share = (at - knots[segment]) / np.diff(knots)[segment]
     if not extend:
         np.clip(share, 0, 1, out=share)
     return lerp(take(rows, segment), take(rows, segment + 1), share)
+
+
+def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool) -> list[float]:
+    if len(knots) < 2:
+        return rows[0]
+    after = bisect.bisect_left(knots, at, 1, len(knots) - 1)
+    share = (at - knots[after - 1]) / (knots[after] - knots[after - 1])
+    share = share if extend else clamped(share)
+    return [a + (b - a) * share for a, b in zip(rows[after - 1], rows[after], strict=True)]
 
 
 class Trail:
@@ -65,7 +72,7 @@ class Trail:
         self._points = np.asfortranarray(points)
         self._distances = arc_lengths(points)
 
-    def _unrolled(self, distances: Array) -> Array:
+    def _unrolled(self, distances: Any) -> Any:
         return self.length + distances % self.length if self.closed else distances
 
     def positions(self, distances: Array) -> Array:
@@ -74,6 +81,18 @@ class Trail:
     def rotations(self, distances: Array) -> Array:
         knots, rotations = self._facing
         return normalized(interpolate(knots, rotations, self._unrolled(distances)))
+
+    @cached_property
+    def _tables(self) -> tuple[list[Any], ...]:
+        return tuple(rows.tolist() for rows in (self._distances, self._points, *self._facing))
+
+    def pose(self, distance: float) -> tuple[list[float], list[float]]:
+        """One position and rotation, in plain floats, which for a single place beat numpy."""
+        distance = self._unrolled(distance)
+        distances, points, knots, rotations = self._tables
+        turn = _row_at(knots, rotations, distance, extend=False)
+        size = math.hypot(*turn)
+        return _row_at(distances, points, distance, extend=True), [part / size for part in turn]
 
     @cached_property
     def _facing(self) -> tuple[Array, Array]:

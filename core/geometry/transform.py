@@ -1,5 +1,6 @@
 """An object's or the anchor's place in the world."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from ..arrays import Array
 from . import quaternions
+
+UNSCALED = np.ones((1, 3))
 
 
 def decompose(matrices: Array) -> tuple[Array, Array, Array]:
@@ -22,12 +25,10 @@ class Transform:
     matrix: Array
 
     @staticmethod
-    def of(position: Array, rotation: Array) -> "Transform":
-        matrix = np.eye(4)
-        matrix[:3, :3] = quaternions.to_matrix(rotation)
-        matrix[:3, 3] = position
-        transform = Transform(matrix)
-        vars(transform)["_parts"] = (rotation.reshape(1, 4), np.ones((1, 3)))
+    def of(position: Sequence[float], rotation: Sequence[float]) -> "Transform":
+        rows = zip(quaternions.matrix_rows(*rotation), position, strict=True)
+        transform = Transform(np.array([*((*row, along) for row, along in rows), (0, 0, 0, 1)]))
+        vars(transform)["_parts"] = (np.array([rotation]), UNSCALED)
         return transform
 
     @cached_property
@@ -61,9 +62,3 @@ class Transform:
         moved = self.matrix[:3, :3] @ points.T
         moved += self.matrix[:3, 3:]
         return moved.T
-
-    def __matmul__(self, other: "Transform") -> "Transform":
-        return Transform(self.matrix @ other.matrix)
-
-
-ORIGIN = Transform(np.eye(4))

@@ -158,10 +158,8 @@ def leader(
 
         def behind(frame: float) -> Array:
             place = Transform(leader(frame))
-            return Transform.of(
-                place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0],
-                place.rotation,
-            ).matrix
+            position = place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0]
+            return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
 
         return Course(Signal(behind, lambda: leader.key))
     if trip.shared["easing"] != "linear":

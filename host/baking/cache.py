@@ -63,29 +63,31 @@ def build(made: Made, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
     made.objects.append((cache, -1))
     made.names += [(block, name) for block in (cache, mesh, tree)]
     mesh.vertices.add(len(frames) * show.count)
-    # What never changes is stored once for each unit. A mesh has one size per domain, so edges hold
-    # it.
-    domains = {
-        name: "EDGE" if len(rows) < len(frames) else "POINT"
-        for name, rows in recorder.values.items()
-    }
-    if "EDGE" in domains.values():
-        mesh.edges.add(show.count)
-        mesh.edges.foreach_set("vertices", np.arange(2 * show.count, dtype=np.int32))
-    for attribute, domain in domains.items() if show.count else ():
-        points.write_packed(mesh, attribute, recorder.values.pop(attribute).ravel(), domain)
-    _player(
-        nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, show.count, domains
-    )
+    places = _store(mesh, recorder.values if show.count else {}, len(frames))
+    _player(nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, show.count, places)
     return cache
 
 
+def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
+    """Returns each attribute's domain, or its value where all units always have the same."""
+    places: dict[str, Any] = dict.fromkeys(_TYPES, "POINT")
+    for name in list(values):
+        rows = values.pop(name)
+        if len(rows) == 1 and name in ("scale", "color", "model") and (rows == rows[0, 0]).all():
+            places[name] = rows[0, 0].tolist()
+            continue
+        if len(rows) < frames:
+            # A mesh has one size for each domain, so edges hold what each unit needs only once.
+            places[name] = "EDGE"
+            if not mesh.edges:
+                mesh.edges.add(rows.shape[1])
+                mesh.edges.foreach_set("vertices", np.arange(2 * rows.shape[1], dtype=np.int32))
+        points.write_packed(mesh, name, rows.ravel(), places[name])
+    return places
+
+
 def _player(
-    build: nodes.Builder,
-    models: Sequence[Model],
-    frames: Array,
-    count: int,
-    domains: dict[str, str],
+    build: nodes.Builder, models: Sequence[Model], frames: Array, count: int, places: dict[str, Any]
 ) -> None:
     step, last = (frames[1] - frames[0]) if len(frames) > 1 else 1, len(frames) - 1
     now = build.node("GeometryNodeInputSceneTime").outputs["Frame"]
@@ -95,16 +97,17 @@ def _player(
         0,
         last,
     )
-    before, unit = build.math("FLOOR", place), build.out("GeometryNodeInputIndex")
-    share = build.math("SUBTRACT", place, before)
+    unit, share = build.out("GeometryNodeInputIndex"), build.math("FRACT", place)
+    # Float math would pick the wrong point past 16.7 million of them.
+    before, nearest, after = (
+        build.out(
+            "FunctionNodeIntegerMath", build.math(way, place), count, unit, operation="MULTIPLY_ADD"
+        )
+        for way in ("FLOOR", "ROUND", "CEIL")
+    )
 
-    def stored(name: str, frame: Any) -> Any:
-        data_type, index = _TYPES[name][0], unit
-        if domains[name] == "POINT":
-            # Float math would pick the wrong point past 16.7 million of them.
-            index = build.out(
-                "FunctionNodeIntegerMath", frame, count, unit, operation="MULTIPLY_ADD"
-            )
+    def stored(name: str, index: Any) -> Any:
+        data_type = _TYPES[name][0]
         values = build.attribute(name, data_type)
         return build.out(
             "GeometryNodeSampleIndex",
@@ -112,23 +115,21 @@ def _player(
             values,
             index,
             data_type=data_type,
-            domain=domains[name],
+            domain=places[name],
         )
 
     def played(name: str) -> Any:
         socket = _TYPES[name][1]
-        if domains[name] == "EDGE" or not socket:
-            return stored(name, build.math("ROUND", place))
-        after = build.math("CEIL", place)
-        inputs = {
-            "Factor_Float": share,
-            f"A_{socket}": stored(name, before),
-            f"B_{socket}": stored(name, after),
-        }
-        mix = build.node(
-            "ShaderNodeMix", inputs, data_type="RGBA" if socket == "Color" else socket.upper()
-        )
-        return next(output for output in mix.outputs if output.identifier == f"Result_{socket}")
+        if places[name] != "POINT":
+            return stored(name, unit) if places[name] == "EDGE" else places[name]
+        if not socket:
+            return stored(name, nearest)
+        data_type, earlier = "RGBA" if socket == "Color" else socket.upper(), stored(name, before)
+        inputs = {"Factor_Float": share, f"A_{socket}": earlier, f"B_{socket}": stored(name, after)}
+        outputs = build.node("ShaderNodeMix", inputs, data_type=data_type).outputs
+        mixed = next(output for output in outputs if output.identifier == f"Result_{socket}")
+        # On a stored frame there is nothing to mix.
+        return build.out("GeometryNodeSwitch", share, earlier, mixed, input_type=data_type)
 
     cloud = build.out("GeometryNodePoints", count, played("position"))
     cloud = build.out(
@@ -139,18 +140,13 @@ def _player(
         played("color"),
         data_type="FLOAT_COLOR",
     )
-    if domains["scale"] == "POINT":
-        # Motion blur follows units by this while spares come and go.
-        cloud = build.out("GeometryNodeSetID", cloud, True, unit)
-    scale = played("scale")
-    build.finish(
-        instancer.instances(
-            build,
-            cloud,
-            models,
-            played("model"),
-            played("rotation"),
-            scale,
+    scale, shown = played("scale"), True
+    if isinstance(places["scale"], str):
+        # Motion blur follows units by their number while spares come and go.
+        cloud, shown = (
+            build.out("GeometryNodeSetID", cloud, True, unit),
             instancer.has_size(build, scale),
         )
+    build.finish(
+        instancer.instances(build, cloud, models, played("model"), played("rotation"), scale, shown)
     )

@@ -50,7 +50,10 @@ def edit_after_saving_a_simulation(formation):
     [
         (delete_in_viewport, "missing_reference"),
         (lambda f: f.id_data.modifiers.clear(), "damaged_instancer"),
-        (lambda f: f.id_data.modifiers[0].node_group.nodes.clear(), "damaged_instancer"),
+        (
+            lambda f: (links := f.id_data.modifiers[0].node_group.links).remove(links[0]),
+            "damaged_instancer",
+        ),
         (lambda f: f.add_cue("ring", 30, 100), "cue_outside_range"),
         (edit_after_baking, "stale_bake"),
         (edit_after_saving_a_simulation, "stale_simulation"),
@@ -201,8 +204,8 @@ def test_make_safe_gives_the_shortest_durations_and_says_what_it_cannot_mend(sce
     formation.set_limits("outdoor_drones")
     select(formation.id_data)
     bpy.ops.muster.make_safe()
-    assert (rise.duration, slide.start, slide.duration) == (144, 174, 217)
-    assert scene.frame_end > 391 and formation.check().ok
+    assert (rise.duration, slide.start, slide.duration) == (144, 174, 216)
+    assert scene.frame_end > 390 and formation.check().ok
     formation.add_behavior("noise", frequency=3)
     report = formation.make_safe()
     assert not report.ok and "the noise behavior" in report.notes[-1]

@@ -107,7 +107,7 @@ def test_speeds_acceleration_turn_rate_and_altitude():
 def test_separate_violations_are_separate_findings():
     there_and_back = (cue("line", count=1), cue("line", 0, offset=(9, 0, 0)), cue("line", 500, 5))
     findings = check(show(*there_and_back), 0, 600, max_speed_xy=5).findings
-    assert [round(finding.frame / 10) for finding in findings] == [0, 50] and findings[
+    assert [finding.frame // 10 for finding in findings] == [0, 50] and findings[
         1
     ].value > findings[0].value
 

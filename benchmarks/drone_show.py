@@ -1,0 +1,46 @@
+"""A drone show without Blender: twelve cues over a range of frames."""
+
+from muster.core.registry import LAYOUTS
+from muster.core.settings import CUE
+from muster.core.show import Show
+from muster.core.signals import Clock
+from muster.core.snapshot import Cue, Snapshot, with_defaults
+from muster.core.work import finish
+
+SHAPES = (
+    "grid",
+    "circle",
+    "sphere",
+    "diamond",
+    "cube",
+    "hex_grid",
+    "torus",
+    "wedge",
+    "phyllotaxis",
+    "spiral",
+    "poisson",
+    "wall",
+)
+
+
+def drone_show(count, frames):
+    """The drones are on the move for 80% of the time. All matches are solved."""
+    span = frames / len(SHAPES)
+    common = {
+        "count": count,
+        "auto_count": False,
+        "duration": 0.8 * span,
+        "min_spacing": 4.25,
+        "offset": (0, 0, 70),
+    }
+    cues = tuple(
+        Cue(
+            LAYOUTS[name],
+            with_defaults(CUE, start=at * span, **common),
+            with_defaults(LAYOUTS[name].params),
+        )
+        for at, name in enumerate(SHAPES)
+    )
+    show = Show(Snapshot(cues, Clock(25, 1, frames)))
+    finish(show.solutions())
+    return show
