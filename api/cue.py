@@ -7,7 +7,7 @@ from ..core import validation
 from ..core.errors import MusterError
 from ..core.show import Show
 from ..host import probe, runtime, store
-from . import exchange
+from . import exchange, presets
 from .changes import change
 from .handles import Behavior, Listed, add_item, handles
 
@@ -63,6 +63,21 @@ class Cue(Listed):
         """Write the units' places and colors on arrival as a Skybrush formation CSV."""
         with probe.session():
             exchange.formation_csv(self._obj, *self.placed(), path)
+
+    def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
+        """Write the cue, or just its behaviors, as JSON. Returns what that cannot carry."""
+        with probe.session():
+            return presets.save(
+                self._obj, path, "behaviors" if behaviors_only else "cue", self.index
+            )
+
+    def apply_preset(self, path: Any) -> list[str]:
+        """Replace the cue, but not its timing, or its behaviors. Returns what was not carried."""
+        preset = presets.load(path)
+        if preset["type"] == "formation":
+            raise MusterError("That preset is of a whole formation. Apply it to the formation")
+        with probe.session():
+            return presets.apply(self._obj, preset, self.index)
 
     def _unit(self, name: str, value: Any, show: Show) -> int:
         if isinstance(value, str):

@@ -15,7 +15,7 @@ from ..core.show import Sample
 from ..core.work import finish
 from ..host import lists, probe, rigs, runtime, store
 from ..host.baking import records
-from . import baking, checking, exchange, members, safety, slots
+from . import baking, checking, demos, exchange, generator, members, presets, safety, slots
 from .changes import change
 from .cue import Cue
 from .handles import (
@@ -310,3 +310,34 @@ class FormationVerbs:
         """Return to `height` over the first cue's slots, then descend straight onto them."""
         with probe.session():
             return safety.landing(self.id_data, start, height, duration)
+
+    def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
+        """Write the formation, or just its behaviors, as JSON. Returns what that cannot carry."""
+        with probe.session():
+            return presets.save(self.id_data, path, "behaviors" if behaviors_only else "formation")
+
+    def apply_preset(self, path: Any) -> list[str]:
+        """Replace the settings, the selected cue or the behaviors. Returns what was not carried."""
+        with probe.session():
+            return presets.apply(self.id_data, presets.load(path))
+
+    def copy_to(self, formations: Iterable[Any]) -> list[str]:
+        """Give other formations this one's settings. Returns what was not copied, such as keys."""
+        with probe.session():
+            notes = [presets.copy(self.id_data, other.id_data) for other in formations]
+        return notes[0] if notes else []
+
+    def generate(self, count: int = 4, **settings: Any) -> list[Cue]:
+        """Append cues from a seeded sequence. Another call goes on from where this one ends.
+
+        It takes `seed`, `layouts`, `spacing` as a number or (least, most), `pace` or `on_markers`,
+        `duration`, `turn`, `tilt`, `advance`, `details` and `colors`, and remembers them.
+        """
+        with probe.session():
+            generator.generate(self.id_data, count, settings)
+        return self.cues[-int(count) :]
+
+    def frame_camera(self, direction: Any = (0.25, -1, 0.9)) -> Any:
+        """Add a camera that sees the whole animation from a direction, and make it the scene's."""
+        with probe.session():
+            return demos.frame_camera(self.id_data, direction)

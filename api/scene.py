@@ -1,45 +1,18 @@
 """The verbs of `scene.muster`."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
-import bpy
 import numpy as np
 
+from .. import gallery
 from ..core import validation
 from ..core.registry import REGISTRIES
 from ..core.work import finish
-from ..host import instancer, probe, runtime, store
-from ..host.properties import FORMAT_VERSION
-from . import checking, exchange, members
-from .changes import change
+from ..host import marker, probe, store
+from . import checking, demos, exchange, members, presets
+from .creation import new_formation
 from .handles import add_item, set_values
-
-
-@contextmanager
-def new_formation(scene: Any, name: str) -> Iterator[store.Edit]:
-    """A formation without cues, to be filled. If that fails, it is removed again."""
-    if not isinstance(name, str) or not name:
-        raise validation.wrong("name", name, "text that is not empty")
-    kinds = (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups, bpy.data.materials)
-    newest = bpy.data.meshes.new(name)
-    obj: Any = bpy.data.objects.new(name, newest)
-    try:
-        active = bpy.context.collection if scene == bpy.context.scene else None
-        (active if active and active.is_editable else scene.collection).objects.link(obj)
-        obj.muster.version = FORMAT_VERSION
-        for group in (obj.muster, obj.muster.steering_settings, obj.muster.limits_settings):
-            store.fill_defaults(group)
-        instancer.install(obj)
-        with change(obj) as edit:
-            yield edit
-    except BaseException:
-        first = newest.session_uid
-        bpy.data.batch_remove([b for blocks in kinds for b in blocks if b.session_uid >= first])
-        raise
-    scene.render.use_lock_interface = True
-    runtime.notice(obj)
 
 
 class SceneVerbs:
@@ -86,8 +59,31 @@ class SceneVerbs:
         with probe.session():
             return finish(checking.check(self.id_data, require_baked=require_baked))
 
+    def from_preset(self, name_or_path: Any) -> Any:
+        """Build a gallery demo, or make a formation from a saved preset, by its name or its
+        file.
+        """
+        with probe.session():
+            if isinstance(name_or_path, str) and name_or_path in gallery.DEMOS:
+                return demos.build(self.id_data, name_or_path)
+            saved = {path.stem: path for path in presets.user_presets("formation")}
+            path = saved.get(str(name_or_path)) or exchange.as_path(name_or_path)
+            if not path.suffix and not path.exists():
+                raise validation.unknown("preset", name_or_path, [*gallery.DEMOS, *saved])
+            preset = presets.load(path)
+            formation = presets.build(self.id_data, path.stem, preset)
+        for note in preset["omitted"]:
+            print(f"Not in the preset. {note}")
+        return formation
+
+    def color_material(self) -> Any:
+        """A material that shows each unit's color, live and baked."""
+        return marker.color_material()
+
     def kinds(self, of: str) -> list[str]:
-        """The names of every "layout", "behavior" or "route"."""
+        """The names of every "layout", "behavior" or "route", or of the gallery's "preset"."""
+        if of == "preset":
+            return list(gallery.DEMOS)
         if not isinstance(of, str) or of not in REGISTRIES:
-            raise validation.unknown("kind", of, REGISTRIES)
+            raise validation.unknown("kind", of, [*REGISTRIES, "preset"])
         return [name for name, kind in REGISTRIES[of].items() if not kind.plays]

@@ -3,6 +3,7 @@
 import statistics
 import time
 import tracemalloc
+from functools import partial
 
 
 def timed(function):
@@ -12,10 +13,16 @@ def timed(function):
     return time.perf_counter() - began, result
 
 
-def interleaved(functions, arguments):
-    """The median seconds of each function. They take turns, so that drift hits all alike."""
-    rounds = [[timed(lambda f=f, a=a: f(a))[0] for f in functions] for a in arguments]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+def interleaved(functions, arguments, run=8):
+    """The median seconds of each function.
+
+    They take turns, so that drift hits all alike, but a `run` of calls at a time, as in playback.
+    """
+    arguments, times = list(arguments), [[] for _ in functions]
+    for first in range(0, len(arguments), run):
+        for function, kept in zip(functions, times, strict=True):
+            kept += [timed(partial(function, each))[0] for each in arguments[first : first + run]]
+    return list(map(statistics.median, times))
 
 
 def peak_megabytes(function):

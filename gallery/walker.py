@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from . import props
+from .stage import Stage
 
 STRIDE = 1.4
 _CYCLE = 24
@@ -19,9 +19,9 @@ class Walker(NamedTuple):
     idle: Any
 
 
-def _rig(name: str) -> Any:
+def _rig(stage: Stage, name: str) -> Any:
     """Each leg stretches from its hip to its foot, so only the feet need keys."""
-    rig: Any = props.linked(name, bpy.data.armatures.new(name))
+    rig: Any = stage.object(name, bpy.data.armatures.new(name))
     layer = bpy.context.view_layer
     active, selected = layer.objects.active, list(layer.objects.selected)
     layer.objects.active = rig
@@ -35,12 +35,12 @@ def _rig(name: str) -> Any:
     return rig
 
 
-def _skin(rig: Any) -> None:
+def _skin(stage: Stage, rig: Any) -> None:
     parts: list[Any] = [((0, 0, 1.15), (0.42, 0.24, 0.62)), ((0, -0.02, 1.62), (0.22, 0.24, 0.26))]
     for x in (0.11, -0.11):
         parts += [((x, 0, 0.47), (0.15, 0.15, 0.76)), ((x, -0.04, 0.045), (0.15, 0.28, 0.09))]
-    body = props.boxes(f"{rig.name} Body", parts)
-    body.parent = rig
+    body = stage.boxes(f"{rig.name} Body", parts)
+    body.parent, body.location = rig, (0, 0, 0)
     body.modifiers.new("Rig", "ARMATURE").object = rig
     groups = {bone.name: body.vertex_groups.new(name=bone.name) for bone in rig.data.bones}
     for vertex in body.data.vertices:
@@ -67,9 +67,9 @@ def _foot(phase: float) -> tuple[float, float, float]:
     return 0, float(y), 0.16 * max(-math.sin(math.tau * phase), 0)
 
 
-def make(name: str = "Walker") -> Walker:
-    rig = _rig(name)
-    _skin(rig)
+def make(stage: Stage, name: str = "Walker") -> Walker:
+    rig = _rig(stage, name)
+    _skin(stage, rig)
 
     def walking(t: float) -> dict[str, Any]:
         return {

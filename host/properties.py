@@ -10,6 +10,7 @@ from ..core import settings
 from ..core.checks.measures import LIMITS
 from ..core.params import Param
 from ..core.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from ..core.sequence import GENERATOR
 from . import options, store, waypoints
 from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
@@ -115,6 +116,15 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         rest=hidden(props.FloatVectorProperty, size=16),
         channels=hidden(props.FloatVectorProperty, size=17),
     )
+    generator = _group(
+        "generator",
+        GENERATOR,
+        # How far the sequence has got.
+        made=hidden(props.IntProperty),
+        batch=props.IntProperty(
+            name="Cues", description="Number of cues to add", default=4, min=1, max=1000
+        ),
+    )
     formation = _group(
         "formation",
         {**options.UNIT, **options.GAIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
@@ -126,6 +136,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         slots_of=_pointer(types.Object),
         steering_settings=props.PointerProperty(type=_group("steering", settings.STEERING)),
         limits_settings=props.PointerProperty(type=_group("limits", LIMITS)),
+        generator_settings=props.PointerProperty(type=generator),
         # The user's own objects that are its units, and the scene that they joined in.
         member_list=props.CollectionProperty(type=member),
         home=hidden(props.StringProperty),

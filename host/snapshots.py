@@ -131,7 +131,17 @@ def _item(reader: Reader, item: Any, label: str) -> Item | None:
 
 
 def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[Item, ...]:
-    items = (_item(reader, item, f"{prefix} {display_name(item)}") for item in owner.behavior_list)
+    items = []
+    for item in owner.behavior_list:
+        known = len(reader.problems)
+        items.append(_item(reader, item, f"{prefix} {display_name(item)}"))
+        # One that is switched off for good may wait for its object.
+        if (
+            item.mute
+            and store.kind_of(item)
+            and item.path_from_id("mute") not in reader.channels(item.id_data).keyed
+        ):
+            del reader.problems[known:]
     return tuple(filter(None, items))
 
 

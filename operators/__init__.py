@@ -6,12 +6,14 @@ from . import (
     baking,
     checking,
     command_line,
+    demos,
     exchange,
     formation,
     items,
     members,
     menus,
     picking,
+    presets,
     slots,
     waiting,
     waypoints,
@@ -27,12 +29,14 @@ _MODULES = (
     baking,
     exchange,
     checking,
+    presets,
+    demos,
     waiting,
     menus,
 )
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 # These have more to set up than classes.
-_EXTRAS = (menus, waiting, checking, command_line)
+_EXTRAS = (menus, waiting, checking, demos, command_line)
 
 
 def register() -> None:

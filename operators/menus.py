@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..host.context import edited_slots
+from . import demos
 
 
 class MUSTER_MT_object(bpy.types.Menu):
@@ -23,6 +24,20 @@ class MUSTER_MT_object(bpy.types.Menu):
             layout.separator()
             for name in group:
                 layout.operator(f"muster.{name}")
+
+
+class MUSTER_MT_gallery(bpy.types.Menu):
+    """Build a ready-made formation"""
+
+    bl_label = "Formation Gallery"
+
+    def draw(self, context: Any) -> None:
+        row, found = self.layout.row(), demos.items()
+        for first in range(0, len(found), 3):
+            column = row.column()
+            for name, label, _, icon, _ in found[first : first + 3]:
+                column.template_icon(icon, scale=5.5)
+                column.operator("muster.add_demo", text=label).demo = name
 
 
 class MUSTER_MT_export(bpy.types.Menu):
@@ -47,12 +62,14 @@ _OBJECT_MENU = (
     ("place_waypoints", "insert_waypoint", "remove_waypoint"),
     ("adopt", "add_objects", "remove_objects", "release", "measure_stride"),
     ("add_takeoff", "add_landing", "check", "make_safe", "save_report"),
+    ("generate", "copy_to_selected", "frame_camera"),
     ("bake", "clear_bake"),
 )
 
 
 def _add_entry(menu: Any, context: Any) -> None:
     menu.layout.operator("muster.add_formation", icon="OUTLINER_OB_POINTCLOUD")
+    menu.layout.menu("MUSTER_MT_gallery", icon="ASSET_MANAGER")
 
 
 def _object_entry(menu: Any, context: Any) -> None:
@@ -74,7 +91,7 @@ def _export_entry(menu: Any, context: Any) -> None:
     menu.layout.menu_contents("MUSTER_MT_export")
 
 
-CLASSES = (MUSTER_MT_object, MUSTER_MT_export)
+CLASSES = (MUSTER_MT_object, MUSTER_MT_gallery, MUSTER_MT_export)
 _ENTRIES = (
     ("VIEW3D_MT_add", _add_entry),
     ("VIEW3D_MT_object", _object_entry),

@@ -2,13 +2,10 @@
 
 import bpy
 
-from . import bake, behaviors, check, cues, display, formation, roles, route
+from . import bake, behaviors, check, cues, display, formation, gallery, presets, roles, route
 
-CLASSES = [
-    cls
-    for module in (formation, cues, behaviors, route, roles, display, check, bake)
-    for cls in module.CLASSES
-]
+_MODULES = (presets, formation, cues, behaviors, route, roles, display, check, bake, gallery)
+CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
 def register() -> None:

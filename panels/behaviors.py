@@ -35,6 +35,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):
     bl_label = "Behaviors"
+    presets = "behaviors"
 
     def show(self, layout: Any, formation: Any, live: Live | None) -> None:
         behavior_stack(layout, formation, "behavior")

@@ -36,6 +36,7 @@ class MUSTER_UL_cues(widgets.ItemList):
 
 class MUSTER_PT_cues(widgets.FormationPanel):
     bl_label = "Cues"
+    presets = "cue"
 
     def show(self, layout: Any, formation: Any, live: Live | None) -> None:
         add = widgets.item_list(layout, formation, "cue", "cue")

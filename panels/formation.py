@@ -10,6 +10,7 @@ from . import widgets
 
 class MUSTER_PT_formation(widgets.SidebarPanel):
     bl_label = "Formation"
+    presets = "formation"
 
     def draw(self, context: Any) -> None:
         layout, formation = self.body(), active_formation(context)

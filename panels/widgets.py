@@ -20,6 +20,13 @@ class SidebarPanel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Muster"
+    # The type of preset that its header has a menu for.
+    presets = ""
+
+    def draw_header_preset(self, context: Any) -> None:
+        if self.presets and active_formation(context):
+            self.layout.emboss = "NONE"
+            self.layout.popover(f"MUSTER_PT_presets_{self.presets}", text="", icon="PRESET")
 
     def body(self) -> Any:
         layout: Any = self.layout

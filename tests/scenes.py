@@ -62,6 +62,10 @@ def curve(points, kind="POLY", closed=False, name="Road"):
     return linked(name, data)
 
 
+def rigged_walker():
+    return muster("gallery.walker").make(muster("gallery").Stage(bpy.context.scene, "Models"))
+
+
 def curves_of(obj):
     return list(muster("host.compat").curves_in_use(obj.animation_data))
 

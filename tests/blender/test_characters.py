@@ -2,12 +2,12 @@ import bpy
 import numpy as np
 import pytest
 from measures import PROJECT, close, forwards
-from scenes import box, census, collection, go, in_fresh_blender, muster, new, save
+from scenes import box, census, collection, go, in_fresh_blender, new, rigged_walker, save
 
 
 def marching(count=4, as_collection=False, **settings):
     """Walks 7 m along X from frame 1 to 121, and stops."""
-    walker = muster("gallery.walker").make()
+    walker = rigged_walker()
     unit = collection("Kit", walker.rig, *walker.rig.children) if as_collection else walker.rig
     for part in (walker.rig, *walker.rig.children):
         part.hide_viewport = True

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from measures import close
-from scenes import assert_live, box, curve, go, linked, muster, new, save, select
+from scenes import assert_live, box, curve, go, linked, muster, new, rigged_walker, save, select
 
 
 def codes(formation, **options):
@@ -95,7 +95,7 @@ def test_every_kind_of_missing_reference(missing):
         )
         formation.cues[0].set(layout="text", font=block)
     elif missing == "action":
-        walker = muster("gallery.walker").make()
+        walker = rigged_walker()
         formation.set(unit=walker.rig, walk_action=(block := walker.walk))
     elif missing == "source":
         formation.cues[0].set(layout="mesh", source=(block := box()))

@@ -5,7 +5,7 @@ import sys
 import pytest
 from measures import PROJECT
 
-LAYERS = ["core", "host", "api", "gallery", "operators", "overlays", "panels"]
+LAYERS = ["gallery", "core", "host", "api", "operators", "overlays", "panels"]
 SOURCES = [path for layer in LAYERS for path in (PROJECT / layer).rglob("*.py")]
 
 
@@ -21,7 +21,7 @@ def imports(path):
                 yield (*base, *(node.module or alias.name).split("."))[0]
 
 
-@pytest.mark.parametrize("layer", LAYERS[:3])
+@pytest.mark.parametrize("layer", LAYERS[:4])
 def test_imports_run_one_way(layer):
     higher = set(LAYERS[LAYERS.index(layer) + 1 :])
     files = list((PROJECT / layer).rglob("*.py"))

@@ -1,6 +1,5 @@
 """Light, frame and render a scene, for the commands that make pictures. Runs inside Blender."""
 
-import math
 import os
 import sys
 import tempfile
@@ -13,9 +12,8 @@ import bpy
 import numpy as np
 from bl_ext.user_default.muster.core.geometry.neighbors import typical_spacing as typical_spacing
 from bl_ext.user_default.muster.core.registry import LAYOUTS as LAYOUTS
-from bl_ext.user_default.muster.host import compat
+from bl_ext.user_default.muster.host import cameras, compat
 from bl_ext.user_default.muster.host.marker import color_material as color_material
-from mathutils import Vector
 
 
 def arguments() -> list[str]:
@@ -50,15 +48,7 @@ def aim_camera(
     if scene.camera is None:
         scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
         scene.collection.objects.link(scene.camera)
-    camera, turn = scene.camera, Vector(direction).to_track_quat("Z", "Y")
-    seen = np.reshape(points, (-1, 3)) @ np.array(turn.to_matrix())
-    middle = (seen.min(0) + seen.max(0)) / 2
-    across = math.tan(camera.data.angle / 2)
-    slopes = np.array([across, across * scene.render.resolution_y / scene.render.resolution_x])
-    back = (((np.abs(seen - middle)[:, :2] + 0.4) * margin / slopes).max(1) + seen[:, 2]).max()
-    camera.location = turn @ Vector((*middle[:2], back))
-    camera.rotation_euler = turn.to_euler()
-    camera.data.clip_end = 10 * (back - seen[:, 2].min())
+    cameras.aim(scene.camera, scene, points, direction, margin)
 
 
 @contextmanager

@@ -1,0 +1,37 @@
+"""Make a formation's object."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..core import validation
+from ..host import instancer, runtime, store
+from ..host.properties import FORMAT_VERSION
+from .changes import change
+
+
+@contextmanager
+def new_formation(scene: Any, name: str) -> Iterator[store.Edit]:
+    """A formation without cues, to be filled. If that fails, it is removed again."""
+    if not isinstance(name, str) or not name:
+        raise validation.wrong("name", name, "text that is not empty")
+    kinds = (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups, bpy.data.materials)
+    newest = bpy.data.meshes.new(name)
+    obj: Any = bpy.data.objects.new(name, newest)
+    try:
+        active = bpy.context.collection if scene == bpy.context.scene else None
+        (active if active and active.is_editable else scene.collection).objects.link(obj)
+        obj.muster.version = FORMAT_VERSION
+        for group in (obj.muster, obj.muster.steering_settings, obj.muster.limits_settings):
+            store.fill_defaults(group)
+        instancer.install(obj)
+        with change(obj) as edit:
+            yield edit
+    except BaseException:
+        first = newest.session_uid
+        bpy.data.batch_remove([b for blocks in kinds for b in blocks if b.session_uid >= first])
+        raise
+    scene.render.use_lock_interface = True
+    runtime.notice(obj)

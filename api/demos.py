@@ -1,0 +1,71 @@
+"""Build a gallery demo beside what the scene holds, and frame a camera on a formation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .. import gallery
+from ..core import params as p
+from ..core import validation
+from ..core.errors import MusterError
+from ..host import cameras, runtime
+from ..host.references import is_formation
+
+_DIRECTION = p.vector((0, -1, 0.7), "").named("direction")
+
+
+def _sweep(obj: Any, last: float | None = None) -> Any:
+    """The slots on frames all over the scene's range.
+
+    Steering stays near them, and costs far more.
+    """
+    plan = runtime.read(obj).show.plan
+    clock = plan.snapshot.clock
+    frames = np.linspace(clock.start, last or clock.end, 25).tolist()
+    return np.concatenate(
+        [plan.targets(frame).positions[:: plan.count // 500 + 1] for frame in frames]
+    )
+
+
+def _right_edge(scene: Any) -> float | None:
+    edges = []
+    for obj in scene.objects:
+        if is_formation(obj):
+            try:
+                edges.append(_sweep(obj)[:, 0].max(initial=-np.inf))
+            except MusterError:
+                edges.append(obj.location.x)
+        elif obj.type in ("MESH", "CURVE", "FONT", "SURFACE") and not obj.hide_viewport:
+            edges.append((np.c_[obj.bound_box, np.ones(8)] @ np.array(obj.matrix_world)[0]).max())
+    return float(max(edges)) if edges and max(edges) > -np.inf else None
+
+
+def build(scene: Any, name: str) -> Any:
+    if scene != bpy.context.scene or bpy.context.mode != "OBJECT":
+        raise MusterError("A demo needs Object Mode, in the scene that it is added to")
+    demo = gallery.DEMOS[name]
+    bpy.context.view_layer.update()
+    edge = _right_edge(scene)
+    stage = gallery.Stage(scene, demo.label, 0 if edge is None else round(edge + demo.reach + 2))
+    scene.frame_end = max(scene.frame_end, round(stage.frame(demo.seconds)))
+    return demo.build(stage)
+
+
+def overview(obj: Any) -> tuple[Any, float]:
+    """A place to look at, and a distance from which the whole animation is in view."""
+    points = _sweep(obj)
+    return (points.min(0) + points.max(0)) / 2, 1.3 * float(np.linalg.norm(np.ptp(points, axis=0)))
+
+
+def frame_camera(obj: Any, direction: Sequence[float], last: float | None = None) -> Any:
+    direction, scene = validation.checked(_DIRECTION, direction), runtime.scene_of(obj)
+    points = _sweep(obj, last)
+    if not len(points) or not any(direction):
+        raise MusterError("There must be units to frame, and a direction that is not zero")
+    name = f"{obj.name} Camera"
+    scene.camera = camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
+    next(iter(obj.users_collection), scene.collection).objects.link(camera)
+    cameras.aim(camera, scene, points, direction)
+    return camera

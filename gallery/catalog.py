@@ -1,0 +1,40 @@
+"""The list of demos."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .stage import Stage
+
+Builder = Callable[[Stage], Any]
+
+
+class Demo(NamedTuple):
+    label: str
+    tip: str
+    # Returns the main formation.
+    build: Builder
+    seconds: float
+    # How far it reaches to the left of its origin.
+    reach: float
+    # Where a camera looks from, and the second that its thumbnail shows.
+    view: tuple[float, float, float]
+    highlight: float
+
+
+DEMOS: dict[str, Demo] = {}
+
+
+def demo(
+    label: str,
+    seconds: float,
+    reach: float,
+    highlight: float,
+    view: tuple[float, float, float] = (0.25, -1, 0.9),
+) -> Callable[[Builder], Builder]:
+    def add(build: Builder) -> Builder:
+        DEMOS[build.__name__] = Demo(
+            label, (build.__doc__ or "").rstrip("."), build, seconds, reach, view, highlight
+        )
+        return build
+
+    return add

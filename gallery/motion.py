@@ -1,0 +1,142 @@
+"""Motion design."""
+
+import math
+from typing import Any
+
+from .catalog import demo
+from .stage import Stage, hidden
+
+_UPRIGHT = (math.pi / 2, 0, 0)
+
+
+@demo("Logo Reveal", seconds=10, reach=16, highlight=3.4, view=(0.12, -1, 0.12))
+def logo_reveal(stage: Stage) -> Any:
+    """Cubes gather from a cloud into a word, turn into a star, and scatter."""
+    cube = hidden(stage.boxes("Cube", [((0, 0, 0), (0.17, 0.17, 0.17))]))
+    logo = stage.formation(
+        "Logo",
+        "sphere",
+        at=(0, 0, 9),
+        count=2500,
+        unit=cube,
+        radius=9,
+        filled=True,
+        jitter=0.6,
+        color=(0.1, 0.15, 0.4),
+    )
+    logo.set(unit_radius=0)
+    logo.cues[0].add_behavior("flow", amplitude=1.2)
+    sweep = {"rotation": _UPRIGHT, "stagger": stage.frames(0.9)}
+    logo.add_cue(
+        "text",
+        **stage.when(0.3, 2.4),
+        **sweep,
+        text="MUSTER",
+        size=26,
+        color=(1, 0.45, 0.02),
+        color_end=(1, 0.02, 0.35),
+    )
+    logo.add_cue(
+        "star",
+        **stage.when(4.2, 2),
+        **sweep,
+        filled=True,
+        radius=8,
+        color=(1, 1, 1),
+        color_end=(0, 0.5, 1),
+        gradient="center",
+    )
+    logo.add_cue(
+        "sphere", **stage.when(7.6, 2.2), radius=9, filled=True, jitter=0.6, color=(0.1, 0.15, 0.4)
+    )
+    logo.add_behavior(
+        "noise",
+        amplitude=0.5,
+        start=stage.frame(-1),
+        end=stage.frame(2.9),
+        fade_out=stage.frames(1),
+    )
+    wand = stage.keyed(stage.object("Wand"), (2.6, (-18, 0, 9)), (4.4, (18, 0, 9)))
+    wand.empty_display_type, wand.scale = "SPHERE", (3.5, 3.5, 3.5)
+    logo.add_behavior(
+        "transform", offset=(0, -1.2, 0), scale=1.6, falloff_object=wand, falloff_softness=1
+    )
+    return logo
+
+
+@demo("Flock to a Word", seconds=20, reach=30, highlight=10.8, view=(0, -1, 0.15))
+def flock(stage: Stage) -> Any:
+    """Birds flock after a leader, then settle into a word."""
+    leader = stage.keyed(
+        stage.object("Lead Bird"),
+        (0, (-14, 0, 16)),
+        (3, (14, 6, 20)),
+        (6, (-8, -4, 12)),
+        (9, (0, 0, 14)),
+    )
+    birds = stage.formation(
+        "Birds", "sphere", at=(0, 0, 14), count=600, filled=True, spacing=1.3, color=(0.4, 0.7, 1)
+    )
+    birds.add_cue(
+        "text",
+        **stage.when(5, 1),
+        text="FLY",
+        size=36,
+        rotation=_UPRIGHT,
+        color=(1, 1, 1),
+        color_end=(0.1, 0.6, 1),
+    )
+    birds.set(facing="travel", bank=0.5, unit_scale=1.5, unit_radius=0.15)
+    birds.set_steering(max_speed=8)
+    birds.add_behavior("boids", target=leader, speed=7).key(stage.frame(7), weight=1).key(
+        stage.frame(10), weight=0
+    )
+    return birds
+
+
+@demo("Galaxy", seconds=20, reach=32, highlight=3, view=(0, -1, 0.75))
+def galaxy(stage: Stage) -> Any:
+    """Twelve thousand stars wind round their core."""
+    star = hidden(stage.gem("Star", 0.1))
+    arms = stage.formation(
+        "Galaxy",
+        "spiral",
+        count=12_000,
+        unit=star,
+        arms=3,
+        gap=260,
+        radius=28,
+        jitter=2.6,
+        color=(1, 0.75, 0.35),
+        color_end=(0.1, 0.25, 1),
+        gradient="center",
+    )
+    arms.set(unit_radius=0, vary_scale=0.8)
+    arms.add_behavior("swirl", speed=-0.25, angle=2, core=0.6)
+    arms.add_behavior("noise", amplitude=0.7, size=1.5, frequency=0.05)
+    return arms
+
+
+@demo("Tunnel Flight", seconds=12, reach=30, highlight=1, view=(0.0, -1, 0.03))
+def tunnel_flight(stage: Stage) -> Any:
+    """Twisting rings stream past, over the edge of a small world."""
+    tile = hidden(stage.boxes("Tile", [((0, 0, 0), (0.5, 0.5, 0.5))]))
+    tunnel = stage.formation(
+        "Tunnel",
+        "tunnel",
+        at=(0, 0, 30),
+        count=2160,
+        unit=tile,
+        rings=60,
+        sides=6,
+        radius=6,
+        length=120,
+        twist=math.pi,
+        color=(0, 1, 0.8),
+        color_end=(0.8, 0, 1),
+        gradient="y",
+    )
+    tunnel.add_behavior("phase_shift", speed=-36 * 5)
+    tunnel.add_behavior("rotate", axis="y", speed=0.3)
+    tunnel.add_behavior("bend", along="y", angle=1.1, sway=0)
+    return tunnel

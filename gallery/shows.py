@@ -1,0 +1,131 @@
+"""Bands, drones and jets."""
+
+import math
+from typing import Any
+
+from . import walker
+from .catalog import demo
+from .stage import Stage, hidden
+
+_STEP = 0.5715
+
+
+@demo("Marching Band", seconds=38, reach=30, highlight=15)
+def marching_band(stage: Stage) -> Any:
+    """120 players in four sections march through their sets, sixteen counts each."""
+    stage.boxes("Field", [((0, 0, -0.05), (56, 40, 0.1))], (0.03, 0.14, 0.04))
+    stage.boxes(
+        "Lines", [((x * 8 * _STEP, 0, 0), (0.1, 40, 0.02)) for x in range(-6, 7)], (0.5, 0.55, 0.5)
+    )
+    player = walker.make(stage, "Player")
+    band = stage.formation(
+        "Band", "grid", count=120, unit=hidden(player.rig), columns=15, spacing=3 * _STEP
+    )
+    sections = {
+        "Flutes": (1, 1, 1),
+        "Trumpets": (1, 0.7, 0.05),
+        "Tubas": (0.9, 0.1, 0.05),
+        "Drums": (0.1, 0.3, 1),
+    }
+    for name, color in sections.items():
+        band.add_role(name, share=0.25, color=color)
+    band.set(
+        walk_action=player.walk, idle_action=player.idle, stride=walker.STRIDE, facing="travel"
+    )
+    band.set_limits("marching")
+    counts = 16 * 60 / 132
+    sets: list[Any] = [
+        ("diamond", {}),
+        ("ring", {"rings": 3}),
+        ("star", {"filled": True}),
+        ("wedge", {}),
+        ("arc", {"rows": 5}),
+    ]
+    for at, (layout, settings) in enumerate(sets):
+        band.add_cue(
+            layout,
+            **stage.when(at * (counts + 0.3), counts),
+            easing="linear",
+            spacing=2.6 * _STEP,
+            **settings,
+        )
+    return band
+
+
+@demo("Drone Show", seconds=150, reach=60, highlight=95, view=(0.15, -1, 0.1))
+def drone_show(stage: Stage) -> Any:
+    """200 drones take off, fly three figures and land, within outdoor limits."""
+    drone = hidden(stage.gem("Drone", 0.9))
+    show = stage.formation(
+        "Drone", "grid", count=200, unit=drone, spacing=4.5, color=(0.6, 0.6, 0.6)
+    )
+    show.set_limits("outdoor_drones")
+    show.add_takeoff(stage.frame(0))
+    upright = {"rotation": (math.pi / 2, 0, 0), "offset": (0, 0, 45), "spacing": 4.3}
+    figures: list[Any] = [
+        (
+            "sphere",
+            {
+                "offset": (0, 0, 28),
+                "spacing": 4.3,
+                "color": (0, 0.4, 1),
+                "color_end": (0, 1, 0.6),
+                "gradient": "z",
+            },
+        ),
+        (
+            "star",
+            {
+                **upright,
+                "filled": True,
+                "color": (1, 0.9, 0.2),
+                "color_end": (1, 0.1, 0),
+                "gradient": "center",
+            },
+        ),
+        (
+            "ring",
+            {
+                **upright,
+                "rings": 4,
+                "color": (1, 0, 0.6),
+                "color_end": (0.3, 0, 1),
+                "gradient": "x",
+            },
+        ),
+    ]
+    for at, (layout, settings) in enumerate(figures):
+        show.add_cue(layout, **stage.when(7 + 14 * at, 10), **settings)
+    show.add_landing(stage.frame(49))
+    show.make_safe()
+    return show
+
+
+@demo("Jet Fly-Past", seconds=14, reach=420, highlight=5.2, view=(0.35, -1, 0.25))
+def fly_past(stage: Stage) -> Any:
+    """Nine jets change from echelon to a V, and fly a vertical loop."""
+    points = [
+        (0, -7, 0),
+        (5, 4, 0),
+        (0, 3, -0.5),
+        (-5, 4, 0),
+        (0, 2, 0.9),
+        (0, 5, 3),
+        (0, 4.5, 0.3),
+    ]
+    faces = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2), (4, 6, 5)]
+    jet = hidden(stage.mesh("Jet", points, faces))
+    loop = [
+        (150 * math.sin(turn), 12 * turn, 190 - 150 * math.cos(turn))
+        for turn in (at * math.tau / 8 for at in range(9))
+    ]
+    line = stage.curve(
+        "Flight Line", [(-380, -60, 40), (-170, -10, 40), *loop, (170, 85, 40), (380, 150, 40)]
+    )
+    jets = stage.formation("Jets", "echelon", count=9, unit=jet, spacing=16, pivot="front")
+    jets.add_role("Leader", count=1, color=(1, 0.8, 0.1), place="front")
+    jets.add_role("Wing", count=8, color=(0.9, 0.05, 0.05))
+    jets.add_cue("v_shape", **stage.when(0.3, 3), spacing=16, pivot="front").pin(0, 0)
+    jets.set(facing="travel", bank=0.6, unit_radius=4)
+    jets.set_route("path", curve=line, start=stage.frame(0), end=stage.frame(14), turn="snake")
+    return jets

@@ -1,0 +1,127 @@
+"""A demo's own collection and origin, and simple props to put there."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+WHITE = (1.0, 1.0, 1.0)
+_CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+_FACES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+
+
+class Stage:
+    def __init__(self, scene: Any, name: str, x: float = 0) -> None:
+        self.scene, self.origin = scene, np.array([x, 0.0, 0.0])
+        self.collection = bpy.data.collections.new(name)
+        scene.collection.children.link(self.collection)
+
+    def frames(self, seconds: float) -> float:
+        return float(seconds * self.scene.render.fps / self.scene.render.fps_base)
+
+    def frame(self, second: float) -> float:
+        return float(self.scene.frame_start + self.frames(second))
+
+    def when(self, second: float, seconds: float) -> dict[str, float]:
+        """A cue's start and duration."""
+        return {"start": self.frame(second), "duration": self.frames(seconds)}
+
+    def place(self, *points: Sequence[float]) -> Any:
+        """Points of the stage, in the world."""
+        return self.origin + np.array([(*point, 0)[:3] for point in points])
+
+    def formation(
+        self, name: str, layout: str, at: Sequence[float] = (0, 0), **settings: Any
+    ) -> Any:
+        formation = self.scene.muster.new(name, layout, **settings)
+        obj = formation.id_data
+        obj.location = self.place(at)[0]
+        obj.users_collection[0].objects.unlink(obj)
+        self.collection.objects.link(obj)
+        formation.set(show_slots=False)
+        return formation
+
+    def object(self, name: str, data: Any = None, at: Sequence[float] = (0, 0)) -> Any:
+        obj = bpy.data.objects.new(name, data)
+        obj.location = self.place(at)[0]
+        self.collection.objects.link(obj)
+        return obj
+
+    def mesh(self, name: str, vertices: Any, faces: Any, color: Sequence[float] = WHITE) -> Any:
+        data = bpy.data.meshes.new(name)
+        data.from_pydata(
+            np.asarray(vertices).tolist(), [], [list(map(int, face)) for face in faces]
+        )
+        data.shade_flat()
+        data.materials.append(self.scene.muster.color_material())
+        obj = self.object(name, data)
+        obj.color = (*color, 1)
+        return obj
+
+    def boxes(
+        self, name: str, parts: Sequence[tuple[Any, Any]], color: Sequence[float] = WHITE
+    ) -> Any:
+        """One mesh of boxes, each a center and a size."""
+        vertices = np.concatenate([_CORNERS * size + center for center, size in parts])
+        return self.mesh(
+            name, vertices, np.concatenate([_FACES + 8 * at for at in range(len(parts))]), color
+        )
+
+    def gem(self, name: str, radius: float, color: Sequence[float] = WHITE) -> Any:
+        """An octahedron, which is round enough at a unit's size."""
+        faces = [
+            (x, y, z) if (x + y + z) % 2 else (x, z, y)
+            for x in (0, 3)
+            for y in (1, 4)
+            for z in (2, 5)
+        ]
+        return self.mesh(name, np.r_[np.eye(3), -np.eye(3)] * radius, faces, color)
+
+    def terrain(
+        self,
+        name: str,
+        size: tuple[float, float],
+        height: Callable[[Any, Any], Any],
+        color: Sequence[float],
+    ) -> Any:
+        x, y = np.meshgrid(*(np.linspace(-side / 2, side / 2, 61) for side in size), indexing="ij")
+        first = np.arange(x.size).reshape(x.shape)[:-1, :-1].ravel()
+        faces = np.c_[first, first + 61, first + 62, first + 1]
+        obj = self.mesh(name, np.c_[x.ravel(), y.ravel(), height(x, y).ravel()], faces, color)
+        obj.data.shade_smooth()
+        return obj
+
+    def curve(self, name: str, points: Sequence[Sequence[float]]) -> Any:
+        """A smooth curve through the points."""
+        data: Any = bpy.data.curves.new(name, "CURVE")
+        data.dimensions = "3D"
+        knots = data.splines.new("BEZIER").bezier_points
+        knots.add(len(points) - 1)
+        for knot, point in zip(knots, points, strict=True):
+            knot.co, knot.handle_left_type, knot.handle_right_type = (*point, 0)[:3], "AUTO", "AUTO"
+        return self.object(name, data)
+
+    def group(self, name: str, *objects: Any) -> Any:
+        collection = bpy.data.collections.new(name)
+        self.collection.children.link(collection)
+        for obj in objects:
+            self.collection.objects.unlink(obj)
+            collection.objects.link(obj)
+        return collection
+
+    def keyed(self, obj: Any, *keys: tuple[float, Sequence[float]]) -> Any:
+        """An object with location keys, each a second and a place."""
+        for second, point in keys:
+            obj.location = self.place(point)[0]
+            obj.keyframe_insert("location", frame=self.frame(second))
+        return obj
+
+
+def hidden(obj: Any) -> Any:
+    """A model that is only there to be copied."""
+    for part in (obj, *obj.children):
+        part.hide_render = part.hide_viewport = True
+    return obj

@@ -1,0 +1,44 @@
+"""The demo gallery, and the sequence generator."""
+
+from typing import Any
+
+from ..core.sequence import GENERATOR
+from ..gallery import DEMOS
+from ..host.live import Live
+from . import widgets
+
+
+class MUSTER_PT_gallery(widgets.SidebarPanel):
+    bl_label = "Gallery"
+
+    def draw(self, context: Any) -> None:
+        layout, manager = self.layout, context.window_manager
+        layout.template_icon_view(
+            manager, "muster_demo", show_labels=True, scale=7, scale_popup=6.5
+        )
+        button = layout.operator(
+            "muster.add_demo", text=f"Add {DEMOS[manager.muster_demo].label}", icon="ADD"
+        )
+        button.demo, button.camera = manager.muster_demo, manager.muster_demo_camera
+        layout.prop(manager, "muster_demo_camera")
+
+
+class MUSTER_PT_generator(widgets.FormationPanel):
+    bl_label = "Generator"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+        settings = formation.generator_settings
+        layout.use_property_decorate = False
+        layout.prop(settings, "batch")
+        widgets.rows(layout, settings, [name for name in GENERATOR if not name.startswith("use_")])
+        if body := widgets.section(layout, "Layouts"):
+            body.use_property_split = False
+            grid = body.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+            for name in GENERATOR:
+                if name.startswith("use_"):
+                    grid.prop(settings, name, toggle=True)
+        layout.operator("muster.generate", icon="SEQUENCE")
+
+
+CLASSES = (MUSTER_PT_generator, MUSTER_PT_gallery)
