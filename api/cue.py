@@ -77,7 +77,7 @@ class Cue(Listed):
         if preset["type"] == "formation":
             raise MusterError("That preset is of a whole formation. Apply it to the formation")
         with probe.session():
-            return presets.apply(self._obj, preset, self.index)
+            return presets.apply([self._obj], preset, self.index)
 
     def _unit(self, name: str, value: Any, show: Show) -> int:
         if isinstance(value, str):

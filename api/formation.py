@@ -319,13 +319,12 @@ class FormationVerbs:
     def apply_preset(self, path: Any) -> list[str]:
         """Replace the settings, the selected cue or the behaviors. Returns what was not carried."""
         with probe.session():
-            return presets.apply(self.id_data, presets.load(path))
+            return presets.apply([self.id_data], presets.load(path))
 
     def copy_to(self, formations: Iterable[Any]) -> list[str]:
         """Give other formations this one's settings. Returns what was not copied, such as keys."""
         with probe.session():
-            notes = [presets.copy(self.id_data, other.id_data) for other in formations]
-        return notes[0] if notes else []
+            return presets.copy(self.id_data, formations)
 
     def generate(self, count: int = 4, **settings: Any) -> list[Cue]:
         """Append cues from a seeded sequence. Another call goes on from where this one ends.

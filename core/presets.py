@@ -87,6 +87,35 @@ def _listed(where: str, value: Any) -> list[tuple[str, Any]]:
     return [(f"{where}[{at}]", item) for at, item in enumerate(value)]
 
 
+def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
+    rows = {name: len(array) for name, array in content.items()}
+    if file_type == "table":
+        return "positions" in rows and len(set(rows.values())) == 1
+    if rows.keys() != _CONTENT[file_type].keys():
+        return False
+
+    def equal(count: int, *names: str) -> bool:
+        return all(rows[name] == count for name in names)
+
+    def within(name: str, low: int, high: float) -> bool:
+        return bool(((content[name] >= low) & (content[name] < high)).all())
+
+    if file_type == "trajectories":
+        return (
+            within("sizes", 1, np.inf)
+            and equal(rows["sizes"], "names")
+            and equal(content["sizes"].sum(), "times", "positions", "colors")
+        )
+    return (
+        within("line_sizes", 2, np.inf)
+        and within("piece", 0, 3 * rows["corners"] + rows["line_points"])
+        and all(within(name, 0, rows["colors"]) for name in ("triangle_figure", "line_figure"))
+        and equal(rows["corners"], "piece", "triangle_figure")
+        and equal(rows["line_sizes"], "line_closed", "line_figure")
+        and equal(content["line_sizes"].sum(), "line_points")
+    )
+
+
 def _value(where: str, param: Param, value: Any) -> Any:
     if param.type not in FILES:
         return validation.checked(param.named(where), value)
@@ -102,6 +131,8 @@ def _value(where: str, param: Param, value: Any) -> Any:
             ) from None
         if kind is not str and not (np.abs(content[name].astype(float)) <= p.HUGE).all():
             raise validation.wrong(f"{where}.content.{name}", rows, "finite numbers")
+    if content and not _is_whole(param.type, content):
+        raise MusterError(f"{where}.content is damaged: its parts do not fit together")
     return {
         "path": validation.checked(_NAME.named(f"{where}.path"), value["path"]),
         "content": content,
@@ -192,16 +223,15 @@ class _Checker:
             if value.get("route") is None
             else self._item(f"{where}.route", value["route"], ROUTES)
         )
-        result["roles"] = [
-            {
-                "name": validation.checked(
-                    _NAME.named(f"{at}.name"),
-                    _fields(at, role, ("name", "settings"), ("name",))["name"],
-                ),
-                "settings": _settings(
-                    f"{at}.settings", role.get("settings", {}), {**settings.ROLE, **self._extras}
-                ),
-            }
-            for at, role in _listed(f"{where}.roles", value.get("roles", []))
-        ]
+        result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
         return result
+
+    def _roles(self, where: str, value: Any) -> list[dict[str, Any]]:
+        roles: dict[str, Any] = {}
+        for at, role in _listed(where, value):
+            name = _fields(at, role, ("name", "settings"), ("name",))["name"]
+            if validation.checked(_NAME.named(f"{at}.name"), name) in roles:
+                raise MusterError(f"{at}.name: there is a role named {name!r} already")
+            params = {**settings.ROLE, **self._extras}
+            roles[name] = _settings(f"{at}.settings", role.get("settings", {}), params)
+        return [{"name": name, "settings": values} for name, values in roles.items()]

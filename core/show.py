@@ -238,7 +238,7 @@ class Show:
 
         def keep(at: int, now: Frame) -> None:
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
-            colors[at], visible[at] = now.colors, now.presence > 0
+            colors[at], visible[at] = now.colors, now.scales.any(1)
             if strides is not None and now.stride:
                 strides[:, at] = now.stride.phases, now.stride.walking
 

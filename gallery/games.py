@@ -12,14 +12,14 @@ from .stage import Stage, hidden
 _STONE = (0.42, 0.4, 0.38)
 
 
-def _hills(x: Any, y: Any) -> Any:
+def hills(x: Any, y: Any) -> Any:
     return 1.8 * np.sin(x / 13) * np.cos(y / 17) + 1.2 * np.sin(y / 11 + 1)
 
 
 @demo("Army Through a Gate", seconds=120, reach=70, highlight=52, view=(0.9, -1, 0.85))
 def army(stage: Stage) -> Any:
     """800 soldiers march over hills, bend with the road, narrow through a gate and re-form."""
-    ground = stage.terrain("Hills", (140, 260), _hills, (0.1, 0.17, 0.06))
+    ground = stage.terrain("Hills", (140, 260), hills, (0.1, 0.17, 0.06))
     walls = [((side * 38, 0, 1), (70, 2, 9)) for side in (-1, 1)]
     towers = [((side * 5, 0, 3), (4, 4, 13)) for side in (-1, 1)]
     gate = stage.boxes("Gate", [*walls, *towers, ((0, 0, 6.5), (6, 2, 2))], _STONE)
@@ -117,7 +117,7 @@ def bullets(stage: Stage) -> Any:
     pattern.add_behavior("phase_shift", speed=7.5)
     pattern.add_behavior("rotate", speed=-0.8)
     pattern.add_behavior("pulse", amount=0.12, ripple=9, frequency=1)
-    pattern.set(loop=stage.frames(8))
+    pattern.set(loop=stage.frames(8), unit_radius=0)
     return pattern
 
 

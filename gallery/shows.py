@@ -101,7 +101,7 @@ def drone_show(stage: Stage) -> Any:
     return show
 
 
-@demo("Jet Fly-Past", seconds=14, reach=420, highlight=5.2, view=(0.35, -1, 0.25))
+@demo("Jet Fly-Past", seconds=14, reach=520, highlight=5.2, view=(0.35, -1, 0.25))
 def fly_past(stage: Stage) -> Any:
     """Nine jets change from echelon to a V, and fly a vertical loop."""
     points = [

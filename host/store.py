@@ -173,10 +173,14 @@ class Edit:
             action()
 
 
-@contextmanager
-def editing(obj: Any) -> Iterator[Edit]:
+def refuse_linked(obj: Any) -> None:
     if not obj.is_editable:
         raise MusterError(f"{obj.name} is linked from another file. Edit it there")
+
+
+@contextmanager
+def editing(obj: Any) -> Iterator[Edit]:
+    refuse_linked(obj)
     edit = Edit(obj)
     loaded = {*bpy.data.fonts, *bpy.data.images}
     with quietly():

@@ -8,10 +8,12 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..api import generator, presets
 from ..core.errors import MusterError
+from ..core.params import title
 from ..core.presets import TYPES
 from ..host.context import active_formation
 from ..host.references import is_formation
 from .base import FormationAction
+from .exchange import FileDialog, glob
 from .items import selected_cue
 
 
@@ -20,17 +22,41 @@ def _say_omitted(operator: Any, omitted: list[str]) -> None:
         operator.report({"WARNING"}, f"Not carried over. {'. '.join(omitted)}")
 
 
+# What each menu acts on, and the type of its presets.
+TARGETS = {**{each: each for each in TYPES}, "cue_behaviors": "behaviors"}
+
+
 class OfPresets(FormationAction):
-    type: EnumProperty(
-        name="Type",
-        description="What the preset holds",
-        items=[(each, each.title(), f"A preset of {each}") for each in TYPES],
+    target: EnumProperty(
+        name="Target",
+        description="The settings that the preset is of",
+        items=[(each, title(each), f"The {title(each).lower()}") for each in TARGETS],
         options={"HIDDEN"},
     )
-    name: StringProperty(name="Name", description="The preset's name", default="My Preset")
+
+    def cue(self, context: Any) -> int | None:
+        return selected_cue(context).index if self.target.startswith("cue") else None
+
+    def apply(self, context: Any, path: Any) -> None:
+        preset = presets.load(path)
+        if preset["type"] != TARGETS[self.target]:
+            raise MusterError(f"That is a {preset['type']} preset. Use that panel's menu")
+        _say_omitted(self, presets.apply([context.object], preset, self.cue(context)))
 
 
-class MUSTER_OT_save_preset(OfPresets):
+class OfNamedPreset(OfPresets):
+    name: StringProperty(
+        name="Name", description="The preset's name", default="My Preset", maxlen=120
+    )
+
+    def saved(self) -> Path:
+        for path in presets.user_presets(TARGETS[self.target]):
+            if path.stem == self.name:
+                return path
+        raise MusterError(f"There is no preset named {self.name!r}")
+
+
+class MUSTER_OT_save_preset(OfNamedPreset):
     """Keep these settings as a preset, for use in any file"""
 
     bl_idname = "muster.save_preset"
@@ -45,16 +71,17 @@ class MUSTER_OT_save_preset(OfPresets):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
-        path = presets.user_path(self.type, self.name)
+        path = presets.user_path(TARGETS[self.target], self.name)
         if path.exists() and not self.replace:
             raise MusterError(
                 f"There is a preset named {path.stem!r}. Choose another name, or Replace"
             )
-        cue = selected_cue(context).index if self.type == "cue" else None
-        _say_omitted(self, presets.save(context.object, path, self.type, cue))
+        _say_omitted(
+            self, presets.save(context.object, path, TARGETS[self.target], self.cue(context))
+        )
 
 
-class MUSTER_OT_apply_preset(OfPresets):
+class MUSTER_OT_apply_preset(OfNamedPreset):
     """Replace these settings with the preset's"""
 
     bl_idname = "muster.apply_preset"
@@ -62,10 +89,23 @@ class MUSTER_OT_apply_preset(OfPresets):
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Any) -> None:
-        _say_omitted(self, presets.apply(context.object, presets.load(_saved(self))))
+        self.apply(context, self.saved())
 
 
-class MUSTER_OT_delete_preset(OfPresets):
+class MUSTER_OT_open_preset(FileDialog, OfPresets):
+    """Replace these settings with those of a preset file"""
+
+    bl_idname = "muster.open_preset"
+    bl_label = "Apply from File"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filter_glob: glob("*.json")
+
+    def run(self, context: Any) -> None:
+        self.apply(context, self.filepath)
+
+
+class MUSTER_OT_delete_preset(OfNamedPreset):
     """Delete this preset's file"""
 
     bl_idname = "muster.delete_preset"
@@ -76,14 +116,7 @@ class MUSTER_OT_delete_preset(OfPresets):
         return context.window_manager.invoke_confirm(self, event)
 
     def run(self, context: Any) -> None:
-        _saved(self).unlink()
-
-
-def _saved(operator: Any) -> Path:
-    for path in presets.user_presets(operator.type):
-        if path.stem == operator.name:
-            return path
-    raise MusterError(f"There is no preset named {operator.name!r}")
+        self.saved().unlink()
 
 
 class MUSTER_OT_copy_to_selected(FormationAction):
@@ -123,6 +156,7 @@ class MUSTER_OT_generate(FormationAction):
 CLASSES = (
     MUSTER_OT_save_preset,
     MUSTER_OT_apply_preset,
+    MUSTER_OT_open_preset,
     MUSTER_OT_delete_preset,
     MUSTER_OT_copy_to_selected,
     MUSTER_OT_generate,

@@ -69,7 +69,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             _assignment(body, formation, cue, index)
         if body := widgets.section(layout, "Color"):
             widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
-        if body := widgets.section(layout, "Cue Behaviors"):
+        if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
             behavior_stack(body, cue, "cue_behavior")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..api import presets
+from ..operators.presets import TARGETS
 
 
 class PresetMenu(bpy.types.Panel):
@@ -12,34 +13,29 @@ class PresetMenu(bpy.types.Panel):
     bl_region_type = "HEADER"
     bl_label = "Presets"
     bl_description = "Apply, save and delete presets"
-    type = ""
+    target = ""
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        column = layout.column(align=True)
-        for path in presets.user_presets(self.type):
+        column, paths = layout.column(align=True), presets.user_presets(TARGETS[self.target])
+        for path in paths:
             row = column.row(align=True)
             for button in (
                 row.operator("muster.apply_preset", text=path.stem, translate=False),
                 row.operator("muster.delete_preset", text="", icon="REMOVE"),
             ):
-                button.type, button.name = self.type, path.stem
-        layout.operator("muster.save_preset", icon="ADD").type = self.type
-        if self.type == "formation":
+                button.target, button.name = self.target, path.stem
+        column = layout.column(align=True)
+        column.operator("muster.save_preset", icon="ADD").target = self.target
+        column.operator("muster.open_preset", icon="FILEBROWSER").target = self.target
+        if paths:
+            folder = column.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER")
+            folder.filepath = str(paths[0].parent)
+        if self.target == "formation":
             layout.operator("muster.copy_to_selected", icon="COPYDOWN")
 
 
-class MUSTER_PT_presets_formation(PresetMenu):
-    type = "formation"
-
-
-class MUSTER_PT_presets_cue(PresetMenu):
-    type = "cue"
-
-
-class MUSTER_PT_presets_behaviors(PresetMenu):
-    type = "behaviors"
-
-
-CLASSES = (MUSTER_PT_presets_formation, MUSTER_PT_presets_cue, MUSTER_PT_presets_behaviors)
+CLASSES = tuple(
+    type(f"MUSTER_PT_presets_{target}", (PresetMenu,), {"target": target}) for target in TARGETS
+)

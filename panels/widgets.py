@@ -16,17 +16,21 @@ from ..operators.base import LongAction
 SECTIONS_START_CLOSED = True
 
 
+def _preset_menu(layout: Any, target: str) -> None:
+    layout.emboss = "NONE"
+    layout.popover(f"MUSTER_PT_presets_{target}", text="", icon="PRESET")
+
+
 class SidebarPanel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Muster"
-    # The type of preset that its header has a menu for.
+    # The settings that its header has a preset menu for.
     presets = ""
 
     def draw_header_preset(self, context: Any) -> None:
         if self.presets and active_formation(context):
-            self.layout.emboss = "NONE"
-            self.layout.popover(f"MUSTER_PT_presets_{self.presets}", text="", icon="PRESET")
+            _preset_menu(self.layout, self.presets)
 
     def body(self) -> Any:
         layout: Any = self.layout
@@ -89,13 +93,17 @@ def kind_rows(layout: Any, item: Any) -> None:
         rows(layout, getattr(item, kind.name))
 
 
-def section(layout: Any, label: str, holder: Any = None, switch: str = "") -> Any:
+def section(
+    layout: Any, label: str, holder: Any = None, switch: str = "", presets: str = ""
+) -> Any:
     """A closed sub-panel, perhaps with a checkbox. Its body is None while it is closed."""
     header, body = layout.panel(f"muster_{label}", default_closed=SECTIONS_START_CLOSED)
     if switch:
         header.use_property_split = False
         header.prop(holder, switch, text="")
     header.label(text=label)
+    if presets:
+        _preset_menu(header.row(), presets)
     if body and switch:
         body.active = getattr(holder, switch)
     return body

@@ -58,23 +58,29 @@ def debian_root(suite: str) -> Path:
         raise SetupError("No Blender 4.3 or later was found. Install it, or set $BLENDER")
     root = CACHE / f"debian-{suite}"
     need_programs(bwrap="bubblewrap")
-    if not root.exists():
-        need_programs(mmdebstrap="mmdebstrap")
-        say(f"Installing Blender from Debian {suite} in {root} (about 1.3 GB)")
-        partial = root.with_name(f"{root.name}.partial")
-        CACHE.mkdir(parents=True, exist_ok=True)
-        run(as_root(["rm", "-rf", "--one-file-system", str(partial)]))
-        setting = subprocess.check_output(
-            ["apt-config", "dump", "Acquire::Check-Valid-Until"], text=True
-        )
-        options = [f"--aptopt={setting.strip()}"] if setting.strip() else []
-        include = f"--include={','.join(_PACKAGES + SUITES[suite])}"
-        run(
-            as_root(["mmdebstrap", *options, "--variant=apt", include, suite, str(partial)]),
-            quiet=True,
-        )
-        partial.rename(root)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"debian-{suite}.lock").open("w") as lock:
+        import fcntl  # Windows has none.
+
+        # A second command waits, or it would delete the half-made tree of the first.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not root.exists():
+            _install_debian(suite, root)
     return root
+
+
+def _install_debian(suite: str, root: Path) -> None:
+    need_programs(mmdebstrap="mmdebstrap")
+    say(f"Installing Blender from Debian {suite} in {root} (about 1.3 GB)")
+    partial = root.with_name(f"{root.name}.partial")
+    run(as_root(["rm", "-rf", "--one-file-system", str(partial)]))
+    query = ["apt-config", "dump", "Acquire::Check-Valid-Until"]
+    setting = subprocess.check_output(query, text=True).strip()
+    options = [f"--aptopt={setting}"] if setting else []
+    include = f"--include={','.join(_PACKAGES + SUITES[suite])}"
+    command = ["mmdebstrap", *options, "--variant=apt", include, suite, str(partial)]
+    run(as_root(command), quiet=True)
+    partial.rename(root)
 
 
 def _sandboxed(root: Path, folders: Sequence[Path]) -> list[str]:

@@ -1,6 +1,5 @@
 """The closest approach of units that move in straight lines from one sample to the next."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,8 @@ from ..geometry.neighbors import batches_within, closest_pair, typical_spacing
 
 _MOST_SPLITS = 64
 _BATCH = 400_000
+# One search for neighbors costs about as much as measuring this many pairs for each unit.
+_PAIRS_PER_SEARCH = 8
 
 
 class Approaches(NamedTuple):
@@ -30,20 +31,11 @@ class Approaches(NamedTuple):
         )
 
 
-def _stray(positions: Array, origin: Array) -> Array:
-    """For each sample, how far any unit is from `origin`, apart from what all have moved."""
+def _strays(positions: Array, origin: Array) -> Array:
+    """For each sample, how far each unit is from `origin`, apart from what all have moved."""
     moves = positions - origin
     moves -= moves.mean(2, keepdims=True)
-    return np.sqrt((moves * moves).sum(1).max(1))
-
-
-def _candidates(start: Array, reach: float, sides: Array | None) -> Iterator[tuple[Array, Array]]:
-    for first, second in batches_within(start.T, reach):
-        if sides is not None:
-            across = sides[first] != sides[second]
-            first, second = first[across], second[across]
-        if len(first):
-            yield first, second
+    return np.sqrt((moves * moves).sum(1))
 
 
 def _measure(
@@ -79,81 +71,82 @@ def closest_approaches(
     units = np.flatnonzero(counted.any(0))
     if len(units) < 2:
         return found
-    positions, counted = positions.take(units, axis=2), counted[:, units]
-    sides = None if sides is None else sides[units]
-    usual, done = typical_spacing(positions[0].T), 0
+    search = _Search(
+        positions.take(units, axis=2),
+        counted[:, units],
+        None if sides is None else sides[units],
+        found,
+    )
+    usual, done = typical_spacing(search.positions[0].T), 0
     while done < len(counted):
-        start = positions[done]
-        base = within if sides is not None else max(within, closest_pair(start.T[counted[done]])[0])
-        base = usual if base == np.inf else base
-        allowed = 0.6 * max(base, usual / 2)
-        strays = np.maximum.accumulate(_stray(positions[done + 1 : done + 33], start))
-        size = int(np.searchsorted(strays, allowed, side="right"))
-        if sides is None and base == 0:
-            found.distance[done], found.pair[done] = (
-                0,
-                np.flatnonzero(counted[done])[list(closest_pair(start.T[counted[done]])[1:])],
-            )
-        elif size:
-            _window(
-                positions[done : done + size + 1],
-                counted[done : done + size],
-                base + 2 * strays[size - 1],
-                sides,
-                found,
-                done,
-            )
-        else:
-            splits = min(int(strays[0] / allowed) + 1, _MOST_SPLITS)
-            _in_parts(
-                positions[done : done + 2],
-                counted[done : done + 1],
-                base + 2 * strays[0] / splits,
-                sides,
-                found,
-                done,
-                splits,
-            )
-        done += max(size, 1) if sides is not None or base else 1
-    _add_doubt(positions, found)
+        done += search.go_on_from(done, within, usual)
+    _add_doubt(search.positions, found)
     found.pair[:] = units[found.pair]
     return found
 
 
-def _window(
-    positions: Array,
-    counted: Array,
-    reach: float,
-    sides: Array | None,
-    found: Approaches,
-    first_interval: int,
-) -> None:
-    at = first_interval + np.arange(len(counted))
-    for first, second in _candidates(positions[0], reach * (1 + 1e-9), sides):
-        size = max(_BATCH // len(positions), 1)
-        for low in range(0, len(first), size):
-            _measure(
-                positions, counted, first[low : low + size], second[low : low + size], found, at
-            )
+class _Search(NamedTuple):
+    positions: Array
+    counted: Array
+    sides: Array | None
+    found: Approaches
 
+    def go_on_from(self, at: int, within: float, usual: float) -> int:
+        """Settle as many intervals as one search for neighbors covers. Returns how many."""
+        start, base = self.positions[at], within
+        if self.sides is None:
+            nearest, *pair = closest_pair(start.T[self.counted[at]])
+            if (base := max(within, nearest)) == 0:
+                self.found.distance[at] = 0
+                self.found.pair[at] = np.flatnonzero(self.counted[at])[pair]
+                return 1
+        base = usual if base == np.inf else base
+        allowed = 0.6 * max(base, usual / 2)
+        strays = _strays(self.positions[at + 1 : at + 33], start)
+        farthest = np.maximum.accumulate(strays.max(1))
+        if size := int(np.searchsorted(farthest, allowed, side="right")):
+            self._near_pairs(at, size, base + 2 * farthest[size - 1])
+            return size
+        splits = min(int(farthest[0] / allowed) + 1, _MOST_SPLITS)
+        fast = np.flatnonzero(strays[0] > allowed)
+        if len(fast) < _PAIRS_PER_SEARCH * splits:
+            self._near_pairs(at, 1, base + 2 * allowed)
+            self._against_all(at, fast)
+        else:
+            self._in_parts(at, base + 2 * farthest[0] / splits, splits)
+        return 1
 
-def _in_parts(
-    ends: Array,
-    counted: Array,
-    reach: float,
-    sides: Array | None,
-    found: Approaches,
-    interval: int,
-    splits: int,
-) -> None:
-    """One interval in which units go far, cut up so that each search for neighbors stays local."""
-    parts = Approaches.none(splits)
-    for part in range(splits):
-        shares = np.array([part, part + 1])[:, None, None] / splits
-        _window(ends[0] + (ends[1] - ends[0]) * shares, counted, reach, sides, parts, part)
-    best = parts.distance.argmin()
-    found.distance[interval], found.pair[interval] = parts.distance[best], parts.pair[best]
-    found.when[interval] = (best + parts.when[best]) / splits
+    def _measure_pairs(self, at: int, size: int, first: Array, second: Array) -> None:
+        if self.sides is not None:
+            across = self.sides[first] != self.sides[second]
+            first, second = first[across], second[across]
+        positions, counted = self.positions[at : at + size + 1], self.counted[at : at + size]
+        batch = max(_BATCH // len(positions), 1)
+        for low in range(0, len(first), batch):
+            pairs = first[low : low + batch], second[low : low + batch]
+            _measure(positions, counted, *pairs, self.found, at + np.arange(size))
+
+    def _near_pairs(self, at: int, size: int, reach: float) -> None:
+        for first, second in batches_within(self.positions[at].T, reach * (1 + 1e-9)):
+            self._measure_pairs(at, size, first, second)
+
+    def _against_all(self, at: int, fast: Array) -> None:
+        """A few fast units must not make the search fine for all the slow ones."""
+        everyone = np.arange(self.positions.shape[2])
+        for some in np.array_split(fast, len(fast) * len(everyone) // _BATCH + 1):
+            which, other = np.nonzero(some[:, None] != everyone)
+            self._measure_pairs(at, 1, some[which], other)
+
+    def _in_parts(self, at: int, reach: float, splits: int) -> None:
+        """One interval in which units go far, cut up so that each search stays local."""
+        (start, end), parts = self.positions[at : at + 2], Approaches.none(1)
+        for part in range(splits):
+            shares = np.array([part, part + 1])[:, None, None] / splits
+            piece = _Search(start + (end - start) * shares, self.counted[at:], self.sides, parts)
+            piece._near_pairs(0, 1, reach)
+            if parts.distance[0] < self.found.distance[at]:
+                self.found.distance[at], self.found.pair[at] = parts.distance[0], parts.pair[0]
+                self.found.when[at] = (part + parts.when[0]) / splits
 
 
 def _add_doubt(positions: Array, found: Approaches) -> None:

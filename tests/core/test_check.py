@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from measures import close, closest_approach, spacing
 
+from muster.core.checks.approach import closest_approaches
 from muster.core.checks.cues import cue_findings
 from muster.core.checks.instant import instant
 from muster.core.checks.measures import LIMIT_SETS
@@ -181,3 +182,13 @@ def test_the_page_is_self_contained_and_keeps_names_as_text():
     html = page([report])
     assert "<script" not in html and html.count("&lt;script&gt;") == 2
     assert "http" not in html and html.count("<svg") >= 4 and "limit 5 m" in html
+
+
+@given(st.integers(0, 1000), st.integers(1, 5))
+def test_a_few_fast_units_among_slow_ones_match_brute_force(seed, fast):
+    random = np.random.default_rng(seed)
+    a = random.random((150, 3)) * (40, 40, 3)
+    b = a + random.normal(0, 0.05, a.shape)
+    b[:fast] = random.random((fast, 3)) * (40, 40, 3)
+    found = closest_approaches(np.array([a.T, b.T]), np.ones((1, 150), bool))
+    close(found.distance, closest_approach(a, b), 1e-9)
