@@ -6,10 +6,10 @@ from ..core import params as p
 from ..core import validation
 from ..core.errors import MusterError
 from ..core.show import Show
-from ..host import probe, runtime, store
+from ..host import probe, store
 from . import exchange, presets
 from .changes import change
-from .handles import Behavior, Listed, add_item, handles
+from .handles import Behavior, Listed, add_item, handles, placed
 
 
 def _index(name: str, value: Any, count: int) -> int:
@@ -32,24 +32,18 @@ class Cue(Listed):
             add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
         return self.behaviors[-1]
 
-    def placed(self) -> tuple[Show, int]:
-        """The formation's show, and this cue's place in time."""
-        index = self.index
-        show = runtime.read(self._obj).show
-        return show, show.plan.lineup.order.index(index)
-
     @property
     def count(self) -> int:
         """The number of slots, wherever it comes from."""
         with probe.session():
-            show, number = self.placed()
+            show, number = placed(self)
             return show.plan.lineup.slot_count(number)
 
     @property
     def start_frame(self) -> float | None:
         """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
         with probe.session():
-            show, number = self.placed()
+            show, number = placed(self)
         start = show.plan.lineup.starts[number]
         return start if abs(start) < float("inf") else None
 
@@ -62,7 +56,7 @@ class Cue(Listed):
     def export(self, path: Any) -> None:
         """Write the units' places and colors on arrival as a Skybrush formation CSV."""
         with probe.session():
-            exchange.formation_csv(self._obj, *self.placed(), path)
+            exchange.formation_csv(self._obj, *placed(self), path)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the cue, or just its behaviors, as JSON. Returns what that cannot carry."""
@@ -95,7 +89,7 @@ class Cue(Listed):
     def pin(self, unit: int | str, slot: int) -> None:
         """Give a unit, by number or name, this slot, whatever the matching would do."""
         with probe.session():
-            show, number = self.placed()
+            show, number = placed(self)
             unit = self._unit("unit", unit, show)
             slot = _index("slot", slot, show.plan.lineup.slot_count(number))
         pins, swaps = self._item().pin_list, self._item().swap_list
@@ -111,7 +105,7 @@ class Cue(Listed):
     def swap(self, a: int | str, b: int | str) -> None:
         """Let two units, by number or name, trade their slots in this cue."""
         with probe.session():
-            show = self.placed()[0]
+            show = placed(self)[0]
             self._append("swap_list", self._unit("a", a, show), self._unit("b", b, show))
 
     @property
@@ -121,6 +115,7 @@ class Cue(Listed):
 
     @property
     def swaps(self) -> list[tuple[int, int]]:
+        """The pairs of units that trade slots."""
         return [(pair.first, pair.second) for pair in self._item().swap_list]
 
     def clear_pins(self) -> None:

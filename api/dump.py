@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import MusterError
 from ..core.params import FILES, REFERENCES
 from ..host import compat, options, store
+from .handles import placed
 
 
 class Dump:
@@ -84,7 +85,7 @@ class Dump:
             }
         if self._needs_reference(item, "source", "image"):
             # The slots themselves can go where their source cannot.
-            show, number = self._obj.muster.cues[index].placed()
+            show, number = placed(self._obj.muster.cues[index])
             slots = show.plan.lineup.stages[number].unarranged(show.plan.lineup.rest_frame(number))
             colors = () if slots.colors is None else slots.colors[:, :3]
             cue["kind"], cue["settings"] = (

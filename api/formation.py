@@ -261,8 +261,9 @@ class FormationVerbs:
         return checking.limits_of(self.id_data)
 
     def set_limits(self, limits: str | None = None, **changes: Any) -> None:
-        """Store limits: "none", "outdoor_drones", "indoor_drones" or "marching", and single
-        ones.
+        """Store a ready set of limits, single limits, or both.
+
+        The sets are "none", "outdoor_drones", "indoor_drones" and "marching".
         """
         values = checking.limits_of(self.id_data, {"limits": limits, **changes})
         with store.editing(self.id_data) as edit:

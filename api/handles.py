@@ -6,6 +6,7 @@ from typing import Any
 from ..core import params as p
 from ..core import validation
 from ..core.errors import MusterError
+from ..core.show import Show
 from ..host import fields, lists, runtime, store
 from ..host.references import is_removed
 from ..host.store import display_name
@@ -162,6 +163,7 @@ class Handle:
 class Listed(Handle):
     @property
     def name(self) -> str:
+        """Its own name, or else its kind's."""
         return display_name(self._item())
 
     @property
@@ -223,3 +225,10 @@ def handles(
     kind: type[Handle], obj: Any, owner: Any, noun: str, steps: tuple[Any, ...] = ()
 ) -> list[Any]:
     return [kind(obj, (*steps, (noun, item.uid))) for item in getattr(owner, f"{noun}_list")]
+
+
+def placed(cue: Listed) -> tuple[Show, int]:
+    """The formation's show, and a cue's place in time."""
+    index = cue.index
+    show = runtime.read(cue.id_data).show
+    return show, show.plan.lineup.order.index(index)

@@ -16,6 +16,7 @@ from ..core.work import Work, finish
 from ..host import runtime, store
 from . import checking
 from .cue import Cue
+from .handles import placed
 
 _ROUNDS = 12
 _HEIGHT = p.size(6, "Height of the climb").named("height")
@@ -129,7 +130,7 @@ def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> C
     cue: Cue = obj.muster.add_cue(
         "grid", start, round(4 * fps) if duration is None else duration, **settings
     )
-    show, number = cue.placed()
+    show, number = placed(cue)
     if duration is None and (needed := _frames_needed(show.plan, number, checking.limits_of(obj))):
         cue.set(duration=needed)
     return cue

@@ -36,9 +36,7 @@ class SceneVerbs:
         return formation
 
     def adopt(self, name: str, objects: Iterable[Any]) -> Any:
-        """Make a formation whose units are these objects, in this order, starting where they
-        stand.
-        """
+        """Make a formation of these objects, in this order, starting where they stand."""
         objects = members.as_objects(objects)
         matrices = members.places_of(self.id_data, objects)
         places = matrices[:, :3, 3]
@@ -60,9 +58,7 @@ class SceneVerbs:
             return finish(checking.check(self.id_data, require_baked=require_baked))
 
     def from_preset(self, name_or_path: Any) -> Any:
-        """Build a gallery demo, or make a formation from a saved preset, by its name or its
-        file.
-        """
+        """Build a gallery demo, or make a formation from a preset's name or file."""
         with probe.session():
             if isinstance(name_or_path, str) and name_or_path in gallery.DEMOS:
                 return demos.build(self.id_data, name_or_path)

@@ -13,6 +13,7 @@ from ..core.validation import as_points, wrong
 from ..host import points, probe, runtime, shapes
 from ..host.reader import Reader, clock_of
 from .cue import Cue
+from .handles import placed
 
 # Follows each vertex through the user's edits. 0 is a new vertex.
 _ORIGIN = "id"
@@ -48,7 +49,7 @@ def begin_editing(cue: Cue) -> Any:
     if cue.layout != "custom" or len(cue.points) or cue.reuse != "none":
         try:
             with probe.session():
-                show, number = cue.placed()
+                show, number = placed(cue)
                 slots = show.plan.lineup.stages[number].unarranged(frame)
                 helper.matrix_world = (
                     Matrix(show.plan.course.anchor(frame).matrix.tolist()) @ placement

@@ -37,7 +37,7 @@ def army(stage: Stage) -> Any:
     return army
 
 
-@demo("RTS Squad", seconds=17, reach=24, highlight=8.5)
+@demo("RTS Squad", seconds=17, reach=24, highlight=16)
 def squad(stage: Stage) -> Any:
     """A squad goes from column to wedge round the rocks, and rings its target."""
     rocks = stage.boxes("Rocks", [((-4, 3, 0.8), (3, 7, 1.6)), ((3, -7, 0.6), (4, 3, 1.2))], _STONE)

@@ -52,7 +52,7 @@ def marching_band(stage: Stage) -> Any:
     return band
 
 
-@demo("Drone Show", seconds=150, reach=60, highlight=95, view=(0.15, -1, 0.1))
+@demo("Drone Show", seconds=170, reach=60, highlight=80, view=(0.15, -1, 0.1))
 def drone_show(stage: Stage) -> Any:
     """200 drones take off, fly three figures and land, within outdoor limits."""
     drone = hidden(stage.gem("Drone", 0.9))

@@ -39,8 +39,9 @@ class MUSTER_PT_behaviors(widgets.FormationPanel):
 
     def show(self, layout: Any, formation: Any, live: Live | None) -> None:
         behavior_stack(layout, formation, "behavior")
-        if formation.behavior_list or any(cue.behavior_list for cue in formation.cue_list):
-            widgets.rows(layout, formation, ("loop",))
+        in_use = formation.behavior_list or any(cue.behavior_list for cue in formation.cue_list)
+        if in_use and (body := widgets.section(layout, "Loop")):
+            widgets.rows(body, formation, ("loop",))
 
 
 CLASSES = (MUSTER_UL_behaviors, MUSTER_PT_behaviors)

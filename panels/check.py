@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from ..core.checks.measures import MEASURES
 from ..core.checks.report import ERROR
 from ..host import runtime
 from ..host.context import active_formation
 from ..operators import checking
 from . import widgets
+
+_NOUNS = {measure.code: measure.noun for measure in MEASURES.values()}
 
 
 class MUSTER_UL_findings(widgets.ItemList):
@@ -23,7 +26,7 @@ class MUSTER_UL_findings(widgets.ItemList):
         name = split.row()
         name.separator()
         name.label(
-            text=finding.code.replace("_", " ").capitalize(),
+            text=_NOUNS.get(finding.code, finding.code).replace("_", " ").capitalize(),
             icon="CANCEL" if finding.severity == ERROR else "ERROR",
         )
         split.label(text="" if finding.frame is None else widgets.frame_text(finding.frame))

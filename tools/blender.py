@@ -13,6 +13,7 @@ from pathlib import Path
 from environment import CACHE, PROJECT, SetupError, as_root, need_programs, run, say
 
 OLDEST = (4, 3)
+SCREEN = (1920, 1400)
 # Debian's suites, and what each needs beside Blender.
 SUITES = {"trixie": [], "sid": ["python3-cattr", "python3-requests"]}
 _PACKAGES = [
@@ -119,16 +120,22 @@ class Blender:
             "MUSTER_ZIP": str(self.zip),
         }
 
-    def run(self, *arguments: str | Path, display: bool = False, quiet: bool = False) -> int:
-        """With `display`, Linux gets a virtual screen, and other systems use their own."""
-        command = [*self._program, *map(str, arguments)]
+    def run(
+        self,
+        *arguments: str | Path,
+        display: bool = False,
+        quiet: bool = False,
+        within: Sequence[str | Path] = (),
+    ) -> int:
+        """With `display`, Linux gets a virtual screen. `within` is a command to start it with."""
+        command = [*map(str, within), *self._program, *map(str, arguments)]
         environment = dict(self._environment)
         if display and sys.platform == "linux":
             need_programs(xvfb_run="xvfb", xauth="xauth")
             command = [
                 "xvfb-run",
                 "--auto-servernum",
-                "--server-args=-screen 0 1920x1400x24",
+                f"--server-args=-screen 0 {SCREEN[0]}x{SCREEN[1]}x24",
                 *command,
             ]
             environment.pop("WAYLAND_DISPLAY", None)

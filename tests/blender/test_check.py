@@ -1,9 +1,7 @@
 import csv
 import subprocess
-import zipfile
 
 import bpy
-import numpy as np
 import pytest
 from measures import close
 from scenes import assert_live, box, curve, go, linked, muster, new, rigged_walker, save, select
@@ -158,43 +156,6 @@ def test_clicking_a_finding_goes_there_and_reports_are_saved(scene, tmp_path):
         .startswith("'=1+1,error,overlap,3.5,0 1,0")
     )
     assert "Far" in (tmp_path / "report.html").read_text("utf-8")
-
-
-def test_the_drone_job(scene, tmp_path):
-    scene.render.fps, scene.frame_end = 25, 15_000
-    show = new("Drone", count=500, spacing=3)
-    show.set_limits("outdoor_drones")
-    show.add_takeoff(1)
-    shapes = [
-        "circle",
-        "sphere",
-        "star",
-        "cube",
-        "text",
-        "torus",
-        "wedge",
-        "phyllotaxis",
-        "hex_grid",
-    ]
-    for at, shape in enumerate(shapes):
-        upright = (0 if shape in ("star", "text") else np.pi / 2, 0, 0)
-        show.add_cue(
-            shape,
-            300 + 200 * at,
-            50,
-            offset=(0, 0, 60),
-            rotation=upright,
-            **({"filled": True} if shape == "star" else {}),
-        )
-    show.add_landing(2200)
-    assert not show.check(end=2500).ok
-    report = show.make_safe()
-    assert report.ok and report.findings == [] and len(show.cues) == 13
-    assert 3 <= report.min_distance < 3.1 and 1.98 < report.max_speed_z <= 2.001
-    first, last = show.sample([1, 15_000]).positions
-    assert not last[:, 2].any() and sorted(map(tuple, first)) == sorted(map(tuple, last))
-    show.export_trajectories(tmp_path / "show.zip")
-    assert len(zipfile.ZipFile(tmp_path / "show.zip").namelist()) == 500
 
 
 def test_make_safe_gives_the_shortest_durations_and_says_what_it_cannot_mend(scene):

@@ -9,9 +9,14 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).parent))
 import studio
+from bl_ext.user_default.muster.core.geometry.neighbors import typical_spacing
 
 HEART = """<svg xmlns="http://www.w3.org/2000/svg"><path fill="#ff3366" d="M50 90C-30 35 25-15 50 25
 C75-15 130 35 50 90zM50 68C22 48 38 34 50 46C62 34 78 48 50 68z"/></svg>"""
+FEW = {
+    **dict.fromkeys(("line", "column", "v_shape", "echelon"), 15),
+    **dict.fromkeys(("ring", "arc", "box", "polygon"), 40),
+}
 SOLID = {"wall", "sphere", "cube", "torus", "helix", "tunnel", "mesh"}
 
 
@@ -45,23 +50,15 @@ def examples(folder: Path) -> dict[str, dict[str, Any]]:
     }
 
 
-def pictures(folder: Path, count: int = 0, size: int = 220, **settings: Any) -> dict[str, Any]:
+def pictures(folder: Path, size: int = 220) -> dict[str, Any]:
     scene = studio.empty_scene(size, size, samples=6)
     sources, found = examples(folder), {}
     bpy.ops.mesh.primitive_ico_sphere_add(radius=0.34, subdivisions=2)
     ball = bpy.context.object
     ball.hide_render = True
-    ball.data.materials.append(studio.color_material())
+    ball.data.materials.append(scene.muster.color_material())
     for name in scene.muster.kinds("layout"):
-        few = name in ("line", "column", "v_shape", "echelon", "ring", "arc", "box", "polygon")
-        values = {
-            "count": count
-            or (300 if not few else 15 if name in ("line", "column", "v_shape", "echelon") else 40),
-            **sources.get(name, {}),
-        }
-        values |= {
-            key: value for key, value in settings.items() if key in studio.LAYOUTS[name].params
-        }
+        values = {"count": FEW.get(name, 300), **sources.get(name, {})}
         if name not in ("svg", "image"):
             values |= {
                 "color": (1, 0.45, 0.08),
@@ -70,8 +67,8 @@ def pictures(folder: Path, count: int = 0, size: int = 220, **settings: Any) -> 
             }
         formation = scene.muster.new(name, name, unit=ball, **values)
         points = formation.sample([1]).positions[0]
-        formation.set(unit_scale=studio.typical_spacing(points) * (0.7 if name in SOLID else 1))
+        formation.set(unit_scale=typical_spacing(points) * (0.7 if name in SOLID else 1))
         studio.aim_camera(scene, points, (0.45, -1, 0.5) if name in SOLID else (0, -0.001, 1), 1.25)
-        found[name] = studio.render(scene, 1, name)
+        found[name] = studio.render(scene, 1)
         bpy.data.objects.remove(formation.id_data)
     return found

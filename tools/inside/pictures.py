@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 sys.path.append(str(Path(__file__).parent))
 import layout_sheet
@@ -17,19 +16,19 @@ PROJECT = Path(__file__).resolve().parents[2]
 IMAGES = PROJECT / "docs" / "images"
 
 
-def thumbnail(name: str, size: int = 192, second: float | None = None) -> Any:
-    demo, scene = DEMOS[name], studio.empty_scene(size, size, samples=16)
+# Demos whose thumbnail is not a snug fit around the units.
+MARGINS = {"army": 0.62, "squad": 2.2, "tower_defense": 1.2}
+
+
+def thumbnail(name: str) -> Any:
+    demo, scene = DEMOS[name], studio.empty_scene(192, 192, samples=16)
     formation = scene.muster.from_preset(name)
-    frame = scene.frame_start + round(
-        scene.render.fps * (demo.highlight if second is None else second)
-    )
+    frame = scene.frame_start + round(scene.render.fps * demo.highlight)
     points = formation.sample([frame]).positions[0]
-    if name in ("squad", "tower_defense"):
-        points = formation.sample(range(1, scene.frame_end, 20)).positions
     if name == "tunnel_flight":
         studio.aim_camera(scene, points[:36], (0, -1, -0.4), 0.5)
     else:
-        studio.aim_camera(scene, points, demo.view, 0.62 if name == "army" else 1.08)
+        studio.aim_camera(scene, points, demo.view, MARGINS.get(name, 1.08))
     return studio.render(scene, frame)
 
 
@@ -94,12 +93,12 @@ def animation(folder: str) -> None:
     show.add_behavior("wave", amplitude=0.5, wavelength=22)
     show.set(loop=100, unit_scale=1.05)
     studio.aim_camera(scene, show.sample(range(1, 100, 6)).positions, (0, -0.55, 1), 1.03)
-    for frame in np.arange(1, 101):
+    for frame in range(1, 101):
         studio.save_sheet([studio.render(scene, frame)], Path(folder) / f"{frame:03}.png")
 
 
+JOBS = {job.__name__: job for job in (thumbnails, layouts, behaviors, animation)}
+
 if __name__ == "__main__":
     job, *arguments = studio.arguments()
-    {"thumbnails": thumbnails, "layouts": layouts, "behaviors": behaviors, "animation": animation}[
-        job
-    ](*arguments)
+    JOBS[job](*arguments)

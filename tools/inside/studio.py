@@ -10,10 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bl_ext.user_default.muster.core.geometry.neighbors import typical_spacing as typical_spacing
-from bl_ext.user_default.muster.core.registry import LAYOUTS as LAYOUTS
 from bl_ext.user_default.muster.host import cameras, compat
-from bl_ext.user_default.muster.host.marker import color_material as color_material
 
 
 def arguments() -> list[str]:
