@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..core.errors import MusterError
+from ..core.matching import Matcher
 from ..core.show import Show
-from ..host import probe, runtime, snapshots, store
+from ..host import probe, runtime, snapshots, store, vault
 from ..host.reader import Reader, clock_of
 from ..host.references import is_formation
 
@@ -17,7 +18,7 @@ def faults(obj: Any) -> list[str]:
     reader = Reader(clock_of(scene))
     found = []
     try:
-        Show(snapshots.take(obj, scene, reader)[0]).plan.verify()
+        Show(snapshots.take(obj, scene, reader)[0], Matcher(vault.load(obj))).plan.verify()
     except MusterError as error:
         found.append(str(error))
     return [problem.message for problem in reader.problems] + found

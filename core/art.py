@@ -65,10 +65,12 @@ class Typeface(Protocol):
 class Picture:
     # (height, width, 4) linear RGBA, bottom row first.
     pixels: Array
+    # Names the file that they came from. Decoding it may round differently on another machine.
+    origin: str = ""
 
     @cached_property
     def key(self) -> str:
-        return digest(self.pixels)
+        return self.origin or digest(self.pixels)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,9 @@ class MeshShape:
 
     @cached_property
     def key(self) -> str:
-        return digest([getattr(self, name) for name in self.__dataclass_fields__])
+        # Single precision drops the digits that differ from one machine to another.
+        rest = [getattr(self, name) for name in self.__dataclass_fields__ if name != "vertices"]
+        return digest(self.vertices.astype(np.float32) + 0.0, rest)
 
     @cached_property
     def normals(self) -> Array:

@@ -61,3 +61,8 @@ class Cache:
 # Two stores, so that a keyed layout, new on every frame, cannot push out a solved match.
 SHAPES = Cache(256 << 20)
 SOLUTIONS = Cache(768 << 20)
+
+
+def saved_under(saved: Mapping[str, T], prefix: str) -> dict[str, T]:
+    """The part of a file's saved results that belongs to one digest."""
+    return {name.removeprefix(prefix): saved[name] for name in saved if name.startswith(prefix)}

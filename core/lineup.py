@@ -89,9 +89,8 @@ class Lineup:
             self.counts.append(count)
             asked = None if cue.kind.counts_itself and cue.shared["auto_count"] else count
             base = None if reused is None else self.stages[reused]
-            self.stages.append(
-                Stage(cue, asked, self.rest_frame(number), self.snapshot.clock, base)
-            )
+            rest, clock = self.rest_frame(number), self.snapshot.clock
+            self.stages.append(Stage(cue, asked, rest, clock, base, self.matcher.saved))
 
     def moves(self, number: int) -> Array:
         chosen = self._role_filters[number]

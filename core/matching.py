@@ -10,7 +10,7 @@ from .arrays import Array, inverse, lengths
 from .cache import SOLUTIONS, TALLY
 from .digest import digest
 from .geometry.neighbors import pairs_within, typical_spacing
-from .geometry.partition import split_match
+from .geometry.partition import shape_of, split_match
 from .work import Work
 
 _DRAFTS = itertools.count()
@@ -28,7 +28,7 @@ class Matcher:
 
     def optimal(self, sources: Array, targets: Array, used: dict[str, Array]) -> Work[Array]:
         """The target of each source. The match is also noted in `used`, by its digest."""
-        shapes = assignment.shape_of(sources), assignment.shape_of(targets)
+        shapes = shape_of(sources), shape_of(targets)
         key = "match-" + digest(shapes)
         match = self.saved.get(key)
         if match is None:
@@ -92,8 +92,9 @@ def already_there(sources: Array, targets: Array, reach: float) -> tuple[Array, 
     """Pairs of a source and a target within `reach`, the nearest first, each used once."""
     # Farther than a few spacings, the pairs would number n squared and mean nothing.
     reach = min(reach, 4 * typical_spacing(targets))
-    both = np.concatenate((sources, targets))
-    pairs = np.sort(pairs_within(both, reach), axis=0)
+    # Rounded, so that equal distances tie on every machine.
+    both = np.round(np.concatenate((sources, targets)), 7)
+    pairs = np.sort(pairs_within(both, round(reach, 7) + 1e-6), axis=0)
     pairs = pairs[:, (pairs[0] < len(sources)) & (pairs[1] >= len(sources))]
     pairs = pairs[:, np.argsort(lengths(both[pairs[0]] - both[pairs[1]]), kind="stable")]
     kept = [np.empty((2, 0), np.intp)]

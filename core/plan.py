@@ -25,7 +25,7 @@ from .world.scenery import Scenery
 
 class Plan:
     def __init__(self, snapshot: Snapshot, matcher: Matcher) -> None:
-        self.snapshot = snapshot
+        self.snapshot, self._matcher = snapshot, matcher
         self.has_boids = any(
             behavior.kind.steers
             for behaviors in (snapshot.behaviors, *(cue.behaviors for cue in snapshot.cues))
@@ -68,10 +68,10 @@ class Plan:
     def _all_slots(self) -> Array:
         """Triggers depend on the route, so the route goes by the cues as they are listed."""
         starts = [cue.shared["start"] for cue in self.snapshot.cues]
-        return np.concatenate(Lineup(self.snapshot, starts, Matcher()).slots_at_rest())
+        return np.concatenate(Lineup(self.snapshot, starts, self._matcher).slots_at_rest())
 
     def _slots_between(self, course: TrailCourse) -> Callable[[float, float], Array]:
-        lineup = Lineup(self.snapshot, self._starts(course), Matcher())
+        lineup = Lineup(self.snapshot, self._starts(course), self._matcher)
         layouts = lineup.slots_at_rest()
         begins = [course.effort(start) if np.isfinite(start) else start for start in lineup.starts]
         leaves = [

@@ -29,6 +29,8 @@ class Kind:
     group: str = ""
     # A layout whose data says how many slots it has. It is then called with a count of None.
     counts_itself: bool = False
+    # A layout that picks among candidates. Rounding could change a pick, so its slots are saved.
+    samples: bool = False
     # A layout that plays an imported show. It is also given the seconds since the scene's start.
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.

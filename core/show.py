@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import UP, Array, lerp, normalized
-from .cache import SOLUTIONS
+from .cache import SOLUTIONS, saved_under
 from .errors import MusterError
 from .geometry import quaternions
 from .geometry.transform import UNSCALED
@@ -86,10 +86,7 @@ class Show:
 
     @cached_property
     def _simulation(self) -> Simulation:
-        prefix, saved = f"{self.simulation_key}-", self.plan.lineup.matcher.saved
-        arrays = {
-            name.removeprefix(prefix): saved[name] for name in saved if name.startswith(prefix)
-        }
+        arrays = saved_under(self.plan.lineup.matcher.saved, f"{self.simulation_key}-")
         return Simulation(arrays) if arrays else SOLUTIONS.get(self.simulation_key, Simulation)
 
     def _simulate(self, frame: float) -> Work[None]:
@@ -139,6 +136,8 @@ class Show:
         lineup = self.plan.lineup
         yield from lineup.cast(lineup.begun(np.inf))
         solved = dict(lineup.matches())
+        for stage in lineup.stages:
+            solved |= stage.solutions()
         if self.steers:
             clock = self.snapshot.clock
             # Past the end by what history and motion blur look ahead.

@@ -1,16 +1,16 @@
 """What a layout returns."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .arrays import Array, lengths, take
-from .assignment import shape_of
 from .cache import SHAPES
 from .digest import digest
+from .geometry.partition import shape_of
 
 T = TypeVar("T")
 
@@ -60,6 +60,18 @@ class Slots:
     def derived(self, name: Hashable, make: Callable[[], T]) -> T:
         """Something that depends on the slots' shape alone, worked out once for all sizes of it."""
         return SHAPES.get((name, self._shape_key), make)
+
+    def arrays(self) -> dict[str, Array]:
+        """What `from_arrays` needs, to store."""
+        parts = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        parts["corners"], parts["shares"] = parts.pop("binding") or (None, None)
+        return {name: rows for name, rows in parts.items() if rows is not None}
+
+    @staticmethod
+    def from_arrays(arrays: Mapping[str, Array]) -> "Slots":
+        parts: dict[str, Any] = dict(arrays)
+        binding = (parts.pop("corners"), parts.pop("shares")) if "corners" in parts else None
+        return Slots(**parts, binding=binding)
 
     def subset(self, index: Array) -> "Slots":
         def pick(rows: Array | None) -> Array | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import seeded
 from .arrays import AXES, Array, columns, lengths, lerp, normalized
-from .cache import SHAPES, TALLY
+from .cache import SHAPES, TALLY, saved_under
 from .digest import digest
 from .errors import MusterError
 from .geometry import quaternions
@@ -33,12 +33,16 @@ class Stage:
         rest_frame: float,
         clock: Clock,
         base: "Stage | None" = None,
+        saved: Mapping[str, Array] | None = None,
     ):
         self.cue = cue
         self._count = count
         # A source object is laid out as it is on this frame. Slots may then stick to it.
         self._rest_frame = rest_frame
         self._base, self._clock = base, clock
+        keyed = (not cue.params.signal(n).static for n, p in cue.kind.params.items() if p.keyable)
+        self._is_kept = not base and cue.kind.samples and not any(keyed)
+        self._saved = saved if self._is_kept else None
         self._arrangement = cue.shared.only(*_ARRANGEMENT)
         self.static: bool = self._arrangement.static and (
             base.static if base else cue.params.static and not cue.kind.plays
@@ -65,17 +69,36 @@ class Stage:
             self._last = (frame, key, slots)
         return self._last
 
-    def _laid(self, frame: float) -> tuple[str, Slots]:
+    def solutions(self) -> dict[str, Array]:
+        """The slots to save with the file, if another machine might pick others."""
+        if not self._is_kept:
+            return {}
+        values = self._values(self._rest_frame)
+        prefix, slots = (
+            f"slots-{digest(self.cue.kind, self._count, values)}-",
+            self._made(values)[1],
+        )
+        return {prefix + name: rows for name, rows in slots.arrays().items()}
+
+    def _values(self, frame: float) -> dict[str, Any]:
         kind, params = self.cue.kind, self.cue.params
         values = {
             name: params.value(name, frame if param.keyable else self._rest_frame)
             for name, param in kind.params.items()
         }
-        if kind.plays:
-            values["seconds"] = self._clock.seconds(frame)
-        key = digest(kind, self._count, values)
-        slots = SHAPES.get(key, lambda: self._run_layout(values))
-        source = params.get("source")
+        return values | {"seconds": self._clock.seconds(frame)} if kind.plays else values
+
+    def _made(self, values: Mapping[str, Any]) -> tuple[str, Slots]:
+        key = digest(self.cue.kind, self._count, values)
+        if self._saved and (arrays := saved_under(self._saved, f"slots-{key}-")):
+            key = digest(key, self._saved)
+            return key, SHAPES.get(key, lambda: Slots.from_arrays(arrays))
+        return key, SHAPES.get(key, lambda: self._run_layout(values))
+
+    def _laid(self, frame: float) -> tuple[str, Slots]:
+        values = self._values(frame)
+        key, slots = self._made(values)
+        source = self.cue.params.get("source")
         if slots.binding is None or not isinstance(source, Signal):
             return key, slots
         moved = source(frame)

@@ -108,12 +108,12 @@ def _figure(obj: Any, filled: bool, color: Sequence[float]) -> Figure:
 
 def read_picture(image: Any) -> Picture:
     if image.packed_file and not image.is_dirty:
-        key = ("picture", zlib.crc32(image.packed_file.data), image.colorspace_settings.name)
-        return SHAPES.get(key, lambda: _pixels(image))
-    return _pixels(image)
+        key = digest("picture", zlib.crc32(image.packed_file.data), image.colorspace_settings.name)
+        return SHAPES.get(key, lambda: Picture(_pixels(image), key))
+    return Picture(_pixels(image))
 
 
-def _pixels(image: Any) -> Picture:
+def _pixels(image: Any) -> Array:
     width, height = image.size
     if not width * height:
         raise MusterError(f"the image {image.name!r} cannot be read")
@@ -126,4 +126,4 @@ def _pixels(image: Any) -> Picture:
     rgba[..., : 4 if image.channels == 4 else 3] = pixels
     if not image.is_float and image.colorspace_settings.name == "sRGB":
         rgba[..., :3] = srgb_to_linear(rgba[..., :3])
-    return Picture(rgba)
+    return rgba

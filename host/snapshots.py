@@ -11,7 +11,7 @@ from ..core.registry import Kind
 from ..core.show import Show
 from ..core.signals import Signal, Values
 from ..core.snapshot import Cue, Item, Role, Snapshot
-from . import store
+from . import store, vault
 from .adoption import Member, read_members
 from .models import Model, Wardrobe
 from .properties import FORMAT_VERSION
@@ -88,7 +88,7 @@ def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) ->
     resume = reader.anchor_of
     snapshot = take(obj, scene, reader, followers)[0]
     reader.anchor_of = resume
-    course = Plan(snapshot, Matcher()).course
+    course = Plan(snapshot, Matcher(vault.load(obj))).course
     return Signal(lambda frame: course.anchor(frame).matrix, lambda: snapshot.key)
 
 

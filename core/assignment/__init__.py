@@ -5,6 +5,6 @@ lines, they therefore never come nearer than the smaller of the two spacings / s
 """
 
 from .repair import disjoint_pairs
-from .solve import optimal_assignment, shape_of, solve
+from .solve import optimal_assignment, solve
 
-__all__ = ["disjoint_pairs", "optimal_assignment", "shape_of", "solve"]
+__all__ = ["disjoint_pairs", "optimal_assignment", "solve"]

@@ -4,14 +4,13 @@ import numpy as np
 
 from ..arrays import Array, dots, inverse, lengths
 from ..errors import MusterError
-from ..geometry.partition import kd_order
+from ..geometry.partition import kd_order, shape_of
 from ..work import Work, finish
 from .auction import multiscale_auction
 from .repair import repair_by_scan
 
 # Points this many times farther out than 95% of the rest would stall the auction.
 _OUTLIER = 10.0
-_GRAIN = 2.0**24
 
 
 def optimal_assignment(sources: Array, targets: Array) -> Array:
@@ -20,20 +19,6 @@ def optimal_assignment(sources: Array, targets: Array) -> Array:
     The sum of squared distances is within 0.1% of the least possible.
     """
     return finish(solve(shape_of(sources), shape_of(targets)))
-
-
-def shape_of(points: Array) -> Array:
-    """The points without their position, size and rounding noise, none of which affect a match."""
-    points = np.ascontiguousarray(points, float)
-    if not np.isfinite(points).all():
-        raise MusterError("Slot positions must be finite numbers")
-    if not len(points):
-        return points
-    centered = points - np.median(points, axis=0)
-    radii = lengths(centered)
-    radius = np.median(radii) or radii.max() or 1.0
-    # Adding zero turns -0.0 into 0.0, which digests would tell apart.
-    return np.rint(centered * (_GRAIN / radius)) / _GRAIN + 0.0
 
 
 def solve(sources: Array, targets: Array) -> Work[Array]:

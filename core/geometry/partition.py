@@ -2,7 +2,27 @@
 
 import numpy as np
 
-from ..arrays import Array, dots, inverse
+from ..arrays import Array, dots, inverse, lengths
+from ..errors import MusterError
+
+_GRAIN = 2.0**24
+
+
+def shape_of(points: Array) -> Array:
+    """The points without their position, size and rounding noise.
+
+    None of these affects a match or a split, and the noise would break ties by machine.
+    """
+    points = np.ascontiguousarray(points, float)
+    if not np.isfinite(points).all():
+        raise MusterError("Slot positions must be finite numbers")
+    if not len(points):
+        return points
+    centered = points - np.median(points, axis=0)
+    radii = lengths(centered)
+    radius = np.median(radii) or radii.max() or 1.0
+    # Adding zero turns -0.0 into 0.0, which digests would tell apart.
+    return np.rint(centered * (_GRAIN / radius)) / _GRAIN + 0.0
 
 
 def _ranks(points: Array) -> Array:
@@ -33,7 +53,7 @@ def kd_order(points: Array) -> Array:
 
 def even_groups(points: Array, groups: int) -> Array:
     """For each point, one of `groups` compact groups whose sizes differ by at most one."""
-    count = len(points)
+    count, points = len(points), shape_of(points)
     order, ranks = np.arange(count), _ranks(points)
     bounds = np.array([0, groups])
     while len(bounds) <= groups:
@@ -52,16 +72,16 @@ def even_subset(points: Array, count: int) -> tuple[Array, Array]:
     """Indices of `count` points spread over them all, and for each point the chosen one near it."""
     if count in (0, len(points)):
         return np.arange(count), np.arange(len(points))
-    group = even_groups(points, count)
+    group, points = even_groups(points, count), shape_of(points)
     offsets = points - group_centers(points, group)[group]
-    by_centrality = np.lexsort((np.round(dots(offsets, offsets), 9), group))
+    by_centrality = np.lexsort((dots(offsets, offsets), group))
     chosen = by_centrality[np.searchsorted(group[by_centrality], np.arange(count))]
     return np.sort(chosen), chosen[group]
 
 
 def split_match(sources: Array, targets: Array) -> Array:
     """A quick, rough match of equally many points: halve both sets along the same axes."""
-    count = len(sources)
+    count, sources, targets = len(sources), shape_of(sources), shape_of(targets)
     orders = [np.arange(count), np.arange(count)]
     ranks = [_ranks(sources), _ranks(targets)]
     bounds = np.array([0, count])

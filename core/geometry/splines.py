@@ -27,7 +27,8 @@ class Curve:
 
     @cached_property
     def key(self) -> str:
-        return digest(self.lines)
+        # Single precision drops the digits that differ from one machine to another.
+        return digest([(line.points.astype(np.float32) + 0.0, line.closed) for line in self.lines])
 
     def transformed(self, matrix: Array) -> "Curve":
         apply = Transform(matrix).apply

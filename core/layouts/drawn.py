@@ -77,7 +77,7 @@ def _drawn(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slo
     )
 
 
-@LAYOUTS(28, group=_GROUP)
+@LAYOUTS(28, group=_GROUP, samples=True)
 def text(
     count: int,
     *,
@@ -107,7 +107,7 @@ def text(
     )
 
 
-@LAYOUTS(29, group=_GROUP)
+@LAYOUTS(29, group=_GROUP, samples=True)
 def path(
     count: int,
     *,
@@ -118,7 +118,7 @@ def path(
     return Slots(points.positions, directions=points.tangents, strands=points.line)
 
 
-@LAYOUTS(30, "SVG", group=_GROUP)
+@LAYOUTS(30, "SVG", group=_GROUP, samples=True)
 def svg(
     count: int,
     *,
@@ -181,7 +181,7 @@ def _pictured(
     return _fitted(Slots(cloud[chosen], colors))
 
 
-@LAYOUTS(31, group=_GROUP)
+@LAYOUTS(31, group=_GROUP, samples=True)
 def image(
     count: int,
     *,

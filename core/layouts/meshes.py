@@ -16,7 +16,7 @@ from ..slots import Slots
 _ON_SURFACE = {"mode": ("surface", "vertices", "edges")}
 
 
-@LAYOUTS(32, group="Your Own")
+@LAYOUTS(32, group="Your Own", samples=True)
 def mesh(
     count: int,
     *,

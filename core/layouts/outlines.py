@@ -81,7 +81,7 @@ def _regular(sides: int) -> Array:
     return common.polar(1, _FRONT + TAU * np.arange(sides) / sides)
 
 
-@LAYOUTS(17, group=_GROUP)
+@LAYOUTS(17, group=_GROUP, samples=True)
 def diamond(
     count: int,
     *,
@@ -95,7 +95,7 @@ def diamond(
     return _shape(_regular(4) * (aspect, 1, 1), count, fill if filled else None, radius, spacing)
 
 
-@LAYOUTS(18, group=_GROUP)
+@LAYOUTS(18, group=_GROUP, samples=True)
 def box(
     count: int,
     *,
@@ -115,7 +115,7 @@ def box(
     return Slots(points.positions * scale, directions=points.tangents)
 
 
-@LAYOUTS(19, group=_GROUP)
+@LAYOUTS(19, group=_GROUP, samples=True)
 def polygon(
     count: int,
     *,
@@ -128,7 +128,7 @@ def polygon(
     return _shape(_regular(sides), count, _nested if filled else None, radius, spacing)
 
 
-@LAYOUTS(20, group=_GROUP)
+@LAYOUTS(20, group=_GROUP, samples=True)
 def star(
     count: int,
     *,
@@ -143,7 +143,7 @@ def star(
     return _shape(corners, count, _packed if filled else None, radius, spacing)
 
 
-@LAYOUTS(21, group=_GROUP)
+@LAYOUTS(21, group=_GROUP, samples=True)
 def superformula(
     count: int,
     *,
@@ -165,7 +165,7 @@ def superformula(
     )
 
 
-@LAYOUTS(22, group=_GROUP)
+@LAYOUTS(22, group=_GROUP, samples=True)
 def poisson(
     count: int,
     *,

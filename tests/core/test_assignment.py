@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from measures import closest_approach, spacing
 from scipy.optimize import linear_sum_assignment
 
-from muster.core.assignment import optimal_assignment, shape_of
+from muster.core.assignment import optimal_assignment
 from muster.core.errors import MusterError
+from muster.core.geometry.partition import shape_of
 from muster.core.registry import LAYOUTS
 
 
