@@ -117,7 +117,9 @@ def as_points(name: str, value: Any) -> Array:
     """(n, 3) finite points from rows of two or three numbers."""
     allowed = "a list of (x, y) or (x, y, z) points with finite numbers"
     try:
-        rows = np.array(value if isinstance(value, np.ndarray) else list(value), float)
+        if not isinstance(listed := value, np.ndarray):
+            listed = [(*row, 0) if len(row) == 2 else row for row in value]
+        rows = np.array(listed, float)
     except (TypeError, ValueError):
         raise wrong(name, value, allowed) from None
     if rows.shape == (0,):

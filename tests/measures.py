@@ -1,9 +1,9 @@
 """Brute-force geometry, as oracles for both halves of the tests."""
 
 from pathlib import Path
+from unittest import SkipTest
 
 import numpy as np
-import pytest
 
 PROJECT = Path(__file__).resolve().parent.parent
 
@@ -11,7 +11,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 def shared_file(name):
     path = PROJECT.parent / "shared" / "data" / name
     if not path.exists():
-        pytest.skip(f"{name} is other people's data, and is not beside this checkout")
+        raise SkipTest(f"{name} is other people's data, and is not beside this checkout")
     return path
 
 

@@ -51,7 +51,7 @@ def test_sample_has_the_documented_shapes_and_leaves_the_frame(scene):
 def test_counts_come_from_the_cue_before_or_the_points():
     formation = new("A", count=12)
     ring = formation.add_cue("ring", 10)
-    custom = formation.add_cue("custom", 80, points=[(0, 0), (1, 1), (2, 0)])
+    custom = formation.add_cue("custom", 80, points=[(0, 0), (1, 1, 5), (2, 0)])
     line = formation.add_cue("line", 150)
     formation.cues[0].set(count=30)
     assert [ring.count, custom.count, line.count, formation.count] == [30, 3, 3, 30]

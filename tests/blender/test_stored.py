@@ -1,0 +1,87 @@
+"""What users saved with a released format opens whole. The poses are those that it had then."""
+
+import json
+import shutil
+
+import bpy
+import numpy as np
+import pytest
+from measures import close, matrices
+from scenes import assert_live, go, in_fresh_blender, muster, problems, shown, tally, world
+from schema import FIXTURES, broken, schema
+
+FORMATS = sorted(FIXTURES.glob("format-*"))
+every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+
+
+def opened(folder, tmp_path):
+    """Away from the files that it was made from, and with nothing left of earlier tests."""
+    cache = muster("core.cache")
+    cache.SHAPES.clear(), cache.SOLUTIONS.clear()
+    bpy.ops.wm.open_mainfile(filepath=shutil.copy(folder / "show.blend", tmp_path))
+    return {obj.name: obj.muster for obj in muster("api.checking").formations_in(bpy.context.scene)}
+
+
+def assert_plays_as_stored(formation, name, folder):
+    stored = np.load(folder / "poses.npz")
+    sample = formation.sample(stored["frames"])
+    for array in ("positions", "rotations", "scales", "colors", "visible", "phases"):
+        if f"{name}.{array}" in stored:
+            expected = stored[f"{name}.{array}"]
+            np.testing.assert_allclose(getattr(sample, array), expected, atol=2e-4, err_msg=name)
+
+
+def test_no_stored_name_number_or_default_has_changed():
+    stored, now = json.loads((FIXTURES / "schema.json").read_text()), schema()
+    assert broken(stored, now) == {}
+    assert now.keys() == stored.keys(), "run: python3 tools/fixtures.py schema"
+
+
+def test_every_format_has_its_fixtures():
+    assert len(FORMATS) == muster("host.properties").FORMAT_VERSION
+
+
+@every_format
+def test_the_file_gives_the_same_poses_and_solves_nothing(folder, tmp_path):
+    before, stored = tally(), np.load(folder / "poses.npz")
+    formations = opened(folder, tmp_path)
+    assert set(formations) == {name.split(".")[0] for name in stored} - {"frames"}
+    for name, formation in formations.items():
+        assert_plays_as_stored(formation, name, folder)
+        assert formation.unit_names == list(stored[f"{name}.names"])
+        assert not problems(formation)
+    assert_live(formations["Layouts"], 50, 140.5)
+    assert_live(formations["Flock"], 70)
+    assert [tally()[work] - before[work] for work in ("assignment", "steering step")] == [0, 0]
+
+
+@every_format
+def test_its_bakes_are_up_to_date_and_its_objects_come_back(folder, tmp_path):
+    formations = opened(folder, tmp_path)
+    keyed, cached, ships = (formations[name] for name in ("Keyed", "Cached", "Ships"))
+    assert {each.code for each in keyed.check(1, 2, require_baked=True).findings} <= {"overlap"}
+    assert {each.code for each in cached.check(1, 2, require_baked=True).findings} <= {"overlap"}
+    go(12)
+    units = sorted(keyed.bake_collection.objects, key=lambda obj: obj.name)
+    close(world(units), matrices(keyed.sample([12])), 1e-4)
+    keyed.clear_bake(), cached.clear_bake()
+    assert len(shown(keyed)) == len(shown(cached)) == 4
+    ships.release()
+    close(world([bpy.data.objects[f"Ship {n}"] for n in range(3)])[:, 0, 3], (0, 2, 4))
+
+
+@every_format
+def test_its_cache_plays_without_muster(folder, tmp_path):
+    cached = opened(folder, tmp_path)["Cached"]
+    name = cached.bake_collection.objects[0].name
+    program = f"go(12); result = [each[1] for each in instances(bpy.data.objects[{name!r}])]"
+    seen = in_fresh_blender(bpy.data.filepath, program, with_muster=False)
+    close(np.sort(seen, 0), np.sort(matrices(cached.sample([12])), 0), 1e-4)
+
+
+@every_format
+def test_the_preset_gives_the_same_poses(folder, scene):
+    scene.frame_end = 150
+    assert_plays_as_stored(
+        scene.muster.from_preset(str(folder / "preset.json")), "Portable", folder
+    )

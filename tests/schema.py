@@ -1,0 +1,39 @@
+"""What a .blend file stores of Muster, read from Blender's own description of it."""
+
+import bpy
+from measures import PROJECT
+
+FIXTURES = PROJECT / "tests" / "fixtures"
+
+
+def _described(prop):
+    if prop.type in ("POINTER", "COLLECTION"):
+        return f"{prop.type} {prop.fixed_type.identifier}"
+    # A file leaves out what was never set, so a default is part of the format.
+    if prop.type in ("FLOAT", "INT"):
+        values = prop.default_array if prop.is_array else [prop.default]
+        return " ".join([prop.type, *(f"{value:g}" for value in values)])
+    return f"{prop.type} {prop.default!r}"
+
+
+def _entries(group):
+    name = group.identifier.removeprefix("MUSTER_PG_")
+    for prop in group.properties:
+        if not prop.is_runtime:
+            continue
+        yield f"{name}.{prop.identifier}", _described(prop)
+        for item in getattr(prop, "enum_items", ()):
+            yield f"{name}.{prop.identifier}.{item.identifier}", item.value
+        if (inner := getattr(prop, "fixed_type", None)) and inner.identifier.startswith("MUSTER"):
+            yield from _entries(inner)
+
+
+def schema():
+    """The type and default of every property, and the number of every choice."""
+    owners = (bpy.types.Object, bpy.types.Scene, bpy.types.Collection)
+    groups = [owner.bl_rna.properties["muster"].fixed_type for owner in owners]
+    return dict(sorted(entry for group in groups for entry in _entries(group)))
+
+
+def broken(stored, now):
+    return {name: (was, now.get(name)) for name, was in stored.items() if now.get(name) != was}
