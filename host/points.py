@@ -59,10 +59,10 @@ class PointWriter:
             self._mesh_uid = mesh.session_uid
             written.clear()
         for name, rows in attributes.items() if count else ():
-            old = written.get(name)
+            old, written[name] = written.get(name), rows
             if rows is not old and not _same(rows, old):
                 write_packed(mesh, name, _packed(rows, count))
-                written[name], changed = rows, True
+                changed = True
         if changed:
             TALLY["mesh write"] += 1
             mesh.update_tag()

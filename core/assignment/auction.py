@@ -35,9 +35,13 @@ def multiscale_auction(units: Array, slots: Array) -> Work[Array]:
         else:
             prices, step = auction.prices_for(level_slots), cell
         length = _list_length(level_slots, cell)
-        auction = Auction(level_units, level_slots, prices, length, len(level_units) / len(units))
         # The finest level is tightened afterwards, only as far as it needs to be.
-        yield from auction.run(step, (0.25 if level_units is units else 0.05) * cell)
+        last_step = (0.25 if level_units is units else 0.05) * cell
+        if auction and level_units is units:
+            # Past a few cells, a step would leave too many crossings to repair.
+            last_step = max(last_step, min(auction.tolerable_step(), 8 * cell))
+        auction = Auction(level_units, level_slots, prices, length, len(level_units) / len(units))
+        yield from auction.run(max(step, last_step), last_step)
     assert auction is not None
     yield from auction.tighten()
     match = auction.match()
@@ -71,6 +75,10 @@ class Auction:
 
     def match(self) -> Array:
         return inverse(self.owner)
+
+    def tolerable_step(self) -> float:
+        """A step that alone keeps a match like this one within the tolerance."""
+        return _TOLERANCE * (1 - float(dots(self.units, self.slots[self.match()]).mean()))
 
     def prices_for(self, finer_slots: Array) -> Array:
         """The highest price at which some unit here would still want each finer slot."""

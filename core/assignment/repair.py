@@ -8,22 +8,29 @@ from ..arrays import Array, dots, inverse, lengths
 from ..work import Progress, Work
 from .shortlists import Shortlists
 
+# Later rounds find too few swaps to pay.
+_GREEDY_ROUNDS = 8
+
 
 def repair_by_prices(lists: Shortlists, match: Array) -> Work[None]:
     """In a crossing pair one unit prefers the other's slot, so only preferred slots are tested."""
-    units, slots, prices = lists.units, lists.slots, lists.prices
+    count = len(match)
+    fans = preferred = np.empty(0, np.intp)
 
     def suspects(rows: Array) -> tuple[Array, Array]:
-        own = prices[match[rows]] - dots(units[rows], slots[match[rows]])
-        lists.refresh(rows[own > lists.floor[rows]])
-        which, column = np.nonzero(lists.costs(rows) < own[:, None])
-        firsts, preferred = [rows[which]], [lists.listed[rows[which], column]]
-        for at in np.flatnonzero(own > lists.floor[rows]):
-            preferred.append(np.flatnonzero(prices - slots @ units[rows[at]] < own[at]))
-            firsts.append(np.full(len(preferred[-1]), rows[at]))
-        return np.concatenate(firsts), inverse(match)[np.concatenate(preferred)]
+        nonlocal fans, preferred
+        changed = np.zeros(count, bool)
+        changed[rows] = True
+        kept = ~changed[fans]
+        parts = [(fans[kept], preferred[kept])]
+        for part in np.array_split(rows, len(rows) // 512 + 1):
+            parts += lists.cheaper_than(part, match[part])
+        fans, preferred = map(np.concatenate, zip(*parts, strict=True))
+        holders = inverse(match)[preferred]
+        due = changed[fans] | changed[holders]
+        return fans[due], holders[due]
 
-    yield from _repair(units, slots, match, np.arange(len(units)), suspects, watch_all=True)
+    yield from _repair(lists.units, lists.slots, match, np.arange(count), suspects)
 
 
 def repair_by_scan(units: Array, slots: Array, match: Array, rows: Array) -> Work[None]:
@@ -34,7 +41,7 @@ def repair_by_scan(units: Array, slots: Array, match: Array, rows: Array) -> Wor
         worst = [int(dots(units - units[row], taken - taken[row]).argmin()) for row in rows]
         return rows, np.array(worst)
 
-    yield from _repair(units, slots, match, rows, suspects, watch_all=False)
+    yield from _repair(units, slots, match, rows, suspects)
 
 
 def _repair(
@@ -43,28 +50,35 @@ def _repair(
     match: Array,
     rows: Array,
     suspects: Callable[[Array], tuple[Array, Array]],
-    watch_all: bool,
 ) -> Work[None]:
-    """Every swap lowers the total cost, so this ends.
-
-    With `watch_all`, a unit is tested again whenever a slot that it prefers changes hands.
-    """
+    """`suspects` gives the pairs to test after `rows` changed. Every swap lowers the total cost."""
     while len(rows):
         first, second = suspects(rows)
-        unit_gaps = units[first] - units[second]
-        slot_gaps = slots[match[first]] - slots[match[second]]
-        agreement = dots(unit_gaps, slot_gaps)
-        crossing = np.flatnonzero(agreement < -1e-9 * lengths(unit_gaps) * lengths(slot_gaps))
-        if not len(crossing):
-            return
-        crossing = crossing[np.argsort(agreement[crossing], kind="stable")]
-        a, b = disjoint_pairs(first[crossing], second[crossing], len(units))
-        match[a], match[b] = match[b], match[a]
-        again = np.zeros(len(units), bool)
-        again[first if watch_all else first[crossing]] = True
-        again[a] = again[b] = True
+        taken = slots[match]
+        agreement = np.zeros(len(first))
+        for here, there in zip(units.T.copy(), taken.T.copy(), strict=True):
+            agreement += (here[first] - here[second]) * (there[first] - there[second])
+        opposed = np.flatnonzero(agreement < 0)
+        opposed = opposed[np.argsort(agreement[opposed], kind="stable")]
+        first, second = first[opposed], second[opposed]
+        gaps = [lengths(each.take(first, 0) - each.take(second, 0)) for each in (units, taken)]
+        crossing = agreement[opposed] < -1e-9 * gaps[0] * gaps[1]
+        again = _swap_greedily(match, first[crossing], second[crossing])
+        again[first[crossing]] = True
         rows = np.flatnonzero(again)
         yield Progress("Matching", 0.95)
+
+
+def _swap_greedily(match: Array, first: Array, second: Array) -> Array:
+    """Swap the pairs in order, and each unit once at most. Returns who was swapped."""
+    swapped = np.zeros(len(match), bool)
+    for _ in range(_GREEDY_ROUNDS):
+        a, b = disjoint_pairs(first, second, len(match))
+        match[a], match[b] = match[b], match[a]
+        swapped[a] = swapped[b] = True
+        left = ~(swapped[first] | swapped[second])
+        first, second = first[left], second[left]
+    return swapped
 
 
 def disjoint_pairs(first: Array, second: Array, count: int) -> tuple[Array, Array]:

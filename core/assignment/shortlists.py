@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, dots
 from .leaves import LEAF, Leaves
 
 LENGTH = 48
@@ -34,7 +34,7 @@ class Shortlists:
         count = len(units)
         self._leaves = Leaves(slots, prices) if len(slots) >= _SCAN_ALL_BELOW else None
         # How many leaves a search starts with.
-        self._breadth = (6 * slots.shape[1] - 4) * max(length, LENGTH) // LENGTH
+        self._breadth = 6 * slots.shape[1] - 4 + 2 * max(length - LENGTH, 0) // LEAF
         if len(slots) <= _LIST_ALL_BELOW:
             self.listed = np.tile(np.arange(len(slots)), (count, 1))
             self.gains = units @ slots.T
@@ -54,6 +54,17 @@ class Shortlists:
         """The cost of each unit's cheapest slot."""
         parts = np.array_split(np.arange(len(self.units)), len(self.units) // 2048 + 1)
         return np.concatenate([self._current_costs(rows)[0].min(1) for rows in parts])
+
+    def cheaper_than(self, rows: Array, held: Array) -> list[tuple[Array, Array]]:
+        """Runs of pairs: a unit, and a slot that costs it less than the one that it holds."""
+        own = self.prices[held] - dots(self.units[rows], self.slots[held])
+        self.refresh(rows[own > self.floor[rows]])
+        which, column = np.nonzero(self.costs(rows) < own[:, None])
+        pairs = [(rows[which], self.listed[rows[which], column])]
+        for at in np.flatnonzero(own > self.floor[rows]):
+            slots = np.flatnonzero(self.prices - self.slots @ self.units[rows[at]] < own[at])
+            pairs.append((np.full(len(slots), rows[at]), slots))
+        return pairs
 
     def best_offers(self, rows: Array) -> tuple[Array, Array]:
         """Each unit's cheapest slot, and by how much it beats the next."""

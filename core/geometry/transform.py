@@ -26,8 +26,8 @@ class Transform:
 
     @staticmethod
     def of(position: Sequence[float], rotation: Sequence[float]) -> "Transform":
-        rows = zip(quaternions.matrix_rows(*rotation), position, strict=True)
-        transform = Transform(np.array([*((*row, along) for row, along in rows), (0, 0, 0, 1)]))
+        (a, b, c), (x, y, z) = quaternions.matrix_rows(*rotation), position
+        transform = Transform(np.array((*a, x, *b, y, *c, z, 0.0, 0.0, 0.0, 1.0)).reshape(4, 4))
         vars(transform)["_parts"] = (np.array([rotation]), UNSCALED)
         return transform
 

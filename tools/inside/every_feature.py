@@ -1,4 +1,4 @@
-"""A small scene that uses all that a file can store. It writes its sources to the working folder."""
+"""A small scene that uses all that a file can store. Its sources go into the working folder."""
 
 from pathlib import Path
 from typing import Any

@@ -12,9 +12,9 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE), str(HERE.parents[1] / "tests")]
-import every_feature
-from scenes import muster
-from schema import FIXTURES, broken, schema
+import every_feature  # noqa: E402
+from scenes import muster  # noqa: E402
+from schema import FIXTURES, broken, schema  # noqa: E402
 
 
 def write_schema() -> None:
