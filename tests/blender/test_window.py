@@ -3,6 +3,7 @@ import sys
 
 import bpy
 from measures import PROJECT
+from scenes import muster
 
 
 def test_every_panel_overlay_and_modal_operator_in_the_real_window():
@@ -26,3 +27,19 @@ def test_every_panel_overlay_and_modal_operator_in_the_real_window():
     complaints = ("Traceback", "not found", "unknown operator", "Error", "rna_ui")
     assert done.returncode == 0, "\n".join(output)
     assert [line for line in output if any(word in line for word in complaints)] == []
+
+
+def test_every_control_has_a_tooltip():
+    operators = [getattr(bpy.ops.muster, name).get_rna_type() for name in dir(bpy.ops.muster)]
+    groups = [cls.bl_rna for cls in muster("host.properties")._classes]
+    controls = [
+        (owner.identifier, prop)
+        for owner in operators + groups
+        for prop in owner.properties
+        if prop.is_runtime and not prop.is_hidden
+        if not getattr(prop, "fixed_type", bpy.types.ID.bl_rna).identifier.startswith("MUSTER")
+    ]
+    assert len(operators) > 40 and len(controls) > 300
+    assert [each.identifier for each in operators if "undocumented" in each.description] == []
+    assert [each.identifier for each in operators if not each.description] == []
+    assert [(owner, prop.identifier) for owner, prop in controls if not prop.description] == []

@@ -5,6 +5,7 @@ import sys
 import traceback
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 MODULE = "bl_ext.user_default.muster"
 
@@ -25,15 +26,34 @@ def in_viewport():
     return bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW"))
 
 
-def press(key, x=None, y=None, **modifiers):
+def _place(point):
+    """Where a point of the scene is in the window. None is some empty place in the viewport."""
     main = region("WINDOW")
-    place = {
-        "x": main.x + (main.width // 3 if x is None else int(x)),
-        "y": main.y + (main.height // 2 if y is None else int(y)),
-    }
-    window().event_simulate("MOUSEMOVE", "NOTHING", **place)
+    x, y = main.width // 3, main.height // 2
+    if point is not None:
+        x, y = location_3d_to_region_2d(main, viewport().spaces.active.region_3d, point)
+    return {"x": main.x + round(x), "y": main.y + round(y)}
+
+
+def press(key, point=None, **modifiers):
+    window().event_simulate("MOUSEMOVE", "NOTHING", **_place(point))
     for value in ("PRESS", "RELEASE"):
-        window().event_simulate(key, value, **place, **modifiers)
+        window().event_simulate(key, value, **_place(point), **modifiers)
+    yield 0.3
+
+
+def drag(start, end):
+    for key, value, point in (
+        ("MOUSEMOVE", "NOTHING", end),
+        ("MOUSEMOVE", "NOTHING", start),
+        ("LEFTMOUSE", "PRESS", start),
+        ("MOUSEMOVE", "NOTHING", [(a + b) / 2 for a, b in zip(start, end, strict=True)]),
+        ("MOUSEMOVE", "NOTHING", end),
+        ("LEFTMOUSE", "RELEASE", end),
+    ):
+        window().event_simulate(key, value, **_place(point))
+        yield 0.15
+        redraw()
 
 
 def redraw():

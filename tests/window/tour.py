@@ -3,14 +3,13 @@
 import tempfile
 
 import bpy
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from driving import (
+    drag,
     drive,
     in_viewport,
     open_all_panels,
     press,
     redraw,
-    region,
     show_sidebar,
     viewport,
     wait_until,
@@ -77,12 +76,6 @@ def every_panel():
     bpy.data.objects.remove(formation.id_data)
 
 
-def click(point):
-    x, y = location_3d_to_region_2d(region("WINDOW"), viewport().spaces.active.region_3d, point)
-    press("LEFTMOUSE", x, y)
-    yield 0.3
-
-
 def pinning_and_swapping_by_clicks():
     formation = new("Row", "line", count=5, spacing=1.5)
     select(formation.id_data)
@@ -92,13 +85,75 @@ def pinning_and_swapping_by_clicks():
         with in_viewport():
             operator("INVOKE_DEFAULT")
         for slot in clicks:
-            yield from click(slots[slot])
+            yield from press("LEFTMOUSE", slots[slot])
     close(formation.sample([1]).positions[0], slots[[2, 3, 0, 1, 4]])
     with in_viewport():
         bpy.ops.muster.edit_slots()
         redraw()
         bpy.ops.muster.finish_slots()
     bpy.data.objects.remove(formation.id_data)
+
+
+def placing_and_dragging_waypoints():
+    select(new("Patrol", count=4).id_data)
+
+    def points():
+        return bpy.data.objects["Patrol"].muster.route.points
+
+    redraw()
+    with in_viewport():
+        bpy.ops.muster.place_waypoints("INVOKE_DEFAULT")
+    a, b, c, between, moved = (-4, 0, 0), (0, -3, 0), (1, 2, 0), (-2.5, -2.5, 0), (-2, 2, 0)
+    for point in (a, b, c):
+        yield from press("LEFTMOUSE", point)
+    yield from press("LEFTMOUSE", between, shift=True)
+    yield from press("LEFTMOUSE", b, ctrl=True)
+    yield from press("ESC")
+    close(points(), (a, between, c), 0.1)
+    with in_viewport():
+        bpy.ops.ed.undo_push()
+    yield from drag(between, moved)
+    close(points(), (a, moved, c), 0.1)
+    yield from press("Z", ctrl=True)
+    close(points(), (a, between, c), 0.1)
+    assert_live(bpy.data.objects["Patrol"].muster, 40)
+    bpy.data.objects.remove(bpy.data.objects["Patrol"])
+
+
+def going_to_a_finding():
+    formation = new("Pair", "custom", points=[(-5, 0), (0, -5)])
+    formation.add_cue("custom", 1, 5, points=[(5, 0), (0, 5)], easing="linear", assignment="index")
+    formation.set(show_violations=True)
+    select(other := linked("Other"))
+    with in_viewport():
+        bpy.ops.muster.check("INVOKE_DEFAULT")
+    yield from wait_until(lambda: bpy.context.window_manager.muster_findings)
+    redraw()
+    with in_viewport():
+        bpy.context.window_manager.muster_finding = 1
+        assert bpy.context.object == formation.id_data
+    yield 0.2
+    redraw()
+    close(bpy.context.scene.frame_current_final, 3.5, 1e-3)
+    assert muster("overlays.highlights").of(formation.id_data) == (0, 1)
+    bpy.data.batch_remove([formation.id_data, other])
+    redraw()
+
+
+def menus_and_popovers():
+    select(obj := new("Menus").id_data)
+    bpy.ops.muster.save_preset(target="formation", name="Tour")
+    menus = [(bpy.ops.wm.call_menu, cls) for cls in muster("operators.menus").CLASSES]
+    popovers = [(bpy.ops.wm.call_panel, cls) for cls in muster("panels.presets").CLASSES]
+    for call, cls in menus + popovers:
+        cls.append(lambda shown, _context: drawn.add(type(shown)))
+        with in_viewport():
+            call(name=cls.__name__)
+        yield 0.1
+        yield from press("ESC")
+        assert cls in drawn
+    bpy.ops.muster.delete_preset(target="formation", name="Tour")
+    bpy.data.objects.remove(obj)
 
 
 def baking_and_escape():
@@ -111,7 +166,7 @@ def baking_and_escape():
         bpy.ops.muster.bake("INVOKE_DEFAULT")
     yield from wait_until(lambda: long_action.running)
     redraw()
-    press("ESC")
+    yield from press("ESC")
     yield from wait_until(lambda: not long_action.running)
     assert census() == before
     formation.cues[0].set(count=20)
@@ -174,6 +229,9 @@ def tour():
     for part in (
         every_panel,
         pinning_and_swapping_by_clicks,
+        placing_and_dragging_waypoints,
+        going_to_a_finding,
+        menus_and_popovers,
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
         rendering_from_the_window,
