@@ -92,6 +92,8 @@ def _upkeep(obj: Any, reading: Reading | None, require_baked: bool) -> Iterator[
         yield Finding(
             "stale_bake", ERROR if require_baked else WARNING, "The bake is out of date", fix="bake"
         )
+    elif bake and reading and records.has_lost_objects(bake):
+        yield Finding("stale_bake", WARNING, "Some baked objects have been deleted", fix="bake")
     saved = [name for name in vault.load(obj) if name.startswith("steering-")]
     if (
         saved

@@ -13,13 +13,14 @@ from ..core import validation
 from ..core.arrays import spread
 from ..core.errors import MusterError
 from ..core.formats.files import write_csv
+from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.formats.trajectories import as_bytes, write_trajectories
 from ..core.limits import refuse_too_many_poses
 from ..core.show import Frame, Show
 from ..core.work import Work, finish
-from ..host import exporters, probe, runtime
+from ..host import exporters, probe, runtime, store
 from ..host.baking import keyframes, records
-from ..host.store import display_name
+from ..host.reader import clock_of
 from .baking import bake_frames
 
 RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")
@@ -29,6 +30,13 @@ def as_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise validation.wrong("path", path, "a file path")
     return Path(bpy.path.abspath(os.fspath(path))).expanduser().absolute()
+
+
+def make_room_for_recording(obj: Any) -> None:
+    scene, recording = runtime.scene_of(obj), obj.muster.cue_list[0].recording
+    clock, times = clock_of(scene), store.content(recording, recording.PARAMS["path"])["times"]
+    last = np.ceil(clock.start + times.max() * clock.fps - 1e-3)
+    scene.frame_end = int(np.clip(last, scene.frame_end, p.frame(0, "").high))
 
 
 def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
@@ -69,9 +77,7 @@ def formation_csv(obj: Any, show: Show, number: int, path: Any) -> None:
     (_, now, units), names = _on_arrival(show, number), show.unit_names(obj.name)
     colors = spread(as_bytes(now.colors), show.count).tolist()
     rows = [[names[unit], *_place(now, unit), *colors[unit]] for unit in units]
-    write_csv(
-        as_path(path), [["Name", "x_m", "y_m", "z_m", "Red", "Green", "Blue"], *rows], "utf-8"
-    )
+    write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
@@ -80,7 +86,9 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
     roles = [*(role.name for role in show.snapshot.roles), ""]
     refuse_too_many_poses(20 * len(lineup.cues), show.count)
     arrivals = [_on_arrival(show, number) for number in range(lineup.begun(np.inf))]
-    cues = [f"{index + 1} {display_name(obj.muster.cue_list[index])}" for index in lineup.order]
+    cues = [
+        f"{index + 1} {store.display_name(obj.muster.cue_list[index])}" for index in lineup.order
+    ]
 
     def rows() -> Iterator[list[Any]]:
         yield ["Name", "Role", "Cue", "Frame", "x [m]", "y [m]", "z [m]"]

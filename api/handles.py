@@ -101,7 +101,7 @@ class Handle:
 
     def _locate(self) -> tuple[Any, str, int]:
         if is_removed(self._obj):
-            raise MusterError("The formation has been deleted")
+            raise MusterError("The formation has been deleted, or replaced by undo. Get it again")
         item = self._obj.muster
         for noun, uid in self._steps:
             owner, uids = item, [each.uid for each in getattr(item, f"{noun}_list")]
@@ -206,7 +206,7 @@ class Single(Handle):
 
     def _item(self) -> Any:
         if is_removed(self._obj):
-            raise MusterError("The formation has been deleted")
+            raise MusterError("The formation has been deleted, or replaced by undo. Get it again")
         return getattr(self._obj.muster, f"{type(self).__name__.lower()}_settings")
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import MusterError
+from ..core.geometry.transform import Transform
 from ..core.validation import wrong
 from ..host import adoption, probe, references, runtime, store
 from ..host.baking import records
@@ -43,10 +44,14 @@ def places_of(scene: Any, objects: list[Any], fellows: Iterable[Any] = ()) -> Ar
         return np.array([reader.matrix(obj)(scene.frame_current_final) for obj in objects])
 
 
-def take_in(owner: Any, objects: list[Any], matrices: Array) -> None:
+def take_in(owner: Any, objects: list[Any], anchor: Transform | None = None) -> None:
+    scene = runtime.scene_of(owner)
     owner.muster.home = references.scene_token(owner)
-    for obj, matrix in zip(objects, matrices, strict=True):
-        adoption.take_in(owner, obj, matrix)
+    with probe.session():
+        reader = Reader(clock_of(scene))
+        for obj in objects:
+            adoption.take_in(owner, obj, reader, scene.frame_current_final, anchor)
+    store.note_edit(owner)
 
 
 def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
@@ -75,10 +80,8 @@ def add(owner: Any, objects: Any) -> None:
     matrices = places_of(scene, objects, members)
     with probe.session():
         anchor = runtime.read(owner).show.plan.course.anchor(scene.frame_current_final)
-    local = anchor.inverted.matrix @ matrices
-    _resize_first_cue(owner, np.arange(len(members)), local[:, :3, 3])
-    take_in(owner, objects, local)
-    store.note_edit(owner)
+    _resize_first_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
+    take_in(owner, objects, anchor)
 
 
 def remove(owner: Any, objects: Any) -> None:

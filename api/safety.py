@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core import params as p
 from ..core import validation
+from ..core.arrays import Array
 from ..core.checks import safety
 from ..core.checks.measures import floor_of
 from ..core.checks.report import ERROR
@@ -36,6 +37,11 @@ def _lowest(plan: Plan, number: int) -> float:
     return float(plan.course.anchor(frame).apply(slots)[:, 2].min(initial=np.inf))
 
 
+def _skyward(plan: Plan, number: int) -> Array:
+    """The offset that lifts a cue by one metre in the world."""
+    return plan.course.anchor(plan.lineup.rest_frame(number)).inverted.matrix[:3, 2]
+
+
 def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> Plan:
     widened: dict[str, float] = {}
     for _ in range(_ROUNDS):
@@ -52,7 +58,7 @@ def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -
         _set_all(
             obj,
             {
-                cues[n].index: {"offset": np.add(cues[n].offset, (0, 0, by))}
+                cues[n].index: {"offset": cues[n].offset + by * _skyward(plan, n)}
                 for n, by in sunk.items()
                 if by > 1e-6
             },
@@ -92,10 +98,9 @@ def _retime(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -
             notes.append(f"{cue.label} now runs from frame {start:g} to {start + duration:g}")
     _set_all(obj, changes)
     scene = runtime.scene_of(obj)
-    if old_end <= scene.frame_end < new_end:
-        scene.frame_end = math.ceil(
-            new_end + min(scene.frame_end - old_end, plan.snapshot.clock.fps)
-        )
+    if scene.frame_end < new_end:
+        last_hold = np.clip(scene.frame_end - old_end, 0, plan.snapshot.clock.fps)
+        scene.frame_end = math.ceil(new_end + last_hold)
         notes.append(f"The scene now ends on frame {scene.frame_end}")
 
 
@@ -117,7 +122,7 @@ def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
     plan = runtime.read(obj).show.plan
     for finding in report.findings:
         if finding.severity == ERROR and finding.frame is not None:
-            causes = " or ".join(safety.causes(plan, finding.frame, finding.code))
+            causes = " or ".join(safety.causes(plan, finding))
             finding.message += f". Make Safe cannot mend this: it comes from {causes}"
             notes.append(finding.message)
     report.notes = notes

@@ -9,7 +9,7 @@ from .. import gallery
 from ..core import validation
 from ..core.registry import REGISTRIES
 from ..core.work import finish
-from ..host import marker, probe, store
+from ..host import marker, probe
 from . import checking, demos, exchange, members, presets
 from .creation import new_formation
 from .handles import add_item, set_values
@@ -38,19 +38,22 @@ class SceneVerbs:
     def adopt(self, name: str, objects: Iterable[Any]) -> Any:
         """Make a formation of these objects, in this order, starting where they stand."""
         objects = members.as_objects(objects)
-        matrices = members.places_of(self.id_data, objects)
-        places = matrices[:, :3, 3]
+        places = members.places_of(self.id_data, objects)[:, :3, 3]
         # On the floor under their middle, so that later layouts form where the objects are.
         middle = np.array([*places[:, :2].mean(0), places[:, 2].min()], np.float32)
         formation = self.new(name, "custom", points=places - middle)
         formation.id_data.location = middle
-        members.take_in(formation.id_data, objects, matrices)
-        store.note_edit(formation.id_data)
+        members.take_in(formation.id_data, objects)
         return formation
 
     def import_trajectories(self, path: Any) -> Any:
-        """Make a formation from a Skybrush ZIP, or from a table of units, times and positions."""
-        return self.new(exchange.as_path(path).stem or "Show", "recording", path=path)
+        """Make a formation from a Skybrush ZIP, or from a table of units, times and positions.
+
+        The scene is made long enough to play it.
+        """
+        formation = self.new(exchange.as_path(path).stem or "Show", "recording", path=path)
+        exchange.make_room_for_recording(formation.id_data)
+        return formation
 
     def check(self, require_baked: bool = False) -> list[checking.Checked]:
         """Check every formation of the scene by its own limits."""

@@ -105,7 +105,12 @@ class MeshShape:
         return normalized(normals) if unit else normals
 
     def transformed(self, matrix: Array) -> "MeshShape":
-        return replace(self, vertices=Transform(matrix).apply(self.vertices))
+        moved = replace(self, vertices=Transform(matrix).apply(self.vertices))
+        if np.linalg.det(matrix) >= 0:
+            return moved
+        # A mirror would turn the faces inside out.
+        colors = None if self.corner_colors is None else self.corner_colors[:, ::-1]
+        return replace(moved, triangles=self.triangles[:, ::-1], corner_colors=colors)
 
     def normals_at(self, corners: Array, shares: Array) -> Array:
         """A face's own normal inside it, and a blend of the vertices' on edges and vertices."""

@@ -44,7 +44,7 @@ def facing_at_once(directions: Array, otherwise: Array) -> Array:
     )
 
 
-def turned_back(headings: Array, goals: Array, most: float) -> Array:
+def turned_back(headings: Array, goals: Array, most: float | Array) -> Array:
     """Turn toward whole rotations by at most `most` radians."""
     whole = np.maximum(quaternions.angles_between(headings, goals), 1e-9) / 2
     part = np.minimum(most / 2, whole)

@@ -1,6 +1,7 @@
 """What units carry from one moment to the next: their heading and the distance that they walked."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from . import facing
 from .arrays import UP, Array, lengths, lerp, spread
 from .cache import TALLY, size_of
 from .geometry import quaternions
+from .geometry.quaternions import IDENTITY
 from .poses import NO_AIM, Poses
 from .signals import STEPS_PER_SECOND
 from .snapshot import Snapshot
@@ -18,6 +20,8 @@ from .work import Progress, Work
 # Slower than this, in m/s, a unit stands.
 _STANDING = 0.01
 _CHECKPOINT_BYTES = 96 << 20
+# Steps over which headings ease into the end of a loop.
+_HOMING = 18
 
 
 class Memory(NamedTuple):
@@ -36,11 +40,14 @@ class History:
         self._checkpoints: dict[int, Memory] = {}
         self._interval = 1
         self._recent: dict[int, Memory] = {}
-        self._poses: dict[int, Poses] = {}
+        self._poses: dict[float, Poses] = {}
+        # The steps of a loop, and the headings at its end and the steps before.
+        self._lap = 0.0
+        self._lap_end: list[Array] = []
 
     @property
     def nbytes(self) -> int:
-        return size_of([self._checkpoints, self._recent, self._poses])
+        return size_of([self._checkpoints, self._recent, self._poses, self._lap_end])
 
     def at(
         self, frame: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]
@@ -64,21 +71,65 @@ class History:
         known = {**self._checkpoints, **self._recent}
         first = max((step for step in known if step <= goal), default=-1)
         memory = known.get(first)
+        if memory is None:
+            memory = yield from self._after_one_loop(snapshot, poses_at)
         for step in range(first + 1, goal + 1):
-            window = {
-                near: self._poses.get(near) or poses_at(snapshot.clock.frame_of_step(near))
-                for near in (step - 1, step, step + 1)
-            }
-            self._poses = window
-            last, now, coming = window.values()
-            memory = remembered(
-                memory, last, now, coming, snapshot, snapshot.clock.frame_of_step(step)
-            )
+            earlier, memory = memory, self._step(memory, step, snapshot, poses_at)
+            if not step:
+                memory = memory._replace(walked=np.zeros(len(memory.walked)))
+            elif earlier and self._lap:
+                left = -step % self._lap
+                if left + 2 < len(self._lap_end) and _is_back(step + left, snapshot, poses_at):
+                    memory = memory._replace(headings=self._homing(earlier.headings, left))
             self._keep(step, memory)
-            TALLY["history step"] += 1
             yield Progress("Following the units", (step - first) / (goal - first))
         assert memory is not None
         return memory
+
+    def _step(
+        self,
+        memory: Memory | None,
+        step: float,
+        snapshot: Snapshot,
+        poses_at: Callable[[float], Poses],
+    ) -> Memory:
+        TALLY["history step"] += 1
+        self._poses = {
+            near: self._poses.get(near) or poses_at(snapshot.clock.frame_of_step(near))
+            for near in (step - 1, step, step + 1)
+        }
+        last, now, coming = self._poses.values()
+        return remembered(memory, last, now, coming, snapshot, snapshot.clock.frame_of_step(step))
+
+    def _after_one_loop(
+        self, snapshot: Snapshot, poses_at: Callable[[float], Poses]
+    ) -> Work[Memory | None]:
+        """Where the motion loops, units begin with the headings that they end with."""
+        lap = snapshot.clock.step_at(snapshot.clock.start + snapshot.settings["loop"])
+        steers = snapshot.steering["enabled"]
+        if lap < 2 or not snapshot.aims or steers or not _is_back(lap, snapshot, poses_at):
+            return None
+        memory, last_headings = None, deque[Array](maxlen=_HOMING)
+        for left in range(int(lap), 0, -1):
+            memory = self._step(memory, lap - left, snapshot, poses_at)
+            last_headings.append(memory.headings)
+            yield Progress("Following the units", 1 - left / lap)
+        first = self._step(memory, 0, snapshot, poses_at).headings
+        self._lap, self._lap_end = lap, [first, *reversed(last_headings)]
+        return memory
+
+    def _homing(self, headings: Array, left: float) -> Array:
+        """Headings one step on, `left` steps before a loop ends.
+
+        A unit that tumbles may end each lap differently, so all ease into the end of the first.
+        """
+        before, now = (
+            quaternions.blend(self._lap_end[int(at)], self._lap_end[int(at) + 1], at % 1)
+            for at in (left + 1, left)
+        )
+        astray = quaternions.multiply(quaternions.conjugate(before), headings)
+        mended = quaternions.angles_between(astray, IDENTITY) / (left + 1)
+        return quaternions.multiply(now, facing.turned_back(astray, IDENTITY, mended))
 
     def _keep(self, step: int, memory: Memory) -> None:
         self._recent = {near: kept for near, kept in self._recent.items() if abs(near - step) < 3}
@@ -92,6 +143,12 @@ class History:
                 for kept, state in self._checkpoints.items()
                 if kept % self._interval == 0
             }
+
+
+def _is_back(step: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]) -> bool:
+    """Whether all units stand where they began."""
+    first, now = (poses_at(snapshot.clock.frame_of_step(at)).positions for at in (0, step))
+    return np.allclose(first, now, atol=1e-3)
 
 
 def remembered(

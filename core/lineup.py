@@ -13,7 +13,7 @@ from .digest import digest
 from .errors import MusterError
 from .matching import Matcher
 from .roles import role_indices, role_of_units
-from .snapshot import Snapshot
+from .snapshot import Role, Snapshot
 from .staging import Stage, parking
 from .work import Progress, Work, finish
 
@@ -180,9 +180,14 @@ class Lineup:
             cue.swaps,
             [
                 (role.name, role.settings.only("count", "use_share", "share", "place"))
-                for role in self.snapshot.roles
+                for role in self._placed_roles(number)
             ],
         )
+
+    def _placed_roles(self, number: int) -> Sequence[Role]:
+        """The user's own objects start where they stand, whatever their roles prefer."""
+        is_own = self.snapshot.models.own_names and self.cues[0].kind.name == "custom"
+        return () if is_own and not number else self.snapshot.roles
 
     def _departure(self, number: int) -> float:
         start = self.starts[number]
@@ -222,4 +227,4 @@ class Lineup:
         if not slot_count and (cue.shared["spare"] == "hide" or not moves.any()):
             places = places[:0]
         caster = Caster(cue, places, slot_count, moves, self.arrivals(number) if number else None)
-        return (yield from caster.cast(self.snapshot.roles, self.role_of, self.matcher))
+        return (yield from caster.cast(self._placed_roles(number), self.role_of, self.matcher))

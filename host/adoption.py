@@ -18,6 +18,21 @@ from .references import adopter_of, is_formation, was_unlinked
 # All that Muster writes. Axis-angle rotations have no delta, so those are written directly.
 WRITTEN = (*dependencies.DELTAS, "rotation_axis_angle")
 _TURN_PATHS = {"QUATERNION": "delta_rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+_PLACING = {
+    *("ARMATURE", "CAMERA_SOLVER", "CLAMP_TO", "COPY_LOCATION", "COPY_TRANSFORMS"),
+    *("FOLLOW_PATH", "FOLLOW_TRACK", "OBJECT_SOLVER", "TRANSFORM_CACHE"),
+}
+
+
+def _active_constraints(obj: Any) -> list[Any]:
+    return [each for each in obj.constraints if each.enabled and each.influence and each.is_valid]
+
+
+def _holders(obj: Any) -> list[Any]:
+    """What an object hangs on other than as a plain child. Muster needs those to hold still."""
+    targets = [c.target for c in _active_constraints(obj) if c.type == "CHILD_OF" and c.target]
+    is_plain = not targets and obj.parent_type == "OBJECT"
+    return [] if is_plain else [*targets, *filter(None, [obj.parent])]
 
 
 def refusal(obj: Any, channels: Channels) -> str:
@@ -31,13 +46,30 @@ def refusal(obj: Any, channels: Channels) -> str:
         return "has an animated delta transform, which Muster needs for itself"
     if obj.rotation_mode == "AXIS_ANGLE" and "rotation_axis_angle" in animated:
         return "has a keyed axis-angle rotation. Use Euler or quaternion keys"
+    for constraint in _active_constraints(obj):
+        if constraint.type in _PLACING:
+            return f"is placed by its constraint {constraint.name!r}. Apply or disable that"
+    for holder in _holders(obj):
+        if dependencies.moves(holder, dependencies.closure(holder, geometry=True), False):
+            return f"hangs on {holder.name}, which is animated. Make it a plain child, or free it"
     return ""
 
 
-def take_in(owner: Any, obj: Any, world: Array) -> None:
-    record = obj.muster.adoption
-    record.active, record.owner, record.rest = True, owner, world.ravel().tolist()
+def take_in(owner: Any, obj: Any, reader: Reader, frame: float, anchor: Transform | None) -> None:
+    """With an `anchor`, the object keeps the turn and size that it has in that space."""
+    record, world = obj.muster.adoption, reader.matrix(obj)(frame)
+    record.rest = (anchor.inverted.matrix @ world if anchor else world).ravel().tolist()
     record.channels = [value for name in WRITTEN for value in getattr(obj, name)]
+    own, mode = _own(obj, reader, Quaternion())(frame), obj.rotation_mode
+    turn = rotation_of(mode, getattr(obj, _TURN_PATHS.get(mode, "delta_rotation_euler")))
+    turn = turn @ Quaternion(own[3:])
+    basis = Matrix.LocRotScale(
+        np.add(own[:3], obj.delta_location), turn, np.multiply(obj.scale, obj.delta_scale)
+    )
+    record.above = (world @ Transform(np.array(basis)).inverted.matrix).ravel().tolist()
+    by_channels = Quaternion(Transform(_parent(obj, reader)(frame)).rotation[0]) @ turn
+    record.twist = by_channels.inverted() @ Quaternion(Transform(world).rotation[0])
+    record.active, record.owner = True, owner
     owner.muster.member_list.add().target = obj
 
 
@@ -93,7 +125,7 @@ def read_members(owner: Any, reader: Reader) -> tuple[list[Member | None], Array
             Member(
                 obj,
                 _parent(obj, reader),
-                _own(obj, reader),
+                _own(obj, reader, Quaternion(obj.muster.adoption.twist)),
                 scale,
                 np.array(_saved(obj)["delta_scale"]),
             )
@@ -102,21 +134,10 @@ def read_members(owner: Any, reader: Reader) -> tuple[list[Member | None], Array
 
 
 def _parent(obj: Any, reader: Reader) -> Signal:
+    if _holders(obj):
+        return Constant(np.reshape(obj.muster.adoption.above, (4, 4)))
     if obj.parent is None:
         return Constant(np.eye(4))
-    if obj.parent_type != "OBJECT":
-        # A bone or vertex parent is taken to hold still.
-        saved = _saved(obj)
-        turn = rotation_of(obj.rotation_mode, getattr(obj, _own_turn_path(obj)))
-        basis = Matrix.LocRotScale(
-            np.add(obj.location, saved["delta_location"]),
-            turn,
-            np.multiply(obj.scale, saved["delta_scale"]),
-        )
-        return Constant(
-            np.reshape(obj.muster.adoption.rest, (4, 4))
-            @ Transform(np.array(basis)).inverted.matrix
-        )
     return combined(
         np.matmul, reader.matrix(obj.parent), Constant(np.array(obj.matrix_parent_inverse))
     )
@@ -128,7 +149,7 @@ def _own_turn_path(obj: Any) -> str:
     )
 
 
-def _own(obj: Any, reader: Reader) -> Signal:
+def _own(obj: Any, reader: Reader, twist: Any) -> Signal:
     """Gives its location and its rotation, which the deltas must make up for."""
     mode, signals = obj.rotation_mode, []
     for path in ("location", _own_turn_path(obj)):
@@ -136,8 +157,8 @@ def _own(obj: Any, reader: Reader) -> Signal:
         value = reader.channels(obj).setting(path, None, value) if obj.animation_data else value
         signals.append(value if isinstance(value, Signal) else Constant(value))
     if mode == "AXIS_ANGLE":
-        return combined(lambda location: (*location, 1, 0, 0, 0), signals[0])
-    return combined(lambda location, turn: (*location, *rotation_of(mode, turn)), *signals)
+        return combined(lambda location: (*location, *twist), signals[0])
+    return combined(lambda location, turn: (*location, *rotation_of(mode, turn) @ twist), *signals)
 
 
 def deltas(

@@ -20,12 +20,17 @@ _TIMED_MODIFIERS = {
 _TIMED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake"}
 
 
-def _pointed_at(struct: Any) -> Iterator[Any]:
+def pointers(struct: Any) -> Iterator[tuple[str, Any]]:
+    """The settings of a modifier or constraint that name a data-block, and what they name."""
     for prop in struct.bl_rna.properties:
         if prop.type == "POINTER" and isinstance(
             value := getattr(struct, prop.identifier), bpy.types.ID
         ):
-            yield value
+            yield prop.identifier, value
+
+
+def _pointed_at(struct: Any) -> Iterator[Any]:
+    yield from (value for _, value in pointers(struct))
     for target in getattr(struct, "targets", ()):
         yield target.target
 
@@ -39,7 +44,9 @@ def _direct(block: Any, geometry: bool) -> Iterator[Any]:
     if isinstance(block, bpy.types.NodeTree):
         for node in block.nodes:
             yield getattr(node, "node_tree", None)
-            yield from (s.default_value for s in node.inputs if s.type == "OBJECT")
+            yield from (s.default_value for s in node.inputs if s.type in ("OBJECT", "COLLECTION"))
+    if isinstance(block, bpy.types.Collection) and geometry:
+        yield from block.all_objects
     if not isinstance(block, bpy.types.Object):
         return
     yield block.parent
@@ -47,7 +54,7 @@ def _direct(block: Any, geometry: bool) -> Iterator[Any]:
     for constraint in (*block.constraints, *(c for bone in bones for c in bone.constraints)):
         yield from _pointed_at(constraint)
     if geometry:
-        yield block.data
+        yield block.data or block.instance_collection
         for modifier in block.modifiers:
             yield from _pointed_at(modifier)
             yield from compat.modifier_inputs(modifier)
@@ -135,7 +142,7 @@ def stamp(block: Any) -> list[Any]:
 
 def moves(obj: Any, blocks: list[Any], geometry: bool) -> bool:
     """Whether an object's matrix, or its shape in its own space, may change with time."""
-    if geometry and not obj.modifiers:
+    if geometry and obj.data and not obj.modifiers:
         shape_keys = getattr(obj.data, "shape_keys", None)
         blocks = [obj.data, shape_keys] if shape_keys else [obj.data]
     return any(map(_changes_with_time, blocks))

@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from ..core.cache import SHAPES, SOLUTIONS
 from ..core.errors import MusterError
 from ..core.work import finish
-from . import probe, references, runtime, vault
+from . import probe, references, runtime, strays, vault
 from .scratch import is_scratch
 
 
@@ -65,6 +65,10 @@ def _closing(*_: Any) -> None:
     SOLUTIONS.clear()
 
 
+def _imported(*_: Any) -> None:
+    strays.put_away()
+
+
 def _saving(*_: Any) -> None:
     """Solve what is left, and store it with the file."""
     if not runtime.lives():
@@ -92,6 +96,7 @@ _HANDLERS = [
         ("redo_post", _restored),
         ("load_pre", _closing),
         ("load_post", _restored),
+        ("blend_import_post", _imported),
         ("save_pre", _saving),
     )
 ]

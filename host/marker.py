@@ -20,7 +20,14 @@ def marker() -> Any:
     mesh.from_pydata(_VERTICES, [], _FACES)
     mesh.shade_flat()
     mesh.materials.append(color_material())
-    return bpy.data.objects.new(_NAME, mesh)
+    made = bpy.data.objects.new(_NAME, mesh)
+    # Appending puts it in the scene, also where no Muster is there to take it out.
+    made.hide_render = made.hide_viewport = True
+    return made
+
+
+def is_marker(obj: Any) -> bool:
+    return bool(obj.name.startswith(_NAME))
 
 
 def color_material() -> Any:

@@ -16,6 +16,8 @@ from ..core.errors import MusterError
 from . import nodes, scratch
 
 MATRIX, GEOMETRY, POSE = "matrix_world", "data", "pose"
+# A stand-in for the object, whose mesh has its instances made real.
+REALIZED = "instances"
 
 
 class _Probe:
@@ -23,22 +25,31 @@ class _Probe:
         self._blocks = blocks
         self._scene: Any = None
         self._pulled: set[tuple[int, str]] = set()
+        self._stand_ins: dict[int, Any] = {}
         self._at: tuple[float, float] | None = None
 
     def _open(self) -> None:
         TALLY["probe"] += 1
         self._scene = bpy.data.scenes.new(scratch.NAME)
+        self._blocks.append(self._scene)
+        self._helper, self._builder = self._new_helper()
+
+    def _new_helper(self) -> tuple[Any, nodes.Builder]:
         mesh, tree = bpy.data.meshes.new(scratch.NAME), nodes.new_tree(scratch.NAME)
-        self._helper: Any = bpy.data.objects.new(scratch.NAME, mesh)
-        self._blocks += [self._scene, self._helper, mesh, tree]
-        self._scene.collection.objects.link(self._helper)
-        self._helper.modifiers.new("Probe", "NODES").node_group = tree
-        self._builder = nodes.Builder(tree)
+        helper: Any = bpy.data.objects.new(scratch.NAME, mesh)
+        self._blocks += [helper, mesh, tree]
+        self._scene.collection.objects.link(helper)
+        helper.modifiers.new("Probe", "NODES").node_group = tree
+        return helper, nodes.Builder(tree)
 
     def _pull(self, obj: Any, part: str) -> None:
         """Blender evaluates only what something in the scene depends on."""
         if part == GEOMETRY:
             self._builder.object_info(obj)
+        elif part == REALIZED:
+            self._stand_ins[obj.session_uid], build = self._new_helper()
+            geometry = build.node("GeometryNodeObjectInfo", {0: obj}).outputs["Geometry"]
+            build.finish(build.out("GeometryNodeRealizeInstances", geometry))
         elif part == POSE:
             self._scene.collection.objects.link(obj)
         elif part == MATRIX:
@@ -63,7 +74,8 @@ class _Probe:
                 render.fps_base = render.fps / fps
             self._at = (frame, fps)
             self._scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
-        return obj.evaluated_get(self.depsgraph)
+        wanted = self._stand_ins[obj.session_uid] if part == REALIZED else obj
+        return wanted.evaluated_get(self.depsgraph)
 
     @property
     def depsgraph(self) -> Any:

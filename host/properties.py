@@ -111,9 +111,11 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         "adoption",
         active=hidden(props.BoolProperty),
         owner=_pointer(types.Object),
-        # The object's world matrix when it joined, and the channels that Muster writes, as they
-        # were.
+        # As they were when it joined: its matrix, what lay above its own channels, the turn that
+        # mirroring or shear added to them, and the channels that Muster writes.
         rest=hidden(props.FloatVectorProperty, size=16),
+        above=hidden(props.FloatVectorProperty, size=16),
+        twist=hidden(props.FloatVectorProperty, size=4, default=(1, 0, 0, 0)),
         channels=hidden(props.FloatVectorProperty, size=17),
     )
     generator = _group(

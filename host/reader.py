@@ -146,7 +146,7 @@ class Reader:
         self.watch(*source.blocks)
         self.needed[obj.session_uid] = obj
         if geometry and source.signal.static:
-            self.still_shapes |= {obj.session_uid, obj.data.session_uid}
+            self.still_shapes |= {block.session_uid for block in (obj, obj.data) if block}
         return source.signal
 
     def matrix(self, obj: Any) -> Signal:
@@ -180,8 +180,15 @@ class Reader:
         # Blender must evaluate a mesh that is in Edit Mode, and anything else to make it a mesh.
         stored_type = "CURVE" if key[0] == "curve" else "MESH" if obj.mode != "EDIT" else ""
 
+        # Realizing would lose the vertex group.
+        has_instances = key == ("mesh", "") and (
+            not obj.data or any(modifier.type == "NODES" for modifier in obj.modifiers)
+        )
+
         @lru_cache(maxsize=4)
         def evaluated(frame: float) -> Any:
+            if has_instances:
+                return read(probe.evaluated(obj, frame, clock.fps, probe.REALIZED))
             ready = probe.at_hand(obj, frame, geometry=True)
             return read(ready or probe.evaluated(obj, frame, clock.fps, probe.GEOMETRY))
 

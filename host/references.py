@@ -43,6 +43,8 @@ def is_removed(block: Any) -> bool:
 def accepts(param: Param, owner: Any, value: Any) -> bool:
     if not isinstance(value, getattr(bpy.types, ID_TYPES[param.type])) or value == owner:
         return False
+    if param.type == "mesh" and value.type == "EMPTY":
+        return bool(value.instance_type == "COLLECTION" and value.instance_collection)
     if param.type in _OBJECT_TYPES:
         return value.type in _OBJECT_TYPES[param.type] and not is_formation(value)
     return not (param.name == "unit_object" and is_formation(value))

@@ -87,6 +87,10 @@ def key_gait(
                 keys.fill_curve(strip.fcurves.find("influence"), frames, walking)
 
 
+def holds_poses(collection: Any) -> bool:
+    return _MARK in collection
+
+
 def release_poses(holder: Any) -> None:
     """Let go of frozen poses, and remove them unless a duplicate or a cache still uses them."""
     collection, holder.pose_collection = holder.pose_collection, None
@@ -122,6 +126,8 @@ def posed_models(obj: Any, models: Sequence[Model]) -> list[Model]:
 def _make_poses(walkers: Sequence[Model], recipe: str) -> Any:
     collection = bpy.data.collections.new(".Muster Poses")
     collection[_MARK] = recipe
+    # Appending puts it in the scene, also where no Muster is there to take it out.
+    collection.hide_render = collection.hide_viewport = True
     for model in walkers:
         assert model.gait is not None
         for action, count in (

@@ -13,6 +13,12 @@ from ..core.cache import SOLUTIONS
 from ..core.digest import digest
 from . import blobs
 
+_NAME = ".Muster Solved"
+
+
+def is_vault(data: Any) -> bool:
+    return isinstance(data, bpy.types.Mesh) and data.name.startswith(_NAME)
+
 
 def load(obj: Any) -> Mapping[str, Array]:
     """The saved arrays, by the digest of what they solve."""
@@ -32,5 +38,5 @@ def save(obj: Any, arrays: Mapping[str, Array]) -> None:
     if old and not old.users:
         bpy.data.meshes.remove(old)
     if arrays:
-        formation.vault = vault = bpy.data.meshes.new(".Muster Solved")
+        formation.vault = vault = bpy.data.meshes.new(_NAME)
         vault["arrays"], vault["digest"] = blobs.to_bytes(arrays, compress=False), key

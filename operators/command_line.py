@@ -14,9 +14,15 @@ from ..core.errors import MusterError
 from ..core.formats import reports
 from ..core.formats.files import write_csv
 from ..core.work import finish
-from ..host import probe
+from ..host import probe, runtime
 
 _command: list[Any] = []
+
+
+def positive_number(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise ValueError(text)
+    return float(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -60,12 +66,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     bake.add_argument("--start", type=float, help="first frame (default: the scene's)")
     bake.add_argument("--end", type=float, help="last frame (default: the scene's)")
-    bake.add_argument("--step", type=float, default=1, help="frames between keys (default: 1)")
+    bake.add_argument(
+        "--step", type=positive_number, default=1, help="frames between keys (default: 1)"
+    )
     bake.add_argument(
         "--tolerance", type=float, default=0, help="drop keys within this many metres"
     )
     export.add_argument(
-        "--rate", type=float, default=4, help="samples a second in a .zip (default: 4)"
+        "--rate", type=positive_number, default=4, help="samples a second in a .zip (default: 4)"
     )
     return parser
 
@@ -190,6 +198,10 @@ def _export(options: Any) -> int:
     elif ending == ".csv":
         obj.muster.export_sheet(options.output)
     else:
+        # Blender's exporters work on the window's scene, in Object Mode.
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        bpy.context.window.scene = runtime.scene_of(obj)
         obj.muster.export(options.output)
     print(_printable(f"Exported {obj.name}"))
     return 0

@@ -13,6 +13,7 @@ from ..plan import Plan
 from ..poses import Poses
 from .approach import closest_approaches
 from .measures import floor_of
+from .report import Finding
 
 _MARGIN = 1.002
 _SAMPLES = 2000
@@ -62,9 +63,10 @@ def wider_spacings(plan: Plan, limits: Mapping[str, Any]) -> dict[int, float]:
         for cue in {number, max(number - 1, 0)}:
             while (base := lineup.reused(cue)) is not None:
                 cue = base
-            spacings[cue] = (
-                closest_pair(lineup.stages[cue].slots(lineup.rest_frame(cue)).positions)[0] * scale
-            )
+            # A recording's closest pair changes from frame to frame, and so would its scale.
+            if not lineup.cues[cue].kind.plays:
+                slots = lineup.stages[cue].slots(lineup.rest_frame(cue))
+                spacings[cue] = closest_pair(slots.positions)[0] * scale
         tight = {cue: spacing for cue, spacing in spacings.items() if 1e-6 < spacing < wanted}
         for cue, spacing in (tight or spacings).items():
             goal = _MARGIN * (
@@ -105,11 +107,14 @@ def shortest_seconds(plan: Plan, number: int, limits: Mapping[str, Any]) -> floa
     )
 
 
-def causes(plan: Plan, frame: float, code: str) -> list[str]:
-    """What, around a frame, can break a limit although spacing and durations are right."""
-    lineup, found = plan.lineup, []
+def causes(plan: Plan, finding: Finding) -> list[str]:
+    """What, around a finding, can break a limit although spacing and durations are right."""
+    assert finding.frame is not None
+    lineup, frame, code, found = plan.lineup, finding.frame, finding.code, []
     number = lineup.begun(frame + 1e-6) - 1
     cue, about_distance = lineup.cues[number], code in ("distance", "overlap")
+    if about_distance and len(finding.units) == 1:
+        return ["the other formation"]
     if frame <= lineup.ends[number] and about_distance:
         reasons = {
             "its stagger": cue.shared["stagger"],
@@ -139,8 +144,4 @@ def causes(plan: Plan, frame: float, code: str) -> list[str]:
         "obstacle": "the obstacles",
         "turn_rate": "the turn speed",
     }
-    return (
-        [fallback[code]]
-        if code in fallback
-        else found or ["slots on one spot, or another formation"]
-    )
+    return [fallback[code]] if code in fallback else found or ["slots on one spot"]

@@ -19,6 +19,7 @@ _NAMES = {
 }
 # What the number columns of a file without a header are, by how many there are.
 _BY_POSITION = {2: "xy", 3: "xyz", 6: (*"xyz", *CHANNELS), 7: ("name", *"xyz", *CHANNELS)}
+SKYBRUSH_HEADER = ["Name", "x_m", "y_m", "z_m", "Red", "Green", "Blue"]
 # Longer names would not fit a Blender object.
 _NAME_LENGTH = 63
 
@@ -30,7 +31,7 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
         _name_by_position(sheet)
     _name_text_columns(sheet)
     content = {"positions": read_positions(sheet)}
-    if (colors := read_colors(sheet)) is not None:
+    if (colors := read_colors(sheet, sheet.headings == SKYBRUSH_HEADER)) is not None:
         content["colors"] = colors
     if "name" in sheet.meanings:
         content["names"] = np.array([clean_name(cell) for cell in sheet.texts("name")])

@@ -37,10 +37,23 @@ def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
             cells = [cell.strip() for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
+            if separator == " ":
+                cells = _rejoined(cells)
             if cells:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise MusterError(f"{name}, line {reader.line_num}: {error}") from None
+
+
+def _rejoined(cells: list[str]) -> list[str]:
+    """Words that spaces split off: `# x [m] y [m]` is two headings."""
+    joined: list[str] = []
+    for cell in cells:
+        if joined and (cell.startswith(("[", "(")) or (joined == ["#"] and not is_number(cell))):
+            joined[-1] += f" {cell}"
+        else:
+            joined.append(cell)
+    return joined
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
@@ -114,6 +127,15 @@ class Sheet:
         if not body:
             raise self.error(self.header_line or 1, "there are no rows of numbers")
         self.lines = [line for line, _ in body]
+        if (
+            self.separator == " "
+            and header
+            and header[0].startswith("# ")
+            and len(body[0][1]) > len(header)
+        ):
+            # Here the sign heads a column of row numbers.
+            self.headings = ["#", *self.headings]
+            self.meanings = {name: (at + 1, unit) for name, (at, unit) in self.meanings.items()}
         width = len(self.headings) or len(body[0][1])
         for line, cells in body:
             if len(cells) > width:
@@ -122,6 +144,12 @@ class Sheet:
                     f"{len(cells)} values where {width} were expected. "
                     "Decimal commas need semicolons or tabs between the values",
                 )
+        if self.separator == " " and all(len(cells) < width for _, cells in body):
+            raise self.error(
+                self.header_line,
+                f"{width} headings stand over rows of fewer values. "
+                "Use commas or tabs where a heading has spaces",
+            )
         self.columns = list(itertools.zip_longest(*(cells for _, cells in body), fillvalue=""))
         self.columns += [("",) * len(body)] * (width - len(self.columns))
 

@@ -140,13 +140,14 @@ def _player(
         played("color"),
         data_type="FLOAT_COLOR",
     )
-    scale, shown = played("scale"), True
+    scale, model, shown = played("scale"), played("model"), True
+    if isinstance(model, int):
+        # Left unlinked, the instancer's socket would take each point's own index.
+        model = build.out("FunctionNodeInputInt", integer=model)
     if isinstance(places["scale"], str):
         # Motion blur follows units by their number while spares come and go.
         cloud, shown = (
             build.out("GeometryNodeSetID", cloud, True, unit),
             instancer.has_size(build, scale),
         )
-    build.finish(
-        instancer.instances(build, cloud, models, played("model"), played("rotation"), scale, shown)
-    )
+    build.finish(instancer.instances(build, cloud, models, model, played("rotation"), scale, shown))

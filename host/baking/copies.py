@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from .. import compat, dependencies
 from ..models import Model
+from ..reader import Reader
 
 
 def copy_model(model: Model) -> list[Any]:
@@ -33,6 +34,44 @@ def copy_model(model: Model) -> list[Any]:
     return [holder, *copies.values()]
 
 
+def helpers_of(model: Model, reader: Reader) -> dict[Any, Any]:
+    """Outside objects that the model's modifiers go by, such as a mirror's or a lattice.
+
+    Each has what lies above its own channels, in the model's space.
+    """
+    if model.is_collection and not model.gait:
+        return {}
+    named = (
+        target
+        for part in model.parts
+        for modifier in part.modifiers
+        for _, target in dependencies.pointers(modifier)
+    )
+    if model.is_collection:
+        into_model = Matrix.Translation(-model.source.instance_offset)
+    else:
+        into_model = Matrix(reader.rest_matrix(model.source)).inverted_safe()
+    return {
+        each: into_model @ Matrix(reader.rest_matrix(each.parent)) @ each.matrix_parent_inverse
+        if each.parent
+        else into_model
+        for each in named
+        if isinstance(each, bpy.types.Object) and each not in model.parts
+    }
+
+
+def copy_helpers(helpers: dict[Any, Any], parts: list[Any]) -> list[Any]:
+    """Hidden copies that move with a copy of the model, so that its modifiers give its shape."""
+    copies = {helper: helper.copy() for helper in helpers}
+    for helper, copy in copies.items():
+        copy.parent, copy.matrix_parent_inverse = parts[0], helpers[helper]
+        copy.hide_viewport = copy.hide_render = True
+        copy.constraints.clear()
+    for part in parts if copies else ():
+        _rewire(part, copies)
+    return list(copies.values())
+
+
 def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
     """Point a copy at its fellow copies, not at the originals."""
     if copy.parent in copies:
@@ -45,9 +84,9 @@ def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
         *copy.constraints,
         *(c for bone in bones for c in bone.constraints),
     ):
-        for name in ("object", "target", "pole_target"):
-            if getattr(user, name, None) in copies:
-                setattr(user, name, copies[getattr(user, name)])
+        for name, target in list(dependencies.pointers(user)):
+            if target in copies:
+                setattr(user, name, copies[target])
     for curve in copy.animation_data.drivers if copy.animation_data else ():
         for target in (
             target for variable in curve.driver.variables for target in variable.targets

@@ -13,9 +13,10 @@ from ...core.show import Sample
 from ...core.work import Progress, Work
 from .. import adoption, compat, rigs
 from ..models import Model
+from ..reader import Reader
 from ..snapshots import Reading
 from . import keys
-from .copies import copy_model
+from .copies import copy_helpers, copy_model, helpers_of
 from .records import Made
 
 # Location and rotation.
@@ -103,7 +104,8 @@ def build(
     channels = [_Channel(path, frames, values, tolerance) for path, values in arrays.items()]
     _refuse_over_limit(sum(channel.key_count for channel in channels))
     idle_phases = show.variety.idle_phases(frames[:, None]) if sample.phases is not None else None
-    objects = []
+    objects, reader = [], Reader(show.snapshot.clock)
+    helpers = [helpers_of(model, reader) for model in reading.models]
     for unit, index in enumerate(spread(show.variety.models, show.count).tolist()):
         model = reading.models[index]
         if unit < len(own) and (member := own[unit]):
@@ -111,7 +113,7 @@ def build(
             curves = _delta_curves(member, sample, unit, tolerance)
             made.adopted.append((member.obj, _action(made, f"{member.obj.name} Formation", curves)))
         else:
-            parts = _copy(made, model, unit, names[unit])
+            parts = _copy(made, model, helpers[index], unit, names[unit])
             objects.append(parts[0])
             if (
                 model.gait
@@ -126,12 +128,13 @@ def build(
     return objects
 
 
-def _copy(made: Made, model: Model, unit: int, name: str) -> list[Any]:
+def _copy(made: Made, model: Model, helpers: dict[Any, Any], unit: int, name: str) -> list[Any]:
     parts = copy_model(model)
-    made.objects += [(part, -1 if at else unit) for at, part in enumerate(parts)]
-    originals = model.parts[len(model.parts) - len(parts) + 1 :]
+    copies = [*parts, *copy_helpers(helpers, parts)]
+    made.objects += [(copy, -1 if at else unit) for at, copy in enumerate(copies)]
+    originals = (*model.parts[len(model.parts) - len(parts) + 1 :], *helpers)
     made.names += zip(
-        parts, [name, *(f"{name} {original.name}" for original in originals)], strict=True
+        copies, [name, *(f"{name} {original.name}" for original in originals)], strict=True
     )
     return parts
 

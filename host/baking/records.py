@@ -54,6 +54,12 @@ def made_by(collection: Any) -> list[Any]:
     ]
 
 
+def has_lost_objects(collection: Any) -> bool:
+    """Deleting in the viewport only unlinks an object, which leaves the record as its one user."""
+    made = (member.target for member in collection.muster.members if not member.action)
+    return any(obj is None or obj.users < 2 for obj in made)
+
+
 def commit(obj: Any, made: Made, mode: str, digest: str) -> None:
     collection = bake_of(obj)
     if collection:
@@ -62,6 +68,7 @@ def commit(obj: Any, made: Made, mode: str, digest: str) -> None:
     else:
         clear(obj)
         collection = bpy.data.collections.new(f"{obj.name} Bake")
+        collection.hide_render = obj.hide_render
         collection.muster.owner, obj.muster.bake_collection = obj, collection
     if (made.objects or not made.adopted) and not any(
         collection in s.collection.children_recursive for s in bpy.data.scenes

@@ -186,3 +186,36 @@ def test_what_cannot_be_adopted_says_why_and_a_deleted_member_is_a_sentence(scen
     go(4)
     assert "unit 2 has been deleted" in problems(formation)
     assert np.isfinite(world(ships[:2])).all()
+
+
+@pytest.mark.parametrize("mode", ["XYZ", "QUATERNION", "AXIS_ANGLE"])
+@pytest.mark.parametrize("joins_later", [False, True])
+def test_mirrored_sheared_and_constrained_objects_start_as_they_stand(scene, mode, joins_later):
+    scales = [(1, 1, 1), (-1, 2, 1), (1, -1, -1), (-1, -1, -1), (1, 1, 1), (1, 1, 1)]
+    ships = [
+        box(location=(3 * at, 0, 0), scale=scale, rotation_euler=(0.3, 0, 1), rotation_mode=mode)
+        for at, scale in enumerate(scales)
+    ]
+    ships[4].parent = linked("Stretched", scale=(2, 1, -1))
+    hook = ships[5].constraints.new("CHILD_OF")
+    hook.target = linked("Hook", location=(5, 5, 0), rotation_euler=(0, 0, 2))
+    hook.set_inverse_pending = False
+    before = world(ships)
+    formation = scene.muster.adopt("A", ships[:1] if joins_later else ships)
+    if joins_later:
+        formation.add_objects(ships[1:])
+    formation.add_role("Leads", count=2, place="center")
+    formation.add_cue("ring", 5, 10)
+    go(1)
+    close(world(ships), before, 1e-4)
+    go(20)
+    close(world(ships)[:, :3, 3], formation.sample([20]).positions[0], 1e-4)
+
+
+@pytest.mark.parametrize("constraint", ["COPY_LOCATION", "CHILD_OF"])
+def test_an_object_that_a_constraint_moves_is_refused(scene, constraint):
+    ship, tug = box("Ship"), linked("Tug")
+    key(tug, "location", (1, (0, 0, 0)), (9, (9, 0, 0)))
+    ship.constraints.new(constraint).target = tug
+    with pytest.raises(ValueError, match=r"Ship (is placed by|hangs on Tug)"):
+        scene.muster.adopt("A", [ship])

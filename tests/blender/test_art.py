@@ -266,3 +266,8 @@ def test_empty_text_in_the_panel_is_a_sentence_and_keeps_the_preview():
     formation.cue_list[0].text.text = ""
     assert problems(formation) == "Cue 1 (Text): the text is empty"
     assert len(shown(formation)) == 25
+
+
+def test_units_stand_outside_a_mirrored_mesh():
+    sample = new("A", "mesh", count=60, source=box(scale=(3, 1, -1)), align=True).sample([1])
+    assert ((ups(sample.rotations) * sample.positions).sum(-1) > 0).all()

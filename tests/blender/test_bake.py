@@ -255,3 +255,34 @@ def test_the_panel_knows_when_a_bake_is_out_of_date():
     assert not is_stale()
     bpy.data.objects["Road"].location.z = 1
     assert is_stale()
+
+
+def test_a_cache_in_which_all_wear_the_first_of_several_models():
+    formation = new("A", count=4, unit=box("Private"))
+    formation.add_role("Nobody", count=0, unit=box("Officer"))
+    assert [name for name, _ in instances(formation.bake(1, 5, mode="cache"))] == ["Private"] * 4
+
+
+@pytest.mark.parametrize("mirror_is_a_part", [True, False])
+def test_modifiers_that_go_by_other_objects_give_the_models_shape(mirror_is_a_part):
+    body = box("Body", location=(30, 0, 0), rotation_euler=(0, 0, 1))
+    arm = box("Arm", location=(1, 0, 0), parent=body)
+    plane = linked("Plane", location=(1, 1, 0), parent=linked("Rack", location=(30, 0, 0)))
+    arm.modifiers.new("Mirror", "MIRROR").mirror_object = body if mirror_is_a_part else plane
+    formation = marching(body)
+    before = census()
+    units = formation.bake()
+    go(20)
+    arms = [part for unit in units for part in unit.children if part.type == "MESH"]
+    close([part.dimensions for part in arms], arm.dimensions, 1e-4)
+    assert len(arms) == 12 and max(arm.dimensions) > 1
+    formation.clear_bake()
+    assert census() == before
+
+
+def test_a_formation_that_is_hidden_from_renders_bakes_so():
+    formation = marching()
+    formation.id_data.hide_render = True
+    formation.bake()
+    top_camera()
+    assert not render()[..., 3].any()

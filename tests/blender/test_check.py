@@ -184,6 +184,38 @@ def command(*arguments):
     return done.returncode, done.stdout + done.stderr
 
 
+def test_make_safe_covers_the_whole_show_and_keeps_it_above_the_floor(scene):
+    show = new("A", count=60, spacing=3)
+    show.id_data.scale = (0.5, 0.5, 0.5)
+    show.set_limits("outdoor_drones")
+    show.add_takeoff(1)
+    last = show.add_cue("ring", 230, 40, offset=(0, 0, 30), rotation=(1.5708, 0, 0))
+    assert show.make_safe().findings == []
+    assert scene.frame_end >= last.start + last.duration > 400
+    close(show.sample([scene.frame_end]).positions[..., 2].min(), 2.5, 1e-3)
+
+
+def test_make_safe_leaves_a_recording_alone_and_names_another_formation(scene, tmp_path):
+    path = tmp_path / "show.csv"
+    path.write_text("id,t,x,y\n" + "".join(f"a,{t},0,0\nb,{t},{1 + t},0\n" for t in range(16)))
+    recording = scene.muster.import_trajectories(path)
+    assert scene.frame_end == 1 + 15 * 24
+    before = recording.sample([1, 99, 300]).positions
+    assert "imported slots" in recording.make_safe(min_distance=2).notes[-1]
+    close(recording.sample([1, 99, 300]).positions, before)
+    assert "from the other formation" in new("B", count=1).make_safe().notes[-1]
+
+
+@pytest.mark.parametrize("in_viewport", [False, True])
+def test_a_bake_that_lost_a_unit_is_stale(in_viewport):
+    formation = new("A", count=3)
+    select(unit := formation.bake()[1])
+    bpy.ops.object.delete() if in_viewport else bpy.data.objects.remove(unit)
+    (finding,) = formation.check().findings
+    formation.fix(finding)
+    assert codes(formation) == [] and len(formation.bake_collection.objects) == 3
+
+
 def test_the_check_command(scene, tmp_path):
     shots = tmp_path / "shots"
     (shots / "b").mkdir(parents=True)
@@ -251,3 +283,12 @@ def test_the_bake_and_export_commands(tmp_path):
     ]
     assert command("check", tmp_path / "baked.blend", "--require-baked")[0] == 0
     assert command("export", path, "-o", tmp_path / "b.zip", "--formation", "B")[0] == 1
+    assert command("export", path, "-o", tmp_path / "b.zip", "--rate", "0")[0] == 2
+
+
+def test_export_finds_its_scene_and_leaves_edit_mode(tmp_path):
+    bpy.data.scenes.new("Second").muster.new("A", count=3).add_behavior("wave")
+    select(box())
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert command("export", save(tmp_path), "-o", tmp_path / "a.glb")[0] == 0
+    assert b'"A 2"' in (tmp_path / "a.glb").read_bytes()

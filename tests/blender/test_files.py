@@ -19,6 +19,7 @@ from scenes import (
     muster,
     new,
     problems,
+    rigged_walker,
     save,
     select,
     shown,
@@ -114,6 +115,20 @@ def test_appending_and_linking(tmp_path, link):
             formation.bake()
     else:
         close(shown(formation), expected, 1e-4)
+
+
+def test_appending_brings_no_helpers_into_the_scene(tmp_path):
+    formation, walker = new("A", count=8), rigged_walker()
+    formation.add_role("Walkers", count=2, unit=walker.rig, walk_action=walker.walk)
+    formation.add_cue("ring", 1, 9)
+    expected, path = len(shown(formation)), save(tmp_path)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{path}/Object", filename="A")
+    scene = bpy.context.scene
+    names = [each.name for each in (*scene.objects, *scene.collection.children_recursive)]
+    assert [name for name in names if "Muster" in name] == []
+    go(5)
+    assert len(shown(bpy.data.objects["A"].muster)) == expected > 7
 
 
 def test_a_file_from_a_newer_version_is_kept_and_says_so():

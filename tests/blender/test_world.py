@@ -13,6 +13,7 @@ from scenes import (
     in_fresh_blender,
     key,
     linked,
+    muster,
     new,
     problems,
     save,
@@ -57,6 +58,29 @@ def test_obstacles_count_with_their_modifiers_and_transforms_even_when_hidden():
     wall.location.x = 30
     assert_live(formation)
     assert abs(shown(formation)[0, 0, 3]) < 0.2
+
+
+@pytest.mark.parametrize("by_nodes", [False, True])
+def test_instances_are_obstacles_and_their_edits_count(by_nodes):
+    wall = box(size=(6, 1, 4))
+    if by_nodes:
+        nodes, holder = muster("host.nodes"), wall
+        tree = wall.modifiers.new("Instance", "NODES").node_group = nodes.new_tree("Instance")
+        build = nodes.Builder(tree)
+        build.finish(build.out("GeometryNodeGeometryToInstance", build.geometry))
+    else:
+        kit = collection("Kit", wall)
+        bpy.context.scene.collection.children.unlink(kit)
+        holder = linked("Wall", instance_type="COLLECTION", instance_collection=kit)
+    holder.location.y = -10
+    formation = new("A", count=1)
+    formation.set(obstacles=collection("Walls", holder))
+    formation.set_route("destination", goal=(0, -20, 0), speed=4)
+    for half_width in (3, 6):
+        wall.scale.x = half_width / 3
+        widest = np.abs(formation.sample(range(200)).positions[..., 0]).max()
+        assert half_width + 0.25 < widest < half_width + 1
+        assert_live(formation, 60)
 
 
 def test_an_unreachable_goal_is_an_error_in_scripts_and_a_sentence_in_the_panel():

@@ -120,3 +120,11 @@ def test_history_gives_one_answer_in_any_order_from_thinned_checkpoints(monkeypa
     played = show(cue("grid", count=9), behaviors=(behavior("noise"),), facing="travel")
     in_order = {frame: played.frame_at(frame).rotations for frame in np.arange(0, 91, 0.5)}
     close(scrubbed, [in_order[frame] for frame in frames], 0)
+
+
+@pytest.mark.parametrize("kind", ["noise", "wave", "shuffle", "twist"])
+def test_headings_close_a_loop_too(kind):
+    looping = show(cue("circle", count=23), behaviors=(behavior(kind),), facing="travel", loop=72)
+    rotations = sample(looping, np.arange(146)).rotations
+    close(np.abs((rotations[0] * rotations[[72, 144]]).sum(-1)), 1)
+    assert largest_turn(rotations) < 0.6

@@ -37,6 +37,10 @@ def read(text):
         "My show,,\n" + BODY,
         "# made by hand\n" + CLEAN + "# end\n",
         CLEAN.upper(),
+        "# " + CLEAN,
+        "# " + CLEAN.replace(",", " "),
+        "x [m] y (m) z [m]\n" + BODY.replace(",", " "),
+        "# x y z\n1 1.5 -2 3\n2 4 5.25 6\n3 7 8 1234.5",
         "x,y,z,name\n" + BODY + "12.5,11.25,1243.5,Total\n",
         "x [m],Y (m),z_m\n" + BODY,
         "Position X,Position Y,Position Z\n" + BODY,
@@ -90,6 +94,7 @@ def test_a_text_column_names_the_shapes(header):
         ("x,y\n1,5,2,5\n", "line 2: 4 values where 2"),
         ("x;y\n1,5;2\n1.234;2\n", "line 3: x '1.234' could be a decimal or thousands"),
         ("x;y\n1,5;2\n1.5;2\n", "line 3: x '1.5' has another decimal mark"),
+        ("Point x y z\n1 2 3\n", "line 1: 4 headings stand over rows of fewer"),
         ("x,y,x\n1,2,3\n", "line 1: there are two columns for x"),
         ("lat,lon\n1,2\n", "line 1: the header must name x and y"),
         ("1,2,3,4\n", "line 1: 4 columns of numbers"),
@@ -110,6 +115,10 @@ def test_anything_broken_or_ambiguous_names_the_file_line_and_cause(text, words)
 def test_a_column_of_remarks_does_not_split_the_file():
     content = read("name,x,y,state\na,0,0,ok\nb,1,1,ok\nc,2,2,new\nd,3,3,new\n")
     assert [len(table(None, path=content, group=group)) for group in ("", "new")] == [4, 2]
+
+
+def test_skybrush_colors_are_bytes_however_dim():
+    close(read("Name,x_m,y_m,z_m,Red,Green,Blue\nA,0,0,0,1,0,0")["colors"][0, 0], 1 / 255)
 
 
 def test_too_many_rows_are_refused():
