@@ -3,6 +3,7 @@
 import itertools
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -38,14 +39,7 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
     if "group" in sheet.meanings and any(cells := sheet.texts("group")):
         if "" in cells:
             raise sheet.error(sheet.lines[cells.index("")], "the shape's name is empty")
-        spellings: dict[str, str] = {}
-        first = {
-            cell: spellings.setdefault(folded(cell), cell[:_NAME_LENGTH])
-            for cell in dict.fromkeys(cells)
-        }
-        content["groups" if _names_shapes(sheet) else "tags"] = np.array(
-            [first[cell] for cell in cells]
-        )
+        content["groups" if _names_shapes(sheet) else "tags"] = one_spelling(cells)
     return content
 
 
@@ -55,9 +49,19 @@ def clean_name(cell: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Equal for spellings of one shape's name. Single letters keep their case: A is not a."""
+    """Equal for spellings of one name. Single letters keep their case: A is not a."""
     name = unicodedata.normalize("NFKC", name).strip().rstrip(".")
     return name.casefold() if len(name) > 1 else name
+
+
+def one_spelling(cells: Sequence[str]) -> Array:
+    """Names that repeat down a column, each as it was first spelled."""
+    spellings: dict[str, str] = {}
+    first = {
+        cell: spellings.setdefault(folded(clean_name(cell)), clean_name(cell))
+        for cell in dict.fromkeys(cells)
+    }
+    return np.array([first[cell] for cell in cells])
 
 
 def _names_shapes(sheet: Sheet) -> bool:

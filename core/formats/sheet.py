@@ -188,7 +188,8 @@ class Sheet:
             if at == first - 1 and sum(map(bool, cells)) >= width and cells[0][:1] != "#":
                 raise self.error(
                     line,
-                    f"the header must name {' and '.join(required)}, but has {', '.join(cells)}",
+                    f"the header must name {', '.join(required[:-1])} and {required[-1]}, "
+                    f"but has {', '.join(cells)}",
                 )
         return first
 

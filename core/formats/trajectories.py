@@ -15,7 +15,7 @@ from ..errors import MusterError
 from ..work import Progress, Work
 from .colors import CHANNELS, COLOR_NAMES, read_colors
 from .files import written_whole
-from .points import clean_name, read_positions
+from .points import one_spelling, read_positions
 from .sheet import Sheet
 
 MAX_SAMPLES = 5_000_000
@@ -140,8 +140,7 @@ def _from_table(data: bytes, name: str) -> dict[str, tuple[Array, ...]]:
     cells = sheet.texts("unit")
     if "" in cells:
         raise sheet.error(sheet.lines[cells.index("")], "the unit's name is empty")
-    cleaned = {cell: clean_name(cell) for cell in set(cells)}
-    names, unit = np.unique([cleaned[cell] for cell in cells], return_inverse=True)
+    names, unit = np.unique(one_spelling(cells), return_inverse=True)
     groups = np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit))[:-1])
     samples = _samples(sheet, None)
     return {
