@@ -56,7 +56,12 @@ class Stage:
             np.asarray(vertices).tolist(), [], [list(map(int, face)) for face in faces]
         )
         data.shade_flat()
-        data.materials.append(self.scene.muster.color_material())
+        material = self.scene.muster.color_material()
+        if color != WHITE:
+            # Solid shading shows only a material's own color.
+            material = material.copy()
+            material.name, material.diffuse_color = name, (*color, 1)
+        data.materials.append(material)
         obj = self.object(name, data)
         obj.color = (*color, 1)
         return obj

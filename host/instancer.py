@@ -35,7 +35,8 @@ def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
         return [block.name_full for block in blocks]
 
     parts = [named((model.source, *model.parts)) for model in models]
-    return repr((parts, named(needed), obj.muster.viewport_share, obj.muster.as_points))
+    disabled = [part.hide_viewport for model in models for part in model.parts]
+    return repr((parts, disabled, named(needed), obj.muster.viewport_share, obj.muster.as_points))
 
 
 def install(obj: Any) -> None:
@@ -141,15 +142,25 @@ def _shown(model: Model) -> list[Any]:
     return seen or [model.source]
 
 
+def _as_instance(build: nodes.Builder, obj: Any) -> Any:
+    """Its "Geometry" and "Transform"."""
+    if not obj.hide_viewport or obj.type == "LIGHT":
+        return build.object_info(obj)
+    # The viewport draws no instances of a disabled object, but it does draw its geometry.
+    info = build.node("GeometryNodeObjectInfo", {0: obj}).outputs
+    wrapped = build.out("GeometryNodeGeometryToInstance", info["Geometry"])
+    return {"Geometry": wrapped, "Transform": info["Transform"]}
+
+
 def _one_instance(build: nodes.Builder, model: Model) -> Any:
     if model.is_collection:
         return build.out("GeometryNodeCollectionInfo", model.source)
-    root = build.object_info(model.source)
+    root = _as_instance(build, model.source)
     if _shown(model) == [model.source]:
         return root["Geometry"]
     into_root = build.out("FunctionNodeInvertMatrix", root["Transform"])
     parts = []
-    for part in map(build.object_info, _shown(model)):
+    for part in (_as_instance(build, each) for each in _shown(model)):
         relative = build.out("FunctionNodeMatrixMultiply", into_root, part["Transform"])
         parts.append(_transformed(build, part["Geometry"], relative))
     return build.out("GeometryNodeGeometryToInstance", build.joined(parts))

@@ -22,7 +22,7 @@ def marker() -> Any:
     mesh.materials.append(color_material())
     made = bpy.data.objects.new(_NAME, mesh)
     # Appending puts it in the scene, also where no Muster is there to take it out.
-    made.hide_render = made.hide_viewport = True
+    made.hide_render = True
     return made
 
 

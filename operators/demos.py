@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import bpy.utils.previews
 from bpy.props import BoolProperty, EnumProperty
+from mathutils import Vector
 
 from .. import gallery
 from ..api import demos
@@ -62,6 +63,7 @@ class MUSTER_OT_add_demo(InObjectMode):
         select_only(context, obj)
         if view := context.region_data or getattr(context.space_data, "region_3d", None):
             view.view_location, view.view_distance = demos.overview(obj)
+            view.view_rotation = Vector(demo.view).to_track_quat("Z", "Y")
             context.space_data.clip_end = max(context.space_data.clip_end, 4 * view.view_distance)
 
 

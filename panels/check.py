@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.checks.measures import MEASURES
+from ..core.checks.measures import MEASURES, shown
 from ..core.checks.report import ERROR
 from ..host import runtime
 from ..host.context import active_formation
@@ -68,9 +68,9 @@ def _this_frame(layout: Any, formation: Any, live: Any) -> None:
         column = layout.column(align=True)
         if now.pair[0] >= 0:
             widgets.figure(
-                column, "Closest", f"{now.distance:.3g} m ({now.pair[0]}, {now.pair[1]})"
+                column, "Closest", f"{shown(now.distance, 3)} m ({now.pair[0]}, {now.pair[1]})"
             )
-        widgets.figure(column, "Top Speed", f"{now.speed:.3g} m/s")
+        widgets.figure(column, "Top Speed", f"{shown(now.speed, 3)} m/s")
         widgets.figure(column, "Over a Limit", f"{len(now.breaking)} units")
 
 
@@ -86,11 +86,13 @@ def _findings(layout: Any, context: Any) -> None:
             layout.operator("muster.fix", icon="TOOL_SETTINGS")
     elif row and row.report.series:
         column, report = layout.column(align=True), row.report
-        widgets.figure(column, "Closest", f"{report.min_distance:.3g} m")
+        widgets.figure(column, "Closest", f"{shown(report.min_distance, 3)} m")
         widgets.figure(
-            column, "Speed XY, Z", f"{report.max_speed_xy:.3g}, {report.max_speed_z:.3g} m/s"
+            column,
+            "Speed XY, Z",
+            f"{shown(report.max_speed_xy, 3)}, {shown(report.max_speed_z, 3)} m/s",
         )
-        widgets.figure(column, "Acceleration", f"{report.max_acceleration:.3g} m/s\u00b2")
+        widgets.figure(column, "Acceleration", f"{shown(report.max_acceleration, 3)} m/s\u00b2")
     layout.operator("muster.save_report", icon="EXPORT")
 
 

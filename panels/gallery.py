@@ -21,6 +21,8 @@ class MUSTER_PT_gallery(widgets.SidebarPanel):
         )
         button.demo, button.camera = manager.muster_demo, manager.muster_demo_camera
         layout.prop(manager, "muster_demo_camera")
+        if (shading := context.space_data.shading).type == "SOLID":
+            layout.prop_enum(shading, "type", "MATERIAL", text="Show Unit Colors")
 
 
 class MUSTER_PT_generator(widgets.FormationPanel):

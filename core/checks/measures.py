@@ -112,3 +112,8 @@ def motion_values(positions: Array, headings: Array | None, step: float) -> dict
     if headings is not None:
         values["max_turn_rate"] = quaternions.angles_between(headings[1:-1], headings[2:]) / step
     return values
+
+
+def shown(value: float, digits: int = 4) -> str:
+    """A measured value for people to read, without rounding noise such as 4e-19."""
+    return f"{round(value, 4):.{digits}g}"

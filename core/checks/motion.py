@@ -12,7 +12,7 @@ from ..show import Frame, Show
 from ..signals import STEPS_PER_SECOND
 from ..work import Progress, Work, finish
 from .approach import Approaches, closest_approaches
-from .measures import MEASURES, SLACK, floor_of, motion_values
+from .measures import MEASURES, SLACK, floor_of, motion_values, shown
 from .report import Report, Series
 from .violations import Violations
 
@@ -164,7 +164,7 @@ def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_f
             ) -> str:
                 noun, unit, limit = words
                 return (
-                    f"The {noun} of unit {units[0]} reaches {value:.4g} {unit}, over "
+                    f"The {noun} of unit {units[0]} reaches {shown(value)} {unit}, over "
                     f"the limit of {limit:.4g} {unit}"
                 )
 
@@ -262,7 +262,7 @@ def _wording(
             if is_limit
             else f"and overlap: their radii need {limit:.4g} m"
         )
-        return f"{who} come within {value:.4g} m, {why}"
+        return f"{who} come within {shown(value)} m, {why}"
 
     return describe
 

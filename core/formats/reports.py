@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks.measures import MEASURES
+from ..checks.measures import MEASURES, shown
 from ..checks.report import ERROR, Finding, Report, Series
 from .files import write_csv, written_whole
 
@@ -113,7 +113,7 @@ def _plot(report: Report, name: str, series: Series) -> str:
         _tag("text", f"{last:g}", x=right, y=_HEIGHT - 4, text_anchor="end"),
         _tag("path", d=line, fill="none", stroke="#1565c0", stroke_width=1.5),
     ]
-    worst = _tag("b", f"{getattr(report, name):.4g} {unit}")
+    worst = _tag("b", f"{shown(getattr(report, name))} {unit}")
     caption = f"{'Least' if name == 'min_distance' else 'Top'} {noun}: {worst}"
     caption += f", limit {limit:.4g} {unit}" if limit else ""
     picture = _tag(

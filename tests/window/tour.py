@@ -156,6 +156,26 @@ def menus_and_popovers():
     bpy.data.objects.remove(obj)
 
 
+def the_viewport_draws_a_unit_whose_model_is_disabled():
+    top_camera()
+    scene = bpy.context.scene
+    scene.render.filepath = path = f"{tempfile.mkdtemp()}/view.png"
+    bpy.context.preferences.view.render_display_type = "NONE"
+    model = box(size=(1, 1, 1), location=(-40, 0, 0))
+    for unit, width in ((None, 4.4), (model, 5)):
+        formation = new("Row", "line", count=3, spacing=2, unit=unit, offset=(3, 0, 0))
+        model.hide_viewport = bool(unit)
+        yield 0.2
+        space = viewport().spaces.active
+        space.region_3d.view_perspective, space.overlay.show_overlays = "CAMERA", False
+        with in_viewport():
+            bpy.ops.render.opengl(write_still=True)
+        close(covered_x(read_picture(path)), (3, width), 0.5)
+        bpy.data.objects.remove(formation.id_data)
+    space.region_3d.view_perspective, space.overlay.show_overlays = "PERSP", True
+    bpy.data.batch_remove([model, scene.camera])
+
+
 def baking_and_escape():
     formation = new("Big", count=2500)
     formation.add_behavior("noise")
@@ -232,6 +252,7 @@ def tour():
         placing_and_dragging_waypoints,
         going_to_a_finding,
         menus_and_popovers,
+        the_viewport_draws_a_unit_whose_model_is_disabled,
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
         rendering_from_the_window,

@@ -117,4 +117,8 @@ def test_tracks_are_the_cubic_splines_through_their_samples():
 def test_spellings_of_one_name_are_one_unit():
     table = "id,t,x,y\nZo\u00eb,0,0,0\nZOE\u0308,1,1,0\nzo\u00eb.,2,2,0\nA,0,5,5\na,0,6,6\n"
     content = read_trajectories(table.encode(), "show.csv")
-    assert dict(zip(content["names"], content["sizes"], strict=True)) == {"A": 1, "a": 1, "Zo\u00eb": 3}
+    assert dict(zip(content["names"], content["sizes"], strict=True)) == {
+        "A": 1,
+        "a": 1,
+        "Zo\u00eb": 3,
+    }
