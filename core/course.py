@@ -10,6 +10,14 @@ from .geometry.trail import interpolate
 from .geometry.transform import Transform
 from .poses import Poses
 from .signals import Signal
+from .world.queueing import Station
+
+# Gives the cues that are in play on a frame, oldest first.
+Stations = Callable[[float], list[Station]]
+
+
+def no_stations(_frame: float) -> list[Station]:
+    return []
 
 
 class Course:
@@ -27,8 +35,8 @@ class Course:
     def anchor(self, frame: float) -> Transform:
         return self._still or Transform(self._matrix(frame))
 
-    def place(self, poses: Poses, frame: float) -> Poses:
-        """From the formation's own space to the world."""
+    def place(self, poses: Poses, frame: float, stations: Stations = no_stations) -> Poses:
+        """From the formation's own space to the world. `stations` tell the units apart in a gap."""
         return poses.transformed(self.anchor(frame))
 
     def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:

@@ -214,6 +214,15 @@ class Lineup:
             rank[units] = held * self.count + seating.slot[units]
         return Arrivals(positions, present, rank)
 
+    def standing(self, number: int) -> tuple[Array, Array]:
+        """Where the units stand once a cue is complete, and which of them are there."""
+        seating, arrivals = self.seating(number), self.arrivals(number)
+        goals = self.places(number, self.rest_frame(number))[seating.slot]
+        return (
+            np.where(seating.moves[:, None], goals, arrivals.positions),
+            np.where(seating.moves, seating.present, arrivals.present),
+        )
+
     def _cast(self, number: int) -> Work[Seating]:
         cue, moves, frame = self.cues[number], self.moves(number), self.rest_frame(number)
         followed = self._follows(number)

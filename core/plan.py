@@ -1,7 +1,7 @@
 """The part of a formation that has no history: where every unit's slot is, at any frame."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from .stack import Stack
 from .trail_course import TrailCourse
 from .triggers import start_frame
 from .trip import Trip
+from .world.queueing import Station
 from .world.scenery import Scenery
 
 
@@ -161,7 +162,18 @@ class Plan:
 
     def targets(self, frame: float) -> Poses:
         """The poses in the world, before steering, ground and facing."""
-        return self.course.place(self.local(frame), frame)
+        return self.course.place(self.local(frame), frame, self._stations)
+
+    def _stations(self, frame: float) -> list[Station]:
+        lineup = self.lineup
+        return [
+            Station(
+                lineup.seating_key(number),
+                share if lineup.seating(number).moves_all else np.max(share),
+                partial(lineup.standing, number),
+            )
+            for number, share in morph.in_play(lineup, frame)
+        ]
 
     def heights(self, positions: Array, frame: float) -> Array:
         """How far units at these places in the world are above the formation's own floor."""

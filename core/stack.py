@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, smoothstep
+from .arrays import TAU, Array, smoothstep
 from .cache import SHAPES
 from .falloffs import falloff
+from .geometry import quaternions
 from .lineup import Lineup
 from .moment import Moment, Rate
 from .poses import ONE, Poses
@@ -90,8 +91,18 @@ class Stack:
             strength = self.strength(index, poses, moment)
             if poses.activity is not ONE:
                 strength = poses.activity if strength is None else strength * poses.activity
-            poses = result if strength is None else poses.blended(result, strength)
+            poses = result if strength is None else self._mixed(index, poses, result, strength)
         return poses
+
+    def _mixed(self, index: int, poses: Poses, result: Poses, strength: Array) -> Poses:
+        goes_round = self.behaviors[index].kind.by_slot or any(
+            period == TAU for _, _, period in self._rates[index]
+        )
+        if not goes_round or result.rotations is poses.rotations:
+            return poses.blended(result, strength)
+        rotations = quaternions.blend_directions(poses.rotations, result.rotations, strength)
+        blend = poses.blended(result._replace(rotations=poses.rotations), strength)
+        return blend._replace(rotations=rotations)
 
     def _arguments(self, index: int, frame: float) -> dict[str, Any]:
         snapshot = self.lineup.snapshot

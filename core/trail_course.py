@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array, columns, smoothstep
-from .course import Course
+from .course import Course, Stations, no_stations
 from .geometry import quaternions
 from .geometry.trail import Trail
 from .geometry.transform import Transform
@@ -40,43 +40,55 @@ class Way(NamedTuple):
         )
 
 
+class Wheel(NamedTuple):
+    """A turn about Z that the formation starts with, and the efforts between which it wheels out.
+
+    Below an effort of 0 it wheels on the spot.
+    """
+
+    angle: float = 0.0
+    begins: float = 0.0
+    ends: float = 1.0
+
+
 class TrailCourse(Course):
     def __init__(
         self, way: Callable[[float], Way], effort: Callable[[float], float], snake: bool
     ) -> None:
         self.way, self.effort, self._snake = way, effort, snake
-        # A turn about Z that the formation starts with, and the effort over which it wheels out of
-        # it.
-        self.wheel = (0.0, 1.0)
+        self.wheel = Wheel()
 
     def snakes(self, frame: float) -> bool:
         """A formation that passes close to obstacles must keep to its trail."""
         return self._snake or self.way(frame).narrowing is not None
 
     def _unwheeled(self, effort: float) -> Array:
-        angle, span = self.wheel
-        left = angle and angle * (1 - float(smoothstep(effort / span)))
+        angle, begins, ends = self.wheel
+        left = angle and angle * (1 - float(smoothstep((effort - begins) / (ends - begins))))
         return quaternions.about(2, left) if left else quaternions.IDENTITY
 
     def anchor(self, frame: float) -> Transform:
         way, effort = self.way(frame), self.effort(frame)
-        position, rotation = way.trail.pose(way.distance_after(effort))
-        if self.wheel[0]:
+        position, rotation = way.trail.pose(
+            way.distance_after(max(effort, 0) if self.wheel.begins else effort)
+        )
+        if self.wheel.angle:
             rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
                 0
             ].tolist()
         return Transform.of(position, rotation)
 
-    def place(self, poses: Poses, frame: float) -> Poses:
+    def place(self, poses: Poses, frame: float, stations: Stations = no_stations) -> Poses:
         if not self.snakes(frame) or not len(poses.positions):
             return super().place(poses, frame)
         (trail, narrowing), effort = self.way(frame), self.effort(frame)
         if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
             poses = poses.turned(turn, np.zeros(3))
+        effort = max(effort, 0) if self.wheel.begins else effort
         across, behind, above = poses.positions.T
         distances = effort - behind
         if narrowing:
-            distances, across = narrowing.place(effort, across, behind)
+            distances, across = narrowing.place(effort, across, behind, stations(frame))
         rotations = trail.rotations(distances)
         beside = quaternions.rotate(rotations, columns(across, 0.0, above))
         return poses._replace(

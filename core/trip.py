@@ -67,13 +67,12 @@ class Trip:
         narrowing = Narrowing(trail, chart, scenery.body.radius, self.slots_between)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         grazes = bends and chart.room_at(trail.line[:, :2]).min() < chart.wanted + 2 * chart.cell
-        return Way(trail, narrowing if grazes or np.isfinite(narrowing.first_gap) else None)
+        return Way(trail, narrowing if grazes or narrowing.acts else None)
 
     def _corner_reach(self) -> float:
-        """As far as the outermost unit has to swing."""
-        return max(
-            float(np.abs(self.slots[:, 0]).max(initial=0)) if self.snakes else self.radius, 0.5
-        )
+        """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""
+        half_width = float(np.abs(self.slots[:, 0]).max(initial=0))
+        return max(3 * half_width if self.snakes else self.radius, 0.5)
 
     def along(self, way: Way, effort: Callable[[float], float]) -> TrailCourse:
         return TrailCourse(lambda _: way, effort, self.snakes)

@@ -46,10 +46,13 @@ def swirl(
     *,
     speed: Rate = p.rate(TAU / 4, "Turn per second on the axis", period=TAU, unit="angle"),
     angle: float = p.angle(0, "A fixed turn on the axis"),
-    core: float = p.factor(0.5, "Share of the radius at which the turn has halved", low=0.01),
+    core: float = p.factor(
+        0.5, "Share of the radius at which the turn has halved", low=0.01, keyable=False
+    ),
     axis: str = p.axis("z", "The vortex's axis"),
 ) -> Poses:
     """A vortex: the nearer its axis, the faster a unit goes round."""
+    # `core` and `outer` multiply all the laps made so far, so keys on them would make units race.
     radii = _radii(moment.slots, axis)
     strength = 1 / (1 + (radii / (core * max(radii.max(), 1e-9))) ** 2)
     # In a loop the slow rim may stand still. A whole lap for it would leave no vortex.
@@ -75,7 +78,9 @@ def orbit_rings(
     moment: Moment,
     *,
     speed: Rate = p.rate(TAU / 8, "Turn per second of the inner ring", period=TAU, unit="angle"),
-    outer: float = p.number(0.5, "Speed of the outer ring, as a share of that", soft=(0, 3)),
+    outer: float = p.number(
+        0.5, "Speed of the outer ring, as a share of that", soft=(0, 3), keyable=False
+    ),
     alternate: bool = p.toggle(True, "Turn every other ring the opposite way"),
     axis: str = p.axis("z", "The axis to turn about"),
 ) -> Poses:

@@ -22,12 +22,9 @@ _SAMPLES = 2000
 def morph_ends(plan: Plan, number: int) -> tuple[Array, Array, Array]:
     """Where units stand before and after a morph, as the anchor is then, and which are there."""
     lineup, frame = plan.lineup, plan.lineup.rest_frame(number)
-    seating, arrivals = lineup.seating(number), lineup.arrivals(number)
-    before = arrivals.positions if number else lineup.places(0, frame)[seating.slot]
-    after = np.where(seating.moves[:, None], lineup.places(number, frame)[seating.slot], before)
-    there = np.where(seating.moves, seating.present, arrivals.present) & (
-        arrivals.present | (number == 0)
-    )
+    (after, there), arrivals = lineup.standing(number), lineup.arrivals(number)
+    before = arrivals.positions if number else after
+    there = there & (arrivals.present | (number == 0))
     anchor = plan.course.anchor(frame)
     return (
         Poses(before).transformed(anchor).positions,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, columns, cross, dots, lerp, normalized, sine
+from ..arrays import Array, columns, cross, dots, lengths, lerp, normalized, sine, smoothstep
 
 IDENTITY = np.array([[1.0, 0.0, 0.0, 0.0]])
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
@@ -117,6 +117,23 @@ def nearest_sign(rotations: Array, reference: Array) -> Array:
 def blend(a: Array, b: Array, share: Any) -> Array:
     """From `a` to `b`, the short way."""
     return a if a is b else normalized(lerp(a, nearest_sign(b, a), share))
+
+
+def blend_directions(a: Array, b: Array, share: Array) -> Array:
+    """From `a` to `b` as their forward vectors blend.
+
+    While `b` goes round and round, `blend` flips at every half turn. This turns fast only near one
+    share, as any blend must, which is put where round numbers do not land.
+    """
+    share = smoothstep(share**0.8)
+    nearer_b = share > 0.5
+    start, end = (np.where(nearer_b[:, None], x, y) for x, y in ((b, a), (a, b)))
+    share = np.minimum(share, 1 - share)
+    turn = multiply(end, conjugate(start))
+    w = turn[:, 0]
+    cosine, sines = 1 - 2 * share * (1 - w * w), turn[:, 1:].T * (2 * share * w)
+    half = columns(np.hypot(cosine, lengths(sines.T)) + cosine + 1e-12, *sines)
+    return multiply(normalized(half), start)
 
 
 def angles_between(a: Array, b: Array) -> Array:

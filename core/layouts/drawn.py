@@ -139,14 +139,15 @@ def svg(
 def _ink(pixels: Array, by: str) -> Array:
     """How much of the shape each pixel is, from 0 to 1."""
     alpha = pixels[..., 3]
-    brightness = np.clip(pixels[..., :3] @ np.array([0.2126, 0.7152, 0.0722]), 0, 1) ** (1 / 2.2)
     if by == "alpha" or (by == "auto" and alpha.min() < 0.5):
         return alpha
     if by == "auto":
-        rim = np.r_[brightness[0], brightness[-1], brightness[:, 0], brightness[:, -1]]
-        contrast = np.abs(brightness - np.median(rim))
+        colors = np.clip(pixels[..., :3], 0, 1) ** (1 / 2.2)
+        rim = np.r_[colors[0], colors[-1], colors[:, 0], colors[:, -1]]
+        contrast = np.abs(colors - np.median(rim, axis=0)).max(-1)
         marks = contrast[contrast > 0.05]
         return contrast / np.quantile(marks, 0.25) if len(marks) else 0 * contrast
+    brightness = np.clip(pixels[..., :3] @ np.array([0.2126, 0.7152, 0.0722]), 0, 1) ** (1 / 2.2)
     return (brightness if by == "brightness" else 1 - brightness) * alpha
 
 

@@ -12,7 +12,7 @@ from ..geometry.trail import arc_lengths, interpolate, without_repeats
 from ..geometry.transform import Transform
 from ..registry import ROUTES
 from ..signals import STEPS_PER_SECOND, Signal
-from ..trail_course import TrailCourse
+from ..trail_course import TrailCourse, Way, Wheel
 from ..trip import Trip
 from .timetable import Odometer, Run, Timetable
 
@@ -24,18 +24,18 @@ def _start() -> float:
     return p.frame(1, "Frame on which the group sets off")
 
 
-def _wheeled(course: TrailCourse, origin: Transform, trip: Trip) -> TrailCourse:
+def _wheel(way: Way, origin: Transform, trip: Trip, may_wait: bool) -> Wheel:
     """The formation starts as its object is turned, and wheels onto the trail as it sets off."""
-    way = course.way(0)
     forward = quaternions.rotate(origin.rotation, FORWARD)
     x, y, _ = quaternions.rotate(quaternions.conjugate(way.trail.rotations(np.zeros(1))), forward)[
         0
     ]
     angle = math.atan2(x, -y)
-    room = way.narrowing.first_gap if way.narrowing else np.inf
-    span = max(min(abs(angle) * trip.radius, room), 0.15 * abs(angle) * trip.radius, 0.5)
-    course.wheel = (angle, min(span, way.effort) or 1.0)
-    return course
+    swing = abs(angle) * trip.radius
+    room = min(way.narrowing.first_gap if way.narrowing else np.inf, way.effort)
+    span = min(max(min(swing, room), 0.15 * swing, 0.5), way.effort) or 1.0
+    # Where the trail leaves too little room for that, it begins before it sets off.
+    return Wheel(angle, min(span - swing, 0) if may_wait else 0, span)
 
 
 def _recorded(trip: Trip, frames: Array, positions: Array, behind: float = 0.0) -> TrailCourse:
@@ -82,8 +82,8 @@ def _chase(
             arrival = before + (frame - before) * (left / stride if stride else 0)
         travelled += min(stride, left)
         positions.append(interpolate(marks, line, np.array([travelled]))[0] if left else here)
-    course = _wheeled(_recorded(trip, frames, np.array(positions)), origin, trip)
-    course.arrival = arrival
+    course = _recorded(trip, frames, np.array(positions))
+    course.wheel, course.arrival = _wheel(course.way(0), origin, trip, may_wait=False), arrival
     return course
 
 
@@ -120,9 +120,11 @@ def destination(
         else np.array([origin.position, there])
     )
     odometer = Odometer(speed, trip)
-    run = Run(start, odometer.frame_after(start, way.effort), 0.0, way.effort)
-    course = _wheeled(trip.along(way, Timetable(trip, iter([run]), odometer)), origin, trip)
-    course.arrival = run.arrives
+    wheel = _wheel(way, origin, trip, may_wait=way.narrowing is not None)
+    arrives = odometer.frame_after(start, way.effort - wheel.begins)
+    run = Run(start, arrives, wheel.begins, way.effort)
+    course = trip.along(way, Timetable(trip, iter([run]), odometer))
+    course.wheel, course.arrival = wheel, arrives
     return course
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Crowd:
         self.solid: Array | None = None
         self._scenery = scenery
         self._walls = scenery.still if scenery else None
-        self._detours = Detours(scenery.chart, radius) if scenery and scenery.chart else None
+        self._detours = Detours(radius)
         self._pairs: Pairs | None = None
         self._paired_at = self.positions
         self._paired_solid: Array | None = None
@@ -62,7 +63,7 @@ class Crowd:
             self._paired_at, self._paired_solid = ahead.copy(order="F"), self.solid
         return self._pairs
 
-    def wanted(self, goals: Array, next_goals: Array, limits: Limits) -> Array:
+    def wanted(self, goals: Array, next_goals: Array, limits: Limits, frame: float = 0.0) -> Array:
         """Keep pace with the slot, and close the distance to it no faster than can be braked."""
         behind = goals - self.positions
         distances = lengths(behind)
@@ -71,9 +72,9 @@ class Crowd:
         )
         closing = np.minimum(closing / np.maximum(distances, 1e-30), 1 / STEP)
         wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
-        if self._detours:
+        if self._scenery:
             if self.steps % STEPS_PER_SECOND == 0:
-                self._detours.plan(self.positions, goals)
+                self._detours.plan(self.positions, goals, partial(self._scenery.chart_on, frame))
             self._detours.steer(
                 self.positions, goals, wanted, 0.75 * limits.max_speed, self.steps % 4 == 2
             )

@@ -1,5 +1,7 @@
 """Units that a wall has cut off from their slots find the way round it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Array, lengths, normalized
@@ -11,21 +13,24 @@ _AHEAD = 5
 
 
 class Detours:
-    def __init__(self, chart: Chart, radius: float) -> None:
-        self._chart, self._radius = chart, radius
+    _chart: Chart
+
+    def __init__(self, radius: float) -> None:
+        self._radius = radius
         self._groups: list[tuple[Array, Array]] = []
         self._turn = 0
 
     def _cut_off(self, positions: Array, goals: Array, units: Array) -> Array:
         return units[~self._chart.in_sight(positions[units], goals[units], 0.6 * self._chart.least)]
 
-    def plan(self, positions: Array, goals: Array) -> None:
+    def plan(self, positions: Array, goals: Array, find_chart: Callable[[], Chart | None]) -> None:
         """Units whose slots are in sight of each other share one search."""
-        chart = self._chart
-        lost = self._cut_off(
-            positions, goals, np.flatnonzero(lengths(goals - positions) > 2 * self._radius)
-        )
         self._groups = []
+        astray = np.flatnonzero(lengths(goals - positions) > 2 * self._radius)
+        if not len(astray) or (chart := find_chart()) is None:
+            return
+        self._chart = chart
+        lost = self._cut_off(positions, goals, astray)
         while len(lost) and len(self._groups) < _GROUPS:
             self._turn += 1
             meeting = goals[lost[self._turn * 7919 % len(lost)]]

@@ -181,7 +181,7 @@ class _Run:
         if np.array_equal(goals, slots):
             goals = next_goals = self._with_room(plan, slots)
         limits = self._limits(plan, boids["speed"] if boids else 0.0)
-        wanted = crowd.wanted(goals, next_goals, limits)
+        wanted = crowd.wanted(goals, next_goals, limits, frames[0])
         if boids:
             center = now.positions.mean(0) if boids["target"] is None else boids["target"][:3, 3]
             flock = flock_velocities(crowd.positions, crowd.velocities, center, boids, self.step)

@@ -25,7 +25,7 @@ class Chart:
             radius / 2, (np.prod(high - low) / _MOST_CELLS[self.axes]) ** (1 / self.axes)
         )
         self.low, self.shape = low - 3 * cell, tuple(((high - low) / cell).astype(int) + 7)
-        self.wanted = wanted
+        self.obstacles, self.wanted = obstacles, wanted
         # With less room than this, a step from cell to cell could cross a thin wall.
         self.least = max(radius, 0.51 * cell * np.sqrt(self.axes))
         self._strides = np.cumprod(np.r_[1, self.shape[:0:-1]])[::-1]

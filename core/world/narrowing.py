@@ -6,89 +6,36 @@ Units must move faster where there are fewer files, so past a point the whole gr
 Routes are therefore timed by `effort`, which counts slow metres as longer.
 """
 
-import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array, smoothstep, spread
-from ..errors import MusterError
+from ..arrays import Array, columns, lengths, lerp, smoothstep
 from ..geometry import quaternions
-from ..geometry.neighbors import typical_spacing
 from ..geometry.trail import Trail, interpolate
 from .chart import Chart
+from .corridor import Corridor
+from .queueing import Block, Lanes, Station
 
 # Metres sideways for each metre along, at most.
-_SLOPE = 0.55
+_SLOPE = 0.45
 # Distance between units in a gap, in radii.
 _PACKED = 2.4
-# How much faster than the route a unit may go through a gap.
-_HURRY = 1.5
-_SIDE = np.array([[1.0, 0.0, 0.0]])
+# How much faster than the route a unit may go.
+_HURRY = 1.6
+# The pace is judged on this many slices of the formation, at this many places at most.
+_SLICES, _PLACES = 16, 1500
 
 
-class Block(NamedTuple):
-    """A layout as ranks and files."""
-
-    left: float
-    right: float
-    front: float
-    back: float
-    files: int
-    rank_gap: float
-
-    @staticmethod
-    def of(slots: Array) -> "Block":
-        (left, front), (right, back) = slots[:, :2].min(0), slots[:, :2].max(0)
-        spacing = typical_spacing(slots[:, :2])
-        return Block(left, right, front, back, round((right - left) / spacing) + 1, spacing)
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-
-class Gap(NamedTuple):
-    block: Block
-    # How many neighboring files become one.
-    merged: int
-
-
-def _side_limits(
-    trail: Trail, distances: Array, chart: Chart, block: Block, radius: float
-) -> tuple[Array, Array]:
-    """How far to each side of the trail a unit may stand. Small obstacles are left to the units."""
-    reach = max(-block.left, block.right) + block.width / 2 + 3
-    across = np.arange(-(steps := int(reach / (chart.cell / 2))), steps + 1) * (chart.cell / 2)
-    centers, sides = (
-        trail.positions(distances),
-        spread(quaternions.rotate(trail.rotations(distances), _SIDE), len(distances)),
-    )
-    low, high = np.full(len(distances), -np.inf), np.full(len(distances), np.inf)
-    large = max(2.5 * block.rank_gap + 2 * radius, 0.4 * block.width)
-    for at in np.flatnonzero(chart.room_at(centers[:, :2]) < chart.wanted + chart.cell):
-        places = centers[at, :2] + sides[at, :2] * across[:, None]
-        blocked = chart.obstacle_sizes[chart.cells(places)] > large
-        if blocked.all():
-            x, y = centers[at, :2]
-            raise MusterError(
-                f"At ({x:.4g}, {y:.4g}) the route meets an obstacle with no gap that a "
-                "unit fits through"
-            )
-        free = np.flatnonzero(~blocked)
-        middle = across[free[np.abs(across[free]).argmin()]]
-        margin = chart.cell / 2 + 0.15 * radius
-        low[at] = across[blocked & (across < middle)].max(initial=-np.inf) + margin
-        high[at] = across[blocked & (across > middle)].min(initial=np.inf) - margin
-    return low, high
+def _held(limit: Array, hold: int) -> Array:
+    """The least value within `hold` samples each way."""
+    padded = np.pad(limit, hold, "edge")
+    return np.lib.stride_tricks.sliding_window_view(padded, 2 * hold + 1).min(1)
 
 
 def _funnel(limit: Array, distances: Array, hold: int) -> Array:
     """An upper limit that holds for `hold` more samples each way, and then opens at a slope."""
-    held = np.lib.stride_tricks.sliding_window_view(np.pad(limit, hold, "edge"), 2 * hold + 1).min(
-        1
-    )
+    held = _held(limit, hold)
     ramp = _SLOPE * distances
     after = np.minimum.accumulate(held - ramp) + ramp
     return np.minimum(after, np.minimum.accumulate((held + ramp)[::-1])[::-1] - ramp)
@@ -117,32 +64,27 @@ class Narrowing:
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._lap = trail.length if trail.closed else 0.0
-        self._packed = _PACKED * radius
+        self._trail, self._packed = trail, _PACKED * radius
         self._step = step = max(chart.cell / 2, trail.length / 6000)
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
         count = int((trail.length + 2 * margin) / step) + 2
         self._distances = distances = np.linspace(-margin, trail.length + margin, count)
-        # Only what the formation passes over matters: not a wall behind its start, or past its end.
-        passed = (distances >= -widest.back) & (distances <= trail.length - widest.front)
-        low, high = np.full(count, -np.inf), np.full(count, np.inf)
-        low[passed], high[passed] = _side_limits(trail, distances[passed], chart, widest, radius)
-        pinched = distances[(low > widest.left) | (high < widest.right)]
-        self._soften = max(1, round(min(widest.rank_gap, 4 * radius + 1) / step))
+        corridor = Corridor(trail, distances, chart, widest, radius)
+        corridor.keep_off_inner_bends(self._packed)
+        low, high, pinched = corridor.low, corridor.high, distances[corridor.tight]
+        self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / step))
         low, high = (
             -_funnel(-low, distances, 2 * self._soften),
             _funnel(high, distances, 2 * self._soften),
         )
         self._shift, self._squeeze = np.zeros(count), np.ones(count)
         self._stagger, self._snap, self._pace = np.zeros(count), np.zeros(count), np.ones(count)
-        self._gap_of, self._gaps = np.full(count, -1), list[Gap]()
+        self._gap_of, self._gaps = np.full(count, -1), list[Lanes]()
         tight = (low > widest.left) | (high < widest.right)
         # The more files fall into one, the longer they need to do it.
-        thinning = min(
-            (widest.width + self._packed)
-            / max(np.maximum(high - low, 0).min() + self._packed, 1e-9),
-            12,
-        )
-        self._lead = round(max(3, 1.5 * thinning) * widest.rank_gap / step) + self._soften
+        narrowest = float(np.clip((high - low).min(), 0, widest.width))
+        lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed).pace) * widest.spacing
+        self._lead = round(min(lead, trail.length + margin) / step) + self._soften + 1
         near = np.convolve(np.pad(tight, self._lead + 2), np.ones(2 * self._lead + 5), "valid") > 0
         for run in _runs(near):
             first, last = distances[run][[0, -1]]
@@ -163,7 +105,10 @@ class Narrowing:
             )
         self._queue = np.r_[0, np.cumsum(np.diff(distances) / self._pace[1:])]
         self._queue -= np.interp(0, distances, self._queue)
+        self._head = self._halting(corridor.dead_end, slots_between)
         self._effort = self._efforts(widest)
+        # Whether obstacles do more than make it keep to its trail.
+        self.acts = bool(corridor.walled.any() or self._head is not self._queue)
 
     def _fit(self, run: slice, block: Block, low: Array, high: Array) -> None:
         width = np.clip(high - low, 0, block.width)
@@ -175,10 +120,8 @@ class Narrowing:
         squeeze = width / block.width if block.width else np.ones(len(width))
         self._squeeze[run] = _softened(squeeze, self._soften)
         self._shift[run] = _softened(left - block.left * squeeze, self._soften)
-        packed = min(self._packed, block.rank_gap)
-        merged = math.ceil(block.files / (int(width.min() / packed + 1e-6) + 1))
-        if merged > 1:
-            roomy = (block.files - 1) * packed
+        lanes = Lanes(block, width.min(), self._packed)
+        if width.min() < (roomy := lanes.roomy) - 1e-6:
             at = np.arange(len(width))
             crowded = np.flatnonzero(width < roomy)
             outside = np.maximum(crowded[0] - at, at - crowded[-1])
@@ -188,9 +131,9 @@ class Narrowing:
             self._snap[run] = _softened(
                 np.clip((roomy - width) / (roomy - width.min()), 0, 1), self._soften
             )
-            self._pace[run] = 1 + stagger * max(merged * packed / block.rank_gap - 1, 0)
+            self._pace[run] = 1 + stagger * (lanes.pace - 1)
             self._gap_of[run] = len(self._gaps)
-            self._gaps.append(Gap(block, merged))
+            self._gaps.append(lanes)
 
     def _clear_ends(self, start: float, pinched: Array, funnel: Array, end: float) -> None:
         """Shorten the outer funnels where they reach under the formation as it starts or
@@ -216,18 +159,50 @@ class Narrowing:
         ):
             values[:] = np.interp(source, self._distances, values)
 
+    def _halting(self, dead_end: float, slots_between: Callable[[float, float], Array]) -> Array:
+        """The formation's place in the queue. It falls behind its anchor to halt before a wall."""
+        if not np.isfinite(dead_end):
+            return self._queue
+        length = self._trail.length
+        front = slots_between(length - 1e-3, length - 1e-3)[:, 1].min()
+        end, wall = np.interp((length, dead_end), self._distances, self._queue)
+        excess = min(end - front - wall, end)
+        if excess <= 0:
+            return self._queue
+        span = min(3 * excess, end)
+        return self._queue - excess * np.clip(1 + (self._queue - end) / span, 0, 1)
+
     def _efforts(self, block: Block) -> Array:
-        """The anchor slows while any rank is in a gap."""
+        """The anchor slows while any unit would have to hurry."""
         slowness = np.ones(len(self._queue))
-        for run in _runs(self._pace > _HURRY):
-            first, last = self._queue[run][0] + block.front, self._queue[run][-1] + block.back
-            outside = np.maximum(first - self._queue, self._queue - last)
-            extra = (self._pace[run].max() / _HURRY - 1) * smoothstep(
-                1 - outside / (2 * block.rank_gap)
+        if (self._squeeze < 1).any() or self._shift.any():
+            stride = len(slowness) // _PLACES + 1
+            reach = int(
+                ((block.back - block.front) / _SLICES + block.spacing) / self._step / stride
             )
-            slowness = np.maximum(slowness, 1 + extra)
+            excess = self._top_speeds(block, self._queue[::stride]) / _HURRY
+            held = -_held(-np.maximum(excess, 1), reach + 1)
+            places = self._distances[::stride]
+            slowness = np.interp(self._distances, places[1:], _softened(held, reach + 1))
         effort = np.r_[0, np.cumsum(np.diff(self._queue) * slowness[1:])]
         return effort - np.interp(0, self._distances, effort)
+
+    def _top_speeds(self, block: Block, heads: Array) -> Array:
+        """How far the outer units go for each metre between these places in the queue."""
+        across, behind = block.slots.T
+        depth = max(block.back - block.front, 1e-9)
+        part = np.rint((behind - block.front) / depth * _SLICES)
+        order = np.lexsort((across, part))
+        ends = np.flatnonzero(np.diff(part[order], prepend=-1, append=-1))
+        units = np.tile(order[np.union1d(ends[:-1], ends[1:] - 1)], len(heads))
+        distances, beside = self._filed(
+            np.repeat(heads, len(units) // len(heads)) - behind[units],
+            across[units],
+            lambda lanes: lanes.seats(block.slots)[units],
+        )
+        offsets = quaternions.rotate(self._trail.rotations(distances), columns(beside, 0.0, 0.0))
+        places = (self._trail.positions(distances) + offsets).reshape(len(heads), -1, 3)
+        return lengths(np.diff(places, axis=0)).max(1) / np.diff(heads)
 
     def _converted(self, values: Array, known: Array, wanted: Array) -> Array:
         if not self._lap:
@@ -241,33 +216,37 @@ class Narrowing:
     def distance_after(self, efforts: Array) -> Array:
         return self._converted(efforts, self._effort, self._distances)
 
-    def place(self, effort: float, across: Array, behind: Array) -> tuple[Array, Array]:
-        """Each slot's distance along the trail, and its offset beside it."""
+    def place(
+        self, effort: float, across: Array, behind: Array, stations: Sequence[Station]
+    ) -> tuple[Array, Array]:
+        """Each slot's distance along the trail, and its offset beside it.
 
+        Without `stations` the slots are only squeezed.
+        """
+
+        def seats(lanes: Lanes) -> Array:
+            blend = columns(across, 0.0)
+            for station in stations:
+                blend = lerp(blend, lanes.seats_in(station), station.share)
+            return blend
+
+        head = self._converted(np.array([effort]), self._effort, self._head)
+        return self._filed(head - behind, across, seats)
+
+    def _filed(
+        self, queue: Array, across: Array, seats: Callable[[Lanes], Array]
+    ) -> tuple[Array, Array]:
         def at(values: Array, distances: Array) -> Array:
             return np.interp(
                 distances % self._lap if self._lap else distances, self._distances, values
             )
 
-        queue = self._converted(np.array([effort]), self._effort, self._queue) - behind
         distances = self._converted(queue, self._queue, self._distances)
-        gap_of, in_file = np.rint(at(self._gap_of, distances)), across.copy()
-        for number, (block, merged) in enumerate(self._gaps):
-            units = np.flatnonzero(gap_of == number)
-            file = np.clip(
-                np.rint((across[units] - block.left) / block.width * (block.files - 1)),
-                0,
-                block.files - 1,
-            )
-            lane, turn = np.divmod(file, merged)
-            last_lane = (block.files - 1) // merged
-            in_file[units] = block.left + block.width * (lane / last_lane if last_lane else 0.5)
-            queue[units] -= (
-                (turn - (merged - 1) / 2)
-                / merged
-                * block.rank_gap
-                * at(self._stagger, distances[units])
-            )
-        distances = self._converted(queue, self._queue, self._distances)
-        across = across + (in_file - across) * at(self._snap, distances)
+        gap_of, seat = np.rint(at(self._gap_of, distances)), columns(across, 0.0)
+        for number, lanes in enumerate(self._gaps):
+            if (inside := gap_of == number).any():
+                seat[inside] = seats(lanes)[inside]
+        delayed = queue - seat[:, 1] * at(self._stagger, distances)
+        distances = self._converted(delayed, self._queue, self._distances)
+        across = across + (seat[:, 0] - across) * at(self._snap, distances)
         return distances, across * at(self._squeeze, distances) + at(self._shift, distances)

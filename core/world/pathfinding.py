@@ -23,7 +23,7 @@ def find_way(chart: Chart, start: Array, goal: Array, wanted: float) -> Array:
         place = ", ".join(f"{value:.4g}" for value in goal)
         raise MusterError(
             f"The goal at ({place}) is unreachable: obstacles close it off, "
-            f"or every gap is too narrow for a unit to fit ({2 * chart.least:.3g} m)"
+            f"or every gap is too narrow for a unit to fit ({2 * chart.least + chart.cell:.3g} m)"
         )
     cells = [first]
     while cells[-1] != last:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, lengths
 from ..cache import SHAPES, SOLUTIONS
 from ..digest import digest
 from ..errors import MusterError
@@ -71,6 +71,27 @@ class Scenery:
         if still is None:
             return None
         return SOLUTIONS.get(("chart", self._key, self.wanted), lambda: Chart(still, self.wanted))
+
+    def chart_on(self, frame: float) -> Chart | None:
+        """With those moving obstacles too that are at rest on a frame."""
+        if not self._moving:
+            return self.chart
+        speeds = lengths(self.moving_velocities(frame)[1])
+        later = frame + self._snapshot.clock.fps
+        parked = [
+            signal(frame)
+            for signal, speed in zip(self._moving, speeds, strict=True)
+            if not speed and signal(later).key == signal(frame).key
+        ]
+        if not parked:
+            return self.chart
+        meshes = [*(signal(0) for signal in self._still), *parked]
+        key = digest(self._key, parked)
+        found = SHAPES.get(
+            ("obstacles", key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
+        )
+        wanted = 4 * self.body.radius
+        return SOLUTIONS.get(("chart", key), lambda: Chart(found, wanted)) if found.walls else None
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.

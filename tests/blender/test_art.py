@@ -271,3 +271,8 @@ def test_empty_text_in_the_panel_is_a_sentence_and_keeps_the_preview():
 def test_units_stand_outside_a_mirrored_mesh():
     sample = new("A", "mesh", count=60, source=box(scale=(3, 1, -1)), align=True).sample([1])
     assert ((ups(sample.rotations) * sample.positions).sum(-1) > 0).all()
+
+
+def test_a_color_as_bright_as_its_background_is_a_shape():
+    image = picture(lambda x, y: (1, 1, np.hypot(x, y) > 0.5, 1))
+    close(new("A", "image", count=40, image=image).sample([1]).colors, (1, 1, 0, 1))

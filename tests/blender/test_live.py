@@ -188,7 +188,8 @@ def test_a_model_keeps_its_rotation_scale_and_children():
     formation = new("A", "custom", points=[(1, 0, 0)], unit=body)
     found = dict(instances(formation.id_data))
     expected = np.array(Matrix.LocRotScale((1, 0, 0), body.rotation_euler, body.scale))
-    close(found["Body"], expected)
+    # A model that is disabled in viewports is instanced as plain geometry.
+    close(found["A"], expected)
     close(found["Hat"], expected @ np.array(Matrix.Translation((0, 2, 0))))
 
 

@@ -176,6 +176,16 @@ def test_a_keyed_obstacle_pushes_units_aside_and_edits_are_never_stale():
     assert_live(formation, 45)
 
 
+def test_units_go_round_a_keyed_obstacle_that_has_come_to_rest():
+    wall = box(size=(6, 1, 3))
+    key(wall, "location", (1, (0, -5.5, 8)), (10, (0, -5.5, 1.5)))
+    formation = new("A", count=9)
+    formation.add_cue("grid", 20, 100, offset=(0, -12, 0))
+    formation.set(unit_radius=0.3, obstacles=collection("Walls", wall))
+    formation.set_steering()
+    close(np.sort(formation.sample([500]).positions[0, :, 1]), np.repeat((-13, -12, -11), 3), 0.01)
+
+
 def test_the_simulation_is_saved_and_not_run_again(tmp_path):
     formation, _ = crossing()
     formation.set(facing="travel")

@@ -5,10 +5,11 @@ import pytest
 from building import behavior, cue, keyed, moving, placed, positions, role, sample, show
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from measures import close, largest_step, matrices
+from measures import close, largest_step, largest_turn, matrices
 
 from muster.core.cache import SHAPES, SOLUTIONS
 from muster.core.registry import BEHAVIORS
+from muster.core.signals import Constant
 
 KINDS = [name for name in BEHAVIORS if name != "boids"]
 RATES = [
@@ -177,3 +178,23 @@ def test_cached_equals_uncached_after_random_edits(edits):
         cached = everything(build(**state), [20, 3, 9.5])
     SHAPES.clear(), SOLUTIONS.clear()
     close(cached, everything(build(**state), [3, 9.5, 20])[[2, 0, 1]], 1e-9)
+
+
+@pytest.mark.parametrize("kind", ["rotate", "swirl", "orbit_rings"])
+def test_units_at_the_edge_of_a_falloff_do_not_flip(kind):
+    ball = Constant(placed((0, 0, 0), 4))
+    turning = behavior(kind, falloff="sphere", falloff_object=ball)
+    points = [
+        (0.5, 0, 0),
+        (2.5, 0, 0),
+        (3, 0, 0),
+        (3.4, 0, 0),
+        (3.6, 0, 0),
+        (-3.6, 0, 0),
+        (-9, 0, 0),
+        (9, 0, 0),
+    ]
+    rotations = sample(
+        show(cue("custom", points=points), behaviors=(turning,)), range(400)
+    ).rotations
+    assert 0.03 < largest_turn(rotations) < 0.3

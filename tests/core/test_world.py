@@ -38,7 +38,17 @@ def test_units_stand_on_the_ground_upright_or_tilted():
         poses = sample(formation, [30, 100.5])
         close(poses.positions[..., 2], 0.5 * poses.positions[..., 0] + 4)
         close(ups(poses.rotations), up)
-    close(positions(show(cue("grid"), ground=slope, at=(500, 0, 7)), 0)[:, 2], 7)
+
+
+@pytest.mark.parametrize("turn", [0, 0.6])
+def test_off_the_ground_units_keep_the_height_of_its_edge(turn):
+    cos, sin = np.cos(turn), np.sin(turn)
+    matrix = np.array([[cos, -sin, 0, 0], [sin, cos, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    ledge = terrain(lambda x, y: 0.1 * x + 5, size=10).transformed(matrix)
+    way = route("path", curve=curve([(0, 0), (30 * cos, 30 * sin)]))
+    heights = sample(show(cue("grid"), ground=ledge, route=way), range(251)).positions[..., 2]
+    assert np.abs(np.diff(heights, axis=0)).max() < 0.03
+    close(heights[-1], 6, 0.7 * turn + 1e-6)
 
 
 def test_a_slot_inside_an_obstacle_moves_to_the_nearest_free_place():
@@ -108,12 +118,13 @@ def test_eight_files_narrow_pass_and_are_eight_again(kind, gap, files):
     close(forwards(poses.rotations[-1]), (0, -1, 0), 0.01)
 
 
-def test_a_gap_that_no_unit_fits_is_an_error():
+@pytest.mark.parametrize("gap", [0.5, 0.63])
+def test_a_gap_that_no_unit_fits_is_an_error(gap):
     with pytest.raises(MusterError, match="no gap that a unit fits"):
         positions(
             show(
                 cue("grid"),
-                obstacles=doorway(0.5),
+                obstacles=doorway(gap),
                 unit_radius=0.3,
                 route=route("path", curve=STRAIGHT),
             ),
@@ -141,3 +152,59 @@ def test_a_tree_does_not_narrow_the_formation():
     assert moved.sum() <= 4 and same_places(
         positions(formation, 45), np.add(grid(100).positions, (0, -25, 0))
     )
+
+
+def march(*cues, way, obstacles, **settings):
+    """Positions on every other frame, and the top speed as a multiple of the route's."""
+    formation = show(*cues, obstacles=obstacles, route=way, **settings)
+    path = sample(formation, np.arange(0, formation.plan.course.arrival + 4, 2)).positions
+    return path, largest_step(path) * 12 / 2
+
+
+def by_waypoints(*points):
+    return route("waypoints", points=np.pad(points, ((0, 0), (0, 1))), speed=2)
+
+
+@pytest.mark.parametrize("gap", [1, 3])
+@pytest.mark.parametrize("layout", ["hex_grid", "wedge", "circle", "ring", "poisson", "star"])
+def test_any_layout_files_through_a_gap_without_overlap_or_sprint(layout, gap):
+    way = by_waypoints((0, 35), (0, -35))
+    path, hurry = march(cue(layout, count=40), way=way, obstacles=doorway(gap))
+    assert min(map(spacing, path)) > 0.5 and hurry < 2
+    assert np.abs(path[..., 0][np.abs(path[..., 1]) < 0.25]).max() <= gap / 2 - 0.25
+    close(path[-1] - path[0], (0, -70, 0), 1e-6)
+
+
+def test_a_morph_in_a_gap_does_not_jump():
+    cues = cue("grid", count=36), cue("ring", 400, 48)
+    _, hurry = march(*cues, way=by_waypoints((0, 35), (0, -35)), obstacles=doorway(3))
+    assert hurry < 4
+
+
+@pytest.mark.parametrize("count", [36, 400])
+def test_a_block_keeps_its_spacing_round_the_end_of_a_wall(count):
+    way, wall = route("destination", goal=(0, -80, 0), speed=2), block((-10, -41), (10, -40))
+    path, hurry = march(cue("grid", count=count), way=way, obstacles=[wall])
+    assert min(map(spacing, path[::4])) > 0.5 and hurry < 2.6
+
+
+@pytest.mark.parametrize("start", [(0, 0), (-8, 0)])
+@pytest.mark.parametrize("count", [36, 400])
+def test_a_block_halts_before_a_wall_just_past_its_goal(count, start):
+    way, wall = by_waypoints(start, (0, -40)), block((-60, -43), (60, -42))
+    path, _ = march(cue("grid", count=count), way=way, obstacles=[wall])
+    assert -41.75 <= path[..., 1].min() < -41 and spacing(path[-1]) > 0.99
+
+
+def test_a_wall_at_its_back_does_not_stop_a_block_from_leaving():
+    way, wall = by_waypoints((0, 0), (0, -20)), block((-10, 2.7), (10, 3.7))
+    path, _ = march(cue("grid", count=36), way=way, obstacles=[wall])
+    close(path[-1], np.add(grid(36).positions, (0, -20, 0)))
+
+
+@pytest.mark.parametrize("length", [30, 60, 200])
+@pytest.mark.parametrize("count", [4, 40])
+def test_a_gap_that_only_just_fits(count, length):
+    way, walls = by_waypoints((0, 30), (0, -30)), doorway(0.7, length=length)
+    path, hurry = march(cue("grid", count=count), way=way, obstacles=walls, unit_radius=0.3)
+    assert min(map(spacing, path)) > 0.6 and hurry < 2

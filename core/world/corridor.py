@@ -1,0 +1,105 @@
+"""How far to each side of a trail a formation's units may go."""
+
+import numpy as np
+
+from ..arrays import FORWARD, Array, dots, normalized, spread
+from ..errors import MusterError
+from ..geometry import quaternions
+from ..geometry.trail import Trail
+from .chart import Chart
+from .obstacles import SKIN
+from .queueing import Block
+
+_SIDE = np.array([[1.0, 0.0, 0.0]])
+
+
+class Corridor:
+    """`low` and `high` are the limits at each of `distances`."""
+
+    def __init__(
+        self, trail: Trail, distances: Array, chart: Chart, block: Block, radius: float
+    ) -> None:
+        self._distances, self._chart, self._block, self._radius = distances, chart, block, radius
+        self._centers = trail.positions(distances)[:, :2]
+        self._rotations = spread(trail.rotations(distances), len(distances))
+        self._sides = quaternions.rotate(self._rotations, _SIDE)[:, :2]
+        self.low, self.high = np.full(len(distances), -np.inf), np.full(len(distances), np.inf)
+        # Where a wall past the trail's end stops the front rank.
+        self.dead_end = np.inf
+        # Smaller obstacles are left to the units.
+        self._large = max(2.5 * block.spacing + 2 * radius, 0.4 * block.width)
+        passed = (distances >= -block.back) & (distances <= trail.length - block.front)
+        walled = self._blocked(self._centers) & passed & (not trail.closed)
+        last_behind = distances[walled & (distances < 0)].max(initial=-np.inf)
+        first_ahead = distances[walled & (distances > trail.length)].min(initial=np.inf)
+        passed |= trail.closed
+        self._find_walls(passed & (distances > last_behind) & (distances < first_ahead))
+        self._ignore_approach(last_behind)
+        if np.isfinite(first_ahead):
+            self.dead_end = self._ignore_approach(first_ahead) - 0.3 * radius
+        self.walled = self.tight
+
+    @property
+    def tight(self) -> Array:
+        return (self.low > self._block.left) | (self.high < self._block.right)
+
+    def _blocked(self, places: Array) -> Array:
+        return self._chart.obstacle_sizes[self._chart.cells(places)] > self._large
+
+    def _fits(self, places: Array) -> Array:
+        return self._chart.obstacles.are_free(places, 1.02 * SKIN * self._radius)
+
+    def _find_walls(self, passed: Array) -> None:
+        chart, block = self._chart, self._block
+        reach = max(-block.left, block.right) + block.width / 2 + 3
+        across = np.arange(-(steps := int(reach / (chart.cell / 2))), steps + 1) * (chart.cell / 2)
+        margin = chart.cell / 2 + 0.15 * self._radius
+        near = np.flatnonzero(passed & (chart.room_at(self._centers) < chart.wanted + chart.cell))
+        # The chart's cells cannot tell whether a gap only just fits.
+        fits = self._fits(self._centers[near])
+        for at, trail_is_free in zip(near, fits, strict=True):
+            line = self._centers[at] + self._sides[at] * across[:, None]
+            blocked = self._blocked(line)
+            if trail_is_free:
+                blocked[steps] = False
+            elif blocked[steps - 3] and blocked[steps + 3]:
+                slit = np.linspace(line[steps - 3], line[steps + 3], 49)
+                blocked[steps - 3 : steps + 3] |= not self._fits(slit).any()
+            if blocked.all():
+                x, y = self._centers[at]
+                raise MusterError(
+                    f"At ({x:.4g}, {y:.4g}) the route meets an obstacle with no gap that a "
+                    "unit fits through"
+                )
+            free = np.flatnonzero(~blocked)
+            middle = across[free[np.abs(across[free]).argmin()]]
+            self.low[at] = across[blocked & (across < middle)].max(initial=-np.inf) + margin
+            self.high[at] = across[blocked & (across > middle)].min(initial=np.inf) - margin
+
+    def _ignore_approach(self, wall: float) -> float:
+        """A slanting wall across the way closes in from one side, but is no gap to go through.
+
+        Returns the nearest distance at which the whole front has room.
+        """
+        away = np.abs(self._distances - wall)
+        side = self._distances < wall if wall > 0 else self._distances > wall
+        clear = away[side & ~self.tight].min(initial=np.inf)
+        clear = min(clear, self._block.width / 2 + 2 * self._chart.cell)
+        self.low[away < clear], self.high[away < clear] = -np.inf, np.inf
+        return float(wall - clear)
+
+    def keep_off_inner_bends(self, packed: float) -> None:
+        """Inside a bend the ranks crowd together, and past its center they cross."""
+        steps = np.gradient(self._distances)
+        ahead = quaternions.rotate(self._rotations, FORWARD)[:, :2]
+        advance = dots(normalized(np.gradient(self._centers, axis=0)), ahead)
+        swing = dots(np.gradient(self._sides, axis=0), ahead) / steps
+        spare = np.maximum(advance - min(packed / self._block.spacing, 0.8), 0)
+        limit = spare / np.maximum(np.abs(swing), 1e-9)
+        low = np.where(swing > 1e-3, np.maximum(self.low, -limit), self.low)
+        high = np.where(swing < -1e-3, np.minimum(self.high, limit), self.high)
+        # Walls come first.
+        self.low, self.high = (
+            np.maximum(np.minimum(low, self.high), self.low),
+            np.minimum(np.maximum(high, self.low), self.high),
+        )

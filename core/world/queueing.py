@@ -1,0 +1,132 @@
+"""How the slots of any layout fall in behind each other, in a few lanes.
+
+The layout is stretched along the way by a `pace`, and each slot drops back by less than a rank.
+Slots that come near each other sideways keep their order, so they never meet on the way in.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, inverse
+from ..cache import SHAPES
+from ..digest import digest
+from ..geometry.neighbors import closest_pair, pairs_within, typical_spacing
+
+# The most that a slot drops back, in spacings.
+_MOST_DELAY = 0.9
+
+
+class Block(NamedTuple):
+    """A layout as ranks and files."""
+
+    # (n, 2): across and behind.
+    slots: Array
+    left: float
+    right: float
+    front: float
+    back: float
+    spacing: float
+
+    @staticmethod
+    def of(slots: Array) -> "Block":
+        flat = np.round(slots[:, :2], 6)
+        (left, front), (right, back) = flat.min(0), flat.max(0)
+        typical = typical_spacing(flat)
+        spacing = min(max(closest_pair(flat)[0], typical / 2), typical)
+        return Block(flat, left, right, front, back, spacing)
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def files(self) -> int:
+        return round(self.width / self.spacing) + 1
+
+
+class Station(NamedTuple):
+    """Where one cue puts the units, and each unit's share in that cue."""
+
+    key: str
+    share: Any
+    # Gives their places at rest, and which of them are there.
+    find: Callable[[], tuple[Array, Array]]
+
+
+class Lanes:
+    def __init__(self, block: Block, width: float, packed: float) -> None:
+        """Lanes for `block` in a gap of `width`, with units `packed` metres apart."""
+        self.block, self._packed = block, min(packed, block.spacing)
+        merged = -(-block.files // (int(width / self._packed + 1e-6) + 1))
+        self._count = -(-block.files // merged)
+        # The least width at which every file still has a lane of its own.
+        self.roomy = (block.files - 1) * self._packed
+        self.pace = 1.0
+        if merged > 1:
+            key = ("pace", digest(block.slots, self._count, self._packed))
+            self.pace = SHAPES.get(key, self._least_pace)
+        self._seats: dict[str, Array] = {}
+
+    def _lane_of(self, across: Array) -> Array:
+        block = self.block
+        share = (across - block.left + block.spacing / 2) / (block.width + block.spacing)
+        return np.clip(np.floor(share * self._count + 1e-6), 0, self._count - 1)
+
+    def _delayer(self, slots: Array) -> Callable[[float], Array]:
+        """Gives each slot's delay at a pace. It gives up once one is past the most."""
+        spacing, packed = self.block.spacing, self._packed
+        lane = self._lane_of(slots[:, 0])
+        order = np.lexsort((slots[:, 0], slots[:, 1], lane))
+        (across, behind), lane = slots[order].T, lane[order]
+        first, second = pairs_within(slots[order], 2.3 * spacing)
+        leads = (behind[first] < behind[second]) | (
+            (behind[first] == behind[second]) & (first < second)
+        )
+        first, second = np.where(leads, (first, second), (second, first))
+        beside = np.abs(across[first] - across[second]) / spacing
+        grazing = (lane[first] != lane[second]) & (beside < 0.999)
+        first, second = first[grazing], second[grazing]
+        needs = packed * np.sqrt(1 - beside[grazing] ** 2)
+
+        def delays(pace: float) -> Array:
+            # Taking these off makes a lane's spacing a running maximum, which each lane restarts.
+            marks = np.arange(len(lane)) * packed
+            marks = marks - lane * (np.ptp(behind) * pace + (marks[-1] + spacing) * 2 * pace)
+            places = behind * pace
+            for _ in range(50):
+                places = np.maximum.accumulate(places - marks) + marks
+                late = places[first] + needs > places[second] + 1e-4 * spacing
+                if not late.any() or (places / pace - behind).max() > 2 * spacing:
+                    break
+                np.maximum.at(places, second[late], places[first[late]] + needs[late])
+            return (places / pace - behind)[inverse(order)]
+
+        return delays
+
+    def _least_pace(self) -> float:
+        delays, most = self._delayer(self.block.slots), _MOST_DELAY * self.block.spacing
+        low = high = 1.0
+        while delays(high).max() > most and high < 1000:
+            low, high = high, 2 * high
+        while high > 1.02 * low:
+            middle = (low + high) / 2
+            low, high = (middle, high) if delays(middle).max() > most else (low, middle)
+        return high
+
+    def seats(self, slots: Array, there: Array | slice = slice(None)) -> Array:
+        """(n, 2): where across the block each slot's lane is, and how far the slot drops back."""
+        block, flat = self.block, np.round(slots[:, :2], 6)
+        seats = np.zeros(flat.shape)
+        share = self._lane_of(flat[:, 0]) / (self._count - 1) if self._count > 1 else 0.5
+        seats[:, 0] = block.left + block.width * share
+        if len(flat[there]):
+            delays = np.minimum(self._delayer(flat[there])(self.pace), 2 * block.spacing)
+            seats[there, 1] = delays - delays.max() / 2
+        return seats
+
+    def seats_in(self, station: Station) -> Array:
+        if station.key not in self._seats:
+            self._seats[station.key] = self.seats(*station.find())
+        return self._seats[station.key]
