@@ -47,10 +47,10 @@ class Trip:
     def eased(self, progress: float) -> float:
         return float(ease(self.shared["easing"], progress))
 
-    def way(self, points: Array, closed: bool = False, recorded: bool = False) -> Way:
-        """`recorded` points are those of a motion, whose every wobble should not turn the group."""
+    def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> Way:
+        """`wobbly` points, of a motion or a search, have kinks that should not turn the group."""
         level = self.shared["level"] or self.snapshot.settings["ground"] is not None
-        trail = Trail(points, closed, level, self._corner_reach, recorded)
+        trail = Trail(points, closed, level, self._corner_reach, wobbly)
         scenery = (
             self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
         )

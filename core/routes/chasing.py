@@ -40,7 +40,7 @@ def _wheel(way: Way, origin: Transform, trip: Trip, may_wait: bool) -> Wheel:
 
 def _recorded(trip: Trip, frames: Array, positions: Array, behind: float = 0.0) -> TrailCourse:
     """A course that is at each position on each frame, or a distance behind."""
-    way = trip.way(positions, recorded=True)
+    way = trip.way(positions, wobbly=True)
     efforts = way.effort_to(arc_lengths(positions) - behind)
     course = trip.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
     moving = np.flatnonzero(np.diff(efforts) > 1e-6)
@@ -117,7 +117,8 @@ def destination(
     way = trip.way(
         scenery.way(origin.position, there, threshold)
         if scenery
-        else np.array([origin.position, there])
+        else np.array([origin.position, there]),
+        wobbly=True,
     )
     odometer = Odometer(speed, trip)
     wheel = _wheel(way, origin, trip, may_wait=way.narrowing is not None)
