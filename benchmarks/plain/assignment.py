@@ -22,13 +22,13 @@ def with_pot(a, b):
 
 
 def crossing_pairs(a, b):
-    """None means that the spacing bound holds."""
+    """None means that the spacing bound holds. The solver rounds its points to 6e-8."""
     own = (a * b).sum(1)
     return sum(
         int(
             (
                 own[at : at + 500, None] + own - a[at : at + 500] @ b.T - b[at : at + 500] @ a.T
-                < -1e-8
+                < -2e-7
             ).sum()
         )
         for at in range(0, len(a), 500)

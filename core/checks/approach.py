@@ -1,5 +1,6 @@
 """The closest approach of units that move in straight lines from one sample to the next."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,9 @@ class _Search(NamedTuple):
     def go_on_from(self, at: int, within: float, usual: float) -> int:
         """Settle as many intervals as one search for neighbors covers. Returns how many."""
         start, base = self.positions[at], within
-        if self.sides is None:
+        if self.sides is None and (known := self._known_near(at)):
+            base = max(within, known)
+        elif self.sides is None:
             nearest, *pair = closest_pair(start.T[self.counted[at]])
             if (base := max(within, nearest)) == 0:
                 self.found.distance[at] = 0
@@ -115,6 +118,14 @@ class _Search(NamedTuple):
         else:
             self._in_parts(at, base + 2 * farthest[0] / splits, splits)
         return 1
+
+    def _known_near(self, at: int) -> float:
+        """The distance now of the pair that was just closest, if it is still a tight bound."""
+        pair, before = self.found.pair[at - 1], self.found.distance[at - 1]
+        if not at or not self.counted[at, pair].all():
+            return 0.0
+        distance = math.dist(*self.positions[at][:, pair].T)
+        return distance if distance < 1.2 * before else 0.0
 
     def _measure_pairs(self, at: int, size: int, first: Array, second: Array) -> None:
         if self.sides is not None:

@@ -111,7 +111,7 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
         subject.report.series = {
             name: Series(start, end, name == "min_distance") for name in MEASURES
         }
-    size = min(max(_POSES_AT_A_TIME // max(sum(s.show.count for s in subjects), 1), 4), 256)
+    size = min(max(_POSES_AT_A_TIME // max(sum(s.show.count for s in subjects), 1), 16), 256)
     for first in range(0, intervals, size):
         frames = start + step * np.maximum(
             np.arange(first - 1, min(first + size, intervals) + 1), 0

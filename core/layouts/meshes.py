@@ -131,5 +131,6 @@ def _inside(source: MeshShape, count: int, seed: int) -> Array:
     cloud = np.concatenate(found)
     if len(cloud) < count:
         raise MusterError("the mesh encloses no volume. Close it, or set mode to surface")
-    points = cloud[blue_noise.pick(cloud, count, seed)]
+    # Relaxing costs most in three dimensions, and shows least in a dense volume.
+    points = cloud[blue_noise.pick(cloud, count, seed, relaxations=18 if count < 5000 else 3)]
     return points[blue_noise.reading_order(points)]
