@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..host import lists, runtime, store
+from ..host.reader import clock_of
 from .handles import add_item
 
 
@@ -14,7 +15,7 @@ def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
 def next_morph(formation: Any) -> tuple[float, float]:
     """A start and duration: at the playhead, or else a second after the last morph has ended."""
     scene = runtime.scene_of(formation.id_data)
-    second = round(scene.render.fps / scene.render.fps_base)
+    second = round(clock_of(scene).fps)
     ends = [cue.start + cue.duration for cue in formation.cue_list[1:]]
     free = max(ends, default=scene.frame_start)
     return scene.frame_current if scene.frame_current > free else free + second, 2 * second

@@ -99,10 +99,13 @@ class Handle:
         """The formation's object."""
         return self._obj
 
-    def _locate(self) -> tuple[Any, str, int]:
+    def _formation(self) -> Any:
         if is_removed(self._obj):
             raise MusterError("The formation has been deleted, or replaced by undo. Get it again")
-        item = self._obj.muster
+        return self._obj.muster
+
+    def _locate(self) -> tuple[Any, str, int]:
+        item = self._formation()
         for noun, uid in self._steps:
             owner, uids = item, [each.uid for each in getattr(item, f"{noun}_list")]
             if uid not in uids:
@@ -205,9 +208,7 @@ class Single(Handle):
     """A group that a formation has exactly one of."""
 
     def _item(self) -> Any:
-        if is_removed(self._obj):
-            raise MusterError("The formation has been deleted, or replaced by undo. Get it again")
-        return getattr(self._obj.muster, f"{type(self).__name__.lower()}_settings")
+        return getattr(self._formation(), f"{type(self).__name__.lower()}_settings")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self._obj.name}>"

@@ -10,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "tools"))
 
 import blender  # noqa: E402
-from environment import SetupError, python_with  # noqa: E402
+from environment import python_with  # noqa: E402
 
 SUITES = {
     path.stem: path
@@ -44,7 +44,4 @@ def main():
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
+    sys.exit(main())

@@ -44,6 +44,7 @@ class History:
         # The steps of a loop, and the headings at its end and the steps before.
         self._lap = 0.0
         self._lap_end: list[Array] = []
+        self._closed_on: dict[int, bool] = {}
 
     @property
     def nbytes(self) -> int:
@@ -79,7 +80,7 @@ class History:
                 memory = memory._replace(walked=np.zeros(len(memory.walked)))
             elif earlier and self._lap:
                 left = -step % self._lap
-                if left + 2 < len(self._lap_end) and _is_back(step + left, snapshot, poses_at):
+                if left + 2 < len(self._lap_end) and self._closes(step + left, snapshot, poses_at):
                     memory = memory._replace(headings=self._homing(earlier.headings, left))
             self._keep(step, memory)
             yield Progress("Following the units", (step - first) / (goal - first))
@@ -107,7 +108,7 @@ class History:
         """Where the motion loops, units begin with the headings that they end with."""
         lap = snapshot.clock.step_at(snapshot.clock.start + snapshot.settings["loop"])
         steers = snapshot.steering["enabled"]
-        if lap < 2 or not snapshot.aims or steers or not _is_back(lap, snapshot, poses_at):
+        if lap < 2 or not snapshot.aims or steers or not self._closes(lap, snapshot, poses_at):
             return None
         memory, last_headings = None, deque[Array](maxlen=_HOMING)
         for left in range(int(lap), 0, -1):
@@ -117,6 +118,13 @@ class History:
         first = self._step(memory, 0, snapshot, poses_at).headings
         self._lap, self._lap_end = lap, [first, *reversed(last_headings)]
         return memory
+
+    def _closes(self, step: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]) -> bool:
+        """Whether all units stand where they began, on a step that ends a lap."""
+        if (known := round(step)) not in self._closed_on:
+            first, now = (poses_at(snapshot.clock.frame_of_step(at)).positions for at in (0, step))
+            self._closed_on[known] = np.allclose(first, now, atol=1e-3)
+        return self._closed_on[known]
 
     def _homing(self, headings: Array, left: float) -> Array:
         """Headings one step on, `left` steps before a loop ends.
@@ -143,12 +151,6 @@ class History:
                 for kept, state in self._checkpoints.items()
                 if kept % self._interval == 0
             }
-
-
-def _is_back(step: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]) -> bool:
-    """Whether all units stand where they began."""
-    first, now = (poses_at(snapshot.clock.frame_of_step(at)).positions for at in (0, step))
-    return np.allclose(first, now, atol=1e-3)
 
 
 def remembered(

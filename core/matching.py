@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from . import assignment
-from .arrays import Array, inverse, lengths
+from .arrays import Array, inverse
 from .cache import SOLUTIONS, TALLY
 from .digest import digest
-from .geometry.neighbors import pairs_within, typical_spacing
+from .geometry.neighbors import typical_spacing
 from .geometry.partition import shape_of, split_match
+from .sampling.thinning import close_pairs
 from .work import Work
 
 _DRAFTS = itertools.count()
@@ -94,9 +95,9 @@ def already_there(sources: Array, targets: Array, reach: float) -> tuple[Array, 
     reach = min(reach, 4 * typical_spacing(targets))
     # Rounded, so that equal distances tie on every machine.
     both = np.round(np.concatenate((sources, targets)), 7)
-    pairs = np.sort(pairs_within(both, round(reach, 7) + 1e-6), axis=0)
-    pairs = pairs[:, (pairs[0] < len(sources)) & (pairs[1] >= len(sources))]
-    pairs = pairs[:, np.argsort(lengths(both[pairs[0]] - both[pairs[1]]), kind="stable")]
+    earlier, later, gaps = close_pairs(both, round(reach, 7) + 1e-6)
+    across = np.flatnonzero((earlier < len(sources)) & (later >= len(sources)))
+    pairs = np.stack((earlier, later))[:, across[np.argsort(gaps[across], kind="stable")]]
     kept = [np.empty((2, 0), np.intp)]
     taken = np.zeros(len(both), bool)
     while pairs.size:

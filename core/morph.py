@@ -1,5 +1,6 @@
 """Blend the cues that are in play into one set of local poses."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -91,10 +92,16 @@ def in_play(lineup: Lineup, frame: float) -> list[tuple[int, Any]]:
     return playing[::-1]
 
 
+def stagger_of(cue: Mapping[str, Any]) -> float:
+    """The frames of a cue's morph that its stagger really takes."""
+    frames: float = min(cue["stagger"], MAX_STAGGER * cue["duration"])
+    return frames
+
+
 def _progress(lineup: Lineup, number: int, frame: float) -> Any:
     cue = lineup.cues[number].shared
     elapsed = frame - lineup.starts[number]
-    stagger = min(cue["stagger"], MAX_STAGGER * cue["duration"])
+    stagger = stagger_of(cue)
     if stagger:
         order = (cue["stagger_order"], cue["cue_seed"])
         key = ("stagger", lineup.seating_key(number), order)

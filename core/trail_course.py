@@ -50,6 +50,10 @@ class Wheel(NamedTuple):
     begins: float = 0.0
     ends: float = 1.0
 
+    def marched(self, effort: float) -> float:
+        """An effort without what went into wheeling on the spot."""
+        return max(effort, 0) if self.begins else effort
+
 
 class TrailCourse(Course):
     def __init__(
@@ -69,9 +73,7 @@ class TrailCourse(Course):
 
     def anchor(self, frame: float) -> Transform:
         way, effort = self.way(frame), self.effort(frame)
-        position, rotation = way.trail.pose(
-            way.distance_after(max(effort, 0) if self.wheel.begins else effort)
-        )
+        position, rotation = way.trail.pose(way.distance_after(self.wheel.marched(effort)))
         if self.wheel.angle:
             rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
                 0
@@ -84,7 +86,7 @@ class TrailCourse(Course):
         (trail, narrowing), effort = self.way(frame), self.effort(frame)
         if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
             poses = poses.turned(turn, np.zeros(3))
-        effort = max(effort, 0) if self.wheel.begins else effort
+        effort = self.wheel.marched(effort)
         across, behind, above = poses.positions.T
         distances = effort - behind
         if narrowing:

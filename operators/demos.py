@@ -11,6 +11,7 @@ from mathutils import Vector
 from .. import gallery
 from ..api import demos
 from ..host.context import active_formation, select_only
+from ..host.reader import clock_of
 from .base import FormationAction
 from .formation import InObjectMode
 
@@ -58,7 +59,7 @@ class MUSTER_OT_add_demo(InObjectMode):
         scene, demo = context.scene, gallery.DEMOS[self.demo]
         obj = scene.muster.from_preset(self.demo).id_data
         if self.camera:
-            last = scene.frame_start + demo.seconds * scene.render.fps / scene.render.fps_base
+            last = scene.frame_start + demo.seconds * clock_of(scene).fps
             demos.frame_camera(obj, demo.view, last)
         select_only(context, obj)
         if view := context.region_data or getattr(context.space_data, "region_3d", None):

@@ -1,6 +1,5 @@
 """Import and export."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from bpy.props import EnumProperty, FloatProperty, StringProperty
 
 from ..api import exchange
 from ..core.work import finish
-from ..host import exporters, store
+from ..host import exporters
 from ..host.context import active_formation, select_only
 from .base import Action, FormationAction
 from .items import selected_cue
@@ -72,12 +71,7 @@ class MUSTER_OT_import_trajectories(FileDialog, Action):
     filter_glob: glob("*.zip;*.csv;*.tsv;*.txt")
 
     def run(self, context: Any) -> None:
-        scene = context.scene
-        formation = scene.muster.import_trajectories(self.filepath)
-        seconds = store.content(*store.settings_of(formation.cue_list[0])["path"])["times"].max()
-        last = scene.frame_start + math.ceil(seconds * scene.render.fps / scene.render.fps_base)
-        scene.frame_end = max(scene.frame_end, last)
-        select_only(context, formation.id_data)
+        select_only(context, context.scene.muster.import_trajectories(self.filepath).id_data)
 
 
 class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import blender
-from environment import PROJECT, SetupError, say
+from environment import PROJECT, say
 
 
 def main() -> int:
@@ -34,7 +34,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
+    sys.exit(main())

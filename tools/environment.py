@@ -15,8 +15,8 @@ PROJECT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("MUSTER_CACHE") or Path.home() / ".cache" / "muster")
 
 
-class SetupError(Exception):
-    pass
+class SetupError(SystemExit):
+    """Ends the command with its message, and no traceback."""
 
 
 def say(text: str) -> None:

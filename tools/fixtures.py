@@ -4,7 +4,7 @@ import argparse
 import sys
 
 import blender
-from environment import PROJECT, SetupError
+from environment import PROJECT
 
 
 def main() -> int:
@@ -16,7 +16,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
+    sys.exit(main())

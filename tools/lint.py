@@ -1,10 +1,9 @@
 """Run ruff on all code, and mypy on the package as pip installs it."""
 
-import sys
 import tempfile
 from pathlib import Path
 
-from environment import PROJECT, SetupError, python_with, run, say
+from environment import PROJECT, python_with, run, say
 
 
 def main() -> None:
@@ -35,7 +34,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except SetupError as error:
-        sys.exit(str(error))
+    main()

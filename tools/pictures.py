@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import blender
-from environment import PROJECT, SetupError, need_programs, run, say
+from environment import PROJECT, need_programs, run, say
 
 INSIDE, IMAGES = PROJECT / "tools" / "inside", PROJECT / "docs" / "images"
 JOBS = ("thumbnails", "layouts", "behaviors", "animation", "sidebar")
@@ -52,7 +52,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
+    sys.exit(main())

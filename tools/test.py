@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import blender
-from environment import PROJECT, SetupError, pure_packages, python_with, say
+from environment import PROJECT, pure_packages, python_with, say
 
 _PYTEST = "pytest==9.2.0"
 _TOOLS = (_PYTEST, "hypothesis", "scipy", "fake-bpy-module-4.3")
@@ -42,7 +42,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
+    sys.exit(main())

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, lengths
-from ..morph import MAX_STAGGER
+from ..morph import stagger_of
 from ..show import Frame, Show
 from ..signals import STEPS_PER_SECOND
 from ..work import Progress, Work, finish
@@ -93,7 +93,7 @@ def sample_step(shows: Sequence[Show]) -> float:
     if any(show.steers for show in shows):
         return fps / STEPS_PER_SECOND
     timings = (cue.shared for show in shows for cue in show.snapshot.cues[1:])
-    durations = [t["duration"] - min(t["stagger"], MAX_STAGGER * t["duration"]) for t in timings]
+    durations = [t["duration"] - stagger_of(t) for t in timings]
     return 1 / min(math.ceil(4 / min(durations, default=4)), 16)
 
 

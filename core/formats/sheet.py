@@ -46,10 +46,10 @@ def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
 
 
 def _rejoined(cells: list[str]) -> list[str]:
-    """Words that spaces split off: `# x [m] y [m]` is two headings."""
+    """Words that spaces split off: `x [m] y [m]` is two headings."""
     joined: list[str] = []
     for cell in cells:
-        if joined and (cell.startswith(("[", "(")) or (joined == ["#"] and not is_number(cell))):
+        if joined and cell.startswith(("[", "(")):
             joined[-1] += f" {cell}"
         else:
             joined.append(cell)
@@ -127,15 +127,10 @@ class Sheet:
         if not body:
             raise self.error(self.header_line or 1, "there are no rows of numbers")
         self.lines = [line for line, _ in body]
-        if (
-            self.separator == " "
-            and header
-            and header[0].startswith("# ")
-            and len(body[0][1]) > len(header)
-        ):
-            # Here the sign heads a column of row numbers.
-            self.headings = ["#", *self.headings]
-            self.meanings = {name: (at + 1, unit) for name, (at, unit) in self.meanings.items()}
+        if self.separator == " " and header[:1] == ["#"] and len(body[0][1]) < len(header):
+            # The sign marks the header as a comment, and heads no column.
+            self.headings = self.headings[1:]
+            self.meanings = {name: (at - 1, unit) for name, (at, unit) in self.meanings.items()}
         width = len(self.headings) or len(body[0][1])
         for line, cells in body:
             if len(cells) > width:

@@ -1,7 +1,7 @@
 """When the group is how far along."""
 
 import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..limits import MAX_FRAME
@@ -11,6 +11,16 @@ from ..trip import Trip
 NEVER = float("inf")
 # A keyed speed is followed this many frames past the scene's end before the group is given up on.
 _PATIENCE = 5000
+
+
+def _first_frame(
+    progress: Callable[[float], float], goal: float, early: float, late: float, halvings: int
+) -> float:
+    """When a rising `progress` reaches `goal`, which it does between two frames."""
+    for _ in range(halvings):
+        middle = (early + late) / 2
+        early, late = (middle, late) if progress(middle) < goal else (early, middle)
+    return late
 
 
 class Odometer:
@@ -35,12 +45,7 @@ class Odometer:
             if late > self._clock.end + _PATIENCE:
                 return NEVER
             early, late = late, late + min(late - start, 256)
-        for _ in range(40):
-            middle = (early + late) / 2
-            early, late = (
-                (middle, late) if self.between(start, middle) < distance else (early, middle)
-            )
-        return late
+        return _first_frame(lambda frame: self.between(start, frame), distance, early, late, 40)
 
 
 class Run(NamedTuple):
@@ -94,7 +99,4 @@ class Timetable:
         early, late = run.leaves, min(run.arrives, self._trip.clock.end + _PATIENCE)
         if self(late) < effort and late < run.arrives:
             return NEVER
-        for _ in range(50):
-            middle = (early + late) / 2
-            early, late = (middle, late) if self(middle) < effort else (early, middle)
-        return late
+        return _first_frame(self, effort, early, late, 50)

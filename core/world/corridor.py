@@ -37,11 +37,11 @@ class Corridor:
         self._ignore_approach(last_behind)
         if np.isfinite(first_ahead):
             self.dead_end = self._ignore_approach(first_ahead) - 0.3 * radius
-        self.walled = self.tight
+        self.has_gaps = bool(self.tight.any())
 
     @property
     def tight(self) -> Array:
-        return (self.low > self._block.left) | (self.high < self._block.right)
+        return self._block.is_wider_than(self.low, self.high)
 
     def _blocked(self, places: Array) -> Array:
         return self._chart.obstacle_sizes[self._chart.cells(places)] > self._large

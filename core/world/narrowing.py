@@ -80,7 +80,7 @@ class Narrowing:
         self._shift, self._squeeze = np.zeros(count), np.ones(count)
         self._stagger, self._snap, self._pace = np.zeros(count), np.zeros(count), np.ones(count)
         self._gap_of, self._gaps = np.full(count, -1), list[Lanes]()
-        tight = (low > widest.left) | (high < widest.right)
+        tight = widest.is_wider_than(low, high)
         # The more files fall into one, the longer they need to do it.
         narrowest = float(np.clip((high - low).min(), 0, widest.width))
         lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed).pace) * widest.spacing
@@ -108,7 +108,7 @@ class Narrowing:
         self._head = self._halting(corridor.dead_end, slots_between)
         self._effort = self._efforts(widest)
         # Whether obstacles do more than make it keep to its trail.
-        self.acts = bool(corridor.walled.any() or self._head is not self._queue)
+        self.acts = corridor.has_gaps or self._head is not self._queue
 
     def _fit(self, run: slice, block: Block, low: Array, high: Array) -> None:
         width = np.clip(high - low, 0, block.width)

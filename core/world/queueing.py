@@ -45,6 +45,10 @@ class Block(NamedTuple):
     def files(self) -> int:
         return round(self.width / self.spacing) + 1
 
+    def is_wider_than(self, low: Array, high: Array) -> Array:
+        """Whether it reaches past each pair of limits to its sides."""
+        return (low > self.left) | (high < self.right)
+
 
 class Station(NamedTuple):
     """Where one cue puts the units, and each unit's share in that cue."""

@@ -1,10 +1,12 @@
 """A formation's ground and obstacles, at any frame."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array, lengths
+from ..art import MeshShape
 from ..cache import SHAPES, SOLUTIONS
 from ..digest import digest
 from ..errors import MusterError
@@ -38,15 +40,19 @@ class Scenery:
     def has_moving(self) -> bool:
         return bool(self._moving)
 
-    @cached_property
-    def still(self) -> Obstacles | None:
-        if not self._still:
+    def _standing(self, key: str, parked: Sequence[MeshShape] = ()) -> Obstacles | None:
+        """The still obstacles, with some more."""
+        meshes = [*(signal(0) for signal in self._still), *parked]
+        if not meshes:
             return None
-        meshes = [signal(0) for signal in self._still]
         found = SHAPES.get(
-            ("obstacles", self._key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
+            ("obstacles", key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
         )
         return found if found.walls else None
+
+    @cached_property
+    def still(self) -> Obstacles | None:
+        return self._standing(self._key)
 
     def moving(self, frame: float, reach: float = 0.0) -> Obstacles | None:
         if not self._moving:
@@ -85,13 +91,11 @@ class Scenery:
         ]
         if not parked:
             return self.chart
-        meshes = [*(signal(0) for signal in self._still), *parked]
         key = digest(self._key, parked)
-        found = SHAPES.get(
-            ("obstacles", key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
-        )
-        wanted = 4 * self.body.radius
-        return SOLUTIONS.get(("chart", key), lambda: Chart(found, wanted)) if found.walls else None
+        found = self._standing(key, parked)
+        if found is None:
+            return None
+        return SOLUTIONS.get(("chart", key), lambda: Chart(found, 4 * self.body.radius))
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.

@@ -34,6 +34,10 @@ def _owned(obj: Any) -> Any:
     return collection if collection and collection.muster.owner == obj else None
 
 
+def _is_in_a_scene(collection: Any) -> bool:
+    return any(collection in scene.collection.children_recursive for scene in bpy.data.scenes)
+
+
 def bake_of(obj: Any) -> Any:
     """The collection of a formation's bake, unless the user has deleted it.
 
@@ -42,10 +46,7 @@ def bake_of(obj: Any) -> Any:
     collection = _owned(obj)
     if collection and obj.muster.member_list and not made_by(collection):
         return collection
-    in_use = collection and any(
-        collection in s.collection.children_recursive for s in bpy.data.scenes
-    )
-    return collection if in_use else None
+    return collection if collection and _is_in_a_scene(collection) else None
 
 
 def made_by(collection: Any) -> list[Any]:
@@ -70,9 +71,7 @@ def commit(obj: Any, made: Made, mode: str, digest: str) -> None:
         collection = bpy.data.collections.new(f"{obj.name} Bake")
         collection.hide_render = obj.hide_render
         collection.muster.owner, obj.muster.bake_collection = obj, collection
-    if (made.objects or not made.adopted) and not any(
-        collection in s.collection.children_recursive for s in bpy.data.scenes
-    ):
+    if (made.objects or not made.adopted) and not _is_in_a_scene(collection):
         parent = next(
             (c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection
         )
