@@ -14,6 +14,9 @@ from ..host import options, runtime
 from ..host.baking import cache, keyframes, records
 
 _MAX_FRAMES = 5_000_000
+_BYTES_PER_KEY = 75
+# Blender plays about this many keyed objects in real time.
+_REAL_TIME_OBJECTS = 2500
 
 
 def frame_range(scene: Any, start: float | None, end: float | None) -> tuple[float, float]:
@@ -80,6 +83,15 @@ def range_as_set(obj: Any) -> tuple[float | None, float | None, float]:
     formation = obj.muster
     own = (formation.bake_start, formation.bake_end)
     return *((None, None) if formation.bake_scene_range else own), formation.bake_step
+
+
+def estimate(obj: Any, count: int) -> tuple[int | None, int, bool]:
+    """For the Bake panel's settings: keys if any, bytes, and whether a cache would play better."""
+    poses = count * len(bake_frames(obj, *range_as_set(obj)))
+    if obj.muster.bake_mode == "cache":
+        return None, poses * cache.BYTES_PER_POSE, False
+    keys = poses * keyframes.USUAL_CHANNELS
+    return keys, keys * _BYTES_PER_KEY, count > _REAL_TIME_OBJECTS
 
 
 def bake_as_set(obj: Any) -> Work[Any]:

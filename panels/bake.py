@@ -5,13 +5,8 @@ from typing import Any
 from ..api import baking
 from ..core.errors import MusterError
 from ..host import options
-from ..host.baking import cache, keyframes
 from ..host.live import Live
 from . import widgets
-
-_BYTES_PER_KEY = 75
-# Blender plays about this many keyed objects in real time.
-_REAL_TIME_OBJECTS = 2500
 
 
 class MUSTER_PT_bake(widgets.FormationPanel):
@@ -35,19 +30,16 @@ class MUSTER_PT_bake(widgets.FormationPanel):
 
 
 def _estimate(layout: Any, formation: Any, count: int) -> None:
-    obj = formation.id_data
     try:
-        poses = count * len(baking.bake_frames(obj, *baking.range_as_set(obj)))
+        keys, size, is_heavy = baking.estimate(formation.id_data, count)
     except MusterError as error:
         widgets.message(layout, str(error))
         return
-    column, size = layout.column(align=True), poses * cache.BYTES_PER_POSE
-    if formation.bake_mode == "keyframes":
-        keys = poses * keyframes.USUAL_CHANNELS
-        size = keys * _BYTES_PER_KEY
+    column = layout.column(align=True)
+    if keys is not None:
         widgets.figure(column, "Keys", f"About {keys:,}")
     widgets.figure(column, "Size", f"About {size / 1e6:,.1f} MB")
-    if formation.bake_mode == "keyframes" and count > _REAL_TIME_OBJECTS:
+    if is_heavy:
         widgets.message(
             layout, "This many objects will not play in real time. A Cache will", "INFO"
         )

@@ -64,6 +64,9 @@ def _members(layout: Any, count: int) -> None:
 def _start_page(layout: Any, context: Any) -> None:
     layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
     layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
+    layout.operator("muster.import_trajectories", icon="IMPORT")
+    if runtime.lives():
+        layout.operator("muster.cue_from_selection", icon="KEYFRAME")
     column = layout.column(align=True)
     for live in reversed(runtime.lives()):
         if context.scene.objects.get(live.obj.name) == live.obj:

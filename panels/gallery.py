@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.sequence import GENERATOR
 from ..gallery import DEMOS
+from ..host.context import active_formation
 from ..host.live import Live
 from . import widgets
 
@@ -21,6 +22,8 @@ class MUSTER_PT_gallery(widgets.SidebarPanel):
         )
         button.demo, button.camera = manager.muster_demo, manager.muster_demo_camera
         layout.prop(manager, "muster_demo_camera")
+        if active_formation(context):
+            layout.operator("muster.frame_camera", text="Frame This Formation", icon="CAMERA_DATA")
         if (shading := context.space_data.shading).type == "SOLID":
             layout.prop_enum(shading, "type", "MATERIAL", text="Show Unit Colors")
 

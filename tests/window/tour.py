@@ -13,6 +13,7 @@ from driving import (
     show_sidebar,
     viewport,
     wait_until,
+    window,
 )
 from measures import close
 from scenes import (
@@ -212,6 +213,8 @@ def a_drag_does_not_wait_for_the_solver():
     redraw()
     yield from wait_until(lambda: not runtime.pending())
     assert tally()["assignment"] == before["assignment"] + 1
+    timings = runtime.peek(formation.id_data, bpy.context.scene).timings
+    assert list(timings) == ["Read", "Solve", "Poses", "Write"] and min(timings.values()) > 0
     formation.set(as_points=False)
     assert_live(formation)
     bpy.data.objects.remove(formation.id_data)
@@ -242,6 +245,24 @@ def rendering_from_the_window():
     assert_live(formation)
 
 
+def escape_pauses_solving_and_resume_goes_on():
+    formation = new("Pause", count=20_000)
+    formation.set(as_points=True, show_slots=False)
+    formation.add_cue("circle", 1, 60)
+    select(formation.id_data)
+    go(30)
+    formation.cue_list[0].grid.columns = 40
+    yield from wait_until(lambda: window().modal_operators)
+    yield from press("ESC")
+    yield from wait_until(lambda: not runtime.pending())
+    live = runtime.peek(formation.id_data, bpy.context.scene)
+    assert live.paused and live.shown is not live.show
+    with in_viewport():
+        bpy.ops.muster.resume()
+    yield from wait_until(lambda: live.shown is live.show)
+    bpy.data.objects.remove(formation.id_data)
+
+
 def tour():
     open_all_panels()
     watch_panels()
@@ -255,6 +276,7 @@ def tour():
         the_viewport_draws_a_unit_whose_model_is_disabled,
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
+        escape_pauses_solving_and_resume_goes_on,
         rendering_from_the_window,
     ):
         print(part.__name__, flush=True)
