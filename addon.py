@@ -1,7 +1,7 @@
 """Registration. Each part is taken down in the reverse of the order in which it was set up."""
 
 from . import api, operators, overlays, panels
-from .host import handlers
+from .host.live import handlers
 
 _PARTS = (api, handlers, operators, panels, overlays)
 

@@ -1,6 +1,6 @@
 """The console verbs, as methods on `scene.muster` and `obj.muster`. Operators call these too."""
 
-from ..host import properties
+from ..host.stored import properties
 from .formation import FormationVerbs
 from .scene import SceneVerbs
 

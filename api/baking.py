@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core import params as p
-from ..core import validation
-from ..core.arrays import Array
-from ..core.errors import MusterError
-from ..core.work import Work
-from ..host import options, runtime
-from ..host.baking import cache, keyframes, records
+from ..core.base.arrays import Array
+from ..core.base.errors import MusterError
+from ..core.base.work import Work
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.baking import keyframes, point_cache, records
+from ..host.live import runtime
+from ..host.stored import options
 
 _MAX_FRAMES = 5_000_000
 _BYTES_PER_KEY = 75
@@ -65,7 +66,7 @@ def bake(
     reading, made = runtime.read(obj), records.Made()
     try:
         if mode == "cache":
-            result = yield from cache.build(made, obj, reading, frames)
+            result = yield from point_cache.build(made, obj, reading, frames)
         else:
             result = yield from keyframes.build(made, obj.name, reading, frames, allowed)
         digest = reading.digest()
@@ -89,7 +90,7 @@ def estimate(obj: Any, count: int) -> tuple[int | None, int, bool]:
     """For the Bake panel's settings: keys if any, bytes, and whether a cache would play better."""
     poses = count * len(bake_frames(obj, *range_as_set(obj)))
     if obj.muster.bake_mode == "cache":
-        return None, poses * cache.BYTES_PER_POSE, False
+        return None, poses * point_cache.BYTES_PER_POSE, False
     keys = poses * keyframes.USUAL_CHANNELS
     return keys, keys * _BYTES_PER_KEY, count > _REAL_TIME_OBJECTS
 

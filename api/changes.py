@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..core.errors import MusterError
-from ..core.matching import Matcher
-from ..core.show import Show
-from ..host import probe, runtime, snapshots, store, vault
-from ..host.reader import Reader, clock_of
-from ..host.references import is_formation
+from ..core.assignment.matcher import Matcher
+from ..core.base.errors import MusterError
+from ..core.motion.player import Show
+from ..host.blender import probe
+from ..host.live import runtime
+from ..host.read import snapshots
+from ..host.read.reader import Reader, clock_of
+from ..host.stored import store, vault
+from ..host.stored.references import is_formation
 
 
 def faults(obj: Any) -> list[str]:

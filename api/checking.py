@@ -4,21 +4,24 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..core import validation
+from ..core.assignment.matcher import Matcher
+from ..core.base.errors import MusterError
+from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings
 from ..core.checks.measures import LIMIT_SETS, LIMITS
 from ..core.checks.motion import Subject, check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
-from ..core.errors import MusterError
 from ..core.formats.reports import write_report
-from ..core.matching import Matcher
-from ..core.show import Show
-from ..core.work import Work, finish
-from ..host import adoption, instancer, runtime, snapshots, store, vault
+from ..core.motion.player import Show
+from ..core.schema import validation
 from ..host.baking import records
-from ..host.reader import Reader, clock_of
-from ..host.references import is_formation
-from ..host.snapshots import Reading
+from ..host.live import runtime
+from ..host.read import adoption, snapshots
+from ..host.read.reader import Reader, clock_of
+from ..host.read.snapshots import Reading
+from ..host.stored import store, vault
+from ..host.stored.references import is_formation
+from ..host.write import instancer
 from . import baking, members
 from .exchange import as_path
 

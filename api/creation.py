@@ -6,9 +6,11 @@ from typing import Any
 
 import bpy
 
-from ..core import validation
-from ..host import instancer, runtime, store
-from ..host.properties import FORMAT_VERSION
+from ..core.schema import validation
+from ..host.live import runtime
+from ..host.stored import store
+from ..host.stored.properties import FORMAT_VERSION
+from ..host.write import instancer
 from .changes import change
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ..core import params as p
-from ..core import validation
-from ..core.errors import MusterError
-from ..core.show import Show
-from ..host import probe, store
+from ..core.base.errors import MusterError
+from ..core.motion.player import Show
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.blender import probe
+from ..host.stored import store
 from . import exchange, presets
 from .changes import change
 from .handles import Behavior, Listed, add_item, handles, placed

@@ -7,11 +7,12 @@ import bpy
 import numpy as np
 
 from .. import gallery
-from ..core import params as p
-from ..core import validation
-from ..core.errors import MusterError
-from ..host import cameras, runtime
-from ..host.references import is_formation
+from ..core.base.errors import MusterError
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.blender import cameras
+from ..host.live import runtime
+from ..host.stored.references import is_formation
 
 _DIRECTION = p.vector((0, -1, 0.7), "").named("direction")
 

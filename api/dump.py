@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import MusterError
-from ..core.params import FILES, REFERENCES
-from ..host import compat, options, store
+from ..core.base.errors import MusterError
+from ..core.schema.params import FILES, REFERENCES
+from ..host.blender import compat
+from ..host.stored import options, store
 from .handles import placed
 
 

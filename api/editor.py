@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..host import lists, runtime, store
-from ..host.reader import clock_of
+from ..host.live import runtime
+from ..host.read.reader import clock_of
+from ..host.stored import lists, store
 from .handles import add_item
 
 

@@ -8,19 +8,21 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core import params as p
-from ..core import validation
-from ..core.arrays import spread
-from ..core.errors import MusterError
+from ..core.base.arrays import spread
+from ..core.base.errors import MusterError
+from ..core.base.limits import refuse_too_many_poses
+from ..core.base.work import Work, finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.formats.trajectories import as_bytes, write_trajectories
-from ..core.limits import refuse_too_many_poses
-from ..core.show import Frame, Show
-from ..core.work import Work, finish
-from ..host import exporters, probe, runtime, store
+from ..core.motion.player import Frame, Show
+from ..core.schema import params as p
+from ..core.schema import validation
 from ..host.baking import keyframes, records
-from ..host.reader import clock_of
+from ..host.blender import exporters, probe
+from ..host.live import runtime
+from ..host.read.reader import clock_of
+from ..host.stored import store
 from .baking import bake_frames
 
 RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")

@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ..core import inspection, validation
-from ..core.arrays import AXES
+from ..core.base.arrays import AXES
+from ..core.base.errors import MusterError
+from ..core.base.limits import MAX_FRAME
+from ..core.base.work import finish
 from ..core.checks.report import Finding
-from ..core.errors import MusterError
+from ..core.frame import inspection
 from ..core.geometry import quaternions
-from ..core.limits import MAX_FRAME
-from ..core.show import Sample
-from ..core.work import finish
-from ..host import lists, probe, rigs, runtime, store
+from ..core.motion.player import Sample
+from ..core.schema import validation
 from ..host.baking import records
+from ..host.blender import probe
+from ..host.live import runtime
+from ..host.stored import lists, store
+from ..host.write import rigs
 from . import baking, checking, demos, exchange, generator, members, presets, safety, slots
 from .changes import change
 from .cue import Cue

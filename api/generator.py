@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import params as p
-from ..core import sequence, validation
-from ..core.errors import MusterError
-from ..host import runtime, store
+from ..core.base.errors import MusterError
+from ..core.kinds import generator
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.live import runtime
+from ..host.stored import store
 from .changes import change
 from .handles import add_item
 
@@ -22,9 +24,9 @@ def _stored_form(changes: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(chosen, list | tuple | set):
             raise validation.wrong("layouts", chosen, "a list of layout names")
         for name in chosen:
-            if name not in sequence.PROCEDURAL:
-                raise validation.unknown("layout", name, sequence.PROCEDURAL)
-        values |= {f"use_{name}": name in chosen for name in sequence.PROCEDURAL}
+            if name not in generator.PROCEDURAL:
+                raise validation.unknown("layout", name, generator.PROCEDURAL)
+        values |= {f"use_{name}": name in chosen for name in generator.PROCEDURAL}
     if "spacing" in values:
         spacing = values.pop("spacing")
         ends = (
@@ -70,7 +72,7 @@ def generate(obj: Any, count: int, changes: Mapping[str, Any]) -> None:
             name: store.read(*setting) for name, setting in store.own_settings(stored).items()
         }
         first, origin = stored.made, np.array(formation.cue_list[-1].offset)
-        layouts = sequence.layouts(settings, first + count)[first:]
+        layouts = generator.layouts(settings, first + count)[first:]
         for at, (layout, (start, duration)) in enumerate(
             zip(layouts, _timing(formation, settings, count), strict=True)
         ):
@@ -83,6 +85,10 @@ def generate(obj: Any, count: int, changes: Mapping[str, Any]) -> None:
                 edit,
                 formation,
                 "cue",
-                {"layout": layout, **placed, **sequence.cue_settings(settings, layout, first + at)},
+                {
+                    "layout": layout,
+                    **placed,
+                    **generator.cue_settings(settings, layout, first + at),
+                },
             )
         edit.put(formation.generator_settings, "made", first + count)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..core import params as p
-from ..core import validation
-from ..core.errors import MusterError
-from ..core.show import Show
-from ..host import fields, lists, runtime, store
-from ..host.references import is_removed
-from ..host.store import display_name
+from ..core.base.errors import MusterError
+from ..core.motion.player import Show
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.live import runtime
+from ..host.stored import fields, lists, store
+from ..host.stored.references import is_removed
+from ..host.stored.store import display_name
 from .changes import change
 
 FRAME = p.frame(0, "").named("frame")

@@ -6,13 +6,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.errors import MusterError
+from ..core.base.arrays import Array
+from ..core.base.errors import MusterError
 from ..core.geometry.transform import Transform
-from ..core.validation import wrong
-from ..host import adoption, probe, references, runtime, store
+from ..core.schema.validation import wrong
 from ..host.baking import records
-from ..host.reader import Reader, clock_of
+from ..host.blender import probe
+from ..host.live import runtime
+from ..host.read import adoption
+from ..host.read.reader import Reader, clock_of
+from ..host.stored import references, store
 
 
 def as_objects(objects: Any) -> list[Any]:

@@ -6,12 +6,13 @@ from typing import Any
 
 import bpy
 
-from ..core import presets
-from ..core.errors import MusterError
+from ..core.base.errors import MusterError
+from ..core.formats import presets
 from ..core.formats.trajectories import member_names
-from ..core.params import FILES
-from ..host import blobs, lists, options, scratch, store
-from ..host.references import is_formation
+from ..core.schema.params import FILES
+from ..host.blender import scratch
+from ..host.stored import blobs, lists, options, store
+from ..host.stored.references import is_formation
 from .changes import faults
 from .creation import new_formation
 from .dump import Dump

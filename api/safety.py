@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..core import params as p
-from ..core import validation
-from ..core.arrays import Array
-from ..core.checks import safety
+from ..core.base.arrays import Array
+from ..core.base.work import Work, finish
+from ..core.checks.make_safe import causes as causes_of
+from ..core.checks.make_safe import shortest_seconds, wider_spacings
 from ..core.checks.measures import floor_of
 from ..core.checks.report import ERROR
-from ..core.plan import Plan
-from ..core.work import Work, finish
-from ..host import runtime, store
+from ..core.frame.targets import Plan
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.live import runtime
+from ..host.stored import store
 from . import checking
 from .cue import Cue
 from .handles import placed
@@ -45,7 +47,7 @@ def _skyward(plan: Plan, number: int) -> Array:
 def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> Plan:
     widened: dict[str, float] = {}
     for _ in range(_ROUNDS):
-        if not (wider := safety.wider_spacings(plan, limits)):
+        if not (wider := wider_spacings(plan, limits)):
             break
         cues = {number: obj.muster.cues[plan.lineup.order[number]] for number in wider}
         lowest = {number: _lowest(plan, number) for number in wider}
@@ -79,7 +81,7 @@ def _set_all(obj: Any, changes: Mapping[int, Mapping[str, Any]]) -> None:
 
 def _frames_needed(plan: Plan, number: int, limits: Mapping[str, Any]) -> float:
     """0 where nothing limits the morph."""
-    needed = safety.shortest_seconds(plan, number, limits) * plan.snapshot.clock.fps
+    needed = shortest_seconds(plan, number, limits) * plan.snapshot.clock.fps
     return needed and math.ceil(needed + plan.lineup.cues[number].shared["stagger"] - 1e-6)
 
 
@@ -122,7 +124,7 @@ def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
     plan = runtime.read(obj).show.plan
     for finding in report.findings:
         if finding.severity == ERROR and finding.frame is not None:
-            causes = " or ".join(safety.causes(plan, finding))
+            causes = " or ".join(causes_of(plan, finding))
             finding.message += f". Make Safe cannot mend this: it comes from {causes}"
             notes.append(finding.message)
     report.notes = notes

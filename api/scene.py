@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from .. import gallery
-from ..core import validation
-from ..core.registry import REGISTRIES
-from ..core.work import finish
-from ..host import marker, probe
+from ..core.base.work import finish
+from ..core.schema import validation
+from ..core.schema.registry import REGISTRIES
+from ..host.blender import marker, probe
 from . import checking, demos, exchange, members, presets
 from .creation import new_formation
 from .handles import add_item, set_values

@@ -7,11 +7,13 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ..core.arrays import Array
-from ..core.errors import MusterError
-from ..core.validation import as_points, wrong
-from ..host import points, probe, runtime, shapes
-from ..host.reader import Reader, clock_of
+from ..core.base.arrays import Array
+from ..core.base.errors import MusterError
+from ..core.schema.validation import as_points, wrong
+from ..host.blender import probe, shapes
+from ..host.live import runtime
+from ..host.read.reader import Reader, clock_of
+from ..host.write import points
 from .cue import Cue
 from .handles import placed
 

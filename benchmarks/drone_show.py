@@ -1,11 +1,11 @@
 """A drone show without Blender: twelve cues over a range of frames."""
 
-from muster.core.registry import LAYOUTS
-from muster.core.settings import CUE
-from muster.core.show import Show
-from muster.core.signals import Clock
-from muster.core.snapshot import Cue, Snapshot, with_defaults
-from muster.core.work import finish
+from muster.core.base.work import finish
+from muster.core.model.signals import Clock
+from muster.core.model.snapshot import Cue, Snapshot, with_defaults
+from muster.core.motion.player import Show
+from muster.core.schema.registry import LAYOUTS
+from muster.core.schema.settings import CUE
 
 SHAPES = (
     "grid",

@@ -3,7 +3,7 @@
 Metres, seconds, radians, Z up. Forward is -Y. Quaternions are wxyz.
 """
 
-# Importing these declares their kinds in the registry.
-from . import behaviors, layouts, routes
+# Importing this fills the registry.
+from . import kinds
 
-__all__ = ["behaviors", "layouts", "routes"]
+__all__ = ["kinds"]

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..api import baking
-from ..core.work import Work
+from ..core.base.work import Work
 from ..host.baking import records
-from ..host.context import active_formation
+from ..host.stored.active import active_formation
 from .base import FormationAction, LongAction
 
 

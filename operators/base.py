@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import MusterError
-from ..core.work import Work, advance, finish
-from ..host import probe
-from ..host.context import active_formation
+from ..core.base.errors import MusterError
+from ..core.base.work import Work, advance, finish
+from ..host.blender import probe
+from ..host.stored.active import active_formation
 
 
 class Action(bpy.types.Operator):

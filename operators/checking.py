@@ -7,15 +7,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..api import checking, editor, exchange, safety
+from ..core.base.errors import MusterError
+from ..core.base.work import Work
 from ..core.checks.measures import LIMIT_SETS
 from ..core.checks.report import Finding, Report
-from ..core.errors import MusterError
 from ..core.formats.reports import write_report
-from ..core.params import title
-from ..core.work import Work
-from ..host import runtime
-from ..host.context import active_formation, select_only
-from ..host.fields import hidden
+from ..core.schema.params import title
+from ..host.live import runtime
+from ..host.stored.active import active_formation, select_only
+from ..host.stored.fields import hidden
 from ..overlays import highlights
 from .base import Action, FormationAction, LongAction
 from .exchange import SaveDialog, glob

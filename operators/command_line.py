@@ -9,12 +9,13 @@ from typing import Any
 import bpy
 
 from ..api import checking
+from ..core.base.errors import MusterError
+from ..core.base.work import finish
 from ..core.checks.report import ERROR, WARNING, Finding
-from ..core.errors import MusterError
 from ..core.formats import reports
 from ..core.formats.files import write_csv
-from ..core.work import finish
-from ..host import probe, runtime
+from ..host.blender import probe
+from ..host.live import runtime
 
 _command: list[Any] = []
 

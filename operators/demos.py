@@ -10,8 +10,8 @@ from mathutils import Vector
 
 from .. import gallery
 from ..api import demos
-from ..host.context import active_formation, select_only
-from ..host.reader import clock_of
+from ..host.read.reader import clock_of
+from ..host.stored.active import active_formation, select_only
 from .base import FormationAction
 from .formation import InObjectMode
 

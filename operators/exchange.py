@@ -7,9 +7,9 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, StringProperty
 
 from ..api import exchange
-from ..core.work import finish
-from ..host import exporters
-from ..host.context import active_formation, select_only
+from ..core.base.work import finish
+from ..host.blender import exporters
+from ..host.stored.active import active_formation, select_only
 from .base import Action, FormationAction
 from .items import selected_cue
 

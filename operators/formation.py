@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ..core.errors import MusterError
-from ..host.context import select_only
+from ..core.base.errors import MusterError
+from ..host.stored.active import select_only
 from .base import Action
 
 

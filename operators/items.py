@@ -6,11 +6,11 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ..api import editor
-from ..core.errors import MusterError
-from ..core.registry import BEHAVIORS, LAYOUTS
-from ..host import store
-from ..host.context import active_formation, selected_item
-from ..host.fields import kind_items
+from ..core.base.errors import MusterError
+from ..core.schema.registry import BEHAVIORS, LAYOUTS
+from ..host.stored import store
+from ..host.stored.active import active_formation, selected_item
+from ..host.stored.fields import kind_items
 from .base import FormationAction
 
 _HOME = ("home", "Home", "Return every unit to its own slot of the first cue", 9999)

@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.props import BoolProperty
 
-from ..core.errors import MusterError
+from ..core.base.errors import MusterError
 from ..core.formats.trajectories import natural_key
-from ..host import adoption
-from ..host.context import active_formation, select_only
-from ..host.references import is_formation
+from ..host.read import adoption
+from ..host.stored.active import active_formation, select_only
+from ..host.stored.references import is_formation
 from .base import FormationAction
 from .formation import InObjectMode
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..host.context import edited_slots
+from ..host.stored.active import edited_slots
 from . import demos
 
 

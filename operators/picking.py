@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from bpy.props import IntProperty
 
-from ..core import inspection
-from ..core.arrays import Array, lengths
-from ..host import runtime
-from ..host.context import active_formation
+from ..core.base.arrays import Array, lengths
+from ..core.frame import inspection
+from ..host.live import runtime
+from ..host.stored.active import active_formation
 from ..overlays import highlights
 from ..overlays.drawing import on_screen
 from .base import FormationAction, ViewportTool

@@ -7,11 +7,11 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..api import generator, presets
-from ..core.errors import MusterError
-from ..core.params import title
-from ..core.presets import TYPES
-from ..host.context import active_formation
-from ..host.references import is_formation
+from ..core.base.errors import MusterError
+from ..core.formats.presets import TYPES
+from ..core.schema.params import title
+from ..host.stored.active import active_formation
+from ..host.stored.references import is_formation
 from .base import FormationAction
 from .exchange import FileDialog, glob
 from .items import selected_cue

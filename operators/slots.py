@@ -7,11 +7,12 @@ import numpy as np
 from bpy.props import BoolProperty, StringProperty
 
 from ..api import editor, slots
-from ..core.errors import MusterError
+from ..core.base.errors import MusterError
 from ..core.geometry.transform import Transform
-from ..host import runtime, shapes
-from ..host.context import active_formation, edited_slots, select_only
-from ..host.references import is_formation
+from ..host.blender import shapes
+from ..host.live import runtime
+from ..host.stored.active import active_formation, edited_slots, select_only
+from ..host.stored.references import is_formation
 from .base import Action, FormationAction
 from .items import selected_cue
 

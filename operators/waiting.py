@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..host import runtime
-from ..host.context import active_formation
+from ..host.live import runtime
+from ..host.stored.active import active_formation
 from .base import FormationAction
 
 

@@ -8,10 +8,10 @@ from bpy.props import FloatVectorProperty, IntProperty
 from bpy_extras import view3d_utils
 from mathutils import Matrix, Vector, geometry
 
-from ..core.arrays import lengths
-from ..core.errors import MusterError
-from ..host import waypoints
-from ..host.context import active_formation
+from ..core.base.arrays import lengths
+from ..core.base.errors import MusterError
+from ..host.stored import waypoints
+from ..host.stored.active import active_formation
 from ..overlays.drawing import on_screen
 from .base import FormationAction, ViewportTool, viewport_mouse
 

@@ -10,11 +10,11 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..core import inspection
-from ..core.arrays import Array, spread
-from ..core.errors import MusterError
-from ..host import runtime
-from ..host.live import Live
+from ..core.base.arrays import Array, spread
+from ..core.base.errors import MusterError
+from ..core.frame import inspection
+from ..host.live import runtime
+from ..host.live.preview import Live
 from . import highlights, sketch
 
 _MOST_NUMBERS = 400

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import inspection
-from ..core.arrays import TAU, Array, spread, take
+from ..core.base.arrays import TAU, Array, spread, take
+from ..core.frame import inspection
 from ..core.geometry import quaternions
-from ..core.show import Show
+from ..core.motion.player import Show
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST = 2000

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..api import baking
-from ..core.errors import MusterError
-from ..host import options
-from ..host.live import Live
+from ..core.base.errors import MusterError
+from ..host.live.preview import Live
+from ..host.stored import options
 from . import widgets
 
 

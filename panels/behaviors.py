@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..core.settings import BEHAVIOR
-from ..host.context import selected_item
-from ..host.live import Live
+from ..core.schema.settings import BEHAVIOR
+from ..host.live.preview import Live
+from ..host.stored.active import selected_item
 from . import widgets
 
 

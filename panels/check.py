@@ -4,8 +4,8 @@ from typing import Any
 
 from ..core.checks.measures import MEASURES, shown
 from ..core.checks.report import ERROR
-from ..host import runtime
-from ..host.context import active_formation
+from ..host.live import runtime
+from ..host.stored.active import active_formation
 from ..operators import checking
 from . import widgets
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ..core.lineup import Lineup
-from ..host import runtime, store
-from ..host.context import selected_item
-from ..host.live import Live
+from ..core.plan.timeline import Lineup
+from ..host.live import runtime
+from ..host.live.preview import Live
+from ..host.stored import store
+from ..host.stored.active import selected_item
 from . import widgets
 from .behaviors import behavior_stack
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..core.cache import SHAPES, SOLUTIONS
-from ..host import options
-from ..host.live import Live
+from ..core.base.cache import SHAPES, SOLUTIONS
+from ..host.live.preview import Live
+from ..host.stored import options
 from . import widgets
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..host import instancer, runtime
-from ..host.context import active_formation, edited_slots
-from ..host.live import Live
+from ..host.live import runtime
+from ..host.live.preview import Live
+from ..host.stored.active import active_formation, edited_slots
+from ..host.write import instancer
 from . import widgets
 
 

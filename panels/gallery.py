@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..core.sequence import GENERATOR
+from ..core.kinds.generator import GENERATOR
 from ..gallery import DEMOS
-from ..host.context import active_formation
-from ..host.live import Live
+from ..host.live.preview import Live
+from ..host.stored.active import active_formation
 from . import widgets
 
 

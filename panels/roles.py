@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..core.settings import ROLE
-from ..host.context import selected_item
-from ..host.live import Live
-from ..host.options import UNIT
+from ..core.schema.settings import ROLE
+from ..host.live.preview import Live
+from ..host.stored.active import selected_item
+from ..host.stored.options import UNIT
 from . import widgets
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..host import waypoints
-from ..host.live import Live
+from ..host.live.preview import Live
+from ..host.stored import waypoints
 from . import widgets
 
 

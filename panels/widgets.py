@@ -6,11 +6,12 @@ from typing import Any
 
 import bpy
 
-from ..core.params import FILES
-from ..host import runtime, store
-from ..host.context import active_formation
-from ..host.live import Live
-from ..host.options import GAIT
+from ..core.schema.params import FILES
+from ..host.live import runtime
+from ..host.live.preview import Live
+from ..host.stored import store
+from ..host.stored.active import active_formation
+from ..host.stored.options import GAIT
 from ..operators.base import LongAction
 
 SECTIONS_START_CLOSED = True

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from muster.core import settings
-from muster.core.art import MeshShape
+from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
-from muster.core.registry import BEHAVIORS, LAYOUTS, ROUTES
-from muster.core.show import Show
-from muster.core.signals import Clock, Constant, Signal
-from muster.core.snapshot import Cue, Item, Role, Snapshot, with_defaults
-from muster.core.work import finish
+from muster.core.model.signals import Clock, Constant, Signal
+from muster.core.model.snapshot import Cue, Item, Role, Snapshot, with_defaults
+from muster.core.model.sources import MeshShape
+from muster.core.motion.player import Show
+from muster.core.schema import settings
+from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES
 
 
 def _parts(registry, name, values):

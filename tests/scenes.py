@@ -67,7 +67,7 @@ def rigged_walker():
 
 
 def curves_of(obj):
-    return list(muster("host.compat").curves_in_use(obj.animation_data))
+    return list(muster("host.blender.compat").curves_in_use(obj.animation_data))
 
 
 def key(obj, path, *keys, linear=True):
@@ -126,7 +126,7 @@ def world(objects):
 
 def problems(formation):
     bpy.context.view_layer.update()
-    live = muster("host.runtime").peek(formation.id_data, bpy.context.scene)
+    live = muster("host.live.runtime").peek(formation.id_data, bpy.context.scene)
     return " ".join(problem.message for problem in live.problems)
 
 
@@ -149,7 +149,7 @@ def census():
 
 
 def tally():
-    return muster("core.cache").TALLY.copy()
+    return muster("core.base.cache").TALLY.copy()
 
 
 def save(folder, name="saved.blend"):

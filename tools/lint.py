@@ -21,7 +21,7 @@ def main() -> None:
                 python,
                 "-I",
                 "-c",
-                f"import sys; sys.path.append({folder!r}); import muster.core.show",
+                f"import sys; sys.path.append({folder!r}); import muster.core.motion.player",
             ]
         )
         settings = (

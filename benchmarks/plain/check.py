@@ -4,10 +4,10 @@ import report
 from drone_show import drone_show
 from scipy.spatial import cKDTree
 
+from muster.core.base.work import finish
 from muster.core.checks.measures import LIMIT_SETS
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
-from muster.core.work import finish
 
 
 def check(show):

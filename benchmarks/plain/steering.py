@@ -5,7 +5,7 @@ import pyrvo
 import report
 import shapes
 
-from muster.core.steering.crowd import STEP, Crowd, Limits
+from muster.core.motion.steering.crowd import STEP, Crowd, Limits
 
 RADIUS, SPEED = 0.4, 2.0
 

@@ -6,9 +6,9 @@ its second choice is cheaper by `step`. In the end every unit is within `step` o
 
 import numpy as np
 
-from ..arrays import Array, dots, inverse
+from ..base.arrays import Array, dots, inverse
+from ..base.work import Progress, Work
 from ..geometry.neighbors import typical_spacing
-from ..work import Progress, Work
 from .repair import repair_by_prices
 from .shortlists import LENGTH, Shortlists, lowest_costs
 

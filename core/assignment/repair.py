@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, dots, inverse, lengths
-from ..work import Progress, Work
+from ..base.arrays import Array, dots, inverse, lengths
+from ..base.work import Progress, Work
 from .shortlists import Shortlists
 
 # Later rounds find too few swaps to pay.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, dots
+from ..base.arrays import Array, dots
 from .leaves import LEAF, Leaves
 
 LENGTH = 48

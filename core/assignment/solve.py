@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array, dots, inverse, lengths
-from ..errors import MusterError
+from ..base.arrays import Array, dots, inverse, lengths
+from ..base.errors import MusterError
+from ..base.work import Work, finish
 from ..geometry.partition import kd_order, shape_of
-from ..work import Work, finish
 from .auction import multiscale_auction
 from .repair import repair_by_scan
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from ..geometry.neighbors import batches_within, closest_pair, typical_spacing
 
 _MOST_SPLITS = 64

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.neighbors import closest_pair
-from ..lineup import Lineup
+from ..plan.timeline import Lineup
 from .report import WARNING, Finding
 
 

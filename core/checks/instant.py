@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
+from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
-from ..show import Show
-from ..work import finish
+from ..motion.player import Show
 from .measures import SLACK, motion_values
 from .motion import Subject, sample_step
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import params as p
-from ..arrays import Array
+from ..base.arrays import Array
 from ..geometry import quaternions
+from ..schema import params as p
 
 
 class Measure(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, lengths
-from ..morph import stagger_of
-from ..show import Frame, Show
-from ..signals import STEPS_PER_SECOND
-from ..work import Progress, Work, finish
+from ..base.arrays import Array, lengths
+from ..base.work import Progress, Work, finish
+from ..frame.morph import stagger_of
+from ..model.signals import STEPS_PER_SECOND
+from ..motion.player import Frame, Show
 from .approach import Approaches, closest_approaches
 from .measures import MEASURES, SLACK, floor_of, motion_values, shown
 from .report import Report, Series

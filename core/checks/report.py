@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 ERROR, WARNING = "error", "warning"
 _PLOT_POINTS = 600

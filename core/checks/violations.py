@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from .report import ERROR, Finding
 
 _MOST = 50

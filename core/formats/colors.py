@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from .sheet import Sheet
 
 HEX = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{8}|[0-9a-fA-F]{3})")

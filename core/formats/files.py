@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import MusterError
-from ..limits import MAX_FILE_BYTES
+from ..base.errors import MusterError
+from ..base.limits import MAX_FILE_BYTES
 
 
 def read_bytes(path: str | Path) -> bytes:

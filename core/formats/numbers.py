@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import MusterError
-from ..params import HUGE
+from ..base.arrays import Array
+from ..base.errors import MusterError
+from ..schema.params import HUGE
 
 _TIDY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "'": " ", "\u2019": " "})
 

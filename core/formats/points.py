@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array
-from ..limits import MAX_UNITS
+from ..base.arrays import Array
+from ..base.limits import MAX_UNITS
 from .colors import CHANNELS, COLOR_NAMES, HEX, read_colors
 from .sheet import LENGTHS, Sheet, split_heading
 

@@ -6,8 +6,8 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..arrays import Array
-from ..errors import MusterError
+from ..base.arrays import Array
+from ..base.errors import MusterError
 from .files import as_text
 from .numbers import is_number, parse_columns
 

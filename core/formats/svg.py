@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ..errors import MusterError
+from ..base.errors import MusterError
 from .colors import HEX, srgb_to_linear
 
 _SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import MusterError
-from ..work import Progress, Work
+from ..base.arrays import Array
+from ..base.errors import MusterError
+from ..base.work import Progress, Work
 from .colors import CHANNELS, COLOR_NAMES, read_colors
 from .files import written_whole
 from .points import one_spelling, read_positions

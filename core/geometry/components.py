@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 
 
 def components(count: int, first: Array, second: Array) -> Array:

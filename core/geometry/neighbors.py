@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Array, dots, expand_runs, lengths, take
+from ..base.arrays import Array, dots, expand_runs, lengths, take
 
 # Candidate pairs are expanded this many at a time, so memory stays bounded in a crush.
 _BATCH = 2_000_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array, dots, inverse, lengths
-from ..errors import MusterError
+from ..base.arrays import Array, dots, inverse, lengths
+from ..base.errors import MusterError
 
 _GRAIN = 2.0**24
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, columns, cross, dots, lengths, lerp, normalized, sine, smoothstep
+from ..base.arrays import Array, columns, cross, dots, lengths, lerp, normalized, sine, smoothstep
 
 IDENTITY = np.array([[1.0, 0.0, 0.0, 0.0]])
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])

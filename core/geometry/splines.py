@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
-from ..digest import digest
+from ..base.arrays import Array
+from ..base.digest import digest
 from .transform import Transform
 
 _STEPS = 256

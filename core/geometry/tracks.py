@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Array, lengths, lerp
+from ..base.arrays import Array, lengths, lerp
 
 # Samples this many seconds apart are waypoints, which are left and reached at rest.
 _SPARSE = 1.0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORWARD, UP, Array, clamped, dots, lengths, lerp, normalized, take
+from ..base.arrays import FORWARD, UP, Array, clamped, dots, lengths, lerp, normalized, take
 from . import quaternions
 
 # A bend sharper than this, at one vertex, is a corner.

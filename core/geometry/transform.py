@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..base.arrays import Array
 from . import quaternions
 
 UNSCALED = np.ones((1, 3))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, expand_runs, lengths, normalized
+from ..base.arrays import Array, expand_runs, lengths, normalized
 
 _BATCH = 50_000
 

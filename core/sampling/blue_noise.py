@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .. import seeded
-from ..arrays import Array, dots, lengths, take
-from ..errors import MusterError
+from ..base import seeded
+from ..base.arrays import Array, dots, lengths, take
+from ..base.errors import MusterError
 from ..geometry.neighbors import nearest_within, typical_spacing
 from ..geometry.partition import even_subset, group_centers
 from .thinning import close_pairs, independent, without_surplus

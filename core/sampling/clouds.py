@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, columns
+from ..base.arrays import Array, columns
 from .blue_noise import even_sequence
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, apportion, dots, lengths, normalized, places_in_runs
-from ..errors import MusterError
+from ..base.arrays import Array, apportion, dots, lengths, normalized, places_in_runs
+from ..base.errors import MusterError
 from ..geometry.neighbors import typical_spacing
 from ..geometry.splines import Polyline
 from ..geometry.trail import without_repeats

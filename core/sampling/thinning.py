@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, lengths
+from ..base.arrays import Array, lengths
 from ..geometry.neighbors import pairs_within
 
 

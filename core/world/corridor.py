@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import FORWARD, Array, dots, normalized, spread
-from ..errors import MusterError
+from ..base.arrays import FORWARD, Array, dots, normalized, spread
+from ..base.errors import MusterError
 from ..geometry import quaternions
 from ..geometry.trail import Trail
-from .chart import Chart
+from .clearance_grid import Chart
 from .obstacles import SKIN
 from .queueing import Block
 

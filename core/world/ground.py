@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array, columns, normalized
-from ..art import MeshShape
-from ..cache import SHAPES
+from ..base.arrays import Array, columns, normalized
+from ..base.cache import SHAPES
 from ..geometry.triangles import TriangleGrid
+from ..model.sources import MeshShape
 from .walls import Walls
 
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array, columns, lengths, lerp, smoothstep
+from ..base.arrays import Array, columns, lengths, lerp, smoothstep
 from ..geometry import quaternions
 from ..geometry.trail import Trail, interpolate
-from .chart import Chart
+from .clearance_grid import Chart
 from .corridor import Corridor
 from .queueing import Block, Lanes, Station
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import TAU, Array, lengths, normalized
-from ..art import MeshShape
+from ..base.arrays import TAU, Array, lengths, normalized
 from ..geometry.components import components
 from ..geometry.triangles import TriangleGrid
+from ..model.sources import MeshShape
 from .ground import Ground
 from .walls import Walls
 

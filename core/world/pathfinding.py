@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Array, lengths
-from ..cache import TALLY
-from ..errors import MusterError
+from ..base.arrays import Array, lengths
+from ..base.cache import TALLY
+from ..base.errors import MusterError
 from ..geometry.trail import arc_lengths, interpolate, without_repeats
-from .chart import Chart
+from .clearance_grid import Chart
 
 # A metre with no room to spare costs this many more. It buys a detour of about five widths.
 _PENALTY = 14.0

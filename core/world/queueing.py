@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, inverse
-from ..cache import SHAPES
-from ..digest import digest
+from ..base.arrays import Array, inverse
+from ..base.cache import SHAPES
+from ..base.digest import digest
 from ..geometry.neighbors import closest_pair, pairs_within, typical_spacing
 
 # The most that a slot drops back, in spacings.

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, lengths
-from ..art import MeshShape
-from ..cache import SHAPES, SOLUTIONS
-from ..digest import digest
-from ..errors import MusterError
-from ..snapshot import Snapshot
-from .chart import Chart
+from ..base.arrays import Array, lengths
+from ..base.cache import SHAPES, SOLUTIONS
+from ..base.digest import digest
+from ..base.errors import MusterError
+from ..model.snapshot import Snapshot
+from ..model.sources import MeshShape
+from .clearance_grid import Chart
 from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from ..arrays import Array, dots, expand_runs, lengths, places_in_runs
+from ..base.arrays import Array, dots, expand_runs, lengths, places_in_runs
 
 _MOST_SAMPLES = 60_000
 

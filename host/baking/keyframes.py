@@ -5,18 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array, spread
-from ...core.errors import MusterError
-from ...core.limits import MAX_BAKE_KEYS
-from ...core.reduction import keys_to_keep
-from ...core.show import Sample
-from ...core.work import Progress, Work
-from .. import adoption, compat, rigs
-from ..models import Model
-from ..reader import Reader
-from ..snapshots import Reading
-from . import keys
-from .copies import copy_helpers, copy_model, helpers_of
+from ...core.base.arrays import Array, spread
+from ...core.base.errors import MusterError
+from ...core.base.limits import MAX_BAKE_KEYS
+from ...core.base.work import Progress, Work
+from ...core.geometry.simplify import keys_to_keep
+from ...core.motion.player import Sample
+from ..blender import compat
+from ..read import adoption
+from ..read.models import Model
+from ..read.reader import Reader
+from ..read.snapshots import Reading
+from ..write import keys, rigs
+from ..write.copies import copy_helpers, copy_model, helpers_of
 from .records import Made
 
 # Location and rotation.

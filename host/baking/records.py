@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
-from .. import adoption, rigs
-from ..references import users_of
-from ..revisions import note_edit
-from . import keys
+from ..read import adoption
+from ..stored.references import users_of
+from ..stored.revisions import note_edit
+from ..write import keys, rigs
 
 
 @dataclass

@@ -246,7 +246,7 @@ def test_the_panel_knows_when_a_bake_is_out_of_date():
 
     def is_stale():
         bpy.context.view_layer.update()
-        return muster("host.runtime").peek(formation.id_data, bpy.context.scene).bake_is_stale
+        return muster("host.live.runtime").peek(formation.id_data, bpy.context.scene).bake_is_stale
 
     formation.bake()
     go(8)

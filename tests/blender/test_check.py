@@ -39,7 +39,7 @@ def edit_after_baking(formation):
 
 def edit_after_saving_a_simulation(formation):
     formation.set_steering()
-    muster("host.handlers")._saving()
+    muster("host.live.handlers")._saving()
     formation.cues[0].set(spacing=2)
 
 
@@ -106,7 +106,7 @@ def test_every_kind_of_missing_reference(missing):
 
 
 def test_a_kind_from_a_later_version_is_reported_and_its_data_kept(tmp_path):
-    registry, params = muster("core.registry"), muster("core.params")
+    registry, params = muster("core.schema.registry"), muster("core.schema.params")
     addon = muster("addon")
     addon.unregister()
 

@@ -89,7 +89,7 @@ def test_the_saved_match_wins_over_a_fresh_one(tmp_path):
     formation.add_cue("ring", 1, 5)
     fresh = formation.sample([9]).positions[0]
     save(tmp_path)
-    vault = muster("host.vault")
+    vault = muster("host.stored.vault")
     vault.save(
         formation.id_data,
         {key: match[::-1] for key, match in vault.load(formation.id_data).items()},

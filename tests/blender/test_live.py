@@ -294,4 +294,4 @@ def test_viewport_share_and_points_thin_only_the_viewport():
     assert formation.sample([1]).visible.all()
     formation.set(as_points=True)
     assert not any("Marker" in name for name, _ in instances(formation.id_data))
-    assert muster("host.instancer").damage(formation.id_data) == ""
+    assert muster("host.write.instancer").damage(formation.id_data) == ""

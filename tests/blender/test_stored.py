@@ -16,7 +16,7 @@ every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: fol
 
 def opened(folder, tmp_path):
     """Away from the files that it was made from, and with nothing left of earlier tests."""
-    cache = muster("core.cache")
+    cache = muster("core.base.cache")
     cache.SHAPES.clear(), cache.SOLUTIONS.clear()
     bpy.ops.wm.open_mainfile(filepath=shutil.copy(folder / "show.blend", tmp_path))
     return {obj.name: obj.muster for obj in muster("api.checking").formations_in(bpy.context.scene)}
@@ -38,7 +38,7 @@ def test_no_stored_name_number_or_default_has_changed():
 
 
 def test_every_format_has_its_fixtures():
-    assert len(FORMATS) == muster("host.properties").FORMAT_VERSION
+    assert len(FORMATS) == muster("host.stored.properties").FORMAT_VERSION
 
 
 @every_format

@@ -31,7 +31,7 @@ def test_every_panel_overlay_and_modal_operator_in_the_real_window():
 
 def test_every_control_has_a_tooltip():
     operators = [getattr(bpy.ops.muster, name).get_rna_type() for name in dir(bpy.ops.muster)]
-    groups = [cls.bl_rna for cls in muster("host.properties")._classes]
+    groups = [cls.bl_rna for cls in muster("host.stored.properties")._classes]
     controls = [
         (owner.identifier, prop)
         for owner in operators + groups

@@ -64,7 +64,7 @@ def test_obstacles_count_with_their_modifiers_and_transforms_even_when_hidden():
 def test_instances_are_obstacles_and_their_edits_count(by_nodes):
     wall = box(size=(6, 1, 4))
     if by_nodes:
-        nodes, holder = muster("host.nodes"), wall
+        nodes, holder = muster("host.blender.nodes"), wall
         tree = wall.modifiers.new("Instance", "NODES").node_group = nodes.new_tree("Instance")
         build = nodes.Builder(tree)
         build.finish(build.out("GeometryNodeGeometryToInstance", build.geometry))

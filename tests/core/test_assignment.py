@@ -6,9 +6,9 @@ from measures import closest_approach, spacing
 from scipy.optimize import linear_sum_assignment
 
 from muster.core.assignment import optimal_assignment
-from muster.core.errors import MusterError
+from muster.core.base.errors import MusterError
 from muster.core.geometry.partition import shape_of
-from muster.core.registry import LAYOUTS
+from muster.core.schema.registry import LAYOUTS
 
 
 def assert_optimal(a, b):

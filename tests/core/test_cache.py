@@ -1,6 +1,6 @@
 import numpy as np
 
-from muster.core.cache import Cache
+from muster.core.base.cache import Cache
 
 
 def test_the_least_recently_used_value_goes_when_the_budget_is_spent():

@@ -5,9 +5,9 @@ import pytest
 from building import cue, positions, role, sample, show
 from measures import close, closest_approach, largest_step, same_places, spacing
 
-from muster.core.errors import MusterError
-from muster.core.layouts.ranks import grid
-from muster.core.layouts.rings import ring
+from muster.core.base.errors import MusterError
+from muster.core.kinds.layouts.ranks import grid
+from muster.core.kinds.layouts.rings import ring
 
 
 def test_pins_and_swaps_keep_one_unit_to_a_slot():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from measures import close, closest_approach, spacing
 
+from muster.core.base.work import finish
 from muster.core.checks.approach import closest_approaches
 from muster.core.checks.cues import cue_findings
 from muster.core.checks.instant import instant
@@ -14,7 +15,6 @@ from muster.core.checks.measures import LIMIT_SETS
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
 from muster.core.formats.reports import page
-from muster.core.work import finish
 
 
 def check(formation, start=0, end=20, others=(), **limits):

@@ -6,7 +6,7 @@ import pytest
 from building import cue, positions, show
 from measures import PROJECT, close, nearest_distances
 
-from muster.core.registry import LAYOUTS
+from muster.core.schema.registry import LAYOUTS
 
 DOCS = PROJECT / "docs"
 
@@ -33,7 +33,7 @@ def test_the_worked_example_adds_a_layout(monkeypatch):
     monkeypatch.setattr(LAYOUTS, "_kinds", dict(LAYOUTS))
     exec(
         re.search(r"```python\n(.*?)```", text, re.DOTALL)[1],
-        {"__package__": "muster.core.layouts"},
+        {"__package__": "muster.core.kinds.layouts"},
     )
     slots = positions(show(cue("zigzag", count=9, spacing=2)), 0)
     assert len(slots) == 9

@@ -3,8 +3,8 @@ import pytest
 from building import behavior, cue, curve, moving, route, sample, show
 from measures import close, forwards, largest_turn, turned, ups
 
-from muster.core import history
-from muster.core.cache import SOLUTIONS
+from muster.core.base.cache import SOLUTIONS
+from muster.core.motion import history
 
 
 def unit(vectors):

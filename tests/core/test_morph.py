@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from measures import close, closest_approach, largest_step, same_places, shared_file, spacing
 
-from muster.core.cache import SHAPES, SOLUTIONS, TALLY
-from muster.core.easing import EASINGS
+from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
+from muster.core.base.easing import EASINGS
 from muster.core.formats.points import read_points
-from muster.core.layouts.ranks import grid
-from muster.core.layouts.rings import ring
+from muster.core.kinds.layouts.ranks import grid
+from muster.core.kinds.layouts.rings import ring
 
 
 def test_grid_to_ring_is_optimal_and_keeps_its_distance():

@@ -5,12 +5,12 @@ import pytest
 from building import behavior, cue, positions, show
 from measures import close
 
-from muster.core.cache import SHAPES, SOLUTIONS, TALLY
-from muster.core.matching import Matcher
-from muster.core.registry import LAYOUTS
-from muster.core.sequence import PROCEDURAL
-from muster.core.show import Show
-from muster.core.work import finish
+from muster.core.assignment.matcher import Matcher
+from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
+from muster.core.base.work import finish
+from muster.core.kinds.generator import PROCEDURAL
+from muster.core.motion.player import Show
+from muster.core.schema.registry import LAYOUTS
 
 
 def move_to_another_machine(monkeypatch):

@@ -3,7 +3,7 @@ import pytest
 from building import cue, curve, keyed, positions, route, sample, show
 from measures import close, forwards, largest_step, largest_turn, ups
 
-from muster.core.errors import MusterError
+from muster.core.base.errors import MusterError
 
 CORNER = curve([(0, 0), (10, 0), (10, 10)])
 

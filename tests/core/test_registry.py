@@ -1,10 +1,10 @@
 import pytest
 
-from muster.core import params as p
-from muster.core import settings, validation
-from muster.core.errors import MusterError
-from muster.core.params import ARRAYS, FILES, REFERENCES
-from muster.core.registry import REGISTRIES, Registry
+from muster.core.base.errors import MusterError
+from muster.core.schema import params as p
+from muster.core.schema import settings, validation
+from muster.core.schema.params import ARRAYS, FILES, REFERENCES
+from muster.core.schema.registry import REGISTRIES, Registry
 
 KINDS = [kind for registry in REGISTRIES.values() for kind in registry.values()]
 TABLES = {name: table for name, table in vars(settings).items() if isinstance(table, dict)}

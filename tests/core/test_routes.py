@@ -17,8 +17,8 @@ from building import (
 )
 from measures import close, forwards, largest_step
 
-from muster.core.cache import SOLUTIONS, TALLY
-from muster.core.errors import MusterError
+from muster.core.base.cache import SOLUTIONS, TALLY
+from muster.core.base.errors import MusterError
 
 ONE = cue("line", count=1)
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]

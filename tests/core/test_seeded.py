@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from muster.core import seeded
+from muster.core.base import seeded
 
 
 def splitmix(state):

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from measures import close, largest_step, largest_turn, matrices
 
-from muster.core.cache import SHAPES, SOLUTIONS
-from muster.core.registry import BEHAVIORS
-from muster.core.signals import Constant
+from muster.core.base.cache import SHAPES, SOLUTIONS
+from muster.core.model.signals import Constant
+from muster.core.schema.registry import BEHAVIORS
 
 KINDS = [name for name in BEHAVIORS if name != "boids"]
 RATES = [

@@ -46,7 +46,7 @@ import importlib, importlib.util, pkgutil, sys
 spec = importlib.util.spec_from_file_location("muster", {str(PROJECT / "__init__.py")!r})
 sys.modules["muster"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["muster"])
-import muster.core.show
+import muster.core.motion.player
 assert "bpy" not in sys.modules
 from stubs import install
 install()

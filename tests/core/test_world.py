@@ -17,8 +17,8 @@ from building import (
 )
 from measures import close, forwards, largest_step, same_places, spacing, ups
 
-from muster.core.errors import MusterError
-from muster.core.layouts.ranks import grid
+from muster.core.base.errors import MusterError
+from muster.core.kinds.layouts.ranks import grid
 
 STRAIGHT = curve([(0, 20), (0, -25)])
 

@@ -33,7 +33,7 @@ from scenes import (
     top_camera,
 )
 
-runtime = muster("host.runtime")
+runtime = muster("host.live.runtime")
 drawn = set()
 
 

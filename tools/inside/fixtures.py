@@ -25,7 +25,7 @@ def write_schema() -> None:
 
 
 def write_format() -> None:
-    folder = FIXTURES / f"format-{muster('host.properties').FORMAT_VERSION}"
+    folder = FIXTURES / f"format-{muster('host.stored.properties').FORMAT_VERSION}"
     if folder.exists():
         raise FileExistsError(f"{folder} stands for what users saved, so it is never made again")
     with tempfile.TemporaryDirectory() as scratch:

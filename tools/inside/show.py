@@ -12,7 +12,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parent))
 import studio
 from bl_ext.user_default.muster.core.geometry.neighbors import typical_spacing
-from bl_ext.user_default.muster.core.layouts.listed import group_names
+from bl_ext.user_default.muster.core.kinds.layouts.listed import group_names
 from bl_ext.user_default.muster.host import imports
 
 HOLD, MORPH = 12, 24

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from measures import close
 
-from muster.core.errors import MusterError
+from muster.core.base.errors import MusterError
 from muster.core.formats.points import read_points
-from muster.core.layouts.listed import table
+from muster.core.kinds.layouts.listed import table
 
 POINTS = [(1.5, -2, 3), (4, 5.25, 6), (7, 8, 1234.5)]
 CLEAN = "x,y,z\n1.5,-2,3\n4,5.25,6\n7,8,1234.5\n"

@@ -6,7 +6,7 @@ import pytest
 from measures import close
 from scipy.interpolate import CubicSpline
 
-from muster.core.errors import MusterError
+from muster.core.base.errors import MusterError
 from muster.core.formats import trajectories
 from muster.core.formats.trajectories import member_names, read_trajectories
 from muster.core.geometry.tracks import Tracks

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from measures import nearest_distances, spacing
 
-from muster.core.art import Figure, Picture, drawing
 from muster.core.geometry.splines import Polyline
-from muster.core.registry import LAYOUTS
+from muster.core.model.sources import Figure, Picture, drawing
+from muster.core.schema.registry import LAYOUTS
 
 POINTS = np.random.default_rng(0).random((1000, 3)) * 30
 CUBE = block((0, 0, 0), (9, 9, 9)).vertices

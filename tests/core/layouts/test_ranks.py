@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from measures import close, nearest_distances
 
-from muster.core.layouts.ranks import column, grid, line, wedge
+from muster.core.kinds.layouts.ranks import column, grid, line, wedge
 
 
 def test_grid_slots_follow_the_documented_formula():

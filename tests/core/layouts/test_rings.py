@@ -1,7 +1,7 @@
 import numpy as np
 from measures import close, nearest_distances
 
-from muster.core.layouts.rings import circle, ring
+from muster.core.kinds.layouts.rings import circle, ring
 
 
 def test_ring_slots_are_radius_from_the_center_and_start_on_x():

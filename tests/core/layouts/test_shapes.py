@@ -4,7 +4,7 @@ from building import curve
 from measures import close, nearest_distances, same_places
 
 from muster.core.geometry.splines import Curve, bezier
-from muster.core.layouts import drawn, outlines, ranks, rings, solids
+from muster.core.kinds.layouts import drawn, outlines, ranks, rings, solids
 
 
 def radii(points):

@@ -1,0 +1,1 @@
+"""Arrays, errors, caches, digests, randomness and progress. It knows nothing of formations."""

@@ -1,8 +1,0 @@
-"""Behaviors: `kind(poses, moment, **params) -> Poses`, in the formation's own space.
-
-A behavior scales its effect by `moment.weight`. The stack adds the falloff.
-"""
-
-from . import deform, effectors, fields, flock, trading, turning, waves
-
-__all__ = ["deform", "effectors", "fields", "flock", "trading", "turning", "waves"]

@@ -1,0 +1,237 @@
+"""Presets as JSON: plain data that is validated completely, and runs no code."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import MusterError
+from ..checks.measures import LIMITS
+from ..schema import params as p
+from ..schema import settings, validation
+from ..schema.params import FILES, REFERENCES, Param
+from ..schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from .files import as_text, read_bytes, written_whole
+
+FORMAT, VERSION = "muster-preset", 1
+TYPES = ("formation", "cue", "behaviors")
+_MOST_ITEMS = 10_000
+_NAME = p.text("", "").named("name")
+
+# For each type of file, the arrays that are stored for it: their type, and the shape of a row.
+_CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
+    "table": {
+        "positions": (float, (3,)),
+        "colors": (float, (4,)),
+        **dict.fromkeys(("names", "groups", "tags"), (str, ())),
+    },
+    "svg": {
+        "corners": (float, (3, 3)),
+        "line_points": (float, (3,)),
+        "line_closed": (bool, ()),
+        "colors": (float, (4,)),
+        **dict.fromkeys(("piece", "triangle_figure", "line_sizes", "line_figure"), (int, ())),
+    },
+    "trajectories": {
+        "names": (str, ()),
+        "sizes": (int, ()),
+        "times": (float, ()),
+        "positions": (np.float32, (3,)),
+        "colors": (np.uint8, (3,)),
+    },
+}
+
+
+def write(path: Path, preset: Mapping[str, Any]) -> None:
+    whole = {"format": FORMAT, "version": VERSION, **preset}
+    with written_whole(path) as temporary:
+        temporary.write_text(json.dumps(whole, indent=1, default=np.ndarray.tolist) + "\n", "utf-8")
+
+
+def read(path: Path, extras: Mapping[str, Param]) -> dict[str, Any]:
+    """`extras` are the host's own settings, which a formation or a role may have too."""
+    try:
+        data = json.loads(as_text(read_bytes(path), path.name))
+    except json.JSONDecodeError as error:
+        raise MusterError(
+            f"{path.name}, line {error.lineno}: this is not JSON. {error.msg}"
+        ) from None
+    except RecursionError:
+        raise MusterError(f"{path.name} is nested too deeply to be a preset") from None
+    try:
+        return _Checker(extras).preset(data)
+    except MusterError as error:
+        raise MusterError(f"{path.name}: {error}") from None
+
+
+def _fields(
+    where: str,
+    value: Any,
+    allowed: tuple[str, ...] | Mapping[str, Any],
+    required: tuple[str, ...] = (),
+) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise validation.wrong(where, value, "an object")
+    for name in value.keys() - set(allowed):
+        raise validation.unknown(f"field in {where}:", name, allowed)
+    for name in set(required) - value.keys():
+        raise MusterError(f"{where} has no {name!r}")
+    return value
+
+
+def _listed(where: str, value: Any) -> list[tuple[str, Any]]:
+    if not isinstance(value, list) or len(value) > _MOST_ITEMS:
+        raise validation.wrong(where, value, f"a list of up to {_MOST_ITEMS:,} items")
+    return [(f"{where}[{at}]", item) for at, item in enumerate(value)]
+
+
+def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
+    rows = {name: len(array) for name, array in content.items()}
+    if file_type == "table":
+        return "positions" in rows and len(set(rows.values())) == 1
+    if rows.keys() != _CONTENT[file_type].keys():
+        return False
+
+    def equal(count: int, *names: str) -> bool:
+        return all(rows[name] == count for name in names)
+
+    def within(name: str, low: int, high: float) -> bool:
+        return bool(((content[name] >= low) & (content[name] < high)).all())
+
+    if file_type == "trajectories":
+        return (
+            within("sizes", 1, np.inf)
+            and equal(rows["sizes"], "names")
+            and equal(content["sizes"].sum(), "times", "positions", "colors")
+        )
+    return (
+        within("line_sizes", 2, np.inf)
+        and within("piece", 0, 3 * rows["corners"] + rows["line_points"])
+        and all(within(name, 0, rows["colors"]) for name in ("triangle_figure", "line_figure"))
+        and equal(rows["corners"], "piece", "triangle_figure")
+        and equal(rows["line_sizes"], "line_closed", "line_figure")
+        and equal(content["line_sizes"].sum(), "line_points")
+    )
+
+
+def _value(where: str, param: Param, value: Any) -> Any:
+    if param.type not in FILES:
+        return validation.checked(param.named(where), value)
+    _fields(where, value, ("path", "content"), ("path", "content"))
+    content = {}
+    for name, rows in _fields(f"{where}.content", value["content"], _CONTENT[param.type]).items():
+        kind, shape = _CONTENT[param.type][name]
+        try:
+            content[name] = np.array(rows, kind).reshape(len(rows), *shape)
+        except (TypeError, ValueError, OverflowError):
+            raise validation.wrong(
+                f"{where}.content.{name}", rows, "rows that Muster wrote"
+            ) from None
+        if kind is not str and not (np.abs(content[name].astype(float)) <= p.HUGE).all():
+            raise validation.wrong(f"{where}.content.{name}", rows, "finite numbers")
+    if content and not _is_whole(param.type, content):
+        raise MusterError(f"{where}.content is damaged: its parts do not fit together")
+    return {
+        "path": validation.checked(_NAME.named(f"{where}.path"), value["path"]),
+        "content": content,
+    }
+
+
+def _settings(where: str, value: Any, params: Mapping[str, Param]) -> dict[str, Any]:
+    plain = {name: param for name, param in params.items() if param.type not in REFERENCES}
+    return {
+        name: _value(f"{where}.{name}", plain[name], each)
+        for name, each in _fields(where, value, plain).items()
+    }
+
+
+class _Checker:
+    def __init__(self, extras: Mapping[str, Param]) -> None:
+        self._extras = extras
+
+    def preset(self, data: Any) -> dict[str, Any]:
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise MusterError(f"format must be {FORMAT!r}: this is not a Muster preset")
+        version = validation.checked(p.whole(1, "", low=1).named("version"), data.get("version"))
+        if version > VERSION:
+            raise MusterError(
+                f"version is {version}, but this Muster reads up to {VERSION}. Update Muster"
+            )
+        kind = validation.checked(
+            p.choice("", "", dict.fromkeys(TYPES, "")).named("type"), data.get("type")
+        )
+        _fields("the preset", data, ("format", "version", "type", "omitted", kind), (kind,))
+        omitted = [
+            validation.checked(_NAME.named(where), note)
+            for where, note in _listed("omitted", data.get("omitted", []))
+        ]
+        return {"type": kind, "omitted": omitted, kind: getattr(self, kind)(kind, data[kind])}
+
+    def _item(
+        self, where: str, value: Any, registry: Registry, more: tuple[str, ...] = ()
+    ) -> dict[str, Any]:
+        _fields(where, value, ("kind", "settings", *more), ("kind",))
+        if not isinstance(value["kind"], str) or value["kind"] not in registry:
+            raise validation.unknown(f"{registry.noun} in {where}.kind:", value["kind"], registry)
+        params = {**registry[value["kind"]].params, **registry.shared}
+        named = (
+            {"name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", ""))}
+            if more
+            else {}
+        )
+        return {
+            "kind": value["kind"],
+            **named,
+            "settings": _settings(f"{where}.settings", value.get("settings", {}), params),
+        }
+
+    def behaviors(self, where: str, value: Any) -> list[dict[str, Any]]:
+        return [self._item(at, item, BEHAVIORS, ("name",)) for at, item in _listed(where, value)]
+
+    def cue(self, where: str, value: Any) -> dict[str, Any]:
+        cue = self._item(where, value, LAYOUTS, ("name", "behaviors", "pins", "swaps"))
+        cue["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
+        for name in ("pins", "swaps"):
+            cue[name] = []
+            for at, pair in _listed(f"{where}.{name}", value.get(name, [])):
+                if len(_listed(at, pair)) != 2:
+                    raise validation.wrong(at, pair, "two whole numbers")
+                cue[name].append(
+                    [validation.checked(p.whole(0, "").named(at), each) for each in pair]
+                )
+        return cue
+
+    def formation(self, where: str, value: Any) -> dict[str, Any]:
+        tables = {
+            "settings": {**settings.FORMATION, **self._extras},
+            "steering": settings.STEERING,
+            "limits": LIMITS,
+        }
+        _fields(where, value, (*tables, "cues", "behaviors", "route", "roles"), ("cues",))
+        result: dict[str, Any] = {
+            name: _settings(f"{where}.{name}", value.get(name, {}), params)
+            for name, params in tables.items()
+        }
+        result["cues"] = [self.cue(at, cue) for at, cue in _listed(f"{where}.cues", value["cues"])]
+        if not result["cues"]:
+            raise MusterError(f"{where}.cues is empty")
+        result["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
+        result["route"] = (
+            None
+            if value.get("route") is None
+            else self._item(f"{where}.route", value["route"], ROUTES)
+        )
+        result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
+        return result
+
+    def _roles(self, where: str, value: Any) -> list[dict[str, Any]]:
+        roles: dict[str, Any] = {}
+        for at, role in _listed(where, value):
+            name = _fields(at, role, ("name", "settings"), ("name",))["name"]
+            if validation.checked(_NAME.named(f"{at}.name"), name) in roles:
+                raise MusterError(f"{at}.name: there is a role named {name!r} already")
+            params = {**settings.ROLE, **self._extras}
+            roles[name] = _settings(f"{at}.settings", role.get("settings", {}), params)
+        return [{"name": name, "settings": values} for name, values in roles.items()]

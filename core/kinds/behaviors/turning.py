@@ -1,0 +1,93 @@
+"""Behaviors that turn the units about an axis."""
+
+import numpy as np
+
+from ...base.arrays import AXES, TAU, Array, lengths, take
+from ...frame.behavior_context import Moment, Rate
+from ...geometry import quaternions
+from ...geometry.neighbors import typical_spacing
+from ...model.poses import Poses
+from ...model.slots import Slots
+from ...schema import params as p
+from ...schema.registry import BEHAVIORS
+
+_GROUP = "Turn"
+
+
+@BEHAVIORS(1, group=_GROUP)
+def rotate(
+    poses: Poses,
+    moment: Moment,
+    *,
+    speed: Rate = p.rate(TAU / 8, "Turn per second", period=TAU, unit="angle"),
+    axis: str = p.axis("z", "The axis to turn about"),
+    about: str = p.choice(
+        "pivot",
+        "The point to turn about",
+        {"pivot": "The layout's origin", "middle": "The middle of the slots"},
+    ),
+    turn_units: bool = p.toggle(True, "Turn each unit with the formation"),
+) -> Poses:
+    """Spin the whole formation."""
+    turn = quaternions.about(AXES[axis], TAU * moment.laps(speed))
+    turned = poses.turned(turn, moment.pivot if about == "pivot" else moment.middle)
+    return turned if turn_units else poses.moved(turned.positions)
+
+
+def _radii(slots: Slots, axis: str) -> Array:
+    """Each slot's distance from the axis through the middle."""
+    return lengths((slots.positions - slots.middle) * (np.arange(3) != AXES[axis]))
+
+
+@BEHAVIORS(7, group=_GROUP, by_slot=True)
+def swirl(
+    poses: Poses,
+    moment: Moment,
+    *,
+    speed: Rate = p.rate(TAU / 4, "Turn per second on the axis", period=TAU, unit="angle"),
+    angle: float = p.angle(0, "A fixed turn on the axis"),
+    core: float = p.factor(
+        0.5, "Share of the radius at which the turn has halved", low=0.01, keyable=False
+    ),
+    axis: str = p.axis("z", "The vortex's axis"),
+) -> Poses:
+    """A vortex: the nearer its axis, the faster a unit goes round."""
+    # `core` and `outer` multiply all the laps made so far, so keys on them would make units race.
+    radii = _radii(moment.slots, axis)
+    strength = 1 / (1 + (radii / (core * max(radii.max(), 1e-9))) ** 2)
+    # In a loop the slow rim may stand still. A whole lap for it would leave no vortex.
+    laps = moment.laps(speed, strength, least=strength > 0.5)
+    turns = quaternions.about(AXES[axis], TAU * laps + strength * (angle * moment.weight))
+    return poses.turned(turns, moment.middle)
+
+
+def _ring_numbers(slots: Slots, axis: str) -> Array:
+    """From the inside out: the layout's own rings where it has them, and else bands."""
+    radii, spacing = _radii(slots, axis), typical_spacing(slots.positions)
+    ordered = np.sort(radii)
+    gaps = np.diff(ordered)
+    breaks = gaps > 0.3 * spacing
+    if (gaps[~breaks] < 1e-3 * spacing).all():
+        return np.searchsorted(ordered[:-1][breaks] + gaps[breaks] / 2, radii)
+    return ((radii - ordered[0]) / (1.5 * spacing) + 1e-6).astype(int)
+
+
+@BEHAVIORS(8, group=_GROUP, by_slot=True)
+def orbit_rings(
+    poses: Poses,
+    moment: Moment,
+    *,
+    speed: Rate = p.rate(TAU / 8, "Turn per second of the inner ring", period=TAU, unit="angle"),
+    outer: float = p.number(
+        0.5, "Speed of the outer ring, as a share of that", soft=(0, 3), keyable=False
+    ),
+    alternate: bool = p.toggle(True, "Turn every other ring the opposite way"),
+    axis: str = p.axis("z", "The axis to turn about"),
+) -> Poses:
+    """Turn concentric rings at their own speeds."""
+    slots = moment.slots
+    ring = slots.derived(("rings", axis), lambda: _ring_numbers(slots, axis))
+    paces = np.linspace(1, outer, ring.max() + 1)
+    paces[1::2] *= -1 if alternate else 1
+    turns = quaternions.about(AXES[axis], TAU * moment.laps(speed, paces))
+    return poses.turned(take(turns, ring), moment.middle)

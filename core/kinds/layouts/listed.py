@@ -1,0 +1,99 @@
+"""Layouts whose points the user gives."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.cache import SHAPES
+from ...base.digest import digest
+from ...base.errors import MusterError
+from ...formats.points import folded
+from ...geometry.partition import even_subset
+from ...geometry.tracks import Tracks
+from ...model.slots import Slots
+from ...schema import params as p
+from ...schema.registry import LAYOUTS
+from ...schema.validation import as_points, unknown
+
+_GROUP = "Your Own"
+
+
+def thinned(slots: Slots, count: int | None, source: str) -> Slots:
+    """`count` of the slots, spread evenly. None takes them all."""
+    if not len(slots):
+        raise MusterError(f"{source} has no points")
+    if count is None or count == len(slots):
+        return slots
+    if count > len(slots):
+        raise MusterError(f"count is {count}, but {source} has only {len(slots)} points")
+    return slots.subset(even_subset(slots.positions, count)[0])
+
+
+@LAYOUTS(7, group=_GROUP, counts_itself=True)
+def custom(
+    count: int | None,
+    *,
+    points: Array = p.points("The slots, as they are"),
+    colors: Array = p.points("An (r, g, b) color for each point"),
+    names: str = p.text("", "A name for each point, one to a line", hidden=True),
+) -> Slots:
+    """Points that you place yourself."""
+    points, colors = as_points("points", points), as_points("colors", colors)
+    slots = Slots(
+        points,
+        np.c_[colors, np.ones(len(colors))] if len(colors) == len(points) else None,
+        names=np.array((names.split("\n") + [""] * len(points))[: len(points)]) if names else None,
+    )
+    if len(colors) not in (0, len(points)):
+        raise MusterError(f"there are {len(colors)} colors for {len(points)} points")
+    return thinned(slots, count, "the list of points")
+
+
+def group_names(content: Mapping[str, Array]) -> list[str]:
+    """A table's shapes, in the order of the file."""
+    return list(dict.fromkeys(content["groups"].tolist())) if "groups" in content else []
+
+
+@LAYOUTS(8, group=_GROUP, counts_itself=True)
+def table(
+    count: int | None,
+    *,
+    path: Mapping[str, Array] = p.file("table", "A CSV or TSV file of points", label="File"),
+    group: str = p.text("", "The shape to use, where the file holds several"),
+) -> Slots:
+    """Points from a CSV or TSV file, which are stored in the .blend."""
+    if not path:
+        raise MusterError("choose a CSV or TSV file as the path")
+    slots = Slots(path["positions"], path.get("colors"), names=path.get("names"))
+    groups = group_names(path)
+    if not group and len(groups) > 1:
+        raise MusterError(
+            f"the file holds several shapes. Set group to one of: {', '.join(groups)}"
+        )
+    if group:
+        column = path.get("groups", path.get("tags", np.empty(0)))
+        known = {folded(name): name for name in dict.fromkeys(column.tolist())}
+        if folded(group) not in known:
+            raise unknown("group", group, known.values())
+        slots = slots.subset(np.flatnonzero(column == known[folded(group)]))
+    return thinned(slots, count, "the table")
+
+
+@LAYOUTS(33, group=_GROUP, counts_itself=True, plays=True)
+def recording(
+    count: int | None,
+    seconds: float = 0.0,
+    *,
+    path: Mapping[str, Array] = p.file(
+        "trajectories", "A Skybrush ZIP, or a table of units, times and positions", label="File"
+    ),
+) -> Slots:
+    """An imported show, which plays from the scene's start."""
+    if not path:
+        raise MusterError("choose a ZIP or table of trajectories as the path")
+    tracks = SHAPES.get(("tracks", digest(path)), lambda: Tracks(path))
+    if count is not None and count > len(path["names"]):
+        raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
+    positions, colors = tracks.at(seconds)
+    return Slots(positions[:count], colors[:count], names=path["names"][:count])

@@ -1,0 +1,136 @@
+"""Slots on or in a mesh."""
+
+import numpy as np
+
+from ...base.arrays import Array, columns, lengths
+from ...base.errors import MusterError
+from ...geometry.components import components
+from ...geometry.partition import even_subset
+from ...geometry.triangles import TriangleGrid, areas
+from ...model.slots import Slots
+from ...model.sources import MeshShape
+from ...sampling import blue_noise, clouds
+from ...schema import params as p
+from ...schema.registry import LAYOUTS
+
+_ON_SURFACE = {"mode": ("surface", "vertices", "edges")}
+
+
+@LAYOUTS(32, group="Your Own", samples=True)
+def mesh(
+    count: int,
+    *,
+    source: MeshShape = p.reference("mesh", "The mesh, with its modifiers applied"),
+    mode: str = p.choice(
+        "surface",
+        "Where the slots go",
+        {
+            "surface": "On the faces",
+            "vertices": "On the vertices",
+            "edges": "Along the edges",
+            "volume": "Inside a closed mesh",
+        },
+    ),
+    vertex_group: str = p.text("", "Crowd the slots by this group's weights", when=_ON_SURFACE),
+    align: bool = p.toggle(False, "Stand the units up along the normals", when=_ON_SURFACE),
+    stick: bool = p.toggle(False, "Follow the mesh as it moves and deforms"),
+    seed: int = p.seed(),
+) -> Slots:
+    """On the vertices, edges or surface of a mesh, or inside it."""
+    if mode in ("surface", "volume") and not areas(source.vertices[source.triangles]).sum() > 0:
+        raise MusterError("the mesh has no faces. Set mode to vertices or edges")
+    if mode == "volume":
+        unbound = (np.empty((count, 0), np.intp), np.empty((count, 0)))
+        return Slots(_inside(source, count, seed), binding=unbound if stick else None)
+    if vertex_group and source.weights is None:
+        raise MusterError(f"the mesh has no vertex group {vertex_group!r}")
+    weights = (
+        source.weights
+        if vertex_group and source.weights is not None
+        else np.ones(len(source.vertices))
+    )
+    if mode == "vertices":
+        corners, shares, face = (
+            _on_vertices(source, weights, count),
+            np.tile([1.0, 0, 0], (count, 1)),
+            None,
+        )
+    else:
+        corners, shares, face = _spread(source, weights, count, seed, mode == "surface")
+    colors = None
+    if face is not None and source.corner_colors is not None:
+        colors = clouds.mixed(source.corner_colors[face], shares)
+    elif source.vertex_colors is not None:
+        colors = clouds.mixed(source.vertex_colors[corners], shares)
+    normals = source.normals_at(corners, shares)
+    return Slots(
+        clouds.mixed(source.vertices[corners], shares),
+        colors,
+        directions=normals,
+        ups=normals if align else None,
+        binding=(corners, shares) if stick else None,
+    )
+
+
+def _on_vertices(source: MeshShape, weights: Array, count: int) -> Array:
+    usable = np.flatnonzero(weights > 0)
+    usable = np.sort(usable[np.unique(source.vertices[usable], axis=0, return_index=True)[1]])
+    if count > len(usable):
+        raise MusterError(f"count is {count}, but the mesh has only {len(usable)} vertices to use")
+    return np.repeat(usable[even_subset(source.vertices[usable], count)[0], None], 3, axis=1)
+
+
+def _spread(
+    source: MeshShape, weights: Array, count: int, seed: int, on_faces: bool
+) -> tuple[Array, Array, Array | None]:
+    """The vertices and shares that make up each slot, and its triangle if it is on one."""
+    vertices = source.vertices
+    cells = source.triangles if on_faces else source.edges[:, [0, 1, 1]]
+    sizes = (
+        areas(vertices[cells])
+        if on_faces
+        else lengths(vertices[cells[:, 0]] - vertices[cells[:, 1]])
+    )
+    heaviest = weights[cells].max(1, initial=0)
+    if not (sizes * heaviest).sum() > 0:
+        raise MusterError(
+            "the vertex group is empty" if sizes.sum() > 0 else "the mesh has no edges"
+        )
+    parts = components(len(vertices), source.edges[:, 0], source.edges[:, 1])[cells[:, 0]]
+    is_weighted = np.ptp(weights[cells[heaviest > 0]]) > 1e-3
+    size = blue_noise.cloud_size(count) * (4 if is_weighted else 1)
+    cell = clouds.strata(sizes * heaviest, size, parts)
+    luck = blue_noise.even_sequence(len(cell), 3, seed)
+    shares = (
+        clouds.triangle_shares(len(cell), seed)
+        if on_faces
+        else columns(luck[:, 0], 1 - luck[:, 0], 0)
+    )
+    if is_weighted:
+        kept = (weights[cells[cell]] * shares).sum(1) > luck[:, 2] * heaviest[cell]
+        cell, shares = cell[kept], shares[kept]
+    cloud = clouds.mixed(vertices[cells[cell]], shares)
+    chosen = (
+        blue_noise.pick_by_density(cloud, count)
+        if is_weighted
+        else blue_noise.pick(cloud, count, seed, parts[cell])
+    )
+    chosen = chosen[blue_noise.reading_order(cloud[chosen])]
+    return cells[cell[chosen]], shares[chosen], cell[chosen] if on_faces else None
+
+
+def _inside(source: MeshShape, count: int, seed: int) -> Array:
+    grid = TriangleGrid(source.vertices[source.triangles])
+    low, span = source.vertices.min(0), np.ptp(source.vertices, axis=0)
+    size, found = blue_noise.cloud_size(count), [np.empty((0, 3))]
+    for attempt in range(64):
+        trial = low + span * blue_noise.even_sequence(size, 3, seed, attempt * size)
+        found.append(trial[grid.encloses(trial)])
+        if sum(map(len, found)) >= size or (attempt > 3 and not sum(map(len, found))):
+            break
+    cloud = np.concatenate(found)
+    if len(cloud) < count:
+        raise MusterError("the mesh encloses no volume. Close it, or set mode to surface")
+    # Relaxing costs most in three dimensions, and shows least in a dense volume.
+    points = cloud[blue_noise.pick(cloud, count, seed, relaxations=18 if count < 5000 else 3)]
+    return points[blue_noise.reading_order(points)]

@@ -1,0 +1,175 @@
+"""Routes that depend on where something else is: a destination, a target or a leader."""
+
+import math
+
+import numpy as np
+
+from ...base.arrays import FORWARD, Array
+from ...geometry import quaternions
+from ...geometry.trail import arc_lengths, interpolate, without_repeats
+from ...geometry.transform import Transform
+from ...model.signals import STEPS_PER_SECOND, Signal
+from ...plan.course import Course
+from ...plan.route_context import Trip
+from ...plan.trail_course import TrailCourse, Way, Wheel
+from ...schema import params as p
+from ...schema.registry import ROUTES
+from .timetable import Odometer, Run, Timetable
+
+# Seconds that an eased chase takes to reach its speed, and to stop.
+_EASE_TIME = 1.0
+
+
+def _start() -> float:
+    return p.frame(1, "Frame on which the group sets off")
+
+
+def _wheel(way: Way, origin: Transform, trip: Trip, may_wait: bool) -> Wheel:
+    """The formation starts as its object is turned, and wheels onto the trail as it sets off."""
+    forward = quaternions.rotate(origin.rotation, FORWARD)
+    x, y, _ = quaternions.rotate(quaternions.conjugate(way.trail.rotations(np.zeros(1))), forward)[
+        0
+    ]
+    angle = math.atan2(x, -y)
+    swing = abs(angle) * trip.radius
+    room = min(way.narrowing.first_gap if way.narrowing else np.inf, way.effort)
+    span = min(max(min(swing, room), 0.15 * swing, 0.5), way.effort) or 1.0
+    # Where the trail leaves too little room for that, it begins before it sets off.
+    return Wheel(angle, min(span - swing, 0) if may_wait else 0, span)
+
+
+def _recorded(trip: Trip, frames: Array, positions: Array, behind: float = 0.0) -> TrailCourse:
+    """A course that is at each position on each frame, or a distance behind."""
+    way = trip.way(positions, wobbly=True)
+    efforts = way.effort_to(arc_lengths(positions) - behind)
+    course = trip.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
+    moving = np.flatnonzero(np.diff(efforts) > 1e-6)
+    if len(moving) and moving[-1] + 2 < len(frames):
+        course.arrival = float(frames[moving[-1] + 1])
+    return course
+
+
+def _chase(
+    trip: Trip, goal: Signal, speed: Signal, start: float, distance: float, threshold: float
+) -> Course:
+    """`goal` gives a point on each frame."""
+    origin = Transform(trip.snapshot.anchor(start))
+    scenery, walks = (
+        trip.scenery(float(origin.position[2])),
+        trip.snapshot.settings["ground"] is not None,
+    )
+    frames, odometer = trip.clock.step_frames(), Odometer(speed, trip)
+    frames = np.r_[start, frames[frames > start]]
+    eases = trip.shared["easing"] != "linear"
+    positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
+    line, travelled = positions[0][None], 0.0
+    for before, frame in zip(frames.tolist(), frames[1:].tolist(), strict=False):
+        here, there = positions[-1], np.array(goal(frame))
+        there[2] = here[2] if walks else there[2]
+        if scenery is None or len(line) <= 3 or math.dist(there, planned_for) > threshold:
+            line = (
+                without_repeats(scenery.way(here, there, 0, lenient=True))
+                if scenery
+                else np.array([here, there])
+            )
+            planned_for, travelled, marks = there, 0.0, arc_lengths(line)
+        left = max(marks[-1] - travelled - distance, 0.0)
+        stride = odometer.between(before, frame)
+        if eases:
+            gain = stride / (_EASE_TIME * STEPS_PER_SECOND)
+            stride = pace = min(stride, pace + gain, math.sqrt(2 * gain * left))
+        if arrival is None and left <= stride:
+            arrival = before + (frame - before) * (left / stride if stride else 0)
+        travelled += min(stride, left)
+        positions.append(interpolate(marks, line, np.array([travelled]))[0] if left else here)
+    course = _recorded(trip, frames, np.array(positions))
+    course.wheel, course.arrival = _wheel(course.way(0), origin, trip, may_wait=False), arrival
+    return course
+
+
+def _position_of(matrix: Signal) -> Signal:
+    return Signal(lambda frame: matrix(frame)[:3, 3], lambda: matrix.key)
+
+
+@ROUTES(3)
+def destination(
+    trip: Trip,
+    *,
+    goal: Signal = p.vector(
+        (0.0, -20.0, 0.0), "The place to go to", unit="distance", when={"goal_object": (None,)}
+    ),
+    goal_object: Signal = p.reference(
+        "object", "Go to this object instead", optional=True, label="Object"
+    ),
+    start: float = _start(),
+    speed: Signal = p.speed(2, "Mean speed of the anchor"),
+    threshold: float = p.distance(
+        0.5, "How far the goal must move for the way to be planned again", keyable=False
+    ),
+) -> Course:
+    """Find one way for the group around the obstacles."""
+    chosen = goal if goal_object(start) is None else goal_object
+    place = goal if chosen is goal else _position_of(goal_object)
+    if not chosen.static:
+        return _chase(trip, place, speed, start, 0.0, threshold)
+    origin, there = Transform(trip.snapshot.anchor(start)), np.array(place(start))
+    scenery = trip.scenery(float(origin.position[2]))
+    way = trip.way(
+        scenery.way(origin.position, there, threshold)
+        if scenery
+        else np.array([origin.position, there]),
+        wobbly=True,
+    )
+    odometer = Odometer(speed, trip)
+    wheel = _wheel(way, origin, trip, may_wait=way.narrowing is not None)
+    arrives = odometer.frame_after(start, way.effort - wheel.begins)
+    run = Run(start, arrives, wheel.begins, way.effort)
+    course = trip.along(way, Timetable(trip, iter([run]), odometer))
+    course.wheel, course.arrival = wheel, arrives
+    return course
+
+
+@ROUTES(4)
+def target(
+    trip: Trip,
+    *,
+    target: Signal = p.reference("object", "The object or formation to chase"),
+    speed: Signal = p.speed(2, "Top speed of the anchor"),
+    distance: float = p.distance(2, "How far from the target to stop", keyable=False),
+    start: float = _start(),
+) -> Course:
+    """Chase a moving object, and stop at a distance."""
+    return _chase(trip, _position_of(target), speed, start, distance, 1.0)
+
+
+@ROUTES(5)
+def leader(
+    trip: Trip,
+    *,
+    leader: Signal = p.reference("object", "The object or formation to follow"),
+    distance: float = p.distance(
+        0, "How far behind it the anchor keeps, along its trail", keyable=False
+    ),
+    copy_rotation: bool = p.toggle(
+        False, "Turn as the leader is turned, not the way that it moves"
+    ),
+) -> Course:
+    """Hold formation on an object or another formation, along its trail."""
+    frames = trip.clock.step_frames()
+    positions = np.array([leader(frame)[:3, 3] for frame in frames.tolist()])
+    if copy_rotation or not np.ptp(positions, axis=0).any():
+
+        def behind(frame: float) -> Array:
+            place = Transform(leader(frame))
+            position = place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0]
+            return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
+
+        return Course(Signal(behind, lambda: leader.key))
+    if trip.shared["easing"] != "linear":
+        # The leader sets the pace, so easing can only soften its starts and stops.
+        window = np.hanning(STEPS_PER_SECOND + 1)
+        padded = np.pad(positions, ((STEPS_PER_SECOND // 2,) * 2, (0, 0)), "edge")
+        positions = np.stack(
+            [np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1
+        )
+    return _recorded(trip, frames, positions, distance)

@@ -1,0 +1,50 @@
+"""Follow a curve object."""
+
+from functools import lru_cache
+
+from ...base.errors import MusterError
+from ...model.signals import Signal
+from ...plan.course import Course
+from ...plan.route_context import Trip
+from ...plan.trail_course import TrailCourse, Way
+from ...schema import params as p
+from ...schema.registry import ROUTES
+
+
+@ROUTES(1)
+def path(
+    trip: Trip,
+    *,
+    curve: Signal = p.reference("curve", "The Bezier, NURBS or poly curve to follow"),
+    start: float = p.frame(1, "Frame on which the group sets off"),
+    end: float = p.frame(250, "Frame on which it arrives"),
+    offset: Signal = p.distance(0, "Distance added along the curve", low=-p.HUGE),
+    laps: float = p.number(1, "How many times round a closed curve", low=0, keyable=False),
+    reverse: bool = p.toggle(False, "Start from the curve's other end"),
+    spline: int = p.whole(0, "Which spline of the curve, from 0", keyable=False),
+) -> Course:
+    """Follow a curve at an even speed."""
+    if end <= start:
+        raise MusterError(f"The route's end ({end:g}) must come after its start ({start:g})")
+
+    @lru_cache(maxsize=4)
+    def build(frame: float) -> Way:
+        lines = curve(frame).lines
+        if spline >= len(lines):
+            raise MusterError(f"The route's curve has no spline {spline}: it has {len(lines)}")
+        line = lines[spline]
+        built = trip.way(line.points[::-1] if reverse else line.points, line.closed)
+        if not built.trail.length:
+            raise MusterError("The route's curve has no length")
+        return built
+
+    def way(frame: float) -> Way:
+        return build(0 if curve.static else frame)
+
+    def effort(frame: float) -> float:
+        total = way(frame).effort * (laps if way(frame).trail.closed else 1)
+        return float(total * trip.eased((frame - start) / (end - start)) + offset(frame))
+
+    course = TrailCourse(way, effort, trip.snakes)
+    course.arrival = end
+    return course

@@ -1,0 +1,102 @@
+"""When the group is how far along."""
+
+import bisect
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ...base.limits import MAX_FRAME
+from ...model.signals import Signal
+from ...plan.route_context import Trip
+
+NEVER = float("inf")
+# A keyed speed is followed this many frames past the scene's end before the group is given up on.
+_PATIENCE = 5000
+
+
+def _first_frame(
+    progress: Callable[[float], float], goal: float, early: float, late: float, halvings: int
+) -> float:
+    """When a rising `progress` reaches `goal`, which it does between two frames."""
+    for _ in range(halvings):
+        middle = (early + late) / 2
+        early, late = (middle, late) if progress(middle) < goal else (early, middle)
+    return late
+
+
+class Odometer:
+    """Distance covered at a speed that may be keyed."""
+
+    def __init__(self, speed: Signal, trip: Trip) -> None:
+        self._speed, self._clock = speed, trip.clock
+
+    def between(self, first: float, last: float) -> float:
+        origin = self._clock.start
+        return (
+            self._speed.integral(origin, last) - self._speed.integral(origin, first)
+        ) / self._clock.fps
+
+    def frame_after(self, start: float, distance: float) -> float:
+        if distance <= 0:
+            return start
+        if self._speed.static:
+            return start + distance * self._clock.fps / self._speed(0) if self._speed(0) else NEVER
+        early, late = start, start + 1
+        while self.between(start, late) < distance:
+            if late > self._clock.end + _PATIENCE:
+                return NEVER
+            early, late = late, late + min(late - start, 256)
+        return _first_frame(lambda frame: self.between(start, frame), distance, early, late, 40)
+
+
+class Run(NamedTuple):
+    """A move from one standstill to the next."""
+
+    leaves: float
+    arrives: float
+    origin: float
+    goal: float
+
+
+class Timetable:
+    """Runs are taken from an endless iterator as far as they are needed."""
+
+    def __init__(self, trip: Trip, runs: Iterator[Run], odometer: Odometer | None) -> None:
+        """Without an odometer, progress within a run goes by the frames."""
+        self._trip, self._more, self._odometer = trip, runs, odometer
+        self._runs = [next(runs)]
+
+    def _progress(self, run: Run, frame: float) -> float:
+        if frame <= run.leaves or frame >= run.arrives:
+            return float(frame >= run.arrives)
+        if self._odometer:
+            return self._trip.eased(
+                self._odometer.between(run.leaves, frame) / abs(run.goal - run.origin)
+            )
+        return self._trip.eased((frame - run.leaves) / (run.arrives - run.leaves))
+
+    def _run_on(self, frame: float) -> Run:
+        while self._runs[-1].arrives <= min(frame, MAX_FRAME) and (run := next(self._more, None)):
+            self._runs.append(run)
+        at = bisect.bisect_right(self._runs, frame, key=lambda run: run.leaves)
+        return self._runs[max(at - 1, 0)]
+
+    def __call__(self, frame: float) -> float:
+        run = self._run_on(frame)
+        return run.origin + (run.goal - run.origin) * self._progress(run, frame)
+
+    def first_reaching(self, effort: float) -> float:
+        """The frame on which the group first gets this far."""
+        at = 0
+        while self._runs[at].goal < effort - 1e-9:
+            if at + 1 == len(self._runs):
+                if self._runs[at].arrives == NEVER or not (run := next(self._more, None)):
+                    return NEVER
+                self._runs.append(run)
+            at += 1
+        run = self._runs[at]
+        if effort <= run.origin or effort >= run.goal - 1e-9:
+            return run.leaves if effort <= run.origin else run.arrives
+        early, late = run.leaves, min(run.arrives, self._trip.clock.end + _PATIENCE)
+        if self(late) < effort and late < run.arrives:
+            return NEVER
+        return _first_frame(self, effort, early, late, 50)

@@ -1,0 +1,146 @@
+"""Go from point to point."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...base.arrays import Array, dots, lengths, normalized
+from ...base.errors import MusterError
+from ...geometry.trail import arc_lengths
+from ...model.signals import Signal
+from ...plan.course import Course
+from ...plan.route_context import Trip
+from ...schema import params as p
+from ...schema.registry import ROUTES
+from ...schema.validation import as_points
+from .timetable import Odometer, Run, Timetable
+
+_ARC_STEPS = 32
+
+
+def rounded(points: Array, radius: float, closed: bool) -> tuple[Array, Array]:
+    """A line whose corners are arcs, and the distance along it of each waypoint.
+
+    A closed line starts and ends at the first waypoint, which then has two distances.
+    """
+    corners = (
+        np.concatenate((points[-1:], points, points[:2]))
+        if closed
+        else np.concatenate((points[:1], points, points[-1:]))
+    )
+    legs = np.diff(corners, axis=0)
+    into, out = normalized(legs[:-1]), normalized(legs[1:])
+    half_turn = np.arccos(np.clip(dots(into, out), -1, 1)) / 2
+    cut = np.minimum(
+        radius * np.tan(np.minimum(half_turn, 1.55)),
+        np.minimum(lengths(legs[:-1]), lengths(legs[1:])) / 2,
+    )
+    # A quadratic curve with this weight on its middle point is a circular arc.
+    t = np.linspace(0, 1, 2 * _ARC_STEPS + 1)[None, :, None]
+    before, after, corner = (1 - t) ** 2, t**2, 2 * t * (1 - t) * np.cos(half_turn)[:, None, None]
+    offsets = (after * out[:, None] - before * into[:, None]) / (before + after + corner)
+    line = (corners[1:-1, None] + offsets * cut[:, None, None]).reshape(-1, 3)[
+        _ARC_STEPS:-_ARC_STEPS
+    ]
+    return line, arc_lengths(line)[:: 2 * _ARC_STEPS + 1]
+
+
+def _visits(efforts: Array, repeat: str) -> Iterator[tuple[int, float, bool]]:
+    """Each waypoint in turn, with its effort and whether the group turns back or ends there."""
+    last = len(efforts) - 1
+    if repeat == "loop":
+        for lap in itertools.count():
+            yield from ((at, efforts[at] + lap * efforts[-1], False) for at in range(last))
+    order = (
+        itertools.cycle([*range(last), *range(last, 0, -1)])
+        if repeat == "ping_pong"
+        else range(last + 1)
+    )
+    yield from ((at, efforts[at], at in (0, last)) for at in order)
+
+
+def _at_speed(
+    efforts: Array, waits: Array, repeat: str, start: float, odometer: Odometer
+) -> Iterator[Run]:
+    visits = _visits(efforts, repeat)
+    _, origin, _ = next(visits)
+    leaves = start + waits[0]
+    for at, effort, is_end in visits:
+        if is_end or waits[at] or at == 0:
+            arrives = odometer.frame_after(leaves, abs(effort - origin))
+            yield Run(leaves, arrives, origin, effort)
+            leaves, origin = arrives + waits[at], effort
+
+
+def _on_frames(efforts: Array, waits: Array, repeat: str, frames: Array) -> Iterator[Run]:
+    """Each leg takes as long on the way back. A loop closes at the mean speed."""
+    travel = np.diff(frames) - waits[: len(frames) - 1]
+    if (travel <= 0).any():
+        at = int(np.argmax(travel <= 0))
+        raise MusterError(
+            f"The route's frames must rise: waypoint {at + 1} is not after waypoint {at} "
+            "and its wait"
+        )
+    if repeat == "loop":
+        travel = np.r_[travel, max((efforts[-1] - efforts[-2]) * travel.sum() / efforts[-2], 1e-3)]
+    arrives = frames[0]
+    for (at, origin, _), (following, goal, _) in itertools.pairwise(_visits(efforts, repeat)):
+        leaves = arrives + waits[at]
+        arrives = leaves + travel[at if repeat == "loop" else min(at, following)]
+        yield Run(leaves, arrives, origin, goal)
+
+
+@ROUTES(2)
+def waypoints(
+    trip: Trip,
+    *,
+    points: Array = p.points("The places to pass, in the world"),
+    timing: str = p.choice(
+        "speed",
+        "What sets the pace",
+        {"speed": "One speed all the way", "frames": "A frame for each waypoint"},
+    ),
+    start: float = p.frame(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
+    speed: Signal = p.speed(2, "Mean speed of the anchor", when={"timing": ("speed",)}),
+    frames: Sequence[float] = p.numbers(
+        "The frame of arrival at each waypoint", when={"timing": ("frames",)}
+    ),
+    waits: Sequence[float] = p.numbers("Frames to wait at each waypoint", low=0),
+    rounding: float = p.distance(0, "Radius of the turn at each waypoint", keyable=False),
+    repeat: str = p.choice(
+        "once",
+        "What happens at the last waypoint",
+        {
+            "once": "Stop",
+            "loop": "Go on to the first, and round again",
+            "ping_pong": "Back along the same way, and again",
+        },
+    ),
+) -> Course:
+    """Pass through points that you place in the viewport."""
+    points = as_points("points", points)
+    if not len(points):
+        raise MusterError("The route has no waypoints yet")
+    if len(waits) > len(points) or (timing == "frames" and len(frames) != len(points)):
+        name, given = ("waits", len(waits)) if len(waits) > len(points) else ("frames", len(frames))
+        raise MusterError(f"The route has {len(points)} points, but {given} {name}")
+    if not np.ptp(points, axis=0).any():
+        return trip.along(trip.way(points), lambda _: 0.0)
+    line, distances = rounded(points, rounding, repeat == "loop")
+    way = trip.way(line, closed=repeat == "loop")
+    efforts, pauses = (
+        way.effort_to(distances),
+        np.pad(np.array(waits, float), (0, len(points) - len(waits))),
+    )
+    if timing == "frames":
+        timetable = Timetable(trip, _on_frames(efforts, pauses, repeat, np.array(frames)), None)
+    else:
+        odometer = Odometer(speed, trip)
+        timetable = Timetable(trip, _at_speed(efforts, pauses, repeat, start, odometer), odometer)
+    course = trip.along(way, timetable)
+    course.waypoint_frame = lambda at: (
+        timetable.first_reaching(efforts[at]) if at < len(points) else np.inf
+    )
+    course.arrival = course.waypoint_frame(len(points) - 1)
+    return course

@@ -1,0 +1,88 @@
+"""What a layout returns."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..base.arrays import Array, lengths, take
+from ..base.cache import SHAPES
+from ..base.digest import digest
+from ..geometry.partition import shape_of
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Places in the formation's own space, in the layout's order."""
+
+    positions: Array
+    # RGBA, linear.
+    colors: Array | None = None
+    # The normal or tangent that Slot facing follows.
+    directions: Array | None = None
+    # The way up for a unit that stands on the slot.
+    ups: Array | None = None
+    names: Array | None = None
+    # For each slot, the run of consecutive slots that it is part of: a ring, a row, a stroke.
+    strands: Array | None = None
+    # The source's vertex indices and weights, both (n, 3), that make up each slot.
+    binding: tuple[Array, Array] | None = None
+    # Where the cue has put the layout's origin.
+    pivot: Array = field(default_factory=lambda: np.zeros(3))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "positions", np.asfortranarray(self.positions, float))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @cached_property
+    def middle(self) -> Array:
+        return self.positions.mean(0) if len(self) else self.pivot
+
+    @cached_property
+    def radius(self) -> float:
+        """The distance from the middle to the farthest slot."""
+        return float(lengths(self.positions - self.middle).max(initial=0.0))
+
+    @cached_property
+    def extents(self) -> Array:
+        return np.ptp(self.positions, axis=0) if len(self) else np.zeros(3)
+
+    @cached_property
+    def _shape_key(self) -> str:
+        return digest(shape_of(self.positions), self.strands)
+
+    def derived(self, name: Hashable, make: Callable[[], T]) -> T:
+        """Something that depends on the slots' shape alone, worked out once for all sizes of it."""
+        return SHAPES.get((name, self._shape_key), make)
+
+    def arrays(self) -> dict[str, Array]:
+        """What `from_arrays` needs, to store."""
+        parts = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        parts["corners"], parts["shares"] = parts.pop("binding") or (None, None)
+        return {name: rows for name, rows in parts.items() if rows is not None}
+
+    @staticmethod
+    def from_arrays(arrays: Mapping[str, Array]) -> "Slots":
+        parts: dict[str, Any] = dict(arrays)
+        binding = (parts.pop("corners"), parts.pop("shares")) if "corners" in parts else None
+        return Slots(**parts, binding=binding)
+
+    def subset(self, index: Array) -> "Slots":
+        def pick(rows: Array | None) -> Array | None:
+            return None if rows is None else rows[index]
+
+        return Slots(
+            take(self.positions, index) if len(self) > 1 else self.positions[index],
+            pick(self.colors),
+            pick(self.directions),
+            pick(self.ups),
+            pick(self.names),
+            pick(self.strands),
+            self.binding and (self.binding[0][index], self.binding[1][index]),
+        )

@@ -1,0 +1,141 @@
+"""The user's text, drawings, pictures and meshes, as plain arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from ..base.arrays import Array, normalized
+from ..base.digest import digest
+from ..base.errors import MusterError
+from ..geometry.components import components
+from ..geometry.splines import Polyline
+from ..geometry.transform import Transform
+from ..sampling.clouds import mixed
+from .slots import Slots
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One flat shape: its outlines or strokes, and the (t, 3) triangles that fill it, if any."""
+
+    lines: Sequence[Polyline]
+    vertices: Array
+    triangles: Array
+    color: Sequence[float]
+
+
+def drawing(figures: Sequence[Figure]) -> dict[str, Array]:
+    """Figures, in the order that they are painted, as arrays that can be stored."""
+    lines = [(at, line) for at, figure in enumerate(figures) for line in figure.lines]
+    if not lines:
+        return {}
+    firsts = np.cumsum([0, *(len(figure.vertices) for figure in figures)])
+    triangles = np.concatenate(
+        [f.triangles + first for f, first in zip(figures, firsts, strict=False)]
+    )
+    pieces = components(firsts[-1], triangles[:, :2].ravel(), triangles[:, 1:].ravel())
+    return {
+        "corners": np.concatenate([figure.vertices for figure in figures])[triangles],
+        "piece": pieces[triangles[:, 0]],
+        "triangle_figure": np.repeat(np.arange(len(figures)), [len(f.triangles) for f in figures]),
+        "line_points": np.concatenate([line.points for _, line in lines]),
+        "line_sizes": np.array([len(line.points) for _, line in lines]),
+        "line_closed": np.array([line.closed for _, line in lines]),
+        "line_figure": np.array([at for at, _ in lines]),
+        "colors": np.array([figure.color for figure in figures], float),
+    }
+
+
+def lines_of(art: Mapping[str, Array]) -> list[Polyline]:
+    points = np.split(art["line_points"], np.cumsum(art["line_sizes"])[:-1])
+    return [Polyline(*line) for line in zip(points, art["line_closed"].tolist(), strict=True)]
+
+
+class Typeface(Protocol):
+    key: str
+
+    def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
+        """The text as a `drawing`."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    # (height, width, 4) linear RGBA, bottom row first.
+    pixels: Array
+    # Names the file that they came from. Decoding it may round differently on another machine.
+    origin: str = ""
+
+    @cached_property
+    def key(self) -> str:
+        return self.origin or digest(self.pixels)
+
+
+@dataclass(frozen=True)
+class MeshShape:
+    vertices: Array
+    triangles: Array
+    edges: Array
+    # RGBA for each corner of each triangle, and for each vertex.
+    corner_colors: Array | None = None
+    vertex_colors: Array | None = None
+    weights: Array | None = None
+
+    @cached_property
+    def key(self) -> str:
+        # Single precision drops the digits that differ from one machine to another.
+        rest = [getattr(self, name) for name in self.__dataclass_fields__ if name != "vertices"]
+        return digest(self.vertices.astype(np.float32) + 0.0, rest)
+
+    @cached_property
+    def normals(self) -> Array:
+        """At the vertices."""
+        faces = self.face_normals(self.triangles, unit=False)
+        sums = [
+            np.bincount(self.triangles.ravel(), np.repeat(axis, 3), len(self.vertices))
+            for axis in faces.T
+        ]
+        return normalized(np.stack(sums, axis=1))
+
+    def face_normals(self, triangles: Array, unit: bool = True) -> Array:
+        a, b, c = self.vertices[triangles.T]
+        normals = np.cross(b - a, c - a)
+        return normalized(normals) if unit else normals
+
+    def transformed(self, matrix: Array) -> "MeshShape":
+        moved = replace(self, vertices=Transform(matrix).apply(self.vertices))
+        if np.linalg.det(matrix) >= 0:
+            return moved
+        # A mirror would turn the faces inside out.
+        colors = None if self.corner_colors is None else self.corner_colors[:, ::-1]
+        return replace(moved, triangles=self.triangles[:, ::-1], corner_colors=colors)
+
+    def normals_at(self, corners: Array, shares: Array) -> Array:
+        """A face's own normal inside it, and a blend of the vertices' on edges and vertices."""
+        if (corners[:, 1] != corners[:, 2]).all():
+            return self.face_normals(corners)
+        normals = normalized(mixed(self.normals[corners], shares))
+        return np.where(normals.any(1, keepdims=True), normals, (0.0, 0.0, 1.0))
+
+    def carry(self, slots: Slots, rest: "MeshShape") -> Slots:
+        """Slots that were placed on `rest`, moved to this state of the same mesh."""
+        if len(self.vertices) != len(rest.vertices):
+            raise MusterError("slots cannot stick to a mesh whose vertex count changes")
+        assert slots.binding is not None
+        corners, shares = slots.binding
+        if not corners.shape[1]:
+            # Slots inside a volume follow the mesh as a whole.
+            fit = np.linalg.lstsq(
+                np.c_[rest.vertices, np.ones(len(rest.vertices))], self.vertices, rcond=None
+            )[0]
+            return replace(slots, positions=slots.positions @ fit[:3] + fit[3])
+        normals = self.normals_at(corners, shares)
+        positions = mixed(self.vertices[corners], shares)
+        return replace(
+            slots,
+            positions=positions,
+            directions=normals,
+            ups=None if slots.ups is None else normals,
+        )

@@ -1,0 +1,53 @@
+"""Turn units toward where they go or what they watch, one step at a time and never with a flip."""
+
+import numpy as np
+
+from ..base.arrays import Array, columns, lengths, normalized
+from ..geometry import quaternions
+
+GRAVITY = 9.81
+
+
+def sky_when_banking(accelerations: Array, bank: float) -> Array:
+    """The direction that feels like up to a flyer that leans into its turn by `bank`."""
+    return normalized(columns(bank * accelerations[:, 0], bank * accelerations[:, 1], GRAVITY))
+
+
+def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -> Array:
+    """Yaw, pitch and roll each unit, by at most `most` radians, in its own frame.
+
+    A zero direction keeps the heading. Working in the unit's own frame carries it through the
+    vertical, where a yaw about the world's axis would flip.
+    """
+    x, y, z = quaternions.rotate(quaternions.conjugate(headings), normalized(directions)).T
+    level = np.hypot(x, y)
+    # Straight above the unit, yaw means nothing.
+    yaw = np.arctan2(np.where(np.abs(x) < 1e-9, 0.0, x), -y) * np.minimum(2 * level, 1)
+    pitch = np.arctan2(z, level)
+    allowed = np.minimum(most / np.maximum(np.hypot(yaw, pitch), 1e-12), 1)
+    turn = quaternions.multiply(
+        quaternions.about(2, yaw * allowed), quaternions.about(0, -pitch * allowed)
+    )
+    headings = quaternions.multiply(headings, turn)
+    x, _, z = quaternions.rotate(quaternions.conjugate(headings), sky).T
+    # Upside down and still pitching is the top of a loop: leave it be.
+    looping = (z < 0) & (np.abs(pitch) > 1e-3)
+    roll = np.where(looping, 0.0, np.arctan2(x, z) * np.minimum(2 * (x * x + z * z), 1))
+    roll = np.clip(roll, -most / 2, most / 2)
+    return normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
+
+
+def facing_at_once(directions: Array, otherwise: Array) -> Array:
+    """Rotations along the directions, and `otherwise` where there is none."""
+    return quaternions.blend(
+        otherwise, quaternions.looking(directions), (lengths(directions) > 0) * 1.0
+    )
+
+
+def turned_back(headings: Array, goals: Array, most: float | Array) -> Array:
+    """Turn toward whole rotations by at most `most` radians."""
+    whole = np.maximum(quaternions.angles_between(headings, goals), 1e-9) / 2
+    part = np.minimum(most / 2, whole)
+    # The share of the chord that covers that much of the arc.
+    share = np.sin(part) / (np.sin(part) + np.sin(whole - part))
+    return quaternions.blend(headings, goals, share)

@@ -1,0 +1,145 @@
+"""Keep units from overlapping, by moving their positions."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import GOLDEN_ANGLE, Array, columns, dots, lengths
+from ...geometry.neighbors import batches_within
+
+
+class Pairs:
+    """Pairs of units, and sums over them."""
+
+    def __init__(self, first: Array, second: Array, count: int) -> None:
+        self.first, self.second, self.count = first, second, count
+
+    @staticmethod
+    def within(positions: Array, reach: float, solid: Array | None = None) -> "Pairs":
+        """In a heap of units, a bounded number of pairs is enough to start parting them."""
+        found, total = [(np.empty(0, np.intp),) * 2], 0
+        for batch in batches_within(positions, reach):
+            found.append(batch)
+            if (total := total + len(batch[0])) > 100 * len(positions) + 500_000:
+                break
+        first, second = map(np.concatenate, zip(*found, strict=True))
+        pairs = Pairs(first, second, len(positions))
+        return pairs if solid is None else pairs.only(solid[first] & solid[second])
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def only(self, chosen: Array) -> "Pairs":
+        return Pairs(self.first[chosen], self.second[chosen], self.count)
+
+    def gaps(self, positions: Array) -> Array:
+        """From each first unit to its second."""
+        return positions.T.take(self.second, axis=1).T - positions.T.take(self.first, axis=1).T
+
+    def total(self, on_first: Array | None, on_second: Array | None) -> Array:
+        return np.bincount(self.first, on_first, self.count) + np.bincount(
+            self.second, on_second, self.count
+        )
+
+    def pushes(self, vectors: Array) -> Array:
+        """Each unit's sum, where a pair's vector pushes its second one way and its first the
+        other.
+        """
+        return columns(
+            *(
+                np.bincount(self.second, v, self.count) - np.bincount(self.first, v, self.count)
+                for v in vectors.T
+            )
+        )
+
+
+def _any_direction(index: Array, axes: int) -> Array:
+    """Level directions that differ from unit to unit, for those on one spot."""
+    return columns(np.cos(index * GOLDEN_ANGLE), np.sin(index * GOLDEN_ANGLE), 0)[:, :axes]
+
+
+def part(
+    positions: Array, pairs: Pairs, contact: Array | float, masses: Array | None = None
+) -> float:
+    """Move overlapping pairs apart once, in place. Returns the worst overlap, as a share."""
+    gaps = pairs.gaps(positions)
+    squares = dots(gaps, gaps)
+    touching = np.flatnonzero(squares < contact * contact * (1 - 1e-9))
+    if not len(touching):
+        return 0.0
+    pairs, gaps, distances = (
+        pairs.only(touching),
+        gaps.T.take(touching, axis=1).T,
+        np.sqrt(squares[touching]),
+    )
+    if distances.min() < 1e-9:
+        same = distances < 1e-9
+        gaps[same], distances[same] = 1e-9 * _any_direction(pairs.second[same], gaps.shape[1]), 1e-9
+    wanted = contact[touching] if isinstance(contact, np.ndarray) else contact
+    depths = (wanted - distances) / distances
+    if masses is None:
+        pushes = pairs.pushes((gaps.T * (0.5 * depths)).T)
+    else:
+        a, b = masses[pairs.first], masses[pairs.second]
+        pushes = pairs.pushes((gaps.T * (depths * a * b / (a + b))).T) / masses[:, None]
+    # Many contacts at once would overshoot.
+    positions += (pushes.T * (2.5 / np.maximum(pairs.total(None, None), 2.5))).T
+    return float((1 - distances / wanted).max())
+
+
+def hold_back(
+    positions: Array, before: Array, pairs: Pairs, least: float, free: Array | None
+) -> None:
+    """Undo, in place, the moves that left a pair nearer than `least`, and nearer than it was.
+
+    `free` units are being pushed by something that does not yield, and cannot go back.
+    """
+    allowed = np.minimum(least, lengths(pairs.gaps(before)) * (1 - 1e-9))
+    # A heap could never part if none in it might come nearer to another.
+    allowed[allowed < 0.9 * least] = 0
+    held = np.zeros(len(positions), bool) if free is None else free.copy()
+    while True:
+        bad = pairs.only(lengths(pairs.gaps(positions)) < allowed)
+        units = np.r_[bad.first, bad.second]
+        units = units[~held[units]]
+        if not len(units):
+            return
+        positions[units], held[units] = before[units], True
+
+
+def spread_out(
+    goals: Array, diameter: float, solid: Array | None, free_of_walls: Callable[[Array], Any] | None
+) -> Array:
+    """Places near the goals at which no two units touch. The same array if they do not."""
+    if not len(Pairs.within(goals, diameter * (1 - 1e-5), solid)):
+        return goals
+    spread = goals.copy(order="F")
+    # Goals on one spot fan out like a sunflower, which pushing alone would take long to do.
+    _, spot, sizes = np.unique(
+        np.rint(goals * (50 / diameter)), axis=0, return_inverse=True, return_counts=True
+    )
+    order = np.argsort(spot.ravel(), kind="stable")
+    order = order if solid is None else order[solid[order]]
+    spots = spot.ravel()[order]
+    place = np.arange(len(order)) - np.searchsorted(spots, spots)
+    reach = (
+        0.64
+        * diameter
+        * np.sqrt(place + 0.5)
+        * (np.bincount(spots, minlength=len(sizes))[spots] > 1)
+    )
+    spread[order] += _any_direction(place, goals.shape[1]) * reach[:, None]
+    for turn in range(400):
+        if turn % 8 == 0:
+            pairs = Pairs.within(spread, 1.8 * diameter, solid)
+        if part(spread, pairs, 1.03 * diameter) < 0.02:
+            break
+        if free_of_walls:
+            free_of_walls(spread)
+    return spread
+
+
+def limited(vectors: Array, most: Array | float) -> Array:
+    """Shortened to a length of `most`, where longer."""
+    return (vectors.T * (most / np.maximum(lengths(vectors), np.maximum(most, 1e-30)))).T

@@ -1,0 +1,217 @@
+"""One step of steering: choose velocities, move, and resolve contacts."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ...base.arrays import Array, dots, lengths, normalized
+from ...model.signals import STEPS_PER_SECOND
+from ...world.obstacles import Obstacles
+from ...world.scenery import Scenery
+from . import contacts
+from .contacts import Pairs, limited
+from .detours import Detours
+
+STEP = 1 / STEPS_PER_SECOND
+# A unit closes this many times its distance from its slot in a second, and at least this many
+# metres.
+_EAGERNESS, _CREEP = 2.5, 0.12
+_MOST_SUBSTEPS = 128
+# In diameters: where contact begins, and what is never gone under.
+_CUSHION, _LEAST = 1.05, 0.985
+# Seconds ahead that a unit sees an obstacle coming.
+_FORESIGHT = 0.8
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_speed: float
+    acceleration: float
+    arrival: float
+
+
+class Crowd:
+    def __init__(
+        self, positions: Array, velocities: Array, radius: float, scenery: Scenery | None = None
+    ) -> None:
+        self.positions, self.velocities = (
+            np.asfortranarray(positions),
+            np.asfortranarray(velocities),
+        )
+        self.radius, self.steps = radius, 0
+        # Which units can be bumped into, or None for all.
+        self.solid: Array | None = None
+        self._scenery = scenery
+        self._walls = scenery.still if scenery else None
+        self._detours = Detours(radius)
+        self._pairs: Pairs | None = None
+        self._paired_at = self.positions
+        self._paired_solid: Array | None = None
+
+    def neighbors(self, ahead: Array) -> Pairs:
+        """Pairs within four radii.
+
+        The list is kept while no contact up to `ahead` can escape it.
+        """
+        moves = ahead - self._paired_at
+        moves = moves - moves.mean(0)
+        stale = dots(moves, moves).max() > (0.85 * self.radius) ** 2
+        if self._pairs is None or stale or self._paired_solid is not self.solid:
+            self._pairs = Pairs.within(ahead, 4 * self.radius, self.solid)
+            self._paired_at, self._paired_solid = ahead.copy(order="F"), self.solid
+        return self._pairs
+
+    def wanted(self, goals: Array, next_goals: Array, limits: Limits, frame: float = 0.0) -> Array:
+        """Keep pace with the slot, and close the distance to it no faster than can be braked."""
+        behind = goals - self.positions
+        distances = lengths(behind)
+        closing = np.minimum(
+            np.maximum(_EAGERNESS * distances, _CREEP), np.sqrt(limits.acceleration * distances)
+        )
+        closing = np.minimum(closing / np.maximum(distances, 1e-30), 1 / STEP)
+        wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
+        if self._scenery:
+            if self.steps % STEPS_PER_SECOND == 0:
+                self._detours.plan(self.positions, goals, partial(self._scenery.chart_on, frame))
+            self._detours.steer(
+                self.positions, goals, wanted, 0.75 * limits.max_speed, self.steps % 4 == 2
+            )
+        return wanted
+
+    def _sidestepped(self, wanted: Array, settling: Array) -> Array:
+        """Turned to the right by as much as others block the way. Plain seeking would deadlock."""
+        pairs, radius = self.neighbors(self.positions), self.radius
+        pairs = pairs.only(~(settling[pairs.first] & settling[pairs.second]))
+        if not len(pairs):
+            return wanted
+        gaps = pairs.gaps(self.positions)
+        distances = np.maximum(lengths(gaps), 1e-9)
+        nearness = np.clip(2 - distances / (2 * radius), 0, 1) / distances
+        # Whoever stands still will give way, and going round them all would never end.
+        in_the_way = np.minimum(
+            0.25 + 2 * lengths(wanted) / max(float(lengths(wanted).max()), 1e-9), 1
+        )
+        blocking = []
+        for own, other, sign in ((pairs.first, pairs.second, 1), (pairs.second, pairs.first, -1)):
+            toward = sign * dots(wanted.T.take(own, axis=1).T, gaps)
+            fleeing = sign * dots(self.velocities.T.take(other, axis=1).T, gaps)
+            blocking.append(
+                nearness * in_the_way[other] * np.maximum(toward - np.maximum(fleeing, 0), 0)
+            )
+        speeds = np.maximum(lengths(wanted), 1e-9)
+        turn = np.minimum(pairs.total(*blocking) / speeds, 1) * ~settling
+        # A slight sway, different for each unit, breaks ties in symmetric crowds.
+        turn = turn * (
+            1 + 0.05 * np.sin(np.arange(len(turn), dtype=np.float32) * 2.4 + self.steps * 0.11)
+        )
+        right = np.zeros_like(wanted)
+        right[:, 0], right[:, 1] = wanted[:, 1], -wanted[:, 0]
+        if wanted.shape[1] == 3:
+            right[:, 0] += wanted[:, 2] * (np.abs(wanted[:, 2]) > 0.9 * speeds)
+        # A turn by about `turn` radians, without the cost of a sine.
+        return limited(
+            ((wanted.T * (1 - turn * turn / 2)) + right.T * (turn * (1 - turn * turn / 6))).T,
+            speeds,
+        )
+
+    def _dodged(self, wanted: Array, frame: float, limits: Limits) -> tuple[Array, float]:
+        """Step out of the way of moving obstacles. Also returns the speed of the fastest."""
+        assert self._scenery is not None
+        middles, velocities = self._scenery.moving_velocities(frame)
+        fastest = float(lengths(velocities).max())
+        reach = self._scenery.clearance + _FORESIGHT * fastest
+        obstacles = self._scenery.moving(frame, reach) if fastest else None
+        if obstacles and obstacles.walls:
+            units, places, _ = obstacles.walls.nearest(self.positions)
+            which = lengths(places[:, None] - middles).argmin(1)
+            heading, here = normalized(velocities[which]), self.positions[units]
+            ahead = dots(here - places, heading)
+            aside = here - middles[which] - heading * dots(here - middles[which], heading)[:, None]
+            aside[:, :2] += 1e-3 * heading[:, 1::-1] * (1, -1)
+            # In its way is whoever the obstacle would touch after coming level with them.
+            met = here - heading * np.maximum(dots(here - middles[which], heading), 0)[:, None]
+            hit = (ahead > 0) & ~obstacles.are_free(met, 1.15 * self._scenery.clearance)
+            wanted[units[hit]] = normalized(aside[hit]) * min(limits.max_speed, 1.5 * fastest + 0.5)
+        return wanted, fastest
+
+    def advance(
+        self,
+        wanted: Array,
+        goals: Array,
+        limits: Limits,
+        frames: tuple[float, float] = (0.0, 0.0),
+        flocking: Array | None = None,
+    ) -> None:
+        """Move for one step, toward `goals` at its end, between two `frames` of the scene."""
+        settling = lengths(goals - self.positions - wanted * STEP) <= limits.arrival
+        wanted = self._sidestepped(
+            wanted, settling if flocking is None else settling | (flocking > 0.5)
+        )
+        fastest = 0.0
+        if self._scenery and self._scenery.has_moving:
+            wanted, fastest = self._dodged(wanted, frames[0], limits)
+        velocities = self.velocities + limited(wanted - self.velocities, limits.acceleration * STEP)
+        velocities = limited(velocities, limits.max_speed)
+        # Short enough that nobody passes through a wall or a neighbor.
+        relative = velocities if self._walls or fastest else velocities - velocities.mean(0)
+        stride = (lengths(relative).max() + fastest) * STEP
+        substeps = min(max(math.ceil(stride / (0.8 * self.radius)), 1), _MOST_SUBSTEPS)
+        for done in range(1, substeps + 1):
+            moving = (
+                self._scenery.moving(frames[0] + (frames[1] - frames[0]) * done / substeps)
+                if self._scenery
+                else None
+            )
+            before = self.positions
+            self.positions = self._resolved(
+                before + velocities * (STEP / substeps),
+                goals,
+                moving,
+                limits.max_speed * STEP / substeps,
+            )
+            velocities = limited((self.positions - before) * (substeps / STEP), limits.max_speed)
+        self.velocities = velocities
+        self.steps += 1
+
+    def _resolved(
+        self, ahead: Array, goals: Array, moving: Obstacles | None, stride: float
+    ) -> Array:
+        before, diameter = self.positions, 2 * self.radius
+        pairs = self.neighbors(ahead)
+        gaps = pairs.gaps(ahead)
+        squares = dots(gaps, gaps)
+        close = pairs.only(np.flatnonzero(squares < (1.45 * diameter) ** 2))
+        if not (self._walls or moving or squares.min(initial=np.inf) < (_CUSHION * diameter) ** 2):
+            return ahead
+        # Slots may stand closer than the cushion, and units must still reach them.
+        contact = np.clip(lengths(close.gaps(goals)), diameter * (1 - 1e-4), _CUSHION * diameter)
+        # Those who have far to go shoulder aside those who stand in their slots.
+        masses = np.minimum(1 + (lengths(goals - ahead) / self.radius) ** 2, 12)
+        pushed = self._push_out(ahead, moving)
+        for turn in range(24 if pushed is not None and pushed.any() else 6):
+            overlap = contacts.part(ahead, close, contact, masses if turn < 3 else None)
+            if overlap and (moving or turn % 2):
+                self._push_out(ahead, moving)
+            if overlap < 0.02:
+                break
+        ahead = before + limited(
+            ahead - before, min(stride, 0.95 * self.radius) if self._walls else stride
+        )
+        shoved = self._push_out(ahead, moving)
+        free = None if shoved is None or pushed is None else shoved | pushed
+        contacts.hold_back(ahead, before, pairs, _LEAST * diameter, free)
+        return ahead
+
+    def _push_out(self, positions: Array, moving: Obstacles | None) -> Array | None:
+        """Out of the obstacles, in place. Returns which units a moving one has pushed."""
+        pushed = None
+        if self._scenery and moving:
+            freed = moving.freed(positions, self._scenery.clearance)
+            pushed = (freed != positions).any(1)
+            # Shoved no farther at once than a still wall can stop.
+            positions += limited(freed - positions, 0.9 * self.radius if self._walls else 1e30)
+        if self._scenery and self._walls:
+            self._walls.push_from_walls(positions, self._scenery.clearance)
+        return pushed

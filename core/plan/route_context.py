@@ -1,0 +1,78 @@
+"""What a route is told about the formation that takes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Array, lengths
+from ..base.easing import ease
+from ..geometry.trail import Trail
+from ..model.signals import Clock, Values
+from ..model.snapshot import Snapshot
+from ..world.narrowing import Narrowing
+from ..world.scenery import Scenery
+from .trail_course import TrailCourse, Way
+
+
+@dataclass(frozen=True)
+class Trip:
+    snapshot: Snapshot
+    # The settings that every route has.
+    shared: Values
+    # Gives the slots of all cues, at rest.
+    find_slots: Callable[[], Array]
+    # Gives the obstacles as seen from an anchor at some height, if there are any.
+    scenery: Callable[[float], Scenery | None]
+    # Gives the widest layout in play between two distances. Without it nothing narrows.
+    slots_between: Callable[[float, float], Array] | None = None
+
+    @property
+    def clock(self) -> Clock:
+        return self.snapshot.clock
+
+    @property
+    def snakes(self) -> bool:
+        return bool(self.shared["turn"] == "snake")
+
+    @cached_property
+    def slots(self) -> Array:
+        return self.find_slots()
+
+    @cached_property
+    def radius(self) -> float:
+        return float(lengths(self.slots).max(initial=0))
+
+    def eased(self, progress: float) -> float:
+        return float(ease(self.shared["easing"], progress))
+
+    def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> Way:
+        """`wobbly` points, of a motion or a search, have kinks that should not turn the group."""
+        level = self.shared["level"] or self.snapshot.settings["ground"] is not None
+        trail = Trail(points, closed, level, self._corner_reach, wobbly)
+        scenery = (
+            self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
+        )
+        if not (
+            scenery
+            and self.slots_between
+            and not scenery.body.flies
+            and scenery.still
+            and trail.length
+        ):
+            return Way(trail)
+        chart = scenery.chart
+        assert chart is not None
+        narrowing = Narrowing(trail, chart, scenery.body.radius, self.slots_between)
+        bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
+        grazes = bends and chart.room_at(trail.line[:, :2]).min() < chart.wanted + 2 * chart.cell
+        return Way(trail, narrowing if grazes or narrowing.acts else None)
+
+    def _corner_reach(self) -> float:
+        """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""
+        half_width = float(np.abs(self.slots[:, 0]).max(initial=0))
+        return max(3 * half_width if self.snakes else self.radius, 0.5)
+
+    def along(self, way: Way, effort: Callable[[float], float]) -> TrailCourse:
+        return TrailCourse(lambda _: way, effort, self.snakes)

@@ -1,0 +1,112 @@
+"""A course along a trail: rigid or snaking, and narrowing where it must."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array, columns, smoothstep
+from ..geometry import quaternions
+from ..geometry.trail import Trail
+from ..geometry.transform import Transform
+from ..model.poses import Poses
+from ..world.narrowing import Narrowing
+from .course import Course, Stations, no_stations
+
+
+class Way(NamedTuple):
+    """A trail and its gaps. Routes advance by effort, which is distance where there are no gaps."""
+
+    trail: Trail
+    narrowing: Narrowing | None = None
+
+    def effort_to(self, distances: Array) -> Array:
+        return self.narrowing.effort_to(distances) if self.narrowing else distances
+
+    def distance_after(self, effort: float) -> float:
+        return (
+            float(self.narrowing.distance_after(np.array([effort]))[0])
+            if self.narrowing
+            else effort
+        )
+
+    @property
+    def effort(self) -> float:
+        """For the whole trail."""
+        return (
+            float(self.effort_to(np.array([self.trail.length]))[0])
+            if self.narrowing
+            else self.trail.length
+        )
+
+
+class Wheel(NamedTuple):
+    """A turn about Z that the formation starts with, and the efforts between which it wheels out.
+
+    Below an effort of 0 it wheels on the spot.
+    """
+
+    angle: float = 0.0
+    begins: float = 0.0
+    ends: float = 1.0
+
+    def marched(self, effort: float) -> float:
+        """An effort without what went into wheeling on the spot."""
+        return max(effort, 0) if self.begins else effort
+
+
+class TrailCourse(Course):
+    def __init__(
+        self, way: Callable[[float], Way], effort: Callable[[float], float], snake: bool
+    ) -> None:
+        self.way, self.effort, self._snake = way, effort, snake
+        self.wheel = Wheel()
+
+    def snakes(self, frame: float) -> bool:
+        """A formation that passes close to obstacles must keep to its trail."""
+        return self._snake or self.way(frame).narrowing is not None
+
+    def _unwheeled(self, effort: float) -> Array:
+        angle, begins, ends = self.wheel
+        left = angle and angle * (1 - float(smoothstep((effort - begins) / (ends - begins))))
+        return quaternions.about(2, left) if left else quaternions.IDENTITY
+
+    def anchor(self, frame: float) -> Transform:
+        way, effort = self.way(frame), self.effort(frame)
+        position, rotation = way.trail.pose(way.distance_after(self.wheel.marched(effort)))
+        if self.wheel.angle:
+            rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
+                0
+            ].tolist()
+        return Transform.of(position, rotation)
+
+    def place(self, poses: Poses, frame: float, stations: Stations = no_stations) -> Poses:
+        if not self.snakes(frame) or not len(poses.positions):
+            return super().place(poses, frame)
+        (trail, narrowing), effort = self.way(frame), self.effort(frame)
+        if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
+            poses = poses.turned(turn, np.zeros(3))
+        effort = self.wheel.marched(effort)
+        across, behind, above = poses.positions.T
+        distances = effort - behind
+        if narrowing:
+            distances, across = narrowing.place(effort, across, behind, stations(frame))
+        rotations = trail.rotations(distances)
+        beside = quaternions.rotate(rotations, columns(across, 0.0, above))
+        return poses._replace(
+            positions=trail.positions(distances) + beside,
+            rotations=quaternions.multiply(rotations, poses.rotations),
+        )
+
+    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
+        if not self.snakes(knots[-1]):
+            return super().lagged(poses, knots, frames)
+        efforts = np.array([self.effort(knot) for knot in knots.tolist()])
+        behind = efforts[-1] - np.interp(frames, knots, efforts)
+        return poses.moved(poses.positions + columns(0, behind, 0))
+
+    def line(self, frame: float) -> Array | None:
+        return self.way(frame).trail.line
+
+    def state(self, frame: float) -> object:
+        return self.way(frame).trail, self.effort(frame)

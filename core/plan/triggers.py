@@ -1,0 +1,39 @@
+"""Find the frame on which each cue starts."""
+
+import numpy as np
+
+from ..base.arrays import lengths
+from ..model.snapshot import Cue, Snapshot
+from .course import Course
+
+NEVER = float("inf")
+
+
+def start_frame(cue: Cue, snapshot: Snapshot, course: Course) -> float:
+    """Infinite where the trigger never fires."""
+    shared = cue.shared
+    trigger = shared["trigger"]
+    if trigger == "marker":
+        return snapshot.markers.get(shared["marker"], NEVER)
+    if trigger == "waypoint":
+        return course.waypoint_frame(shared["waypoint"]) if course.waypoint_frame else NEVER
+    if trigger == "arrival":
+        return NEVER if course.arrival is None else course.arrival
+    if trigger == "proximity":
+        return _first_approach(cue, snapshot, course)
+    return float(shared["start"])
+
+
+def _first_approach(cue: Cue, snapshot: Snapshot, course: Course) -> float:
+    """Exact for straight motion between steps, so a fast object cannot slip through."""
+    other, reach = cue.shared.signal("trigger_object"), cue.shared["trigger_distance"]
+    frames = snapshot.clock.step_frames()
+    gaps = np.array([other(frame)[:3, 3] - course.anchor(frame).position for frame in frames])
+    if lengths(gaps[:1])[0] <= reach:
+        return float(frames[0])
+    before, change = gaps[:-1], np.diff(gaps, axis=0)
+    speed, closing = (change * change).sum(1), -(before * change).sum(1)
+    margin = closing**2 - speed * ((before * before).sum(1) - reach**2)
+    entry = (closing - np.sqrt(np.maximum(margin, 0))) / np.maximum(speed, 1e-30)
+    hits = np.flatnonzero((margin >= 0) & (closing > 0) & (entry <= 1))
+    return float(snapshot.clock.frame_of_step(hits[0] + entry[hits[0]])) if len(hits) else NEVER

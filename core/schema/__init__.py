@@ -1,0 +1,1 @@
+"""How a setting and a kind are declared and checked."""

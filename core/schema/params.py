@@ -1,0 +1,156 @@
+"""Declare a parameter once: its type, default, range, unit and tooltip.
+
+The constructors return `Any`, so that they can stand as the defaults of a typed function.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..base.easing import EASINGS
+from ..base.limits import MAX_FRAME
+
+HUGE = 1e9
+MAX_SEED = 2**31 - 1
+
+# Types that point at Blender data, and what each accepts.
+REFERENCES = {
+    "object": "an object",
+    "curve": "a curve object",
+    "mesh": "a mesh object",
+    "collection": "a collection",
+    "font": "a font",
+    "image": "an image",
+    "action": "an action",
+}
+# Types that are stored as one array.
+ARRAYS = ("points", "numbers")
+# Types whose value is a path, and whose content is stored in the .blend.
+FILES = ("table", "svg", "trajectories")
+
+
+@dataclass(frozen=True)
+class Param:
+    type: str
+    default: Any
+    tip: str
+    name: str = ""
+    label: str = ""
+    low: float = -HUGE
+    high: float = HUGE
+    # The slider's range, where it is narrower than what may be typed.
+    soft: tuple[float, float] | None = None
+    # "distance", "angle", "factor", "frame", "speed", "acceleration" or "".
+    unit: str = ""
+    keyable: bool = False
+    # Files store a choice by its position: add new choices at the end.
+    choices: Mapping[str, str] = field(default_factory=dict)
+    # Set on rates: how much of the integral is one full cycle.
+    period: float = 0.0
+    # The parameter has an effect only while these others have one of these values.
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    optional: bool = False
+    # Data that goes with another parameter, and has no row in a panel.
+    hidden: bool = False
+
+    def named(self, name: str) -> "Param":
+        return replace(self, name=name, label=self.label or title(name))
+
+    def applies(self, values: Any) -> bool:
+        """Whether it has an effect, given a function from names to current values."""
+        return all(values(name) in allowed for name, allowed in self.when.items())
+
+
+def title(name: str) -> str:
+    return name.replace("_", " ").title()
+
+
+def table(**params: Param) -> dict[str, Param]:
+    return {name: param.named(name) for name, param in params.items()}
+
+
+def number(default: float, tip: str, **more: Any) -> Any:
+    return Param("float", float(default), tip, **{"keyable": True, **more})
+
+
+def distance(default: float, tip: str, **more: Any) -> Any:
+    return number(default, tip, **{"unit": "distance", "low": 0.0, **more})
+
+
+def size(default: float, tip: str, **more: Any) -> Any:
+    """A distance that cannot be zero."""
+    return distance(default, tip, **{"low": 1e-4, **more})
+
+
+def angle(default: float, tip: str, **more: Any) -> Any:
+    return number(default, tip, unit="angle", **more)
+
+
+def factor(default: float, tip: str, **more: Any) -> Any:
+    return number(default, tip, **{"unit": "factor", "low": 0.0, "high": 1.0, **more})
+
+
+def speed(default: float, tip: str, **more: Any) -> Any:
+    return number(default, tip, **{"unit": "speed", "low": 0.0, **more})
+
+
+def rate(default: float, tip: str, period: float = 1.0, **more: Any) -> Any:
+    """A speed or frequency. A behavior receives its integral, so keys never jolt the phase."""
+    return number(default, tip, period=period, **more)
+
+
+def frame(default: float, tip: str, **more: Any) -> Any:
+    limits = {"low": -MAX_FRAME, "high": MAX_FRAME}
+    return number(default, tip, **{"unit": "frame", "keyable": False, **limits, **more})
+
+
+def whole(default: int, tip: str, **more: Any) -> Any:
+    return Param("int", default, tip, **{"keyable": True, "low": 0, "high": 1_000_000, **more})
+
+
+def seed(tip: str = "Picks another random result", **more: Any) -> Any:
+    return whole(0, tip, high=MAX_SEED, keyable=False, **more)
+
+
+def toggle(default: bool, tip: str, **more: Any) -> Any:
+    return Param("bool", default, tip, **more)
+
+
+def choice(default: str, tip: str, choices: Mapping[str, str], **more: Any) -> Any:
+    return Param("choice", default, tip, choices=choices, **more)
+
+
+def axis(default: str, tip: str, **more: Any) -> Any:
+    return choice(default, tip, {a: f"The formation's {a.upper()} axis" for a in "xyz"}, **more)
+
+
+def easing(default: str, tip: str, **more: Any) -> Any:
+    return choice(default, tip, {name: e.tip for name, e in EASINGS.items()}, **more)
+
+
+def text(default: str, tip: str, **more: Any) -> Any:
+    return Param("text", default, tip, **more)
+
+
+def vector(default: tuple[float, float, float], tip: str, **more: Any) -> Any:
+    return Param("vector", default, tip, **{"keyable": True, **more})
+
+
+def color(default: tuple[float, float, float, float], tip: str, **more: Any) -> Any:
+    return Param("color", default, tip, low=0.0, keyable=True, **more)
+
+
+def points(tip: str, **more: Any) -> Any:
+    return Param("points", (), tip, hidden=True, **more)
+
+
+def numbers(tip: str, **more: Any) -> Any:
+    return Param("numbers", (), tip, hidden=True, **more)
+
+
+def file(type: str, tip: str, **more: Any) -> Any:
+    return Param(type, "", tip, **more)
+
+
+def reference(type: str, tip: str, **more: Any) -> Any:
+    return Param(type, None, tip, **more)

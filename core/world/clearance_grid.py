@@ -1,0 +1,152 @@
+"""A grid over the obstacles: how much room there is at each place, and the cheapest ways across."""
+
+import itertools
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Array, lengths
+from ..geometry.components import components
+from .obstacles import Obstacles
+from .walls import Walls, samples
+
+_MOST_CELLS = {2: 500_000, 3: 250_000}
+
+
+class Chart:
+    """`room` is each cell's distance to the nearest obstacle, up to `wanted`."""
+
+    def __init__(self, obstacles: Obstacles, wanted: float) -> None:
+        assert obstacles.walls is not None
+        outline, radius = obstacles.walls.walls, obstacles.body.radius
+        low, high = outline.min((0, 1)) - wanted - 1, outline.max((0, 1)) + wanted + 1
+        self.axes = len(low)
+        self.cell = cell = max(
+            radius / 2, (np.prod(high - low) / _MOST_CELLS[self.axes]) ** (1 / self.axes)
+        )
+        self.low, self.shape = low - 3 * cell, tuple(((high - low) / cell).astype(int) + 7)
+        self.obstacles, self.wanted = obstacles, wanted
+        # With less room than this, a step from cell to cell could cross a thin wall.
+        self.least = max(radius, 0.51 * cell * np.sqrt(self.axes))
+        self._strides = np.cumprod(np.r_[1, self.shape[:0:-1]])[::-1]
+        self.room = self._rough_room(outline).ravel()
+        close = np.flatnonzero(self.room < self.least + 2 * cell)
+        exact = Walls(outline, self.least + 3 * cell)
+        for part in np.array_split(close, len(close) // 20_000 + 1):
+            near, _, distances = exact.nearest(self.centers(part))
+            self.room[part[near]] = distances
+        self.room[obstacles.contain(self.centers(np.arange(len(self.room))))] = 0
+
+    def _rough_room(self, outline: Array) -> Array:
+        squares = np.full(self.shape, np.inf, np.float32)
+        squares.ravel()[self.cells(samples(outline, self.cell / 2)[0])] = 0
+        reach = int(max(self.wanted, self.least) / self.cell) + 4
+        for axis in range(self.axes):
+            before, after = np.moveaxis(squares.copy(), axis, 0), np.moveaxis(squares, axis, 0)
+            for shift in range(1, min(reach, len(before))):
+                np.minimum(after[shift:], before[:-shift] + shift * shift, out=after[shift:])
+                np.minimum(after[:-shift], before[shift:] + shift * shift, out=after[:-shift])
+        return np.minimum(np.sqrt(squares), reach) * np.float32(self.cell)
+
+    def cells(self, points: Array) -> Array:
+        """Points beyond the chart count as on its rim, where there is room."""
+        index = np.clip(np.rint((points - self.low) / self.cell), 1, np.array(self.shape) - 2)
+        return index.astype(np.intp) @ self._strides
+
+    def centers(self, cells: Array) -> Array:
+        return self.low + np.stack(np.unravel_index(cells, self.shape), axis=-1) * self.cell
+
+    def room_at(self, points: Array) -> Array:
+        place = np.clip((points - self.low) / self.cell, 0, np.array(self.shape) - 1.001)
+        corner = place.astype(np.intp)
+        first, within = corner @ self._strides, place - corner
+        room = np.zeros(first.shape)
+        for sides in itertools.product((0, 1), repeat=self.axes):
+            room += self.room[first + self._strides @ sides] * np.where(
+                sides, within, 1 - within
+            ).prod(-1)
+        return room
+
+    def in_sight(self, starts: Array, ends: Array, room: float) -> Array:
+        """Whether each straight way keeps `room` from the obstacles."""
+        left, clear = lengths(ends - starts), np.ones(len(starts), bool)
+        way, at = (ends - starts) / np.maximum(left, 1e-12)[:, None], starts.copy()
+        rows = np.arange(len(starts))
+        while len(rows):
+            here = self.room_at(at[rows])
+            clear[rows[here < room]] = False
+            stride = np.maximum(here - room, self.cell / 2)
+            at[rows] += way[rows] * stride[:, None]
+            left[rows] -= stride
+            rows = rows[(left[rows] > 0) & (here >= room)]
+        return clear
+
+    @cached_property
+    def obstacle_sizes(self) -> Array:
+        """For each cell that has no room for a unit, the extent of all that it is joined to."""
+        blocked = self.room < self.least
+        cells, number = np.flatnonzero(blocked), np.cumsum(blocked) - 1
+        pairs = [
+            cells[blocked[np.minimum(cells + stride, len(blocked) - 1)]] + [[0], [stride]]
+            for stride in self._strides
+        ]
+        piece = components(
+            len(cells), *number[np.minimum(np.concatenate(pairs, axis=1), len(blocked) - 1)]
+        )
+        sizes = np.zeros(len(blocked), np.float32)
+        if len(cells):
+            order = np.argsort(piece, kind="stable")
+            places, starts = (
+                self.centers(cells[order]),
+                np.searchsorted(piece[order], np.arange(piece.max() + 1)),
+            )
+            sizes[cells] = (
+                np.maximum.reduceat(places, starts) - np.minimum.reduceat(places, starts)
+            ).max(1)[piece]
+        return sizes
+
+    def open_cell(self, points: Array) -> Array:
+        """The cell with the most room right by each point. A point by a wall may round into it."""
+        options = self.cells(points)[:, None] + np.r_[0, self._moves[0]]
+        fits = self.room[options] >= self.least
+        return options[
+            np.arange(len(points)), np.where(fits[:, 0], 0, self.room[options].argmax(1))
+        ]
+
+    @cached_property
+    def _moves(self) -> tuple[Array, Array]:
+        moves = np.array([m for m in itertools.product((-1, 0, 1), repeat=self.axes) if any(m)])
+        return moves @ self._strides, lengths(moves * self.cell)
+
+    def tolls(self, room: Array, wanted: float, penalty: float) -> Array:
+        """The cost of a metre at places with this much room."""
+        return 1 + penalty * np.maximum(1 - room / wanted, 0)
+
+    def flood(self, source: int, goals: Array, wanted: float, penalty: float) -> Array:
+        """For each cell, the next on its cheapest way to `source`, or -1.
+
+        Stops once it has `goals`.
+        """
+        offsets, strides = self._moves
+        cost = np.full(self.shape, -1.0, np.float32)
+        cost[(slice(1, -1),) * self.axes] = np.inf
+        cost = cost.ravel()
+        cost[self.room < self.least] = -1
+        onward = np.full(len(cost), -1, np.int32)
+        cost[source], onward[source] = 0, source
+        goals, front = goals[cost[goals] >= 0], np.array([source])
+        while len(front) and len(goals) and (least := cost[front].min()) < cost[goals].max():
+            # Cells of about the least cost spread together. One that later gets cheaper goes again.
+            now = cost[front] <= least + 3 * self.cell
+            cells, front = front[now], front[~now]
+            reached = cells[:, None] + offsets
+            offers = (
+                cost[cells, None] + strides * self.tolls(self.room[reached], wanted, penalty)
+            ).astype(np.float32)
+            row, column = np.nonzero(offers < cost[reached])
+            order = np.argsort(-offers[row, column], kind="stable")
+            row, column = row[order], column[order]
+            better = reached[row, column]
+            cost[better], onward[better] = offers[row, column], cells[row]
+            front = np.union1d(front, better)
+        return onward

@@ -1,0 +1,154 @@
+"""Bake to one object whose Geometry Nodes play stored poses, with no add-on and no scripts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Array, dots, spread
+from ...core.base.errors import MusterError
+from ...core.base.limits import refuse_too_many_poses
+from ...core.base.work import Work
+from ...core.motion.player import Frame
+from ..blender import nodes
+from ..read.models import Model
+from ..read.snapshots import Reading
+from ..write import instancer, points, rigs
+from .records import Made
+
+# A position and a rotation.
+BYTES_PER_POSE = 28
+# For each attribute: its node type, and the Mix node's.
+_TYPES = {
+    "position": ("FLOAT_VECTOR", "Vector"),
+    "rotation": ("QUATERNION", "Rotation"),
+    "scale": ("FLOAT_VECTOR", "Vector"),
+    "color": ("FLOAT_COLOR", "Color"),
+    "model": ("INT", ""),
+}
+
+
+class _Recorder:
+    """Keeps one frame of an attribute, and all frames only once it has changed."""
+
+    def __init__(self, frames: int, count: int) -> None:
+        self._frames, self._count = frames, count
+        self.values: dict[str, Array] = {}
+
+    def __call__(self, at: int, now: Frame) -> None:
+        arrays = (now.positions, now.rotations, now.scales, now.colors, now.models)
+        for name, rows in zip(_TYPES, arrays, strict=True):
+            rows = spread(rows.astype(np.int32 if name == "model" else np.float32), self._count)
+            kept = self.values.setdefault(name, rows[None].copy())
+            if len(kept) == 1 < self._frames and (name == "position" or (kept[0] != rows).any()):
+                kept = self.values[name] = np.repeat(kept, self._frames, axis=0)
+            if len(kept) > 1:
+                flipped = name == "rotation" and (dots(rows, kept[at - 1]) < 0)[:, None]
+                kept[at] = np.where(flipped, -rows, rows)
+
+
+def build(made: Made, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
+    """`frames` are evenly spaced."""
+    show = reading.show
+    if reading.members:
+        raise MusterError("A cache cannot move your own objects. Bake to keyframes")
+    refuse_too_many_poses(len(frames), show.count)
+    recorder = _Recorder(len(frames), show.count)
+    yield from show.play(frames, recorder, "Computing poses")
+    name = f"{obj.name} Cache"
+    mesh, tree = bpy.data.meshes.new(name), nodes.new_tree(name)
+    mesh["muster_baked"] = tree["muster_baked"] = True
+    cache: Any = bpy.data.objects.new(name, mesh)
+    cache.modifiers.new("Muster Cache", "NODES").node_group = tree
+    made.objects.append((cache, -1))
+    made.names += [(block, name) for block in (cache, mesh, tree)]
+    mesh.vertices.add(len(frames) * show.count)
+    places = _store(mesh, recorder.values if show.count else {}, len(frames))
+    _player(nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, show.count, places)
+    return cache
+
+
+def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
+    """Returns each attribute's domain, or its value where all units always have the same."""
+    places: dict[str, Any] = dict.fromkeys(_TYPES, "POINT")
+    for name in list(values):
+        rows = values.pop(name)
+        if len(rows) == 1 and name in ("scale", "color", "model") and (rows == rows[0, 0]).all():
+            places[name] = rows[0, 0].tolist()
+            continue
+        if len(rows) < frames:
+            # A mesh has one size for each domain, so edges hold what each unit needs only once.
+            places[name] = "EDGE"
+            if not mesh.edges:
+                mesh.edges.add(rows.shape[1])
+                mesh.edges.foreach_set("vertices", np.arange(2 * rows.shape[1], dtype=np.int32))
+        points.write_packed(mesh, name, rows.ravel(), places[name])
+    return places
+
+
+def _player(
+    build: nodes.Builder, models: Sequence[Model], frames: Array, count: int, places: dict[str, Any]
+) -> None:
+    step, last = (frames[1] - frames[0]) if len(frames) > 1 else 1, len(frames) - 1
+    now = build.node("GeometryNodeInputSceneTime").outputs["Frame"]
+    place = build.out(
+        "ShaderNodeClamp",
+        build.math("DIVIDE", build.math("SUBTRACT", now, frames[0]), step),
+        0,
+        last,
+    )
+    unit, share = build.out("GeometryNodeInputIndex"), build.math("FRACT", place)
+    # Float math would pick the wrong point past 16.7 million of them.
+    before, nearest, after = (
+        build.out(
+            "FunctionNodeIntegerMath", build.math(way, place), count, unit, operation="MULTIPLY_ADD"
+        )
+        for way in ("FLOOR", "ROUND", "CEIL")
+    )
+
+    def stored(name: str, index: Any) -> Any:
+        data_type = _TYPES[name][0]
+        values = build.attribute(name, data_type)
+        return build.out(
+            "GeometryNodeSampleIndex",
+            build.geometry,
+            values,
+            index,
+            data_type=data_type,
+            domain=places[name],
+        )
+
+    def played(name: str) -> Any:
+        socket = _TYPES[name][1]
+        if places[name] != "POINT":
+            return stored(name, unit) if places[name] == "EDGE" else places[name]
+        if not socket:
+            return stored(name, nearest)
+        data_type, earlier = "RGBA" if socket == "Color" else socket.upper(), stored(name, before)
+        inputs = {"Factor_Float": share, f"A_{socket}": earlier, f"B_{socket}": stored(name, after)}
+        outputs = build.node("ShaderNodeMix", inputs, data_type=data_type).outputs
+        mixed = next(output for output in outputs if output.identifier == f"Result_{socket}")
+        # On a stored frame there is nothing to mix.
+        return build.out("GeometryNodeSwitch", share, earlier, mixed, input_type=data_type)
+
+    cloud = build.out("GeometryNodePoints", count, played("position"))
+    cloud = build.out(
+        "GeometryNodeStoreNamedAttribute",
+        cloud,
+        True,
+        "color",
+        played("color"),
+        data_type="FLOAT_COLOR",
+    )
+    scale, model, shown = played("scale"), played("model"), True
+    if isinstance(model, int):
+        # Left unlinked, the instancer's socket would take each point's own index.
+        model = build.out("FunctionNodeInputInt", integer=model)
+    if isinstance(places["scale"], str):
+        # Motion blur follows units by their number while spares come and go.
+        cloud, shown = (
+            build.out("GeometryNodeSetID", cloud, True, unit),
+            instancer.has_size(build, scale),
+        )
+    build.finish(instancer.instances(build, cloud, models, model, played("rotation"), scale, shown))

@@ -1,0 +1,1 @@
+"""Helpers around `bpy` that know nothing of formations. Only `compat.py` knows versions."""

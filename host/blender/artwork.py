@@ -1,0 +1,129 @@
+"""Text, SVG files and images as plain arrays, with Blender doing the drawing."""
+
+import importlib
+import re
+import tempfile
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.base.cache import SHAPES
+from ...core.base.digest import digest
+from ...core.base.errors import MusterError
+from ...core.formats.colors import srgb_to_linear
+from ...core.formats.svg import Prepared
+from ...core.geometry.components import components
+from ...core.geometry.splines import Polyline
+from ...core.geometry.transform import Transform
+from ...core.model.sources import Figure, Picture, drawing
+from . import probe, scratch, shapes
+
+_MAX_TEXT = 5000
+# Pictures are averaged down to about this many pixels a side.
+_PICTURE_SIZE = 768
+
+
+def _filled(obj: Any) -> tuple[Array, Array]:
+    """The vertices and triangles of a flat curve or text."""
+    mesh = obj.to_mesh()
+    return shapes.rows(mesh.vertices, "co", 3), shapes.triangles(mesh)
+
+
+class Typeface:
+    def __init__(self, font: Any) -> None:
+        self._font = font
+        packed = font and font.packed_file
+        self.key = digest(zlib.crc32(packed.data) if packed else font and font.filepath)
+
+    def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
+        if len(text) > _MAX_TEXT:
+            raise MusterError(f"the text is over the limit of {_MAX_TEXT:,} characters")
+        if not probe.in_session():
+            raise MusterError("the text has not been drawn yet")
+        with scratch.leaving_nothing("objects", "curves", "fonts"):
+            data: Any = bpy.data.curves.new(scratch.NAME, "FONT")
+            data.body, data.align_x, data.resolution_u = text, align.upper(), 10
+            data.space_character, data.space_line = tracking, leading
+            data.font = self._font or data.font
+            obj = bpy.data.objects.new(scratch.NAME, data)
+            vertices, triangles = _filled(obj)
+            data.fill_mode = "NONE"
+            outline = obj.to_mesh()
+            points, edges = (
+                shapes.rows(outline.vertices, "co", 3),
+                shapes.rows(outline.edges, "vertices", 2, np.int32),
+            )
+        loops = np.split(points, np.flatnonzero(np.diff(components(len(points), *edges.T))) + 1)
+        lines = [Polyline(loop, closed=True) for loop in loops if len(loop) > 2]
+        return drawing([Figure(lines, vertices, triangles, (1, 1, 1, 1))])
+
+
+def read_svg(data: bytes, name: str) -> dict[str, Array]:
+    # The importer's operator would switch modes, push an undo step and need its add-on enabled.
+    importer = importlib.import_module("io_curve_svg.import_svg")
+    prepared = Prepared(data, name, importer.svg_colors.SVGColors)
+    kinds = ("scenes", "collections", "objects", "curves", "materials")
+    with scratch.leaving_nothing(*kinds), tempfile.TemporaryDirectory() as folder:
+        scene, path = bpy.data.scenes.new(scratch.NAME), Path(folder, "art.svg")
+        path.write_text(prepared.text, "utf-8")
+        try:
+            loader = importer.SVGLoader(SimpleNamespace(scene=scene), str(path), False)
+            loader.parse()
+            loader.createGeom(False)
+        except Exception as error:
+            raise MusterError(f"{name} has a shape that cannot be read: {error}") from None
+        numbered = {int(re.findall(r"\d+", obj.name)[0]): obj for obj in scene.objects}
+        art = drawing([_figure(numbered[at], *prepared.paints[at]) for at in sorted(numbered)])
+    if not art or not np.ptp(art["line_points"], axis=0).any():
+        raise MusterError(
+            f"{name} has no visible shapes. Text and pictures must be made into paths"
+        )
+    return art
+
+
+def _figure(obj: Any, filled: bool, color: Sequence[float]) -> Figure:
+    # The importer's sizes are tiny, and Blender's filling has a fixed tolerance.
+    obj.data.transform(np.diag([1000.0, 1000, 1000, 1]).tolist())
+    place = Transform(np.array(obj.matrix_basis)).apply
+    splines = [
+        spline for spline in obj.data.splines if len(spline.bezier_points) + len(spline.points) > 1
+    ]
+    lines = [
+        Polyline(place(line.points), line.closed or filled)
+        for line in (shapes.read_spline(s, 24) for s in splines)
+    ]
+    if not filled:
+        return Figure(lines, np.empty((0, 3)), np.empty((0, 3), int), color)
+    for spline in splines:
+        spline.use_cyclic_u, spline.resolution_u = True, 16
+    vertices, triangles = _filled(obj)
+    return Figure(lines, place(vertices), triangles, color)
+
+
+def read_picture(image: Any) -> Picture:
+    if image.packed_file and not image.is_dirty:
+        key = digest("picture", zlib.crc32(image.packed_file.data), image.colorspace_settings.name)
+        return SHAPES.get(key, lambda: Picture(_pixels(image), key))
+    return Picture(_pixels(image))
+
+
+def _pixels(image: Any) -> Array:
+    width, height = image.size
+    if not width * height:
+        raise MusterError(f"the image {image.name!r} cannot be read")
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    block = min(-(-max(width, height) // _PICTURE_SIZE), width, height)
+    pixels = pixels[: height // block * block, : width // block * block]
+    pixels = pixels.reshape(height // block, block, width // block, block, -1).mean((1, 3))
+    rgba = np.ones((*pixels.shape[:2], 4), np.float32)
+    rgba[..., : 4 if image.channels == 4 else 3] = pixels
+    if not image.is_float and image.colorspace_settings.name == "sRGB":
+        rgba[..., :3] = srgb_to_linear(rgba[..., :3])
+    return rgba

@@ -1,0 +1,88 @@
+"""Blender's own exporters, with the settings that give one clip."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import MusterError
+from ...core.formats.files import written_whole
+from . import scratch
+
+_GLTF = {
+    "use_selection": True,
+    "use_active_scene": True,
+    "export_animation_mode": "SCENE",
+    "export_anim_scene_split_object": False,
+    "export_apply": True,
+}
+_FBX = {
+    "use_selection": True,
+    "add_leaf_bones": False,
+    # Otherwise every object gets a take for every action.
+    "bake_anim_use_all_actions": False,
+    "bake_anim_use_nla_strips": False,
+    "bake_anim_simplify_factor": 0,
+}
+_USD = ("wm.usd_export", {"selected_objects_only": True, "export_animation": True})
+# The operator and settings for each file ending.
+FORMATS: dict[str, tuple[str, dict[str, Any]]] = {
+    ".glb": ("export_scene.gltf", {**_GLTF, "export_format": "GLB"}),
+    ".gltf": ("export_scene.gltf", {**_GLTF, "export_format": "GLTF_SEPARATE"}),
+    ".fbx": ("export_scene.fbx", _FBX),
+    ".abc": ("wm.alembic_export", {"selected": True, "as_background_job": False}),
+    **dict.fromkeys((".usd", ".usda", ".usdc"), _USD),
+}
+
+
+def exporter(ending: str) -> Any:
+    """None where this Blender has none."""
+    group, name = FORMATS[ending][0].split(".")
+    operators = getattr(bpy.ops, group)
+    return getattr(operators, name) if name in dir(operators) else None
+
+
+@contextmanager
+def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
+    layer = bpy.context.view_layer
+    selected, active, frame = (
+        list(layer.objects.selected),
+        layer.objects.active,
+        scene.frame_current,
+    )
+    with scratch.scratch() as blocks:
+        # In a collection of their own they can be selected, wherever else they are hidden.
+        blocks.append(collection := bpy.data.collections.new(scratch.NAME))
+        scene.collection.children.link(collection)
+        for obj in objects:
+            collection.objects.link(obj)
+        layer.update()
+        hidden = [obj for obj in objects if obj.hide_get()]
+        try:
+            for obj in (*selected, *hidden):
+                obj.select_set(False)
+                obj.hide_set(False)
+            for obj in objects:
+                obj.select_set(True)
+            yield
+        finally:
+            for obj in objects:
+                obj.select_set(False)
+            for obj in selected:
+                obj.select_set(True)
+            for obj in hidden:
+                obj.hide_set(True)
+            layer.objects.active = active
+            scene.frame_set(frame)
+
+
+def export(scene: Any, objects: Sequence[Any], path: Path) -> None:
+    ending = path.suffix.lower()
+    with written_whole(path) as temporary, _only_selected(scene, objects):
+        try:
+            exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
+        except RuntimeError as error:
+            raise MusterError(f"Blender could not write {path.name}: {error}") from None
+        temporary.with_suffix(ending).replace(temporary)

@@ -1,0 +1,20 @@
+"""Read the files whose content a formation stores."""
+
+from pathlib import Path
+
+import bpy
+
+from ...core.base.arrays import Array
+from ...core.formats.files import read_bytes
+from ...core.formats.points import read_points
+from ...core.formats.trajectories import read_trajectories
+from .artwork import read_svg
+
+_READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajectories}
+
+
+def read(file_type: str, path: str) -> dict[str, Array]:
+    if not path:
+        return {}
+    full = Path(bpy.path.abspath(path)).expanduser()
+    return _READERS[file_type](read_bytes(full), full.name)

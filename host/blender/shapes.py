@@ -1,0 +1,103 @@
+"""Blender's curves and meshes as plain arrays, in the object's own space."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.geometry import splines
+from ...core.geometry.splines import Curve, Polyline
+from ...core.model.sources import MeshShape
+
+
+def rows(items: Any, name: str, width: int, dtype: Any = np.float32) -> Array:
+    """A property of every item of a Blender collection, as (n, width)."""
+    values = np.empty(len(items) * width, dtype)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width).astype(float if dtype == np.float32 else dtype)
+
+
+def read_spline(spline: Any, steps: int = 0) -> Polyline:
+    closed = spline.use_cyclic_u
+    if spline.type == "BEZIER":
+        knots, left, right = (
+            rows(spline.bezier_points, name, 3) for name in ("co", "handle_left", "handle_right")
+        )
+        return splines.bezier(knots, left, right, closed, steps)
+    points = rows(spline.points, "co", 4)
+    if spline.type == "POLY":
+        return Polyline(points[:, :3], closed)
+    return splines.nurbs(points, spline.order_u, closed, spline.use_endpoint_u, spline.use_bezier_u)
+
+
+def read_curve(data: Any) -> Curve:
+    return Curve(
+        tuple(read_spline(s) for s in data.splines if len(s.points) + len(s.bezier_points))
+    )
+
+
+def read_deformed_curve(evaluated: Any, depsgraph: Any) -> Curve:
+    """With shape keys and hooks applied to the control points."""
+    try:
+        return read_curve(evaluated.to_curve(depsgraph, apply_modifiers=True))
+    finally:
+        evaluated.to_curve_clear()
+
+
+def triangles(mesh: Any) -> Array:
+    return rows(mesh.loop_triangles, "vertices", 3, np.int32)
+
+
+def _colors(mesh: Any) -> tuple[Array | None, Array | None]:
+    """At the triangles' corners, or at the vertices, or both."""
+    layer = mesh.color_attributes.active_color or next(iter(mesh.color_attributes), None)
+    if layer is None:
+        return None, None
+    colors = rows(layer.data, "color", 4)
+    if layer.domain == "POINT":
+        return None, colors
+    at_vertices = np.ones((len(mesh.vertices), 4))
+    at_vertices[rows(mesh.loops, "vertex_index", 1, np.int32)[:, 0]] = colors
+    return colors[rows(mesh.loop_triangles, "loops", 3, np.int32)], at_vertices
+
+
+def _weights(obj: Any, mesh: Any, group_name: str) -> Array | None:
+    group = obj.vertex_groups.get(group_name)
+    if group is None:
+        return None
+    # Blender has no bulk read of weights.
+    index = group.index
+    return np.array(
+        [next((g.weight for g in v.groups if g.group == index), 0.0) for v in mesh.vertices]
+    )
+
+
+class MeshReader:
+    """Reads all of a mesh once. While its size stays the same, it then reads only the vertices."""
+
+    def __init__(self, vertex_group: str = "") -> None:
+        self._group = vertex_group
+        self._last: tuple[tuple[int, int], MeshShape] | None = None
+
+    def __call__(self, obj: Any) -> MeshShape:
+        mesh = obj.to_mesh()
+        try:
+            if mesh is None:
+                return MeshShape(np.empty((0, 3)), np.empty((0, 3), int), np.empty((0, 2), int))
+            vertices, size = rows(mesh.vertices, "co", 3), (len(mesh.vertices), len(mesh.loops))
+            if self._last is None or self._last[0] != size:
+                edges = rows(mesh.edges, "vertices", 2, np.int32)
+                self._last = (
+                    size,
+                    MeshShape(
+                        vertices,
+                        triangles(mesh),
+                        edges,
+                        *_colors(mesh),
+                        _weights(obj, mesh, self._group),
+                    ),
+                )
+            return replace(self._last[1], vertices=vertices)
+        finally:
+            obj.to_mesh_clear()

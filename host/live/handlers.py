@@ -1,0 +1,118 @@
+"""Every event enters Muster here."""
+
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...core.base.cache import SHAPES, SOLUTIONS
+from ...core.base.errors import MusterError
+from ...core.base.work import finish
+from ..blender import probe
+from ..blender.scratch import is_scratch
+from ..stored import references, vault
+from ..write import hidden_helpers
+from . import runtime
+
+
+def _frame_changed(scene: Any, depsgraph: Any) -> None:
+    if is_scratch(scene) or not runtime.has_work():
+        return
+    reshaped: set[int] = set()
+    # A render reports everything as changed when it starts.
+    if depsgraph.mode == "VIEWPORT" and any(map(depsgraph.id_type_updated, ("CURVE", "MESH"))):
+        reshaped = {
+            u.id.original.session_uid
+            for u in depsgraph.updates
+            if not isinstance(u.id, bpy.types.Object)
+        }
+    screen = bpy.context.screen if depsgraph.mode == "VIEWPORT" else None
+    runtime.refresh(
+        scene, depsgraph, reshaped, is_edit=False, hurry=bool(screen and screen.is_scrubbing)
+    )
+
+
+def _edited(scene: Any, depsgraph: Any) -> None:
+    if is_scratch(scene) or depsgraph.mode == "RENDER":
+        return
+    touched = set()
+    for update in depsgraph.updates:
+        block = update.id.original
+        runtime.notice(block)
+        touched.add(block.session_uid)
+    runtime.refresh(scene, depsgraph, touched, is_edit=True, hurry=not bpy.app.background)
+
+
+def _refresh_all() -> None:
+    """After undo or loading, the points may be those of another frame."""
+    runtime.forget()
+    context = bpy.context
+    if context.scene and runtime.lives():
+        runtime.refresh(
+            context.scene, context.evaluated_depsgraph_get(), set(), is_edit=True, hurry=False
+        )
+
+
+def _restored(*_: Any) -> None:
+    _refresh_all()
+
+
+def _invalidated(*_: Any) -> None:
+    runtime.forget()
+
+
+def _closing(*_: Any) -> None:
+    runtime.forget()
+    SHAPES.clear()
+    SOLUTIONS.clear()
+
+
+def _imported(*_: Any) -> None:
+    hidden_helpers.put_away()
+
+
+def _saving(*_: Any) -> None:
+    """Solve what is left, and store it with the file."""
+    if not runtime.lives():
+        return
+    with probe.session():
+        for live in runtime.lives():
+            for block in live.reader.watched.values() if live.reader else ():
+                if isinstance(block, bpy.types.Image) and not references.is_removed(block):
+                    references.pack(block)
+            if live.obj.is_editable and live.obj.users_collection:
+                # A broken formation keeps what it had saved.
+                with suppress(MusterError):
+                    vault.save(live.obj, finish(runtime.read(live.obj).show.solutions()))
+    _refresh_all()
+
+
+_HANDLERS = [
+    (event, persistent(handler))
+    for event, handler in (
+        ("frame_change_post", _frame_changed),
+        ("depsgraph_update_post", _edited),
+        ("undo_pre", _invalidated),
+        ("redo_pre", _invalidated),
+        ("undo_post", _restored),
+        ("redo_post", _restored),
+        ("load_pre", _closing),
+        ("load_post", _restored),
+        ("blend_import_post", _imported),
+        ("save_pre", _saving),
+    )
+]
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    if bpy.app.timers.is_registered(runtime.work_in_background):
+        bpy.app.timers.unregister(runtime.work_in_background)
+    _closing()

@@ -1,0 +1,192 @@
+"""Keeps every formation's preview current, and gives scripts a formation's exact show."""
+
+import time
+import traceback
+from collections.abc import Callable, Set
+from typing import Any
+
+import bpy
+
+from ...core.assignment.matcher import Matcher
+from ...core.base.errors import MusterError
+from ...core.motion.player import Show
+from ..baking import records
+from ..blender import probe
+from ..read import adoption, snapshots
+from ..read.reader import Reader, clock_of
+from ..read.snapshots import Reading
+from ..stored import vault
+from ..stored.references import is_formation, is_removed, was_unlinked
+from .preview import Live, Stamps
+
+# Seconds without an edit after which a drag counts as over.
+_SETTLE = 0.25
+
+# Called between slices of background work.
+while_working: list[Callable[[], None]] = []
+
+_lives: dict[int, Live] = {}
+_objects_seen = -1
+# Adopted objects whose formation has been removed.
+_orphans: list[Any] = []
+
+
+def forget() -> None:
+    """Drop every reference to Blender data, which undo and loading make invalid."""
+    global _objects_seen
+    _lives.clear()
+    _orphans.clear()
+    _objects_seen = -1
+
+
+def notice(obj: Any) -> None:
+    if obj.session_uid not in _lives and is_formation(obj):
+        _lives[obj.session_uid] = Live(obj)
+
+
+def lives() -> list[Live]:
+    """Newest first, so that of two that share data it is the duplicate that gets its own."""
+    global _objects_seen
+    if _objects_seen != len(bpy.data.objects):
+        _objects_seen = len(bpy.data.objects)
+        _orphans.clear()
+        for obj in bpy.data.objects:
+            notice(obj)
+            if (
+                obj.is_property_set("muster")
+                and obj.muster.adoption.active
+                and not obj.muster.adoption.owner
+            ):
+                _orphans.append(obj)
+    for uid in [uid for uid, live in _lives.items() if is_removed(live.obj)]:
+        del _lives[uid]
+    return [_lives[uid] for uid in sorted(_lives, reverse=True)]
+
+
+def peek(obj: Any, scene: Any) -> Live | None:
+    """A formation's preview if it is current. Changes nothing, so it is safe while drawing."""
+    live = _lives.get(obj.session_uid)
+    return live if live and live.is_current(scene) else None
+
+
+def _note_fault(live: Live, error: Exception) -> None:
+    """One formation's fault must not stop the others, or go unseen."""
+    if not isinstance(error, MusterError):
+        traceback.print_exception(error)
+    live.error = str(error) if isinstance(error, MusterError) else f"Muster failed: {error!r}"
+    live.work = None
+
+
+def _takes_part(live: Live, scene: Any, depsgraph: Any, is_edit: bool) -> bool:
+    obj = live.obj
+    has_members = bool(obj.muster.member_list if is_edit or not live.reader else live.members)
+    if has_members and is_edit and was_unlinked(obj, obj.muster.home):
+        release(obj)
+        return False
+    # The user's own objects go on moving while the formation's is hidden.
+    return bool(
+        obj.evaluated_get(depsgraph).is_evaluated
+        or (has_members and scene.objects.get(obj.name) == obj)
+    )
+
+
+def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry: bool) -> None:
+    """Show the scene's current frame in every formation that `depsgraph` evaluates."""
+    if probe.in_session():
+        return
+    frame = scene.frame_current_final
+    updated: dict[Live, bool] = {}
+    stamps = Stamps(scene)
+    with probe.session(None if is_edit else depsgraph, frame):
+        for live in lives():
+            try:
+                if _takes_part(live, scene, depsgraph, is_edit):
+                    updated[live] = live.update(scene, frame, touched, stamps, is_edit, hurry)
+                elif live.reader and not touched.isdisjoint(live.reader.heard):
+                    live.reader = None
+            except Exception as error:
+                _note_fault(live, error)
+    if is_edit and updated and not scene.render.use_lock_interface and scene.is_editable:
+        # Renders write the points from their own thread.
+        scene.render.use_lock_interface = True
+    _give_back_orphans()
+    # Reading one formation adds users to data that others watch, as does probing.
+    for live in updated if any(updated.values()) else ():
+        live.restamp(scene)
+    if hurry:
+        start_background_work()
+
+
+def release(obj: Any) -> None:
+    """Give a formation's own objects back, as they were."""
+    members = adoption.members_of(obj)
+    records.clear(obj)
+    for member in filter(None, members):
+        adoption.give_back(member)
+    obj.muster.member_list.clear()
+
+
+def _give_back_orphans() -> None:
+    orphans = {obj for obj in _orphans if not is_removed(obj) and obj.is_editable}
+    _orphans.clear()
+    for collection in list(bpy.data.collections) if orphans else ():
+        if collection.is_property_set("muster") and any(
+            m.target in orphans for m in collection.muster.members
+        ):
+            records.drop(collection)
+    for obj in orphans:
+        adoption.give_back(obj)
+
+
+def has_work() -> bool:
+    return bool(lives() or _orphans)
+
+
+def start_background_work() -> None:
+    if pending() and not bpy.app.timers.is_registered(work_in_background):
+        bpy.app.timers.register(work_in_background, first_interval=_SETTLE)
+
+
+def pending() -> list[Live]:
+    return [live for live in _lives.values() if live.work and not live.paused]
+
+
+def work_in_background() -> float | None:
+    """A timer that finishes, a slice at a time, what a drag left undone."""
+    if bpy.app.is_job_running("RENDER"):
+        return _SETTLE
+    for live in pending():
+        if is_removed(live.obj) or not live.is_current(scene_of(live.obj)):
+            live.work = None
+        elif time.monotonic() - live.edited_at > _SETTLE:
+            try:
+                with probe.session():
+                    if live.work_a_little(0.05) and live.frame is not None:
+                        live.display(live.frame)
+            except Exception as error:
+                _note_fault(live, error)
+            for callback in while_working if live.work else ():
+                callback()
+            break
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+    return 0.005 if pending() else None
+
+
+def scene_of(obj: Any) -> Any:
+    scene = bpy.context.scene
+    return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), scene)
+
+
+def read(obj: Any) -> Reading:
+    """A formation as it is now, or an error for its first problem. Call it in a probe session."""
+    if not is_formation(obj):
+        raise MusterError(f"{obj.name} is not a formation")
+    scene = scene_of(obj)
+    reader = Reader(clock_of(scene))
+    snapshot, models, members = snapshots.take(obj, scene, reader)
+    if reader.problems:
+        raise MusterError(reader.problems[0].message)
+    return Reading(Show(snapshot, Matcher(vault.load(obj))), models, members)

@@ -1,0 +1,186 @@
+"""Keyed and driven values, and objects' matrices, as functions of the frame.
+
+Plain keys are read from their F-curves, which is right in renders and for hidden objects too.
+Anything else is left to Blender, through the probe.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion
+
+from ...core.base.digest import digest, rounded
+from ...core.base.errors import MusterError
+from ...core.model.signals import Clock, Constant, Signal
+from ...core.schema.params import Param
+from ..blender import compat, probe
+from ..stored.references import adopter_of
+from . import dependencies
+
+BAKE_STRIP = "Muster Bake"
+
+
+class Probed(Signal):
+    """A value that only Blender can work out. The scene's range is read at once, and kept."""
+
+    def __init__(self, obj: Any, path: str, cast: Callable[[Any], Any], clock: Clock) -> None:
+        super().__init__(self._value, lambda: digest(rounded(self._table())))
+        self._obj, self._path, self._cast, self._clock = obj, path, cast, clock
+        self._known: dict[float, Any] = {}
+
+    def _table(self) -> list[Any]:
+        return [self(frame) for frame in np.arange(self._clock.start, self._clock.end + 1).tolist()]
+
+    def _read(self, evaluated: Any) -> Any:
+        return self._cast(evaluated.path_resolve(self._path))
+
+    def _probe(self, frame: float) -> Any:
+        return self._read(probe.evaluated(self._obj, frame, self._clock.fps, self._path))
+
+    def _value(self, frame: float) -> Any:
+        clock = self._clock
+        if not self._known:
+            steps = clock.frame_of_step(np.arange(-1, clock.step_at(clock.end) + 3))
+            frames = np.union1d(np.arange(clock.start, clock.end + 2), steps).tolist()
+            self._known = {at: self._probe(at) for at in frames}
+        if frame not in self._known:
+            ready = probe.at_hand(self._obj, frame)
+            self._known[frame] = self._read(ready) if ready else self._probe(frame)
+        return self._known[frame]
+
+    def area(self, first: float, last: float) -> float:
+        """Between whole frames the value is taken to be linear, so no more need be probed."""
+        middle = (first + last) / 2
+        whole = math.floor(middle)
+        value = self(whole) + (self(whole + 1) - self(whole)) * (middle - whole)
+        return float(value * (last - first))
+
+    def is_outdated(self, frame: float) -> bool:
+        """Whether Blender now gives another value on this frame than was read."""
+        ready = probe.at_hand(self._obj, frame) if frame in self._known else None
+        return bool(ready) and not np.allclose(self._read(ready), self._known[frame], atol=1e-5)
+
+
+class Channels:
+    """The animation of one object. On `edit_frame`, an edit that is not keyed yet is honored."""
+
+    def __init__(self, obj: Any, clock: Clock, edit_frame: float | None) -> None:
+        self.obj, self._clock = obj, clock
+        self._edit_frame = edit_frame if edit_frame is not None and obj.visible_get() else None
+        self.has_unkeyed_edit = False
+        self.keyed: dict[str, dict[int, Any]] = {}
+        self.computed: set[str] = set()
+        animation = obj.animation_data
+        if animation is None:
+            return
+        for curve in compat.curves_in_use(animation):
+            if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute)):
+                self.keyed.setdefault(curve.data_path, {})[curve.array_index] = curve
+        self.computed = {curve.data_path for curve in animation.drivers if not curve.mute}
+        strips = [strip for track in animation.nla_tracks for strip in track.strips]
+        # A bake's own strip, on an adopted object, is not the user's animation.
+        strips = [strip for strip in strips if strip.name != BAKE_STRIP]
+        if strips or animation.action_influence != 1 or animation.action_blend_type != "REPLACE":
+            self.computed |= {
+                *self.keyed,
+                *(c.data_path for s in strips for c in compat.curves_in_use(s)),
+            }
+
+    def __bool__(self) -> bool:
+        return bool(self.keyed or self.computed)
+
+    def _components(self, path: str, values: list[float]) -> Callable[[float], list[float]]:
+        curves = {i: c for i, c in self.keyed.get(path, {}).items() if i < len(values)}
+        shifts = dict.fromkeys(curves, 0.0)
+        for index, curve in curves.items() if self._edit_frame is not None else ():
+            shift = values[index] - curve.evaluate(self._edit_frame)
+            if abs(shift) > 1e-5 * max(1, abs(values[index])):
+                shifts[index], self.has_unkeyed_edit = shift, True
+
+        def at(frame: float) -> list[float]:
+            return [
+                curves[index].evaluate(frame) + shifts[index] if index in curves else value
+                for index, value in enumerate(values)
+            ]
+
+        return at
+
+    def _signal(self, function: Callable[[float], Any], paths: tuple[str, ...]) -> Signal:
+        def key() -> str:
+            # Every half frame between the keys covers handles, easings and modifiers alike.
+            ends = [end for p in paths for c in self.keyed.get(p, {}).values() for end in c.range()]
+            clock = self._clock
+            first, last = min([clock.start, *ends]), max([clock.end, *ends])
+            frames = np.linspace(first, last, min(int(2 * (last - first)) + 2, 2000)).tolist()
+            keys = [
+                dependencies.key_values(c) for p in paths for c in self.keyed.get(p, {}).values()
+            ]
+            return digest(keys, rounded([function(frame) for frame in frames]))
+
+        return Signal(function, key)
+
+    def setting(self, path: str, param: Param | None, value: Any) -> Any:
+        """A Signal if the setting is animated, and else its plain `value`."""
+        is_vector = isinstance(value, tuple)
+        if path in self.computed:
+            return Probed(self.obj, path, type(value), self._clock)
+        if path not in self.keyed:
+            return value
+        components = self._components(path, list(value) if is_vector else [value])
+
+        def at(frame: float) -> Any:
+            parts = components(frame)
+            if param:
+                parts = [min(max(part, param.low), param.high) for part in parts]
+            return tuple(parts) if is_vector else type(value)(parts[0])
+
+        return self._signal(at, (path,))
+
+    def basis(self) -> Signal | None:
+        """The object's own matrix, before its parent. None where only Blender can work it out."""
+        obj = self.obj
+        paths = {*dependencies.CHANNELS, *dependencies.DELTAS, "rotation_mode"}
+        if adopter_of(obj):
+            raise MusterError(f"{obj.name} is a unit of a formation. Point at the formation itself")
+        if self.computed & paths or (self.keyed.keys() & paths) - {*dependencies.CHANNELS}:
+            return None
+        if not self.keyed.keys() & paths:
+            return Constant(np.array(obj.matrix_basis))
+        mode = obj.rotation_mode
+        turn = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+        names = ("location", turn.get(mode, "rotation_euler"), "scale")
+        location, rotation, scale = (self._components(n, list(getattr(obj, n))) for n in names)
+        shift, stretch = np.array(obj.delta_location), np.array(obj.delta_scale)
+        extra_turn = (
+            rotation_of(
+                mode,
+                obj.delta_rotation_quaternion if mode == "QUATERNION" else obj.delta_rotation_euler,
+            )
+            if mode != "AXIS_ANGLE"
+            else Quaternion()
+        )
+
+        def at(frame: float) -> Any:
+            turned = extra_turn @ rotation_of(mode, rotation(frame))
+            return np.array(
+                Matrix.LocRotScale(shift + location(frame), turned, stretch * scale(frame))
+            )
+
+        return self._signal(at, names)
+
+
+def rotation_of(mode: str, values: Any) -> Any:
+    if mode == "QUATERNION":
+        return Quaternion(values).normalized()
+    if mode == "AXIS_ANGLE":
+        return Quaternion(values[1:], values[0])
+    return Euler(values, mode).to_quaternion()
+
+
+def combined(function: Callable[..., Any], *signals: Signal) -> Signal:
+    """A Signal of `function` applied to other signals' values."""
+    if all(signal.static for signal in signals):
+        return Constant(function(*(signal(0) for signal in signals)), lambda: digest(signals))
+    return Signal(lambda frame: function(*(s(frame) for s in signals)), lambda: digest(signals))

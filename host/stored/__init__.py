@@ -1,0 +1,1 @@
+"""What Muster keeps in a .blend file, and edits to it."""

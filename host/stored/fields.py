@@ -1,0 +1,146 @@
+"""Blender properties for a declared parameter."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...core.kinds.layouts.listed import group_names
+from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
+from ...core.schema.registry import Registry
+from ..blender import compat
+from . import references, store
+from .revisions import note_edit
+
+_UNITS: dict[str, dict[str, Any]] = {
+    "": {},
+    "distance": {"subtype": "DISTANCE"},
+    "angle": {"subtype": "ANGLE", "step": 100},
+    "factor": {"subtype": "FACTOR"},
+    "frame": {"step": 100, "precision": 1},
+    "speed": {"unit": "VELOCITY"},
+    "acceleration": {"unit": "ACCELERATION"},
+}
+_VECTORS: dict[str, Any] = {"": "XYZ", "distance": "TRANSLATION", "angle": "EULER"}
+
+
+def hidden(make: Callable[..., Any], **more: Any) -> Any:
+    """A property for Muster's own bookkeeping."""
+    return make(options={"HIDDEN"}, **more)
+
+
+def fields_for(param: Param) -> dict[str, Any]:
+    name = param.name
+    common: dict[str, Any] = {
+        "name": param.label,
+        "description": param.tip,
+        "update": lambda self, _context: _edited(self, param),
+        "options": {"ANIMATABLE"} if param.keyable else set(),
+    }
+    if param.type in REFERENCES:
+        return {
+            name: props.PointerProperty(
+                type=getattr(bpy.types, references.ID_TYPES[param.type]),
+                poll=lambda self, value: references.accepts(param, self.id_data, value),
+                **common,
+            ),
+            f"{name}_was": hidden(props.StringProperty),
+            f"{name}_was_in": hidden(props.StringProperty),
+        }
+    if param.type in FILES:
+        common["options"] = compat.path_options()
+        return {
+            name: props.StringProperty(subtype="FILE_PATH", **common),
+            f"{name}_content": hidden(props.StringProperty),
+            f"{name}_error": hidden(props.StringProperty),
+        }
+    if param.type in ARRAYS:
+        return {name: props.StringProperty(**common)}
+    return {name: _plain(param, {**common, "default": param.default})}
+
+
+def _plain(param: Param, common: dict[str, Any]) -> Any:
+    if param.type == "bool":
+        return props.BoolProperty(**common)
+    if param.type == "text":
+        if param.name == "group":
+            common["search"] = lambda self, _context, _text: _table_groups(self)
+        return props.StringProperty(**common)
+    if param.type == "choice":
+        items = [
+            (key, title(key), tip, number)
+            for number, (key, tip) in enumerate(param.choices.items())
+        ]
+        return props.EnumProperty(items=items, **common)
+    cast: Any = int if param.type == "int" else float
+    low, high = param.soft or (param.low, 1.0 if param.type == "color" else param.high)
+    common |= {"min": cast(param.low), "max": cast(param.high)}
+    common |= {"soft_min": cast(low), "soft_max": cast(high)}
+    if param.type == "int":
+        return props.IntProperty(**common)
+    if param.type == "color":
+        return props.FloatVectorProperty(size=4, subtype="COLOR", **common)
+    if param.type == "vector":
+        return props.FloatVectorProperty(size=3, subtype=_VECTORS[param.unit], **common)
+    return props.FloatProperty(**_UNITS[param.unit], **common)
+
+
+def _table_groups(holder: Any) -> list[str]:
+    return group_names(store.content(holder, holder.PARAMS["path"]))
+
+
+def _edited(holder: Any, param: Param) -> None:
+    """The user changed a value in a panel, or by assigning to the property."""
+    if store.writing:
+        return
+    if param.type in REFERENCES:
+        references.remember(holder, param)
+    elif param.type in FILES:
+        store.reload(holder, param)
+        if "group" in holder.PARAMS and holder.group not in (groups := _table_groups(holder)):
+            holder.group = groups[0] if groups else ""
+    elif param.name == "count" and "auto_count" in holder.PARAMS:
+        holder.auto_count = False
+    note_edit(holder.id_data)
+
+
+def kind_items(registry: Registry) -> list[Any]:
+    """Enum items, with a heading for each group."""
+    items: list[Any] = []
+    for group in dict.fromkeys(kind.group for kind in registry.values()):
+        items += [("", group, "")] if group else []
+        items += [(k.name, k.label, k.tip, k.number) for k in registry.values() if k.group == group]
+    return items
+
+
+def kind_field(registry: Registry, none: tuple[str, str] | None = None) -> Any:
+    """The choice of a kind. `none` is the label and tooltip of a choice of no kind."""
+    items = ([("none", *none, 0)] if none else []) + kind_items(registry)
+    return props.EnumProperty(
+        name=title(registry.noun),
+        description=f"The kind of {registry.noun}",
+        items=items,
+        default=next(item[0] for item in items if item[0]),
+        options=set(),
+        update=lambda self, _context: _kind_chosen(self),
+    )
+
+
+def _kind_chosen(item: Any) -> None:
+    if store.writing:
+        return
+    if kind := store.kind_of(item):
+        group = getattr(item, kind.name)
+        fit_to_scene(group, bpy.context.scene)
+        store.fill_defaults(group)
+        if kind.counts_itself:
+            item.auto_count = True
+    note_edit(item.id_data)
+
+
+def fit_to_scene(group: Any, scene: Any) -> None:
+    """A start and end that were never set take the scene's range."""
+    for name, frame in (("start", scene.frame_start), ("end", scene.frame_end)):
+        if name in group.PARAMS and not group.is_property_set(name):
+            setattr(group, name, frame)

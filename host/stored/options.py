@@ -1,0 +1,110 @@
+"""A formation's settings that do not affect its poses: its models, display and bake."""
+
+from ...core.schema import params as p
+
+UNIT = p.table(
+    unit_type=p.choice(
+        "object",
+        "What the units are made of",
+        {
+            "object": "An object and its children. With none, a built-in marker",
+            "collection": "A collection, whose members are variants",
+        },
+        label="Unit",
+    ),
+    unit_object=p.reference(
+        "object",
+        "The object that each unit is a copy of. Empty gives a marker",
+        label="Object",
+        optional=True,
+        when={"unit_type": ("object",)},
+    ),
+    unit_collection=p.reference(
+        "collection",
+        "The collection that the units are taken from",
+        label="Collection",
+        optional=True,
+        when={"unit_type": ("collection",)},
+    ),
+)
+
+GAIT = p.table(
+    walk_action=p.reference(
+        "action", "One cycle of walking on the spot", optional=True, label="Walk"
+    ),
+    idle_action=p.reference(
+        "action",
+        "Plays while a unit stands. Empty holds the walk's pose",
+        optional=True,
+        label="Idle",
+    ),
+    cycle_by=p.choice(
+        "distance",
+        "What advances the cycle",
+        {
+            "distance": "The distance walked, so that feet do not slide",
+            "time": "Time, as for wings",
+        },
+    ),
+    stride=p.size(
+        1.4, "Distance that one whole cycle covers", keyable=False, when={"cycle_by": ("distance",)}
+    ),
+    cycle_rate=p.number(
+        2, "Cycles per second", low=0, keyable=False, label="Rate", when={"cycle_by": ("time",)}
+    ),
+    in_step=p.toggle(True, "Start every unit on the same foot. Off gives each a seeded phase"),
+    frozen_poses=p.whole(
+        16,
+        "Poses per cycle in the preview and in a cache",
+        low=2,
+        high=64,
+        keyable=False,
+        label="Poses",
+    ),
+)
+
+DISPLAY = p.table(
+    viewport_share=p.factor(
+        1, "Share of the units to draw. Renders and bakes have all", keyable=False, label="Viewport"
+    ),
+    as_points=p.toggle(False, "Draw points in the viewport. Renders and bakes have the models"),
+    show_slots=p.toggle(True, "Draw each unit's slot and facing", label="Slots"),
+    show_numbers=p.toggle(False, "Draw the number of each slot", label="Slot Numbers"),
+    show_units=p.toggle(False, "Draw the number of each unit", label="Unit Numbers"),
+    show_anchor=p.toggle(True, "Draw the anchor and its forward arrow", label="Anchor"),
+    show_route=p.toggle(True, "Draw the route", label="Route"),
+    show_violations=p.toggle(
+        False, "Mark the units that break a limit on this frame", label="Broken Limits"
+    ),
+    show_assignment=p.toggle(
+        False, "Draw each unit's way into the selected cue", label="Assignment"
+    ),
+)
+
+_OWN_RANGE = {"bake_scene_range": (False,)}
+_KEYED = {"bake_mode": ("keyframes",)}
+BAKE = p.table(
+    bake_mode=p.choice(
+        "keyframes",
+        "What the bake makes",
+        {
+            "keyframes": "A real, keyed object for each unit, to edit or export",
+            "cache": "One object that plays stored poses, for any number of units",
+        },
+        label="Mode",
+    ),
+    bake_scene_range=p.toggle(True, "Bake the scene's frame range", label="Scene Range"),
+    bake_start=p.frame(1, "First frame to bake", label="Start", when=_OWN_RANGE),
+    bake_end=p.frame(250, "Last frame to bake", label="End", when=_OWN_RANGE),
+    bake_step=p.frame(1, "Frames from one key to the next", low=0.01, label="Step"),
+    bake_tolerance=p.distance(
+        0,
+        "Drop keys while units stay this near to their places. 0 keeps all",
+        keyable=False,
+        label="Tolerance",
+        when=_KEYED,
+    ),
+    bake_angle_tolerance=p.angle(
+        0.01, "The same for rotations", low=0, keyable=False, label="Angle", when=_KEYED
+    ),
+)

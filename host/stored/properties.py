@@ -1,0 +1,177 @@
+"""The stored groups, generated from the registry and the shared settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...core.checks.measures import LIMITS
+from ...core.kinds.generator import GENERATOR
+from ...core.schema import settings
+from ...core.schema.params import Param
+from ...core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from . import options, store, waypoints
+from .fields import fields_for, hidden, kind_field
+from .revisions import note_edit
+
+# Raise this, with a migration, when a change would make older files read differently.
+FORMAT_VERSION = 1
+
+_classes: list[Any] = []
+_OWNERS = ("Object", "Scene", "Collection")
+
+
+def _group(
+    name: str,
+    params: Mapping[str, Param] | None = None,
+    registry: Registry | None = None,
+    /,
+    verbs: type | None = None,
+    **extra: Any,
+) -> Any:
+    fields = dict(extra)
+    for param in (params or {}).values():
+        fields |= fields_for(param)
+    for kind in (registry or {}).values():
+        # A group for every kind, so that switching kinds keeps values and keys.
+        fields[kind.name] = props.PointerProperty(type=_group(f"{name}_{kind.name}", kind.params))
+    namespace = {
+        "__annotations__": fields,
+        "PARAMS": params or {},
+        "REGISTRY": registry,
+        "NOUN": name,
+    }
+    bases = (verbs, bpy.types.PropertyGroup) if verbs else (bpy.types.PropertyGroup,)
+    group: Any = type(f"MUSTER_PG_{name}", bases, {**namespace, "__doc__": verbs and verbs.__doc__})
+    bpy.utils.register_class(group)
+    _classes.append(group)
+    return group
+
+
+def _listed(name: str, item: Any) -> dict[str, Any]:
+    """A list, and the index of its selected item."""
+    return {
+        f"{name}_list": props.CollectionProperty(type=item),
+        f"active_{name}": props.IntProperty(
+            name=f"Selected {name.title()}", description=f"The {name} to edit", min=0, options=set()
+        ),
+    }
+
+
+def _identity() -> dict[str, Any]:
+    return {
+        "uid": hidden(props.IntProperty),
+        "name": props.StringProperty(
+            name="Name",
+            description="Its name",
+            update=lambda self, _context: note_edit(self.id_data),
+        ),
+        "label": props.StringProperty(
+            name="Name",
+            description="Its name. Double-click to rename",
+            get=store.display_name,
+            set=lambda self, name: setattr(self, "name", name),
+        ),
+    }
+
+
+def _pointer(target: Any) -> Any:
+    return hidden(props.PointerProperty, type=target)
+
+
+def register(formation_verbs: type, scene_verbs: type) -> None:
+    types: Any = bpy.types
+    behavior = _group(
+        "behavior", settings.BEHAVIOR, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
+    )
+    pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
+    cue = _group(
+        "cue",
+        settings.CUE,
+        LAYOUTS,
+        kind=kind_field(LAYOUTS),
+        pin_list=props.CollectionProperty(type=pair),
+        swap_list=props.CollectionProperty(type=pair),
+        **_listed("behavior", behavior),
+        **_identity(),
+    )
+    no_route = ("None", "The object's own transform is the anchor")
+    route = _group(
+        "route", settings.ROUTE, ROUTES, kind=kind_field(ROUTES, no_route), **waypoints.fields()
+    )
+    role = _group("role", {**settings.ROLE, **options.UNIT, **options.GAIT}, **_identity())
+    member = _group(
+        "member",
+        target=_pointer(types.Object),
+        action=_pointer(types.Action),
+        unit=hidden(props.IntProperty),
+    )
+    adoption = _group(
+        "adoption",
+        active=hidden(props.BoolProperty),
+        owner=_pointer(types.Object),
+        # As they were when it joined: its matrix, what lay above its own channels, the turn that
+        # mirroring or shear added to them, and the channels that Muster writes.
+        rest=hidden(props.FloatVectorProperty, size=16),
+        above=hidden(props.FloatVectorProperty, size=16),
+        twist=hidden(props.FloatVectorProperty, size=4, default=(1, 0, 0, 0)),
+        channels=hidden(props.FloatVectorProperty, size=17),
+    )
+    generator = _group(
+        "generator",
+        GENERATOR,
+        # How far the sequence has got.
+        made=hidden(props.IntProperty),
+        batch=props.IntProperty(
+            name="Cues", description="Number of cues to add", default=4, min=1, max=1000
+        ),
+    )
+    formation = _group(
+        "formation",
+        {**options.UNIT, **options.GAIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
+        verbs=formation_verbs,
+        version=hidden(props.IntProperty),
+        last_uid=hidden(props.IntProperty),
+        route_settings=props.PointerProperty(type=route),
+        # Set on the mesh that stands in for a cue's slots while they are edited.
+        slots_of=_pointer(types.Object),
+        steering_settings=props.PointerProperty(type=_group("steering", settings.STEERING)),
+        limits_settings=props.PointerProperty(type=_group("limits", LIMITS)),
+        generator_settings=props.PointerProperty(type=generator),
+        # The user's own objects that are its units, and the scene that they joined in.
+        member_list=props.CollectionProperty(type=member),
+        home=hidden(props.StringProperty),
+        # Set on such an object.
+        adoption=props.PointerProperty(type=adoption),
+        pose_collection=_pointer(types.Collection),
+        vault=_pointer(types.Mesh),
+        bake_collection=_pointer(types.Collection),
+        **_listed("cue", cue),
+        **_listed("behavior", behavior),
+        **_listed("role", role),
+    )
+    bake = _group(
+        "bake",
+        owner=_pointer(types.Object),
+        members=props.CollectionProperty(type=member),
+        digest=hidden(props.StringProperty),
+        mode=hidden(props.StringProperty),
+        # What it was baked with, as JSON, to bake it again.
+        arguments=hidden(props.StringProperty),
+        # A cache's frozen walk poses.
+        pose_collection=_pointer(types.Collection),
+    )
+    for owner, group in zip(
+        _OWNERS,
+        (formation, _group("scene", verbs=scene_verbs, token=hidden(props.StringProperty)), bake),
+        strict=True,
+    ):
+        getattr(types, owner).muster = props.PointerProperty(type=group)
+
+
+def unregister() -> None:
+    for owner in _OWNERS:
+        del getattr(bpy.types, owner).muster
+    while _classes:
+        bpy.utils.unregister_class(_classes.pop())

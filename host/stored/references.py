@@ -1,0 +1,133 @@
+"""Pointers to the user's data: what each accepts, and noticing when its target is deleted."""
+
+import os
+import uuid
+from typing import Any
+
+import bpy
+
+from ...core.base.errors import MusterError
+from ...core.schema.params import REFERENCES, Param
+from ...core.schema.validation import wrong
+
+ID_TYPES = {
+    **dict.fromkeys(("object", "curve", "mesh"), "Object"),
+    "collection": "Collection",
+    "font": "VectorFont",
+    "image": "Image",
+    "action": "Action",
+}
+_OBJECT_TYPES = {"curve": ("CURVE",), "mesh": ("MESH", "CURVE", "FONT", "SURFACE")}
+_LOADERS = {"font": "fonts", "image": "images"}
+
+
+def is_formation(obj: Any) -> bool:
+    # Reading `obj.muster` would add empty settings to every object that is asked.
+    return bool(
+        isinstance(obj, bpy.types.Object) and obj.is_property_set("muster") and obj.muster.version
+    )
+
+
+def adopter_of(obj: Any) -> Any:
+    """The formation object that moves one of the user's objects, or None."""
+    return obj.muster.adoption.owner if obj.is_property_set("muster") else None
+
+
+def is_removed(block: Any) -> bool:
+    try:
+        return not block.name
+    except ReferenceError:
+        return True
+
+
+def accepts(param: Param, owner: Any, value: Any) -> bool:
+    if not isinstance(value, getattr(bpy.types, ID_TYPES[param.type])) or value == owner:
+        return False
+    if param.type == "mesh" and value.type == "EMPTY":
+        return bool(value.instance_type == "COLLECTION" and value.instance_collection)
+    if param.type in _OBJECT_TYPES:
+        return value.type in _OBJECT_TYPES[param.type] and not is_formation(value)
+    return not (param.name == "unit_object" and is_formation(value))
+
+
+def checked(param: Param, owner: Any, value: Any) -> Any:
+    """A font or image may be given as a path, and a formation as itself or its object."""
+    if isinstance(value, bpy.types.PropertyGroup):
+        value = value.id_data
+    if isinstance(value, bpy.types.ID) and is_removed(value):
+        raise MusterError(f"{param.name} has been deleted")
+    if param.type in _LOADERS and isinstance(value, str | os.PathLike):
+        return _loaded(param, bpy.path.abspath(os.fspath(value)))
+    if value is not None and not accepts(param, owner, value):
+        other = " other than the formation" if value == owner or is_formation(value) else ""
+        raise wrong(param.name, value, REFERENCES[param.type] + other)
+    return value
+
+
+def _loaded(param: Param, path: str) -> Any:
+    blocks = getattr(bpy.data, _LOADERS[param.type])
+    try:
+        return blocks.load(path, check_existing=True)
+    except RuntimeError:
+        raise MusterError(
+            f"{param.name}: cannot read {path!r} as {REFERENCES[param.type]}"
+        ) from None
+
+
+def scene_token(block: Any) -> str:
+    """Names the scene that an object is in. An object that arrives by appending was never here."""
+    scenes = block.users_scene if isinstance(block, bpy.types.Object) else ()
+    scene: Any = next((scene for scene in scenes if scene.is_editable), None)
+    if scene and not scene.muster.token:
+        scene.muster.token = uuid.uuid4().hex
+    return str(scene.muster.token) if scene else ""
+
+
+def was_unlinked(obj: Any, token: str) -> bool:
+    """Deleting in the viewport only unlinks an object that something still points at."""
+    scenes: Any = bpy.data.scenes
+    return bool(token and any(s.muster.token == token for s in scenes) and not obj.users_collection)
+
+
+def remember(holder: Any, param: Param) -> None:
+    """Note what a pointer was set to. Blender clears pointers without a word."""
+    block = getattr(holder, param.name)
+    setattr(holder, f"{param.name}_was", block.name if block else "")
+    setattr(holder, f"{param.name}_was_in", scene_token(block))
+    if param.type in _LOADERS and block:
+        pack(block)
+
+
+def pack(block: Any) -> None:
+    """Store a font or image in the .blend, with any painting that was done on it."""
+    on_disk = os.path.isfile(bpy.path.abspath(block.filepath, library=block.library))
+    if block.is_editable and (
+        getattr(block, "is_dirty", False) or (on_disk and not block.packed_file)
+    ):
+        block.pack()
+
+
+def trouble(holder: Any, param: Param) -> str:
+    """Why a pointer cannot be used, or nothing."""
+    block, was = getattr(holder, param.name), getattr(holder, f"{param.name}_was")
+    what = param.name.replace("_", " ")
+    if block is None:
+        if was:
+            return f"the {what} {was!r} has been deleted. Pick another"
+        return "" if param.optional else f"pick {REFERENCES[param.type]} as the {what}"
+    for part in (block, getattr(block, "data", None)):
+        if part and part.is_missing:
+            return f"the {what} {part.name!r} is missing from the library {part.library.filepath}"
+    is_file = (
+        param.type in _LOADERS and block.filepath not in ("", "<builtin>") and not block.packed_file
+    )
+    if is_file and not os.path.isfile(bpy.path.abspath(block.filepath, library=block.library)):
+        return f"the file {block.filepath!r} of the {what} is missing"
+    if was_unlinked(block, getattr(holder, f"{param.name}_was_in")):
+        return f"the {what} {block.name!r} has been deleted. Pick another"
+    return ""
+
+
+def users_of(blocks: list[Any]) -> dict[Any, set[Any]]:
+    """The data-blocks that use each of `blocks`."""
+    return bpy.data.user_map(subset=blocks) if blocks else {}  # type: ignore[call-arg]

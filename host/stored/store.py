@@ -1,0 +1,207 @@
+"""Read and write declared settings on stored groups: checked first, and all or nothing."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...core.base.errors import MusterError
+from ...core.schema import validation
+from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
+from ...core.schema.registry import Kind
+from ..blender import file_content
+from . import blobs, references
+from .revisions import note_edit
+
+# True while this module writes, so that update callbacks do not react as if to the user.
+writing = False
+
+
+class Setting(NamedTuple):
+    holder: Any
+    param: Param
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    global writing
+    before, writing = writing, True
+    try:
+        yield
+    finally:
+        writing = before
+
+
+def kind_of(item: Any) -> Kind | None:
+    """None for a group without kinds, no route, or a kind from a later version of Muster."""
+    kind: Kind | None = item.REGISTRY.get(item.kind) if item.REGISTRY else None
+    return kind
+
+
+def display_name(item: Any) -> str:
+    """The user's name for a cue or behavior, or else its kind's."""
+    kind = kind_of(item)
+    reuse = getattr(item, "reuse", "none")
+    return str(
+        item.name or (reuse.title() if reuse != "none" else kind.label if kind else "Unknown")
+    )
+
+
+def own_settings(group: Any) -> dict[str, Setting]:
+    return {name: Setting(group, param) for name, param in group.PARAMS.items()}
+
+
+def settings_of(item: Any) -> dict[str, Setting]:
+    """The settings of an item's kind, then those that all such items share."""
+    kind = kind_of(item)
+    return {**(own_settings(getattr(item, kind.name)) if kind else {}), **own_settings(item)}
+
+
+def read(holder: Any, param: Param) -> Any:
+    """The value as the user gave it."""
+    value = getattr(holder, param.name)
+    if param.type in ARRAYS:
+        empty = np.empty((0, 3) if param.type == "points" else 0)
+        return blobs.from_text(value).get(param.type, empty).copy()
+    return tuple(value) if param.type in ("vector", "color") else value
+
+
+def content(holder: Any, param: Param) -> blobs.Content:
+    return blobs.from_text(getattr(holder, f"{param.name}_content"))
+
+
+def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
+    """The properties to write for a user's value. Changes nothing."""
+    name = param.name
+    if param.type in REFERENCES:
+        return {name: references.checked(param, owner, value)}
+    value = validation.checked(param, value)
+    if param.type in ARRAYS:
+        return {name: blobs.to_text({param.type: value})}
+    if param.type in FILES:
+        stored = blobs.to_text(file_content.read(param.type, value))
+        # Reload must find the file from any working folder.
+        path = (
+            value
+            if not value or value.startswith("//")
+            else os.path.abspath(os.path.expanduser(value))
+        )
+        return {name: path, f"{name}_content": stored, f"{name}_error": ""}
+    return {name: value}
+
+
+def fill_defaults(group: Any) -> None:
+    """Write every value, so that a file keeps its look when a later version changes a default."""
+    with quietly():
+        for name in group.PARAMS:
+            if not group.is_property_set(name):
+                setattr(group, name, getattr(group, name))
+
+
+def _implied(settings: Mapping[str, Setting], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The switches that must be set for the given values to have an effect."""
+    needs: dict[str, list[Any]] = {}
+    for name, value in values.items():
+        for switch, allowed in settings[name].param.when.items():
+            if switch not in values and value is not None:
+                needs[switch] = [v for v in needs.get(switch, allowed) if v in allowed] or [
+                    *allowed
+                ]
+    implied = {name: ok[0] for name, ok in needs.items() if read(*settings[name]) not in ok}
+    if "count" in values and "auto_count" in settings and "auto_count" not in values:
+        implied["auto_count"] = False
+    return implied
+
+
+class Edit:
+    """Changes to one formation, which `editing` takes back if anything fails."""
+
+    def __init__(self, obj: Any) -> None:
+        self.obj = obj
+        self._undo: list[Any] = []
+
+    def on_failure(self, action: Any) -> None:
+        self._undo.append(action)
+
+    def put(self, holder: Any, name: str, value: Any) -> None:
+        old = getattr(holder, name)
+        old = tuple(old) if isinstance(value, tuple) else old
+        # By path, because adding to a list moves its items in memory.
+        path = holder.path_from_id()
+        self.on_failure(lambda: setattr(self.obj.path_resolve(path), name, old))
+        setattr(holder, name, value)
+
+    def reset(self, group: Any) -> None:
+        """Make a group's settings as if never set."""
+        for prop in group.bl_rna.properties:
+            name = prop.identifier
+            is_setting = name.removesuffix("_was").removesuffix("_was_in") in group.PARAMS
+            if is_setting and group.is_property_set(name):
+                value = getattr(group, name)
+                self.put(group, name, tuple(value) if getattr(prop, "is_array", False) else value)
+                group.property_unset(name)
+
+    def choose_kind(self, item: Any, name: Any) -> None:
+        kind = item.REGISTRY.find(name)
+        self.put(item, "kind", kind.name)
+        if kind.counts_itself:
+            self.put(item, "auto_count", True)
+        fill_defaults(getattr(item, kind.name))
+
+    def set(self, item: Any, values: Mapping[str, Any]) -> None:
+        settings, kind = settings_of(item), kind_of(item)
+        values = dict(values)
+        if "auto_count" in settings and values.get("count", 0) is None:
+            del values["count"]
+            values["auto_count"] = True
+        params = {name: setting.param for name, setting in settings.items()}
+        for name in values:
+            validation.declared(params, name, kind.name if kind else item.NOUN)
+        for name, value in {**_implied(settings, values), **values}.items():
+            holder, param = settings[name]
+            for prop, stored in prepared(param, self.obj, value).items():
+                self.put(holder, prop, stored)
+            if param.type in REFERENCES:
+                for note in (f"{name}_was", f"{name}_was_in"):
+                    self.put(holder, note, getattr(holder, note))
+                references.remember(holder, param)
+
+    def take_back(self) -> None:
+        for action in reversed(self._undo):
+            action()
+
+
+def refuse_linked(obj: Any) -> None:
+    if not obj.is_editable:
+        raise MusterError(f"{obj.name} is linked from another file. Edit it there")
+
+
+@contextmanager
+def editing(obj: Any) -> Iterator[Edit]:
+    refuse_linked(obj)
+    edit = Edit(obj)
+    loaded = {*bpy.data.fonts, *bpy.data.images}
+    with quietly():
+        try:
+            yield edit
+        except BaseException:
+            edit.take_back()
+            if stray := {*bpy.data.fonts, *bpy.data.images} - loaded:
+                bpy.data.batch_remove([block for block in stray if not block.users])
+            raise
+        finally:
+            note_edit(obj)
+
+
+def reload(holder: Any, param: Param) -> None:
+    """Read a file again. If that fails, the stored content stays and the panel says why."""
+    with quietly():
+        try:
+            for prop, stored in prepared(param, None, getattr(holder, param.name)).items():
+                setattr(holder, prop, stored)
+        except MusterError as error:
+            setattr(holder, f"{param.name}_error", str(error))
+    note_edit(holder.id_data)

@@ -1,0 +1,125 @@
+"""The selected waypoint as properties of its own, and edits to the list of them."""
+
+from typing import Any
+
+import numpy as np
+from bpy import props
+
+from ...core.base.arrays import Array, lengths
+from . import store
+
+
+def _lists(route: Any) -> dict[str, Array]:
+    """Points, with a frame and a wait for each."""
+    holder = route.waypoints
+    points, frames, waits = (
+        store.read(holder, holder.PARAMS[name]) for name in ("points", "frames", "waits")
+    )
+    if len(frames) != len(points):
+        frames = holder.start + 48.0 * np.arange(len(points))
+    return {
+        "points": points,
+        "frames": frames,
+        "waits": np.r_[waits, np.zeros(len(points))][: len(points)],
+    }
+
+
+def _write(route: Any, lists: dict[str, Array]) -> None:
+    with store.editing(route.id_data) as edit:
+        edit.set(route, {**lists, "timing": route.waypoints.timing})
+
+
+def points(route: Any) -> Array:
+    return store.read(route.waypoints, route.waypoints.PARAMS["points"])
+
+
+def change(route: Any, name: str, index: int, value: Any) -> None:
+    lists = _lists(route)
+    if index < len(lists[name]):
+        lists[name][index] = value
+        _write(route, lists)
+
+
+def insert(route: Any, index: int, point: Any) -> None:
+    lists = _lists(route)
+    frames = lists["frames"]
+    around = np.r_[frames[:1] - 96, frames, frames[-1:] + lists["waits"][-1:] + 96][
+        index : index + 2
+    ]
+    new = {
+        "points": point,
+        "frames": around.mean() if len(frames) else route.waypoints.start,
+        "waits": 0,
+    }
+    _write(
+        route, {name: np.insert(values, index, new[name], axis=0) for name, values in lists.items()}
+    )
+    route.active_waypoint = index
+
+
+def remove(route: Any, index: int) -> None:
+    _write(
+        route, {name: np.delete(values, index, axis=0) for name, values in _lists(route).items()}
+    )
+    route.active_waypoint = max(index - 1, 0)
+
+
+def nearest_leg(route: Any, point: Array) -> int:
+    """The index at which a new point lengthens the way least."""
+    line = points(route)
+    detours = (
+        lengths(line[:-1] - point) + lengths(line[1:] - point) - lengths(np.diff(line, axis=0))
+    )
+    return int(detours.argmin()) + 1 if len(detours) else len(line)
+
+
+def fields() -> dict[str, Any]:
+    def access(name: str, empty: Any) -> dict[str, Any]:
+        def get(route: Any) -> Any:
+            values = _lists(route)[name]
+            return (
+                values[route.active_waypoint].tolist()
+                if route.active_waypoint < len(values)
+                else empty
+            )
+
+        return {
+            "get": get,
+            "set": lambda route, value: change(route, name, route.active_waypoint, value),
+            "options": set(),
+        }
+
+    def keep_in_range(route: Any, _context: Any) -> None:
+        if route.active_waypoint > (last := max(len(points(route)) - 1, 0)):
+            route.active_waypoint = last
+
+    return {
+        "active_waypoint": props.IntProperty(
+            name="Waypoint",
+            description="The waypoint to edit, from 0",
+            min=0,
+            options=set(),
+            update=keep_in_range,
+        ),
+        "waypoint_position": props.FloatVectorProperty(
+            name="Position",
+            description="Where it is",
+            subtype="TRANSLATION",
+            **access("points", (0, 0, 0)),
+        ),
+        "waypoint_frame": props.FloatProperty(
+            name="Frame",
+            description="Frame on which the group gets there",
+            step=100,
+            precision=1,
+            **access("frames", 0),
+        ),
+        "waypoint_wait": props.FloatProperty(
+            name="Wait",
+            description="Frames that the group waits there",
+            min=0,
+            step=100,
+            precision=1,
+            **access("waits", 0),
+        ),
+    }

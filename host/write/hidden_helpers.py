@@ -1,0 +1,17 @@
+"""Appending a formation puts all that it points at in the scene, Muster's own helpers too."""
+
+import bpy
+
+from ..blender import marker
+from ..stored import vault
+from . import rigs
+
+
+def put_away() -> None:
+    bpy.data.batch_remove([obj for obj in bpy.data.objects if vault.is_vault(obj.data)])
+    holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
+    for holder in (each for each in holders if each.is_editable):
+        for obj in list(filter(marker.is_marker, holder.objects)):
+            holder.objects.unlink(obj)
+        for collection in list(filter(rigs.holds_poses, holder.children)):
+            holder.children.unlink(collection)

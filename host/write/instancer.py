@@ -1,0 +1,166 @@
+"""The Geometry Nodes modifier that puts a model on each of a formation's points."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..blender import compat, nodes
+from ..read.models import Model
+
+_NAME = "Muster"
+_MARK = "muster_recipe"
+_UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
+
+
+def modifier_of(obj: Any) -> Any:
+    found = (
+        m for m in obj.modifiers if m.type == "NODES" and m.node_group and _MARK in m.node_group
+    )
+    return next(found, None)
+
+
+def damage(obj: Any) -> str:
+    """What is wrong with a formation's instancer, or nothing."""
+    modifier = modifier_of(obj)
+    if modifier is None:
+        return "The Muster modifier is missing, so no units show"
+    if modifier.node_group.get("muster_links") != len(modifier.node_group.links):
+        return "The Muster modifier's nodes were changed"
+    return "" if modifier.show_render else "The Muster modifier is switched off in renders"
+
+
+def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
+    def named(blocks: Sequence[Any]) -> list[str]:
+        return [block.name_full for block in blocks]
+
+    parts = [named((model.source, *model.parts)) for model in models]
+    disabled = [part.hide_viewport for model in models for part in model.parts]
+    return repr((parts, disabled, named(needed), obj.muster.viewport_share, obj.muster.as_points))
+
+
+def install(obj: Any) -> None:
+    """Give a formation a sound instancer. It is filled at the next update."""
+    modifier = modifier_of(obj) or obj.modifiers.get(_NAME) or obj.modifiers.new(_NAME, "NODES")
+    modifier.show_render = modifier.show_viewport = True
+    _replace_tree(modifier)
+
+
+def _replace_tree(modifier: Any) -> None:
+    old = modifier.node_group
+    modifier.node_group = tree = nodes.new_tree(".Muster Instancer")
+    tree[_MARK], tree["muster_links"] = "", 0
+    if old and not old.users and _MARK in old:
+        bpy.data.node_groups.remove(old)
+
+
+def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
+    """`needed` objects are named in the tree, which makes Blender evaluate them while hidden."""
+    modifier, recipe = modifier_of(obj), _recipe(obj, models, needed)
+    if modifier is None:
+        return
+    tree = modifier.node_group
+    wanted = {*(part for model in models for part in _shown(model)), *needed}
+    named = {
+        s.default_value
+        for n in tree.nodes
+        for s in n.inputs[:1]
+        if s.type in ("OBJECT", "COLLECTION")
+    }
+    if tree[_MARK] == recipe and wanted <= named:
+        return
+    if tree.users > 1 or not tree.is_editable:
+        _replace_tree(modifier)
+        tree = modifier.node_group
+    build = nodes.Builder(tree)
+    for other in needed:
+        build.object_info(other)
+    build.finish(_preview(build, obj.muster, models))
+    tree[_MARK], tree["muster_links"] = recipe, len(tree.links)
+
+
+def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> Any:
+    points, scale = build.geometry, build.attribute("scale", "FLOAT_VECTOR")
+    shown = has_size(build, scale)
+    if formation.viewport_share < 1 or formation.as_points:
+        in_viewport = build.out("GeometryNodeIsViewport")
+    if formation.viewport_share < 1:
+        luck = build.node(
+            "ShaderNodeTexWhiteNoise",
+            {"W": build.out("GeometryNodeInputIndex")},
+            noise_dimensions="1D",
+        )
+        dropped = build.math("GREATER_THAN", luck.outputs[0], formation.viewport_share)
+        shown = build.math(
+            "MULTIPLY",
+            shown,
+            build.math("SUBTRACT", 1, build.math("MULTIPLY", dropped, in_viewport)),
+        )
+    rotation, model = build.attribute("rotation", "QUATERNION"), build.attribute("model", "INT")
+    result = instances(build, points, models, model, rotation, scale, shown)
+    if formation.as_points:
+        cloud = build.node("GeometryNodeMeshToPoints", {0: points, 1: shown, 3: 0.12}).outputs[0]
+        result = build.out("GeometryNodeSwitch", in_viewport, result, cloud, input_type="GEOMETRY")
+    # The points are in world space, so the object's own transform is taken out.
+    own = build.node("GeometryNodeObjectInfo", {0: build.out("GeometryNodeSelfObject")})
+    return _transformed(
+        build, result, build.out("FunctionNodeInvertMatrix", own.outputs["Transform"])
+    )
+
+
+def has_size(build: nodes.Builder, scale: Any) -> Any:
+    return build.node("ShaderNodeVectorMath", {0: scale}, operation="LENGTH").outputs["Value"]
+
+
+def instances(
+    build: nodes.Builder,
+    points: Any,
+    models: Sequence[Model],
+    model: Any,
+    rotation: Any,
+    scale: Any,
+    shown: Any,
+) -> Any:
+    choices = build.joined([_one_instance(build, each) for each in models])
+    return build.out(
+        "GeometryNodeInstanceOnPoints", points, shown, choices, True, model, rotation, scale
+    )
+
+
+def _transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:
+    node = build.node("GeometryNodeTransform")
+    compat.use_matrix_input(node)
+    build.feed(node, {"Geometry": geometry, "Transform": matrix})
+    return node.outputs[0]
+
+
+def _shown(model: Model) -> list[Any]:
+    """What the tree must name to show a model."""
+    if model.is_collection:
+        return [model.source]
+    seen = [p for p in model.parts if p.type not in _UNSEEN and (p.data or p.instance_collection)]
+    return seen or [model.source]
+
+
+def _as_instance(build: nodes.Builder, obj: Any) -> Any:
+    """Its "Geometry" and "Transform"."""
+    if not obj.hide_viewport or obj.type == "LIGHT":
+        return build.object_info(obj)
+    # The viewport draws no instances of a disabled object, but it does draw its geometry.
+    info = build.node("GeometryNodeObjectInfo", {0: obj}).outputs
+    wrapped = build.out("GeometryNodeGeometryToInstance", info["Geometry"])
+    return {"Geometry": wrapped, "Transform": info["Transform"]}
+
+
+def _one_instance(build: nodes.Builder, model: Model) -> Any:
+    if model.is_collection:
+        return build.out("GeometryNodeCollectionInfo", model.source)
+    root = _as_instance(build, model.source)
+    if _shown(model) == [model.source]:
+        return root["Geometry"]
+    into_root = build.out("FunctionNodeInvertMatrix", root["Transform"])
+    parts = []
+    for part in (_as_instance(build, each) for each in _shown(model)):
+        relative = build.out("FunctionNodeMatrixMultiply", into_root, part["Transform"])
+        parts.append(_transformed(build, part["Geometry"], relative))
+    return build.out("GeometryNodeGeometryToInstance", build.joined(parts))

@@ -1,0 +1,56 @@
+"""Write many keys at once."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ..blender import compat
+from ..read.animation import BAKE_STRIP
+
+CONSTANT, LINEAR = 0, 1
+
+
+def changing(values: Array) -> Array:
+    """For (frames, ...) values, which of them ever change by more than rounding."""
+    return np.ptp(values, axis=0) > 1e-6
+
+
+def fill_curve(curve: Any, frames: Array, values: Array, interpolation: int = LINEAR) -> None:
+    points = np.empty((len(frames), 2), np.float32)
+    points[:, 0], points[:, 1] = frames, values
+    keys = curve.keyframe_points
+    keys.clear()
+    keys.add(len(frames))
+    keys.foreach_set("co", points.ravel())
+    keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    curve.update()
+
+
+def attach(obj: Any, action: Any) -> None:
+    """Play an action on an object. If it has one already, both play and that one is not touched."""
+    animation = obj.animation_data_create()
+    if animation.action is None:
+        compat.assign_action(animation, action)
+        return
+    track = animation.nla_tracks.new()
+    track.name = BAKE_STRIP
+    strip = track.strips.new(BAKE_STRIP, 0, action)
+    compat.assign_action(strip, action)
+    strip.frame_start_ui = strip.action_frame_start
+
+
+def detach(obj: Any, action: Any, paths: set[str]) -> None:
+    """Undo `attach`. Keys that the user has since added to the action, on other paths, stay."""
+    animation = obj.animation_data
+    for track in list(animation.nla_tracks) if animation else ():
+        if [strip.action for strip in track.strips] == [action]:
+            animation.nla_tracks.remove(track)
+    if animation and animation.action == action:
+        curves = compat.curves_in_use(animation)
+        for curve in [curve for curve in curves if curve.data_path in paths]:
+            curves.remove(curve)
+        if not len(curves):
+            animation.action = None
+    if animation and not (animation.action or animation.drivers or animation.nla_tracks):
+        obj.animation_data_clear()
