@@ -63,17 +63,17 @@ def bake(
     )
     if not obj.is_editable:
         raise MusterError(f"{obj.name} is linked from another file. Bake it there")
-    reading, made = runtime.read(obj), records.Made()
+    reading, pending = runtime.read(obj), records.PendingBake()
     try:
         if mode == "cache":
-            result = yield from point_cache.build(made, obj, reading, frames)
+            result = yield from point_cache.build(pending, obj, reading, frames)
         else:
-            result = yield from keyframes.build(made, obj.name, reading, frames, allowed)
+            result = yield from keyframes.build(pending, obj.name, reading, frames, allowed)
         digest = reading.digest()
     except BaseException:
-        made.discard()
+        pending.discard()
         raise
-    records.commit(obj, made, mode, digest)
+    records.commit(obj, pending, mode, digest)
     ends = [None if frame is None else float(frame) for frame in (start, end)]
     records.bake_of(obj).muster.arguments = json.dumps([*ends, float(step), mode, *allowed])
     return result

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..core.assignment.matcher import Matcher
 from ..core.base.errors import MusterError
-from ..core.motion.player import Show
+from ..core.motion.player import Player
 from ..host.blender import probe
 from ..host.live import runtime
 from ..host.read import snapshots
@@ -21,7 +21,7 @@ def faults(obj: Any) -> list[str]:
     reader = Reader(clock_of(scene))
     found = []
     try:
-        Show(snapshots.take(obj, scene, reader)[0], Matcher(vault.load(obj))).plan.verify()
+        Player(snapshots.take(obj, scene, reader)[0], Matcher(vault.load(obj))).plan.verify()
     except MusterError as error:
         found.append(str(error))
     return [problem.message for problem in reader.problems] + found

@@ -12,7 +12,7 @@ from ..core.checks.measures import LIMIT_SETS, LIMITS
 from ..core.checks.motion import Subject, check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.formats.reports import write_report
-from ..core.motion.player import Show
+from ..core.motion.player import Player
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.live import runtime
@@ -68,8 +68,8 @@ def _read(obj: Any, scene: Any, report: Report) -> Reading | None:
     reader, reading = Reader(clock_of(scene)), None
     try:
         snapshot, models, own = snapshots.take(obj, scene, reader)
-        reading = Reading(Show(snapshot, Matcher(vault.load(obj))), models, own)
-        reading.show.plan.verify()
+        reading = Reading(Player(snapshot, Matcher(vault.load(obj))), models, own)
+        reading.player.plan.verify()
     except MusterError as error:
         reading = None
         if all(problem.message != str(error) for problem in reader.problems):
@@ -101,8 +101,8 @@ def _upkeep(obj: Any, reading: Reading | None, require_baked: bool) -> Iterator[
     if (
         saved
         and reading
-        and reading.show.steers
-        and not saved[0].startswith(reading.show.simulation_key)
+        and reading.player.steers
+        and not saved[0].startswith(reading.player.simulation_key)
     ):
         message = "The simulation in the file is out of date, so each machine would run its own"
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
@@ -130,14 +130,14 @@ def check(
         if is_chosen:
             reports.append(report)
             report.findings += _upkeep(obj, reading, require_baked)
-            report.findings += cue_findings(reading.show.plan.lineup) if reading else ()
+            report.findings += cue_findings(reading.player.plan.timeline) if reading else ()
         if reading:
             try:
-                yield from reading.show.prepare(last)
+                yield from reading.player.prepare(last)
                 subjects.append(
                     Subject(
                         obj.name,
-                        reading.show,
+                        reading.player,
                         own_limits,
                         report if is_chosen else None,
                         scene.objects.get(obj.name) == obj,
@@ -176,7 +176,7 @@ def repair(obj: Any, finding: Finding) -> None:
         elif action == "extend_range":
             scene.frame_end = max(scene.frame_end, -int(-(finding.value or 0) // 1))
         elif action == "store_simulation":
-            vault.save(obj, finish(runtime.read(obj).show.solutions()))
+            vault.save(obj, finish(runtime.read(obj).player.solutions()))
         elif action == "bake":
             bake = records.bake_of(obj)
             finish(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.base.errors import MusterError
-from ..core.motion.player import Show
+from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
@@ -37,15 +37,15 @@ class Cue(Listed):
     def count(self) -> int:
         """The number of slots, wherever it comes from."""
         with probe.session():
-            show, number = placed(self)
-            return show.plan.lineup.slot_count(number)
+            player, number = placed(self)
+            return player.plan.timeline.slot_count(number)
 
     @property
     def start_frame(self) -> float | None:
         """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
         with probe.session():
-            show, number = placed(self)
-        start = show.plan.lineup.starts[number]
+            player, number = placed(self)
+        start = player.plan.timeline.starts[number]
         return start if abs(start) < float("inf") else None
 
     def reload(self) -> None:
@@ -74,13 +74,13 @@ class Cue(Listed):
         with probe.session():
             return presets.apply([self._obj], preset, self.index)
 
-    def _unit(self, name: str, value: Any, show: Show) -> int:
+    def _unit(self, name: str, value: Any, player: Player) -> int:
         if isinstance(value, str):
-            names = show.unit_names(self._obj.name)
+            names = player.unit_names(self._obj.name)
             if value not in names:
                 raise validation.wrong(name, value, f"a unit's number or name, such as {names[:1]}")
             return names.index(value)
-        return _index(name, value, show.count)
+        return _index(name, value, player.count)
 
     def _append(self, list_name: str, first: int, second: int) -> None:
         with store.editing(self._obj):
@@ -90,9 +90,9 @@ class Cue(Listed):
     def pin(self, unit: int | str, slot: int) -> None:
         """Give a unit, by number or name, this slot, whatever the matching would do."""
         with probe.session():
-            show, number = placed(self)
-            unit = self._unit("unit", unit, show)
-            slot = _index("slot", slot, show.plan.lineup.slot_count(number))
+            player, number = placed(self)
+            unit = self._unit("unit", unit, player)
+            slot = _index("slot", slot, player.plan.timeline.slot_count(number))
         pins, swaps = self._item().pin_list, self._item().swap_list
         for index in reversed(range(len(pins))):
             if pins[index].first == unit or pins[index].second == slot:
@@ -106,8 +106,8 @@ class Cue(Listed):
     def swap(self, a: int | str, b: int | str) -> None:
         """Let two units, by number or name, trade their slots in this cue."""
         with probe.session():
-            show = placed(self)[0]
-            self._append("swap_list", self._unit("a", a, show), self._unit("b", b, show))
+            player = placed(self)[0]
+            self._append("swap_list", self._unit("a", a, player), self._unit("b", b, player))
 
     @property
     def pins(self) -> dict[int, int]:

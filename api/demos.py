@@ -22,7 +22,7 @@ def _sweep(obj: Any, last: float | None = None) -> Any:
 
     Steering stays near them, and costs far more.
     """
-    plan = runtime.read(obj).show.plan
+    plan = runtime.read(obj).player.plan
     clock = plan.snapshot.clock
     frames = np.linspace(clock.start, last or clock.end, 25).tolist()
     return np.concatenate(

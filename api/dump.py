@@ -86,8 +86,10 @@ class Dump:
             }
         if self._needs_reference(item, "source", "image"):
             # The slots themselves can go where their source cannot.
-            show, number = placed(self._obj.muster.cues[index])
-            slots = show.plan.lineup.stages[number].unarranged(show.plan.lineup.rest_frame(number))
+            player, number = placed(self._obj.muster.cues[index])
+            slots = player.plan.timeline.cue_slots[number].unarranged(
+                player.plan.timeline.rest_frame(number)
+            )
             colors = () if slots.colors is None else slots.colors[:, :3]
             cue["kind"], cue["settings"] = (
                 "custom",

@@ -15,7 +15,7 @@ from ..core.base.work import Work, finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.formats.trajectories import as_bytes, write_trajectories
-from ..core.motion.player import Frame, Show
+from ..core.motion.player import Player, WorldPoses
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, records
@@ -42,64 +42,64 @@ def make_room_for_recording(obj: Any) -> None:
 
 
 def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
-    path, rate, show = as_path(path), validation.checked(RATE, rate), runtime.read(obj).show
-    clock = show.snapshot.clock
+    path, rate, player = as_path(path), validation.checked(RATE, rate), runtime.read(obj).player
+    clock = player.snapshot.clock
     length = clock.seconds(clock.end)
-    refuse_too_many_poses(int(length * rate) + 2, show.count)
+    refuse_too_many_poses(int(length * rate) + 2, player.count)
     # Whole milliseconds, as they are written.
     seconds = np.unique(np.round(np.append(np.arange(0, length, 1 / rate), length), 3))
     if len(seconds) > 2 and seconds[-1] - seconds[-2] < 0.2 / rate:
         # Over so short a step, rounding would read as acceleration.
         seconds = np.delete(seconds, -2)
-    positions = np.empty((len(seconds), show.count, 3), np.float32)
+    positions = np.empty((len(seconds), player.count, 3), np.float32)
     colors = np.empty(positions.shape, np.uint8)
 
-    def keep(at: int, now: Frame) -> None:
+    def keep(at: int, now: WorldPoses) -> None:
         positions[at], colors[at] = now.positions, as_bytes(now.colors * now.presence[:, None])
 
-    yield from show.play(clock.start + seconds * clock.fps, keep, "Computing poses")
-    yield from write_trajectories(path, show.unit_names(obj.name), seconds, positions, colors)
+    yield from player.play(clock.start + seconds * clock.fps, keep, "Computing poses")
+    yield from write_trajectories(path, player.unit_names(obj.name), seconds, positions, colors)
 
 
-def _on_arrival(show: Show, number: int) -> tuple[float, Frame, list[int]]:
+def _on_arrival(player: Player, number: int) -> tuple[float, WorldPoses, list[int]]:
     """The frame on which a cue is complete, the poses then, and the units that are there."""
-    frame = show.plan.lineup.rest_frame(number)
-    finish(show.prepare(frame))
-    now = show.frame_at(frame)
-    return frame, now, np.flatnonzero(spread(now.presence, show.count) > 0.5).tolist()
+    frame = player.plan.timeline.rest_frame(number)
+    finish(player.prepare(frame))
+    now = player.frame_at(frame)
+    return frame, now, np.flatnonzero(spread(now.presence, player.count) > 0.5).tolist()
 
 
-def _place(now: Frame, unit: int) -> list[float]:
+def _place(now: WorldPoses, unit: int) -> list[float]:
     return (np.round(now.positions[unit], 4) + 0.0).tolist()
 
 
-def formation_csv(obj: Any, show: Show, number: int, path: Any) -> None:
-    if number >= show.plan.lineup.begun(np.inf):
+def formation_csv(obj: Any, player: Player, number: int, path: Any) -> None:
+    if number >= player.plan.timeline.begun(np.inf):
         raise MusterError("This cue never starts, so its units have no places")
-    (_, now, units), names = _on_arrival(show, number), show.unit_names(obj.name)
-    colors = spread(as_bytes(now.colors), show.count).tolist()
+    (_, now, units), names = _on_arrival(player, number), player.unit_names(obj.name)
+    colors = spread(as_bytes(now.colors), player.count).tolist()
     rows = [[names[unit], *_place(now, unit), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
-    show = runtime.read(obj).show
-    lineup, names = show.plan.lineup, show.unit_names(obj.name)
-    roles = [*(role.name for role in show.snapshot.roles), ""]
-    refuse_too_many_poses(20 * len(lineup.cues), show.count)
-    arrivals = [_on_arrival(show, number) for number in range(lineup.begun(np.inf))]
+    player = runtime.read(obj).player
+    timeline, names = player.plan.timeline, player.unit_names(obj.name)
+    roles = [*(role.name for role in player.snapshot.roles), ""]
+    refuse_too_many_poses(20 * len(timeline.cues), player.count)
+    arrivals = [_on_arrival(player, number) for number in range(timeline.begun(np.inf))]
     cues = [
-        f"{index + 1} {store.display_name(obj.muster.cue_list[index])}" for index in lineup.order
+        f"{index + 1} {store.display_name(obj.muster.cue_list[index])}" for index in timeline.order
     ]
 
     def rows() -> Iterator[list[Any]]:
         yield ["Name", "Role", "Cue", "Frame", "x [m]", "y [m]", "z [m]"]
         for unit, name in enumerate(names):
             for cue, (frame, now, _) in zip(cues, arrivals, strict=False):
-                if spread(now.presence, show.count)[unit] > 0.5:
+                if spread(now.presence, player.count)[unit] > 0.5:
                     yield [
                         name,
-                        roles[lineup.role_of[unit]],
+                        roles[timeline.role_of[unit]],
                         cue,
                         round(frame, 3),
                         *_place(now, unit),
@@ -119,20 +119,20 @@ def scene_file(obj: Any, path: Any) -> Work[None]:
     scene = runtime.scene_of(obj)
     if scene != bpy.context.scene or bpy.context.mode != "OBJECT":
         raise MusterError(f"Export needs Object Mode, in the scene that holds {obj.name}")
-    reading, bake, made = runtime.read(obj), records.bake_of(obj), records.Made()
+    reading, bake, pending = runtime.read(obj), records.bake_of(obj), records.PendingBake()
     is_current = bake and bake.muster.mode == "keyframes" and bake.muster.digest == reading.digest()
     own = [member.obj for member in reading.members if member]
     if own and bake and not is_current:
         raise MusterError("The bake is out of date. Bake again, or clear it")
     try:
-        if not is_current and len(own) < reading.show.count:
+        if not is_current and len(own) < reading.player.count:
             frames = bake_frames(obj, None, None, 1)
-            yield from keyframes.build(made, obj.name, reading, frames, keyframes.Tolerance())
-            for block, name in made.names:
+            yield from keyframes.build(pending, obj.name, reading, frames, keyframes.Tolerance())
+            for block, name in pending.names:
                 block.name = name
-        objects = records.made_by(bake) if is_current else [each for each, _ in made.objects]
+        objects = records.made_by(bake) if is_current else [each for each, _ in pending.objects]
         family = [relative for each in own for relative in (each, *each.children_recursive)]
         with probe.paused():
             exporters.export(scene, objects + family, path)
     finally:
-        made.discard()
+        pending.discard()

@@ -66,13 +66,13 @@ class FormationVerbs:
     def count(self) -> int:
         """The number of units: the largest cue's count."""
         with probe.session():
-            return runtime.read(self.id_data).show.count
+            return runtime.read(self.id_data).player.count
 
     @property
     def unit_names(self) -> list[str]:
         """Each unit's name, in unit order."""
         with probe.session():
-            return runtime.read(self.id_data).show.unit_names(self.id_data.name)
+            return runtime.read(self.id_data).player.unit_names(self.id_data.name)
 
     def set(self, **settings: Any) -> Any:
         """Change the formation's settings. A wrong one raises, and nothing changes."""
@@ -170,7 +170,7 @@ class FormationVerbs:
         scene = runtime.scene_of(self.id_data)
         frame = scene.frame_current if frame is None else validation.checked(FRAME, frame)
         with probe.session():
-            return inspection.activity(runtime.read(self.id_data).show.plan, frame)
+            return inspection.activity(runtime.read(self.id_data).player.plan, frame)
 
     def sample(self, frames: float | Iterable[float]) -> Sample:
         """World-space poses on any frames, whole or not. The scene's frame does not change.
@@ -184,7 +184,7 @@ class FormationVerbs:
                 "frames", frames, f"numbers from -{MAX_FRAME:,} to {MAX_FRAME:,}"
             )
         with probe.session():
-            return finish(runtime.read(self.id_data).show.sample(np.array(asked, float)))
+            return finish(runtime.read(self.id_data).player.sample(np.array(asked, float)))
 
     def bake(
         self,
@@ -228,7 +228,7 @@ class FormationVerbs:
         holder = role or self
         with probe.session():
             reading = runtime.read(self.id_data)
-            snapshot = reading.show.snapshot
+            snapshot = reading.player.snapshot
             pool = snapshot.roles[role.index].models if role else snapshot.models.default
             index = next((index for index in pool if reading.models[index].gait), None)
             if index is None:

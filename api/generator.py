@@ -41,9 +41,12 @@ def _stored_form(changes: Mapping[str, Any]) -> dict[str, Any]:
 def _timing(formation: Any, settings: Mapping[str, Any], count: int) -> list[tuple[float, float]]:
     """The start and duration of each new cue, all after those that are there."""
     scene, timed = runtime.scene_of(formation.id_data), formation.cues[1:]
-    plan = runtime.read(formation.id_data).show.plan
+    plan = runtime.read(formation.id_data).player.plan
     free = max(
-        [scene.frame_start, *(end for end in plan.lineup.ends[1 : len(timed) + 1] if end < np.inf)]
+        [
+            scene.frame_start,
+            *(end for end in plan.timeline.ends[1 : len(timed) + 1] if end < np.inf),
+        ]
     )
     if not settings["on_markers"]:
         duration = min(settings["duration"], settings["pace"])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..core.base.errors import MusterError
-from ..core.motion.player import Show
+from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.live import runtime
@@ -229,8 +229,8 @@ def handles(
     return [kind(obj, (*steps, (noun, item.uid))) for item in getattr(owner, f"{noun}_list")]
 
 
-def placed(cue: Listed) -> tuple[Show, int]:
+def placed(cue: Listed) -> tuple[Player, int]:
     """The formation's show, and a cue's place in time."""
     index = cue.index
-    show = runtime.read(cue.id_data).show
-    return show, show.plan.lineup.order.index(index)
+    player = runtime.read(cue.id_data).player
+    return player, player.plan.timeline.order.index(index)

@@ -82,7 +82,7 @@ def add(owner: Any, objects: Any) -> None:
     scene = runtime.scene_of(owner)
     matrices = places_of(scene, objects, members)
     with probe.session():
-        anchor = runtime.read(owner).show.plan.course.anchor(scene.frame_current_final)
+        anchor = runtime.read(owner).player.plan.course.anchor(scene.frame_current_final)
     _resize_first_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
     take_in(owner, objects, anchor)
 

@@ -28,20 +28,20 @@ _ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
 
 
 def _cast(obj: Any) -> Work[Plan]:
-    plan = runtime.read(obj).show.plan
-    yield from plan.lineup.cast(plan.lineup.begun(np.inf))
+    plan = runtime.read(obj).player.plan
+    yield from plan.timeline.cast(plan.timeline.begun(np.inf))
     return plan
 
 
 def _lowest(plan: Plan, number: int) -> float:
-    frame = plan.lineup.rest_frame(number)
-    slots = plan.lineup.stages[number].slots(frame).positions
+    frame = plan.timeline.rest_frame(number)
+    slots = plan.timeline.cue_slots[number].slots(frame).positions
     return float(plan.course.anchor(frame).apply(slots)[:, 2].min(initial=np.inf))
 
 
 def _skyward(plan: Plan, number: int) -> Array:
     """The offset that lifts a cue by one metre in the world."""
-    return plan.course.anchor(plan.lineup.rest_frame(number)).inverted.matrix[:3, 2]
+    return plan.course.anchor(plan.timeline.rest_frame(number)).inverted.matrix[:3, 2]
 
 
 def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> Plan:
@@ -49,12 +49,12 @@ def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -
     for _ in range(_ROUNDS):
         if not (wider := wider_spacings(plan, limits)):
             break
-        cues = {number: obj.muster.cues[plan.lineup.order[number]] for number in wider}
+        cues = {number: obj.muster.cues[plan.timeline.order[number]] for number in wider}
         lowest = {number: _lowest(plan, number) for number in wider}
         _set_all(
             obj, {cues[number].index: {"min_spacing": spacing} for number, spacing in wider.items()}
         )
-        plan = runtime.read(obj).show.plan
+        plan = runtime.read(obj).player.plan
         # A shape grows about its origin, which must not sink it into the floor.
         sunk = {n: min(lowest[n], max(floor_of(limits), 0)) - _lowest(plan, n) for n in wider}
         _set_all(
@@ -65,8 +65,8 @@ def _spread(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -
                 if by > 1e-6
             },
         )
-        plan = runtime.read(obj).show.plan
-        widened |= {plan.lineup.cues[number].label: spacing for number, spacing in wider.items()}
+        plan = runtime.read(obj).player.plan
+        widened |= {plan.timeline.cues[number].label: spacing for number, spacing in wider.items()}
     notes += [
         f"{label} is scaled to a spacing of {spacing:.4g} m" for label, spacing in widened.items()
     ]
@@ -82,21 +82,21 @@ def _set_all(obj: Any, changes: Mapping[int, Mapping[str, Any]]) -> None:
 def _frames_needed(plan: Plan, number: int, limits: Mapping[str, Any]) -> float:
     """0 where nothing limits the morph."""
     needed = shortest_seconds(plan, number, limits) * plan.snapshot.clock.fps
-    return needed and math.ceil(needed + plan.lineup.cues[number].shared["stagger"] - 1e-6)
+    return needed and math.ceil(needed + plan.timeline.cues[number].shared["stagger"] - 1e-6)
 
 
 def _retime(obj: Any, plan: Plan, limits: Mapping[str, Any], notes: list[str]) -> None:
-    lineup, changes = plan.lineup, {}
+    timeline, changes = plan.timeline, {}
     old_end = new_end = -np.inf
-    for number in range(1, lineup.begun(np.inf)):
-        cue, start = lineup.cues[number], lineup.starts[number]
+    for number in range(1, timeline.begun(np.inf)):
+        cue, start = timeline.cues[number], timeline.starts[number]
         duration = _frames_needed(plan, number, limits) or cue.shared["duration"]
-        changes[lineup.order[number]] = values = {"duration": duration}
+        changes[timeline.order[number]] = values = {"duration": duration}
         if cue.shared["trigger"] == "frame" and number > 1:
             # The hold before it stays as long as it was.
             start = values["start"] = new_end + max(start - old_end, 0)
-        old_end, new_end = max(old_end, lineup.ends[number]), max(new_end, start + duration)
-        if (start, duration) != (lineup.starts[number], cue.shared["duration"]):
+        old_end, new_end = max(old_end, timeline.ends[number]), max(new_end, start + duration)
+        if (start, duration) != (timeline.starts[number], cue.shared["duration"]):
             notes.append(f"{cue.label} now runs from frame {start:g} to {start + duration:g}")
     _set_all(obj, changes)
     scene = runtime.scene_of(obj)
@@ -119,9 +119,9 @@ def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
         f"{plan.snapshot.cues[at].label} now eases smoothly, to limit acceleration" for at in abrupt
     ]
     _set_all(obj, {at: {"easing": "smooth"} for at in abrupt})
-    _retime(obj, _spread(obj, runtime.read(obj).show.plan, limits, notes), limits, notes)
+    _retime(obj, _spread(obj, runtime.read(obj).player.plan, limits, notes), limits, notes)
     (report,) = finish(checking.check(runtime.scene_of(obj), [obj], limits=limits))
-    plan = runtime.read(obj).show.plan
+    plan = runtime.read(obj).player.plan
     for finding in report.findings:
         if finding.severity == ERROR and finding.frame is not None:
             causes = " or ".join(causes_of(plan, finding))
@@ -133,12 +133,14 @@ def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
 
 def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> Cue:
     """Without a duration, the shortest within the formation's limits, or else four seconds."""
-    fps = runtime.read(obj).show.snapshot.clock.fps
+    fps = runtime.read(obj).player.snapshot.clock.fps
     cue: Cue = obj.muster.add_cue(
         "grid", start, round(4 * fps) if duration is None else duration, **settings
     )
-    show, number = placed(cue)
-    if duration is None and (needed := _frames_needed(show.plan, number, checking.limits_of(obj))):
+    player, number = placed(cue)
+    if duration is None and (
+        needed := _frames_needed(player.plan, number, checking.limits_of(obj))
+    ):
         cue.set(duration=needed)
     return cue
 

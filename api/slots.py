@@ -34,7 +34,7 @@ def local_points(obj: Any, sources: Any, frame: float) -> Array:
             else each
             for each in sources
         ]
-        anchor = runtime.read(obj).show.plan.course.anchor(frame)
+        anchor = runtime.read(obj).player.plan.course.anchor(frame)
     return anchor.inverted.apply(as_points("sources", world))
 
 
@@ -51,10 +51,10 @@ def begin_editing(cue: Cue) -> Any:
     if cue.layout != "custom" or len(cue.points) or cue.reuse != "none":
         try:
             with probe.session():
-                show, number = placed(cue)
-                slots = show.plan.lineup.stages[number].unarranged(frame)
+                player, number = placed(cue)
+                slots = player.plan.timeline.cue_slots[number].unarranged(frame)
                 helper.matrix_world = (
-                    Matrix(show.plan.course.anchor(frame).matrix.tolist()) @ placement
+                    Matrix(player.plan.course.anchor(frame).matrix.tolist()) @ placement
                 )
         except MusterError:
             bpy.data.batch_remove([helper, mesh])

@@ -3,7 +3,7 @@
 from muster.core.base.work import finish
 from muster.core.model.signals import Clock
 from muster.core.model.snapshot import Cue, Snapshot, with_defaults
-from muster.core.motion.player import Show
+from muster.core.motion.player import Player
 from muster.core.schema.registry import LAYOUTS
 from muster.core.schema.settings import CUE
 
@@ -41,6 +41,6 @@ def drone_show(count, frames):
         )
         for at, name in enumerate(SHAPES)
     )
-    show = Show(Snapshot(cues, Clock(25, 1, frames)))
+    show = Player(Snapshot(cues, Clock(25, 1, frames)))
     finish(show.solutions())
     return show

@@ -34,7 +34,9 @@ rows: list[Row] = []
 
 
 def _formation_of(row: Row) -> Any:
-    found = next((live.obj for live in runtime.lives() if live.obj.session_uid == row.uid), None)
+    found = next(
+        (preview.obj for preview in runtime.previews() if preview.obj.session_uid == row.uid), None
+    )
     if found is None:
         raise MusterError(f"{row.report.formation} is gone. Check again")
     return found
@@ -64,7 +66,7 @@ def _go_to_finding(_self: Any, context: Any) -> None:
     highlights.clear()
     row = selected_row(context)
     obj = row and next(
-        (live.obj for live in runtime.lives() if live.obj.session_uid == row.uid), None
+        (preview.obj for preview in runtime.previews() if preview.obj.session_uid == row.uid), None
     )
     if row and obj:
         if context.mode == "OBJECT":
@@ -92,7 +94,7 @@ class MUSTER_OT_check(LongAction):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("There is no formation")
-        return bool(runtime.lives())
+        return bool(runtime.previews())
 
     def work(self, context: Any) -> Work[Any]:
         return checking.check(context.scene, require_baked=self.require_baked)

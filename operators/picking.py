@@ -37,15 +37,15 @@ class TwoClicks(ViewportTool, FormationAction):
 
     def _candidates(self, context: Any) -> Array:
         formation = active_formation(context)
-        live = runtime.peek(formation.id_data, context.scene)
-        if not (live and live.shown and live.poses):
+        preview = runtime.peek(formation.id_data, context.scene)
+        if not (preview and preview.shown and preview.poses):
             return np.empty((0, 3))
         if self._has_first and self.second_is_slot:
             return inspection.slots_in_world(
-                live.shown.plan, formation.active_cue, context.scene.frame_current
+                preview.shown.plan, formation.active_cue, context.scene.frame_current
             )
         # Spares that have shrunk away hide in their neighbors' slots.
-        return np.where(live.poses.presence[:, None] > 0, live.poses.positions, np.nan)
+        return np.where(preview.poses.presence[:, None] > 0, preview.poses.positions, np.nan)
 
     def clicked(self, context: Any, event: Any, mouse: Any) -> Any:
         seen, pixels = on_screen(context, self._candidates(context))

@@ -50,7 +50,11 @@ class MUSTER_OT_finish_slots(Action):
 
 
 def _formation_names(_self: Any, context: Any, _text: str = "") -> list[str]:
-    return [live.obj.name for live in runtime.lives() if live.obj.name in context.scene.objects]
+    return [
+        preview.obj.name
+        for preview in runtime.previews()
+        if preview.obj.name in context.scene.objects
+    ]
 
 
 class MUSTER_OT_cue_from_selection(Action):

@@ -22,8 +22,8 @@ class MUSTER_OT_watch(bpy.types.Operator):
 
     def modal(self, context: Any, event: Any) -> Any:
         if event.type == "ESC":
-            for live in runtime.pending():
-                live.paused = True
+            for preview in runtime.pending():
+                preview.paused = True
         return {"PASS_THROUGH"} if runtime.pending() else {"CANCELLED", "PASS_THROUGH"}
 
 
@@ -35,8 +35,8 @@ class MUSTER_OT_resume(FormationAction):
     bl_options = {"INTERNAL"}
 
     def run(self, context: Any) -> None:
-        if live := runtime.peek(active_formation(context).id_data, context.scene):
-            live.paused = False
+        if preview := runtime.peek(active_formation(context).id_data, context.scene):
+            preview.paused = False
             runtime.start_background_work()
 
 

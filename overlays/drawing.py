@@ -14,7 +14,7 @@ from ..core.base.arrays import Array, spread
 from ..core.base.errors import MusterError
 from ..core.frame import inspection
 from ..host.live import runtime
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from . import highlights, sketch
 
 _MOST_NUMBERS = 400
@@ -28,14 +28,14 @@ def forget() -> None:
     highlights.clear()
 
 
-def _selected(context: Any) -> Iterator[Live]:
+def _selected(context: Any) -> Iterator[Preview]:
     if not context.space_data.overlay.show_overlays or bpy.app.is_job_running("RENDER"):
         return
-    for live in runtime.lives():
-        obj = live.obj
+    for preview in runtime.previews():
+        obj = preview.obj
         in_sight = obj.select_get() and obj.visible_get(viewport=context.space_data)
-        if in_sight and live.is_current(context.scene) and live.show and not live.error:
-            yield live
+        if in_sight and preview.is_current(context.scene) and preview.player and not preview.error:
+            yield preview
 
 
 def _batch(shader: Any, lines: sketch.Lines) -> Any:
@@ -48,34 +48,40 @@ def _batch(shader: Any, lines: sketch.Lines) -> Any:
     return batch_for_shader(shader, "LINES", content)
 
 
-def _lines(live: Live) -> Iterator[sketch.Lines]:
-    formation, show, frame = live.obj.muster, live.shown or live.show, live.frame
-    if show is None or frame is None:
+def _lines(preview: Preview) -> Iterator[sketch.Lines]:
+    formation, player, frame = preview.obj.muster, preview.shown or preview.player, preview.frame
+    if player is None or frame is None:
         return
-    yield from sketch.sketch(formation, show, frame, live.poses)
-    now = live.instant() if formation.show_violations else None
-    marked = [unit for unit in highlights.of(live.obj) if unit < show.count]
+    yield from sketch.sketch(formation, player, frame, preview.poses)
+    now = preview.instant() if formation.show_violations else None
+    marked = [unit for unit in highlights.of(preview.obj) if unit < player.count]
     for units, color, size in (
         (now.breaking if now else [], sketch.BROKEN, 1),
         (marked, sketch.MARKED, 1.4),
     ):
         if len(units):
             # A baked formation has no preview, but Check has worked its frames out.
-            positions = (live.poses or show.frame_at(frame)).positions
+            positions = (preview.poses or player.frame_at(frame)).positions
             yield sketch.marks(positions[units], size * formation.unit_radius, color)
 
 
-def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
-    formation, uid = live.obj.muster, live.obj.session_uid
+def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
+    formation, uid = preview.obj.muster, preview.obj.session_uid
     selection = (
         formation.active_cue,
         formation.active_behavior,
         [c.active_behavior for c in formation.cue_list],
     )
-    source = (live.serial, live.edited_at, live.frame, selection, highlights.of(live.obj))
+    source = (
+        preview.serial,
+        preview.edited_at,
+        preview.frame,
+        selection,
+        highlights.of(preview.obj),
+    )
     if uid not in _batches or _batches[uid][0] != source:
         try:
-            drawn = list(_lines(live))
+            drawn = list(_lines(preview))
         except MusterError:
             # A frame that needs probing, which drawing must not do.
             drawn = []
@@ -85,15 +91,15 @@ def _batches_of(live: Live, shader: Any) -> list[tuple[Any, float]]:
 
 def draw_lines() -> None:
     context: Any = bpy.context
-    lives = list(_selected(context))
-    for uid in _batches.keys() - {live.obj.session_uid for live in lives}:
+    previews = list(_selected(context))
+    for uid in _batches.keys() - {preview.obj.session_uid for preview in previews}:
         del _batches[uid]
-    if not lives:
+    if not previews:
         return
     shader: Any = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     gpu.state.blend_set("ALPHA")
-    for live in lives:
-        for batch, width in _batches_of(live, shader):
+    for preview in previews:
+        for batch, width in _batches_of(preview, shader):
             shader.uniform_float("viewportSize", (context.region.width, context.region.height))
             shader.uniform_float("lineWidth", width * context.preferences.system.ui_scale)
             batch.draw(shader)
@@ -112,19 +118,19 @@ def on_screen(context: Any, positions: Array) -> tuple[Array, Array]:
 def draw_numbers() -> None:
     context: Any = bpy.context
     scale = context.preferences.system.ui_scale
-    for live in _selected(context):
-        formation = live.obj.muster
+    for preview in _selected(context):
+        formation = preview.obj.muster
         wanted = (formation.show_units, formation.show_numbers)
-        if not (any(wanted) and live.shown and live.poses and live.frame is not None):
+        if not (any(wanted) and preview.shown and preview.poses and preview.frame is not None):
             continue
-        units, pixels = on_screen(context, live.poses.positions)
-        present = spread(live.poses.presence, live.shown.count)[units] > 0.5
+        units, pixels = on_screen(context, preview.poses.positions)
+        present = spread(preview.poses.presence, preview.shown.count)[units] > 0.5
         units, pixels = units[present], pixels[present]
         # One label to a patch of screen keeps them readable, and few.
-        patch = np.array([8 * len(str(live.shown.count)) * sum(wanted) ** 1.5, 14]) * scale
+        patch = np.array([8 * len(str(preview.shown.count)) * sum(wanted) ** 1.5, 14]) * scale
         patch *= 3 if len(units) > _MOST_NUMBERS else 1
         cells = (pixels // patch).astype(int) @ (1, 10_000)
-        slots = inspection.slot_numbers(live.shown.plan, live.frame)
+        slots = inspection.slot_numbers(preview.shown.plan, preview.frame)
         blf.size(0, 11 * scale)
         blf.color(0, 1, 1, 1, 1)
         blf.enable(0, blf.SHADOW)

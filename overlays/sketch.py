@@ -8,7 +8,7 @@ import numpy as np
 from ..core.base.arrays import TAU, Array, spread, take
 from ..core.frame import inspection
 from ..core.geometry import quaternions
-from ..core.motion.player import Show
+from ..core.motion.player import Player
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST = 2000
@@ -72,34 +72,34 @@ def marks(positions: Array, radius: float, color: Any) -> Lines:
     return Lines(stamped(ball, positions[:MOST], quaternions.IDENTITY), color, 2.5)
 
 
-def sketch(formation: Any, show: Show, frame: float, units: Any) -> Iterator[Lines]:
+def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator[Lines]:
     """`units` is the frame's poses, where the preview has them."""
-    course = show.plan.course
+    course = player.plan.course
     if formation.show_route and (line := course.line(frame)) is not None and len(line) > 1:
         yield Lines(chain(line), _ROUTE, 2.5)
-    if formation.show_assignment and 0 < formation.active_cue < len(show.snapshot.cues):
-        ways = inspection.ways_into(show.plan, formation.active_cue, frame)
+    if formation.show_assignment and 0 < formation.active_cue < len(player.snapshot.cues):
+        ways = inspection.ways_into(player.plan, formation.active_cue, frame)
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
-    if formation.show_slots and units and show.count:
-        yield _slots(formation, show, frame, units)
+    if formation.show_slots and units and player.count:
+        yield _slots(formation, player, frame, units)
     if formation.show_anchor:
         anchor = course.anchor(frame)
-        lineup = show.plan.lineup
-        size = max(1.0, 0.2 * lineup.stages[lineup.begun(frame) - 1].slots(frame).radius)
+        timeline = player.plan.timeline
+        size = max(1.0, 0.2 * timeline.cue_slots[timeline.begun(frame) - 1].slots(frame).radius)
         yield Lines(
             stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
         )
 
 
-def _slots(formation: Any, show: Show, frame: float, units: Any) -> Lines:
-    present = np.flatnonzero(spread(units.presence, show.count) > 0.5)
+def _slots(formation: Any, player: Player, frame: float, units: Any) -> Lines:
+    present = np.flatnonzero(spread(units.presence, player.count) > 0.5)
     shown = present[sampled(len(present))]
     shape = _SLOT_SHAPE * max(1.4 * formation.unit_radius, 0.01)
-    strength = inspection.falloff_of(show.plan, formation.active_behavior, frame)
+    strength = inspection.falloff_of(player.plan, formation.active_behavior, frame)
     cue = min(formation.active_cue, len(formation.cue_list) - 1)
     if strength is None:
         strength = inspection.falloff_of(
-            show.plan, formation.cue_list[cue].active_behavior, frame, cue
+            player.plan, formation.cue_list[cue].active_behavior, frame, cue
         )
     colors = _SLOT
     if strength is not None:

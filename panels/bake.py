@@ -4,7 +4,7 @@ from typing import Any
 
 from ..api import baking
 from ..core.base.errors import MusterError
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored import options
 from . import widgets
 
@@ -12,18 +12,20 @@ from . import widgets
 class MUSTER_PT_bake(widgets.FormationPanel):
     bl_label = "Bake"
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         unused = () if formation.bake_tolerance else ("bake_angle_tolerance",)
         widgets.rows(layout, formation, [name for name in options.BAKE if name not in unused])
-        if live and live.show:
-            _estimate(layout, formation, live.show.count)
-        if live and live.bake_is_stale:
+        if preview and preview.player:
+            _estimate(layout, formation, preview.player.count)
+        if preview and preview.bake_is_stale:
             widgets.message(layout, "The bake is out of date")
         if not widgets.progress_of(layout, "MUSTER_OT_bake"):
             row = layout.row(align=True)
             row.scale_y = 1.3
             row.operator(
-                "muster.bake", text="Bake Again" if live and live.baked else "Bake", icon="REC"
+                "muster.bake",
+                text="Bake Again" if preview and preview.baked else "Bake",
+                icon="REC",
             )
             row.operator("muster.clear_bake", icon="X")
         layout.menu("MUSTER_MT_export", icon="EXPORT")

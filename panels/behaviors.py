@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.schema.settings import BEHAVIOR
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
 from . import widgets
 
@@ -37,7 +37,7 @@ class MUSTER_PT_behaviors(widgets.FormationPanel):
     bl_label = "Behaviors"
     presets = "behaviors"
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         behavior_stack(layout, formation, "behavior")
         in_use = formation.behavior_list or any(cue.behavior_list for cue in formation.cue_list)
         if in_use and (body := widgets.section(layout, "Loop")):

@@ -38,7 +38,7 @@ class MUSTER_PT_check(widgets.SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(runtime.lives())
+        return bool(runtime.previews())
 
     def draw(self, context: Any) -> None:
         layout, formation = self.body(), active_formation(context)
@@ -62,9 +62,9 @@ class MUSTER_PT_check(widgets.SidebarPanel):
             _findings(layout, context)
 
 
-def _this_frame(layout: Any, formation: Any, live: Any) -> None:
+def _this_frame(layout: Any, formation: Any, preview: Any) -> None:
     layout.prop(formation, "show_violations")
-    if now := live and live.instant():
+    if now := preview and preview.instant():
         column = layout.column(align=True)
         if now.pair[0] >= 0:
             widgets.figure(

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..core.plan.timeline import Lineup
+from ..core.plan.timeline import Timeline
 from ..host.live import runtime
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored import store
 from ..host.stored.active import selected_item
 from . import widgets
@@ -13,14 +13,14 @@ from .behaviors import behavior_stack
 _TRIGGERS = ("trigger", "start", "marker", "waypoint", "trigger_object", "trigger_distance")
 
 
-def _lineup(live: Live | None) -> Lineup | None:
-    return live.show.plan.lineup if live and live.show else None
+def _lineup(preview: Preview | None) -> Timeline | None:
+    return preview.player.plan.timeline if preview and preview.player else None
 
 
-def _timing(cue: Any, index: int, lineup: Lineup | None) -> str:
+def _timing(cue: Any, index: int, timeline: Timeline | None) -> str:
     if index == 0:
         return "First"
-    start = lineup.starts[lineup.order.index(index)] if lineup else cue.start
+    start = timeline.starts[timeline.order.index(index)] if timeline else cue.start
     if start == float("inf"):
         return "Never"
     return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(start + cue.duration)}"
@@ -39,7 +39,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
     bl_label = "Cues"
     presets = "cue"
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         add = widgets.item_list(layout, formation, "cue", "cue")
         add.operator_menu_enum("muster.add_cue", "kind", text="", icon="ADD")
         cue, index = selected_item(formation, "cue"), formation.active_cue
@@ -49,7 +49,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(layout, cue, ("reuse",))
         else:
             layout.prop(cue, "kind")
-            _count(layout, cue, index, _lineup(live))
+            _count(layout, cue, index, _lineup(preview))
             widgets.kind_rows(layout, cue)
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
@@ -74,7 +74,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             behavior_stack(body, cue, "cue_behavior")
 
 
-def _count(layout: Any, cue: Any, index: int, lineup: Lineup | None) -> None:
+def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
     kind = store.kind_of(cue)
     if not index and not (kind and kind.counts_itself):
         layout.prop(cue, "count")
@@ -82,8 +82,8 @@ def _count(layout: Any, cue: Any, index: int, lineup: Lineup | None) -> None:
     row = layout.row(align=True, heading="Count")
     row.use_property_decorate = False
     if cue.auto_count:
-        count = lineup and lineup.counts[lineup.order.index(index)]
-        row.prop(cue, "auto_count", text=f"Automatic ({count})" if lineup else "Automatic")
+        count = timeline and timeline.counts[timeline.order.index(index)]
+        row.prop(cue, "auto_count", text=f"Automatic ({count})" if timeline else "Automatic")
     else:
         row.prop(cue, "auto_count", text="")
         row.prop(cue, "count", text="")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.base.cache import SHAPES, SOLUTIONS
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored import options
 from . import widgets
 
@@ -12,7 +12,7 @@ class MUSTER_PT_display(widgets.FormationPanel):
     bl_label = "Display"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         column = layout.column(heading="Overlays")
         for name in options.DISPLAY:
             if name.startswith("show_"):
@@ -20,9 +20,9 @@ class MUSTER_PT_display(widgets.FormationPanel):
         widgets.rows(layout, formation, ("viewport_share", "as_points"))
         if body := widgets.section(layout, "Statistics"):
             column = body.column(align=True)
-            if live and live.show:
-                widgets.figure(column, "Units", f"{live.show.count:,}")
-                for stage, milliseconds in live.timings.items():
+            if preview and preview.player:
+                widgets.figure(column, "Units", f"{preview.player.count:,}")
+                for stage, milliseconds in preview.timings.items():
                     widgets.figure(column, stage, f"{milliseconds:.2f} ms")
             widgets.figure(column, "Caches", f"{(SHAPES.nbytes + SOLUTIONS.nbytes) / 2**20:.1f} MB")
 

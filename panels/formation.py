@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..host.live import runtime
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored.active import active_formation, edited_slots
 from ..host.write import instancer
 from . import widgets
@@ -27,14 +27,14 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
             _start_page(layout, context)
             return
         obj = formation.id_data
-        live = runtime.peek(obj, context.scene)
+        preview = runtime.peek(obj, context.scene)
         head = layout.row(align=True)
         head.use_property_decorate = False
         head.prop(obj, "name", text="", icon="OUTLINER_OB_POINTCLOUD")
         head.operator("muster.add_formation", text="", icon="ADD")
-        _state(layout, obj, live)
-        if live and live.members:
-            _members(layout, len(live.members))
+        _state(layout, obj, preview)
+        if preview and preview.members:
+            _members(layout, len(preview.members))
         else:
             widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
         widgets.rows(layout, formation, ("unit_scale", "facing"))
@@ -50,7 +50,7 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
                 formation,
                 ("forward", "unit_radius", *whole, "vary_scale", "vary_turn", "seed"),
             )
-        if not (live and live.members) and (body := widgets.section(layout, "Walk Cycle")):
+        if not (preview and preview.members) and (body := widgets.section(layout, "Walk Cycle")):
             widgets.gait(body, formation)
 
 
@@ -66,34 +66,34 @@ def _start_page(layout: Any, context: Any) -> None:
     layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
     layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
     layout.operator("muster.import_trajectories", icon="IMPORT")
-    if runtime.lives():
+    if runtime.previews():
         layout.operator("muster.cue_from_selection", icon="KEYFRAME")
     column = layout.column(align=True)
-    for live in reversed(runtime.lives()):
-        if context.scene.objects.get(live.obj.name) == live.obj:
+    for preview in reversed(runtime.previews()):
+        if context.scene.objects.get(preview.obj.name) == preview.obj:
             button = column.operator(
-                "muster.select_formation", text=live.obj.name, icon="OUTLINER_OB_POINTCLOUD"
+                "muster.select_formation", text=preview.obj.name, icon="OUTLINER_OB_POINTCLOUD"
             )
-            button.uid = live.obj.session_uid
+            button.uid = preview.obj.session_uid
 
 
-def _state(layout: Any, obj: Any, live: Live | None) -> None:
+def _state(layout: Any, obj: Any, preview: Preview | None) -> None:
     if damage := instancer.damage(obj):
         widgets.message(layout, damage)
-    if live is None:
+    if preview is None:
         return
-    if not obj.data.is_editable and not live.baked:
+    if not obj.data.is_editable and not preview.baked:
         widgets.message(layout, "A linked formation cannot move. Bake it before linking", "INFO")
-    if live.activity:
-        widgets.figure(layout, "State", live.activity.capitalize())
-    for problem in live.problems:
+    if preview.activity:
+        widgets.figure(layout, "State", preview.activity.capitalize())
+    for problem in preview.problems:
         widgets.message(layout, problem.message)
-    if live.work:
+    if preview.work:
         widgets.message(layout, "Showing a draft until this is solved", "INFO")
-        if live.paused:
+        if preview.paused:
             layout.operator("muster.resume", icon="PLAY")
         else:
-            layout.progress(text=live.progress.label, factor=live.progress.done)
+            layout.progress(text=preview.progress.label, factor=preview.progress.done)
 
 
 CLASSES = (MUSTER_PT_formation,)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.kinds.generator import GENERATOR
 from ..gallery import DEMOS
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored.active import active_formation
 from . import widgets
 
@@ -32,7 +32,7 @@ class MUSTER_PT_generator(widgets.FormationPanel):
     bl_label = "Generator"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         settings = formation.generator_settings
         layout.use_property_decorate = False
         layout.prop(settings, "batch")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.schema.settings import ROLE
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
 from ..host.stored.options import UNIT
 from . import widgets
@@ -20,7 +20,7 @@ class MUSTER_PT_roles(widgets.FormationPanel):
     bl_label = "Roles"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         widgets.item_list(layout, formation, "role", "role").operator(
             "muster.add_role", text="", icon="ADD"
         )

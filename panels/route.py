@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored import waypoints
 from . import widgets
 
@@ -10,7 +10,7 @@ from . import widgets
 class MUSTER_PT_route(widgets.FormationPanel):
     bl_label = "Route"
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         route = formation.route_settings
         layout.prop(route, "kind")
         if route.kind == "waypoints":
@@ -18,7 +18,11 @@ class MUSTER_PT_route(widgets.FormationPanel):
         if route.kind != "none":
             widgets.kind_rows(layout, route)
             widgets.rows(layout, route)
-        if live and live.show and (arrival := live.show.plan.course.arrival) is not None:
+        if (
+            preview
+            and preview.player
+            and (arrival := preview.player.plan.course.arrival) is not None
+        ):
             widgets.figure(
                 layout,
                 "Arrives",
@@ -43,7 +47,7 @@ class MUSTER_PT_world(widgets.FormationPanel):
     bl_label = "World"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         names = ["ground", "tilt" if formation.ground else "movement", "obstacles", "unit_radius"]
         widgets.rows(layout, formation, names + ["unit_height"] * bool(formation.obstacles))
 
@@ -55,9 +59,11 @@ class MUSTER_PT_steering(widgets.FormationPanel):
     def draw_header(self, context: Any) -> None:
         self.layout.prop(context.object.muster.steering_settings, "enabled", text="")
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         steering = formation.steering_settings
-        layout.active = steering.enabled or bool(live and live.show and live.show.steers)
+        layout.active = steering.enabled or bool(
+            preview and preview.player and preview.player.steers
+        )
         widgets.rows(layout, steering, ("max_speed", "acceleration", "arrival", "trade"))
         widgets.rows(layout, formation, ("unit_radius", "turn_speed"))
 

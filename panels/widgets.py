@@ -8,7 +8,7 @@ import bpy
 
 from ..core.schema.params import FILES
 from ..host.live import runtime
-from ..host.live.preview import Live
+from ..host.live.preview import Preview
 from ..host.stored import store
 from ..host.stored.active import active_formation
 from ..host.stored.options import GAIT
@@ -48,7 +48,7 @@ class FormationPanel(SidebarPanel):
         formation = active_formation(context)
         self.show(self.body(), formation, runtime.peek(formation.id_data, context.scene))
 
-    def show(self, layout: Any, formation: Any, live: Live | None) -> None:
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         raise NotImplementedError
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.signals import Clock, Constant, Signal
-from muster.core.model.snapshot import Cue, Item, Role, Snapshot, with_defaults
+from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot, with_defaults
 from muster.core.model.sources import MeshShape
-from muster.core.motion.player import Show
+from muster.core.motion.player import Player
 from muster.core.schema import settings
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES
 
@@ -25,19 +25,19 @@ def _parts(registry, name, values):
 
 def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), **values):
     values = {"start": start, "duration": duration, "auto_count": "count" not in values, **values}
-    return Cue(*_parts(LAYOUTS, layout, values), tuple(behaviors), tuple(pins), tuple(swaps))
+    return CueSpec(*_parts(LAYOUTS, layout, values), tuple(behaviors), tuple(pins), tuple(swaps))
 
 
 def behavior(kind, **values):
-    return Item(*_parts(BEHAVIORS, kind, values))
+    return ItemSpec(*_parts(BEHAVIORS, kind, values))
 
 
 def route(kind, **values):
-    return Item(*_parts(ROUTES, kind, values))
+    return ItemSpec(*_parts(ROUTES, kind, values))
 
 
 def role(name, **values):
-    return Role(name, with_defaults(settings.ROLE, **values))
+    return RoleSpec(name, with_defaults(settings.ROLE, **values))
 
 
 def show(*cues, fps=24, end=250, obstacles=(), **values):
@@ -47,7 +47,7 @@ def show(*cues, fps=24, end=250, obstacles=(), **values):
     )
     signals = tuple(each if isinstance(each, Signal) else Constant(each) for each in obstacles)
     own = {key: values.pop(key) for key in list(values) if key in settings.FORMATION}
-    return Show(
+    return Player(
         Snapshot(
             cues,
             Clock(fps, 0, end),

@@ -44,9 +44,9 @@ def _shown(value: Any) -> str:
 
 
 def _allowed(param: Any) -> str:
-    params = _core("params")
+    params = _core("schema.params")
     if param.type in ("float", "int", "vector"):
-        span = _core("validation").describe_range(param)
+        span = _core("schema.validation").describe_range(param)
         return ", ".join(filter(None, (_UNITS.get(param.unit), span)))
     if param.type in params.FILES:
         return "a file path"
@@ -87,8 +87,8 @@ def _kinds(noun: str, registry: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _settings() -> Iterator[str]:
-    settings, options = _core("settings"), import_module("muster.host.options")
-    generator = _core("sequence").GENERATOR
+    settings, options = _core("schema.settings"), import_module("muster.host.stored.options")
+    generator = _core("kinds.generator").GENERATOR
     yield _INTRO.format(title="Settings", text="These do not depend on a kind.")
     for title, call, params in (
         ("Formation", "f.set(...)", settings.FORMATION),
@@ -107,7 +107,7 @@ def _settings() -> Iterator[str]:
 
 def pages() -> dict[str, str]:
     """The text of each file. The checkout must be importable as `muster`."""
-    registries = _core("registry").REGISTRIES
+    registries = _core("schema.registry").REGISTRIES
     parts = {f"{noun}s.md": _kinds(noun, registry) for noun, registry in registries.items()}
     parts["settings.md"] = _settings()
     return {name: "\n\n".join(page) + "\n" for name, page in parts.items()}

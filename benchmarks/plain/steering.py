@@ -5,13 +5,13 @@ import pyrvo
 import report
 import shapes
 
-from muster.core.motion.steering.crowd import STEP, Crowd, Limits
+from muster.core.motion.steering.crowd import STEP, Crowd, SpeedLimits
 
 RADIUS, SPEED = 0.4, 2.0
 
 
 def ours(starts, goals, steps):
-    crowd, limits = Crowd(starts, 0 * starts, RADIUS), Limits(SPEED, 8, 0.1)
+    crowd, limits = Crowd(starts, 0 * starts, RADIUS), SpeedLimits(SPEED, 8, 0.1)
     goals = np.asfortranarray(goals)
     seconds, _ = report.timed(
         lambda: [

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geometry.neighbors import closest_pair
-from ..plan.timeline import Lineup
+from ..plan.timeline import Timeline
 from .report import WARNING, Finding
 
 
-def cue_findings(lineup: Lineup) -> Iterator[Finding]:
-    clock = lineup.snapshot.clock
-    for number, cue in enumerate(lineup.cues):
-        start, end = lineup.starts[number], lineup.ends[number]
+def cue_findings(timeline: Timeline) -> Iterator[Finding]:
+    clock = timeline.snapshot.clock
+    for number, cue in enumerate(timeline.cues):
+        start, end = timeline.starts[number], timeline.ends[number]
         if start == np.inf:
             yield Finding(
                 "cue_never_starts",
@@ -32,20 +32,20 @@ def cue_findings(lineup: Lineup) -> Iterator[Finding]:
             )
         for earlier in range(1, number if start < np.inf else 0):
             if (
-                start < lineup.ends[earlier] - 1e-3
-                and (lineup.moves(number) & lineup.moves(earlier)).any()
+                start < timeline.ends[earlier] - 1e-3
+                and (timeline.moves(number) & timeline.moves(earlier)).any()
             ):
                 message = (
-                    f"{cue.label} starts before {lineup.cues[earlier].label} has "
+                    f"{cue.label} starts before {timeline.cues[earlier].label} has "
                     "arrived, so units may collide"
                 )
                 yield Finding(
-                    "cue_overlap", WARNING, message, start, value=lineup.ends[earlier] - start
+                    "cue_overlap", WARNING, message, start, value=timeline.ends[earlier] - start
                 )
                 break
-        frame = lineup.rest_frame(number)
-        distance, first, second = closest_pair(lineup.stages[number].slots(frame).positions)
-        if distance < 1e-5 and lineup.reused(number) is None:
+        frame = timeline.rest_frame(number)
+        distance, first, second = closest_pair(timeline.cue_slots[number].slots(frame).positions)
+        if distance < 1e-5 and timeline.reused(number) is None:
             message = (
                 f"{cue.label} has slots on one spot, such as {min(first, second)} "
                 f"and {max(first, second)}"

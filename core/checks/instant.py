@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
-from ..motion.player import Show
+from ..motion.player import Player
 from .measures import SLACK, motion_values
 from .motion import Subject, sample_step
 
@@ -21,12 +21,12 @@ class Instant(NamedTuple):
     breaking: Array
 
 
-def instant(show: Show, frame: float, limits: Mapping[str, Any]) -> Instant:
+def instant(player: Player, frame: float, limits: Mapping[str, Any]) -> Instant:
     """It looks back, never ahead, so it needs nothing that the preview has not worked out."""
-    subject, step = Subject("", show, limits, None), sample_step([show])
+    subject, step = Subject("", player, limits, None), sample_step([player])
     stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
-    values = motion_values(stretch.positions, stretch.headings, step / show.snapshot.clock.fps)
-    seen, breaking = stretch.presence[-1] > 0, np.zeros(show.count, bool)
+    values = motion_values(stretch.positions, stretch.headings, step / player.snapshot.clock.fps)
+    seen, breaking = stretch.presence[-1] > 0, np.zeros(player.count, bool)
     for name, rows in values.items():
         breaking |= seen & (rows[-1] > (limits[name] or np.inf) * (1 + SLACK))
     units = np.flatnonzero(stretch.counted(subject.floor)[-1])

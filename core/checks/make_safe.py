@@ -21,8 +21,8 @@ _SAMPLES = 2000
 
 def morph_ends(plan: Plan, number: int) -> tuple[Array, Array, Array]:
     """Where units stand before and after a morph, as the anchor is then, and which are there."""
-    lineup, frame = plan.lineup, plan.lineup.rest_frame(number)
-    (after, there), arrivals = lineup.standing(number), lineup.arrivals(number)
+    timeline, frame = plan.timeline, plan.timeline.rest_frame(number)
+    (after, there), arrivals = timeline.standing(number), timeline.arrivals(number)
     before = arrivals.positions if number else after
     there = there & (arrivals.present | (number == 0))
     anchor = plan.course.anchor(frame)
@@ -46,23 +46,23 @@ def wider_spacings(plan: Plan, limits: Mapping[str, Any]) -> dict[int, float]:
 
     An optimal morph keeps its cues' spacing / sqrt(2), so nothing is gained by going past that.
     """
-    lineup, wanted = (
-        plan.lineup,
+    timeline, wanted = (
+        plan.timeline,
         limits["min_distance"] or 2 * plan.snapshot.settings["unit_radius"],
     )
     wider: dict[int, float] = {}
-    for number in range(lineup.begun(np.inf) if wanted else 0):
+    for number in range(timeline.begun(np.inf) if wanted else 0):
         closest = approach(plan, number, floor_of(limits))
         if closest >= wanted:
             continue
-        scale = float(np.abs(plan.course.anchor(lineup.rest_frame(number)).scale).min()) or 1.0
+        scale = float(np.abs(plan.course.anchor(timeline.rest_frame(number)).scale).min()) or 1.0
         spacings = {}
         for cue in {number, max(number - 1, 0)}:
-            while (base := lineup.reused(cue)) is not None:
+            while (base := timeline.reused(cue)) is not None:
                 cue = base
             # A recording's closest pair changes from frame to frame, and so would its scale.
-            if not lineup.cues[cue].kind.plays:
-                slots = lineup.stages[cue].slots(lineup.rest_frame(cue))
+            if not timeline.cues[cue].kind.plays:
+                slots = timeline.cue_slots[cue].slots(timeline.rest_frame(cue))
                 spacings[cue] = closest_pair(slots.positions)[0] * scale
         tight = {cue: spacing for cue, spacing in spacings.items() if 1e-6 < spacing < wanted}
         for cue, spacing in (tight or spacings).items():
@@ -78,9 +78,9 @@ def wider_spacings(plan: Plan, limits: Mapping[str, Any]) -> dict[int, float]:
 
 def shortest_seconds(plan: Plan, number: int, limits: Mapping[str, Any]) -> float:
     """How long each unit needs for a cue's morph. 0 where nothing limits it."""
-    cue, frame = plan.lineup.cues[number].shared, plan.lineup.rest_frame(number)
+    cue, frame = plan.timeline.cues[number].shared, plan.timeline.rest_frame(number)
     before, after, _ = morph_ends(plan, number)
-    ways = (after - before)[plan.lineup.seating(number).moves]
+    ways = (after - before)[plan.timeline.seating(number).moves]
     if not len(ways):
         return 0.0
     extremes = (lengths(ways[:, :2]), ways[:, 2], -ways[:, 2], lengths(ways))
@@ -107,12 +107,12 @@ def shortest_seconds(plan: Plan, number: int, limits: Mapping[str, Any]) -> floa
 def causes(plan: Plan, finding: Finding) -> list[str]:
     """What, around a finding, can break a limit although spacing and durations are right."""
     assert finding.frame is not None
-    lineup, frame, code, found = plan.lineup, finding.frame, finding.code, []
-    number = lineup.begun(frame + 1e-6) - 1
-    cue, about_distance = lineup.cues[number], code in ("distance", "overlap")
+    timeline, frame, code, found = plan.timeline, finding.frame, finding.code, []
+    number = timeline.begun(frame + 1e-6) - 1
+    cue, about_distance = timeline.cues[number], code in ("distance", "overlap")
     if about_distance and len(finding.units) == 1:
         return ["the other formation"]
-    if frame <= lineup.ends[number] and about_distance:
+    if frame <= timeline.ends[number] and about_distance:
         reasons = {
             "its stagger": cue.shared["stagger"],
             f"its {cue.shared['assignment']} assignment": cue.shared["assignment"] != "optimal",
@@ -120,7 +120,7 @@ def causes(plan: Plan, finding: Finding) -> list[str]:
             "its pins and swaps": cue.pins or cue.swaps or cue.shared["keep_within"],
             "its bow or overshoot": cue.shared["bow"] or cue.shared["easing"] == "overshoot",
             "roles": cue.shared["roles"]
-            or any(r.settings["place"] != "any" for r in lineup.snapshot.roles),
+            or any(r.settings["place"] != "any" for r in timeline.snapshot.roles),
         }
         found += [reason for reason, applies in reasons.items() if applies]
     for stack in (plan.stack, *plan.cue_stacks[max(number - 1, 0) : number + 1]):
@@ -133,7 +133,7 @@ def causes(plan: Plan, finding: Finding) -> list[str]:
     others = {
         "the anchor's own motion": moves,
         "steering": plan.snapshot.steering["enabled"],
-        "keyed or imported slots": not lineup.stages[number].static,
+        "keyed or imported slots": not timeline.cue_slots[number].static,
     }
     found += [reason for reason, applies in others.items() if applies]
     fallback = {

@@ -11,7 +11,7 @@ from ..base.arrays import Array, lengths
 from ..base.work import Progress, Work, finish
 from ..frame.morph import stagger_of
 from ..model.signals import STEPS_PER_SECOND
-from ..motion.player import Frame, Show
+from ..motion.player import Player, WorldPoses
 from .approach import Approaches, closest_approaches
 from .measures import MEASURES, SLACK, floor_of, motion_values, shown
 from .report import Report, Series
@@ -42,31 +42,31 @@ class Subject:
     def __init__(
         self,
         name: str,
-        show: Show,
+        player: Player,
         limits: Mapping[str, Any],
         report: Report | None,
         meets_others: bool = True,
     ) -> None:
         self.meets_others = meets_others
-        self.name, self.show, self.limits, self.report = name, show, limits, report
+        self.name, self.player, self.limits, self.report = name, player, limits, report
         self.floor = floor_of(limits)
         # Steering lets units press a little closer than they touch.
-        self.radius = show.snapshot.settings["unit_radius"] * (0.95 if show.steers else 1)
+        self.radius = player.snapshot.settings["unit_radius"] * (0.95 if player.steers else 1)
         self.violations: dict[object, Violations] = {}
-        self._last: tuple[object, Frame] | None = None
+        self._last: tuple[object, WorldPoses] | None = None
 
     def sampled(self, frames: Array) -> Work[Stretch]:
-        show = self.show
+        player = self.player
         positions, presence, headings = (
-            np.empty((len(frames), 3, show.count)),
-            np.empty((len(frames), show.count)),
+            np.empty((len(frames), 3, player.count)),
+            np.empty((len(frames), player.count)),
             [],
         )
         for at, frame in enumerate(frames.tolist()):
-            yield from show.prepare(frame)
-            state = show.state(frame)
+            yield from player.prepare(frame)
+            state = player.state(frame)
             if self._last is None or self._last[0] != state:
-                self._last = (state, show.frame_at(frame))
+                self._last = (state, player.frame_at(frame))
             now = self._last[1]
             positions[at], presence[at] = now.positions.T, now.presence
             headings.append(now.headings)
@@ -83,16 +83,18 @@ class Subject:
         describe: Callable[[tuple[int, ...], float], str],
     ) -> Violations:
         if key not in self.violations:
-            self.violations[key] = Violations(code, lowest, self.show.snapshot.clock.fps, describe)
+            self.violations[key] = Violations(
+                code, lowest, self.player.snapshot.clock.fps, describe
+            )
         return self.violations[key]
 
 
-def sample_step(shows: Sequence[Show]) -> float:
+def sample_step(players: Sequence[Player]) -> float:
     """Frames between samples: a frame, or less for very short morphs, or steering's own step."""
-    fps = shows[0].snapshot.clock.fps
-    if any(show.steers for show in shows):
+    fps = players[0].snapshot.clock.fps
+    if any(player.steers for player in players):
         return fps / STEPS_PER_SECOND
-    timings = (cue.shared for show in shows for cue in show.snapshot.cues[1:])
+    timings = (cue.shared for player in players for cue in player.snapshot.cues[1:])
     durations = [t["duration"] - stagger_of(t) for t in timings]
     return 1 / min(math.ceil(4 / min(durations, default=4)), 16)
 
@@ -100,7 +102,7 @@ def sample_step(shows: Sequence[Show]) -> float:
 def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[None]:
     """Fills in the subjects' reports."""
     checked = [subject for subject in subjects if subject.report]
-    step = sample_step([subject.show for subject in checked])
+    step = sample_step([subject.player for subject in checked])
     intervals = max(math.ceil((end - start) / step - 1e-9), 1)
     step = (end - start) / intervals
     for subject in checked:
@@ -111,7 +113,7 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
         subject.report.series = {
             name: Series(start, end, name == "min_distance") for name in MEASURES
         }
-    size = min(max(_POSES_AT_A_TIME // max(sum(s.show.count for s in subjects), 1), 16), 256)
+    size = min(max(_POSES_AT_A_TIME // max(sum(s.player.count for s in subjects), 1), 16), 256)
     for first in range(0, intervals, size):
         frames = start + step * np.maximum(
             np.arange(first - 1, min(first + size, intervals) + 1), 0
@@ -120,13 +122,13 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
         for subject in subjects:
             stretches[subject] = yield from subject.sampled(frames)
         for subject in checked:
-            if subject.show.count:
+            if subject.player.count:
                 _limits(subject, stretches[subject], frames, step, first == 0)
                 _distances([subject], [stretches[subject]], frames)
                 _obstacles(subject, stretches[subject], frames)
         for pair in itertools.combinations(subjects, 2):
             if any(subject.report for subject in pair) and all(
-                s.show.count and s.meets_others for s in pair
+                s.player.count and s.meets_others for s in pair
             ):
                 _distances(pair, [stretches[subject] for subject in pair], frames)
         yield Progress("Checking", first / intervals)
@@ -141,7 +143,7 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
 
 
 def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_first: bool) -> None:
-    report, seconds = subject.report, (step or 1) / subject.show.snapshot.clock.fps
+    report, seconds = subject.report, (step or 1) / subject.player.snapshot.clock.fps
     assert report is not None
     seen = stretch.presence[2:] > 0
     measured = motion_values(stretch.positions, stretch.headings, seconds)
@@ -189,7 +191,7 @@ def _approaches(
         if (low > other_high + limit).any() or (other_low > high + limit).any():
             return Approaches.none(len(counted))
         return closest_approaches(
-            positions, counted, limit, np.arange(positions.shape[2]) >= subjects[0].show.count
+            positions, counted, limit, np.arange(positions.shape[2]) >= subjects[0].player.count
         )
     if (positions == positions[0]).all() and (counted == counted[0]).all():
         once = closest_approaches(positions[:3], counted[:2])
@@ -236,7 +238,9 @@ def _distances(subjects: Sequence[Subject], stretches: Sequence[Stretch], frames
         own.series["min_distance"].add(when, distance)
     broken = distance < limit * (1 - SLACK)
     for subject, tracker in trackers:
-        units = pair if own else pair[:, :1] if subject is first else pair[:, 1:] - first.show.count
+        units = (
+            pair if own else pair[:, :1] if subject is first else pair[:, 1:] - first.player.count
+        )
         tracker.add(when[broken], distance[broken], units[broken])
 
 
@@ -270,7 +274,7 @@ def _wording(
 
 
 def _obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
-    scenery = subject.show.plan.scenery if subject.show.snapshot.obstacles else None
+    scenery = subject.player.plan.scenery if subject.player.snapshot.obstacles else None
     if scenery is None:
         return
     tracker = subject.tracker(
@@ -281,13 +285,13 @@ def _obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
     )
     places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1)
     for at in range(2, len(frames)):
-        hit = np.zeros(subject.show.count, bool)
+        hit = np.zeros(subject.player.count, bool)
         for obstacles in filter(None, (scenery.still, scenery.moving(frames[at]))):
             hit |= ~obstacles.are_free(places[at], subject.radius)
         leaping = np.flatnonzero(lengths(places[at] - places[at - 1]) > scenery.body.radius)
-        if len(leaping) and (chart := scenery.chart):
-            hit[leaping] |= ~chart.in_sight(
-                places[at - 1, leaping], places[at, leaping], 0.6 * chart.least
+        if len(leaping) and (grid := scenery.grid):
+            hit[leaping] |= ~grid.in_sight(
+                places[at - 1, leaping], places[at, leaping], 0.6 * grid.least
             )
         hit &= stretch.presence[at] > 0.99
         if hit.any():

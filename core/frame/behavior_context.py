@@ -42,7 +42,7 @@ class Rate(NamedTuple):
         )
 
 
-class Moment(NamedTuple):
+class BehaviorContext(NamedTuple):
     frame: float
     clock: Clock
     course: Course

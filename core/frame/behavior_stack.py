@@ -11,15 +11,15 @@ from ..base.arrays import TAU, Array, smoothstep
 from ..base.cache import SHAPES
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
-from ..model.snapshot import Item
-from ..plan.timeline import Lineup
-from .behavior_context import Moment, Rate
+from ..model.snapshot import ItemSpec
+from ..plan.timeline import Timeline
+from .behavior_context import BehaviorContext, Rate
 from .falloffs import falloff
 
 
-class Stack:
-    def __init__(self, behaviors: Sequence[Item], lineup: Lineup) -> None:
-        self.behaviors, self.lineup = behaviors, lineup
+class BehaviorStack:
+    def __init__(self, behaviors: Sequence[ItemSpec], timeline: Timeline) -> None:
+        self.behaviors, self.timeline = behaviors, timeline
         weights = [behavior.shared.signal("weight") for behavior in behaviors]
         # The part of each weight that never changes.
         self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
@@ -56,7 +56,7 @@ class Stack:
         return weight
 
     def _settled_frame(self, index: int, frame: float) -> float:
-        start, ends = self.lineup.snapshot.clock.start, (0.0, self._steady[index])
+        start, ends = self.timeline.snapshot.clock.start, (0.0, self._steady[index])
         asked = at = math.floor(frame)
         while (
             (index, at) not in self._settled and at > start and self.weight(index, at) not in ends
@@ -64,31 +64,35 @@ class Stack:
             at -= 1
         return self._settled.setdefault((index, asked), self._settled.get((index, at), at))
 
-    def strength(self, index: int, poses: Poses, moment: Moment) -> Array | None:
+    def strength(self, index: int, poses: Poses, context: BehaviorContext) -> Array | None:
         """A behavior's falloff on each unit, or None for all alike."""
         if self.behaviors[index].shared["falloff"] == "none":
             return None
-        settings = self.behaviors[index].shared.at(moment.frame)
+        settings = self.behaviors[index].shared.at(context.frame)
         return falloff(
-            settings, self.lineup, lambda: moment.course.place(poses, moment.frame).positions
+            settings, self.timeline, lambda: context.course.place(poses, context.frame).positions
         )
 
     def apply(
-        self, poses: Poses, moment: Moment, cues: Sequence[tuple[int, Any]], upto: int | None = None
+        self,
+        poses: Poses,
+        context: BehaviorContext,
+        cues: Sequence[tuple[int, Any]],
+        upto: int | None = None,
     ) -> Poses:
         """`cues` has the number of each cue in play, and each unit's share in it."""
         for index, behavior in enumerate(self.behaviors[:upto]):
-            weight = self.weight(index, moment.frame)
+            weight = self.weight(index, context.frame)
             if not weight:
                 continue
-            settled = partial(self._settled_frame, index, moment.frame)
-            weighted = Moment(*moment[:4], weight, self._steady[index], settled)
-            run, arguments = behavior.kind.function, self._arguments(index, moment.frame)
+            settled = partial(self._settled_frame, index, context.frame)
+            weighted = BehaviorContext(*context[:4], weight, self._steady[index], settled)
+            run, arguments = behavior.kind.function, self._arguments(index, context.frame)
             if behavior.kind.by_slot:
                 result = self._by_slot(partial(run, **arguments), poses, weighted, cues)
             else:
                 result = run(poses, weighted, **arguments)
-            strength = self.strength(index, poses, moment)
+            strength = self.strength(index, poses, context)
             if poses.activity is not ONE:
                 strength = poses.activity if strength is None else strength * poses.activity
             poses = result if strength is None else self._mixed(index, poses, result, strength)
@@ -105,32 +109,32 @@ class Stack:
         return blend._replace(rotations=rotations)
 
     def _arguments(self, index: int, frame: float) -> dict[str, Any]:
-        snapshot = self.lineup.snapshot
+        snapshot = self.timeline.snapshot
         arguments = dict(self.behaviors[index].params.at(frame))
         for name, signal, period in self._rates[index]:
             arguments[name] = Rate(signal, period, snapshot.clock, snapshot.settings["loop"], frame)
         return arguments
 
     def _by_slot(
-        self, run: Any, poses: Poses, moment: Moment, cues: Sequence[tuple[int, Any]]
+        self, run: Any, poses: Poses, context: BehaviorContext, cues: Sequence[tuple[int, Any]]
     ) -> Poses:
         """Run once for each cue in play, on its units in slot order, and blend as the cues do."""
         result = poses
         for number, share in cues:
-            slots = self.lineup.stages[number].slots(moment.frame)
+            slots = self.timeline.cue_slots[number].slots(context.frame)
             units = self._slot_holders(number, len(slots))
             done = poses
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)
-                after = run(before, moment._replace(layouts=((1.0, slots),)))
+                after = run(before, context._replace(layouts=((1.0, slots),)))
                 done = poses.with_rows(units, before, after)
             result = done if np.ndim(share) == 0 and share == 1 else result.blended(done, share)
         return result
 
     def _slot_holders(self, number: int, slot_count: int) -> Array:
         def find() -> Array:
-            seating = self.lineup.seating(number)
+            seating = self.timeline.seating(number)
             units = np.flatnonzero(seating.moves & seating.present & (seating.slot < slot_count))
             return units[np.argsort(seating.slot[units])]
 
-        return SHAPES.get(("holders", self.lineup.seating_key(number)), find)
+        return SHAPES.get(("holders", self.timeline.seating_key(number)), find)

@@ -10,17 +10,17 @@ from ..base.arrays import Array, lengths, smoothstep
 from ..base.cache import SHAPES
 from ..geometry.transform import Transform
 from ..plan.roles import role_indices
-from ..plan.timeline import Lineup
+from ..plan.timeline import Timeline
 
 
 def falloff(
-    settings: Mapping[str, Any], lineup: Lineup, world_positions: Callable[[], Array]
+    settings: Mapping[str, Any], timeline: Timeline, world_positions: Callable[[], Array]
 ) -> Array:
     """A strength from 0 to 1 for each unit."""
-    shape, count = settings["falloff"], lineup.count
+    shape, count = settings["falloff"], timeline.count
     if shape == "role":
-        chosen = role_indices(lineup.snapshot.roles, settings["falloff_role"])
-        strength = np.isin(lineup.role_of, chosen) * 1.0
+        chosen = role_indices(timeline.snapshot.roles, settings["falloff_role"])
+        strength = np.isin(timeline.role_of, chosen) * 1.0
     elif shape == "index":
         strength = np.zeros(count)
         strength[settings["falloff_first"] : settings["falloff_last"] + 1] = 1

@@ -12,16 +12,16 @@ from ..model.poses import Poses
 from ..model.snapshot import Snapshot
 from ..plan.course import Course
 from ..plan.roles import role_indices
-from ..plan.route_context import Trip
-from ..plan.timeline import Lineup
+from ..plan.route_context import RouteContext
+from ..plan.timeline import Timeline
 from ..plan.trail_course import TrailCourse
 from ..plan.triggers import start_frame
 from ..schema.params import REFERENCES
-from ..world.queueing import Station
+from ..world.queueing import CueInPlay
 from ..world.scenery import Scenery
 from . import morph
-from .behavior_context import Moment
-from .behavior_stack import Stack
+from .behavior_context import BehaviorContext
+from .behavior_stack import BehaviorStack
 
 
 class Plan:
@@ -38,10 +38,12 @@ class Plan:
         if snapshot.obstacles and isinstance(self.course, TrailCourse):
             # Which cue meets which gap is judged on the course as it would be with no gaps.
             self.course = self._course(self._slots_between(self.course))
-        self.lineup = Lineup(snapshot, self._starts(self.course), matcher)
-        self.count = self.lineup.count
-        self.stack = Stack(snapshot.behaviors, self.lineup)
-        self.cue_stacks = [Stack(cue.behaviors, self.lineup) for cue in self.lineup.cues]
+        self.timeline = Timeline(snapshot, self._starts(self.course), matcher)
+        self.count = self.timeline.count
+        self.stack = BehaviorStack(snapshot.behaviors, self.timeline)
+        self.cue_stacks = [
+            BehaviorStack(cue.behaviors, self.timeline) for cue in self.timeline.cues
+        ]
 
     def _starts(self, course: Course) -> list[float]:
         return [
@@ -59,24 +61,26 @@ class Plan:
             else route.params[name]
             for name, param in route.kind.params.items()
         }
-        trip = Trip(
+        context = RouteContext(
             self.snapshot, route.shared, lambda: self._all_slots, self._scenery, slots_between
         )
-        course: Course = route.kind.function(trip, **arguments)
+        course: Course = route.kind.function(context, **arguments)
         return course
 
     @cached_property
     def _all_slots(self) -> Array:
         """Triggers depend on the route, so the route goes by the cues as they are listed."""
         starts = [cue.shared["start"] for cue in self.snapshot.cues]
-        return np.concatenate(Lineup(self.snapshot, starts, self._matcher).slots_at_rest())
+        return np.concatenate(Timeline(self.snapshot, starts, self._matcher).slots_at_rest())
 
     def _slots_between(self, course: TrailCourse) -> Callable[[float, float], Array]:
-        lineup = Lineup(self.snapshot, self._starts(course), self._matcher)
-        layouts = lineup.slots_at_rest()
-        begins = [course.effort(start) if np.isfinite(start) else start for start in lineup.starts]
+        timeline = Timeline(self.snapshot, self._starts(course), self._matcher)
+        layouts = timeline.slots_at_rest()
+        begins = [
+            course.effort(start) if np.isfinite(start) else start for start in timeline.starts
+        ]
         leaves = [
-            *(course.effort(end) if np.isfinite(end) else end for end in lineup.ends[1:]),
+            *(course.effort(end) if np.isfinite(end) else end for end in timeline.ends[1:]),
             np.inf,
         ]
 
@@ -114,27 +118,27 @@ class Plan:
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""
         self.course.anchor(self.snapshot.clock.start)
-        for number in range(len(self.lineup.cues)):
-            self.lineup.slot_count(number)
+        for number in range(len(self.timeline.cues)):
+            self.timeline.slot_count(number)
         for stack in (self.stack, *self.cue_stacks):
             for behavior in stack.behaviors:
                 if behavior.shared["falloff"] == "role":
                     role_indices(self.snapshot.roles, behavior.shared["falloff_role"])
 
-    def moment(self, frame: float, cues: list[tuple[int, Any]]) -> Moment:
+    def context(self, frame: float, cues: list[tuple[int, Any]]) -> BehaviorContext:
         layouts, left = [], 1.0
         for number, share in cues[:0:-1]:
             part = left * float(share.mean() if isinstance(share, np.ndarray) else share)
-            layouts.append((part, self.lineup.stages[number].slots(frame)))
+            layouts.append((part, self.timeline.cue_slots[number].slots(frame)))
             left -= part
-        layouts.append((left, self.lineup.stages[cues[0][0]].slots(frame)))
-        return Moment(frame, self.snapshot.clock, self.course, tuple(layouts[::-1]))
+        layouts.append((left, self.timeline.cue_slots[cues[0][0]].slots(frame)))
+        return BehaviorContext(frame, self.snapshot.clock, self.course, tuple(layouts[::-1]))
 
     def _cue_poses(self, number: int, frame: float) -> Poses:
         poses, stack = self._still_poses.get(number), self.cue_stacks[number]
         if poses is None:
-            poses = morph.seated(self.lineup, number, frame)
-            if self.lineup.stages[number].static and all(
+            poses = morph.seated(self.timeline, number, frame)
+            if self.timeline.cue_slots[number].static and all(
                 r.settings.static for r in self.snapshot.roles
             ):
                 # Those of the last few cues spare most frames a trip to the cache.
@@ -142,37 +146,37 @@ class Plan:
         if not stack.behaviors or not self.count:
             return poses
         alone = [(number, 1.0)]
-        return stack.apply(poses, self.moment(frame, alone), alone)
+        return stack.apply(poses, self.context(frame, alone), alone)
 
     def morphed(self, frame: float, cues: list[tuple[int, Any]]) -> Poses:
         """The poses before the formation's own behaviors."""
         poses = self._cue_poses(cues[0][0], frame)
         for number, share in cues[1:]:
             new = self._cue_poses(number, frame)
-            poses = morph.morphed(self.lineup, number, frame, poses, new, share)
+            poses = morph.morphed(self.timeline, number, frame, poses, new, share)
         return poses
 
     def local(self, frame: float) -> Poses:
         """The poses in the formation's own space."""
-        cues = morph.in_play(self.lineup, frame)
+        cues = morph.in_play(self.timeline, frame)
         poses = self.morphed(frame, cues)
         if self.stack.behaviors and self.count:
-            poses = self.stack.apply(poses, self.moment(frame, cues), cues)
+            poses = self.stack.apply(poses, self.context(frame, cues), cues)
         return poses
 
     def targets(self, frame: float) -> Poses:
         """The poses in the world, before steering, ground and facing."""
         return self.course.place(self.local(frame), frame, self._stations)
 
-    def _stations(self, frame: float) -> list[Station]:
-        lineup = self.lineup
+    def _stations(self, frame: float) -> list[CueInPlay]:
+        timeline = self.timeline
         return [
-            Station(
-                lineup.seating_key(number),
-                share if lineup.seating(number).moves_all else np.max(share),
-                partial(lineup.standing, number),
+            CueInPlay(
+                timeline.seating_key(number),
+                share if timeline.seating(number).moves_all else np.max(share),
+                partial(timeline.standing, number),
             )
-            for number, share in morph.in_play(lineup, frame)
+            for number, share in morph.in_play(timeline, frame)
         ]
 
     def heights(self, positions: Array, frame: float) -> Array:
@@ -193,7 +197,7 @@ class Plan:
         """The settings of the boids that weigh most on a frame, and their weight on each unit."""
         if not self.has_boids:
             return None, None
-        cues = morph.in_play(self.lineup, frame)
+        cues = morph.in_play(self.timeline, frame)
         stacks, left = [(self.stack, np.ones(self.count))], np.ones(self.count)
         for number, share in reversed(cues):
             stacks.append((self.cue_stacks[number], left * share))
@@ -203,7 +207,7 @@ class Plan:
             for index, behavior in enumerate(stack.behaviors):
                 if behavior.kind.steers and (weight := stack.weight(index, frame)):
                     poses = self.morphed(frame, cues)
-                    falloff = stack.strength(index, poses, self.moment(frame, cues))
+                    falloff = stack.strength(index, poses, self.context(frame, cues))
                     weights = weight * share * poses.activity * (1 if falloff is None else falloff)
                     if best[1] is None or weights.sum() > best[1].sum():
                         best = (behavior.params.at(frame), weights)
@@ -211,17 +215,17 @@ class Plan:
 
     def state(self, frame: float) -> object:
         """Equal on two frames only if `targets` is. Far cheaper than `targets`."""
-        lineup = self.lineup
-        begun = lineup.begun(frame)
-        if frame < max(lineup.ends[:begun]):
+        timeline = self.timeline
+        begun = timeline.begun(frame)
+        if frame < max(timeline.ends[:begun]):
             return frame
-        numbers = [number for number, _ in morph.in_play(lineup, frame)]
+        numbers = [number for number, _ in morph.in_play(timeline, frame)]
         for stack in (self.stack, *(self.cue_stacks[number] for number in numbers)):
             if any(stack.weight(index, frame) for index in range(len(stack.behaviors))):
                 return frame
         return (
             begun,
-            [lineup.stages[number].key(frame) for number in numbers],
+            [timeline.cue_slots[number].key(frame) for number in numbers],
             [role.settings.value("color", frame) for role in self.snapshot.roles],
             self.course.state(frame),
         )

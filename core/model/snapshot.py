@@ -24,7 +24,7 @@ def with_defaults(params: Mapping[str, Param], /, **given: Any) -> Values:
 
 
 @dataclass(frozen=True)
-class Item:
+class ItemSpec:
     """A cue, behavior or route: its kind, the settings that all share, and the kind's own."""
 
     kind: Kind
@@ -35,8 +35,8 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Cue(Item):
-    behaviors: tuple[Item, ...] = ()
+class CueSpec(ItemSpec):
+    behaviors: tuple[ItemSpec, ...] = ()
     # (unit, slot)
     pins: tuple[tuple[int, int], ...] = ()
     # (unit, unit), applied in order after the matching.
@@ -44,7 +44,7 @@ class Cue(Item):
 
 
 @dataclass(frozen=True)
-class Role:
+class RoleSpec:
     name: str
     settings: Values
     # The models that its units choose among. Empty is the formation's.
@@ -95,12 +95,12 @@ class Models:
 
 @dataclass(frozen=True)
 class Snapshot:
-    cues: tuple[Cue, ...]
+    cues: tuple[CueSpec, ...]
     clock: Clock = field(default_factory=Clock)
     settings: Values = field(default_factory=lambda: with_defaults(FORMATION))
-    behaviors: tuple[Item, ...] = ()
-    route: Item | None = None
-    roles: tuple[Role, ...] = ()
+    behaviors: tuple[ItemSpec, ...] = ()
+    route: ItemSpec | None = None
+    roles: tuple[RoleSpec, ...] = ()
     models: Models = field(default_factory=Models)
     # The formation object's world matrix.
     anchor: Signal = field(default_factory=lambda: Constant(np.eye(4)))

@@ -10,7 +10,7 @@ from ..base.arrays import Array, smoothstep, spread, take
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
 from ..model.snapshot import Gait, Snapshot
-from .history import Memory
+from .history import StepState
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
@@ -38,7 +38,7 @@ class Stride(NamedTuple):
     poses: Array
 
 
-class Variety:
+class Appearance:
     def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
         self._snapshot, self._role_of = snapshot, role_of
         self._fit: tuple[object, Array, Array] | None = None
@@ -113,22 +113,22 @@ class Variety:
             self._gaits["luck"] + self._snapshot.clock.seconds(frame) / self._gaits["idle_seconds"]
         )
 
-    def stride(self, frame: float, memory: Memory | None) -> Stride | None:
+    def stride(self, frame: float, state: StepState | None) -> Stride | None:
         """Where each unit is in its cycle, if any model has one."""
         if not self._snapshot.models.gaits:
             return None
         gaits, seconds = self._gaits, self._snapshot.clock.seconds(frame)
         head_start = gaits["luck"] * ~gaits["in_step"]
         phases, walking = head_start + gaits["cycle_rate"] * seconds, np.ones(len(head_start))
-        if memory is not None:
+        if state is not None:
             # A larger unit takes longer steps.
             growth = (
                 self.fit(frame)[1][:, 1] / take(self._snapshot.models.scales, self.models)[:, 1]
             )
             by_distance = (gaits["stride"] > 0) & (growth != 0)
             stride = np.where(by_distance, gaits["stride"] * np.abs(growth), np.inf)
-            phases = phases + memory.walked / stride
-            pace = (memory.speeds / stride - _STANDING) / (_WALKING - _STANDING)
+            phases = phases + state.walked / stride
+            pace = (state.speeds / stride - _STANDING) / (_WALKING - _STANDING)
             walking = np.where(by_distance, smoothstep(pace), 1.0)
         idle_phases = self.idle_phases(frame)
         idles = (walking < 0.5) & (gaits["idle_poses"] > 0)

@@ -24,7 +24,7 @@ _CHECKPOINT_BYTES = 96 << 20
 _HOMING = 18
 
 
-class Memory(NamedTuple):
+class StepState(NamedTuple):
     headings: Array
     walked: Array
     speeds: Array
@@ -37,9 +37,9 @@ class History:
     """
 
     def __init__(self) -> None:
-        self._checkpoints: dict[int, Memory] = {}
+        self._checkpoints: dict[int, StepState] = {}
         self._interval = 1
-        self._recent: dict[int, Memory] = {}
+        self._recent: dict[int, StepState] = {}
         self._poses: dict[float, Poses] = {}
         # The steps of a loop, and the headings at its end and the steps before.
         self._lap = 0.0
@@ -52,7 +52,7 @@ class History:
 
     def at(
         self, frame: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]
-    ) -> Work[Memory]:
+    ) -> Work[StepState]:
         step = max(snapshot.clock.step_at(frame), 0.0)
         whole = math.floor(step)
         before = yield from self._reach(whole, snapshot, poses_at)
@@ -60,7 +60,7 @@ class History:
             return before
         after = yield from self._reach(whole + 1, snapshot, poses_at)
         share = step - whole
-        return Memory(
+        return StepState(
             quaternions.blend(before.headings, after.headings, share),
             lerp(before.walked, after.walked, share),
             lerp(before.speeds, after.speeds, share),
@@ -68,56 +68,56 @@ class History:
 
     def _reach(
         self, goal: int, snapshot: Snapshot, poses_at: Callable[[float], Poses]
-    ) -> Work[Memory]:
+    ) -> Work[StepState]:
         known = {**self._checkpoints, **self._recent}
         first = max((step for step in known if step <= goal), default=-1)
-        memory = known.get(first)
-        if memory is None:
-            memory = yield from self._after_one_loop(snapshot, poses_at)
+        state = known.get(first)
+        if state is None:
+            state = yield from self._after_one_loop(snapshot, poses_at)
         for step in range(first + 1, goal + 1):
-            earlier, memory = memory, self._step(memory, step, snapshot, poses_at)
+            earlier, state = state, self._step(state, step, snapshot, poses_at)
             if not step:
-                memory = memory._replace(walked=np.zeros(len(memory.walked)))
+                state = state._replace(walked=np.zeros(len(state.walked)))
             elif earlier and self._lap:
                 left = -step % self._lap
                 if left + 2 < len(self._lap_end) and self._closes(step + left, snapshot, poses_at):
-                    memory = memory._replace(headings=self._homing(earlier.headings, left))
-            self._keep(step, memory)
+                    state = state._replace(headings=self._homing(earlier.headings, left))
+            self._keep(step, state)
             yield Progress("Following the units", (step - first) / (goal - first))
-        assert memory is not None
-        return memory
+        assert state is not None
+        return state
 
     def _step(
         self,
-        memory: Memory | None,
+        state: StepState | None,
         step: float,
         snapshot: Snapshot,
         poses_at: Callable[[float], Poses],
-    ) -> Memory:
+    ) -> StepState:
         TALLY["history step"] += 1
         self._poses = {
             near: self._poses.get(near) or poses_at(snapshot.clock.frame_of_step(near))
             for near in (step - 1, step, step + 1)
         }
         last, now, coming = self._poses.values()
-        return remembered(memory, last, now, coming, snapshot, snapshot.clock.frame_of_step(step))
+        return remembered(state, last, now, coming, snapshot, snapshot.clock.frame_of_step(step))
 
     def _after_one_loop(
         self, snapshot: Snapshot, poses_at: Callable[[float], Poses]
-    ) -> Work[Memory | None]:
+    ) -> Work[StepState | None]:
         """Where the motion loops, units begin with the headings that they end with."""
         lap = snapshot.clock.step_at(snapshot.clock.start + snapshot.settings["loop"])
         steers = snapshot.steering["enabled"]
         if lap < 2 or not snapshot.aims or steers or not self._closes(lap, snapshot, poses_at):
             return None
-        memory, last_headings = None, deque[Array](maxlen=_HOMING)
+        state, last_headings = None, deque[Array](maxlen=_HOMING)
         for left in range(int(lap), 0, -1):
-            memory = self._step(memory, lap - left, snapshot, poses_at)
-            last_headings.append(memory.headings)
+            state = self._step(state, lap - left, snapshot, poses_at)
+            last_headings.append(state.headings)
             yield Progress("Following the units", 1 - left / lap)
-        first = self._step(memory, 0, snapshot, poses_at).headings
+        first = self._step(state, 0, snapshot, poses_at).headings
         self._lap, self._lap_end = lap, [first, *reversed(last_headings)]
-        return memory
+        return state
 
     def _closes(self, step: float, snapshot: Snapshot, poses_at: Callable[[float], Poses]) -> bool:
         """Whether all units stand where they began, on a step that ends a lap."""
@@ -139,12 +139,12 @@ class History:
         mended = quaternions.angles_between(astray, IDENTITY) / (left + 1)
         return quaternions.multiply(now, facing.turned_back(astray, IDENTITY, mended))
 
-    def _keep(self, step: int, memory: Memory) -> None:
+    def _keep(self, step: int, state: StepState) -> None:
         self._recent = {near: kept for near, kept in self._recent.items() if abs(near - step) < 3}
-        self._recent[step] = memory
+        self._recent[step] = state
         if step % self._interval == 0:
-            self._checkpoints[step] = memory
-        if len(self._checkpoints) > max(4, min(512, _CHECKPOINT_BYTES // max(size_of(memory), 1))):
+            self._checkpoints[step] = state
+        if len(self._checkpoints) > max(4, min(512, _CHECKPOINT_BYTES // max(size_of(state), 1))):
             self._interval *= 2
             self._checkpoints = {
                 kept: state
@@ -154,16 +154,21 @@ class History:
 
 
 def remembered(
-    memory: Memory | None, last: Poses, now: Poses, coming: Poses, snapshot: Snapshot, frame: float
-) -> Memory:
+    state: StepState | None,
+    last: Poses,
+    now: Poses,
+    coming: Poses,
+    snapshot: Snapshot,
+    frame: float,
+) -> StepState:
     """The memory one step on. With no earlier memory, units already face the right way."""
     count, settings = len(now.positions), snapshot.settings
     behind, ahead = now.positions - last.positions, coming.positions - now.positions
     velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
-    walked = np.zeros(count) if memory is None else memory.walked + lengths(behind)
+    walked = np.zeros(count) if state is None else state.walked + lengths(behind)
     speeds = lengths(velocities)
-    if now.aims is NO_AIM and (memory is None or not snapshot.aims):
-        return Memory(spread(now.rotations, count), walked, speeds)
+    if now.aims is NO_AIM and (state is None or not snapshot.aims):
+        return StepState(spread(now.rotations, count), walked, speeds)
     travels, watches = now.aims.T > 0.5
     directions = (velocities.T * travels).T
     if watches.any():
@@ -172,17 +177,17 @@ def remembered(
     if not settings["pitch"] or settings["ground"] is not None:
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
-    if memory is None:
-        return Memory(facing.facing_at_once(directions, now.rotations), walked, speeds)
+    if state is None:
+        return StepState(facing.facing_at_once(directions, now.rotations), walked, speeds)
     most = settings["turn_speed"] / STEPS_PER_SECOND
     aimed = travels | watches
-    headings = memory.headings
+    headings = state.headings
     if aimed.any():
         sky = UP
         if (bank := settings.value("bank", frame)) and settings["pitch"]:
             sky = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
         headings = facing.turned_toward(headings, directions, sky, most)
     if not aimed.all():
-        back = facing.turned_back(memory.headings, now.rotations, most)
+        back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)
-    return Memory(headings, walked, speeds)
+    return StepState(headings, walked, speeds)

@@ -20,12 +20,12 @@ from ..model.poses import ONE, Poses
 from ..model.signals import STEPS_PER_SECOND
 from ..model.snapshot import Snapshot
 from ..world.ground import Ground
-from .appearance import Stride, Variety
+from .appearance import Appearance, Stride
 from .history import History
 from .steering.simulation import Simulation, steers
 
 
-class Frame(NamedTuple):
+class WorldPoses(NamedTuple):
     """World-space poses. Every array but `positions` may have one row for all units."""
 
     positions: Array
@@ -58,26 +58,26 @@ class Sample:
     walking: Array | None = None
 
 
-class Show:
+class Player:
     def __init__(self, snapshot: Snapshot, matcher: Matcher | None = None) -> None:
         self.snapshot = snapshot
         self.plan = Plan(snapshot, matcher or Matcher())
         self.count = self.plan.count
-        lineup = self.plan.lineup
-        self.variety = Variety(snapshot, lineup.role_of)
+        timeline = self.plan.timeline
+        self.appearance = Appearance(snapshot, timeline.role_of)
         if "target" in snapshot.facings and snapshot.settings["facing_target"] is None:
             raise MusterError("Target facing needs an object: set facing_target")
         # A draft gives up what takes time, to keep a drag fluid.
         self._remembers = (
-            (snapshot.aims or self.variety.walks_by_distance)
-            and lineup.matcher.exact
+            (snapshot.aims or self.appearance.walks_by_distance)
+            and timeline.matcher.exact
             and self.count > 0
         )
-        self.steers = lineup.matcher.exact and steers(self.plan)
+        self.steers = timeline.matcher.exact and steers(self.plan)
 
     @cached_property
     def _history(self) -> tuple[object, History]:
-        key = ("history", self.snapshot.key, self.plan.lineup.matcher.key)
+        key = ("history", self.snapshot.key, self.plan.timeline.matcher.key)
         return key, SOLUTIONS.get(key, History)
 
     @cached_property
@@ -86,7 +86,7 @@ class Show:
 
     @cached_property
     def _simulation(self) -> Simulation:
-        arrays = saved_under(self.plan.lineup.matcher.saved, f"{self.simulation_key}-")
+        arrays = saved_under(self.plan.timeline.matcher.saved, f"{self.simulation_key}-")
         return Simulation(arrays) if arrays else SOLUTIONS.get(self.simulation_key, Simulation)
 
     def _simulate(self, frame: float) -> Work[None]:
@@ -97,15 +97,19 @@ class Show:
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
-        lineup = self.plan.lineup
-        return not (self._remembers or self.steers) and lineup.is_cast(lineup.begun(frame) - 1)
+        timeline = self.plan.timeline
+        return not (self._remembers or self.steers) and timeline.is_seated(
+            timeline.begun(frame) - 1
+        )
 
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
-        lineup = self.plan.lineup
+        timeline = self.plan.timeline
         # History and steering look up to three steps ahead.
         step = self.snapshot.clock.fps / STEPS_PER_SECOND
-        yield from lineup.cast(lineup.begun(frame + 4 * step * (self._remembers or self.steers)))
+        yield from timeline.cast(
+            timeline.begun(frame + 4 * step * (self._remembers or self.steers))
+        )
         if self.steers:
             yield from self._simulate(frame + 2 * step * self._remembers)
         if self._remembers:
@@ -133,10 +137,10 @@ class Show:
 
     def solutions(self) -> Work[dict[str, Array]]:
         """Everything that is slow to solve or could round differently elsewhere, by digest."""
-        lineup = self.plan.lineup
-        yield from lineup.cast(lineup.begun(np.inf))
-        solved = dict(lineup.matches())
-        for stage in lineup.stages:
+        timeline = self.plan.timeline
+        yield from timeline.cast(timeline.begun(np.inf))
+        solved = dict(timeline.matches())
+        for stage in timeline.cue_slots:
             solved |= stage.solutions()
         if self.steers:
             clock = self.snapshot.clock
@@ -155,22 +159,22 @@ class Show:
 
     def unit_names(self, prefix: str) -> list[str]:
         """The first cue's names for its slots, or else the prefix and the unit's number."""
-        lineup = self.plan.lineup
-        given = lineup.stages[0].slots(lineup.rest_frame(0)).names
+        timeline = self.plan.timeline
+        given = timeline.cue_slots[0].slots(timeline.rest_frame(0)).names
         names = [f"{prefix} {unit}" for unit in range(self.count)]
         if given is not None:
-            seating = lineup.seating(0)
+            seating = timeline.seating(0)
             for unit in np.flatnonzero(seating.present & (seating.slot < len(given))):
                 names[unit] = str(given[seating.slot[unit]]) or names[unit]
         own = self.snapshot.models.own_names[: self.count]
         return [*own, *names[len(own) :]]
 
-    def frame_at(self, frame: float) -> Frame:
+    def frame_at(self, frame: float) -> WorldPoses:
         poses, slots = self._placed(frame)
-        headings, memory = poses.rotations, None
+        headings, state = poses.rotations, None
         if self._remembers:
-            memory = finish(self._history[1].at(frame, self.snapshot, self._poses))
-            headings = memory.headings if self.snapshot.aims else headings
+            state = finish(self._history[1].at(frame, self.snapshot, self._poses))
+            headings = state.headings if self.snapshot.aims else headings
         settings = self.snapshot.settings
         if (
             settings["ground"] is not None
@@ -183,14 +187,14 @@ class Show:
             headings = quaternions.multiply(
                 quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings
             )
-        fit_rotations, fit_scales = self.variety.fit(frame)
+        fit_rotations, fit_scales = self.appearance.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
         scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales
         if poses.presence is not ONE:
             scales = (scales.T * poses.presence).T
-        stride = self.variety.stride(frame, memory)
-        models = stride.poses if stride else self.variety.models
-        return Frame(
+        stride = self.appearance.stride(frame, state)
+        models = stride.poses if stride else self.appearance.models
+        return WorldPoses(
             poses.positions,
             rotations,
             scales,
@@ -202,7 +206,9 @@ class Show:
             stride,
         )
 
-    def play(self, frames: Array, watch: Callable[[int, Frame], None], label: str) -> Work[None]:
+    def play(
+        self, frames: Array, watch: Callable[[int, WorldPoses], None], label: str
+    ) -> Work[None]:
         """Hand each frame and its index to `watch`. In time order, so that history runs once."""
         for done, at in enumerate(np.argsort(frames, kind="stable").tolist()):
             yield from self.prepare(float(frames[at]))
@@ -235,7 +241,7 @@ class Show:
         visible = np.empty(shape, bool)
         strides = np.empty((2, *shape)) if self.snapshot.models.gaits else None
 
-        def keep(at: int, now: Frame) -> None:
+        def keep(at: int, now: WorldPoses) -> None:
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
             colors[at], visible[at] = now.colors, now.scales.any(1)
             if strides is not None and now.stride:

@@ -10,13 +10,13 @@ from ..geometry.trail import interpolate
 from ..geometry.transform import Transform
 from ..model.poses import Poses
 from ..model.signals import Signal
-from ..world.queueing import Station
+from ..world.queueing import CueInPlay
 
 # Gives the cues that are in play on a frame, oldest first.
-Stations = Callable[[float], list[Station]]
+Stations = Callable[[float], list[CueInPlay]]
 
 
-def no_stations(_frame: float) -> list[Station]:
+def no_stations(_frame: float) -> list[CueInPlay]:
     return []
 
 

@@ -15,7 +15,7 @@ from ..geometry import quaternions
 from ..geometry.neighbors import closest_pair
 from ..model.signals import Clock, Signal
 from ..model.slots import Slots
-from ..model.snapshot import Cue
+from ..model.snapshot import CueSpec
 
 _ARRANGEMENT = (
     *("offset", "rotation", "scale", "jitter", "cue_seed", "min_spacing"),
@@ -23,16 +23,16 @@ _ARRANGEMENT = (
 )
 
 
-class Stage:
+class CueSlots:
     """A cue's slots at any frame. A `count` of None asks the layout for its own."""
 
     def __init__(
         self,
-        cue: Cue,
+        cue: CueSpec,
         count: int | None,
         rest_frame: float,
         clock: Clock,
-        base: "Stage | None" = None,
+        base: "CueSlots | None" = None,
         saved: Mapping[str, Array] | None = None,
     ):
         self.cue = cue

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..geometry.neighbors import pairs_within, typical_spacing
-from ..model.snapshot import Role
+from ..model.snapshot import RoleSpec
 from ..schema.validation import unknown
 
 
-def role_of_units(roles: Sequence[Role], count: int) -> Array:
+def role_of_units(roles: Sequence[RoleSpec], count: int) -> Array:
     """Roles take consecutive units, in list order. The rest have the index `len(roles)`."""
     sizes = [
         role.settings["share"] * count if role.settings["use_share"] else role.settings["count"]
@@ -20,7 +20,7 @@ def role_of_units(roles: Sequence[Role], count: int) -> Array:
     return np.searchsorted(np.floor(np.cumsum(sizes) + 0.5), np.arange(count), side="right")
 
 
-def role_indices(roles: Sequence[Role], names: str) -> list[int]:
+def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
     """From names separated by commas."""
     known = [role.name for role in roles]
     wanted = [name.strip() for name in names.split(",") if name.strip()]

@@ -13,11 +13,11 @@ from ..model.signals import Clock, Values
 from ..model.snapshot import Snapshot
 from ..world.narrowing import Narrowing
 from ..world.scenery import Scenery
-from .trail_course import TrailCourse, Way
+from .trail_course import TimedTrail, TrailCourse
 
 
 @dataclass(frozen=True)
-class Trip:
+class RouteContext:
     snapshot: Snapshot
     # The settings that every route has.
     shared: Values
@@ -47,7 +47,7 @@ class Trip:
     def eased(self, progress: float) -> float:
         return float(ease(self.shared["easing"], progress))
 
-    def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> Way:
+    def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> TimedTrail:
         """`wobbly` points, of a motion or a search, have kinks that should not turn the group."""
         level = self.shared["level"] or self.snapshot.settings["ground"] is not None
         trail = Trail(points, closed, level, self._corner_reach, wobbly)
@@ -61,18 +61,18 @@ class Trip:
             and scenery.still
             and trail.length
         ):
-            return Way(trail)
-        chart = scenery.chart
-        assert chart is not None
-        narrowing = Narrowing(trail, chart, scenery.body.radius, self.slots_between)
+            return TimedTrail(trail)
+        grid = scenery.grid
+        assert grid is not None
+        narrowing = Narrowing(trail, grid, scenery.body.radius, self.slots_between)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
-        grazes = bends and chart.room_at(trail.line[:, :2]).min() < chart.wanted + 2 * chart.cell
-        return Way(trail, narrowing if grazes or narrowing.acts else None)
+        grazes = bends and grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell
+        return TimedTrail(trail, narrowing if grazes or narrowing.acts else None)
 
     def _corner_reach(self) -> float:
         """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""
         half_width = float(np.abs(self.slots[:, 0]).max(initial=0))
         return max(3 * half_width if self.snakes else self.radius, 0.5)
 
-    def along(self, way: Way, effort: Callable[[float], float]) -> TrailCourse:
+    def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
         return TrailCourse(lambda _: way, effort, self.snakes)

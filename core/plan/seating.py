@@ -11,7 +11,7 @@ from ..base import seeded
 from ..base.arrays import Array
 from ..base.work import Work
 from ..geometry.partition import even_subset, split_match
-from ..model.snapshot import Cue, Role
+from ..model.snapshot import CueSpec, RoleSpec
 from .roles import preference
 
 
@@ -44,18 +44,18 @@ class Arrivals:
     rank: Array
 
 
-class Caster:
+class Seater:
     """Seats the units that `moves` selects in `places`, of which `slot_count` are the layout's."""
 
     def __init__(
-        self, cue: Cue, places: Array, slot_count: int, moves: Array, arrivals: Arrivals | None
+        self, cue: CueSpec, places: Array, slot_count: int, moves: Array, arrivals: Arrivals | None
     ) -> None:
         self.cue, self.places, self.arrivals = cue, places, arrivals
         self.slot_count = slot_count
         self.seating = Seating(np.zeros(len(moves), np.intp), np.zeros(len(moves), bool), moves)
         self._free = np.ones(len(places), bool)
 
-    def cast(self, roles: Sequence[Role], role_of: Array, matcher: Matcher) -> Work[Seating]:
+    def cast(self, roles: Sequence[RoleSpec], role_of: Array, matcher: Matcher) -> Work[Seating]:
         seating = self.seating
         for unit, slot in self.cue.pins:
             if slot < self.slot_count and self._free[slot] and unit in self._waiting():

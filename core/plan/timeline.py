@@ -12,15 +12,15 @@ from ..base.cache import SHAPES
 from ..base.digest import digest
 from ..base.errors import MusterError
 from ..base.work import Progress, Work, finish
-from ..model.snapshot import Role, Snapshot
-from .cue_slots import Stage, parking
+from ..model.snapshot import RoleSpec, Snapshot
+from .cue_slots import CueSlots, parking
 from .roles import role_indices, role_of_units
-from .seating import Arrivals, Caster, Seating, swapped
+from .seating import Arrivals, Seater, Seating, swapped
 
 _CASTING = ("assignment", "keep_within", "roles", "spare", "reuse", "cue_seed")
 
 
-class Lineup:
+class Timeline:
     """Cues are numbered here by their place in time. `order` gives their place in the list."""
 
     def __init__(self, snapshot: Snapshot, starts: Sequence[float], matcher: Matcher) -> None:
@@ -37,7 +37,7 @@ class Lineup:
             role_indices(snapshot.roles, cue.shared["roles"]) if number else []
             for number, cue in enumerate(self.cues)
         ]
-        self.stages: list[Stage] = []
+        self.cue_slots: list[CueSlots] = []
         # The number of slots in each cue.
         self.counts: list[int] = []
         self.count = self._count_units()
@@ -54,7 +54,7 @@ class Lineup:
         return end if np.isfinite(end) else self.snapshot.clock.start
 
     def slots_at_rest(self) -> list[Array]:
-        return [stage.slots(self.rest_frame(n)).positions for n, stage in enumerate(self.stages)]
+        return [stage.slots(self.rest_frame(n)).positions for n, stage in enumerate(self.cue_slots)]
 
     def reused(self, number: int) -> int | None:
         """The cue whose slots this one takes, if any."""
@@ -67,7 +67,7 @@ class Lineup:
         if not cue.shared["auto_count"] or not (number or cue.kind.counts_itself):
             return int(cue.shared["count"])
         return (
-            len(Stage(cue, None, frame, self.snapshot.clock).slots(frame))
+            len(CueSlots(cue, None, frame, self.snapshot.clock).slots(frame))
             if cue.kind.counts_itself
             else None
         )
@@ -88,16 +88,16 @@ class Lineup:
             before = before if has_roles else count
             self.counts.append(count)
             asked = None if cue.kind.counts_itself and cue.shared["auto_count"] else count
-            base = None if reused is None else self.stages[reused]
+            base = None if reused is None else self.cue_slots[reused]
             rest, clock = self.rest_frame(number), self.snapshot.clock
-            self.stages.append(Stage(cue, asked, rest, clock, base, self.matcher.saved))
+            self.cue_slots.append(CueSlots(cue, asked, rest, clock, base, self.matcher.saved))
 
     def moves(self, number: int) -> Array:
         chosen = self._role_filters[number]
         return np.isin(self.role_of, chosen) if chosen else np.ones(self.count, bool)
 
     def slot_count(self, number: int) -> int:
-        slots = len(self.stages[number].slots(self.rest_frame(number)))
+        slots = len(self.cue_slots[number].slots(self.rest_frame(number)))
         if self._role_filters[number] and self._follows(number) is None:
             units = self.moves(number).sum()
             if slots > units:
@@ -113,11 +113,11 @@ class Lineup:
 
     def places(self, number: int, frame: float) -> Array:
         """A cue's slots, then its parking places."""
-        positions = self.stages[number].slots(frame).positions
+        positions = self.cue_slots[number].slots(frame).positions
         origin = number
         while (earlier := self._follows(origin)) is not None:
             origin = earlier
-        cue, stage, rest_frame = self.cues[origin], self.stages[origin], self.rest_frame(origin)
+        cue, stage, rest_frame = self.cues[origin], self.cue_slots[origin], self.rest_frame(origin)
         if (
             cue.shared["spare"] == "park"
             and (spare := self.moves(origin).sum() - len(positions)) > 0
@@ -129,13 +129,13 @@ class Lineup:
             )
             return np.asfortranarray(np.concatenate((positions, lot)))
         # With no slots at all, the units shrink into the pivot.
-        return positions if len(positions) else self.stages[number].slots(frame).pivot[None]
+        return positions if len(positions) else self.cue_slots[number].slots(frame).pivot[None]
 
     def begun(self, frame: float) -> int:
         """How many cues have begun."""
         return bisect.bisect_left(self.starts, frame)
 
-    def is_cast(self, number: int) -> bool:
+    def is_seated(self, number: int) -> bool:
         return number < len(self._seatings)
 
     def seating(self, number: int) -> Seating:
@@ -173,8 +173,8 @@ class Lineup:
         cue, start = self.cues[number], self._departure(number)
         return digest(
             self._seatings[-1][0] if number else (self.count, self.matcher.key),
-            [self.stages[held].key(start) for held in self._held_cues(number)],
-            self.stages[number].key(self.rest_frame(number)),
+            [self.cue_slots[held].key(start) for held in self._held_cues(number)],
+            self.cue_slots[number].key(self.rest_frame(number)),
             cue.shared.only(*_CASTING),
             cue.pins,
             cue.swaps,
@@ -184,7 +184,7 @@ class Lineup:
             ],
         )
 
-    def _placed_roles(self, number: int) -> Sequence[Role]:
+    def _placed_roles(self, number: int) -> Sequence[RoleSpec]:
         """The user's own objects start where they stand, whatever their roles prefer."""
         is_own = self.snapshot.models.own_names and self.cues[0].kind.name == "custom"
         return () if is_own and not number else self.snapshot.roles
@@ -235,5 +235,5 @@ class Lineup:
         places = self.places(number, frame)
         if not slot_count and (cue.shared["spare"] == "hide" or not moves.any()):
             places = places[:0]
-        caster = Caster(cue, places, slot_count, moves, self.arrivals(number) if number else None)
-        return (yield from caster.cast(self._placed_roles(number), self.role_of, self.matcher))
+        seater = Seater(cue, places, slot_count, moves, self.arrivals(number) if number else None)
+        return (yield from seater.cast(self._placed_roles(number), self.role_of, self.matcher))

@@ -14,7 +14,7 @@ from ..world.narrowing import Narrowing
 from .course import Course, Stations, no_stations
 
 
-class Way(NamedTuple):
+class TimedTrail(NamedTuple):
     """A trail and its gaps. Routes advance by effort, which is distance where there are no gaps."""
 
     trail: Trail
@@ -57,7 +57,7 @@ class Wheel(NamedTuple):
 
 class TrailCourse(Course):
     def __init__(
-        self, way: Callable[[float], Way], effort: Callable[[float], float], snake: bool
+        self, way: Callable[[float], TimedTrail], effort: Callable[[float], float], snake: bool
     ) -> None:
         self.way, self.effort, self._snake = way, effort, snake
         self.wheel = Wheel()

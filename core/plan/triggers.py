@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..base.arrays import lengths
-from ..model.snapshot import Cue, Snapshot
+from ..model.snapshot import CueSpec, Snapshot
 from .course import Course
 
 NEVER = float("inf")
 
 
-def start_frame(cue: Cue, snapshot: Snapshot, course: Course) -> float:
+def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     """Infinite where the trigger never fires."""
     shared = cue.shared
     trigger = shared["trigger"]
@@ -24,7 +24,7 @@ def start_frame(cue: Cue, snapshot: Snapshot, course: Course) -> float:
     return float(shared["start"])
 
 
-def _first_approach(cue: Cue, snapshot: Snapshot, course: Course) -> float:
+def _first_approach(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     """Exact for straight motion between steps, so a fast object cannot slip through."""
     other, reach = cue.shared.signal("trigger_object"), cue.shared["trigger_distance"]
     frames = snapshot.clock.step_frames()

@@ -13,7 +13,7 @@ from .walls import Walls, samples
 _MOST_CELLS = {2: 500_000, 3: 250_000}
 
 
-class Chart:
+class ClearanceGrid:
     """`room` is each cell's distance to the nearest obstacle, up to `wanted`."""
 
     def __init__(self, obstacles: Obstacles, wanted: float) -> None:

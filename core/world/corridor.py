@@ -6,7 +6,7 @@ from ..base.arrays import FORWARD, Array, dots, normalized, spread
 from ..base.errors import MusterError
 from ..geometry import quaternions
 from ..geometry.trail import Trail
-from .clearance_grid import Chart
+from .clearance_grid import ClearanceGrid
 from .obstacles import SKIN
 from .queueing import Block
 
@@ -17,9 +17,9 @@ class Corridor:
     """`low` and `high` are the limits at each of `distances`."""
 
     def __init__(
-        self, trail: Trail, distances: Array, chart: Chart, block: Block, radius: float
+        self, trail: Trail, distances: Array, grid: ClearanceGrid, block: Block, radius: float
     ) -> None:
-        self._distances, self._chart, self._block, self._radius = distances, chart, block, radius
+        self._distances, self._grid, self._block, self._radius = distances, grid, block, radius
         self._centers = trail.positions(distances)[:, :2]
         self._rotations = spread(trail.rotations(distances), len(distances))
         self._sides = quaternions.rotate(self._rotations, _SIDE)[:, :2]
@@ -44,17 +44,17 @@ class Corridor:
         return self._block.is_wider_than(self.low, self.high)
 
     def _blocked(self, places: Array) -> Array:
-        return self._chart.obstacle_sizes[self._chart.cells(places)] > self._large
+        return self._grid.obstacle_sizes[self._grid.cells(places)] > self._large
 
     def _fits(self, places: Array) -> Array:
-        return self._chart.obstacles.are_free(places, 1.02 * SKIN * self._radius)
+        return self._grid.obstacles.are_free(places, 1.02 * SKIN * self._radius)
 
     def _find_walls(self, passed: Array) -> None:
-        chart, block = self._chart, self._block
+        grid, block = self._grid, self._block
         reach = max(-block.left, block.right) + block.width / 2 + 3
-        across = np.arange(-(steps := int(reach / (chart.cell / 2))), steps + 1) * (chart.cell / 2)
-        margin = chart.cell / 2 + 0.15 * self._radius
-        near = np.flatnonzero(passed & (chart.room_at(self._centers) < chart.wanted + chart.cell))
+        across = np.arange(-(steps := int(reach / (grid.cell / 2))), steps + 1) * (grid.cell / 2)
+        margin = grid.cell / 2 + 0.15 * self._radius
+        near = np.flatnonzero(passed & (grid.room_at(self._centers) < grid.wanted + grid.cell))
         # The chart's cells cannot tell whether a gap only just fits.
         fits = self._fits(self._centers[near])
         for at, trail_is_free in zip(near, fits, strict=True):
@@ -84,7 +84,7 @@ class Corridor:
         away = np.abs(self._distances - wall)
         side = self._distances < wall if wall > 0 else self._distances > wall
         clear = away[side & ~self.tight].min(initial=np.inf)
-        clear = min(clear, self._block.width / 2 + 2 * self._chart.cell)
+        clear = min(clear, self._block.width / 2 + 2 * self._grid.cell)
         self.low[away < clear], self.high[away < clear] = -np.inf, np.inf
         return float(wall - clear)
 

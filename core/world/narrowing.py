@@ -13,9 +13,9 @@ import numpy as np
 from ..base.arrays import Array, columns, lengths, lerp, smoothstep
 from ..geometry import quaternions
 from ..geometry.trail import Trail, interpolate
-from .clearance_grid import Chart
+from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
-from .queueing import Block, Lanes, Station
+from .queueing import Block, CueInPlay, Lanes
 
 # Metres sideways for each metre along, at most.
 _SLOPE = 0.45
@@ -55,7 +55,7 @@ class Narrowing:
     def __init__(
         self,
         trail: Trail,
-        chart: Chart,
+        grid: ClearanceGrid,
         radius: float,
         slots_between: Callable[[float, float], Array],
     ) -> None:
@@ -65,11 +65,11 @@ class Narrowing:
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
-        self._step = step = max(chart.cell / 2, trail.length / 6000)
+        self._step = step = max(grid.cell / 2, trail.length / 6000)
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
         count = int((trail.length + 2 * margin) / step) + 2
         self._distances = distances = np.linspace(-margin, trail.length + margin, count)
-        corridor = Corridor(trail, distances, chart, widest, radius)
+        corridor = Corridor(trail, distances, grid, widest, radius)
         corridor.keep_off_inner_bends(self._packed)
         low, high, pinched = corridor.low, corridor.high, distances[corridor.tight]
         self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / step))
@@ -217,7 +217,7 @@ class Narrowing:
         return self._converted(efforts, self._effort, self._distances)
 
     def place(
-        self, effort: float, across: Array, behind: Array, stations: Sequence[Station]
+        self, effort: float, across: Array, behind: Array, stations: Sequence[CueInPlay]
     ) -> tuple[Array, Array]:
         """Each slot's distance along the trail, and its offset beside it.
 

@@ -6,30 +6,30 @@ from ..base.arrays import Array, lengths
 from ..base.cache import TALLY
 from ..base.errors import MusterError
 from ..geometry.trail import arc_lengths, interpolate, without_repeats
-from .clearance_grid import Chart
+from .clearance_grid import ClearanceGrid
 
 # A metre with no room to spare costs this many more. It buys a detour of about five widths.
 _PENALTY = 14.0
 
 
-def find_way(chart: Chart, start: Array, goal: Array, wanted: float) -> Array:
+def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array:
     """Points from `start` to `goal` that keep `wanted` room where they can."""
     TALLY["path"] += 1
-    if chart.in_sight(start[None], goal[None], wanted)[0]:
+    if grid.in_sight(start[None], goal[None], wanted)[0]:
         return np.array([start, goal])
-    first, last = chart.open_cell(np.array([start, goal]))
-    onward = chart.flood(last, np.array([first]), wanted, _PENALTY)
-    if onward[first] < 0 or chart.room[last] < chart.least:
+    first, last = grid.open_cell(np.array([start, goal]))
+    onward = grid.flood(last, np.array([first]), wanted, _PENALTY)
+    if onward[first] < 0 or grid.room[last] < grid.least:
         place = ", ".join(f"{value:.4g}" for value in goal)
         raise MusterError(
             f"The goal at ({place}) is unreachable: obstacles close it off, "
-            f"or every gap is too narrow for a unit to fit ({2 * chart.least + chart.cell:.3g} m)"
+            f"or every gap is too narrow for a unit to fit ({2 * grid.least + grid.cell:.3g} m)"
         )
     cells = [first]
     while cells[-1] != last:
         cells.append(onward[cells[-1]])
-    points = without_repeats(np.concatenate(([start], chart.centers(np.array(cells)), [goal])))
-    return _rounded(chart, _straightened(chart, points, wanted), wanted)
+    points = without_repeats(np.concatenate(([start], grid.centers(np.array(cells)), [goal])))
+    return _rounded(grid, _straightened(grid, points, wanted), wanted)
 
 
 def _along(points: Array, step: float) -> Array:
@@ -39,12 +39,12 @@ def _along(points: Array, step: float) -> Array:
     )
 
 
-def _straightened(chart: Chart, points: Array, wanted: float) -> Array:
+def _straightened(grid: ClearanceGrid, points: Array, wanted: float) -> Array:
     """Skip every stretch that a straight line does as cheaply, and with as much room."""
 
     def price(line: Array) -> tuple[float, float]:
-        room = chart.room_at(_along(line, chart.cell / 2))
-        return float(arc_lengths(line)[-1] * chart.tolls(room, wanted, _PENALTY).mean()), float(
+        room = grid.room_at(_along(line, grid.cell / 2))
+        return float(arc_lengths(line)[-1] * grid.tolls(room, wanted, _PENALTY).mean()), float(
             room.min()
         )
 
@@ -54,9 +54,9 @@ def _straightened(chart: Chart, points: Array, wanted: float) -> Array:
             price(points[first : last + 1]),
         )
         # In a gap, the grid's own error must not bend a line that goes through the middle.
-        needed = min(wanted, old_room, max(old_room - 0.75 * chart.cell, 1.2 * chart.least))
+        needed = min(wanted, old_room, max(old_room - 0.75 * grid.cell, 1.2 * grid.least))
         slack = 1.001 if old_room >= 0.9 * wanted else 1.03
-        return cost <= slack * old_cost and room >= needed - 0.05 * chart.cell
+        return cost <= slack * old_cost and room >= needed - 0.05 * grid.cell
 
     kept = [0]
     while kept[-1] < len(points) - 1:
@@ -69,13 +69,13 @@ def _straightened(chart: Chart, points: Array, wanted: float) -> Array:
     return points[kept]
 
 
-def _rounded(chart: Chart, corners: Array, wanted: float) -> Array:
+def _rounded(grid: ClearanceGrid, corners: Array, wanted: float) -> Array:
     """Bends about as wide as the group, where that takes no room that it needs."""
-    points = _along(corners, max(wanted / 6, chart.cell))
-    floor = np.minimum(chart.room_at(points) - 0.1 * chart.cell, wanted)
-    floor = np.maximum(floor, np.minimum(floor + 0.1 * chart.cell, chart.least))
+    points = _along(corners, max(wanted / 6, grid.cell))
+    floor = np.minimum(grid.room_at(points) - 0.1 * grid.cell, wanted)
+    floor = np.maximum(floor, np.minimum(floor + 0.1 * grid.cell, grid.least))
     for _ in range(80):
         eased = (points[:-2] + 2 * points[1:-1] + points[2:]) / 4
-        fits = chart.room_at(eased) >= floor[1:-1]
+        fits = grid.room_at(eased) >= floor[1:-1]
         points[1:-1] = np.where(fits[:, None], eased, points[1:-1])
     return points if lengths(np.diff(points, axis=0)).min() > 0 else without_repeats(points)

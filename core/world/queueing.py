@@ -50,7 +50,7 @@ class Block(NamedTuple):
         return (low > self.left) | (high < self.right)
 
 
-class Station(NamedTuple):
+class CueInPlay(NamedTuple):
     """Where one cue puts the units, and each unit's share in that cue."""
 
     key: str
@@ -130,7 +130,7 @@ class Lanes:
             seats[there, 1] = delays - delays.max() / 2
         return seats
 
-    def seats_in(self, station: Station) -> Array:
+    def seats_in(self, station: CueInPlay) -> Array:
         if station.key not in self._seats:
             self._seats[station.key] = self.seats(*station.find())
         return self._seats[station.key]

@@ -11,7 +11,7 @@ from ..base.digest import digest
 from ..base.errors import MusterError
 from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
-from .clearance_grid import Chart
+from .clearance_grid import ClearanceGrid
 from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 
@@ -72,16 +72,18 @@ class Scenery:
         return now, (soon - now) * (clock.fps / (later - frame))
 
     @cached_property
-    def chart(self) -> Chart | None:
+    def grid(self) -> ClearanceGrid | None:
         still = self.still
         if still is None:
             return None
-        return SOLUTIONS.get(("chart", self._key, self.wanted), lambda: Chart(still, self.wanted))
+        return SOLUTIONS.get(
+            ("chart", self._key, self.wanted), lambda: ClearanceGrid(still, self.wanted)
+        )
 
-    def chart_on(self, frame: float) -> Chart | None:
+    def grid_on(self, frame: float) -> ClearanceGrid | None:
         """With those moving obstacles too that are at rest on a frame."""
         if not self._moving:
-            return self.chart
+            return self.grid
         speeds = lengths(self.moving_velocities(frame)[1])
         later = frame + self._snapshot.clock.fps
         parked = [
@@ -90,34 +92,34 @@ class Scenery:
             if not speed and signal(later).key == signal(frame).key
         ]
         if not parked:
-            return self.chart
+            return self.grid
         key = digest(self._key, parked)
         found = self._standing(key, parked)
         if found is None:
             return None
-        return SOLUTIONS.get(("chart", key), lambda: Chart(found, 4 * self.body.radius))
+        return SOLUTIONS.get(("chart", key), lambda: ClearanceGrid(found, 4 * self.body.radius))
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.
 
         A `lenient` way to a goal inside an obstacle ends beside it.
         """
-        chart, axes = self.chart, self.body.axes
-        if chart is None or self.still is None:
+        grid, axes = self.grid, self.body.axes
+        if grid is None or self.still is None:
             return np.array([start, goal])
         ends = np.array([start, goal])[:, :axes]
         if not lenient and self.still.contain(ends)[1]:
             raise MusterError("The goal is unreachable: it is inside an obstacle")
         free_start, free_goal = self.still.freed(ends, self.clearance)
         rough = np.rint(free_goal / threshold) * threshold if threshold else free_goal
-        if not chart.in_sight(free_goal[None], rough[None], chart.least)[0]:
+        if not grid.in_sight(free_goal[None], rough[None], grid.least)[0]:
             rough = free_goal
         key = ("way", self._key, self.wanted, digest(free_start, rough))
-        points = SOLUTIONS.get(key, lambda: find_way(chart, free_start, rough, self.wanted))
+        points = SOLUTIONS.get(key, lambda: find_way(grid, free_start, rough, self.wanted))
         # The last stretch swings over to the exact goal.
         left = np.r_[np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)[::-1])[::-1], 0]
         swing = np.clip(1 - left / max(6 * threshold, 1e-9), 0, 1)
-        room = np.clip((chart.room_at(points) - chart.least) / max(threshold, 1e-9), 0, 1)
+        room = np.clip((grid.room_at(points) - grid.least) / max(threshold, 1e-9), 0, 1)
         points = points + (free_goal - rough) * np.r_[0, (swing * room)[1:-1], 1][:, None]
         if axes == 2:
             points = np.c_[points, goal[2] + (start[2] - goal[2]) * left / max(left[0], 1e-9)]

@@ -18,7 +18,7 @@ from ..read.reader import Reader
 from ..read.snapshots import Reading
 from ..write import keys, rigs
 from ..write.copies import copy_helpers, copy_model, helpers_of
-from .records import Made
+from .records import PendingBake
 
 # Location and rotation.
 USUAL_CHANNELS = 7
@@ -79,23 +79,23 @@ class _Channel:
                 )
 
 
-def _action(made: Made, name: str, curves: list[_Curve]) -> Any:
+def _action(pending: PendingBake, name: str, curves: list[_Curve]) -> Any:
     action, fcurves = compat.new_action(name)
-    made.actions.append(action)
-    made.names.append((action, name))
+    pending.actions.append(action)
+    pending.names.append((action, name))
     for curve in curves:
         keys.fill_curve(fcurves.new(curve.path, index=curve.component), *curve[2:])
     return action
 
 
 def build(
-    made: Made, name: str, reading: Reading, frames: Array, tolerance: Tolerance
+    pending: PendingBake, name: str, reading: Reading, frames: Array, tolerance: Tolerance
 ) -> Work[list[Any]]:
-    """Returns the objects in unit order. The scene is not touched until `made` is committed."""
-    show = reading.show
-    _refuse_over_limit(show.count * len(frames) * USUAL_CHANNELS)
-    sample = yield from show.sample(frames, np.float32)
-    own, names = reading.members[: show.count], show.unit_names(name)
+    """Returns the objects in unit order. The scene is not touched until `pending` is committed."""
+    player = reading.player
+    _refuse_over_limit(player.count * len(frames) * USUAL_CHANNELS)
+    sample = yield from player.sample(frames, np.float32)
+    own, names = reading.members[: player.count], player.unit_names(name)
     arrays = {
         "location": sample.positions,
         "rotation_quaternion": sample.rotations,
@@ -104,17 +104,21 @@ def build(
     }
     channels = [_Channel(path, frames, values, tolerance) for path, values in arrays.items()]
     _refuse_over_limit(sum(channel.key_count for channel in channels))
-    idle_phases = show.variety.idle_phases(frames[:, None]) if sample.phases is not None else None
-    objects, reader = [], Reader(show.snapshot.clock)
+    idle_phases = (
+        player.appearance.idle_phases(frames[:, None]) if sample.phases is not None else None
+    )
+    objects, reader = [], Reader(player.snapshot.clock)
     helpers = [helpers_of(model, reader) for model in reading.models]
-    for unit, index in enumerate(spread(show.variety.models, show.count).tolist()):
+    for unit, index in enumerate(spread(player.appearance.models, player.count).tolist()):
         model = reading.models[index]
         if unit < len(own) and (member := own[unit]):
             objects.append(member.obj)
             curves = _delta_curves(member, sample, unit, tolerance)
-            made.adopted.append((member.obj, _action(made, f"{member.obj.name} Formation", curves)))
+            pending.adopted.append(
+                (member.obj, _action(pending, f"{member.obj.name} Formation", curves))
+            )
         else:
-            parts = _copy(made, model, helpers[index], unit, names[unit])
+            parts = _copy(pending, model, helpers[index], unit, names[unit])
             objects.append(parts[0])
             if (
                 model.gait
@@ -124,24 +128,26 @@ def build(
             ):
                 cycles = (rows[:, unit] for rows in (sample.phases, sample.walking, idle_phases))
                 rigs.key_gait(parts, model, frames, *cycles)
-            _animate(made, parts, unit, names[unit], channels, sample, pinned=bool(model.gait))
-        yield Progress("Writing keys", unit / show.count)
+            _animate(pending, parts, unit, names[unit], channels, sample, pinned=bool(model.gait))
+        yield Progress("Writing keys", unit / player.count)
     return objects
 
 
-def _copy(made: Made, model: Model, helpers: dict[Any, Any], unit: int, name: str) -> list[Any]:
+def _copy(
+    pending: PendingBake, model: Model, helpers: dict[Any, Any], unit: int, name: str
+) -> list[Any]:
     parts = copy_model(model)
     copies = [*parts, *copy_helpers(helpers, parts)]
-    made.objects += [(copy, -1 if at else unit) for at, copy in enumerate(copies)]
+    pending.objects += [(copy, -1 if at else unit) for at, copy in enumerate(copies)]
     originals = (*model.parts[len(model.parts) - len(parts) + 1 :], *helpers)
-    made.names += zip(
+    pending.names += zip(
         copies, [name, *(f"{name} {original.name}" for original in originals)], strict=True
     )
     return parts
 
 
 def _animate(
-    made: Made,
+    pending: PendingBake,
     parts: list[Any],
     unit: int,
     name: str,
@@ -170,9 +176,9 @@ def _animate(
             )
         )
     if curves:
-        keys.attach(root, _action(made, name, curves))
+        keys.attach(root, _action(pending, name, curves))
     tints = [curve for curve in curves if curve.path == "color"]
-    shared = _action(made, f"{name} Color", tints) if tints and len(parts) > 1 else None
+    shared = _action(pending, f"{name} Color", tints) if tints and len(parts) > 1 else None
     for part in parts[1:]:
         part.color = root.color
         if shared and part.type != "ARMATURE":

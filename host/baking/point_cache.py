@@ -10,12 +10,12 @@ from ...core.base.arrays import Array, dots, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
-from ...core.motion.player import Frame
+from ...core.motion.player import WorldPoses
 from ..blender import nodes
 from ..read.models import Model
 from ..read.snapshots import Reading
 from ..write import instancer, points, rigs
-from .records import Made
+from .records import PendingBake
 
 # A position and a rotation.
 BYTES_PER_POSE = 28
@@ -36,7 +36,7 @@ class _Recorder:
         self._frames, self._count = frames, count
         self.values: dict[str, Array] = {}
 
-    def __call__(self, at: int, now: Frame) -> None:
+    def __call__(self, at: int, now: WorldPoses) -> None:
         arrays = (now.positions, now.rotations, now.scales, now.colors, now.models)
         for name, rows in zip(_TYPES, arrays, strict=True):
             rows = spread(rows.astype(np.int32 if name == "model" else np.float32), self._count)
@@ -48,24 +48,26 @@ class _Recorder:
                 kept[at] = np.where(flipped, -rows, rows)
 
 
-def build(made: Made, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
+def build(pending: PendingBake, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
     """`frames` are evenly spaced."""
-    show = reading.show
+    player = reading.player
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")
-    refuse_too_many_poses(len(frames), show.count)
-    recorder = _Recorder(len(frames), show.count)
-    yield from show.play(frames, recorder, "Computing poses")
+    refuse_too_many_poses(len(frames), player.count)
+    recorder = _Recorder(len(frames), player.count)
+    yield from player.play(frames, recorder, "Computing poses")
     name = f"{obj.name} Cache"
     mesh, tree = bpy.data.meshes.new(name), nodes.new_tree(name)
     mesh["muster_baked"] = tree["muster_baked"] = True
     cache: Any = bpy.data.objects.new(name, mesh)
     cache.modifiers.new("Muster Cache", "NODES").node_group = tree
-    made.objects.append((cache, -1))
-    made.names += [(block, name) for block in (cache, mesh, tree)]
-    mesh.vertices.add(len(frames) * show.count)
-    places = _store(mesh, recorder.values if show.count else {}, len(frames))
-    _player(nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, show.count, places)
+    pending.objects.append((cache, -1))
+    pending.names += [(block, name) for block in (cache, mesh, tree)]
+    mesh.vertices.add(len(frames) * player.count)
+    places = _store(mesh, recorder.values if player.count else {}, len(frames))
+    _player(
+        nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, player.count, places
+    )
     return cache
 
 

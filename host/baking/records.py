@@ -13,7 +13,7 @@ from ..write import keys, rigs
 
 
 @dataclass
-class Made:
+class PendingBake:
     """What a bake has built, before it takes the place of the last one."""
 
     # New objects, each with its unit's number, or -1 if it is not the one that moves.
@@ -61,35 +61,35 @@ def has_lost_objects(collection: Any) -> bool:
     return any(obj is None or obj.users < 2 for obj in made)
 
 
-def commit(obj: Any, made: Made, mode: str, digest: str) -> None:
+def commit(obj: Any, pending: PendingBake, mode: str, digest: str) -> None:
     collection = bake_of(obj)
     if collection:
-        _hand_over(collection, {unit: each for each, unit in made.objects if unit >= 0})
+        _hand_over(collection, {unit: each for each, unit in pending.objects if unit >= 0})
         _remove_members(collection)
     else:
         clear(obj)
         collection = bpy.data.collections.new(f"{obj.name} Bake")
         collection.hide_render = obj.hide_render
         collection.muster.owner, obj.muster.bake_collection = obj, collection
-    if (made.objects or not made.adopted) and not _is_in_a_scene(collection):
+    if (pending.objects or not pending.adopted) and not _is_in_a_scene(collection):
         parent = next(
             (c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection
         )
         parent.children.link(collection)
     record, inside = collection.muster, set(collection.objects)
-    for each, unit in made.objects:
+    for each, unit in pending.objects:
         # One that took over from an old unit is in the collection already.
         if each not in inside:
             collection.objects.link(each)
         member = record.members.add()
         member.target, member.unit = each, unit
-    for action in made.actions:
+    for action in pending.actions:
         record.members.add().action = action
-    for own, action in made.adopted:
+    for own, action in pending.adopted:
         keys.attach(own, action)
         member = record.members.add()
         member.target, member.action = own, action
-    for block, name in made.names:
+    for block, name in pending.names:
         block.name = name
     record.mode, record.digest = mode, digest
     record.pose_collection = obj.muster.pose_collection if mode == "cache" else None

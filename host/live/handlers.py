@@ -48,7 +48,7 @@ def _refresh_all() -> None:
     """After undo or loading, the points may be those of another frame."""
     runtime.forget()
     context = bpy.context
-    if context.scene and runtime.lives():
+    if context.scene and runtime.previews():
         runtime.refresh(
             context.scene, context.evaluated_depsgraph_get(), set(), is_edit=True, hurry=False
         )
@@ -74,17 +74,17 @@ def _imported(*_: Any) -> None:
 
 def _saving(*_: Any) -> None:
     """Solve what is left, and store it with the file."""
-    if not runtime.lives():
+    if not runtime.previews():
         return
     with probe.session():
-        for live in runtime.lives():
-            for block in live.reader.watched.values() if live.reader else ():
+        for preview in runtime.previews():
+            for block in preview.reader.watched.values() if preview.reader else ():
                 if isinstance(block, bpy.types.Image) and not references.is_removed(block):
                     references.pack(block)
-            if live.obj.is_editable and live.obj.users_collection:
+            if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):
-                    vault.save(live.obj, finish(runtime.read(live.obj).show.solutions()))
+                    vault.save(preview.obj, finish(runtime.read(preview.obj).player.solutions()))
     _refresh_all()
 
 

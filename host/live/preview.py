@@ -16,7 +16,7 @@ from ...core.checks.instant import Instant, instant
 from ...core.checks.measures import LIMITS
 from ...core.frame import inspection
 from ...core.model.poses import ONE
-from ...core.motion.player import Frame, Show
+from ...core.motion.player import Player, WorldPoses
 from ..baking import records
 from ..blender import probe
 from ..read import adoption, dependencies, snapshots
@@ -47,18 +47,18 @@ class Stamps:
         return self._taken[uid]
 
 
-class Live:
+class Preview:
     def __init__(self, obj: Any) -> None:
         self.obj = obj
-        self.show: Show | None = None
+        self.player: Player | None = None
         self.models: list[Model] = []
         self.reader: Reader | None = None
         self.members: list[Member | None] = []
         self.baked = self.bake_is_stale = False
         # What the viewport shows: the exact show, or a draft while `work` runs.
-        self.shown: Show | None = None
+        self.shown: Player | None = None
         self.frame: float | None = None
-        self.poses: Frame | None = None
+        self.poses: WorldPoses | None = None
         # Changes whenever what is shown does.
         self.serial = 0
         self.error = ""
@@ -96,19 +96,22 @@ class Live:
     def activity(self) -> str:
         """What the group is doing on the frame that is shown, if that is known without probing."""
         with suppress(MusterError):
-            if self.show and self.frame is not None:
-                return inspection.activity(self.show.plan, self.frame)
+            if self.player and self.frame is not None:
+                return inspection.activity(self.player.plan, self.frame)
         return ""
 
     def instant(self) -> Instant | None:
         """The figures of the frame that is shown, if they are known without probing."""
-        if self.show is None or self.frame is None or self.work or self.baked:
+        if self.player is None or self.frame is None or self.work or self.baked:
             return None
-        if self._instant[0] != (self.show, self.frame):
+        if self._instant[0] != (self.player, self.frame):
             limits = {name: getattr(self.obj.muster.limits_settings, name) for name in LIMITS}
-            self._instant = ((self.show, self.frame), None)
+            self._instant = ((self.player, self.frame), None)
             with suppress(MusterError):
-                self._instant = ((self.show, self.frame), instant(self.show, self.frame, limits))
+                self._instant = (
+                    (self.player, self.frame),
+                    instant(self.player, self.frame, limits),
+                )
         return self._instant[1]
 
     def _current_stamp(self, scene: Any, stamps: Stamps) -> list[Any]:
@@ -121,7 +124,7 @@ class Live:
         self._stamp = self._current_stamp(scene, Stamps(scene))
 
     def is_current(self, scene: Any, stamps: Stamps | None = None) -> bool:
-        """Whether what was read still holds. Until this says so, `show` must not be used."""
+        """Whether what was read still holds. Until this says so, `player` must not be used."""
         try:
             return self.reader is not None and self._stamp == self._current_stamp(
                 scene, stamps or Stamps(scene)
@@ -186,9 +189,9 @@ class Live:
         reader = Reader(clock_of(scene), edit_frame, self._untouched_sources(scene, touched))
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
         if self.shown:
-            self._earlier_matches = [match for _, match in self.shown.plan.lineup.matches()]
+            self._earlier_matches = [match for _, match in self.shown.plan.timeline.matches()]
         self.reader = reader
-        self.show = self.shown = self.work = self._state = None
+        self.player = self.shown = self.work = self._state = None
         self.error, self.paused, self.edited_at = "", False, time.monotonic()
         bake = records.bake_of(obj)
         self.baked, self.bake_is_stale, self._object_count = (
@@ -201,11 +204,11 @@ class Live:
             if obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
                 instancer.update(obj, rigs.posed_models(obj, self.models), needed)
-            self.show = Show(snapshot, Matcher(vault.load(obj)))
+            self.player = Player(snapshot, Matcher(vault.load(obj)))
             if bake:
                 self.bake_is_stale = (
                     bake.muster.digest
-                    != snapshots.Reading(self.show, self.models, self.members).digest()
+                    != snapshots.Reading(self.player, self.models, self.members).digest()
                 )
         except MusterError as error:
             self.error = str(error)
@@ -218,7 +221,7 @@ class Live:
 
     def display(self, frame: float, hurry: bool = False) -> None:
         """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""
-        obj, show = self.obj, self.show
+        obj, player = self.obj, self.player
         self.frame = frame
         if obj.mode == "EDIT" or not self._can_write:
             self._writer = PointWriter()
@@ -226,29 +229,30 @@ class Live:
         if self.baked:
             self.poses = self.shown = None
             self._writer.write(obj.data, _NOTHING)
-        elif show is not None:
+        elif player is not None:
             try:
-                self._display(show, frame, hurry)
+                self._display(player, frame, hurry)
                 self.error = ""
             except MusterError as error:
                 self.error, self.work = str(error), None
 
-    def _display(self, show: Show, frame: float, hurry: bool) -> None:
+    def _display(self, player: Player, frame: float, hurry: bool) -> None:
         began = time.perf_counter()
-        if not hurry and not self._draws_ways and show.is_ready(frame):
+        if not hurry and not self._draws_ways and player.is_ready(frame):
             self.work = None
         elif not hurry:
-            finish(self._preparation(show, frame))
+            finish(self._preparation(player, frame))
             self.work = None
-        elif not self._prepared_in_time(show, frame):
-            show = Show(
-                show.snapshot, DraftMatcher(show.plan.lineup.matcher.saved, self._earlier_matches)
+        elif not self._prepared_in_time(player, frame):
+            player = Player(
+                player.snapshot,
+                DraftMatcher(player.plan.timeline.matcher.saved, self._earlier_matches),
             )
-        state = (show, show.state(frame))
+        state = (player, player.state(frame))
         if state == self._state:
             return
         prepared = time.perf_counter()
-        poses = show.frame_at(frame)
+        poses = player.frame_at(frame)
         computed = time.perf_counter()
         attributes = {
             "position": poses.positions,
@@ -259,21 +263,21 @@ class Live:
         }
         if self.members:
             adoption.pose(self.members, frame, poses)
-            attributes["scale"] = poses.scales * (show.unit_numbers >= len(self.members))[:, None]
+            attributes["scale"] = poses.scales * (player.unit_numbers >= len(self.members))[:, None]
         if poses.presence is not ONE:
-            attributes["id"] = show.unit_numbers
+            attributes["id"] = player.unit_numbers
         self._writer.write(self.obj.data, attributes)
-        self._state, self.shown, self.poses, self.serial = state, show, poses, next(_SERIALS)
+        self._state, self.shown, self.poses, self.serial = state, player, poses, next(_SERIALS)
         self._marks = (began, prepared, computed, time.perf_counter())
 
-    def _preparation(self, show: Show, frame: float) -> Work[None]:
-        yield from show.prepare(frame)
-        lineup = show.plan.lineup
-        if self._draws_ways and (index := self.obj.muster.active_cue) in lineup.order:
-            yield from lineup.cast(lineup.order.index(index) + 1)
+    def _preparation(self, player: Player, frame: float) -> Work[None]:
+        yield from player.prepare(frame)
+        timeline = player.plan.timeline
+        if self._draws_ways and (index := self.obj.muster.active_cue) in timeline.order:
+            yield from timeline.cast(timeline.order.index(index) + 1)
 
-    def _prepared_in_time(self, show: Show, frame: float) -> bool:
-        self.work = self._preparation(show, frame)
+    def _prepared_in_time(self, player: Player, frame: float) -> bool:
+        self.work = self._preparation(player, frame)
         return self.work_a_little(_PATIENCE)
 
     def work_a_little(self, seconds: float) -> bool:

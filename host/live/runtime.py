@@ -9,7 +9,7 @@ import bpy
 
 from ...core.assignment.matcher import Matcher
 from ...core.base.errors import MusterError
-from ...core.motion.player import Show
+from ...core.motion.player import Player
 from ..baking import records
 from ..blender import probe
 from ..read import adoption, snapshots
@@ -17,7 +17,7 @@ from ..read.reader import Reader, clock_of
 from ..read.snapshots import Reading
 from ..stored import vault
 from ..stored.references import is_formation, is_removed, was_unlinked
-from .preview import Live, Stamps
+from .preview import Preview, Stamps
 
 # Seconds without an edit after which a drag counts as over.
 _SETTLE = 0.25
@@ -25,7 +25,7 @@ _SETTLE = 0.25
 # Called between slices of background work.
 while_working: list[Callable[[], None]] = []
 
-_lives: dict[int, Live] = {}
+_previews: dict[int, Preview] = {}
 _objects_seen = -1
 # Adopted objects whose formation has been removed.
 _orphans: list[Any] = []
@@ -34,17 +34,17 @@ _orphans: list[Any] = []
 def forget() -> None:
     """Drop every reference to Blender data, which undo and loading make invalid."""
     global _objects_seen
-    _lives.clear()
+    _previews.clear()
     _orphans.clear()
     _objects_seen = -1
 
 
 def notice(obj: Any) -> None:
-    if obj.session_uid not in _lives and is_formation(obj):
-        _lives[obj.session_uid] = Live(obj)
+    if obj.session_uid not in _previews and is_formation(obj):
+        _previews[obj.session_uid] = Preview(obj)
 
 
-def lives() -> list[Live]:
+def previews() -> list[Preview]:
     """Newest first, so that of two that share data it is the duplicate that gets its own."""
     global _objects_seen
     if _objects_seen != len(bpy.data.objects):
@@ -58,28 +58,28 @@ def lives() -> list[Live]:
                 and not obj.muster.adoption.owner
             ):
                 _orphans.append(obj)
-    for uid in [uid for uid, live in _lives.items() if is_removed(live.obj)]:
-        del _lives[uid]
-    return [_lives[uid] for uid in sorted(_lives, reverse=True)]
+    for uid in [uid for uid, preview in _previews.items() if is_removed(preview.obj)]:
+        del _previews[uid]
+    return [_previews[uid] for uid in sorted(_previews, reverse=True)]
 
 
-def peek(obj: Any, scene: Any) -> Live | None:
+def peek(obj: Any, scene: Any) -> Preview | None:
     """A formation's preview if it is current. Changes nothing, so it is safe while drawing."""
-    live = _lives.get(obj.session_uid)
-    return live if live and live.is_current(scene) else None
+    preview = _previews.get(obj.session_uid)
+    return preview if preview and preview.is_current(scene) else None
 
 
-def _note_fault(live: Live, error: Exception) -> None:
+def _note_fault(preview: Preview, error: Exception) -> None:
     """One formation's fault must not stop the others, or go unseen."""
     if not isinstance(error, MusterError):
         traceback.print_exception(error)
-    live.error = str(error) if isinstance(error, MusterError) else f"Muster failed: {error!r}"
-    live.work = None
+    preview.error = str(error) if isinstance(error, MusterError) else f"Muster failed: {error!r}"
+    preview.work = None
 
 
-def _takes_part(live: Live, scene: Any, depsgraph: Any, is_edit: bool) -> bool:
-    obj = live.obj
-    has_members = bool(obj.muster.member_list if is_edit or not live.reader else live.members)
+def _takes_part(preview: Preview, scene: Any, depsgraph: Any, is_edit: bool) -> bool:
+    obj = preview.obj
+    has_members = bool(obj.muster.member_list if is_edit or not preview.reader else preview.members)
     if has_members and is_edit and was_unlinked(obj, obj.muster.home):
         release(obj)
         return False
@@ -95,24 +95,24 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
     if probe.in_session():
         return
     frame = scene.frame_current_final
-    updated: dict[Live, bool] = {}
+    updated: dict[Preview, bool] = {}
     stamps = Stamps(scene)
     with probe.session(None if is_edit else depsgraph, frame):
-        for live in lives():
+        for preview in previews():
             try:
-                if _takes_part(live, scene, depsgraph, is_edit):
-                    updated[live] = live.update(scene, frame, touched, stamps, is_edit, hurry)
-                elif live.reader and not touched.isdisjoint(live.reader.heard):
-                    live.reader = None
+                if _takes_part(preview, scene, depsgraph, is_edit):
+                    updated[preview] = preview.update(scene, frame, touched, stamps, is_edit, hurry)
+                elif preview.reader and not touched.isdisjoint(preview.reader.heard):
+                    preview.reader = None
             except Exception as error:
-                _note_fault(live, error)
+                _note_fault(preview, error)
     if is_edit and updated and not scene.render.use_lock_interface and scene.is_editable:
         # Renders write the points from their own thread.
         scene.render.use_lock_interface = True
     _give_back_orphans()
     # Reading one formation adds users to data that others watch, as does probing.
-    for live in updated if any(updated.values()) else ():
-        live.restamp(scene)
+    for preview in updated if any(updated.values()) else ():
+        preview.restamp(scene)
     if hurry:
         start_background_work()
 
@@ -139,7 +139,7 @@ def _give_back_orphans() -> None:
 
 
 def has_work() -> bool:
-    return bool(lives() or _orphans)
+    return bool(previews() or _orphans)
 
 
 def start_background_work() -> None:
@@ -147,25 +147,25 @@ def start_background_work() -> None:
         bpy.app.timers.register(work_in_background, first_interval=_SETTLE)
 
 
-def pending() -> list[Live]:
-    return [live for live in _lives.values() if live.work and not live.paused]
+def pending() -> list[Preview]:
+    return [preview for preview in _previews.values() if preview.work and not preview.paused]
 
 
 def work_in_background() -> float | None:
     """A timer that finishes, a slice at a time, what a drag left undone."""
     if bpy.app.is_job_running("RENDER"):
         return _SETTLE
-    for live in pending():
-        if is_removed(live.obj) or not live.is_current(scene_of(live.obj)):
-            live.work = None
-        elif time.monotonic() - live.edited_at > _SETTLE:
+    for preview in pending():
+        if is_removed(preview.obj) or not preview.is_current(scene_of(preview.obj)):
+            preview.work = None
+        elif time.monotonic() - preview.edited_at > _SETTLE:
             try:
                 with probe.session():
-                    if live.work_a_little(0.05) and live.frame is not None:
-                        live.display(live.frame)
+                    if preview.work_a_little(0.05) and preview.frame is not None:
+                        preview.display(preview.frame)
             except Exception as error:
-                _note_fault(live, error)
-            for callback in while_working if live.work else ():
+                _note_fault(preview, error)
+            for callback in while_working if preview.work else ():
                 callback()
             break
     for window in bpy.context.window_manager.windows:
@@ -189,4 +189,4 @@ def read(obj: Any) -> Reading:
     snapshot, models, members = snapshots.take(obj, scene, reader)
     if reader.problems:
         raise MusterError(reader.problems[0].message)
-    return Reading(Show(snapshot, Matcher(vault.load(obj))), models, members)
+    return Reading(Player(snapshot, Matcher(vault.load(obj))), models, members)

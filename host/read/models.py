@@ -56,7 +56,7 @@ def _model(source: Any) -> Model:
     return Model(source, (source, *(child for child in children if not is_formation(child))))
 
 
-class Wardrobe:
+class ModelCollector:
     """Collects the models of a formation and its roles."""
 
     def __init__(self, reader: Reader, whole_collection: bool) -> None:

@@ -7,8 +7,8 @@ from ...core.base.digest import digest
 from ...core.base.errors import MusterError
 from ...core.frame.targets import Plan
 from ...core.model.signals import Signal, Values
-from ...core.model.snapshot import Cue, Item, Role, Snapshot
-from ...core.motion.player import Show
+from ...core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
+from ...core.motion.player import Player
 from ...core.schema import settings
 from ...core.schema.registry import Kind
 from ..stored import store, vault
@@ -16,7 +16,7 @@ from ..stored.properties import FORMAT_VERSION
 from ..stored.references import accepts
 from ..stored.store import display_name
 from .adoption import Member, read_members
-from .models import Model, Wardrobe
+from .models import Model, ModelCollector
 from .reader import Problem, Reader
 
 _ANY_MESH = settings.FORMATION["ground"]
@@ -31,14 +31,14 @@ class Scan(NamedTuple):
 class Reading(NamedTuple):
     """A formation that is ready to play."""
 
-    show: Show
+    player: Player
     models: list[Model]
     members: list[Member | None]
 
     def digest(self) -> str:
         """Changes whenever a bake would."""
         return digest(
-            self.show.snapshot, [(len(model.parts), model.fingerprint()) for model in self.models]
+            self.player.snapshot, [(len(model.parts), model.fingerprint()) for model in self.models]
         )
 
 
@@ -47,13 +47,13 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
     reader.anchor_of = lambda other: _anchor(other, scene, reader, (*followers, obj))
-    wardrobe = Wardrobe(reader, formation.whole_collection)
-    default_models = wardrobe.add(formation, "Formation")
+    collector = ModelCollector(reader, formation.whole_collection)
+    default_models = collector.add(formation, "Formation")
     roles = tuple(
-        Role(
+        RoleSpec(
             role.name,
             reader.values(role, settings.ROLE, role.name),
-            wardrobe.add(role, f"Role {role.name}"),
+            collector.add(role, f"Role {role.name}"),
         )
         for role in formation.role_list
     )
@@ -70,7 +70,7 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
         behaviors=_behaviors(reader, formation, "Behavior"),
         route=None if route.kind == "none" else _item(reader, route, "Route"),
         roles=roles,
-        models=wardrobe.finish(
+        models=collector.finish(
             default_models, rests, tuple(m.obj.name if m else "" for m in members)
         ),
         anchor=reader.matrix(obj),
@@ -78,7 +78,7 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
         obstacles=_obstacles(reader, formation),
         markers={name: frame for name, frame in markers_of(scene) if name in waited_for},
     )
-    return Scan(snapshot, wardrobe.models, members)
+    return Scan(snapshot, collector.models, members)
 
 
 def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal:
@@ -125,12 +125,12 @@ def _parts(
     return (kind, shared, params) if len(reader.problems) == known else None
 
 
-def _item(reader: Reader, item: Any, label: str) -> Item | None:
+def _item(reader: Reader, item: Any, label: str) -> ItemSpec | None:
     parts = _parts(reader, item, label)
-    return Item(*parts, label) if parts else None
+    return ItemSpec(*parts, label) if parts else None
 
 
-def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[Item, ...]:
+def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[ItemSpec, ...]:
     items = []
     for item in owner.behavior_list:
         known = len(reader.problems)
@@ -145,7 +145,7 @@ def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[Item, ...]:
     return tuple(filter(None, items))
 
 
-def _cue(reader: Reader, cue: Any, index: int) -> Cue | None:
+def _cue(reader: Reader, cue: Any, index: int) -> CueSpec | None:
     label = f"Cue {index + 1} ({display_name(cue)})"
     parts = _parts(reader, cue, label, unused=index > 0 and cue.reuse != "none")
     if parts is None:
@@ -153,4 +153,4 @@ def _cue(reader: Reader, cue: Any, index: int) -> Cue | None:
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )
-    return Cue(*parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps)
+    return CueSpec(*parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps)

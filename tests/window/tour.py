@@ -256,10 +256,10 @@ def escape_pauses_solving_and_resume_goes_on():
     yield from press("ESC")
     yield from wait_until(lambda: not runtime.pending())
     live = runtime.peek(formation.id_data, bpy.context.scene)
-    assert live.paused and live.shown is not live.show
+    assert live.paused and live.shown is not live.player
     with in_viewport():
         bpy.ops.muster.resume()
-    yield from wait_until(lambda: live.shown is live.show)
+    yield from wait_until(lambda: live.shown is live.player)
     bpy.data.objects.remove(formation.id_data)
 
 

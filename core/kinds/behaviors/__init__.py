@@ -1,6 +1,6 @@
-"""Behaviors: `kind(poses, moment, **params) -> Poses`, in the formation's own space.
+"""Behaviors: `kind(poses, context, **params) -> Poses`, in the formation's own space.
 
-A behavior scales its effect by `moment.weight`. The stack adds the falloff.
+A behavior scales its effect by `context.weight`. The stack adds the falloff.
 """
 
 from . import deform, effectors, fields, flock, shuffling, turning, waves

@@ -7,7 +7,7 @@ import numpy as np
 from ...base import seeded
 from ...base.arrays import TAU, UP, Array, columns, cross, dots, normalized, sine
 from ...base.cache import SHAPES
-from ...frame.behavior_context import Moment, Rate
+from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...model.poses import Poses
 from ...schema import params as p
@@ -24,7 +24,7 @@ _PACES = np.array([0.62, 0.79, 1.0, 1.17, 1.41])
 @BEHAVIORS(3, group=_GROUP)
 def noise(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     amplitude: float = p.distance(0.4, "Farthest that a unit strays along each axis"),
     size: float = p.size(2, "Units nearer than this move alike"),
@@ -34,7 +34,7 @@ def noise(
 ) -> Poses:
     """Let the units drift at random, smoothly."""
     field = _lattice_noise(_TILT @ poses.positions.T / size, frequency.cycles(_PACES), seed)
-    return poses.moved(poses.positions + field.T * (np.array(axes) * amplitude * moment.weight))
+    return poses.moved(poses.positions + field.T * (np.array(axes) * amplitude * context.weight))
 
 
 def _lattice_noise(places: Array, cycles: Array, seed: int) -> Array:
@@ -74,7 +74,7 @@ _WAVES = 8
 @BEHAVIORS(6, group=_GROUP)
 def flow(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     amplitude: float = p.distance(0.6, "Usual distance that a unit is carried"),
     size: float = p.size(12, "Width of the eddies"),
@@ -96,5 +96,5 @@ def flow(
     for crest, phase, push in zip(crests, phases, pushes.astype(np.float32), strict=True):
         shift += push[:, None] * sine(dots(poses.positions, crest) + phase)
     return poses.moved(
-        poses.positions + shift.T * (amplitude * moment.weight * np.sqrt(2 / _WAVES))
+        poses.positions + shift.T * (amplitude * context.weight * np.sqrt(2 / _WAVES))
     )

@@ -1,7 +1,7 @@
 """Flocking. It sits in the stack, but what it does is done by steering."""
 
 from ...base.arrays import Array
-from ...frame.behavior_context import Moment
+from ...frame.behavior_context import BehaviorContext
 from ...model.poses import Poses
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
@@ -10,7 +10,7 @@ from ...schema.registry import BEHAVIORS
 @BEHAVIORS(18, group="Random", steers=True)
 def boids(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     speed: float = p.speed(4, "Cruising speed"),
     separation: float = p.number(1, "How hard units avoid crowding", low=0, soft=(0, 4)),

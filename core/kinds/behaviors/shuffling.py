@@ -7,7 +7,7 @@ import numpy as np
 from ...assignment import disjoint_pairs
 from ...base import seeded
 from ...base.arrays import Array, columns, lengths, lerp, smoothstep, take
-from ...frame.behavior_context import Moment, Rate
+from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...geometry.neighbors import pairs_within, typical_spacing
 from ...model.poses import Poses
@@ -46,15 +46,17 @@ def _belts(slots: Slots) -> tuple[Array, Array, Array, Array]:
 @BEHAVIORS(5, group=_GROUP, by_slot=True)
 def phase_shift(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     speed: Rate = p.rate(2, "Slots that a unit advances per second"),
     shift: float = p.number(0, "Slots added to that"),
     hide_returns: bool = p.toggle(True, "Shrink a unit away while it crosses back to the start"),
 ) -> Poses:
     """Carry the units along the layout's own slot order, like a conveyor."""
-    starts, sizes, following, is_long = moment.slots.derived("belts", lambda: _belts(moment.slots))
-    advance = moment.laps(speed, 1 / sizes) * sizes + shift * moment.weight
+    starts, sizes, following, is_long = context.slots.derived(
+        "belts", lambda: _belts(context.slots)
+    )
+    advance = context.laps(speed, 1 / sizes) * sizes + shift * context.weight
     whole = np.floor(advance)
     origin = np.arange(len(following)) + np.repeat((whole % sizes).astype(np.intp), sizes)
     origin -= np.repeat(sizes, sizes) * (origin >= np.repeat(starts + sizes, sizes))
@@ -91,7 +93,7 @@ def _trades(slots: Slots, beats: int, share: float, seed: int) -> Array:
 @BEHAVIORS(9, group=_GROUP, by_slot=True)
 def shuffle(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     frequency: Rate = p.rate(1, "Beats per second"),
     share: float = p.factor(0.5, "Share of the units that trade on a beat", keyable=False),
@@ -103,12 +105,12 @@ def shuffle(
     seed: int = p.seed(),
 ) -> Poses:
     """Let neighbors trade slots on a beat, passing beside each other."""
-    slots = moment.slots
+    slots = context.slots
     places = slots.derived(
         ("trades", beats, share, seed), lambda: _trades(slots, beats, share, seed)
     )
     # Trading back the same way brings everyone home, which loops and fades rely on.
-    beat, within = divmod(float(moment.laps(frequency, 0.5 / beats)) * 2 * beats, 1)
+    beat, within = divmod(float(context.laps(frequency, 0.5 / beats)) * 2 * beats, 1)
     origin, goal = (places[beats - abs(beats - int(at) % (2 * beats))] for at in (beat, beat + 1))
     done = float(smoothstep(within / (1 - pause)))
     moved = _between(poses, origin, goal, done)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import AXES, TAU, Array, lengths, take
-from ...frame.behavior_context import Moment, Rate
+from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...geometry.neighbors import typical_spacing
 from ...model.poses import Poses
@@ -17,7 +17,7 @@ _GROUP = "Turn"
 @BEHAVIORS(1, group=_GROUP)
 def rotate(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     speed: Rate = p.rate(TAU / 8, "Turn per second", period=TAU, unit="angle"),
     axis: str = p.axis("z", "The axis to turn about"),
@@ -29,8 +29,8 @@ def rotate(
     turn_units: bool = p.toggle(True, "Turn each unit with the formation"),
 ) -> Poses:
     """Spin the whole formation."""
-    turn = quaternions.about(AXES[axis], TAU * moment.laps(speed))
-    turned = poses.turned(turn, moment.pivot if about == "pivot" else moment.middle)
+    turn = quaternions.about(AXES[axis], TAU * context.laps(speed))
+    turned = poses.turned(turn, context.pivot if about == "pivot" else context.middle)
     return turned if turn_units else poses.moved(turned.positions)
 
 
@@ -42,7 +42,7 @@ def _radii(slots: Slots, axis: str) -> Array:
 @BEHAVIORS(7, group=_GROUP, by_slot=True)
 def swirl(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     speed: Rate = p.rate(TAU / 4, "Turn per second on the axis", period=TAU, unit="angle"),
     angle: float = p.angle(0, "A fixed turn on the axis"),
@@ -53,12 +53,12 @@ def swirl(
 ) -> Poses:
     """A vortex: the nearer its axis, the faster a unit goes round."""
     # `core` and `outer` multiply all the laps made so far, so keys on them would make units race.
-    radii = _radii(moment.slots, axis)
+    radii = _radii(context.slots, axis)
     strength = 1 / (1 + (radii / (core * max(radii.max(), 1e-9))) ** 2)
     # In a loop the slow rim may stand still. A whole lap for it would leave no vortex.
-    laps = moment.laps(speed, strength, least=strength > 0.5)
-    turns = quaternions.about(AXES[axis], TAU * laps + strength * (angle * moment.weight))
-    return poses.turned(turns, moment.middle)
+    laps = context.laps(speed, strength, least=strength > 0.5)
+    turns = quaternions.about(AXES[axis], TAU * laps + strength * (angle * context.weight))
+    return poses.turned(turns, context.middle)
 
 
 def _ring_numbers(slots: Slots, axis: str) -> Array:
@@ -75,7 +75,7 @@ def _ring_numbers(slots: Slots, axis: str) -> Array:
 @BEHAVIORS(8, group=_GROUP, by_slot=True)
 def orbit_rings(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     speed: Rate = p.rate(TAU / 8, "Turn per second of the inner ring", period=TAU, unit="angle"),
     outer: float = p.number(
@@ -85,9 +85,9 @@ def orbit_rings(
     axis: str = p.axis("z", "The axis to turn about"),
 ) -> Poses:
     """Turn concentric rings at their own speeds."""
-    slots = moment.slots
+    slots = context.slots
     ring = slots.derived(("rings", axis), lambda: _ring_numbers(slots, axis))
     paces = np.linspace(1, outer, ring.max() + 1)
     paces[1::2] *= -1 if alternate else 1
-    turns = quaternions.about(AXES[axis], TAU * moment.laps(speed, paces))
-    return poses.turned(take(turns, ring), moment.middle)
+    turns = quaternions.about(AXES[axis], TAU * context.laps(speed, paces))
+    return poses.turned(take(turns, ring), context.middle)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import AXES, TAU, lengths, sine, take
-from ...frame.behavior_context import Moment, Rate
+from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry.partition import even_groups, group_centers
 from ...model.poses import Poses
 from ...schema import params as p
@@ -17,7 +17,7 @@ _GROUP = "Swing"
 @BEHAVIORS(2, group=_GROUP)
 def wave(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     amplitude: float = p.distance(0.5, "Height of a crest"),
     wavelength: float = p.size(6, "Distance from one crest to the next"),
@@ -31,35 +31,35 @@ def wave(
 ) -> Poses:
     """Send a wave through the formation."""
     positions = poses.positions.copy(order="F")
-    reach = lengths(positions - moment.middle) if along == "radial" else positions[:, AXES[along]]
+    reach = lengths(positions - context.middle) if along == "radial" else positions[:, AXES[along]]
     swing = sine(reach / wavelength - frequency.cycles())
-    positions[:, AXES[axis]] += swing * (amplitude * moment.weight)
+    positions[:, AXES[axis]] += swing * (amplitude * context.weight)
     return poses.moved(positions)
 
 
 @BEHAVIORS(4, group=_GROUP)
 def pulse(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     amount: float = p.factor(0.2, "How far it breathes in and out"),
     frequency: Rate = p.rate(0.5, "Breaths per second"),
     ripple: float = p.distance(0, "Length of a ripple from the middle. 0 breathes as a whole"),
 ) -> Poses:
     """Breathe in and out."""
-    outward = poses.positions - moment.middle
+    outward = poses.positions - context.middle
     swell: Any = np.sin(TAU * frequency.cycles())
     if ripple:
         reach = lengths(outward) / ripple
         # Far out, the swing stays within a ripple, so that rings do not pass through each other.
         swell = sine(frequency.cycles() - reach) / np.maximum(2 * reach, 1)
-    return poses.moved(poses.positions + (outward.T * (swell * (amount * moment.weight))).T)
+    return poses.moved(poses.positions + (outward.T * (swell * (amount * context.weight))).T)
 
 
 @BEHAVIORS(10, group=_GROUP, by_slot=True)
 def split(
     poses: Poses,
-    moment: Moment,
+    context: BehaviorContext,
     *,
     clusters: int = p.whole(4, "Number of clusters", low=1, soft=(2, 32)),
     amount: float = p.number(
@@ -70,12 +70,12 @@ def split(
     frequency: Rate = p.rate(0.25, "Partings per second", when={"cycle": (True,)}),
 ) -> Poses:
     """Part into local clusters, and rejoin."""
-    slots = moment.slots
+    slots = context.slots
     group = slots.derived(
         ("clusters", clusters), lambda: even_groups(slots.positions, min(clusters, len(slots)))
     )
     centers = take(np.asfortranarray(group_centers(poses.positions, group)), group)
-    parted = moment.weight * (np.sin(np.pi * frequency.cycles()) ** 2 if cycle else 1)
+    parted = context.weight * (np.sin(np.pi * frequency.cycles()) ** 2 if cycle else 1)
     shift = (centers - poses.positions.mean(0)) * (amount * parted)
     if huddle:
         shift = shift + (centers - poses.positions) * (huddle * parted)

@@ -1,4 +1,4 @@
-"""Routes: `kind(trip, **params) -> Course`. Keyable and object parameters arrive as Signals."""
+"""Routes: `kind(context, **params) -> Course`. Keyable and object parameters arrive as Signals."""
 
 from . import chasing, path, waypoints
 

@@ -10,8 +10,8 @@ from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
 from ...model.signals import STEPS_PER_SECOND, Signal
 from ...plan.course import Course
-from ...plan.route_context import Trip
-from ...plan.trail_course import TrailCourse, Way, Wheel
+from ...plan.route_context import RouteContext
+from ...plan.trail_course import TimedTrail, TrailCourse, Wheel
 from ...schema import params as p
 from ...schema.registry import ROUTES
 from .timetable import Odometer, Run, Timetable
@@ -24,25 +24,27 @@ def _start() -> float:
     return p.frame(1, "Frame on which the group sets off")
 
 
-def _wheel(way: Way, origin: Transform, trip: Trip, may_wait: bool) -> Wheel:
+def _wheel(way: TimedTrail, origin: Transform, context: RouteContext, may_wait: bool) -> Wheel:
     """The formation starts as its object is turned, and wheels onto the trail as it sets off."""
     forward = quaternions.rotate(origin.rotation, FORWARD)
     x, y, _ = quaternions.rotate(quaternions.conjugate(way.trail.rotations(np.zeros(1))), forward)[
         0
     ]
     angle = math.atan2(x, -y)
-    swing = abs(angle) * trip.radius
+    swing = abs(angle) * context.radius
     room = min(way.narrowing.first_gap if way.narrowing else np.inf, way.effort)
     span = min(max(min(swing, room), 0.15 * swing, 0.5), way.effort) or 1.0
     # Where the trail leaves too little room for that, it begins before it sets off.
     return Wheel(angle, min(span - swing, 0) if may_wait else 0, span)
 
 
-def _recorded(trip: Trip, frames: Array, positions: Array, behind: float = 0.0) -> TrailCourse:
+def _recorded(
+    context: RouteContext, frames: Array, positions: Array, behind: float = 0.0
+) -> TrailCourse:
     """A course that is at each position on each frame, or a distance behind."""
-    way = trip.way(positions, wobbly=True)
+    way = context.way(positions, wobbly=True)
     efforts = way.effort_to(arc_lengths(positions) - behind)
-    course = trip.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
+    course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
     moving = np.flatnonzero(np.diff(efforts) > 1e-6)
     if len(moving) and moving[-1] + 2 < len(frames):
         course.arrival = float(frames[moving[-1] + 1])
@@ -50,17 +52,22 @@ def _recorded(trip: Trip, frames: Array, positions: Array, behind: float = 0.0) 
 
 
 def _chase(
-    trip: Trip, goal: Signal, speed: Signal, start: float, distance: float, threshold: float
+    context: RouteContext,
+    goal: Signal,
+    speed: Signal,
+    start: float,
+    distance: float,
+    threshold: float,
 ) -> Course:
     """`goal` gives a point on each frame."""
-    origin = Transform(trip.snapshot.anchor(start))
+    origin = Transform(context.snapshot.anchor(start))
     scenery, walks = (
-        trip.scenery(float(origin.position[2])),
-        trip.snapshot.settings["ground"] is not None,
+        context.scenery(float(origin.position[2])),
+        context.snapshot.settings["ground"] is not None,
     )
-    frames, odometer = trip.clock.step_frames(), Odometer(speed, trip)
+    frames, odometer = context.clock.step_frames(), Odometer(speed, context)
     frames = np.r_[start, frames[frames > start]]
-    eases = trip.shared["easing"] != "linear"
+    eases = context.shared["easing"] != "linear"
     positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
     line, travelled = positions[0][None], 0.0
     for before, frame in zip(frames.tolist(), frames[1:].tolist(), strict=False):
@@ -82,8 +89,8 @@ def _chase(
             arrival = before + (frame - before) * (left / stride if stride else 0)
         travelled += min(stride, left)
         positions.append(interpolate(marks, line, np.array([travelled]))[0] if left else here)
-    course = _recorded(trip, frames, np.array(positions))
-    course.wheel, course.arrival = _wheel(course.way(0), origin, trip, may_wait=False), arrival
+    course = _recorded(context, frames, np.array(positions))
+    course.wheel, course.arrival = _wheel(course.way(0), origin, context, may_wait=False), arrival
     return course
 
 
@@ -93,7 +100,7 @@ def _position_of(matrix: Signal) -> Signal:
 
 @ROUTES(3)
 def destination(
-    trip: Trip,
+    context: RouteContext,
     *,
     goal: Signal = p.vector(
         (0.0, -20.0, 0.0), "The place to go to", unit="distance", when={"goal_object": (None,)}
@@ -111,27 +118,27 @@ def destination(
     chosen = goal if goal_object(start) is None else goal_object
     place = goal if chosen is goal else _position_of(goal_object)
     if not chosen.static:
-        return _chase(trip, place, speed, start, 0.0, threshold)
-    origin, there = Transform(trip.snapshot.anchor(start)), np.array(place(start))
-    scenery = trip.scenery(float(origin.position[2]))
-    way = trip.way(
+        return _chase(context, place, speed, start, 0.0, threshold)
+    origin, there = Transform(context.snapshot.anchor(start)), np.array(place(start))
+    scenery = context.scenery(float(origin.position[2]))
+    way = context.way(
         scenery.way(origin.position, there, threshold)
         if scenery
         else np.array([origin.position, there]),
         wobbly=True,
     )
-    odometer = Odometer(speed, trip)
-    wheel = _wheel(way, origin, trip, may_wait=way.narrowing is not None)
+    odometer = Odometer(speed, context)
+    wheel = _wheel(way, origin, context, may_wait=way.narrowing is not None)
     arrives = odometer.frame_after(start, way.effort - wheel.begins)
     run = Run(start, arrives, wheel.begins, way.effort)
-    course = trip.along(way, Timetable(trip, iter([run]), odometer))
+    course = context.along(way, Timetable(context, iter([run]), odometer))
     course.wheel, course.arrival = wheel, arrives
     return course
 
 
 @ROUTES(4)
 def target(
-    trip: Trip,
+    context: RouteContext,
     *,
     target: Signal = p.reference("object", "The object or formation to chase"),
     speed: Signal = p.speed(2, "Top speed of the anchor"),
@@ -139,12 +146,12 @@ def target(
     start: float = _start(),
 ) -> Course:
     """Chase a moving object, and stop at a distance."""
-    return _chase(trip, _position_of(target), speed, start, distance, 1.0)
+    return _chase(context, _position_of(target), speed, start, distance, 1.0)
 
 
 @ROUTES(5)
 def leader(
-    trip: Trip,
+    context: RouteContext,
     *,
     leader: Signal = p.reference("object", "The object or formation to follow"),
     distance: float = p.distance(
@@ -155,7 +162,7 @@ def leader(
     ),
 ) -> Course:
     """Hold formation on an object or another formation, along its trail."""
-    frames = trip.clock.step_frames()
+    frames = context.clock.step_frames()
     positions = np.array([leader(frame)[:3, 3] for frame in frames.tolist()])
     if copy_rotation or not np.ptp(positions, axis=0).any():
 
@@ -165,11 +172,11 @@ def leader(
             return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
 
         return Course(Signal(behind, lambda: leader.key))
-    if trip.shared["easing"] != "linear":
+    if context.shared["easing"] != "linear":
         # The leader sets the pace, so easing can only soften its starts and stops.
         window = np.hanning(STEPS_PER_SECOND + 1)
         padded = np.pad(positions, ((STEPS_PER_SECOND // 2,) * 2, (0, 0)), "edge")
         positions = np.stack(
             [np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1
         )
-    return _recorded(trip, frames, positions, distance)
+    return _recorded(context, frames, positions, distance)

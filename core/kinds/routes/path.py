@@ -5,15 +5,15 @@ from functools import lru_cache
 from ...base.errors import MusterError
 from ...model.signals import Signal
 from ...plan.course import Course
-from ...plan.route_context import Trip
-from ...plan.trail_course import TrailCourse, Way
+from ...plan.route_context import RouteContext
+from ...plan.trail_course import TimedTrail, TrailCourse
 from ...schema import params as p
 from ...schema.registry import ROUTES
 
 
 @ROUTES(1)
 def path(
-    trip: Trip,
+    context: RouteContext,
     *,
     curve: Signal = p.reference("curve", "The Bezier, NURBS or poly curve to follow"),
     start: float = p.frame(1, "Frame on which the group sets off"),
@@ -28,23 +28,23 @@ def path(
         raise MusterError(f"The route's end ({end:g}) must come after its start ({start:g})")
 
     @lru_cache(maxsize=4)
-    def build(frame: float) -> Way:
+    def build(frame: float) -> TimedTrail:
         lines = curve(frame).lines
         if spline >= len(lines):
             raise MusterError(f"The route's curve has no spline {spline}: it has {len(lines)}")
         line = lines[spline]
-        built = trip.way(line.points[::-1] if reverse else line.points, line.closed)
+        built = context.way(line.points[::-1] if reverse else line.points, line.closed)
         if not built.trail.length:
             raise MusterError("The route's curve has no length")
         return built
 
-    def way(frame: float) -> Way:
+    def way(frame: float) -> TimedTrail:
         return build(0 if curve.static else frame)
 
     def effort(frame: float) -> float:
         total = way(frame).effort * (laps if way(frame).trail.closed else 1)
-        return float(total * trip.eased((frame - start) / (end - start)) + offset(frame))
+        return float(total * context.eased((frame - start) / (end - start)) + offset(frame))
 
-    course = TrailCourse(way, effort, trip.snakes)
+    course = TrailCourse(way, effort, context.snakes)
     course.arrival = end
     return course

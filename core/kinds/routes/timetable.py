@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...base.limits import MAX_FRAME
 from ...model.signals import Signal
-from ...plan.route_context import Trip
+from ...plan.route_context import RouteContext
 
 NEVER = float("inf")
 # A keyed speed is followed this many frames past the scene's end before the group is given up on.
@@ -26,8 +26,8 @@ def _first_frame(
 class Odometer:
     """Distance covered at a speed that may be keyed."""
 
-    def __init__(self, speed: Signal, trip: Trip) -> None:
-        self._speed, self._clock = speed, trip.clock
+    def __init__(self, speed: Signal, context: RouteContext) -> None:
+        self._speed, self._clock = speed, context.clock
 
     def between(self, first: float, last: float) -> float:
         origin = self._clock.start
@@ -60,19 +60,21 @@ class Run(NamedTuple):
 class Timetable:
     """Runs are taken from an endless iterator as far as they are needed."""
 
-    def __init__(self, trip: Trip, runs: Iterator[Run], odometer: Odometer | None) -> None:
+    def __init__(
+        self, context: RouteContext, runs: Iterator[Run], odometer: Odometer | None
+    ) -> None:
         """Without an odometer, progress within a run goes by the frames."""
-        self._trip, self._more, self._odometer = trip, runs, odometer
+        self._context, self._more, self._odometer = context, runs, odometer
         self._runs = [next(runs)]
 
     def _progress(self, run: Run, frame: float) -> float:
         if frame <= run.leaves or frame >= run.arrives:
             return float(frame >= run.arrives)
         if self._odometer:
-            return self._trip.eased(
+            return self._context.eased(
                 self._odometer.between(run.leaves, frame) / abs(run.goal - run.origin)
             )
-        return self._trip.eased((frame - run.leaves) / (run.arrives - run.leaves))
+        return self._context.eased((frame - run.leaves) / (run.arrives - run.leaves))
 
     def _run_on(self, frame: float) -> Run:
         while self._runs[-1].arrives <= min(frame, MAX_FRAME) and (run := next(self._more, None)):
@@ -96,7 +98,7 @@ class Timetable:
         run = self._runs[at]
         if effort <= run.origin or effort >= run.goal - 1e-9:
             return run.leaves if effort <= run.origin else run.arrives
-        early, late = run.leaves, min(run.arrives, self._trip.clock.end + _PATIENCE)
+        early, late = run.leaves, min(run.arrives, self._context.clock.end + _PATIENCE)
         if self(late) < effort and late < run.arrives:
             return NEVER
         return _first_frame(self, effort, early, late, 50)

@@ -10,7 +10,7 @@ from ...base.errors import MusterError
 from ...geometry.trail import arc_lengths
 from ...model.signals import Signal
 from ...plan.course import Course
-from ...plan.route_context import Trip
+from ...plan.route_context import RouteContext
 from ...schema import params as p
 from ...schema.registry import ROUTES
 from ...schema.validation import as_points
@@ -93,7 +93,7 @@ def _on_frames(efforts: Array, waits: Array, repeat: str, frames: Array) -> Iter
 
 @ROUTES(2)
 def waypoints(
-    trip: Trip,
+    context: RouteContext,
     *,
     points: Array = p.points("The places to pass, in the world"),
     timing: str = p.choice(
@@ -126,19 +126,21 @@ def waypoints(
         name, given = ("waits", len(waits)) if len(waits) > len(points) else ("frames", len(frames))
         raise MusterError(f"The route has {len(points)} points, but {given} {name}")
     if not np.ptp(points, axis=0).any():
-        return trip.along(trip.way(points), lambda _: 0.0)
+        return context.along(context.way(points), lambda _: 0.0)
     line, distances = rounded(points, rounding, repeat == "loop")
-    way = trip.way(line, closed=repeat == "loop")
+    way = context.way(line, closed=repeat == "loop")
     efforts, pauses = (
         way.effort_to(distances),
         np.pad(np.array(waits, float), (0, len(points) - len(waits))),
     )
     if timing == "frames":
-        timetable = Timetable(trip, _on_frames(efforts, pauses, repeat, np.array(frames)), None)
+        timetable = Timetable(context, _on_frames(efforts, pauses, repeat, np.array(frames)), None)
     else:
-        odometer = Odometer(speed, trip)
-        timetable = Timetable(trip, _at_speed(efforts, pauses, repeat, start, odometer), odometer)
-    course = trip.along(way, timetable)
+        odometer = Odometer(speed, context)
+        timetable = Timetable(
+            context, _at_speed(efforts, pauses, repeat, start, odometer), odometer
+        )
+    course = context.along(way, timetable)
     course.waypoint_frame = lambda at: (
         timetable.first_reaching(efforts[at]) if at < len(points) else np.inf
     )

@@ -26,7 +26,7 @@ _FORESIGHT = 0.8
 
 
 @dataclass(frozen=True)
-class Limits:
+class SpeedLimits:
     max_speed: float
     acceleration: float
     arrival: float
@@ -63,7 +63,9 @@ class Crowd:
             self._paired_at, self._paired_solid = ahead.copy(order="F"), self.solid
         return self._pairs
 
-    def wanted(self, goals: Array, next_goals: Array, limits: Limits, frame: float = 0.0) -> Array:
+    def wanted(
+        self, goals: Array, next_goals: Array, limits: SpeedLimits, frame: float = 0.0
+    ) -> Array:
         """Keep pace with the slot, and close the distance to it no faster than can be braked."""
         behind = goals - self.positions
         distances = lengths(behind)
@@ -74,7 +76,7 @@ class Crowd:
         wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
         if self._scenery:
             if self.steps % STEPS_PER_SECOND == 0:
-                self._detours.plan(self.positions, goals, partial(self._scenery.chart_on, frame))
+                self._detours.plan(self.positions, goals, partial(self._scenery.grid_on, frame))
             self._detours.steer(
                 self.positions, goals, wanted, 0.75 * limits.max_speed, self.steps % 4 == 2
             )
@@ -116,7 +118,7 @@ class Crowd:
             speeds,
         )
 
-    def _dodged(self, wanted: Array, frame: float, limits: Limits) -> tuple[Array, float]:
+    def _dodged(self, wanted: Array, frame: float, limits: SpeedLimits) -> tuple[Array, float]:
         """Step out of the way of moving obstacles. Also returns the speed of the fastest."""
         assert self._scenery is not None
         middles, velocities = self._scenery.moving_velocities(frame)
@@ -140,7 +142,7 @@ class Crowd:
         self,
         wanted: Array,
         goals: Array,
-        limits: Limits,
+        limits: SpeedLimits,
         frames: tuple[float, float] = (0.0, 0.0),
         flocking: Array | None = None,
     ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...base.arrays import Array, lengths, normalized
-from ...world.clearance_grid import Chart
+from ...world.clearance_grid import ClearanceGrid
 
 _GROUPS = 3
 # Cells that a unit looks ahead along its way.
@@ -13,7 +13,7 @@ _AHEAD = 5
 
 
 class Detours:
-    _chart: Chart
+    _grid: ClearanceGrid
 
     def __init__(self, radius: float) -> None:
         self._radius = radius
@@ -21,26 +21,28 @@ class Detours:
         self._turn = 0
 
     def _cut_off(self, positions: Array, goals: Array, units: Array) -> Array:
-        return units[~self._chart.in_sight(positions[units], goals[units], 0.6 * self._chart.least)]
+        return units[~self._grid.in_sight(positions[units], goals[units], 0.6 * self._grid.least)]
 
-    def plan(self, positions: Array, goals: Array, find_chart: Callable[[], Chart | None]) -> None:
+    def plan(
+        self, positions: Array, goals: Array, find_grid: Callable[[], ClearanceGrid | None]
+    ) -> None:
         """Units whose slots are in sight of each other share one search."""
         self._groups = []
         astray = np.flatnonzero(lengths(goals - positions) > 2 * self._radius)
-        if not len(astray) or (chart := find_chart()) is None:
+        if not len(astray) or (grid := find_grid()) is None:
             return
-        self._chart = chart
+        self._grid = grid
         lost = self._cut_off(positions, goals, astray)
         while len(lost) and len(self._groups) < _GROUPS:
             self._turn += 1
             meeting = goals[lost[self._turn * 7919 % len(lost)]]
-            shares = chart.in_sight(
-                goals[lost], np.broadcast_to(meeting, goals[lost].shape), 0.3 * chart.least
+            shares = grid.in_sight(
+                goals[lost], np.broadcast_to(meeting, goals[lost].shape), 0.3 * grid.least
             )
             shares |= (goals[lost] == meeting).all(1)
             units, lost = lost[shares], lost[~shares]
-            source, cells = chart.open_cell(meeting[None])[0], chart.open_cell(positions[units])
-            self._groups.append((units, chart.flood(source, cells, 3 * self._radius, 3.0)))
+            source, cells = grid.open_cell(meeting[None])[0], grid.open_cell(positions[units])
+            self._groups.append((units, grid.flood(source, cells, 3 * self._radius, 3.0)))
 
     def steer(
         self, positions: Array, goals: Array, velocities: Array, speed: float, recheck: bool
@@ -51,8 +53,8 @@ class Detours:
                 (self._cut_off(positions, goals, units), way) for units, way in self._groups
             ]
         for units, onward in self._groups:
-            cells = self._chart.open_cell(positions[units])
+            cells = self._grid.open_cell(positions[units])
             units, cells = units[onward[cells] >= 0], cells[onward[cells] >= 0]
             for _ in range(_AHEAD):
                 cells = onward[cells]
-            velocities[units] = normalized(self._chart.centers(cells) - positions[units]) * speed
+            velocities[units] = normalized(self._grid.centers(cells) - positions[units]) * speed

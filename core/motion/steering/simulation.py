@@ -15,7 +15,7 @@ from ...frame.targets import Plan
 from ...model.poses import ONE, Poses
 from . import contacts
 from .contacts import Pairs
-from .crowd import STEP, Crowd, Limits
+from .crowd import STEP, Crowd, SpeedLimits
 from .flocking import flock_velocities
 from .trading import Trades
 
@@ -128,9 +128,9 @@ class _Run:
     def _targets_on(self, plan: Plan, step: int) -> Poses:
         return plan.free_targets(plan.snapshot.clock.frame_of_step(step), moving_too=False)
 
-    def _limits(self, plan: Plan, least_speed: float = 0.0) -> Limits:
+    def _limits(self, plan: Plan, least_speed: float = 0.0) -> SpeedLimits:
         values = plan.snapshot.steering.at(plan.snapshot.clock.frame_of_step(self.step))
-        return Limits(
+        return SpeedLimits(
             max(values["max_speed"], least_speed),
             max(values["acceleration"], 2 * least_speed),
             values["arrival"],

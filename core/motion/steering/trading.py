@@ -27,8 +27,8 @@ class Trades:
     def update(self, plan: Plan, frame: float, step: int, crowd: Crowd, targets: Poses) -> None:
         if step % _EVERY or not plan.snapshot.steering["trade"]:
             return
-        number = plan.lineup.begun(frame) - 1
-        cue = plan.lineup.cues[number]
+        number = plan.timeline.begun(frame) - 1
+        cue = plan.timeline.cues[number]
         matters = cue.shared["assignment"] != "optimal" or cue.shared["reuse"] == "home"
         named = [unit for unit, _ in cue.pins] + [unit for pair in cue.swaps for unit in pair]
         if (
@@ -59,7 +59,7 @@ class Trades:
             for rows in (poses.colors, poses.scales, poses.presence)
         ]
         own = np.where(np.isin(np.arange(plan.count), named), np.arange(plan.count), -1)
-        return np.concatenate([*looks, np.c_[plan.lineup.role_of, own]], axis=1)
+        return np.concatenate([*looks, np.c_[plan.timeline.role_of, own]], axis=1)
 
     def _trade(self, crowd: Crowd, goals: Array, stuck: Array, likeness: Array, step: int) -> None:
         pairs = crowd.neighbors(crowd.positions)

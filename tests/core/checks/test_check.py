@@ -157,7 +157,7 @@ def test_cue_findings():
         cue("grid", 245),
         cue("grid", trigger="arrival"),
     ]
-    codes = [finding.code for finding in cue_findings(show(*cues).plan.lineup)]
+    codes = [finding.code for finding in cue_findings(show(*cues).plan.timeline)]
     assert codes == ["coincident_slots", "cue_overlap", "cue_outside_range", "cue_never_starts"]
 
 

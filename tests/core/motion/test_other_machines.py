@@ -9,7 +9,7 @@ from muster.core.assignment.matcher import Matcher
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.work import finish
 from muster.core.kinds.generator import PROCEDURAL
-from muster.core.motion.player import Show
+from muster.core.motion.player import Player
 from muster.core.schema.registry import LAYOUTS
 
 
@@ -32,7 +32,7 @@ def assert_the_same_elsewhere(here, monkeypatch):
     frames = (0, 15, 25, 45)
     expected, saved = [positions(here, frame) for frame in frames], finish(here.solutions())
     move_to_another_machine(monkeypatch)
-    there, solved = Show(here.snapshot, Matcher(saved)), TALLY["assignment"]
+    there, solved = Player(here.snapshot, Matcher(saved)), TALLY["assignment"]
     try:
         close([positions(there, frame) for frame in frames], expected, 1e-5)
     finally:
