@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..core.schema import validation
+from ..host.blender import scratch
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.properties import FORMAT_VERSION
@@ -19,9 +20,8 @@ def new_formation(scene: Any, name: str) -> Iterator[store.Edit]:
     """A formation without cues, to be filled. If that fails, it is removed again."""
     if not isinstance(name, str) or not name:
         raise validation.wrong("name", name, "text that is not empty")
-    kinds = (bpy.data.objects, bpy.data.meshes, bpy.data.node_groups, bpy.data.materials)
-    newest = bpy.data.meshes.new(name)
-    obj: Any = bpy.data.objects.new(name, newest)
+    obj: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    first = obj.data.session_uid
     try:
         active = bpy.context.collection if scene == bpy.context.scene else None
         (active if active and active.is_editable else scene.collection).objects.link(obj)
@@ -32,8 +32,7 @@ def new_formation(scene: Any, name: str) -> Iterator[store.Edit]:
         with change(obj) as edit:
             yield edit
     except BaseException:
-        first = newest.session_uid
-        bpy.data.batch_remove([b for blocks in kinds for b in blocks if b.session_uid >= first])
+        scratch.remove(scratch.made_since(first, "objects", "meshes", "node_groups", "materials"))
         raise
     scene.render.use_lock_interface = True
     runtime.notice(obj)

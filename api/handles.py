@@ -7,9 +7,9 @@ from ..core.base.errors import MusterError
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..host.blender.scratch import is_removed
 from ..host.live import runtime
 from ..host.stored import fields, lists, store
-from ..host.stored.references import is_removed
 from ..host.stored.store import display_name
 from .changes import change
 

@@ -12,6 +12,7 @@ from ..core.geometry.transform import Transform
 from ..core.schema.validation import wrong
 from ..host.baking import records
 from ..host.blender import probe
+from ..host.blender.scratch import is_removed
 from ..host.live import runtime
 from ..host.read import adoption
 from ..host.read.reader import Reader, clock_of
@@ -20,9 +21,7 @@ from ..host.stored import references, store
 
 def as_objects(objects: Any) -> list[Any]:
     listed = list(objects) if isinstance(objects, Iterable) else []
-    if not listed or not all(
-        isinstance(o, bpy.types.Object) and not references.is_removed(o) for o in listed
-    ):
+    if not listed or not all(isinstance(o, bpy.types.Object) and not is_removed(o) for o in listed):
         raise wrong("objects", objects, "a list of one or more objects")
     if len(set(listed)) < len(listed):
         raise MusterError("objects names one object twice")

@@ -10,7 +10,7 @@ from mathutils import Euler, Matrix
 from ..core.base.arrays import Array
 from ..core.base.errors import MusterError
 from ..core.schema.validation import as_points, wrong
-from ..host.blender import probe, shapes
+from ..host.blender import probe, scratch, shapes
 from ..host.live import runtime
 from ..host.read.reader import Reader, clock_of
 from ..host.write import points
@@ -57,7 +57,7 @@ def begin_editing(cue: Cue) -> Any:
                     Matrix(player.plan.course.anchor(frame).matrix.tolist()) @ placement
                 )
         except MusterError:
-            bpy.data.batch_remove([helper, mesh])
+            scratch.remove([helper, mesh])
             raise
         colors = {} if slots.colors is None else {"color": slots.colors}
         points.PointWriter().write(
@@ -77,7 +77,7 @@ def finish_editing(helper: Any, keep: bool = True) -> Any:
         Cue(obj, (("cue", helper.muster.last_uid),)).set(
             layout="custom", reuse="none", **_edited(mesh)
         )
-    bpy.data.batch_remove([helper, mesh])
+    scratch.remove([helper, mesh])
     return obj
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..blender import scratch
 from ..read import adoption
 from ..stored.references import users_of
 from ..stored.revisions import note_edit
@@ -132,8 +133,8 @@ def _discard(objects: Sequence[Any], actions: Sequence[Any]) -> None:
         for block in (made.data, *(getattr(m, "node_group", None) for m in made.modifiers))
         if block and block.get("muster_baked")
     }
-    bpy.data.batch_remove(objects)
-    bpy.data.batch_remove([block for block in (*actions, *private) if not block.users])
+    scratch.remove(objects)
+    scratch.remove([block for block in (*actions, *private) if not block.users])
 
 
 def clear(obj: Any) -> None:

@@ -24,15 +24,19 @@ class _Probe:
     def __init__(self, blocks: list[Any]) -> None:
         self._blocks = blocks
         self._scene: Any = None
+        self.is_outdated = True
         self._pulled: set[tuple[int, str]] = set()
         self._stand_ins: dict[int, Any] = {}
         self._at: tuple[float, float] | None = None
 
     def _open(self) -> None:
         TALLY["probe"] += 1
+        scratch.remove(self._blocks)
+        self._pulled.clear()
         self._scene = bpy.data.scenes.new(scratch.NAME)
         self._blocks.append(self._scene)
         self._helper, self._builder = self._new_helper()
+        self.is_outdated = False
 
     def _new_helper(self) -> tuple[Any, nodes.Builder]:
         mesh, tree = bpy.data.meshes.new(scratch.NAME), nodes.new_tree(scratch.NAME)
@@ -61,7 +65,7 @@ class _Probe:
             target.id, target.data_path = obj, part + "[0]" * is_array
 
     def evaluated(self, obj: Any, frame: float, fps: float, part: str) -> Any:
-        if self._scene is None:
+        if self.is_outdated:
             self._open()
         if (obj.session_uid, part) not in self._pulled:
             self._pulled.add((obj.session_uid, part))
@@ -111,6 +115,12 @@ def paused() -> Iterator[None]:
         yield
     finally:
         _probe = resume
+
+
+def expire() -> None:
+    """After an edit, what was evaluated is stale, and what the helper points at may be gone."""
+    if _probe is not None:
+        _probe.is_outdated = True
 
 
 def distrust_handler() -> None:

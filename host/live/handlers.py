@@ -10,7 +10,7 @@ from ...core.base.cache import SHAPES, SOLUTIONS
 from ...core.base.errors import MusterError
 from ...core.base.work import finish
 from ..blender import probe
-from ..blender.scratch import is_scratch
+from ..blender.scratch import is_removed, is_scratch
 from ..stored import references, vault
 from ..write import hidden_helpers
 from . import runtime
@@ -79,7 +79,7 @@ def _saving(*_: Any) -> None:
     with probe.session():
         for preview in runtime.previews():
             for block in preview.reader.watched.values() if preview.reader else ():
-                if isinstance(block, bpy.types.Image) and not references.is_removed(block):
+                if isinstance(block, bpy.types.Image) and not is_removed(block):
                     references.pack(block)
             if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.

@@ -12,11 +12,12 @@ from ...core.base.errors import MusterError
 from ...core.motion.player import Player
 from ..baking import records
 from ..blender import probe
+from ..blender.scratch import is_removed
 from ..read import adoption, snapshots
 from ..read.reader import Reader, clock_of
 from ..read.snapshots import Reading
 from ..stored import vault
-from ..stored.references import is_formation, is_removed, was_unlinked
+from ..stored.references import is_formation, was_unlinked
 from .preview import Preview, Stamps
 
 # Seconds without an edit after which a drag counts as over.

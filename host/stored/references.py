@@ -9,6 +9,7 @@ import bpy
 from ...core.base.errors import MusterError
 from ...core.schema.params import REFERENCES, Param
 from ...core.schema.validation import wrong
+from ..blender.scratch import is_removed
 
 ID_TYPES = {
     **dict.fromkeys(("object", "curve", "mesh"), "Object"),
@@ -31,13 +32,6 @@ def is_formation(obj: Any) -> bool:
 def adopter_of(obj: Any) -> Any:
     """The formation object that moves one of the user's objects, or None."""
     return obj.muster.adoption.owner if obj.is_property_set("muster") else None
-
-
-def is_removed(block: Any) -> bool:
-    try:
-        return not block.name
-    except ReferenceError:
-        return True
 
 
 def accepts(param: Param, owner: Any, value: Any) -> bool:

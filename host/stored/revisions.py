@@ -3,12 +3,15 @@
 from collections import Counter
 from typing import Any
 
+from ..blender import probe
+
 _EDITS: Counter[int] = Counter()
 
 
 def note_edit(obj: Any) -> None:
     _EDITS[obj.session_uid] += 1
     obj.update_tag()
+    probe.expire()
 
 
 def revision(obj: Any) -> int:

@@ -12,7 +12,7 @@ from ...core.base.errors import MusterError
 from ...core.schema import validation
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
-from ..blender import file_content
+from ..blender import file_content, scratch
 from . import blobs, references
 from .revisions import note_edit
 
@@ -190,7 +190,7 @@ def editing(obj: Any) -> Iterator[Edit]:
         except BaseException:
             edit.take_back()
             if stray := {*bpy.data.fonts, *bpy.data.images} - loaded:
-                bpy.data.batch_remove([block for block in stray if not block.users])
+                scratch.remove([block for block in stray if not block.users])
             raise
         finally:
             note_edit(obj)

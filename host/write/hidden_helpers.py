@@ -2,13 +2,13 @@
 
 import bpy
 
-from ..blender import marker
+from ..blender import marker, scratch
 from ..stored import vault
 from . import rigs
 
 
 def put_away() -> None:
-    bpy.data.batch_remove([obj for obj in bpy.data.objects if vault.is_vault(obj.data)])
+    scratch.remove([obj for obj in bpy.data.objects if vault.is_vault(obj.data)])
     holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     for holder in (each for each in holders if each.is_editable):
         for obj in list(filter(marker.is_marker, holder.objects)):

@@ -95,7 +95,7 @@ def release_poses(holder: Any) -> None:
     """Let go of frozen poses, and remove them unless a duplicate or a cache still uses them."""
     collection, holder.pose_collection = holder.pose_collection, None
     if collection and not collection.users:
-        bpy.data.batch_remove([*collection.objects, collection])
+        scratch.remove([*collection.objects, collection])
 
 
 def posed_models(obj: Any, models: Sequence[Model]) -> list[Model]:
