@@ -1,7 +1,7 @@
 """A drone show without Blender: twelve cues over a range of frames."""
 
+from muster.core.base.signals import Clock
 from muster.core.base.work import finish
-from muster.core.model.signals import Clock
 from muster.core.model.snapshot import Cue, Snapshot, with_defaults
 from muster.core.motion.player import Player
 from muster.core.schema.registry import LAYOUTS

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from muster.core.base.signals import Clock, Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
-from muster.core.model.signals import Clock, Constant, Signal
 from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot, with_defaults
 from muster.core.model.sources import MeshShape
 from muster.core.motion.player import Player

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array, lengths
+from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
 from ..frame.morph import stagger_of
-from ..model.signals import STEPS_PER_SECOND
 from ..motion.player import Player, WorldPoses
 from .approach import Approaches, closest_approaches
 from .measures import MEASURES, SLACK, floor_of, motion_values, shown

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
-from ..model.signals import Clock, Signal
+from ..base.signals import Clock, Signal
 from ..model.slots import Slots
 from ..plan.course import Course
 

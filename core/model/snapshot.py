@@ -9,12 +9,12 @@ import numpy as np
 
 from ..base.arrays import Array, lengths, normalized
 from ..base.digest import digest, rounded
+from ..base.signals import Clock, Constant, Signal, Values
 from ..geometry.quaternions import IDENTITY
 from ..schema.params import Param
 from ..schema.registry import Kind
 from ..schema.settings import FORMATION, STEERING
 from ..schema.validation import declared
-from .signals import Clock, Constant, Signal, Values
 
 
 def with_defaults(params: Mapping[str, Param], /, **given: Any) -> Values:

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..base.arrays import UP, Array, lengths, lerp, spread
 from ..base.cache import TALLY, size_of
+from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
 from ..model.poses import NO_AIM, Poses
-from ..model.signals import STEPS_PER_SECOND
 from ..model.snapshot import Snapshot
 from . import facing
 

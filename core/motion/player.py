@@ -12,12 +12,12 @@ from ..base.arrays import UP, Array, lerp, normalized
 from ..base.cache import SOLUTIONS, saved_under
 from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
+from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
 from ..frame.targets import Plan
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
 from ..model.poses import ONE, Poses
-from ..model.signals import STEPS_PER_SECOND
 from ..model.snapshot import Snapshot
 from ..world.ground import Ground
 from .appearance import Appearance, Stride

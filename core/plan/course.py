@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base.arrays import Array, normalized
+from ..base.signals import Signal
 from ..geometry import quaternions
 from ..geometry.trail import interpolate
 from ..geometry.transform import Transform
 from ..model.poses import Poses
-from ..model.signals import Signal
 from ..world.queueing import CueInPlay
 
 # Gives the cues that are in play on a frame, oldest first.

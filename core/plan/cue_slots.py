@@ -11,9 +11,9 @@ from ..base.arrays import AXES, Array, columns, lengths, lerp, normalized
 from ..base.cache import SHAPES, TALLY, saved_under
 from ..base.digest import digest
 from ..base.errors import MusterError
+from ..base.signals import Clock, Signal
 from ..geometry import quaternions
 from ..geometry.neighbors import closest_pair
-from ..model.signals import Clock, Signal
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec
 

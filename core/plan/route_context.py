@@ -8,8 +8,8 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.easing import ease
+from ..base.signals import Clock, Values
 from ..geometry.trail import Trail
-from ..model.signals import Clock, Values
 from ..model.snapshot import Snapshot
 from ..world.narrowing import Narrowing
 from ..world.scenery import Scenery

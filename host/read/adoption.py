@@ -7,9 +7,9 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ...core.base.arrays import Array, spread
+from ...core.base.signals import Constant, Signal
 from ...core.geometry import quaternions
 from ...core.geometry.transform import Transform, decompose
-from ...core.model.signals import Constant, Signal
 from ..stored.references import adopter_of, is_formation, was_unlinked
 from . import dependencies
 from .animation import Channels, combined, rotation_of

@@ -13,7 +13,7 @@ from mathutils import Euler, Matrix, Quaternion
 
 from ...core.base.digest import digest, rounded
 from ...core.base.errors import MusterError
-from ...core.model.signals import Clock, Constant, Signal
+from ...core.base.signals import Clock, Constant, Signal
 from ...core.schema.params import Param
 from ..blender import compat, probe
 from ..stored.references import adopter_of

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.base.digest import digest
 from ...core.base.errors import MusterError
-from ...core.model.signals import Clock, Constant, Signal, Values
+from ...core.base.signals import Clock, Constant, Signal, Values
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, probe, shapes
 from ..stored import references, store

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from ...core.assignment.matcher import Matcher
 from ...core.base.digest import digest
 from ...core.base.errors import MusterError
+from ...core.base.signals import Signal, Values
 from ...core.frame.targets import Plan
-from ...core.model.signals import Signal, Values
 from ...core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
 from ...core.motion.player import Player
 from ...core.schema import settings

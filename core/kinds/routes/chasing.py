@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...base.arrays import FORWARD, Array
+from ...base.signals import STEPS_PER_SECOND, Signal
 from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
-from ...model.signals import STEPS_PER_SECOND, Signal
 from ...plan.course import Course
 from ...plan.route_context import RouteContext
 from ...plan.trail_course import TimedTrail, TrailCourse, Wheel

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ...base.errors import MusterError
-from ...model.signals import Signal
+from ...base.signals import Signal
 from ...plan.course import Course
 from ...plan.route_context import RouteContext
 from ...plan.trail_course import TimedTrail, TrailCourse

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.limits import MAX_FRAME
-from ...model.signals import Signal
+from ...base.signals import Signal
 from ...plan.route_context import RouteContext
 
 NEVER = float("inf")

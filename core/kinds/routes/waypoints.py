@@ -7,8 +7,8 @@ import numpy as np
 
 from ...base.arrays import Array, dots, lengths, normalized
 from ...base.errors import MusterError
+from ...base.signals import Signal
 from ...geometry.trail import arc_lengths
-from ...model.signals import Signal
 from ...plan.course import Course
 from ...plan.route_context import RouteContext
 from ...schema import params as p

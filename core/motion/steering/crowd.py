@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...base.arrays import Array, dots, lengths, normalized
-from ...model.signals import STEPS_PER_SECOND
+from ...base.signals import STEPS_PER_SECOND
 from ...world.obstacles import Obstacles
 from ...world.scenery import Scenery
 from . import contacts

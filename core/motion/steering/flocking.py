@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base import seeded
 from ...base.arrays import Array, columns, lengths, normalized, sine
-from ...model.signals import STEPS_PER_SECOND
+from ...base.signals import STEPS_PER_SECOND
 from .contacts import Pairs, limited
 
 # How quickly, per second, the rules turn a boid.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from measures import close, largest_step, largest_turn, matrices
 
 from muster.core.base.cache import SHAPES, SOLUTIONS
-from muster.core.model.signals import Constant
+from muster.core.base.signals import Constant
 from muster.core.schema.registry import BEHAVIORS
 
 KINDS = [name for name in BEHAVIORS if name != "boids"]

@@ -20,8 +20,8 @@ from building import (
 from measures import close, closest_approach, largest_step, same_places, spacing
 
 from muster.core.base.cache import SOLUTIONS
+from muster.core.base.signals import Signal
 from muster.core.kinds.layouts.ranks import grid
-from muster.core.model.signals import Signal
 
 BLOCK = grid(100, spacing=1.2).positions
 

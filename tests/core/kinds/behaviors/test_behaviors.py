@@ -5,9 +5,9 @@ import pytest
 from building import behavior, cue, curve, moving, placed, positions, route, sample, show
 from measures import close, forwards, largest_step, same_places, spacing, ups
 
+from muster.core.base.signals import Constant
 from muster.core.kinds.layouts.ranks import grid
 from muster.core.kinds.layouts.rings import circle, ring
-from muster.core.model.signals import Constant
 
 GRID = grid(81).positions
 

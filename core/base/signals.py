@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.digest import digest, rounded
+from .arrays import Array
+from .digest import digest, rounded
 
 # History advances in steps of seconds, so that it does not depend on the frame rate.
 STEPS_PER_SECOND = 24
