@@ -11,7 +11,9 @@ from ..core.base.work import Work
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, point_cache, records
-from ..host.live import runtime
+from ..host.blender.scenes import scene_of
+from ..host.read.bake_keys import bake_key
+from ..host.read.reading import read
 from ..host.stored import options
 
 _MAX_FRAMES = 5_000_000
@@ -38,8 +40,8 @@ def _option(name: str, value: Any) -> Any:
 def bake_frames(
     obj: Any, start: float | None, end: float | None, step: float, evenly: bool = False
 ) -> Array:
-    """Every `step` frames from the start, and then the end, or `evenly` the step that covers it."""
-    (first, last), step = frame_range(runtime.scene_of(obj), start, end), _option("step", step)
+    """(f,) frames: every `step`, and then the end, or `evenly` the step that covers it."""
+    (first, last), step = frame_range(scene_of(obj), start, end), _option("step", step)
     if (last - first) / step > _MAX_FRAMES:
         raise MusterError(f"That is over the limit of {_MAX_FRAMES:,} frames. Raise the step")
     frames = np.arange(first, last - 0.005, step)
@@ -55,7 +57,7 @@ def bake(
     tolerance: float,
     angle_tolerance: float,
 ) -> Work[Any]:
-    """Until its last step, the previous bake is untouched."""
+    """The baked objects, or the cache. Until its last step, the previous bake is untouched."""
     mode = _option("mode", mode)
     frames = bake_frames(obj, start, end, step, evenly=mode == "cache")
     allowed = keyframes.Tolerance(
@@ -63,17 +65,17 @@ def bake(
     )
     if not obj.is_editable:
         raise MusterError(f"{obj.name} is linked from another file. Bake it there")
-    reading, pending = runtime.read(obj), records.PendingBake()
+    reading, pending = read(obj), records.PendingBake()
     try:
         if mode == "cache":
             result = yield from point_cache.build(pending, obj, reading, frames)
         else:
             result = yield from keyframes.build(pending, obj.name, reading, frames, allowed)
-        digest = reading.digest()
+        key = bake_key(reading.player.plan, reading.models, frames[0], frames[-1])
     except BaseException:
         pending.discard()
         raise
-    records.commit(obj, pending, mode, digest)
+    records.commit(obj, pending, mode, frames, key)
     ends = [None if frame is None else float(frame) for frame in (start, end)]
     records.bake_of(obj).muster.arguments = json.dumps([*ends, float(step), mode, *allowed])
     return result
@@ -87,7 +89,7 @@ def range_as_set(obj: Any) -> tuple[float | None, float | None, float]:
 
 
 def estimate(obj: Any, count: int) -> tuple[int | None, int, bool]:
-    """For the Bake panel's settings: keys if any, bytes, and whether a cache would play better."""
+    """The number of keys if any, the bytes, and whether a cache would play better."""
     poses = count * len(bake_frames(obj, *range_as_set(obj)))
     if obj.muster.bake_mode == "cache":
         return None, poses * point_cache.BYTES_PER_POSE, False

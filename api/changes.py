@@ -4,32 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..core.assignment.matcher import Matcher
 from ..core.base.errors import MusterError
-from ..core.motion.player import Player
 from ..host.blender import probe
-from ..host.live import runtime
-from ..host.read import snapshots
-from ..host.read.reader import Reader, clock_of
-from ..host.stored import store, vault
+from ..host.read.problems import Problem, new_among
+from ..host.read.reading import read
+from ..host.stored import store
 from ..host.stored.references import is_formation
 
 
-def faults(obj: Any) -> list[str]:
+def problems_of(obj: Any) -> list[Problem]:
     """What stops the formation from working, short of solving anything."""
-    scene = runtime.scene_of(obj)
-    reader = Reader(clock_of(scene))
-    found = []
-    try:
-        Player(snapshots.take(obj, scene, reader)[0], Matcher(vault.load(obj))).plan.verify()
-    except MusterError as error:
-        found.append(str(error))
-    return [problem.message for problem in reader.problems] + found
-
-
-def _cause(fault: str) -> str:
-    """Without the label of the cue or behavior, which an edit may renumber."""
-    return fault.split(": ", 1)[-1]
+    return read(obj).verified().problems
 
 
 @contextmanager
@@ -41,8 +26,7 @@ def change(obj: Any) -> Iterator[store.Edit]:
     if not is_formation(obj):
         raise MusterError(f"{obj.name} is not a formation")
     with probe.session(), store.editing(obj) as edit:
-        before = set(map(_cause, faults(obj))) if obj.muster.cue_list else set()
+        before = problems_of(obj) if obj.muster.cue_list else []
         yield edit
-        for fault in faults(obj):
-            if _cause(fault) not in before:
-                raise MusterError(fault)
+        if problem := new_among(problems_of(obj), before):
+            raise problem.error

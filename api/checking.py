@@ -1,32 +1,35 @@
 """Check formations, and repair what can be repaired safely."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..core.assignment.matcher import Matcher
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings
-from ..core.checks.measures import LIMIT_SETS, LIMITS
+from ..core.checks.measures import LIMIT_SETS, Limits
 from ..core.checks.motion import Subject, check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.formats.reports import write_report
-from ..core.motion.player import Player
+from ..core.motion.steering.storage import saved_simulation
 from ..core.schema import validation
 from ..host.baking import records
-from ..host.live import runtime
-from ..host.read import adoption, snapshots
-from ..host.read.reader import Reader, clock_of
-from ..host.read.snapshots import Reading
+from ..host.blender.paths import as_path
+from ..host.blender.scenes import scene_of
+from ..host.read import adoption
+from ..host.read.reading import Reading, player_of, read
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
 from ..host.write import instancer
 from . import baking, members
-from .exchange import as_path
+
+_SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind")
 
 
 class Checked(Report):
+    """A report that can be saved."""
+
     def save(self, path: Any) -> None:
         """Write it as an HTML page with plots, or as CSV, going by the file's ending."""
         write_report(as_path(path), [self])
@@ -38,7 +41,7 @@ def limits_of(obj: Any, changes: Mapping[str, Any] | None = None) -> dict[str, A
     `limits` names a ready set, and None is no limit.
     """
     changes = dict(changes or {})
-    values = {name: getattr(obj.muster.limits_settings, name) for name in LIMITS}
+    values = store.plain_values(obj.muster.limits_settings, Limits.PARAMS)
     if (name := changes.pop("limits", None)) is not None:
         if not isinstance(name, str) or name not in LIMIT_SETS:
             raise validation.unknown("set of limits", name, LIMIT_SETS)
@@ -46,15 +49,13 @@ def limits_of(obj: Any, changes: Mapping[str, Any] | None = None) -> dict[str, A
     if "floor" in changes:
         values["use_floor"] = changes["floor"] is not None
     for name, value in changes.items():
-        param = validation.declared(LIMITS, name, "limit")
+        param = validation.declared(Limits.PARAMS, name, "limit")
         values[name] = param.default if value is None else validation.checked(param, value)
     return values
 
 
 def formations_in(scene: Any) -> list[Any]:
-    """With those of its background sets, and those that are seen only through collection
-    instances.
-    """
+    """The formation objects of a scene, with those that only a collection instance shows."""
     objects, seen = list(scene.objects), set[Any]()
     for obj in objects:
         if obj.instance_type == "COLLECTION" and obj.instance_collection not in (None, *seen):
@@ -64,18 +65,12 @@ def formations_in(scene: Any) -> list[Any]:
 
 
 def _read(obj: Any, scene: Any, report: Report) -> Reading | None:
-    """None if the formation cannot be played as it was meant. The reasons go in the report."""
-    reader, reading = Reader(clock_of(scene)), None
-    try:
-        snapshot, models, own = snapshots.take(obj, scene, reader)
-        reading = Reading(Player(snapshot, Matcher(vault.load(obj))), models, own)
-        reading.player.plan.verify()
-    except MusterError as error:
-        reading = None
-        if all(problem.message != str(error) for problem in reader.problems):
-            report.findings.append(Finding("bad_setting", ERROR, str(error)))
-    report.findings += [Finding(p.code, ERROR, p.message, fix=p.fix) for p in reader.problems]
-    return None if reader.problems else reading
+    """The formation, or None if it cannot be played as it was meant. The report is told why."""
+    reading = read(obj, scene).verified()
+    for error, fix, path in reading.problems:
+        code = error.code if error.code in _SET_UP_CODES else "bad_setting"
+        report.findings.append(Finding(code, ERROR, str(error), fix=fix, path=path))
+    return None if reading.problems else reading
 
 
 def _upkeep(obj: Any, reading: Reading | None, require_baked: bool) -> Iterator[Finding]:
@@ -87,23 +82,18 @@ def _upkeep(obj: Any, reading: Reading | None, require_baked: bool) -> Iterator[
             "not_baked",
             ERROR,
             "It is not baked, and will not move without Muster",
-            fix="bake" * bool(reading),
+            fix="bake" if reading else "",
         )
     elif not bake and not obj.data.is_editable:
         yield Finding("not_baked", WARNING, "It is linked and not baked, so it does not move here")
-    if bake and reading and bake.muster.digest != reading.digest():
+    if bake and reading and not records.is_fresh(bake, reading.player.plan, reading.models):
         yield Finding(
             "stale_bake", ERROR if require_baked else WARNING, "The bake is out of date", fix="bake"
         )
     elif bake and reading and records.has_lost_objects(bake):
         yield Finding("stale_bake", WARNING, "Some baked objects have been deleted", fix="bake")
-    saved = [name for name in vault.load(obj) if name.startswith("steering-")]
-    if (
-        saved
-        and reading
-        and reading.player.steers
-        and not saved[0].startswith(reading.player.simulation_key)
-    ):
+    plan = reading.player.plan if reading and reading.player.steers else None
+    if plan and plan.saved.simulations() and not saved_simulation(plan):
         message = "The simulation in the file is out of date, so each machine would run its own"
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
 
@@ -123,14 +113,14 @@ def check(
     subjects, reports = [], []
     for obj in dict.fromkeys((*chosen, *everyone)):
         is_chosen, report = obj in chosen, Checked(obj.name)
-        own_limits = limits_of(obj, limits if is_chosen else None)
+        own_limits = Limits(**limits_of(obj, limits if is_chosen else None))
         # One that is only instanced is not where its own object is.
         takes_part = is_chosen or (not obj.hide_render and scene.objects.get(obj.name) == obj)
         reading = _read(obj, scene, report) if takes_part else None
         if is_chosen:
             reports.append(report)
             report.findings += _upkeep(obj, reading, require_baked)
-            report.findings += cue_findings(reading.player.plan.timeline) if reading else ()
+            report.findings += cue_findings(reading.player.plan) if reading else ()
         if reading:
             try:
                 yield from reading.player.prepare(last)
@@ -160,13 +150,13 @@ def check(
 
 
 def repair(obj: Any, finding: Finding) -> None:
-    action, _, argument = finding.fix.partition(":")
-    scene = runtime.scene_of(obj)
+    """Apply a finding's safe repair."""
+    action, scene = finding.fix, scene_of(obj)
     with store.editing(obj):
         if action == "rebuild_instancer":
             instancer.install(obj)
         elif action == "relink":
-            if (lost := obj.path_resolve(argument)) and not lost.users_collection:
+            if (lost := obj.path_resolve(finding.path)) and not lost.users_collection:
                 scene.collection.objects.link(lost)
         elif action == "drop_deleted":
             own = adoption.members_of(obj)
@@ -174,9 +164,9 @@ def repair(obj: Any, finding: Finding) -> None:
                 obj, [unit for unit, each in enumerate(own) if not (each and each.users_collection)]
             )
         elif action == "extend_range":
-            scene.frame_end = max(scene.frame_end, -int(-(finding.value or 0) // 1))
+            scene.frame_end = max(scene.frame_end, math.ceil(finding.value or 0))
         elif action == "store_simulation":
-            vault.save(obj, finish(runtime.read(obj).player.solutions()))
+            vault.save(obj, finish(player_of(obj).results()))
         elif action == "bake":
             bake = records.bake_of(obj)
             finish(

@@ -10,7 +10,7 @@ from ..host.blender import probe
 from ..host.stored import store
 from . import exchange, presets
 from .changes import change
-from .handles import Behavior, Listed, add_item, handles, placed
+from .handles import Behavior, Listed, add_item, handles, planned
 
 
 def _index(name: str, value: Any, count: int) -> int:
@@ -18,6 +18,7 @@ def _index(name: str, value: Any, count: int) -> int:
     return index
 
 
+@probe.in_sessions
 class Cue(Listed):
     """A layout on the timeline."""
 
@@ -36,16 +37,12 @@ class Cue(Listed):
     @property
     def count(self) -> int:
         """The number of slots, wherever it comes from."""
-        with probe.session():
-            player, number = placed(self)
-            return player.plan.timeline.slot_count(number)
+        return planned(self)[1].slot_count()
 
     @property
     def start_frame(self) -> float | None:
         """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
-        with probe.session():
-            player, number = placed(self)
-        start = player.plan.timeline.starts[number]
+        start = planned(self)[1].start
         return start if abs(start) < float("inf") else None
 
     def reload(self) -> None:
@@ -56,23 +53,18 @@ class Cue(Listed):
 
     def export(self, path: Any) -> None:
         """Write the units' places and colors on arrival as a Skybrush formation CSV."""
-        with probe.session():
-            exchange.formation_csv(self._obj, *placed(self), path)
+        exchange.formation_csv(self._obj, *planned(self), path)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the cue, or just its behaviors, as JSON. Returns what that cannot carry."""
-        with probe.session():
-            return presets.save(
-                self._obj, path, "behaviors" if behaviors_only else "cue", self.index
-            )
+        return presets.save(self._obj, path, "behaviors" if behaviors_only else "cue", self.index)
 
     def apply_preset(self, path: Any) -> list[str]:
         """Replace the cue, but not its timing, or its behaviors. Returns what was not carried."""
         preset = presets.load(path)
         if preset["type"] == "formation":
             raise MusterError("That preset is of a whole formation. Apply it to the formation")
-        with probe.session():
-            return presets.apply([self._obj], preset, self.index)
+        return presets.apply([self._obj], preset, self.index)
 
     def _unit(self, name: str, value: Any, player: Player) -> int:
         if isinstance(value, str):
@@ -89,10 +81,9 @@ class Cue(Listed):
 
     def pin(self, unit: int | str, slot: int) -> None:
         """Give a unit, by number or name, this slot, whatever the matching would do."""
-        with probe.session():
-            player, number = placed(self)
-            unit = self._unit("unit", unit, player)
-            slot = _index("slot", slot, player.plan.timeline.slot_count(number))
+        player, cue = planned(self)
+        unit = self._unit("unit", unit, player)
+        slot = _index("slot", slot, cue.slot_count())
         pins, swaps = self._item().pin_list, self._item().swap_list
         for index in reversed(range(len(pins))):
             if pins[index].first == unit or pins[index].second == slot:
@@ -105,9 +96,8 @@ class Cue(Listed):
 
     def swap(self, a: int | str, b: int | str) -> None:
         """Let two units, by number or name, trade their slots in this cue."""
-        with probe.session():
-            player = placed(self)[0]
-            self._append("swap_list", self._unit("a", a, player), self._unit("b", b, player))
+        player = planned(self)[0]
+        self._append("swap_list", self._unit("a", a, player), self._unit("b", b, player))
 
     @property
     def pins(self) -> dict[int, int]:

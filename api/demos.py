@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 import numpy as np
 
 from .. import gallery
@@ -11,22 +10,23 @@ from ..core.base.errors import MusterError
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import cameras
-from ..host.live import runtime
+from ..host.blender.scenes import is_at_hand, scene_of
+from ..host.read.reading import player_of
 from ..host.stored.references import is_formation
 
 _DIRECTION = p.vector((0, -1, 0.7), "").named("direction")
 
 
 def _sweep(obj: Any, last: float | None = None) -> Any:
-    """The slots on frames all over the scene's range.
+    """(s, 3) slots in the world, from frames all over the scene's range.
 
     Steering stays near them, and costs far more.
     """
-    plan = runtime.read(obj).player.plan
-    clock = plan.snapshot.clock
+    player = player_of(obj)
+    clock = player.snapshot.clock
     frames = np.linspace(clock.start, last or clock.end, 25).tolist()
     return np.concatenate(
-        [plan.targets(frame).positions[:: plan.count // 500 + 1] for frame in frames]
+        [player.targets.at(frame).poses.positions[:: player.count // 500 + 1] for frame in frames]
     )
 
 
@@ -44,10 +44,10 @@ def _right_edge(scene: Any) -> float | None:
 
 
 def build(scene: Any, name: str) -> Any:
-    if scene != bpy.context.scene or bpy.context.mode != "OBJECT":
+    if not is_at_hand(scene):
         raise MusterError("A demo needs Object Mode, in the scene that it is added to")
     demo = gallery.DEMOS[name]
-    bpy.context.view_layer.update()
+    scene.view_layers[0].update()
     edge = _right_edge(scene)
     stage = gallery.Stage(scene, demo.label, 0 if edge is None else round(edge + demo.reach + 2))
     scene.frame_end = max(scene.frame_end, round(stage.frame(demo.seconds)))
@@ -61,12 +61,11 @@ def overview(obj: Any) -> tuple[Any, float]:
 
 
 def frame_camera(obj: Any, direction: Sequence[float], last: float | None = None) -> Any:
-    direction, scene = validation.checked(_DIRECTION, direction), runtime.scene_of(obj)
+    direction, scene = validation.checked(_DIRECTION, direction), scene_of(obj)
     points = _sweep(obj, last)
     if not len(points) or not any(direction):
         raise MusterError("There must be units to frame, and a direction that is not zero")
-    name = f"{obj.name} Camera"
-    scene.camera = camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
-    next(iter(obj.users_collection), scene.collection).objects.link(camera)
+    home = next(iter(obj.users_collection), scene.collection)
+    scene.camera = camera = cameras.new(f"{obj.name} Camera", home)
     cameras.aim(camera, scene, points, direction)
     return camera

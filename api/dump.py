@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.schema.params import FILES, REFERENCES
 from ..host.blender import compat
 from ..host.stored import options, store
-from .handles import placed
+from .handles import planned
 
 
 class Dump:
@@ -84,12 +84,10 @@ class Dump:
                 "trigger": "frame",
                 "start": self._obj.muster.cues[index].start_frame or item.start,
             }
-        if self._needs_reference(item, "source", "image"):
+        if self._needs_reference(item, *item.REGISTRY[item.kind].params):
             # The slots themselves can go where their source cannot.
-            player, number = placed(self._obj.muster.cues[index])
-            slots = player.plan.timeline.cue_slots[number].unarranged(
-                player.plan.timeline.rest_frame(number)
-            )
+            laid = planned(self._obj.muster.cues[index])[1]
+            slots = laid.slots.unarranged(laid.rest_frame)
             colors = () if slots.colors is None else slots.colors[:, :3]
             cue["kind"], cue["settings"] = (
                 "custom",

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from ..host.live import runtime
-from ..host.read.reader import clock_of
+from ..core.plan.timeline import last_arrival
+from ..core.plan.triggers import NEVER
+from ..host.blender.scenes import clock_of, markers_of, scene_of
+from ..host.read.reading import read
 from ..host.stored import lists, store
 from .handles import add_item
 
@@ -13,12 +15,24 @@ def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
         add_item(edit, owner, noun, values)
 
 
+def end_of_morphs(obj: Any) -> float:
+    """The frame on which a formation's last morph is over, or with none the scene's start."""
+    scene = scene_of(obj)
+    if player := read(obj).partial_player:
+        ends = [cue.end for cue in player.plan.timeline.cues]
+    else:
+        # While a cue waits for its file, only frames and markers are known.
+        markers, ends = dict(markers_of(scene)), []
+        for cue in obj.muster.cue_list[1:]:
+            starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER)}
+            ends.append(starts.get(cue.trigger, NEVER) + cue.duration)
+    return last_arrival(ends, clock_of(scene))
+
+
 def next_morph(formation: Any) -> tuple[float, float]:
     """A start and duration: at the playhead, or else a second after the last morph has ended."""
-    scene = runtime.scene_of(formation.id_data)
+    scene, free = scene_of(formation.id_data), end_of_morphs(formation.id_data)
     second = round(clock_of(scene).fps)
-    ends = [cue.start + cue.duration for cue in formation.cue_list[1:]]
-    free = max(ends, default=scene.frame_start)
     return scene.frame_current if scene.frame_current > free else free + second, 2 * second
 
 
@@ -45,13 +59,11 @@ def shift(owner: Any, noun: str, by: int) -> None:
 def add_takeoff(formation: Any, height: float) -> None:
     """Before all other morphs, which move later as far as they must to make room."""
     later = formation.cues[1:]
-    first = min(
-        [runtime.scene_of(formation.id_data).frame_start, *(cue.start - 1 for cue in later)]
-    )
+    first = min([scene_of(formation.id_data).frame_start, *(cue.start - 1 for cue in later)])
     takeoff = formation.add_takeoff(first, height)
     delay = max(
         (first + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0
     )
-    for cue in later if delay > 0 else ():
-        if cue.trigger == "frame":
+    for cue in later:
+        if delay > 0 and cue.trigger == "frame":
             cue.set(start=cue.start + delay)

@@ -1,11 +1,8 @@
 """Files out: trajectories, a cue's slots, a coordinate sheet, and 3D formats."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.base.arrays import spread
@@ -15,34 +12,31 @@ from ..core.base.work import Work, finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.formats.trajectories import as_bytes, write_trajectories
-from ..core.motion.player import Player, WorldPoses
+from ..core.motion.player import Player
+from ..core.motion.world_poses import WorldPoses
+from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.blender import exporters, probe
-from ..host.live import runtime
-from ..host.read.reader import clock_of
+from ..host.blender.paths import as_path
+from ..host.blender.scenes import clock_of, is_at_hand, scene_of
+from ..host.read.reading import player_of, read
 from ..host.stored import store
 from .baking import bake_frames
 
 RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")
 
 
-def as_path(path: Any) -> Path:
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
-        raise validation.wrong("path", path, "a file path")
-    return Path(bpy.path.abspath(os.fspath(path))).expanduser().absolute()
-
-
 def make_room_for_recording(obj: Any) -> None:
-    scene, recording = runtime.scene_of(obj), obj.muster.cue_list[0].recording
+    scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
     clock, times = clock_of(scene), store.content(recording, recording.PARAMS["path"])["times"]
     last = np.ceil(clock.start + times.max() * clock.fps - 1e-3)
     scene.frame_end = int(np.clip(last, scene.frame_end, p.frame(0, "").high))
 
 
 def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
-    path, rate, player = as_path(path), validation.checked(RATE, rate), runtime.read(obj).player
+    path, rate, player = as_path(path), validation.checked(RATE, rate), player_of(obj)
     clock = player.snapshot.clock
     length = clock.seconds(clock.end)
     refuse_too_many_poses(int(length * rate) + 2, player.count)
@@ -61,9 +55,9 @@ def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
     yield from write_trajectories(path, player.unit_names(obj.name), seconds, positions, colors)
 
 
-def _on_arrival(player: Player, number: int) -> tuple[float, WorldPoses, list[int]]:
+def _on_arrival(player: Player, cue: PlannedCue) -> tuple[float, WorldPoses, list[int]]:
     """The frame on which a cue is complete, the poses then, and the units that are there."""
-    frame = player.plan.timeline.rest_frame(number)
+    frame = cue.rest_frame
     finish(player.prepare(frame))
     now = player.frame_at(frame)
     return frame, now, np.flatnonzero(spread(now.presence, player.count) > 0.5).tolist()
@@ -73,23 +67,24 @@ def _place(now: WorldPoses, unit: int) -> list[float]:
     return (np.round(now.positions[unit], 4) + 0.0).tolist()
 
 
-def formation_csv(obj: Any, player: Player, number: int, path: Any) -> None:
-    if number >= player.plan.timeline.begun(np.inf):
+def formation_csv(obj: Any, player: Player, cue: PlannedCue, path: Any) -> None:
+    if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
-    (_, now, units), names = _on_arrival(player, number), player.unit_names(obj.name)
+    (_, now, units), names = _on_arrival(player, cue), player.unit_names(obj.name)
     colors = spread(as_bytes(now.colors), player.count).tolist()
     rows = [[names[unit], *_place(now, unit), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
-    player = runtime.read(obj).player
+    player = player_of(obj)
     timeline, names = player.plan.timeline, player.unit_names(obj.name)
     roles = [*(role.name for role in player.snapshot.roles), ""]
     refuse_too_many_poses(20 * len(timeline.cues), player.count)
-    arrivals = [_on_arrival(player, number) for number in range(timeline.begun(np.inf))]
+    arrivals = [_on_arrival(player, cue) for cue in timeline.started()]
     cues = [
-        f"{index + 1} {store.display_name(obj.muster.cue_list[index])}" for index in timeline.order
+        f"{cue.index + 1} {store.display_name(obj.muster.cue_list[cue.index])}"
+        for cue in timeline.cues
     ]
 
     def rows() -> Iterator[list[Any]]:
@@ -99,7 +94,7 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
                 if spread(now.presence, player.count)[unit] > 0.5:
                     yield [
                         name,
-                        roles[timeline.role_of[unit]],
+                        roles[timeline.members.role_of[unit]],
                         cue,
                         round(frame, 3),
                         *_place(now, unit),
@@ -116,11 +111,14 @@ def scene_file(obj: Any, path: Any) -> Work[None]:
         raise validation.unknown("file ending", ending, exporters.FORMATS)
     if exporters.exporter(ending) is None:
         raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
-    scene = runtime.scene_of(obj)
-    if scene != bpy.context.scene or bpy.context.mode != "OBJECT":
+    scene = scene_of(obj)
+    if not is_at_hand(scene):
         raise MusterError(f"Export needs Object Mode, in the scene that holds {obj.name}")
-    reading, bake, pending = runtime.read(obj), records.bake_of(obj), records.PendingBake()
-    is_current = bake and bake.muster.mode == "keyframes" and bake.muster.digest == reading.digest()
+    reading, bake, pending = read(obj), records.bake_of(obj), records.PendingBake()
+    plan = reading.player.plan
+    is_current = (
+        bake and bake.muster.mode == "keyframes" and records.is_fresh(bake, plan, reading.models)
+    )
     own = [member.obj for member in reading.members if member]
     if own and bake and not is_current:
         raise MusterError("The bake is out of date. Bake again, or clear it")

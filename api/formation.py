@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..core.base.arrays import AXES
 from ..core.base.errors import MusterError
 from ..core.base.limits import MAX_FRAME
 from ..core.base.work import finish
 from ..core.checks.report import Finding
 from ..core.frame import inspection
-from ..core.geometry import quaternions
-from ..core.motion.player import Sample
+from ..core.motion.world_poses import Sample
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.blender import probe
+from ..host.blender.scenes import scene_of
 from ..host.live import runtime
+from ..host.read.reading import player_of, read
 from ..host.stored import lists, store
 from ..host.write import rigs
 from . import baking, checking, demos, exchange, generator, members, presets, safety, slots
@@ -35,6 +35,7 @@ from .handles import (
 )
 
 
+@probe.in_sessions
 class FormationVerbs:
     """A formation. `id_data` is its object."""
 
@@ -65,14 +66,12 @@ class FormationVerbs:
     @property
     def count(self) -> int:
         """The number of units: the largest cue's count."""
-        with probe.session():
-            return runtime.read(self.id_data).player.count
+        return player_of(self.id_data).count
 
     @property
     def unit_names(self) -> list[str]:
         """Each unit's name, in unit order."""
-        with probe.session():
-            return runtime.read(self.id_data).player.unit_names(self.id_data.name)
+        return player_of(self.id_data).unit_names(self.id_data.name)
 
     def set(self, **settings: Any) -> Any:
         """Change the formation's settings. A wrong one raises, and nothing changes."""
@@ -167,10 +166,9 @@ class FormationVerbs:
 
     def state(self, frame: float | None = None) -> str:
         """Whether the group is "holding", "morphing", "moving" or has "arrived"."""
-        scene = runtime.scene_of(self.id_data)
+        scene = scene_of(self.id_data)
         frame = scene.frame_current if frame is None else validation.checked(FRAME, frame)
-        with probe.session():
-            return inspection.activity(runtime.read(self.id_data).player.plan, frame)
+        return inspection.activity(player_of(self.id_data).plan, frame)
 
     def sample(self, frames: float | Iterable[float]) -> Sample:
         """World-space poses on any frames, whole or not. The scene's frame does not change.
@@ -183,8 +181,7 @@ class FormationVerbs:
             raise validation.wrong(
                 "frames", frames, f"numbers from -{MAX_FRAME:,} to {MAX_FRAME:,}"
             )
-        with probe.session():
-            return finish(runtime.read(self.id_data).player.sample(np.array(asked, float)))
+        return finish(player_of(self.id_data).sample(np.array(asked, float)))
 
     def bake(
         self,
@@ -200,10 +197,7 @@ class FormationVerbs:
         "keyframes" returns a keyed object for each unit, and "cache" the one object that plays them
         all. With a `tolerance` in metres, keys are dropped while units stay within it.
         """
-        with probe.session():
-            return finish(
-                baking.bake(self.id_data, start, end, step, mode, tolerance, angle_tolerance)
-            )
+        return finish(baking.bake(self.id_data, start, end, step, mode, tolerance, angle_tolerance))
 
     def clear_bake(self) -> None:
         """Remove the bake and go back to the live preview."""
@@ -226,38 +220,28 @@ class FormationVerbs:
     def measure_stride(self, role: Role | None = None) -> float:
         """Set the stride from how the feet move in the walk action, and return it."""
         holder = role or self
-        with probe.session():
-            reading = runtime.read(self.id_data)
-            snapshot = reading.player.snapshot
-            pool = snapshot.roles[role.index].models if role else snapshot.models.default
-            index = next((index for index in pool if reading.models[index].gait), None)
-            if index is None:
-                raise MusterError("Pick a rigged unit and a walk action first")
-            rest = np.diag([1.0, 1, 1, 1])
-            rest[:3, :3] = (
-                quaternions.to_matrix(snapshot.models.rotations[index])
-                * snapshot.models.scales[index]
-            )
-            forward = snapshot.settings["forward"]
-            direction = np.eye(3)[AXES[forward[-1]]] * (-1 if forward[0] == "-" else 1)
-            stride = rigs.measure_stride(reading.models[index], direction, rest)
+        reading = read(self.id_data)
+        snapshot = reading.player.snapshot
+        pool = snapshot.roles[role.index].models if role else snapshot.models.default
+        index = next((index for index in pool if reading.models[index].gait), None)
+        if index is None:
+            raise MusterError("Pick a rigged unit and a walk action first")
+        rest = snapshot.models.rest_matrix(index)
+        stride = rigs.measure_stride(reading.models[index], snapshot.settings.forward, rest)
         holder.set(stride=stride)
         return stride
 
     def export(self, path: Any) -> None:
         """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd."""
-        with probe.session():
-            finish(exchange.scene_file(self.id_data, path))
+        finish(exchange.scene_file(self.id_data, path))
 
     def export_trajectories(self, path: Any, rate: float = 4) -> None:
         """Write a Skybrush ZIP of the scene's range, at `rate` samples a second."""
-        with probe.session():
-            finish(exchange.trajectories(self.id_data, path, rate))
+        finish(exchange.trajectories(self.id_data, path, rate))
 
     def export_sheet(self, path: Any) -> None:
         """Write each unit's name, role and position at every cue as a CSV file."""
-        with probe.session():
-            exchange.coordinate_sheet(self.id_data, path)
+        exchange.coordinate_sheet(self.id_data, path)
 
     @property
     def limits(self) -> dict[str, Any]:
@@ -286,50 +270,40 @@ class FormationVerbs:
         `max_acceleration`, `max_turn_rate` and `max_altitude`, and `save(path)`.
         """
         obj = self.id_data
-        with probe.session():
-            return finish(
-                checking.check(runtime.scene_of(obj), [obj], start, end, limits, require_baked)
-            )[0]
+        return finish(checking.check(scene_of(obj), [obj], start, end, limits, require_baked))[0]
 
     def fix(self, finding: Finding) -> None:
         """Repair a finding whose `fix` is not empty."""
-        with probe.session():
-            checking.repair(self.id_data, finding)
+        checking.repair(self.id_data, finding)
 
     def make_safe(self, **limits: Any) -> checking.Checked:
         """Scale the cues and time their morphs to fit the limits.
 
         Returns the check, with `notes`.
         """
-        with probe.session():
-            return finish(safety.make_safe(self.id_data, limits))
+        return finish(safety.make_safe(self.id_data, limits))
 
     def add_takeoff(self, start: float, height: float = 6, duration: float | None = None) -> Cue:
         """Climb straight up from the first cue's slots, as fast as the limits allow."""
-        with probe.session():
-            return safety.takeoff(self.id_data, start, height, duration)
+        return safety.takeoff(self.id_data, start, height, duration)
 
     def add_landing(
         self, start: float, height: float = 6, duration: float | None = None
     ) -> tuple[Cue, Cue]:
         """Return to `height` over the first cue's slots, then descend straight onto them."""
-        with probe.session():
-            return safety.landing(self.id_data, start, height, duration)
+        return safety.landing(self.id_data, start, height, duration)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the formation, or just its behaviors, as JSON. Returns what that cannot carry."""
-        with probe.session():
-            return presets.save(self.id_data, path, "behaviors" if behaviors_only else "formation")
+        return presets.save(self.id_data, path, "behaviors" if behaviors_only else "formation")
 
     def apply_preset(self, path: Any) -> list[str]:
         """Replace the settings, the selected cue or the behaviors. Returns what was not carried."""
-        with probe.session():
-            return presets.apply([self.id_data], presets.load(path))
+        return presets.apply([self.id_data], presets.load(path))
 
     def copy_to(self, formations: Iterable[Any]) -> list[str]:
         """Give other formations this one's settings. Returns what was not copied, such as keys."""
-        with probe.session():
-            return presets.copy(self.id_data, formations)
+        return presets.copy(self.id_data, formations)
 
     def generate(self, count: int = 4, **settings: Any) -> list[Cue]:
         """Append cues from a seeded sequence. Another call goes on from where this one ends.
@@ -337,11 +311,9 @@ class FormationVerbs:
         It takes `seed`, `layouts`, `spacing` as a number or (least, most), `pace` or `on_markers`,
         `duration`, `turn`, `tilt`, `advance`, `details` and `colors`, and remembers them.
         """
-        with probe.session():
-            generator.generate(self.id_data, count, settings)
+        generator.generate(self.id_data, count, settings)
         return self.cues[-int(count) :]
 
     def frame_camera(self, direction: Any = (0.25, -1, 0.9)) -> Any:
         """Add a camera that sees the whole animation from a direction, and make it the scene's."""
-        with probe.session():
-            return demos.frame_camera(self.id_data, direction)
+        return demos.frame_camera(self.id_data, direction)

@@ -7,11 +7,13 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.kinds import generator
+from ..core.kinds.generator import GeneratorSettings
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.live import runtime
+from ..host.blender.scenes import scene_of
 from ..host.stored import store
 from .changes import change
+from .editor import end_of_morphs
 from .handles import add_item
 
 COUNT = p.whole(4, "Number of cues to add", low=1, high=1000).named("count")
@@ -38,19 +40,12 @@ def _stored_form(changes: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _timing(formation: Any, settings: Mapping[str, Any], count: int) -> list[tuple[float, float]]:
+def _timing(formation: Any, settings: GeneratorSettings, count: int) -> list[tuple[float, float]]:
     """The start and duration of each new cue, all after those that are there."""
-    scene, timed = runtime.scene_of(formation.id_data), formation.cues[1:]
-    plan = runtime.read(formation.id_data).player.plan
-    free = max(
-        [
-            scene.frame_start,
-            *(end for end in plan.timeline.ends[1 : len(timed) + 1] if end < np.inf),
-        ]
-    )
-    if not settings["on_markers"]:
-        duration = min(settings["duration"], settings["pace"])
-        return [(free + settings["pace"] * (at + 1) - duration, duration) for at in range(count)]
+    scene, free = scene_of(formation.id_data), end_of_morphs(formation.id_data)
+    if not settings.on_markers:
+        duration = min(settings.duration, settings.pace)
+        return [(free + settings.pace * (at + 1) - duration, duration) for at in range(count)]
     frames = sorted(
         {marker.frame for marker in scene.timeline_markers if marker.frame >= free - 1e-3}
     )
@@ -60,7 +55,7 @@ def _timing(formation: Any, settings: Mapping[str, Any], count: int) -> list[tup
         )
     gaps = np.diff(frames, append=np.inf)
     return [
-        (frame, min(settings["duration"], gap))
+        (frame, min(settings.duration, gap))
         for frame, gap in zip(frames[:count], gaps, strict=False)
     ]
 
@@ -71,18 +66,17 @@ def generate(obj: Any, count: int, changes: Mapping[str, Any]) -> None:
         stored = formation.generator_settings
         edit.set(stored, _stored_form(changes))
         store.fill_defaults(stored)
-        settings = {
-            name: store.read(*setting) for name, setting in store.own_settings(stored).items()
-        }
+        settings = GeneratorSettings(**store.plain_values(stored, GeneratorSettings.PARAMS))
+        allowed = [name for name in generator.PROCEDURAL if getattr(stored, f"use_{name}")]
         first, origin = stored.made, np.array(formation.cue_list[-1].offset)
-        layouts = generator.layouts(settings, first + count)[first:]
+        layouts = generator.layouts(allowed, settings.seed, first + count)[first:]
         for at, (layout, (start, duration)) in enumerate(
             zip(layouts, _timing(formation, settings, count), strict=True)
         ):
             placed = {
                 "start": start,
                 "duration": duration,
-                "offset": origin + np.multiply(settings["advance"], at + 1),
+                "offset": origin + np.multiply(settings.advance, at + 1),
             }
             add_item(
                 edit,

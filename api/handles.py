@@ -5,10 +5,12 @@ from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.motion.player import Player
+from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
-from ..host.live import runtime
+from ..host.read.reading import player_of
 from ..host.stored import fields, lists, store
 from ..host.stored.store import display_name
 from .changes import change
@@ -17,7 +19,7 @@ FRAME = p.frame(0, "").named("frame")
 
 
 def with_unit(values: Mapping[str, Any]) -> dict[str, Any]:
-    """`unit`, an object or collection, as the stored settings."""
+    """The values with `unit`, an object or collection, as the settings that store it."""
     values = dict(values)
     if "unit" in values:
         unit = values.pop("unit")
@@ -37,8 +39,9 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     for alias in ("layout", "kind") if item.REGISTRY else ():
         if alias in values:
             choose_kind(edit, item, values.pop(alias))
-    if "goal_object" in store.settings_of(item) and hasattr(values.get("goal"), "bl_rna"):
-        values["goal_object"] = values.pop("goal")
+    for name, (_, param) in store.settings_of(item).items():
+        if param.or_object and hasattr(values.get(name), "bl_rna"):
+            values[param.or_object] = values.pop(name)
     if "name" in values and "uid" in item.bl_rna.properties:
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     edit.set(item, values)
@@ -46,7 +49,7 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
 
 def choose_kind(edit: store.Edit, item: Any, name: Any) -> None:
     kind = item.REGISTRY.find(name)
-    fields.fit_to_scene(getattr(item, kind.name), runtime.scene_of(edit.obj))
+    fields.fit_to_scene(getattr(item, kind.name), scene_of(edit.obj))
     edit.choose_kind(item, name)
 
 
@@ -63,7 +66,7 @@ def add_item(edit: store.Edit, owner: Any, noun: str, values: Mapping[str, Any])
         setattr(again, f"active_{noun}", active)
 
     edit.on_failure(take_back)
-    fields.fit_to_scene(item, runtime.scene_of(edit.obj))
+    fields.fit_to_scene(item, scene_of(edit.obj))
     store.fill_defaults(item)
     set_values(edit, item, values)
     return item
@@ -86,7 +89,7 @@ def key_values(obj: Any, find: Callable[[], Any], frame: float, values: Mapping[
 
 
 class Handle:
-    """Its settings read and assign as attributes."""
+    """A part of a formation, whose settings read and assign as attributes."""
 
     _obj: Any
     _steps: tuple[tuple[str, int], ...]
@@ -165,6 +168,8 @@ class Handle:
 
 
 class Listed(Handle):
+    """An item of one of a formation's lists."""
+
     @property
     def name(self) -> str:
         """Its own name, or else its kind's."""
@@ -229,8 +234,8 @@ def handles(
     return [kind(obj, (*steps, (noun, item.uid))) for item in getattr(owner, f"{noun}_list")]
 
 
-def placed(cue: Listed) -> tuple[Player, int]:
-    """The formation's show, and a cue's place in time."""
+def planned(cue: Listed) -> tuple[Player, PlannedCue]:
+    """The formation's player, and a cue as it plans it."""
     index = cue.index
-    player = runtime.read(cue.id_data).player
-    return player, player.plan.timeline.order.index(index)
+    player = player_of(cue.id_data)
+    return player, player.plan.timeline.listed[index]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.base.arrays import Array
@@ -11,17 +10,19 @@ from ..core.base.errors import MusterError
 from ..core.geometry.transform import Transform
 from ..core.schema.validation import wrong
 from ..host.baking import records
-from ..host.blender import probe
-from ..host.blender.scratch import is_removed
-from ..host.live import runtime
+from ..host.blender.scenes import clock_of, scene_of
 from ..host.read import adoption
-from ..host.read.reader import Reader, clock_of
+from ..host.read.reader import Reader
+from ..host.read.reading import player_of
 from ..host.stored import references, store
+from ..host.stored.references import is_object
+from ..host.stored.revisions import note_edit
+from ..host.write import deltas
 
 
 def as_objects(objects: Any) -> list[Any]:
     listed = list(objects) if isinstance(objects, Iterable) else []
-    if not listed or not all(isinstance(o, bpy.types.Object) and not is_removed(o) for o in listed):
+    if not listed or not all(map(is_object, listed)):
         raise wrong("objects", objects, "a list of one or more objects")
     if len(set(listed)) < len(listed):
         raise MusterError("objects names one object twice")
@@ -30,30 +31,28 @@ def as_objects(objects: Any) -> list[Any]:
 
 def places_of(scene: Any, objects: list[Any], fellows: Iterable[Any] = ()) -> Array:
     """The (n, 4, 4) world matrices of objects that are able to join."""
-    with probe.session():
-        reader, group = Reader(clock_of(scene)), {*objects, *fellows}
-        for obj in objects:
-            if reason := adoption.refusal(obj, reader.channels(obj)):
-                raise MusterError(f"{obj.name} {reason}")
-        for obj in filter(None, group):
-            ancestor = obj.parent
-            while ancestor and ancestor not in group:
-                ancestor = ancestor.parent
-            if ancestor:
-                raise MusterError(
-                    f"{obj.name} moves with its parent {ancestor.name}. Leave one of them out"
-                )
-        return np.array([reader.matrix(obj)(scene.frame_current_final) for obj in objects])
+    reader, group = Reader(clock_of(scene)), {*objects, *fellows}
+    for obj in objects:
+        if reason := adoption.refusal(obj, reader.channels(obj)):
+            raise MusterError(f"{obj.name} {reason}")
+    for obj in filter(None, group):
+        ancestor = obj.parent
+        while ancestor and ancestor not in group:
+            ancestor = ancestor.parent
+        if ancestor:
+            raise MusterError(
+                f"{obj.name} moves with its parent {ancestor.name}. Leave one of them out"
+            )
+    return np.array([reader.matrix(obj)(scene.frame_current_final) for obj in objects])
 
 
 def take_in(owner: Any, objects: list[Any], anchor: Transform | None = None) -> None:
-    scene = runtime.scene_of(owner)
+    scene = scene_of(owner)
     owner.muster.home = references.scene_token(owner)
-    with probe.session():
-        reader = Reader(clock_of(scene))
-        for obj in objects:
-            adoption.take_in(owner, obj, reader, scene.frame_current_final, anchor)
-    store.note_edit(owner)
+    reader = Reader(clock_of(scene))
+    for obj in objects:
+        deltas.take_in(owner, obj, reader, scene.frame_current_final, anchor)
+    note_edit(owner)
 
 
 def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
@@ -78,10 +77,9 @@ def add(owner: Any, objects: Any) -> None:
         raise MusterError(
             f"{owner.name} is not made of your own objects. Use adopt, or Formation from Selected"
         )
-    scene = runtime.scene_of(owner)
+    scene = scene_of(owner)
     matrices = places_of(scene, objects, members)
-    with probe.session():
-        anchor = runtime.read(owner).player.plan.course.anchor(scene.frame_current_final)
+    anchor = player_of(owner).plan.course.anchor(scene.frame_current_final)
     _resize_first_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
     take_in(owner, objects, anchor)
 
@@ -103,7 +101,7 @@ def drop_units(owner: Any, units: list[int]) -> None:
     _resize_first_cue(owner, kept, np.empty((0, 3)))
     for unit in sorted(units, reverse=True):
         if obj := formation.member_list[unit].target:
-            adoption.give_back(obj)
+            deltas.give_back(obj)
         formation.member_list.remove(unit)
     number = {old: new for new, old in enumerate(kept.tolist())}
     for cue in formation.cue_list:
@@ -114,4 +112,4 @@ def drop_units(owner: Any, units: list[int]) -> None:
                         setattr(pairs[at], name, number[getattr(pairs[at], name)])
                 else:
                     pairs.remove(at)
-    store.note_edit(owner)
+    note_edit(owner)

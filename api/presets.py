@@ -1,42 +1,23 @@
 """Save and apply presets, and copy settings from one formation to another."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
-
-import bpy
 
 from ..core.base.errors import MusterError
 from ..core.formats import presets
-from ..core.formats.trajectories import member_names
 from ..core.schema.params import FILES
 from ..host.blender import scratch
+from ..host.blender.paths import as_path
+from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
 from ..host.stored.references import is_formation
-from .changes import faults
+from .changes import problems_of
 from .creation import new_formation
 from .dump import Dump
-from .exchange import as_path
 from .handles import add_item, choose_kind
 
 _EXTRAS = {**options.UNIT, **options.GAIT}
 _TIMING = ("start", "duration", "trigger", "marker", "waypoint", "trigger_distance")
-
-
-def user_path(type: str, name: str) -> Path:
-    """Where one of the user's own presets is kept. Its name cannot lead out of that folder."""
-    package = __package__.rpartition(".")[0]
-    folder = bpy.utils.extension_path_user(package, path=f"presets/{type}", create=True)
-    return Path(folder, member_names([name])[0]).with_suffix(".json")
-
-
-def user_presets(type: str) -> list[Path]:
-    # Installed with pip, Muster has no extension folder.
-    return (
-        sorted(user_path(type, "any").parent.glob("*.json"))
-        if __package__.startswith("bl_ext.")
-        else []
-    )
 
 
 def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
@@ -140,14 +121,14 @@ def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:
 def _try_out(obj: Any, preset: Mapping[str, Any], cue: int | None) -> None:
     """Removed keys cannot be brought back, so a preset is first tried on a copy."""
     with scratch.leaving_nothing("objects", "actions"):
-        trial, before = obj.copy(), faults(obj)
+        trial, before = obj.copy(), problems_of(obj)
         for collection in obj.users_collection[:1]:
             collection.objects.link(trial)
         with store.editing(trial) as edit:
             _put(edit, preset, cue)
-        broken = [fault for fault in faults(trial) if fault not in before]
+        broken = new_among(problems_of(trial), before)
     if broken:
-        raise MusterError(f"The settings do not fit {obj.name}. {broken[0]}")
+        raise MusterError(f"The settings do not fit {obj.name}. {broken.message}")
 
 
 def apply(objects: Sequence[Any], preset: Mapping[str, Any], cue: int | None = None) -> list[str]:

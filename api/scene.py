@@ -10,11 +10,13 @@ from ..core.base.work import finish
 from ..core.schema import validation
 from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
+from ..host.blender.paths import as_path, user_presets
 from . import checking, demos, exchange, members, presets
 from .creation import new_formation
 from .handles import add_item, set_values
 
 
+@probe.in_sessions
 class SceneVerbs:
     """Make formations in this scene."""
 
@@ -51,26 +53,24 @@ class SceneVerbs:
 
         The scene is made long enough to play it.
         """
-        formation = self.new(exchange.as_path(path).stem or "Show", "recording", path=path)
+        formation = self.new(as_path(path).stem or "Show", "recording", path=path)
         exchange.make_room_for_recording(formation.id_data)
         return formation
 
     def check(self, require_baked: bool = False) -> list[checking.Checked]:
         """Check every formation of the scene by its own limits."""
-        with probe.session():
-            return finish(checking.check(self.id_data, require_baked=require_baked))
+        return finish(checking.check(self.id_data, require_baked=require_baked))
 
     def from_preset(self, name_or_path: Any) -> Any:
         """Build a gallery demo, or make a formation from a preset's name or file."""
-        with probe.session():
-            if isinstance(name_or_path, str) and name_or_path in gallery.DEMOS:
-                return demos.build(self.id_data, name_or_path)
-            saved = {path.stem: path for path in presets.user_presets("formation")}
-            path = saved.get(str(name_or_path)) or exchange.as_path(name_or_path)
-            if not path.suffix and not path.exists():
-                raise validation.unknown("preset", name_or_path, [*gallery.DEMOS, *saved])
-            preset = presets.load(path)
-            formation = presets.build(self.id_data, path.stem, preset)
+        if isinstance(name_or_path, str) and name_or_path in gallery.DEMOS:
+            return demos.build(self.id_data, name_or_path)
+        saved = {path.stem: path for path in user_presets("formation")}
+        path = saved.get(str(name_or_path)) or as_path(name_or_path)
+        if not path.suffix and not path.exists():
+            raise validation.unknown("preset", name_or_path, [*gallery.DEMOS, *saved])
+        preset = presets.load(path)
+        formation = presets.build(self.id_data, path.stem, preset)
         for note in preset["omitted"]:
             print(f"Not in the preset. {note}")
         return formation

@@ -2,10 +2,11 @@
 
 from muster.core.base.signals import Clock
 from muster.core.base.work import finish
-from muster.core.model.snapshot import Cue, Snapshot, with_defaults
+from muster.core.model.snapshot import CueSpec, Snapshot
 from muster.core.motion.player import Player
 from muster.core.schema.registry import LAYOUTS
-from muster.core.schema.settings import CUE
+from muster.core.schema.settings import CueSettings
+from muster.core.schema.values import Values
 
 SHAPES = (
     "grid",
@@ -34,13 +35,13 @@ def drone_show(count, frames):
         "offset": (0, 0, 70),
     }
     cues = tuple(
-        Cue(
+        CueSpec(
             LAYOUTS[name],
-            with_defaults(CUE, start=at * span, **common),
-            with_defaults(LAYOUTS[name].params),
+            CueSettings(start=at * span, **common),
+            Values(LAYOUTS[name].params),
         )
         for at, name in enumerate(SHAPES)
     )
     show = Player(Snapshot(cues, Clock(25, 1, frames)))
-    finish(show.solutions())
+    finish(show.results())
     return show

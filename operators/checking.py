@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
-from ..api import checking, editor, exchange, safety
+from ..api import checking, editor, safety
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
 from ..core.checks.measures import LIMIT_SETS
 from ..core.checks.report import Finding, Report
 from ..core.formats.reports import write_report
 from ..core.schema.params import title
+from ..host.blender.paths import as_path
 from ..host.live import runtime
 from ..host.stored.active import active_formation, select_only
 from ..host.stored.fields import hidden
@@ -150,9 +151,7 @@ class MUSTER_OT_save_report(SaveDialog, Action):
         return "check"
 
     def run(self, context: Any) -> None:
-        write_report(
-            exchange.as_path(self.filepath), [row.report for row in rows if row.finding is None]
-        )
+        write_report(as_path(self.filepath), [row.report for row in rows if row.finding is None])
 
 
 class MUSTER_OT_use_limits(FormationAction):
@@ -238,7 +237,8 @@ def register() -> None:
 
 def unregister() -> None:
     rows.clear()
-    del bpy.types.WindowManager.muster_findings, bpy.types.WindowManager.muster_finding
+    for name in ("muster_findings", "muster_finding"):
+        delattr(bpy.types.WindowManager, name)
 
 
 CLASSES = (

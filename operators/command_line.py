@@ -15,7 +15,7 @@ from ..core.checks.report import ERROR, WARNING, Finding
 from ..core.formats import reports
 from ..core.formats.files import write_csv
 from ..host.blender import probe
-from ..host.live import runtime
+from ..host.blender.scenes import scene_of
 
 _command: list[Any] = []
 
@@ -202,7 +202,7 @@ def _export(options: Any) -> int:
         # Blender's exporters work on the window's scene, in Object Mode.
         if bpy.context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        bpy.context.window.scene = runtime.scene_of(obj)
+        bpy.context.window.scene = scene_of(obj)
         obj.muster.export(options.output)
     print(_printable(f"Exported {obj.name}"))
     return 0

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from .. import gallery
 from ..api import demos
-from ..host.read.reader import clock_of
+from ..host.blender.scenes import clock_of
 from ..host.stored.active import active_formation, select_only
 from .base import FormationAction
 from .formation import InObjectMode
@@ -89,7 +89,8 @@ def register() -> None:
 
 
 def unregister() -> None:
-    del bpy.types.WindowManager.muster_demo, bpy.types.WindowManager.muster_demo_camera
+    for name in ("muster_demo", "muster_demo_camera"):
+        delattr(bpy.types.WindowManager, name)
     _items.clear()
     while _previews:
         bpy.utils.previews.remove(_previews.pop())

@@ -10,6 +10,7 @@ from ..api import generator, presets
 from ..core.base.errors import MusterError
 from ..core.formats.presets import TYPES
 from ..core.schema.params import title
+from ..host.blender.paths import user_path, user_presets
 from ..host.stored.active import active_formation
 from ..host.stored.references import is_formation
 from .base import FormationAction
@@ -50,7 +51,7 @@ class OfNamedPreset(OfPresets):
     )
 
     def saved(self) -> Path:
-        for path in presets.user_presets(TARGETS[self.target]):
+        for path in user_presets(TARGETS[self.target]):
             if path.stem == self.name:
                 return path
         raise MusterError(f"There is no preset named {self.name!r}")
@@ -71,7 +72,7 @@ class MUSTER_OT_save_preset(OfNamedPreset):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
-        path = presets.user_path(TARGETS[self.target], self.name)
+        path = user_path(TARGETS[self.target], self.name)
         if path.exists() and not self.replace:
             raise MusterError(
                 f"There is a preset named {path.stem!r}. Choose another name, or Replace"

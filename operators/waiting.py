@@ -45,7 +45,8 @@ def _watch() -> None:
         # Any modal operator that is running is this one, or a drag that needs Esc itself.
         if not window.modal_operators:
             with bpy.context.temp_override(window=window):
-                bpy.ops.muster.watch("INVOKE_DEFAULT")
+                operators: Any = bpy.ops
+                operators.muster.watch("INVOKE_DEFAULT")
 
 
 def register() -> None:

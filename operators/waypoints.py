@@ -9,7 +9,6 @@ from bpy_extras import view3d_utils
 from mathutils import Matrix, Vector, geometry
 
 from ..core.base.arrays import lengths
-from ..core.base.errors import MusterError
 from ..host.stored import waypoints
 from ..host.stored.active import active_formation
 from ..overlays.drawing import on_screen
@@ -105,15 +104,7 @@ class MUSTER_OT_insert_waypoint(OnWaypoints):
     bl_label = "Insert Waypoint"
 
     def run(self, context: Any) -> None:
-        route = _route(context)
-        points = waypoints.points(route)
-        line = (
-            np.r_[points, points[-1:] + np.array([0, -10, 0])]
-            if len(points)
-            else np.array([context.object.location])
-        )
-        at = min(route.active_waypoint, len(line) - 1)
-        waypoints.insert(route, min(at + 1, len(points)), line[at : at + 2].mean(0))
+        waypoints.insert_after_selected(_route(context))
 
 
 class MUSTER_OT_remove_waypoint(OnWaypoints):
@@ -123,10 +114,7 @@ class MUSTER_OT_remove_waypoint(OnWaypoints):
     bl_label = "Remove Waypoint"
 
     def run(self, context: Any) -> None:
-        route = _route(context)
-        if route.active_waypoint >= len(waypoints.points(route)):
-            raise MusterError("No waypoint is selected")
-        waypoints.remove(route, route.active_waypoint)
+        waypoints.remove_selected(_route(context))
 
 
 class MUSTER_OT_move_waypoint(OnWaypoints):

@@ -23,6 +23,8 @@ _WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
 
 
 class Lines(NamedTuple):
+    """Segments to draw, with their colors and width."""
+
     # (n, 2, 3)
     segments: Array
     # Anything that broadcasts to (n, 2, 4).
@@ -84,8 +86,7 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
         yield _slots(formation, player, frame, units)
     if formation.show_anchor:
         anchor = course.anchor(frame)
-        timeline = player.plan.timeline
-        size = max(1.0, 0.2 * timeline.cue_slots[timeline.begun(frame) - 1].slots(frame).radius)
+        size = max(1.0, 0.2 * player.plan.timeline.begun(frame)[-1].slots.at(frame).radius)
         yield Lines(
             stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
         )
@@ -95,11 +96,11 @@ def _slots(formation: Any, player: Player, frame: float, units: Any) -> Lines:
     present = np.flatnonzero(spread(units.presence, player.count) > 0.5)
     shown = present[sampled(len(present))]
     shape = _SLOT_SHAPE * max(1.4 * formation.unit_radius, 0.01)
-    strength = inspection.falloff_of(player.plan, formation.active_behavior, frame)
+    strength = inspection.falloff_of(player.targets, formation.active_behavior, frame)
     cue = min(formation.active_cue, len(formation.cue_list) - 1)
     if strength is None:
         strength = inspection.falloff_of(
-            player.plan, formation.cue_list[cue].active_behavior, frame, cue
+            player.targets, formation.cue_list[cue].active_behavior, frame, cue
         )
     colors = _SLOT
     if strength is not None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.schema.settings import BEHAVIOR
+from ..core.schema.settings import BehaviorSettings
 from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
 from . import widgets
@@ -30,7 +30,9 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
         for name in ("start", "end", "fade_in", "fade_out"):
             body.prop(behavior, name)
     if body := widgets.section(layout, "Falloff"):
-        widgets.rows(body, behavior, [name for name in BEHAVIOR if name.startswith("falloff")])
+        widgets.rows(
+            body, behavior, [name for name in BehaviorSettings.PARAMS if name.startswith("falloff")]
+        )
 
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):

@@ -13,14 +13,14 @@ from .behaviors import behavior_stack
 _TRIGGERS = ("trigger", "start", "marker", "waypoint", "trigger_object", "trigger_distance")
 
 
-def _lineup(preview: Preview | None) -> Timeline | None:
+def _timeline(preview: Preview | None) -> Timeline | None:
     return preview.player.plan.timeline if preview and preview.player else None
 
 
 def _timing(cue: Any, index: int, timeline: Timeline | None) -> str:
     if index == 0:
         return "First"
-    start = timeline.starts[timeline.order.index(index)] if timeline else cue.start
+    start = timeline.listed[index].start if timeline else cue.start
     if start == float("inf"):
         return "Never"
     return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(start + cue.duration)}"
@@ -32,7 +32,9 @@ class MUSTER_UL_cues(widgets.ItemList):
         widgets.item_name(split, item, "KEYFRAME_HLT")
         timing = split.row()
         timing.alignment = "RIGHT"
-        timing.label(text=_timing(item, index, _lineup(runtime.peek(item.id_data, context.scene))))
+        timing.label(
+            text=_timing(item, index, _timeline(runtime.peek(item.id_data, context.scene)))
+        )
 
 
 class MUSTER_PT_cues(widgets.FormationPanel):
@@ -49,7 +51,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(layout, cue, ("reuse",))
         else:
             layout.prop(cue, "kind")
-            _count(layout, cue, index, _lineup(preview))
+            _count(layout, cue, index, _timeline(preview))
             widgets.kind_rows(layout, cue)
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
@@ -82,7 +84,7 @@ def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None
     row = layout.row(align=True, heading="Count")
     row.use_property_decorate = False
     if cue.auto_count:
-        count = timeline and timeline.counts[timeline.order.index(index)]
+        count = timeline and timeline.listed[index].count
         row.prop(cue, "auto_count", text=f"Automatic ({count})" if timeline else "Automatic")
     else:
         row.prop(cue, "auto_count", text="")

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..api import presets
+from ..host.blender.paths import user_presets
 from ..operators.presets import TARGETS
 
 
@@ -18,7 +18,7 @@ class PresetMenu(bpy.types.Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        column, paths = layout.column(align=True), presets.user_presets(TARGETS[self.target])
+        column, paths = layout.column(align=True), user_presets(TARGETS[self.target])
         for path in paths:
             row = column.row(align=True)
             for button in (

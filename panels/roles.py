@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.schema.settings import ROLE
+from ..core.schema.settings import RoleSettings
 from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
 from ..host.stored.options import UNIT
@@ -25,7 +25,7 @@ class MUSTER_PT_roles(widgets.FormationPanel):
             "muster.add_role", text="", icon="ADD"
         )
         if role := selected_item(formation, "role"):
-            widgets.rows(layout, role, (*ROLE, *UNIT))
+            widgets.rows(layout, role, (*RoleSettings.PARAMS, *UNIT))
             if role.unit_object or role.unit_collection:
                 widgets.gait(layout, role, of_role=True)
 

@@ -5,20 +5,21 @@ import numpy as np
 from muster.core.base.signals import Clock, Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
-from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot, with_defaults
+from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
 from muster.core.model.sources import MeshShape
 from muster.core.motion.player import Player
-from muster.core.schema import settings
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES
+from muster.core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from muster.core.schema.values import Values
 
 
 def _parts(registry, name, values):
     kind = registry[name]
-    shared = {key: values.pop(key) for key in list(values) if key in registry.shared}
+    shared = {key: values.pop(key) for key in list(values) if key in registry.shared.PARAMS}
     return (
         kind,
-        with_defaults(registry.shared, **shared),
-        with_defaults(kind.params, **values),
+        registry.shared(**shared),
+        Values(kind.params, **values),
         name,
     )
 
@@ -37,7 +38,7 @@ def route(kind, **values):
 
 
 def role(name, **values):
-    return RoleSpec(name, with_defaults(settings.ROLE, **values))
+    return RoleSpec(name, RoleSettings(**values))
 
 
 def show(*cues, fps=24, end=250, obstacles=(), **values):
@@ -46,12 +47,12 @@ def show(*cues, fps=24, end=250, obstacles=(), **values):
         placed(points3([values.pop("at", (0, 0))])[0])
     )
     signals = tuple(each if isinstance(each, Signal) else Constant(each) for each in obstacles)
-    own = {key: values.pop(key) for key in list(values) if key in settings.FORMATION}
+    own = {key: values.pop(key) for key in list(values) if key in FormationSettings.PARAMS}
     return Player(
         Snapshot(
             cues,
             Clock(fps, 0, end),
-            with_defaults(settings.FORMATION, **own),
+            FormationSettings(**own),
             obstacles=signals,
             **values,
         )
@@ -78,7 +79,7 @@ def curve(points, closed=False):
 def keyed(*keys):
     """Linear keys, each (frame, value)."""
     frames, values = zip(*keys, strict=True)
-    return Signal(lambda frame: float(np.interp(frame, frames, values)), lambda: repr(keys))
+    return Signal(lambda frame: float(np.interp(frame, frames, values)), lambda _: repr(keys))
 
 
 def block(low, high):
@@ -127,7 +128,7 @@ def terrain(height, size=60, cells=30):
 
 
 def steering(**values):
-    return with_defaults(settings.STEERING, enabled=True, **values)
+    return SteeringSettings(enabled=True, **values)
 
 
 def placed(position, scale=1.0):
@@ -141,5 +142,5 @@ def moving(*keys):
     frames, places = [key[0] for key in keys], points3([key[1] for key in keys])
     return Signal(
         lambda frame: placed([np.interp(frame, frames, axis) for axis in places.T]),
-        lambda: repr(keys),
+        lambda _: repr(keys),
     )

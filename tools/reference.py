@@ -91,14 +91,18 @@ def _settings() -> Iterator[str]:
     generator = _core("kinds.generator").GENERATOR
     yield _INTRO.format(title="Settings", text="These do not depend on a kind.")
     for title, call, params in (
-        ("Formation", "f.set(...)", settings.FORMATION),
+        ("Formation", "f.set(...)", settings.FormationSettings.PARAMS),
         ("Unit", "f.set(...)` or `role.set(...)", {**options.UNIT, **options.GAIT}),
-        ("Cue", "f.add_cue(...)` or `cue.set(...)", settings.CUE),
-        ("Behavior", "f.add_behavior(...)` or `behavior.set(...)", settings.BEHAVIOR),
-        ("Route", "f.set_route(...)` or `f.route.set(...)", settings.ROUTE),
-        ("Role", "f.add_role(...)` or `role.set(...)", settings.ROLE),
-        ("Steering", "f.set_steering(...)", settings.STEERING),
-        ("Limits", "f.set_limits(...)` or `f.check(...)", _core("checks.measures").LIMITS),
+        ("Cue", "f.add_cue(...)` or `cue.set(...)", settings.CueSettings.PARAMS),
+        (
+            "Behavior",
+            "f.add_behavior(...)` or `behavior.set(...)",
+            settings.BehaviorSettings.PARAMS,
+        ),
+        ("Route", "f.set_route(...)` or `f.route.set(...)", settings.RouteSettings.PARAMS),
+        ("Role", "f.add_role(...)` or `role.set(...)", settings.RoleSettings.PARAMS),
+        ("Steering", "f.set_steering(...)", settings.SteeringSettings.PARAMS),
+        ("Limits", "f.set_limits(...)` or `f.check(...)", _core("checks.measures").Limits.PARAMS),
         ("Generator", "f.generate(...)", {n: p for n, p in generator.items() if n[:4] != "use_"}),
         ("Display", "f.set(...)", options.DISPLAY),
     ):

@@ -5,13 +5,13 @@ from drone_show import drone_show
 from scipy.spatial import cKDTree
 
 from muster.core.base.work import finish
-from muster.core.checks.measures import LIMIT_SETS
+from muster.core.checks.measures import LIMIT_SETS, Limits
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
 
 
 def check(show):
-    subject = Subject("Show", show, LIMIT_SETS["outdoor_drones"], Report("Show"))
+    subject = Subject("Show", show, Limits(**LIMIT_SETS["outdoor_drones"]), Report("Show"))
     finish(check_motion([subject], 1, show.snapshot.clock.end))
     return subject.report.min_distance
 

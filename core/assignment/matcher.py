@@ -1,7 +1,7 @@
 """Ways to match equally many units and slots, and the memory of solved matches."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,20 +20,19 @@ _DRAFTS = itertools.count()
 class Matcher:
     """Solves each pair of shapes once. A match saved in the file wins over a fresh one."""
 
-    exact = True
-
-    def __init__(self, saved: Mapping[str, Array] | None = None) -> None:
-        self.saved = saved or {}
+    def __init__(self, saved: Mapping[str, Array]) -> None:
+        """`saved` has matches by the digest of their two shapes."""
+        self._saved = saved
         # Matchers with the same key give the same matches.
-        self.key: object = digest(self.saved)
+        self.key = digest(saved)
 
     def optimal(self, sources: Array, targets: Array, used: dict[str, Array]) -> Work[Array]:
-        """The target of each source. The match is also noted in `used`, by its digest."""
+        """(n,): the target of each of (n, 3) sources. It is also put in `used`, by its digest."""
         shapes = shape_of(sources), shape_of(targets)
-        key = "match-" + digest(shapes)
-        match = self.saved.get(key)
+        key = digest(shapes)
+        match = self._saved.get(key)
         if match is None:
-            match = SOLUTIONS.find(key)
+            match = SOLUTIONS.find((Matcher, key))
         if match is None:
             match = yield from self._solve(key, *shapes)
         used[key] = match
@@ -42,19 +41,17 @@ class Matcher:
     def _solve(self, key: str, sources: Array, targets: Array) -> Work[Array]:
         match = yield from assignment.solve(sources, targets)
         TALLY["assignment"] += 1
-        return SOLUTIONS.put(key, match.astype(np.int32))
+        return SOLUTIONS.put((Matcher, key), match.astype(np.int32))
 
 
 class DraftMatcher(Matcher):
     """Never solves: it stands in with an earlier match, so that a drag does not stall."""
 
-    exact = False
-
-    def __init__(self, saved: Mapping[str, Array], earlier: list[Array]) -> None:
+    def __init__(self, saved: Mapping[str, Array], earlier: Sequence[Array]) -> None:
         super().__init__(saved)
         self._earlier = earlier
         self._calls = 0
-        self.key = next(_DRAFTS)
+        self.key = f"draft {next(_DRAFTS)}"
 
     def optimal(self, sources: Array, targets: Array, used: dict[str, Array]) -> Work[Array]:
         self._calls += 1
@@ -69,7 +66,7 @@ class DraftMatcher(Matcher):
 
 
 def rank_numbers(positions: Array) -> Array:
-    """Each point's rank, from the front. Points less than half a spacing deep share one."""
+    """(n,): each point's rank, from the front. Points less than half a spacing deep share one."""
     depth = positions[:, 1] - positions[:, 1].min()
     order = np.argsort(depth, kind="stable")
     spacing = typical_spacing(positions)
@@ -81,7 +78,7 @@ def rank_numbers(positions: Array) -> Array:
 
 
 def by_ranks(sources: Array, targets: Array) -> Array:
-    """Fill the targets' ranks from the front, and each rank from left to right."""
+    """(n,): each source's target, with ranks filled from the front, each from left to right."""
     target_ranks = rank_numbers(targets)
     slot_order = np.lexsort((targets[:, 0], target_ranks))
     queue = np.lexsort((sources[:, 0], rank_numbers(sources)))
@@ -90,7 +87,7 @@ def by_ranks(sources: Array, targets: Array) -> Array:
 
 
 def already_there(sources: Array, targets: Array, reach: float) -> tuple[Array, Array]:
-    """Pairs of a source and a target within `reach`, the nearest first, each used once."""
+    """Indices of the sources and targets that pair up within `reach`, the nearest first."""
     # Farther than a few spacings, the pairs would number n squared and mean nothing.
     reach = min(reach, 4 * typical_spacing(targets))
     # Rounded, so that equal distances tie on every machine.

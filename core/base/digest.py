@@ -1,6 +1,5 @@
-"""Digests of values. Caches and saved results are keyed on them."""
+"""Digests of values. Files store them, so what a value digests to must never change."""
 
-import dataclasses
 import hashlib
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +8,10 @@ import numpy as np
 
 
 def digest(*values: Any) -> str:
-    """Equal for equal values, on any machine. An object with a `key` is known by it."""
+    """32 hex digits that are equal for equal values, on any machine.
+
+    It takes plain values, arrays, sequences, mappings, and objects that have a `key`.
+    """
     state = hashlib.sha256()
     _feed(state, values)
     return state.hexdigest()[:32]
@@ -18,6 +20,18 @@ def digest(*values: Any) -> str:
 def rounded(values: Any) -> Any:
     """Computed numbers, without the last digits that differ from one machine to another."""
     return np.round(np.asarray(values, float), 4) + 0.0
+
+
+def without_defaults(**named: tuple[Any, Any]) -> dict[str, Any]:
+    """From a (value, default) for each name, the values that differ from their default.
+
+    A key made of these stays the same when a later release adds a name.
+    """
+    return {
+        name: value
+        for name, (value, default) in named.items()
+        if (value is not None if default is None else digest(value) != digest(default))
+    }
 
 
 def _feed(state: Any, value: Any) -> None:
@@ -38,4 +52,4 @@ def _feed(state: Any, value: Any) -> None:
     elif isinstance(value, Mapping):
         _feed(state, sorted(value.items()))
     else:
-        _feed(state, [getattr(value, f.name) for f in dataclasses.fields(value) if f.compare])
+        raise TypeError(f"A {type(value).__name__} has no digest")

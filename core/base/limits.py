@@ -15,5 +15,6 @@ def refuse_too_many_poses(frames: int, units: int) -> None:
     if frames * units > MAX_POSES:
         raise MusterError(
             f"{frames:,} frames of {units:,} units are over the limit of {MAX_POSES:,} poses. "
-            "Take fewer frames at a time"
+            "Take fewer frames at a time",
+            "over_limit",
         )

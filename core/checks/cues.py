@@ -1,53 +1,48 @@
 """Faults in the timing and the slots of cues."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..base.signals import Clock
 from ..geometry.neighbors import closest_pair
-from ..plan.timeline import Timeline
+from ..plan.plan import Plan
+from ..plan.planned_cue import PlannedCue
 from .report import WARNING, Finding
 
 
-def cue_findings(timeline: Timeline) -> Iterator[Finding]:
-    clock = timeline.snapshot.clock
-    for number, cue in enumerate(timeline.cues):
-        start, end = timeline.starts[number], timeline.ends[number]
-        if start == np.inf:
-            yield Finding(
-                "cue_never_starts",
-                WARNING,
-                f"{cue.label} never starts: its {cue.shared['trigger']} trigger does not fire",
-            )
-        elif number and (end > clock.end or end <= clock.start):
-            where = "ends after" if end > clock.end else "is over before"
-            message = f"{cue.label} {where} the scene's frames, {clock.start:g} to {clock.end:g}"
-            yield Finding(
-                "cue_outside_range",
-                WARNING,
-                message,
-                start,
-                value=end,
-                fix="extend_range" * (end > clock.end),
-            )
-        for earlier in range(1, number if start < np.inf else 0):
-            if (
-                start < timeline.ends[earlier] - 1e-3
-                and (timeline.moves(number) & timeline.moves(earlier)).any()
-            ):
-                message = (
-                    f"{cue.label} starts before {timeline.cues[earlier].label} has "
-                    "arrived, so units may collide"
-                )
-                yield Finding(
-                    "cue_overlap", WARNING, message, start, value=timeline.ends[earlier] - start
-                )
-                break
-        frame = timeline.rest_frame(number)
-        distance, first, second = closest_pair(timeline.cue_slots[number].slots(frame).positions)
-        if distance < 1e-5 and timeline.reused(number) is None:
-            message = (
-                f"{cue.label} has slots on one spot, such as {min(first, second)} "
-                f"and {max(first, second)}"
-            )
-            yield Finding("coincident_slots", WARNING, message, frame, value=distance)
+def cue_findings(plan: Plan) -> Iterator[Finding]:
+    """Warnings about each cue, in time order."""
+    cues = plan.timeline.cues
+    for cue in cues:
+        if cue.start == np.inf:
+            message = f"{cue.label} never starts: its {cue.settings.trigger} trigger does not fire"
+            yield Finding("cue_never_starts", WARNING, message)
+        elif cue.number:
+            yield from _outside_range(cue, plan.snapshot.clock)
+            yield from _overlap(cue, cues[1 : cue.number])
+        yield from _coincident_slots(cue)
+
+
+def _outside_range(cue: PlannedCue, clock: Clock) -> Iterator[Finding]:
+    if not clock.start < cue.end <= clock.end:
+        is_late = cue.end > clock.end
+        where = "ends after" if is_late else "is over before"
+        message = f"{cue.label} {where} the scene's frames, {clock.start:g} to {clock.end:g}"
+        fix = "extend_range" if is_late else ""
+        yield Finding("cue_outside_range", WARNING, message, cue.start, value=cue.end, fix=fix)
+
+
+def _overlap(cue: PlannedCue, before: Sequence[PlannedCue]) -> Iterator[Finding]:
+    for earlier in before:
+        if cue.start < earlier.end - 1e-3 and (cue.moves & earlier.moves).any():
+            message = f"{cue.label} starts before {earlier.label} has arrived, so units may collide"
+            yield Finding("cue_overlap", WARNING, message, cue.start, value=earlier.end - cue.start)
+            return
+
+
+def _coincident_slots(cue: PlannedCue) -> Iterator[Finding]:
+    distance, *pair = closest_pair(cue.slots_at_rest.positions)
+    if distance < 1e-5 and not cue.reuses:
+        message = f"{cue.label} has slots on one spot, such as {min(pair)} and {max(pair)}"
+        yield Finding("coincident_slots", WARNING, message, cue.rest_frame, value=distance)

@@ -1,7 +1,6 @@
 """The figures and broken limits of a single frame, for the overlay and the panel."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +8,13 @@ from ..base.arrays import Array
 from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
 from ..motion.player import Player
-from .measures import SLACK, motion_values
+from .measures import SLACK, Limits, motion_values
 from .motion import Subject, sample_step
 
 
 class Instant(NamedTuple):
+    """The closest pair, the top speed and the broken limits of one frame."""
+
     distance: float
     pair: tuple[int, int]
     speed: float
@@ -21,22 +22,23 @@ class Instant(NamedTuple):
     breaking: Array
 
 
-def instant(player: Player, frame: float, limits: Mapping[str, Any]) -> Instant:
-    """It looks back, never ahead, so it needs nothing that the preview has not worked out."""
+def instant(player: Player, frame: float, limits: Limits) -> Instant:
+    """A frame's figures. It looks only back, so it needs nothing that the preview has not."""
     subject, step = Subject("", player, limits, None), sample_step([player])
     stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
     values = motion_values(stretch.positions, stretch.headings, step / player.snapshot.clock.fps)
     seen, breaking = stretch.presence[-1] > 0, np.zeros(player.count, bool)
     for name, rows in values.items():
-        breaking |= seen & (rows[-1] > (limits[name] or np.inf) * (1 + SLACK))
+        breaking |= seen & (rows[-1] > (getattr(limits, name) or np.inf) * (1 + SLACK))
     units = np.flatnonzero(stretch.counted(subject.floor)[-1])
     places = stretch.positions[-1].T[units]
     distance, first, second = closest_pair(places)
-    limit = (limits["min_distance"] or 2 * subject.radius) * (1 - SLACK)
-    for pair in batches_within(places, limit) if distance < limit else ():
-        breaking[units[np.concatenate(pair)]] = True
-        if breaking[units].all():
-            break
+    limit = (limits.min_distance or 2 * subject.radius) * (1 - SLACK)
+    if distance < limit:
+        for pair in batches_within(places, limit):
+            breaking[units[np.concatenate(pair)]] = True
+            if breaking[units].all():
+                break
     speeds = np.hypot(values["max_speed_xy"], values["max_speed_z"])[-1]
     closest = sorted(units[[first, second]].tolist()) if first >= 0 else [-1, -1]
     return Instant(

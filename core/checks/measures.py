@@ -1,6 +1,5 @@
 """What is measured on a motion, and the limits on it."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +7,12 @@ import numpy as np
 from ..base.arrays import Array
 from ..geometry import quaternions
 from ..schema import params as p
+from ..schema.values import Settings
 
 
 class Measure(NamedTuple):
+    """How a limit's finding is named and worded."""
+
     # The finding's code.
     code: str
     noun: str
@@ -27,41 +29,47 @@ MEASURES = {
 }
 
 _OFF = "0 is no limit"
-LIMITS = p.table(
-    min_distance=p.distance(
+
+
+class Limits(Settings):
+    """What Check and Make Safe hold a motion to. 0 is no limit."""
+
+    min_distance: float = p.distance(
         0,
         "Least distance between units. At 0, only overlaps count",
         keyable=False,
         label="Distance",
-    ),
-    max_speed_xy=p.speed(0, f"Top horizontal speed. {_OFF}", keyable=False, label="Speed XY"),
-    max_speed_z=p.speed(0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z"),
-    max_acceleration=p.number(
+    )
+    max_speed_xy: float = p.speed(
+        0, f"Top horizontal speed. {_OFF}", keyable=False, label="Speed XY"
+    )
+    max_speed_z: float = p.speed(0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z")
+    max_acceleration: float = p.number(
         0,
         f"Top acceleration. {_OFF}",
         low=0,
         unit="acceleration",
         keyable=False,
         label="Acceleration",
-    ),
-    max_turn_rate=p.angle(
+    )
+    max_turn_rate: float = p.angle(
         0, f"Fastest turn of a unit, per second. {_OFF}", low=0, keyable=False, label="Turn Rate"
-    ),
-    max_altitude=p.distance(0, f"Greatest height. {_OFF}", keyable=False, label="Altitude"),
-    use_floor=p.toggle(
+    )
+    max_altitude: float = p.distance(0, f"Greatest height. {_OFF}", keyable=False, label="Altitude")
+    use_floor: bool = p.toggle(
         False, "Leave units below a height out of the distance check", label="Floor"
-    ),
-    floor=p.distance(
+    )
+    floor: float = p.distance(
         2.5,
         "Units below this are left out of the distance check",
         low=-p.HUGE,
         keyable=False,
         label="Height",
         when={"use_floor": (True,)},
-    ),
-)
+    )
 
-_NONE = {name: param.default for name, param in LIMITS.items()}
+
+_NONE = {name: param.default for name, param in Limits.PARAMS.items()}
 LIMIT_SETS: dict[str, dict[str, Any]] = {
     "none": _NONE,
     "outdoor_drones": _NONE
@@ -91,8 +99,9 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
 SLACK = 1e-4
 
 
-def floor_of(limits: Mapping[str, Any]) -> float:
-    return float(limits["floor"]) if limits["use_floor"] else -np.inf
+def floor_of(limits: Limits) -> float:
+    """The height below which units are left out of the distance check."""
+    return float(limits.floor) if limits.use_floor else -np.inf
 
 
 def motion_values(positions: Array, headings: Array | None, step: float) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +10,12 @@ import numpy as np
 from ..base.arrays import Array, lengths
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
-from ..frame.morph import stagger_of
-from ..motion.player import Player, WorldPoses
+from ..model.poses import SOLID
+from ..motion.player import Player
+from ..motion.world_poses import WorldPoses
+from ..plan.planned_cue import stagger_of
 from .approach import Approaches, closest_approaches
-from .measures import MEASURES, SLACK, floor_of, motion_values, shown
+from .measures import MEASURES, SLACK, Limits, floor_of, motion_values, shown
 from .report import Report, Series
 from .violations import Violations
 
@@ -31,8 +33,8 @@ class Stretch(NamedTuple):
     headings: Array | None  # (samples, n or 1, 4), or None if they hold still
 
     def counted(self, floor: float) -> Array:
-        """Which units take part in the distance check, in each interval."""
-        there = (self.presence > 0.99) & (self.positions[:, 2] >= floor - 1e-6)
+        """(samples - 1, n): which units take part in the distance check, in each interval."""
+        there = (self.presence > SOLID) & (self.positions[:, 2] >= floor - 1e-6)
         return there[:-1] & there[1:]
 
 
@@ -43,7 +45,7 @@ class Subject:
         self,
         name: str,
         player: Player,
-        limits: Mapping[str, Any],
+        limits: Limits,
         report: Report | None,
         meets_others: bool = True,
     ) -> None:
@@ -51,11 +53,12 @@ class Subject:
         self.name, self.player, self.limits, self.report = name, player, limits, report
         self.floor = floor_of(limits)
         # Steering lets units press a little closer than they touch.
-        self.radius = player.snapshot.settings["unit_radius"] * (0.95 if player.steers else 1)
+        self.radius = player.snapshot.settings.unit_radius * (0.95 if player.steers else 1)
         self.violations: dict[object, Violations] = {}
         self._last: tuple[object, WorldPoses] | None = None
 
     def sampled(self, frames: Array) -> Work[Stretch]:
+        """The formation's poses on some frames."""
         player = self.player
         positions, presence, headings = (
             np.empty((len(frames), 3, player.count)),
@@ -82,6 +85,7 @@ class Subject:
         lowest: bool,
         describe: Callable[[tuple[int, ...], float], str],
     ) -> Violations:
+        """The violations that are gathered under `key`, begun if they were not."""
         if key not in self.violations:
             self.violations[key] = Violations(
                 code, lowest, self.player.snapshot.clock.fps, describe
@@ -94,13 +98,13 @@ def sample_step(players: Sequence[Player]) -> float:
     fps = players[0].snapshot.clock.fps
     if any(player.steers for player in players):
         return fps / STEPS_PER_SECOND
-    timings = (cue.shared for player in players for cue in player.snapshot.cues[1:])
-    durations = [t["duration"] - stagger_of(t) for t in timings]
+    timings = (cue.settings for player in players for cue in player.snapshot.cues[1:])
+    durations = [t.duration - stagger_of(t) for t in timings]
     return 1 / min(math.ceil(4 / min(durations, default=4)), 16)
 
 
 def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[None]:
-    """Fills in the subjects' reports."""
+    """Measure the subjects between two frames, and fill in their reports."""
     checked = [subject for subject in subjects if subject.report]
     step = sample_step([subject.player for subject in checked])
     intervals = max(math.ceil((end - start) / step - 1e-9), 1)
@@ -108,7 +112,9 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
     for subject in checked:
         assert subject.report is not None
         subject.report.limits = {
-            name: subject.limits[name] for name in MEASURES if subject.limits[name]
+            name: getattr(subject.limits, name)
+            for name in MEASURES
+            if getattr(subject.limits, name)
         }
         subject.report.series = {
             name: Series(start, end, name == "min_distance") for name in MEASURES
@@ -160,7 +166,7 @@ def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_f
         when = frames[2:] - step * {"max_altitude": 0, "max_acceleration": 1}.get(name, 0.5)
         setattr(report, name, max(getattr(report, name), float(worst.max())))
         report.series[name].add(when, worst)
-        limit, (code, noun, unit) = subject.limits[name], MEASURES[name]
+        limit, (code, noun, unit) = getattr(subject.limits, name), MEASURES[name]
         if limit and (broken := worst > limit * (1 + SLACK)).any():
 
             def describe(
@@ -200,9 +206,9 @@ def _approaches(
 
 
 def _distances(subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array) -> None:
-    """Within one formation, or between two."""
+    """Note the closest approaches within one formation, or between two."""
     first, last = subjects[0], subjects[-1]
-    required = max(subject.limits["min_distance"] for subject in subjects)
+    required = max(subject.limits.min_distance for subject in subjects)
     limit = required or first.radius + last.radius
     if not limit and len(subjects) == 2:
         return
@@ -293,6 +299,6 @@ def _obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
             hit[leaping] |= ~grid.in_sight(
                 places[at - 1, leaping], places[at, leaping], 0.6 * grid.least
             )
-        hit &= stretch.presence[at] > 0.99
+        hit &= stretch.presence[at] > SOLID
         if hit.any():
             tracker.add(frames[at : at + 1], np.array([hit.sum()]), np.flatnonzero(hit)[None, :20])

@@ -12,6 +12,8 @@ _PLOT_POINTS = 600
 
 @dataclass
 class Finding:
+    """One thing that is wrong with a formation."""
+
     code: str
     severity: str
     message: str
@@ -22,6 +24,8 @@ class Finding:
     formation: str = ""
     # The name of a safe repair, if there is one.
     fix: str = ""
+    # The data path of the setting at fault, where the repair needs it.
+    path: str = ""
 
 
 class Series:

@@ -1,21 +1,24 @@
 """Presets as JSON: plain data that is validated completely, and runs no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..base.errors import MusterError
-from ..checks.measures import LIMITS
+from ..checks.measures import Limits
 from ..schema import params as p
-from ..schema import settings, validation
+from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param
 from ..schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from ..schema.settings import FormationSettings, RoleSettings, SteeringSettings
 from .files import as_text, read_bytes, written_whole
 
-FORMAT, VERSION = "muster-preset", 1
+FORMAT, VERSION = "muster-preset", 2
+# By the version that each leads to: a step on the JSON data, where that version needs one.
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")
@@ -51,7 +54,7 @@ def write(path: Path, preset: Mapping[str, Any]) -> None:
 
 
 def read(path: Path, extras: Mapping[str, Param]) -> dict[str, Any]:
-    """`extras` are the host's own settings, which a formation or a role may have too."""
+    """A preset file's checked data. `extras` are the host's settings of a formation or role."""
     try:
         data = json.loads(as_text(read_bytes(path), path.name))
     except json.JSONDecodeError as error:
@@ -63,7 +66,7 @@ def read(path: Path, extras: Mapping[str, Param]) -> dict[str, Any]:
     try:
         return _Checker(extras).preset(data)
     except MusterError as error:
-        raise MusterError(f"{path.name}: {error}") from None
+        raise error.about(path.name) from None
 
 
 def _fields(
@@ -148,6 +151,8 @@ def _settings(where: str, value: Any, params: Mapping[str, Param]) -> dict[str, 
 
 
 class _Checker:
+    """Checks a preset's JSON data, part by part, and gives it in its stored form."""
+
     def __init__(self, extras: Mapping[str, Param]) -> None:
         self._extras = extras
 
@@ -159,6 +164,8 @@ class _Checker:
             raise MusterError(
                 f"version is {version}, but this Muster reads up to {VERSION}. Update Muster"
             )
+        for later in range(version + 1, VERSION + 1):
+            data = MIGRATIONS[later](data) if later in MIGRATIONS else data
         kind = validation.checked(
             p.choice("", "", dict.fromkeys(TYPES, "")).named("type"), data.get("type")
         )
@@ -175,7 +182,7 @@ class _Checker:
         _fields(where, value, ("kind", "settings", *more), ("kind",))
         if not isinstance(value["kind"], str) or value["kind"] not in registry:
             raise validation.unknown(f"{registry.noun} in {where}.kind:", value["kind"], registry)
-        params = {**registry[value["kind"]].params, **registry.shared}
+        params = {**registry[value["kind"]].params, **registry.shared.PARAMS}
         named = (
             {"name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", ""))}
             if more
@@ -205,9 +212,9 @@ class _Checker:
 
     def formation(self, where: str, value: Any) -> dict[str, Any]:
         tables = {
-            "settings": {**settings.FORMATION, **self._extras},
-            "steering": settings.STEERING,
-            "limits": LIMITS,
+            "settings": {**FormationSettings.PARAMS, **self._extras},
+            "steering": SteeringSettings.PARAMS,
+            "limits": Limits.PARAMS,
         }
         _fields(where, value, (*tables, "cues", "behaviors", "route", "roles"), ("cues",))
         result: dict[str, Any] = {
@@ -232,6 +239,6 @@ class _Checker:
             name = _fields(at, role, ("name", "settings"), ("name",))["name"]
             if validation.checked(_NAME.named(f"{at}.name"), name) in roles:
                 raise MusterError(f"{at}.name: there is a role named {name!r} already")
-            params = {**settings.ROLE, **self._extras}
+            params = {**RoleSettings.PARAMS, **self._extras}
             roles[name] = _settings(f"{at}.settings", role.get("settings", {}), params)
         return [{"name": name, "settings": values} for name, values in roles.items()]

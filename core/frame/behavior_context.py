@@ -14,7 +14,7 @@ from ..plan.course import Course
 class Rate(NamedTuple):
     """A speed or frequency, read as the cycles that it has made since the scene's start."""
 
-    signal: Signal
+    signal: Signal[float]
     period: float
     clock: Clock
     loop: float
@@ -43,17 +43,19 @@ class Rate(NamedTuple):
 
 
 class BehaviorContext(NamedTuple):
+    """The frame, the layouts in play, and the weight of the behavior that runs."""
+
     frame: float
     clock: Clock
     course: Course
     # The cues in play, each with its share of the whole.
     layouts: tuple[tuple[float, Slots], ...]
     # Above 0, and at most 1. A behavior scales its whole effect by it.
-    weight: float = 1.0
+    weight: float
     # The part of the weight that never changes.
-    steady_weight: float = 1.0
+    steady_weight: float
     # Gives the frame on which the weight last stood at nothing or at its steady value.
-    settled_frame: Callable[[], float] = float
+    settled_frame: Callable[[], float]
 
     @property
     def slots(self) -> Slots:
@@ -62,17 +64,21 @@ class BehaviorContext(NamedTuple):
 
     @property
     def pivot(self) -> Array:
+        """(3,): the layouts' origin, in the formation's own space."""
         return sum((share * slots.pivot for share, slots in self.layouts), np.zeros(3))
 
     @property
     def middle(self) -> Array:
+        """(3,): the mean of the slots, in the formation's own space."""
         return sum((share * slots.middle for share, slots in self.layouts), np.zeros(3))
 
     @property
     def radius(self) -> float:
+        """The distance from the middle to the farthest slot."""
         return max(sum(share * slots.radius for share, slots in self.layouts), 1e-6)
 
     def extent(self, axis: int) -> float:
+        """The slots' size along an axis, and at least a tenth of the radius."""
         return max(
             sum(share * slots.extents[axis] for share, slots in self.layouts), 0.1 * self.radius
         )

@@ -8,32 +8,42 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import TAU, Array, smoothstep
-from ..base.cache import SHAPES
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
-from ..model.snapshot import ItemSpec
-from ..plan.timeline import Timeline
+from ..model.slots import Slots
+from ..model.snapshot import BehaviorSpec
+from ..plan.plan import Plan
+from ..plan.planned_cue import Playing
 from .behavior_context import BehaviorContext, Rate
 from .falloffs import falloff
 
 
+def _layouts(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slots], ...]:
+    """The slots of each cue in play, oldest first, with its share of the whole."""
+    layouts, left = [], 1.0
+    for cue, share in playing[:0:-1]:
+        part = left * float(share.mean() if isinstance(share, np.ndarray) else share)
+        layouts.append((part, cue.slots.at(frame)))
+        left -= part
+    return ((left, playing[0].cue.slots.at(frame)), *layouts[::-1])
+
+
 class BehaviorStack:
-    def __init__(self, behaviors: Sequence[ItemSpec], timeline: Timeline) -> None:
-        self.behaviors, self.timeline = behaviors, timeline
-        weights = [behavior.shared.signal("weight") for behavior in behaviors]
+    """The behaviors of a formation, or of one cue, in the order that they act."""
+
+    def __init__(self, behaviors: Sequence[BehaviorSpec], plan: Plan) -> None:
+        self.behaviors, self._plan = behaviors, plan
+        weights = [behavior.settings.weight for behavior in behaviors]
         # The part of each weight that never changes.
         self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
         self._rates = [
-            [
-                (name, b.params.signal(name), p.period)
-                for name, p in b.kind.params.items()
-                if p.period
-            ]
+            [(name, b.params[name], p.period) for name, p in b.kind.params.items() if p.period]
             for b in behaviors
         ]
         self._fixed_weights: list[float] | None = None
         if all(
-            behavior.shared.static and not behavior.shared["use_range"] for behavior in behaviors
+            behavior.settings.values.static and not behavior.settings.use_range
+            for behavior in behaviors
         ):
             self._fixed_weights = [self.weight(index, 0) for index in range(len(behaviors))]
         self._settled: dict[tuple[int, int], float] = {}
@@ -42,21 +52,21 @@ class BehaviorStack:
         """A behavior's weight after mute, solo and its frame range."""
         if self._fixed_weights:
             return self._fixed_weights[index]
-        shared = self.behaviors[index].shared
-        soloed = [other.shared.value("solo", frame) for other in self.behaviors]
-        if shared.value("mute", frame) or (any(soloed) and not soloed[index]):
+        settings = self.behaviors[index].settings
+        soloed = [other.settings.solo(frame) for other in self.behaviors]
+        if settings.mute(frame) or (any(soloed) and not soloed[index]):
             return 0.0
-        weight: float = shared.value("weight", frame)
-        if shared["use_range"]:
+        weight: float = settings.weight(frame)
+        if settings.use_range:
             for inside, fade in (
-                (frame - shared["start"], shared["fade_in"]),
-                (shared["end"] - frame, shared["fade_out"]),
+                (frame - settings.start, settings.fade_in),
+                (settings.end - frame, settings.fade_out),
             ):
                 weight *= float(smoothstep(inside / fade)) if fade else inside >= 0
         return weight
 
     def _settled_frame(self, index: int, frame: float) -> float:
-        start, ends = self.timeline.snapshot.clock.start, (0.0, self._steady[index])
+        start, ends = self._plan.snapshot.clock.start, (0.0, self._steady[index])
         asked = at = math.floor(frame)
         while (
             (index, at) not in self._settled and at > start and self.weight(index, at) not in ends
@@ -64,35 +74,37 @@ class BehaviorStack:
             at -= 1
         return self._settled.setdefault((index, asked), self._settled.get((index, at), at))
 
-    def strength(self, index: int, poses: Poses, context: BehaviorContext) -> Array | None:
-        """A behavior's falloff on each unit, or None for all alike."""
-        if self.behaviors[index].shared["falloff"] == "none":
+    def strength(self, index: int, poses: Poses, frame: float) -> Array | None:
+        """A behavior's (n,) falloff on units in these local poses, or None for all alike."""
+        settings, plan = self.behaviors[index].settings, self._plan
+        if settings.falloff == "none":
             return None
-        settings = self.behaviors[index].shared.at(context.frame)
-        return falloff(
-            settings, self.timeline, lambda: context.course.place(poses, context.frame).positions
-        )
+        return falloff(settings, plan, frame, lambda: plan.course.place(poses, frame).positions)
 
     def apply(
-        self,
-        poses: Poses,
-        context: BehaviorContext,
-        cues: Sequence[tuple[int, Any]],
-        upto: int | None = None,
+        self, poses: Poses, frame: float, playing: Sequence[Playing], upto: int | None = None
     ) -> Poses:
-        """`cues` has the number of each cue in play, and each unit's share in it."""
+        """The local poses after the behaviors, or after those before `upto`."""
+        layouts = _layouts(playing, frame)
         for index, behavior in enumerate(self.behaviors[:upto]):
-            weight = self.weight(index, context.frame)
+            weight = self.weight(index, frame)
             if not weight:
                 continue
-            settled = partial(self._settled_frame, index, context.frame)
-            weighted = BehaviorContext(*context[:4], weight, self._steady[index], settled)
-            run, arguments = behavior.kind.function, self._arguments(index, context.frame)
+            context = BehaviorContext(
+                frame=frame,
+                clock=self._plan.snapshot.clock,
+                course=self._plan.course,
+                layouts=layouts,
+                weight=weight,
+                steady_weight=self._steady[index],
+                settled_frame=partial(self._settled_frame, index, frame),
+            )
+            run, arguments = behavior.kind.function, self._arguments(index, frame)
             if behavior.kind.by_slot:
-                result = self._by_slot(partial(run, **arguments), poses, weighted, cues)
+                result = self._by_slot(partial(run, **arguments), poses, context, playing)
             else:
-                result = run(poses, weighted, **arguments)
-            strength = self.strength(index, poses, context)
+                result = run(poses, context, **arguments)
+            strength = self.strength(index, poses, frame)
             if poses.activity is not ONE:
                 strength = poses.activity if strength is None else strength * poses.activity
             poses = result if strength is None else self._mixed(index, poses, result, strength)
@@ -109,20 +121,19 @@ class BehaviorStack:
         return blend._replace(rotations=rotations)
 
     def _arguments(self, index: int, frame: float) -> dict[str, Any]:
-        snapshot = self.timeline.snapshot
+        snapshot = self._plan.snapshot
         arguments = dict(self.behaviors[index].params.at(frame))
         for name, signal, period in self._rates[index]:
-            arguments[name] = Rate(signal, period, snapshot.clock, snapshot.settings["loop"], frame)
+            arguments[name] = Rate(signal, period, snapshot.clock, snapshot.settings.loop, frame)
         return arguments
 
     def _by_slot(
-        self, run: Any, poses: Poses, context: BehaviorContext, cues: Sequence[tuple[int, Any]]
+        self, run: Any, poses: Poses, context: BehaviorContext, playing: Sequence[Playing]
     ) -> Poses:
         """Run once for each cue in play, on its units in slot order, and blend as the cues do."""
         result = poses
-        for number, share in cues:
-            slots = self.timeline.cue_slots[number].slots(context.frame)
-            units = self._slot_holders(number, len(slots))
+        for cue, share in playing:
+            slots, units = cue.slots.at(context.frame), cue.seating.holders
             done = poses
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)
@@ -130,11 +141,3 @@ class BehaviorStack:
                 done = poses.with_rows(units, before, after)
             result = done if np.ndim(share) == 0 and share == 1 else result.blended(done, share)
         return result
-
-    def _slot_holders(self, number: int, slot_count: int) -> Array:
-        def find() -> Array:
-            seating = self.timeline.seating(number)
-            units = np.flatnonzero(seating.moves & seating.present & (seating.slot < slot_count))
-            return units[np.argsort(seating.slot[units])]
-
-        return SHAPES.get(("holders", self.timeline.seating_key(number)), find)

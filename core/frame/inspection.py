@@ -1,4 +1,4 @@
-"""Looks inside a plan, for overlays and tools."""
+"""Looks inside a plan and its frames, for overlays and tools. Cues go by their list index."""
 
 import math
 
@@ -6,62 +6,63 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..model.poses import Poses
-from . import morph
-from .targets import Plan
+from ..plan.plan import Plan
+from ..plan.planned_cue import Playing
+from .morph import seated
+from .targets import Targets
 
 
 def in_world(plan: Plan, positions: Array, frame: float) -> Array:
+    """(n, 3) positions in the world, from the formation's own space."""
     return plan.course.place(Poses(positions), frame).positions
 
 
 def ways_into(plan: Plan, cue_index: int, frame: float) -> Array:
-    """(n, 2, 3): where each unit leaves from and goes to in a listed cue's morph."""
-    timeline = plan.timeline
-    number = timeline.order.index(cue_index)
-    if not timeline.is_seated(number):
+    """(n, 2, 3): where in the world each unit leaves from and goes to in a cue's morph."""
+    cue = plan.timeline.listed[cue_index]
+    if not cue.is_seated:
         return np.empty((0, 2, 3))
-    seating = timeline.seating(number)
-    units = np.flatnonzero(seating.moves & seating.present)
-    starts = timeline.arrivals(number).positions[units]
-    ends = timeline.places(number, timeline.rest_frame(number))[seating.slot[units]]
-    return np.stack((in_world(plan, starts, frame), in_world(plan, ends, frame)), axis=1)
+    units = cue.seating.moves & cue.seating.present
+    ends = cue.arrivals().positions[units], cue.goals()[units]
+    return np.stack([in_world(plan, positions, frame) for positions in ends], axis=1)
 
 
 def slot_numbers(plan: Plan, frame: float) -> Array:
-    """The slot that each unit stands in, or is on its way to."""
+    """(n,): the slot that each unit stands in, or is on its way to."""
     slots = np.zeros(plan.count, np.intp)
-    for number, _ in morph.in_play(plan.timeline, frame):
-        seating = plan.timeline.seating(number)
-        slots[seating.moves] = seating.slot[seating.moves]
+    for cue, _ in plan.timeline.in_play(frame):
+        slots[cue.seating.moves] = cue.seating.slot[cue.seating.moves]
     return slots
 
 
-def falloff_of(plan: Plan, index: int, frame: float, cue_index: int | None = None) -> Array | None:
-    """The strength on each unit of a formation's behavior, or of a listed cue's."""
-    cues = morph.in_play(plan.timeline, frame)
-    number = None if cue_index is None else plan.timeline.order.index(cue_index)
-    stack = plan.stack if number is None else plan.cue_stacks[number]
-    if index >= len(stack.behaviors) or stack.behaviors[index].shared["falloff"] == "none":
+def falloff_of(
+    targets: Targets, index: int, frame: float, cue_index: int | None = None
+) -> Array | None:
+    """The (n,) strength of a formation's behavior, or of a cue's. None if it has no falloff."""
+    plan = targets.plan
+    cue = None if cue_index is None else plan.timeline.listed[cue_index]
+    stack = targets.cue_stacks[cue] if cue else targets.stack
+    if index >= len(stack.behaviors) or stack.behaviors[index].settings.falloff == "none":
         return None
-    if number is None:
-        poses = plan.morphed(frame, cues)
-    elif number in dict(cues):
-        cues, poses = [(number, 1.0)], morph.seated(plan.timeline, number, frame)
+    playing = plan.timeline.in_play(frame)
+    if cue is None:
+        poses = targets.at(frame).morphed
+    elif any(each.cue is cue for each in playing):
+        playing, poses = [Playing(cue, 1.0)], seated(plan.snapshot, cue, frame)
     else:
         return None
-    context = plan.context(frame, cues)
-    return stack.strength(index, stack.apply(poses, context, cues, upto=index), context)
+    return stack.strength(index, stack.apply(poses, frame, playing, upto=index), frame)
 
 
 def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
-    stage = plan.timeline.cue_slots[plan.timeline.order.index(cue_index)]
-    return in_world(plan, stage.slots(frame).positions, frame)
+    """(s, 3): a cue's slots in the world."""
+    return in_world(plan, plan.timeline.listed[cue_index].slots.at(frame).positions, frame)
 
 
 def activity(plan: Plan, frame: float) -> str:
-    """One of "morphing", "moving", "arrived" or "holding"."""
+    """What the group does on a frame: "morphing", "moving", "arrived" or "holding"."""
     timeline, course = plan.timeline, plan.course
-    if any(frame < end for end in timeline.ends[: timeline.begun(frame)]):
+    if any(frame < cue.end for cue in timeline.begun(frame)):
         return "morphing"
     # The next history step, where a constrained anchor is known without probing.
     clock = plan.snapshot.clock

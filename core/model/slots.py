@@ -1,22 +1,29 @@
 """What a layout returns."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array, lengths, take
-from ..base.cache import SHAPES
+from ..base.cache import Identified
 from ..base.digest import digest
 from ..geometry.partition import shape_of
 
-T = TypeVar("T")
+
+@dataclass(frozen=True)
+class Shape:
+    """The (n, 3) positions of some slots, about the origin and at a standard size."""
+
+    positions: Array
+    strands: Array | None
+    key: str
 
 
 @dataclass(frozen=True)
-class Slots:
+class Slots(Identified):
     """Places in the formation's own space, in the layout's order."""
 
     positions: Array
@@ -42,6 +49,7 @@ class Slots:
 
     @cached_property
     def middle(self) -> Array:
+        """(3,): the mean of the slots."""
         return self.positions.mean(0) if len(self) else self.pivot
 
     @cached_property
@@ -51,29 +59,31 @@ class Slots:
 
     @cached_property
     def extents(self) -> Array:
+        """(3,): the size of their bounding box."""
         return np.ptp(self.positions, axis=0) if len(self) else np.zeros(3)
 
     @cached_property
-    def _shape_key(self) -> str:
-        return digest(shape_of(self.positions), self.strands)
-
-    def derived(self, name: Hashable, make: Callable[[], T]) -> T:
-        """Something that depends on the slots' shape alone, worked out once for all sizes of it."""
-        return SHAPES.get((name, self._shape_key), make)
+    def shape(self) -> Shape:
+        """The slots without their place and size, for what is worked out once for all sizes."""
+        positions = np.asfortranarray(shape_of(self.positions))
+        return Shape(positions, self.strands, digest(positions, self.strands))
 
     def arrays(self) -> dict[str, Array]:
-        """What `from_arrays` needs, to store."""
+        """The slots as named arrays, to store."""
         parts = {name: getattr(self, name) for name in self.__dataclass_fields__}
         parts["corners"], parts["shares"] = parts.pop("binding") or (None, None)
         return {name: rows for name, rows in parts.items() if rows is not None}
 
     @staticmethod
     def from_arrays(arrays: Mapping[str, Array]) -> "Slots":
+        """The slots that `arrays` gave."""
         parts: dict[str, Any] = dict(arrays)
         binding = (parts.pop("corners"), parts.pop("shares")) if "corners" in parts else None
         return Slots(**parts, binding=binding)
 
     def subset(self, index: Array) -> "Slots":
+        """The slots at these indices, in that order."""
+
         def pick(rows: Array | None) -> Array | None:
             return None if rows is None else rows[index]
 

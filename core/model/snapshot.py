@@ -3,40 +3,52 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..base.arrays import Array, lengths, normalized
-from ..base.digest import digest, rounded
-from ..base.signals import Clock, Constant, Signal, Values
+from ..base.signals import Clock, Constant, Signal
+from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
-from ..schema.params import Param
+from ..schema.params import Affects
 from ..schema.registry import Kind
-from ..schema.settings import FORMATION, STEERING
-from ..schema.validation import declared
+from ..schema.settings import (
+    BehaviorSettings,
+    CueSettings,
+    FormationSettings,
+    RoleSettings,
+    RouteSettings,
+    SteeringSettings,
+)
+from ..schema.values import Settings, Values
+from .sources import MeshShape
 
+_FACING, _LOOK = {"affects": Affects.FACING}, {"affects": Affects.LOOK}
 
-def with_defaults(params: Mapping[str, Param], /, **given: Any) -> Values:
-    for name in given:
-        declared(params, name, "")
-    return Values({name: given.get(name, param.default) for name, param in params.items()})
+S = TypeVar("S", bound=Settings)
 
 
 @dataclass(frozen=True)
-class ItemSpec:
+class ItemSpec(Generic[S]):
     """A cue, behavior or route: its kind, the settings that all share, and the kind's own."""
 
     kind: Kind
-    shared: Values
+    settings: S
     params: Values
     # For messages.
     label: str = field(default="", compare=False)
 
 
+BehaviorSpec: TypeAlias = ItemSpec[BehaviorSettings]
+RouteSpec: TypeAlias = ItemSpec[RouteSettings]
+
+
 @dataclass(frozen=True)
-class CueSpec(ItemSpec):
-    behaviors: tuple[ItemSpec, ...] = ()
+class CueSpec(ItemSpec[CueSettings]):
+    """A layout on the timeline, with its own behaviors, pins and swaps."""
+
+    behaviors: tuple[BehaviorSpec, ...] = ()
     # (unit, slot)
     pins: tuple[tuple[int, int], ...] = ()
     # (unit, unit), applied in order after the matching.
@@ -45,10 +57,12 @@ class CueSpec(ItemSpec):
 
 @dataclass(frozen=True)
 class RoleSpec:
+    """A named run of units."""
+
     name: str
-    settings: Values
+    settings: RoleSettings
     # The models that its units choose among. Empty is the formation's.
-    models: tuple[int, ...] = ()
+    models: tuple[int, ...] = field(default=(), metadata=_LOOK)
 
 
 @dataclass(frozen=True)
@@ -68,59 +82,80 @@ class Gait:
 class Models:
     """The rotation and scale that each model has in the scene, and keeps as a unit."""
 
-    rotations: Array = field(default_factory=lambda: IDENTITY)
-    scales: Array = field(default_factory=lambda: np.ones((1, 3)))
+    # (models, 4) and (models, 3)
+    rotations: Array = field(default_factory=lambda: IDENTITY, metadata=_LOOK)
+    scales: Array = field(default_factory=lambda: np.ones((1, 3)), metadata=_LOOK)
     # The models that units without a role's own choose among.
-    default: tuple[int, ...] = (0,)
-
+    default: tuple[int, ...] = field(default=(0,), metadata=_LOOK)
     # For each model, or empty if none walks.
-    gaits: tuple[Gait | None, ...] = ()
+    gaits: tuple[Gait | None, ...] = field(default=(), metadata=_LOOK)
     # The rotation and scale of the user's own objects, which are the first units.
-    own_rotations: Array = field(default_factory=lambda: np.empty((0, 4)))
-    own_scales: Array = field(default_factory=lambda: np.empty((0, 3)))
-    own_names: tuple[str, ...] = ()
+    own_rotations: Array = field(default_factory=lambda: np.empty((0, 4)), metadata=_FACING)
+    own_scales: Array = field(default_factory=lambda: np.empty((0, 3)), metadata=_LOOK)
+    own_names: tuple[str, ...] = field(default=(), compare=False)
+    # Whether there are own objects.
+    adopts: bool = False
 
-    @cached_property
-    def key(self) -> str:
-        arrays = (self.rotations, self.scales, self.own_rotations, self.own_scales)
-        return digest([rounded(rows) for rows in arrays], self.default, self.gaits)
+    def rest_matrix(self, index: int) -> Array:
+        """(4, 4): a model's rotation and scale in the scene."""
+        matrix = np.eye(4)
+        matrix[:3, :3] = quaternions.to_matrix(self.rotations[index]) * self.scales[index]
+        return matrix
 
-    def own_headings(self, count: int) -> Array:
-        """Each own object's turn about Z. A facing replaces that, and keeps the rest."""
-        headings = np.repeat(IDENTITY, count, axis=0)
-        own = self.own_rotations[:count] * (1, 0, 0, 1)
-        headings[: len(own)] = np.where(lengths(own)[:, None] > 1e-3, normalized(own), IDENTITY)
-        return headings
+
+def own_headings(own_rotations: Array, count: int) -> Array:
+    """(count, 4): each own object's turn about Z. A facing replaces that, and keeps the rest."""
+    headings = np.repeat(IDENTITY, count, axis=0)
+    own = own_rotations[:count] * (1, 0, 0, 1)
+    headings[: len(own)] = np.where(lengths(own)[:, None] > 1e-3, normalized(own), IDENTITY)
+    return headings
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """All that decides one formation's poses. Cues are in list order."""
+
     cues: tuple[CueSpec, ...]
-    clock: Clock = field(default_factory=Clock)
-    settings: Values = field(default_factory=lambda: with_defaults(FORMATION))
-    behaviors: tuple[ItemSpec, ...] = ()
-    route: ItemSpec | None = None
+    # `Plan.key` says which of its parts count.
+    clock: Clock = field(default_factory=Clock, compare=False)
+    settings: FormationSettings = field(default_factory=FormationSettings)
+    behaviors: tuple[BehaviorSpec, ...] = ()
+    route: RouteSpec | None = None
     roles: tuple[RoleSpec, ...] = ()
     models: Models = field(default_factory=Models)
     # The formation object's world matrix.
-    anchor: Signal = field(default_factory=lambda: Constant(np.eye(4)))
-    steering: Values = field(default_factory=lambda: with_defaults(STEERING))
+    anchor: Signal[Array] = field(default_factory=lambda: Constant(np.eye(4)))
+    steering: SteeringSettings = field(default_factory=SteeringSettings)
     # Each gives a mesh in the world.
-    obstacles: tuple[Signal, ...] = ()
+    obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def facings(self) -> set[str]:
-        """Those that the cues use."""
-        chosen = (cue.shared["facing"] for cue in self.cues)
-        return {self.settings["facing"] if facing == "inherit" else facing for facing in chosen}
+        """The facing modes that any cue uses."""
+        return set(map(self.facing_of, self.cues))
+
+    def facing_of(self, cue: CueSpec) -> str:
+        """A cue's facing mode, which may be the formation's."""
+        return self.settings.facing if cue.settings.facing == "inherit" else cue.settings.facing
+
+    @property
+    def all_behaviors(self) -> list[BehaviorSpec]:
+        """The behaviors of the formation, and of every cue."""
+        return [*self.behaviors, *(each for cue in self.cues for each in cue.behaviors)]
+
+    @cached_property
+    def has_boids(self) -> bool:
+        return any(behavior.kind.steers for behavior in self.all_behaviors)
+
+    @property
+    def reads_to_the_end(self) -> bool:
+        """Whether the route or a trigger follows an object as far as the scene's end."""
+        waits = any(cue.settings.trigger == "proximity" for cue in self.cues)
+        return waits or bool(self.route and self.route.kind.chases and not self.route.params.static)
 
     @property
     def aims(self) -> bool:
         """Whether some units turn toward where they go, or toward a target."""
         return not self.facings.isdisjoint(("travel", "target"))
-
-    @cached_property
-    def key(self) -> str:
-        return digest([getattr(self, name) for name in self.__dataclass_fields__])

@@ -50,11 +50,14 @@ def drawing(figures: Sequence[Figure]) -> dict[str, Array]:
 
 
 def lines_of(art: Mapping[str, Array]) -> list[Polyline]:
+    """The outlines and strokes of a `drawing`."""
     points = np.split(art["line_points"], np.cumsum(art["line_sizes"])[:-1])
     return [Polyline(*line) for line in zip(points, art["line_closed"].tolist(), strict=True)]
 
 
 class Typeface(Protocol):
+    """A font that can draw text. Blender's own has an empty `key`."""
+
     key: str
 
     def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
@@ -63,6 +66,8 @@ class Typeface(Protocol):
 
 @dataclass(frozen=True)
 class Picture:
+    """An image's pixels."""
+
     # (height, width, 4) linear RGBA, bottom row first.
     pixels: Array
     # Names the file that they came from. Decoding it may round differently on another machine.
@@ -75,6 +80,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class MeshShape:
+    """A mesh: (v, 3) vertices, and their indices in (t, 3) triangles and (e, 2) edges."""
+
     vertices: Array
     triangles: Array
     edges: Array
@@ -86,12 +93,13 @@ class MeshShape:
     @cached_property
     def key(self) -> str:
         # Single precision drops the digits that differ from one machine to another.
-        rest = [getattr(self, name) for name in self.__dataclass_fields__ if name != "vertices"]
-        return digest(self.vertices.astype(np.float32) + 0.0, rest)
+        arrays = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        arrays["vertices"] = self.vertices.astype(np.float32) + 0.0
+        return digest({name: rows for name, rows in arrays.items() if rows is not None})
 
     @cached_property
     def normals(self) -> Array:
-        """At the vertices."""
+        """(v, 3) unit normals at the vertices."""
         faces = self.face_normals(self.triangles, unit=False)
         sums = [
             np.bincount(self.triangles.ravel(), np.repeat(axis, 3), len(self.vertices))
@@ -100,6 +108,7 @@ class MeshShape:
         return normalized(np.stack(sums, axis=1))
 
     def face_normals(self, triangles: Array, unit: bool = True) -> Array:
+        """(t, 3) normals of (t, 3) triangles. Without `unit` their length is twice the area."""
         a, b, c = self.vertices[triangles.T]
         normals = np.cross(b - a, c - a)
         return normalized(normals) if unit else normals
@@ -113,7 +122,7 @@ class MeshShape:
         return replace(moved, triangles=self.triangles[:, ::-1], corner_colors=colors)
 
     def normals_at(self, corners: Array, shares: Array) -> Array:
-        """A face's own normal inside it, and a blend of the vertices' on edges and vertices."""
+        """(n, 3) normals at bound slots: a face's own, or on its rim a blend of the vertices'."""
         if (corners[:, 1] != corners[:, 2]).all():
             return self.face_normals(corners)
         normals = normalized(mixed(self.normals[corners], shares))

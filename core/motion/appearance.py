@@ -7,10 +7,11 @@ import numpy as np
 
 from ..base import seeded
 from ..base.arrays import Array, smoothstep, spread, take
+from ..base.streams import Stream
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
-from ..model.snapshot import Gait, Snapshot
-from .history import StepState
+from ..model.snapshot import Gait, Snapshot, own_headings
+from .stepping import StepState
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
@@ -30,6 +31,8 @@ _NO_GAIT = Gait(0, 0, True, 1, 0, 1)
 
 
 class Stride(NamedTuple):
+    """Where each unit is in its walk. Every array is (n,)."""
+
     # Walk cycles since the start.
     phases: Array
     # From 0 for a unit that idles, to 1.
@@ -39,54 +42,57 @@ class Stride(NamedTuple):
 
 
 class Appearance:
+    """Each unit's model, its seeded size and turn, and its place in a walk cycle."""
+
     def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
         self._snapshot, self._role_of = snapshot, role_of
         self._fit: tuple[object, Array, Array] | None = None
 
     def random(self, stream: int) -> Array:
         """A seeded value in [0, 1) for each unit."""
-        return seeded.uniform(self._snapshot.settings["seed"], len(self._role_of), 1, stream)[:, 0]
+        return seeded.uniform(self._snapshot.settings.seed, len(self._role_of), 1, stream)[:, 0]
 
     @cached_property
     def models(self) -> Array:
-        """The model of each unit. One entry where all have the same."""
+        """(n,) model indices, or (1,) where all units have the same."""
         snapshot = self._snapshot
         pools = [role.models or snapshot.models.default for role in snapshot.roles]
         pools.append(snapshot.models.default)
         if len({model for pool in pools for model in pool}) == 1:
             return np.array(pools[0][:1])
-        models, random = np.zeros(len(self._role_of), np.intp), self.random(10)
+        models, random = np.zeros(len(self._role_of), np.intp), self.random(Stream.MODEL)
         for role, pool in enumerate(pools):
             units = self._role_of == role
             models[units] = np.array(pool)[(random[units] * len(pool)).astype(int)]
         return models
 
     def fit(self, frame: float) -> tuple[Array, Array]:
-        """The rotation and scale of each unit's model, within the unit's own frame."""
+        """The (n or 1, 4) rotations and (n or 1, 3) scales of the models, in each unit's space."""
         settings, models = self._snapshot.settings, self._snapshot.models
-        if self._fit and settings.static:
+        if self._fit and settings.values.static:
             return self._fit[1:]
-        values = [settings.value(name, frame) for name in ("unit_scale", "vary_scale", "vary_turn")]
+        values = [settings.unit_scale(frame), settings.vary_scale(frame), settings.vary_turn(frame)]
         if self._fit is None or self._fit[0] != values:
             scale, vary_scale, vary_turn = values
             rotations = take(models.rotations, self.models)
             if (rotations == IDENTITY).all():
                 rotations = IDENTITY
-            rotations = quaternions.multiply(_TO_FORWARD[settings["forward"]], rotations)
+            rotations = quaternions.multiply(_TO_FORWARD[settings.forward], rotations)
             scales = take(models.scales, self.models)
             if own := min(len(models.own_scales), count := len(self._role_of)):
                 rotations, scales = (np.array(spread(rows, count)) for rows in (rotations, scales))
                 tilts = quaternions.multiply(
-                    quaternions.conjugate(models.own_headings(own)), models.own_rotations[:own]
+                    quaternions.conjugate(own_headings(models.own_rotations, own)),
+                    models.own_rotations[:own],
                 )
-                rotations[:own] = quaternions.multiply(_TO_FORWARD[settings["forward"]], tilts)
+                rotations[:own] = quaternions.multiply(_TO_FORWARD[settings.forward], tilts)
                 scales[:own] = models.own_scales[:own]
             scales = scales * scale
             if vary_turn:
-                turns = quaternions.about(2, (2 * self.random(11) - 1) * vary_turn)
+                turns = quaternions.about(2, (2 * self.random(Stream.TURN) - 1) * vary_turn)
                 rotations = quaternions.multiply(turns, rotations)
             if vary_scale:
-                scales = (scales.T * (1 + (2 * self.random(12) - 1) * vary_scale)).T
+                scales = (scales.T * (1 + (2 * self.random(Stream.SIZE) - 1) * vary_scale)).T
             self._fit = (values, rotations, scales)
         return self._fit[1:]
 
@@ -101,7 +107,7 @@ class Appearance:
         sizes = fields["walk_poses"] + fields["idle_poses"]
         fields["first_pose"] = np.cumsum(sizes) - sizes
         return {name: values[self.models] for name, values in fields.items()} | {
-            "luck": self.random(13)
+            "luck": self.random(Stream.PHASE)
         }
 
     @property
@@ -109,6 +115,7 @@ class Appearance:
         return any(gait and gait.stride for gait in self._snapshot.models.gaits)
 
     def idle_phases(self, frame: Any) -> Array:
+        """(n,) idle cycles since the start, or (f, n) for (f, 1) frames."""
         return (
             self._gaits["luck"] + self._snapshot.clock.seconds(frame) / self._gaits["idle_seconds"]
         )

@@ -1,189 +1,174 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..assignment.matcher import Matcher
 from ..base.arrays import UP, Array, lerp, normalized
-from ..base.cache import SOLUTIONS, saved_under
 from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
-from ..frame.targets import Plan
+from ..frame.targets import Placed, Targets
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
 from ..model.poses import ONE, Poses
+from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
+from ..plan.plan import Plan
+from ..schema.params import Affects
 from ..world.ground import Ground
-from .appearance import Appearance, Stride
+from .appearance import Appearance
 from .history import History
-from .steering.simulation import Simulation, steers
+from .runs import KeptRun
+from .steering import storage
+from .steering.agents import Agents, steers
+from .steering.simulation import Simulation
+from .stepping import Stepper, StepState
+from .world_poses import Sample, WorldPoses
+
+T = TypeVar("T")
+
+# History looks one step each way, and steering one more ahead.
+_FRAMES_AT_HAND = 4
 
 
-class WorldPoses(NamedTuple):
-    """World-space poses. Every array but `positions` may have one row for all units."""
-
-    positions: Array
-    rotations: Array
-    scales: Array
-    colors: Array
-    # 1 for a unit that is there, 0 for one that has shrunk away.
-    presence: Array
-    # Which way the unit faces, before its model's own turn.
-    headings: Array
-    # Where its slot is, which is elsewhere while it steers or stands on a ground.
-    targets: Array
-    # The index of its model, where each frozen pose of a walker counts as one.
-    models: Array
-    stride: Stride | None
-
-
-@dataclass(frozen=True)
-class Sample:
-    """World-space poses of N units on F frames."""
-
-    frames: Array
-    positions: Array  # (F, N, 3)
-    rotations: Array  # (F, N, 4), wxyz, continuous from one frame to the next
-    scales: Array  # (F, N, 3)
-    colors: Array  # (F, N, 4), linear RGBA
-    visible: Array  # (F, N)
-    # For rigged characters, each (F, N): walk cycles since the start, and 0 idle to 1 walking.
-    phases: Array | None = None
-    walking: Array | None = None
+def _begin_simulation(plan: Plan) -> tuple[Simulation, float]:
+    simulation = Simulation(storage.saved_simulation(plan))
+    return simulation, plan.snapshot.clock.frame_of_step(len(simulation.positions))
 
 
 class Player:
-    def __init__(self, snapshot: Snapshot, matcher: Matcher | None = None) -> None:
-        self.snapshot = snapshot
-        self.plan = Plan(snapshot, matcher or Matcher())
-        self.count = self.plan.count
-        timeline = self.plan.timeline
-        self.appearance = Appearance(snapshot, timeline.role_of)
-        if "target" in snapshot.facings and snapshot.settings["facing_target"] is None:
+    """Plays one snapshot. A `draft`, the matches of an earlier player, gives up what takes time."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        saved: SavedResults = NOTHING_SAVED,
+        draft: Sequence[Array] | None = None,
+    ) -> None:
+        if "target" in snapshot.facings and snapshot.settings.facing_target is None:
             raise MusterError("Target facing needs an object: set facing_target")
-        # A draft gives up what takes time, to keep a drag fluid.
-        self._remembers = (
-            (snapshot.aims or self.appearance.walks_by_distance)
-            and timeline.matcher.exact
-            and self.count > 0
-        )
-        self.steers = timeline.matcher.exact and steers(self.plan)
-
-    @cached_property
-    def _history(self) -> tuple[object, History]:
-        key = ("history", self.snapshot.key, self.plan.timeline.matcher.key)
-        return key, SOLUTIONS.get(key, History)
-
-    @cached_property
-    def simulation_key(self) -> str:
-        return f"steering-{self.snapshot.key}"
-
-    @cached_property
-    def _simulation(self) -> Simulation:
-        arrays = saved_under(self.plan.timeline.matcher.saved, f"{self.simulation_key}-")
-        return Simulation(arrays) if arrays else SOLUTIONS.get(self.simulation_key, Simulation)
-
-    def _simulate(self, frame: float) -> Work[None]:
-        try:
-            yield from self._simulation.reach(self.plan, frame)
-        finally:
-            SOLUTIONS.put(self.simulation_key, self._simulation)
+        self.snapshot = snapshot
+        self.plan = plan = Plan(snapshot, saved, draft)
+        self.targets, self.count = Targets(plan), plan.count
+        self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
+        is_exact = draft is None and self.count > 0
+        self.steers = is_exact and steers(snapshot)
+        self._remembers = is_exact and (snapshot.aims or self.appearance.walks_by_distance)
+        self._history = KeptRun(plan, Affects.FACING, lambda: (History(), snapshot.clock.start))
+        self._simulation = KeptRun(plan, Affects.PLACES, partial(_begin_simulation, plan))
+        # Steps and the frame itself share these, so that no frame passes a stage twice.
+        self._free_slots: dict[float, Placed] = {}
+        self._stood: dict[float, tuple[Poses, Array]] = {}
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
-        timeline = self.plan.timeline
-        return not (self._remembers or self.steers) and timeline.is_seated(
-            timeline.begun(frame) - 1
-        )
+        has_history = self._remembers or self.steers
+        return not has_history and self.plan.timeline.begun(frame)[-1].is_seated
 
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
-        timeline = self.plan.timeline
-        # History and steering look up to three steps ahead.
-        step = self.snapshot.clock.fps / STEPS_PER_SECOND
-        yield from timeline.cast(
-            timeline.begun(frame + 4 * step * (self._remembers or self.steers))
-        )
+        timeline, step = self.plan.timeline, self.snapshot.clock.fps / STEPS_PER_SECOND
+        ahead = _FRAMES_AT_HAND * step * (self._remembers or self.steers)
+        yield from timeline.seat(timeline.begun(frame + ahead)[-1])
         if self.steers:
             yield from self._simulate(frame + 2 * step * self._remembers)
         if self._remembers:
-            key, history = self._history
-            yield from history.at(frame, self.snapshot, self._poses)
-            SOLUTIONS.put(key, history)
+            yield from self._step_state(frame)
+            self._history.note_growth()
 
-    def _placed(self, frame: float) -> tuple[Poses, Array]:
-        """The poses after steering and ground, and the place of each unit's slot."""
-        poses = self.plan.free_targets(frame, moving_too=not self.steers)
-        slots = poses.positions
+    def _simulate(self, frame: float) -> Work[Simulation]:
+        simulation = self._simulation.up_to(frame)
+        if not simulation.has_reached(self.snapshot.clock.step_at(frame)):
+            try:
+                yield from simulation.reach(Agents(self.targets, self._slots), frame)
+            finally:
+                self._simulation.note_growth()
+        return simulation
+
+    def _step_state(self, frame: float) -> Work[StepState]:
+        # Headings in a loop begin as they end.
+        last = max(frame, self.snapshot.clock.start + self.snapshot.settings.loop)
+        stepper = Stepper(self.snapshot, lambda at: self._standing(at)[0])
+        return self._history.up_to(last).at(frame, stepper)
+
+    def _at_hand(self, known: dict[float, T], frame: float, value: T) -> T:
+        if self._remembers or self.steers:
+            known[frame] = value
+            if len(known) > _FRAMES_AT_HAND:
+                del known[next(iter(known))]
+        return value
+
+    def _slots(self, frame: float) -> Placed:
+        """The frame stage's poses, with each slot moved out of the obstacles."""
+        if frame in self._free_slots:
+            return self._free_slots[frame]
+        placed = self.targets.at(frame)
+        if self.count and (scenery := self.plan.scenery):
+            # Steering itself gets units out of the way of what moves.
+            freed = scenery.freed(placed.poses.positions, None if self.steers else frame)
+            placed = placed._replace(poses=placed.poses.moved(freed))
+        return self._at_hand(self._free_slots, frame, placed)
+
+    def _standing(self, frame: float) -> tuple[Poses, Array]:
+        """The poses after steering and ground, and the (n, 3) place of each unit's slot."""
+        if frame in self._stood:
+            return self._stood[frame]
+        placed = self._slots(frame)
+        poses, slots = placed.poses, placed.poses.positions
         if self.steers:
-            finish(self._simulation.reach(self.plan, frame))
-            poses, slots = self._simulation.steered(poses, self.plan, frame)
-        mesh = self.snapshot.settings.value("ground", frame)
-        if mesh is None or not self.count:
-            return poses, slots
-        ground, above = Ground(mesh), self.plan.heights(poses.positions, frame)
-        standing = poses.positions.copy(order="F")
-        standing[:, 2] = above + ground.heights(standing, standing[:, 2] - above)
-        return poses.moved(standing), np.c_[slots[:, :2], standing[:, 2]]
+            step = self.snapshot.clock.step_at(frame)
+            poses, slots = finish(self._simulate(frame)).steered(poses, step)
+        if self.count and (mesh := self.snapshot.settings.ground):
+            above = self.plan.course.heights(poses.positions, placed.local, frame)
+            standing = poses.positions.copy(order="F")
+            standing[:, 2] = above + Ground(mesh(frame)).heights(standing, standing[:, 2] - above)
+            poses, slots = poses.moved(standing), np.c_[slots[:, :2], standing[:, 2]]
+        return self._at_hand(self._stood, frame, (poses, slots))
 
-    def _poses(self, frame: float) -> Poses:
-        return self._placed(frame)[0]
-
-    def solutions(self) -> Work[dict[str, Array]]:
-        """Everything that is slow to solve or could round differently elsewhere, by digest."""
-        timeline = self.plan.timeline
-        yield from timeline.cast(timeline.begun(np.inf))
-        solved = dict(timeline.matches())
-        for stage in timeline.cue_slots:
-            solved |= stage.solutions()
+    def results(self) -> Work[Results]:
+        """Everything that is slow to solve or could round differently elsewhere, to save."""
+        timeline, clock = self.plan.timeline, self.snapshot.clock
+        yield from timeline.seat(timeline.started()[-1])
+        results: Results = {MATCHES: dict(timeline.matches())}
+        for cue in timeline.cues:
+            results |= cue.slots.results()
         if self.steers:
-            clock = self.snapshot.clock
             # Past the end by what history and motion blur look ahead.
             steps = len(clock.step_frames()) + 4
-            yield from self._simulate(clock.frame_of_step(steps))
-            solved |= {
-                f"{self.simulation_key}-{name}": rows
-                for name, rows in self._simulation.arrays(steps).items()
-            }
-        return solved
+            simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
+            results |= storage.as_result(self.plan, simulation.arrays(steps))
+        return results
 
     @cached_property
     def unit_numbers(self) -> Array:
         return np.arange(self.count)
 
     def unit_names(self, prefix: str) -> list[str]:
-        """The first cue's names for its slots, or else the prefix and the unit's number."""
-        timeline = self.plan.timeline
-        given = timeline.cue_slots[0].slots(timeline.rest_frame(0)).names
+        """Each unit's name: its object's or first slot's, or else the prefix and its number."""
+        first = self.plan.timeline.cues[0]
+        given = first.slots_at_rest.names
         names = [f"{prefix} {unit}" for unit in range(self.count)]
         if given is not None:
-            seating = timeline.seating(0)
+            finish(self.plan.timeline.seat(first))
+            seating = first.seating
             for unit in np.flatnonzero(seating.present & (seating.slot < len(given))):
                 names[unit] = str(given[seating.slot[unit]]) or names[unit]
         own = self.snapshot.models.own_names[: self.count]
         return [*own, *names[len(own) :]]
 
     def frame_at(self, frame: float) -> WorldPoses:
-        poses, slots = self._placed(frame)
-        headings, state = poses.rotations, None
-        if self._remembers:
-            state = finish(self._history[1].at(frame, self.snapshot, self._poses))
-            headings = state.headings if self.snapshot.aims else headings
+        """The units' final poses on a frame."""
+        state = finish(self._step_state(frame)) if self._remembers else None
+        poses, slots = self._standing(frame)
+        headings = state.headings if state and self.snapshot.aims else poses.rotations
         settings = self.snapshot.settings
-        if (
-            settings["ground"] is not None
-            and self.count
-            and (tilt := settings.value("tilt", frame))
-        ):
-            slopes = Ground(settings.value("ground", frame)).normals(
-                poses.positions, max(settings["unit_radius"], 0.05)
-            )
+        if settings.ground and self.count and (tilt := settings.tilt(frame)):
+            reach = max(settings.unit_radius, 0.05)
+            slopes = Ground(settings.ground(frame)).normals(poses.positions, reach)
             headings = quaternions.multiply(
                 quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings
             )
@@ -216,8 +201,8 @@ class Player:
             yield Progress(label, done / len(frames))
 
     def state(self, frame: float) -> object:
-        """Equal on two frames only if their poses are. Far cheaper than the poses."""
-        return frame if self._is_restless else self.plan.state(frame)
+        """A value that is equal on two frames only if their poses are, and far cheaper."""
+        return frame if self._is_restless else self.targets.state(frame)
 
     @cached_property
     def _is_restless(self) -> bool:
@@ -228,10 +213,11 @@ class Player:
             or self.steers
             or moving
             or snapshot.models.gaits
-            or not snapshot.settings.static
+            or not snapshot.settings.values.static
         )
 
     def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
+        """The poses on some frames, in any order."""
         frames = np.asarray(frames, float)
         shape = (len(frames), self.count)
         refuse_too_many_poses(*shape)

@@ -1,6 +1,6 @@
 """What a route returns: the anchor's way through the world, and how slots follow it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,14 +10,7 @@ from ..geometry import quaternions
 from ..geometry.trail import interpolate
 from ..geometry.transform import Transform
 from ..model.poses import Poses
-from ..world.queueing import CueInPlay
-
-# Gives the cues that are in play on a frame, oldest first.
-Stations = Callable[[float], list[CueInPlay]]
-
-
-def no_stations(_frame: float) -> list[CueInPlay]:
-    return []
+from .planned_cue import Playing
 
 
 class Course:
@@ -28,16 +21,22 @@ class Course:
     # The frame on which it reaches the end.
     arrival: float | None = None
 
-    def __init__(self, matrix: Signal) -> None:
+    def __init__(self, matrix: Signal[Array]) -> None:
         self._matrix = matrix
         self._still = Transform(matrix(0)) if matrix.static else None
 
     def anchor(self, frame: float) -> Transform:
+        """The anchor's place in the world on a frame."""
         return self._still or Transform(self._matrix(frame))
 
-    def place(self, poses: Poses, frame: float, stations: Stations = no_stations) -> Poses:
-        """From the formation's own space to the world. `stations` tell the units apart in a gap."""
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing] = ()) -> Poses:
+        """The poses in the world, from the formation's own space. In a gap, cues give the lanes."""
         return poses.transformed(self.anchor(frame))
+
+    def heights(self, positions: Array, local: Poses, frame: float) -> Array:
+        """(n,) heights above the formation's own floor, of units at (n, 3) places in the world."""
+        anchor = self.anchor(frame)
+        return anchor.inverted.apply(positions)[:, 2] * anchor.scale[0, 2]
 
     def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
         """Local poses that put each unit where it stood on its own, earlier frame.
@@ -54,9 +53,9 @@ class Course:
         return turned.moved(turned.positions + both[:, :3])
 
     def line(self, frame: float) -> Array | None:
-        """The route, to draw."""
+        """The route as (p, 3) points in the world, to draw, or None if there is none."""
         return None
 
     def state(self, frame: float) -> object:
-        """Equal on two frames only if `place` does the same on both."""
+        """A value that is equal on two frames only if `place` does the same on both."""
         return self.anchor(frame).matrix.tobytes()

@@ -1,27 +1,46 @@
 """Which units belong to which role, and which slots a role prefers."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Array, lengths
+from ..base.cache import Identified, memoized
 from ..geometry.neighbors import pairs_within, typical_spacing
 from ..model.snapshot import RoleSpec
 from ..schema.validation import unknown
 
 
-def role_of_units(roles: Sequence[RoleSpec], count: int) -> Array:
-    """Roles take consecutive units, in list order. The rest have the index `len(roles)`."""
-    sizes = [
-        role.settings["share"] * count if role.settings["use_share"] else role.settings["count"]
-        for role in roles
-    ]
+@dataclass(frozen=True)
+class Membership(Identified):
+    """The role of each unit."""
+
+    # (n,) indices into the roles. A unit without one has the number of roles.
+    role_of: Array
+
+    def among(self, roles: Sequence[int]) -> Array:
+        """(n,): whether each unit has one of these roles. With none named, all do."""
+        return np.isin(self.role_of, roles) if roles else np.ones(len(self.role_of), bool)
+
+
+def membership(roles: Sequence[RoleSpec], count: int) -> Membership:
+    """Roles take consecutive units, in list order."""
+    own = (role.settings for role in roles)
+    return _consecutive(
+        [each.share * count if each.use_share else each.count for each in own], count
+    )
+
+
+@memoized()
+def _consecutive(sizes: Sequence[float], count: int) -> Membership:
     # Rounding the running total lets shares that add up to one cover every unit.
-    return np.searchsorted(np.floor(np.cumsum(sizes) + 0.5), np.arange(count), side="right")
+    ends = np.floor(np.cumsum(sizes) + 0.5)
+    return Membership(np.searchsorted(ends, np.arange(count), side="right"))
 
 
 def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
-    """From names separated by commas."""
+    """The indices of the roles that are named in a text, separated by commas."""
     known = [role.name for role in roles]
     wanted = [name.strip() for name in names.split(",") if name.strip()]
     for name in wanted:
@@ -31,7 +50,7 @@ def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
 
 
 def preference(place: str, positions: Array) -> Array:
-    """The slots in the order that a role with this `place` wants them."""
+    """(n,) indices of (n, 3) slots, in the order that a role with this `place` wants them."""
     offsets = positions - (positions.min(0) + positions.max(0)) / 2
     # Rounded, so that the slots of one rank tie.
     x, y, _ = np.round(offsets, 6).T
@@ -49,7 +68,7 @@ def preference(place: str, positions: Array) -> Array:
 
 
 def _crowding(positions: Array) -> Array:
-    """How many neighbors each slot has. The border has the fewest, whatever the shape."""
+    """(n,) values that are lowest for slots on the border, whatever the shape."""
     pairs = pairs_within(positions, 2.9 * typical_spacing(positions))
     first, second = pairs
     count = len(positions)

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.easing import ease
-from ..base.signals import Clock, Values
+from ..base.signals import Clock
 from ..geometry.trail import Trail
 from ..model.snapshot import Snapshot
+from ..schema.settings import RouteSettings
 from ..world.narrowing import Narrowing
 from ..world.scenery import Scenery
 from .trail_course import TimedTrail, TrailCourse
@@ -18,9 +19,11 @@ from .trail_course import TimedTrail, TrailCourse
 
 @dataclass(frozen=True)
 class RouteContext:
+    """The formation that takes a route, and the means to lay a course for it."""
+
     snapshot: Snapshot
     # The settings that every route has.
-    shared: Values
+    settings: RouteSettings
     # Gives the slots of all cues, at rest.
     find_slots: Callable[[], Array]
     # Gives the obstacles as seen from an anchor at some height, if there are any.
@@ -34,22 +37,24 @@ class RouteContext:
 
     @property
     def snakes(self) -> bool:
-        return bool(self.shared["turn"] == "snake")
+        return bool(self.settings.turn == "snake")
 
     @cached_property
     def slots(self) -> Array:
+        """(s, 3): the slots of all cues at rest, in the formation's own space."""
         return self.find_slots()
 
     @cached_property
     def radius(self) -> float:
+        """The distance from the anchor to the farthest slot."""
         return float(lengths(self.slots).max(initial=0))
 
     def eased(self, progress: float) -> float:
-        return float(ease(self.shared["easing"], progress))
+        return float(ease(self.settings.easing, progress))
 
     def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> TimedTrail:
-        """`wobbly` points, of a motion or a search, have kinks that should not turn the group."""
-        level = self.shared["level"] or self.snapshot.settings["ground"] is not None
+        """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group."""
+        level = self.settings.level or self.snapshot.settings.ground is not None
         trail = Trail(points, closed, level, self._corner_reach, wobbly)
         scenery = (
             self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
@@ -75,4 +80,5 @@ class RouteContext:
         return max(3 * half_width if self.snakes else self.radius, 0.5)
 
     def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
+        """The course that follows a trail, given its effort on each frame."""
         return TrailCourse(lambda _: way, effort, self.snakes)

@@ -3,21 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..assignment.matcher import Matcher, already_there, by_ranks
 from ..base import seeded
-from ..base.arrays import Array
+from ..base.arrays import Array, take
+from ..base.cache import Identified, memoized, memoized_work
+from ..base.streams import Stream
 from ..base.work import Work
 from ..geometry.partition import even_subset, split_match
-from ..model.snapshot import CueSpec, RoleSpec
-from .roles import preference
+from ..model.slots import Slots
+from .roles import Membership, preference
+
+Pairs = tuple[tuple[int, int], ...]
 
 
 @dataclass
-class Seating:
-    """Who stands where in one cue. Every array has a row for each unit."""
+class Seating(Identified):
+    """Who stands where in one cue. Every array is (n,), with a row for each unit."""
 
     # An index into the cue's slots, which go on into its parking places.
     slot: Array
@@ -25,6 +30,8 @@ class Seating:
     present: Array
     # False for a unit that holds its place in an earlier cue.
     moves: Array
+    # The number of the layout's own slots.
+    slot_count: int
     # The solved matches that it rests on, by digest.
     matches: dict[str, Array] = field(default_factory=dict)
 
@@ -32,10 +39,38 @@ class Seating:
     def moves_all(self) -> bool:
         return bool(self.moves.all())
 
+    @cached_property
+    def holders(self) -> Array:
+        """The units that stand in the layout's own slots, in slot order."""
+        units = np.flatnonzero(self.moves & self.present & (self.slot < self.slot_count))
+        return units[np.argsort(self.slot[units])]
+
+
+class SeatingRules(NamedTuple):
+    """All that a cue says about who stands where."""
+
+    assignment: str
+    keep_within: float
+    seed: int
+    pins: Pairs
+    swaps: Pairs
+    # The roles that move, or none if all units do.
+    roles: tuple[int, ...]
+    # For each role, the slots that it prefers.
+    places: tuple[str, ...]
+
+
+class Held(NamedTuple):
+    """An earlier cue that units may still stand in, with its places when the next one begins."""
+
+    number: int
+    seating: Seating
+    places: Slots
+
 
 @dataclass(frozen=True)
 class Arrivals:
-    """The units as a cue finds them."""
+    """The units as a cue finds them: (n, 3) positions, and (n,) of the rest."""
 
     positions: Array
     present: Array
@@ -44,38 +79,79 @@ class Arrivals:
     rank: Array
 
 
+def arrivals_from(held: Sequence[Held], count: int) -> Arrivals:
+    """Where some cues, oldest first, have put `count` units."""
+    positions = np.zeros((count, 3))
+    present, rank = np.zeros(count, bool), np.zeros(count, np.int64)
+    for number, seating, places in held:
+        units = np.flatnonzero(seating.moves)
+        positions[units] = take(places.positions, seating.slot[units])
+        present[units] = seating.present[units]
+        rank[units] = number * count + seating.slot[units]
+    return Arrivals(positions, present, rank)
+
+
+@memoized_work
+def seat(
+    rules: SeatingRules,
+    places: Slots | None,
+    slot_count: int,
+    members: Membership,
+    held: Sequence[Held],
+    matcher: Matcher,
+) -> Work[Seating]:
+    """A cue's seating in its `places`, if it has any. The first `slot_count` are the layout's."""
+    arrivals = arrivals_from(held, len(members.role_of)) if held else None
+    positions = np.empty((0, 3)) if places is None else places.positions
+    seater = Seater(rules, positions, slot_count, members.among(rules.roles), arrivals)
+    return (yield from seater.seat_all(members.role_of, matcher))
+
+
+@memoized()
+def repeated(model: Seating, members: Membership, roles: Sequence[int], swaps: Pairs) -> Seating:
+    """Another cue's seating, for the units of some roles and with some swaps."""
+    moves = members.among(roles) & model.moves
+    return swapped(Seating(model.slot.copy(), model.present.copy(), moves, model.slot_count), swaps)
+
+
 class Seater:
     """Seats the units that `moves` selects in `places`, of which `slot_count` are the layout's."""
 
     def __init__(
-        self, cue: CueSpec, places: Array, slot_count: int, moves: Array, arrivals: Arrivals | None
+        self,
+        rules: SeatingRules,
+        places: Array,
+        slot_count: int,
+        moves: Array,
+        arrivals: Arrivals | None,
     ) -> None:
-        self.cue, self.places, self.arrivals = cue, places, arrivals
+        self.rules, self.places, self.arrivals = rules, places, arrivals
         self.slot_count = slot_count
-        self.seating = Seating(np.zeros(len(moves), np.intp), np.zeros(len(moves), bool), moves)
+        count = len(moves)
+        self.seating = Seating(np.zeros(count, np.intp), np.zeros(count, bool), moves, slot_count)
         self._free = np.ones(len(places), bool)
 
-    def cast(self, roles: Sequence[RoleSpec], role_of: Array, matcher: Matcher) -> Work[Seating]:
+    def seat_all(self, role_of: Array, matcher: Matcher) -> Work[Seating]:
         seating = self.seating
-        for unit, slot in self.cue.pins:
+        for unit, slot in self.rules.pins:
             if slot < self.slot_count and self._free[slot] and unit in self._waiting():
                 self._seat(np.array([unit]), np.array([slot]))
         pooled = np.ones(len(role_of), bool)
         share = min(1.0, self.slot_count / max(int(seating.moves.sum()), 1))
-        for index, role in enumerate(roles):
+        for index, place in enumerate(self.rules.places):
             free = np.flatnonzero(self._free[: self.slot_count])
             units = self._waiting(role_of == index)
-            if role.settings["place"] != "any" and len(units) and len(free):
+            if place != "any" and len(units) and len(free):
                 # Rounded up, so that a small role does not vanish from a smaller cue.
                 quota = int(np.ceil(len(units) * share - 1e-9))
-                wanted = free[preference(role.settings["place"], self.places[free])[:quota]]
+                wanted = free[preference(place, self.places[free])[:quota]]
                 yield from self._fill(units, np.sort(wanted), matcher)
                 pooled[units] = False
         free = np.flatnonzero(self._free)
         units = self._waiting(pooled)
         yield from self._fill(units, free[: len(units)], matcher)
         yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
-        return swapped(seating, self.cue.swaps)
+        return swapped(seating, self.rules.swaps)
 
     def _waiting(self, among: Array | bool = True) -> Array:
         return np.flatnonzero(self.seating.moves & ~self.seating.present & among)
@@ -94,12 +170,12 @@ class Seater:
         if not len(slots):
             return
         self._rest(units, slots)
-        method = self.cue.shared["assignment"]
+        method = self.rules.assignment
         arrivals = self.arrivals
-        if arrivals and self.cue.shared["keep_within"]:
+        if arrivals and self.rules.keep_within:
             there = units[arrivals.present[units]]
             kept, keeps = already_there(
-                arrivals.positions[there], self.places[slots], self.cue.shared["keep_within"]
+                arrivals.positions[there], self.places[slots], self.rules.keep_within
             )
             self._seat(there[kept], slots[keeps])
             units, slots = units[~self.seating.present[units]], slots[self._free[slots]]
@@ -109,7 +185,7 @@ class Seater:
             slots = slots[self._free[slots]]
             self._seat(units[~self.seating.present[units]][: len(slots)], slots)
         elif method == "random":
-            order = seeded.shuffled(self.cue.shared["cue_seed"], len(units), stream=2)
+            order = seeded.shuffled(self.rules.seed, len(units), stream=Stream.ASSIGNMENT)
             self._seat(units[order[: len(slots)]], slots)
         elif len(slots):
             units = units[np.argsort(arrivals.rank[units], kind="stable")]
@@ -124,7 +200,7 @@ class Seater:
             staying, buddy = even_subset(arrivals.positions[seen], paired)
             taken = slots[even_subset(self.places[slots], paired)[0]]
             sources, targets = arrivals.positions[seen[staying]], self.places[taken]
-            if self.cue.shared["assignment"] == "ranks":
+            if self.rules.assignment == "ranks":
                 match = by_ranks(sources, targets)
             else:
                 match = yield from matcher.optimal(sources, targets, self.seating.matches)
@@ -140,7 +216,7 @@ class Seater:
 
 
 def swapped(seating: Seating, swaps: Sequence[tuple[int, int]]) -> Seating:
-    """Applies the swaps in place. One that names a unit that is gone, or holds, is passed over."""
+    """The seating, changed in place. A swap of a unit that is gone, or holds, is passed over."""
     for a, b in swaps:
         if max(a, b) < len(seating.slot) and seating.moves[a] and seating.moves[b]:
             for rows in (seating.slot, seating.present):

@@ -1,6 +1,6 @@
 """A course along a trail: rigid or snaking, and narrowing where it must."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from ..geometry.trail import Trail
 from ..geometry.transform import Transform
 from ..model.poses import Poses
 from ..world.narrowing import Narrowing
-from .course import Course, Stations, no_stations
+from ..world.queueing import CueInPlay
+from .course import Course
+from .planned_cue import Playing
 
 
 class TimedTrail(NamedTuple):
@@ -21,6 +23,7 @@ class TimedTrail(NamedTuple):
     narrowing: Narrowing | None = None
 
     def effort_to(self, distances: Array) -> Array:
+        """(k,) efforts that it takes to get (k,) distances along the trail."""
         return self.narrowing.effort_to(distances) if self.narrowing else distances
 
     def distance_after(self, effort: float) -> float:
@@ -32,7 +35,7 @@ class TimedTrail(NamedTuple):
 
     @property
     def effort(self) -> float:
-        """For the whole trail."""
+        """The effort of the whole trail."""
         return (
             float(self.effort_to(np.array([self.trail.length]))[0])
             if self.narrowing
@@ -55,7 +58,14 @@ class Wheel(NamedTuple):
         return max(effort, 0) if self.begins else effort
 
 
+def _in_lanes(playing: Playing) -> CueInPlay:
+    cue, share = playing
+    return CueInPlay(cue.number, share if cue.seating.moves_all else np.max(share), cue.standing)
+
+
 class TrailCourse(Course):
+    """The formation goes along a trail. `way` and `effort` give that, and how far, on a frame."""
+
     def __init__(
         self, way: Callable[[float], TimedTrail], effort: Callable[[float], float], snake: bool
     ) -> None:
@@ -63,7 +73,7 @@ class TrailCourse(Course):
         self.wheel = Wheel()
 
     def snakes(self, frame: float) -> bool:
-        """A formation that passes close to obstacles must keep to its trail."""
+        """Whether each rank keeps to the trail, as it must close to obstacles."""
         return self._snake or self.way(frame).narrowing is not None
 
     def _unwheeled(self, effort: float) -> Array:
@@ -80,7 +90,7 @@ class TrailCourse(Course):
             ].tolist()
         return Transform.of(position, rotation)
 
-    def place(self, poses: Poses, frame: float, stations: Stations = no_stations) -> Poses:
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing] = ()) -> Poses:
         if not self.snakes(frame) or not len(poses.positions):
             return super().place(poses, frame)
         (trail, narrowing), effort = self.way(frame), self.effort(frame)
@@ -90,13 +100,20 @@ class TrailCourse(Course):
         across, behind, above = poses.positions.T
         distances = effort - behind
         if narrowing:
-            distances, across = narrowing.place(effort, across, behind, stations(frame))
+            distances, across = narrowing.place(
+                effort, across, behind, list(map(_in_lanes, playing))
+            )
         rotations = trail.rotations(distances)
         beside = quaternions.rotate(rotations, columns(across, 0.0, above))
         return poses._replace(
             positions=trail.positions(distances) + beside,
             rotations=quaternions.multiply(rotations, poses.rotations),
         )
+
+    def heights(self, positions: Array, local: Poses, frame: float) -> Array:
+        if self.snakes(frame):
+            return local.positions[:, 2]
+        return super().heights(positions, local, frame)
 
     def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
         if not self.snakes(knots[-1]):

@@ -10,23 +10,24 @@ NEVER = float("inf")
 
 
 def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
-    """Infinite where the trigger never fires."""
-    shared = cue.shared
-    trigger = shared["trigger"]
+    """The frame on which a cue's trigger fires, or infinity if it never does."""
+    settings = cue.settings
+    trigger = settings.trigger
     if trigger == "marker":
-        return snapshot.markers.get(shared["marker"], NEVER)
+        return snapshot.markers.get(settings.marker, NEVER)
     if trigger == "waypoint":
-        return course.waypoint_frame(shared["waypoint"]) if course.waypoint_frame else NEVER
+        return course.waypoint_frame(settings.waypoint) if course.waypoint_frame else NEVER
     if trigger == "arrival":
         return NEVER if course.arrival is None else course.arrival
     if trigger == "proximity":
         return _first_approach(cue, snapshot, course)
-    return float(shared["start"])
+    return float(settings.start)
 
 
 def _first_approach(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
-    """Exact for straight motion between steps, so a fast object cannot slip through."""
-    other, reach = cue.shared.signal("trigger_object"), cue.shared["trigger_distance"]
+    """The frame on which the object comes near. Exact for straight motion between steps."""
+    other, reach = cue.settings.trigger_object, cue.settings.trigger_distance
+    assert other is not None
     frames = snapshot.clock.step_frames()
     gaps = np.array([other(frame)[:3, 3] - course.anchor(frame).position for frame in frames])
     if lengths(gaps[:1])[0] <= reach:

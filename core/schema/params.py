@@ -5,6 +5,7 @@ The constructors return `Any`, so that they can stand as the defaults of a typed
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Any
 
 from ..base.easing import EASINGS
@@ -29,8 +30,21 @@ ARRAYS = ("points", "numbers")
 FILES = ("table", "svg", "trajectories")
 
 
+class Affects(IntEnum):
+    """What a setting can change. Each includes those after it."""
+
+    # Where units are, and so what steering does.
+    PLACES = 0
+    # Which way they face.
+    FACING = 1
+    # Their colors, names and models.
+    LOOK = 2
+
+
 @dataclass(frozen=True)
 class Param:
+    """One setting: its type, default, range, unit and tooltip."""
+
     type: str
     default: Any
     tip: str
@@ -52,6 +66,23 @@ class Param:
     optional: bool = False
     # Data that goes with another parameter, and has no row in a panel.
     hidden: bool = False
+    # The first thing that it changes. A stage is keyed only on the settings that reach it.
+    affects: Affects = Affects.PLACES
+    # On a mesh: the setting that names the vertex group to read with it.
+    weighted_by: str = ""
+    # On a mesh: slots that have a binding follow it as it moves.
+    carries: bool = False
+    # On a text: the file setting whose groups are offered as its values.
+    groups_of: str = ""
+    # On a point: the setting that takes an object, if one is given in its place.
+    or_object: str = ""
+    # On a whole number: the range within which the generator may vary it.
+    variety: tuple[int, int] | None = None
+
+    @property
+    def varies(self) -> bool:
+        """Whether its value may change with time, and so is read through a Signal."""
+        return self.keyable or self.type in ("object", "curve", "mesh")
 
     def named(self, name: str) -> "Param":
         return replace(self, name=name, label=self.label or title(name))

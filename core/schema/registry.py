@@ -10,14 +10,18 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from . import settings
-from .params import Param, title
+from .params import ARRAYS, FILES, REFERENCES, Affects, Param, title
+from .settings import BehaviorSettings, CueSettings, RouteSettings
 from .validation import unknown
+from .values import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Kind:
+    """One layout, behavior or route: its function, its own params and its traits."""
+
     name: str
     # Saved in files: never change or reuse one.
     number: int
@@ -37,14 +41,23 @@ class Kind:
     by_slot: bool = False
     # A behavior whose settings are an input to steering.
     steers: bool = False
+    # The first thing that a behavior changes.
+    affects: Affects = Affects.PLACES
+    # A layout of points as the user gave them. Adopted objects start in it, each on its own.
+    lists_points: bool = False
+    # A route that follows something as far as the scene's end.
+    chases: bool = False
 
     @property
-    def key(self) -> str:
-        return self.name
+    def needs_source(self) -> bool:
+        """Whether it is made from something of the user's, such as points, a file or a font."""
+        return any(param.type in (*ARRAYS, *FILES, *REFERENCES) for param in self.params.values())
 
 
 class Registry(Mapping[str, Kind]):
-    def __init__(self, noun: str, shared: Mapping[str, Param]) -> None:
+    """The kinds of one sort, by name. `shared` are the settings that all of them have."""
+
+    def __init__(self, noun: str, shared: type[Settings]) -> None:
         self.noun = noun
         self.shared = shared
         self._kinds: dict[str, Kind] = {}
@@ -75,7 +88,7 @@ class Registry(Mapping[str, Kind]):
             params = {key: p.named(key) for key, p in (function.__kwdefaults__ or {}).items()}
             if name in self._kinds or any(kind.number == number for kind in self.values()):
                 raise TypeError(f"The {self.noun} {name} repeats a name or number")
-            reserved = (params.keys() | {name}) & {*self.shared, *settings.STRUCTURE}
+            reserved = (params.keys() | {name}) & {*self.shared.PARAMS, *settings.STRUCTURE}
             if reserved:
                 raise TypeError(f"The {self.noun} {name} uses reserved names: {sorted(reserved)}")
             tip = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split()).rstrip(".")
@@ -88,7 +101,7 @@ class Registry(Mapping[str, Kind]):
         return declare
 
 
-LAYOUTS = Registry("layout", settings.CUE)
-BEHAVIORS = Registry("behavior", settings.BEHAVIOR)
-ROUTES = Registry("route", settings.ROUTE)
+LAYOUTS = Registry("layout", CueSettings)
+BEHAVIORS = Registry("behavior", BehaviorSettings)
+ROUTES = Registry("route", RouteSettings)
 REGISTRIES = {registry.noun: registry for registry in (LAYOUTS, BEHAVIORS, ROUTES)}

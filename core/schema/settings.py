@@ -1,10 +1,17 @@
 """The settings that every formation, cue, behavior, route and role has, whatever its kind."""
 
+from typing import Any
+
+from ..base.arrays import Array
 from ..base.limits import MAX_UNITS
+from ..base.signals import Signal
 from . import params as p
+from .values import Settings, Vector
 
 # Names that the stored items and their handles use for themselves.
 STRUCTURE = ("name", "label", "kind", "layout", "uid", "behaviors", "set", "key", "remove", "index")
+
+_FACING, _LOOK = p.Affects.FACING, p.Affects.LOOK
 
 ZERO = (0.0, 0.0, 0.0)
 WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -18,34 +25,64 @@ FACINGS = {
     "slot": "Follow the layout's own normal or tangent",
 }
 
-FORMATION = p.table(
-    unit_scale=p.number(1, "Size of every unit, on top of the model's own", low=0, label="Scale"),
-    unit_radius=p.distance(
+
+class FormationSettings(Settings):
+    """What holds for all of a formation's units."""
+
+    unit_scale: Signal[float] = p.number(
+        1, "Size of every unit, on top of the model's own", low=0, label="Scale", affects=_LOOK
+    )
+    unit_radius: float = p.distance(
         0.25, "Room that a unit needs, for steering and Check", keyable=False, label="Radius"
-    ),
-    forward=p.choice(
+    )
+    forward: str = p.choice(
         "-y",
         "The way the model faces as it stands in the scene",
         {axis: f"The model faces {axis.upper()}" for axis in ("-y", "y", "x", "-x", "z", "-z")},
-    ),
-    whole_collection=p.toggle(
-        False, "Use the collection as one model, not each member as a variant", label="One Model"
-    ),
-    vary_scale=p.factor(0, "Random difference in size between units"),
-    vary_turn=p.angle(0, "Random turn of each unit about its upright axis", low=0, high=6.2832),
-    seed=p.seed("Picks other variants, sizes and turns"),
-    facing=p.choice("formation", "Where the units look", FACINGS),
-    facing_target=p.reference(
-        "object", "The object that Target facing looks at", optional=True, label="Target"
-    ),
-    pitch=p.toggle(True, "Point up and down too, as flyers do. Units on a ground stay upright"),
-    bank=p.factor(0, "Lean into turns: 1 is an aircraft's balanced turn", when={"pitch": (True,)}),
-    turn_speed=p.angle(8, "Fastest turn of a unit, per second", low=0.01, keyable=False),
-    obstacles=p.reference("collection", "Meshes that units keep out of", optional=True),
-    ground=p.reference("mesh", "A terrain that units stand on", optional=True),
-    tilt=p.factor(0, "How much units lean with the ground's slope"),
-    unit_height=p.size(1.8, "A walker passes under anything higher", keyable=False, label="Height"),
-    movement=p.choice(
+        affects=_LOOK,
+    )
+    whole_collection: bool = p.toggle(
+        False,
+        "Use the collection as one model, not each member as a variant",
+        label="One Model",
+        affects=_LOOK,
+    )
+    vary_scale: Signal[float] = p.factor(
+        0, "Random difference in size between units", affects=_LOOK
+    )
+    vary_turn: Signal[float] = p.angle(
+        0, "Random turn of each unit about its upright axis", low=0, high=6.2832, affects=_LOOK
+    )
+    seed: int = p.seed("Picks other variants, sizes and turns", affects=_LOOK)
+    facing: str = p.choice("formation", "Where the units look", FACINGS, affects=_FACING)
+    facing_target: Signal[Array] | None = p.reference(
+        "object",
+        "The object that Target facing looks at",
+        optional=True,
+        label="Target",
+        affects=_FACING,
+    )
+    pitch: bool = p.toggle(
+        True, "Point up and down too, as flyers do. Units on a ground stay upright", affects=_FACING
+    )
+    bank: Signal[float] = p.factor(
+        0,
+        "Lean into turns: 1 is an aircraft's balanced turn",
+        when={"pitch": (True,)},
+        affects=_FACING,
+    )
+    turn_speed: float = p.angle(
+        8, "Fastest turn of a unit, per second", low=0.01, keyable=False, affects=_FACING
+    )
+    obstacles: bool | None = p.reference(
+        "collection", "Meshes that units keep out of", optional=True
+    )
+    ground: Signal[Any] | None = p.reference("mesh", "A terrain that units stand on", optional=True)
+    tilt: Signal[float] = p.factor(0, "How much units lean with the ground's slope", affects=_LOOK)
+    unit_height: float = p.size(
+        1.8, "A walker passes under anything higher", keyable=False, label="Height"
+    )
+    movement: str = p.choice(
         "auto",
         "How units avoid obstacles and each other",
         {
@@ -53,9 +90,11 @@ FORMATION = p.table(
             "walk": "On the level, or on the ground",
             "fly": "In three dimensions",
         },
-    ),
-    loop=p.frame(0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0),
-)
+    )
+    loop: float = p.frame(
+        0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0
+    )
+
 
 _STAGGER_ORDERS = {
     "x": "Along X",
@@ -67,10 +106,15 @@ _STAGGER_ORDERS = {
 }
 _GRADIENT = {"coloring": ("gradient",)}
 
-CUE = p.table(
-    count=p.whole(25, "Number of slots", high=MAX_UNITS, soft=(1, 10_000), keyable=False),
-    auto_count=p.toggle(True, "Take the count from the layout's own points, or the cue before"),
-    reuse=p.choice(
+
+class CueSettings(Settings):
+    """What every cue has, whatever its layout."""
+
+    count: int = p.whole(25, "Number of slots", high=MAX_UNITS, soft=(1, 10_000), keyable=False)
+    auto_count: bool = p.toggle(
+        True, "Take the count from the layout's own points, or the cue before"
+    )
+    reuse: str = p.choice(
         "none",
         "Take the slots of another cue in place of a layout",
         {
@@ -79,11 +123,11 @@ CUE = p.table(
             "first": "The first cue's slots, matched afresh",
             "previous": "Keep every unit in its slot of the cue before",
         },
-    ),
-    start=p.frame(1, "Frame on which the morph begins", when={"trigger": ("frame",)}),
-    duration=p.frame(48, "Frames that the morph takes", low=0.01, soft=(1, 500)),
-    easing=p.easing("smooth", "How the morph speeds up and slows down"),
-    trigger=p.choice(
+    )
+    start: float = p.frame(1, "Frame on which the morph begins", when={"trigger": ("frame",)})
+    duration: float = p.frame(48, "Frames that the morph takes", low=0.01, soft=(1, 500))
+    easing: str = p.easing("smooth", "How the morph speeds up and slows down")
+    trigger: str = p.choice(
         "frame",
         "What starts the morph",
         {
@@ -93,22 +137,22 @@ CUE = p.table(
             "arrival": "The group reaching the end of its route",
             "proximity": "An object coming within a distance of the anchor",
         },
-    ),
-    marker=p.text("", "Name of the timeline marker", when={"trigger": ("marker",)}),
-    waypoint=p.whole(
+    )
+    marker: str = p.text("", "Name of the timeline marker", when={"trigger": ("marker",)})
+    waypoint: int = p.whole(
         1, "Number of the waypoint, from 0", keyable=False, when={"trigger": ("waypoint",)}
-    ),
-    trigger_object=p.reference(
+    )
+    trigger_object: Signal[Array] | None = p.reference(
         "object", "The object to wait for", label="Object", when={"trigger": ("proximity",)}
-    ),
-    trigger_distance=p.distance(
+    )
+    trigger_distance: float = p.distance(
         5,
         "How near it must come",
         keyable=False,
         label="Distance",
         when={"trigger": ("proximity",)},
-    ),
-    assignment=p.choice(
+    )
+    assignment: str = p.choice(
         "optimal",
         "Which unit takes which slot",
         {
@@ -117,33 +161,43 @@ CUE = p.table(
             "ranks": "Keep the order from front to back and from left to right",
             "random": "Shuffle the units",
         },
-    ),
-    keep_within=p.distance(
+    )
+    keep_within: float = p.distance(
         0, "A unit this near to a slot keeps it. 0 matches every unit", keyable=False
-    ),
-    roles=p.text("", "Roles that move, separated by commas. Empty moves every unit"),
-    spare=p.choice(
+    )
+    roles: str = p.text("", "Roles that move, separated by commas. Empty moves every unit")
+    spare: str = p.choice(
         "hide",
         "What units without a slot do",
         {"hide": "Shrink away", "park": "Wait, dark, in a grid on the ground"},
-    ),
-    stagger=p.frame(
+    )
+    stagger: float = p.frame(
         0,
         "Frames between the first and the last unit to leave, up to 80% of the duration. "
         "Stagger gives up the no-collision bound",
         low=0,
-    ),
-    stagger_order=p.choice("x", "Who leaves first", _STAGGER_ORDERS, label="Order"),
-    stagger_reverse=p.toggle(False, "Leave in the opposite order", label="Reverse"),
-    lift=p.distance(0, "Height that units rise to halfway through the morph", low=-p.HUGE),
-    bow=p.number(0, "Curve each unit's way sideways, as a share of its length", soft=(-1, 1)),
-    offset=p.vector(ZERO, "Move the layout", unit="distance"),
-    rotation=p.vector(ZERO, "Turn the layout", unit="angle"),
-    scale=p.number(1, "Scale the layout", low=1e-4),
-    jitter=p.distance(0, "Largest random shift of a slot, within the layout's own line or plane"),
-    cue_seed=p.seed("Picks another jitter, random stagger and random assignment", label="Seed"),
-    min_spacing=p.distance(0, "Scale the layout up until no two slots are nearer than this"),
-    coloring=p.choice(
+    )
+    stagger_order: str = p.choice("x", "Who leaves first", _STAGGER_ORDERS, label="Order")
+    stagger_reverse: bool = p.toggle(False, "Leave in the opposite order", label="Reverse")
+    lift: Signal[float] = p.distance(
+        0, "Height that units rise to halfway through the morph", low=-p.HUGE
+    )
+    bow: Signal[float] = p.number(
+        0, "Curve each unit's way sideways, as a share of its length", soft=(-1, 1)
+    )
+    offset: Signal[Vector] = p.vector(ZERO, "Move the layout", unit="distance")
+    rotation: Signal[Vector] = p.vector(ZERO, "Turn the layout", unit="angle")
+    scale: Signal[float] = p.number(1, "Scale the layout", low=1e-4)
+    jitter: Signal[float] = p.distance(
+        0, "Largest random shift of a slot, within the layout's own line or plane"
+    )
+    cue_seed: int = p.seed(
+        "Picks another jitter, random stagger and random assignment", label="Seed"
+    )
+    min_spacing: Signal[float] = p.distance(
+        0, "Scale the layout up until no two slots are nearer than this"
+    )
+    coloring: str = p.choice(
         "layout",
         "Where the slots' colors come from",
         {
@@ -151,18 +205,29 @@ CUE = p.table(
             "color": "One color",
             "gradient": "A gradient between two colors",
         },
-    ),
-    color=p.color(WHITE, "Color of the slots", when={"coloring": ("color", "gradient")}),
-    color_end=p.color((0.05, 0.3, 1.0, 1.0), "Color at the far end", label="End", when=_GRADIENT),
-    gradient=p.choice(
-        "x", "Direction of the gradient", _STAGGER_ORDERS, label="Along", when=_GRADIENT
-    ),
-    facing=p.choice(
+        affects=_LOOK,
+    )
+    color: Signal[Vector] = p.color(
+        WHITE, "Color of the slots", when={"coloring": ("color", "gradient")}, affects=_LOOK
+    )
+    color_end: Signal[Vector] = p.color(
+        (0.05, 0.3, 1.0, 1.0), "Color at the far end", label="End", when=_GRADIENT, affects=_LOOK
+    )
+    gradient: str = p.choice(
+        "x",
+        "Direction of the gradient",
+        _STAGGER_ORDERS,
+        label="Along",
+        when=_GRADIENT,
+        affects=_LOOK,
+    )
+    facing: str = p.choice(
         "inherit",
         "Where the units look in this cue",
         {"inherit": "As the formation says", **FACINGS},
-    ),
-)
+        affects=_FACING,
+    )
+
 
 _RANGED = {"use_range": (True,)}
 _SHAPED = {"falloff": ("sphere", "box", "linear")}
@@ -176,68 +241,85 @@ FALLOFFS = {
     "random": "A random share of the units",
 }
 
-BEHAVIOR = p.table(
-    weight=p.factor(1, "Strength. At 0 the behavior changes nothing"),
-    mute=p.toggle(False, "Switch this behavior off", keyable=True),
-    solo=p.toggle(False, "Switch off the behaviors in this list that are not solo", keyable=True),
-    use_range=p.toggle(False, "Act only between two frames", label="Frame Range"),
-    start=p.frame(1, "Frame on which it begins to fade in", when=_RANGED),
-    end=p.frame(250, "Frame by which it has faded out", when=_RANGED),
-    fade_in=p.frame(12, "Frames that it takes to reach full strength", low=0, when=_RANGED),
-    fade_out=p.frame(12, "Frames that it takes to die away", low=0, when=_RANGED),
-    falloff=p.choice("none", "Which units it acts on", FALLOFFS),
-    falloff_object=p.reference(
+
+class BehaviorSettings(Settings):
+    """What every behavior has: its weight, its frames and its falloff."""
+
+    weight: Signal[float] = p.factor(1, "Strength. At 0 the behavior changes nothing")
+    mute: Signal[bool] = p.toggle(False, "Switch this behavior off", keyable=True)
+    solo: Signal[bool] = p.toggle(
+        False, "Switch off the behaviors in this list that are not solo", keyable=True
+    )
+    use_range: bool = p.toggle(False, "Act only between two frames", label="Frame Range")
+    start: float = p.frame(1, "Frame on which it begins to fade in", when=_RANGED)
+    end: float = p.frame(250, "Frame by which it has faded out", when=_RANGED)
+    fade_in: float = p.frame(12, "Frames that it takes to reach full strength", low=0, when=_RANGED)
+    fade_out: float = p.frame(12, "Frames that it takes to die away", low=0, when=_RANGED)
+    falloff: str = p.choice("none", "Which units it acts on", FALLOFFS)
+    falloff_object: Signal[Array] | None = p.reference(
         "object", "Its position, rotation and scale place the falloff", label="Object", when=_SHAPED
-    ),
-    falloff_softness=p.factor(
+    )
+    falloff_softness: Signal[float] = p.factor(
         0.5,
         "Share of the shape over which the effect fades",
         label="Softness",
         when={"falloff": ("sphere", "box")},
-    ),
-    falloff_role=p.text("", "Name of the role", label="Role", when={"falloff": ("role",)}),
-    falloff_first=p.whole(
+    )
+    falloff_role: str = p.text("", "Name of the role", label="Role", when={"falloff": ("role",)})
+    falloff_first: Signal[int] = p.whole(
         0, "First unit of the range", label="First", when={"falloff": ("index",)}
-    ),
-    falloff_last=p.whole(9, "Last unit of the range", label="Last", when={"falloff": ("index",)}),
-    falloff_share=p.factor(0.5, "Share of the units", label="Share", when={"falloff": ("random",)}),
-    falloff_seed=p.seed(label="Seed", when={"falloff": ("random",)}),
-    falloff_invert=p.toggle(
+    )
+    falloff_last: Signal[int] = p.whole(
+        9, "Last unit of the range", label="Last", when={"falloff": ("index",)}
+    )
+    falloff_share: Signal[float] = p.factor(
+        0.5, "Share of the units", label="Share", when={"falloff": ("random",)}
+    )
+    falloff_seed: int = p.seed(label="Seed", when={"falloff": ("random",)})
+    falloff_invert: bool = p.toggle(
         False, "Act on the other units", label="Invert", when={"falloff": tuple(FALLOFFS)[1:]}
-    ),
-)
+    )
 
-ROUTE = p.table(
-    turn=p.choice(
+
+class RouteSettings(Settings):
+    """What every route has, whatever its kind."""
+
+    turn: str = p.choice(
         "rigid",
         "How the formation takes a bend",
         {"rigid": "Turn as one body", "snake": "Each rank turns where the leader turned"},
-    ),
-    easing=p.easing("linear", "How the group speeds up and slows down"),
-    level=p.toggle(False, "Keep the formation level where the route climbs or dives"),
-)
+    )
+    easing: str = p.easing("linear", "How the group speeds up and slows down")
+    level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
 
-STEERING = p.table(
-    enabled=p.toggle(
+
+class SteeringSettings(Settings):
+    """How units chase their slots."""
+
+    enabled: bool = p.toggle(
         False, "Let units chase their slots, and avoid each other and obstacles", label="Steering"
-    ),
-    max_speed=p.speed(4, "Top speed, which stragglers use to catch up", low=0.001),
-    acceleration=p.number(
+    )
+    max_speed: Signal[float] = p.speed(4, "Top speed, which stragglers use to catch up", low=0.001)
+    acceleration: Signal[float] = p.number(
         8, "Fastest change of speed or direction", low=0.001, unit="acceleration"
-    ),
-    arrival=p.distance(0.1, "This near to its slot, a unit stops giving way and settles in"),
-    trade=p.toggle(
+    )
+    arrival: Signal[float] = p.distance(
+        0.1, "This near to its slot, a unit stops giving way and settles in"
+    )
+    trade: bool = p.toggle(
         True, "Let stuck units trade slots, where nobody could tell them apart", label="Trade Slots"
-    ),
-)
+    )
 
-ROLE = p.table(
-    count=p.whole(
+
+class RoleSettings(Settings):
+    """The size, place and color of a role."""
+
+    count: int = p.whole(
         1, "Number of units", high=MAX_UNITS, keyable=False, when={"use_share": (False,)}
-    ),
-    use_share=p.toggle(False, "Give the size as a share of all units", label="By Share"),
-    share=p.factor(0.25, "Share of all units", keyable=False, when={"use_share": (True,)}),
-    place=p.choice(
+    )
+    use_share: bool = p.toggle(False, "Give the size as a share of all units", label="By Share")
+    share: float = p.factor(0.25, "Share of all units", keyable=False, when={"use_share": (True,)})
+    place: str = p.choice(
         "any",
         "The slots that this role prefers. Roles choose in list order",
         {
@@ -249,6 +331,7 @@ ROLE = p.table(
             "flanks": "The far left and right",
             "section": "The next run of slots in the layout's own order",
         },
-    ),
-    color=p.color(WHITE, "Color of the role's units, where the cue gives none"),
-)
+    )
+    color: Signal[Vector] = p.color(
+        WHITE, "Color of the role's units, where the cue gives none", affects=_LOOK
+    )

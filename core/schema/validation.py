@@ -19,19 +19,23 @@ _short.maxstring = _short.maxother = 80
 
 
 def wrong(name: str, value: Any, allowed: str) -> MusterError:
-    return MusterError(f"{name} must be {allowed}, not {_short.repr(value)}")
+    """The error for a value that is not among those `allowed`."""
+    return MusterError(f"{name} must be {allowed}, not {_short.repr(value)}", "wrong_value")
 
 
 def unknown(what: str, given: Any, allowed: Iterable[str]) -> MusterError:
+    """The error for a name that is not known, with the nearest known one as a hint."""
     allowed = list(allowed)
     near = difflib.get_close_matches(str(given).lower(), allowed, 1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     return MusterError(
-        f"Unknown {what} {_short.repr(given)}.{hint} Allowed: {', '.join(allowed) or 'none'}"
+        f"Unknown {what} {_short.repr(given)}.{hint} Allowed: {', '.join(allowed) or 'none'}",
+        "unknown_name",
     )
 
 
 def declared(params: Mapping[str, Param], name: str, owner: str) -> Param:
+    """The param of that name. `owner` says whose settings they are, for the error."""
     if name not in params:
         raise unknown(f"{owner} setting", name, params)
     return params[name]
@@ -74,6 +78,7 @@ def is_number(value: Any) -> bool:
 
 
 def describe_range(param: Param) -> str:
+    """A number's allowed range in words, or nothing if it has none."""
     low, high = (f"{end:,.10g}" for end in (param.low, param.high))
     if param.high == HUGE:
         return "" if param.low == -HUGE else f"from {low}"
@@ -90,7 +95,8 @@ def _number(param: Param, value: Any) -> float | int:
     if param.name == "count" and is_number(value) and value > MAX_UNITS:
         raise MusterError(
             f"count {int(value):,} is over the limit of {MAX_UNITS:,} units. "
-            "Split them among several formations"
+            "Split them among several formations",
+            "over_limit",
         )
     noun = "a whole number" if is_whole else "a number"
     span = f"from {param.low:,.10g} to {param.high:,.10g}"
@@ -129,6 +135,7 @@ def as_points(name: str, value: Any) -> Array:
     if len(rows) > MAX_UNITS:
         raise MusterError(
             f"{name} has {len(rows):,} points, over the limit of {MAX_UNITS:,}. "
-            "Split them among several formations"
+            "Split them among several formations",
+            "over_limit",
         )
     return np.pad(rows, ((0, 0), (0, 3 - rows.shape[1])))

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Array, lengths
+from ..base.cache import Identified
 from ..geometry.components import components
 from .obstacles import Obstacles
 from .walls import Walls, samples
@@ -13,7 +14,7 @@ from .walls import Walls, samples
 _MOST_CELLS = {2: 500_000, 3: 250_000}
 
 
-class ClearanceGrid:
+class ClearanceGrid(Identified):
     """`room` is each cell's distance to the nearest obstacle, up to `wanted`."""
 
     def __init__(self, obstacles: Obstacles, wanted: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import TAU, Array, lengths, normalized
+from ..base.cache import Identified
 from ..geometry.components import components
 from ..geometry.triangles import TriangleGrid
 from ..model.sources import MeshShape
@@ -87,7 +88,7 @@ def footprint(corners: Array, body: Body) -> Array:
     return np.unique(segments.reshape(-1, 4), axis=0).reshape(-1, 2, 2) * grain
 
 
-class Obstacles:
+class Obstacles(Identified):
     """Some meshes at one moment. Points have `body.axes` coordinates."""
 
     def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array, inverse
-from ..base.cache import SHAPES
-from ..base.digest import digest
+from ..base.cache import memoized
 from ..geometry.neighbors import closest_pair, pairs_within, typical_spacing
 
 # The most that a slot drops back, in spacings.
@@ -53,13 +52,66 @@ class Block(NamedTuple):
 class CueInPlay(NamedTuple):
     """Where one cue puts the units, and each unit's share in that cue."""
 
-    key: str
+    # The cue's place in time.
+    number: int
     share: Any
     # Gives their places at rest, and which of them are there.
     find: Callable[[], tuple[Array, Array]]
 
 
+def _lane_of(block: Block, lanes: int, across: Array) -> Array:
+    share = (across - block.left + block.spacing / 2) / (block.width + block.spacing)
+    return np.clip(np.floor(share * lanes + 1e-6), 0, lanes - 1)
+
+
+def _delayer(block: Block, lanes: int, packed: float, slots: Array) -> Callable[[float], Array]:
+    """A function from a pace to the (n,) delays of slots. It gives up at one past the most."""
+    spacing = block.spacing
+    lane = _lane_of(block, lanes, slots[:, 0])
+    order = np.lexsort((slots[:, 0], slots[:, 1], lane))
+    (across, behind), lane = slots[order].T, lane[order]
+    first, second = pairs_within(slots[order], 2.3 * spacing)
+    leads = (behind[first] < behind[second]) | (
+        (behind[first] == behind[second]) & (first < second)
+    )
+    first, second = np.where(leads, (first, second), (second, first))
+    beside = np.abs(across[first] - across[second]) / spacing
+    grazing = (lane[first] != lane[second]) & (beside < 0.999)
+    first, second = first[grazing], second[grazing]
+    needs = packed * np.sqrt(1 - beside[grazing] ** 2)
+
+    def delays(pace: float) -> Array:
+        # Taking these off makes a lane's spacing a running maximum, which each lane restarts.
+        marks = np.arange(len(lane)) * packed
+        marks = marks - lane * (np.ptp(behind) * pace + (marks[-1] + spacing) * 2 * pace)
+        places = behind * pace
+        for _ in range(50):
+            places = np.maximum.accumulate(places - marks) + marks
+            late = places[first] + needs > places[second] + 1e-4 * spacing
+            if not late.any() or (places / pace - behind).max() > 2 * spacing:
+                break
+            np.maximum.at(places, second[late], places[first[late]] + needs[late])
+        return (places / pace - behind)[inverse(order)]
+
+    return delays
+
+
+@memoized()
+def _least_pace(block: Block, lanes: int, packed: float) -> float:
+    """The least stretch along the way at which no slot must drop back too far."""
+    delays, most = _delayer(block, lanes, packed, block.slots), _MOST_DELAY * block.spacing
+    low = high = 1.0
+    while delays(high).max() > most and high < 1000:
+        low, high = high, 2 * high
+    while high > 1.02 * low:
+        middle = (low + high) / 2
+        low, high = (middle, high) if delays(middle).max() > most else (low, middle)
+    return high
+
+
 class Lanes:
+    """The files of a block, merged into as many lanes as fit through a gap."""
+
     def __init__(self, block: Block, width: float, packed: float) -> None:
         """Lanes for `block` in a gap of `width`, with units `packed` metres apart."""
         self.block, self._packed = block, min(packed, block.spacing)
@@ -67,70 +119,27 @@ class Lanes:
         self._count = -(-block.files // merged)
         # The least width at which every file still has a lane of its own.
         self.roomy = (block.files - 1) * self._packed
-        self.pace = 1.0
-        if merged > 1:
-            key = ("pace", digest(block.slots, self._count, self._packed))
-            self.pace = SHAPES.get(key, self._least_pace)
-        self._seats: dict[str, Array] = {}
-
-    def _lane_of(self, across: Array) -> Array:
-        block = self.block
-        share = (across - block.left + block.spacing / 2) / (block.width + block.spacing)
-        return np.clip(np.floor(share * self._count + 1e-6), 0, self._count - 1)
-
-    def _delayer(self, slots: Array) -> Callable[[float], Array]:
-        """Gives each slot's delay at a pace. It gives up once one is past the most."""
-        spacing, packed = self.block.spacing, self._packed
-        lane = self._lane_of(slots[:, 0])
-        order = np.lexsort((slots[:, 0], slots[:, 1], lane))
-        (across, behind), lane = slots[order].T, lane[order]
-        first, second = pairs_within(slots[order], 2.3 * spacing)
-        leads = (behind[first] < behind[second]) | (
-            (behind[first] == behind[second]) & (first < second)
-        )
-        first, second = np.where(leads, (first, second), (second, first))
-        beside = np.abs(across[first] - across[second]) / spacing
-        grazing = (lane[first] != lane[second]) & (beside < 0.999)
-        first, second = first[grazing], second[grazing]
-        needs = packed * np.sqrt(1 - beside[grazing] ** 2)
-
-        def delays(pace: float) -> Array:
-            # Taking these off makes a lane's spacing a running maximum, which each lane restarts.
-            marks = np.arange(len(lane)) * packed
-            marks = marks - lane * (np.ptp(behind) * pace + (marks[-1] + spacing) * 2 * pace)
-            places = behind * pace
-            for _ in range(50):
-                places = np.maximum.accumulate(places - marks) + marks
-                late = places[first] + needs > places[second] + 1e-4 * spacing
-                if not late.any() or (places / pace - behind).max() > 2 * spacing:
-                    break
-                np.maximum.at(places, second[late], places[first[late]] + needs[late])
-            return (places / pace - behind)[inverse(order)]
-
-        return delays
-
-    def _least_pace(self) -> float:
-        delays, most = self._delayer(self.block.slots), _MOST_DELAY * self.block.spacing
-        low = high = 1.0
-        while delays(high).max() > most and high < 1000:
-            low, high = high, 2 * high
-        while high > 1.02 * low:
-            middle = (low + high) / 2
-            low, high = (middle, high) if delays(middle).max() > most else (low, middle)
-        return high
+        self.pace = _least_pace(block, self._count, self._packed) if merged > 1 else 1.0
+        self._seats: dict[int, Array] = {}
 
     def seats(self, slots: Array, there: Array | slice = slice(None)) -> Array:
         """(n, 2): where across the block each slot's lane is, and how far the slot drops back."""
         block, flat = self.block, np.round(slots[:, :2], 6)
         seats = np.zeros(flat.shape)
-        share = self._lane_of(flat[:, 0]) / (self._count - 1) if self._count > 1 else 0.5
+        share = (
+            _lane_of(block, self._count, flat[:, 0]) / (self._count - 1) if self._count > 1 else 0.5
+        )
         seats[:, 0] = block.left + block.width * share
         if len(flat[there]):
-            delays = np.minimum(self._delayer(flat[there])(self.pace), 2 * block.spacing)
+            delays = np.minimum(
+                _delayer(block, self._count, self._packed, flat[there])(self.pace),
+                2 * block.spacing,
+            )
             seats[there, 1] = delays - delays.max() / 2
         return seats
 
-    def seats_in(self, station: CueInPlay) -> Array:
-        if station.key not in self._seats:
-            self._seats[station.key] = self.seats(*station.find())
-        return self._seats[station.key]
+    def seats_in(self, cue: CueInPlay) -> Array:
+        """The (n, 2) `seats` of the units as a cue has placed them."""
+        if cue.number not in self._seats:
+            self._seats[cue.number] = self.seats(*cue.find())
+        return self._seats[cue.number]

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Array, lengths
-from ..base.cache import SHAPES, SOLUTIONS
-from ..base.digest import digest
+from ..base.cache import SOLUTIONS, memoized
 from ..base.errors import MusterError
 from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
@@ -16,7 +15,22 @@ from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 
 
+@memoized(SOLUTIONS)
+def _obstacles(meshes: Sequence[MeshShape], body: Body, reach: float) -> Obstacles:
+    return Obstacles(meshes, body, reach)
+
+
+@memoized(SOLUTIONS)
+def _grid(obstacles: Obstacles, wanted: float) -> ClearanceGrid:
+    return ClearanceGrid(obstacles, wanted)
+
+
+_way = memoized(SOLUTIONS)(find_way)
+
+
 class Scenery:
+    """The obstacles as one formation's units meet them: the still ones, and those of any frame."""
+
     def __init__(self, snapshot: Snapshot, slots: Array, floor: float, flies: bool) -> None:
         """`slots` are those of all cues.
 
@@ -24,37 +38,36 @@ class Scenery:
         """
         settings = snapshot.settings
         self._snapshot = snapshot
-        radius = max(settings["unit_radius"], 0.01)
-        ground = settings.value("ground", snapshot.clock.start)
+        radius = max(settings.unit_radius, 0.01)
+        ground = settings.ground(snapshot.clock.start) if settings.ground else None
         floor += float(slots[:, 2].min()) if len(slots) else 0.0
-        self.body = Body(radius, settings["unit_height"], flies, round(floor, 4), ground)
+        self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground)
         self.clearance = SKIN * radius
         # The room that lets the widest cue pass as it is.
         across = slots[:, [0, 2] if flies else [0]]
         self.wanted = round(float(np.abs(across).max(initial=0)) + 1.3 * radius + 0.05, 3)
         self._still = [signal for signal in snapshot.obstacles if signal.static]
         self._moving = [signal for signal in snapshot.obstacles if not signal.static]
-        self._key = digest([signal(0) for signal in self._still], self.body)
 
     @property
     def has_moving(self) -> bool:
         return bool(self._moving)
 
-    def _standing(self, key: str, parked: Sequence[MeshShape] = ()) -> Obstacles | None:
+    def _standing(self, parked: Sequence[MeshShape] = ()) -> Obstacles | None:
         """The still obstacles, with some more."""
         meshes = [*(signal(0) for signal in self._still), *parked]
         if not meshes:
             return None
-        found = SHAPES.get(
-            ("obstacles", key), lambda: Obstacles(meshes, self.body, 2.5 * self.clearance)
-        )
+        found = _obstacles(meshes, self.body, 2.5 * self.clearance)
         return found if found.walls else None
 
     @cached_property
     def still(self) -> Obstacles | None:
-        return self._standing(self._key)
+        """The obstacles that never move, or None if none is in the units' way."""
+        return self._standing()
 
     def moving(self, frame: float, reach: float = 0.0) -> Obstacles | None:
+        """The moving obstacles on a frame, to be searched within `reach`, or None."""
         if not self._moving:
             return None
         found = Obstacles(
@@ -63,7 +76,7 @@ class Scenery:
         return found if found.walls else None
 
     def moving_velocities(self, frame: float) -> tuple[Array, Array]:
-        """The middle and the velocity of each moving obstacle."""
+        """The (m, axes) middles and velocities, in m/s, of the moving obstacles."""
         clock, axes = self._snapshot.clock, self.body.axes
         later = clock.frame_of_step(clock.step_at(frame) + 1)
         now, soon = (
@@ -73,15 +86,11 @@ class Scenery:
 
     @cached_property
     def grid(self) -> ClearanceGrid | None:
-        still = self.still
-        if still is None:
-            return None
-        return SOLUTIONS.get(
-            ("chart", self._key, self.wanted), lambda: ClearanceGrid(still, self.wanted)
-        )
+        """The room around the still obstacles, or None if there are none."""
+        return _grid(self.still, self.wanted) if self.still else None
 
     def grid_on(self, frame: float) -> ClearanceGrid | None:
-        """With those moving obstacles too that are at rest on a frame."""
+        """As `grid`, with those moving obstacles too that are at rest on a frame."""
         if not self._moving:
             return self.grid
         speeds = lengths(self.moving_velocities(frame)[1])
@@ -93,11 +102,8 @@ class Scenery:
         ]
         if not parked:
             return self.grid
-        key = digest(self._key, parked)
-        found = self._standing(key, parked)
-        if found is None:
-            return None
-        return SOLUTIONS.get(("chart", key), lambda: ClearanceGrid(found, 4 * self.body.radius))
+        found = self._standing(parked)
+        return _grid(found, 4 * self.body.radius) if found else None
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.
@@ -114,8 +120,7 @@ class Scenery:
         rough = np.rint(free_goal / threshold) * threshold if threshold else free_goal
         if not grid.in_sight(free_goal[None], rough[None], grid.least)[0]:
             rough = free_goal
-        key = ("way", self._key, self.wanted, digest(free_start, rough))
-        points = SOLUTIONS.get(key, lambda: find_way(grid, free_start, rough, self.wanted))
+        points = _way(grid, free_start, rough, self.wanted)
         # The last stretch swings over to the exact goal.
         left = np.r_[np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)[::-1])[::-1], 0]
         swing = np.clip(1 - left / max(6 * threshold, 1e-9), 0, 1)
@@ -126,7 +131,7 @@ class Scenery:
         return np.concatenate(([start], points))
 
     def freed(self, positions: Array, frame: float | None) -> Array:
-        """Slots moved out of the still obstacles, and out of the moving ones on `frame`."""
+        """(n, 3) slots moved out of the still obstacles, and out of the moving ones on `frame`."""
         for obstacles in (None if frame is None else self.moving(frame), self.still):
             if obstacles:
                 positions = positions.copy(order="F")

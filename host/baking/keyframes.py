@@ -10,13 +10,13 @@ from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
 from ...core.geometry.simplify import keys_to_keep
-from ...core.motion.player import Sample
+from ...core.motion.world_poses import Sample
 from ..blender import compat
 from ..read import adoption
 from ..read.models import Model
 from ..read.reader import Reader
-from ..read.snapshots import Reading
-from ..write import keys, rigs
+from ..read.reading import Reading
+from ..write import deltas, keys, rigs
 from ..write.copies import copy_helpers, copy_model, helpers_of
 from .records import PendingBake
 
@@ -38,6 +38,8 @@ class Tolerance(NamedTuple):
 
 
 class _Curve(NamedTuple):
+    """The keys of one F-curve."""
+
     path: str
     component: int
     frames: Array
@@ -189,10 +191,10 @@ def _delta_curves(
     member: adoption.Member, sample: Sample, unit: int, tolerance: Tolerance
 ) -> list[_Curve]:
     poses = (rows[:, unit] for rows in (sample.positions, sample.rotations, sample.scales))
-    locations, turns, scales = adoption.deltas([member], sample.frames.tolist(), *poses)
+    locations, turns, scales = deltas.for_poses([member], sample.frames.tolist(), *poses)
     arrays = (
         ("delta_location", locations),
-        adoption.turn_channel(member.obj, turns),
+        deltas.turn_channel(member.obj, turns),
         ("delta_scale", scales),
     )
     channels = (

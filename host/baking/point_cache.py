@@ -10,10 +10,10 @@ from ...core.base.arrays import Array, dots, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
-from ...core.motion.player import WorldPoses
+from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
 from ..read.models import Model
-from ..read.snapshots import Reading
+from ..read.reading import Reading
 from ..write import instancer, points, rigs
 from .records import PendingBake
 
@@ -49,7 +49,7 @@ class _Recorder:
 
 
 def build(pending: PendingBake, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
-    """`frames` are evenly spaced."""
+    """The cache object, which is not in the scene yet. `frames` are evenly spaced."""
     player = reading.player
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")

@@ -1,13 +1,18 @@
 """Which data a bake made, so that clearing it removes just that."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from ...core.base.arrays import Array
+from ...core.plan.plan import Plan
 from ..blender import scratch
 from ..read import adoption
+from ..read.bake_keys import bake_key
+from ..read.models import Model
 from ..stored.references import users_of
 from ..stored.revisions import note_edit
 from ..write import keys, rigs
@@ -30,7 +35,7 @@ class PendingBake:
 
 
 def _owned(obj: Any) -> Any:
-    # A duplicate points at its original's bake, which is not its own.
+    """A formation's bake collection. A duplicate points at its original's, which is not its own."""
     collection = obj.muster.bake_collection
     return collection if collection and collection.muster.owner == obj else None
 
@@ -51,27 +56,43 @@ def bake_of(obj: Any) -> Any:
 
 
 def made_by(collection: Any) -> list[Any]:
+    """The objects that a bake made, and that are still there."""
     return [
         member.target for member in collection.muster.members if member.target and not member.action
     ]
 
 
 def has_lost_objects(collection: Any) -> bool:
-    """Deleting in the viewport only unlinks an object, which leaves the record as its one user."""
+    """Whether a baked object was deleted. The viewport leaves the record as its one user."""
     made = (member.target for member in collection.muster.members if not member.action)
     return any(obj is None or obj.users < 2 for obj in made)
 
 
-def commit(obj: Any, pending: PendingBake, mode: str, digest: str) -> None:
+def is_fresh(collection: Any, plan: Plan, models: Sequence[Model]) -> bool:
+    """Whether baking again, as it was asked for, would give the same."""
+    record, clock = collection.muster, plan.snapshot.clock
+    (first, last), (start, end) = record.frames, json.loads(record.arguments)[:2]
+    if (start is None and clock.start < first) or (end is None and clock.end > last):
+        return False
+    return bool(record.digest == bake_key(plan, models, first, last))
+
+
+def _new_collection(obj: Any) -> Any:
+    collection: Any = bpy.data.collections.new(f"{obj.name} Bake")
+    collection.hide_render = obj.hide_render
+    collection.muster.owner, obj.muster.bake_collection = obj, collection
+    return collection
+
+
+def commit(obj: Any, pending: PendingBake, mode: str, frames: Array, key: str) -> None:
+    """Put a finished bake in the place of the last one."""
     collection = bake_of(obj)
     if collection:
         _hand_over(collection, {unit: each for each, unit in pending.objects if unit >= 0})
         _remove_members(collection)
     else:
         clear(obj)
-        collection = bpy.data.collections.new(f"{obj.name} Bake")
-        collection.hide_render = obj.hide_render
-        collection.muster.owner, obj.muster.bake_collection = obj, collection
+        collection = _new_collection(obj)
     if (pending.objects or not pending.adopted) and not _is_in_a_scene(collection):
         parent = next(
             (c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection
@@ -92,7 +113,7 @@ def commit(obj: Any, pending: PendingBake, mode: str, digest: str) -> None:
         member.target, member.action = own, action
     for block, name in pending.names:
         block.name = name
-    record.mode, record.digest = mode, digest
+    record.mode, record.frames, record.digest = mode, (frames[0], frames[-1]), key
     record.pose_collection = obj.muster.pose_collection if mode == "cache" else None
     note_edit(obj)
 

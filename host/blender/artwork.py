@@ -13,8 +13,8 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.base.cache import SHAPES
-from ...core.base.digest import digest
+from ...core.base.cache import memoized
+from ...core.base.digest import digest, without_defaults
 from ...core.base.errors import MusterError
 from ...core.formats.colors import srgb_to_linear
 from ...core.formats.svg import Prepared
@@ -36,10 +36,12 @@ def _filled(obj: Any) -> tuple[Array, Array]:
 
 
 class Typeface:
+    """A font of Blender's, or with None its own."""
+
     def __init__(self, font: Any) -> None:
         self._font = font
         packed = font and font.packed_file
-        self.key = digest(zlib.crc32(packed.data) if packed else font and font.filepath)
+        self.key = digest(zlib.crc32(packed.data) if packed else font.filepath) if font else ""
 
     def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
         if len(text) > _MAX_TEXT:
@@ -65,6 +67,7 @@ class Typeface:
 
 
 def read_svg(data: bytes, name: str) -> dict[str, Array]:
+    """An SVG file's shapes as a `drawing`."""
     # The importer's operator would switch modes, push an undo step and need its add-on enabled.
     importer = importlib.import_module("io_curve_svg.import_svg")
     prepared = Prepared(data, name, importer.svg_colors.SVGColors)
@@ -106,14 +109,37 @@ def _figure(obj: Any, filled: bool, color: Sequence[float]) -> Figure:
     return Figure(lines, place(vertices), triangles, color)
 
 
+def reading_of(image: Any) -> dict[str, Any]:
+    """The settings by which Blender turns an image's file into pixels, unless at their default."""
+    return without_defaults(
+        colorspace=(image.colorspace_settings.name, "sRGB"),
+        alpha_mode=(image.alpha_mode, "STRAIGHT"),
+        source=(image.source, "FILE"),
+    )
+
+
+class _Packed:
+    """An image that its packed file and its settings decide."""
+
+    def __init__(self, image: Any) -> None:
+        self.image = image
+        self.key = digest("picture", zlib.crc32(image.packed_file.data), reading_of(image))
+
+
+@memoized()
+def _decoded(packed: _Packed) -> Picture:
+    return Picture(_pixels(packed.image), packed.key)
+
+
 def read_picture(image: Any) -> Picture:
+    """An image's pixels, averaged down."""
     if image.packed_file and not image.is_dirty:
-        key = digest("picture", zlib.crc32(image.packed_file.data), image.colorspace_settings.name)
-        return SHAPES.get(key, lambda: Picture(_pixels(image), key))
+        return _decoded(_Packed(image))
     return Picture(_pixels(image))
 
 
 def _pixels(image: Any) -> Array:
+    """(height, width, 4) linear RGBA, bottom row first."""
     width, height = image.size
     if not width * height:
         raise MusterError(f"the image {image.name!r} cannot be read")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Vector
 
@@ -22,3 +23,10 @@ def aim(
     back = (((np.abs(seen - middle)[:, :2] + 0.4) * margin / slopes).max(1) + seen[:, 2]).max()
     camera.location, camera.rotation_euler = turn @ Vector((*middle[:2], back)), turn.to_euler()
     camera.data.clip_end = max(camera.data.clip_end, 4 * (back - seen[:, 2].min()))
+
+
+def new(name: str, collection: Any) -> Any:
+    """A new camera object in a collection."""
+    camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
+    collection.objects.link(camera)
+    return camera

@@ -4,10 +4,11 @@ A scratch scene holds one helper that depends on the objects in question. Blende
 just them, hidden or not, with their parents, constraints, drivers and modifiers.
 """
 
+import inspect
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 
@@ -15,12 +16,16 @@ from ...core.base.cache import TALLY
 from ...core.base.errors import MusterError
 from . import nodes, scratch
 
+T = TypeVar("T")
+
 MATRIX, GEOMETRY, POSE = "matrix_world", "data", "pose"
 # A stand-in for the object, whose mesh has its instances made real.
 REALIZED = "instances"
 
 
 class _Probe:
+    """A scratch scene, with a helper that depends on all that was asked for."""
+
     def __init__(self, blocks: list[Any]) -> None:
         self._blocks = blocks
         self._scene: Any = None
@@ -157,3 +162,13 @@ def depsgraph_of(evaluated_object: Any) -> Any:
         return _current[0]
     assert _probe is not None
     return _probe.depsgraph
+
+
+def in_sessions(verbs: type[T]) -> type[T]:
+    """Runs each public method and property of a class in a session."""
+    for name, member in list(vars(verbs).items()):
+        if isinstance(member, property) and member.fget:
+            setattr(verbs, name, property(session()(member.fget), doc=member.__doc__))
+        elif inspect.isfunction(member) and not name.startswith("_"):
+            setattr(verbs, name, session()(member))
+    return verbs

@@ -11,6 +11,8 @@ from ...core.base.errors import MusterError
 from ...core.base.work import finish
 from ..blender import probe
 from ..blender.scratch import is_removed, is_scratch
+from ..read import migrations
+from ..read.reading import player_of
 from ..stored import references, vault
 from ..write import hidden_helpers
 from . import runtime
@@ -44,18 +46,25 @@ def _edited(scene: Any, depsgraph: Any) -> None:
     runtime.refresh(scene, depsgraph, touched, is_edit=True, hurry=not bpy.app.background)
 
 
-def _refresh_all() -> None:
+def _refresh_all(is_edit: bool = True) -> None:
     """After undo or loading, the points may be those of another frame."""
     runtime.forget()
     context = bpy.context
     if context.scene and runtime.previews():
         runtime.refresh(
-            context.scene, context.evaluated_depsgraph_get(), set(), is_edit=True, hurry=False
+            context.scene, context.evaluated_depsgraph_get(), set(), is_edit, hurry=False
         )
 
 
 def _restored(*_: Any) -> None:
     _refresh_all()
+
+
+def _loaded(*_: Any) -> None:
+    # At once, because a render's command line may next change the scene's range.
+    migrations.upgrade_all()
+    # As on a change of frame: the keys count, and not a value that was left beside them.
+    _refresh_all(is_edit=False)
 
 
 def _invalidated(*_: Any) -> None:
@@ -78,13 +87,14 @@ def _saving(*_: Any) -> None:
         return
     with probe.session():
         for preview in runtime.previews():
-            for block in preview.reader.watched.values() if preview.reader else ():
+            watched = preview.watch.reader.watched if preview.watch else {}
+            for block in watched.values():
                 if isinstance(block, bpy.types.Image) and not is_removed(block):
                     references.pack(block)
             if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):
-                    vault.save(preview.obj, finish(runtime.read(preview.obj).player.solutions()))
+                    vault.save(preview.obj, finish(player_of(preview.obj).results()))
     _refresh_all()
 
 
@@ -98,7 +108,7 @@ _HANDLERS = [
         ("undo_post", _restored),
         ("redo_post", _restored),
         ("load_pre", _closing),
-        ("load_post", _restored),
+        ("load_post", _loaded),
         ("blend_import_post", _imported),
         ("save_pre", _saving),
     )

@@ -1,4 +1,4 @@
-"""Keeps every formation's preview current, and gives scripts a formation's exact show."""
+"""Keeps every formation's preview current."""
 
 import time
 import traceback
@@ -7,18 +7,16 @@ from typing import Any
 
 import bpy
 
-from ...core.assignment.matcher import Matcher
 from ...core.base.errors import MusterError
-from ...core.motion.player import Player
 from ..baking import records
 from ..blender import probe
+from ..blender.scenes import scene_of
 from ..blender.scratch import is_removed
-from ..read import adoption, snapshots
-from ..read.reader import Reader, clock_of
-from ..read.snapshots import Reading
-from ..stored import vault
+from ..read import adoption
 from ..stored.references import is_formation, was_unlinked
-from .preview import Preview, Stamps
+from ..write import deltas
+from .preview import Preview
+from .watch import Stamps
 
 # Seconds without an edit after which a drag counts as over.
 _SETTLE = 0.25
@@ -46,12 +44,13 @@ def notice(obj: Any) -> None:
 
 
 def previews() -> list[Preview]:
-    """Newest first, so that of two that share data it is the duplicate that gets its own."""
+    """Every formation's preview, newest first, so that it is a duplicate that gets its own data."""
     global _objects_seen
     if _objects_seen != len(bpy.data.objects):
         _objects_seen = len(bpy.data.objects)
         _orphans.clear()
-        for obj in bpy.data.objects:
+        objects: Any = bpy.data.objects
+        for obj in objects:
             notice(obj)
             if (
                 obj.is_property_set("muster")
@@ -74,13 +73,17 @@ def _note_fault(preview: Preview, error: Exception) -> None:
     """One formation's fault must not stop the others, or go unseen."""
     if not isinstance(error, MusterError):
         traceback.print_exception(error)
-    preview.error = str(error) if isinstance(error, MusterError) else f"Muster failed: {error!r}"
+    preview.error = (
+        error
+        if isinstance(error, MusterError)
+        else MusterError(f"Muster failed: {error!r}", "internal")
+    )
     preview.work = None
 
 
 def _takes_part(preview: Preview, scene: Any, depsgraph: Any, is_edit: bool) -> bool:
     obj = preview.obj
-    has_members = bool(obj.muster.member_list if is_edit or not preview.reader else preview.members)
+    has_members = bool(obj.muster.member_list if is_edit or not preview.watch else preview.members)
     if has_members and is_edit and was_unlinked(obj, obj.muster.home):
         release(obj)
         return False
@@ -103,8 +106,8 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
             try:
                 if _takes_part(preview, scene, depsgraph, is_edit):
                     updated[preview] = preview.update(scene, frame, touched, stamps, is_edit, hurry)
-                elif preview.reader and not touched.isdisjoint(preview.reader.heard):
-                    preview.reader = None
+                elif preview.watch and not touched.isdisjoint(preview.watch.reader.heard):
+                    preview.watch = None
             except Exception as error:
                 _note_fault(preview, error)
     if is_edit and updated and not scene.render.use_lock_interface and scene.is_editable:
@@ -112,8 +115,10 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
         scene.render.use_lock_interface = True
     _give_back_orphans()
     # Reading one formation adds users to data that others watch, as does probing.
-    for preview in updated if any(updated.values()) else ():
-        preview.restamp(scene)
+    if any(updated.values()):
+        for preview in updated:
+            if preview.watch:
+                preview.watch.restamp(scene)
     if hurry:
         start_background_work()
 
@@ -123,20 +128,23 @@ def release(obj: Any) -> None:
     members = adoption.members_of(obj)
     records.clear(obj)
     for member in filter(None, members):
-        adoption.give_back(member)
+        deltas.give_back(member)
     obj.muster.member_list.clear()
 
 
 def _give_back_orphans() -> None:
     orphans = {obj for obj in _orphans if not is_removed(obj) and obj.is_editable}
     _orphans.clear()
-    for collection in list(bpy.data.collections) if orphans else ():
+    if not orphans:
+        return
+    collections: list[Any] = list(bpy.data.collections)
+    for collection in collections:
         if collection.is_property_set("muster") and any(
             m.target in orphans for m in collection.muster.members
         ):
             records.drop(collection)
     for obj in orphans:
-        adoption.give_back(obj)
+        deltas.give_back(obj)
 
 
 def has_work() -> bool:
@@ -166,28 +174,12 @@ def work_in_background() -> float | None:
                         preview.display(preview.frame)
             except Exception as error:
                 _note_fault(preview, error)
-            for callback in while_working if preview.work else ():
-                callback()
+            if preview.work:
+                for callback in while_working:
+                    callback()
             break
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
     return 0.005 if pending() else None
-
-
-def scene_of(obj: Any) -> Any:
-    scene = bpy.context.scene
-    return scene if scene.objects.get(obj.name) == obj else next(iter(obj.users_scene), scene)
-
-
-def read(obj: Any) -> Reading:
-    """A formation as it is now, or an error for its first problem. Call it in a probe session."""
-    if not is_formation(obj):
-        raise MusterError(f"{obj.name} is not a formation")
-    scene = scene_of(obj)
-    reader = Reader(clock_of(scene))
-    snapshot, models, members = snapshots.take(obj, scene, reader)
-    if reader.problems:
-        raise MusterError(reader.problems[0].message)
-    return Reading(Player(snapshot, Matcher(vault.load(obj))), models, members)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
-from ...core.base.digest import digest, rounded
+from ...core.base.arrays import Array
+from ...core.base.digest import rounded
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Constant, Signal
 from ...core.schema.params import Param
@@ -22,16 +23,13 @@ from . import dependencies
 BAKE_STRIP = "Muster Bake"
 
 
-class Probed(Signal):
+class Probed(Signal[Any]):
     """A value that only Blender can work out. The scene's range is read at once, and kept."""
 
     def __init__(self, obj: Any, path: str, cast: Callable[[Any], Any], clock: Clock) -> None:
-        super().__init__(self._value, lambda: digest(rounded(self._table())))
+        super().__init__(self._value, lambda frames: rounded(list(map(self, frames.tolist()))))
         self._obj, self._path, self._cast, self._clock = obj, path, cast, clock
         self._known: dict[float, Any] = {}
-
-    def _table(self) -> list[Any]:
-        return [self(frame) for frame in np.arange(self._clock.start, self._clock.end + 1).tolist()]
 
     def _read(self, evaluated: Any) -> Any:
         return self._cast(evaluated.path_resolve(self._path))
@@ -94,10 +92,11 @@ class Channels:
     def _components(self, path: str, values: list[float]) -> Callable[[float], list[float]]:
         curves = {i: c for i, c in self.keyed.get(path, {}).items() if i < len(values)}
         shifts = dict.fromkeys(curves, 0.0)
-        for index, curve in curves.items() if self._edit_frame is not None else ():
-            shift = values[index] - curve.evaluate(self._edit_frame)
-            if abs(shift) > 1e-5 * max(1, abs(values[index])):
-                shifts[index], self.has_unkeyed_edit = shift, True
+        if self._edit_frame is not None:
+            for index, curve in curves.items():
+                shift = values[index] - curve.evaluate(self._edit_frame)
+                if abs(shift) > 1e-5 * max(1, abs(values[index])):
+                    shifts[index], self.has_unkeyed_edit = shift, True
 
         def at(frame: float) -> list[float]:
             return [
@@ -107,19 +106,18 @@ class Channels:
 
         return at
 
-    def _signal(self, function: Callable[[float], Any], paths: tuple[str, ...]) -> Signal:
-        def key() -> str:
-            # Every half frame between the keys covers handles, easings and modifiers alike.
-            ends = [end for p in paths for c in self.keyed.get(p, {}).values() for end in c.range()]
-            clock = self._clock
-            first, last = min([clock.start, *ends]), max([clock.end, *ends])
-            frames = np.linspace(first, last, min(int(2 * (last - first)) + 2, 2000)).tolist()
-            keys = [
-                dependencies.key_values(c) for p in paths for c in self.keyed.get(p, {}).values()
-            ]
-            return digest(keys, rounded([function(frame) for frame in frames]))
+    def _signal(self, function: Callable[[float], Any], paths: tuple[str, ...]) -> Signal[Any]:
+        curves = [curve for path in paths for _, curve in sorted(self.keyed.get(path, {}).items())]
 
-        return Signal(function, key)
+        def describe(frames: Array) -> Any:
+            # Modifiers have other settings in each version of Blender, so their effect counts.
+            if any(curve.modifiers for curve in curves):
+                return rounded(list(map(function, frames.tolist())))
+            # One value covers the parts that have no keys, and an edit that is not keyed yet.
+            value = function(curves[0].range()[0] if curves else 0)
+            return [rounded(value), *map(dependencies.described_keys, curves)]
+
+        return Signal(function, describe)
 
     def setting(self, path: str, param: Param | None, value: Any) -> Any:
         """A Signal if the setting is animated, and else its plain `value`."""
@@ -138,7 +136,7 @@ class Channels:
 
         return self._signal(at, (path,))
 
-    def basis(self) -> Signal | None:
+    def basis(self) -> Signal[Any] | None:
         """The object's own matrix, before its parent. None where only Blender can work it out."""
         obj = self.obj
         paths = {*dependencies.CHANNELS, *dependencies.DELTAS, "rotation_mode"}
@@ -179,8 +177,12 @@ def rotation_of(mode: str, values: Any) -> Any:
     return Euler(values, mode).to_quaternion()
 
 
-def combined(function: Callable[..., Any], *signals: Signal) -> Signal:
+def combined(function: Callable[..., Any], *signals: Signal[Any]) -> Signal[Any]:
     """A Signal of `function` applied to other signals' values."""
+
+    def describe(frames: Array) -> list[Any]:
+        return [signal.describe(frames) for signal in signals]
+
     if all(signal.static for signal in signals):
-        return Constant(function(*(signal(0) for signal in signals)), lambda: digest(signals))
-    return Signal(lambda frame: function(*(s(frame) for s in signals)), lambda: digest(signals))
+        return Constant(function(*(signal(0) for signal in signals)), describe)
+    return Signal(lambda frame: function(*(s(frame) for s in signals)), describe)

@@ -7,12 +7,16 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
-from ..blender import compat
+from ..blender import artwork, compat
+from ..blender.drivers import driver_targets
 from ..stored.references import adopter_of, is_formation
 from ..stored.revisions import revision
 
 CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+_KEY_NUMBERS = ("co", "handle_left", "handle_right")
+# The interpolations past this one have settings of their own.
+_BEZIER = 2
 _TIMED_MODIFIERS = {
     *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "FLUID", "MESH_CACHE"),
     *("MESH_SEQUENCE_CACHE", "PARTICLE_INSTANCE", "SOFT_BODY", "WAVE"),
@@ -36,15 +40,13 @@ def _pointed_at(struct: Any) -> Iterator[Any]:
 
 
 def _direct(block: Any, geometry: bool) -> Iterator[Any]:
-    animation = getattr(block, "animation_data", None)
-    for curve in animation.drivers if animation else ():
-        for variable in curve.driver.variables:
-            yield from (target.id for target in variable.targets)
+    yield from (target.id for target in driver_targets(block))
     yield getattr(block, "shape_keys", None)
     if isinstance(block, bpy.types.NodeTree):
         for node in block.nodes:
             yield getattr(node, "node_tree", None)
-            yield from (s.default_value for s in node.inputs if s.type in ("OBJECT", "COLLECTION"))
+            sockets: Any = node.inputs
+            yield from (s.default_value for s in sockets if s.type in ("OBJECT", "COLLECTION"))
     if isinstance(block, bpy.types.Collection) and geometry:
         yield from block.all_objects
     if not isinstance(block, bpy.types.Object):
@@ -88,14 +90,24 @@ def _changes_with_time(block: Any) -> bool:
 
 
 def key_values(curve: Any) -> Array:
-    """The numbers that make up an F-curve's keys."""
+    """All the numbers that make up an F-curve's keys, in one flat array."""
     keys = curve.keyframe_points
-    values = np.empty((3, 2 * len(keys)), np.float32)
-    for row, name in zip(values, ("co", "handle_left", "handle_right"), strict=True):
+    values = np.empty((len(_KEY_NUMBERS), 2 * len(keys)), np.float32)
+    modes = np.empty((2, len(keys)), np.int32)
+    for row, name in zip(values, _KEY_NUMBERS, strict=True):
         keys.foreach_get(name, row)
-    modes = np.empty(len(keys), np.int32)
-    keys.foreach_get("interpolation", modes)
-    return np.append(values, modes)
+    keys.foreach_get("interpolation", modes[0])
+    keys.foreach_get("easing", modes[1])
+    dynamic = np.empty((3, len(keys) * (modes[0].max(initial=0) > _BEZIER)), np.float32)
+    if dynamic.size:
+        for row, name in zip(dynamic, ("back", "amplitude", "period"), strict=True):
+            keys.foreach_get(name, row)
+    return np.concatenate((values.ravel(), modes.ravel(), dynamic.ravel()))
+
+
+def described_keys(curve: Any) -> list[Any]:
+    """What decides an F-curve's value on any frame, if it has no modifiers."""
+    return [curve.array_index, curve.extrapolation, key_values(curve)]
 
 
 def _curve_stamp(curve: Any) -> tuple[Any, ...]:
@@ -108,7 +120,7 @@ def _curve_stamp(curve: Any) -> tuple[Any, ...]:
 
 
 def stamp(block: Any) -> list[Any]:
-    """Differs after most edits, but not from one frame to the next.
+    """A value that differs after most edits, but not from one frame to the next.
 
     A script that edits data and then sets the frame sends no update event, so this is compared on
     every frame. It also proves that F-curves which signals hold still exist.
@@ -119,6 +131,8 @@ def stamp(block: Any) -> list[Any]:
         curves = [_curve_stamp(curve) for curve in compat.curves_in_use(animation)]
         drivers = [(d.data_path, d.mute, d.driver.expression) for d in animation.drivers]
         parts += [curves, drivers, len(animation.nla_tracks)]
+    if isinstance(block, bpy.types.Image):
+        return [*parts, artwork.reading_of(block)]
     if not isinstance(block, bpy.types.Object):
         is_collection = isinstance(block, bpy.types.Collection)
         return [*parts, len(block.all_objects), len(block.children)] if is_collection else parts

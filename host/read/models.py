@@ -6,15 +6,37 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.base.digest import digest, rounded
+from ...core.base.digest import rounded, without_defaults
 from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
 from ..blender.marker import marker
 from ..stored.references import is_formation
-from .reader import Problem, Reader
+from .problems import Problem
+from .reader import Reader
+
+
+def _action_print(action: Any) -> list[Any] | None:
+    return action and [action.name, *action.frame_range]
+
+
+def _part_print(part: Any, is_root: bool) -> dict[str, Any]:
+    animation = part.animation_data
+    instanced = part.instance_collection if part.instance_type == "COLLECTION" else None
+    return without_defaults(
+        data=(part.data and part.data.name, None),
+        instances=(instanced and instanced.name, None),
+        # Each copy has its own of these, which another object's may differ from.
+        name=(part.name if part.modifiers or part.constraints else None, None),
+        modifiers=([modifier.type for modifier in part.modifiers], []),
+        materials=([slot.material and slot.material.name for slot in part.material_slots], []),
+        action=(_action_print(animation.action) if animation else None, None),
+        place=(None if is_root or animation else rounded(part.matrix_basis), None),
+    )
 
 
 class Model(NamedTuple):
+    """What a unit is a copy of."""
+
     # An object, or a collection that is used whole.
     source: Any
     # The object and its children, or the collection's objects.
@@ -24,23 +46,17 @@ class Model(NamedTuple):
     idle: Any = None
     gait: Gait | None = None
 
-    def fingerprint(self) -> str:
-        """Changes when copies of the model would: not with its meshes and actions, which they
-        share.
+    def fingerprint(self) -> dict[str, Any]:
+        """What copies of the model are made from. Edits to the data that they share do not count.
+
+        Bakes store its digest, so it goes by name and leaves out what is at its default.
         """
-        actions = [tuple(action.frame_range) for action in (self.walk, self.idle) if action]
-        parts = [
-            (
-                part.data and part.data.name_full,
-                [m.type for m in part.modifiers],
-                [s.name for s in part.material_slots],
-            )
-            for part in self.parts
-        ]
-        children = [
-            rounded(p.matrix_basis) for p in self.parts if p != self.source and not p.animation_data
-        ]
-        return digest(actions, parts, children)
+        return without_defaults(
+            parts=([_part_print(part, part == self.source) for part in self.parts], []),
+            collection=(self.source.name if self.is_collection else None, None),
+            walk=(_action_print(self.walk), None),
+            idle=(_action_print(self.idle), None),
+        )
 
     @property
     def is_collection(self) -> bool:
@@ -68,45 +84,35 @@ class ModelCollector:
         source = self._reader.pointer(holder, holder.PARAMS[f"unit_{holder.unit_type}"], label)
         if source is None:
             return ()
-        sources = [source]
         walk, idle = (
             self._reader.pointer(holder, holder.PARAMS[f"{name}_action"], label)
             for name in ("walk", "idle")
         )
-        # A collection with one rig in it is one character, whatever is parented to what.
-        is_character = (
-            walk
-            and holder.unit_type == "collection"
-            and sum(o.type == "ARMATURE" for o in source.all_objects) == 1
-        )
-        if holder.unit_type == "collection" and not self._whole and not is_character:
-            members = set(source.objects)
-            sources = [o for o in source.objects if o.parent not in members and not is_formation(o)]
-            sources += source.children
-        elif (
-            walk
-            and holder.unit_type == "object"
-            and source.parent
-            and source.parent.type == "ARMATURE"
-        ):
-            sources = [source.parent]
-        models = [model for model in map(_model, sources) if model.parts]
-        trouble = "is empty" if not models else ""
-        if any(holder.id_data in model.parts for model in models):
-            trouble = "holds the formation itself"
-        if trouble:
-            message = f"{label}: the unit collection {source.name!r} {trouble}"
-            self._reader.problems.append(Problem("missing_reference", message))
+        models = [model for model in map(_model, self._variants(source, walk)) if model.parts]
+        if not models or any(holder.id_data in model.parts for model in models):
+            trouble = "holds the formation itself" if models else "is empty"
+            reason = f"the unit collection {source.name!r} {trouble}"
+            self._reader.problems.append(Problem.of("missing_reference", label, reason))
             return ()
         if walk:
             models = [self._walking(model, holder, walk, idle) for model in models]
             if not any(model.gait for model in models):
-                self._reader.problems.append(
-                    Problem(
-                        "bad_setting", f"{label}: {source.name!r} has no armature to play the walk"
-                    )
-                )
+                reason = f"{source.name!r} has no armature to play the walk"
+                self._reader.problems.append(Problem.of("bad_setting", label, reason))
         return tuple(map(self._index, models))
+
+    def _variants(self, source: Any, walk: Any) -> list[Any]:
+        """The objects and collections that units choose among."""
+        if not isinstance(source, bpy.types.Collection):
+            is_skin = walk and source.parent and source.parent.type == "ARMATURE"
+            return [source.parent if is_skin else source]
+        # A collection with one rig in it is one character, whatever is parented to what.
+        is_character = walk and sum(obj.type == "ARMATURE" for obj in source.all_objects) == 1
+        if self._whole or is_character:
+            return [source]
+        members = set(source.objects)
+        roots = [obj for obj in source.objects if obj.parent not in members]
+        return [*(obj for obj in roots if not is_formation(obj)), *source.children]
 
     def _walking(self, model: Model, holder: Any, walk: Any, idle: Any) -> Model:
         if not any(part.type == "ARMATURE" for part in model.parts):
@@ -129,7 +135,7 @@ class ModelCollector:
         return self.models.index(model)
 
     def finish(self, default: tuple[int, ...], own: Array, own_names: tuple[str, ...]) -> Models:
-        """`own` has the matrices of the user's own objects."""
+        """The collected models as plain data. `own` has adopted objects' (n, 4, 4) matrices."""
         default = default or (self._index(Model(marker(), (marker(),))),)
         reader = self._reader
         reader.watch(*(model.source for model in self.models))
@@ -140,5 +146,11 @@ class ModelCollector:
         _, rotations, scales = decompose(np.array(matrices))
         gaits = tuple(model.gait for model in self.models)
         return Models(
-            rotations, scales, default, gaits if any(gaits) else (), *decompose(own)[1:], own_names
+            rotations,
+            scales,
+            default,
+            gaits if any(gaits) else (),
+            *decompose(own)[1:],
+            own_names,
+            bool(own_names),
         )

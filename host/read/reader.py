@@ -1,41 +1,34 @@
 """Read settings, and the objects that they point at, and keep track of what was read."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.base.digest import digest
 from ...core.base.errors import MusterError
-from ...core.base.signals import Clock, Constant, Signal, Values
+from ...core.base.signals import Clock, Constant, Signal
+from ...core.geometry.splines import Curve
+from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, probe, shapes
 from ..stored import references, store
 from . import dependencies
 from .animation import Channels, Probed, combined
-
-
-class Problem(NamedTuple):
-    code: str
-    message: str
-    # The name of a safe repair, if there is one.
-    fix: str = ""
+from .problems import Problem
 
 
 class Source(NamedTuple):
     """Something slow to read, which is kept until one of `blocks` is edited."""
 
-    signal: Signal
+    signal: Signal[Any]
     blocks: list[Any]
     stamps: list[Any]
 
 
-def clock_of(scene: Any) -> Clock:
-    return Clock(scene.render.fps / scene.render.fps_base, scene.frame_start, scene.frame_end)
-
-
 class Reader:
+    """Reads values from the scene, and notes all that they depend on and what was wrong."""
+
     def __init__(
         self,
         clock: Clock,
@@ -55,7 +48,7 @@ class Reader:
         self.probed: list[Probed] = []
         self.sources: dict[tuple[Any, ...], Source] = {}
         # Gives where a formation with a route is. Reading a snapshot sets it.
-        self.anchor_of: Callable[[Any], Signal] = self.matrix
+        self.anchor_of: Callable[[Any], Signal[Any]] = self.matrix
         self._reusable = reusable or {}
         self._edit_frame = edit_frame
         self._channels: dict[int, Channels] = {}
@@ -66,7 +59,7 @@ class Reader:
 
     @property
     def heard(self) -> set[int]:
-        """All whose edits matter."""
+        """The session_uids of all data whose edits matter."""
         return self.watched.keys() | self.listened
 
     def watch(self, *blocks: Any) -> None:
@@ -78,8 +71,8 @@ class Reader:
             self._channels[obj.session_uid] = Channels(obj, self.clock, self._edit_frame)
         return self._channels[obj.session_uid]
 
-    def values(self, holder: Any, params: Mapping[str, Param], label: str) -> Values:
-        """A setting that cannot be read is None, and is listed in `problems`."""
+    def values(self, holder: Any, params: Mapping[str, Param], label: str) -> dict[str, Any]:
+        """Each setting's value or Signal. One that cannot be read is None, and is a problem."""
         channels = self.channels(holder.id_data)
         prefix = holder.path_from_id() if channels else ""
         values = {}
@@ -96,7 +89,7 @@ class Reader:
                     if isinstance(values[name], Probed):
                         self.watch(*dependencies.closure(holder.id_data))
                         self.probed.append(values[name])
-        return Values(values)
+        return values
 
     def pointer(self, holder: Any, param: Param, label: str) -> Any:
         """What a setting points at. None if it is empty, unused or broken."""
@@ -109,8 +102,8 @@ class Reader:
             unlinked = block and references.was_unlinked(
                 block, getattr(holder, f"{param.name}_was_in")
             )
-            fix = f"relink:{holder.path_from_id(param.name)}" if unlinked else ""
-            self.problems.append(Problem("missing_reference", f"{label}: {trouble}", fix))
+            repair = ("relink", holder.path_from_id(param.name)) if unlinked else ()
+            self.problems.append(Problem.of("missing_reference", label, trouble, *repair))
             return None
         return block
 
@@ -123,10 +116,10 @@ class Reader:
             try:
                 return artwork.read_picture(block)
             except MusterError as error:
-                self.problems.append(Problem("missing_reference", f"{label}: {error}"))
+                self.problems.append(Problem.of("missing_reference", label, error.reason))
                 return None
         if param.type == "mesh":
-            return self.mesh(block, getattr(holder, "vertex_group", ""))
+            return self.mesh(block, getattr(holder, param.weighted_by) if param.weighted_by else "")
         if param.type in ("collection", "action"):
             return True
         if param.type == "curve":
@@ -135,9 +128,9 @@ class Reader:
         return self.anchor_of(block) if routed else self.matrix(block)
 
     def _kept(
-        self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[[bool], Signal]
-    ) -> Signal:
-        """`make` is told whether the object, or anything that it depends on, changes with time."""
+        self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[[bool], Signal[Any]]
+    ) -> Signal[Any]:
+        """A signal that is read once. `make` is told whether the object may change with time."""
         key = (obj.session_uid, *key)
         source = self.sources.get(key) or self._reusable.get(key)
         if source is None:
@@ -151,7 +144,7 @@ class Reader:
             self.still_shapes |= {block.session_uid for block in (obj, obj.data) if block}
         return source.signal
 
-    def matrix(self, obj: Any) -> Signal:
+    def matrix(self, obj: Any) -> Signal[Any]:
         """An object's world matrix. `matrix_world` itself goes stale while an object is hidden."""
         basis = self.channels(obj).basis()
         parent = obj.parent
@@ -164,7 +157,7 @@ class Reader:
             inverse = Constant(np.array(obj.matrix_parent_inverse))
             return combined(lambda a, b, c: a @ b @ c, self.matrix(parent), inverse, basis)
 
-        def make(moves: bool) -> Signal:
+        def make(moves: bool) -> Signal[Any]:
             if moves:
                 return Probed(obj, probe.MATRIX, np.array, self.clock)
             return Constant(
@@ -176,8 +169,8 @@ class Reader:
             self.probed.append(signal)
         return signal
 
-    def shape(self, obj: Any, key: tuple[Any, ...], read: Callable[[Any], Any]) -> Signal:
-        """An object's geometry in the world. `read` takes the original or evaluated object."""
+    def _own_shape(self, obj: Any, key: tuple[Any, ...], read: Callable[[Any], Any]) -> Signal[Any]:
+        """An object's geometry in its own space. `read` takes the original or evaluated object."""
         clock = self.clock
         # Blender must evaluate a mesh that is in Edit Mode, and anything else to make it a mesh.
         stored_type = "CURVE" if key[0] == "curve" else "MESH" if obj.mode != "EDIT" else ""
@@ -194,27 +187,40 @@ class Reader:
             ready = probe.at_hand(obj, frame, geometry=True)
             return read(ready or probe.evaluated(obj, frame, clock.fps, probe.GEOMETRY))
 
-        def make(moves: bool) -> Signal:
+        def make(moves: bool) -> Signal[Any]:
             if moves:
-                frames = np.arange(clock.start, clock.end + 1).tolist()
-                return Signal(evaluated, lambda: digest([evaluated(frame).key for frame in frames]))
+                key_on = cache(lambda frame: evaluated(frame).key)
+                return Signal(evaluated, lambda frames: list(map(key_on, frames.tolist())))
             as_stored = obj.type == stored_type and not obj.modifiers and not obj.data.shape_keys
             return Constant(read(obj) if as_stored else evaluated(clock.start))
 
-        local = self._kept(key, obj, True, make)
-        placed = combined(lambda shape, matrix: shape.transformed(matrix), local, self.matrix(obj))
-        return placed if placed.static else Signal(lru_cache(maxsize=4)(placed), lambda: placed.key)
+        return self._kept(key, obj, True, make)
 
-    def curve(self, obj: Any) -> Signal:
+    def _in_world(self, obj: Any, local: Signal[Any]) -> Signal[Any]:
+        placed = combined(lambda shape, matrix: shape.transformed(matrix), local, self.matrix(obj))
+        return placed if placed.static else Signal(lru_cache(maxsize=4)(placed), placed.describe)
+
+    def own_curve(self, obj: Any) -> Signal[Curve]:
+        """A curve object's splines, in its own space."""
+
         def read(source: Any) -> Any:
             if source.is_evaluated:
                 return shapes.read_deformed_curve(source, probe.depsgraph_of(source))
             return shapes.read_curve(source.data)
 
-        return self.shape(obj, ("curve",), read)
+        return self._own_shape(obj, ("curve",), read)
 
-    def mesh(self, obj: Any, vertex_group: str = "") -> Signal:
-        return self.shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))
+    def curve(self, obj: Any) -> Signal[Curve]:
+        """A curve object's splines, in the world."""
+        return self._in_world(obj, self.own_curve(obj))
+
+    def own_mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
+        """An object's mesh with its modifiers applied, in its own space."""
+        return self._own_shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))
+
+    def mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
+        """An object's mesh with its modifiers applied, in the world."""
+        return self._in_world(obj, self.own_mesh(obj, vertex_group))
 
     def rest_matrix(self, obj: Any) -> Any:
         """An object's world matrix on the scene's first frame."""

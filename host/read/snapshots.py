@@ -1,48 +1,44 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from ...core.assignment.matcher import Matcher
-from ...core.base.digest import digest
 from ...core.base.errors import MusterError
-from ...core.base.signals import Signal, Values
-from ...core.frame.targets import Plan
-from ...core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
-from ...core.motion.player import Player
-from ...core.schema import settings
+from ...core.base.signals import Signal
+from ...core.model.snapshot import BehaviorSpec, CueSpec, ItemSpec, RoleSpec, Snapshot
+from ...core.plan.plan import Plan
+from ...core.schema.params import Affects
 from ...core.schema.registry import Kind
+from ...core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from ...core.schema.values import Settings, Values
+from ..blender.scenes import markers_of
 from ..stored import store, vault
 from ..stored.properties import FORMAT_VERSION
 from ..stored.references import accepts
 from ..stored.store import display_name
 from .adoption import Member, read_members
 from .models import Model, ModelCollector
-from .reader import Problem, Reader
+from .problems import Problem
+from .reader import Reader
 
-_ANY_MESH = settings.FORMATION["ground"]
+S = TypeVar("S", bound=Settings)
+
+_ANY_MESH = FormationSettings.PARAMS["ground"]
 
 
-class Scan(NamedTuple):
+class Taken(NamedTuple):
+    """A snapshot, and the Blender data that its model numbers and own units stand for."""
+
     snapshot: Snapshot
     models: list[Model]
     members: list[Member | None]
 
 
-class Reading(NamedTuple):
-    """A formation that is ready to play."""
-
-    player: Player
-    models: list[Model]
-    members: list[Member | None]
-
-    def digest(self) -> str:
-        """Changes whenever a bake would."""
-        return digest(
-            self.player.snapshot, [(len(model.parts), model.fingerprint()) for model in self.models]
-        )
+def _settings(reader: Reader, holder: Any, declared: type[S], label: str) -> S:
+    return declared(**reader.values(holder, declared.PARAMS, label))
 
 
-def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Scan:
+def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
+    """A formation as it is now. `followers` are the formations that are waiting for its anchor."""
     formation = obj.muster
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
@@ -52,21 +48,21 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
     roles = tuple(
         RoleSpec(
             role.name,
-            reader.values(role, settings.ROLE, role.name),
+            _settings(reader, role, RoleSettings, role.name),
             collector.add(role, f"Role {role.name}"),
         )
         for role in formation.role_list
     )
     cues = [_cue(reader, cue, index) for index, cue in enumerate(formation.cue_list)]
     if not cues or None in cues:
-        raise MusterError(reader.problems[-1].message if cues else "The formation has no cue")
+        raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
     route = formation.route_settings
     waited_for = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
     snapshot = Snapshot(
         cues=tuple(filter(None, cues)),
         clock=reader.clock,
-        settings=reader.values(formation, settings.FORMATION, "Formation"),
+        settings=_settings(reader, formation, FormationSettings, "Formation"),
         behaviors=_behaviors(reader, formation, "Behavior"),
         route=None if route.kind == "none" else _item(reader, route, "Route"),
         roles=roles,
@@ -74,63 +70,63 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
             default_models, rests, tuple(m.obj.name if m else "" for m in members)
         ),
         anchor=reader.matrix(obj),
-        steering=reader.values(formation.steering_settings, settings.STEERING, "Steering"),
-        obstacles=_obstacles(reader, formation),
+        steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
+        obstacles=tuple(map(reader.mesh, obstacle_objects(reader, formation))),
         markers={name: frame for name, frame in markers_of(scene) if name in waited_for},
     )
-    return Scan(snapshot, collector.models, members)
+    return Taken(snapshot, collector.models, members)
 
 
-def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal:
-    """Where another formation's route takes it."""
+def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]:
+    """The world matrix of another formation's anchor."""
     if obj in followers:
         raise MusterError(f"{followers[-1].name} and {obj.name} depend on each other in a circle")
     resume = reader.anchor_of
     snapshot = take(obj, scene, reader, followers)[0]
     reader.anchor_of = resume
-    course = Plan(snapshot, Matcher(vault.load(obj))).course
-    return Signal(lambda frame: course.anchor(frame).matrix, lambda: snapshot.key)
-
-
-def _obstacles(reader: Reader, formation: Any) -> tuple[Signal, ...]:
-    members = formation.obstacles.all_objects if formation.obstacles else ()
-    harmless = (
-        formation.ground,
-        formation.unit_object,
-        *(member.target for member in formation.member_list),
+    plan = Plan(snapshot, vault.load(obj))
+    return Signal(
+        lambda frame: plan.course.anchor(frame).matrix,
+        lambda frames: plan.described(frames, Affects.PLACES),
     )
-    shapes = (
-        reader.mesh(obj) for obj in members if accepts(_ANY_MESH, None, obj) and obj not in harmless
-    )
-    return tuple(shape for shape in shapes if len(shape(reader.clock.start).triangles))
 
 
-def markers_of(scene: Any) -> list[tuple[str, int]]:
-    """Latest first, so that of two markers with one name the earlier wins in a dictionary."""
-    return sorted(((m.name, m.frame) for m in scene.timeline_markers), reverse=True)
+def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:
+    """The objects among a formation's obstacles that have faces, and are not its own."""
+    if not formation.obstacles:
+        return []
+    own = (formation.ground, formation.unit_object, *(m.target for m in formation.member_list))
+    return [
+        obj
+        for obj in formation.obstacles.all_objects
+        if accepts(_ANY_MESH, None, obj)
+        and obj not in own
+        and len(reader.own_mesh(obj)(reader.clock.start).triangles)
+    ]
 
 
 def _parts(
     reader: Reader, item: Any, label: str, unused: bool = False
-) -> tuple[Kind, Values, Values] | None:
+) -> tuple[Kind, Any, Values] | None:
     kind, known = store.kind_of(item), len(reader.problems)
     if kind is None:
-        message = (
-            f"{label}: this version of Muster does not know its {item.REGISTRY.noun}. Update Muster"
-        )
-        reader.problems.append(Problem("unknown_kind", message))
+        reason = f"this version of Muster does not know its {item.REGISTRY.noun}. Update Muster"
+        reader.problems.append(Problem.of("unknown_kind", label, reason))
         return None
-    shared = reader.values(item, item.PARAMS, label)
-    params = reader.values(getattr(item, kind.name), {} if unused else kind.params, label)
+    shared, own = (
+        _settings(reader, item, item.REGISTRY.shared, label),
+        {} if unused else kind.params,
+    )
+    params = Values(own, **reader.values(getattr(item, kind.name), own, label))
     return (kind, shared, params) if len(reader.problems) == known else None
 
 
-def _item(reader: Reader, item: Any, label: str) -> ItemSpec | None:
+def _item(reader: Reader, item: Any, label: str) -> ItemSpec[Any] | None:
     parts = _parts(reader, item, label)
     return ItemSpec(*parts, label) if parts else None
 
 
-def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[ItemSpec, ...]:
+def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
     items = []
     for item in owner.behavior_list:
         known = len(reader.problems)

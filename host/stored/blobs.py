@@ -7,14 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.base.cache import SHAPES
+from ...core.base.cache import memoized
 from ...core.base.digest import digest
-
-
-class Content(dict[str, Array]):
-    """Stored arrays that are known by a digest, so that caches need not hash them again."""
-
-    key = ""
+from ...core.model.saved import Content
 
 
 def to_bytes(arrays: Mapping[str, Array], compress: bool = True) -> bytes:
@@ -24,15 +19,16 @@ def to_bytes(arrays: Mapping[str, Array], compress: bool = True) -> bytes:
 
 
 def unpacked(data: bytes, key: str) -> Content:
-    content = Content(np.load(io.BytesIO(data), allow_pickle=False) if data else {})
-    content.key = key
-    return content
+    """The arrays that `to_bytes` was given. `key` is their digest."""
+    return Content(key, np.load(io.BytesIO(data), allow_pickle=False) if data else {})
 
 
 def to_text(arrays: Mapping[str, Array]) -> str:
     return f"{digest(dict(arrays))}:{base64.b64encode(to_bytes(arrays)).decode()}" if arrays else ""
 
 
+@memoized()
 def from_text(text: str) -> Content:
+    """The arrays that `to_text` was given."""
     key, _, packed = text.partition(":")
-    return SHAPES.get(("content", key), lambda: unpacked(base64.b64decode(packed), key))
+    return unpacked(base64.b64decode(packed), key)

@@ -64,8 +64,8 @@ def _plain(param: Param, common: dict[str, Any]) -> Any:
     if param.type == "bool":
         return props.BoolProperty(**common)
     if param.type == "text":
-        if param.name == "group":
-            common["search"] = lambda self, _context, _text: _table_groups(self)
+        if param.groups_of:
+            common["search"] = lambda self, _context, _text: _groups(self, param)
         return props.StringProperty(**common)
     if param.type == "choice":
         items = [
@@ -86,8 +86,14 @@ def _plain(param: Param, common: dict[str, Any]) -> Any:
     return props.FloatProperty(**_UNITS[param.unit], **common)
 
 
-def _table_groups(holder: Any) -> list[str]:
-    return group_names(store.content(holder, holder.PARAMS["path"]))
+def _groups(holder: Any, param: Param) -> list[str]:
+    return group_names(store.content(holder, holder.PARAMS[param.groups_of]))
+
+
+def _keep_groups_valid(holder: Any) -> None:
+    for name, param in holder.PARAMS.items():
+        if param.groups_of and getattr(holder, name) not in (groups := _groups(holder, param)):
+            setattr(holder, name, groups[0] if groups else "")
 
 
 def _edited(holder: Any, param: Param) -> None:
@@ -98,8 +104,7 @@ def _edited(holder: Any, param: Param) -> None:
         references.remember(holder, param)
     elif param.type in FILES:
         store.reload(holder, param)
-        if "group" in holder.PARAMS and holder.group not in (groups := _table_groups(holder)):
-            holder.group = groups[0] if groups else ""
+        _keep_groups_valid(holder)
     elif param.name == "count" and "auto_count" in holder.PARAMS:
         holder.auto_count = False
     note_edit(holder.id_data)

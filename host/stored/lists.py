@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..blender import compat
+from ..blender.drivers import driver_targets, tracks_of
 from . import store
 from .references import users_of
 from .revisions import note_edit
@@ -45,10 +46,9 @@ def remove(owner: Any, name: str, index: int) -> None:
 def own_actions(obj: Any) -> Iterator[Any]:
     """The object's animation data and NLA strips, each with an action that only it plays."""
     animation = obj.animation_data
-    strips = (
-        [strip for track in animation.nla_tracks for strip in track.strips] if animation else []
-    )
-    for user in [animation, *strips] if animation else []:
+    if animation is None:
+        return
+    for user in [animation, *(strip for track in tracks_of(obj) for strip in track.strips)]:
         keyed = any(c.data_path.startswith("muster.") for c in compat.curves_in_use(user))
         if user.action and (keyed or user == animation):
             if user.action.users - user.action.use_fake_user > 1:
@@ -88,7 +88,4 @@ def _driver_targets(obj: Any) -> Iterator[Any]:
     """Every driver variable, on any data, that reads from the object."""
     for user in {obj, *users_of([obj])[obj]}:
         for block in (user, getattr(user, "node_tree", None)):
-            animation = getattr(block, "animation_data", None)
-            for curve in animation.drivers if animation else ():
-                for variable in curve.driver.variables:
-                    yield from (target for target in variable.targets if target.id == obj)
+            yield from (target for target in driver_targets(block) if target.id == obj)

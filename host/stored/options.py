@@ -1,4 +1,4 @@
-"""A formation's settings that do not affect its poses: its models, display and bake."""
+"""The settings that only the host reads: a formation's models, its display and its bake."""
 
 from ...core.schema import params as p
 

@@ -6,17 +6,24 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ...core.checks.measures import LIMITS
+from ...core.checks.measures import Limits
 from ...core.kinds.generator import GENERATOR
-from ...core.schema import settings
 from ...core.schema.params import Param
 from ...core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from ...core.schema.settings import (
+    BehaviorSettings,
+    CueSettings,
+    FormationSettings,
+    RoleSettings,
+    RouteSettings,
+    SteeringSettings,
+)
 from . import options, store, waypoints
 from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
 
 # Raise this, with a migration, when a change would make older files read differently.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _classes: list[Any] = []
 _OWNERS = ("Object", "Scene", "Collection")
@@ -83,12 +90,12 @@ def _pointer(target: Any) -> Any:
 def register(formation_verbs: type, scene_verbs: type) -> None:
     types: Any = bpy.types
     behavior = _group(
-        "behavior", settings.BEHAVIOR, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
+        "behavior", BehaviorSettings.PARAMS, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
     )
     pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
     cue = _group(
         "cue",
-        settings.CUE,
+        CueSettings.PARAMS,
         LAYOUTS,
         kind=kind_field(LAYOUTS),
         pin_list=props.CollectionProperty(type=pair),
@@ -98,9 +105,13 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
     )
     no_route = ("None", "The object's own transform is the anchor")
     route = _group(
-        "route", settings.ROUTE, ROUTES, kind=kind_field(ROUTES, no_route), **waypoints.fields()
+        "route",
+        RouteSettings.PARAMS,
+        ROUTES,
+        kind=kind_field(ROUTES, no_route),
+        **waypoints.fields(),
     )
-    role = _group("role", {**settings.ROLE, **options.UNIT, **options.GAIT}, **_identity())
+    role = _group("role", {**RoleSettings.PARAMS, **options.UNIT, **options.GAIT}, **_identity())
     member = _group(
         "member",
         target=_pointer(types.Object),
@@ -129,15 +140,23 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
     )
     formation = _group(
         "formation",
-        {**options.UNIT, **options.GAIT, **settings.FORMATION, **options.DISPLAY, **options.BAKE},
+        {
+            **options.UNIT,
+            **options.GAIT,
+            **FormationSettings.PARAMS,
+            **options.DISPLAY,
+            **options.BAKE,
+        },
         verbs=formation_verbs,
         version=hidden(props.IntProperty),
+        # The format whose keys its saved results and its bake have. 0 stands for 1.
+        results_version=hidden(props.IntProperty),
         last_uid=hidden(props.IntProperty),
         route_settings=props.PointerProperty(type=route),
         # Set on the mesh that stands in for a cue's slots while they are edited.
         slots_of=_pointer(types.Object),
-        steering_settings=props.PointerProperty(type=_group("steering", settings.STEERING)),
-        limits_settings=props.PointerProperty(type=_group("limits", LIMITS)),
+        steering_settings=props.PointerProperty(type=_group("steering", SteeringSettings.PARAMS)),
+        limits_settings=props.PointerProperty(type=_group("limits", Limits.PARAMS)),
         generator_settings=props.PointerProperty(type=generator),
         # The user's own objects that are its units, and the scene that they joined in.
         member_list=props.CollectionProperty(type=member),
@@ -157,6 +176,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         members=props.CollectionProperty(type=member),
         digest=hidden(props.StringProperty),
         mode=hidden(props.StringProperty),
+        # The first and the last frame that it has.
+        frames=hidden(props.FloatVectorProperty, size=2),
         # What it was baked with, as JSON, to bake it again.
         arguments=hidden(props.StringProperty),
         # A cache's frozen walk poses.

@@ -22,11 +22,14 @@ _OBJECT_TYPES = {"curve": ("CURVE",), "mesh": ("MESH", "CURVE", "FONT", "SURFACE
 _LOADERS = {"font": "fonts", "image": "images"}
 
 
+def is_object(value: Any) -> bool:
+    """Whether a value is an object that still exists."""
+    return isinstance(value, bpy.types.Object) and not is_removed(value)
+
+
 def is_formation(obj: Any) -> bool:
     # Reading `obj.muster` would add empty settings to every object that is asked.
-    return bool(
-        isinstance(obj, bpy.types.Object) and obj.is_property_set("muster") and obj.muster.version
-    )
+    return bool(is_object(obj) and obj.is_property_set("muster") and obj.muster.version)
 
 
 def adopter_of(obj: Any) -> Any:

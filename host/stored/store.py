@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import MusterError
+from ...core.model.saved import Content
 from ...core.schema import validation
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
@@ -21,6 +22,8 @@ writing = False
 
 
 class Setting(NamedTuple):
+    """One declared setting, on the stored group that holds it."""
+
     holder: Any
     param: Param
 
@@ -36,7 +39,7 @@ def quietly() -> Iterator[None]:
 
 
 def kind_of(item: Any) -> Kind | None:
-    """None for a group without kinds, no route, or a kind from a later version of Muster."""
+    """An item's kind. None for a group without kinds, no route, or a kind of a later version."""
     kind: Kind | None = item.REGISTRY.get(item.kind) if item.REGISTRY else None
     return kind
 
@@ -69,7 +72,13 @@ def read(holder: Any, param: Param) -> Any:
     return tuple(value) if param.type in ("vector", "color") else value
 
 
-def content(holder: Any, param: Param) -> blobs.Content:
+def plain_values(holder: Any, params: Mapping[str, Param]) -> dict[str, Any]:
+    """The value of each of `params` as the user gave it, whatever keys it has."""
+    return {name: read(holder, param) for name, param in params.items()}
+
+
+def content(holder: Any, param: Param) -> Content:
+    """The arrays that were read from a file setting's file."""
     return blobs.from_text(getattr(holder, f"{param.name}_content"))
 
 
@@ -181,6 +190,7 @@ def refuse_linked(obj: Any) -> None:
 
 @contextmanager
 def editing(obj: Any) -> Iterator[Edit]:
+    """An edit of one formation, which is taken back if anything raises."""
     refuse_linked(obj)
     edit = Edit(obj)
     loaded = {*bpy.data.fonts, *bpy.data.images}

@@ -9,8 +9,10 @@ from typing import Any
 import bpy
 
 from ...core.base.arrays import Array
-from ...core.base.cache import SOLUTIONS
+from ...core.base.cache import SOLUTIONS, memoized
 from ...core.base.digest import digest
+from ...core.model.saved import NOTHING_SAVED, Content, Results, SavedResults, flattened
+from ..blender import scratch
 from . import blobs
 
 _NAME = ".Muster Solved"
@@ -20,23 +22,48 @@ def is_vault(data: Any) -> bool:
     return isinstance(data, bpy.types.Mesh) and data.name.startswith(_NAME)
 
 
-def load(obj: Any) -> Mapping[str, Array]:
-    """The saved arrays, by the digest of what they solve."""
-    vault = obj.muster.vault
-    if vault is None or "digest" not in vault:
-        return {}
-    key = vault["digest"]
-    return SOLUTIONS.get(("vault", key), lambda: blobs.unpacked(vault["arrays"], key))
+class _Stored:
+    """The mesh that holds a formation's results, known by their digest."""
+
+    def __init__(self, mesh: Any) -> None:
+        self.mesh, self.key = mesh, mesh["digest"]
+
+    def arrays(self) -> Content:
+        return blobs.unpacked(self.mesh["arrays"], self.key)
 
 
-def save(obj: Any, arrays: Mapping[str, Array]) -> None:
-    formation, key = obj.muster, digest(dict(arrays))
-    old = formation.vault
-    if (old.get("digest") if old else digest({})) == key:
+@memoized(SOLUTIONS)
+def _loaded(stored: _Stored) -> SavedResults:
+    return SavedResults(stored.arrays())
+
+
+def load(obj: Any) -> SavedResults:
+    """The results that were saved with a formation."""
+    mesh = obj.muster.vault
+    return _loaded(_Stored(mesh)) if mesh and "digest" in mesh else NOTHING_SAVED
+
+
+def raw_arrays(obj: Any) -> Mapping[str, Array]:
+    """The saved arrays under the names that they have in the file, for a migration."""
+    mesh = obj.muster.vault
+    return _Stored(mesh).arrays() if mesh and "digest" in mesh else {}
+
+
+def save(obj: Any, results: Results) -> None:
+    """Store results with a formation, in place of those that it had."""
+    formation, arrays = obj.muster, flattened(results)
+    mesh, key = formation.vault, digest(arrays)
+    if (mesh.get("digest") if mesh else digest({})) == key:
         return
-    formation.vault = None
-    if old and not old.users:
-        bpy.data.meshes.remove(old)
-    if arrays:
-        formation.vault = vault = bpy.data.meshes.new(_NAME)
-        vault["arrays"], vault["digest"] = blobs.to_bytes(arrays, compress=False), key
+    # A linked formation cannot point at a new mesh. Its own changes only until the file is closed.
+    if obj.is_editable:
+        formation.vault = bpy.data.meshes.new(_NAME) if arrays else None
+        if mesh and not mesh.users:
+            scratch.remove([mesh])
+        mesh = formation.vault
+    else:
+        # A duplicate may share the mesh, and still wait for its own migration.
+        arrays = {**raw_arrays(obj), **arrays}
+        key = digest(arrays)
+    if mesh:
+        mesh["arrays"], mesh["digest"] = blobs.to_bytes(arrays, compress=False), key

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from bpy import props
 
-from ...core.base.arrays import Array, lengths
+from ...core.base.arrays import FORWARD, Array, lengths
+from ...core.base.errors import MusterError
 from . import store
 
 
@@ -62,6 +63,23 @@ def remove(route: Any, index: int) -> None:
         route, {name: np.delete(values, index, axis=0) for name, values in _lists(route).items()}
     )
     route.active_waypoint = max(index - 1, 0)
+
+
+def insert_after_selected(route: Any) -> None:
+    """Add a waypoint halfway to the next, ahead of the last, or with none at the formation."""
+    known = points(route)
+    if not len(known):
+        insert(route, 0, np.array(route.id_data.location))
+        return
+    line = np.r_[known, known[-1:] + 10 * FORWARD]
+    at = min(route.active_waypoint, len(known) - 1)
+    insert(route, at + 1, line[at : at + 2].mean(0))
+
+
+def remove_selected(route: Any) -> None:
+    if route.active_waypoint >= len(points(route)):
+        raise MusterError("No waypoint is selected")
+    remove(route, route.active_waypoint)
 
 
 def nearest_leg(route: Any, point: Array) -> int:

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.base.arrays import Array
+from ...core.base.arrays import AXES, Array
+from ...core.base.digest import digest
 from ...core.base.errors import MusterError
 from ..blender import compat, probe, scratch
 from ..read.models import Model
@@ -79,7 +80,9 @@ def key_gait(
     """The walk lies over the idle, and fades out as the unit stops."""
     silence(parts)
     for action, cycles in ((model.idle, idle_phases), (model.walk, phases)):
-        for strip in _strips(parts, action, frames[0], frames[-1]) if action else ():
+        if action is None:
+            continue
+        for strip in _strips(parts, action, frames[0], frames[-1]):
             times, within = _sawtooth(frames, cycles)
             keys.fill_curve(strip.fcurves.find("strip_time"), times, _time(action, within))
             if action == model.walk and model.idle:
@@ -104,7 +107,11 @@ def posed_models(obj: Any, models: Sequence[Model]) -> list[Model]:
     walkers = [model for model in models if model.gait]
     recipe = repr(
         [
-            ([b and b.name_full for b in (m.walk, m.idle, *m.parts)], m.gait, m.fingerprint())
+            (
+                [b and b.name_full for b in (m.walk, m.idle, *m.parts)],
+                m.gait,
+                digest(m.fingerprint()),
+            )
             for m in walkers
         ]
     )
@@ -115,16 +122,18 @@ def posed_models(obj: Any, models: Sequence[Model]) -> list[Model]:
     copies = iter(formation.pose_collection.muster.members if walkers else ())
     result = []
     for model in models:
+        if not model.gait:
+            result.append(model)
+            continue
         size = len(model.parts) + model.is_collection
-        for _ in range(model.gait.walk_poses + model.gait.idle_poses if model.gait else 0):
+        for _ in range(model.gait.walk_poses + model.gait.idle_poses):
             parts = tuple(next(copies).target for _ in range(size))
             result.append(Model(parts[0], parts))
-        result += [] if model.gait else [model]
     return result
 
 
 def _make_poses(walkers: Sequence[Model], recipe: str) -> Any:
-    collection = bpy.data.collections.new(".Muster Poses")
+    collection: Any = bpy.data.collections.new(".Muster Poses")
     collection[_MARK] = recipe
     # Appending puts it in the scene, also where no Muster is there to take it out.
     collection.hide_render = collection.hide_viewport = True
@@ -143,11 +152,12 @@ def _make_poses(walkers: Sequence[Model], recipe: str) -> Any:
     return collection
 
 
-def measure_stride(model: Model, forward: Array, matrix: Array) -> float:
+def measure_stride(model: Model, facing: str, matrix: Array) -> float:
     """How far the ground passes in one cycle, going by whichever end of a bone is lowest.
 
-    `matrix` is the model's own in the scene, and `forward` the way that it faces there.
+    `matrix` is the model's own in the scene, and `facing` the axis that it faces along there.
     """
+    forward = np.eye(3)[AXES[facing[-1]]] * (-1 if facing[0] == "-" else 1)
     with scratch.scratch() as blocks:
         blocks += (parts := copy_model(model))
         silence(parts)

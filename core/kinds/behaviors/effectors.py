@@ -58,7 +58,7 @@ def transform(
     )
 
 
-@BEHAVIORS(16, group=_GROUP)
+@BEHAVIORS(16, group=_GROUP, affects=p.Affects.LOOK)
 def tint(
     poses: Poses,
     context: BehaviorContext,

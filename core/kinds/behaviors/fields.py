@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base import seeded
 from ...base.arrays import TAU, UP, Array, columns, cross, dots, normalized, sine
-from ...base.cache import SHAPES
+from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...model.poses import Poses
@@ -57,12 +57,16 @@ def _lattice_noise(places: Array, cycles: Array, seed: int) -> Array:
     return values[0]
 
 
-def _nodes(low: Array, shape: Array, cycles: Array, seed: int) -> Array:
-    def draw() -> tuple[Array, Array]:
-        random = seeded.uniform(seed, 2, 3 * _PERIOD**3).reshape(2, 3, -1)
-        return random[0], (random[1] * len(_PACES)).astype(np.uint8)
+@memoized()
+def _swings(seed: int) -> tuple[Array, Array]:
+    """(3, nodes) phases, and indices into the paces, for one period of the lattice."""
+    random = seeded.uniform(seed, 2, 3 * _PERIOD**3).reshape(2, 3, -1)
+    return random[0], (random[1] * len(_PACES)).astype(np.uint8)
 
-    phases, paces = SHAPES.get(("noise", seed), draw)
+
+def _nodes(low: Array, shape: Array, cycles: Array, seed: int) -> Array:
+
+    phases, paces = _swings(seed)
     x, y, z = ((start + np.arange(size)) % _PERIOD for start, size in zip(low, shape, strict=True))
     index = ((x[:, None, None] * _PERIOD + y[:, None]) * _PERIOD + z).ravel()
     return sine(phases.take(index, axis=1) + cycles.take(paces.take(index, axis=1)))

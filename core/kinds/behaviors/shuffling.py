@@ -7,11 +7,12 @@ import numpy as np
 from ...assignment import disjoint_pairs
 from ...base import seeded
 from ...base.arrays import Array, columns, lengths, lerp, smoothstep, take
+from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...geometry.neighbors import pairs_within, typical_spacing
 from ...model.poses import Poses
-from ...model.slots import Slots
+from ...model.slots import Shape
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 
@@ -28,9 +29,10 @@ def _between(poses: Poses, origin: Array, goal: Array, share: Any) -> Poses:
     )
 
 
-def _belts(slots: Slots) -> tuple[Array, Array, Array, Array]:
+@memoized()
+def _belts(slots: Shape) -> tuple[Array, Array, Array, Array]:
     """Each belt's first slot and size. Each slot's next, and whether that is far off."""
-    count = len(slots)
+    count = len(slots.positions)
     starts = (
         np.zeros(1, np.intp)
         if slots.strands is None
@@ -53,9 +55,7 @@ def phase_shift(
     hide_returns: bool = p.toggle(True, "Shrink a unit away while it crosses back to the start"),
 ) -> Poses:
     """Carry the units along the layout's own slot order, like a conveyor."""
-    starts, sizes, following, is_long = context.slots.derived(
-        "belts", lambda: _belts(context.slots)
-    )
+    starts, sizes, following, is_long = _belts(context.slots.shape)
     advance = context.laps(speed, 1 / sizes) * sizes + shift * context.weight
     whole = np.floor(advance)
     origin = np.arange(len(following)) + np.repeat((whole % sizes).astype(np.intp), sizes)
@@ -70,9 +70,10 @@ def phase_shift(
     return moved._replace(scales=(moved.scales.T * size).T)
 
 
-def _trades(slots: Slots, beats: int, share: float, seed: int) -> Array:
+@memoized()
+def _trades(slots: Shape, beats: int, share: float, seed: int) -> Array:
     """(beats + 1, n): the slot that each unit has after each beat."""
-    count = len(slots)
+    count = len(slots.positions)
     neighbors = np.sort(
         pairs_within(slots.positions, 1.3 * typical_spacing(slots.positions)), axis=0
     )
@@ -105,10 +106,7 @@ def shuffle(
     seed: int = p.seed(),
 ) -> Poses:
     """Let neighbors trade slots on a beat, passing beside each other."""
-    slots = context.slots
-    places = slots.derived(
-        ("trades", beats, share, seed), lambda: _trades(slots, beats, share, seed)
-    )
+    places = _trades(context.slots.shape, beats, share, seed)
     # Trading back the same way brings everyone home, which loops and fades rely on.
     beat, within = divmod(float(context.laps(frequency, 0.5 / beats)) * 2 * beats, 1)
     origin, goal = (places[beats - abs(beats - int(at) % (2 * beats))] for at in (beat, beat + 1))

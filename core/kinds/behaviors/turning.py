@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...base.arrays import AXES, TAU, Array, lengths, take
+from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...geometry.neighbors import typical_spacing
 from ...model.poses import Poses
-from ...model.slots import Slots
+from ...model.slots import Shape, Slots
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 
@@ -61,9 +62,10 @@ def swirl(
     return poses.turned(turns, context.middle)
 
 
-def _ring_numbers(slots: Slots, axis: str) -> Array:
-    """From the inside out: the layout's own rings where it has them, and else bands."""
-    radii, spacing = _radii(slots, axis), typical_spacing(slots.positions)
+@memoized()
+def _ring_numbers(shape: Shape, axis: str) -> Array:
+    """(n,): each slot's ring from the inside out. A layout without rings is cut into bands."""
+    radii, spacing = _radii(Slots(shape.positions), axis), typical_spacing(shape.positions)
     ordered = np.sort(radii)
     gaps = np.diff(ordered)
     breaks = gaps > 0.3 * spacing
@@ -85,8 +87,7 @@ def orbit_rings(
     axis: str = p.axis("z", "The axis to turn about"),
 ) -> Poses:
     """Turn concentric rings at their own speeds."""
-    slots = context.slots
-    ring = slots.derived(("rings", axis), lambda: _ring_numbers(slots, axis))
+    ring = _ring_numbers(context.slots.shape, axis)
     paces = np.linspace(1, outer, ring.max() + 1)
     paces[1::2] *= -1 if alternate else 1
     turns = quaternions.about(AXES[axis], TAU * context.laps(speed, paces))

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import AXES, TAU, lengths, sine, take
+from ...base.arrays import AXES, TAU, Array, lengths, sine, take
+from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry.partition import even_groups, group_centers
 from ...model.poses import Poses
+from ...model.slots import Shape
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 
@@ -56,6 +58,12 @@ def pulse(
     return poses.moved(poses.positions + (outward.T * (swell * (amount * context.weight))).T)
 
 
+@memoized()
+def _clusters(shape: Shape, clusters: int) -> Array:
+    """(n,): the cluster of each slot."""
+    return even_groups(shape.positions, min(clusters, len(shape.positions)))
+
+
 @BEHAVIORS(10, group=_GROUP, by_slot=True)
 def split(
     poses: Poses,
@@ -70,10 +78,7 @@ def split(
     frequency: Rate = p.rate(0.25, "Partings per second", when={"cycle": (True,)}),
 ) -> Poses:
     """Part into local clusters, and rejoin."""
-    slots = context.slots
-    group = slots.derived(
-        ("clusters", clusters), lambda: even_groups(slots.positions, min(clusters, len(slots)))
-    )
+    group = _clusters(context.slots.shape, clusters)
     centers = take(np.asfortranarray(group_centers(poses.positions, group)), group)
     parted = context.weight * (np.sin(np.pi * frequency.cycles()) ** 2 if cycle else 1)
     shift = (centers - poses.positions.mean(0)) * (amount * parted)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array, columns
-from ...base.cache import SHAPES
-from ...base.digest import digest
+from ...base.cache import memoized
 from ...base.errors import MusterError
 from ...geometry.components import components
 from ...geometry.splines import Curve
@@ -77,6 +76,30 @@ def _drawn(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slo
     )
 
 
+@memoized()
+def _written(
+    font: Typeface,
+    text: str,
+    align: str,
+    tracking: float,
+    leading: float,
+    count: int,
+    filled: bool,
+    seed: int,
+) -> Slots:
+    if not text.strip():
+        raise MusterError("the text is empty")
+    art = font.draw(text.replace("\\n", "\n"), align, tracking, leading)
+    if not art:
+        raise MusterError("the font draws none of the text")
+    return _drawn(art, count, filled, seed)
+
+
+@memoized()
+def _from_file(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slots:
+    return _drawn(art, count, filled, seed)
+
+
 @LAYOUTS(28, group=_GROUP, samples=True)
 def text(
     count: int,
@@ -94,17 +117,7 @@ def text(
 ) -> Slots:
     """Words in any font. They stay editable."""
 
-    def place() -> Slots:
-        art = font.draw(text.replace("\\n", "\n"), align, tracking, leading) if text.strip() else {}
-        if not art:
-            raise MusterError(
-                "the text is empty" if not text.strip() else "the font draws none of the text"
-            )
-        return _drawn(art, count, filled, seed)
-
-    return common.scaled(
-        SHAPES.get(digest(count, text, font, filled, align, tracking, leading, seed), place), size
-    )
+    return common.scaled(_written(font, text, align, tracking, leading, count, filled, seed), size)
 
 
 @LAYOUTS(29, group=_GROUP, samples=True)
@@ -130,10 +143,7 @@ def svg(
     """A logo or drawing from an SVG file, which is stored in the .blend."""
     if not path:
         raise MusterError("choose an SVG file as the path")
-    slots = SHAPES.get(
-        digest("svg", path, count, filled, seed), lambda: _drawn(path, count, filled, seed)
-    )
-    return common.scaled(slots, size)
+    return common.scaled(_from_file(path, count, filled, seed), size)
 
 
 def _ink(pixels: Array, by: str) -> Array:
@@ -151,6 +161,7 @@ def _ink(pixels: Array, by: str) -> Array:
     return (brightness if by == "brightness" else 1 - brightness) * alpha
 
 
+@memoized()
 def _pictured(
     picture: Picture, count: int, by: str, threshold: float, shading: bool, seed: int
 ) -> Slots:
@@ -205,5 +216,4 @@ def image(
     seed: int = p.seed(),
 ) -> Slots:
     """A picture's shape and colors."""
-    settings = (image, count, by, threshold, shading, seed)
-    return common.scaled(SHAPES.get(digest(settings), lambda: _pictured(*settings)), size)
+    return common.scaled(_pictured(image, count, by, threshold, shading, seed), size)

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.cache import SHAPES
-from ...base.digest import digest
+from ...base.cache import memoized
 from ...base.errors import MusterError
 from ...formats.points import folded
 from ...geometry.partition import even_subset
@@ -30,13 +29,15 @@ def thinned(slots: Slots, count: int | None, source: str) -> Slots:
     return slots.subset(even_subset(slots.positions, count)[0])
 
 
-@LAYOUTS(7, group=_GROUP, counts_itself=True)
+@LAYOUTS(7, group=_GROUP, counts_itself=True, lists_points=True)
 def custom(
     count: int | None,
     *,
     points: Array = p.points("The slots, as they are"),
-    colors: Array = p.points("An (r, g, b) color for each point"),
-    names: str = p.text("", "A name for each point, one to a line", hidden=True),
+    colors: Array = p.points("An (r, g, b) color for each point", affects=p.Affects.LOOK),
+    names: str = p.text(
+        "", "A name for each point, one to a line", hidden=True, affects=p.Affects.LOOK
+    ),
 ) -> Slots:
     """Points that you place yourself."""
     points, colors = as_points("points", points), as_points("colors", colors)
@@ -60,7 +61,7 @@ def table(
     count: int | None,
     *,
     path: Mapping[str, Array] = p.file("table", "A CSV or TSV file of points", label="File"),
-    group: str = p.text("", "The shape to use, where the file holds several"),
+    group: str = p.text("", "The shape to use, where the file holds several", groups_of="path"),
 ) -> Slots:
     """Points from a CSV or TSV file, which are stored in the .blend."""
     if not path:
@@ -80,6 +81,11 @@ def table(
     return thinned(slots, count, "the table")
 
 
+@memoized()
+def _tracks(content: Mapping[str, Array]) -> Tracks:
+    return Tracks(content)
+
+
 @LAYOUTS(33, group=_GROUP, counts_itself=True, plays=True)
 def recording(
     count: int | None,
@@ -92,8 +98,7 @@ def recording(
     """An imported show, which plays from the scene's start."""
     if not path:
         raise MusterError("choose a ZIP or table of trajectories as the path")
-    tracks = SHAPES.get(("tracks", digest(path)), lambda: Tracks(path))
     if count is not None and count > len(path["names"]):
         raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
-    positions, colors = tracks.at(seconds)
+    positions, colors = _tracks(path).at(seconds)
     return Slots(positions[:count], colors[:count], names=path["names"][:count])

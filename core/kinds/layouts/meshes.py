@@ -20,7 +20,9 @@ _ON_SURFACE = {"mode": ("surface", "vertices", "edges")}
 def mesh(
     count: int,
     *,
-    source: MeshShape = p.reference("mesh", "The mesh, with its modifiers applied"),
+    source: MeshShape = p.reference(
+        "mesh", "The mesh, with its modifiers applied", weighted_by="vertex_group", carries=True
+    ),
     mode: str = p.choice(
         "surface",
         "Where the slots go",

@@ -6,8 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...base.arrays import TAU, Array, apportion, columns, lengths
-from ...base.cache import SHAPES
-from ...base.digest import digest
+from ...base.cache import memoized
 from ...geometry.neighbors import nearest_within
 from ...geometry.splines import Polyline
 from ...geometry.triangles import areas
@@ -65,6 +64,11 @@ def _packed(corners: Array, count: int) -> Slots:
     return common.one_apart(Slots(positions, strands=np.repeat([0, 1], [len(edge), inner])))
 
 
+@memoized()
+def _made(make: Callable[[Array, int], Slots], corners: Array, count: int) -> Slots:
+    return make(corners, count)
+
+
 def _shape(
     corners: Array,
     count: int,
@@ -73,7 +77,7 @@ def _shape(
     spacing: float,
 ) -> Slots:
     make = fill if fill and count > 4 else _outline
-    slots = SHAPES.get(digest(make.__name__, corners, count), lambda: make(corners, count))
+    slots = _made(make, corners, count)
     return common.sized(slots, radius, spacing)
 
 
@@ -121,7 +125,7 @@ def polygon(
     *,
     radius: float = common.extent("Distance to the corners"),
     spacing: float = common.spacing_unless("radius"),
-    sides: int = p.whole(5, "Number of sides", low=3, high=1000, soft=(3, 12)),
+    sides: int = p.whole(5, "Number of sides", low=3, high=1000, soft=(3, 12), variety=(3, 8)),
     filled: bool = common.filled(),
 ) -> Slots:
     """A regular polygon with a corner in front."""
@@ -134,7 +138,7 @@ def star(
     *,
     radius: float = common.extent("Distance to the tips"),
     spacing: float = common.spacing_unless("radius"),
-    tips: int = p.whole(5, "Number of tips", low=2, high=1000, soft=(3, 12)),
+    tips: int = p.whole(5, "Number of tips", low=2, high=1000, soft=(3, 12), variety=(4, 8)),
     inner: float = p.factor(0.45, "Radius between the tips, as a share of theirs", low=0.05),
     filled: bool = common.filled(),
 ) -> Slots:
@@ -149,7 +153,7 @@ def superformula(
     *,
     radius: float = common.extent("Distance to the farthest slot"),
     spacing: float = common.spacing_unless("radius"),
-    lobes: int = p.whole(6, "Number of lobes: Gielis's m", high=64),
+    lobes: int = p.whole(6, "Number of lobes: Gielis's m", high=64, variety=(3, 9)),
     n1: float = p.number(1, "Lower values deepen the lobes", low=0.1, high=100, label="N1"),
     n2: float = p.number(1, "Shape of one side of a lobe", low=0, high=50, label="N2"),
     n3: float = p.number(1, "Shape of the other side", low=0, high=50, label="N3"),
@@ -165,6 +169,16 @@ def superformula(
     )
 
 
+@memoized()
+def _scattered(count: int, area: str, seed: int) -> tuple[Slots, Slots]:
+    """Blue noise at two sizes: one across, and with neighbors one apart."""
+    cloud = columns(*blue_noise.even_sequence(blue_noise.cloud_size(count), 2, seed).T - 0.5, 0)
+    cloud = cloud[lengths(cloud) <= 0.5] if area == "disc" else cloud
+    points = cloud[blue_noise.pick(cloud, count, seed, relaxations=1)]
+    slots = Slots(points[np.argsort(points[:, 1], kind="stable")])
+    return slots, common.one_apart(slots)
+
+
 @LAYOUTS(22, group=_GROUP, samples=True)
 def poisson(
     count: int,
@@ -178,12 +192,5 @@ def poisson(
 ) -> Slots:
     """A loose crowd: random, but with nobody too close."""
 
-    def scatter() -> tuple[Slots, Slots]:
-        cloud = columns(*blue_noise.even_sequence(blue_noise.cloud_size(count), 2, seed).T - 0.5, 0)
-        cloud = cloud[lengths(cloud) <= 0.5] if area == "disc" else cloud
-        points = cloud[blue_noise.pick(cloud, count, seed, relaxations=1)]
-        slots = Slots(points[np.argsort(points[:, 1], kind="stable")])
-        return slots, common.one_apart(slots)
-
-    by_size, by_spacing = SHAPES.get(("poisson", count, area, seed), scatter)
+    by_size, by_spacing = _scattered(count, area, seed)
     return common.scaled(by_size, size) if size else common.scaled(by_spacing, spacing)

@@ -30,7 +30,7 @@ def ring(
     *,
     radius: float = common.extent("Radius of the outer ring"),
     spacing: float = common.spacing_unless("radius"),
-    rings: int = p.whole(1, "Number of concentric rings", low=1, soft=(1, 20)),
+    rings: int = p.whole(1, "Number of concentric rings", low=1, soft=(1, 20), variety=(1, 4)),
 ) -> Slots:
     """A ring, or several inside each other."""
     # Each ring is one spacing inside the last, which makes it about six slots shorter.
@@ -89,7 +89,7 @@ def spiral(
     *,
     radius: float = common.extent("Distance to the outer end"),
     spacing: float = common.spacing_unless("radius"),
-    arms: int = p.whole(1, "Number of arms", low=1, soft=(1, 12)),
+    arms: int = p.whole(1, "Number of arms", low=1, soft=(1, 12), variety=(1, 5)),
     gap: float = p.number(
         2, "Distance between neighboring turns, in spacings", low=1, soft=(1, 20)
     ),

@@ -124,7 +124,7 @@ def helix(
     spacing: float = common.spacing_unless("radius"),
     height: float = p.distance(0, "Distance from bottom to top. 0 is three times the radius"),
     turns: float = p.number(0, "Turns of each strand. 0 suits the count", low=0, soft=(0, 20)),
-    strands: int = p.whole(1, "Number of strands", low=1, soft=(1, 8)),
+    strands: int = p.whole(1, "Number of strands", low=1, soft=(1, 8), variety=(1, 3)),
 ) -> Slots:
     """A spring that rises from the anchor, or several wound together."""
     strands = min(strands, count)
@@ -148,7 +148,9 @@ def tunnel(
     spacing: float = common.spacing_unless("radius"),
     length: float = p.distance(0, "Distance from the first ring to the last. 0 suits the count"),
     rings: int = p.whole(0, "Number of rings. 0 suits the count", soft=(0, 100)),
-    sides: int = p.whole(0, "Sides of each ring. Under 3 is round", high=64, soft=(0, 12)),
+    sides: int = p.whole(
+        0, "Sides of each ring. Under 3 is round", high=64, soft=(0, 12), variety=(3, 8)
+    ),
     twist: float = p.angle(0, "Turn of the last ring against the first"),
     taper: float = p.number(
         1, "Size of the last ring, as a share of the first", low=0.01, soft=(0.1, 4)

@@ -1,6 +1,7 @@
 """Routes that depend on where something else is: a destination, a target or a leader."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -53,8 +54,8 @@ def _recorded(
 
 def _chase(
     context: RouteContext,
-    goal: Signal,
-    speed: Signal,
+    goal: Signal[Any],
+    speed: Signal[float],
     start: float,
     distance: float,
     threshold: float,
@@ -63,11 +64,11 @@ def _chase(
     origin = Transform(context.snapshot.anchor(start))
     scenery, walks = (
         context.scenery(float(origin.position[2])),
-        context.snapshot.settings["ground"] is not None,
+        context.snapshot.settings.ground is not None,
     )
     frames, odometer = context.clock.step_frames(), Odometer(speed, context)
     frames = np.r_[start, frames[frames > start]]
-    eases = context.shared["easing"] != "linear"
+    eases = context.settings.easing != "linear"
     positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
     line, travelled = positions[0][None], 0.0
     for before, frame in zip(frames.tolist(), frames[1:].tolist(), strict=False):
@@ -94,30 +95,33 @@ def _chase(
     return course
 
 
-def _position_of(matrix: Signal) -> Signal:
-    return Signal(lambda frame: matrix(frame)[:3, 3], lambda: matrix.key)
+def _position_of(matrix: Signal[Array]) -> Signal[Array]:
+    return Signal(lambda frame: matrix(frame)[:3, 3], matrix.describe)
 
 
-@ROUTES(3)
+@ROUTES(3, chases=True)
 def destination(
     context: RouteContext,
     *,
-    goal: Signal = p.vector(
-        (0.0, -20.0, 0.0), "The place to go to", unit="distance", when={"goal_object": (None,)}
+    goal: Signal[Any] = p.vector(
+        (0.0, -20.0, 0.0),
+        "The place to go to",
+        unit="distance",
+        when={"goal_object": (None,)},
+        or_object="goal_object",
     ),
-    goal_object: Signal = p.reference(
+    goal_object: Signal[Array] | None = p.reference(
         "object", "Go to this object instead", optional=True, label="Object"
     ),
     start: float = _start(),
-    speed: Signal = p.speed(2, "Mean speed of the anchor"),
+    speed: Signal[float] = p.speed(2, "Mean speed of the anchor"),
     threshold: float = p.distance(
         0.5, "How far the goal must move for the way to be planned again", keyable=False
     ),
 ) -> Course:
     """Find one way for the group around the obstacles."""
-    chosen = goal if goal_object(start) is None else goal_object
-    place = goal if chosen is goal else _position_of(goal_object)
-    if not chosen.static:
+    place = goal if goal_object is None else _position_of(goal_object)
+    if not (goal_object or goal).static:
         return _chase(context, place, speed, start, 0.0, threshold)
     origin, there = Transform(context.snapshot.anchor(start)), np.array(place(start))
     scenery = context.scenery(float(origin.position[2]))
@@ -136,12 +140,12 @@ def destination(
     return course
 
 
-@ROUTES(4)
+@ROUTES(4, chases=True)
 def target(
     context: RouteContext,
     *,
-    target: Signal = p.reference("object", "The object or formation to chase"),
-    speed: Signal = p.speed(2, "Top speed of the anchor"),
+    target: Signal[Array] = p.reference("object", "The object or formation to chase"),
+    speed: Signal[float] = p.speed(2, "Top speed of the anchor"),
     distance: float = p.distance(2, "How far from the target to stop", keyable=False),
     start: float = _start(),
 ) -> Course:
@@ -149,11 +153,11 @@ def target(
     return _chase(context, _position_of(target), speed, start, distance, 1.0)
 
 
-@ROUTES(5)
+@ROUTES(5, chases=True)
 def leader(
     context: RouteContext,
     *,
-    leader: Signal = p.reference("object", "The object or formation to follow"),
+    leader: Signal[Array] = p.reference("object", "The object or formation to follow"),
     distance: float = p.distance(
         0, "How far behind it the anchor keeps, along its trail", keyable=False
     ),
@@ -171,8 +175,8 @@ def leader(
             position = place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0]
             return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
 
-        return Course(Signal(behind, lambda: leader.key))
-    if context.shared["easing"] != "linear":
+        return Course(Signal(behind, leader.describe))
+    if context.settings.easing != "linear":
         # The leader sets the pace, so easing can only soften its starts and stops.
         window = np.hanning(STEPS_PER_SECOND + 1)
         padded = np.pad(positions, ((STEPS_PER_SECOND // 2,) * 2, (0, 0)), "edge")

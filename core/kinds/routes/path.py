@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from ...base.errors import MusterError
 from ...base.signals import Signal
+from ...geometry.splines import Curve
 from ...plan.course import Course
 from ...plan.route_context import RouteContext
 from ...plan.trail_course import TimedTrail, TrailCourse
@@ -15,10 +16,10 @@ from ...schema.registry import ROUTES
 def path(
     context: RouteContext,
     *,
-    curve: Signal = p.reference("curve", "The Bezier, NURBS or poly curve to follow"),
+    curve: Signal[Curve] = p.reference("curve", "The Bezier, NURBS or poly curve to follow"),
     start: float = p.frame(1, "Frame on which the group sets off"),
     end: float = p.frame(250, "Frame on which it arrives"),
-    offset: Signal = p.distance(0, "Distance added along the curve", low=-p.HUGE),
+    offset: Signal[float] = p.distance(0, "Distance added along the curve", low=-p.HUGE),
     laps: float = p.number(1, "How many times round a closed curve", low=0, keyable=False),
     reverse: bool = p.toggle(False, "Start from the curve's other end"),
     spline: int = p.whole(0, "Which spline of the curve, from 0", keyable=False),

@@ -26,7 +26,7 @@ def _first_frame(
 class Odometer:
     """Distance covered at a speed that may be keyed."""
 
-    def __init__(self, speed: Signal, context: RouteContext) -> None:
+    def __init__(self, speed: Signal[float], context: RouteContext) -> None:
         self._speed, self._clock = speed, context.clock
 
     def between(self, first: float, last: float) -> float:

@@ -19,7 +19,7 @@ from .timetable import Odometer, Run, Timetable
 _ARC_STEPS = 32
 
 
-def rounded(points: Array, radius: float, closed: bool) -> tuple[Array, Array]:
+def with_arcs(points: Array, radius: float, closed: bool) -> tuple[Array, Array]:
     """A line whose corners are arcs, and the distance along it of each waypoint.
 
     A closed line starts and ends at the first waypoint, which then has two distances.
@@ -102,7 +102,7 @@ def waypoints(
         {"speed": "One speed all the way", "frames": "A frame for each waypoint"},
     ),
     start: float = p.frame(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
-    speed: Signal = p.speed(2, "Mean speed of the anchor", when={"timing": ("speed",)}),
+    speed: Signal[float] = p.speed(2, "Mean speed of the anchor", when={"timing": ("speed",)}),
     frames: Sequence[float] = p.numbers(
         "The frame of arrival at each waypoint", when={"timing": ("frames",)}
     ),
@@ -127,7 +127,7 @@ def waypoints(
         raise MusterError(f"The route has {len(points)} points, but {given} {name}")
     if not np.ptp(points, axis=0).any():
         return context.along(context.way(points), lambda _: 0.0)
-    line, distances = rounded(points, rounding, repeat == "loop")
+    line, distances = with_arcs(points, rounding, repeat == "loop")
     way = context.way(line, closed=repeat == "loop")
     efforts, pauses = (
         way.effort_to(distances),

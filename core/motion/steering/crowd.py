@@ -1,6 +1,8 @@
 """One step of steering: choose velocities, move, and resolve contacts."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,9 +35,7 @@ class SpeedLimits:
 
 
 class Crowd:
-    def __init__(
-        self, positions: Array, velocities: Array, radius: float, scenery: Scenery | None = None
-    ) -> None:
+    def __init__(self, positions: Array, velocities: Array, radius: float) -> None:
         self.positions, self.velocities = (
             np.asfortranarray(positions),
             np.asfortranarray(velocities),
@@ -43,12 +43,21 @@ class Crowd:
         self.radius, self.steps = radius, 0
         # Which units can be bumped into, or None for all.
         self.solid: Array | None = None
-        self._scenery = scenery
-        self._walls = scenery.still if scenery else None
+        self._scenery: Scenery | None = None
+        self._walls: Obstacles | None = None
         self._detours = Detours(radius)
         self._pairs: Pairs | None = None
         self._paired_at = self.positions
         self._paired_solid: Array | None = None
+
+    @contextmanager
+    def among(self, scenery: Scenery | None) -> Iterator[None]:
+        """Lends it the obstacles. Moving ones read the scene, which may soon be gone."""
+        self._scenery, self._walls = scenery, scenery.still if scenery else None
+        try:
+            yield
+        finally:
+            self._scenery = self._walls = None
 
     def neighbors(self, ahead: Array) -> Pairs:
         """Pairs within four radii.

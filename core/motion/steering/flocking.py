@@ -1,7 +1,6 @@
 """The velocities that boids want."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,22 @@ from .contacts import Pairs, limited
 
 # How quickly, per second, the rules turn a boid.
 _AGILITY = 3.0
+
+
+class Boids(NamedTuple):
+    """The params of the boids behavior on one frame."""
+
+    speed: float
+    separation: float
+    alignment: float
+    cohesion: float
+    seek: float
+    wander: float
+    # The world matrix of what they head for.
+    target: Array | None
+    gap: float
+    sight: float
+    seed: int
 
 
 def _local_means(positions: Array, values: Array, size: float, step: int) -> Array:
@@ -30,24 +45,24 @@ def _local_means(positions: Array, values: Array, size: float, step: int) -> Arr
 
 
 def flock_velocities(
-    positions: Array, velocities: Array, center: Array, boids: Mapping[str, Any], step: int
+    positions: Array, velocities: Array, center: Array, boids: Boids, step: int
 ) -> Array:
-    """`center` is the place that the flock is drawn to."""
+    """The (n, axes) velocities that boids want. They are drawn to the (3,) `center`."""
     count, axes = positions.shape
-    speed = max(boids["speed"], 1e-6)
-    means = _local_means(positions, np.c_[positions, velocities], 2 * boids["sight"], step)
-    pairs = Pairs.within(positions, boids["gap"])
+    speed = max(boids.speed, 1e-6)
+    means = _local_means(positions, np.c_[positions, velocities], 2 * boids.sight, step)
+    pairs = Pairs.within(positions, boids.gap)
     gaps = pairs.gaps(positions)
-    crowding = pairs.pushes(normalized(gaps) * (1 - lengths(gaps) / boids["gap"])[:, None])
-    random = seeded.uniform(boids["seed"], count, 2 * axes)
+    crowding = pairs.pushes(normalized(gaps) * (1 - lengths(gaps) / boids.gap)[:, None])
+    random = seeded.uniform(boids.seed, count, 2 * axes)
     whim = sine(random[:, :axes] + (0.1 + 0.2 * random[:, axes:]) * (step / STEPS_PER_SECOND))
-    roaming = boids["gap"] * count ** (1 / axes)
+    roaming = boids.gap * count ** (1 / axes)
     urges = (
-        4 * boids["separation"] * crowding
-        + 2 * boids["alignment"] * (means[:, axes:] - velocities) / speed
-        + boids["cohesion"] * limited((means[:, :axes] - positions) / boids["sight"], 1)
-        + boids["seek"] * limited((center[:axes] - positions) / roaming, 1.5)
-        + boids["wander"] * whim
+        4 * boids.separation * crowding
+        + 2 * boids.alignment * (means[:, axes:] - velocities) / speed
+        + boids.cohesion * limited((means[:, :axes] - positions) / boids.sight, 1)
+        + boids.seek * limited((center[:axes] - positions) / roaming, 1.5)
+        + boids.wander * whim
     )
     # Birds climb less readily than they turn.
     urges[:, 2:] *= 0.6

@@ -2,40 +2,31 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Array, lengths, lerp
+from ...base.arrays import Array, lengths, lerp, smoothstep, take
 from ...base.cache import TALLY
 from ...base.errors import MusterError
 from ...base.limits import MAX_POSES
 from ...base.work import Progress, Work
-from ...frame.targets import Plan
-from ...model.poses import ONE, Poses
+from ...model.poses import SOLID, Poses
+from ...world.scenery import Scenery
 from . import contacts
+from .agents import Agents
 from .contacts import Pairs
-from .crowd import STEP, Crowd, SpeedLimits
+from .crowd import STEP, Crowd
 from .flocking import flock_velocities
 from .trading import Trades
 
 _MOST_STEPS = 24 * 3600 * 3
 _SETTLING = 48
-
-
-def steers(plan: Plan) -> bool:
-    """Whether a formation needs simulating: it has steering on, or boids that may have a weight."""
-
-    def may_flock(shared: Any) -> bool:
-        return not (shared["weight"] == 0 or shared["mute"] is True)
-
-    stacks = (plan.stack, *plan.cue_stacks)
-    flocks = any(b.kind.steers and may_flock(b.shared) for stack in stacks for b in stack.behaviors)
-    return plan.count > 0 and bool(plan.snapshot.steering["enabled"] or flocks)
+# Steps in which a unit that has traded takes on the color of its new slot.
+_COLOR_FADE = 12
 
 
 class Simulation:
-    """Holds arrays only between calls, so that it outlives the snapshot that it was made for."""
+    """Where steering has put the units on each step so far. It holds arrays only."""
 
     def __init__(self, saved: Mapping[str, Array] | None = None) -> None:
         # For each step: where the units are, and which of them are exactly in their slots.
@@ -56,6 +47,7 @@ class Simulation:
         )
 
     def arrays(self, steps: int) -> dict[str, Array]:
+        """The first `steps` steps as named arrays, to store."""
         seats = {step: seat for step, seat in self.seats.items() if step < steps}
         return {
             "positions": np.array(self.positions[:steps]),
@@ -64,21 +56,25 @@ class Simulation:
             "seats": np.array(list(seats.values()), np.int32),
         }
 
-    def reach(self, plan: Plan, frame: float) -> Work[None]:
-        steps = math.ceil(max(plan.snapshot.clock.step_at(frame), 0)) + 1
-        if steps * plan.count > MAX_POSES or steps > _MOST_STEPS:
+    def has_reached(self, step: float) -> bool:
+        return len(self.positions) > max(math.ceil(step), 0)
+
+    def reach(self, agents: Agents, frame: float) -> Work[None]:
+        """Run the steps that a frame needs."""
+        steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 1
+        if steps * agents.count > MAX_POSES or steps > _MOST_STEPS:
             raise MusterError(
-                f"Steering {plan.count:,} units to frame {frame:,.0f} is over the limit of "
-                f"{MAX_POSES:,} unit steps or three hours. Use fewer units or frames"
+                f"Steering {agents.count:,} units to frame {frame:,.0f} is over the limit of "
+                f"{MAX_POSES:,} unit steps or three hours. Use fewer units or frames",
+                "over_limit",
             )
         first = len(self.positions)
         while len(self.positions) < steps:
-            # A saved run has no velocities, so going past its end starts over and keeps what it
-            # has.
-            run = self._run = self._run or _Run(plan)
+            # A saved run has no velocities, so past its end it starts over and keeps what it has.
+            run = self._run = self._run or _Run(agents)
             try:
                 if run.step < len(self.positions):
-                    run.advance(plan)
+                    run.advance(agents)
             except BaseException:
                 self._run = None
                 raise
@@ -89,14 +85,24 @@ class Simulation:
                     self.seats[run.step] = run.trades.seat.copy()
             yield Progress("Steering", max(run.step - first, 0) / (steps - first))
 
-    def steered(self, targets: Poses, plan: Plan, frame: float) -> tuple[Poses, Array]:
-        """The poses on a frame that has been reached, and the place of each unit's slot."""
-        step = plan.snapshot.clock.step_at(frame)
+    def _after_trades(self, slots: Poses, step: float) -> Poses:
+        """Each unit in the slot that it has on a step. It fades into that slot's color."""
+        changes = [at for at in self.seats if at <= step]
+        if not changes:
+            return slots
+        done = [at for at in changes if at <= step - _COLOR_FADE]
+        colors = take(slots.colors, self.seats[done[-1]]) if done else slots.colors
+        for at in changes[len(done) :]:
+            share = smoothstep((step - at) / _COLOR_FADE)
+            colors = lerp(colors, take(slots.colors, self.seats[at]), share)
+        return slots.picked(self.seats[changes[-1]])._replace(colors=colors)
+
+    def steered(self, targets: Poses, step: float) -> tuple[Poses, Array]:
+        """The poses on a step that has been reached, and the (n, 3) place of each unit's slot."""
         if step < 0:
             return targets, targets.positions
         before, after = math.floor(step), math.ceil(step)
-        if earlier := [at for at in self.seats if at <= before]:
-            targets = targets.picked(self.seats[max(earlier)])
+        targets = self._after_trades(targets, step)
         positions = targets.positions.copy(order="F")
         astray = np.flatnonzero(~(self.in_slot[before] & self.in_slot[after]))
         start, end = (self.positions[at][astray].astype(float) for at in (before, after))
@@ -105,19 +111,17 @@ class Simulation:
 
 
 class _Run:
-    def __init__(self, plan: Plan) -> None:
+    """The state of a simulation on its latest step, from which it can go on."""
+
+    def __init__(self, agents: Agents) -> None:
         self.step = 0
-        self._axes = 3 if plan.flies else 2
-        self._radius = max(plan.snapshot.settings["unit_radius"], 1e-3)
-        self._targets = plan.free_targets(plan.snapshot.clock.start, moving_too=False)
-        self._next = self._targets_on(plan, 1)
-        start = self._targets.positions[:, : self._axes]
-        velocities = contacts.limited(
-            (self._next.positions[:, : self._axes] - start) / STEP, self._limits(plan).max_speed
-        )
-        self._crowd = Crowd(start, velocities, self._radius, plan.scenery)
-        self.trades = Trades(plan.count)
-        self.in_slot = np.ones(plan.count, bool)
+        self._radius = agents.radius
+        self._goals, self._next = agents.goals(0), agents.goals(1)
+        start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
+        velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
+        self._crowd = Crowd(start, velocities, agents.radius)
+        self.trades = Trades(agents.count)
+        self.in_slot = np.ones(agents.count, bool)
         # The last goals that held still, and places near them that leave room for everyone.
         self._resting: tuple[Array, Array] | None = None
 
@@ -125,21 +129,9 @@ class _Run:
     def positions(self) -> Array:
         return self._crowd.positions
 
-    def _targets_on(self, plan: Plan, step: int) -> Poses:
-        return plan.free_targets(plan.snapshot.clock.frame_of_step(step), moving_too=False)
-
-    def _limits(self, plan: Plan, least_speed: float = 0.0) -> SpeedLimits:
-        values = plan.snapshot.steering.at(plan.snapshot.clock.frame_of_step(self.step))
-        return SpeedLimits(
-            max(values["max_speed"], least_speed),
-            max(values["acceleration"], 2 * least_speed),
-            values["arrival"],
-        )
-
-    def _with_room(self, plan: Plan, goals: Array) -> Array:
-        """Units that all want one spot would jostle forever."""
+    def _with_room(self, scenery: Scenery | None, goals: Array) -> Array:
+        """Places near (n, axes) goals with room for all. On one spot they would jostle forever."""
         if self._resting is None or not np.array_equal(self._resting[0], goals):
-            scenery = plan.scenery
             walls = scenery and scenery.still
             push = (
                 (lambda points: walls.push_from_walls(points, scenery.clearance))
@@ -165,28 +157,30 @@ class _Run:
             places[there], self._settling_from = here[there], here
         return places
 
-    def advance(self, plan: Plan) -> None:
+    def advance(self, agents: Agents) -> None:
         TALLY["steering step"] += 1
-        crowd, clock = self._crowd, plan.snapshot.clock
-        frames = (clock.frame_of_step(self.step), clock.frame_of_step(self.step + 1))
-        boids, weights = plan.flocking(frames[0])
-        if boids is None and not plan.has_boids:
-            self.trades.update(plan, frames[0], self.step + 1, crowd, self._targets)
-        now, following = self.trades.seated(self._targets), self.trades.seated(self._next)
-        solid = None if now.presence is ONE or now.presence.min() > 0.99 else now.presence > 0.99
+        with self._crowd.among(agents.scenery):
+            self._move(agents)
+        self.step += 1
+        self._goals, self._next = self._next, agents.goals(self.step + 1)
+
+    def _move(self, agents: Agents) -> None:
+        crowd, boids, weights = self._crowd, self._goals.boids, self._goals.flocking
+        frames = (agents.clock.frame_of_step(self.step), agents.clock.frame_of_step(self.step + 1))
+        self.trades.update(agents, self.step + 1, crowd, self._goals)
+        now, following = self.trades.seated(self._goals), self.trades.seated(self._next)
+        solid = None if now.presence.min() > SOLID else now.presence > SOLID
         if solid is None or crowd.solid is None or not np.array_equal(solid, crowd.solid):
             crowd.solid = solid
-        goals, slots = now.positions[:, : self._axes], following.positions[:, : self._axes]
+        goals, slots = now.positions[:, : agents.axes], following.positions[:, : agents.axes]
         next_goals = slots
         if np.array_equal(goals, slots):
-            goals = next_goals = self._with_room(plan, slots)
-        limits = self._limits(plan, boids["speed"] if boids else 0.0)
+            goals = next_goals = self._with_room(agents.scenery, slots)
+        limits = agents.limits(self.step, boids.speed if boids else 0.0)
         wanted = crowd.wanted(goals, next_goals, limits, frames[0])
         if boids:
-            center = now.positions.mean(0) if boids["target"] is None else boids["target"][:3, 3]
+            center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
             flock = flock_velocities(crowd.positions, crowd.velocities, center, boids, self.step)
             wanted = lerp(wanted, flock, weights)
         crowd.advance(wanted, next_goals, limits, frames, weights)
         self.in_slot = np.abs(crowd.positions - slots).max(1) < 1e-7
-        self.step += 1
-        self._targets, self._next = self._next, self._targets_on(plan, self.step + 1)

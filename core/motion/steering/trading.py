@@ -4,8 +4,7 @@ import numpy as np
 
 from ...assignment import disjoint_pairs
 from ...base.arrays import Array, dots, lengths, spread
-from ...frame.targets import Plan
-from ...model.poses import Poses
+from .agents import Agents, Goals
 from .crowd import Crowd
 
 # In steps: how often trades are looked for, and how long a unit must have got no nearer its slot.
@@ -13,6 +12,8 @@ _EVERY, _PATIENCE = 4, 36
 
 
 class Trades:
+    """Whose slot each unit has, and how long each has been stuck."""
+
     def __init__(self, count: int) -> None:
         # The unit of the plan whose slot each unit has.
         self.seat = np.arange(count)
@@ -21,28 +22,23 @@ class Trades:
         self._stuck_for = np.zeros(count, int)
         self._cue = 0
 
-    def seated(self, poses: Poses) -> Poses:
-        return poses if self.changed_on < 0 else poses.picked(self.seat)
+    def seated(self, goals: Goals) -> Goals:
+        """The goals of the units, after their trades."""
+        return goals if self.changed_on < 0 else goals.picked(self.seat)
 
-    def update(self, plan: Plan, frame: float, step: int, crowd: Crowd, targets: Poses) -> None:
-        if step % _EVERY or not plan.snapshot.steering["trade"]:
+    def update(self, agents: Agents, step: int, crowd: Crowd, slots: Goals) -> None:
+        """Look for trades that take effect on `step`."""
+        if step % _EVERY or not agents.may_trade:
             return
-        number = plan.timeline.begun(frame) - 1
-        cue = plan.timeline.cues[number]
-        matters = cue.shared["assignment"] != "optimal" or cue.shared["reuse"] == "home"
-        named = [unit for unit, _ in cue.pins] + [unit for pair in cue.swaps for unit in pair]
-        if (
-            number != self._cue
-            and (matters or named or cue.shared["roles"])
-            and self.changed_on >= 0
-        ):
+        rules = agents.trading_rules(step - 1)
+        if rules.cue != self._cue and rules.reseats and self.changed_on >= 0:
             # This cue says who goes where, so everyone is themselves again.
-            self.seat, self.changed_on = np.arange(plan.count), step
-        self._cue = number
-        if matters:
+            self.seat, self.changed_on = np.arange(agents.count), step
+        self._cue = rules.cue
+        if rules.forbids:
             return
-        poses = self.seated(targets)
-        goals = poses.positions[:, : crowd.positions.shape[1]]
+        slots = self.seated(slots)
+        goals = slots.positions[:, : agents.axes]
         away = lengths(goals - crowd.positions)
         fine = (away < crowd.radius) | (away < self._nearest - 0.25 * crowd.radius)
         self._nearest = np.where(fine, np.maximum(away, crowd.radius), self._nearest)
@@ -50,22 +46,18 @@ class Trades:
         self._stuck_for = np.where(fine, 0, self._stuck_for + _EVERY)
         stuck = self._stuck_for > _PATIENCE
         if stuck.any():
-            self._trade(crowd, goals, stuck, self._likeness(plan, poses, named), step)
+            self._trade(crowd, goals, stuck, self._classes(agents, slots, rules.named), step)
 
-    def _likeness(self, plan: Plan, poses: Poses, named: list[int]) -> Array:
-        """Rows that are equal for units that nobody could tell had traded."""
-        looks = [
-            spread(rows.reshape(len(rows), -1), plan.count)
-            for rows in (poses.colors, poses.scales, poses.presence)
-        ]
-        own = np.where(np.isin(np.arange(plan.count), named), np.arange(plan.count), -1)
-        return np.concatenate([*looks, np.c_[plan.timeline.role_of, own]], axis=1)
+    def _classes(self, agents: Agents, slots: Goals, named: list[int]) -> Array:
+        """(n, k) rows that are equal for units that may trade: of one role and size."""
+        units = np.arange(agents.count)
+        own = np.where(np.isin(units, named), units, -1)
+        sizes = (spread(rows, agents.count) for rows in (slots.scales, slots.presence))
+        return np.column_stack((*sizes, agents.role_of, own))
 
-    def _trade(self, crowd: Crowd, goals: Array, stuck: Array, likeness: Array, step: int) -> None:
+    def _trade(self, crowd: Crowd, goals: Array, stuck: Array, classes: Array, step: int) -> None:
         pairs = crowd.neighbors(crowd.positions)
-        pairs = pairs.only(
-            (stuck[pairs.first] | stuck[pairs.second]) & ~pairs.gaps(likeness).any(1)
-        )
+        pairs = pairs.only((stuck[pairs.first] | stuck[pairs.second]) & ~pairs.gaps(classes).any(1))
         agreement = dots(pairs.gaps(crowd.positions), pairs.gaps(goals))
         pairs = pairs.only(np.argsort(agreement, kind="stable")[: (agreement < -1e-6).sum()])
         a, b = disjoint_pairs(pairs.first, pairs.second, len(goals))

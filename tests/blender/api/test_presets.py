@@ -127,7 +127,7 @@ def at(data, *steps):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda d: d.update(version=2), "version is 2.*Update Muster"),
+        (lambda d: d.update(version=3), "version is 3.*Update Muster"),
         (lambda d: d.update(format="other"), "not a Muster preset"),
         (lambda d: at(d).update(cues=[]), r"formation.cues is empty"),
         (lambda d: at(d, "cues", 1).update(kind="blob"), r"cues\[1\].kind.*blob"),
@@ -162,7 +162,7 @@ def test_a_wrong_preset_names_the_field_and_changes_nothing(scene, tmp_path, dam
 
 def test_the_users_presets_are_kept_in_their_own_folder_and_never_replaced_unasked(scene):
     source, target = new("Source", "star", count=40), new("Target")
-    presets, name = muster("api.presets"), "../v1.2: final"
+    presets, name = muster("host.blender.paths"), "../v1.2: final"
     select(source.id_data)
     bpy.ops.muster.save_preset(target="formation", name=name)
     (path,) = presets.user_presets("formation")

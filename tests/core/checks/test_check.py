@@ -11,17 +11,17 @@ from muster.core.base.work import finish
 from muster.core.checks.approach import closest_approaches
 from muster.core.checks.cues import cue_findings
 from muster.core.checks.instant import instant
-from muster.core.checks.measures import LIMIT_SETS
+from muster.core.checks.measures import Limits
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
 from muster.core.formats.reports import page
 
 
 def check(formation, start=0, end=20, others=(), **limits):
-    report, limits = Report("A"), LIMIT_SETS["none"] | limits
+    report, limits = Report("A"), Limits(**limits)
     subjects = [
         Subject("A", formation, limits, report),
-        *(Subject("B", other, LIMIT_SETS["none"], None) for other in others),
+        *(Subject("B", other, Limits(), None) for other in others),
     ]
     finish(check_motion(subjects, start, end))
     return report
@@ -157,7 +157,7 @@ def test_cue_findings():
         cue("grid", 245),
         cue("grid", trigger="arrival"),
     ]
-    codes = [finding.code for finding in cue_findings(show(*cues).plan.timeline)]
+    codes = [finding.code for finding in cue_findings(show(*cues).plan)]
     assert codes == ["coincident_slots", "cue_overlap", "cue_outside_range", "cue_never_starts"]
 
 
@@ -171,7 +171,7 @@ def test_cue_findings():
     ],
 )
 def test_the_figures_of_one_frame(limits, breaking):
-    now = instant(crossing(), 2, LIMIT_SETS["none"] | limits)
+    now = instant(crossing(), 2, Limits(**limits))
     close([now.distance, now.speed], [np.sqrt(2), 48])
     assert now.pair == (0, 1) and now.breaking.tolist() == breaking
 

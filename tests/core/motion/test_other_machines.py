@@ -5,10 +5,10 @@ import pytest
 from building import behavior, cue, positions, show
 from measures import close
 
-from muster.core.assignment.matcher import Matcher
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.work import finish
 from muster.core.kinds.generator import PROCEDURAL
+from muster.core.model.saved import SavedResults, flattened
 from muster.core.motion.player import Player
 from muster.core.schema.registry import LAYOUTS
 
@@ -30,9 +30,12 @@ def move_to_another_machine(monkeypatch):
 
 def assert_the_same_elsewhere(here, monkeypatch):
     frames = (0, 15, 25, 45)
-    expected, saved = [positions(here, frame) for frame in frames], finish(here.solutions())
+    expected, saved = (
+        [positions(here, frame) for frame in frames],
+        flattened(finish(here.results())),
+    )
     move_to_another_machine(monkeypatch)
-    there, solved = Player(here.snapshot, Matcher(saved)), TALLY["assignment"]
+    there, solved = Player(here.snapshot, SavedResults(saved)), TALLY["assignment"]
     try:
         close([positions(there, frame) for frame in frames], expected, 1e-5)
     finally:

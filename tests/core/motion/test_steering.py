@@ -122,7 +122,7 @@ def test_roles_and_pins_hold_when_units_trade():
 @pytest.mark.parametrize("frames", [120, 30])
 def test_a_moving_obstacle_pushes_units_aside_and_they_re_form(frames):
     place, shape = moving((0, (-9, 0)), (frames, (9, 0))), pillar(0.5)
-    obstacle = Signal(lambda frame: shape.transformed(place(frame)), lambda: place.key)
+    obstacle = Signal(lambda frame: shape.transformed(place(frame)), place.describe)
     track = run(steered(cue("grid", spacing=2), obstacles=[obstacle], unit_radius=0.3), 240)
     centers = np.array([place(frame)[:3, 3] for frame in range(241)])
     assert np.linalg.norm(track - centers[:, None], axis=2).min() >= 0.8

@@ -5,6 +5,7 @@ from muster.core.schema import params as p
 from muster.core.schema import settings, validation
 from muster.core.schema.params import ARRAYS, FILES, REFERENCES
 from muster.core.schema.registry import REGISTRIES, Registry
+from muster.core.schema.settings import CueSettings
 
 KINDS = [kind for registry in REGISTRIES.values() for kind in registry.values()]
 TABLES = {name: table for name, table in vars(settings).items() if isinstance(table, dict)}
@@ -29,7 +30,7 @@ def test_every_parameter_has_a_tooltip_and_a_valid_default(table):
 
 
 def test_a_registry_refuses_repeats_and_reserved_names():
-    registry = Registry("layout", settings.CUE)
+    registry = Registry("layout", CueSettings)
 
     @registry(1)
     def first(count, *, gap=p.size(2, "Gap")):
@@ -69,4 +70,4 @@ def test_a_registry_refuses_repeats_and_reserved_names():
 )
 def test_a_wrong_value_names_the_setting_the_value_and_what_is_allowed(name, value, words):
     with pytest.raises(MusterError, match=words):
-        validation.checked(settings.CUE[name], value)
+        validation.checked(CueSettings.PARAMS[name], value)

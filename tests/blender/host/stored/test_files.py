@@ -90,10 +90,9 @@ def test_the_saved_match_wins_over_a_fresh_one(tmp_path):
     fresh = formation.sample([9]).positions[0]
     save(tmp_path)
     vault = muster("host.stored.vault")
-    vault.save(
-        formation.id_data,
-        {key: match[::-1] for key, match in vault.load(formation.id_data).items()},
-    )
+    key = muster("core.model.saved").MATCHES
+    matches = vault.load(formation.id_data).find(key)
+    vault.save(formation.id_data, {key: {name: match[::-1] for name, match in matches.items()}})
     close(formation.sample([9]).positions[0], fresh[::-1])
 
 

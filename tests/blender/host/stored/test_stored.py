@@ -26,7 +26,7 @@ def assert_plays_as_stored(formation, name, folder):
     stored = np.load(folder / "poses.npz")
     sample = formation.sample(stored["frames"])
     for array in ("positions", "rotations", "scales", "colors", "visible", "phases"):
-        if f"{name}.{array}" in stored:
+        if array != "phases" or f"{name}.phases" in stored:
             expected = stored[f"{name}.{array}"]
             np.testing.assert_allclose(getattr(sample, array), expected, atol=2e-4, err_msg=name)
 
@@ -37,8 +37,10 @@ def test_no_stored_name_number_or_default_has_changed():
     assert now.keys() == stored.keys(), "run: python3 tools/fixtures.py schema"
 
 
-def test_every_format_has_its_fixtures():
-    assert len(FORMATS) == muster("host.stored.properties").FORMAT_VERSION
+def test_every_earlier_format_has_its_fixtures_and_a_way_to_the_next():
+    earlier = range(1, muster("host.stored.properties").FORMAT_VERSION)
+    assert {folder.name for folder in FORMATS} >= {f"format-{version}" for version in earlier}
+    assert list(muster("host.read.migrations").MIGRATIONS) == [version + 1 for version in earlier]
 
 
 @every_format

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
-from measures import PROJECT, close, forwards
+from measures import close, forwards
 from scenes import box, census, collection, go, in_fresh_blender, new, rigged_walker, save
 
 
@@ -89,7 +91,7 @@ def test_a_cache_of_walkers_plays_without_muster(tmp_path):
     live = toes_on(40)[0]
     formation.bake(mode="cache")
     program = f"""
-        sys.path.append({str(PROJECT / "tests" / "blender")!r})
+        sys.path.append({str(Path(__file__).parent)!r})
         from test_characters import toes_on
         result = toes_on(40)[0]
     """

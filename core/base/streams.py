@@ -1,0 +1,15 @@
+"""The random stream of each use of a seed. Old files depend on these numbers."""
+
+from enum import IntEnum
+
+
+class Stream(IntEnum):
+    """Uses of one seed that must not go together."""
+
+    ORDER = 1
+    ASSIGNMENT = 2
+    FALLOFF = 3
+    MODEL = 10
+    TURN = 11
+    SIZE = 12
+    PHASE = 13

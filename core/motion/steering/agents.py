@@ -1,0 +1,110 @@
+"""All that steering reads of a formation. Colors, facing and models are no part of it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array, take
+from ...frame.targets import Placed, Targets
+from ...model.snapshot import Snapshot
+from ...schema.settings import BehaviorSettings
+from .crowd import SpeedLimits
+from .flocking import Boids
+
+
+class Goals(NamedTuple):
+    """The slots on one step, in the world and out of the still obstacles."""
+
+    # (n, 3)
+    positions: Array
+    # (n or 1, 3) and (n or 1,)
+    scales: Array
+    presence: Array
+    # The boids that weigh most, if any do, and their (n,) weight on each unit.
+    boids: Boids | None
+    flocking: Array | None
+
+    def picked(self, seat: Array) -> "Goals":
+        """The goals of units that have taken each other's slots."""
+        return self._replace(
+            positions=take(self.positions, seat),
+            scales=take(self.scales, seat),
+            presence=take(self.presence, seat),
+        )
+
+
+class TradingRules(NamedTuple):
+    """What the latest cue says about who may take whose slot."""
+
+    # The cue's place in time.
+    cue: int
+    # Whether it gives every unit a slot of its own, and whether it does so for any.
+    forbids: bool
+    reseats: bool
+    # The units that it pins or swaps.
+    named: list[int]
+
+
+def steers(snapshot: Snapshot) -> bool:
+    """Whether a formation needs simulating: it has steering on, or boids that may have a weight."""
+
+    def is_off(boids: BehaviorSettings) -> bool:
+        return (boids.weight.static and not boids.weight(0)) or (
+            boids.mute.static and boids.mute(0)
+        )
+
+    flocks = any(each.kind.steers and not is_off(each.settings) for each in snapshot.all_behaviors)
+    return snapshot.steering.enabled or flocks
+
+
+class Agents:
+    """One formation's units as steering sees them. `placed` gives the frame stage's poses."""
+
+    def __init__(self, targets: Targets, placed: Callable[[float], Placed]) -> None:
+        self._targets, self._placed, self._plan = targets, placed, targets.plan
+        plan, snapshot = targets.plan, targets.plan.snapshot
+        self.count, self.clock, self.scenery = plan.count, snapshot.clock, plan.scenery
+        self.role_of = plan.timeline.members.role_of
+        self.axes = 3 if plan.flies else 2
+        self.radius = max(snapshot.settings.unit_radius, 1e-3)
+        self.may_trade = snapshot.steering.trade and not snapshot.has_boids
+
+    def goals(self, step: int) -> Goals:
+        frame = self.clock.frame_of_step(step)
+        placed = self._placed(frame)
+        poses = placed.poses
+        return Goals(poses.positions, poses.scales, poses.presence, *self._flocking(placed, frame))
+
+    def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
+        steering, frame = self._plan.snapshot.steering, self.clock.frame_of_step(step)
+        return SpeedLimits(
+            max(steering.max_speed(frame), least_speed),
+            max(steering.acceleration(frame), 2 * least_speed),
+            steering.arrival(frame),
+        )
+
+    def trading_rules(self, step: int) -> TradingRules:
+        cue = self._plan.timeline.begun(self.clock.frame_of_step(step))[-1]
+        spec, own = cue.spec, cue.settings
+        forbids = own.assignment != "optimal" or own.reuse == "home"
+        named = [unit for unit, _ in spec.pins] + [unit for pair in spec.swaps for unit in pair]
+        return TradingRules(cue.number, forbids, bool(forbids or named or own.roles), named)
+
+    def _flocking(self, placed: Placed, frame: float) -> tuple[Boids | None, Array | None]:
+        best: tuple[Boids | None, Array | None] = (None, None)
+        if not self._plan.snapshot.has_boids:
+            return best
+        stacks, left = [(self._targets.stack, np.ones(self.count))], np.ones(self.count)
+        for cue, share in reversed(placed.playing):
+            stacks.append((self._targets.cue_stacks[cue], left * share))
+            left = left * (1 - share)
+        for stack, share in stacks:
+            for index, behavior in enumerate(stack.behaviors):
+                if behavior.kind.steers and (weight := stack.weight(index, frame)):
+                    strength = stack.strength(index, placed.morphed, frame)
+                    weights = weight * share * placed.morphed.activity
+                    weights = weights if strength is None else weights * strength
+                    if best[1] is None or weights.sum() > best[1].sum():
+                        best = (Boids(**behavior.params.at(frame)), weights)
+        return best

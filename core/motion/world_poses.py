@@ -1,0 +1,40 @@
+"""The result of the pipeline: the units in the world, on one frame or on many."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..base.arrays import Array
+from .appearance import Stride
+
+
+class WorldPoses(NamedTuple):
+    """The units on one frame. Every array but the (n, 3) `positions` may have one row for all."""
+
+    positions: Array
+    rotations: Array
+    scales: Array
+    colors: Array
+    # 1 for a unit that is there, 0 for one that has shrunk away.
+    presence: Array
+    # Which way the unit faces, before its model's own turn.
+    headings: Array
+    # Where its slot is, which is elsewhere while it steers or stands on a ground.
+    targets: Array
+    # The index of its model, where each frozen pose of a walker counts as one.
+    models: Array
+    stride: Stride | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """World-space poses of N units on F frames."""
+
+    frames: Array
+    positions: Array  # (F, N, 3)
+    rotations: Array  # (F, N, 4), wxyz, continuous from one frame to the next
+    scales: Array  # (F, N, 3)
+    colors: Array  # (F, N, 4), linear RGBA
+    visible: Array  # (F, N)
+    # For rigged characters, each (F, N): walk cycles since the start, and 0 idle to 1 walking.
+    phases: Array | None = None
+    walking: Array | None = None

@@ -1,0 +1,153 @@
+"""What holds for a formation's whole animation: the anchor's course, the cues and the obstacles."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..assignment.matcher import DraftMatcher, Matcher
+from ..base.arrays import Array
+from ..base.digest import digest
+from ..model.keys import Describer
+from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
+from ..model.snapshot import Snapshot
+from ..schema.params import Affects
+from ..world.scenery import Scenery
+from .course import Course
+from .roles import role_indices
+from .route_context import RouteContext
+from .timeline import Timeline
+from .trail_course import TrailCourse
+from .triggers import start_frame
+
+# Seconds before the start that a behavior can look back to.
+_LOOK_BACK = 11
+
+
+class Plan:
+    """A snapshot with its route laid, its triggers resolved and its cues in order.
+
+    Nothing is matched until a cue is seated. With a `draft`, the matches of an earlier plan,
+    nothing is solved even then.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        saved: SavedResults = NOTHING_SAVED,
+        draft: Sequence[Array] | None = None,
+    ) -> None:
+        self.snapshot, self.saved = snapshot, saved
+        matches = saved.find(MATCHES)
+        self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
+        self._sceneries: dict[float, Scenery] = {}
+        self._keys: dict[tuple[Affects, float, float], str] = {}
+        self.course = self._course(None)
+        if snapshot.obstacles and isinstance(self.course, TrailCourse):
+            # Which cue meets which gap is judged on the course as it would be with no gaps.
+            self.course = self._course(self._slots_between(self.course))
+        self.timeline = self._timeline_on(self.course)
+        self.count = self.timeline.count
+
+    def _timeline_on(self, course: Course) -> Timeline:
+        starts = [start_frame(cue, self.snapshot, course) for cue in self.snapshot.cues[1:]]
+        return Timeline(self.snapshot, [-np.inf, *starts], self.saved, self.matcher)
+
+    def _course(self, slots_between: Callable[[float, float], Array] | None) -> Course:
+        snapshot, route = self.snapshot, self.snapshot.route
+        if route is None:
+            return Course(snapshot.anchor)
+        context = RouteContext(
+            snapshot, route.settings, lambda: self._all_slots, self._scenery, slots_between
+        )
+        course: Course = route.kind.function(context, **route.params)
+        return course
+
+    @cached_property
+    def _all_slots(self) -> Array:
+        """(s, 3): the slots of all cues. Triggers need the route, so this goes without them."""
+        starts = [cue.settings.start for cue in self.snapshot.cues]
+        cues = Timeline(self.snapshot, starts, self.saved, self.matcher).cues
+        return np.concatenate([cue.slots_at_rest.positions for cue in cues])
+
+    def _slots_between(self, course: TrailCourse) -> Callable[[float, float], Array]:
+        """A function that gives the widest (n, 3) layout in play between two distances."""
+
+        def effort(frame: float) -> float:
+            return course.effort(frame) if math.isfinite(frame) else frame
+
+        cues = self._timeline_on(course).cues
+        layouts = [cue.slots_at_rest.positions for cue in cues]
+        begins = [effort(cue.start) for cue in cues]
+        leaves = [*(effort(cue.end) for cue in cues[1:]), np.inf]
+
+        def widest(first: float, last: float) -> Array:
+            playing = [
+                slots
+                for slots, begin, leave in zip(layouts, begins, leaves, strict=True)
+                if begin <= last and leave >= first and len(slots)
+            ]
+            return max(playing or [self._all_slots], key=lambda slots: float(np.ptp(slots[:, 0])))
+
+        return widest
+
+    @cached_property
+    def flies(self) -> bool:
+        """Whether units move and meet obstacles in three dimensions."""
+        settings = self.snapshot.settings
+        if settings.movement != "auto" or settings.ground is not None:
+            return settings.movement == "fly" and settings.ground is None
+        heights = self._all_slots[:, 2]
+        has_height = len(heights) and np.ptp(heights) > settings.unit_radius
+        return self.snapshot.has_boids or bool(has_height)
+
+    def _scenery(self, floor: float) -> Scenery | None:
+        if self.snapshot.obstacles and floor not in self._sceneries:
+            self._sceneries[floor] = Scenery(self.snapshot, self._all_slots, floor, self.flies)
+        return self._sceneries.get(floor)
+
+    @cached_property
+    def scenery(self) -> Scenery | None:
+        """The obstacles as the units meet them, or None if there are none."""
+        if not self.snapshot.obstacles:
+            return None
+        known = next(iter(self._sceneries.values()), None)
+        return known or self._scenery(
+            float(self.course.anchor(self.snapshot.clock.start).position[2])
+        )
+
+    def verify(self) -> None:
+        """Raise what a frame would raise, short of solving anything."""
+        self.course.anchor(self.snapshot.clock.start)
+        for cue in self.timeline.cues:
+            cue.slot_count()
+        for behavior in self.snapshot.all_behaviors:
+            if behavior.settings.falloff == "role":
+                role_indices(self.snapshot.roles, behavior.settings.falloff_role)
+
+    def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
+        """A digest of all that can change `affects`, from the start or `first` up to `last`.
+
+        It is the same in every release, and for every `last` unless a value is probed.
+        """
+        clock = self.snapshot.clock
+        span = (min(first, clock.start), clock.horizon(last))
+        if (affects, *span) not in self._keys:
+            frames = np.arange(math.floor(span[0] - _LOOK_BACK * clock.fps), span[1] + 1)
+            self._keys[affects, *span] = digest(self.described(frames, affects))
+        return self._keys[affects, *span]
+
+    def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
+        """The snapshot as data that has a digest, with probed values as they are on `frames`."""
+        snapshot, clock = self.snapshot, self.snapshot.clock
+        # Slots are matched as they are on these, however far off that is.
+        matched = [frame for cue in self.timeline.cues for frame in (cue.departure, cue.rest_frame)]
+        halfway = [(cue.departure + cue.rest_frame) / 2 for cue in self.timeline.cues]
+        frames = np.union1d(frames, np.rint([*matched, *halfway]))
+        timing = {"fps": clock.fps, "start": float(clock.start)}
+        if snapshot.reads_to_the_end:
+            frames = np.union1d(frames, np.arange(clock.start, clock.end + 1))
+            timing["end"] = float(clock.end)
+        return {**Describer(frames, affects)(snapshot), "clock": timing}

@@ -1,0 +1,87 @@
+"""Whether what was read of a formation still holds."""
+
+from collections.abc import Set
+from typing import Any
+
+import bpy
+
+from ..blender.scenes import clock_of, markers_of
+from ..read import dependencies
+from ..read.reader import Reader, Source
+
+
+class Stamps:
+    """The stamps of one update. Formations that share a curve or a model take its stamp once."""
+
+    def __init__(self, scene: Any) -> None:
+        self.clock = clock_of(scene)
+        self._taken: dict[int, list[Any]] = {}
+
+    def of(self, uid: int, block: Any) -> list[Any]:
+        if uid not in self._taken:
+            self._taken[uid] = dependencies.stamp(block)
+        return self._taken[uid]
+
+
+class Watch:
+    """All that one reading depended on, and its stamps as they were then."""
+
+    def __init__(self, obj: Any, scene: Any, reader: Reader, has_members: bool) -> None:
+        self.reader = reader
+        self._has_unkeyed_edit = reader.has_unkeyed_edit
+        self._waits_for_markers = any(cue.trigger == "marker" for cue in obj.muster.cue_list)
+        # Blender says nothing when an adopted object is removed.
+        self._object_count = len(bpy.data.objects) if has_members else 0
+        self.restamp(scene)
+
+    def _stamp_now(self, scene: Any, stamps: Stamps) -> list[Any]:
+        watched = self.reader.watched
+        markers = self._waits_for_markers and markers_of(scene)
+        return [stamps.clock, markers, *map(stamps.of, watched, watched.values())]
+
+    def restamp(self, scene: Any) -> None:
+        """Take the scene as it is now for what was read."""
+        self._stamp = self._stamp_now(scene, Stamps(scene))
+
+    def is_current(self, scene: Any, stamps: Stamps | None = None) -> bool:
+        """Whether no stamp has changed. Only then do the F-curves that signals hold still exist."""
+        try:
+            return self._stamp == self._stamp_now(scene, stamps or Stamps(scene))
+        except ReferenceError:
+            return False
+
+    def holds(
+        self, scene: Any, frame: float, touched: Set[int], stamps: Stamps, is_edit: bool
+    ) -> bool:
+        """Whether the reading is good for this update. Blender reports `touched` as changed."""
+        reader = self.reader
+        if touched and not touched.isdisjoint(reader.heard if is_edit else reader.still_shapes):
+            return False
+        if self._object_count and self._object_count != len(bpy.data.objects):
+            return False
+        if not self.is_current(scene, stamps):
+            return False
+        # A frame change drops an edit that was not keyed, and brings fresh values to compare.
+        return is_edit or not (self._has_unkeyed_edit or self._probes_are_outdated(frame))
+
+    def _probes_are_outdated(self, frame: float) -> bool:
+        for signal in self.reader.probed:
+            if signal.is_outdated(frame):
+                self.reader.sources.clear()
+                return True
+        return False
+
+    def untouched_sources(self, scene: Any, touched: Set[int]) -> dict[Any, Source]:
+        """What was slow to read and has not been edited, for the next reading to use again."""
+
+        def holds(source: Source) -> bool:
+            try:
+                stamps = [dependencies.stamp(block) for block in source.blocks]
+            except ReferenceError:
+                return False
+            uids = (block.session_uid for block in source.blocks)
+            return stamps == source.stamps and touched.isdisjoint(uids)
+
+        if self.reader.clock != clock_of(scene):
+            return {}
+        return {key: source for key, source in self.reader.sources.items() if holds(source)}

@@ -1,0 +1,74 @@
+"""The one way to read a formation."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ...core.base.errors import MusterError
+from ...core.motion.player import Player
+from ..blender import probe
+from ..blender.scenes import clock_of, scene_of
+from ..stored import vault
+from ..stored.references import is_formation
+from . import migrations, snapshots
+from .adoption import Member
+from .models import Model
+from .problems import Problem
+from .reader import Reader
+
+
+@dataclass
+class Reading:
+    """A formation as it was at one moment: what plays it, and what is wrong with it."""
+
+    problems: list[Problem]
+    # None if nothing can be played. With other problems, what is broken is left out.
+    partial_player: Player | None = None
+    models: list[Model] = field(default_factory=list)
+    members: list[Member | None] = field(default_factory=list)
+
+    @property
+    def player(self) -> Player:
+        """The player of the whole formation. Raises the first problem, if there is one."""
+        if self.problems or self.partial_player is None:
+            raise self.problems[0].error
+        return self.partial_player
+
+    def note(self, error: MusterError) -> None:
+        """Add an error to the problems, unless it is one of them."""
+        if all(problem.error is not error for problem in self.problems):
+            self.problems.append(Problem(error))
+
+    def verified(self) -> Self:
+        """The reading, with those problems too that only a later cue would meet."""
+        try:
+            if self.partial_player:
+                self.partial_player.plan.verify()
+        except MusterError as error:
+            self.note(error)
+        return self
+
+
+@probe.session()
+def read(obj: Any, scene: Any = None, reader: Reader | None = None) -> Reading:
+    """A formation as it is now, in its own scene or another.
+
+    Its player reads the scene as it plays, so it is good until the next edit, in a probe session.
+    """
+    if not is_formation(obj):
+        raise MusterError(f"{obj.name} is not a formation")
+    scene = scene or scene_of(obj)
+    if not migrations.is_current(obj):
+        migrations.upgrade_all()
+    reader = reader or Reader(clock_of(scene))
+    reading = Reading(reader.problems)
+    try:
+        snapshot, reading.models, reading.members = snapshots.take(obj, scene, reader)
+        reading.partial_player = Player(snapshot, vault.load(obj))
+    except MusterError as error:
+        reading.note(error)
+    return reading
+
+
+def player_of(obj: Any) -> Player:
+    """The player of a formation as it is now. Raises its first problem, if it has one."""
+    return read(obj).player

@@ -1,0 +1,53 @@
+"""The mesh that stands in for a cue's slots while the user edits them."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix
+
+from ...core.base.arrays import Array
+from ...core.model.slots import Slots
+from ..blender import shapes
+from . import points
+
+# Follows each vertex through the user's edits. 0 is a new vertex.
+_ORIGIN = "id"
+
+
+def make(scene: Any, cue: Any, slots: Slots | None, anchor: Array) -> Any:
+    """A mesh object with a vertex for each slot, placed as the cue is under a (4, 4) anchor."""
+    obj = cue.id_data
+    mesh = bpy.data.meshes.new(f"{obj.name} Slots")
+    helper: Any = bpy.data.objects.new(mesh.name, mesh)
+    placement = Matrix.LocRotScale(cue.offset, Euler(cue.rotation), [cue.scale] * 3)
+    helper.matrix_world = Matrix(anchor.tolist()) @ placement
+    if slots is not None:
+        colors = {} if slots.colors is None else {"color": slots.colors}
+        points.PointWriter().write(
+            mesh, {"position": slots.positions, _ORIGIN: np.arange(len(slots)) + 1, **colors}
+        )
+        mesh["names"] = "" if slots.names is None else "\n".join(slots.names)
+    helper.muster.slots_of, helper.muster.last_uid = obj, cue.uid
+    helper.show_in_front = helper.hide_render = True
+    scene.collection.objects.link(helper)
+    return helper
+
+
+def edited(mesh: Any) -> dict[str, Any]:
+    """The settings of a custom layout with a point at each of the mesh's vertices."""
+    positions = shapes.rows(mesh.vertices, "co", 3)
+    colors, names = mesh.attributes.get("color"), ["", *mesh.get("names", "").split("\n")]
+    origins = np.zeros(len(positions), int)
+    if _ORIGIN in mesh.attributes:
+        copied = shapes.rows(mesh.attributes[_ORIGIN].data, "value", 1, np.int32)[:, 0]
+        # A duplicated vertex is a new slot, and must not take its original's name.
+        first = np.unique(copied, return_index=True)[1]
+        origins[first] = copied[first]
+    # Blender reorders vertices as they are edited. Slot numbers should stay.
+    order = np.argsort(np.where(origins, origins, np.inf), kind="stable")
+    return {
+        "points": positions[order],
+        "colors": shapes.rows(colors.data, "color", 4)[order, :3] if colors else (),
+        "names": "\n".join(names[at] if at < len(names) else "" for at in origins[order]).rstrip(),
+    }
