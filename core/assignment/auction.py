@@ -22,7 +22,10 @@ _COVER = 48
 
 
 def multiscale_auction(units: Array, slots: Array) -> Work[Array]:
-    """The slot of each unit. Both sets are in kd order and come from sets of unit RMS radius."""
+    """The (n,) slot of each unit.
+
+    Both (n, d) sets are in kd order and come from sets of unit RMS radius.
+    """
     levels = [(units, slots)]
     while len(levels[-1][0]) > _COARSEST:
         levels.append((_coarsened(levels[-1][0]), _coarsened(levels[-1][1])))
@@ -50,7 +53,7 @@ def multiscale_auction(units: Array, slots: Array) -> Work[Array]:
 
 
 def _list_length(slots: Array, step: float) -> int:
-    """Long enough to outlast a few bids on each slot. Slots crowded on a curve need more."""
+    """A shortlist length that outlasts a few bids on each slot. Slots on a curve need more."""
     sample = slots[:: len(slots) // 15 + 1]
     within = [(dots(slots - slot, slots - slot) < _COVER * step).sum() for slot in sample]
     affordable = min(8 * LENGTH, 20_000_000 // len(slots), len(slots) // 8)
@@ -58,11 +61,14 @@ def _list_length(slots: Array, step: float) -> int:
 
 
 def _coarsened(points: Array) -> Array:
+    """The mean of every four consecutive points."""
     starts = np.arange(0, len(points), 4)
     return np.add.reduceat(points, starts) / np.diff(starts, append=len(points))[:, None]
 
 
 class Auction:
+    """The bidding of n units for n slots at one level of detail. It raises `prices` in place."""
+
     def __init__(
         self, units: Array, slots: Array, prices: Array, length: int, share: float
     ) -> None:
@@ -74,6 +80,7 @@ class Auction:
         self._phases = 0
 
     def match(self) -> Array:
+        """The (n,) slot of each unit."""
         return inverse(self.owner)
 
     def tolerable_step(self) -> float:
@@ -81,7 +88,7 @@ class Auction:
         return _TOLERANCE * (1 - float(dots(self.units, self.slots[self.match()]).mean()))
 
     def prices_for(self, finer_slots: Array) -> Array:
-        """The highest price at which some unit here would still want each finer slot."""
+        """The (m,) highest prices at which some unit here would still want each finer slot."""
         best = lowest_costs(self.units, self.slots, self.prices)
         return -lowest_costs(finer_slots, self.units, -best)
 
@@ -110,7 +117,7 @@ class Auction:
             yield from self._phase()
 
     def _phase(self, max_bids: float = np.inf) -> Work[bool]:
-        """Free every slot, keep the prices, and bid until all are taken or the bids run out."""
+        """Whether all slots get taken within `max_bids`, when freed at their present prices."""
         self._phases += 1
         progress = Progress("Matching", self._share * self._phases / (self._phases + 1))
         self.owner.fill(-1)
@@ -129,7 +136,7 @@ class Auction:
         return True
 
     def _bid_together(self, bidders: Array) -> Array:
-        """One round. Returns the units that are free after it."""
+        """The units that are free after one round in which all `bidders` bid at once."""
         wanted, margins = self.lists.best_offers(bidders)
         by_margin = np.argsort(margins, kind="stable")
         previous = self.owner[wanted]
@@ -141,7 +148,7 @@ class Auction:
         return after[after >= 0]
 
     def _bid_alone(self, unit: int) -> int:
-        """Returns the unit that was evicted, or -1."""
+        """The unit that this unit's bid evicts, or -1."""
         slot, margin = self.lists.best_offer(unit, self.owner)
         self.prices[slot] += margin + self.step
         evicted = int(self.owner[slot])

@@ -30,7 +30,7 @@ class Leaves:
         self._fit()
 
     def note_use(self, rows: int) -> None:
-        """Old planes stay valid but grow loose, so fit them again once that pays."""
+        """Count searches, and refit the planes once that pays. Old ones are valid but loose."""
         self._uses += rows
         if self._uses > self.count // 4:
             self._fit()
@@ -46,7 +46,10 @@ class Leaves:
         self._uses = 0
 
     def search(self, units: Array, searched: int) -> tuple[Array, Array, Array]:
-        """The slots of each unit's best leaves, their costs, and a floor under all other slots."""
+        """The (n, m) slots in each unit's `searched` best leaves, their costs, and (n,) floors.
+
+        No other slot costs a unit less than its floor.
+        """
         bidders = np.ones((len(units), units.shape[1] + 1))
         bidders[:, :-1] = units
         bounds = bidders @ self._at_center

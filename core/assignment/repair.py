@@ -13,7 +13,10 @@ _GREEDY_ROUNDS = 8
 
 
 def repair_by_prices(lists: Shortlists, match: Array) -> Work[None]:
-    """In a crossing pair one unit prefers the other's slot, so only preferred slots are tested."""
+    """Swap the crossing pairs of `match`, in place.
+
+    In a crossing pair one unit prefers the other's slot, so only preferred slots are tested.
+    """
     count = len(match)
     fans = preferred = np.empty(0, np.intp)
 
@@ -34,7 +37,7 @@ def repair_by_prices(lists: Shortlists, match: Array) -> Work[None]:
 
 
 def repair_by_scan(units: Array, slots: Array, match: Array, rows: Array) -> Work[None]:
-    """Test `rows` against every unit, where only they can be in a crossing pair."""
+    """Swap the crossing pairs of `match` in place, given that each includes one of `rows`."""
 
     def suspects(rows: Array) -> tuple[Array, Array]:
         taken = slots[match]
@@ -51,7 +54,10 @@ def _repair(
     rows: Array,
     suspects: Callable[[Array], tuple[Array, Array]],
 ) -> Work[None]:
-    """`suspects` gives the pairs to test after `rows` changed. Every swap lowers the total cost."""
+    """Swap crossing pairs until none is left. Every swap lowers the total cost.
+
+    `suspects` gives the pairs to test after `rows` changed.
+    """
     while len(rows):
         first, second = suspects(rows)
         taken = slots[match]
@@ -70,7 +76,7 @@ def _repair(
 
 
 def _swap_greedily(match: Array, first: Array, second: Array) -> Array:
-    """Swap the pairs in order, and each unit once at most. Returns who was swapped."""
+    """An (n,) mask of the units swapped in `match`: pairs in order, each unit once at most."""
     swapped = np.zeros(len(match), bool)
     for _ in range(_GREEDY_ROUNDS):
         a, b = disjoint_pairs(first, second, len(match))
@@ -82,7 +88,7 @@ def _swap_greedily(match: Array, first: Array, second: Array) -> Array:
 
 
 def disjoint_pairs(first: Array, second: Array, count: int) -> tuple[Array, Array]:
-    """The pairs that come before every other pair with either of their members."""
+    """Two (pairs,) index arrays: the pairs that share no member with any earlier pair."""
     place = np.arange(len(first))
     earliest = np.empty(count, np.intp)
     earliest[np.c_[first, second][::-1].ravel()] = np.repeat(place[::-1], 2)

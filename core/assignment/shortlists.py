@@ -16,7 +16,7 @@ def _with_ones(points: Array) -> Array:
 
 
 def lowest_costs(units: Array, slots: Array, prices: Array) -> Array:
-    """For each unit, the least of `price - unit . slot`. The slots are in kd order."""
+    """The (n,) least `price - unit . slot` of each unit. The slots are in kd order."""
     if len(slots) >= _SCAN_ALL_BELOW:
         return Shortlists(units, slots, prices, length=4).lowest()
     offers, bidders = np.r_[-slots.T, prices[None]], _with_ones(units)
@@ -27,7 +27,10 @@ def lowest_costs(units: Array, slots: Array, prices: Array) -> Array:
 
 
 class Shortlists:
-    """`floor` is under the cost of every unlisted slot. Prices only rise, so it stays so."""
+    """The cheapest slots of each unit, and a `floor` under the cost of all its other slots.
+
+    Prices only rise, so a floor stays valid.
+    """
 
     def __init__(self, units: Array, slots: Array, prices: Array, length: int) -> None:
         self.units, self.slots, self.prices = units, slots, prices
@@ -46,17 +49,18 @@ class Shortlists:
             self.floor = np.full(count, -np.inf)
 
     def costs(self, rows: Array) -> Array:
+        """The (rows, length) present costs of these units' listed slots."""
         costs = self.prices.take(self.listed[rows])
         costs -= self.gains[rows]
         return costs
 
     def lowest(self) -> Array:
-        """The cost of each unit's cheapest slot."""
+        """The (n,) cost of each unit's cheapest slot."""
         parts = np.array_split(np.arange(len(self.units)), len(self.units) // 2048 + 1)
         return np.concatenate([self._current_costs(rows)[0].min(1) for rows in parts])
 
     def cheaper_than(self, rows: Array, held: Array) -> list[tuple[Array, Array]]:
-        """Runs of pairs: a unit, and a slot that costs it less than the one that it holds."""
+        """Batches of (units, slots) pairs in which the slot costs less than the one `held`."""
         own = self.prices[held] - dots(self.units[rows], self.slots[held])
         self.refresh(rows[own > self.floor[rows]])
         which, column = np.nonzero(self.costs(rows) < own[:, None])
@@ -67,7 +71,7 @@ class Shortlists:
         return pairs
 
     def best_offers(self, rows: Array) -> tuple[Array, Array]:
-        """Each unit's cheapest slot, and by how much it beats the next."""
+        """The (rows,) cheapest slot of each unit, and the (rows,) margin over its next."""
         costs, best = self._current_costs(rows)
         each = np.arange(len(rows))
         cheapest = costs[each, best]
@@ -76,6 +80,7 @@ class Shortlists:
         return self.listed[rows, best], np.minimum(second, self.floor[rows]) - cheapest
 
     def best_offer(self, row: int, owner: Array) -> tuple[int, float]:
+        """One unit's cheapest slot, and the margin over its next."""
         listed = self.listed[row]
         costs = self.prices[listed] - self.gains[row]
         best = costs.argmin()
@@ -102,6 +107,7 @@ class Shortlists:
         return costs, best
 
     def refresh(self, rows: Array) -> None:
+        """Draw up these units' lists anew, at the present prices."""
         leaves = self._leaves
         searched = self._breadth
         while leaves and len(rows) and searched * LEAF * 4 < len(self.slots):
@@ -118,7 +124,7 @@ class Shortlists:
             self._scan(rows)
 
     def _search(self, rows: Array, leaves: Leaves, searched: int) -> Array:
-        """List slots from the most promising leaves. Returns the rows for which that fell short."""
+        """The rows whose lists fall short, after filling them from the most promising leaves."""
         slots, costs, floor = leaves.search(self.units[rows], searched)
         return rows[self._keep_cheapest(rows, slots, costs, floor) < 3]
 
@@ -132,7 +138,7 @@ class Shortlists:
     def _keep_cheapest(
         self, rows: Array, slots: Array | None, costs: Array, floor: Array | float
     ) -> Array:
-        """Returns how many of each row's listed slots lie below its floor."""
+        """How many slots lie below each row's floor, after listing its cheapest ones."""
         length = self.listed.shape[1]
         kept = costs.argpartition(length, axis=1)[:, : length + 1]
         flat = kept + np.arange(0, costs.size, costs.shape[1])[:, None]

@@ -14,7 +14,7 @@ _OUTLIER = 10.0
 
 
 def optimal_assignment(sources: Array, targets: Array) -> Array:
-    """For each of n source points (n, d), the index of its target.
+    """The (n,) index of each source's target, for two sets of (n, d) points.
 
     The sum of squared distances is within 0.1% of the least possible.
     """
@@ -38,7 +38,7 @@ def solve(sources: Array, targets: Array) -> Work[Array]:
 
 
 def _drawn_in(points: Array) -> tuple[Array, Array]:
-    """The points with outliers pulled toward the rest, and which those are."""
+    """The (n, d) points with outliers pulled toward the rest, and an (n,) mask of the outliers."""
     radii = lengths(points)
     limit = _OUTLIER * np.quantile(radii, 0.95, method="lower")
     far = radii > limit if limit else np.zeros(len(points), bool)
@@ -55,6 +55,7 @@ def _along_main_axis(points: Array) -> Array:
 
 
 def _solve_compact(sources: Array, targets: Array) -> Work[Array]:
+    """The (n,) index of each source's target, for sets without outliers."""
     count = len(sources)
     sources, targets = _standardized(sources), _standardized(targets)
     # Only dot products between the sets matter. Keeping just the directions that carry them, with

@@ -19,7 +19,7 @@ UP = np.array([[0.0, 0.0, 1.0]])
 
 
 def columns(*parts: Any) -> Array:
-    """(n, k) from k columns, each an (n,) array or a number."""
+    """An (n, k) array from k columns, each an (n,) array or a number."""
     stacked = np.empty((len(parts), np.broadcast(*parts, np.empty(1)).size))
     for row, part in zip(stacked, parts, strict=True):
         row[:] = part
@@ -27,17 +27,17 @@ def columns(*parts: Any) -> Array:
 
 
 def take(rows: Array, index: Array) -> Array:
-    """`rows[index]`, column by column. A single shared row stays single."""
+    """`rows[index]`, stored column by column. A single shared row stays single."""
     return rows if len(rows) == 1 else np.take(rows.T, index, axis=-1).T
 
 
 def spread(rows: Array, count: int) -> Array:
-    """A read-only view with a row for each of `count` units."""
+    """A read-only (count, ...) view of `rows`, which may be a single shared row."""
     return np.broadcast_to(rows, (count, *rows.shape[1:]))
 
 
 def dots(a: Array, b: Array) -> Array:
-    """Row-wise dot products."""
+    """The (...) dot products of two (..., k) arrays, row by row."""
     total = a[..., 0] * b[..., 0]
     for axis in range(1, a.shape[-1]):
         total += a[..., axis] * b[..., axis]
@@ -45,21 +45,23 @@ def dots(a: Array, b: Array) -> Array:
 
 
 def lengths(vectors: Array) -> Array:
+    """The (...) lengths of (..., k) vectors."""
     return np.sqrt(dots(vectors, vectors))
 
 
 def normalized(vectors: Array) -> Array:
-    """Unit vectors. Zero stays zero."""
+    """The (..., k) vectors scaled to length 1. Zero stays zero."""
     return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
 
 
 def cross(a: Array, b: Array) -> Array:
+    """The (n, 3) cross products of two arrays of vectors, row by row."""
     (ax, ay, az), (bx, by, bz) = a.T, b.T
     return columns(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 def lerp(a: Array, b: Array, share: Any) -> Array:
-    """Rows from `a` to `b` by one share, or by a share for each row."""
+    """The linear blend from `a` to `b`, by one share or by (n,) shares, one for each row."""
     if a is b:
         return a
     if isinstance(share, np.ndarray) and a.ndim == 2:
@@ -69,11 +71,12 @@ def lerp(a: Array, b: Array, share: Any) -> Array:
 
 
 def clamped(t: Any) -> Any:
-    """Into 0 to 1. For one number, numpy would take ten times as long."""
+    """`t` limited to 0 to 1. One number skips numpy, which would take ten times as long."""
     return np.clip(t, 0.0, 1.0) if isinstance(t, np.ndarray) else min(max(t, 0.0), 1.0)
 
 
 def smoothstep(t: Any) -> Any:
+    """An S-curve of a number or array: 0 up to `t` = 0, 1 from `t` = 1, and flat at both."""
     t = clamped(t)
     return t * t * (3 - 2 * t)
 
@@ -84,19 +87,20 @@ def sine(turns: Array) -> Array:
 
 
 def expand_runs(starts: Array, sizes: Array) -> tuple[Array, Array]:
-    """For runs `start .. start + size`: the run of every element, and the element."""
+    """Two (sum of sizes,) arrays for the ranges `start .. start + size`: range number, value."""
     run = np.repeat(np.arange(len(sizes)), sizes)
     return run, np.arange(len(run)) + (starts - (np.cumsum(sizes) - sizes))[run]
 
 
 def inverse(permutation: Array) -> Array:
+    """The (n,) permutation that undoes `permutation`."""
     result = np.empty(len(permutation), np.intp)
     result[permutation] = np.arange(len(permutation))
     return result
 
 
 def apportion(total: int, weights: Array) -> Array:
-    """Whole numbers in proportion to the weights, that add up to `total`."""
+    """(k,) whole numbers in proportion to the (k,) weights, that add up to `total`."""
     exact = total * weights / weights.sum()
     counts = np.floor(exact + 1e-9).astype(int)
     neediest = np.argsort(np.round(counts - exact, 9), kind="stable")
@@ -105,6 +109,6 @@ def apportion(total: int, weights: Array) -> Array:
 
 
 def places_in_runs(sizes: Array) -> tuple[Array, Array]:
-    """For runs of these sizes laid end to end: each element's run, and its place in it."""
+    """Two (sum of sizes,) arrays for runs laid end to end: each element's run and place in it."""
     run = np.repeat(np.arange(len(sizes)), sizes)
     return run, np.arange(len(run)) - (np.cumsum(sizes) - sizes)[run]

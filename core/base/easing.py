@@ -9,6 +9,8 @@ from .arrays import clamped
 
 
 class Easing(NamedTuple):
+    """An easing's tooltip, and its curve from progress to the share of the way."""
+
     tip: str
     curve: Callable[[Any], Any]
 
@@ -35,4 +37,5 @@ EASINGS = {
 
 
 def ease(name: str, progress: Any) -> Any:
+    """The share of the way at `progress`, a number or array that is first limited to 0 to 1."""
     return EASINGS[name].curve(clamped(progress))

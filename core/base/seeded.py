@@ -16,7 +16,7 @@ def _scramble(state: Array) -> Array:
 
 
 def hashed(seed: int, index: Any, stream: int = 0) -> Array:
-    """A value in [0, 1) for each whole number in `index`. Streams are independent."""
+    """(n,) values in [0, 1), one for each whole number in `index`. Streams are independent."""
     salt = _scramble(_scramble(np.array([seed], np.int64).view(np.uint64)) + np.uint64(stream))
     bits = _scramble(np.atleast_1d(index).astype(np.int64).view(np.uint64) ^ salt)
     return (bits >> np.uint64(11)) / float(1 << 53)
@@ -28,4 +28,5 @@ def uniform(seed: int, count: int, width: int = 1, stream: int = 0) -> Array:
 
 
 def shuffled(seed: int, count: int, stream: int = 0) -> Array:
+    """The (count,) numbers from 0 to `count` - 1 in a random order."""
     return np.argsort(hashed(seed, np.arange(count), stream), kind="stable")

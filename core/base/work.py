@@ -8,6 +8,8 @@ T = TypeVar("T")
 
 
 class Progress(NamedTuple):
+    """What long work is doing, and the share of it that is done, from 0 to 1."""
+
     label: str
     done: float
 
@@ -26,7 +28,7 @@ def finish(work: Work[T]) -> T:
 
 
 def advance(work: Work[Any], seconds: float) -> Progress:
-    """Run for about `seconds`. Raises StopIteration, with the result, when the work is done."""
+    """The progress after about `seconds` of work. At its end, StopIteration holds the result."""
     deadline = time.perf_counter() + seconds
     while True:
         progress = next(work)

@@ -15,7 +15,7 @@ _PAIRS_PER_SEARCH = 8
 
 
 class Approaches(NamedTuple):
-    """For each interval between samples."""
+    """The closest pair of units, and its distance in meters, in each interval between samples."""
 
     distance: Array
     # How far into the interval, from 0 to 1.
@@ -27,13 +27,14 @@ class Approaches(NamedTuple):
 
     @staticmethod
     def none(count: int) -> "Approaches":
+        """`count` intervals in which no pair has been found yet."""
         return Approaches(
             np.full(count, np.inf), np.zeros(count), np.zeros((count, 2), np.intp), np.zeros(count)
         )
 
 
 def _strays(positions: Array, origin: Array) -> Array:
-    """For each sample, how far each unit is from `origin`, apart from what all have moved."""
+    """(samples, n) distances of the units from `origin`, apart from what all have moved."""
     moves = positions - origin
     moves -= moves.mean(2, keepdims=True)
     return np.sqrt((moves * moves).sum(1))
@@ -42,7 +43,7 @@ def _strays(positions: Array, origin: Array) -> Array:
 def _measure(
     positions: Array, counted: Array, first: Array, second: Array, found: Approaches, at: Array
 ) -> None:
-    """Lower `found` at the intervals `at`, one for each in `positions`, by these pairs."""
+    """Record in `found` any of these pairs that is closer. `at` numbers the intervals."""
     gaps = positions.take(second, axis=2) - positions.take(first, axis=2)
     start, change = gaps[:-1], np.diff(gaps, axis=0)
     when = np.clip(-(start * change).sum(1) / np.maximum((change * change).sum(1), 1e-300), 0, 1)
@@ -64,9 +65,10 @@ def _measure(
 def closest_approaches(
     positions: Array, counted: Array, within: float = 0.0, sides: Array | None = None
 ) -> Approaches:
-    """From (samples, 3, n) positions, and which units count in each interval.
+    """The closest approach in each interval, from (samples, 3, n) positions.
 
-    With `sides`, only pairs from different sides count, and only if they come `within` a distance.
+    `counted` is an (intervals, n) mask of the units that count. With (n,) `sides`, only pairs from
+    different sides count, and only if they come `within` a distance.
     """
     found = Approaches.none(len(positions) - 1)
     units = np.flatnonzero(counted.any(0))
@@ -87,13 +89,15 @@ def closest_approaches(
 
 
 class _Search(NamedTuple):
+    """The inputs of `closest_approaches`, and the result that its steps fill in."""
+
     positions: Array
     counted: Array
     sides: Array | None
     found: Approaches
 
     def go_on_from(self, at: int, within: float, usual: float) -> int:
-        """Settle as many intervals as one search for neighbors covers. Returns how many."""
+        """How many intervals, from `at` on, it settles with one search for neighbors."""
         start, base = self.positions[at], within
         if self.sides is None and (known := self._known_near(at)):
             base = max(within, known)
@@ -120,7 +124,7 @@ class _Search(NamedTuple):
         return 1
 
     def _known_near(self, at: int) -> float:
-        """The distance now of the pair that was just closest, if it is still a tight bound."""
+        """The present distance of the last closest pair if it is still a tight bound, or 0."""
         pair, before = self.found.pair[at - 1], self.found.distance[at - 1]
         if not at or not self.counted[at, pair].all():
             return 0.0
@@ -142,14 +146,14 @@ class _Search(NamedTuple):
             self._measure_pairs(at, size, first, second)
 
     def _against_all(self, at: int, fast: Array) -> None:
-        """A few fast units must not make the search fine for all the slow ones."""
+        """Measure a few fast units against all, so that the search stays local for the rest."""
         everyone = np.arange(self.positions.shape[2])
         for some in np.array_split(fast, len(fast) * len(everyone) // _BATCH + 1):
             which, other = np.nonzero(some[:, None] != everyone)
             self._measure_pairs(at, 1, some[which], other)
 
     def _in_parts(self, at: int, reach: float, splits: int) -> None:
-        """One interval in which units go far, cut up so that each search stays local."""
+        """Measure an interval in which units go far in parts, so that each search stays local."""
         (start, end), parts = self.positions[at : at + 2], Approaches.none(1)
         for part in range(splits):
             shares = np.array([part, part + 1])[:, None, None] / splits
@@ -161,7 +165,10 @@ class _Search(NamedTuple):
 
 
 def _add_doubt(positions: Array, found: Approaches) -> None:
-    """A curve sags from its chord by an eighth of its second difference. This allows twice that."""
+    """Set `found.doubt` to a quarter of the second difference of each pair's gap.
+
+    A curve sags from its chord by an eighth of that difference. This allows twice as much.
+    """
     if len(positions) < 3:
         return
     rows = np.clip(np.arange(len(found.doubt)), 1, len(positions) - 2)[:, None] + np.array(

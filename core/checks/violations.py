@@ -11,6 +11,8 @@ _MOST = 50
 
 
 class Violations:
+    """The breaches of one limit, merged into stretches of frames that each give a finding."""
+
     def __init__(
         self,
         code: str,
@@ -29,14 +31,14 @@ class Violations:
         self._runs: list[tuple[float, float, float, tuple[int, ...], float]] = []
 
     def worst_now(self, frame: float) -> float | None:
-        """The worst value of the stretch that a breach on this frame would belong to."""
+        """The worst value of the stretch that a breach on this frame would join, or None."""
         is_open = self._runs and (
             frame - self._runs[-1][1] <= self._pause or len(self._runs) >= _MOST
         )
         return self._runs[-1][4] if is_open else None
 
     def add(self, frames: Array, values: Array, units: Array) -> None:
-        """Breaches in time order, with a row of units for each."""
+        """Record breaches in time order: (k,) frames, (k,) values and a row of units for each."""
         for part in np.split(
             np.arange(len(frames)), np.flatnonzero(np.diff(frames) > self._pause) + 1
         ):

@@ -17,11 +17,12 @@ COLOR_NAMES = {
 
 
 def srgb_to_linear(values: Array) -> Array:
+    """Linear values for sRGB ones, both from 0 to 1 and of any shape."""
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
 
 
 def read_colors(sheet: Sheet, always_bytes: bool = False) -> Array | None:
-    """Linear RGBA for each row: from linear red, green and blue columns, or from sRGB hex."""
+    """(n, 4) linear RGBA from linear red, green and blue columns or from sRGB hex, or None."""
     channels = [channel for channel in CHANNELS if channel in sheet.meanings]
     if len(channels) == 3:
         values = np.stack(sheet.numbers(*CHANNELS), axis=1)

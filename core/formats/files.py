@@ -35,9 +35,9 @@ def as_text(data: bytes, name: str) -> str:
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
-    """A path to write to.
+    """Yield a temporary path, which replaces `path` only if the block succeeds.
 
-    Only if all goes well does it, with any files beside it, take its place.
+    Any files written beside it move along with it.
     """
     if path.is_dir():
         raise MusterError(f"Cannot write {path.name}: it is a folder")
@@ -52,7 +52,10 @@ def written_whole(path: Path) -> Iterator[Path]:
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8-sig") -> None:
-    """Text stays text in a spreadsheet. The byte-order mark lets Excel see that it is UTF-8."""
+    """Write rows so that a spreadsheet runs no text as a formula.
+
+    The byte-order mark lets Excel see that the file is UTF-8.
+    """
 
     def inert(cell: Any) -> Any:
         runs = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -27,7 +27,10 @@ def is_number(cell: str) -> bool:
 def parse_columns(
     columns: Sequence[Sequence[str]], separator: str, fail: Callable[[int, int, str], MusterError]
 ) -> list[Array]:
-    """Columns that share one decimal mark. `fail` makes the error for a column and row."""
+    """An (n,) float array for each column of text. All must use one decimal mark.
+
+    `fail` makes the error for a column, a row and a cause.
+    """
     try:
         parsed = [np.array(column, float) for column in columns]
     except ValueError:
@@ -44,6 +47,7 @@ def parse_columns(
 def _decimal_mark(
     columns: Sequence[Sequence[str]], separator: str, fail: Callable[[int, int, str], MusterError]
 ) -> str:
+    """The decimal mark of the cells, "." or ",". Raises if they mix both or leave it in doubt."""
     proven: dict[str, tuple[int, int]] = {}
     doubtful = []
     for index, column in enumerate(columns):

@@ -26,7 +26,7 @@ _NAME_LENGTH = 63
 
 
 def read_points(data: bytes, name: str) -> dict[str, Array]:
-    """A row for each point: `positions`, and any of `names`, `colors`, `groups`, `tags`."""
+    """(n, 3) `positions` in meters, and any of (n, 4) `colors`, (n,) `names`, `groups`, `tags`."""
     sheet = Sheet(data, name, _NAMES, ("x", "y"), MAX_UNITS)
     if not sheet.meanings:
         _name_by_position(sheet)
@@ -44,18 +44,18 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
 
 
 def clean_name(cell: str) -> str:
-    """Without odd spaces, or the apostrophe that kept a spreadsheet from running it."""
+    """The name without odd spaces, or the apostrophe that kept a spreadsheet from running it."""
     return re.sub(r"^'(?=[=+\-@])", "", " ".join(cell.split()))[:_NAME_LENGTH]
 
 
 def folded(name: str) -> str:
-    """Equal for spellings of one name. Single letters keep their case: A is not a."""
+    """A key that is equal for spellings of one name. Single letters keep their case."""
     name = unicodedata.normalize("NFKC", name).strip().rstrip(".")
     return name.casefold() if len(name) > 1 else name
 
 
 def one_spelling(cells: Sequence[str]) -> Array:
-    """Names that repeat down a column, each as it was first spelled."""
+    """The (n,) names of a column, each spelled as on its first appearance."""
     spellings: dict[str, str] = {}
     first = {
         cell: spellings.setdefault(folded(clean_name(cell)), clean_name(cell))
@@ -65,7 +65,7 @@ def one_spelling(cells: Sequence[str]) -> Array:
 
 
 def _names_shapes(sheet: Sheet) -> bool:
-    """False for a column of remarks, which may pick rows but does not split the file."""
+    """Whether the group column splits the file into shapes. Mere remarks only pick rows."""
     at, cells = sheet.meanings["group"][0], sheet.texts("group")
     if not sheet.headings or split_heading(sheet.headings[at])[0] in _NAMES:
         return True
@@ -75,7 +75,7 @@ def _names_shapes(sheet: Sheet) -> bool:
 
 
 def read_positions(sheet: Sheet) -> Array:
-    """(n, 3) metres. A z column may be absent or wholly empty."""
+    """(n, 3) positions in meters. A z column may be absent or wholly empty."""
     axes = "xyz" if "z" in sheet.meanings and any(sheet.texts("z")) else "xy"
     positions = np.zeros((len(sheet.lines), 3))
     for index, values in enumerate(sheet.numbers(*axes)):
@@ -84,6 +84,7 @@ def read_positions(sheet: Sheet) -> Array:
 
 
 def _name_by_position(sheet: Sheet) -> None:
+    """Give the number columns of a file without a header their meanings, by how many there are."""
     numeric = [at for at in range(len(sheet.columns)) if sheet.is_numeric(at)]
     if len(numeric) not in _BY_POSITION:
         raise sheet.error(
@@ -96,7 +97,10 @@ def _name_by_position(sheet: Sheet) -> None:
 
 
 def _name_text_columns(sheet: Sheet) -> None:
-    """Text that repeats names the shapes. Without a header, other text is a color or a name."""
+    """Give text columns their meanings. Text that repeats names the shapes.
+
+    Without a header, other text is a color or a name.
+    """
     meanings = sheet.meanings
     for at, cells in enumerate(sheet.columns):
         named = [meaning for meaning, (column, _) in meanings.items() if column == at]

@@ -24,6 +24,7 @@ figure{margin:0}svg{width:100%}svg text{font-size:11px;fill:#666}
 
 
 def row(finding: Finding) -> list[Any]:
+    """A finding's cells, in the order of `HEADER`."""
     frame, value = (
         "" if number is None else round(number, 4) for number in (finding.frame, finding.value)
     )
@@ -39,7 +40,7 @@ def row(finding: Finding) -> list[Any]:
 
 
 def write_report(path: Path, reports: Sequence[Report]) -> None:
-    """HTML for a path that ends in .html or .htm, and else CSV."""
+    """Write HTML to a path that ends in .html or .htm, and CSV to any other."""
     if path.suffix.lower() in (".html", ".htm"):
         with written_whole(path) as temporary:
             temporary.write_text(page(reports), "utf-8")
@@ -50,7 +51,7 @@ def write_report(path: Path, reports: Sequence[Report]) -> None:
 
 
 def _tag(name: str, content: str = "", /, **attributes: Any) -> str:
-    """`content` is markup already."""
+    """An HTML element. Its attributes are escaped here, but `content` must be markup already."""
     words = (
         f' {key.strip("_").replace("_", "-")}="{escape(str(value))}"'
         for key, value in attributes.items()
@@ -59,6 +60,7 @@ def _tag(name: str, content: str = "", /, **attributes: Any) -> str:
 
 
 def page(reports: Sequence[Report]) -> str:
+    """The reports as one HTML page that needs no other file."""
     head = '<meta charset="utf-8">' + _tag("title", "Muster check") + _tag("style", _STYLE)
     body = _tag("h1", "Muster check") + "".join(map(_section, reports))
     return f"<!doctype html>\n{_tag('html', head + body, lang='en')}\n"
@@ -89,6 +91,7 @@ def _section(report: Report) -> str:
 
 
 def _plot(report: Report, name: str, series: Series) -> str:
+    """An HTML figure that plots one measure over the frames, with its limit."""
     limit, (_, noun, unit) = report.limits.get(name, 0), MEASURES[name]
     known = np.isfinite(series.values)
     values, (first, last), right = series.values[known], series.frames[[0, -1]], _WIDTH - 6

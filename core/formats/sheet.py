@@ -46,7 +46,7 @@ def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
 
 
 def _rejoined(cells: list[str]) -> list[str]:
-    """Words that spaces split off: `x [m] y [m]` is two headings."""
+    """The cells with bracketed units joined to their headings: `x [m] y [m]` is two headings."""
     joined: list[str] = []
     for cell in cells:
         if joined and cell.startswith(("[", "(")):
@@ -61,6 +61,7 @@ def _holds_numbers(cells: Sequence[str]) -> bool:
 
 
 def _separator(text: str, name: str) -> str:
+    """The most preferred separator that splits the first lines into rows of numbers."""
     head = "\n".join(text[:100_000].splitlines()[:_LOOK_AHEAD])
 
     def data_rows(separator: str) -> int:
@@ -75,7 +76,7 @@ def _separator(text: str, name: str) -> str:
 
 
 def split_heading(heading: str) -> tuple[str, str]:
-    """`X [m]`, `x (m)` and `x_m` all give ("x", "m")."""
+    """A heading's name and unit. `X [m]`, `x (m)` and `x_m` all give ("x", "m")."""
     words = re.findall(r"[^\W_]+", heading.casefold())
     if len(words) > 1:
         words = [
@@ -85,10 +86,10 @@ def split_heading(heading: str) -> tuple[str, str]:
 
 
 class Sheet:
-    """`names` maps a heading's first word to a column's meaning.
+    """A table's cells as `columns` of text, with the meaning of each and the line of each row.
 
-    The header is the first row that names all of `required`. Without one, `meanings` is empty and
-    the caller goes by position.
+    `names` maps a heading's first word to a column's meaning. The header is the first row that
+    names all of `required`. Without one, `meanings` is empty and the caller goes by position.
     """
 
     def __init__(
@@ -154,7 +155,7 @@ class Sheet:
     def _find_header(
         self, head: list[Row], names: Mapping[str, str], required: Sequence[str]
     ) -> int:
-        """The index of the first row after the header, or 0."""
+        """The index of the first row after the header, or 0. Sets the headings and meanings."""
         for index, (line, cells) in enumerate(head):
             parts = [split_heading(cell) for cell in cells]
             found = [
@@ -173,6 +174,7 @@ class Sheet:
         return 0
 
     def _skip_titles(self, head: list[Row], required: Sequence[str]) -> int:
+        """The index of the first row of data, in a file without a usable header."""
         first = next((at for at, (_, cells) in enumerate(head) if _holds_numbers(cells)), len(head))
         width = sum(map(bool, head[first][1])) if first < len(head) else 2
         for at, (line, cells) in enumerate(head[:first]):
@@ -197,6 +199,7 @@ class Sheet:
         return self.columns[self.meanings[meaning][0]]
 
     def numbers(self, *meanings: str) -> list[Array]:
+        """An (n,) float array for each meaning, in the file's own units."""
         columns = [self.texts(meaning) for meaning in meanings]
 
         def fail(column: int, row: int, cause: str) -> MusterError:

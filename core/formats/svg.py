@@ -26,6 +26,8 @@ MAX_SHAPES = 20_000
 
 
 class Paint(NamedTuple):
+    """Whether a shape is filled or only stroked, and its linear RGBA color."""
+
     filled: bool
     color: tuple[float, ...]
 
@@ -39,7 +41,7 @@ def _declarations(text: str) -> dict[str, str]:
 
 
 class Prepared:
-    """`text` is the SVG with each shape named `muster<n>`, where `paints[n]` is its paint."""
+    """An SVG with its styles resolved. `text` names each shape `muster<n>`, for `paints[n]`."""
 
     def __init__(self, data: bytes, name: str, named_colors: dict[str, tuple[int, ...]]) -> None:
         self._name, self._named_colors = name, named_colors
@@ -66,6 +68,7 @@ class Prepared:
         self.text = ElementTree.tostring(flattened, "unicode") if flattened is not None else ""
 
     def _style(self, element: ElementTree.Element) -> dict[str, str]:
+        """An element's own style, from its attributes, the style sheet and its `style`."""
         style = {name: element.attrib[name] for name in _PAINTING if name in element.attrib}
         classes = [f".{name}" for name in element.get("class", "").split()]
         for names in ([_tag(element)], classes, [f"#{element.get('id')}"]):
@@ -107,6 +110,7 @@ class Prepared:
     def _shape(
         self, copy: ElementTree.Element, style: dict[str, str]
     ) -> ElementTree.Element | None:
+        """The shape with its name set and its paint recorded, or None if it is invisible."""
         clear = ("none", "transparent")
         filled = (
             style["fill"] not in clear and style.get("fill-opacity") != "0" and copy.tag != "line"
@@ -123,7 +127,7 @@ class Prepared:
         return copy
 
     def _color(self, paint: str) -> tuple[float, ...]:
-        """White where the file gives none. A gradient gives its first color."""
+        """A paint's linear RGBA: white where the file gives none, and a gradient's first color."""
         if gradient := re.match(r"url\(['\"]?#([^)'\"]+)", paint):
             stops = [self._style(stop) for stop in self._by_id.get(gradient[1], ())]
             paint = stops[0].get("stop-color", "") if stops else ""

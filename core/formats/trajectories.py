@@ -37,21 +37,19 @@ _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNOREC
 
 
 def natural_key(name: str) -> list[Any]:
-    """Sorts "Drone 2" before "Drone 10"."""
+    """A sort key that puts "Drone 2" before "Drone 10"."""
     return [
         int(part) if at % 2 else part.casefold() for at, part in enumerate(re.split(r"(\d+)", name))
     ]
 
 
 def as_bytes(colors: Array) -> Array:
-    """Linear red, green and blue from 0 to 255."""
+    """(..., 3) linear red, green and blue from 0 to 255, for colors from 0 to 1."""
     return np.rint(np.clip(colors[..., :3], 0, 1) * 255).astype(np.uint8)
 
 
 def member_names(names: Sequence[str]) -> list[str]:
-    """File names that are safe on every system, and differ even where letter case does not
-    count.
-    """
+    """A CSV file name for each name: safe on every system, and unique even ignoring case."""
     taken: set[str] = set()
     result: list[str] = []
     for name in names:
@@ -69,7 +67,7 @@ def member_names(names: Sequence[str]) -> list[str]:
 def write_trajectories(
     path: Path, names: Sequence[str], seconds: Array, positions: Array, colors: Array
 ) -> Work[None]:
-    """`positions` and byte `colors` are (times, units, 3)."""
+    """Write a Skybrush ZIP. `positions` in meters and byte `colors` are (times, units, 3)."""
     rows = "%d,%.4f,%.4f,%.4f,%d,%d,%d\n" * len(seconds)
     with (
         written_whole(path) as temporary,
@@ -86,8 +84,10 @@ def write_trajectories(
 
 
 def read_trajectories(data: bytes, name: str) -> dict[str, Array]:
-    """`names` and `sizes` of the units, in natural order, and their `times`, `positions`,
-    `colors`.
+    """The units' `names` in natural order, their `sizes` in samples, and the samples.
+
+    One unit follows another in (s,) `times` in seconds, (s, 3) `positions` in meters and (s, 3)
+    byte `colors`.
     """
     is_zip = data.startswith(b"PK") or name.lower().endswith(".zip")
     tracks = _from_zip(data, name) if is_zip else _from_table(data, name)
@@ -105,7 +105,10 @@ def read_trajectories(data: bytes, name: str) -> dict[str, Array]:
 
 
 def _samples(sheet: Sheet, plain_unit: float | None) -> tuple[Array, Array, Array]:
-    """`plain_unit` is the seconds in a time whose heading names no unit."""
+    """(n,) times in seconds, (n, 3) positions in meters and (n, 3) byte colors.
+
+    `plain_unit` is the seconds in a time whose heading names no unit.
+    """
     (times,) = sheet.numbers("time")
     if plain_unit is None and not sheet.meanings["time"][1]:
         steps = np.diff(np.unique(times))
@@ -125,6 +128,7 @@ def _samples(sheet: Sheet, plain_unit: float | None) -> tuple[Array, Array, Arra
 def _in_time_order(
     sheet: Sheet, samples: tuple[Array, Array, Array], rows: Array
 ) -> tuple[Array, ...]:
+    """The times, positions and colors of one unit's `rows`, sorted and without repeats."""
     times, positions, _ = samples
     rows = rows[np.argsort(times[rows], kind="stable")]
     repeats = np.r_[False, np.diff(times[rows]) == 0]

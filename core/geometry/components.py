@@ -6,7 +6,7 @@ from ..base.arrays import Array
 
 
 def components(count: int, first: Array, second: Array) -> Array:
-    """A number from 0 for each of `count` nodes, equal where edges connect them."""
+    """(count,) component numbers from 0, equal for nodes that edges `first`-`second` connect."""
     root = np.arange(count)
     while len(first):
         low, high = np.minimum(root[first], root[second]), np.maximum(root[first], root[second])

@@ -35,7 +35,7 @@ def _run_shifts(steps: list[int]) -> list[int]:
 
 
 def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]:
-    """Index pairs of points at most `reach` apart, each pair once, a batch at a time."""
+    """Yield the index pairs of `pairs_within` in batches, so that memory stays bounded."""
     count = len(points)
     if count < 2:
         return
@@ -57,14 +57,14 @@ def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]
 
 
 def pairs_within(points: Array, reach: float) -> tuple[Array, Array]:
-    """Index pairs of points at most `reach` apart, each pair once."""
+    """Two (pairs,) index arrays: the (n, d) points at most `reach` apart, each pair once."""
     found = [(np.empty(0, np.intp),) * 2, *batches_within(points, reach)]
     first, second = zip(*found, strict=True)
     return np.concatenate(first), np.concatenate(second)
 
 
 def _z_order(points: Array) -> Array:
-    """An order in which most consecutive points are close."""
+    """(n,) indices in an order in which most consecutive points are close."""
     keys = np.zeros(len(points), np.int64)
     span = max(float(np.ptp(points, axis=0).max()), 1e-30)
     for axis, values in enumerate(points.T):
@@ -86,7 +86,7 @@ _SPREAD = (
 
 
 def closest_pair(points: Array) -> tuple[float, int, int]:
-    """The least distance between two points, and which they are. Infinite for under two points."""
+    """The least distance among (n, d) points, and the two indices. (inf, -1, -1) if n < 2."""
     if len(points) < 2:
         return float("inf"), -1, -1
     order = _z_order(points)
@@ -103,7 +103,7 @@ def closest_pair(points: Array) -> tuple[float, int, int]:
 
 
 def typical_spacing(points: Array) -> float:
-    """The median distance to the nearest other place, from a sample. 1 where there is none."""
+    """The median distance to the nearest distinct point, from a sample. 1 if there is none."""
     sample = points[(np.arange(31) * 0.618034 % 1 * len(points)).astype(int)] if len(points) else []
     nearest = []
     for point in sample:
@@ -114,7 +114,7 @@ def typical_spacing(points: Array) -> float:
 
 
 def nearest_within(queries: Array, sites: Array, reach: float) -> Array:
-    """For each query, the nearest site within `reach`, or -1."""
+    """(q,) indices: for each (q, d) query the nearest (s, d) site within `reach`, or -1."""
     keys, steps = _cell_keys(np.concatenate((sites, queries)), reach)
     order = np.argsort(keys[: len(sites)], kind="stable")
     site_keys, sites = keys[order], take(sites, order)

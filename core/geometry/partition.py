@@ -9,9 +9,9 @@ _GRAIN = 2.0**24
 
 
 def shape_of(points: Array) -> Array:
-    """The points without their position, size and rounding noise.
+    """The (n, d) points centered, scaled to a median radius of 1, and rounded.
 
-    None of these affects a match or a split, and the noise would break ties by machine.
+    Position and size affect no match or split, and rounding noise would break ties by machine.
     """
     points = np.ascontiguousarray(points, float)
     if not np.isfinite(points).all():
@@ -26,7 +26,7 @@ def shape_of(points: Array) -> Array:
 
 
 def _ranks(points: Array) -> Array:
-    """Each point's place along each axis. Whole numbers sort faster, and settle ties once."""
+    """(n, d) ranks along each axis. Whole numbers sort faster, and settle ties once."""
     return np.stack([inverse(np.argsort(values, kind="stable")) for values in points.T], axis=1)
 
 
@@ -40,7 +40,7 @@ def _sort_blocks(order: Array, ranks: Array, starts: Array, axes: Array) -> Arra
 
 
 def kd_order(points: Array) -> Array:
-    """An order in which every aligned power-of-two block is a compact cell."""
+    """(n,) indices in an order in which every aligned power-of-two block is a compact cell."""
     count = len(points)
     order, ranks = np.arange(count), _ranks(points)
     block = 1 << max(count - 1, 1).bit_length()
@@ -52,7 +52,7 @@ def kd_order(points: Array) -> Array:
 
 
 def even_groups(points: Array, groups: int) -> Array:
-    """For each point, one of `groups` compact groups whose sizes differ by at most one."""
+    """(n,) group numbers, for `groups` compact groups whose sizes differ by at most one."""
     count, points = len(points), shape_of(points)
     order, ranks = np.arange(count), _ranks(points)
     bounds = np.array([0, groups])
@@ -64,12 +64,13 @@ def even_groups(points: Array, groups: int) -> Array:
 
 
 def group_centers(points: Array, group: Array) -> Array:
+    """The (groups, d) mean of each group, from (n, d) points and their (n,) group numbers."""
     sizes = np.bincount(group)
     return np.stack([np.bincount(group, values) / sizes for values in points.T], axis=1)
 
 
 def even_subset(points: Array, count: int) -> tuple[Array, Array]:
-    """Indices of `count` points spread over them all, and for each point the chosen one near it."""
+    """(count,) indices of evenly spread points, and (n,) the index of the one near each point."""
     if count in (0, len(points)):
         return np.arange(count), np.arange(len(points))
     group, points = even_groups(points, count), shape_of(points)
@@ -80,7 +81,10 @@ def even_subset(points: Array, count: int) -> tuple[Array, Array]:
 
 
 def split_match(sources: Array, targets: Array) -> Array:
-    """A quick, rough match of equally many points: halve both sets along the same axes."""
+    """(n,) indices of each source's target: a quick, rough match of two (n, d) sets.
+
+    Both sets are halved again and again along the same axes.
+    """
     count, sources, targets = len(sources), shape_of(sources), shape_of(targets)
     orders = [np.arange(count), np.arange(count)]
     ranks = [_ranks(sources), _ranks(targets)]

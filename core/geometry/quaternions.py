@@ -11,7 +11,7 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
 def multiply(a: Array, b: Array) -> Array:
-    """The rotation `b`, then `a`."""
+    """The (n, 4) rotations that apply `b`, then `a`."""
     if a is IDENTITY or b is IDENTITY:
         return b if a is IDENTITY else a
     if len(a) == 1:
@@ -28,10 +28,12 @@ def multiply(a: Array, b: Array) -> Array:
 
 
 def conjugate(rotations: Array) -> Array:
+    """The (n, 4) inverse rotations."""
     return rotations * _CONJUGATE
 
 
 def matrix_rows(w: float, x: float, y: float, z: float) -> tuple[tuple[float, float, float], ...]:
+    """The three rows of one quaternion's rotation matrix, in plain floats."""
     return (
         (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
         (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
@@ -45,6 +47,7 @@ def to_matrix(rotation: Array) -> Array:
 
 
 def rotate(rotations: Array, vectors: Array) -> Array:
+    """The (n, 3) vectors, each turned by its row of the (n, 4) rotations."""
     if rotations is IDENTITY:
         return vectors
     if len(rotations) == 1:
@@ -54,7 +57,7 @@ def rotate(rotations: Array, vectors: Array) -> Array:
 
 
 def about(axis: int, angles: Any) -> Array:
-    """Rotations about the X, Y or Z axis."""
+    """(n, 4) rotations by `angles` radians about axis 0, 1 or 2 (X, Y or Z)."""
     half = np.atleast_1d(angles) / 2
     result = np.zeros((4, len(half)))
     if len(half) == 1:
@@ -66,7 +69,7 @@ def about(axis: int, angles: Any) -> Array:
 
 
 def from_euler(angles: Any) -> Array:
-    """From (3,) or (n, 3) XYZ Euler angles."""
+    """(n, 4) rotations from (3,) or (n, 3) XYZ Euler angles in radians. `IDENTITY` if all 0."""
     x, y, z = np.atleast_2d(angles).T
     if not (x.any() or y.any() or z.any()):
         return IDENTITY
@@ -74,7 +77,7 @@ def from_euler(angles: Any) -> Array:
 
 
 def from_matrices(matrices: Array) -> Array:
-    """From (n, 3, 3) rotation matrices."""
+    """(n, 4) rotations from (n, 3, 3) rotation matrices."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrices.transpose(1, 2, 0)
     # Each row is the quaternion times one of its components. The largest is the best conditioned.
     multiples = np.array(
@@ -90,7 +93,7 @@ def from_matrices(matrices: Array) -> Array:
 
 
 def looking(directions: Array) -> Array:
-    """Upright rotations that point forward (-Y) along each direction. Zero stays unturned."""
+    """(n, 4) upright rotations that point forward (-Y) along (n, 3) directions. 0 is no turn."""
     x, y, z = directions.T
     level = np.hypot(x, y)
     yaw = np.where(level > 1e-9, np.arctan2(x, -y), 0.0)
@@ -99,7 +102,7 @@ def looking(directions: Array) -> Array:
 
 
 def between(starts: Array, ends: Array) -> Array:
-    """The least turns from one set of unit vectors to another. Reversals turn about the upright."""
+    """(n, 4) least turns between two sets of (n, 3) unit vectors. Reversals turn about up."""
     turns = columns(1 + dots(starts, ends), *cross(starts, ends).T)
     reversed_ = turns[:, 0] < 1e-12
     if reversed_.any():
@@ -110,17 +113,17 @@ def between(starts: Array, ends: Array) -> Array:
 
 
 def nearest_sign(rotations: Array, reference: Array) -> Array:
-    """The same rotations, signed so that a blend from `reference` turns the short way."""
+    """The same (n, 4) rotations, signed so that a blend from `reference` turns the short way."""
     return (rotations.T * np.where(dots(rotations, reference) < 0, -1.0, 1.0)).T
 
 
 def blend(a: Array, b: Array, share: Any) -> Array:
-    """From `a` to `b`, the short way."""
+    """(n, 4) rotations a `share` of the way from `a` to `b`, turning the short way."""
     return a if a is b else normalized(lerp(a, nearest_sign(b, a), share))
 
 
 def blend_directions(a: Array, b: Array, share: Array) -> Array:
-    """From `a` to `b` as their forward vectors blend.
+    """(n, 4) rotations from `a` to `b` by (n,) shares, turning as their forward vectors blend.
 
     While `b` goes round and round, `blend` flips at every half turn. This turns fast only near one
     share, as any blend must, which is put where round numbers do not land.
@@ -137,18 +140,19 @@ def blend_directions(a: Array, b: Array, share: Array) -> Array:
 
 
 def angles_between(a: Array, b: Array) -> Array:
+    """The (n,) angles between two sets of rotations, in radians from 0 to pi."""
     return 2 * np.arccos(np.minimum(np.abs(dots(a, b)), 1.0))
 
 
 def continuous(rotations: Array) -> Array:
-    """A sequence (frames, ..., 4), signed so that each step turns the short way."""
+    """The same (frames, ..., 4) rotations, signed so that each step turns the short way."""
     signed = rotations.copy()
     signed[1:][np.logical_xor.accumulate(dots(rotations[1:], rotations[:-1]) < 0)] *= -1
     return signed
 
 
 def accumulate(steps: Array) -> Array:
-    """Row i is steps 0 to i, applied in turn."""
+    """(n, 4) running products: row i is steps 0 to i, applied in turn."""
     total = steps.copy()
     reach = 1
     while reach < len(total):

@@ -8,14 +8,14 @@ _BATCH = 500_000
 
 
 def keys_to_keep(frames: Array, curves: Array, tolerance: float) -> Array:
-    """A mask over (curves, frames) values, within `tolerance` of which linear keys then stay."""
+    """A (curves, frames) mask of keys whose linear interpolation stays within `tolerance`."""
     size = max(1, _BATCH // len(frames))
     parts = [_keep(frames, curves[at : at + size], tolerance) for at in range(0, len(curves), size)]
     return np.concatenate(parts) if parts else np.empty(curves.shape, bool)
 
 
 def _keep(frames: Array, curves: Array, tolerance: float) -> Array:
-    """Douglas and Peucker's method, on every stretch of every curve at once."""
+    """The mask of keys, by Douglas and Peucker's method on all stretches of all curves at once."""
     keep: Array = np.zeros(curves.shape, bool)
     keep[:, [0, -1]] = True
     keep, values, times = keep.ravel(), curves.ravel().astype(float), np.tile(frames, len(curves))

@@ -15,6 +15,8 @@ _SPARSE = 1.0
 
 
 class Tracks:
+    """The trajectories of n units, which give their positions and colors at any time."""
+
     def __init__(self, content: Mapping[str, Array]) -> None:
         """`times`, `positions` and `colors` hold one unit after another, `sizes` rows each."""
         self._times, self._positions = content["times"], content["positions"].astype(float)
@@ -27,6 +29,7 @@ class Tracks:
         self._velocities = self._solve_velocities()
 
     def _solve_velocities(self) -> Array:
+        """The spline's (samples, 3) velocities, in meters a second."""
         spans = np.r_[np.diff(self._times), 1.0]
         spans[self._lasts] = 1
         slopes = np.r_[np.diff(self._positions, axis=0), [[0, 0, 0]]] / spans[:, None]
@@ -54,7 +57,7 @@ class Tracks:
         return velocities
 
     def at(self, seconds: float) -> tuple[Array, Array]:
-        """Positions and RGBA colors. Before and after its samples, a unit holds."""
+        """(n, 3) positions in meters and (n, 4) RGBA colors. Outside its samples a unit holds."""
         now = np.clip(seconds, self._times[self._firsts], self._times[self._lasts])
         a = np.clip(np.searchsorted(self._line, now + self._offsets) - 1, self._firsts, self._lasts)
         b = np.minimum(a + 1, self._lasts)

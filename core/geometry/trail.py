@@ -17,15 +17,20 @@ _STEEP = 0.8
 
 
 def without_repeats(points: Array) -> Array:
+    """The (m, d) points left once those that repeat the point before them are dropped."""
     return points[np.r_[True, lengths(np.diff(points, axis=0)) > 1e-9]]
 
 
 def arc_lengths(points: Array) -> Array:
+    """The (n,) distances along a polyline of (n, d) points, from its first."""
     return np.r_[0.0, np.cumsum(lengths(np.diff(points, axis=0)))]
 
 
 def interpolate(knots: Array, rows: Array, at: Array, extend: bool = False) -> Array:
-    """`rows`, given at rising `knots`, at other places. Past the ends they hold or `extend`."""
+    """(n, k) rows at the (n,) places `at`, linear between `rows` given at rising `knots`.
+
+    Past the ends they hold, or with `extend` run straight on.
+    """
     if len(knots) < 2:
         return rows
     segment = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
@@ -36,6 +41,7 @@ def interpolate(knots: Array, rows: Array, at: Array, extend: bool = False) -> A
 
 
 def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool) -> list[float]:
+    """`interpolate` for one place, in plain floats."""
     if len(knots) < 2:
         return rows[0]
     after = bisect.bisect_left(knots, at, 1, len(knots) - 1)
@@ -45,10 +51,11 @@ def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool
 
 
 class Trail:
-    """An open trail runs straight on past its ends, and a closed one goes round.
+    """A line to travel along. An open one runs straight on past its ends; a closed one repeats.
 
-    The facing turns through a corner over `corner_reach()` metres on each side, so that the units
-    beside the trail swing round it and do not jump. `smooth` evens out its wobbles too.
+    Distances are in meters, and results are in the space of `points`. The facing turns through a
+    corner over `corner_reach()` meters on each side, so that the units beside the trail swing round
+    it and do not jump. `smooth` evens out its wobbles too.
     """
 
     def __init__(
@@ -76,9 +83,11 @@ class Trail:
         return self.length + distances % self.length if self.closed else distances
 
     def positions(self, distances: Array) -> Array:
+        """The (n, 3) positions at (n,) distances along the trail."""
         return interpolate(self._distances, self._points, self._unrolled(distances), extend=True)
 
     def rotations(self, distances: Array) -> Array:
+        """The (n, 4) facings at (n,) distances. One row if the trail is a single segment."""
         knots, rotations = self._facing
         return normalized(interpolate(knots, rotations, self._unrolled(distances)))
 
@@ -96,6 +105,7 @@ class Trail:
 
     @cached_property
     def _facing(self) -> tuple[Array, Array]:
+        """(k,) distances along the trail, and the (k, 4) rotations to blend between them."""
         tangents = normalized(np.diff(self._points, axis=0))
         middles = (self._distances[:-1] + self._distances[1:]) / 2
         if self._smooth:
@@ -123,7 +133,7 @@ class Trail:
 
 
 def _flattened(tangents: Array) -> Array:
-    """Level directions. A vertical stretch keeps the heading that it came with."""
+    """(n, 3) level directions. A vertical stretch keeps the heading that it came with."""
     flat = tangents * (1, 1, 0)
     usable = np.flatnonzero(lengths(flat) > 1e-6)
     if not len(usable):
@@ -133,7 +143,7 @@ def _flattened(tangents: Array) -> Array:
 
 
 def upright_frames(tangents: Array, distances: Array) -> Array:
-    """Rotations that face along unit tangents with level wings, and never flip.
+    """(n, 4) rotations that face along (n, 3) unit tangents with level wings, and never flip.
 
     Carrying one frame along the curve gives no flips but lets it roll. Wherever the curve is not
     steep, that roll is taken out to the nearest half turn, so the top of a loop stays inverted.

@@ -13,7 +13,10 @@ UNSCALED = np.ones((1, 3))
 
 
 def decompose(matrices: Array) -> tuple[Array, Array, Array]:
-    """Positions, rotations and scales of (n, 4, 4) matrices. A mirror is a negative scale."""
+    """(n, 3) positions, (n, 4) rotations and (n, 3) scales of (n, 4, 4) matrices.
+
+    A mirror is a negative scale.
+    """
     linear = matrices[:, :3, :3]
     scales = np.linalg.norm(linear, axis=1) * np.where(np.linalg.det(linear) < 0, -1, 1)[:, None]
     axes = linear / np.where(scales == 0, 1, scales)[:, None]
@@ -22,10 +25,13 @@ def decompose(matrices: Array) -> tuple[Array, Array, Array]:
 
 @dataclass(frozen=True)
 class Transform:
+    """A (4, 4) matrix from an object's or the anchor's own space to the world."""
+
     matrix: Array
 
     @staticmethod
     def of(position: Sequence[float], rotation: Sequence[float]) -> "Transform":
+        """The unscaled transform with this position and wxyz rotation."""
         (a, b, c), (x, y, z) = quaternions.matrix_rows(*rotation), position
         transform = Transform(np.array((*a, x, *b, y, *c, z, 0.0, 0.0, 0.0, 1.0)).reshape(4, 4))
         vars(transform)["_parts"] = (np.array([rotation]), UNSCALED)
@@ -38,16 +44,17 @@ class Transform:
 
     @property
     def position(self) -> Array:
+        """The (3,) translation."""
         return self.matrix[:3, 3]
 
     @property
     def rotation(self) -> Array:
-        """Shaped (1, 4)."""
+        """The (1, 4) quaternion, wxyz."""
         return self._parts[0]
 
     @property
     def scale(self) -> Array:
-        """Shaped (1, 3)."""
+        """The (1, 3) scale along its own axes."""
         return self._parts[1]
 
     @cached_property
@@ -59,6 +66,7 @@ class Transform:
         return Transform(matrix)
 
     def apply(self, points: Array) -> Array:
+        """The (n, 3) points, taken from the transform's own space to the world."""
         moved = self.matrix[:3, :3] @ points.T
         moved += self.matrix[:3, 3:]
         return moved.T

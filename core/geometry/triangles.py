@@ -8,11 +8,13 @@ _BATCH = 50_000
 
 
 def areas(corners: Array) -> Array:
-    """Of (t, 3, 3) triangles."""
+    """The (t,) areas of (t, 3, 3) triangles."""
     return lengths(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
 
 
 class TriangleGrid:
+    """Triangles sorted into a grid in x and y, to find those above or below a point."""
+
     def __init__(self, corners: Array) -> None:
         """`corners` is (t, 3, 3). Upright triangles are over no point, and are left out."""
         sides = corners[:, 1:] - corners[:, :1]
@@ -27,6 +29,7 @@ class TriangleGrid:
         self._bin(corners[..., :2].min(1), corners[..., :2].max(1))
 
     def _bin(self, lows: Array, highs: Array) -> None:
+        """List each triangle in every cell that its bounding box touches."""
         self._low = lows.min(0) if len(lows) else np.zeros(2)
         span = np.maximum((highs.max(0) if len(highs) else self._low) - self._low, 1e-9)
         side = min(1024, int(2 * np.sqrt(len(lows))) + 1)
@@ -47,7 +50,7 @@ class TriangleGrid:
         self._starts = np.r_[0, np.cumsum(np.bincount(cells, minlength=side * side))]
 
     def hits(self, points: Array) -> tuple[Array, Array, Array]:
-        """Every point and triangle that share an x and y, and the triangle's height there."""
+        """Point index, triangle index and z, each (hits,), where verticals meet the triangles."""
         parts = [
             self._hits(points[at : at + _BATCH], at) for at in range(0, max(len(points), 1), _BATCH)
         ]
@@ -75,7 +78,7 @@ class TriangleGrid:
         return point[inside] + first, self._index[triangle], height
 
     def top(self, points: Array) -> tuple[Array, Array]:
-        """For each point, the highest triangle at its x and y or -1, and that triangle's height."""
+        """The (n,) index of the highest triangle at each point's x and y or -1, and its z."""
         point, triangle, height = self.hits(points)
         order = np.argsort(height, kind="stable")
         found, heights = np.full(len(points), -1), np.zeros(len(points))
@@ -83,7 +86,7 @@ class TriangleGrid:
         return found, heights
 
     def encloses(self, points: Array) -> Array:
-        """Whether each point is inside the surface, by counting crossings."""
+        """An (n,) mask of the (n, 3) points inside the surface, found by counting crossings."""
         point, _, height = self.hits(points)
         above = np.bincount(point, height > points[point, 2], len(points))
         return (above % 2 == 1) & (np.bincount(point, minlength=len(points)) % 2 == 0)

@@ -9,15 +9,16 @@ GRAVITY = 9.81
 
 
 def sky_when_banking(accelerations: Array, bank: float) -> Array:
-    """The direction that feels like up to a flyer that leans into its turn by `bank`."""
+    """(n, 3) world directions that feel like up to flyers that lean into a turn by `bank`."""
     return normalized(columns(bank * accelerations[:, 0], bank * accelerations[:, 1], GRAVITY))
 
 
 def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -> Array:
-    """Yaw, pitch and roll each unit, by at most `most` radians, in its own frame.
+    """The (n, 4) headings after a turn toward (n, 3) directions, with their tops toward `sky`.
 
-    A zero direction keeps the heading. Working in the unit's own frame carries it through the
-    vertical, where a yaw about the world's axis would flip.
+    Yaw and pitch together are at most `most` radians, and roll half of that. A zero direction keeps
+    the heading. Working in the unit's own frame carries it through the vertical, where a yaw about
+    the world's axis would flip.
     """
     x, y, z = quaternions.rotate(quaternions.conjugate(headings), normalized(directions)).T
     level = np.hypot(x, y)
@@ -38,14 +39,14 @@ def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -
 
 
 def facing_at_once(directions: Array, otherwise: Array) -> Array:
-    """Rotations along the directions, and `otherwise` where there is none."""
+    """(n, 4) rotations along (n, 3) directions, and `otherwise` where a direction is zero."""
     return quaternions.blend(
         otherwise, quaternions.looking(directions), (lengths(directions) > 0) * 1.0
     )
 
 
 def turned_back(headings: Array, goals: Array, most: float | Array) -> Array:
-    """Turn toward whole rotations by at most `most` radians."""
+    """The (n, 4) headings after a turn of at most `most` radians toward the rotations `goals`."""
     whole = np.maximum(quaternions.angles_between(headings, goals), 1e-9) / 2
     part = np.minimum(most / 2, whole)
     # The share of the chord that covers that much of the arc.

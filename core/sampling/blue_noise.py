@@ -17,6 +17,7 @@ _STEPS = {
 
 
 def cloud_size(count: int) -> int:
+    """How many candidates to pick `count` points from."""
     return max(10 * count, min(100 * count, 40_000), 4000)
 
 
@@ -29,7 +30,7 @@ def even_sequence(count: int, width: int, seed: int, start: int = 0) -> Array:
 def pick(
     cloud: Array, count: int, seed: int = 0, parts: Array | None = None, relaxations: int = 18
 ) -> Array:
-    """Indices of `count` candidates that are about equally far apart.
+    """(count,) indices into the (n, d) `cloud`, of points that are about equally far apart.
 
     `parts` numbers the separate piece that each candidate lies in. While the count allows, every
     piece gets a point.
@@ -46,7 +47,7 @@ def pick(
 
 
 def pick_by_density(cloud: Array, count: int) -> Array:
-    """Indices of `count` candidates, crowded where the cloud is."""
+    """(count,) indices into the (n, d) `cloud`, of points that crowd where the cloud does."""
     cloud = np.asfortranarray(cloud)
     chosen = even_subset(cloud, count)[0]
     return _relaxed(
@@ -60,7 +61,7 @@ def pick_by_density(cloud: Array, count: int) -> Array:
 
 
 def _nearest_to_centers(cloud: Array, members: Array, group: Array, centers: Array) -> Array:
-    """For each group, its member nearest to its center. Every group has one."""
+    """The index of each group's member nearest to its center. No group may be empty."""
     offsets = take(cloud, members) - take(centers, group)
     order = np.argsort(-dots(offsets, offsets), kind="stable")
     nearest = np.empty(len(centers), np.intp)
@@ -69,13 +70,13 @@ def _nearest_to_centers(cloud: Array, members: Array, group: Array, centers: Arr
 
 
 def _leaders(cloud: Array, parts: Array) -> Array:
-    """A central candidate of each piece, the largest piece first."""
+    """The index of a central candidate of each piece, the largest piece first."""
     central = _nearest_to_centers(cloud, np.arange(len(cloud)), parts, group_centers(cloud, parts))
     return central[np.argsort(-np.bincount(parts), kind="stable")]
 
 
 def _widest_packing(pool: Array, count: int, leaders: int) -> tuple[Array, float]:
-    """`count` of the pool with about the largest gap that lets that many in, and that gap."""
+    """(count,) indices into `pool` with about the largest gap that fits so many, and that gap."""
     reach = 2.5 * typical_spacing(pool)
     while True:
         earlier, later, gaps = close_pairs(pool, reach)
@@ -108,7 +109,7 @@ def _widest_packing(pool: Array, count: int, leaders: int) -> tuple[Array, float
 def _relaxed(
     cloud: Array, parts: Array, chosen: Array, gap: float, rounds: int, keep_apart: bool
 ) -> Array:
-    """Lloyd's relaxation: each point moves to the middle of the candidates nearest to it."""
+    """`chosen` after Lloyd's relaxation: each moves to the middle of its nearest candidates."""
     count = len(chosen)
     centers = np.asfortranarray(cloud[chosen])
     for _ in range(min(rounds, max(3, 600_000 // len(cloud)))):
@@ -124,7 +125,7 @@ def _relaxed(
 
 
 def _kept_apart(cloud: Array, moved: Array, before: Array, gap: float) -> Array:
-    """Take back every move that brought two points nearer than `gap`."""
+    """The indices `moved`, without the moves that brought two points nearer than `gap`."""
     moved = moved.copy()
     while True:
         first, second, gaps = close_pairs(cloud[moved], gap)
@@ -137,5 +138,5 @@ def _kept_apart(cloud: Array, moved: Array, before: Array, gap: float) -> Array:
 
 
 def reading_order(points: Array) -> Array:
-    """From left to right, so that slot numbers sweep across a shape."""
+    """(n,) indices from left to right, so that slot numbers sweep across a shape."""
     return np.lexsort(points.T[::-1])

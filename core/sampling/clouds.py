@@ -7,7 +7,7 @@ from .blue_noise import even_sequence
 
 
 def strata(weights: Array, size: int, parts: Array | None = None) -> Array:
-    """About `size` indices, each as often as its weight says, and one at least from every part."""
+    """About (size,) indices, each as often as its weight says, and one at least from each part."""
     total = np.cumsum(weights)
     drawn = np.searchsorted(total, (np.arange(size) + 0.5) * (total[-1] / size))
     if parts is None:
@@ -27,5 +27,5 @@ def triangle_shares(size: int, seed: int) -> Array:
 
 
 def mixed(corners: Array, shares: Array) -> Array:
-    """From (n, k, width) values and their (n, k) weights."""
+    """The (n, width) weighted sums of (n, k, width) values, by their (n, k) weights."""
     return (corners * shares[..., None]).sum(1)

@@ -19,6 +19,8 @@ _MOST_RESCUES = 200
 
 
 class Stroked(NamedTuple):
+    """Points on lines: their (n, 3) positions and (n, 3) unit tangents."""
+
     positions: Array
     tangents: Array
     # The index of the line that each point is on.
@@ -31,7 +33,7 @@ class Stroked(NamedTuple):
 
 
 class Strokes:
-    """Lines laid end to end on one ruler."""
+    """Polylines laid end to end, so that one distance names a place on any of them."""
 
     def __init__(self, lines: Sequence[Polyline]) -> None:
         walks = [_walk(line) for line in lines]
@@ -52,7 +54,7 @@ class Strokes:
         self.corner_count = int((self._is_first | self._is_corner).sum() + (~self._closed).sum())
 
     def _at(self, distances: Array, from_behind: Array) -> tuple[Array, Array]:
-        """Positions and segments. A point `from_behind` ends a line."""
+        """The (n, 3) positions at (n,) distances, and their segments. `from_behind` ends a line."""
         nudge = np.where(from_behind, -1e-12, 1e-12) * self.length
         segment = np.clip(
             np.searchsorted(self._ruler, distances + nudge) - 1, 0, len(self._starts) - 1
@@ -61,7 +63,7 @@ class Strokes:
         return self._starts[segment] + self._tangents[segment] * along, segment
 
     def spaced(self, count: int, keep_corners: bool) -> tuple[Stroked, Array]:
-        """`count` points in order, and their rank: 1 for corners and ends, 2 for the rest."""
+        """`count` points in order, and (count,) ranks: 1 for corners and ends, 2 for the rest."""
         firsts = np.flatnonzero(self._is_first | (self._is_corner & keep_corners))
         begins, line = self._ruler[firsts], self._line_of[firsts]
         spans = np.diff(begins, append=self.length)
@@ -85,7 +87,7 @@ class Strokes:
 
 
 def _walk(line: Polyline) -> tuple[Array, bool]:
-    """A line's points from start to end. A closed one starts on a corner, if it has any."""
+    """A line's points in order, and whether it is closed. If so it starts on a corner, if any."""
     points = without_repeats(line.points)
     returns = len(points) > 2 and lengths(points[:1] - points[-1:])[0] < 1e-9
     if not (line.closed or returns) or len(points) < 3:
@@ -102,7 +104,7 @@ def _walk(line: Polyline) -> tuple[Array, bool]:
 
 
 def _steps_per_piece(spans: Array, total: int) -> Array:
-    """At least one each, and as equal in length as whole numbers allow."""
+    """How many of `total` steps each span gets: at least one, and as equal in length as can be."""
     short = np.zeros(len(spans), bool)
     while (
         more := ~short & (spans * (total - short.sum()) < spans[~short].sum() * (1 - 1e-9))
@@ -114,9 +116,9 @@ def _steps_per_piece(spans: Array, total: int) -> Array:
 
 
 def along(lines: Sequence[Polyline], count: int, every_corner: bool = False) -> Stroked:
-    """Exactly `count` points, in the order of the lines.
+    """Exactly `count` evenly spaced points, in the order of the lines.
 
-    Art keeps its corners when there are points to spare, and `every_corner` whenever possible.
+    Corners get a point when there are points to spare, or with `every_corner` whenever possible.
     """
     strokes = Strokes(lines)
     keep_corners = strokes.corner_count * (1 if every_corner else 2) <= count
@@ -135,7 +137,7 @@ def along(lines: Sequence[Polyline], count: int, every_corner: bool = False) -> 
 
 
 def _with_every_line(points: Stroked, strokes: Strokes) -> Stroked:
-    """Give each empty line a point where it has room, taken from the line that has the most."""
+    """The points, with one moved from the fullest line to each empty line that has room."""
     empty = np.setdiff1d(strokes.numbers, points.line)
     if not len(empty) or len(points.line) < len(strokes.numbers):
         return points

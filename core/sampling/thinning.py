@@ -7,7 +7,7 @@ from ..geometry.neighbors import pairs_within
 
 
 def independent(count: int, earlier: Array, later: Array) -> Array:
-    """What a greedy pass in index order keeps, when the given pairs exclude each other."""
+    """The (kept,) indices that a greedy pass in order keeps, when each pair excludes its later."""
     kept, open_ = np.zeros(count, bool), np.ones(count, bool)
     while len(earlier):
         winners = open_.copy()
@@ -21,13 +21,13 @@ def independent(count: int, earlier: Array, later: Array) -> Array:
 
 
 def close_pairs(points: Array, reach: float) -> tuple[Array, Array, Array]:
-    """The earlier index, the later index and the distance of every pair within `reach`."""
+    """The earlier index, later index and distance, each (pairs,), of all pairs within `reach`."""
     earlier, later = np.sort(pairs_within(points, reach), axis=0)
     return earlier, later, lengths(points[earlier] - points[later])
 
 
 def without_surplus(points: Array, count: int, protected: int, reach: float) -> Array:
-    """Indices of `count` points. The most crowded go, and the first `protected` last."""
+    """(count,) indices to keep. The most crowded points go first, the first `protected` last."""
     _, later, gaps = close_pairs(points, reach)
     nearest = np.full(len(points), reach * 2)
     order = np.argsort(-gaps, kind="stable")

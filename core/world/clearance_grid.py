@@ -15,7 +15,10 @@ _MOST_CELLS = {2: 500_000, 3: 250_000}
 
 
 class ClearanceGrid(Identified):
-    """`room` is each cell's distance to the nearest obstacle, up to `wanted`."""
+    """A world-space grid whose `room` is each cell's distance to an obstacle, up to `wanted`.
+
+    Lengths are in meters. Points have `axes` coordinates, and a cell is named by a flat index.
+    """
 
     def __init__(self, obstacles: Obstacles, wanted: float) -> None:
         assert obstacles.walls is not None
@@ -39,6 +42,7 @@ class ClearanceGrid(Identified):
         self.room[obstacles.contain(self.centers(np.arange(len(self.room))))] = 0
 
     def _rough_room(self, outline: Array) -> Array:
+        """Each cell's distance to the outline, good to about a cell, in the grid's shape."""
         squares = np.full(self.shape, np.inf, np.float32)
         squares.ravel()[self.cells(samples(outline, self.cell / 2)[0])] = 0
         reach = int(max(self.wanted, self.least) / self.cell) + 4
@@ -50,14 +54,16 @@ class ClearanceGrid(Identified):
         return np.minimum(np.sqrt(squares), reach) * np.float32(self.cell)
 
     def cells(self, points: Array) -> Array:
-        """Points beyond the chart count as on its rim, where there is room."""
+        """The (n,) cell of each point. Points beyond the grid get its rim, where there is room."""
         index = np.clip(np.rint((points - self.low) / self.cell), 1, np.array(self.shape) - 2)
         return index.astype(np.intp) @ self._strides
 
     def centers(self, cells: Array) -> Array:
+        """The (n, axes) centers of (n,) cells."""
         return self.low + np.stack(np.unravel_index(cells, self.shape), axis=-1) * self.cell
 
     def room_at(self, points: Array) -> Array:
+        """The (n,) room at (n, axes) points, interpolated between cells."""
         place = np.clip((points - self.low) / self.cell, 0, np.array(self.shape) - 1.001)
         corner = place.astype(np.intp)
         first, within = corner @ self._strides, place - corner
@@ -69,7 +75,7 @@ class ClearanceGrid(Identified):
         return room
 
     def in_sight(self, starts: Array, ends: Array, room: float) -> Array:
-        """Whether each straight way keeps `room` from the obstacles."""
+        """An (n,) mask of the straight ways that keep `room` from the obstacles."""
         left, clear = lengths(ends - starts), np.ones(len(starts), bool)
         way, at = (ends - starts) / np.maximum(left, 1e-12)[:, None], starts.copy()
         rows = np.arange(len(starts))
@@ -84,7 +90,7 @@ class ClearanceGrid(Identified):
 
     @cached_property
     def obstacle_sizes(self) -> Array:
-        """For each cell that has no room for a unit, the extent of all that it is joined to."""
+        """(cells,) extents of the blocked region that each cell is in. 0 where a unit fits."""
         blocked = self.room < self.least
         cells, number = np.flatnonzero(blocked), np.cumsum(blocked) - 1
         pairs = [
@@ -107,7 +113,10 @@ class ClearanceGrid(Identified):
         return sizes
 
     def open_cell(self, points: Array) -> Array:
-        """The cell with the most room right by each point. A point by a wall may round into it."""
+        """The (n,) cell of each point, or the roomiest one beside it if no unit fits there.
+
+        A point by a wall may round into the wall.
+        """
         options = self.cells(points)[:, None] + np.r_[0, self._moves[0]]
         fits = self.room[options] >= self.least
         return options[
@@ -116,17 +125,18 @@ class ClearanceGrid(Identified):
 
     @cached_property
     def _moves(self) -> tuple[Array, Array]:
+        """The index offsets to a cell's neighbors, and the distances to them."""
         moves = np.array([m for m in itertools.product((-1, 0, 1), repeat=self.axes) if any(m)])
         return moves @ self._strides, lengths(moves * self.cell)
 
     def tolls(self, room: Array, wanted: float, penalty: float) -> Array:
-        """The cost of a metre at places with this much room."""
+        """The cost of a meter at each `room`: 1 with `wanted` room, 1 + `penalty` with none."""
         return 1 + penalty * np.maximum(1 - room / wanted, 0)
 
     def flood(self, source: int, goals: Array, wanted: float, penalty: float) -> Array:
-        """For each cell, the next on its cheapest way to `source`, or -1.
+        """(cells,) indices: the next cell on each one's cheapest way to `source`, or -1.
 
-        Stops once it has `goals`.
+        The search stops once it has reached the cells `goals`.
         """
         offsets, strides = self._moves
         cost = np.full(self.shape, -1.0, np.float32)

@@ -14,7 +14,7 @@ _SIDE = np.array([[1.0, 0.0, 0.0]])
 
 
 class Corridor:
-    """`low` and `high` are the limits at each of `distances`."""
+    """The sideways limits `low` and `high`, in meters from a trail, at each of `distances`."""
 
     def __init__(
         self, trail: Trail, distances: Array, grid: ClearanceGrid, block: Block, radius: float
@@ -41,21 +41,25 @@ class Corridor:
 
     @property
     def tight(self) -> Array:
+        """A mask over `distances` of where the formation does not fit between the limits."""
         return self._block.is_wider_than(self.low, self.high)
 
     def _blocked(self, places: Array) -> Array:
+        """An (n,) mask of the (n, 2) places in an obstacle too large to leave to the units."""
         return self._grid.obstacle_sizes[self._grid.cells(places)] > self._large
 
     def _fits(self, places: Array) -> Array:
+        """An (n,) mask of the (n, 2) places that have room for a unit."""
         return self._grid.obstacles.are_free(places, 1.02 * SKIN * self._radius)
 
     def _find_walls(self, passed: Array) -> None:
+        """Set the limits from the nearest wall on each side, at the distances `passed`."""
         grid, block = self._grid, self._block
         reach = max(-block.left, block.right) + block.width / 2 + 3
         across = np.arange(-(steps := int(reach / (grid.cell / 2))), steps + 1) * (grid.cell / 2)
         margin = grid.cell / 2 + 0.15 * self._radius
         near = np.flatnonzero(passed & (grid.room_at(self._centers) < grid.wanted + grid.cell))
-        # The chart's cells cannot tell whether a gap only just fits.
+        # The grid's cells cannot tell whether a gap only just fits.
         fits = self._fits(self._centers[near])
         for at, trail_is_free in zip(near, fits, strict=True):
             line = self._centers[at] + self._sides[at] * across[:, None]
@@ -77,9 +81,10 @@ class Corridor:
             self.high[at] = across[blocked & (across > middle)].min(initial=np.inf) - margin
 
     def _ignore_approach(self, wall: float) -> float:
-        """A slanting wall across the way closes in from one side, but is no gap to go through.
+        """The distance nearest to `wall` at which the whole front has room.
 
-        Returns the nearest distance at which the whole front has room.
+        Lifts the limits from there on: a slanting wall across the way closes in from one side, but
+        is no gap to go through.
         """
         away = np.abs(self._distances - wall)
         side = self._distances < wall if wall > 0 else self._distances > wall
@@ -89,7 +94,7 @@ class Corridor:
         return float(wall - clear)
 
     def keep_off_inner_bends(self, packed: float) -> None:
-        """Inside a bend the ranks crowd together, and past its center they cross."""
+        """Tighten the limits inside bends, where ranks crowd together and then cross."""
         steps = np.gradient(self._distances)
         ahead = quaternions.rotate(self._rotations, FORWARD)[:, :2]
         advance = dots(normalized(np.gradient(self._centers, axis=0)), ahead)

@@ -3,7 +3,7 @@
 Before a gap, neighboring files fall in behind each other: the ranks first draw apart and stagger,
 and then close in sideways. A unit's `queue` distance is how far along it would be with no gaps.
 Units must move faster where there are fewer files, so past a point the whole group slows down.
-Routes are therefore timed by `effort`, which counts slow metres as longer.
+Routes are therefore timed by `effort`, which counts slow meters as longer.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
 from .queueing import Block, CueInPlay, Lanes
 
-# Metres sideways for each metre along, at most.
+# Meters sideways for each meter along, at most.
 _SLOPE = 0.45
 # Distance between units in a gap, in radii.
 _PACKED = 2.4
@@ -28,7 +28,7 @@ _SLICES, _PLACES = 16, 1500
 
 
 def _held(limit: Array, hold: int) -> Array:
-    """The least value within `hold` samples each way."""
+    """The least value within `hold` samples each way of every sample."""
     padded = np.pad(limit, hold, "edge")
     return np.lib.stride_tricks.sliding_window_view(padded, 2 * hold + 1).min(1)
 
@@ -42,16 +42,24 @@ def _funnel(limit: Array, distances: Array, hold: int) -> Array:
 
 
 def _softened(values: Array, reach: int) -> Array:
+    """The values smoothed over `reach` samples each way."""
     window = np.hanning(2 * reach + 3)[1:-1]
     return np.convolve(np.pad(values, reach, "edge"), window / window.sum(), "valid")
 
 
 def _runs(mask: Array) -> list[slice]:
+    """A slice for each stretch in which the mask is true."""
     edges = np.flatnonzero(np.diff(np.r_[False, mask, False]))
     return [slice(start, end) for start, end in edges.reshape(-1, 2)]
 
 
 class Narrowing:
+    """How a formation shifts, squeezes and queues at each distance along a trail.
+
+    Lengths are in meters. `first_gap` is the anchor's distance when the front rank reaches the
+    first funnel, and `acts` is whether obstacles do more than keep the formation to its trail.
+    """
+
     def __init__(
         self,
         trail: Trail,
@@ -59,9 +67,7 @@ class Narrowing:
         radius: float,
         slots_between: Callable[[float, float], Array],
     ) -> None:
-        """`slots_between` gives the widest layout in play while the anchor is between two
-        distances.
-        """
+        """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances."""
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
@@ -111,6 +117,7 @@ class Narrowing:
         self.acts = corridor.has_gaps or self._head is not self._queue
 
     def _fit(self, run: slice, block: Block, low: Array, high: Array) -> None:
+        """Fill the tables over the samples `run`, so that `block` stays between the limits."""
         width = np.clip(high - low, 0, block.width)
         left = np.where(
             high < low,
@@ -136,9 +143,7 @@ class Narrowing:
             self._gaps.append(lanes)
 
     def _clear_ends(self, start: float, pinched: Array, funnel: Array, end: float) -> None:
-        """Shorten the outer funnels where they reach under the formation as it starts or
-        arrives.
-        """
+        """Shorten the outer funnels where they reach under the formation at its start or end."""
         hold = self._soften * self._step
         inner = pinched + np.array([-hold, hold])
         outer = funnel.copy()
@@ -160,7 +165,7 @@ class Narrowing:
             values[:] = np.interp(source, self._distances, values)
 
     def _halting(self, dead_end: float, slots_between: Callable[[float, float], Array]) -> Array:
-        """The formation's place in the queue. It falls behind its anchor to halt before a wall."""
+        """The formation's queue distance at each sample. It lags to halt before a wall."""
         if not np.isfinite(dead_end):
             return self._queue
         length = self._trail.length
@@ -173,7 +178,7 @@ class Narrowing:
         return self._queue - excess * np.clip(1 + (self._queue - end) / span, 0, 1)
 
     def _efforts(self, block: Block) -> Array:
-        """The anchor slows while any unit would have to hurry."""
+        """The effort up to each sample. It grows faster while any unit would have to hurry."""
         slowness = np.ones(len(self._queue))
         if (self._squeeze < 1).any() or self._shift.any():
             stride = len(slowness) // _PLACES + 1
@@ -188,7 +193,7 @@ class Narrowing:
         return effort - np.interp(0, self._distances, effort)
 
     def _top_speeds(self, block: Block, heads: Array) -> Array:
-        """How far the outer units go for each metre between these places in the queue."""
+        """The most that an outer unit moves for each meter between consecutive `heads`."""
         across, behind = block.slots.T
         depth = max(block.back - block.front, 1e-9)
         part = np.rint((behind - block.front) / depth * _SLICES)
@@ -205,23 +210,27 @@ class Narrowing:
         return lengths(np.diff(places, axis=0)).max(1) / np.diff(heads)
 
     def _converted(self, values: Array, known: Array, wanted: Array) -> Array:
+        """`values` on the scale `known`, converted to the scale `wanted`, over any laps."""
         if not self._lap:
             return interpolate(known, wanted[:, None], values, extend=True)[:, 0]
         laps, within = np.divmod(values, known[-1])
         return laps * wanted[-1] + np.interp(within, known, wanted)
 
     def effort_to(self, distances: Array) -> Array:
+        """The (n,) efforts that take the anchor to (n,) distances along the trail."""
         return self._converted(distances, self._distances, self._effort)
 
     def distance_after(self, efforts: Array) -> Array:
+        """The anchor's (n,) distances along the trail after (n,) efforts."""
         return self._converted(efforts, self._effort, self._distances)
 
     def place(
         self, effort: float, across: Array, behind: Array, stations: Sequence[CueInPlay]
     ) -> tuple[Array, Array]:
-        """Each slot's distance along the trail, and its offset beside it.
+        """Each slot's (n,) distance along the trail, and its (n,) offset beside it.
 
-        Without `stations` the slots are only squeezed.
+        `across` and `behind` are the slots' x and y from the anchor. Without `stations` the slots
+        are only squeezed.
         """
 
         def seats(lanes: Lanes) -> Array:
@@ -236,6 +245,8 @@ class Narrowing:
     def _filed(
         self, queue: Array, across: Array, seats: Callable[[Lanes], Array]
     ) -> tuple[Array, Array]:
+        """The (n,) distances along the trail and offsets beside it, for (n,) queue distances."""
+
         def at(values: Array, distances: Array) -> Array:
             return np.interp(
                 distances % self._lap if self._lap else distances, self._distances, values

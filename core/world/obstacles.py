@@ -38,6 +38,7 @@ class Body:
         return 3 if self.flies else 2
 
     def floors(self, points: Array) -> Array:
+        """The (n,) world height of the ground or floor under each point."""
         if self.ground is None:
             return np.full(len(points), self.floor)
         return Ground(self.ground).heights(points, self.floor)
@@ -89,7 +90,7 @@ def footprint(corners: Array, body: Body) -> Array:
 
 
 class Obstacles(Identified):
-    """Some meshes at one moment. Points have `body.axes` coordinates."""
+    """Solid meshes at one moment. Points are (n, `body.axes`), in meters in the world."""
 
     def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:
         self.body = body
@@ -109,7 +110,7 @@ class Obstacles(Identified):
         self.walls = Walls(outline, reach) if len(outline) else None
 
     def contain(self, points: Array) -> Array:
-        """Whether each point is inside a closed mesh, or for a walker, under something too low."""
+        """An (n,) mask of the points in a closed mesh or, for a walker, under a low ceiling."""
         body = self.body
         places = np.c_[points[:, :2], np.zeros(len(points))] + _OFF_EDGE
         point, triangle, height = self._from_above.hits(places)
@@ -128,9 +129,9 @@ class Obstacles(Identified):
         return inside
 
     def push_from_walls(self, points: Array, clearance: float) -> Array:
-        """Move points that are outside to `clearance` from every wall, in place.
+        """An (n,) mask of the points that it moves, in place, to `clearance` from every wall.
 
-        Returns which moved.
+        The points must be outside the meshes.
         """
         moved, rows = np.zeros(len(points), bool), np.arange(len(points))
         for _ in range(6 if self.walls else 0):
@@ -149,6 +150,7 @@ class Obstacles(Identified):
         return moved
 
     def are_free(self, points: Array, clearance: float) -> Array:
+        """An (n,) mask of the points that are outside and about `clearance` from every wall."""
         free = ~self.contain(points)
         if self.walls:
             near, _, distances = self.walls.nearest(points)
@@ -156,7 +158,7 @@ class Obstacles(Identified):
         return free
 
     def freed(self, points: Array, clearance: float) -> Array:
-        """Each point, or the nearest place to it where a unit fits."""
+        """A copy of the points, each moved if need be to the nearest place where a unit fits."""
         result = points.copy()
         if self.walls is None:
             return result

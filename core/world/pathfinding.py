@@ -8,12 +8,12 @@ from ..base.errors import MusterError
 from ..geometry.trail import arc_lengths, interpolate, without_repeats
 from .clearance_grid import ClearanceGrid
 
-# A metre with no room to spare costs this many more. It buys a detour of about five widths.
+# A meter with no room to spare costs this many more. It buys a detour of about five widths.
 _PENALTY = 14.0
 
 
 def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array:
-    """Points from `start` to `goal` that keep `wanted` room where they can."""
+    """(n, axes) world points from `start` to `goal` that keep `wanted` room where they can."""
     TALLY["path"] += 1
     if grid.in_sight(start[None], goal[None], wanted)[0]:
         return np.array([start, goal])
@@ -33,6 +33,7 @@ def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> A
 
 
 def _along(points: Array, step: float) -> Array:
+    """Evenly spaced points along a polyline, about `step` apart unless that takes over 4,000."""
     distances = arc_lengths(points)
     return interpolate(
         distances, points, np.linspace(0, distances[-1], int(min(distances[-1] / step, 4000)) + 2)
@@ -40,7 +41,7 @@ def _along(points: Array, step: float) -> Array:
 
 
 def _straightened(grid: ClearanceGrid, points: Array, wanted: float) -> Array:
-    """Skip every stretch that a straight line does as cheaply, and with as much room."""
+    """The points without any stretch that a straight line does as cheaply, with as much room."""
 
     def price(line: Array) -> tuple[float, float]:
         room = grid.room_at(_along(line, grid.cell / 2))
@@ -70,7 +71,7 @@ def _straightened(grid: ClearanceGrid, points: Array, wanted: float) -> Array:
 
 
 def _rounded(grid: ClearanceGrid, corners: Array, wanted: float) -> Array:
-    """Bends about as wide as the group, where that takes no room that it needs."""
+    """The way with bends about as wide as the group, where that takes no room that it needs."""
     points = _along(corners, max(wanted / 6, grid.cell))
     floor = np.minimum(grid.room_at(points) - 0.1 * grid.cell, wanted)
     floor = np.maximum(floor, np.minimum(floor + 0.1 * grid.cell, grid.least))

@@ -10,7 +10,10 @@ _MOST_SAMPLES = 60_000
 
 
 def samples(walls: Array, step: float) -> tuple[Array, Array]:
-    """Points at most `step` apart on (w, 2, 2) segments or (w, 3, 3) triangles, and their walls."""
+    """(n, d) points at most `step` apart on the walls, and the (n,) index of each one's wall.
+
+    Walls are (w, 2, 2) segments or (w, 3, 3) triangles.
+    """
     if walls.shape[1] == 3:
         # Each triangle as rows of segments that run along its longest side.
         longest = lengths(np.roll(walls, -1, axis=1) - walls).argmax(1)
@@ -35,7 +38,7 @@ def _on_segments(points: Array, starts: Array, ends: Array) -> Array:
 
 
 def closest_on(points: Array, walls: Array) -> Array:
-    """For each point, the nearest place on the wall in the same row."""
+    """The (n, d) nearest place to each point on the wall in the same row."""
     if walls.shape[1] == 2:
         return _on_segments(points, walls[:, 0], walls[:, 1])
     sides = [(walls[:, k], walls[:, (k + 1) % 3]) for k in range(3)]
@@ -54,7 +57,7 @@ def _nearest_of_each(point: Array, places: Array, distances: Array) -> tuple[Arr
 
 
 class Walls:
-    """Each cell of a sparse grid lists the walls that are within `reach` of it."""
+    """Segments or triangles in a sparse grid, whose cells list those within `reach`."""
 
     def __init__(self, walls: Array, reach: float) -> None:
         self.walls, self.reach = walls, reach
@@ -80,9 +83,7 @@ class Walls:
         )
 
     def nearest(self, points: Array) -> tuple[Array, Array, Array]:
-        """The points that are within reach, the nearest place on a wall for each, and its
-        distance.
-        """
+        """(m,) indices of the points within reach, (m, d) nearest places, (m,) distances."""
         keys = self._keys(points)
         starts = np.searchsorted(self._cells, keys)
         point, member = expand_runs(
@@ -94,7 +95,7 @@ class Walls:
         return _nearest_of_each(point[near], places[near], distances[near])
 
     def nearest_anywhere(self, points: Array) -> Array:
-        """The nearest place on a wall, however far it is."""
+        """The (n, d) nearest place on a wall to each point, however far it is."""
         found = []
         for part in np.array_split(points, len(points) * len(self.walls) // 500_000 + 1):
             point, wall = np.divmod(np.arange(len(part) * len(self.walls)), len(self.walls))

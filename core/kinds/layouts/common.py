@@ -24,17 +24,20 @@ def pivot() -> Any:
 
 
 def extent(tip: str, **more: Any) -> Any:
-    """A dimension that, when set, sizes the layout in place of its spacing."""
+    """A parameter for a dimension that, when set, sizes the layout in place of its spacing."""
     return p.distance(0, f"{tip}. 0 follows from the spacing", **more)
 
 
 def pivoted(positions: Array, pivot: str) -> Array:
-    """From positions whose front rank is at y = 0."""
+    """The (n, 3) positions with `pivot` at the origin. Their front rank must be at y = 0."""
     return positions if pivot == "front" else positions - (0, positions[:, 1].max() / 2, 0)
 
 
 def stretched(positions: Array, extents: tuple[float, float, float]) -> Array:
-    """Scaled about the origin to the extents that are set. The others keep their proportion."""
+    """The (n, 3) positions scaled about the origin to the `extents` that are set, in meters.
+
+    The other axes keep their proportion to the first that is set.
+    """
     spans = np.ptp(positions, axis=0)
     given = (np.array(extents) > 0) & (spans > 1e-9)
     if not given.any():
@@ -44,6 +47,7 @@ def stretched(positions: Array, extents: tuple[float, float, float]) -> Array:
 
 
 def spacing_unless(dimension: str) -> Any:
+    """A spacing parameter that applies only while the parameter `dimension` is 0."""
     return spacing(when={dimension: (0,)})
 
 
@@ -56,11 +60,12 @@ def scaled(slots: Slots, factor: float) -> Slots:
 
 
 def one_apart(slots: Slots) -> Slots:
-    """Scaled so that the usual distance between neighbors is one."""
+    """The slots, scaled so that the usual distance between neighbors is one."""
     return scaled(slots, 1 / typical_spacing(slots.positions))
 
 
 def polar(radii: Array | float, angles: Array) -> Array:
+    """(n, 3) points in the XY plane, at `angles` in radians counterclockwise from +X."""
     return columns(radii * np.cos(angles), radii * np.sin(angles), 0)
 
 
@@ -70,6 +75,6 @@ def radius_for(count: Array | int, spacing: float) -> Array:
 
 
 def sized(slots: Slots, radius: float, spacing: float) -> Slots:
-    """From slots that are one apart: scaled to the radius, or else to the spacing."""
+    """The slots, which must be one apart, scaled to `radius`, or to `spacing` if that is 0."""
     reach = lengths(slots.positions).max()
     return scaled(slots, radius / reach if radius and reach else spacing)

@@ -75,6 +75,7 @@ def mesh(
 
 
 def _on_vertices(source: MeshShape, weights: Array, count: int) -> Array:
+    """(count, 3) indices of evenly spread vertices, each repeated as a triangle's corners."""
     usable = np.flatnonzero(weights > 0)
     usable = np.sort(usable[np.unique(source.vertices[usable], axis=0, return_index=True)[1]])
     if count > len(usable):
@@ -85,7 +86,7 @@ def _on_vertices(source: MeshShape, weights: Array, count: int) -> Array:
 def _spread(
     source: MeshShape, weights: Array, count: int, seed: int, on_faces: bool
 ) -> tuple[Array, Array, Array | None]:
-    """The vertices and shares that make up each slot, and its triangle if it is on one."""
+    """Each slot's (count, 3) vertex indices and shares, and on faces its (count,) triangle."""
     vertices = source.vertices
     cells = source.triangles if on_faces else source.edges[:, [0, 1, 1]]
     sizes = (
@@ -122,6 +123,7 @@ def _spread(
 
 
 def _inside(source: MeshShape, count: int, seed: int) -> Array:
+    """(count, 3) evenly spaced points inside a closed mesh, in the space of its vertices."""
     grid = TriangleGrid(source.vertices[source.triangles])
     low, span = source.vertices.min(0), np.ptp(source.vertices, axis=0)
     size, found = blue_noise.cloud_size(count), [np.empty((0, 3))]

@@ -16,7 +16,7 @@ _PATIENCE = 5000
 def _first_frame(
     progress: Callable[[float], float], goal: float, early: float, late: float, halvings: int
 ) -> float:
-    """When a rising `progress` reaches `goal`, which it does between two frames."""
+    """The frame between `early` and `late` on which a rising `progress` reaches `goal`."""
     for _ in range(halvings):
         middle = (early + late) / 2
         early, late = (middle, late) if progress(middle) < goal else (early, middle)
@@ -30,12 +30,14 @@ class Odometer:
         self._speed, self._clock = speed, context.clock
 
     def between(self, first: float, last: float) -> float:
+        """The meters covered from frame `first` to frame `last`."""
         origin = self._clock.start
         return (
             self._speed.integral(origin, last) - self._speed.integral(origin, first)
         ) / self._clock.fps
 
     def frame_after(self, start: float, distance: float) -> float:
+        """The frame by which `distance` meters are covered from frame `start`, or `NEVER`."""
         if distance <= 0:
             return start
         if self._speed.static:
@@ -49,7 +51,7 @@ class Odometer:
 
 
 class Run(NamedTuple):
-    """A move from one standstill to the next."""
+    """A move from one standstill to the next: its two frames, and the efforts at its ends."""
 
     leaves: float
     arrives: float
@@ -58,7 +60,10 @@ class Run(NamedTuple):
 
 
 class Timetable:
-    """Runs are taken from an endless iterator as far as they are needed."""
+    """The group's effort along its route on any frame.
+
+    Runs are taken from an iterator, which may be endless, as far as they are needed.
+    """
 
     def __init__(
         self, context: RouteContext, runs: Iterator[Run], odometer: Odometer | None
@@ -68,6 +73,7 @@ class Timetable:
         self._runs = [next(runs)]
 
     def _progress(self, run: Run, frame: float) -> float:
+        """The eased share of a run that is done on a frame."""
         if frame <= run.leaves or frame >= run.arrives:
             return float(frame >= run.arrives)
         if self._odometer:
@@ -77,6 +83,7 @@ class Timetable:
         return self._context.eased((frame - run.leaves) / (run.arrives - run.leaves))
 
     def _run_on(self, frame: float) -> Run:
+        """The last run to have left by this frame, or else the first."""
         while self._runs[-1].arrives <= min(frame, MAX_FRAME) and (run := next(self._more, None)):
             self._runs.append(run)
         at = bisect.bisect_right(self._runs, frame, key=lambda run: run.leaves)
@@ -87,7 +94,7 @@ class Timetable:
         return run.origin + (run.goal - run.origin) * self._progress(run, frame)
 
     def first_reaching(self, effort: float) -> float:
-        """The frame on which the group first gets this far."""
+        """The frame on which the group first reaches `effort`, or `NEVER`."""
         at = 0
         while self._runs[at].goal < effort - 1e-9:
             if at + 1 == len(self._runs):

@@ -20,7 +20,7 @@ _ARC_STEPS = 32
 
 
 def with_arcs(points: Array, radius: float, closed: bool) -> tuple[Array, Array]:
-    """A line whose corners are arcs, and the distance along it of each waypoint.
+    """(m, 3) points of a line with arcs for corners, and each waypoint's distance along it.
 
     A closed line starts and ends at the first waypoint, which then has two distances.
     """
@@ -63,6 +63,7 @@ def _visits(efforts: Array, repeat: str) -> Iterator[tuple[int, float, bool]]:
 def _at_speed(
     efforts: Array, waits: Array, repeat: str, start: float, odometer: Odometer
 ) -> Iterator[Run]:
+    """The runs from stop to stop, timed by the odometer."""
     visits = _visits(efforts, repeat)
     _, origin, _ = next(visits)
     leaves = start + waits[0]
@@ -74,7 +75,10 @@ def _at_speed(
 
 
 def _on_frames(efforts: Array, waits: Array, repeat: str, frames: Array) -> Iterator[Run]:
-    """Each leg takes as long on the way back. A loop closes at the mean speed."""
+    """The runs from waypoint to waypoint, timed by their frames of arrival.
+
+    Each leg takes as long on the way back. A loop closes at the mean speed.
+    """
     travel = np.diff(frames) - waits[: len(frames) - 1]
     if (travel <= 0).any():
         at = int(np.argmax(travel <= 0))

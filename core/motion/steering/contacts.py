@@ -17,7 +17,10 @@ class Pairs:
 
     @staticmethod
     def within(positions: Array, reach: float, solid: Array | None = None) -> "Pairs":
-        """In a heap of units, a bounded number of pairs is enough to start parting them."""
+        """The pairs of `solid` units at most `reach` apart.
+
+        In a heap of units it stops at a bounded number, which is enough to start parting them.
+        """
         found, total = [(np.empty(0, np.intp),) * 2], 0
         for batch in batches_within(positions, reach):
             found.append(batch)
@@ -34,18 +37,17 @@ class Pairs:
         return Pairs(self.first[chosen], self.second[chosen], self.count)
 
     def gaps(self, positions: Array) -> Array:
-        """From each first unit to its second."""
+        """The (pairs, axes) vectors from each first unit to its second."""
         return positions.T.take(self.second, axis=1).T - positions.T.take(self.first, axis=1).T
 
     def total(self, on_first: Array | None, on_second: Array | None) -> Array:
+        """The (count,) sum for each unit of (pairs,) values on either end. None counts as 1."""
         return np.bincount(self.first, on_first, self.count) + np.bincount(
             self.second, on_second, self.count
         )
 
     def pushes(self, vectors: Array) -> Array:
-        """Each unit's sum, where a pair's vector pushes its second one way and its first the
-        other.
-        """
+        """(count, axes) sums: each pair's vector is added to its second, taken from its first."""
         return columns(
             *(
                 np.bincount(self.second, v, self.count) - np.bincount(self.first, v, self.count)
@@ -55,14 +57,14 @@ class Pairs:
 
 
 def _any_direction(index: Array, axes: int) -> Array:
-    """Level directions that differ from unit to unit, for those on one spot."""
+    """(n, axes) level directions that differ from unit to unit, to part those on one spot."""
     return columns(np.cos(index * GOLDEN_ANGLE), np.sin(index * GOLDEN_ANGLE), 0)[:, :axes]
 
 
 def part(
     positions: Array, pairs: Pairs, contact: Array | float, masses: Array | None = None
 ) -> float:
-    """Move overlapping pairs apart once, in place. Returns the worst overlap, as a share."""
+    """The worst overlap as a share of `contact`, before it moves the pairs apart once in place."""
     gaps = pairs.gaps(positions)
     squares = dots(gaps, gaps)
     touching = np.flatnonzero(squares < contact * contact * (1 - 1e-9))
@@ -111,7 +113,7 @@ def hold_back(
 def spread_out(
     goals: Array, diameter: float, solid: Array | None, free_of_walls: Callable[[Array], Any] | None
 ) -> Array:
-    """Places near the goals at which no two units touch. The same array if they do not."""
+    """(n, axes) places near the goals at which no two units touch. `goals` itself if none do."""
     if not len(Pairs.within(goals, diameter * (1 - 1e-5), solid)):
         return goals
     spread = goals.copy(order="F")
@@ -141,5 +143,5 @@ def spread_out(
 
 
 def limited(vectors: Array, most: Array | float) -> Array:
-    """Shortened to a length of `most`, where longer."""
+    """The (n, axes) vectors, shortened to a length of `most` where they are longer."""
     return (vectors.T * (most / np.maximum(lengths(vectors), np.maximum(most, 1e-30)))).T

@@ -18,7 +18,7 @@ from .detours import Detours
 
 STEP = 1 / STEPS_PER_SECOND
 # A unit closes this many times its distance from its slot in a second, and at least this many
-# metres.
+# meters.
 _EAGERNESS, _CREEP = 2.5, 0.12
 _MOST_SUBSTEPS = 128
 # In diameters: where contact begins, and what is never gone under.
@@ -29,12 +29,16 @@ _FORESIGHT = 0.8
 
 @dataclass(frozen=True)
 class SpeedLimits:
+    """A unit's top speed in m/s, its acceleration in m/s², and its arrival distance in meters."""
+
     max_speed: float
     acceleration: float
     arrival: float
 
 
 class Crowd:
+    """The steered units: (n, axes) world positions in meters, and velocities in m/s."""
+
     def __init__(self, positions: Array, velocities: Array, radius: float) -> None:
         self.positions, self.velocities = (
             np.asfortranarray(positions),
@@ -60,9 +64,9 @@ class Crowd:
             self._scenery = self._walls = None
 
     def neighbors(self, ahead: Array) -> Pairs:
-        """Pairs within four radii.
+        """The pairs of units within four radii at the positions `ahead`.
 
-        The list is kept while no contact up to `ahead` can escape it.
+        An earlier list is reused while no contact can be missing from it.
         """
         moves = ahead - self._paired_at
         moves = moves - moves.mean(0)
@@ -75,7 +79,10 @@ class Crowd:
     def wanted(
         self, goals: Array, next_goals: Array, limits: SpeedLimits, frame: float = 0.0
     ) -> Array:
-        """Keep pace with the slot, and close the distance to it no faster than can be braked."""
+        """(n, axes) velocities that keep pace with the slots and close in on them.
+
+        A unit closes in no faster than it can brake.
+        """
         behind = goals - self.positions
         distances = lengths(behind)
         closing = np.minimum(
@@ -92,7 +99,7 @@ class Crowd:
         return wanted
 
     def _sidestepped(self, wanted: Array, settling: Array) -> Array:
-        """Turned to the right by as much as others block the way. Plain seeking would deadlock."""
+        """`wanted`, turned right by as much as others block the way. Plain seeking deadlocks."""
         pairs, radius = self.neighbors(self.positions), self.radius
         pairs = pairs.only(~(settling[pairs.first] & settling[pairs.second]))
         if not len(pairs):
@@ -128,7 +135,7 @@ class Crowd:
         )
 
     def _dodged(self, wanted: Array, frame: float, limits: SpeedLimits) -> tuple[Array, float]:
-        """Step out of the way of moving obstacles. Also returns the speed of the fastest."""
+        """`wanted`, changed to step aside from moving obstacles, and the fastest one's speed."""
         assert self._scenery is not None
         middles, velocities = self._scenery.moving_velocities(frame)
         fastest = float(lengths(velocities).max())
@@ -189,6 +196,7 @@ class Crowd:
     def _resolved(
         self, ahead: Array, goals: Array, moving: Obstacles | None, stride: float
     ) -> Array:
+        """The positions `ahead`, corrected for contacts with other units and with obstacles."""
         before, diameter = self.positions, 2 * self.radius
         pairs = self.neighbors(ahead)
         gaps = pairs.gaps(ahead)
@@ -216,7 +224,10 @@ class Crowd:
         return ahead
 
     def _push_out(self, positions: Array, moving: Obstacles | None) -> Array | None:
-        """Out of the obstacles, in place. Returns which units a moving one has pushed."""
+        """An (n,) mask of the units that a moving obstacle pushed, or None if there is none.
+
+        Moves `positions` out of all obstacles, in place.
+        """
         pushed = None
         if self._scenery and moving:
             freed = moving.freed(positions, self._scenery.clearance)

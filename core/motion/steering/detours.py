@@ -13,6 +13,8 @@ _AHEAD = 5
 
 
 class Detours:
+    """The ways round walls for units that cannot see their slots, in a few groups."""
+
     _grid: ClearanceGrid
 
     def __init__(self, radius: float) -> None:
@@ -21,12 +23,13 @@ class Detours:
         self._turn = 0
 
     def _cut_off(self, positions: Array, goals: Array, units: Array) -> Array:
+        """The indices among `units` that have no straight way to their goals."""
         return units[~self._grid.in_sight(positions[units], goals[units], 0.6 * self._grid.least)]
 
     def plan(
         self, positions: Array, goals: Array, find_grid: Callable[[], ClearanceGrid | None]
     ) -> None:
-        """Units whose slots are in sight of each other share one search."""
+        """Find ways for cut-off units. Those whose slots see each other share one search."""
         self._groups = []
         astray = np.flatnonzero(lengths(goals - positions) > 2 * self._radius)
         if not len(astray) or (grid := find_grid()) is None:
