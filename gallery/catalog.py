@@ -9,6 +9,8 @@ Builder = Callable[[Stage], Any]
 
 
 class Demo(NamedTuple):
+    """A gallery entry: its texts, the function that builds it, and how to show it."""
+
     label: str
     tip: str
     # Returns the main formation.
@@ -31,6 +33,8 @@ def demo(
     highlight: float,
     view: tuple[float, float, float] = (0.25, -1, 0.9),
 ) -> Callable[[Builder], Builder]:
+    """A decorator that lists a builder in `DEMOS`. Its docstring becomes the tooltip."""
+
     def add(build: Builder) -> Builder:
         DEMOS[build.__name__] = Demo(
             label, (build.__doc__ or "").rstrip("."), build, seconds, reach, view, highlight

@@ -14,23 +14,27 @@ _FACES = np.array(
 
 
 class Stage:
+    """A demo's collection and origin, with methods that add props and formations to it."""
+
     def __init__(self, scene: Any, name: str, x: float = 0) -> None:
         self.scene, self.origin = scene, np.array([x, 0.0, 0.0])
         self.collection = bpy.data.collections.new(name)
         scene.collection.children.link(self.collection)
 
     def frames(self, seconds: float) -> float:
+        """The number of frames in `seconds`."""
         return float(seconds * self.scene.render.fps / self.scene.render.fps_base)
 
     def frame(self, second: float) -> float:
+        """The frame that is `second` seconds after the scene's start."""
         return float(self.scene.frame_start + self.frames(second))
 
     def when(self, second: float, seconds: float) -> dict[str, float]:
-        """A cue's start and duration."""
+        """A cue's `start` and `duration` in frames, from both in seconds."""
         return {"start": self.frame(second), "duration": self.frames(seconds)}
 
     def place(self, *points: Sequence[float]) -> Any:
-        """Points of the stage, in the world."""
+        """The (n, 3) world positions of points on the stage. A missing z is 0."""
         return self.origin + np.array([(*point, 0)[:3] for point in points])
 
     def formation(
@@ -92,6 +96,7 @@ class Stage:
         height: Callable[[Any, Any], Any],
         color: Sequence[float],
     ) -> Any:
+        """A mesh object of `size` meters whose z is `height(x, y)`."""
         x, y = np.meshgrid(*(np.linspace(-side / 2, side / 2, 61) for side in size), indexing="ij")
         first = np.arange(x.size).reshape(x.shape)[:-1, :-1].ravel()
         faces = np.c_[first, first + 61, first + 62, first + 1]
@@ -110,6 +115,7 @@ class Stage:
         return self.object(name, data)
 
     def group(self, name: str, *objects: Any) -> Any:
+        """A new child collection, with the objects moved into it."""
         collection = bpy.data.collections.new(name)
         self.collection.children.link(collection)
         for obj in objects:
@@ -118,7 +124,7 @@ class Stage:
         return collection
 
     def keyed(self, obj: Any, *keys: tuple[float, Sequence[float]]) -> Any:
-        """An object with location keys, each a second and a place."""
+        """`obj`, after giving it location keys, each a second and a place on the stage."""
         for second, point in keys:
             obj.location = self.place(point)[0]
             obj.keyframe_insert("location", frame=self.frame(second))
@@ -126,7 +132,7 @@ class Stage:
 
 
 def hidden(obj: Any) -> Any:
-    """A model that is only there to be copied."""
+    """`obj`, hidden with its children, for a model that is only there to be copied."""
     for part in (obj, *obj.children):
         part.hide_render = part.hide_viewport = True
     return obj

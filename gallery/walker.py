@@ -14,13 +14,15 @@ _HIP, _ANKLE = 0.85, 0.05
 
 
 class Walker(NamedTuple):
+    """A figure's armature object, and its walk and idle actions."""
+
     rig: Any
     walk: Any
     idle: Any
 
 
 def _rig(stage: Stage, name: str) -> Any:
-    """Each leg stretches from its hip to its foot, so only the feet need keys."""
+    """A new armature. Each leg stretches from its hip to its foot, so only the feet need keys."""
     rig: Any = stage.object(name, bpy.data.armatures.new(name))
     layer = bpy.context.view_layer
     active, selected = layer.objects.active, list(layer.objects.selected)
@@ -49,7 +51,7 @@ def _skin(stage: Stage, rig: Any) -> None:
 
 
 def _action(rig: Any, name: str, pose: Any) -> Any:
-    """`pose` gives each bone's offset at a share of the cycle."""
+    """A new action of one cycle. `pose` gives each bone's offset at a share of the cycle."""
     for frame in range(_CYCLE + 1):
         for bone, offset in pose(frame / _CYCLE).items():
             rig.pose.bones[bone].location = offset
@@ -62,12 +64,13 @@ def _action(rig: Any, name: str, pose: Any) -> Any:
 
 
 def _foot(phase: float) -> tuple[float, float, float]:
-    """Planted and moving back with the ground for half the cycle, then swinging forward."""
+    """A foot's offset: moving back with the ground for half the cycle, then swinging forward."""
     y = np.interp(phase % 1, (0, 0.5, 1), (-STRIDE / 4, STRIDE / 4, -STRIDE / 4))
     return 0, float(y), 0.16 * max(-math.sin(math.tau * phase), 0)
 
 
 def make(stage: Stage, name: str = "Walker") -> Walker:
+    """A new figure on the stage, with its actions."""
     rig = _rig(stage, name)
     _skin(stage, rig)
 

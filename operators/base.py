@@ -11,6 +11,8 @@ from ..host.stored.active import active_formation
 
 
 class Action(bpy.types.Operator):
+    """An operator that can be undone, and reports a MusterError as a message"""
+
     bl_options = {"REGISTER", "UNDO"}
 
     def run(self, context: Any) -> None:
@@ -27,6 +29,8 @@ class Action(bpy.types.Operator):
 
 
 class FormationAction(Action):
+    """An operator on the active formation"""
+
     @classmethod
     def refusal(cls, formation: Any) -> str:
         """Why the operator cannot run on this formation, or nothing."""

@@ -197,6 +197,8 @@ class MUSTER_OT_make_safe(LongAction):
 
 
 class VerticalCue(FormationAction):
+    """An operator that adds a takeoff or a landing of some height"""
+
     height: FloatProperty(
         name="Height",
         description="Height of the vertical part",

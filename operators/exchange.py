@@ -46,6 +46,8 @@ class FileDialog:
 
 
 class SaveDialog(FileDialog):
+    """A file dialog that warns before overwriting"""
+
     bl_options: Any = {"REGISTER"}
 
     check_existing: bpy.props.BoolProperty(

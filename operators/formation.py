@@ -11,6 +11,8 @@ from .base import Action
 
 
 class InObjectMode(Action):
+    """An operator that runs only in Object Mode"""
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         if context.mode != "OBJECT":

@@ -38,6 +38,8 @@ class MUSTER_OT_adopt(InObjectMode):
 
 
 class OnMembers(FormationAction):
+    """An operator on a formation that is made of the user's own objects"""
+
     @classmethod
     def refusal(cls, formation: Any) -> str:
         has_members = adoption.members_of(formation.id_data)

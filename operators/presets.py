@@ -28,6 +28,8 @@ TARGETS = {**{each: each for each in TYPES}, "cue_behaviors": "behaviors"}
 
 
 class OfPresets(FormationAction):
+    """An operator on the presets of one group of settings"""
+
     target: EnumProperty(
         name="Target",
         description="The settings that the preset is of",
@@ -46,6 +48,8 @@ class OfPresets(FormationAction):
 
 
 class OfNamedPreset(OfPresets):
+    """An operator on one preset, chosen by name"""
+
     name: StringProperty(
         name="Name", description="The preset's name", default="My Preset", maxlen=120
     )

@@ -46,6 +46,8 @@ def _under_mouse(context: Any, mouse: Any, height: float, on_surfaces: bool = Tr
 
 
 class OnWaypoints(FormationAction):
+    """An operator on a formation whose route is Waypoints"""
+
     @classmethod
     def refusal(cls, formation: Any) -> str:
         uses = formation.route_settings.kind == "waypoints"
@@ -158,6 +160,8 @@ class MUSTER_OT_move_waypoint(OnWaypoints):
 
 
 class MUSTER_GGT_waypoints(bpy.types.GizmoGroup):
+    """Handles for dragging the active formation's waypoints"""
+
     bl_label = "Muster Waypoints"
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"

@@ -24,11 +24,13 @@ _batches: dict[int, tuple[Any, list[tuple[Any, float]]]] = {}
 
 
 def forget() -> None:
+    """Drop all cached batches and highlights."""
     _batches.clear()
     highlights.clear()
 
 
 def _selected(context: Any) -> Iterator[Preview]:
+    """The up-to-date previews of the selected, visible formations, if overlays are on."""
     if not context.space_data.overlay.show_overlays or bpy.app.is_job_running("RENDER"):
         return
     for preview in runtime.previews():
@@ -66,6 +68,7 @@ def _lines(preview: Preview) -> Iterator[sketch.Lines]:
 
 
 def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
+    """A formation's GPU batches with their line widths, rebuilt only after a change."""
     formation, uid = preview.obj.muster, preview.obj.session_uid
     selection = (
         formation.active_cue,
@@ -90,6 +93,7 @@ def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
 
 
 def draw_lines() -> None:
+    """Draw the line overlays of the selected formations, in world space."""
     context: Any = bpy.context
     previews = list(_selected(context))
     for uid in _batches.keys() - {preview.obj.session_uid for preview in previews}:
@@ -107,7 +111,7 @@ def draw_lines() -> None:
 
 
 def on_screen(context: Any, positions: Array) -> tuple[Array, Array]:
-    """The indices of the points in view, and their pixels."""
+    """(m,) indices of the (n, 3) world positions in view, and their (m, 2) region pixels."""
     matrix = np.array(context.region_data.perspective_matrix)
     x, y, w = matrix[[0, 1, 3], :3] @ positions.T + matrix[[0, 1, 3], 3:]
     seen = np.flatnonzero((np.abs(x) < w) & (np.abs(y) < w))
@@ -116,6 +120,7 @@ def on_screen(context: Any, positions: Array) -> tuple[Array, Array]:
 
 
 def draw_numbers() -> None:
+    """Draw unit and slot numbers beside the units of the selected formations."""
     context: Any = bpy.context
     scale = context.preferences.system.ui_scale
     for preview in _selected(context):

@@ -8,6 +8,7 @@ _units: dict[int, tuple[int, ...]] = {}
 
 
 def show(obj: Any, units: Sequence[int]) -> None:
+    """Highlight these units of a formation, in place of any before."""
     _units[obj.session_uid] = tuple(units)
 
 
@@ -16,4 +17,5 @@ def clear() -> None:
 
 
 def of(obj: Any) -> tuple[int, ...]:
+    """The highlighted units of a formation."""
     return _units.get(obj.session_uid, ())

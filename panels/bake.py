@@ -10,6 +10,8 @@ from . import widgets
 
 
 class MUSTER_PT_bake(widgets.FormationPanel):
+    """Make the animation permanent"""
+
     bl_label = "Bake"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:

@@ -9,6 +9,8 @@ from . import widgets
 
 
 class MUSTER_UL_behaviors(widgets.ItemList):
+    """The list of behaviors, each with Solo and Mute"""
+
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         row = layout.row(align=True)
         widgets.item_name(row, item, "FORCE_HARMONIC")
@@ -36,6 +38,8 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
 
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):
+    """Layers of motion on top of the cues"""
+
     bl_label = "Behaviors"
     presets = "behaviors"
 

@@ -13,6 +13,8 @@ _NOUNS = {measure.code: measure.noun for measure in MEASURES.values()}
 
 
 class MUSTER_UL_findings(widgets.ItemList):
+    """The findings of the last check, under their formations"""
+
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         if index >= len(checking.rows):
             return
@@ -33,6 +35,8 @@ class MUSTER_UL_findings(widgets.ItemList):
 
 
 class MUSTER_PT_check(widgets.SidebarPanel):
+    """Set limits, and find where the formations break them"""
+
     bl_label = "Check"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -27,6 +27,8 @@ def _timing(cue: Any, index: int, timeline: Timeline | None) -> str:
 
 
 class MUSTER_UL_cues(widgets.ItemList):
+    """The list of cues, each with its timing"""
+
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         split = layout.split(factor=0.52)
         widgets.item_name(split, item, "KEYFRAME_HLT")
@@ -38,6 +40,8 @@ class MUSTER_UL_cues(widgets.ItemList):
 
 
 class MUSTER_PT_cues(widgets.FormationPanel):
+    """The layouts that the formation morphs through"""
+
     bl_label = "Cues"
     presets = "cue"
 

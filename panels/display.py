@@ -9,6 +9,8 @@ from . import widgets
 
 
 class MUSTER_PT_display(widgets.FormationPanel):
+    """Overlays, viewport detail and statistics"""
+
     bl_label = "Display"
     bl_options = {"DEFAULT_CLOSED"}
 

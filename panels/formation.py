@@ -10,6 +10,8 @@ from . import widgets
 
 
 class MUSTER_PT_formation(widgets.SidebarPanel):
+    """Add a formation, and set up its units"""
+
     bl_label = "Formation"
     presets = "formation"
 

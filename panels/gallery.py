@@ -10,6 +10,8 @@ from . import widgets
 
 
 class MUSTER_PT_gallery(widgets.SidebarPanel):
+    """Ready-made demos to add to the scene"""
+
     bl_label = "Gallery"
 
     def draw(self, context: Any) -> None:
@@ -29,6 +31,8 @@ class MUSTER_PT_gallery(widgets.SidebarPanel):
 
 
 class MUSTER_PT_generator(widgets.FormationPanel):
+    """Add cues from a seeded sequence"""
+
     bl_label = "Generator"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -9,6 +9,8 @@ from ..operators.presets import TARGETS
 
 
 class PresetMenu(bpy.types.Panel):
+    """The popover that applies, saves and deletes the presets of one group of settings"""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
     bl_label = "Presets"

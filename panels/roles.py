@@ -10,6 +10,8 @@ from . import widgets
 
 
 class MUSTER_UL_roles(widgets.ItemList):
+    """The list of roles, each with its count or share"""
+
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         split = layout.split(factor=0.7)
         widgets.item_name(split, item, "COMMUNITY")
@@ -17,6 +19,8 @@ class MUSTER_UL_roles(widgets.ItemList):
 
 
 class MUSTER_PT_roles(widgets.FormationPanel):
+    """Named groups of units with their own settings"""
+
     bl_label = "Roles"
     bl_options = {"DEFAULT_CLOSED"}
 

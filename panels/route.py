@@ -8,6 +8,8 @@ from . import widgets
 
 
 class MUSTER_PT_route(widgets.FormationPanel):
+    """How the whole formation travels"""
+
     bl_label = "Route"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
@@ -44,6 +46,8 @@ def _waypoints(layout: Any, route: Any) -> None:
 
 
 class MUSTER_PT_world(widgets.FormationPanel):
+    """The ground and the obstacles"""
+
     bl_label = "World"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -53,6 +57,8 @@ class MUSTER_PT_world(widgets.FormationPanel):
 
 
 class MUSTER_PT_steering(widgets.FormationPanel):
+    """Let units steer to their slots and avoid each other"""
+
     bl_label = "Steering"
     bl_options = {"DEFAULT_CLOSED"}
 

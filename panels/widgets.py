@@ -23,6 +23,8 @@ def _preset_menu(layout: Any, target: str) -> None:
 
 
 class SidebarPanel(bpy.types.Panel):
+    """A panel in the sidebar's Muster tab"""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Muster"
@@ -40,6 +42,8 @@ class SidebarPanel(bpy.types.Panel):
 
 
 class FormationPanel(SidebarPanel):
+    """A sidebar panel that shows the active formation"""
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         return active_formation(context) is not None
@@ -53,6 +57,8 @@ class FormationPanel(SidebarPanel):
 
 
 class ItemList(bpy.types.UIList):
+    """A list whose subclasses draw each row in `show`"""
+
     def draw_item(  # type: ignore[override]
         self,
         context: Any,

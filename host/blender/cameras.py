@@ -14,7 +14,7 @@ from ...core.base.arrays import Array
 def aim(
     camera: Any, scene: Any, points: Array, direction: Sequence[float], margin: float = 1.08
 ) -> None:
-    """Look from `direction`, so that all of `points` are in the picture."""
+    """Place the camera toward `direction` from the (n, 3) world points, with all in view."""
     turn = Vector(direction).to_track_quat("Z", "Y")
     seen = np.reshape(points, (-1, 3)) @ np.array(turn.to_matrix())
     middle = (seen.min(0) + seen.max(0)) / 2

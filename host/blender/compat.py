@@ -39,6 +39,7 @@ def new_action(name: str) -> tuple[Any, Any]:
 
 
 def slot_name(user: Any) -> str:
+    """The identifier of the action slot that animation data or an NLA strip uses, or ""."""
     return user.action_slot.identifier if _SLOTTED and user and user.action_slot else ""
 
 
@@ -50,6 +51,7 @@ def assign_action(user: Any, action: Any, slot: str = "") -> None:
 
 
 def use_matrix_input(transform_node: Any) -> None:
+    """Switch a Transform Geometry node to take a matrix."""
     if "Mode" in transform_node.inputs:
         transform_node.inputs["Mode"].default_value = "Matrix"
     else:
@@ -64,6 +66,7 @@ def shader_tree(owner: Any) -> Any:
 
 
 def path_options() -> set[str]:
+    """The options that let a path property be relative to the .blend file."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 

@@ -38,7 +38,7 @@ FORMATS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def exporter(ending: str) -> Any:
-    """None where this Blender has none."""
+    """The export operator for a file ending, or None where this Blender has none."""
     group, name = FORMATS[ending][0].split(".")
     operators = getattr(bpy.ops, group)
     return getattr(operators, name) if name in dir(operators) else None
@@ -46,6 +46,7 @@ def exporter(ending: str) -> Any:
 
 @contextmanager
 def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
+    """Select only `objects` for the block, then restore the selection, hiding and frame."""
     layer = bpy.context.view_layer
     selected, active, frame = (
         list(layer.objects.selected),
@@ -79,6 +80,7 @@ def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
 
 
 def export(scene: Any, objects: Sequence[Any], path: Path) -> None:
+    """Write `objects` in the format that the path's ending names."""
     ending = path.suffix.lower()
     with written_whole(path) as temporary, _only_selected(scene, objects):
         try:

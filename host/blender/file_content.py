@@ -14,6 +14,7 @@ _READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajecto
 
 
 def read(file_type: str, path: str) -> dict[str, Array]:
+    """The arrays in a "table", "svg" or "trajectories" file. Empty for an empty path."""
     if not path:
         return {}
     full = Path(bpy.path.abspath(path)).expanduser()

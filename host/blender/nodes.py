@@ -6,6 +6,7 @@ import bpy
 
 
 def new_tree(name: str) -> Any:
+    """A new modifier node group with one geometry input and one geometry output."""
     tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")  # type: ignore[arg-type]
     for side in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
@@ -15,7 +16,7 @@ def new_tree(name: str) -> Any:
 
 
 class Builder:
-    """Empties a tree, then adds nodes to it."""
+    """A writer of one node tree, which it empties first."""
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
@@ -24,6 +25,7 @@ class Builder:
         self._output = self.node("NodeGroupOutput")
 
     def node(self, node_type: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
+        """A new node, with `settings` as its properties and `inputs` fed to it."""
         node = self.tree.nodes.new(node_type)
         for name, value in settings.items():
             setattr(node, name, value)
@@ -31,7 +33,7 @@ class Builder:
         return node
 
     def feed(self, node: Any, inputs: dict[Any, Any]) -> None:
-        """Each input, by identifier or index, takes a socket to link or a plain value."""
+        """Set a node's inputs, by identifier or index: link a socket, or assign a plain value."""
         for key, value in inputs.items():
             socket = node.inputs[key] if isinstance(key, int) else _named(node.inputs, key)
             if isinstance(value, bpy.types.NodeSocket):
@@ -40,7 +42,7 @@ class Builder:
                 socket.default_value = value
 
     def out(self, node_type: str, *inputs: Any, **settings: Any) -> Any:
-        """The first output of a node that takes `inputs` in order."""
+        """The first output of a new node that takes `inputs` in order."""
         return self.node(node_type, dict(enumerate(inputs)), **settings).outputs[0]
 
     def math(self, operation: str, *inputs: Any) -> Any:
@@ -50,10 +52,11 @@ class Builder:
         return self.out("GeometryNodeInputNamedAttribute", name, data_type=data_type)
 
     def object_info(self, obj: Any) -> Any:
+        """The outputs of a new Object Info node that gives `obj` as an instance."""
         return self.node("GeometryNodeObjectInfo", {0: obj, 1: True}).outputs
 
     def joined(self, parts: list[Any]) -> Any:
-        """Instances in the order of `parts`."""
+        """A socket that joins the geometry of `parts`, with instances in that order."""
         if len(parts) == 1:
             return parts[0]
         join = self.node("GeometryNodeJoinGeometry")

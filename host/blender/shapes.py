@@ -12,7 +12,7 @@ from ...core.model.sources import MeshShape
 
 
 def rows(items: Any, name: str, width: int, dtype: Any = np.float32) -> Array:
-    """A property of every item of a Blender collection, as (n, width)."""
+    """An (n, width) array of one property of every item of a Blender collection."""
     values = np.empty(len(items) * width, dtype)
     items.foreach_get(name, values)
     return values.reshape(-1, width).astype(float if dtype == np.float32 else dtype)
@@ -38,7 +38,7 @@ def read_curve(data: Any) -> Curve:
 
 
 def read_deformed_curve(evaluated: Any, depsgraph: Any) -> Curve:
-    """With shape keys and hooks applied to the control points."""
+    """An object's curve, with shape keys and hooks applied to the control points."""
     try:
         return read_curve(evaluated.to_curve(depsgraph, apply_modifiers=True))
     finally:
@@ -46,11 +46,12 @@ def read_deformed_curve(evaluated: Any, depsgraph: Any) -> Curve:
 
 
 def triangles(mesh: Any) -> Array:
+    """The (t, 3) vertex indices of a mesh's triangles."""
     return rows(mesh.loop_triangles, "vertices", 3, np.int32)
 
 
 def _colors(mesh: Any) -> tuple[Array | None, Array | None]:
-    """At the triangles' corners, or at the vertices, or both."""
+    """RGBA colors, (t, 3, 4) at the triangles' corners and (v, 4) at the vertices, or Nones."""
     layer = mesh.color_attributes.active_color or next(iter(mesh.color_attributes), None)
     if layer is None:
         return None, None
@@ -63,6 +64,7 @@ def _colors(mesh: Any) -> tuple[Array | None, Array | None]:
 
 
 def _weights(obj: Any, mesh: Any, group_name: str) -> Array | None:
+    """The (v,) weights of a vertex group, or None if the object has no such group."""
     group = obj.vertex_groups.get(group_name)
     if group is None:
         return None

@@ -12,7 +12,7 @@ from ..read.reader import Reader
 
 
 def copy_model(model: Model) -> list[Any]:
-    """New objects in no collection. The first is the one to move."""
+    """New objects that copy a model, in no collection. The first is the one to move."""
     if model.is_collection:
         holder = bpy.data.objects.new("Unit", None)
         holder.empty_display_size, holder.rotation_mode = 0.1, "QUATERNION"
@@ -36,9 +36,9 @@ def copy_model(model: Model) -> list[Any]:
 
 
 def helpers_of(model: Model, reader: Reader) -> dict[Any, Any]:
-    """Outside objects that the model's modifiers go by, such as a mirror's or a lattice.
+    """The outside objects that the model's modifiers use, such as a mirror's or a lattice.
 
-    Each has what lies above its own channels, in the model's space.
+    Each maps to the matrix from its parent's space to the model's.
     """
     if model.is_collection and not model.gait:
         return {}
@@ -97,7 +97,7 @@ def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
 
 
 def _free(root: Any) -> None:
-    """Take away all that would move the copy, so that only the bake does."""
+    """Remove all that would move the copy, so that only the bake does."""
     root.parent = None
     # A rig keeps its drivers, and the action that poses its bones.
     if root.animation_data:

@@ -8,6 +8,7 @@ from . import rigs
 
 
 def put_away() -> None:
+    """Delete the objects that hold vaults, and unlink markers and pose collections."""
     scratch.remove([obj for obj in bpy.data.objects if vault.is_vault(obj.data)])
     holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     for holder in (each for each in holders if each.is_editable):

@@ -14,6 +14,7 @@ _UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
 
 
 def modifier_of(obj: Any) -> Any:
+    """The object's Muster modifier, or None."""
     found = (
         m for m in obj.modifiers if m.type == "NODES" and m.node_group and _MARK in m.node_group
     )
@@ -21,7 +22,7 @@ def modifier_of(obj: Any) -> Any:
 
 
 def damage(obj: Any) -> str:
-    """What is wrong with a formation's instancer, or nothing."""
+    """A message that says what is wrong with a formation's instancer, or ""."""
     modifier = modifier_of(obj)
     if modifier is None:
         return "The Muster modifier is missing, so no units show"
@@ -31,6 +32,8 @@ def damage(obj: Any) -> str:
 
 
 def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
+    """A text that changes whenever the node tree must be rebuilt."""
+
     def named(blocks: Sequence[Any]) -> list[str]:
         return [block.name_full for block in blocks]
 
@@ -40,7 +43,7 @@ def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
 
 
 def install(obj: Any) -> None:
-    """Give a formation a sound instancer. It is filled at the next update."""
+    """Add or repair a formation's modifier. Its tree is filled at the next update."""
     modifier = modifier_of(obj) or obj.modifiers.get(_NAME) or obj.modifiers.new(_NAME, "NODES")
     modifier.show_render = modifier.show_viewport = True
     _replace_tree(modifier)
@@ -55,7 +58,10 @@ def _replace_tree(modifier: Any) -> None:
 
 
 def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
-    """`needed` objects are named in the tree, which makes Blender evaluate them while hidden."""
+    """Rebuild the node tree if the models or the display settings have changed.
+
+    `needed` objects are named in the tree, which makes Blender evaluate them while hidden.
+    """
     modifier, recipe = modifier_of(obj), _recipe(obj, models, needed)
     if modifier is None:
         return
@@ -80,6 +86,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
 
 
 def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> Any:
+    """The socket with the preview's geometry, in the formation object's space."""
     points, scale = build.geometry, build.attribute("scale", "FLOAT_VECTOR")
     shown = has_size(build, scale)
     if formation.viewport_share < 1 or formation.as_points:
@@ -109,6 +116,7 @@ def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> A
 
 
 def has_size(build: nodes.Builder, scale: Any) -> Any:
+    """A socket that is 0 where `scale` is zero, and positive elsewhere."""
     return build.node("ShaderNodeVectorMath", {0: scale}, operation="LENGTH").outputs["Value"]
 
 
@@ -121,6 +129,7 @@ def instances(
     scale: Any,
     shown: Any,
 ) -> Any:
+    """A socket with an instance of `models[model]` on each point that is `shown`."""
     choices = build.joined([_one_instance(build, each) for each in models])
     return build.out(
         "GeometryNodeInstanceOnPoints", points, shown, choices, True, model, rotation, scale
@@ -135,7 +144,7 @@ def _transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:
 
 
 def _shown(model: Model) -> list[Any]:
-    """What the tree must name to show a model."""
+    """The objects, or the collection, that the tree must name to show a model."""
     if model.is_collection:
         return [model.source]
     seen = [p for p in model.parts if p.type not in _UNSEEN and (p.data or p.instance_collection)]
@@ -143,7 +152,7 @@ def _shown(model: Model) -> list[Any]:
 
 
 def _as_instance(build: nodes.Builder, obj: Any) -> Any:
-    """Its "Geometry" and "Transform"."""
+    """The sockets "Geometry" and "Transform" of an object as one instance."""
     if not obj.hide_viewport or obj.type == "LIGHT":
         return build.object_info(obj)
     # The viewport draws no instances of a disabled object, but it does draw its geometry.
@@ -153,6 +162,7 @@ def _as_instance(build: nodes.Builder, obj: Any) -> Any:
 
 
 def _one_instance(build: nodes.Builder, model: Model) -> Any:
+    """A socket with all parts of a model as a single instance."""
     if model.is_collection:
         return build.out("GeometryNodeCollectionInfo", model.source)
     root = _as_instance(build, model.source)

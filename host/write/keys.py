@@ -12,11 +12,12 @@ CONSTANT, LINEAR = 0, 1
 
 
 def changing(values: Array) -> Array:
-    """For (frames, ...) values, which of them ever change by more than rounding."""
+    """A (...) mask of the (frames, ...) values that ever change by more than rounding."""
     return np.ptp(values, axis=0) > 1e-6
 
 
 def fill_curve(curve: Any, frames: Array, values: Array, interpolation: int = LINEAR) -> None:
+    """Replace an F-curve's keys with (n,) values on (n,) frames."""
     points = np.empty((len(frames), 2), np.float32)
     points[:, 0], points[:, 1] = frames, values
     keys = curve.keyframe_points

@@ -21,7 +21,7 @@ _ATTRIBUTES = {
 
 
 def _packed(rows: Array, count: int) -> Array:
-    """Flat 32-bit values, which Blender copies in one go."""
+    """The rows as flat 32-bit values for `count` points, which Blender copies in one go."""
     if rows.ndim == 1:
         return np.broadcast_to(rows, count).astype(np.int32)
     if len(rows) == 1:
@@ -36,6 +36,7 @@ def _packed(rows: Array, count: int) -> Array:
 
 
 def write_packed(mesh: Any, name: str, values: Array, domain: str = "POINT") -> None:
+    """Write flat 32-bit values to a mesh attribute, adding it if it is missing."""
     data_type, prop = _ATTRIBUTES[name]
     attributes = mesh.attributes
     attribute = attributes.get(name) or attributes.new(name, data_type, domain)
@@ -43,13 +44,14 @@ def write_packed(mesh: Any, name: str, values: Array, domain: str = "POINT") -> 
 
 
 class PointWriter:
-    """Writes only the attributes that differ from what it wrote last."""
+    """A writer of point attributes that skips those unchanged since its last write."""
 
     def __init__(self) -> None:
         self._mesh_uid = -1
         self._written: dict[str, Array] = {}
 
     def write(self, mesh: Any, attributes: Mapping[str, Array]) -> None:
+        """Give the mesh a point for each "position" row, with these attributes."""
         count, written = len(attributes["position"]), self._written
         changed = len(mesh.vertices) != count
         if changed:
