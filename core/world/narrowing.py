@@ -71,50 +71,77 @@ class Narrowing:
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
-        self._step = step = max(grid.cell / 2, trail.length / 6000)
+        self._step = max(grid.cell / 2, trail.length / 6000)
+        # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
-        count = int((trail.length + 2 * margin) / step) + 2
-        self._distances = distances = np.linspace(-margin, trail.length + margin, count)
-        corridor = Corridor(trail, distances, grid, widest, radius)
+        count = int((trail.length + 2 * margin) / self._step) + 2
+        self._distances = np.linspace(-margin, trail.length + margin, count)
+        # How many samples a change of width is smoothed over, each way.
+        self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / self._step))
+
+        corridor = Corridor(trail, self._distances, grid, widest, radius)
         corridor.keep_off_inner_bends(self._packed)
-        low, high, pinched = corridor.low, corridor.high, distances[corridor.tight]
-        self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / step))
-        low, high = (
-            -_funnel(-low, distances, 2 * self._soften),
-            _funnel(high, distances, 2 * self._soften),
-        )
-        self._shift, self._squeeze = np.zeros(count), np.ones(count)
-        self._stagger, self._snap, self._pace = np.zeros(count), np.zeros(count), np.ones(count)
-        self._gap_of, self._gaps = np.full(count, -1), list[Lanes]()
-        tight = widest.is_wider_than(low, high)
+        pinched = self._distances[corridor.tight]
+        low, high = self._funneled_limits(corridor)
+        self._lead = self._lead_samples(widest, low, high, trail.length + margin)
+        near = self._within_lead(widest.is_wider_than(low, high))
+        funnels = self._distances[near]
+
+        self._start_tables(count)
+        for run in _runs(near):
+            block = self._block_passing(run, pinched, widest, slots_between)
+            self._fit(run, block, low[run], high[run])
+        if len(pinched) and not trail.closed:
+            self._clear_ends(
+                -widest.front, pinched[[0, -1]], funnels[[0, -1]], trail.length - widest.back
+            )
+
+        self._queue = self._queue_distances()
+        self._head = self._halting(corridor.dead_end, slots_between)
+        self._effort = self._efforts(widest)
+        self.first_gap = max(float(funnels[0] + widest.front), 0) if len(funnels) else np.inf
+        self.acts = corridor.has_gaps or self._head is not self._queue
+
+    def _funneled_limits(self, corridor: Corridor) -> tuple[Array, Array]:
+        """The corridor's low and high limit at each sample, closing in and opening at a slope."""
+        distances, hold = self._distances, 2 * self._soften
+        return -_funnel(-corridor.low, distances, hold), _funnel(corridor.high, distances, hold)
+
+    def _lead_samples(self, widest: Block, low: Array, high: Array, longest: float) -> int:
+        """How many samples before a gap the files start to merge, over `longest` meters at most."""
         # The more files fall into one, the longer they need to do it.
         narrowest = float(np.clip((high - low).min(), 0, widest.width))
         lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed).pace) * widest.spacing
-        self._lead = round(min(lead, trail.length + margin) / step) + self._soften + 1
-        near = np.convolve(np.pad(tight, self._lead + 2), np.ones(2 * self._lead + 5), "valid") > 0
-        for run in _runs(near):
-            first, last = distances[run][[0, -1]]
-            gap = pinched[(pinched >= first) & (pinched <= last)]
-            block = Block.of(
-                slots_between(
-                    gap.min(initial=last) + widest.front, gap.max(initial=first) + widest.back
-                )
-            )
-            self._fit(run, block, low[run], high[run])
-        self.first_gap = max(float(distances[near][0] + widest.front), 0) if near.any() else np.inf
-        if len(pinched) and not trail.closed:
-            self._clear_ends(
-                -widest.front,
-                pinched[[0, -1]],
-                distances[near][[0, -1]],
-                trail.length - widest.back,
-            )
-        self._queue = np.r_[0, np.cumsum(np.diff(distances) / self._pace[1:])]
-        self._queue -= np.interp(0, distances, self._queue)
-        self._head = self._halting(corridor.dead_end, slots_between)
-        self._effort = self._efforts(widest)
-        # Whether obstacles do more than make it keep to its trail.
-        self.acts = corridor.has_gaps or self._head is not self._queue
+        return round(min(lead, longest) / self._step) + self._soften + 1
+
+    def _within_lead(self, tight: Array) -> Array:
+        """A mask of the samples that are within the lead of a `tight` one, before or after it."""
+        reach = self._lead + 2
+        return np.convolve(np.pad(tight, reach), np.ones(2 * reach + 1), "valid") > 0
+
+    def _start_tables(self, count: int) -> None:
+        """Set the tables, which have a value for each sample, to those of an open way."""
+        # A slot's offset beside the trail is multiplied by the squeeze, and then shifted.
+        self._shift, self._squeeze = np.zeros(count), np.ones(count)
+        # From 0 to 1: how far slots have dropped back, and how far moved over into their lanes.
+        self._stagger, self._snap = np.zeros(count), np.zeros(count)
+        # The factor by which the ranks are drawn apart.
+        self._pace = np.ones(count)
+        # The index into `_gaps` of the lanes that apply, or -1.
+        self._gap_of, self._gaps = np.full(count, -1), list[Lanes]()
+
+    def _block_passing(
+        self,
+        run: slice,
+        pinched: Array,
+        widest: Block,
+        slots_between: Callable[[float, float], Array],
+    ) -> Block:
+        """The widest layout in play while any rank is at the `pinched` distances within `run`."""
+        first, last = self._distances[run][[0, -1]]
+        gap = pinched[(pinched >= first) & (pinched <= last)]
+        enters, leaves = gap.min(initial=last) + widest.front, gap.max(initial=first) + widest.back
+        return Block.of(slots_between(enters, leaves))
 
     def _fit(self, run: slice, block: Block, low: Array, high: Array) -> None:
         """Fill the tables over the samples `run`, so that `block` stays between the limits."""
@@ -163,6 +190,11 @@ class Narrowing:
             self._gap_of,
         ):
             values[:] = np.interp(source, self._distances, values)
+
+    def _queue_distances(self) -> Array:
+        """The queue distance at each sample, which is 0 at the trail's start."""
+        queue = np.r_[0, np.cumsum(np.diff(self._distances) / self._pace[1:])]
+        return queue - np.interp(0, self._distances, queue)
 
     def _halting(self, dead_end: float, slots_between: Callable[[float, float], Array]) -> Array:
         """The formation's queue distance at each sample. It lags to halt before a wall."""
