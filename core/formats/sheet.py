@@ -75,6 +75,12 @@ def _separator(text: str, name: str) -> str:
     return next(separator for separator, score in scores.items() if score * 2 > best)
 
 
+def _as_columns(body: list[Row], width: int) -> list[tuple[str, ...]]:
+    """The cells as `width` columns. Short rows are filled up with empty cells."""
+    columns = list(itertools.zip_longest(*(cells for _, cells in body), fillvalue=""))
+    return columns + [("",) * len(body)] * (width - len(columns))
+
+
 def split_heading(heading: str) -> tuple[str, str]:
     """A heading's name and unit. `X [m]`, `x (m)` and `x_m` all give ("x", "m")."""
     words = re.findall(r"[^\W_]+", heading.casefold())
@@ -101,11 +107,7 @@ class Sheet:
         max_rows: int,
     ) -> None:
         self.name = name
-        text = as_text(data, name)
-        if "\0" in text:
-            raise self.error(1, "this is not UTF-8 text. Save the file as UTF-8 CSV")
-        if max(text.count("\n"), text.count("\r")) > 2 * max_rows + _LOOK_AHEAD:
-            raise MusterError(f"{name} is over the limit of {max_rows:,} rows")
+        text = self._decoded(data, max_rows)
         self.separator = _separator(text, name)
         rows = _rows(text, self.separator, name)
         head = list(itertools.islice(rows, _LOOK_AHEAD))
@@ -114,25 +116,50 @@ class Sheet:
         # The column and unit of each meaning.
         self.meanings: dict[str, tuple[int, str]] = {}
         first = self._find_header(head, names, required) or self._skip_titles(head, required)
+        body = self._data_rows(itertools.chain(head[first:], rows), max_rows)
+        self.lines = [line for line, _ in body]
+        self._drop_comment_sign(len(body[0][1]))
+        width = len(self.headings) or len(body[0][1])
+        self._check_widths(body, width)
+        self.columns = _as_columns(body, width)
+
+    def error(self, line: int, cause: str) -> MusterError:
+        return MusterError(f"{self.name}, line {line}: {cause}")
+
+    def _decoded(self, data: bytes, max_rows: int) -> str:
+        """The file's text. Raises if it is not UTF-8, or has far too many lines to parse."""
+        text = as_text(data, self.name)
+        if "\0" in text:
+            raise self.error(1, "this is not UTF-8 text. Save the file as UTF-8 CSV")
+        if max(text.count("\n"), text.count("\r")) > 2 * max_rows + _LOOK_AHEAD:
+            raise MusterError(f"{self.name} is over the limit of {max_rows:,} rows")
+        return text
+
+    def _data_rows(self, rows: Iterator[Row], max_rows: int) -> list[Row]:
+        """The rows without comments, repeated headers or a last row of totals. Never empty."""
         header = [heading.casefold() for heading in self.headings]
         body = [
             (line, cells)
-            for line, cells in itertools.islice(itertools.chain(head[first:], rows), 2 * max_rows)
+            for line, cells in itertools.islice(rows, 2 * max_rows)
             if not (cells[0].startswith("#") and not _holds_numbers(cells))
             and not (header and cells[-1].casefold() == header[-1] and cells == self.headings)
         ]
         if body and any(cell.casefold().rstrip(":") in _FOOTERS for cell in body[-1][1]):
             body.pop()
         if len(body) > max_rows:
-            raise MusterError(f"{name} is over the limit of {max_rows:,} rows")
+            raise MusterError(f"{self.name} is over the limit of {max_rows:,} rows")
         if not body:
             raise self.error(self.header_line or 1, "there are no rows of numbers")
-        self.lines = [line for line, _ in body]
-        if self.separator == " " and header[:1] == ["#"] and len(body[0][1]) < len(header):
-            # The sign marks the header as a comment, and heads no column.
+        return body
+
+    def _drop_comment_sign(self, row_width: int) -> None:
+        """Drop a first heading `#` that marks the header as a comment, and heads no column."""
+        if self.separator == " " and self.headings[:1] == ["#"] and row_width < len(self.headings):
             self.headings = self.headings[1:]
             self.meanings = {name: (at - 1, unit) for name, (at, unit) in self.meanings.items()}
-        width = len(self.headings) or len(body[0][1])
+
+    def _check_widths(self, body: list[Row], width: int) -> None:
+        """Raise if a row has too many values, or if spaces seem to have split a heading."""
         for line, cells in body:
             if len(cells) > width:
                 raise self.error(
@@ -146,11 +173,6 @@ class Sheet:
                 f"{width} headings stand over rows of fewer values. "
                 "Use commas or tabs where a heading has spaces",
             )
-        self.columns = list(itertools.zip_longest(*(cells for _, cells in body), fillvalue=""))
-        self.columns += [("",) * len(body)] * (width - len(self.columns))
-
-    def error(self, line: int, cause: str) -> MusterError:
-        return MusterError(f"{self.name}, line {line}: {cause}")
 
     def _find_header(
         self, head: list[Row], names: Mapping[str, str], required: Sequence[str]
