@@ -134,8 +134,9 @@ class Obstacles(Identified):
         The points must be outside the meshes.
         """
         moved, rows = np.zeros(len(points), bool), np.arange(len(points))
-        for _ in range(6 if self.walls else 0):
-            assert self.walls is not None
+        if self.walls is None:
+            return moved
+        for _ in range(6):
             near, places, distances = self.walls.nearest(points[rows])
             close = distances < clearance * (1 - 1e-6)
             rows, places = rows[near[close]], places[close]

@@ -68,8 +68,9 @@ def copy_helpers(helpers: dict[Any, Any], parts: list[Any]) -> list[Any]:
         copy.parent, copy.matrix_parent_inverse = parts[0], helpers[helper]
         copy.hide_viewport = copy.hide_render = True
         copy.constraints.clear()
-    for part in parts if copies else ():
-        _rewire(part, copies)
+    if copies:
+        for part in parts:
+            _rewire(part, copies)
     return list(copies.values())
 
 
@@ -88,12 +89,13 @@ def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
         for name, target in list(dependencies.pointers(user)):
             if target in copies:
                 setattr(user, name, copies[target])
-    for curve in copy.animation_data.drivers if copy.animation_data else ():
-        for target in (
-            target for variable in curve.driver.variables for target in variable.targets
-        ):
-            if target.id in copies:
-                target.id = copies[target.id]
+    if copy.animation_data:
+        for curve in copy.animation_data.drivers:
+            for target in (
+                target for variable in curve.driver.variables for target in variable.targets
+            ):
+                if target.id in copies:
+                    target.id = copies[target.id]
 
 
 def _free(root: Any) -> None:
@@ -107,8 +109,9 @@ def _free(root: Any) -> None:
         curves = compat.curves_in_use(root.animation_data)
         if root.type != "ARMATURE" or any(curve.data_path in moves for curve in curves):
             root.animation_data.action = None
-        for track in list(root.animation_data.nla_tracks) if root.type != "ARMATURE" else ():
-            root.animation_data.nla_tracks.remove(track)
+        if root.type != "ARMATURE":
+            for track in list(root.animation_data.nla_tracks):
+                root.animation_data.nla_tracks.remove(track)
     root.constraints.clear()
     root.rotation_mode = "QUATERNION"
     root.delta_location, root.delta_scale = (0, 0, 0), (1, 1, 1)

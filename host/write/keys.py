@@ -44,14 +44,16 @@ def attach(obj: Any, action: Any) -> None:
 def detach(obj: Any, action: Any, paths: set[str]) -> None:
     """Undo `attach`. Keys that the user has since added to the action, on other paths, stay."""
     animation = obj.animation_data
-    for track in list(animation.nla_tracks) if animation else ():
+    if not animation:
+        return
+    for track in list(animation.nla_tracks):
         if [strip.action for strip in track.strips] == [action]:
             animation.nla_tracks.remove(track)
-    if animation and animation.action == action:
+    if animation.action == action:
         curves = compat.curves_in_use(animation)
         for curve in [curve for curve in curves if curve.data_path in paths]:
             curves.remove(curve)
         if not len(curves):
             animation.action = None
-    if animation and not (animation.action or animation.drivers or animation.nla_tracks):
+    if not (animation.action or animation.drivers or animation.nla_tracks):
         obj.animation_data_clear()

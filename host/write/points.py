@@ -60,11 +60,12 @@ class PointWriter:
         if changed or mesh.session_uid != self._mesh_uid:
             self._mesh_uid = mesh.session_uid
             written.clear()
-        for name, rows in attributes.items() if count else ():
-            old, written[name] = written.get(name), rows
-            if rows is not old and not _same(rows, old):
-                write_packed(mesh, name, _packed(rows, count))
-                changed = True
+        if count:
+            for name, rows in attributes.items():
+                old, written[name] = written.get(name), rows
+                if rows is not old and not _same(rows, old):
+                    write_packed(mesh, name, _packed(rows, count))
+                    changed = True
         if changed:
             TALLY["mesh write"] += 1
             mesh.update_tag()
