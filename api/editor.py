@@ -57,7 +57,7 @@ def shift(owner: Any, noun: str, by: int) -> None:
 
 
 def add_takeoff(formation: Any, height: float) -> None:
-    """Before all other morphs, which move later as far as they must to make room."""
+    """Add a takeoff before all other morphs, which move later as far as they must."""
     later = formation.cues[1:]
     first = min([scene_of(formation.id_data).frame_start, *(cue.start - 1 for cue in later)])
     takeoff = formation.add_takeoff(first, height)

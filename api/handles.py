@@ -36,8 +36,8 @@ def is_removed_block(value: Any) -> bool:
 
 def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     values = with_unit(values) if "unit_type" in item.PARAMS else dict(values)
-    for alias in ("layout", "kind") if item.REGISTRY else ():
-        if alias in values:
+    for alias in ("layout", "kind"):
+        if item.REGISTRY and alias in values:
             choose_kind(edit, item, values.pop(alias))
     for name, (_, param) in store.settings_of(item).items():
         if param.or_object and hasattr(values.get(name), "bl_rna"):

@@ -56,7 +56,7 @@ def take_in(owner: Any, objects: list[Any], anchor: Transform | None = None) -> 
 
 
 def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
-    """The others keep their first slots."""
+    """Keep the first slots of the `kept` units, and add (a, 3) more."""
     cue = owner.muster.cues[0]
     if cue.layout != "custom":
         cue.set(count=len(kept) + len(added))

@@ -21,7 +21,7 @@ _TIMING = ("start", "duration", "trigger", "marker", "waypoint", "trigger_distan
 
 
 def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
-    """Returns what the preset could not carry."""
+    """Write a preset file. Returns what it could not carry."""
     dump = Dump(obj, portable=True)
     if type == "behaviors":
         data: Any = dump.behaviors(obj.muster if cue is None else obj.muster.cue_list[cue])
@@ -64,7 +64,7 @@ def _add(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -> An
 
 
 def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> None:
-    """In place of a cue, whose timing stays, or else at the end."""
+    """Put a preset's cue in place of one, whose timing stays, or else at the end."""
     formation, settings = edit.obj.muster, dict(data["settings"])
     known = {role.name for role in formation.role_list}
     named = map(str.strip, settings.get("roles", "").split(","))
@@ -119,7 +119,7 @@ def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:
 
 
 def _try_out(obj: Any, preset: Mapping[str, Any], cue: int | None) -> None:
-    """Removed keys cannot be brought back, so a preset is first tried on a copy."""
+    """Raise if a preset does not work on a copy. Removed keys could not be brought back."""
     with scratch.leaving_nothing("objects", "actions"):
         trial, before = obj.copy(), problems_of(obj)
         for collection in obj.users_collection[:1]:

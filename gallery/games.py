@@ -13,7 +13,7 @@ _STONE = (0.42, 0.4, 0.38)
 
 
 def hills(x: Any, y: Any) -> Any:
-    """The terrain's height at `x` and `y`, all in meters."""
+    """The terrain's height at `x` and `y`, all in metres."""
     return 1.8 * np.sin(x / 13) * np.cos(y / 17) + 1.2 * np.sin(y / 11 + 1)
 
 

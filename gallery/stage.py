@@ -96,7 +96,7 @@ class Stage:
         height: Callable[[Any, Any], Any],
         color: Sequence[float],
     ) -> Any:
-        """A mesh object of `size` meters whose z is `height(x, y)`."""
+        """A mesh object of `size` metres whose z is `height(x, y)`."""
         x, y = np.meshgrid(*(np.linspace(-side / 2, side / 2, 61) for side in size), indexing="ij")
         first = np.arange(x.size).reshape(x.shape)[:-1, :-1].ravel()
         faces = np.c_[first, first + 61, first + 62, first + 1]

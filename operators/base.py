@@ -102,8 +102,9 @@ class LongAction(FormationAction):
 
 
 def _redraw(context: Any) -> None:
-    for area in context.screen.areas if context.screen else ():
-        area.tag_redraw()
+    if context.screen:
+        for area in context.screen.areas:
+            area.tag_redraw()
 
 
 def _main_region(context: Any) -> Any:

@@ -30,7 +30,8 @@ def _under_mouse(context: Any, mouse: Any, height: float, on_surfaces: bool = Tr
         view3d_utils.region_2d_to_vector_3d(*view),
     )
     depsgraph, nearest = context.evaluated_depsgraph_get(), None
-    for obj in context.visible_objects if on_surfaces else ():
+    surfaces = context.visible_objects if on_surfaces else []
+    for obj in surfaces:
         if obj.type == "MESH" and obj.data.polygons:
             inverse = obj.matrix_world.inverted_safe()
             hit, place, *_ = obj.ray_cast(

@@ -54,6 +54,7 @@ class DraftMatcher(Matcher):
         self.key = f"draft {next(_DRAFTS)}"
 
     def optimal(self, sources: Array, targets: Array, used: dict[str, Array]) -> Work[Array]:
+        """(n,) as `Matcher.optimal`, where that is known, and else a match that stands in."""
         self._calls += 1
         return (yield from super().optimal(sources, targets, used))
 

@@ -46,7 +46,7 @@ class Clock(NamedTuple):
         return self.start + _FIRST_HORIZON * 2**doublings * self.fps
 
     def step_frames(self) -> Array:
-        """The frames of the steps that cover the scene's range."""
+        """(s,) frames of the steps that cover the scene's range."""
         return np.asarray(self.frame_of_step(np.arange(math.ceil(self.step_at(self.end)) + 2)))
 
 

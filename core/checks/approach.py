@@ -15,7 +15,7 @@ _PAIRS_PER_SEARCH = 8
 
 
 class Approaches(NamedTuple):
-    """The closest pair of units, and its distance in meters, in each interval between samples."""
+    """The closest pair of units, and its distance in metres, in each interval between samples."""
 
     distance: Array
     # How far into the interval, from 0 to 1.

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,6 +78,17 @@ class Subject:
             positions, presence, None if still else np.array(np.broadcast_arrays(*headings))
         )
 
+    def begin_report(self, start: float, end: float) -> None:
+        assert self.report is not None
+        limits = {name: getattr(self.limits, name) for name in MEASURES}
+        self.report.limits = {name: limit for name, limit in limits.items() if limit}
+        self.report.series = {name: Series(start, end, name == "min_distance") for name in MEASURES}
+
+    def end_report(self) -> None:
+        assert self.report is not None
+        found = [finding for each in self.violations.values() for finding in each.findings()]
+        self.report.findings += sorted(found, key=lambda finding: finding.frame or 0)
+
     def tracker(
         self,
         key: object,
@@ -110,42 +121,32 @@ def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[
     intervals = max(math.ceil((end - start) / step - 1e-9), 1)
     step = (end - start) / intervals
     for subject in checked:
-        assert subject.report is not None
-        subject.report.limits = {
-            name: getattr(subject.limits, name)
-            for name in MEASURES
-            if getattr(subject.limits, name)
-        }
-        subject.report.series = {
-            name: Series(start, end, name == "min_distance") for name in MEASURES
-        }
+        subject.begin_report(start, end)
     size = min(max(_POSES_AT_A_TIME // max(sum(s.player.count for s in subjects), 1), 16), 256)
     for first in range(0, intervals, size):
-        frames = start + step * np.maximum(
-            np.arange(first - 1, min(first + size, intervals) + 1), 0
-        )
-        stretches = {}
+        samples = np.arange(first - 1, min(first + size, intervals) + 1)
+        frames, stretches = start + step * np.maximum(samples, 0), {}
         for subject in subjects:
-            stretches[subject] = yield from subject.sampled(frames)
-        for subject in checked:
             if subject.player.count:
-                _limits(subject, stretches[subject], frames, step, first == 0)
-                _distances([subject], [stretches[subject]], frames)
-                _obstacles(subject, stretches[subject], frames)
-        for pair in itertools.combinations(subjects, 2):
-            if any(subject.report for subject in pair) and all(
-                s.player.count and s.meets_others for s in pair
-            ):
-                _distances(pair, [stretches[subject] for subject in pair], frames)
+                stretches[subject] = yield from subject.sampled(frames)
+        _measure(stretches, frames, step, first == 0)
         yield Progress("Checking", first / intervals)
     for subject in checked:
-        assert subject.report is not None
-        found = [
-            finding
-            for violations in subject.violations.values()
-            for finding in violations.findings()
-        ]
-        subject.report.findings += sorted(found, key=lambda finding: finding.frame or 0)
+        subject.end_report()
+
+
+def _measure(
+    stretches: Mapping[Subject, Stretch], frames: Array, step: float, is_first: bool
+) -> None:
+    for subject, stretch in stretches.items():
+        if subject.report:
+            _limits(subject, stretch, frames, step, is_first)
+            _distances([subject], [stretch], frames)
+            _obstacles(subject, stretch, frames)
+    meeting = [subject for subject in stretches if subject.meets_others]
+    for pair in itertools.combinations(meeting, 2):
+        if any(subject.report for subject in pair):
+            _distances(pair, [stretches[subject] for subject in pair], frames)
 
 
 def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_first: bool) -> None:

@@ -26,7 +26,7 @@ _NAME_LENGTH = 63
 
 
 def read_points(data: bytes, name: str) -> dict[str, Array]:
-    """(n, 3) `positions` in meters, and any of (n, 4) `colors`, (n,) `names`, `groups`, `tags`."""
+    """(n, 3) `positions` in metres, and any of (n, 4) `colors`, (n,) `names`, `groups`, `tags`."""
     sheet = Sheet(data, name, _NAMES, ("x", "y"), MAX_UNITS)
     if not sheet.meanings:
         _name_by_position(sheet)
@@ -75,7 +75,7 @@ def _names_shapes(sheet: Sheet) -> bool:
 
 
 def read_positions(sheet: Sheet) -> Array:
-    """(n, 3) positions in meters. A z column may be absent or wholly empty."""
+    """(n, 3) positions in metres. A z column may be absent or wholly empty."""
     axes = "xyz" if "z" in sheet.meanings and any(sheet.texts("z")) else "xy"
     positions = np.zeros((len(sheet.lines), 3))
     for index, values in enumerate(sheet.numbers(*axes)):

@@ -17,7 +17,7 @@ _LOOK_AHEAD = 60
 _FOOTERS = {"total", "totals", "grand total", "sum", "average"}
 
 LENGTHS = {
-    **dict.fromkeys(("", "m", "meter", "meters", "metre", "metres"), 1.0),
+    **dict.fromkeys(("", "m", "metre", "metres", "metre", "metres"), 1.0),
     "cm": 0.01,
     "mm": 0.001,
     "km": 1000.0,

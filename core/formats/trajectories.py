@@ -67,7 +67,7 @@ def member_names(names: Sequence[str]) -> list[str]:
 def write_trajectories(
     path: Path, names: Sequence[str], seconds: Array, positions: Array, colors: Array
 ) -> Work[None]:
-    """Write a Skybrush ZIP. `positions` in meters and byte `colors` are (times, units, 3)."""
+    """Write a Skybrush ZIP. `positions` in metres and byte `colors` are (times, units, 3)."""
     rows = "%d,%.4f,%.4f,%.4f,%d,%d,%d\n" * len(seconds)
     with (
         written_whole(path) as temporary,
@@ -86,7 +86,7 @@ def write_trajectories(
 def read_trajectories(data: bytes, name: str) -> dict[str, Array]:
     """The units' `names` in natural order, their `sizes` in samples, and the samples.
 
-    One unit follows another in (s,) `times` in seconds, (s, 3) `positions` in meters and (s, 3)
+    One unit follows another in (s,) `times` in seconds, (s, 3) `positions` in metres and (s, 3)
     byte `colors`.
     """
     is_zip = data.startswith(b"PK") or name.lower().endswith(".zip")
@@ -105,7 +105,7 @@ def read_trajectories(data: bytes, name: str) -> dict[str, Array]:
 
 
 def _samples(sheet: Sheet, plain_unit: float | None) -> tuple[Array, Array, Array]:
-    """(n,) times in seconds, (n, 3) positions in meters and (n, 3) byte colors.
+    """(n,) times in seconds, (n, 3) positions in metres and (n, 3) byte colors.
 
     `plain_unit` is the seconds in a time whose heading names no unit.
     """

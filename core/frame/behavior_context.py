@@ -84,7 +84,7 @@ class BehaviorContext(NamedTuple):
         )
 
     def laps(self, rate: Rate, multiple: Any = 1.0, least: Any = 1) -> Any:
-        """Weighted cycles of a motion that goes round.
+        """The weighted cycles of a motion that goes round.
 
         Scaling all the laps made so far by a fading weight would spin them all back. So the whole
         laps from before the fade, which change nothing, are left out.

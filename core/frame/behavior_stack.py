@@ -66,6 +66,7 @@ class BehaviorStack:
         return weight
 
     def _settled_frame(self, index: int, frame: float) -> float:
+        """The latest frame, up to this one, on which a weight was nothing or its steady value."""
         start, ends = self._plan.snapshot.clock.start, (0.0, self._steady[index])
         asked = at = math.floor(frame)
         while (
@@ -130,7 +131,7 @@ class BehaviorStack:
     def _by_slot(
         self, run: Any, poses: Poses, context: BehaviorContext, playing: Sequence[Playing]
     ) -> Poses:
-        """Run once for each cue in play, on its units in slot order, and blend as the cues do."""
+        """The poses after a run for each cue in play, in slot order, blended as the cues are."""
         result = poses
         for cue, share in playing:
             slots, units = cue.slots.at(context.frame), cue.seating.holders

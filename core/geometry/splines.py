@@ -15,6 +15,8 @@ _MOST_POINTS = 50_000
 
 @dataclass(frozen=True)
 class Polyline:
+    """(p, 3) points joined by straight lines."""
+
     points: Array
     closed: bool = False
 

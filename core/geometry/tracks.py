@@ -29,7 +29,7 @@ class Tracks:
         self._velocities = self._solve_velocities()
 
     def _solve_velocities(self) -> Array:
-        """The spline's (samples, 3) velocities, in meters a second."""
+        """The spline's (samples, 3) velocities, in metres a second."""
         spans = np.r_[np.diff(self._times), 1.0]
         spans[self._lasts] = 1
         slopes = np.r_[np.diff(self._positions, axis=0), [[0, 0, 0]]] / spans[:, None]
@@ -57,7 +57,7 @@ class Tracks:
         return velocities
 
     def at(self, seconds: float) -> tuple[Array, Array]:
-        """(n, 3) positions in meters and (n, 4) RGBA colors. Outside its samples a unit holds."""
+        """(n, 3) positions in metres and (n, 4) RGBA colors. Outside its samples a unit holds."""
         now = np.clip(seconds, self._times[self._firsts], self._times[self._lasts])
         a = np.clip(np.searchsorted(self._line, now + self._offsets) - 1, self._firsts, self._lasts)
         b = np.minimum(a + 1, self._lasts)

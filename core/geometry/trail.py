@@ -53,8 +53,8 @@ def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool
 class Trail:
     """A line to travel along. An open one runs straight on past its ends; a closed one repeats.
 
-    Distances are in meters, and results are in the space of `points`. The facing turns through a
-    corner over `corner_reach()` meters on each side, so that the units beside the trail swing round
+    Distances are in metres, and results are in the space of `points`. The facing turns through a
+    corner over `corner_reach()` metres on each side, so that the units beside the trail swing round
     it and do not jump. `smooth` evens out its wobbles too.
     """
 

@@ -49,7 +49,7 @@ class Appearance:
         self._fit: tuple[object, Array, Array] | None = None
 
     def random(self, stream: int) -> Array:
-        """A seeded value in [0, 1) for each unit."""
+        """(n,) seeded values in [0, 1), one for each unit."""
         return seeded.uniform(self._snapshot.settings.seed, len(self._role_of), 1, stream)[:, 0]
 
     @cached_property

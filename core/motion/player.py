@@ -145,6 +145,7 @@ class Player:
 
     @cached_property
     def unit_numbers(self) -> Array:
+        """(n,): 0, 1, 2 and so on. The same array on every frame."""
         return np.arange(self.count)
 
     def unit_names(self, prefix: str) -> list[str]:

@@ -41,7 +41,7 @@ class Seating(Identified):
 
     @cached_property
     def holders(self) -> Array:
-        """The units that stand in the layout's own slots, in slot order."""
+        """(s,): the unit in each of the layout's own slots that has one, in slot order."""
         units = np.flatnonzero(self.moves & self.present & (self.slot < self.slot_count))
         return units[np.argsort(self.slot[units])]
 

@@ -17,7 +17,7 @@ _MOST_CELLS = {2: 500_000, 3: 250_000}
 class ClearanceGrid(Identified):
     """A world-space grid whose `room` is each cell's distance to an obstacle, up to `wanted`.
 
-    Lengths are in meters. Points have `axes` coordinates, and a cell is named by a flat index.
+    Lengths are in metres. Points have `axes` coordinates, and a cell is named by a flat index.
     """
 
     def __init__(self, obstacles: Obstacles, wanted: float) -> None:
@@ -130,7 +130,7 @@ class ClearanceGrid(Identified):
         return moves @ self._strides, lengths(moves * self.cell)
 
     def tolls(self, room: Array, wanted: float, penalty: float) -> Array:
-        """The cost of a meter at each `room`: 1 with `wanted` room, 1 + `penalty` with none."""
+        """The cost of a metre at each `room`: 1 with `wanted` room, 1 + `penalty` with none."""
         return 1 + penalty * np.maximum(1 - room / wanted, 0)
 
     def flood(self, source: int, goals: Array, wanted: float, penalty: float) -> Array:

@@ -14,7 +14,7 @@ _SIDE = np.array([[1.0, 0.0, 0.0]])
 
 
 class Corridor:
-    """The sideways limits `low` and `high`, in meters from a trail, at each of `distances`."""
+    """The sideways limits `low` and `high`, in metres from a trail, at each of `distances`."""
 
     def __init__(
         self, trail: Trail, distances: Array, grid: ClearanceGrid, block: Block, radius: float

@@ -3,7 +3,7 @@
 Before a gap, neighboring files fall in behind each other: the ranks first draw apart and stagger,
 and then close in sideways. A unit's `queue` distance is how far along it would be with no gaps.
 Units must move faster where there are fewer files, so past a point the whole group slows down.
-Routes are therefore timed by `effort`, which counts slow meters as longer.
+Routes are therefore timed by `effort`, which counts slow metres as longer.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
 from .queueing import Block, CueInPlay, Lanes
 
-# Meters sideways for each meter along, at most.
+# Meters sideways for each metre along, at most.
 _SLOPE = 0.45
 # Distance between units in a gap, in radii.
 _PACKED = 2.4
@@ -56,7 +56,7 @@ def _runs(mask: Array) -> list[slice]:
 class Narrowing:
     """How a formation shifts, squeezes and queues at each distance along a trail.
 
-    Lengths are in meters. `first_gap` is the anchor's distance when the front rank reaches the
+    Lengths are in metres. `first_gap` is the anchor's distance when the front rank reaches the
     first funnel, and `acts` is whether obstacles do more than keep the formation to its trail.
     """
 
@@ -108,7 +108,7 @@ class Narrowing:
         return -_funnel(-corridor.low, distances, hold), _funnel(corridor.high, distances, hold)
 
     def _lead_samples(self, widest: Block, low: Array, high: Array, longest: float) -> int:
-        """How many samples before a gap the files start to merge, over `longest` meters at most."""
+        """How many samples before a gap the files start to merge, over `longest` metres at most."""
         # The more files fall into one, the longer they need to do it.
         narrowest = float(np.clip((high - low).min(), 0, widest.width))
         lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed).pace) * widest.spacing
@@ -225,7 +225,7 @@ class Narrowing:
         return effort - np.interp(0, self._distances, effort)
 
     def _top_speeds(self, block: Block, heads: Array) -> Array:
-        """The most that an outer unit moves for each meter between consecutive `heads`."""
+        """The most that an outer unit moves for each metre between consecutive `heads`."""
         across, behind = block.slots.T
         depth = max(block.back - block.front, 1e-9)
         part = np.rint((behind - block.front) / depth * _SLICES)

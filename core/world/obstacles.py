@@ -90,7 +90,7 @@ def footprint(corners: Array, body: Body) -> Array:
 
 
 class Obstacles(Identified):
-    """Solid meshes at one moment. Points are (n, `body.axes`), in meters in the world."""
+    """Solid meshes at one moment. Points are (n, `body.axes`), in metres in the world."""
 
     def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:
         self.body = body

@@ -8,7 +8,7 @@ from ..base.errors import MusterError
 from ..geometry.trail import arc_lengths, interpolate, without_repeats
 from .clearance_grid import ClearanceGrid
 
-# A meter with no room to spare costs this many more. It buys a detour of about five widths.
+# A metre with no room to spare costs this many more. It buys a detour of about five widths.
 _PENALTY = 14.0
 
 

@@ -45,7 +45,7 @@ class Block(NamedTuple):
         return round(self.width / self.spacing) + 1
 
     def is_wider_than(self, low: Array, high: Array) -> Array:
-        """Whether it reaches past each pair of limits to its sides."""
+        """(k,): whether it reaches past each of (k,) pairs of limits to its sides."""
         return (low > self.left) | (high < self.right)
 
 

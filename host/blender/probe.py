@@ -123,13 +123,13 @@ def paused() -> Iterator[None]:
 
 
 def expire() -> None:
-    """After an edit, what was evaluated is stale, and what the helper points at may be gone."""
+    """Start afresh at the next use: after an edit, what the helper points at may be gone."""
     if _probe is not None:
         _probe.is_outdated = True
 
 
 def distrust_handler() -> None:
-    """What the handler's depsgraph was not yet told to evaluate may be stale in it."""
+    """Stop using the handler's depsgraph, where what it was not told to evaluate is stale."""
     global _current
     _current = None
 

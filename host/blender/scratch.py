@@ -39,6 +39,7 @@ def scratch() -> Iterator[list[Any]]:
 
 
 def is_scratch(scene: Any) -> bool:
+    """Whether a scene is one of Muster's temporary ones."""
     return bool(scene.name.startswith(NAME))
 
 

@@ -38,6 +38,7 @@ def adopter_of(obj: Any) -> Any:
 
 
 def accepts(param: Param, owner: Any, value: Any) -> bool:
+    """Whether a pointer setting of the object `owner` may take a value."""
     if not isinstance(value, getattr(bpy.types, ID_TYPES[param.type])) or value == owner:
         return False
     if param.type == "mesh" and value.type == "EMPTY":
@@ -48,7 +49,7 @@ def accepts(param: Param, owner: Any, value: Any) -> bool:
 
 
 def checked(param: Param, owner: Any, value: Any) -> Any:
-    """A font or image may be given as a path, and a formation as itself or its object."""
+    """The data-block for a user's value. A font or image may be given as a path."""
     if isinstance(value, bpy.types.PropertyGroup):
         value = value.id_data
     if isinstance(value, bpy.types.ID) and is_removed(value):
@@ -72,7 +73,7 @@ def _loaded(param: Param, path: str) -> Any:
 
 
 def scene_token(block: Any) -> str:
-    """Names the scene that an object is in. An object that arrives by appending was never here."""
+    """A text that names the scene that an object is in, which an appended object lacks."""
     scenes = block.users_scene if isinstance(block, bpy.types.Object) else ()
     scene: Any = next((scene for scene in scenes if scene.is_editable), None)
     if scene and not scene.muster.token:
@@ -81,7 +82,7 @@ def scene_token(block: Any) -> str:
 
 
 def was_unlinked(obj: Any, token: str) -> bool:
-    """Deleting in the viewport only unlinks an object that something still points at."""
+    """Whether an object was deleted in the viewport, which only unlinks one that is in use."""
     scenes: Any = bpy.data.scenes
     return bool(token and any(s.muster.token == token for s in scenes) and not obj.users_collection)
 

@@ -11,7 +11,7 @@ from . import store
 
 
 def _lists(route: Any) -> dict[str, Array]:
-    """Points, with a frame and a wait for each."""
+    """The (p, 3) points, and the (p,) frames and waits, by their settings' names."""
     holder = route.waypoints
     points, frames, waits = (
         store.read(holder, holder.PARAMS[name]) for name in ("points", "frames", "waits")
@@ -31,6 +31,7 @@ def _write(route: Any, lists: dict[str, Array]) -> None:
 
 
 def points(route: Any) -> Array:
+    """The route's (p, 3) waypoints, in the world."""
     return store.read(route.waypoints, route.waypoints.PARAMS["points"])
 
 

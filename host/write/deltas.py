@@ -65,7 +65,7 @@ def for_poses(
 
 
 def turn_channel(obj: Any, turns: Array) -> tuple[str, Array]:
-    """The property that takes an object's delta rotations, and continuous values for it."""
+    """The property for an object's delta rotation, and (f, 3 or 4) continuous values for it."""
     mode = obj.rotation_mode
     turns = quaternions.continuous(turns)
     if mode == "QUATERNION":

@@ -34,7 +34,7 @@ def pivoted(positions: Array, pivot: str) -> Array:
 
 
 def stretched(positions: Array, extents: tuple[float, float, float]) -> Array:
-    """The (n, 3) positions scaled about the origin to the `extents` that are set, in meters.
+    """The (n, 3) positions scaled about the origin to the `extents` that are set, in metres.
 
     The other axes keep their proportion to the first that is set.
     """

@@ -30,14 +30,14 @@ class Odometer:
         self._speed, self._clock = speed, context.clock
 
     def between(self, first: float, last: float) -> float:
-        """The meters covered from frame `first` to frame `last`."""
+        """The metres covered from frame `first` to frame `last`."""
         origin = self._clock.start
         return (
             self._speed.integral(origin, last) - self._speed.integral(origin, first)
         ) / self._clock.fps
 
     def frame_after(self, start: float, distance: float) -> float:
-        """The frame by which `distance` meters are covered from frame `start`, or `NEVER`."""
+        """The frame by which `distance` metres are covered from frame `start`, or `NEVER`."""
         if distance <= 0:
             return start
         if self._speed.static:

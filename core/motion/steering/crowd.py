@@ -18,7 +18,7 @@ from .detours import Detours
 
 STEP = 1 / STEPS_PER_SECOND
 # A unit closes this many times its distance from its slot in a second, and at least this many
-# meters.
+# metres.
 _EAGERNESS, _CREEP = 2.5, 0.12
 _MOST_SUBSTEPS = 128
 # In diameters: where contact begins, and what is never gone under.
@@ -29,7 +29,7 @@ _FORESIGHT = 0.8
 
 @dataclass(frozen=True)
 class SpeedLimits:
-    """A unit's top speed in m/s, its acceleration in m/s², and its arrival distance in meters."""
+    """A unit's top speed in m/s, its acceleration in m/s², and its arrival distance in metres."""
 
     max_speed: float
     acceleration: float
@@ -37,7 +37,7 @@ class SpeedLimits:
 
 
 class Crowd:
-    """The steered units: (n, axes) world positions in meters, and velocities in m/s."""
+    """The steered units: (n, axes) world positions in metres, and velocities in m/s."""
 
     def __init__(self, positions: Array, velocities: Array, radius: float) -> None:
         self.positions, self.velocities = (
