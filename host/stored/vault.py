@@ -66,4 +66,6 @@ def save(obj: Any, results: Results) -> None:
         arrays = {**raw_arrays(obj), **arrays}
         key = digest(arrays)
     if mesh:
+        # Blender garbles bytes that are assigned over others.
+        mesh.pop("arrays", None)
         mesh["arrays"], mesh["digest"] = blobs.to_bytes(arrays, compress=False), key
