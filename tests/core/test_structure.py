@@ -1,37 +1,91 @@
 import ast
+import re
 import subprocess
 import sys
 
 import pytest
 from measures import PROJECT
 
-LAYERS = ["gallery", "core", "host", "api", "operators", "overlays", "panels"]
+# A folder imports only itself and the folders before it.
+ORDER = [
+    "gallery",
+    *(f"core/{name}" for name in ("base", "geometry", "sampling", "assignment", "schema", "model")),
+    *(
+        f"core/{name}"
+        for name in ("world", "plan", "frame", "motion", "checks", "formats", "kinds")
+    ),
+    *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking", "live")),
+    *("api", "overlays", "operators", "panels"),
+]
+LAYERS = dict.fromkeys(folder.split("/")[0] for folder in ORDER)
 SOURCES = [path for layer in LAYERS for path in (PROJECT / layer).rglob("*.py")]
 
 
 def imports(path):
-    """The top-level name of everything that a file imports. Muster's own are its layers."""
+    """Everything that a file imports, as paths with slashes. Muster's own start at its root."""
     package = path.relative_to(PROJECT).parts[:-1]
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
+            yield from (alias.name.replace(".", "/") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) + 1 - node.level] if node.level else ()
-            for alias in node.names:
-                yield (*base, *(node.module or alias.name).split("."))[0]
+            module = node.module.split(".") if node.module else ()
+            yield from ("/".join((*base, *module, alias.name)) for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS[:4])
-def test_imports_run_one_way(layer):
-    higher = set(LAYERS[LAYERS.index(layer) + 1 :])
-    files = list((PROJECT / layer).rglob("*.py"))
+def top_names(layer):
+    files = (PROJECT / layer).rglob("*.py")
+    return {name.split("/")[0] for path in files for name in imports(path)}
+
+
+@pytest.mark.parametrize("folder", ORDER)
+def test_imports_run_one_way(folder):
+    later = tuple(f"{other}/" for other in ORDER[ORDER.index(folder) + 1 :])
+    files = list((PROJECT / folder).rglob("*.py"))
     assert files
-    assert [path for path in files if higher & set(imports(path))] == []
+    wrong = [(p.name, name) for p in files for name in imports(p) if f"{name}/".startswith(later)]
+    assert wrong == []
+
+
+def test_every_module_is_in_a_folder_of_that_order():
+    loose = [path for path in SOURCES if not any(path.is_relative_to(PROJECT / f) for f in ORDER)]
+    assert {path.name for path in loose} == {"__init__.py"}
+
+
+@pytest.mark.parametrize(
+    "stage", ["host/read", "core/plan", "core/frame", "core/motion", "host/write"]
+)
+def test_each_stage_says_what_goes_in_and_out(stage):
+    text = ast.get_docstring(ast.parse((PROJECT / stage / "__init__.py").read_text("utf-8")))
+    assert "Input:" in text and "Output:" in text
+
+
+def test_the_tests_folders_mirror_the_source():
+    for half, source in (("core", PROJECT / "core"), ("blender", PROJECT)):
+        root = PROJECT / "tests" / half
+        folders = {path.parent.relative_to(root) for path in root.rglob("test_*.py")}
+        assert len(folders) > 5
+        assert [each for each in folders if not (source / each / "__init__.py").exists()] == []
+
+
+def test_every_class_says_what_it_is():
+    nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text("utf-8"))))
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+    assert [each.name for each in classes if not ast.get_docstring(each)] == []
 
 
 def test_core_needs_only_numpy_and_the_standard_library():
-    used = {name for path in (PROJECT / "core").rglob("*.py") for name in imports(path)}
-    assert used - sys.stdlib_module_names == {"core", "numpy"}
+    assert top_names("core") - sys.stdlib_module_names == {"core", "numpy"}
+
+
+def test_the_verbs_leave_blender_to_the_host():
+    assert top_names("api") - sys.stdlib_module_names == {"api", "core", "gallery", "host", "numpy"}
+
+
+def test_only_the_caches_own_users_build_a_key():
+    """Everything else goes through `memoized`, whose key is all that the function can see."""
+    users = [p.name for p in SOURCES if re.search(r"(SHAPES|SOLUTIONS)\.(find|put)", p.read_text())]
+    assert sorted(users) == ["cache.py", "matcher.py", "runs.py"]
 
 
 def test_only_compat_knows_blender_versions():
