@@ -6,7 +6,7 @@ from muster.core.base.signals import Clock, Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
-from muster.core.model.sources import MeshShape
+from muster.core.model.sources import Figure, MeshShape, Picture, drawing
 from muster.core.motion.player import Player
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES
 from muster.core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
@@ -144,3 +144,47 @@ def moving(*keys):
         lambda frame: placed([np.interp(frame, frames, axis) for axis in places.T]),
         lambda _: repr(keys),
     )
+
+
+POINTS = np.random.default_rng(0).random((1000, 3)) * 30
+CUBE = block((0, 0, 0), (9, 9, 9)).vertices
+SQUARE = drawing(
+    [
+        Figure(
+            [Polyline(CUBE[[0, 4, 6, 2]], True)],
+            CUBE[::2],
+            np.array([(0, 1, 2), (1, 3, 2)]),
+            (1, 0, 0, 1),
+        )
+    ]
+)
+
+
+class Blocks:
+    """A typeface that draws any text as one square."""
+
+    key = "blocks"
+
+    def draw(self, *_):
+        return SQUARE
+
+
+# For each layout that needs something of the user's, a small such thing.
+SOURCES = {
+    "recording": {
+        "path": {
+            "names": np.arange(1000).astype(str),
+            "sizes": np.ones(1000, int),
+            "times": np.zeros(1000),
+            "positions": POINTS,
+            "colors": np.zeros((1000, 3)),
+        }
+    },
+    "text": {"font": Blocks()},
+    "svg": {"path": SQUARE},
+    "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},
+    "image": {"image": Picture(np.pad(np.ones((9, 9, 4)), ((2, 2), (2, 2), (0, 0))))},
+    "mesh": {"source": block((0, 0, 0), (9, 9, 9))},
+    "custom": {"points": POINTS},
+    "table": {"path": {"positions": POINTS}},
+}

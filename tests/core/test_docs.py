@@ -1,12 +1,11 @@
+import os
 import re
 import runpy
+import subprocess
 import sys
 
 import pytest
-from building import cue, positions, show
-from measures import PROJECT, close, nearest_distances
-
-from muster.core.schema.registry import LAYOUTS
+from measures import PROJECT
 
 DOCS = PROJECT / "docs"
 
@@ -28,13 +27,29 @@ def test_links_and_pictures_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_worked_example_adds_a_layout(monkeypatch):
-    text = (DOCS / "architecture.md").read_text("utf-8")
-    monkeypatch.setattr(LAYOUTS, "_kinds", dict(LAYOUTS))
-    exec(
-        re.search(r"```python\n(.*?)```", text, re.DOTALL)[1],
-        {"__package__": "muster.core.kinds.layouts"},
+EXAMPLE = """
+import re
+from pathlib import Path
+
+
+def pytest_collection():
+    text = Path("docs/architecture.md").read_text("utf-8")
+    code = re.search("```python(.*?)```", text, re.DOTALL)[1]
+    exec(code, {"__package__": "muster.core.kinds.layouts"})
+"""
+
+
+def test_the_worked_example_passes_the_tests_that_every_layout_must(tmp_path):
+    (tmp_path / "example.py").write_text(EXAMPLE)
+    suites = ("kinds/layouts/test_contract.py", "motion/test_every_setting.py")
+    command = [sys.executable, "-m", "pytest", "-p", "example", "-k", "zigzag"]
+    done = subprocess.run(
+        [*command, *(f"tests/core/{suite}" for suite in suites)],
+        cwd=PROJECT,
+        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
     )
-    slots = positions(show(cue("zigzag", count=9, spacing=2)), 0)
-    assert len(slots) == 9
-    close(nearest_distances(slots), 2)
+    assert done.returncode == 0, done.stdout
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 13

@@ -7,6 +7,7 @@ from measures import close, closest_approach, largest_step, same_places, shared_
 
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.easing import EASINGS
+from muster.core.base.signals import Signal
 from muster.core.formats.points import read_points
 from muster.core.kinds.layouts.ranks import grid
 from muster.core.kinds.layouts.rings import ring
@@ -113,3 +114,42 @@ def test_editing_a_cue_solves_only_its_two_morphs_and_moving_it_none():
     assert solves(columns=5) == 4
     assert solves(columns=4) == 2
     assert solves(columns=4, spacing=2.7, offset=(5, 1, 2), scale=0.3) == 0
+
+
+@pytest.mark.parametrize("angle", [0.3, 1.5, 3.0])
+@pytest.mark.parametrize("count", [5, 12])
+def test_units_turn_the_short_way_round(count, angle):
+    ring = {"count": count, "assignment": "index", "facing": "outward"}
+    formation = show(cue("ring", **ring), cue("ring", 0, 10, rotation=(0, 0, angle), **ring))
+    rotations = sample(formation, np.linspace(0, 10, 41)).rotations
+    agreement = np.minimum(np.abs((rotations[1:] * rotations[:-1]).sum(-1)), 1)
+    close(2 * np.arccos(agreement).sum(0), angle, 1e-4)
+
+
+def test_an_overshoot_makes_no_size_or_color_negative():
+    formation = show(
+        cue("grid", count=9, coloring="color", color=(1, 1, 1, 1)),
+        cue("ring", 0, 10, count=4, easing="overshoot", coloring="color", color=(0, 0, 0, 1)),
+    )
+    poses = sample(formation, np.linspace(0, 10, 41))
+    assert poses.scales.min() == 0 and poses.colors.min() == 0
+
+
+def test_min_spacing_holds_after_the_jitter_is_edited():
+    for jitter in (0.05, 0.2, 0.4):
+        close(spacing(positions(show(cue("grid", count=25, jitter=jitter, min_spacing=3)), 0)), 3)
+
+
+def test_the_way_round_follows_a_key_in_the_middle_of_the_morph():
+    def turning(middle):
+        turn = keyed((0, 0), (5, middle), (10, 0))
+        rotation = Signal(lambda frame: (0, 0, turn(frame)), turn.describe)
+        ring = {"count": 6, "facing": "outward"}
+        return sample(
+            show(cue("ring", **ring), cue("ring", 0, 10, rotation=rotation, **ring)), [3, 5]
+        )
+
+    turning(0.1)
+    warm = turning(3.0)
+    SHAPES.clear(), SOLUTIONS.clear()
+    close(warm.rotations, turning(3.0).rotations, 0)

@@ -22,6 +22,8 @@ from measures import close, closest_approach, largest_step, same_places, spacing
 from muster.core.base.cache import SOLUTIONS
 from muster.core.base.signals import Signal
 from muster.core.kinds.layouts.ranks import grid
+from muster.core.model.poses import Poses
+from muster.core.motion.steering.simulation import Simulation
 
 BLOCK = grid(100, spacing=1.2).positions
 
@@ -186,3 +188,19 @@ def test_boids_flock_toward_a_target_and_settle_exactly_at_weight_zero():
     )
     assert least_gap(track) >= 0.95 * 0.5
     close(track[-1], grid(100).positions, 0)
+
+
+def test_units_that_trade_slots_fade_into_each_others_colors():
+    places = np.array([[(0, 0), (1, 0)]] * 30, np.float32)
+    simulation = Simulation(
+        {
+            "positions": places,
+            "in_slot": np.zeros((30, 2), bool),
+            "seat_steps": np.array([5]),
+            "seats": np.array([[1, 0]]),
+        }
+    )
+    slots = Poses(np.zeros((2, 3)), colors=np.array([(1.0, 0, 0, 1), (0, 0, 1, 1)]))
+    red = np.array([simulation.steered(slots, step)[0].colors[0, 0] for step in range(30)])
+    assert (red[:6] == 1).all() and (red[17:] == 0).all()
+    assert np.abs(np.diff(red)).max() < 0.15

@@ -2,54 +2,13 @@
 
 import numpy as np
 import pytest
-from building import block, cue, curve, positions, show
+from building import SOURCES, cue, positions, show
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measures import nearest_distances, spacing
 
-from muster.core.geometry.splines import Polyline
-from muster.core.model.sources import Figure, Picture, drawing
 from muster.core.schema.registry import LAYOUTS
 
-POINTS = np.random.default_rng(0).random((1000, 3)) * 30
-CUBE = block((0, 0, 0), (9, 9, 9)).vertices
-SQUARE = drawing(
-    [
-        Figure(
-            [Polyline(CUBE[[0, 4, 6, 2]], True)],
-            CUBE[::2],
-            np.array([(0, 1, 2), (1, 3, 2)]),
-            (1, 0, 0, 1),
-        )
-    ]
-)
-
-
-class Blocks:
-    key = "blocks"
-
-    def draw(self, *_):
-        return SQUARE
-
-
-SOURCES = {
-    "recording": {
-        "path": {
-            "names": np.arange(1000).astype(str),
-            "sizes": np.ones(1000, int),
-            "times": np.zeros(1000),
-            "positions": POINTS,
-            "colors": np.zeros((1000, 3)),
-        }
-    },
-    "text": {"font": Blocks()},
-    "svg": {"path": SQUARE},
-    "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},
-    "image": {"image": Picture(np.pad(np.ones((9, 9, 4)), ((2, 2), (2, 2), (0, 0))))},
-    "mesh": {"source": block((0, 0, 0), (9, 9, 9))},
-    "custom": {"points": POINTS},
-    "table": {"path": {"positions": POINTS}},
-}
 PROCEDURAL = [name for name in LAYOUTS if name not in SOURCES]
 
 
@@ -92,7 +51,9 @@ def test_neighbors_are_about_one_spacing_apart(name, values, count):
 @pytest.mark.parametrize("name", PROCEDURAL)
 def test_a_dimension_sizes_every_layout(name):
     kind = LAYOUTS[name]
-    dimension = next(key for key in ("radius", "width", "length", "size") if key in kind.params)
+    dimensions = [key for key in ("radius", "width", "length", "size") if key in kind.params]
+    assert dimensions, "A layout needs a radius, width, length or size"
+    dimension = dimensions[0]
     small, large = (kind.function(60, **{dimension: size}).positions for size in (10, 30))
     np.testing.assert_allclose(large, 3 * small, atol=1e-5)
     assert 7 <= np.ptp(small, axis=0).max() <= 45
