@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from measures import close
-from scenes import new, select
+from scenes import muster, new, select
 
 FRAMES = np.arange(1, 460, 17)
 VARIED = {"seed": 5, "spacing": (1, 2), "turn": 1, "advance": (0, -9, 0), "colors": True}
@@ -70,3 +70,17 @@ def test_the_button_makes_room_in_the_scene(scene):
     select(formation.id_data)
     bpy.ops.muster.generate(count=7)
     assert len(formation.cues) == 8 and formation.check().findings == []
+
+
+@pytest.mark.parametrize("marker", [30, 80, 140])
+def test_add_cue_and_generate_both_go_after_a_marker_cue(scene, marker):
+    scene.timeline_markers.new("Drop", frame=marker)
+    clicked, generated, waiting = (new(name, count=4) for name in ("A", "B", "C"))
+    for formation in (clicked, generated, waiting):
+        formation.add_cue("ring", marker="Drop")
+    editor = muster("api.editor")
+    editor.add_cue(clicked, "line")
+    assert clicked.cues[-1].start == generated.generate(1)[0].start == marker + 48 + 24
+    # A cue that has no file yet does not hide those before it.
+    editor.add_unfinished(waiting, "cue", layout="svg", start=2, duration=2)
+    assert editor.next_morph(waiting)[0] == marker + 48 + 24
