@@ -307,7 +307,7 @@ class SteeringSettings(Settings):
         0.1, "This near to its slot, a unit stops giving way and settles in"
     )
     trade: bool = p.toggle(
-        True, "Let stuck units trade slots, where nobody could tell them apart", label="Trade Slots"
+        True, "Let stuck units of one role and size trade slots", label="Trade Slots"
     )
 
 
