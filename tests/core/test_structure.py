@@ -107,3 +107,17 @@ install()
 import muster.addon
 """
     subprocess.run([sys.executable, "-c", program], check=True, cwd=PROJECT / "tests")
+
+
+def test_the_tools_and_benchmarks_import_what_is_there():
+    scripts = [path for top in ("tools", "benchmarks") for path in (PROJECT / top).rglob("*.py")]
+    names = {name.partition("muster/")[2] for path in scripts for name in imports(path)} - {""}
+    assert names
+
+    def exists(path):
+        module = path.parent.with_suffix(".py")
+        holder = module if module.exists() else path.parent / "__init__.py"
+        is_module = path.with_suffix(".py").exists() or path.is_dir()
+        return is_module or (holder.exists() and re.search(rf"\b{path.name}\b", holder.read_text()))
+
+    assert [name for name in names if not exists(PROJECT / name)] == []

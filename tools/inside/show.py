@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parent))
 import studio
 from bl_ext.user_default.muster.core.geometry.neighbors import typical_spacing
 from bl_ext.user_default.muster.core.kinds.layouts.listed import group_names
-from bl_ext.user_default.muster.host import imports
+from bl_ext.user_default.muster.host.blender import file_content
 
 HOLD, MORPH = 12, 24
 
@@ -35,7 +35,7 @@ def build(scene: Any, shapes: list[tuple[str, dict[str, Any]]], **first: Any) ->
 
 
 def from_table(scene: Any, path: str) -> tuple[Any, list[str]]:
-    groups = group_names(imports.read("table", path)) or [""]
+    groups = group_names(file_content.read("table", path)) or [""]
     shapes: list[Any] = [("table", {"path": path, "group": group}) for group in groups]
     show = build(scene, shapes)
     points = show.sample([1]).positions[0]

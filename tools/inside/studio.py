@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bl_ext.user_default.muster.host import cameras, compat
+from bl_ext.user_default.muster.host.blender import cameras, compat
 
 
 def arguments() -> list[str]:
