@@ -27,7 +27,9 @@ class Stage:
 
     def frame(self, second: float) -> float:
         """The frame that is `second` seconds after the scene's start."""
-        return float(self.scene.frame_start + self.frames(second))
+        render = self.scene.render
+        start = self.scene.frame_start * render.frame_map_old / render.frame_map_new
+        return float(start + self.frames(second))
 
     def when(self, second: float, seconds: float) -> dict[str, float]:
         """A cue's `start` and `duration` in frames, from both in seconds."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from muster.core.base.signals import Clock, Constant, Signal
+from muster.core.base.signals import Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
@@ -41,8 +41,8 @@ def role(name, **values):
     return RoleSpec(name, RoleSettings(**values))
 
 
-def show(*cues, fps=24, end=250, obstacles=(), **values):
-    """The scene starts on frame 0."""
+def show(*cues, fps=24, obstacles=(), **values):
+    """Its time starts on frame 0."""
     values["anchor"] = values.get("anchor") or Constant(
         placed(points3([values.pop("at", (0, 0))])[0])
     )
@@ -51,8 +51,8 @@ def show(*cues, fps=24, end=250, obstacles=(), **values):
     return Player(
         Snapshot(
             cues,
-            Clock(fps, 0, end),
-            FormationSettings(**own),
+            fps,
+            FormationSettings(**{"time_origin": 0, **own}),
             obstacles=signals,
             **values,
         )
@@ -79,7 +79,9 @@ def curve(points, closed=False):
 def keyed(*keys):
     """Linear keys, each (frame, value)."""
     frames, values = zip(*keys, strict=True)
-    return Signal(lambda frame: float(np.interp(frame, frames, values)), lambda _: repr(keys))
+    return Signal(
+        lambda frame: float(np.interp(frame, frames, values)), lambda _: repr(keys), frames[-1]
+    )
 
 
 def block(low, high):
@@ -143,6 +145,7 @@ def moving(*keys):
     return Signal(
         lambda frame: placed([np.interp(frame, frames, axis) for axis in places.T]),
         lambda _: repr(keys),
+        frames[-1],
     )
 
 

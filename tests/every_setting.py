@@ -115,7 +115,6 @@ def formation_with(setting, value, busy=True):
     return show(
         cue("grid", count=12),
         cue(layout, **{**later, "count": 3 if later.get("roles") else later["count"]}),
-        end=40,
         roles=(role("Few", **few), role("Rest", count=4)),
         behaviors=(behavior(wanted, **extra),) if busy or table == "behavior" else (),
         route=route(way, **along) if busy or table == "route" else None,

@@ -16,38 +16,47 @@ STEPS_PER_SECOND = 24
 # In seconds. What has history reads a few steps past the frame that it works on.
 _FIRST_HORIZON, _LOOK_AHEAD = 12.0, 1.0
 
+# Seconds for which a trigger waits on a motion that has no end.
+PATIENCE = 20 * 60
+
 T = TypeVar("T")
 
 
 class Clock(NamedTuple):
-    """The scene's frame rate and range."""
+    """A formation's time: the frame rate, and the frame on which its time is 0."""
 
     fps: float = 24.0
-    start: float = 1.0
-    end: float = 250.0
+    origin: float = 1.0
 
     def seconds(self, frame: Any) -> Any:
-        return (frame - self.start) / self.fps
+        return (frame - self.origin) / self.fps
 
     def step_at(self, frame: float) -> float:
         """The fractional history step of a frame."""
-        return round((frame - self.start) * STEPS_PER_SECOND / self.fps, 9)
+        return round((frame - self.origin) * STEPS_PER_SECOND / self.fps, 9)
 
     def frame_of_step(self, step: Any) -> Any:
-        return self.start + step * (self.fps / STEPS_PER_SECOND)
+        return self.origin + step * (self.fps / STEPS_PER_SECOND)
 
     def horizon(self, frame: float) -> float:
         """The end of the stretch of time that a frame lies in: 12, 24, 48... seconds in.
 
-        The stretches depend on neither the scene's end nor on which frame is asked first.
+        The stretches depend on neither the scene's range nor on which frame is asked first.
         """
         seconds = max(self.seconds(frame) + _LOOK_AHEAD, _FIRST_HORIZON)
         doublings = math.ceil(math.log2(seconds / _FIRST_HORIZON))
-        return self.start + _FIRST_HORIZON * 2**doublings * self.fps
+        return self.origin + _FIRST_HORIZON * 2**doublings * self.fps
 
-    def step_frames(self) -> Array:
-        """(s,) frames of the steps that cover the scene's range."""
-        return np.asarray(self.frame_of_step(np.arange(math.ceil(self.step_at(self.end)) + 2)))
+    def step_frames(self, last: float) -> Array:
+        """(s,) frames of the steps from the origin to just past `last`."""
+        steps = math.ceil(self.step_at(max(last, self.origin))) + 2
+        return np.asarray(self.frame_of_step(np.arange(steps)))
+
+    def watch_until(self, settles: float) -> float:
+        """The last frame on which to wait for a thing whose motion ends then, if it ever does."""
+        return (
+            max(settles, self.origin) if settles < math.inf else self.origin + PATIENCE * self.fps
+        )
 
 
 class Signal(Generic[T]):
@@ -55,11 +64,16 @@ class Signal(Generic[T]):
 
     static = False
 
-    def __init__(self, function: Callable[[float], T], describe: Callable[[Array], Any]) -> None:
+    def __init__(
+        self,
+        function: Callable[[float], T],
+        describe: Callable[[Array], Any],
+        settles: float = math.inf,
+    ) -> None:
         """`describe` is given some frames. What it returns has a digest, which is equal for two
-        signals only if they are equal on those frames.
+        signals only if they are equal on those frames. From `settles` on, the value holds still.
         """
-        self._function, self.describe = function, describe
+        self._function, self.describe, self.settles = function, describe, settles
 
     @cached_property
     def _sums(self) -> dict[tuple[float, int], list[float]]:
@@ -89,6 +103,7 @@ class Constant(Signal[T]):
     """A value that never changes."""
 
     static = True
+    settles = -math.inf
 
     def __init__(self, value: T, describe: Callable[[Array], Any] | None = None) -> None:
         self.value, self.describe = value, describe or self._as_it_is

@@ -12,7 +12,7 @@ from ..plan.course import Course
 
 
 class Rate(NamedTuple):
-    """A speed or frequency, read as the cycles that it has made since the scene's start."""
+    """A speed or frequency, read as the cycles that it has made since the time origin."""
 
     signal: Signal[float]
     period: float
@@ -21,7 +21,7 @@ class Rate(NamedTuple):
     frame: float
 
     def _cycles_at(self, frame: float) -> float:
-        return self.signal.integral(self.clock.start, frame) / (self.clock.fps * self.period)
+        return self.signal.integral(self.clock.origin, frame) / (self.clock.fps * self.period)
 
     def cycles(self, multiple: Any = 1.0, least: Any = 1, frame: float | None = None) -> Any:
         """The cycles of `multiple` times this rate.
@@ -31,9 +31,9 @@ class Rate(NamedTuple):
         frame = self.frame if frame is None else frame
         if not self.loop:
             return self._cycles_at(frame) * multiple
-        laps, into_lap = divmod(frame - self.clock.start, self.loop)
-        natural = self._cycles_at(self.clock.start + self.loop)
-        done = self._cycles_at(self.clock.start + into_lap)
+        laps, into_lap = divmod(frame - self.clock.origin, self.loop)
+        natural = self._cycles_at(self.clock.origin + self.loop)
+        done = self._cycles_at(self.clock.origin + into_lap)
         if abs(natural) < 1e-9:
             return done * multiple
         per_lap = natural * multiple

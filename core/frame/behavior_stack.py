@@ -67,7 +67,7 @@ class BehaviorStack:
 
     def _settled_frame(self, index: int, frame: float) -> float:
         """The latest frame, up to this one, on which a weight was nothing or its steady value."""
-        start, ends = self._plan.snapshot.clock.start, (0.0, self._steady[index])
+        start, ends = self._plan.snapshot.clock.origin, (0.0, self._steady[index])
         asked = at = math.floor(frame)
         while (
             (index, at) not in self._settled and at > start and self.weight(index, at) not in ends

@@ -64,9 +64,9 @@ def activity(plan: Plan, frame: float) -> str:
     timeline, course = plan.timeline, plan.course
     if any(frame < cue.end for cue in timeline.begun(frame)):
         return "morphing"
-    # The next history step, where a constrained anchor is known without probing.
-    clock = plan.snapshot.clock
-    soon = clock.frame_of_step(math.floor(clock.step_at(frame)) + 1)
+    # The next whole frame, where a constrained anchor is known without probing.
+    soon = math.floor(frame) + 1
     if not np.allclose(course.anchor(frame).matrix, course.anchor(soon).matrix, rtol=0, atol=1e-6):
         return "moving"
-    return "arrived" if course.arrival is not None and frame >= course.arrival else "holding"
+    arrival = course.arrival_by(frame)
+    return "arrived" if arrival is not None and frame >= arrival else "holding"

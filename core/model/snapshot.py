@@ -116,8 +116,7 @@ class Snapshot:
     """All that decides one formation's poses. Cues are in list order."""
 
     cues: tuple[CueSpec, ...]
-    # `Plan.key` says which of its parts count.
-    clock: Clock = field(default_factory=Clock, compare=False)
+    fps: float = 24.0
     settings: FormationSettings = field(default_factory=FormationSettings)
     behaviors: tuple[BehaviorSpec, ...] = ()
     route: RouteSpec | None = None
@@ -130,6 +129,10 @@ class Snapshot:
     obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock(self.fps, self.settings.time_origin)
 
     @cached_property
     def facings(self) -> set[str]:
@@ -148,12 +151,6 @@ class Snapshot:
     @cached_property
     def has_boids(self) -> bool:
         return any(behavior.kind.steers for behavior in self.all_behaviors)
-
-    @property
-    def reads_to_the_end(self) -> bool:
-        """Whether the route or a trigger follows an object as far as the scene's end."""
-        waits = any(cue.settings.trigger == "proximity" for cue in self.cues)
-        return waits or bool(self.route and self.route.kind.chases and not self.route.params.static)
 
     @property
     def aims(self) -> bool:

@@ -28,7 +28,7 @@ class LoopClosing:
     def run_one_lap(self, stepper: Stepper) -> Work[StepState | None]:
         """The state just before a lap ends, to begin with. None if the motion does not loop."""
         snapshot = stepper.snapshot
-        lap = snapshot.clock.step_at(snapshot.clock.start + snapshot.settings.loop)
+        lap = snapshot.clock.step_at(snapshot.clock.origin + snapshot.settings.loop)
         if lap < 2 or not snapshot.aims or snapshot.steering.enabled:
             return None
         if not self._closes(lap, stepper):

@@ -58,7 +58,7 @@ class Player:
         is_exact = draft is None and self.count > 0
         self.steers = is_exact and steers(snapshot)
         self._remembers = is_exact and (snapshot.aims or self.appearance.walks_by_distance)
-        self._history = KeptRun(plan, Affects.FACING, lambda: (History(), snapshot.clock.start))
+        self._history = KeptRun(plan, Affects.FACING, lambda: (History(), snapshot.clock.origin))
         self._simulation = KeptRun(plan, Affects.PLACES, partial(_begin_simulation, plan))
         # Steps and the frame itself share these, so that no frame passes a stage twice.
         self._free_slots: dict[float, Placed] = {}
@@ -91,7 +91,7 @@ class Player:
 
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
-        last = max(frame, self.snapshot.clock.start + self.snapshot.settings.loop)
+        last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
         stepper = Stepper(self.snapshot, lambda at: self._standing(at)[0])
         return self._history.up_to(last).at(frame, stepper)
 
@@ -129,8 +129,8 @@ class Player:
             poses, slots = poses.moved(standing), np.c_[slots[:, :2], standing[:, 2]]
         return self._at_hand(self._stood, frame, (poses, slots))
 
-    def results(self) -> Work[Results]:
-        """Everything that is slow to solve or could round differently elsewhere, to save."""
+    def results(self, last: float) -> Work[Results]:
+        """All that is slow to solve or could round another way, to play up to `last` elsewhere."""
         timeline, clock = self.plan.timeline, self.snapshot.clock
         yield from timeline.seat(timeline.started()[-1])
         results: Results = {MATCHES: dict(timeline.matches())}
@@ -138,7 +138,7 @@ class Player:
             results |= cue.slots.results()
         if self.steers:
             # Past the end by what history and motion blur look ahead.
-            steps = len(clock.step_frames()) + 4
+            steps = len(clock.step_frames(last)) + 4
             simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
             results |= storage.as_result(self.plan, simulation.arrays(steps))
         return results

@@ -40,7 +40,7 @@ class KeptRun(Generic[R]):
     @cached_property
     def _place(self) -> Hashable:
         # Saved slots and matches are inputs too.
-        start, saved = self._plan.snapshot.clock.start, self._plan.saved
+        start, saved = self._plan.snapshot.clock.origin, self._plan.saved
         return KeptRun, self._affects, self._plan.key(self._affects, start), saved.key
 
     def up_to(self, frame: float) -> R:

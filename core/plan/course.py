@@ -1,5 +1,6 @@
 """What a route returns: the anchor's way through the world, and how slots follow it."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -20,9 +21,13 @@ class Course:
     waypoint_frame: Callable[[int], float] | None = None
     # The frame on which it reaches the end.
     arrival: float | None = None
+    # The frame from which the anchor holds still for good.
+    rests_from = math.inf
+    # Whether it goes along a trail, on which it can meet gaps.
+    has_trail = False
 
     def __init__(self, matrix: Signal[Array]) -> None:
-        self._matrix = matrix
+        self._matrix, self.rests_from = matrix, matrix.settles
         self._still = Transform(matrix(0)) if matrix.static else None
 
     def anchor(self, frame: float) -> Transform:
@@ -51,6 +56,18 @@ class Course:
         both = interpolate(knots, np.asfortranarray(np.c_[shifts, turns]), frames)
         turned = poses.turned(normalized(both[:, 3:]), np.zeros(3))
         return turned.moved(turned.positions + both[:, :3])
+
+    def effort(self, frame: float) -> float:
+        """How far along its trail the anchor is on a frame."""
+        return 0.0
+
+    def arrival_by(self, frame: float) -> float | None:
+        """The frame of arrival. One that follows an endless motion looks only as far as `frame`."""
+        return self.arrival
+
+    def reads_until(self, frame: float) -> float:
+        """The last frame of its inputs that the course up to `frame` depends on."""
+        return frame
 
     def line(self, frame: float) -> Array | None:
         """The route as (p, 3) points in the world, to draw, or None if there is none."""

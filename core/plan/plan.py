@@ -19,10 +19,9 @@ from .course import Course
 from .roles import role_indices
 from .route_context import RouteContext
 from .timeline import Timeline
-from .trail_course import TrailCourse
 from .triggers import start_frame
 
-# Seconds before the start that a behavior can look back to.
+# Seconds before the origin that a behavior can look back to.
 _LOOK_BACK = 11
 
 
@@ -45,7 +44,7 @@ class Plan:
         self._sceneries: dict[float, Scenery] = {}
         self._keys: dict[tuple[Affects, float, float], str] = {}
         self.course = self._course(None)
-        if snapshot.obstacles and isinstance(self.course, TrailCourse):
+        if snapshot.obstacles and self.course.has_trail:
             # Which cue meets which gap is judged on the course as it would be with no gaps.
             self.course = self._course(self._slots_between(self.course))
         self.timeline = self._timeline_on(self.course)
@@ -72,7 +71,7 @@ class Plan:
         cues = Timeline(self.snapshot, starts, self.saved, self.matcher).cues
         return np.concatenate([cue.slots_at_rest.positions for cue in cues])
 
-    def _slots_between(self, course: TrailCourse) -> Callable[[float, float], Array]:
+    def _slots_between(self, course: Course) -> Callable[[float, float], Array]:
         """A function that gives the widest (n, 3) layout in play between two distances."""
 
         def effort(frame: float) -> float:
@@ -115,12 +114,12 @@ class Plan:
             return None
         known = next(iter(self._sceneries.values()), None)
         return known or self._scenery(
-            float(self.course.anchor(self.snapshot.clock.start).position[2])
+            float(self.course.anchor(self.snapshot.clock.origin).position[2])
         )
 
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""
-        self.course.anchor(self.snapshot.clock.start)
+        self.course.anchor(self.snapshot.clock.origin)
         for cue in self.timeline.cues:
             cue.slot_count()
         for behavior in self.snapshot.all_behaviors:
@@ -128,12 +127,12 @@ class Plan:
                 role_indices(self.snapshot.roles, behavior.settings.falloff_role)
 
     def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
-        """A digest of all that can change `affects`, from the start or `first` up to `last`.
+        """A digest of all that can change `affects`, from the origin or `first` up to `last`.
 
         It is the same in every release, and for every `last` unless a value is probed.
         """
         clock = self.snapshot.clock
-        span = (min(first, clock.start), clock.horizon(last))
+        span = (min(first, clock.origin), clock.horizon(last))
         if (affects, *span) not in self._keys:
             frames = np.arange(math.floor(span[0] - _LOOK_BACK * clock.fps), span[1] + 1)
             self._keys[affects, *span] = digest(self.described(frames, affects))
@@ -141,13 +140,12 @@ class Plan:
 
     def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
         """The snapshot as data that has a digest, with probed values as they are on `frames`."""
-        snapshot, clock = self.snapshot, self.snapshot.clock
+        cues = self.timeline.cues
         # Slots are matched as they are on these, however far off that is.
-        matched = [frame for cue in self.timeline.cues for frame in (cue.departure, cue.rest_frame)]
-        halfway = [(cue.departure + cue.rest_frame) / 2 for cue in self.timeline.cues]
-        frames = np.union1d(frames, np.rint([*matched, *halfway]))
-        timing = {"fps": clock.fps, "start": float(clock.start)}
-        if snapshot.reads_to_the_end:
-            frames = np.union1d(frames, np.arange(clock.start, clock.end + 1))
-            timing["end"] = float(clock.end)
-        return {**Describer(frames, affects)(snapshot), "clock": timing}
+        matched = np.array([(cue.departure, cue.rest_frame) for cue in cues])
+        ahead = np.arange(frames.max(), self.course.reads_until(frames.max()))
+        frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
+        described = Describer(frames, affects)(self.snapshot)
+        # A trigger may have watched its object for longer than those frames.
+        triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
+        return described | {"triggered": np.round(triggered, 2)} if triggered else described

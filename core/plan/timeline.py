@@ -9,7 +9,6 @@ import numpy as np
 
 from ..assignment.matcher import Matcher
 from ..base.arrays import Array
-from ..base.signals import Clock
 from ..base.work import Progress, Work, finish
 from ..model.saved import SavedResults
 from ..model.snapshot import CueSpec, Snapshot
@@ -20,9 +19,9 @@ from .roles import membership, role_indices
 from .seating import Seating, SeatingRules
 
 
-def last_arrival(ends: Iterable[float], clock: Clock) -> float:
-    """The frame on which the last morph is over, or with none the start. New cues go after it."""
-    return max([clock.start, *filter(math.isfinite, ends)])
+def last_arrival(ends: Iterable[float], first: float) -> float:
+    """The frame on which the last morph is over, or with none `first`. New cues go after it."""
+    return max([first, *filter(math.isfinite, ends)])
 
 
 class Timeline:
@@ -51,7 +50,7 @@ class Timeline:
         return tuple(role_indices(self._snapshot.roles, spec.settings.roles)) if number else ()
 
     def _finite(self, frame: float) -> float:
-        return frame if math.isfinite(frame) else self._snapshot.clock.start
+        return frame if math.isfinite(frame) else self._snapshot.clock.origin
 
     def _own_count(self, spec: CueSpec, number: int) -> int | None:
         """A cue's count, or None if it takes another cue's or its roles'."""

@@ -1,5 +1,6 @@
 """A course along a trail: rigid or snaking, and narrowing where it must."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -66,11 +67,21 @@ def _in_lanes(playing: Playing) -> CueInPlay:
 class TrailCourse(Course):
     """The formation goes along a trail. `way` and `effort` give that, and how far, on a frame."""
 
+    has_trail = True
+
     def __init__(
         self, way: Callable[[float], TimedTrail], effort: Callable[[float], float], snake: bool
     ) -> None:
-        self.way, self.effort, self._snake = way, effort, snake
+        self.way, self._effort, self._snake = way, effort, snake
         self.wheel = Wheel()
+        # The last frame of the motion that the trail was recorded from, if it was.
+        self.recorded_until = -math.inf
+
+    def effort(self, frame: float) -> float:
+        return self._effort(frame)
+
+    def reads_until(self, frame: float) -> float:
+        return max(frame, self.recorded_until)
 
     def snakes(self, frame: float) -> bool:
         """Whether each rank keeps to the trail, as it must close to obstacles."""

@@ -39,7 +39,7 @@ class Scenery:
         settings = snapshot.settings
         self._snapshot = snapshot
         radius = max(settings.unit_radius, 0.01)
-        ground = settings.ground(snapshot.clock.start) if settings.ground else None
+        ground = settings.ground(snapshot.clock.origin) if settings.ground else None
         floor += float(slots[:, 2].min()) if len(slots) else 0.0
         self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground)
         self.clearance = SKIN * radius

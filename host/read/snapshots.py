@@ -3,22 +3,22 @@
 from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
-from ...core.base.signals import Signal
+from ...core.base.signals import Clock, Signal
 from ...core.model.snapshot import BehaviorSpec, CueSpec, ItemSpec, RoleSpec, Snapshot
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects
 from ...core.schema.registry import Kind
 from ...core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
 from ...core.schema.values import Settings, Values
-from ..blender.scenes import markers_of
 from ..stored import store, vault
 from ..stored.properties import FORMAT_VERSION
-from ..stored.references import accepts
+from ..stored.references import accepts, bakes_within
 from ..stored.store import display_name
 from .adoption import Member, read_members
 from .models import Model, ModelCollector
 from .problems import Problem
 from .reader import Reader
+from .timing import timing_of
 
 S = TypeVar("S", bound=Settings)
 
@@ -37,13 +37,15 @@ def _settings(reader: Reader, holder: Any, declared: type[S], label: str) -> S:
     return declared(**reader.values(holder, declared.PARAMS, label))
 
 
-def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
+def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     """A formation as it is now. `followers` are the formations that are waiting for its anchor."""
     formation = obj.muster
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
-    reader.anchor_of = lambda other: _anchor(other, scene, reader, (*followers, obj))
-    collector = ModelCollector(reader, formation.whole_collection)
+    reader.anchor_of = lambda other: _anchor(other, reader, (*followers, obj))
+    timing = timing_of(obj, reader.scene)
+    clock = Clock(timing.fps, formation.time_origin)
+    collector = ModelCollector(reader, formation.whole_collection, clock)
     default_models = collector.add(formation, "Formation")
     roles = tuple(
         RoleSpec(
@@ -58,10 +60,9 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
     route = formation.route_settings
-    waited_for = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
     snapshot = Snapshot(
         cues=tuple(filter(None, cues)),
-        clock=reader.clock,
+        fps=clock.fps,
         settings=_settings(reader, formation, FormationSettings, "Formation"),
         behaviors=_behaviors(reader, formation, "Behavior"),
         route=None if route.kind == "none" else _item(reader, route, "Route"),
@@ -72,22 +73,23 @@ def take(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...] = ()) 
         anchor=reader.matrix(obj),
         steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=tuple(map(reader.mesh, obstacle_objects(reader, formation))),
-        markers={name: frame for name, frame in markers_of(scene) if name in waited_for},
+        markers=timing.markers,
     )
     return Taken(snapshot, collector.models, members)
 
 
-def _anchor(obj: Any, scene: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]:
+def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]:
     """The world matrix of another formation's anchor."""
     if obj in followers:
         raise MusterError(f"{followers[-1].name} and {obj.name} depend on each other in a circle")
     resume = reader.anchor_of
-    snapshot = take(obj, scene, reader, followers)[0]
+    snapshot = take(obj, reader, followers)[0]
     reader.anchor_of = resume
     plan = Plan(snapshot, vault.load(obj))
     return Signal(
         lambda frame: plan.course.anchor(frame).matrix,
         lambda frames: plan.described(frames, Affects.PLACES),
+        plan.course.rests_from,
     )
 
 
@@ -95,13 +97,14 @@ def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:
     """The objects among a formation's obstacles that have faces, and are not its own."""
     if not formation.obstacles:
         return []
-    own = (formation.ground, formation.unit_object, *(m.target for m in formation.member_list))
+    own = {formation.ground, formation.unit_object, *(m.target for m in formation.member_list)}
+    own |= bakes_within(formation.obstacles)
     return [
         obj
         for obj in formation.obstacles.all_objects
         if accepts(_ANY_MESH, None, obj)
         and obj not in own
-        and len(reader.own_mesh(obj)(reader.clock.start).triangles)
+        and len(reader.own_mesh(obj)(formation.time_origin).triangles)
     ]
 
 

@@ -10,6 +10,7 @@ from ...core.kinds.layouts.listed import group_names
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
 from ..blender import compat
+from ..blender.scenes import playback_of
 from . import references, store
 from .revisions import note_edit
 
@@ -22,6 +23,7 @@ _UNITS: dict[str, dict[str, Any]] = {
     "speed": {"unit": "VELOCITY"},
     "acceleration": {"unit": "ACCELERATION"},
 }
+_REAL = {"distance": "m", "speed": "m/s", "acceleration": "m/s\u00b2"}
 _VECTORS: dict[str, Any] = {"": "XYZ", "distance": "TRANSLATION", "angle": "EULER"}
 
 
@@ -83,6 +85,10 @@ def _plain(param: Param, common: dict[str, Any]) -> Any:
         return props.FloatVectorProperty(size=4, subtype="COLOR", **common)
     if param.type == "vector":
         return props.FloatVectorProperty(size=3, subtype=_VECTORS[param.unit], **common)
+    if param.real:
+        # Blender would show a length times the scene's unit scale.
+        common["name"] = f"{param.label} ({_REAL[param.unit]})"
+        return props.FloatProperty(**common)
     return props.FloatProperty(**_UNITS[param.unit], **common)
 
 
@@ -146,6 +152,7 @@ def _kind_chosen(item: Any) -> None:
 
 def fit_to_scene(group: Any, scene: Any) -> None:
     """A start and end that were never set take the scene's range."""
-    for name, frame in (("start", scene.frame_start), ("end", scene.frame_end)):
+    playback = playback_of(scene)
+    for name, frame in (("start", playback.first), ("end", playback.last)):
         if name in group.PARAMS and not group.is_property_set(name):
             setattr(group, name, frame)

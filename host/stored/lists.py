@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..blender import compat
-from ..blender.drivers import driver_targets, tracks_of
+from ..blender.parts import driver_targets, tracks_of
 from . import store
 from .references import users_of
 from .revisions import note_edit

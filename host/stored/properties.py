@@ -117,6 +117,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         target=_pointer(types.Object),
         action=_pointer(types.Action),
         unit=hidden(props.IntProperty),
+        # As JSON, on a baked unit's first object: how the bake left its objects.
+        original=hidden(props.StringProperty),
     )
     adoption = _group(
         "adoption",
@@ -151,6 +153,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         version=hidden(props.IntProperty),
         # The format whose keys its saved results and its bake have. 0 stands for 1.
         results_version=hidden(props.IntProperty),
+        # The scene's range as format 1 saved it, which its keys were made with.
+        format_1_range=hidden(props.IntVectorProperty, size=2),
         last_uid=hidden(props.IntProperty),
         route_settings=props.PointerProperty(type=route),
         # Set on the mesh that stands in for a cue's slots while they are edited.
@@ -176,8 +180,11 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         members=props.CollectionProperty(type=member),
         digest=hidden(props.StringProperty),
         mode=hidden(props.StringProperty),
-        # The first and the last frame that it has.
+        # The first and the last frame that it has, and that its scene played.
         frames=hidden(props.FloatVectorProperty, size=2),
+        scene_frames=hidden(props.FloatVectorProperty, size=2),
+        # As JSON: the frame rate and the markers that it was made with.
+        timing=hidden(props.StringProperty),
         # What it was baked with, as JSON, to bake it again.
         arguments=hidden(props.StringProperty),
         # A cache's frozen walk poses.
@@ -185,7 +192,16 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
     )
     for owner, group in zip(
         _OWNERS,
-        (formation, _group("scene", verbs=scene_verbs, token=hidden(props.StringProperty)), bake),
+        (
+            formation,
+            _group(
+                "scene",
+                verbs=scene_verbs,
+                token=hidden(props.StringProperty),
+                has_locked=hidden(props.BoolProperty),
+            ),
+            bake,
+        ),
         strict=True,
     ):
         getattr(types, owner).muster = props.PointerProperty(type=group)

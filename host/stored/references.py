@@ -11,6 +11,8 @@ from ...core.schema.params import REFERENCES, Param
 from ...core.schema.validation import wrong
 from ..blender.scratch import is_removed
 
+# The custom property that marks the instancer's node tree.
+INSTANCER_MARK = "muster_recipe"
 ID_TYPES = {
     **dict.fromkeys(("object", "curve", "mesh"), "Object"),
     "collection": "Collection",
@@ -129,3 +131,28 @@ def trouble(holder: Any, param: Param) -> str:
 def users_of(blocks: list[Any]) -> dict[Any, set[Any]]:
     """The data-blocks that use each of `blocks`."""
     return bpy.data.user_map(subset=blocks) if blocks else {}  # type: ignore[call-arg]
+
+
+def own_bake(obj: Any) -> Any:
+    """A formation's bake collection, or None. A duplicate points at its original's."""
+    collection = obj.muster.bake_collection
+    return collection if collection and collection.muster.owner == obj else None
+
+
+def bakes_within(collection: Any) -> set[Any]:
+    """The bakes, and their objects, of the formations in a collection.
+
+    A bake goes where its formation is, but stands for that, and so is no model or obstacle.
+    """
+    bakes = [
+        bake for obj in collection.all_objects if is_formation(obj) and (bake := own_bake(obj))
+    ]
+    made = (member for bake in bakes for member in bake.muster.members if not member.action)
+    return {*bakes, *(member.target for member in made)}
+
+
+def is_instancer(modifier: Any) -> bool:
+    """Whether a modifier is the one that puts a formation's units on its points."""
+    return bool(
+        modifier.type == "NODES" and modifier.node_group and INSTANCER_MARK in modifier.node_group
+    )

@@ -14,6 +14,7 @@ from ...core.schema import validation
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
 from ..blender import file_content, scratch
+from ..blender.scenes import metres_of, scene_of
 from . import blobs, references
 from .revisions import note_edit
 
@@ -91,7 +92,7 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
     if param.type in ARRAYS:
         return {name: blobs.to_text({param.type: value})}
     if param.type in FILES:
-        stored = blobs.to_text(file_content.read(param.type, value))
+        stored = blobs.to_text(file_content.read(param.type, value, metres_of(scene_of(owner))))
         # Reload must find the file from any working folder.
         path = (
             value
@@ -210,7 +211,9 @@ def reload(holder: Any, param: Param) -> None:
     """Read a file again. If that fails, the stored content stays and the panel says why."""
     with quietly():
         try:
-            for prop, stored in prepared(param, None, getattr(holder, param.name)).items():
+            for prop, stored in prepared(
+                param, holder.id_data, getattr(holder, param.name)
+            ).items():
                 setattr(holder, prop, stored)
         except MusterError as error:
             setattr(holder, f"{param.name}_error", str(error))

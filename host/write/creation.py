@@ -7,9 +7,23 @@ from typing import Any
 import bpy
 
 from ..blender import scratch
+from ..blender.scenes import playback_of
 from ..stored import store
 from ..stored.properties import FORMAT_VERSION
 from . import instancer
+
+LOCKED = (
+    "Muster turned on Render > Lock Interface, because renders move units from their own thread"
+)
+
+
+def _lock_interface_once(scene: Any) -> None:
+    """With a scene's first formation. After that it is the user's to switch."""
+    if not scene.muster.has_locked and scene.is_editable:
+        scene.muster.has_locked = True
+        if not scene.render.use_lock_interface:
+            scene.render.use_lock_interface = True
+            print(LOCKED)
 
 
 @contextmanager
@@ -23,9 +37,10 @@ def formation_object(scene: Any, name: str) -> Iterator[Any]:
         formation.version = formation.results_version = FORMAT_VERSION
         for group in (formation, formation.steering_settings, formation.limits_settings):
             store.fill_defaults(group)
+        formation.time_origin = playback_of(scene).first
         instancer.install(obj)
         yield obj
     except BaseException:
         scratch.remove(scratch.made_since(first, "objects", "meshes", "node_groups", "materials"))
         raise
-    scene.render.use_lock_interface = True
+    _lock_interface_once(scene)

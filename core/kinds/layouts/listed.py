@@ -95,7 +95,7 @@ def recording(
         "trajectories", "A Skybrush ZIP, or a table of units, times and positions", label="File"
     ),
 ) -> Slots:
-    """An imported show, which plays from the scene's start."""
+    """An imported show, which plays from the formation's time origin."""
     if not path:
         raise MusterError("choose a ZIP or table of trajectories as the path")
     if count is not None and count > len(path["names"]):

@@ -1,6 +1,7 @@
 """Routes that depend on where something else is: a destination, a target or a leader."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
 from ...plan.course import Course
+from ...plan.growing_course import following
 from ...plan.route_context import RouteContext
 from ...plan.trail_course import TimedTrail, TrailCourse, Wheel
 from ...schema import params as p
@@ -19,6 +21,8 @@ from .timetable import Odometer, Run, Timetable
 
 # Seconds that an eased chase takes to reach its speed, and to stop.
 _EASE_TIME = 1.0
+# Metres in a step, under which the anchor stands.
+_STILL = 1e-6
 
 
 def _start() -> float:
@@ -40,15 +44,21 @@ def _wheel(way: TimedTrail, origin: Transform, context: RouteContext, may_wait: 
 
 
 def _recorded(
-    context: RouteContext, frames: Array, positions: Array, behind: float = 0.0
+    context: RouteContext, frames: Array, positions: Array, settles: float, behind: float = 0.0
 ) -> TrailCourse:
-    """A course that is at each position on each frame, or a distance behind."""
+    """A course that is at each of (f, 3) positions on its frame, or a distance behind.
+
+    What it follows holds still from `settles` on.
+    """
     way = context.way(positions, wobbly=True)
     efforts = way.effort_to(arc_lengths(positions) - behind)
     course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
-    moving = np.flatnonzero(np.diff(efforts) > 1e-6)
-    if len(moving) and moving[-1] + 2 < len(frames):
-        course.arrival = float(frames[moving[-1] + 1])
+    moving = np.flatnonzero(np.diff(efforts) > _STILL)
+    stops = int(moving[-1]) + 1 if len(moving) else 0
+    if stops + 1 < len(frames):
+        course.arrival = float(frames[stops]) if stops else None
+        course.rests_from = float(frames[stops]) if settles < frames[-2] else math.inf
+    course.recorded_until = float(frames[-1])
     return course
 
 
@@ -60,13 +70,27 @@ def _chase(
     distance: float,
     threshold: float,
 ) -> Course:
-    """`goal` gives a point on each frame."""
+    """The course after a `goal`, which gives a point on each frame."""
+    record = partial(_chase_until, context, goal, speed, start, distance, threshold)
+    return following(record, context.clock, max(goal.settles, speed.settles, start))
+
+
+def _chase_until(
+    context: RouteContext,
+    goal: Signal[Any],
+    speed: Signal[float],
+    start: float,
+    distance: float,
+    threshold: float,
+    last: float,
+) -> Course:
+    settles = max(goal.settles, speed.settles, start)
     origin = Transform(context.snapshot.anchor(start))
     scenery, walks = (
         context.scenery(float(origin.position[2])),
         context.snapshot.settings.ground is not None,
     )
-    frames, odometer = context.clock.step_frames(), Odometer(speed, context)
+    frames, odometer = context.clock.step_frames(max(last, start)), Odometer(speed, context)
     frames = np.r_[start, frames[frames > start]]
     eases = context.settings.easing != "linear"
     positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
@@ -90,16 +114,18 @@ def _chase(
             arrival = before + (frame - before) * (left / stride if stride else 0)
         travelled += min(stride, left)
         positions.append(interpolate(marks, line, np.array([travelled]))[0] if left else here)
-    course = _recorded(context, frames, np.array(positions))
+        if before > settles and math.dist(here, positions[-1]) < _STILL:
+            break
+    course = _recorded(context, frames[: len(positions)], np.array(positions), settles)
     course.wheel, course.arrival = _wheel(course.way(0), origin, context, may_wait=False), arrival
     return course
 
 
 def _position_of(matrix: Signal[Array]) -> Signal[Array]:
-    return Signal(lambda frame: matrix(frame)[:3, 3], matrix.describe)
+    return Signal(lambda frame: matrix(frame)[:3, 3], matrix.describe, matrix.settles)
 
 
-@ROUTES(3, chases=True)
+@ROUTES(3)
 def destination(
     context: RouteContext,
     *,
@@ -136,11 +162,11 @@ def destination(
     arrives = odometer.frame_after(start, way.effort - wheel.begins)
     run = Run(start, arrives, wheel.begins, way.effort)
     course = context.along(way, Timetable(context, iter([run]), odometer))
-    course.wheel, course.arrival = wheel, arrives
+    course.wheel, course.arrival, course.rests_from = wheel, arrives, arrives
     return course
 
 
-@ROUTES(4, chases=True)
+@ROUTES(4)
 def target(
     context: RouteContext,
     *,
@@ -153,7 +179,7 @@ def target(
     return _chase(context, _position_of(target), speed, start, distance, 1.0)
 
 
-@ROUTES(5, chases=True)
+@ROUTES(5)
 def leader(
     context: RouteContext,
     *,
@@ -166,16 +192,31 @@ def leader(
     ),
 ) -> Course:
     """Hold formation on an object or another formation, along its trail."""
-    frames = context.clock.step_frames()
+    if copy_rotation or leader.static:
+        return _behind(leader, distance)
+    return following(partial(_on_trail, context, leader, distance), context.clock, leader.settles)
+
+
+def _behind(leader: Signal[Array], distance: float) -> Course:
+    """The course that is turned as the leader is, a distance behind it."""
+
+    def matrix(frame: float) -> Array:
+        place = Transform(leader(frame))
+        position = place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0]
+        return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
+
+    return Course(Signal(matrix, leader.describe, leader.settles))
+
+
+def _on_trail(context: RouteContext, leader: Signal[Array], distance: float, last: float) -> Course:
+    """The course along the leader's trail up to a frame."""
+    # Easing carries the leader's last move on for a little.
+    frames = context.clock.step_frames(min(last, leader.settles + _EASE_TIME * context.clock.fps))
     positions = np.array([leader(frame)[:3, 3] for frame in frames.tolist()])
-    if copy_rotation or not np.ptp(positions, axis=0).any():
-
-        def behind(frame: float) -> Array:
-            place = Transform(leader(frame))
-            position = place.position - distance * quaternions.rotate(place.rotation, FORWARD)[0]
-            return Transform.of(position.tolist(), place.rotation[0].tolist()).matrix
-
-        return Course(Signal(behind, leader.describe))
+    if not np.ptp(positions, axis=0).any():
+        course = _behind(leader, distance)
+        course.rests_from = leader.settles if leader.settles < last else math.inf
+        return course
     if context.settings.easing != "linear":
         # The leader sets the pace, so easing can only soften its starts and stops.
         window = np.hanning(STEPS_PER_SECOND + 1)
@@ -183,4 +224,4 @@ def leader(
         positions = np.stack(
             [np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1
         )
-    return _recorded(context, frames, positions, distance)
+    return _recorded(context, frames, positions, leader.settles, distance)

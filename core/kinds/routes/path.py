@@ -47,5 +47,5 @@ def path(
         return float(total * context.eased((frame - start) / (end - start)) + offset(frame))
 
     course = TrailCourse(way, effort, context.snakes)
-    course.arrival = end
+    course.arrival, course.rests_from = end, max(end, curve.settles, offset.settles)
     return course

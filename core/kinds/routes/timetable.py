@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ...base.limits import MAX_FRAME
-from ...base.signals import Signal
+from ...base.signals import Clock, Signal
 from ...plan.route_context import RouteContext
 
 NEVER = float("inf")
-# A keyed speed is followed this many frames past the scene's end before the group is given up on.
-_PATIENCE = 5000
 
 
 def _first_frame(
@@ -31,10 +29,14 @@ class Odometer:
 
     def between(self, first: float, last: float) -> float:
         """The metres covered from frame `first` to frame `last`."""
-        origin = self._clock.start
+        origin = self._clock.origin
         return (
             self._speed.integral(origin, last) - self._speed.integral(origin, first)
         ) / self._clock.fps
+
+    def gives_up(self, start: float) -> float:
+        """The frame after which a group that set off on `start` is taken to get no farther."""
+        return Clock(self._clock.fps, start).watch_until(self._speed.settles)
 
     def frame_after(self, start: float, distance: float) -> float:
         """The frame by which `distance` metres are covered from frame `start`, or `NEVER`."""
@@ -44,7 +46,11 @@ class Odometer:
             return start + distance * self._clock.fps / self._speed(0) if self._speed(0) else NEVER
         early, late = start, start + 1
         while self.between(start, late) < distance:
-            if late > self._clock.end + _PATIENCE:
+            if late > self._speed.settles:
+                # From here on the speed holds.
+                speed, left = self._speed(late), distance - self.between(start, late)
+                return late + left * self._clock.fps / speed if speed else NEVER
+            if late > self.gives_up(start):
                 return NEVER
             early, late = late, late + min(late - start, 256)
         return _first_frame(lambda frame: self.between(start, frame), distance, early, late, 40)
@@ -105,7 +111,9 @@ class Timetable:
         run = self._runs[at]
         if effort <= run.origin or effort >= run.goal - 1e-9:
             return run.leaves if effort <= run.origin else run.arrives
-        early, late = run.leaves, min(run.arrives, self._context.clock.end + _PATIENCE)
+        early, late = run.leaves, run.arrives
+        if late == NEVER and self._odometer:
+            late = self._odometer.gives_up(early)
         if self(late) < effort and late < run.arrives:
             return NEVER
         return _first_frame(self, effort, early, late, 50)

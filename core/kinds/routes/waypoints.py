@@ -149,4 +149,5 @@ def waypoints(
         timetable.first_reaching(efforts[at]) if at < len(points) else np.inf
     )
     course.arrival = course.waypoint_frame(len(points) - 1)
+    course.rests_from = course.arrival if repeat == "once" else np.inf
     return course

@@ -18,15 +18,15 @@ from . import format_2
 class Migration(NamedTuple):
     """The step from one format to the next. Each part takes the object and its scene."""
 
-    # Store what keeps it playing as it did. It may only write settings that the older format did
-    # not have, because results that wait to be carried are keyed on the others.
+    # Store what keeps it playing as it did. It must not change a setting that the older format's
+    # keys were made of, because results may wait to be carried.
     settings: Callable[[Any, Any], None] | None = None
     # Put its saved results and its bake under the new keys. It may raise, to be tried again later.
     results: Callable[[Any, Any], None] | None = None
 
 
 # By the format that each leads to.
-MIGRATIONS = {2: Migration(results=format_2.carry_results)}
+MIGRATIONS = {2: Migration(format_2.store_settings, format_2.carry_results)}
 
 
 def is_current(obj: Any) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....core.base.arrays import Array
 from ....core.base.digest import digest, rounded
-from ....core.base.signals import Clock, Signal
+from ....core.base.signals import Signal
 from ....core.geometry.splines import Curve
 from ....core.model.snapshot import Models
 from ....core.model.sources import MeshShape, Picture
@@ -86,15 +86,15 @@ def bake_key(snapshot_key: str, models: Sequence[Model]) -> str:
 
 
 class SnapshotKeys:
-    """The format-1 digests of formations, as they are in one scene."""
+    """The format-1 digests of formations, in a scene that plays from `first` to `last`."""
 
-    def __init__(self, scene: Any, clock: Clock) -> None:
-        self._scene, self._clock, self._reader = scene, clock, Reader(clock)
-        self._frames = np.arange(clock.start, clock.end + 1).tolist()
+    def __init__(self, scene: Any, first: int, last: int) -> None:
+        self._first, self._last, self._reader = first, last, Reader(scene)
+        self._frames = list(range(first, last + 1))
 
     def of(self, obj: Any) -> str:
-        formation, clock = obj.muster, self._clock
-        snapshot = snapshots.take(obj, self._scene, self._reader).snapshot
+        formation = obj.muster
+        snapshot = snapshots.take(obj, self._reader).snapshot
         route, roles = (
             formation.route_settings,
             zip(formation.role_list, snapshot.roles, strict=True),
@@ -103,7 +103,7 @@ class SnapshotKeys:
         return digest(
             [
                 [self._cue(cue, at) for at, cue in enumerate(formation.cue_list)],
-                (clock.fps, int(clock.start), int(clock.end)),
+                (snapshot.fps, self._first, self._last),
                 self._settings(formation),
                 self._behaviors(formation),
                 self._item(route) if snapshot.route else None,
@@ -174,7 +174,7 @@ class SnapshotKeys:
     def _keyed(self, channels: Channels, paths: Sequence[str], signal: Signal[Any]) -> str:
         curves = [curve for path in paths for curve in channels.keyed.get(path, {}).values()]
         ends = [end for curve in curves for end in curve.range()]
-        first, last = min([self._clock.start, *ends]), max([self._clock.end, *ends])
+        first, last = min([self._first, *ends]), max([self._last, *ends])
         frames = np.linspace(first, last, min(int(2 * (last - first)) + 2, 2000)).tolist()
         return digest(list(map(_curve_key, curves)), rounded(list(map(signal, frames))))
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ....core.base.arrays import Array
 from ....core.base.digest import digest
-from ....core.base.signals import Clock
+from ....core.checks.measures import LIMIT_SETS, Limits
+from ....core.model.keys import as_stored
 from ....core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ....core.model.sources import Picture
 from ....core.motion.steering import storage
@@ -14,12 +15,14 @@ from ....core.motion.steering.agents import steers
 from ....core.plan.plan import Plan
 from ....core.schema.registry import Kind
 from ...blender import artwork
-from ...blender.scenes import clock_of
-from ...stored import vault
+from ...blender.scenes import metres_of
+from ...stored import store, vault
+from ...stored.references import own_bake
 from .. import snapshots
 from ..bake_keys import bake_key
 from ..reader import Reader
 from . import format_1_keys
+from .home_scene import home_of
 
 
 class _OldSlots(SavedResults):
@@ -58,31 +61,47 @@ def _under(arrays: Mapping[str, Array], key: str) -> dict[str, Array]:
     return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
 
-def _baked_frames(record: Any, clock: Clock) -> tuple[float, float]:
-    first, last = json.loads(record.arguments)[:2]
-    return clock.start if first is None else first, clock.end if last is None else last
+def store_settings(obj: Any, scene: Any) -> None:
+    """Keep what format 1 took from the scene: its start, its range and its units."""
+    formation, home = obj.muster, home_of(obj, scene)
+    formation.time_origin, formation.format_1_range = home.first, (home.first, home.last)
+    if bake := own_bake(obj):
+        first, last = json.loads(bake.muster.arguments)[:2]
+        bake.muster.frames = (
+            home.first if first is None else first,
+            home.last if last is None else last,
+        )
+        bake.muster.scene_frames = (home.first, home.last)
+        bake.muster.timing = json.dumps(home.timing)
+    limits, metres = formation.limits_settings, metres_of(scene)
+    stored = store.plain_values(limits, Limits.PARAMS)
+    # A ready set was meant in metres. What was typed in was shown in the scene's units.
+    if not any(
+        all(stored[n] == as_stored(v) for n, v in each.items()) for each in LIMIT_SETS.values()
+    ):
+        for name, param in Limits.PARAMS.items():
+            if param.real:
+                setattr(limits, name, stored[name] * metres)
 
 
 def carry_results(obj: Any, scene: Any) -> None:
     """Put what still fits a formation under the new keys. Raises if it cannot be read."""
-    arrays, collection = vault.raw_arrays(obj), obj.muster.bake_collection
-    record = collection.muster if collection and collection.muster.owner == obj else None
-    if not (arrays or record):
+    arrays, bake = vault.raw_arrays(obj), own_bake(obj)
+    if not (arrays or bake):
         return
-    reader = Reader(clock_of(scene))
-    snapshot, models, _ = snapshots.take(obj, scene, reader)
+    reader = Reader(scene)
+    snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
     old_slots = _OldSlots(obj, arrays)
     plan = Plan(snapshot, old_slots)
     plan.verify()
     results = {MATCHES: _under(arrays, "match"), **old_slots.found}
-    if record or steers(snapshot):
-        old_key = format_1_keys.SnapshotKeys(scene, reader.clock).of(obj)
+    if bake or steers(snapshot):
+        old_key = format_1_keys.SnapshotKeys(scene, *obj.muster.format_1_range).of(obj)
         if simulation := _under(arrays, f"steering-{old_key}"):
             results |= storage.as_result(plan, simulation)
-        if record:
-            record.frames = _baked_frames(record, reader.clock)
-            if record.digest == format_1_keys.bake_key(old_key, models):
-                record.digest = bake_key(plan, models, *record.frames)
+        if bake and bake.muster.digest == format_1_keys.bake_key(old_key, models):
+            # Those bakes took nothing over from the formation's object.
+            bake.muster.digest = bake_key(plan, models, {}, *bake.muster.frames)
     vault.save(obj, results)

@@ -48,9 +48,7 @@ def test_defaults_do_something_and_no_weight_does_nothing(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_fading_is_smooth_and_lands_exactly_on_the_layout(kind):
-    formation = plain(
-        made(kind, use_range=True, start=5, end=700, fade_in=24, fade_out=24), end=800
-    )
+    formation = plain(made(kind, use_range=True, start=5, end=700, fade_in=24, fade_out=24))
     assert np.array_equal(everything(formation, [5, 700]), everything(plain(), [5, 700]))
     close(everything(formation, [699.9]), everything(plain(), [699.9]), 0.01)
     for frames in (np.arange(0, 35, 0.25), np.arange(670, 705, 0.25)):

@@ -33,11 +33,10 @@ from muster.core.schema.registry import REGISTRIES
 from muster.core.schema.values import Settings
 
 
-def busy(end=30, weight=1.0, color=(1, 0, 0, 1), behaviors=(), **values):
+def busy(weight=1.0, color=(1, 0, 0, 1), behaviors=(), **values):
     return show(
         cue("text", count=9, size=5.5, **SOURCES["text"]),
         cue("poisson", 2, 10, seed=3, behaviors=[behavior("noise")]),
-        end=end,
         roles=(role("Few", count=2, color=color),),
         behaviors=(behavior("wave", weight=weight, axis="x"), *behaviors),
         route=route("waypoints", points=np.array([(0, 0, 0), (0, -9, 0.0)])),
@@ -48,7 +47,7 @@ def busy(end=30, weight=1.0, color=(1, 0, 0, 1), behaviors=(), **values):
 
 
 def all_keys(player):
-    results = finish(player.results())
+    results = finish(player.results(30))
     return {*flattened(results), *(player.plan.key(affects, 30) for affects in Affects)}
 
 
@@ -115,8 +114,6 @@ def steps_to_play(player, frame):
 @pytest.mark.parametrize(
     "change",
     [
-        {"end": 31},
-        {"end": 5000},
         {"unit_scale": keyed((0, 1), (9, 2))},
         {"color": (0, 1, 0, 1)},
         {"behaviors": [behavior("tint", falloff="random")]},
@@ -125,7 +122,7 @@ def steps_to_play(player, frame):
     ids=lambda change: ",".join(change),
 )
 def test_a_simulation_is_not_run_again_for_what_it_does_not_read(change):
-    saved = SavedResults(flattened(finish(busy().results())))
+    saved = SavedResults(flattened(finish(busy().results(30))))
     assert steps_to_play(busy(**change), 30) == 0
     SHAPES.clear(), SOLUTIONS.clear()
     assert steps_to_play(Player(busy(**change).snapshot, saved), 30) == 0
@@ -147,8 +144,8 @@ def probed(late):
 
 @pytest.mark.parametrize("from_file", [False, True])
 def test_a_run_is_not_taken_past_the_frames_on_which_its_inputs_agree(from_file):
-    other = busy(end=430, weight=probed(0.0))
-    saved = SavedResults(flattened(finish(other.results())) if from_file else {})
+    other = busy(weight=probed(0.0))
+    saved = SavedResults(flattened(finish(other.results(430))) if from_file else {})
     positions(Player(other.snapshot, saved), 1 if from_file else 430)
     player = Player(busy(weight=probed(1.0)).snapshot, saved)
     positions(player, 5)

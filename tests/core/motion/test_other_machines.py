@@ -32,7 +32,7 @@ def assert_the_same_elsewhere(here, monkeypatch):
     frames = (0, 15, 25, 45)
     expected, saved = (
         [positions(here, frame) for frame in frames],
-        flattened(finish(here.results())),
+        flattened(finish(here.results(45))),
     )
     move_to_another_machine(monkeypatch)
     there, solved = Player(here.snapshot, SavedResults(saved)), TALLY["assignment"]

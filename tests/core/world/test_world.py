@@ -103,7 +103,6 @@ def test_eight_files_narrow_pass_and_are_eight_again(kind, gap, files):
         unit_radius=0.3,
         route=way,
         at=(0, 20),
-        end=800,
     )
     poses = sample(formation, np.arange(0, 800, 0.5))
     x, y = poses.positions[..., 0], poses.positions[..., 1]
