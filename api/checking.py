@@ -1,7 +1,5 @@
 """Check formations, and repair what can be repaired safely."""
 
-import json
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,15 +14,15 @@ from ..core.motion.steering.storage import saved_simulation
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import scene_of
+from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, scene_of
 from ..host.read import adoption
-from ..host.read.reading import Reading, player_of, read
+from ..host.read.reading import Reading, read, results_of
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
 from ..host.write import instancer
 from . import baking, members
 
-_SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind")
+_SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind", "unbaked_physics")
 
 
 class Checked(Report):
@@ -56,12 +54,7 @@ def limits_of(obj: Any, changes: Mapping[str, Any] | None = None) -> dict[str, A
 
 def formations_in(scene: Any) -> list[Any]:
     """The formation objects of a scene, with those that only a collection instance shows."""
-    objects, seen = list(scene.objects), set[Any]()
-    for obj in objects:
-        if obj.instance_type == "COLLECTION" and obj.instance_collection not in (None, *seen):
-            seen.add(obj.instance_collection)
-            objects += obj.instance_collection.all_objects
-    return sorted(filter(is_formation, set(objects)), key=lambda obj: obj.name)
+    return sorted(filter(is_formation, objects_in(scene)), key=lambda obj: obj.name)
 
 
 def _read(obj: Any, scene: Any, report: Report) -> Reading | None:
@@ -73,27 +66,42 @@ def _read(obj: Any, scene: Any, report: Report) -> Reading | None:
     return None if reading.problems else reading
 
 
-def _upkeep(obj: Any, reading: Reading | None, require_baked: bool) -> Iterator[Finding]:
-    bake = records.bake_of(obj)
-    if not bake and (damage := instancer.damage(obj)):
-        yield Finding("damaged_instancer", ERROR, damage, fix="rebuild_instancer")
+def _bake_findings(
+    obj: Any, reading: Reading | None, frames: tuple[float, float], require_baked: bool
+) -> Iterator[Finding]:
+    bake, severity = records.bake_of(obj), ERROR if require_baked else WARNING
+    fix = "bake" if reading and obj.is_editable else ""
     if not bake and require_baked:
         yield Finding(
-            "not_baked",
-            ERROR,
-            "It is not baked, and will not move without Muster",
-            fix="bake" if reading else "",
+            "not_baked", ERROR, "It is not baked, and will not move without Muster", fix=fix
         )
     elif not bake and not obj.data.is_editable:
         yield Finding("not_baked", WARNING, "It is linked and not baked, so it does not move here")
-    if bake and reading and not records.is_fresh(bake, reading.player.plan, reading.models):
-        yield Finding(
-            "stale_bake", ERROR if require_baked else WARNING, "The bake is out of date", fix="bake"
-        )
-    elif bake and reading and records.has_lost_objects(bake):
-        yield Finding("stale_bake", WARNING, "Some baked objects have been deleted", fix="bake")
-    plan = reading.player.plan if reading and reading.player.steers else None
-    if plan and plan.saved.simulations() and not saved_simulation(plan):
+    elif not (bake and reading):
+        return
+    elif not records.is_fresh(bake, reading):
+        yield Finding("stale_bake", severity, "The bake is out of date", fix=fix)
+    elif not records.covers(bake, *frames):
+        has, needs = ("{:g} to {:g}".format(*each) for each in (bake.muster.frames, frames))
+        yield Finding("stale_bake", severity, f"The bake has frames {has}, not {needs}", fix=fix)
+    elif records.has_lost_objects(bake):
+        yield Finding("stale_bake", WARNING, "Some baked objects have been deleted", fix=fix)
+
+
+def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Finding]:
+    if not records.bake_of(obj):
+        if damage := instancer.damage(obj):
+            yield Finding("damaged_instancer", ERROR, damage, fix="rebuild_instancer")
+        if not scene.render.use_lock_interface:
+            message = "Render > Lock Interface is off, so a render in the window may crash Blender"
+            yield Finding("unlocked_interface", WARNING, message, fix="lock_interface")
+    if reading is None:
+        return
+    for source in reading.reader.simulated.values():
+        message = f"{source.name} has a simulation zone, which is right only once it is baked"
+        yield Finding("simulation_zone", WARNING, message)
+    plan = reading.player.plan
+    if reading.player.steers and plan.saved.simulations() and not saved_simulation(plan):
         message = "The simulation in the file is out of date, so each machine would run its own"
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
 
@@ -110,7 +118,7 @@ def check(
     everyone = formations_in(scene)
     chosen = everyone if chosen is None else chosen
     first, last = baking.frame_range(scene, start, end)
-    subjects, reports = [], []
+    subjects, reports, playback = [], [], playback_of(scene)
     for obj in dict.fromkeys((*chosen, *everyone)):
         is_chosen, report = obj in chosen, Checked(obj.name)
         own_limits = Limits(**limits_of(obj, limits if is_chosen else None))
@@ -119,8 +127,9 @@ def check(
         reading = _read(obj, scene, report) if takes_part else None
         if is_chosen:
             reports.append(report)
-            report.findings += _upkeep(obj, reading, require_baked)
-            report.findings += cue_findings(reading.player.plan) if reading else ()
+            report.findings += _bake_findings(obj, reading, (first, last), require_baked)
+            report.findings += _live_findings(obj, scene, reading)
+            report.findings += cue_findings(reading.player.plan, playback) if reading else ()
         if reading:
             try:
                 yield from reading.player.prepare(last)
@@ -130,6 +139,7 @@ def check(
                         reading.player,
                         own_limits,
                         report if is_chosen else None,
+                        playback,
                         scene.objects.get(obj.name) == obj,
                     )
                 )
@@ -164,15 +174,12 @@ def repair(obj: Any, finding: Finding) -> None:
                 obj, [unit for unit, each in enumerate(own) if not (each and each.users_collection)]
             )
         elif action == "extend_range":
-            scene.frame_end = max(scene.frame_end, math.ceil(finding.value or 0))
+            play_at_least_to(scene, finding.value or 0)
+        elif action == "lock_interface":
+            scene.render.use_lock_interface = True
         elif action == "store_simulation":
-            vault.save(obj, finish(player_of(obj).results()))
+            vault.save(obj, results_of(obj))
         elif action == "bake":
-            bake = records.bake_of(obj)
-            finish(
-                baking.bake(obj, *json.loads(bake.muster.arguments))
-                if bake
-                else baking.bake_as_set(obj)
-            )
+            finish(baking.bake_again(obj))
         else:
             raise MusterError("This finding has no safe repair")

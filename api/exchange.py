@@ -18,9 +18,18 @@ from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, records
+from ..host.baking.channels import Tolerance
+from ..host.baking.pending import PendingBake
 from ..host.blender import exporters, probe
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import clock_of, is_at_hand, scene_of
+from ..host.blender.scenes import (
+    at_hand,
+    fps_of,
+    metres_of,
+    play_at_least_to,
+    playback_of,
+    scene_of,
+)
 from ..host.read.reading import player_of, read
 from ..host.stored import store
 from .baking import bake_frames
@@ -30,15 +39,14 @@ RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).nam
 
 def make_room_for_recording(obj: Any) -> None:
     scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
-    clock, times = clock_of(scene), store.content(recording, recording.PARAMS["path"])["times"]
-    last = np.ceil(clock.start + times.max() * clock.fps - 1e-3)
-    scene.frame_end = int(np.clip(last, scene.frame_end, p.frame(0, "").high))
+    times = store.content(recording, recording.PARAMS["path"])["times"]
+    play_at_least_to(scene, obj.muster.time_origin + times.max() * fps_of(scene))
 
 
 def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
     path, rate, player = as_path(path), validation.checked(RATE, rate), player_of(obj)
-    clock = player.snapshot.clock
-    length = clock.seconds(clock.end)
+    playback = playback_of(scene_of(obj))
+    length = (playback.last - playback.first) / playback.fps
     refuse_too_many_poses(int(length * rate) + 2, player.count)
     # Whole milliseconds, as they are written.
     seconds = np.unique(np.round(np.append(np.arange(0, length, 1 / rate), length), 3))
@@ -49,9 +57,10 @@ def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
     colors = np.empty(positions.shape, np.uint8)
 
     def keep(at: int, now: WorldPoses) -> None:
-        positions[at], colors[at] = now.positions, as_bytes(now.colors * now.presence[:, None])
+        positions[at] = now.positions * playback.metres
+        colors[at] = as_bytes(now.colors * now.presence[:, None])
 
-    yield from player.play(clock.start + seconds * clock.fps, keep, "Computing poses")
+    yield from player.play(playback.first + seconds * playback.fps, keep, "Computing poses")
     yield from write_trajectories(path, player.unit_names(obj.name), seconds, positions, colors)
 
 
@@ -63,22 +72,24 @@ def _on_arrival(player: Player, cue: PlannedCue) -> tuple[float, WorldPoses, lis
     return frame, now, np.flatnonzero(spread(now.presence, player.count) > 0.5).tolist()
 
 
-def _place(now: WorldPoses, unit: int) -> list[float]:
-    return (np.round(now.positions[unit], 4) + 0.0).tolist()
+def _place(now: WorldPoses, unit: int, metres: float) -> list[float]:
+    return (np.round(now.positions[unit] * metres, 4) + 0.0).tolist()
 
 
 def formation_csv(obj: Any, player: Player, cue: PlannedCue, path: Any) -> None:
     if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
     (_, now, units), names = _on_arrival(player, cue), player.unit_names(obj.name)
+    metres = metres_of(scene_of(obj))
     colors = spread(as_bytes(now.colors), player.count).tolist()
-    rows = [[names[unit], *_place(now, unit), *colors[unit]] for unit in units]
+    rows = [[names[unit], *_place(now, unit, metres), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
     player = player_of(obj)
     timeline, names = player.plan.timeline, player.unit_names(obj.name)
+    metres = metres_of(scene_of(obj))
     roles = [*(role.name for role in player.snapshot.roles), ""]
     refuse_too_many_poses(20 * len(timeline.cues), player.count)
     arrivals = [_on_arrival(player, cue) for cue in timeline.started()]
@@ -96,8 +107,8 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
                         name,
                         roles[timeline.members.role_of[unit]],
                         cue,
-                        round(frame, 3),
-                        *_place(now, unit),
+                        round(frame, 3) if frame % 1 else int(frame),
+                        *_place(now, unit, metres),
                     ]
 
     write_csv(as_path(path), rows())
@@ -111,26 +122,28 @@ def scene_file(obj: Any, path: Any) -> Work[None]:
         raise validation.unknown("file ending", ending, exporters.FORMATS)
     if exporters.exporter(ending) is None:
         raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
-    scene = scene_of(obj)
-    if not is_at_hand(scene):
-        raise MusterError(f"Export needs Object Mode, in the scene that holds {obj.name}")
-    reading, bake, pending = read(obj), records.bake_of(obj), records.PendingBake()
-    plan = reading.player.plan
+    scene, reading, bake = scene_of(obj), read(obj), records.bake_of(obj)
+    playback, count = playback_of(scene), reading.player.count
     is_current = (
-        bake and bake.muster.mode == "keyframes" and records.is_fresh(bake, plan, reading.models)
+        bake
+        and bake.muster.mode == "keyframes"
+        and records.covers(bake, playback.first, playback.last)
+        and records.is_fresh(bake, reading)
+        and not records.has_lost_objects(bake)
     )
-    own = [member.obj for member in reading.members if member]
+    own, pending = [member.obj for member in reading.members if member], PendingBake()
     if own and bake and not is_current:
-        raise MusterError("The bake is out of date. Bake again, or clear it")
+        raise MusterError("The bake is out of date, or lacks frames. Bake again, or clear it")
     try:
-        if not is_current and len(own) < reading.player.count:
-            frames = bake_frames(obj, None, None, 1)
-            yield from keyframes.build(pending, obj.name, reading, frames, keyframes.Tolerance())
+        if not is_current and len(own) < count:
+            yield from keyframes.build(
+                pending, reading, bake_frames(obj, None, None, 1), Tolerance()
+            )
             for block, name in pending.names:
                 block.name = name
-        objects = records.made_by(bake) if is_current else [each for each, _ in pending.objects]
+        objects = records.objects_of(bake) if is_current else pending.objects
         family = [relative for each in own for relative in (each, *each.children_recursive)]
-        with probe.paused():
+        with probe.paused(), at_hand(scene):
             exporters.export(scene, objects + family, path)
     finally:
         pending.discard()

@@ -11,7 +11,7 @@ from ..core.checks.morph_limits import frames_needed
 from ..core.checks.report import ERROR
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender.scenes import scene_of
+from ..host.blender.scenes import playback_of, scene_of
 from ..host.read.reading import player_of
 from ..host.stored import store
 from . import checking
@@ -24,7 +24,7 @@ _HEIGHT = p.size(6, "Height of the climb").named("height")
 def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
     """The check after the edits. Those are made last, so that stopping early loses nothing."""
     limits, scene = checking.limits_of(obj, changes), scene_of(obj)
-    edits = yield from safe_edits(player_of(obj).plan, Limits(**limits))
+    edits = yield from safe_edits(player_of(obj).plan, Limits(**limits), playback_of(scene))
     with store.editing(obj) as edit:
         for index, values in edits.cues.items():
             edit.set(obj.muster.cue_list[index], values)
@@ -49,7 +49,8 @@ def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> C
     if duration is None:
         player, laid = planned(cue)
         finish(player.plan.timeline.seat(laid))
-        if needed := frames_needed(player.plan, laid, Limits(**checking.limits_of(obj))):
+        limits = Limits(**checking.limits_of(obj)).in_scene(playback_of(scene_of(obj)), fps)
+        if needed := frames_needed(player.plan, laid, limits):
             cue.set(duration=needed)
     return cue
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.schema.validation import as_points, wrong
 from ..host.blender import scratch
-from ..host.blender.scenes import clock_of, scene_of
+from ..host.blender.scenes import scene_of
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of
 from ..host.stored.references import is_object
@@ -22,7 +22,7 @@ def local_points(obj: Any, sources: Any, frame: float) -> Array:
     if not isinstance(sources, Iterable):
         raise wrong("sources", sources, "a list of objects or points")
     scene = scene_of(obj)
-    reader = Reader(clock_of(scene))
+    reader = Reader(scene)
     world = [
         reader.matrix(each)(scene.frame_current_final)[:3, 3] if is_object(each) else each
         for each in sources

@@ -1,6 +1,5 @@
 """A drone show without Blender: twelve cues over a range of frames."""
 
-from muster.core.base.signals import Clock
 from muster.core.base.work import finish
 from muster.core.model.snapshot import CueSpec, Snapshot
 from muster.core.motion.player import Player
@@ -42,6 +41,6 @@ def drone_show(count, frames):
         )
         for at, name in enumerate(SHAPES)
     )
-    show = Player(Snapshot(cues, Clock(25, 1, frames)))
-    finish(show.results())
+    show = Player(Snapshot(cues, 25))
+    finish(show.results(frames))
     return show

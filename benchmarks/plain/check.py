@@ -8,11 +8,15 @@ from muster.core.base.work import finish
 from muster.core.checks.measures import LIMIT_SETS, Limits
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
+from muster.core.model.playback import Playback
 
 
 def check(show):
-    subject = Subject("Show", show, Limits(**LIMIT_SETS["outdoor_drones"]), Report("Show"))
-    finish(check_motion([subject], 1, show.snapshot.clock.end))
+    last = show.snapshot.cues[1].settings.start * len(show.snapshot.cues)
+    subject = Subject(
+        "Show", show, Limits(**LIMIT_SETS["outdoor_drones"]), Report("Show"), Playback(1, last, 25)
+    )
+    finish(check_motion([subject], 1, last))
     return subject.report.min_distance
 
 

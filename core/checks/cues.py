@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..base.signals import Clock
 from ..geometry.neighbors import closest_pair
+from ..model.playback import Playback
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue
 from .report import WARNING, Finding
 
 
-def cue_findings(plan: Plan) -> Iterator[Finding]:
+def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
     """Warnings about each cue, in time order."""
     cues = plan.timeline.cues
     for cue in cues:
@@ -19,16 +19,16 @@ def cue_findings(plan: Plan) -> Iterator[Finding]:
             message = f"{cue.label} never starts: its {cue.settings.trigger} trigger does not fire"
             yield Finding("cue_never_starts", WARNING, message)
         elif cue.number:
-            yield from _outside_range(cue, plan.snapshot.clock)
+            yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
         yield from _coincident_slots(cue)
 
 
-def _outside_range(cue: PlannedCue, clock: Clock) -> Iterator[Finding]:
-    if not clock.start < cue.end <= clock.end:
-        is_late = cue.end > clock.end
+def _outside_range(cue: PlannedCue, playback: Playback) -> Iterator[Finding]:
+    if not playback.first < cue.end <= playback.last:
+        is_late = cue.end > playback.last
         where = "ends after" if is_late else "is over before"
-        message = f"{cue.label} {where} the scene's frames, {clock.start:g} to {clock.end:g}"
+        message = f"{cue.label} {where} the scene's frames, {playback.first:g} to {playback.last:g}"
         fix = "extend_range" if is_late else ""
         yield Finding("cue_outside_range", WARNING, message, cue.start, value=cue.end, fix=fix)
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
+from ..model.playback import Playback
 from ..motion.player import Player
 from .measures import SLACK, Limits, motion_values
 from .motion import Subject, sample_step
@@ -22,11 +23,11 @@ class Instant(NamedTuple):
     breaking: Array
 
 
-def instant(player: Player, frame: float, limits: Limits) -> Instant:
+def instant(player: Player, frame: float, limits: Limits, playback: Playback) -> Instant:
     """A frame's figures. It looks only back, so it needs nothing that the preview has not."""
-    subject, step = Subject("", player, limits, None), sample_step([player])
+    subject, step = Subject("", player, limits, None, playback), sample_step([player])
     stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
-    values = motion_values(stretch.positions, stretch.headings, step / player.snapshot.clock.fps)
+    values = motion_values(stretch.positions, stretch.headings, step / playback.fps)
     seen, breaking = stretch.presence[-1] > 0, np.zeros(player.count, bool)
     for name, rows in values.items():
         breaking |= seen & (rows[-1] > (getattr(limits, name) or np.inf) * (1 + SLACK))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.work import Work
 from ..model.keys import as_stored
+from ..model.playback import Playback
 from ..plan.plan import Plan
 from ..schema.values import Vector
 from .measures import Limits, floor_of
@@ -64,12 +65,12 @@ class _Trial:
         return tuple((cue.settings.offset(cue.rest_frame) + metres * skyward).tolist())
 
 
-def make_safe(plan: Plan, limits: Limits) -> Work[Edits]:
+def make_safe(plan: Plan, limits: Limits, playback: Playback) -> Work[Edits]:
     """The edits that soften easings, spread layouts and time morphs to fit the limits."""
-    trial = _Trial(plan)
+    trial, limits = _Trial(plan), limits.in_scene(playback, plan.snapshot.fps)
     yield from _soften(trial, limits)
-    yield from _spread(trial, limits)
-    _retime(trial, limits)
+    yield from _spread(trial, limits, playback.metres)
+    _retime(trial, limits, playback)
     return trial.edits
 
 
@@ -82,7 +83,7 @@ def _soften(trial: _Trial, limits: Limits) -> Work[None]:
     yield from trial.change({cue.index: {"easing": "smooth"} for cue in abrupt})
 
 
-def _spread(trial: _Trial, limits: Limits) -> Work[None]:
+def _spread(trial: _Trial, limits: Limits, metres: float) -> Work[None]:
     widened: dict[int, float] = {}
     floor = max(floor_of(limits), 0)
     for _ in range(_ROUNDS):
@@ -98,11 +99,11 @@ def _spread(trial: _Trial, limits: Limits) -> Work[None]:
         widened |= wider
     for index, spacing in widened.items():
         label = trial.plan.snapshot.cues[index].label
-        trial.edits.notes.append(f"{label} is scaled to a spacing of {spacing:.4g} m")
+        trial.edits.notes.append(f"{label} is scaled to a spacing of {spacing * metres:.4g} m")
 
 
-def _retime(trial: _Trial, limits: Limits) -> None:
-    plan, edits, clock = trial.plan, trial.edits, trial.plan.snapshot.clock
+def _retime(trial: _Trial, limits: Limits, playback: Playback) -> None:
+    plan, edits = trial.plan, trial.edits
     old_end = new_end = -np.inf
     for cue in plan.timeline.started()[1:]:
         start, values = cue.start, edits.cues.setdefault(cue.index, {})
@@ -113,6 +114,7 @@ def _retime(trial: _Trial, limits: Limits) -> None:
         old_end, new_end = max(old_end, cue.end), max(new_end, start + duration)
         if (start, duration) != (cue.start, cue.settings.duration):
             edits.notes.append(f"{cue.label} now runs from frame {start:g} to {start + duration:g}")
-    if clock.end < new_end:
-        edits.scene_end = math.ceil(new_end + np.clip(clock.end - old_end, 0, clock.fps))
+    if playback.last < new_end:
+        last_hold = np.clip(playback.last - old_end, 0, playback.fps)
+        edits.scene_end = math.ceil((new_end + last_hold) / playback.step)
         edits.notes.append(f"The scene now ends on frame {edits.scene_end}")

@@ -1,11 +1,12 @@
 """What is measured on a motion, and the limits on it."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..geometry import quaternions
+from ..model.playback import Playback
 from ..schema import params as p
 from ..schema.values import Settings
 
@@ -32,18 +33,21 @@ _OFF = "0 is no limit"
 
 
 class Limits(Settings):
-    """What Check and Make Safe hold a motion to. 0 is no limit."""
+    """What Check and Make Safe hold a motion to, in real metres and seconds. 0 is no limit."""
 
     min_distance: float = p.distance(
         0,
         "Least distance between units. At 0, only overlaps count",
         keyable=False,
         label="Distance",
+        real=True,
     )
     max_speed_xy: float = p.speed(
-        0, f"Top horizontal speed. {_OFF}", keyable=False, label="Speed XY"
+        0, f"Top horizontal speed. {_OFF}", keyable=False, label="Speed XY", real=True
     )
-    max_speed_z: float = p.speed(0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z")
+    max_speed_z: float = p.speed(
+        0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z", real=True
+    )
     max_acceleration: float = p.number(
         0,
         f"Top acceleration. {_OFF}",
@@ -51,11 +55,14 @@ class Limits(Settings):
         unit="acceleration",
         keyable=False,
         label="Acceleration",
+        real=True,
     )
     max_turn_rate: float = p.angle(
         0, f"Fastest turn of a unit, per second. {_OFF}", low=0, keyable=False, label="Turn Rate"
     )
-    max_altitude: float = p.distance(0, f"Greatest height. {_OFF}", keyable=False, label="Altitude")
+    max_altitude: float = p.distance(
+        0, f"Greatest height. {_OFF}", keyable=False, label="Altitude", real=True
+    )
     use_floor: bool = p.toggle(
         False, "Leave units below a height out of the distance check", label="Floor"
     )
@@ -66,7 +73,21 @@ class Limits(Settings):
         keyable=False,
         label="Height",
         when={"use_floor": (True,)},
+        real=True,
     )
+
+    def in_scene(self, playback: Playback, fps: float) -> Self:
+        """The limits in a scene's own lengths, and in seconds of `fps` frames."""
+        length, time = 1 / playback.metres, playback.fps / fps
+        return self.replace(
+            min_distance=self.min_distance * length,
+            max_speed_xy=self.max_speed_xy * length / time,
+            max_speed_z=self.max_speed_z * length / time,
+            max_acceleration=self.max_acceleration * length / time**2,
+            max_turn_rate=self.max_turn_rate / time,
+            max_altitude=self.max_altitude * length,
+            floor=self.floor * length,
+        )
 
 
 _NONE = {name: param.default for name, param in Limits.PARAMS.items()}

@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Array, lengths
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
+from ..model.playback import Playback
 from ..model.poses import SOLID
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
@@ -47,13 +48,18 @@ class Subject:
         player: Player,
         limits: Limits,
         report: Report | None,
+        playback: Playback,
         meets_others: bool = True,
     ) -> None:
+        """All that it measures is in real metres and seconds."""
+        self.metres, self.fps = playback.metres, playback.fps
         self.meets_others = meets_others
         self.name, self.player, self.limits, self.report = name, player, limits, report
         self.floor = floor_of(limits)
         # Steering lets units press a little closer than they touch.
-        self.radius = player.snapshot.settings.unit_radius * (0.95 if player.steers else 1)
+        self.radius = (
+            player.snapshot.settings.unit_radius * self.metres * (0.95 if player.steers else 1)
+        )
         self.violations: dict[object, Violations] = {}
         self._last: tuple[object, WorldPoses] | None = None
 
@@ -73,6 +79,8 @@ class Subject:
             now = self._last[1]
             positions[at], presence[at] = now.positions.T, now.presence
             headings.append(now.headings)
+        if self.metres != 1:
+            positions *= self.metres
         still = all(each is headings[0] for each in headings)
         return Stretch(
             positions, presence, None if still else np.array(np.broadcast_arrays(*headings))
@@ -98,9 +106,7 @@ class Subject:
     ) -> Violations:
         """The violations that are gathered under `key`, begun if they were not."""
         if key not in self.violations:
-            self.violations[key] = Violations(
-                code, lowest, self.player.snapshot.clock.fps, describe
-            )
+            self.violations[key] = Violations(code, lowest, self.fps, describe)
         return self.violations[key]
 
 
@@ -150,7 +156,7 @@ def _measure(
 
 
 def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_first: bool) -> None:
-    report, seconds = subject.report, (step or 1) / subject.player.snapshot.clock.fps
+    report, seconds = subject.report, (step or 1) / subject.fps
     assert report is not None
     seen = stretch.presence[2:] > 0
     measured = motion_values(stretch.positions, stretch.headings, seconds)
@@ -290,11 +296,11 @@ def _obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
         False,
         lambda units, _: f"Unit {units[0]} touches or passes through an obstacle",
     )
-    places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1)
+    places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1) / subject.metres
     for at in range(2, len(frames)):
         hit = np.zeros(subject.player.count, bool)
         for obstacles in filter(None, (scenery.still, scenery.moving(frames[at]))):
-            hit |= ~obstacles.are_free(places[at], subject.radius)
+            hit |= ~obstacles.are_free(places[at], subject.radius / subject.metres)
         leaping = np.flatnonzero(lengths(places[at] - places[at - 1]) > scenery.body.radius)
         if len(leaping) and (grid := scenery.grid):
             hit[leaping] |= ~grid.in_sight(

@@ -56,6 +56,8 @@ class Param:
     soft: tuple[float, float] | None = None
     # "distance", "angle", "factor", "frame", "speed", "acceleration" or "".
     unit: str = ""
+    # In real metres, whatever the scene's unit scale is.
+    real: bool = False
     keyable: bool = False
     # Files store a choice by its position: add new choices at the end.
     choices: Mapping[str, str] = field(default_factory=dict)

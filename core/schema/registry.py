@@ -35,7 +35,7 @@ class Kind:
     counts_itself: bool = False
     # A layout that picks among candidates. Rounding could change a pick, so its slots are saved.
     samples: bool = False
-    # A layout that plays an imported show. It is also given the seconds since the scene's start.
+    # A layout that plays an imported show. It is also given the seconds since the time origin.
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.
     by_slot: bool = False
@@ -45,8 +45,6 @@ class Kind:
     affects: Affects = Affects.PLACES
     # A layout of points as the user gave them. Adopted objects start in it, each on its own.
     lists_points: bool = False
-    # A route that follows something as far as the scene's end.
-    chases: bool = False
 
     @property
     def needs_source(self) -> bool:

@@ -91,6 +91,9 @@ class FormationSettings(Settings):
             "fly": "In three dimensions",
         },
     )
+    time_origin: float = p.frame(
+        1, "Frame on which behaviors, steering and walks begin, whatever the scene's range"
+    )
     loop: float = p.frame(
         0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0
     )

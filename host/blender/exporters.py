@@ -8,8 +8,10 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import MusterError
+from ...core.formats import gltf
 from ...core.formats.files import written_whole
 from . import scratch
+from .scenes import metres_of
 
 _GLTF = {
     "use_selection": True,
@@ -88,3 +90,6 @@ def export(scene: Any, objects: Sequence[Any], path: Path) -> None:
         except RuntimeError as error:
             raise MusterError(f"Blender could not write {path.name}: {error}") from None
         temporary.with_suffix(ending).replace(temporary)
+        # Blender's other exporters apply the scene's unit scale themselves.
+        if ending in (".glb", ".gltf") and metres_of(scene) != 1:
+            temporary.write_bytes(gltf.scaled(temporary.read_bytes(), metres_of(scene)))

@@ -13,9 +13,15 @@ from .artwork import read_svg
 _READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajectories}
 
 
-def read(file_type: str, path: str) -> dict[str, Array]:
-    """The arrays in a "table", "svg" or "trajectories" file. Empty for an empty path."""
+def read(file_type: str, path: str, metres: float) -> dict[str, Array]:
+    """The arrays in a "table", "svg" or "trajectories" file. Empty for an empty path.
+
+    A file's positions are in metres, and come in lengths of `metres` each.
+    """
     if not path:
         return {}
     full = Path(bpy.path.abspath(path)).expanduser()
-    return _READERS[file_type](read_bytes(full), full.name)
+    content = _READERS[file_type](read_bytes(full), full.name)
+    if "positions" in content and metres != 1:
+        content["positions"] = content["positions"] / metres
+    return content

@@ -15,13 +15,15 @@ from muster.core.checks.measures import Limits
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
 from muster.core.formats.reports import page
+from muster.core.model.playback import Playback
 
 
 def check(formation, start=0, end=20, others=(), **limits):
+    playback = Playback(start, end, formation.snapshot.fps)
     report, limits = Report("A"), Limits(**limits)
     subjects = [
-        Subject("A", formation, limits, report),
-        *(Subject("B", other, Limits(), None) for other in others),
+        Subject("A", formation, limits, report, playback),
+        *(Subject("B", other, Limits(), None, playback) for other in others),
     ]
     finish(check_motion(subjects, start, end))
     return report
@@ -157,7 +159,7 @@ def test_cue_findings():
         cue("grid", 245),
         cue("grid", trigger="arrival"),
     ]
-    codes = [finding.code for finding in cue_findings(show(*cues).plan)]
+    codes = [finding.code for finding in cue_findings(show(*cues).plan, Playback(0, 250))]
     assert codes == ["coincident_slots", "cue_overlap", "cue_outside_range", "cue_never_starts"]
 
 
@@ -171,7 +173,7 @@ def test_cue_findings():
     ],
 )
 def test_the_figures_of_one_frame(limits, breaking):
-    now = instant(crossing(), 2, Limits(**limits))
+    now = instant(crossing(), 2, Limits(**limits), Playback(0, 250))
     close([now.distance, now.speed], [np.sqrt(2), 48])
     assert now.pair == (0, 1) and now.breaking.tolist() == breaking
 

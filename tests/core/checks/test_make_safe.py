@@ -8,6 +8,7 @@ from muster.core.checks.make_safe import make_safe
 from muster.core.checks.measures import LIMIT_SETS, Limits
 from muster.core.checks.motion import Subject, check_motion
 from muster.core.checks.report import Report
+from muster.core.model.playback import Playback
 from muster.core.motion.player import Player
 
 
@@ -25,11 +26,10 @@ def test_the_edits_keep_the_limits_without_blender(layout, count):
     unsafe = show(
         cue("grid", count=count, offset=(0, 0, 30)),
         cue(layout, 5, 10, offset=(0, 0, 50), easing="linear"),
-        end=20,
     )
-    edits = finish(make_safe(unsafe.plan, limits))
+    edits = finish(make_safe(unsafe.plan, limits, Playback(0, 20)))
     assert edits.cues[1]["easing"] == "smooth" and edits.scene_end > 20 and edits.notes
     for player, is_safe in ((unsafe, False), (edited(unsafe, edits), True)):
-        subject = Subject("A", player, limits, Report("A"))
+        subject = Subject("A", player, limits, Report("A"), Playback(0, 20))
         finish(check_motion([subject], 0, edits.scene_end))
         assert subject.report.ok == is_safe
