@@ -1,5 +1,6 @@
 """The only place that knows how Blender versions differ."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
@@ -70,15 +71,33 @@ def path_options() -> set[str]:
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
 
+def modifier_values(modifier: Any) -> dict[str, Any]:
+    """The values that a Geometry Nodes modifier is given, by their sockets' identifiers."""
+    if modifier.type != "NODES" or modifier.node_group is None:
+        return {}
+    if not hasattr(modifier, "properties"):
+        return dict(modifier.items())
+    inputs = modifier.properties.inputs
+    sockets = {
+        prop.identifier: getattr(inputs, prop.identifier) for prop in inputs.bl_rna.properties
+    }
+    return {name: socket.value for name, socket in sockets.items() if hasattr(socket, "value")}
+
+
 def modifier_inputs(modifier: Any) -> list[Any]:
     """The data-blocks that a Geometry Nodes modifier is given."""
-    if modifier.type != "NODES" or modifier.node_group is None:
-        return []
+    return [each for each in modifier_values(modifier).values() if isinstance(each, bpy.types.ID)]
+
+
+def set_modifier_value(modifier: Any, name: str, value: Any) -> None:
     if hasattr(modifier, "properties"):
-        inputs = modifier.properties.inputs
-        values = [
-            getattr(getattr(inputs, p.identifier), "value", None) for p in inputs.bl_rna.properties
-        ]
+        getattr(modifier.properties.inputs, name).value = value
     else:
-        values = list(modifier.values())
-    return [value for value in values if isinstance(value, bpy.types.ID)]
+        modifier[name] = value
+
+
+def remap_modifier_inputs(modifier: Any, others: Mapping[Any, Any]) -> None:
+    """Give a Geometry Nodes modifier other data-blocks in place of some that it has."""
+    for name, value in modifier_values(modifier).items():
+        if isinstance(value, bpy.types.ID) and value in others:
+            set_modifier_value(modifier, name, others[value])

@@ -5,16 +5,16 @@ just them, hidden or not, with their parents, constraints, drivers and modifiers
 """
 
 import inspect
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 
 from ...core.base.cache import TALLY
 from ...core.base.errors import MusterError
-from . import nodes, scratch
+from . import nodes, scratch, stand_ins
+from .scenes import go_to
 
 T = TypeVar("T")
 
@@ -23,42 +23,52 @@ MATRIX, GEOMETRY, POSE = "matrix_world", "data", "pose"
 REALIZED = "instances"
 
 
+class Subject(NamedTuple):
+    """An object to evaluate, and the scene that it plays in."""
+
+    obj: Any
+    scene: Any
+    # All that it depends on, if its physics or its drivers depend on the scene itself.
+    blocks: Sequence[Any] = ()
+
+
 class _Probe:
-    """A scratch scene, with a helper that depends on all that was asked for."""
+    """A scratch scene, with a helper that depends on all that was asked for.
 
-    def __init__(self, blocks: list[Any]) -> None:
-        self._blocks = blocks
-        self._scene: Any = None
-        self.is_outdated = True
-        self._pulled: set[tuple[int, str]] = set()
-        self._stand_ins: dict[int, Any] = {}
-        self._at: tuple[float, float] | None = None
+    One that is `alike` is a copy of the real scene, with its properties and baked physics.
+    """
 
-    def _open(self) -> None:
+    def __init__(self, owned: list[Any], real: Any, alike: bool) -> None:
         TALLY["probe"] += 1
-        scratch.remove(self._blocks)
-        self._pulled.clear()
-        self._scene = bpy.data.scenes.new(scratch.NAME)
-        self._blocks.append(self._scene)
+        self._owned, self._real = owned, real
+        self._scene = scene = _emptied_copy(real) if alike else bpy.data.scenes.new(scratch.NAME)
+        owned.append(scene)
+        for name in ("fps", "fps_base"):
+            setattr(scene.render, name, getattr(real.render, name))
         self._helper, self._builder = self._new_helper()
-        self.is_outdated = False
+        self._pulled: dict[tuple[int, str], Any] = {}
+        self._at: float | None = None
 
     def _new_helper(self) -> tuple[Any, nodes.Builder]:
         mesh, tree = bpy.data.meshes.new(scratch.NAME), nodes.new_tree(scratch.NAME)
         helper: Any = bpy.data.objects.new(scratch.NAME, mesh)
-        self._blocks += [helper, mesh, tree]
+        self._owned += [helper, mesh, tree]
         self._scene.collection.objects.link(helper)
         helper.modifiers.new("Probe", "NODES").node_group = tree
         return helper, nodes.Builder(tree)
 
-    def _pull(self, obj: Any, part: str) -> None:
-        """Blender evaluates only what something in the scene depends on."""
+    def _pull(self, subject: Subject, part: str) -> Any:
+        """The object to read. Blender evaluates only what something in the scene depends on."""
+        obj = subject.obj
+        if stand_ins.reads_scene(subject.blocks, self._real):
+            obj = stand_ins.make(subject.blocks, self._real, self._scene, self._owned).get(obj, obj)
         if part == GEOMETRY:
             self._builder.object_info(obj)
         elif part == REALIZED:
-            self._stand_ins[obj.session_uid], build = self._new_helper()
+            helper, build = self._new_helper()
             geometry = build.node("GeometryNodeObjectInfo", {0: obj}).outputs["Geometry"]
             build.finish(build.out("GeometryNodeRealizeInstances", geometry))
+            return helper
         elif part == POSE:
             self._scene.collection.objects.link(obj)
         elif part == MATRIX:
@@ -68,30 +78,66 @@ class _Probe:
             driver.type, target = "SUM", driver.variables.new().targets[0]
             is_array = hasattr(obj.path_resolve(part), "__len__")
             target.id, target.data_path = obj, part + "[0]" * is_array
+        return obj
 
-    def evaluated(self, obj: Any, frame: float, fps: float, part: str) -> Any:
-        if self.is_outdated:
-            self._open()
-        if (obj.session_uid, part) not in self._pulled:
-            self._pulled.add((obj.session_uid, part))
-            self._pull(obj, part)
-            self._at = None
-        if self._at != (frame, fps):
-            if self._at is None or self._at[1] != fps:
-                render = self._scene.render
-                render.fps = max(round(fps), 1)
-                render.fps_base = render.fps / fps
-            self._at = (frame, fps)
-            self._scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
-        wanted = self._stand_ins[obj.session_uid] if part == REALIZED else obj
-        return wanted.evaluated_get(self.depsgraph)
+    def evaluated(self, subject: Subject, frame: float, part: str) -> Any:
+        key = (subject.obj.session_uid, part)
+        if key not in self._pulled:
+            self._pulled[key], self._at = self._pull(subject, part), None
+        if self._at != frame:
+            self._at = frame
+            _keep_physics_asleep(self._scene, frame)
+            go_to(self._scene, frame)
+        return self._pulled[key].evaluated_get(self.depsgraph)
 
     @property
     def depsgraph(self) -> Any:
         return self._scene.view_layers[0].depsgraph
 
 
-_probe: _Probe | None = None
+def _emptied_copy(real: Any) -> Any:
+    scene = real.copy()
+    scene.name, scene.background_set, scene.render.use_simplify = scratch.NAME, None, False
+    scene.sequence_editor_clear()
+    for members in (scene.collection.objects, scene.collection.children):
+        for member in list(members):
+            members.unlink(member)
+    if (world := scene.rigidbody_world) and not world.point_cache.is_baked:
+        world.enabled = False
+    return scene
+
+
+def _keep_physics_asleep(scene: Any, frame: float) -> None:
+    """A copy may only read baked physics. To simulate, it would take the real scene's bodies.
+
+    Blender then crashes. It starts to simulate on the step from a cache's first frame to its
+    second, so the second is reached from the third.
+    """
+    world = scene.rigidbody_world
+    if world and world.enabled and abs(frame - world.point_cache.frame_start - 1) < 0.01:
+        go_to(scene, round(frame) + 1)
+
+
+class _Session:
+    """The probes that are open, and the data that they own."""
+
+    def __init__(self, owned: list[Any]) -> None:
+        self._owned = owned
+        self._probes: dict[tuple[int, bool], _Probe] = {}
+        self.is_outdated = False
+
+    def probe_for(self, subject: Subject) -> _Probe:
+        if self.is_outdated:
+            scratch.remove(self._owned)
+            self._probes, self.is_outdated = {}, False
+        key = (subject.scene.session_uid, bool(subject.blocks))
+        if key not in self._probes:
+            self._probes[key] = _Probe(self._owned, subject.scene, alike=bool(subject.blocks))
+        self.latest = self._probes[key]
+        return self.latest
+
+
+_session: _Session | None = None
 # The depsgraph that a frame handler was given, and its frame.
 _current: tuple[Any, float] | None = None
 
@@ -99,33 +145,33 @@ _current: tuple[Any, float] | None = None
 @contextmanager
 def session(depsgraph: Any = None, frame: float = 0.0) -> Iterator[None]:
     """Allows probing. The scratch scene is made on first use, and removed on leaving."""
-    global _probe, _current
-    if _probe is not None:
+    global _session, _current
+    if _session is not None:
         yield
         return
     with scratch.scratch() as blocks:
-        _probe, _current = _Probe(blocks), depsgraph and (depsgraph, frame)
+        _session, _current = _Session(blocks), depsgraph and (depsgraph, frame)
         try:
             yield
         finally:
-            _probe = _current = None
+            _session = _current = None
 
 
 @contextmanager
 def paused() -> Iterator[None]:
     """Lets previews update as usual, for a caller that sets the scene's frame in a session."""
-    global _probe
-    resume, _probe = _probe, None
+    global _session
+    resume, _session = _session, None
     try:
         yield
     finally:
-        _probe = resume
+        _session = resume
 
 
 def expire() -> None:
     """Start afresh at the next use: after an edit, what the helper points at may be gone."""
-    if _probe is not None:
-        _probe.is_outdated = True
+    if _session is not None:
+        _session.is_outdated = True
 
 
 def distrust_handler() -> None:
@@ -135,7 +181,7 @@ def distrust_handler() -> None:
 
 
 def in_session() -> bool:
-    return _probe is not None
+    return _session is not None
 
 
 def at_hand(obj: Any, frame: float, geometry: bool = False) -> Any:
@@ -149,19 +195,19 @@ def at_hand(obj: Any, frame: float, geometry: bool = False) -> Any:
     return evaluated if evaluated.is_evaluated else None
 
 
-def evaluated(obj: Any, frame: float, fps: float, part: str = MATRIX) -> Any:
+def evaluated(subject: Subject, frame: float, part: str = MATRIX) -> Any:
     """The object with `part`, or a setting's path, evaluated. Good until the next call."""
-    if _probe is None:
-        raise MusterError(f"{obj.name} is not known at frame {frame:g} yet")
-    return _probe.evaluated(obj, frame, fps, part)
+    if _session is None:
+        raise MusterError(f"{subject.obj.name} is not known at frame {frame:g} yet", "not_probed")
+    return _session.probe_for(subject).evaluated(subject, frame, part)
 
 
 def depsgraph_of(evaluated_object: Any) -> Any:
     """The depsgraph that `at_hand` or `evaluated` took an object from."""
     if _current and evaluated_object.original.evaluated_get(_current[0]) == evaluated_object:
         return _current[0]
-    assert _probe is not None
-    return _probe.depsgraph
+    assert _session is not None
+    return _session.latest.depsgraph
 
 
 def in_sessions(verbs: type[T]) -> type[T]:

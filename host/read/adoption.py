@@ -1,5 +1,6 @@
 """The user's own objects as units: which may join, and what their deltas must make up for."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ from ...core.base.arrays import Array
 from ...core.base.signals import Constant, Signal
 from ...core.geometry.transform import decompose
 from ..stored.references import adopter_of, is_formation, was_unlinked
-from . import dependencies
-from .animation import Channels, combined, rotation_of
+from . import dependencies, physics
+from .animation import combined, rotation_of
 from .problems import Problem
 from .reader import Reader
 
@@ -30,12 +31,13 @@ def _active_constraints(obj: Any) -> list[Any]:
 def _holders(obj: Any) -> list[Any]:
     """The objects that it hangs on other than as a plain child, which must hold still."""
     targets = [c.target for c in _active_constraints(obj) if c.type == "CHILD_OF" and c.target]
-    is_plain = not targets and obj.parent_type == "OBJECT"
+    is_plain = not targets and dependencies.has_plain_parent(obj)
     return [] if is_plain else [*targets, *filter(None, [obj.parent])]
 
 
-def refusal(obj: Any, channels: Channels) -> str:
+def refusal(obj: Any, reader: Reader) -> str:
     """Why an object cannot join a formation, or nothing."""
+    channels, scene = reader.channels(obj), reader.scene
     animated = {*channels.keyed, *channels.computed}
     if is_formation(obj) or not obj.is_editable:
         return "is a formation" if is_formation(obj) else "is linked from another file"
@@ -45,11 +47,14 @@ def refusal(obj: Any, channels: Channels) -> str:
         return "has an animated delta transform, which Muster needs for itself"
     if obj.rotation_mode == "AXIS_ANGLE" and "rotation_axis_angle" in animated:
         return "has a keyed axis-angle rotation. Use Euler or quaternion keys"
+    if physics.is_simulated(obj, scene):
+        return "is moved by rigid body physics. Turn on its Animated setting"
     for constraint in _active_constraints(obj):
         if constraint.type in _PLACING:
             return f"is placed by its constraint {constraint.name!r}. Apply or disable that"
     for holder in _holders(obj):
-        if dependencies.moves(holder, dependencies.closure(holder, geometry=True), False):
+        blocks = dependencies.closure(holder, scene, geometry=True)
+        if dependencies.settles(holder, blocks, scene, False) > -math.inf:
             return f"hangs on {holder.name}, which is animated. Make it a plain child, or free it"
     return ""
 
@@ -97,7 +102,7 @@ def read_members(owner: Any, reader: Reader) -> tuple[list[Member | None], Array
             rests.append(np.eye(4))
             continue
         rests.append(np.reshape(obj.muster.adoption.rest, (4, 4)))
-        reader.listened.add(obj.session_uid)
+        reader.listened[obj.session_uid] = obj
         scale = decompose(rests[-1][None])[2][0]
         members.append(
             Member(
@@ -133,7 +138,7 @@ def own_motion(obj: Any, reader: Reader, twist: Any) -> Signal[Any]:
     mode, signals = obj.rotation_mode, []
     for path in ("location", _own_turn_path(obj)):
         value = tuple(getattr(obj, path))
-        value = reader.channels(obj).setting(path, None, value) if obj.animation_data else value
+        value = reader.animated(obj, path, value) if obj.animation_data else value
         signals.append(value if isinstance(value, Signal) else Constant(value))
     if mode == "AXIS_ANGLE":
         return combined(lambda location: (*location, *twist), signals[0])

@@ -14,58 +14,21 @@ from mathutils import Euler, Matrix, Quaternion
 from ...core.base.arrays import Array
 from ...core.base.digest import rounded
 from ...core.base.errors import MusterError
-from ...core.base.signals import Clock, Constant, Signal
+from ...core.base.signals import Constant, Signal
 from ...core.schema.params import Param
-from ..blender import compat, probe
+from ..blender import compat
+from ..blender.parts import strips_of
 from ..stored.references import adopter_of
-from . import dependencies
+from . import dependencies, stamps
 
 BAKE_STRIP = "Muster Bake"
-
-
-class Probed(Signal[Any]):
-    """A value that only Blender can work out. The scene's range is read at once, and kept."""
-
-    def __init__(self, obj: Any, path: str, cast: Callable[[Any], Any], clock: Clock) -> None:
-        super().__init__(self._value, lambda frames: rounded(list(map(self, frames.tolist()))))
-        self._obj, self._path, self._cast, self._clock = obj, path, cast, clock
-        self._known: dict[float, Any] = {}
-
-    def _read(self, evaluated: Any) -> Any:
-        return self._cast(evaluated.path_resolve(self._path))
-
-    def _probe(self, frame: float) -> Any:
-        return self._read(probe.evaluated(self._obj, frame, self._clock.fps, self._path))
-
-    def _value(self, frame: float) -> Any:
-        clock = self._clock
-        if not self._known:
-            steps = clock.frame_of_step(np.arange(-1, clock.step_at(clock.end) + 3))
-            frames = np.union1d(np.arange(clock.start, clock.end + 2), steps).tolist()
-            self._known = {at: self._probe(at) for at in frames}
-        if frame not in self._known:
-            ready = probe.at_hand(self._obj, frame)
-            self._known[frame] = self._read(ready) if ready else self._probe(frame)
-        return self._known[frame]
-
-    def area(self, first: float, last: float) -> float:
-        """Between whole frames the value is taken to be linear, so no more need be probed."""
-        middle = (first + last) / 2
-        whole = math.floor(middle)
-        value = self(whole) + (self(whole + 1) - self(whole)) * (middle - whole)
-        return float(value * (last - first))
-
-    def is_outdated(self, frame: float) -> bool:
-        """Whether Blender now gives another value on this frame than was read."""
-        ready = probe.at_hand(self._obj, frame) if frame in self._known else None
-        return bool(ready) and not np.allclose(self._read(ready), self._known[frame], atol=1e-5)
 
 
 class Channels:
     """The animation of one object. On `edit_frame`, an edit that is not keyed yet is honored."""
 
-    def __init__(self, obj: Any, clock: Clock, edit_frame: float | None) -> None:
-        self.obj, self._clock = obj, clock
+    def __init__(self, obj: Any, edit_frame: float | None) -> None:
+        self.obj = obj
         self._edit_frame = edit_frame if edit_frame is not None and obj.visible_get() else None
         self.has_unkeyed_edit = False
         self.keyed: dict[str, dict[int, Any]] = {}
@@ -77,9 +40,8 @@ class Channels:
             if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute)):
                 self.keyed.setdefault(curve.data_path, {})[curve.array_index] = curve
         self.computed = {curve.data_path for curve in animation.drivers if not curve.mute}
-        strips = [strip for track in animation.nla_tracks for strip in track.strips]
         # A bake's own strip, on an adopted object, is not the user's animation.
-        strips = [strip for strip in strips if strip.name != BAKE_STRIP]
+        strips = [strip for strip in strips_of(obj) if strip.name != BAKE_STRIP]
         if strips or animation.action_influence != 1 or animation.action_blend_type != "REPLACE":
             self.computed |= {
                 *self.keyed,
@@ -111,19 +73,18 @@ class Channels:
 
         def describe(frames: Array) -> Any:
             # Modifiers have other settings in each version of Blender, so their effect counts.
-            if any(curve.modifiers for curve in curves):
+            if any(curve.modifiers or curve.sampled_points for curve in curves):
                 return rounded(list(map(function, frames.tolist())))
             # One value covers the parts that have no keys, and an edit that is not keyed yet.
             value = function(curves[0].range()[0] if curves else 0)
-            return [rounded(value), *map(dependencies.described_keys, curves)]
+            return [rounded(value), *map(stamps.described_keys, curves)]
 
-        return Signal(function, describe)
+        settles = max(map(dependencies.curve_settles, curves), default=-math.inf)
+        return Signal(function, describe, settles)
 
     def setting(self, path: str, param: Param | None, value: Any) -> Any:
-        """A Signal if the setting is animated, and else its plain `value`."""
+        """A Signal if a setting has keys, and else its plain `value`. It must not be `computed`."""
         is_vector = isinstance(value, tuple)
-        if path in self.computed:
-            return Probed(self.obj, path, type(value), self._clock)
         if path not in self.keyed:
             return value
         components = self._components(path, list(value) if is_vector else [value])
@@ -132,6 +93,9 @@ class Channels:
             parts = components(frame)
             if param:
                 parts = [min(max(part, param.low), param.high) for part in parts]
+            if isinstance(value, bool):
+                # As Blender does: only a full 1 is on.
+                return parts[0] > 1 - 1e-7
             return tuple(parts) if is_vector else type(value)(parts[0])
 
         return self._signal(at, (path,))
@@ -185,4 +149,5 @@ def combined(function: Callable[..., Any], *signals: Signal[Any]) -> Signal[Any]
 
     if all(signal.static for signal in signals):
         return Constant(function(*(signal(0) for signal in signals)), describe)
-    return Signal(lambda frame: function(*(s(frame) for s in signals)), describe)
+    settles = max(signal.settles for signal in signals)
+    return Signal(lambda frame: function(*(s(frame) for s in signals)), describe, settles)

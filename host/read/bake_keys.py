@@ -1,6 +1,7 @@
 """The key by which a bake is known to be up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...core.model.keys import stored_key
 from ...core.plan.plan import Plan
@@ -8,7 +9,13 @@ from ...core.schema.params import Affects
 from .models import Model
 
 
-def bake_key(plan: Plan, models: Sequence[Model], first: float, last: float) -> str:
-    """A stored key that changes whenever a bake between two frames would."""
+def bake_key(
+    plan: Plan, models: Sequence[Model], carried: Mapping[str, Any], first: float, last: float
+) -> str:
+    """A stored key that changes whenever a bake between two frames would.
+
+    `carried` describes what the formation's own object adds.
+    """
     poses = plan.key(Affects.LOOK, last, first)
-    return stored_key("bake", {"poses": poses, "models": [each.fingerprint() for each in models]})
+    prints = [model.fingerprint() for model in models]
+    return stored_key("bake", {"poses": poses, "models": prints, **carried})

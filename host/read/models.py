@@ -7,10 +7,11 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.digest import rounded, without_defaults
+from ...core.base.signals import Clock
 from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
 from ..blender.marker import marker
-from ..stored.references import is_formation
+from ..stored.references import bakes_within, is_formation
 from .problems import Problem
 from .reader import Reader
 
@@ -75,9 +76,9 @@ def _model(source: Any) -> Model:
 class ModelCollector:
     """Collects the models of a formation and its roles."""
 
-    def __init__(self, reader: Reader, whole_collection: bool) -> None:
+    def __init__(self, reader: Reader, whole_collection: bool, clock: Clock) -> None:
         self.models: list[Model] = []
-        self._reader, self._whole = reader, whole_collection
+        self._reader, self._whole, self._clock = reader, whole_collection, clock
 
     def add(self, holder: Any, label: str) -> tuple[int, ...]:
         """The indices of the models that a formation or role names."""
@@ -110,14 +111,15 @@ class ModelCollector:
         is_character = walk and sum(obj.type == "ARMATURE" for obj in source.all_objects) == 1
         if self._whole or is_character:
             return [source]
-        members = set(source.objects)
+        members, baked = set(source.objects), bakes_within(source)
         roots = [obj for obj in source.objects if obj.parent not in members]
-        return [*(obj for obj in roots if not is_formation(obj)), *source.children]
+        variants = [*(obj for obj in roots if not is_formation(obj)), *source.children]
+        return [each for each in variants if each not in baked]
 
     def _walking(self, model: Model, holder: Any, walk: Any, idle: Any) -> Model:
         if not any(part.type == "ARMATURE" for part in model.parts):
             return model
-        self._reader.listened |= {part.session_uid for part in model.parts}
+        self._reader.listened |= {part.session_uid: part for part in model.parts}
         by_time = holder.cycle_by == "time"
         gait = Gait(
             0 if by_time else holder.stride,
@@ -125,7 +127,7 @@ class ModelCollector:
             holder.in_step,
             holder.frozen_poses,
             max(holder.frozen_poses // 2, 1) if idle and not by_time else 0,
-            max(np.ptp(idle.frame_range), 1) / self._reader.clock.fps if idle else 1,
+            max(np.ptp(idle.frame_range), 1) / self._clock.fps if idle else 1,
         )
         return model._replace(walk=walk, idle=None if by_time else idle, gait=gait)
 
@@ -140,7 +142,7 @@ class ModelCollector:
         reader = self._reader
         reader.watch(*(model.source for model in self.models))
         matrices = [
-            np.eye(4) if model.is_collection else reader.rest_matrix(model.source)
+            np.eye(4) if model.is_collection else reader.matrix(model.source)(self._clock.origin)
             for model in self.models
         ]
         _, rotations, scales = decompose(np.array(matrices))

@@ -1,21 +1,25 @@
 """Read settings, and the objects that they point at, and keep track of what was read."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.base.errors import MusterError
-from ...core.base.signals import Clock, Constant, Signal
+from ...core.base.signals import Constant, Signal
 from ...core.geometry.splines import Curve
 from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, probe, shapes
+from ..blender.scenes import fps_of
 from ..stored import references, store
-from . import dependencies
-from .animation import Channels, Probed, combined
+from . import dependencies, physics
+from .animation import Channels, combined
+from .probed import Probed
 from .problems import Problem
+from .stamps import stamp
 
 
 class Source(NamedTuple):
@@ -26,26 +30,32 @@ class Source(NamedTuple):
     stamps: list[Any]
 
 
+def _probed_matrix(subject: probe.Subject, settles: float) -> Signal[Any]:
+    if settles == -math.inf:
+        return Constant(np.array(probe.evaluated(subject, 0).matrix_world))
+    return Probed(subject, probe.MATRIX, np.array, settles)
+
+
 class Reader:
     """Reads values from the scene, and notes all that they depend on and what was wrong."""
 
     def __init__(
         self,
-        clock: Clock,
+        scene: Any,
         edit_frame: float | None = None,
         reusable: Mapping[tuple[Any, ...], Source] | None = None,
     ) -> None:
-        self.clock = clock
+        self.scene, self.fps = scene, fps_of(scene)
         self.problems: list[Problem] = []
         # Everything that was read, by session_uid.
         self.watched: dict[int, Any] = {}
         # Data that is too plentiful to stamp on every frame, whose edits Blender reports.
-        self.listened: set[int] = set()
+        self.listened: dict[int, Any] = {}
         # Objects that Blender must go on evaluating, even when they are hidden.
         self.needed: dict[int, Any] = {}
-        # Data whose shape was read once, on the trust that it holds still.
-        self.still_shapes: set[int] = set()
-        self.probed: list[Probed] = []
+        self.probed: dict[int, Probed] = {}
+        # Objects whose shape rests on a simulation that may not be baked.
+        self.simulated: dict[int, Any] = {}
         self.sources: dict[tuple[Any, ...], Source] = {}
         # Gives where a formation with a route is. Reading a snapshot sets it.
         self.anchor_of: Callable[[Any], Signal[Any]] = self.matrix
@@ -60,7 +70,7 @@ class Reader:
     @property
     def heard(self) -> set[int]:
         """The session_uids of all data whose edits matter."""
-        return self.watched.keys() | self.listened
+        return self.watched.keys() | self.listened.keys()
 
     def watch(self, *blocks: Any) -> None:
         self.watched |= {block.session_uid: block for block in blocks}
@@ -68,7 +78,7 @@ class Reader:
     def channels(self, obj: Any) -> Channels:
         if obj.session_uid not in self._channels:
             self.watch(obj)
-            self._channels[obj.session_uid] = Channels(obj, self.clock, self._edit_frame)
+            self._channels[obj.session_uid] = Channels(obj, self._edit_frame)
         return self._channels[obj.session_uid]
 
     def values(self, holder: Any, params: Mapping[str, Param], label: str) -> dict[str, Any]:
@@ -85,11 +95,16 @@ class Reader:
             else:
                 values[name] = store.read(holder, param)
                 if channels and param.keyable:
-                    values[name] = channels.setting(f"{prefix}.{name}", param, values[name])
-                    if isinstance(values[name], Probed):
-                        self.watch(*dependencies.closure(holder.id_data))
-                        self.probed.append(values[name])
+                    path = f"{prefix}.{name}"
+                    values[name] = self.animated(holder.id_data, path, values[name], param)
         return values
+
+    def animated(self, obj: Any, path: str, value: Any, param: Param | None = None) -> Any:
+        """A Signal if an object's property has keys or a driver, and else its plain `value`."""
+        channels = self.channels(obj)
+        if path not in channels.computed:
+            return channels.setting(path, param, value)
+        return self._kept(("value", path), obj, False, partial(Probed, path=path, cast=type(value)))
 
     def pointer(self, holder: Any, param: Param, label: str) -> Any:
         """What a setting points at. None if it is empty, unused or broken."""
@@ -128,50 +143,51 @@ class Reader:
         return self.anchor_of(block) if routed else self.matrix(block)
 
     def _kept(
-        self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[[bool], Signal[Any]]
+        self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[..., Signal[Any]]
     ) -> Signal[Any]:
-        """A signal that is read once. `make` is told whether the object may change with time."""
-        key = (obj.session_uid, *key)
-        source = self.sources.get(key) or self._reusable.get(key)
+        """A signal that is read once. `make` gets what to probe, and when it `settles`."""
+        key, scene = (obj.session_uid, *key), self.scene
+        if key in self.sources:
+            return self.sources[key].signal
+        source = self._reusable.get(key)
         if source is None:
-            blocks = dependencies.closure(obj, geometry)
-            signal = make(dependencies.moves(obj, blocks, geometry))
-            source = Source(signal, blocks, [dependencies.stamp(block) for block in blocks])
+            blocks = dependencies.closure(obj, scene, geometry)
+            subject = probe.Subject(obj, scene, blocks if scene in blocks else ())
+            signal = make(subject, settles=dependencies.settles(obj, blocks, scene, geometry))
+            source = Source(signal, blocks, list(map(stamp, blocks)))
         self.sources[key] = source
         self.watch(*source.blocks)
-        self.needed[obj.session_uid] = obj
-        if geometry and source.signal.static:
-            self.still_shapes |= {block.session_uid for block in (obj, obj.data) if block}
+        self._note_physics(obj, source.blocks, geometry)
+        if key[1] != "value":
+            self.needed[obj.session_uid] = obj
+        if isinstance(source.signal, Probed):
+            self.probed[id(source.signal)] = source.signal
         return source.signal
 
+    def _note_physics(self, obj: Any, blocks: Sequence[Any], geometry: bool) -> None:
+        for block in blocks:
+            if trouble := physics.unbaked(block, self.scene, geometry or block != obj):
+                problem = Problem.of("unbaked_physics", "", f"{block.name} {trouble}")
+                if all(problem.cause != known.cause for known in self.problems):
+                    self.problems.append(problem)
+            if physics.has_simulation_zone(block):
+                self.simulated[obj.session_uid] = obj
+
     def matrix(self, obj: Any) -> Signal[Any]:
-        """An object's world matrix. `matrix_world` itself goes stale while an object is hidden."""
+        """An object's world matrix. `matrix_world` itself goes stale while an object is hidden.
+
+        Keys and a plain parent are known to give what Blender does. All else is left to Blender.
+        """
         basis = self.channels(obj).basis()
-        parent = obj.parent
-        plain_parent = parent is None or (
-            obj.parent_type == "OBJECT" and not getattr(parent.data, "use_path_follow", False)
-        )
-        if basis and plain_parent and not obj.constraints and not obj.rigid_body:
-            if parent is None:
-                return basis
-            inverse = Constant(np.array(obj.matrix_parent_inverse))
-            return combined(lambda a, b, c: a @ b @ c, self.matrix(parent), inverse, basis)
-
-        def make(moves: bool) -> Signal[Any]:
-            if moves:
-                return Probed(obj, probe.MATRIX, np.array, self.clock)
-            return Constant(
-                np.array(probe.evaluated(obj, self.clock.start, self.clock.fps).matrix_world)
-            )
-
-        signal = self._kept(("matrix",), obj, False, make)
-        if isinstance(signal, Probed):
-            self.probed.append(signal)
-        return signal
+        if not basis or not dependencies.has_plain_parent(obj) or obj.constraints or obj.rigid_body:
+            return self._kept(("matrix",), obj, False, _probed_matrix)
+        if obj.parent is None:
+            return basis
+        inverse = Constant(np.array(obj.matrix_parent_inverse))
+        return combined(lambda a, b, c: a @ b @ c, self.matrix(obj.parent), inverse, basis)
 
     def _own_shape(self, obj: Any, key: tuple[Any, ...], read: Callable[[Any], Any]) -> Signal[Any]:
         """An object's geometry in its own space. `read` takes the original or evaluated object."""
-        clock = self.clock
         # Blender must evaluate a mesh that is in Edit Mode, and anything else to make it a mesh.
         stored_type = "CURVE" if key[0] == "curve" else "MESH" if obj.mode != "EDIT" else ""
 
@@ -180,25 +196,36 @@ class Reader:
             not obj.data or any(modifier.type == "NODES" for modifier in obj.modifiers)
         )
 
-        @lru_cache(maxsize=4)
-        def evaluated(frame: float) -> Any:
-            if has_instances:
-                return read(probe.evaluated(obj, frame, clock.fps, probe.REALIZED))
-            ready = probe.at_hand(obj, frame, geometry=True)
-            return read(ready or probe.evaluated(obj, frame, clock.fps, probe.GEOMETRY))
+        def make(subject: probe.Subject, settles: float) -> Signal[Any]:
+            @lru_cache(maxsize=4)
+            def evaluated(frame: float) -> Any:
+                if has_instances:
+                    return read(probe.evaluated(subject, frame, probe.REALIZED))
+                ready = probe.at_hand(obj, frame, geometry=True)
+                return read(ready or probe.evaluated(subject, frame, probe.GEOMETRY))
 
-        def make(moves: bool) -> Signal[Any]:
-            if moves:
-                key_on = cache(lambda frame: evaluated(frame).key)
-                return Signal(evaluated, lambda frames: list(map(key_on, frames.tolist())))
-            as_stored = obj.type == stored_type and not obj.modifiers and not obj.data.shape_keys
-            return Constant(read(obj) if as_stored else evaluated(clock.start))
+            if settles == -math.inf:
+                is_stored = (
+                    obj.type == stored_type and not obj.modifiers and not obj.data.shape_keys
+                )
+                is_stored = is_stored and obj.parent_type not in ("ARMATURE", "LATTICE")
+                return Constant(read(obj) if is_stored else evaluated(0))
+            key_on = cache(lambda frame: evaluated(frame).key)
+            return Signal(
+                evaluated,
+                lambda frames: list(map(key_on, np.minimum(frames, settles + 1).tolist())),
+                settles,
+            )
 
         return self._kept(key, obj, True, make)
 
     def _in_world(self, obj: Any, local: Signal[Any]) -> Signal[Any]:
         placed = combined(lambda shape, matrix: shape.transformed(matrix), local, self.matrix(obj))
-        return placed if placed.static else Signal(lru_cache(maxsize=4)(placed), placed.describe)
+        return (
+            placed
+            if placed.static
+            else Signal(lru_cache(maxsize=4)(placed), placed.describe, placed.settles)
+        )
 
     def own_curve(self, obj: Any) -> Signal[Curve]:
         """A curve object's splines, in its own space."""
@@ -221,7 +248,3 @@ class Reader:
     def mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
         """An object's mesh with its modifiers applied, in the world."""
         return self._in_world(obj, self.own_mesh(obj, vertex_group))
-
-    def rest_matrix(self, obj: Any) -> Any:
-        """An object's world matrix on the scene's first frame."""
-        return self.matrix(obj)(self.clock.start)

@@ -1,16 +1,20 @@
 """The one way to read a formation."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from ...core.base.errors import MusterError
+from ...core.base.work import finish
+from ...core.model.saved import Results
 from ...core.motion.player import Player
 from ..blender import probe
-from ..blender.scenes import clock_of, scene_of
+from ..blender.scenes import playback_of, scene_of
 from ..stored import vault
 from ..stored.references import is_formation
-from . import migrations, snapshots
+from . import bake_keys, migrations, snapshots
 from .adoption import Member
+from .carried import Carried, carried_by
 from .models import Model
 from .problems import Problem
 from .reader import Reader
@@ -20,6 +24,8 @@ from .reader import Reader
 class Reading:
     """A formation as it was at one moment: what plays it, and what is wrong with it."""
 
+    obj: Any
+    reader: Reader
     problems: list[Problem]
     # None if nothing can be played. With other problems, what is broken is left out.
     partial_player: Player | None = None
@@ -32,6 +38,16 @@ class Reading:
         if self.problems or self.partial_player is None:
             raise self.problems[0].error
         return self.partial_player
+
+    @cached_property
+    def carried(self) -> Carried:
+        return carried_by(self.obj, self.reader)
+
+    def bake_key(self, first: float, last: float) -> str:
+        """The key of a bake between two frames, also while there are problems."""
+        assert self.partial_player is not None
+        carried = self.carried.described(first, last)
+        return bake_keys.bake_key(self.partial_player.plan, self.models, carried, first, last)
 
     def note(self, error: MusterError) -> None:
         """Add an error to the problems, unless it is one of them."""
@@ -59,10 +75,10 @@ def read(obj: Any, scene: Any = None, reader: Reader | None = None) -> Reading:
     scene = scene or scene_of(obj)
     if not migrations.is_current(obj):
         migrations.upgrade_all()
-    reader = reader or Reader(clock_of(scene))
-    reading = Reading(reader.problems)
+    reader = reader or Reader(scene)
+    reading = Reading(obj, reader, reader.problems)
     try:
-        snapshot, reading.models, reading.members = snapshots.take(obj, scene, reader)
+        snapshot, reading.models, reading.members = snapshots.take(obj, reader)
         reading.partial_player = Player(snapshot, vault.load(obj))
     except MusterError as error:
         reading.note(error)
@@ -72,3 +88,10 @@ def read(obj: Any, scene: Any = None, reader: Reader | None = None) -> Reading:
 def player_of(obj: Any) -> Player:
     """The player of a formation as it is now. Raises its first problem, if it has one."""
     return read(obj).player
+
+
+@probe.session()
+def results_of(obj: Any) -> Results:
+    """All that a formation saves with the file, solved as far as its scenes play."""
+    last = max(playback_of(scene).last for scene in (scene_of(obj), *obj.users_scene))
+    return finish(player_of(obj).results(last))
