@@ -8,31 +8,50 @@ from bpy.app.handlers import persistent
 
 from ...core.base.cache import SHAPES, SOLUTIONS
 from ...core.base.errors import MusterError
-from ...core.base.work import finish
 from ..blender import probe
 from ..blender.scratch import is_removed, is_scratch
 from ..read import migrations
-from ..read.reading import player_of
+from ..read.reading import results_of
 from ..stored import references, vault
 from ..write import hidden_helpers
 from . import runtime
+
+# The session_uids of what was edited before this change of frame, and of the scenes that render.
+_pending: set[int] = set()
+_rendering: set[int] = set()
+
+
+def _frame_will_change(scene: Any, _depsgraph: Any = None) -> None:
+    """Note what a script has edited since the last update.
+
+    Blender sends no event for that, but its depsgraphs list it until they are evaluated.
+    """
+    if is_scratch(scene) or not runtime.has_work() or _rendering:
+        return
+    for layer in scene.view_layers:
+        if layer.depsgraph:
+            _pending.update(runtime.edited_in(layer.depsgraph))
 
 
 def _frame_changed(scene: Any, depsgraph: Any) -> None:
     if is_scratch(scene) or not runtime.has_work():
         return
-    reshaped: set[int] = set()
-    # A render reports everything as changed when it starts.
-    if depsgraph.mode == "VIEWPORT" and any(map(depsgraph.id_type_updated, ("CURVE", "MESH"))):
-        reshaped = {
-            u.id.original.session_uid
-            for u in depsgraph.updates
-            if not isinstance(u.id, bpy.types.Object)
-        }
+    touched = set(_pending)
+    _pending.clear()
     screen = bpy.context.screen if depsgraph.mode == "VIEWPORT" else None
     runtime.refresh(
-        scene, depsgraph, reshaped, is_edit=False, hurry=bool(screen and screen.is_scrubbing)
+        scene, depsgraph, touched, is_edit=False, hurry=bool(screen and screen.is_scrubbing)
     )
+
+
+def _render_begins(scene: Any, *_: Any) -> None:
+    """A render builds a depsgraph of its own, which knows nothing of earlier edits."""
+    _rendering.add(scene.session_uid)
+    runtime.distrust()
+
+
+def _render_ends(scene: Any, *_: Any) -> None:
+    _rendering.discard(scene.session_uid)
 
 
 def _edited(scene: Any, depsgraph: Any) -> None:
@@ -72,6 +91,7 @@ def _invalidated(*_: Any) -> None:
 
 
 def _closing(*_: Any) -> None:
+    _rendering.clear()
     runtime.forget()
     SHAPES.clear()
     SOLUTIONS.clear()
@@ -94,13 +114,17 @@ def _saving(*_: Any) -> None:
             if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):
-                    vault.save(preview.obj, finish(player_of(preview.obj).results()))
+                    vault.save(preview.obj, results_of(preview.obj))
     _refresh_all()
 
 
 _HANDLERS = [
     (event, persistent(handler))
     for event, handler in (
+        ("frame_change_pre", _frame_will_change),
+        ("render_init", _render_begins),
+        ("render_complete", _render_ends),
+        ("render_cancel", _render_ends),
         ("frame_change_post", _frame_changed),
         ("depsgraph_update_post", _edited),
         ("undo_pre", _invalidated),

@@ -18,7 +18,7 @@ from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses
 from ..baking import records
 from ..blender import probe
-from ..blender.scenes import clock_of
+from ..blender.scenes import playback_of, scene_of
 from ..read.adoption import Member
 from ..read.problems import Problem
 from ..read.reader import Reader
@@ -41,7 +41,7 @@ class Preview:
     def __init__(self, obj: Any) -> None:
         self.obj = obj
         self.watch: Watch | None = None
-        self._reading = Reading([])
+        self._reading: Reading | None = None
         self.player: Player | None = None
         self.baked = self.bake_is_stale = False
         # What the viewport shows: the exact player, or a draft while `work` runs.
@@ -65,11 +65,12 @@ class Preview:
 
     @property
     def members(self) -> list[Member | None]:
-        return self._reading.members
+        return self._reading.members if self._reading else []
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self._reading.problems, *([Problem(self.error)] if self.error else [])]
+        found = list(self._reading.problems) if self._reading else []
+        return [*found, Problem(self.error)] if self.error else found
 
     @property
     def timings(self) -> dict[str, float]:
@@ -88,6 +89,14 @@ class Preview:
                 return inspection.activity(self.player.plan, self.frame)
         return ""
 
+    @property
+    def arrival(self) -> float | None:
+        """The frame on which the group arrives, if that is known without probing."""
+        with suppress(MusterError):
+            if self.player and self.frame is not None:
+                return self.player.plan.course.arrival_by(self.frame)
+        return None
+
     def instant(self) -> Instant | None:
         """The figures of the frame that is shown, if they are known without probing."""
         if self.player is None or self.frame is None or self.work or self.baked:
@@ -98,7 +107,7 @@ class Preview:
             with suppress(MusterError):
                 self._instant = (
                     (self.player, self.frame),
-                    instant(self.player, self.frame, limits),
+                    instant(self.player, self.frame, limits, playback_of(scene_of(self.obj))),
                 )
         return self._instant[1]
 
@@ -129,7 +138,7 @@ class Preview:
             obj.data = obj.data.copy()
         probe.distrust_handler()
         reusable = self.watch.untouched_sources(scene, touched) if self.watch else {}
-        reader = Reader(clock_of(scene), edit_frame, reusable)
+        reader = Reader(scene, edit_frame, reusable)
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
         if self.shown:
             self._earlier_matches = [match for _, match in self.shown.plan.timeline.matches()]
@@ -144,7 +153,7 @@ class Preview:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
                 instancer.update(obj, rigs.posed_models(obj, reading.models), needed)
             if bake and self.player:
-                self.bake_is_stale = not records.is_fresh(bake, self.player.plan, reading.models)
+                self.bake_is_stale = not records.is_fresh(bake, reading)
         except MusterError as error:
             self.error = error
         finally:

@@ -21,6 +21,9 @@ from .watch import Stamps
 # Seconds without an edit after which a drag counts as over.
 _SETTLE = 0.25
 
+# A depsgraph has no copy of such data, so once one is removed, listing updates is not safe.
+_UNCOPIED = ("IMAGE", "FONT", "BRUSH", "PALETTE", "LIBRARY")
+
 # Called between slices of background work.
 while_working: list[Callable[[], None]] = []
 
@@ -36,6 +39,29 @@ def forget() -> None:
     _previews.clear()
     _orphans.clear()
     _objects_seen = -1
+
+
+def distrust() -> None:
+    """Have every formation read afresh at the next update."""
+    for preview in _previews.values():
+        preview.watch = None
+
+
+def edited_in(depsgraph: Any) -> Set[int]:
+    """The session_uids of what previews have read, and a depsgraph has yet to evaluate anew."""
+    readers = [preview.watch.reader for preview in _previews.values() if preview.watch]
+    if any(map(depsgraph.id_type_updated, _UNCOPIED)):
+        return {uid for reader in readers for uid in reader.heard}
+    # By address, because asking for the original of data that was removed crashes Blender.
+    edited = {update.id.as_pointer() for update in depsgraph.updates}
+    # Every change of frame is an edit of the scene.
+    edited.discard(depsgraph.scene_eval.as_pointer())
+    return {
+        uid
+        for reader in (readers if edited else ())
+        for uid, block in (reader.watched | reader.listened).items()
+        if is_removed(block) or block.evaluated_get(depsgraph).as_pointer() in edited
+    }
 
 
 def notice(obj: Any) -> None:
@@ -110,9 +136,6 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
                     preview.watch = None
             except Exception as error:
                 _note_fault(preview, error)
-    if is_edit and updated and not scene.render.use_lock_interface and scene.is_editable:
-        # Renders write the points from their own thread.
-        scene.render.use_lock_interface = True
     _give_back_orphans()
     # Reading one formation adds users to data that others watch, as does probing.
     if any(updated.values()):

@@ -5,21 +5,21 @@ from typing import Any
 
 import bpy
 
-from ..blender.scenes import clock_of, markers_of
-from ..read import dependencies
+from ..blender.scenes import fps_of, markers_of
 from ..read.reader import Reader, Source
+from ..read.stamps import stamp
 
 
 class Stamps:
     """The stamps of one update. Formations that share a curve or a model take its stamp once."""
 
     def __init__(self, scene: Any) -> None:
-        self.clock = clock_of(scene)
+        self.timing = (scene.session_uid, fps_of(scene))
         self._taken: dict[int, list[Any]] = {}
 
     def of(self, uid: int, block: Any) -> list[Any]:
         if uid not in self._taken:
-            self._taken[uid] = dependencies.stamp(block)
+            self._taken[uid] = stamp(block)
         return self._taken[uid]
 
 
@@ -37,7 +37,7 @@ class Watch:
     def _stamp_now(self, scene: Any, stamps: Stamps) -> list[Any]:
         watched = self.reader.watched
         markers = self._waits_for_markers and markers_of(scene)
-        return [stamps.clock, markers, *map(stamps.of, watched, watched.values())]
+        return [stamps.timing, markers, *map(stamps.of, watched, watched.values())]
 
     def restamp(self, scene: Any) -> None:
         """Take the scene as it is now for what was read."""
@@ -55,7 +55,7 @@ class Watch:
     ) -> bool:
         """Whether the reading is good for this update. Blender reports `touched` as changed."""
         reader = self.reader
-        if touched and not touched.isdisjoint(reader.heard if is_edit else reader.still_shapes):
+        if touched and not touched.isdisjoint(reader.heard):
             return False
         if self._object_count and self._object_count != len(bpy.data.objects):
             return False
@@ -65,7 +65,7 @@ class Watch:
         return is_edit or not (self._has_unkeyed_edit or self._probes_are_outdated(frame))
 
     def _probes_are_outdated(self, frame: float) -> bool:
-        for signal in self.reader.probed:
+        for signal in self.reader.probed.values():
             if signal.is_outdated(frame):
                 self.reader.sources.clear()
                 return True
@@ -76,12 +76,12 @@ class Watch:
 
         def holds(source: Source) -> bool:
             try:
-                stamps = [dependencies.stamp(block) for block in source.blocks]
+                stamps = [stamp(block) for block in source.blocks]
             except ReferenceError:
                 return False
             uids = (block.session_uid for block in source.blocks)
             return stamps == source.stamps and touched.isdisjoint(uids)
 
-        if self.reader.clock != clock_of(scene):
+        if self._stamp[0] != Stamps(scene).timing:
             return {}
         return {key: source for key, source in self.reader.sources.items() if holds(source)}
