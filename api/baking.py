@@ -8,11 +8,12 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
+from ..core.model.keys import as_stored
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, point_cache, records
-from ..host.blender.scenes import scene_of
-from ..host.read.bake_keys import bake_key
+from ..host.baking.channels import Tolerance
+from ..host.blender.scenes import playback_of, scene_of, stretch_of
 from ..host.read.reading import read
 from ..host.stored import options
 
@@ -24,10 +25,11 @@ _REAL_TIME_OBJECTS = 2500
 
 def frame_range(scene: Any, start: float | None, end: float | None) -> tuple[float, float]:
     """The range that was asked for, with the scene's ends for those that were not."""
+    playback = playback_of(scene)
     first = validation.checked(
-        p.frame(0, "").named("start"), scene.frame_start if start is None else start
+        p.frame(0, "").named("start"), playback.first if start is None else start
     )
-    last = validation.checked(p.frame(0, "").named("end"), scene.frame_end if end is None else end)
+    last = validation.checked(p.frame(0, "").named("end"), playback.last if end is None else end)
     if last < first:
         raise MusterError(f"end ({last:g}) must not come before start ({first:g})")
     return first, last
@@ -41,7 +43,8 @@ def bake_frames(
     obj: Any, start: float | None, end: float | None, step: float, evenly: bool = False
 ) -> Array:
     """(f,) frames: every `step`, and then the end, or `evenly` the step that covers it."""
-    (first, last), step = frame_range(scene_of(obj), start, end), _option("step", step)
+    scene = scene_of(obj)
+    (first, last), step = frame_range(scene, start, end), _option("step", step) * stretch_of(scene)
     if (last - first) / step > _MAX_FRAMES:
         raise MusterError(f"That is over the limit of {_MAX_FRAMES:,} frames. Raise the step")
     frames = np.arange(first, last - 0.005, step)
@@ -60,18 +63,18 @@ def bake(
     """The baked objects, or the cache. Until its last step, the previous bake is untouched."""
     mode = _option("mode", mode)
     frames = bake_frames(obj, start, end, step, evenly=mode == "cache")
-    allowed = keyframes.Tolerance(
+    allowed = Tolerance(
         _option("tolerance", tolerance), _option("angle_tolerance", angle_tolerance)
     )
     if not obj.is_editable:
         raise MusterError(f"{obj.name} is linked from another file. Bake it there")
-    reading, pending = read(obj), records.PendingBake()
+    reading, pending = read(obj), records.begin(obj)
     try:
         if mode == "cache":
-            result = yield from point_cache.build(pending, obj, reading, frames)
+            result = yield from point_cache.build(pending, reading, frames)
         else:
-            result = yield from keyframes.build(pending, obj.name, reading, frames, allowed)
-        key = bake_key(reading.player.plan, reading.models, frames[0], frames[-1])
+            result = yield from keyframes.build(pending, reading, frames, allowed)
+        key = reading.bake_key(*as_stored((frames[0], frames[-1])))
     except BaseException:
         pending.discard()
         raise
@@ -106,3 +109,14 @@ def bake_as_set(obj: Any) -> Work[Any]:
         formation.bake_tolerance,
         formation.bake_angle_tolerance,
     )
+
+
+def bake_again(obj: Any) -> Work[Any]:
+    """As the last bake was made, but over the scene's frames too. With none, as the panel says."""
+    if (collection := records.bake_of(obj)) is None:
+        return bake_as_set(obj)
+    start, end, *others = json.loads(collection.muster.arguments)
+    playback = playback_of(scene_of(obj))
+    start = None if start is None or start > playback.first else start
+    end = None if end is None or end < playback.last else end
+    return bake(obj, start, end, *others)

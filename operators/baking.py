@@ -30,6 +30,23 @@ class MUSTER_OT_clear_bake(FormationAction):
         baked = records.bake_of(formation.id_data)
         return super().refusal(formation) or ("" if baked else "The formation is not baked")
 
+    def invoke(self, context: Any, event: Any) -> Any:
+        edited = records.edited_count(records.bake_of(active_formation(context).id_data))
+        if not edited:
+            return self.execute(context)
+        message = (
+            f"You have edited {edited} baked unit{'s' * (edited > 1)}. "
+            "To keep one, move it out of the bake's collection first"
+        )
+        return context.window_manager.invoke_confirm(
+            self,
+            event,
+            title="Remove Edited Units?",
+            message=message,
+            confirm_text="Clear Bake",
+            icon="WARNING",
+        )
+
     def run(self, context: Any) -> None:
         active_formation(context).clear_bake()
 

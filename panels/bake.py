@@ -4,8 +4,11 @@ from typing import Any
 
 from ..api import baking
 from ..core.base.errors import MusterError
+from ..host.baking import records
+from ..host.blender.scenes import playback_of, scene_of
 from ..host.live.preview import Preview
 from ..host.stored import options
+from ..host.stored.references import own_bake
 from . import widgets
 
 
@@ -21,6 +24,8 @@ class MUSTER_PT_bake(widgets.FormationPanel):
             _estimate(layout, formation, preview.player.count)
         if preview and preview.bake_is_stale:
             widgets.message(layout, "The bake is out of date")
+        elif preview and preview.baked:
+            _frames(layout, formation.id_data)
         if not widgets.progress_of(layout, "MUSTER_OT_bake"):
             row = layout.row(align=True)
             row.scale_y = 1.3
@@ -31,6 +36,13 @@ class MUSTER_PT_bake(widgets.FormationPanel):
             )
             row.operator("muster.clear_bake", icon="X")
         layout.menu("MUSTER_MT_export", icon="EXPORT")
+
+
+def _frames(layout: Any, obj: Any) -> None:
+    bake, playback = own_bake(obj), playback_of(scene_of(obj))
+    if bake and not records.covers(bake, playback.first, playback.last):
+        first, last = map(widgets.frame_text, bake.muster.frames)
+        widgets.message(layout, f"The bake has only frames {first} to {last}")
 
 
 def _estimate(layout: Any, formation: Any, count: int) -> None:

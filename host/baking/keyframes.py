@@ -1,7 +1,9 @@
 """Bake to real objects with keys."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+import copy
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -9,42 +11,19 @@ from ...core.base.arrays import Array, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
-from ...core.geometry.simplify import keys_to_keep
 from ...core.motion.world_poses import Sample
-from ..blender import compat
 from ..read import adoption
-from ..read.models import Model
-from ..read.reader import Reader
 from ..read.reading import Reading
 from ..write import deltas, keys, rigs
-from ..write.copies import copy_helpers, copy_model, helpers_of
-from .records import PendingBake
+from ..write.copies import Copier
+from . import rendering
+from .baked_units import POSE_PATHS, BakedUnit, Original
+from .channels import Channel, Tolerance
+from .pending import Keys, PendingBake
+from .rendering import RENDER_CURVES
 
 # Location and rotation.
 USUAL_CHANNELS = 7
-
-
-class Tolerance(NamedTuple):
-    """How far units may stray when keys are dropped. A distance of 0 keeps every key."""
-
-    distance: float = 0.0
-    angle: float = 0.01
-
-    def of(self, path: str) -> float:
-        """For one component, so that all of them together stay within bounds."""
-        if "location" in path:
-            return self.distance / 3**0.5
-        return self.angle / 4 if "rotation" in path else min(self.distance, 0.002)
-
-
-class _Curve(NamedTuple):
-    """The keys of one F-curve."""
-
-    path: str
-    component: int
-    frames: Array
-    values: Array
-    interpolation: int = keys.LINEAR
 
 
 def _refuse_over_limit(count: int) -> None:
@@ -55,141 +34,168 @@ def _refuse_over_limit(count: int) -> None:
         )
 
 
-class _Channel:
-    """One property of every unit, from (frames, units, components) values."""
-
-    def __init__(self, path: str, frames: Array, values: Array, tolerance: Tolerance) -> None:
-        self.path, self.first, self._frames = path, values[0], frames
-        self.moving = keys.changing(values)
-        # Each curve in one piece of memory.
-        self._curves = np.ascontiguousarray(values[:, self.moving].T)
-        self._row = np.cumsum(self.moving).reshape(self.moving.shape) - 1
-        self._keep = (
-            keys_to_keep(frames, self._curves, tolerance.of(path)) if tolerance.distance else None
-        )
-        self.key_count = self._curves.size if self._keep is None else int(self._keep.sum())
-
-    def curves(self, unit: int, even_still: bool = False) -> Iterator[_Curve]:
-        for index, moves in enumerate(self.moving[unit].tolist()):
-            if moves:
-                row = self._row[unit, index]
-                kept = slice(None) if self._keep is None else self._keep[row]
-                yield _Curve(self.path, index, self._frames[kept], self._curves[row][kept])
-            elif even_still:
-                yield _Curve(
-                    self.path, index, self._frames[:1], self.first[unit, index : index + 1]
-                )
-
-
-def _action(pending: PendingBake, name: str, curves: list[_Curve]) -> Any:
-    action, fcurves = compat.new_action(name)
-    pending.actions.append(action)
-    pending.names.append((action, name))
-    for curve in curves:
-        keys.fill_curve(fcurves.new(curve.path, index=curve.component), *curve[2:])
-    return action
-
-
 def build(
-    pending: PendingBake, name: str, reading: Reading, frames: Array, tolerance: Tolerance
+    pending: PendingBake, reading: Reading, frames: Array, tolerance: Tolerance
 ) -> Work[list[Any]]:
-    """Returns the objects in unit order. The scene is not touched until `pending` is committed."""
-    player = reading.player
+    """The objects in unit order. The scene is not touched until `pending` is committed."""
+    player, carried = reading.player, reading.carried
+    for modifier in (*carried.before, *carried.after):
+        if modifier.show_render:
+            raise MusterError(
+                f"Keyframes cannot carry the modifier {modifier.name!r} of {reading.obj.name}. "
+                "Bake to a cache, which does, or switch the modifier off in renders"
+            )
     _refuse_over_limit(player.count * len(frames) * USUAL_CHANNELS)
     sample = yield from player.sample(frames, np.float32)
-    own, names = reading.members[: player.count], player.unit_names(name)
-    arrays = {
-        "location": sample.positions,
-        "rotation_quaternion": sample.rotations,
-        "scale": sample.scales,
-        "color": sample.colors,
-    }
-    channels = [_Channel(path, frames, values, tolerance) for path, values in arrays.items()]
-    _refuse_over_limit(sum(channel.key_count for channel in channels))
-    idle_phases = (
-        player.appearance.idle_phases(frames[:, None]) if sample.phases is not None else None
-    )
-    objects, reader = [], Reader(player.snapshot.clock)
-    helpers = [helpers_of(model, reader) for model in reading.models]
+    keyer = _Keyer(pending, reading, sample, tolerance)
+    own, names, objects = reading.members[: player.count], player.unit_names(reading.obj.name), []
     for unit, index in enumerate(spread(player.appearance.models, player.count).tolist()):
-        model = reading.models[index]
         if unit < len(own) and (member := own[unit]):
             objects.append(member.obj)
             curves = _delta_curves(member, sample, unit, tolerance)
             pending.adopted.append(
-                (member.obj, _action(pending, f"{member.obj.name} Formation", curves))
+                (member.obj, pending.action(f"{member.obj.name} Formation", curves))
             )
         else:
-            parts = _copy(pending, model, helpers[index], unit, names[unit])
-            objects.append(parts[0])
-            if (
-                model.gait
-                and sample.phases is not None
-                and sample.walking is not None
-                and idle_phases is not None
-            ):
-                cycles = (rows[:, unit] for rows in (sample.phases, sample.walking, idle_phases))
-                rigs.key_gait(parts, model, frames, *cycles)
-            _animate(pending, parts, unit, names[unit], channels, sample, pinned=bool(model.gait))
+            objects.append(keyer.bake(unit, names[unit], index).parts[0])
         yield Progress("Writing keys", unit / player.count)
     return objects
 
 
-def _copy(
-    pending: PendingBake, model: Model, helpers: dict[Any, Any], unit: int, name: str
-) -> list[Any]:
-    parts = copy_model(model)
-    copies = [*parts, *copy_helpers(helpers, parts)]
-    pending.objects += [(copy, -1 if at else unit) for at, copy in enumerate(copies)]
-    originals = (*model.parts[len(model.parts) - len(parts) + 1 :], *helpers)
-    pending.names += zip(
-        copies, [name, *(f"{name} {original.name}" for original in originals)], strict=True
-    )
-    return parts
+class _Keyer:
+    """Gives each unit its objects and keys. The last bake's go on, if their model does."""
 
+    def __init__(
+        self, pending: PendingBake, reading: Reading, sample: Sample, tolerance: Tolerance
+    ) -> None:
+        self._pending, self._sample, self._carried = pending, sample, reading.carried
+        frames, player = sample.frames, reading.player
+        arrays = (sample.positions, sample.rotations, sample.scales, sample.colors)
+        self._channels = [
+            Channel(path, frames, values, tolerance)
+            for path, values in zip(POSE_PATHS, arrays, strict=True)
+        ]
+        _refuse_over_limit(sum(channel.key_count for channel in self._channels))
+        origin = player.snapshot.clock.origin
+        self._copiers = [Copier(model, reading.reader, origin) for model in reading.models]
+        self._render_keys = rendering.render_keys(reading.carried, frames)
+        self._idle_phases = partial(player.appearance.idle_phases, frames[:, None])
 
-def _animate(
-    pending: PendingBake,
-    parts: list[Any],
-    unit: int,
-    name: str,
-    channels: list[_Channel],
-    sample: Sample,
-    pinned: bool,
-) -> None:
-    """A `pinned` root has keys even where it holds still, to overrule those of its walk."""
-    root, visible, frames = parts[0], sample.visible[:, unit], sample.frames
-    curves: list[_Curve] = []
-    for channel in channels:
-        setattr(root, channel.path, channel.first[unit])
-        curves += channel.curves(unit, pinned and channel.path != "color")
-    root.hide_render = not visible[0]
-    if not visible.all() and visible.any():
-        changes = np.flatnonzero(visible[1:] != visible[:-1])
-        # Between two keys a unit grows from nothing, or shrinks to it, and must be seen doing so.
-        times = np.where(visible[changes], frames[changes + 1], frames[changes] + 0.005)
-        curves.append(
-            _Curve(
-                "hide_render",
-                0,
-                np.r_[frames[0], times],
-                ~visible[np.r_[0, changes + 1]],
-                keys.CONSTANT,
-            )
+    def bake(self, number: int, name: str, model: int) -> BakedUnit:
+        copier, pending, unit = (
+            self._copiers[model],
+            self._pending,
+            self._pending.earlier.get(number),
         )
-    if curves:
-        keys.attach(root, _action(pending, name, curves))
-    tints = [curve for curve in curves if curve.path == "color"]
-    shared = _action(pending, f"{name} Color", tints) if tints and len(parts) > 1 else None
-    for part in parts[1:]:
-        part.color = root.color
-        if shared and part.type != "ARMATURE":
-            keys.attach(part, shared)
+        if unit and unit.is_whole and self._is_copy(unit, copier):
+            pending.kept.append(unit)
+            pending.updates.append(partial(self._update, unit, name, copier))
+            return unit
+        unit = BakedUnit(number, copier.copy(), Original(copier.key, name=name, keyed=[]))
+        pending.made.append(unit)
+        pending.names += zip(unit.parts, copier.names(name), strict=True)
+        self._key(unit, name, copier)
+        return unit
+
+    def _is_copy(self, unit: BakedUnit, copier: Copier) -> bool:
+        if unit.original.model:
+            return unit.original.model == copier.key
+        # A bake of format 1 kept no record of that.
+        if is_alike := copier.could_have_made(unit.parts):
+            unit.guess_parts(copier.sources)
+        return is_alike
+
+    def _update(self, unit: BakedUnit, name: str, copier: Copier) -> None:
+        original = unit.original
+        if original.is_spare:
+            unit.bring_back(copier.shown)
+        if original.name not in ("", name):
+            for part, made, new in zip(unit.parts, original.parts, copier.names(name), strict=True):
+                if part.name == made["name"]:
+                    part.name = new
+                    made["name"] = part.name
+        original.name, original.model = original.name and name, copier.key
+        self._key(unit, name, copier)
+
+    @cached_property
+    def _idles(self) -> Array:
+        return self._idle_phases()
+
+    def _key(self, unit: BakedUnit, name: str, copier: Copier) -> None:
+        sample, original, model, at = self._sample, unit.original, copier.model, unit.number
+        root, *others = shown = unit.parts[: copier.shown]
+        if model.gait and sample.phases is not None and sample.walking is not None:
+            cycles = (rows[:, at] for rows in (sample.phases, sample.walking, self._idles))
+            rigs.key_gait(shown, model, sample.frames, *cycles)
+        curves = self._root_keys(at, pinned=bool(model.gait))
+        still = rendering.still_values(self._carried, original.values)
+        values = still | {each.path: each.first[at].tolist() for each in self._channels}
+        values["hide_render"] = not sample.visible[0, at]
+        before = _still_part(original)
+        rendering.set_changed(root, values, before)
+        every_curve = [(path, index) for path in POSE_PATHS for index in range(4)] + RENDER_CURVES
+        self._pending.key(
+            root, name, curves, every_curve if original.keyed is None else original.keyed
+        )
+        self._key_others(others, name, curves, still | {"color": values["color"]}, before)
+        original.values, original.keyed = values, [[each.path, each.component] for each in curves]
+        original.checksum = float(sum(each.values.sum(dtype=float) for each in curves))
+
+    def _root_keys(self, unit: int, pinned: bool) -> list[Keys]:
+        """A `pinned` root has keys even where it holds still, to overrule those of its walk."""
+        curves = [
+            each
+            for channel in self._channels
+            for each in channel.curves(unit, pinned and channel.path != "color")
+        ]
+        visible, frames, render = (
+            self._sample.visible[:, unit],
+            self._sample.frames,
+            self._render_keys,
+        )
+        if not visible.all() and (visible.any() or "hide_render" in render):
+            changes = np.flatnonzero(visible[1:] != visible[:-1])
+            # Between two keys a unit grows from nothing, or shrinks to it, and that must show.
+            times = np.where(visible[changes], frames[changes + 1], frames[changes] + 0.005)
+            hidden = ~visible[np.r_[0, changes + 1]] * 1.0
+            own = Keys("hide_render", 0, np.r_[frames[0], times], hidden, keys.CONSTANT)
+            render = render | {own.path: rendering.either(own, render.get(own.path, own))}
+        return [*curves, *render.values()]
+
+    def _key_others(
+        self,
+        parts: Sequence[Any],
+        name: str,
+        root_keys: Sequence[Keys],
+        values: Mapping[str, Any],
+        before: Mapping[str, Any],
+    ) -> None:
+        """A unit's other objects take its color and the formation's render settings."""
+        curves = [
+            *(each for each in root_keys if each.path == "color"),
+            *self._render_keys.values(),
+        ]
+        old = [("color", index) for index in range(4)] + RENDER_CURVES
+        for part in parts:
+            rendering.set_changed(part, values, before)
+            if part.type != "ARMATURE":
+                self._pending.key(part, f"{name} Color", curves, old)
+
+
+def _still_part(original: Original) -> dict[str, Any]:
+    """The values that the last bake set, with None where its keys have since moved them."""
+    values = {path: copy.copy(value) for path, value in original.values.items()}
+    for path, index in original.keyed or ():
+        if path in POSE_PATHS:
+            values[path][index] = None
+        else:
+            values[path] = None
+    return values
 
 
 def _delta_curves(
     member: adoption.Member, sample: Sample, unit: int, tolerance: Tolerance
-) -> list[_Curve]:
+) -> list[Keys]:
     poses = (rows[:, unit] for rows in (sample.positions, sample.rotations, sample.scales))
     locations, turns, scales = deltas.for_poses([member], sample.frames.tolist(), *poses)
     arrays = (
@@ -197,7 +203,5 @@ def _delta_curves(
         deltas.turn_channel(member.obj, turns),
         ("delta_scale", scales),
     )
-    channels = (
-        _Channel(path, sample.frames, values[:, None], tolerance) for path, values in arrays
-    )
+    channels = (Channel(path, sample.frames, values[:, None], tolerance) for path, values in arrays)
     return [curve for channel in channels for curve in channel.curves(0, even_still=True)]

@@ -1,7 +1,7 @@
 """Bake to one object whose Geometry Nodes play stored poses, with no add-on and no scripts."""
 
-from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -12,10 +12,12 @@ from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
-from ..read.models import Model
 from ..read.reading import Reading
 from ..write import instancer, points, rigs
-from .records import PendingBake
+from . import cache_object
+from .baked_units import CACHE, BakedUnit, Original
+from .pending import PendingBake
+from .rendering import render_keys
 
 # A position and a rotation.
 BYTES_PER_POSE = 28
@@ -48,27 +50,71 @@ class _Recorder:
                 kept[at] = np.where(flipped, -rows, rows)
 
 
-def build(pending: PendingBake, obj: Any, reading: Reading, frames: Array) -> Work[Any]:
-    """The cache object, which is not in the scene yet. `frames` are evenly spaced."""
-    player = reading.player
+def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
+    """The cache object. `frames` are evenly spaced. The last bake's object goes on."""
+    player, obj, carried = reading.player, reading.obj, reading.carried
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")
     refuse_too_many_poses(len(frames), player.count)
     recorder = _Recorder(len(frames), player.count)
     yield from player.play(frames, recorder, "Computing poses")
-    name = f"{obj.name} Cache"
-    mesh, tree = bpy.data.meshes.new(name), nodes.new_tree(name)
-    mesh["muster_baked"] = tree["muster_baked"] = True
-    cache: Any = bpy.data.objects.new(name, mesh)
-    cache.modifiers.new("Muster Cache", "NODES").node_group = tree
-    pending.objects.append((cache, -1))
-    pending.names += [(block, name) for block in (cache, mesh, tree)]
+    name, models = f"{obj.name} Cache", rigs.posed_models(obj, reading.models)
+    mesh = _owned(pending, bpy.data.meshes.new(name), name)
     mesh.vertices.add(len(frames) * player.count)
     places = _store(mesh, recorder.values if player.count else {}, len(frames))
-    _player(
-        nodes.Builder(tree), rigs.posed_models(obj, reading.models), frames, player.count, places
+    trees = [_owned(pending, nodes.new_tree(name), name)]
+    build = nodes.Builder(trees[0])
+    played = _played(build, frames, player.count, places)
+    if carried.before or carried.after:
+        # The user's modifiers get what they get on the formation: points, and then instances.
+        build.finish(_as_vertices(build, played))
+        trees.append(_owned(pending, nodes.new_tree(name), f"{name} Units"))
+        build = nodes.Builder(trees[1])
+        build.finish(instancer.on_points(build, models))
+    else:
+        build.finish(instancer.instances(build, played.cloud, models, *played[1:]))
+    unit = pending.earlier.get(CACHE)
+    is_new = not (unit and unit.is_whole)
+    if unit is None or is_new:
+        unit = BakedUnit(CACHE, [bpy.data.objects.new(name, mesh)], Original(keyed=[]))
+        pending.names.append((unit.parts[0], name))
+    fit = partial(
+        cache_object.fit, pending, unit, reading, mesh, trees, render_keys(carried, frames)
     )
-    return cache
+    (pending.made if is_new else pending.kept).append(unit)
+    if is_new:
+        fit()
+    else:
+        pending.updates.append(fit)
+    return unit.parts[0]
+
+
+def _owned(pending: PendingBake, block: Any, name: str) -> Any:
+    block["muster_baked"] = True
+    pending.data.append(block)
+    pending.names.append((block, name))
+    return block
+
+
+class _Played(NamedTuple):
+    """The sockets, or plain values, that give a frame's points and what stands on them."""
+
+    cloud: Any
+    model: Any
+    rotation: Any
+    scale: Any
+    shown: Any
+
+
+def _as_vertices(build: nodes.Builder, played: _Played) -> Any:
+    """The socket with the points as a formation's own mesh has them."""
+    cloud = played.cloud
+    for name in ("model", "rotation", "scale"):
+        value, data_type = getattr(played, name), _TYPES[name][0]
+        cloud = build.out(
+            "GeometryNodeStoreNamedAttribute", cloud, True, name, value, data_type=data_type
+        )
+    return build.out("GeometryNodePointsToVertices", cloud)
 
 
 def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
@@ -89,9 +135,7 @@ def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
     return places
 
 
-def _player(
-    build: nodes.Builder, models: Sequence[Model], frames: Array, count: int, places: dict[str, Any]
-) -> None:
+def _played(build: nodes.Builder, frames: Array, count: int, places: dict[str, Any]) -> _Played:
     step, last = (frames[1] - frames[0]) if len(frames) > 1 else 1, len(frames) - 1
     now = build.node("GeometryNodeInputSceneTime").outputs["Frame"]
     place = build.out(
@@ -153,4 +197,4 @@ def _player(
             build.out("GeometryNodeSetID", cloud, True, unit),
             instancer.has_size(build, scale),
         )
-    build.finish(instancer.instances(build, cloud, models, model, played("rotation"), scale, shown))
+    return _Played(cloud, model, played("rotation"), scale, shown)

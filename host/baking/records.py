@@ -1,47 +1,32 @@
-"""Which data a bake made, so that clearing it removes just that."""
+"""Which data a bake made, so that baking again updates just that, and clearing removes it."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import bpy
 
 from ...core.base.arrays import Array
-from ...core.plan.plan import Plan
 from ..blender import scratch
+from ..blender.parts import curves_on, drivers_of
+from ..blender.scenes import playback_of, scene_of
+from ..blender.scratch import is_removed
 from ..read import adoption
-from ..read.bake_keys import bake_key
-from ..read.models import Model
-from ..stored.references import users_of
+from ..read.reading import Reading
+from ..read.timing import timing_in
+from ..stored.references import own_bake, users_of
 from ..stored.revisions import note_edit
 from ..write import keys, rigs
+from . import cache_object
+from .baked_units import CACHE, BakedUnit, record_units, units_of
+from .pending import PendingBake
 
 
-@dataclass
-class PendingBake:
-    """What a bake has built, before it takes the place of the last one."""
-
-    # New objects, each with its unit's number, or -1 if it is not the one that moves.
-    objects: list[tuple[Any, int]] = field(default_factory=list)
-    actions: list[Any] = field(default_factory=list)
-    # The user's own objects, each with the action that it is to play, if it moves.
-    adopted: list[tuple[Any, Any]] = field(default_factory=list)
-    # Data and the names that it is to have, which the last bake's may still hold.
-    names: list[tuple[Any, str]] = field(default_factory=list)
-
-    def discard(self) -> None:
-        _discard([made for made, _ in self.objects], self.actions)
-
-
-def _owned(obj: Any) -> Any:
-    """A formation's bake collection. A duplicate points at its original's, which is not its own."""
-    collection = obj.muster.bake_collection
-    return collection if collection and collection.muster.owner == obj else None
-
-
-def _is_in_a_scene(collection: Any) -> bool:
-    return any(collection in scene.collection.children_recursive for scene in bpy.data.scenes)
+def _is_shown(collection: Any, obj: Any) -> bool:
+    """Whether a bake's collection is in a scene, or wherever a formation without one is."""
+    if any(collection in scene.collection.children_recursive for scene in bpy.data.scenes):
+        return True
+    return not obj.users_scene and any(collection in c.children[:] for c in bpy.data.collections)
 
 
 def bake_of(obj: Any) -> Any:
@@ -49,117 +34,211 @@ def bake_of(obj: Any) -> Any:
 
     A bake of only the user's own objects has a collection too, which is in no scene.
     """
-    collection = _owned(obj)
-    if collection and obj.muster.member_list and not made_by(collection):
+    collection = own_bake(obj)
+    if collection and obj.muster.member_list and not _has_made_objects(collection):
         return collection
-    return collection if collection and _is_in_a_scene(collection) else None
+    return collection if collection and _is_shown(collection, obj) else None
 
 
-def made_by(collection: Any) -> list[Any]:
-    """The objects that a bake made, and that are still there."""
-    return [
-        member.target for member in collection.muster.members if member.target and not member.action
-    ]
+def _has_made_objects(collection: Any) -> bool:
+    return any(member.target and not member.action for member in collection.muster.members)
+
+
+def objects_of(collection: Any) -> list[Any]:
+    """The objects that show a bake's units."""
+    units = (unit for unit in units_of(collection).values() if not unit.original.is_spare)
+    return [part for unit in units for part in unit.alive]
 
 
 def has_lost_objects(collection: Any) -> bool:
-    """Whether a baked object was deleted. The viewport leaves the record as its one user."""
-    made = (member.target for member in collection.muster.members if not member.action)
-    return any(obj is None or obj.users < 2 for obj in made)
+    return any(
+        not (unit.is_whole or unit.original.is_spare) for unit in units_of(collection).values()
+    )
 
 
-def is_fresh(collection: Any, plan: Plan, models: Sequence[Model]) -> bool:
-    """Whether baking again, as it was asked for, would give the same."""
-    record, clock = collection.muster, plan.snapshot.clock
-    (first, last), (start, end) = record.frames, json.loads(record.arguments)[:2]
-    if (start is None and clock.start < first) or (end is None and clock.end > last):
-        return False
-    return bool(record.digest == bake_key(plan, models, first, last))
+def edited_count(collection: Any) -> int:
+    """How many units the user has edited, among those that clearing the bake would remove."""
+    inside = set(collection.all_objects)
+    units = units_of(collection).values()
+    return sum(unit.is_edited() for unit in units if unit.alive and inside.issuperset(unit.alive))
 
 
-def _new_collection(obj: Any) -> Any:
-    collection: Any = bpy.data.collections.new(f"{obj.name} Bake")
-    collection.hide_render = obj.hide_render
-    collection.muster.owner, obj.muster.bake_collection = obj, collection
+def is_fresh(collection: Any, reading: Reading) -> bool:
+    """Whether baking its frames again would give the same."""
+    return bool(collection.muster.digest == reading.bake_key(*collection.muster.frames))
+
+
+def covers(collection: Any, first: float, last: float) -> bool:
+    """Whether a bake has all the frames between two."""
+    start, end = collection.muster.frames
+    if collection.library:
+        # It need have no more than its own file played.
+        own_first, own_last = collection.muster.scene_frames
+        first, last = max(first, own_first), min(last, own_last)
+    return bool(start <= first + 0.01 and end >= last - 0.01)
+
+
+def begin(obj: Any) -> PendingBake:
+    """A bake that is to take over from the formation's last one."""
+    if (collection := bake_of(obj)) is None:
+        return PendingBake()
+    actions = {member.action for member in collection.muster.members if not member.target}
+    return PendingBake(units_of(collection), actions - {None})
+
+
+def _collection_for(obj: Any, pending: PendingBake) -> Any:
+    collection: Any = bake_of(obj)
+    if collection is None:
+        clear(obj)
+        collection = bpy.data.collections.new(f"{obj.name} Bake")
+        is_animated = "hide_render" in {
+            curve.data_path for curve in (*curves_on(obj), *drivers_of(obj))
+        }
+        collection.hide_render = obj.hide_render and not is_animated
+        collection.muster.owner, obj.muster.bake_collection = obj, collection
+    if (pending.made or not pending.adopted) and not _is_shown(collection, obj):
+        homes = (each for each in obj.users_collection if each.is_editable)
+        next(homes, scene_of(obj).collection).children.link(collection)
     return collection
 
 
 def commit(obj: Any, pending: PendingBake, mode: str, frames: Array, key: str) -> None:
     """Put a finished bake in the place of the last one."""
-    collection = bake_of(obj)
-    if collection:
-        _hand_over(collection, {unit: each for each, unit in pending.objects if unit >= 0})
-        _remove_members(collection)
-    else:
-        clear(obj)
-        collection = _new_collection(obj)
-    if (pending.objects or not pending.adopted) and not _is_in_a_scene(collection):
-        parent = next(
-            (c for c in obj.users_collection if c.is_editable), bpy.context.scene.collection
-        )
-        parent.children.link(collection)
-    record, inside = collection.muster, set(collection.objects)
-    for each, unit in pending.objects:
-        # One that took over from an old unit is in the collection already.
-        if each not in inside:
-            collection.objects.link(each)
-        member = record.members.add()
-        member.target, member.unit = each, unit
-    for action in pending.actions:
-        record.members.add().action = action
+    collection = _collection_for(obj, pending)
+    record, old_actions = collection.muster, _give_back_adopted(collection)
+    for update in pending.updates:
+        update()
+    going_on = {unit.number for unit in (*pending.kept, *pending.made)}
+    left = [unit for unit in pending.earlier.values() if unit.number not in going_on]
+    spares, gone = _sort_out(collection, left)
+    gone += _succeed(collection, pending)
+    record.members.clear()
+    _remove(gone, old_actions)
+    _name(pending)
+    record_units(collection, [*pending.made, *pending.kept, *spares])
     for own, action in pending.adopted:
         keys.attach(own, action)
         member = record.members.add()
         member.target, member.action = own, action
-    for block, name in pending.names:
-        block.name = name
+    for action in (*pending.actions, *(each for each in old_actions if not is_removed(each))):
+        record.members.add().action = action
     record.mode, record.frames, record.digest = mode, (frames[0], frames[-1]), key
-    record.pose_collection = obj.muster.pose_collection if mode == "cache" else None
+    record.scene_frames = playback_of(scene_of(obj))[:2]
+    record.timing = json.dumps(timing_in(obj, scene_of(obj)))
+    _hold_poses(record, obj.muster.pose_collection if mode == "cache" else None, spares)
+    if obj.data.users == 1:
+        # At once, because Muster may be switched off before the next update.
+        obj.data.clear_geometry()
     note_edit(obj)
 
 
-def _hand_over(collection: Any, successors: dict[int, Any]) -> None:
-    """A camera that tracks a baked unit, or a child of one, goes on to the new bake's unit."""
-    old = {m.target: m for m in collection.muster.members if m.target and not m.action}
-    for target, users in users_of(list(old)).items():
-        outsiders = [
-            u
-            for u in users
-            if u not in old and u != collection and not isinstance(u, bpy.types.Scene)
-        ]
-        if outsiders and old[target].unit in successors:
-            target.user_remap(successors[old[target].unit])
-            old[target].target = target
-
-
-def _remove_members(collection: Any) -> None:
-    record = collection.muster
-    objects, actions = (
-        made_by(collection),
-        {member.action for member in record.members if member.action},
-    )
-    for member in record.members:
-        if member.target and member.action:
-            keys.detach(member.target, member.action, set(adoption.WRITTEN))
-    record.members.clear()
-    _discard(objects, list(actions))
-    rigs.release_poses(record)
-
-
-def _discard(objects: Sequence[Any], actions: Sequence[Any]) -> None:
-    """Remove objects, and the actions and private data that only they used."""
-    private = {
-        block
-        for made in objects
-        for block in (made.data, *(getattr(m, "node_group", None) for m in made.modifiers))
-        if block and block.get("muster_baked")
+def _name(pending: PendingBake) -> None:
+    """Give new data its names, now that the last bake's has let go of them."""
+    made = {
+        part: state
+        for unit in pending.made
+        for part, state in zip(unit.parts, unit.original.parts, strict=True)
     }
+    for block, name in pending.names:
+        state = made.get(block)
+        # One that took over a name of the user's keeps that.
+        if state is None or block.name == state["name"]:
+            block.name = name
+            name = block.name
+        if state:
+            state["name"] = name
+
+
+def _hold_poses(record: Any, poses: Any, spares: Sequence[BakedUnit]) -> None:
+    if record.pose_collection != poses and all(unit.number != CACHE for unit in spares):
+        rigs.release_poses(record)
+        record.pose_collection = poses
+
+
+def _give_back_adopted(collection: Any) -> set[Any]:
+    """Take a bake's keys off the user's own objects. Returns all of its actions."""
+    members = [member for member in collection.muster.members if member.action]
+    for member in members:
+        if member.target:
+            keys.detach(member.target, member.action, set(adoption.WRITTEN))
+    return {member.action for member in members}
+
+
+def _sort_out(collection: Any, units: Sequence[BakedUnit]) -> tuple[list[BakedUnit], list[Any]]:
+    """Of units that a bake no longer has, those to keep hidden, and the objects to remove.
+
+    One that the user has moved out of the collection is theirs now, and in neither.
+    """
+    inside, spares, gone = set(collection.all_objects) if units else set(), [], list[Any]()
+    for unit in (each for each in units if inside.issuperset(each.alive)):
+        if unit.is_whole and unit.is_edited():
+            unit.put_aside()
+            spares.append(unit)
+        else:
+            gone += filter(None, unit.parts)
+    return spares, gone
+
+
+def _succeed(collection: Any, pending: PendingBake) -> list[Any]:
+    """Link the new units, in the places of those before. Returns the objects of those."""
+    pairs = [(pending.earlier.get(unit.number), unit) for unit in pending.made]
+    replaced = [part for old, _ in pairs if old for part in old.parts if part]
+    users, ours = users_of(replaced), {*replaced, collection}
+    for old, new in pairs:
+        for part in new.parts:
+            collection.objects.link(part)
+        new.note_parts()
+        if old:
+            for part, heir in _heirs(old, new):
+                _hand_over(part, heir, users[part] - ours, collection)
+            old.hand_edits_to(new)
+    return replaced
+
+
+def _heirs(old: BakedUnit, new: BakedUnit) -> Iterator[tuple[Any, Any]]:
+    """Each old object with the new one that stands for it: its like, or else the first."""
+    alike = len(old.parts) == len(new.parts)
+    for at, part in enumerate(old.parts):
+        if part:
+            yield part, new.parts[at if alike else 0]
+
+
+def _hand_over(part: Any, heir: Any, outsiders: Set[Any], collection: Any) -> None:
+    """A camera that tracks an old object, a prop on it, and its other collections go to the new."""
+    if not any(
+        not isinstance(each, bpy.types.Scene) or part in each.collection.objects[:]
+        for each in outsiders
+    ):
+        return
+    was_moved = part.users > 1 and collection.objects.get(part.name) is None
+    if part.parent and not heir.parent:
+        for child in part.children:
+            child.matrix_parent_inverse = part.matrix_local @ child.matrix_parent_inverse
+    if was_moved and collection.objects.get(heir.name) and bool(part.parent) == bool(heir.parent):
+        collection.objects.unlink(heir)
+    part.user_remap(heir)
+
+
+def _remove(objects: Sequence[Any], actions: Set[Any]) -> None:
+    """Remove objects, and the actions and private data that only they used.
+
+    What the user has parented to them stays where it is.
+    """
+    doomed = set(objects)
+    if doomed:
+        for child in [
+            each for each in bpy.data.objects if each.parent in doomed and each not in doomed
+        ]:
+            place = child.matrix_world.copy()
+            child.parent = None
+            child.matrix_world = place
+    private = [block for obj in objects for block in cache_object.private_data(obj)]
     scratch.remove(objects)
-    scratch.remove([block for block in (*actions, *private) if not block.users])
+    scratch.remove(block for block in (*actions, *private) if not block.users)
 
 
 def clear(obj: Any) -> None:
-    collection = _owned(obj)
+    collection = own_bake(obj)
     obj.muster.bake_collection = None
     if collection:
         drop(collection)
@@ -167,8 +246,18 @@ def clear(obj: Any) -> None:
 
 
 def drop(collection: Any) -> None:
-    _remove_members(collection)
-    collection.muster.owner = None
+    """Remove a bake. Units that the user has moved out of its collection stay as they are."""
+    record, inside, gone = collection.muster, set(collection.all_objects), list[Any]()
+    for unit in units_of(collection).values():
+        if inside.issuperset(unit.alive):
+            gone += filter(None, unit.parts)
+        elif record.pose_collection:
+            record.pose_collection.use_fake_user = True
+    actions = _give_back_adopted(collection)
+    record.members.clear()
+    _remove(gone, actions)
+    rigs.release_poses(record)
+    record.owner = None
     # Whatever the user put in the collection is theirs.
     if not collection.all_objects and not collection.children:
-        bpy.data.collections.remove(collection)
+        scratch.remove([collection])

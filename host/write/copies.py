@@ -1,11 +1,16 @@
 """Real objects for a unit, which share its model's data."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import bpy
 from mathutils import Matrix
 
-from ..blender import compat
+from ...core.base.digest import digest, rounded
+from ..blender import compat, modifiers
+from ..blender.parts import curves_on, pointers
+from ..blender.stand_ins import rewire
 from ..read import dependencies
 from ..read.models import Model
 from ..read.reader import Reader
@@ -24,7 +29,7 @@ def copy_model(model: Model) -> list[Any]:
     for copy in copies.values():
         copy.hide_viewport = copy.hide_render = copy.hide_select = False
         if len(copies) > 1:
-            _rewire(copy, copies)
+            rewire(copy, copies)
     if not model.is_collection:
         _free(copies[model.source])
         return list(copies.values())
@@ -35,7 +40,7 @@ def copy_model(model: Model) -> list[Any]:
     return [holder, *copies.values()]
 
 
-def helpers_of(model: Model, reader: Reader) -> dict[Any, Any]:
+def _helpers_of(model: Model, reader: Reader, frame: float) -> dict[Any, Any]:
     """The outside objects that the model's modifiers use, such as a mirror's or a lattice.
 
     Each maps to the matrix from its parent's space to the model's.
@@ -46,14 +51,14 @@ def helpers_of(model: Model, reader: Reader) -> dict[Any, Any]:
         target
         for part in model.parts
         for modifier in part.modifiers
-        for _, target in dependencies.pointers(modifier)
+        for _, target in pointers(modifier)
     )
     if model.is_collection:
         into_model = Matrix.Translation(-model.source.instance_offset)
     else:
-        into_model = Matrix(reader.rest_matrix(model.source)).inverted_safe()
+        into_model = Matrix(reader.matrix(model.source)(frame)).inverted_safe()
     return {
-        each: into_model @ Matrix(reader.rest_matrix(each.parent)) @ each.matrix_parent_inverse
+        each: into_model @ Matrix(reader.matrix(each.parent)(frame)) @ each.matrix_parent_inverse
         if each.parent
         else into_model
         for each in named
@@ -61,7 +66,7 @@ def helpers_of(model: Model, reader: Reader) -> dict[Any, Any]:
     }
 
 
-def copy_helpers(helpers: dict[Any, Any], parts: list[Any]) -> list[Any]:
+def _copy_helpers(helpers: dict[Any, Any], parts: list[Any]) -> list[Any]:
     """Hidden copies that move with a copy of the model, so that its modifiers give its shape."""
     copies = {helper: helper.copy() for helper in helpers}
     for helper, copy in copies.items():
@@ -70,32 +75,8 @@ def copy_helpers(helpers: dict[Any, Any], parts: list[Any]) -> list[Any]:
         copy.constraints.clear()
     if copies:
         for part in parts:
-            _rewire(part, copies)
+            rewire(part, copies)
     return list(copies.values())
-
-
-def _rewire(copy: Any, copies: dict[Any, Any]) -> None:
-    """Point a copy at its fellow copies, not at the originals."""
-    if copy.parent in copies:
-        inverse = copy.matrix_parent_inverse.copy()
-        copy.parent = copies[copy.parent]
-        copy.matrix_parent_inverse = inverse
-    bones = copy.pose.bones if copy.pose else ()
-    for user in (
-        *copy.modifiers,
-        *copy.constraints,
-        *(c for bone in bones for c in bone.constraints),
-    ):
-        for name, target in list(dependencies.pointers(user)):
-            if target in copies:
-                setattr(user, name, copies[target])
-    if copy.animation_data:
-        for curve in copy.animation_data.drivers:
-            for target in (
-                target for variable in curve.driver.variables for target in variable.targets
-            ):
-                if target.id in copies:
-                    target.id = copies[target.id]
 
 
 def _free(root: Any) -> None:
@@ -116,3 +97,65 @@ def _free(root: Any) -> None:
     root.rotation_mode = "QUATERNION"
     root.delta_location, root.delta_scale = (0, 0, 0), (1, 1, 1)
     root.delta_rotation_quaternion = (1, 0, 0, 0)
+
+
+class Copier:
+    """Makes the objects of one model's units: those that show, and then the hidden helpers."""
+
+    def __init__(self, model: Model, reader: Reader, frame: float) -> None:
+        """The helpers are placed as they are on `frame`."""
+        self.model, self._helpers = model, _helpers_of(model, reader, frame)
+        is_instance = model.is_collection and not model.gait
+        # What each object is a copy of, but for the empty that holds a collection.
+        self._originals = [*(() if is_instance else model.parts), *self._helpers]
+        self.shown = len(self._originals) - len(self._helpers) + model.is_collection
+
+    @property
+    def sources(self) -> list[Any]:
+        """The object that each of a unit's is a copy of. Empty for a collection."""
+        return [] if self.model.is_collection else self._originals
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two copiers whose copies are alike, with the settings of their modifiers."""
+        stacks = [
+            [
+                modifiers.described(each, {c.data_path for c in curves_on(part)})
+                for each in part.modifiers
+            ]
+            for part in self._originals
+        ]
+        return digest(
+            self.model.fingerprint(), stacks, [rounded(each) for each in self._helpers.values()]
+        )
+
+    def copy(self) -> list[Any]:
+        parts = copy_model(self.model)
+        if self.model.gait:
+            silence(parts)
+        return [*parts, *_copy_helpers(self._helpers, parts)]
+
+    def names(self, name: str) -> list[str]:
+        """The names of a unit's objects."""
+        others = self._originals[0 if self.model.is_collection else 1 :]
+        return [name, *(f"{name} {each.name}" for each in others)]
+
+    def could_have_made(self, parts: Sequence[Any]) -> bool:
+        """Whether these objects have the data and the modifiers that copies would."""
+        if self.model.is_collection:
+            if not self.model.gait and parts[0].instance_collection != self.model.source:
+                return False
+            parts = parts[1:]
+        return len(parts) == len(self._originals) and all(
+            (part.data, part.instance_collection) == (source.data, source.instance_collection)
+            and {*source.modifiers.keys()} <= {*part.modifiers.keys()}
+            for part, source in zip(parts, self._originals, strict=True)
+        )
+
+
+def silence(parts: Sequence[Any]) -> None:
+    """Take a rig's own actions off its copy. Its drivers stay."""
+    for rig in (part for part in parts if part.type == "ARMATURE" and part.animation_data):
+        rig.animation_data.action = None
+        for track in list(rig.animation_data.nla_tracks):
+            rig.animation_data.nla_tracks.remove(track)

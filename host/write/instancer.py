@@ -7,18 +7,15 @@ import bpy
 
 from ..blender import compat, nodes
 from ..read.models import Model
+from ..stored.references import INSTANCER_MARK, is_instancer
 
 _NAME = "Muster"
-_MARK = "muster_recipe"
 _UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
 
 
 def modifier_of(obj: Any) -> Any:
     """The object's Muster modifier, or None."""
-    found = (
-        m for m in obj.modifiers if m.type == "NODES" and m.node_group and _MARK in m.node_group
-    )
-    return next(found, None)
+    return next(filter(is_instancer, obj.modifiers), None)
 
 
 def damage(obj: Any) -> str:
@@ -52,8 +49,8 @@ def install(obj: Any) -> None:
 def _replace_tree(modifier: Any) -> None:
     old = modifier.node_group
     modifier.node_group = tree = nodes.new_tree(".Muster Instancer")
-    tree[_MARK], tree["muster_links"] = "", 0
-    if old and not old.users and _MARK in old:
+    tree[INSTANCER_MARK], tree["muster_links"] = "", 0
+    if old and not old.users and INSTANCER_MARK in old:
         bpy.data.node_groups.remove(old)
 
 
@@ -73,7 +70,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
         for s in n.inputs[:1]
         if s.type in ("OBJECT", "COLLECTION")
     }
-    if tree[_MARK] == recipe and wanted <= named:
+    if tree[INSTANCER_MARK] == recipe and wanted <= named:
         return
     if tree.users > 1 or not tree.is_editable:
         _replace_tree(modifier)
@@ -81,23 +78,28 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
     build = nodes.Builder(tree)
     for other in needed:
         build.object_info(other)
-    build.finish(_preview(build, obj.muster, models))
-    tree[_MARK], tree["muster_links"] = recipe, len(tree.links)
+    build.finish(on_points(build, models, obj.muster.viewport_share, obj.muster.as_points))
+    tree[INSTANCER_MARK], tree["muster_links"] = recipe, len(tree.links)
 
 
-def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> Any:
-    """The socket with the preview's geometry, in the formation object's space."""
+def on_points(
+    build: nodes.Builder,
+    models: Sequence[Model],
+    viewport_share: float = 1,
+    as_points: bool = False,
+) -> Any:
+    """The socket with a model on each point of the tree's input, in its object's own space."""
     points, scale = build.geometry, build.attribute("scale", "FLOAT_VECTOR")
     shown = has_size(build, scale)
-    if formation.viewport_share < 1 or formation.as_points:
+    if viewport_share < 1 or as_points:
         in_viewport = build.out("GeometryNodeIsViewport")
-    if formation.viewport_share < 1:
+    if viewport_share < 1:
         luck = build.node(
             "ShaderNodeTexWhiteNoise",
             {"W": build.out("GeometryNodeInputIndex")},
             noise_dimensions="1D",
         )
-        dropped = build.math("GREATER_THAN", luck.outputs[0], formation.viewport_share)
+        dropped = build.math("GREATER_THAN", luck.outputs[0], viewport_share)
         shown = build.math(
             "MULTIPLY",
             shown,
@@ -105,7 +107,7 @@ def _preview(build: nodes.Builder, formation: Any, models: Sequence[Model]) -> A
         )
     rotation, model = build.attribute("rotation", "QUATERNION"), build.attribute("model", "INT")
     result = instances(build, points, models, model, rotation, scale, shown)
-    if formation.as_points:
+    if as_points:
         cloud = build.node("GeometryNodeMeshToPoints", {0: points, 1: shown, 3: 0.12}).outputs[0]
         result = build.out("GeometryNodeSwitch", in_viewport, result, cloud, input_type="GEOMETRY")
     # The points are in world space, so the object's own transform is taken out.

@@ -1,11 +1,13 @@
 """Write many keys at once."""
 
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
 
 from ...core.base.arrays import Array
-from ..blender import compat
+from ..blender import compat, shapes
+from ..blender.parts import curves_on, strips_of
 from ..read.animation import BAKE_STRIP
 
 CONSTANT, LINEAR = 0, 1
@@ -57,3 +59,35 @@ def detach(obj: Any, action: Any, paths: set[str]) -> None:
             animation.action = None
     if not (animation.action or animation.drivers or animation.nla_tracks):
         obj.animation_data_clear()
+
+
+def curves_played(obj: Any) -> list[Any]:
+    """The F-curves of an object's action, and of the strip that `attach` gave it."""
+    strips = (strip for strip in strips_of(obj) if strip.name == BAKE_STRIP)
+    return [*(curve for strip in strips for curve in compat.curves_in_use(strip)), *curves_on(obj)]
+
+
+def attached(obj: Any, actions: Set[Any]) -> Any:
+    """The animation data or strip by which an object plays one of these actions, or None."""
+    users = [obj.animation_data, *strips_of(obj)] if obj.animation_data else []
+    return next((user for user in users if user.action in actions), None)
+
+
+def values_of(curve: Any) -> Array:
+    """(k,) values of an F-curve's keys."""
+    return shapes.rows(curve.keyframe_points, "co", 2)[:, 1]
+
+
+def mute(obj: Any, path: str, is_muted: bool) -> None:
+    for curve in curves_played(obj):
+        if curve.data_path == path:
+            curve.mute = is_muted
+
+
+def fit_strip(user: Any) -> None:
+    """Make a strip as long as its action has become. Animation data needs nothing."""
+    if hasattr(user, "action_frame_end"):
+        first, last = user.action.frame_range
+        user.action_frame_end = max(last, user.action_frame_end)
+        user.action_frame_start, user.action_frame_end = first, last
+        user.frame_start_ui = first

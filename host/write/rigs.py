@@ -10,9 +10,10 @@ from ...core.base.arrays import AXES, Array
 from ...core.base.digest import digest
 from ...core.base.errors import MusterError
 from ..blender import compat, probe, scratch
+from ..blender.parts import tracks_of
 from ..read.models import Model
 from . import keys
-from .copies import copy_model
+from .copies import copy_model, silence
 
 _MARK = "muster_recipe"
 _STRIDE_SAMPLES = 48
@@ -34,14 +35,6 @@ def _strips(parts: Sequence[Any], action: Any, first: float, last: float) -> lis
         strip.use_animated_time = True
         strips.append(strip)
     return strips
-
-
-def silence(parts: Sequence[Any]) -> None:
-    """Take a rig's own actions off its copy. Its drivers stay."""
-    for rig in (part for part in parts if part.type == "ARMATURE" and part.animation_data):
-        rig.animation_data.action = None
-        for track in list(rig.animation_data.nla_tracks):
-            rig.animation_data.nla_tracks.remove(track)
 
 
 def _time(action: Any, phases: Any) -> Any:
@@ -77,8 +70,13 @@ def key_gait(
     walking: Array,
     idle_phases: Array,
 ) -> None:
-    """The walk lies over the idle, and fades out as the unit stops."""
-    silence(parts)
+    """Key the walk over the idle, to fade out as the unit stops, in place of any earlier keys."""
+    for rig in (part for part in parts if part.type == "ARMATURE"):
+        for track in tracks_of(rig):
+            if [
+                (s.use_animated_time, s.action in (model.walk, model.idle)) for s in track.strips
+            ] == [(True, True)]:
+                rig.animation_data.nla_tracks.remove(track)
     for action, cycles in ((model.idle, idle_phases), (model.walk, phases)):
         if action is None:
             continue
@@ -169,7 +167,7 @@ def measure_stride(model: Model, facing: str, matrix: Array) -> float:
             )
         rig, ends = next(part for part in parts if part.type == "ARMATURE"), []
         for frame in frames.tolist():
-            posed = probe.evaluated(rig, frame, 24, probe.POSE)
+            posed = probe.evaluated(probe.Subject(rig, bpy.context.scene), frame, probe.POSE)
             ends.append(
                 [
                     posed.matrix_world @ end

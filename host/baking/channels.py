@@ -1,0 +1,48 @@
+"""The keys of each unit's properties, without those that a tolerance lets go."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.geometry.simplify import keys_to_keep
+from ..write import keys
+from .pending import Keys
+
+
+class Tolerance(NamedTuple):
+    """How far units may stray when keys are dropped. A distance of 0 keeps every key."""
+
+    distance: float = 0.0
+    angle: float = 0.01
+
+    def of(self, path: str) -> float:
+        """For one component, so that all of them together stay within bounds."""
+        if "location" in path:
+            return self.distance / 3**0.5
+        return self.angle / 4 if "rotation" in path else min(self.distance, 0.002)
+
+
+class Channel:
+    """One property of every unit, from (frames, units, components) values."""
+
+    def __init__(self, path: str, frames: Array, values: Array, tolerance: Tolerance) -> None:
+        self.path, self.first, self._frames = path, values[0], frames
+        self.moving = keys.changing(values)
+        # Each curve in one piece of memory.
+        self._curves = np.ascontiguousarray(values[:, self.moving].T)
+        self._row = np.cumsum(self.moving).reshape(self.moving.shape) - 1
+        self._keep = (
+            keys_to_keep(frames, self._curves, tolerance.of(path)) if tolerance.distance else None
+        )
+        self.key_count = self._curves.size if self._keep is None else int(self._keep.sum())
+
+    def curves(self, unit: int, even_still: bool = False) -> Iterator[Keys]:
+        for index, moves in enumerate(self.moving[unit].tolist()):
+            if moves:
+                row = self._row[unit, index]
+                kept = slice(None) if self._keep is None else self._keep[row]
+                yield Keys(self.path, index, self._frames[kept], self._curves[row][kept])
+            elif even_still:
+                yield Keys(self.path, index, self._frames[:1], self.first[unit, index : index + 1])

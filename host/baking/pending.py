@@ -1,0 +1,79 @@
+"""A bake that has been worked out, and has not touched the scene yet."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...core.base.arrays import Array
+from ..blender import compat, scratch
+from ..write import keys
+from .baked_units import BakedUnit
+
+
+class Keys(NamedTuple):
+    """The keys of one F-curve."""
+
+    path: str
+    component: int
+    frames: Array
+    values: Array
+    interpolation: int = keys.LINEAR
+
+
+@dataclass
+class PendingBake:
+    """What a bake has built, before it takes the place of the last one."""
+
+    # The units of the last bake, by number, and its actions.
+    earlier: dict[int, BakedUnit] = field(default_factory=dict)
+    earlier_actions: set[Any] = field(default_factory=set)
+    # The units with new objects, and those of the last bake that go on.
+    made: list[BakedUnit] = field(default_factory=list)
+    kept: list[BakedUnit] = field(default_factory=list)
+    # What brings those up to date. None of it can be taken back, so it runs last.
+    updates: list[Callable[[], None]] = field(default_factory=list)
+    # New actions, and other new data that no object owns yet.
+    actions: list[Any] = field(default_factory=list)
+    data: list[Any] = field(default_factory=list)
+    # The user's own objects, each with the action that it is to play.
+    adopted: list[tuple[Any, Any]] = field(default_factory=list)
+    # Data and the names that it is to have, which the last bake's may still hold.
+    names: list[tuple[Any, str]] = field(default_factory=list)
+
+    @property
+    def objects(self) -> list[Any]:
+        """The new objects."""
+        return [part for unit in self.made for part in unit.parts]
+
+    def action(self, name: str, curves: Sequence[Keys]) -> Any:
+        """A new action with these keys."""
+        action, fcurves = compat.new_action(name)
+        self.actions.append(action)
+        self.names.append((action, name))
+        for each in curves:
+            fcurve = fcurves.new(each.path, index=each.component)
+            keys.fill_curve(fcurve, each.frames, each.values, each.interpolation)
+        return action
+
+    def key(self, obj: Any, name: str, curves: Sequence[Keys], old: Iterable[Any] = ()) -> None:
+        """Give an object keys, in place of the F-curves with the `old` (path, index).
+
+        Its other F-curves stay, and so do the modifiers on these.
+        """
+        user = keys.attached(obj, self.earlier_actions) if self.earlier_actions else None
+        if user is None:
+            if curves:
+                keys.attach(obj, self.action(name, curves))
+            return
+        fcurves = compat.curves_in_use(user)
+        for path, index in {*map(tuple, old)} - {(each.path, each.component) for each in curves}:
+            if stale := fcurves.find(path, index=index):
+                fcurves.remove(stale)
+        for each in curves:
+            fcurve = fcurves.find(each.path, index=each.component)
+            fcurve = fcurve or fcurves.new(each.path, index=each.component)
+            keys.fill_curve(fcurve, each.frames, each.values, each.interpolation)
+        keys.fit_strip(user)
+
+    def discard(self) -> None:
+        scratch.remove([*self.objects, *self.actions, *self.data])
