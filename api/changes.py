@@ -28,5 +28,7 @@ def change(obj: Any) -> Iterator[store.Edit]:
     with probe.session(), store.editing(obj) as edit:
         before = problems_of(obj) if obj.muster.cue_list else []
         yield edit
-        if problem := new_among(problems_of(obj), before):
+        # Physics is baked last, once the scene is set up.
+        after = [each for each in problems_of(obj) if each.error.code != "unbaked_physics"]
+        if problem := new_among(after, before):
             raise problem.error

@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import cameras
-from ..host.blender.scenes import is_at_hand, scene_of
+from ..host.blender.scenes import at_hand, play_at_least_to, playback_of, scene_of
 from ..host.read.reading import player_of
 from ..host.stored.references import is_formation
 
@@ -22,9 +22,8 @@ def _sweep(obj: Any, last: float | None = None) -> Any:
 
     Steering stays near them, and costs far more.
     """
-    player = player_of(obj)
-    clock = player.snapshot.clock
-    frames = np.linspace(clock.start, last or clock.end, 25).tolist()
+    player, playback = player_of(obj), playback_of(scene_of(obj))
+    frames = np.linspace(playback.first, last or playback.last, 25).tolist()
     return np.concatenate(
         [player.targets.at(frame).poses.positions[:: player.count // 500 + 1] for frame in frames]
     )
@@ -44,14 +43,15 @@ def _right_edge(scene: Any) -> float | None:
 
 
 def build(scene: Any, name: str) -> Any:
-    if not is_at_hand(scene):
-        raise MusterError("A demo needs Object Mode, in the scene that it is added to")
     demo = gallery.DEMOS[name]
-    scene.view_layers[0].update()
-    edge = _right_edge(scene)
-    stage = gallery.Stage(scene, demo.label, 0 if edge is None else round(edge + demo.reach + 2))
-    scene.frame_end = max(scene.frame_end, round(stage.frame(demo.seconds)))
-    return demo.build(stage)
+    with at_hand(scene) as layer:
+        layer.update()
+        edge = _right_edge(scene)
+        stage = gallery.Stage(
+            scene, demo.label, 0 if edge is None else round(edge + demo.reach + 2)
+        )
+        play_at_least_to(scene, round(stage.frame(demo.seconds)))
+        return demo.build(stage)
 
 
 def overview(obj: Any) -> tuple[Any, float]:

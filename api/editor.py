@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.plan.timeline import last_arrival
 from ..core.plan.triggers import NEVER
-from ..host.blender.scenes import clock_of, markers_of, scene_of
+from ..host.blender.scenes import fps_of, markers_of, playback_of, scene_of, stretch_of
 from ..host.read.reading import read
 from ..host.stored import lists, store
 from .handles import add_item
@@ -26,14 +26,15 @@ def end_of_morphs(obj: Any) -> float:
         for cue in obj.muster.cue_list[1:]:
             starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER)}
             ends.append(starts.get(cue.trigger, NEVER) + cue.duration)
-    return last_arrival(ends, clock_of(scene))
+    return last_arrival(ends, playback_of(scene).first)
 
 
 def next_morph(formation: Any) -> tuple[float, float]:
     """A start and duration: at the playhead, or else a second after the last morph has ended."""
     scene, free = scene_of(formation.id_data), end_of_morphs(formation.id_data)
-    second = round(clock_of(scene).fps)
-    return scene.frame_current if scene.frame_current > free else free + second, 2 * second
+    second = round(fps_of(scene))
+    playhead = scene.frame_current * stretch_of(scene)
+    return playhead if playhead > free else free + second, 2 * second
 
 
 def add_cue(formation: Any, layout: str) -> None:
@@ -59,7 +60,7 @@ def shift(owner: Any, noun: str, by: int) -> None:
 def add_takeoff(formation: Any, height: float) -> None:
     """Add a takeoff before all other morphs, which move later as far as they must."""
     later = formation.cues[1:]
-    first = min([scene_of(formation.id_data).frame_start, *(cue.start - 1 for cue in later)])
+    first = min([playback_of(scene_of(formation.id_data)).first, *(cue.start - 1 for cue in later)])
     takeoff = formation.add_takeoff(first, height)
     delay = max(
         (first + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0

@@ -167,7 +167,7 @@ class FormationVerbs:
     def state(self, frame: float | None = None) -> str:
         """Whether the group is "holding", "morphing", "moving" or has "arrived"."""
         scene = scene_of(self.id_data)
-        frame = scene.frame_current if frame is None else validation.checked(FRAME, frame)
+        frame = scene.frame_current_final if frame is None else validation.checked(FRAME, frame)
         return inspection.activity(player_of(self.id_data).plan, frame)
 
     def sample(self, frames: float | Iterable[float]) -> Sample:

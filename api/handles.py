@@ -1,6 +1,6 @@
 """Cues, behaviors, roles and the route, as objects that stay valid while their lists change."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..core.base.errors import MusterError
@@ -10,6 +10,7 @@ from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
+from ..host.read.animation import Channels
 from ..host.read.reading import player_of
 from ..host.stored import fields, lists, store
 from ..host.stored.store import display_name
@@ -86,6 +87,21 @@ def key_values(obj: Any, find: Callable[[], Any], frame: float, values: Mapping[
     list(lists.own_actions(obj))
     for name in values:
         settings[name].holder.keyframe_insert(name, frame=frame, group="Muster")
+    _as_keyed(obj, [settings[name] for name in values])
+
+
+def _as_keyed(obj: Any, settings: Sequence[store.Setting]) -> None:
+    """Give settings their keys' value on this frame. Another would show as an unkeyed edit."""
+    channels, now = Channels(obj, None), scene_of(obj).frame_current_final
+    with store.editing(obj):
+        for holder, param in settings:
+            path = holder.path_from_id(param.name)
+            if path in channels.keyed:
+                setattr(
+                    holder,
+                    param.name,
+                    channels.setting(path, param, store.read(holder, param))(now),
+                )
 
 
 class Handle:

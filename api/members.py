@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.geometry.transform import Transform
 from ..core.schema.validation import wrong
 from ..host.baking import records
-from ..host.blender.scenes import clock_of, scene_of
+from ..host.blender.scenes import scene_of
 from ..host.read import adoption
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of
@@ -31,9 +31,9 @@ def as_objects(objects: Any) -> list[Any]:
 
 def places_of(scene: Any, objects: list[Any], fellows: Iterable[Any] = ()) -> Array:
     """The (n, 4, 4) world matrices of objects that are able to join."""
-    reader, group = Reader(clock_of(scene)), {*objects, *fellows}
+    reader, group = Reader(scene), {*objects, *fellows}
     for obj in objects:
-        if reason := adoption.refusal(obj, reader.channels(obj)):
+        if reason := adoption.refusal(obj, reader):
             raise MusterError(f"{obj.name} {reason}")
     for obj in filter(None, group):
         ancestor = obj.parent
@@ -49,7 +49,7 @@ def places_of(scene: Any, objects: list[Any], fellows: Iterable[Any] = ()) -> Ar
 def take_in(owner: Any, objects: list[Any], anchor: Transform | None = None) -> None:
     scene = scene_of(owner)
     owner.muster.home = references.scene_token(owner)
-    reader = Reader(clock_of(scene))
+    reader = Reader(scene)
     for obj in objects:
         deltas.take_in(owner, obj, reader, scene.frame_current_final, anchor)
     note_edit(owner)

@@ -8,6 +8,7 @@ from ..core.base.errors import MusterError
 from ..core.base.work import Work, advance, finish
 from ..host.blender import probe
 from ..host.stored.active import active_formation
+from ..host.write.creation import LOCKED
 
 
 class Action(bpy.types.Operator):
@@ -19,12 +20,15 @@ class Action(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> Any:
+        was_locked = context.scene.render.use_lock_interface
         try:
             with probe.session():
                 self.run(context)
         except MusterError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        if context.scene.render.use_lock_interface and not was_locked:
+            self.report({"INFO"}, LOCKED)
         return {"FINISHED"}
 
 

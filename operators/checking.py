@@ -1,9 +1,9 @@
 """Check, its list of findings, repairs, limits and Make Safe."""
 
-import math
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..api import checking, editor, safety
@@ -14,6 +14,7 @@ from ..core.checks.report import Finding, Report
 from ..core.formats.reports import write_report
 from ..core.schema.params import title
 from ..host.blender.paths import as_path
+from ..host.blender.scenes import go_to
 from ..host.live import runtime
 from ..host.stored.active import active_formation, select_only
 from ..host.stored.fields import hidden
@@ -32,6 +33,8 @@ class Row(NamedTuple):
 
 # The last check. It is no part of the file.
 rows: list[Row] = []
+# After these a formation may be gone.
+_EVENTS = ("depsgraph_update_post", "undo_post", "redo_post", "load_post")
 
 
 def _formation_of(row: Row) -> Any:
@@ -49,6 +52,20 @@ def _show(context: Any, objects: list[Any], reports: list[Any]) -> None:
         for obj, report in zip(objects, reports, strict=True)
         for finding in (None, *report.findings)
     ]
+    _list_rows(context)
+
+
+def _drop_gone(*_: Any) -> None:
+    """Findings go when their formation does."""
+    if not rows:
+        return
+    there = {each.obj.session_uid for each in runtime.previews() if each.obj.users_collection}
+    if any(row.uid not in there for row in rows):
+        rows[:] = [row for row in rows if row.uid in there]
+        _list_rows(bpy.context)
+
+
+def _list_rows(context: Any) -> None:
     highlights.clear()
     listed = context.window_manager.muster_findings
     listed.clear()
@@ -73,7 +90,7 @@ def _go_to_finding(_self: Any, context: Any) -> None:
         if context.mode == "OBJECT":
             select_only(context, obj)
         if row.finding and row.finding.frame is not None:
-            context.scene.frame_set(math.floor(row.finding.frame), subframe=row.finding.frame % 1)
+            go_to(context.scene, row.finding.frame)
             highlights.show(obj, row.finding.units)
 
 
@@ -230,6 +247,8 @@ class MUSTER_OT_add_landing(VerticalCue):
 
 
 def register() -> None:
+    for event in _EVENTS:
+        getattr(bpy.app.handlers, event).append(persistent(_drop_gone))
     manager: Any = bpy.types.WindowManager
     manager.muster_findings = hidden(bpy.props.CollectionProperty, type=MUSTER_PG_finding)
     manager.muster_finding = IntProperty(
@@ -238,6 +257,8 @@ def register() -> None:
 
 
 def unregister() -> None:
+    for event in _EVENTS:
+        getattr(bpy.app.handlers, event).remove(_drop_gone)
     rows.clear()
     for name in ("muster_findings", "muster_finding"):
         delattr(bpy.types.WindowManager, name)

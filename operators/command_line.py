@@ -15,7 +15,6 @@ from ..core.checks.report import ERROR, WARNING, Finding
 from ..core.formats import reports
 from ..core.formats.files import write_csv
 from ..host.blender import probe
-from ..host.blender.scenes import scene_of
 
 _command: list[Any] = []
 
@@ -199,10 +198,9 @@ def _export(options: Any) -> int:
     elif ending == ".csv":
         obj.muster.export_sheet(options.output)
     else:
-        # Blender's exporters work on the window's scene, in Object Mode.
+        # Blender's exporters work in Object Mode.
         if bpy.context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        bpy.context.window.scene = scene_of(obj)
         obj.muster.export(options.output)
     print(_printable(f"Exported {obj.name}"))
     return 0

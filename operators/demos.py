@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from .. import gallery
 from ..api import demos
-from ..host.blender.scenes import clock_of
+from ..host.blender.scenes import fps_of, playback_of
 from ..host.stored.active import active_formation, select_only
 from .base import FormationAction
 from .formation import InObjectMode
@@ -59,7 +59,7 @@ class MUSTER_OT_add_demo(InObjectMode):
         scene, demo = context.scene, gallery.DEMOS[self.demo]
         obj = scene.muster.from_preset(self.demo).id_data
         if self.camera:
-            last = scene.frame_start + demo.seconds * clock_of(scene).fps
+            last = playback_of(scene).first + demo.seconds * fps_of(scene)
             demos.frame_camera(obj, demo.view, last)
         select_only(context, obj)
         if view := context.region_data or getattr(context.space_data, "region_3d", None):

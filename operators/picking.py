@@ -7,6 +7,7 @@ from bpy.props import IntProperty
 
 from ..core.base.arrays import Array, lengths
 from ..core.frame import inspection
+from ..host.blender.scenes import go_to, playback_of
 from ..host.live import runtime
 from ..host.stored.active import active_formation
 from ..overlays import highlights
@@ -29,9 +30,8 @@ class TwoClicks(ViewportTool, FormationAction):
         cue = selected_cue(context)
         # Go to where the units stand in this cue's slots.
         start = cue.start_frame
-        context.scene.frame_set(
-            context.scene.frame_start if start is None else int(np.ceil(start + cue.duration))
-        )
+        first = playback_of(context.scene).first
+        go_to(context.scene, first if start is None else np.ceil(start + cue.duration))
         self._has_first = False
         self.prompt(context, self.prompts[0])
 
@@ -42,7 +42,7 @@ class TwoClicks(ViewportTool, FormationAction):
             return np.empty((0, 3))
         if self._has_first and self.second_is_slot:
             return inspection.slots_in_world(
-                preview.shown.plan, formation.active_cue, context.scene.frame_current
+                preview.shown.plan, formation.active_cue, context.scene.frame_current_final
             )
         # Spares that have shrunk away hide in their neighbors' slots.
         return np.where(preview.poses.presence[:, None] > 0, preview.poses.positions, np.nan)

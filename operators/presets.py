@@ -1,6 +1,5 @@
 """Presets, copying settings, and the generator."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.formats.presets import TYPES
 from ..core.schema.params import title
 from ..host.blender.paths import user_path, user_presets
+from ..host.blender.scenes import play_at_least_to
 from ..host.stored.active import active_formation
 from ..host.stored.references import is_formation
 from .base import FormationAction
@@ -153,9 +153,7 @@ class MUSTER_OT_generate(FormationAction):
 
     def run(self, context: Any) -> None:
         last = active_formation(context).generate(self.count)[-1]
-        context.scene.frame_end = max(
-            context.scene.frame_end, math.ceil(last.start + last.duration)
-        )
+        play_at_least_to(context.scene, last.start + last.duration)
 
 
 CLASSES = (

@@ -20,11 +20,7 @@ class MUSTER_PT_route(widgets.FormationPanel):
         if route.kind != "none":
             widgets.kind_rows(layout, route)
             widgets.rows(layout, route)
-        if (
-            preview
-            and preview.player
-            and (arrival := preview.player.plan.course.arrival) is not None
-        ):
+        if preview and (arrival := preview.arrival) is not None:
             widgets.figure(
                 layout,
                 "Arrives",

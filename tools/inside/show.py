@@ -35,7 +35,7 @@ def build(scene: Any, shapes: list[tuple[str, dict[str, Any]]], **first: Any) ->
 
 
 def from_table(scene: Any, path: str) -> tuple[Any, list[str]]:
-    groups = group_names(file_content.read("table", path)) or [""]
+    groups = group_names(file_content.read("table", path, 1)) or [""]
     shapes: list[Any] = [("table", {"path": path, "group": group}) for group in groups]
     show = build(scene, shapes)
     points = show.sample([1]).positions[0]
