@@ -115,7 +115,7 @@ def test_a_cue_and_the_sheet_keep_names_as_text_and_read_back(tmp_path):
     sheet = rows(tmp_path / "sheet.csv")
     assert [row[:4] for row in sheet[1:3]] == [
         ["'=SUM(A1)", "'@Lead", "1 Custom", "1"],
-        ["'=SUM(A1)", "'@Lead", "2 Ring", "30.0"],
+        ["'=SUM(A1)", "'@Lead", "2 Ring", "30"],
     ]
     assert sheet[5][4] == "-2.0"
     assert same_places(

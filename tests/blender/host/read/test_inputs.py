@@ -18,7 +18,7 @@ def assert_as_cold(formation, frames=(1, 9, 20)):
 
 
 def is_stale(formation):
-    return "stale_bake" in [each.code for each in formation.check(1, 2).findings]
+    return "stale_bake" in [each.code for each in formation.check().findings]
 
 
 def test_the_size_of_a_role_of_adopted_objects(scene):
