@@ -195,7 +195,14 @@ def baking_and_escape():
         bpy.ops.muster.bake("INVOKE_DEFAULT")
     yield from wait_until(lambda: formation.bake_collection)
     assert len(formation.bake_collection.objects) == 20
-    formation.clear_bake()
+    # An edited unit makes Clear Bake ask.
+    formation.bake_collection.objects[0].name = "Captain"
+    for answer, is_kept in (("ESC", True), ("RET", False)):
+        with in_viewport():
+            bpy.ops.muster.clear_bake("INVOKE_DEFAULT")
+        yield 0.3
+        yield from press(answer)
+        assert ("Captain" in bpy.data.objects) == is_kept
     bpy.data.objects.remove(formation.id_data)
 
 
