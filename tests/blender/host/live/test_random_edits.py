@@ -1,0 +1,90 @@
+"""After any edit, what Blender shows equals `sample`, and equals a run from nothing."""
+
+import random
+from collections import OrderedDict
+from contextlib import suppress
+
+import bpy
+import numpy as np
+import pytest
+from measures import close, matrices
+from random_edits import Editor, formations
+from scenes import go, muster, shown, world
+from sweeps import seeds
+
+STEPS = 40
+TOLERANCE = 2e-3
+
+
+def cold_sample(formation, frame):
+    """With no cache and no saved result. The warm ones are put back, to go on ageing."""
+    cache, vault = muster("core.base.cache"), muster("host.stored.vault")
+    with pytest.MonkeyPatch.context() as patch:
+        for store in (cache.SHAPES, cache.SOLUTIONS):
+            patch.setattr(store, "_entries", OrderedDict())
+            patch.setattr(store, "nbytes", 0)
+        patch.setattr(vault, "load", lambda _: vault.NOTHING_SAVED)
+        return formation.sample([frame])
+
+
+def displayed(formation, frame):
+    """The matrices on screen, and whether they are those of hidden units too."""
+    obj, records = formation.id_data, muster("host.baking.records")
+    if bake := records.bake_of(obj):
+        first, last = bake.muster.frames
+        with muster("host.blender.probe").session():
+            reading = muster("host.read.reading").read(obj)
+            is_fresh = reading.player and records.is_fresh(bake, reading)
+        if not (is_fresh and first <= frame <= last and frame % 1 == 0):
+            return None, False
+        if bake.muster.mode == "cache" and not formation.member_list:
+            return shown(records.objects_of(bake)[0].muster), False
+        if not formation.member_list:
+            return world(records.objects_of(bake)), True
+    if formation.member_list:
+        own = [member.target for member in formation.member_list]
+        return (world(own) if len(own) == formation.count else None), True
+    return shown(formation), False
+
+
+def compare(formation):
+    """Whether there was anything to compare."""
+    frame = bpy.context.scene.frame_current_final
+    # Before `sample`, which must not be what brings the viewport up to date.
+    with suppress(ValueError):
+        seen, has_hidden = displayed(formation, frame)
+        warm = formation.sample([frame])
+        cold = cold_sample(formation, frame)
+        for name in ("positions", "scales", "colors"):
+            np.testing.assert_allclose(getattr(warm, name), getattr(cold, name), atol=1e-6)
+        if seen is not None and warm.visible.any():
+            seen = seen[warm.visible[0]] if has_hidden else seen
+            assert len(seen) == warm.visible.sum()
+            close(seen[:, :3, 3], warm.positions[0][warm.visible[0]], TOLERANCE)
+            if not formation.member_list:
+                close(seen, matrices(cold)[warm.visible[0]], TOLERANCE)
+            return True
+    return False
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_random_edits(scene, tmp_path, seed):
+    scene.frame_end = 30
+    editor, dice, compared = Editor(seed, tmp_path), random.Random(seed), 0
+    runtime = muster("host.live.runtime")
+    for _ in range(STEPS):
+        step = editor.next_step()
+        print(step.__name__, end=" ")
+        with suppress(ValueError):
+            step()
+        # A script updates in either way.
+        if dice.random() < 0.5:
+            bpy.context.view_layer.update()
+        else:
+            go(dice.randint(0, 35))
+        if any(each.watch and each.watch.reader.has_unkeyed_edit for each in runtime.previews()):
+            # As in all of Blender, only the viewport shows an edit of a keyed value, for now.
+            go(bpy.context.scene.frame_current_final)
+        print(f"@{bpy.context.scene.frame_current_final:g}", end=", ")
+        compared += sum(map(compare, formations()))
+    assert compared

@@ -1,0 +1,226 @@
+"""A user who edits a scene at random, through the console API and Blender's own."""
+
+import random
+
+import bpy
+from scenes import box, collection, curve, go, key, linked, new, save
+
+_LAYOUTS = ("grid", "ring", "wedge", "line", "spiral", "sphere", "poisson", "star", "text")
+_BEHAVIORS = {
+    "rotate": "speed",
+    "wave": "amplitude",
+    "noise": "amplitude",
+    "pulse": "amount",
+    "boids": "speed",
+    "shuffle": "frequency",
+    "lag": "delay",
+    "attract": "strength",
+    "phase_shift": "speed",
+    "bend": "angle",
+}
+_MOST_FORMATIONS = 2
+
+
+def formations():
+    return [obj.muster for obj in bpy.context.scene.objects if obj.muster.version]
+
+
+class Editor:
+    """Each public method is one step. Any may raise a ValueError, as a user's mistake does."""
+
+    def __init__(self, seed, folder):
+        self._random, self._folder = random.Random(seed), folder
+        self._pick, self._between = self._random.choice, self._random.uniform
+
+    def next_step(self):
+        steps = [name for name in vars(Editor) if name[0] != "_" and name != "next_step"]
+        return getattr(self, self._pick(steps) if formations() else "create")
+
+    def _formation(self):
+        return self._pick(formations())
+
+    def _frame(self):
+        return self._random.randint(-3, 40)
+
+    def _point(self, reach=6):
+        return tuple(self._between(-reach, reach) for _ in range(3))
+
+    def _sources(self, kind=""):
+        return [obj for obj in bpy.context.scene.objects if obj.get("source", "-").startswith(kind)]
+
+    def _source(self, kind):
+        """An object for formations to use: often one that is in use already."""
+        if self._sources(kind) and self._random.random() < 0.6:
+            return self._pick(self._sources(kind))
+        if kind == "curve":
+            obj = curve([self._point(12) for _ in range(3)], self._pick(("POLY", "BEZIER")))
+        else:
+            obj = box(size=(1, 2, 1)) if kind == "mesh" else linked("Empty")
+            obj.location = self._point()
+        obj["source"] = kind
+        return obj
+
+    def _any_source(self):
+        return self._source(self._pick(("curve", "mesh", "empty")))
+
+    def _layout(self):
+        kind = self._pick((*_LAYOUTS, "path", "mesh"))
+        sources = {"path": ("curve", "curve"), "mesh": ("source", "mesh")}
+        if kind in sources:
+            return {"layout": kind, sources[kind][0]: self._source(sources[kind][1])}
+        return {"layout": kind}
+
+    def _number(self, formation):
+        """A part of a formation, and the name of a number of it that can be keyed."""
+        if formation.behaviors and self._random.random() < 0.5:
+            behavior = self._pick(formation.behaviors)
+            return behavior, self._pick(("weight", _BEHAVIORS.get(behavior.kind, "weight")))
+        if not formation.cues:
+            raise ValueError("There is no cue")
+        return self._pick(formation.cues), self._pick(("scale", "jitter", "lift", "bow"))
+
+    def create(self):
+        if len(formations()) < _MOST_FORMATIONS:
+            unit = self._pick((None, self._source("mesh")))
+            new("A", count=self._random.randint(1, 9), unit=unit, **self._layout())
+
+    def adopt(self):
+        if len(formations()) < _MOST_FORMATIONS:
+            objects = [box("Own", location=self._point()) for _ in range(4)]
+            bpy.context.scene.muster.adopt("Own", objects).add_cue("ring", self._frame(), 12)
+
+    def add_cue(self):
+        more = self._pick(({}, {}, {"stagger": 5}, {"count": 4}, {"color": (1, 0, 0)}))
+        self._formation().add_cue(
+            start=self._frame(), duration=self._between(1, 20), **self._layout(), **more
+        )
+
+    def add_triggered_cue(self):
+        near = {"trigger_object": self._source("empty"), "trigger_distance": self._between(4, 14)}
+        self._formation().add_cue("ring", duration=9, **self._pick((near, {"trigger": "arrival"})))
+
+    def add_behavior(self):
+        kind = self._pick(list(_BEHAVIORS))
+        settings = {"target": self._source("empty")} if kind == "attract" else {}
+        if self._random.random() < 0.3:
+            settings |= {"falloff": "sphere", "falloff_object": self._source("empty")}
+        self._formation().add_behavior(kind, **settings)
+
+    def remove_or_move_a_part(self):
+        part, _ = self._number(self._formation())
+        part.move(0) if self._random.random() < 0.3 else part.remove()
+
+    def set_route(self):
+        kind, settings = self._pick(
+            (
+                (None, dict),
+                ("path", lambda: {"curve": self._source("curve"), "end": 30}),
+                ("waypoints", lambda: {"points": [self._point() for _ in range(3)]}),
+                ("destination", lambda: {"goal": self._point(), "speed": 9}),
+                ("target", lambda: {"target": self._source("empty"), "speed": 9}),
+                ("leader", lambda: {"leader": self._source("empty")}),
+                ("leader", lambda: {"leader": self._formation().id_data}),
+            )
+        )
+        self._formation().set_route(kind, **settings())
+
+    def steer(self):
+        self._formation().set_steering(self._random.random() < 0.5)
+
+    def set_world(self):
+        formation = self._formation()
+        if self._random.random() < 0.5:
+            formation.set(ground=self._pick((None, self._source("mesh"))))
+        else:
+            rocks = bpy.data.collections.get("Rocks") or collection("Rocks")
+            if (rock := self._source("mesh")).name not in rocks.objects:
+                rocks.objects.link(rock)
+            formation.set(obstacles=self._pick((None, rocks, rocks)))
+
+    def edit(self):
+        part, name = self._number(self._formation())
+        part.set(**{name: self._between(0.1, 1)})
+
+    def edit_formation(self):
+        choices = {"facing": "travel", "seed": 3, "vary_scale": 0.4, "time_origin": self._frame()}
+        self._formation().set(**dict([self._pick(list(choices.items()))]))
+
+    def key_setting(self):
+        part, name = self._number(self._formation())
+        part.key(self._frame(), **{name: self._between(0.1, 1)})
+
+    def drive_setting(self):
+        part, name = self._number(self._formation())
+        driver = part.id_data.driver_add(part.data_path(name)).driver
+        driver.expression = "0.5 + 0.4 * sin(frame / 5)"
+        if self._random.random() < 0.5 and not driver.variables:
+            target = driver.variables.new().targets[0]
+            target.id, target.data_path = self._source("empty"), "location.x"
+            driver.expression = "0.5 + 0.4 * sin(var)"
+
+    def _mover(self):
+        return self._pick((self._any_source, lambda: self._formation().id_data))()
+
+    def move_object(self):
+        setattr(self._mover(), self._pick(("location", "rotation_euler")), self._point(3))
+
+    def key_object(self):
+        keys = [(self._frame(), self._point()) for _ in range(2)]
+        key(self._mover(), "location", *keys, linear=self._random.random() < 0.5)
+
+    def drive_object(self):
+        self._mover().driver_add("location", 1).driver.expression = "3 * sin(frame / 9)"
+
+    def parent(self):
+        self._formation().id_data.parent = self._pick((None, self._any_source()))
+
+    def constrain(self):
+        obj = self._formation().id_data
+        if not obj.constraints:
+            obj.constraints.new("COPY_LOCATION").target = self._source("empty")
+        obj.constraints[0].influence = self._random.random()
+
+    def reshape(self):
+        self._source("mesh").data.vertices[0].co.z -= 0.3
+        self._source("curve").data.splines[0].use_cyclic_u ^= True
+
+    def apply_preset(self):
+        path = str(self._folder / "preset.json")
+        self._formation().save_preset(path, behaviors_only=self._random.random() < 0.3)
+        self._formation().apply_preset(path)
+
+    def bake(self):
+        ends = self._pick(((), (), (self._frame(), self._frame())))
+        self._formation().bake(*ends, mode=self._pick(("keyframes", "cache")))
+
+    def clear_bake(self):
+        self._formation().clear_bake()
+
+    def check(self):
+        self._formation().check(min_distance=0.3)
+
+    def duplicate(self):
+        if len(formations()) < _MOST_FORMATIONS:
+            original = self._formation().id_data
+            bpy.context.scene.collection.objects.link(original.copy())
+
+    def delete_source(self):
+        if sources := self._sources("curve") + self._sources("mesh") + self._sources("empty"):
+            bpy.data.objects.remove(self._pick(sources))
+
+    def delete_formation(self):
+        bpy.data.objects.remove(self._formation().id_data)
+
+    def change_rate(self):
+        render = bpy.context.scene.render
+        render.fps, render.fps_base = self._pick(((24, 1), (30, 1.001), (60, 1), (12, 1)))
+
+    def change_range(self):
+        scene = bpy.context.scene
+        scene.frame_start, scene.frame_end = self._random.randint(0, 12), self._frame() + 15
+
+    def change_frame(self):
+        go(self._frame() + self._pick((0, 0, 0.25)))
+
+    def save_and_reopen(self):
+        bpy.ops.wm.open_mainfile(filepath=save(self._folder))
