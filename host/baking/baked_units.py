@@ -8,28 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..blender import modifiers
 from ..write import keys
+from .edits import POSE_PATHS, repeat_edits, state_of
 
 # The number of the one object that plays a cache.
 CACHE = -1
-# What a keyframe bake sets on a unit's first object.
-POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
 
 
-def _state_of(part: Any) -> dict[str, Any]:
-    """What users change on an object, as plain data."""
-    return {
-        "name": part.name,
-        "data": part.data and not part.data.get("muster_baked") and part.data.name,
-        "materials": [
-            s.material and s.material.name for s in part.material_slots if s.link == "OBJECT"
-        ],
-        "modifiers": part.modifiers.keys(),
-        "constraints": part.constraints.keys(),
-        "properties": [name for name in part.keys() if name not in ("muster", "cycles")],  # noqa: SIM118
-        "has_parent": part.parent is not None,
-    }
+def _differs(part: Any, made: Mapping[str, Any]) -> bool:
+    return state_of(part) != {**made, "name": made["name"] or part.name}
 
 
 @dataclass
@@ -41,6 +28,8 @@ class Original:
     parts: list[dict[str, Any]] = field(default_factory=list)
     # The name that the bake asked for, which Blender may have had to number.
     name: str = ""
+    # For each object, the name of the model's part that it is a copy of.
+    sources: list[str] = field(default_factory=list)
     # The values that it set, by path, and the (path, index) of the F-curves that it wrote.
     values: dict[str, Any] = field(default_factory=dict)
     keyed: list[list[Any]] | None = None
@@ -69,25 +58,23 @@ class BakedUnit:
 
     def note_parts(self) -> None:
         """Take the objects as they are for what the bake made."""
-        self.original.parts = list(map(_state_of, self.parts))
+        self.original.parts = list(map(state_of, self.parts))
 
     def guess_parts(self, made_from: Sequence[Any] = ()) -> None:
         """For a bake of format 1, which kept no record: all that copies never have is an edit."""
-        self.original.parts = [_state_of(part) if part else {} for part in self.parts]
+        self.original.parts = [state_of(part) if part else {} for part in self.parts]
         for state, source in zip(self.original.parts, made_from, strict=False):
             state["modifiers"] = source.modifiers.keys()
         if self.original.parts[0]:
             self.original.parts[0] |= {"name": "", "has_parent": False}
             self.original.parts[0] |= {
-                name: [] for name in ("materials", "constraints", "properties")
+                name: [] for name in ("materials", "constraints", "properties", "animation")
             }
 
     def is_edited(self) -> bool:
         """Whether the user has changed one of its objects, or its keys."""
         for part, made in zip(self.parts, self.original.parts, strict=True):
-            if part and (
-                part.users > 2 or _state_of(part) != made | {"name": made["name"] or part.name}
-            ):
+            if part and (part.users > 2 or _differs(part, made)):
                 return True
         return bool(self.parts[0]) and self._has_other_keys()
 
@@ -125,40 +112,26 @@ class BakedUnit:
         self.original.is_spare = False
         self.original.values.pop("hide_render", None)
 
+    def counterparts(self, successor: "BakedUnit") -> list[Any]:
+        """For each object, the one that stands for it in the copy of another model, or None."""
+        own, theirs = self.original.sources, successor.original.sources
+        if len(self.parts) == len(successor.parts) and set(own).isdisjoint(theirs[1:]):
+            return successor.parts
+        by_source = dict(zip(theirs, successor.parts, strict=True))
+        others = map(by_source.get, own[1:]) if own else [None] * (len(self.parts) - 1)
+        return [successor.parts[0], *others]
+
+    def orphans(self, successor: "BakedUnit") -> list[Any]:
+        """The edited objects that nothing stands for in the copy of another model."""
+        every = zip(self.parts, self.original.parts, self.counterparts(successor), strict=True)
+        return [part for part, made, new in every if part and not new and _differs(part, made)]
+
     def hand_edits_to(self, successor: "BakedUnit") -> None:
         """Repeat the user's edits on the copy of another model that takes this unit's place."""
-        same_parts = len(self.parts) == len(successor.parts)
-        for old, made, new in zip(
-            self.parts if same_parts else self.parts[:1],
-            self.original.parts,
-            successor.parts,
-            strict=False,
-        ):
-            if old:
-                _repeat_edits(old, made, new)
-
-
-def _repeat_edits(old: Any, made: Mapping[str, Any], new: Any) -> None:
-    now = _state_of(old)
-    if made["name"] not in ("", now["name"]):
-        old.name = "Replaced"
-        new.name = now["name"]
-    for name in set(now["properties"]) - set(made["properties"]):
-        new[name] = old[name]
-    for modifier in old.modifiers:
-        if modifier.name not in made["modifiers"]:
-            modifiers.copy_onto(new, modifier)
-    for constraint in old.constraints:
-        if constraint.name not in made["constraints"]:
-            new.constraints.copy(constraint)
-    if now["materials"] != made["materials"]:
-        for old_slot, slot in zip(old.material_slots, new.material_slots, strict=False):
-            if old_slot.link == "OBJECT":
-                slot.link = "OBJECT"
-                slot.material = old_slot.material
-    if old.parent and not made["has_parent"]:
-        new.parent, new.parent_type, new.parent_bone = old.parent, old.parent_type, old.parent_bone
-        new.matrix_parent_inverse = old.matrix_parent_inverse
+        every = zip(self.parts, self.original.parts, self.counterparts(successor), strict=True)
+        for old, made, new in every:
+            if old and new:
+                repeat_edits(old, made, new)
 
 
 def units_of(collection: Any) -> dict[int, BakedUnit]:

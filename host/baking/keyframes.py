@@ -17,8 +17,9 @@ from ..read.reading import Reading
 from ..write import deltas, keys, rigs
 from ..write.copies import Copier
 from . import rendering
-from .baked_units import POSE_PATHS, BakedUnit, Original
+from .baked_units import BakedUnit, Original
 from .channels import Channel, Tolerance
+from .edits import POSE_PATHS
 from .pending import Keys, PendingBake
 from .rendering import RENDER_CURVES
 
@@ -91,7 +92,8 @@ class _Keyer:
             pending.kept.append(unit)
             pending.updates.append(partial(self._update, unit, name, copier))
             return unit
-        unit = BakedUnit(number, copier.copy(), Original(copier.key, name=name, keyed=[]))
+        original = Original(copier.key, name=name, sources=copier.names(""), keyed=[])
+        unit = BakedUnit(number, copier.copy(), original)
         pending.made.append(unit)
         pending.names += zip(unit.parts, copier.names(name), strict=True)
         self._key(unit, name, copier)

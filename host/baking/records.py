@@ -1,7 +1,7 @@
 """Which data a bake made, so that baking again updates just that, and clearing removes it."""
 
 import json
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import Any
 
 import bpy
@@ -182,25 +182,24 @@ def _sort_out(collection: Any, units: Sequence[BakedUnit]) -> tuple[list[BakedUn
 def _succeed(collection: Any, pending: PendingBake) -> list[Any]:
     """Link the new units, in the places of those before. Returns the objects of those."""
     pairs = [(pending.earlier.get(unit.number), unit) for unit in pending.made]
-    replaced = [part for old, _ in pairs if old for part in old.parts if part]
+    orphans = {part for old, new in pairs if old for part in old.orphans(new)}
+    for part in orphans:
+        # It is the user's now.
+        part.hide_viewport = part.hide_render = True
+    replaced = [
+        part for old, _ in pairs if old for part in old.parts if part and part not in orphans
+    ]
     users, ours = users_of(replaced), {*replaced, collection}
     for old, new in pairs:
         for part in new.parts:
             collection.objects.link(part)
         new.note_parts()
         if old:
-            for part, heir in _heirs(old, new):
-                _hand_over(part, heir, users[part] - ours, collection)
+            for part, heir in zip(old.parts, old.counterparts(new), strict=True):
+                if part in users:
+                    _hand_over(part, heir or new.parts[0], users[part] - ours, collection)
             old.hand_edits_to(new)
     return replaced
-
-
-def _heirs(old: BakedUnit, new: BakedUnit) -> Iterator[tuple[Any, Any]]:
-    """Each old object with the new one that stands for it: its like, or else the first."""
-    alike = len(old.parts) == len(new.parts)
-    for at, part in enumerate(old.parts):
-        if part:
-            yield part, new.parts[at if alike else 0]
 
 
 def _hand_over(part: Any, heir: Any, outsiders: Set[Any], collection: Any) -> None:

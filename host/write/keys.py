@@ -30,6 +30,21 @@ def fill_curve(curve: Any, frames: Array, values: Array, interpolation: int = LI
     curve.update()
 
 
+def copy_curve(curve: Any, onto: Any) -> None:
+    """Give an F-curve the keys and the modifiers of another."""
+    onto.keyframe_points.clear()
+    onto.keyframe_points.add(len(curve.keyframe_points))
+    onto.extrapolation, onto.mute = curve.extrapolation, curve.mute
+    pairs = [*zip(curve.keyframe_points, onto.keyframe_points, strict=True)]
+    pairs += [(each, onto.modifiers.new(each.type)) for each in curve.modifiers]
+    for old, new in pairs:
+        names = [prop.identifier for prop in old.bl_rna.properties if not prop.is_readonly]
+        # Twice, because some settings move or clamp others.
+        for name in names * 2:
+            setattr(new, name, getattr(old, name))
+    onto.update()
+
+
 def attach(obj: Any, action: Any) -> None:
     """Play an action on an object. If it has one already, both play and that one is not touched."""
     animation = obj.animation_data_create()

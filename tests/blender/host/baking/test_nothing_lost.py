@@ -50,12 +50,21 @@ def dress(obj):
     obj.modifiers.new("Round", "BEVEL").width = 0.07
     obj.constraints.new("LIMIT_SCALE")
     heroes.objects.link(obj)
+    obj.keyframe_insert('["rank"]', frame=4)
+    obj.driver_add("delta_scale", 2).driver.expression = "1"
+    wave = bpy.data.actions.new("Wave")
+    obj.animation_data.nla_tracks.new().strips.new("Wave", 5, wave)
 
     def verify():
         now = bpy.data.objects["Captain"]
         assert (now["rank"], now.parent, heroes.objects[:]) == (3, stand, [now])
         assert now.material_slots[0].material == gold
         assert [each.type for each in now.constraints] == ["LIMIT_SCALE"]
+        [rank] = (each for each in curves_of(now) if each.data_path == '["rank"]')
+        close([point.co for point in rank.keyframe_points], [(4, 3)])
+        [driver], [track] = now.animation_data.drivers, now.animation_data.nla_tracks
+        assert (driver.data_path, driver.driver.expression) == ("delta_scale", "1")
+        assert [(strip.action, strip.frame_start) for strip in track.strips] == [(wave, 5)]
         close([each.width for each in now.modifiers], 0.07)
 
     return verify
@@ -121,6 +130,16 @@ def test_baking_again_keeps_other_keys_and_follows_the_formation(army):
     assert army.bake()[0] == unit
     assert [curve.data_path for curve in curves_of(unit)] == ["pass_index"]
     close(world([unit])[0, :3, 3], army.sample([1]).positions[0, 0])
+
+
+def test_an_edited_part_outlives_other_parts_of_the_model_and_its_own(army):
+    army.bake()[1].children[0].name = "Hook"
+    box("Foot", parent=army.unit_object)
+    unit = army.bake()[1]
+    assert sorted(child.name for child in unit.children) == ["Army 1 Foot", "Hook"]
+    assert not bpy.data.objects["Hook"].hide_render
+    unit = army.set(unit=box("Plain")).bake()[1]
+    assert [(child.name, child.hide_render) for child in unit.children] == [("Hook", True)]
 
 
 def test_clearing_leaves_what_was_moved_out(army):
