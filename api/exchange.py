@@ -40,7 +40,7 @@ RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).nam
 def make_room_for_recording(obj: Any) -> None:
     scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
     times = store.content(recording, recording.PARAMS["path"])["times"]
-    play_at_least_to(scene, obj.muster.time_origin + times.max() * fps_of(scene))
+    play_at_least_to(scene, obj.muster.time_origin + times.max() / recording.pace * fps_of(scene))
 
 
 def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:

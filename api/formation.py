@@ -219,6 +219,8 @@ class FormationVerbs:
 
     def measure_stride(self, role: Role | None = None) -> float:
         """Set the stride from how the feet move in the walk action, and return it."""
+        if not isinstance(role, Role | None):
+            raise validation.wrong("role", role, "one of the formation's roles")
         holder = role or self
         reading = read(self.id_data)
         snapshot = reading.player.snapshot
@@ -274,6 +276,8 @@ class FormationVerbs:
 
     def fix(self, finding: Finding) -> None:
         """Repair a finding whose `fix` is not empty."""
+        if not isinstance(finding, Finding):
+            raise validation.wrong("finding", finding, "one of a report's findings")
         checking.repair(self.id_data, finding)
 
     def make_safe(self, **limits: Any) -> checking.Checked:
@@ -283,12 +287,14 @@ class FormationVerbs:
         """
         return finish(safety.make_safe(self.id_data, limits))
 
-    def add_takeoff(self, start: float, height: float = 6, duration: float | None = None) -> Cue:
-        """Climb straight up from the first cue's slots, as fast as the limits allow."""
+    def add_takeoff(
+        self, start: float, height: float | None = None, duration: float | None = None
+    ) -> Cue:
+        """Climb `height`, or 6 m, up from the first cue's slots, as fast as the limits allow."""
         return safety.takeoff(self.id_data, start, height, duration)
 
     def add_landing(
-        self, start: float, height: float = 6, duration: float | None = None
+        self, start: float, height: float | None = None, duration: float | None = None
     ) -> tuple[Cue, Cue]:
         """Return to `height` over the first cue's slots, then descend straight onto them."""
         return safety.landing(self.id_data, start, height, duration)

@@ -41,7 +41,7 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         if item.REGISTRY and alias in values:
             choose_kind(edit, item, values.pop(alias))
     for name, (_, param) in store.settings_of(item).items():
-        if param.or_object and hasattr(values.get(name), "bl_rna"):
+        if param.or_object and hasattr(type(values.get(name)), "bl_rna"):
             values[param.or_object] = values.pop(name)
     if "name" in values and "uid" in item.bl_rna.properties:
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))

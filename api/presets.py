@@ -1,10 +1,11 @@
 """Save and apply presets, and copy settings from one formation to another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.formats import presets
+from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path
@@ -145,6 +146,8 @@ def apply(objects: Sequence[Any], preset: Mapping[str, Any], cue: int | None = N
 
 
 def copy(source: Any, formations: Any) -> list[str]:
+    if not isinstance(formations, Iterable):
+        raise validation.wrong("formations", formations, "a list of formations")
     targets = [getattr(each, "id_data", None) for each in formations]
     if source in targets or not all(map(is_formation, targets)):
         raise MusterError("Settings can only be copied to other formations")

@@ -11,7 +11,7 @@ from ..core.checks.morph_limits import frames_needed
 from ..core.checks.report import ERROR
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender.scenes import playback_of, scene_of
+from ..host.blender.scenes import metres_of, playback_of, scene_of
 from ..host.read.reading import player_of
 from ..host.stored import store
 from . import checking
@@ -55,13 +55,20 @@ def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> C
     return cue
 
 
-def takeoff(obj: Any, start: float, height: float, duration: float | None) -> Cue:
-    height = validation.checked(_HEIGHT, height)
+def _height(obj: Any, height: float | None) -> float:
+    usual = _HEIGHT.default / metres_of(scene_of(obj))
+    return float(validation.checked(_HEIGHT, usual if height is None else height))
+
+
+def takeoff(obj: Any, start: float, height: float | None, duration: float | None) -> Cue:
+    height = _height(obj, height)
     return _timed(obj, start, duration, name="Takeoff", reuse="home", offset=(0, 0, height))
 
 
-def landing(obj: Any, start: float, height: float, duration: float | None) -> tuple[Cue, Cue]:
-    height = validation.checked(_HEIGHT, height)
+def landing(
+    obj: Any, start: float, height: float | None, duration: float | None
+) -> tuple[Cue, Cue]:
+    height = _height(obj, height)
     back = _timed(obj, start, duration, name="Return", reuse="first", offset=(0, 0, height))
     return back, _timed(
         obj,

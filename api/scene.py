@@ -11,6 +11,7 @@ from ..core.schema import validation
 from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
 from ..host.blender.paths import as_path, user_presets
+from ..host.blender.scenes import stretch_of
 from . import checking, demos, exchange, members, presets
 from .creation import new_formation
 from .handles import add_item, set_values
@@ -53,7 +54,8 @@ class SceneVerbs:
 
         The scene is made long enough to play it.
         """
-        formation = self.new(as_path(path).stem or "Show", "recording", path=path)
+        name, pace = as_path(path).stem or "Show", 1 / stretch_of(self.id_data)
+        formation = self.new(name, "recording", path=path, pace=pace)
         exchange.make_room_for_recording(formation.id_data)
         return formation
 

@@ -63,3 +63,13 @@ def test_findings_go_with_their_formation():
     bpy.context.view_layer.update()
     assert {row.uid for row in rows} == {kept.id_data.session_uid}
     assert len(bpy.context.window_manager.muster_findings) == len(rows)
+
+
+def test_arguments_of_the_wrong_sort_are_value_errors():
+    formation, gone = new("A"), box()
+    bpy.data.objects.remove(gone)
+    for verb, argument in (("fix", "stale_bake"), ("copy_to", formation), ("measure_stride", 3)):
+        with pytest.raises(ValueError, match="must be"):
+            getattr(formation, verb)(argument)
+    with pytest.raises(ValueError, match="deleted"):
+        formation.set_route("destination", goal=gone)

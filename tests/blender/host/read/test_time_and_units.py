@@ -135,6 +135,7 @@ def test_limits_and_files_are_in_real_metres(scene, tmp_path, metres):
     close(flight(formation, tmp_path)[-1], (2000, -0.5, 0, 2), 1e-3)
     again = scene.muster.import_trajectories(str(tmp_path / "show.zip"))
     close(again.sample([48]).positions * metres, formation.sample([48]).positions * metres, 2e-3)
+    close(new("B").add_takeoff(1).offset[2] * metres, 6)
     formation.export(str(tmp_path / "show.glb"))
     formation.export(str(tmp_path / "show.fbx"))
     scene.unit_settings.scale_length = 1
@@ -154,6 +155,10 @@ def test_stretched_time_is_checked_baked_and_exported_as_it_plays(scene, tmp_pat
     rows = flight(formation, tmp_path)
     close(rows[:, 3], np.minimum(rows[:, 0] / 1000 / slowed, 2), 1e-3)
     assert rows[-1, 0] >= 2000 * slowed - 1
+    again = scene.muster.import_trajectories(str(tmp_path / "show.zip"))
+    close(again.sample([24]).positions, formation.sample([24]).positions, 2e-3)
+    bpy.data.objects.remove(again.id_data)
+    scene.frame_end = round(48 * slowed)
     formation.export(str(tmp_path / "show.gltf"))
     content = json.loads((tmp_path / "show.gltf").read_text())
     times = content["accessors"][content["animations"][0]["samplers"][0]["input"]]
