@@ -6,10 +6,10 @@ from typing import Any
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings
-from ..core.checks.measures import LIMIT_SETS, Limits
 from ..core.checks.motion import Subject, check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.formats.reports import write_report
+from ..core.model.limits import LIMIT_SETS, Limits
 from ..core.motion.steering.storage import saved_simulation
 from ..core.schema import validation
 from ..host.baking import records

@@ -6,9 +6,9 @@ from typing import Any
 from ..core.base.work import Work, finish
 from ..core.checks.causes import causes
 from ..core.checks.make_safe import make_safe as safe_edits
-from ..core.checks.measures import Limits
 from ..core.checks.morph_limits import frames_needed
 from ..core.checks.report import ERROR
+from ..core.model.limits import Limits
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender.scenes import metres_of, playback_of, scene_of

@@ -9,9 +9,9 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from ..api import checking, editor, safety
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
-from ..core.checks.measures import LIMIT_SETS
 from ..core.checks.report import Finding, Report
 from ..core.formats.reports import write_report
+from ..core.model.limits import LIMIT_SETS
 from ..core.schema.params import title
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import go_to

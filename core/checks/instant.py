@@ -7,9 +7,10 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
+from ..model.limits import Limits
 from ..model.playback import Playback
 from ..motion.player import Player
-from .measures import SLACK, Limits, motion_values
+from .measures import SLACK, motion_values
 from .motion import Subject, sample_step
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..base.work import Work
 from ..model.keys import as_stored
+from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
 from ..plan.plan import Plan
 from ..schema.values import Vector
-from .measures import Limits, floor_of
 from .morph_limits import frames_needed, wider_spacings
 
 _ROUNDS = 12

@@ -7,10 +7,10 @@ import numpy as np
 from ..base.arrays import Array, columns, lengths
 from ..base.easing import ease
 from ..geometry.neighbors import closest_pair
+from ..model.limits import Limits, floor_of
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue
 from .approach import closest_approaches
-from .measures import Limits, floor_of
 
 _MARGIN = 1.002
 _SAMPLES = 2000

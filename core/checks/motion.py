@@ -10,13 +10,14 @@ import numpy as np
 from ..base.arrays import Array, lengths
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
+from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
 from ..model.poses import SOLID
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
 from ..plan.planned_cue import stagger_of
 from .approach import Approaches, closest_approaches
-from .measures import MEASURES, SLACK, Limits, floor_of, motion_values, shown
+from .measures import MEASURES, SLACK, motion_values, shown
 from .report import Report, Series
 from .violations import Violations
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import MusterError
-from ..checks.measures import Limits
+from ..model.limits import Limits
 from ..schema import params as p
 from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param

@@ -11,8 +11,8 @@ import numpy as np
 from ...core.base.errors import MusterError
 from ...core.base.work import Progress, Work, advance, finish
 from ...core.checks.instant import Instant, instant
-from ...core.checks.measures import Limits
 from ...core.frame import inspection
+from ...core.model.limits import Limits
 from ...core.model.poses import ONE
 from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses

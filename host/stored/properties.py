@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ...core.checks.measures import Limits
 from ...core.kinds.generator import GENERATOR
+from ...core.model.limits import Limits
 from ...core.schema.params import Param
 from ...core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
 from ...core.schema.settings import (

@@ -6,8 +6,8 @@ from typing import Any
 
 from ....core.base.arrays import Array
 from ....core.base.digest import digest
-from ....core.checks.measures import LIMIT_SETS, Limits
 from ....core.model.keys import as_stored
+from ....core.model.limits import LIMIT_SETS, Limits
 from ....core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ....core.model.sources import Picture
 from ....core.motion.steering import storage
