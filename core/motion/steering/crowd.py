@@ -14,7 +14,7 @@ from ...world.obstacles import Obstacles
 from ...world.scenery import Scenery
 from . import contacts
 from .contacts import Pairs, limited
-from .detours import Detours
+from .ways_round import WaysRound
 
 STEP = 1 / STEPS_PER_SECOND
 # A unit closes this many times its distance from its slot in a second, and at least this many
@@ -49,7 +49,7 @@ class Crowd:
         self.solid: Array | None = None
         self._scenery: Scenery | None = None
         self._walls: Obstacles | None = None
-        self._detours = Detours(radius)
+        self._ways_round = WaysRound(radius)
         self._pairs: Pairs | None = None
         self._paired_at = self.positions
         self._paired_solid: Array | None = None
@@ -92,8 +92,8 @@ class Crowd:
         wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
         if self._scenery:
             if self.steps % STEPS_PER_SECOND == 0:
-                self._detours.plan(self.positions, goals, partial(self._scenery.grid_on, frame))
-            self._detours.steer(
+                self._ways_round.plan(self.positions, goals, partial(self._scenery.grid_on, frame))
+            self._ways_round.steer(
                 self.positions, goals, wanted, 0.75 * limits.max_speed, self.steps % 4 == 2
             )
         return wanted

@@ -12,7 +12,7 @@ _GROUPS = 3
 _AHEAD = 5
 
 
-class Detours:
+class WaysRound:
     """The ways round walls for units that cannot see their slots, in a few groups."""
 
     _grid: ClearanceGrid
