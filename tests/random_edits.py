@@ -46,7 +46,7 @@ class Editor:
         return tuple(self._between(-reach, reach) for _ in range(3))
 
     def _sources(self, kind=""):
-        return [obj for obj in bpy.context.scene.objects if obj.get("source", "-").startswith(kind)]
+        return [obj for obj in bpy.context.scene.objects if obj.name.startswith(f"Source {kind}")]
 
     def _source(self, kind):
         """An object for formations to use: often one that is in use already."""
@@ -57,7 +57,7 @@ class Editor:
         else:
             obj = box(size=(1, 2, 1)) if kind == "mesh" else linked("Empty")
             obj.location = self._point()
-        obj["source"] = kind
+        obj.name = f"Source {kind}"
         return obj
 
     def _any_source(self):
@@ -205,7 +205,7 @@ class Editor:
             bpy.context.scene.collection.objects.link(original.copy())
 
     def delete_source(self):
-        if sources := self._sources("curve") + self._sources("mesh") + self._sources("empty"):
+        if sources := self._sources():
             bpy.data.objects.remove(self._pick(sources))
 
     def delete_formation(self):
