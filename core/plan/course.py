@@ -23,6 +23,8 @@ class Course:
     arrival: float | None = None
     # The frame from which the anchor holds still for good.
     rests_from = math.inf
+    # The last frame on which a trigger waits for it.
+    waited_for_until = math.inf
     # Whether it goes along a trail, on which it can meet gaps.
     has_trail = False
 

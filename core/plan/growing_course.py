@@ -14,6 +14,8 @@ from .planned_cue import Playing
 # In seconds: how far past a frame its course was recorded, and how long one recording takes to
 # hand over to the next.
 _LOOK_AHEAD, _HANDOVER = 24, 2
+# Seconds for which a trigger waits on an endless chase, which is slow to record.
+_WAITED_FOR = 300
 
 
 def following(record: Callable[[float], Course], clock: Clock, settles: float) -> Course:
@@ -24,6 +26,8 @@ def following(record: Callable[[float], Course], clock: Clock, settles: float) -
     seconds = clock.seconds(settles)
     length = max(seconds if seconds <= PATIENCE else 0, _LOOK_AHEAD) + _LOOK_AHEAD
     course = GrowingCourse(record, clock, length)
+    if settles == math.inf:
+        course.waited_for_until = clock.origin + _WAITED_FOR * clock.fps
     first = course.recording(0)
     return first if first.rests_from < math.inf else course
 

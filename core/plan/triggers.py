@@ -23,7 +23,7 @@ def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     if trigger == "waypoint":
         return course.waypoint_frame(settings.waypoint) if course.waypoint_frame else NEVER
     if trigger == "arrival":
-        arrival = course.arrival_by(snapshot.clock.watch_until(math.inf))
+        arrival = course.arrival_by(min(snapshot.clock.watch_until(NEVER), course.waited_for_until))
         return NEVER if arrival is None else arrival
     if trigger == "proximity":
         return _first_approach(cue, snapshot, course)
@@ -40,7 +40,7 @@ def _first_approach(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
         return np.array([other(frame)[:3, 3] - course.anchor(frame).position for frame in frames])
 
     settles = max(other.settles, course.rests_from)
-    last = math.ceil(clock.step_at(clock.watch_until(settles))) + 1
+    last = math.ceil(clock.step_at(min(clock.watch_until(settles), course.waited_for_until))) + 1
     for first in range(0, last, _STRETCH):
         if first >= _THOROUGH * _STRETCH:
             coarse = gaps(range(first, first + _STRETCH + 1, _COARSE))
