@@ -191,3 +191,10 @@ SOURCES = {
     "custom": {"points": POINTS},
     "table": {"path": {"positions": POINTS}},
 }
+
+
+def together(*players):
+    """Have formations keep apart from each other, as those of one scene do."""
+    for player in players:
+        player.keep_apart_from(dict.fromkeys(players, ""))
+    return players

@@ -60,5 +60,9 @@ class SavedResults:
         """The saved simulations, whether they still fit or not."""
         return {key: parts for key, parts in self._results.items() if "seats" in parts}
 
+    def detours(self) -> Results:
+        """The saved detours, whether they still fit or not."""
+        return {key: parts for key, parts in self._results.items() if "pieces" in parts}
+
 
 NOTHING_SAVED = SavedResults()

@@ -22,6 +22,7 @@ from ..schema.settings import (
     SteeringSettings,
 )
 from ..schema.values import Settings, Values
+from .limits import Limits
 from .sources import MeshShape
 
 _FACING, _LOOK = {"affects": Affects.FACING}, {"affects": Affects.LOOK}
@@ -96,6 +97,10 @@ class Models:
     # Whether there are own objects.
     adopts: bool = False
 
+    @property
+    def has_characters(self) -> bool:
+        return any(self.gaits)
+
     def rest_matrix(self, index: int) -> Array:
         """(4, 4): a model's rotation and scale in the scene."""
         matrix = np.eye(4)
@@ -129,10 +134,18 @@ class Snapshot:
     obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
+    # In the scene's own lengths and seconds. Only detours read them.
+    limits: Limits = field(default_factory=Limits, compare=False)
 
     @cached_property
     def clock(self) -> Clock:
         return Clock(self.fps, self.settings.time_origin)
+
+    @cached_property
+    def radii(self) -> list[float]:
+        """The radius of each role's units, and last of those without a role."""
+        usual = self.settings.unit_radius
+        return [*(role.settings.unit_radius or usual for role in self.roles), usual]
 
     @cached_property
     def facings(self) -> set[str]:

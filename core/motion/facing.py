@@ -2,10 +2,23 @@
 
 import numpy as np
 
-from ..base.arrays import Array, columns, lengths, normalized
+from ..base.arrays import (
+    FORWARD,
+    TAU,
+    Array,
+    columns,
+    dots,
+    lengths,
+    lerp,
+    normalized,
+    smoothstep,
+    spread,
+)
 from ..geometry import quaternions
 
 GRAVITY = 9.81
+# In radians: the steepest that a unit on a way of its own climbs or dives.
+_STEEPEST = 1.1
 
 
 def sky_when_banking(accelerations: Array, bank: float) -> Array:
@@ -16,8 +29,8 @@ def sky_when_banking(accelerations: Array, bank: float) -> Array:
 def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -> Array:
     """The (n, 4) headings after a turn toward (n, 3) directions, with their tops toward `sky`.
 
-    Yaw and pitch together are at most `most` radians, and roll half of that. A zero direction keeps
-    the heading. Working in the unit's own frame carries it through the vertical, where a yaw about
+    The turn is at most `most` radians, and its roll half of that. A zero direction keeps the
+    heading. Working in the unit's own frame carries it through the vertical, where a yaw about
     the world's axis would flip.
     """
     x, y, z = quaternions.rotate(quaternions.conjugate(headings), normalized(directions)).T
@@ -29,13 +42,43 @@ def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -
     turn = quaternions.multiply(
         quaternions.about(2, yaw * allowed), quaternions.about(0, -pitch * allowed)
     )
-    headings = quaternions.multiply(headings, turn)
+    before, headings = headings, quaternions.multiply(headings, turn)
     x, _, z = quaternions.rotate(quaternions.conjugate(headings), sky).T
     # Upside down and still pitching is the top of a loop: leave it be.
     looping = (z < 0) & (np.abs(pitch) > 1e-3)
     roll = np.where(looping, 0.0, np.arctan2(x, z) * np.minimum(2 * (x * x + z * z), 1))
     roll = np.clip(roll, -most / 2, most / 2)
-    return normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
+    headings = normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
+    if (fast := np.abs(dots(before, headings)) < np.cos(1.001 * most / 2)).any() and most < np.pi:
+        headings[fast] = turned_back(spread(before, len(fast))[fast], headings[fast], most)
+    return headings
+
+
+def towed(leashes: Array, moves: Array, velocities: Array) -> tuple[Array, Array]:
+    """(n, 3) leashes of length 1 at most after some moves, and the ways that the units really go.
+
+    A unit tows a point. While the leash is slack, it only shuffles about, and goes no way.
+    """
+    leashes = leashes + moves
+    size = lengths(leashes)
+    leashes = (leashes.T / np.maximum(size, 1)).T
+    speeds = lengths(velocities)
+    agreement = smoothstep((dots(leashes, velocities) / (speeds + 1e-12) - 0.6) / 0.25)
+    return leashes, (lerp((leashes.T * speeds).T, velocities, agreement).T * (size > 1)).T
+
+
+def upright_way(headings: Array, directions: Array, most: float) -> Array:
+    """(n, 3) directions one step toward others, by a turn about Z and never over the top."""
+    now = quaternions.rotate(headings, FORWARD)
+    (yaw, pitch), (new_yaw, new_pitch) = (
+        (np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))) for x, y, z in (now.T, directions.T)
+    )
+    # Round Z, a steep unit must roll as well, which is slower.
+    turn = most * np.minimum(0.45 / (np.abs(np.sin(pitch)) + 1e-9), 1)
+    yaw += ((new_yaw - yaw + np.pi) % TAU - np.pi).clip(-turn, turn)
+    pitch = new_pitch.clip(-_STEEPEST, _STEEPEST)
+    way = columns(np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch))
+    return (way.T * (lengths(directions) > 0)).T
 
 
 def facing_at_once(directions: Array, otherwise: Array) -> Array:

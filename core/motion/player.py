@@ -1,8 +1,8 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,33 +11,22 @@ from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
-from ..frame.targets import Placed, Targets
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
-from ..model.poses import ONE, Poses
+from ..model.poses import ONE
 from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
 from ..plan.plan import Plan
 from ..schema.params import Affects
 from ..world.ground import Ground
+from .apart.group import Group, group_of
+from .apart.party import Party
 from .appearance import Appearance
 from .history import History
 from .runs import KeptRun
-from .steering import storage
-from .steering.agents import Agents, steers
-from .steering.simulation import Simulation
-from .stepping import Stepper, StepState
+from .stepping import Standing, Stepper, StepState
+from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 from .world_poses import Sample, WorldPoses
-
-T = TypeVar("T")
-
-# History looks one step each way, and steering one more ahead.
-_FRAMES_AT_HAND = 4
-
-
-def _begin_simulation(plan: Plan) -> tuple[Simulation, float]:
-    simulation = Simulation(storage.saved_simulation(plan))
-    return simulation, plan.snapshot.clock.frame_of_step(len(simulation.positions))
 
 
 class Player:
@@ -53,81 +42,78 @@ class Player:
             raise MusterError("Target facing needs an object: set facing_target")
         self.snapshot = snapshot
         self.plan = plan = Plan(snapshot, saved, draft)
-        self.targets, self.count = Targets(plan), plan.count
+        self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
+        self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
+        self.party = Party(ways) if ways.keeps_apart else None
+        self.group = self.party and Group([self.party], {})
         is_exact = draft is None and self.count > 0
-        self.steers = is_exact and steers(snapshot)
         self._remembers = is_exact and (snapshot.aims or self.appearance.walks_by_distance)
-        self._history = KeptRun(plan, Affects.FACING, lambda: (History(), snapshot.clock.origin))
-        self._simulation = KeptRun(plan, Affects.PLACES, partial(_begin_simulation, plan))
-        # Steps and the frame itself share these, so that no frame passes a stage twice.
-        self._free_slots: dict[float, Placed] = {}
-        self._stood: dict[float, tuple[Poses, Array]] = {}
+        origin = snapshot.clock.origin
+        self._history = KeptRun(
+            partial(self.key, Affects.FACING),
+            lambda: (("history", saved.key), origin),
+            lambda: (History(), origin),
+        )
+        self._stood = AtHand[Standing](FRAMES_AT_HAND * self._remembers)
+
+    def keep_apart_from(self, everyone: Mapping["Player", str]) -> None:
+        """Have it avoid other formations. `everyone` has each one's library, and this one too.
+
+        It must be called before anything is played.
+        """
+        if self.party:
+            ranks = {
+                each.party: (library, each.snapshot.settings.priority)
+                for each, library in everyone.items()
+                if each.party
+            }
+            self.group = group_of(self.party, ranks)
+
+    def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
+        """The plan's key, and after a "+" that of the others that its detours depend on."""
+        own = self.plan.key(affects, last, first)
+        return f"{own}+{self.group.key_for(self.party, last)}" if self.group and self.party else own
+
+    def detours(self, frame: float) -> Array | None:
+        """The units' (n, 3) offsets from their planned ways, or None if there are none."""
+        return self.group.of(self.party, frame) if self.group and self.party else None
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
-        has_history = self._remembers or self.steers
+        has_history = self._remembers or self.steers or self.party
         return not has_history and self.plan.timeline.begun(frame)[-1].is_seated
 
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
-        timeline, step = self.plan.timeline, self.snapshot.clock.fps / STEPS_PER_SECOND
-        ahead = _FRAMES_AT_HAND * step * (self._remembers or self.steers)
-        yield from timeline.seat(timeline.begun(frame + ahead)[-1])
-        if self.steers:
-            yield from self._simulate(frame + 2 * step * self._remembers)
+        ahead = (
+            frame + FRAMES_AT_HAND * self._remembers * self.snapshot.clock.fps / STEPS_PER_SECOND
+        )
+        yield from self.ways.prepare(ahead)
+        if self.group:
+            yield from self.group.prepare(ahead)
         if self._remembers:
             yield from self._step_state(frame)
             self._history.note_growth()
 
-    def _simulate(self, frame: float) -> Work[Simulation]:
-        simulation = self._simulation.up_to(frame)
-        if not simulation.has_reached(self.snapshot.clock.step_at(frame)):
-            try:
-                yield from simulation.reach(Agents(self.targets, self._slots), frame)
-            finally:
-                self._simulation.note_growth()
-        return simulation
-
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        stepper = Stepper(self.snapshot, lambda at: self._standing(at)[0])
+        stepper = Stepper(self.snapshot, self._standing)
         return self._history.up_to(last).at(frame, stepper)
 
-    def _at_hand(self, known: dict[float, T], frame: float, value: T) -> T:
-        if self._remembers or self.steers:
-            known[frame] = value
-            if len(known) > _FRAMES_AT_HAND:
-                del known[next(iter(known))]
-        return value
-
-    def _slots(self, frame: float) -> Placed:
-        """The frame stage's poses, with each slot moved out of the obstacles."""
-        if frame in self._free_slots:
-            return self._free_slots[frame]
-        placed = self.targets.at(frame)
-        if self.count and (scenery := self.plan.scenery):
-            # Steering itself gets units out of the way of what moves.
-            freed = scenery.freed(placed.poses.positions, None if self.steers else frame)
-            placed = placed._replace(poses=placed.poses.moved(freed))
-        return self._at_hand(self._free_slots, frame, placed)
-
-    def _standing(self, frame: float) -> tuple[Poses, Array]:
-        """The poses after steering and ground, and the (n, 3) place of each unit's slot."""
+    def _standing(self, frame: float) -> Standing:
+        """The poses after steering, detours and ground, and the (n, 3) place of each one's slot."""
         if frame in self._stood:
             return self._stood[frame]
-        placed = self._slots(frame)
-        poses, slots = placed.poses, placed.poses.positions
-        if self.steers:
-            step = self.snapshot.clock.step_at(frame)
-            poses, slots = finish(self._simulate(frame)).steered(poses, step)
-        if self.count and (mesh := self.snapshot.settings.ground):
-            above = self.plan.course.heights(poses.positions, placed.local, frame)
-            standing = poses.positions.copy(order="F")
-            standing[:, 2] = above + Ground(mesh(frame)).heights(standing, standing[:, 2] - above)
-            poses, slots = poses.moved(standing), np.c_[slots[:, :2], standing[:, 2]]
-        return self._at_hand(self._stood, frame, (poses, slots))
+        placed, poses, slots = self.ways.steered(frame)
+        if (detours := self.detours(frame)) is not None:
+            poses = poses.moved(poses.positions + detours)
+        if self.count and self.snapshot.settings.ground:
+            standing = self.ways.on_ground(poses.positions, placed, frame)
+            slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
+            poses = poses.moved(standing)
+        return self._stood.keep(frame, Standing(poses, slots))
 
     def results(self, last: float) -> Work[Results]:
         """All that is slow to solve or could round another way, to play up to `last` elsewhere."""
@@ -136,11 +122,9 @@ class Player:
         results: Results = {MATCHES: dict(timeline.matches())}
         for cue in timeline.cues:
             results |= cue.slots.results()
-        if self.steers:
-            # Past the end by what history and motion blur look ahead.
-            steps = len(clock.step_frames(last)) + 4
-            simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
-            results |= storage.as_result(self.plan, simulation.arrays(steps))
+        results |= yield from self.ways.results(last)
+        if self.group:
+            results |= yield from self.group.results(clock.frame_of_step(clock.step_at(last) + 6))
         return results
 
     @cached_property
@@ -203,19 +187,9 @@ class Player:
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
-        return frame if self._is_restless else self.targets.state(frame)
-
-    @cached_property
-    def _is_restless(self) -> bool:
-        snapshot = self.snapshot
-        moving = any(not obstacle.static for obstacle in snapshot.obstacles)
-        return bool(
-            self._remembers
-            or self.steers
-            or moving
-            or snapshot.models.gaits
-            or not snapshot.settings.values.static
-        )
+        if self._remembers or self.snapshot.models.gaits or self.detours(frame) is not None:
+            return frame
+        return self.ways.state(frame)
 
     def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
         """The poses on some frames, in any order."""

@@ -1,19 +1,24 @@
 """What units carry from one step to the next: their heading and the distance that they walked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import UP, Array, lengths, spread
+from ..base.arrays import FORWARD, UP, Array, lengths, spread
 from ..base.cache import TALLY
 from ..base.signals import STEPS_PER_SECOND
+from ..geometry import quaternions
 from ..model.poses import NO_AIM, Poses
 from ..model.snapshot import Snapshot
 from . import facing
 
 # Slower than this, in m/s, a unit stands.
 _STANDING = 0.01
+# The most of its slot's speed that a correction counts for, and less still under a slow speed.
+_SWERVE, _SLOW = 0.8, 1.0
+# In radii: nearer to its slot than this, what a steered unit does is a correction.
+_NEAR = 8
 
 
 class StepState(NamedTuple):
@@ -22,17 +27,41 @@ class StepState(NamedTuple):
     headings: Array
     walked: Array
     speeds: Array
+    # (n, 3) from a point that each unit tows to the unit, or None if they tow nothing.
+    leashes: Array | None = None
+
+
+class Standing(NamedTuple):
+    """The units on one frame, and the (n, 3) places of their slots."""
+
+    poses: Poses
+    slots: Array
+
+
+def _meant(velocities: Array, three: Sequence[Standing], snapshot: Snapshot) -> tuple[Array, Array]:
+    """(n, 3) velocities without small corrections, and an (n,) mask of who goes their own way.
+
+    Steering and detours turn a unit only so far from the way that its slot goes.
+    """
+    last, now, coming = three
+    errors = lengths(now.poses.positions - now.slots)
+    own = (coming.slots - last.slots) * (STEPS_PER_SECOND / 2)
+    pace, corrections = lengths(own), velocities - own
+    most = _SWERVE * pace * np.minimum(pace / _SLOW, 1)
+    meant = own + (corrections.T * np.minimum(most / (lengths(corrections) + 1e-12), 1)).T
+    if not (snapshot.steering.enabled or snapshot.has_boids):
+        return meant, np.zeros(len(errors), bool)
+    # Such a slot has been traded, or is one that the unit cannot keep up with.
+    meant[pace > 3 * lengths(velocities) + _SLOW] = 0
+    near = 1e-6 if snapshot.has_boids else _NEAR * snapshot.settings.unit_radius
+    return np.where((errors > near)[:, None], velocities, meant), errors > near
 
 
 def remembered(
-    state: StepState | None,
-    last: Poses,
-    now: Poses,
-    coming: Poses,
-    snapshot: Snapshot,
-    frame: float,
+    state: StepState | None, three: Sequence[Standing], snapshot: Snapshot, frame: float
 ) -> StepState:
     """The state one step on, from three steps' poses. At first, units already face right."""
+    last, now, coming = (each.poses for each in three)
     count, settings = len(now.positions), snapshot.settings
     behind, ahead = now.positions - last.positions, coming.positions - now.positions
     velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
@@ -41,11 +70,22 @@ def remembered(
     if now.aims is NO_AIM and (state is None or not snapshot.aims):
         return StepState(spread(now.rotations, count), walked, speeds)
     travels, watches = now.aims.T > 0.5
+    astray, leashes = None, None
+    if any(each.slots is not each.poses.positions for each in three):
+        velocities, astray = _meant(velocities, three, snapshot)
+    is_level = not settings.pitch or settings.ground is not None
+    velocities = velocities * (1, 1, 0) if is_level else velocities
+    if state and settings.least_move:
+        held = (
+            quaternions.rotate(state.headings, FORWARD) if state.leashes is None else state.leashes
+        )
+        moves = velocities / (STEPS_PER_SECOND * settings.least_move / 2)
+        leashes, velocities = facing.towed(held, moves, velocities)
     directions = (velocities.T * travels).T
     if watches.any() and settings.facing_target:
         target = settings.facing_target(frame)[:3, 3]
         directions = directions + ((target - now.positions).T * watches).T
-    if not settings.pitch or settings.ground is not None:
+    if is_level:
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
     if state is None:
@@ -57,24 +97,25 @@ def remembered(
         sky = UP
         if (bank := settings.bank(frame)) and settings.pitch:
             sky = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
+        if astray is not None and not is_level and (astray := astray & travels).any():
+            directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
         headings = facing.turned_toward(headings, directions, sky, most)
     if not aimed.all():
         back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)
-    return StepState(headings, walked, speeds)
+    return StepState(headings, walked, speeds, leashes)
 
 
 class Stepper:
-    """Takes one formation's state a step on. `poses_at` gives its poses in the world on a frame."""
+    """Takes one formation's state a step on. `standing` gives its units on a frame."""
 
-    def __init__(self, snapshot: Snapshot, poses_at: Callable[[float], Poses]) -> None:
-        self.snapshot, self._poses_at = snapshot, poses_at
+    def __init__(self, snapshot: Snapshot, standing: Callable[[float], Standing]) -> None:
+        self.snapshot, self._standing = snapshot, standing
 
     def poses(self, step: float) -> Poses:
-        return self._poses_at(self.snapshot.clock.frame_of_step(step))
+        return self._standing(self.snapshot.clock.frame_of_step(step)).poses
 
     def __call__(self, state: StepState | None, step: float) -> StepState:
         TALLY["history step"] += 1
-        last, now, coming = (self.poses(near) for near in (step - 1, step, step + 1))
-        frame = self.snapshot.clock.frame_of_step(step)
-        return remembered(state, last, now, coming, self.snapshot, frame)
+        frames = [self.snapshot.clock.frame_of_step(step + near) for near in (-1, 0, 1)]
+        return remembered(state, list(map(self._standing, frames)), self.snapshot, frames[1])

@@ -16,6 +16,7 @@ from ..model.snapshot import Snapshot
 from ..schema.params import Affects
 from ..world.scenery import Scenery
 from .course import Course
+from .keeping_apart import verdict
 from .roles import role_indices
 from .route_context import RouteContext
 from .timeline import Timeline
@@ -49,6 +50,7 @@ class Plan:
             self.course = self._course(self._slots_between(self.course))
         self.timeline = self._timeline_on(self.course)
         self.count = self.timeline.count
+        self.keeps_apart, self.why_apart = verdict(snapshot, self.count)
 
     def _timeline_on(self, course: Course) -> Timeline:
         starts = [start_frame(cue, self.snapshot, course) for cue in self.snapshot.cues[1:]]
@@ -91,6 +93,12 @@ class Plan:
             return max(playing or [self._all_slots], key=lambda slots: float(np.ptp(slots[:, 0])))
 
         return widest
+
+    @cached_property
+    def radii(self) -> Array:
+        """(n or 1,): the room that each unit needs."""
+        radii = np.array(self.snapshot.radii)
+        return radii[self.timeline.members.role_of] if np.ptp(radii) else radii[:1]
 
     @cached_property
     def flies(self) -> bool:
@@ -146,6 +154,8 @@ class Plan:
         ahead = np.arange(frames.max(), self.course.reads_until(frames.max()))
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
         described = Describer(frames, affects)(self.snapshot)
+        if self.keeps_apart and affects >= Affects.DETOURS:
+            described["apart"] = Describer(frames, affects)(self.snapshot.limits)
         # A trigger may have watched its object for longer than those frames.
         triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
         return described | {"triggered": np.round(triggered, 2)} if triggered else described

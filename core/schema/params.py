@@ -35,10 +35,12 @@ class Affects(IntEnum):
 
     # Where units are, and so what steering does.
     PLACES = 0
+    # The detours that keep them apart.
+    DETOURS = 1
     # Which way they face.
-    FACING = 1
+    FACING = 2
     # Their colors, names and models.
-    LOOK = 2
+    LOOK = 3
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class Kind:
     by_slot: bool = False
     # A behavior whose settings are an input to steering.
     steers: bool = False
+    # A behavior that can take units any distance from their slots.
+    roams: bool = False
     # The first thing that a behavior changes.
     affects: Affects = Affects.PLACES
     # A layout of points as the user gave them. Adopted objects start in it, each on its own.

@@ -6,6 +6,7 @@ from ..base.arrays import Array
 from ..base.limits import MAX_UNITS
 from ..base.signals import Signal
 from . import params as p
+from .params import Affects
 from .values import Settings, Vector
 
 # Names that the stored items and their handles use for themselves.
@@ -33,7 +34,7 @@ class FormationSettings(Settings):
         1, "Size of every unit, on top of the model's own", low=0, label="Scale", affects=_LOOK
     )
     unit_radius: float = p.distance(
-        0.25, "Room that a unit needs, for steering and Check", keyable=False, label="Radius"
+        0.25, "Room that a unit needs, to keep apart and for Check", keyable=False, label="Radius"
     )
     forward: str = p.choice(
         "-y",
@@ -74,6 +75,12 @@ class FormationSettings(Settings):
     turn_speed: float = p.angle(
         8, "Fastest turn of a unit, per second", low=0.01, keyable=False, affects=_FACING
     )
+    least_move: float = p.distance(
+        0.3,
+        "With Travel facing, a unit does not turn round for a shorter move",
+        keyable=False,
+        affects=_FACING,
+    )
     obstacles: bool | None = p.reference(
         "collection", "Meshes that units keep out of", optional=True
     )
@@ -96,6 +103,25 @@ class FormationSettings(Settings):
     )
     loop: float = p.frame(
         0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0
+    )
+    keep_apart: str = p.choice(
+        "auto",
+        "Plan small detours, so that units meet neither each other nor obstacles",
+        {
+            "auto": "On for bodies: with a character, a ground, obstacles, steering, a snaking "
+            "route or a limit on distance",
+            "on": "Always",
+            "off": "Units keep to their ways, whatever they meet",
+        },
+        affects=Affects.DETOURS,
+    )
+    priority: int = p.whole(
+        0,
+        "Where formations meet, the lower one gives way. Equals share the detour",
+        low=-100,
+        high=100,
+        keyable=False,
+        affects=Affects.DETOURS,
     )
 
 
@@ -334,6 +360,9 @@ class RoleSettings(Settings):
             "flanks": "The far left and right",
             "section": "The next run of slots in the layout's own order",
         },
+    )
+    unit_radius: float = p.distance(
+        0, "Room that each of its units needs. 0 is the formation's", keyable=False, label="Radius"
     )
     color: Signal[Vector] = p.color(
         WHITE, "Color of the role's units, where the cue gives none", affects=_LOOK

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import TAU, Array, lengths, normalized
 from ..base.cache import Identified
+from ..base.digest import digest
 from ..geometry.components import components
 from ..geometry.triangles import TriangleGrid
 from ..model.sources import MeshShape
@@ -93,7 +95,7 @@ class Obstacles(Identified):
     """Solid meshes at one moment. Points are (n, `body.axes`), in metres in the world."""
 
     def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:
-        self.body = body
+        self.body, self.reach, self._meshes = body, reach, meshes
         corners = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
         pieces, count = [], 0
         for mesh in meshes:
@@ -108,6 +110,25 @@ class Obstacles(Identified):
         self._from_above = TriangleGrid(corners)
         outline = corners if body.flies else footprint(corners, body)
         self.walls = Walls(outline, reach) if len(outline) else None
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self._meshes, vars(self.body), self.reach)
+
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array]:
+        """The (m, axes) low and high corners of each mesh, or of all if they are many."""
+        corners = np.array([(m.vertices.min(0), m.vertices.max(0)) for m in self._meshes])
+        low, high = corners[..., : self.body.axes].transpose(1, 0, 2)
+        return (low, high) if len(low) < 40 else (low.min(0)[None], high.max(0)[None])
+
+    def may_touch(self, points: Array, reaches: Array) -> Array:
+        """An (n,) mask of the points that may come within reach, after (n,) more distances."""
+        near, reaches = np.zeros(len(points), bool), reaches + self.reach
+        for low, high in zip(*self._boxes, strict=True):
+            beyond = np.abs(points - (low + high) / 2) - (high - low) / 2
+            near |= np.maximum.reduce(beyond.T) < reaches
+        return near
 
     def contain(self, points: Array) -> Array:
         """An (n,) mask of the points in a closed mesh or, for a walker, under a low ceiling."""

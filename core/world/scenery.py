@@ -38,7 +38,7 @@ class Scenery:
         """
         settings = snapshot.settings
         self._snapshot = snapshot
-        radius = max(settings.unit_radius, 0.01)
+        radius = max(*snapshot.radii, 0.01)
         ground = settings.ground(snapshot.clock.origin) if settings.ground else None
         floor += float(slots[:, 2].min()) if len(slots) else 0.0
         self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground)
@@ -59,6 +59,11 @@ class Scenery:
         if not meshes:
             return None
         found = _obstacles(meshes, self.body, 2.5 * self.clearance)
+        return found if found.walls else None
+
+    def of(self, mesh: MeshShape) -> Obstacles | None:
+        """One mesh as an obstacle, or None if it is not in the units' way."""
+        found = _obstacles([mesh], self.body, 2.5 * self.clearance)
         return found if found.walls else None
 
     @cached_property

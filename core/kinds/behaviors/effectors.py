@@ -14,7 +14,7 @@ _GROUP = "Affect"
 _SOFT_CORE = 0.3
 
 
-@BEHAVIORS(11, group=_GROUP)
+@BEHAVIORS(11, group=_GROUP, roams=True)
 def attract(
     poses: Poses,
     context: BehaviorContext,
@@ -36,7 +36,7 @@ def attract(
     return poses.moved(poses.positions + local / np.where(world.scales == 0, 1, world.scales))
 
 
-@BEHAVIORS(15, group=_GROUP)
+@BEHAVIORS(15, group=_GROUP, roams=True)
 def transform(
     poses: Poses,
     context: BehaviorContext,

@@ -7,7 +7,7 @@ from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 
 
-@BEHAVIORS(18, group="Random", steers=True)
+@BEHAVIORS(18, group="Random", steers=True, roams=True)
 def boids(
     poses: Poses,
     context: BehaviorContext,

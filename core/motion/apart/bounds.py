@@ -1,0 +1,103 @@
+"""The speeds, accelerations and heights that detours keep within."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from .window import Window
+
+# From a step's three points: its velocity at both ends, and its acceleration.
+_VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
+_ACCELERATION = np.array([[4.0, -8, 4]])
+# With no limit of its own, a unit goes at most this much faster than the fastest thing planned.
+_HURRY = 1.4
+# The push aims this far within a bound.
+_AIM = 0.94
+# In distances: what a detour leaves of the room to the floor and the ceiling.
+_HEADROOM = 0.05
+
+
+class _Bound(NamedTuple):
+    """The most length of some sums of a step's points, on some axes."""
+
+    axes: slice
+    stencil: Array
+    # (axes, sums, steps, a), and the (sums, steps, a) most that their length may become.
+    planned: Array
+    most: Array
+    weight: Array
+
+
+def _sums(stencil: Array, ways: Array) -> Array:
+    """(axes, sums, steps, a) from (axes, points, a) ways."""
+    start, middle, end = ways[:, :-1:2], ways[:, 1::2], ways[:, 2::2]
+    return np.stack([a * start + b * middle + c * end for a, b, c in stencil], axis=1)
+
+
+def _sizes(vectors: Array) -> Array:
+    return np.asarray(np.sqrt((vectors * vectors).sum(0)))
+
+
+def _top_speed(window: Window) -> float:
+    """The speed of the fastest unit or obstacle."""
+    speeds = [(window.strides * window.counted).max(1) / window.seconds]
+    for solid in window.solids:
+        halves = _sizes(np.diff(solid.shifts))
+        speeds.append((halves[::2] + halves[1::2]) / window.seconds[solid.steps])
+    return float(np.concatenate(speeds).max())
+
+
+class Bounds:
+    """The squared excess over some units' limits, as a function of their offsets.
+
+    What the planned ways break already, detours need not mend.
+    """
+
+    def __init__(self, window: Window, units: Array) -> None:
+        cast, ways, seconds = window.cast, window.ways[..., units], window.seconds[:, None]
+        self._distance, self._bounds = cast.distance, list[_Bound]()
+        usual = max(_HURRY * _top_speed(window), 0.5 * cast.distance)
+        xy = np.where(cast.max_speed_xy > 0, 0.99 * cast.max_speed_xy, usual)[units]
+        self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
+        self._add(ways, slice(2, 3), _VELOCITIES, 0.99 * cast.max_speed_z[units] * seconds)
+        self._add(
+            ways, slice(0, 3), _ACCELERATION, 0.95 * cast.max_acceleration[units] * seconds**2
+        )
+        self._heights: tuple[Array, Array] | None = None
+        if cast.flies[units].any():
+            floor, top, z = cast.floor[units], cast.max_altitude[units], ways[2]
+            floor = np.where(np.isfinite(floor) | (z < 0), floor, 0.0)
+            top = np.where(top > 0, top, np.inf)
+            self._heights = (np.minimum(floor - z, 0), np.maximum(top - z, 0))
+
+    def _add(self, ways: Array, axes: slice, stencil: Array, most: Array) -> None:
+        if most.any():
+            planned, most = _sums(stencil, ways[axes]), np.where(most > 0, most, np.inf)
+            sizes = _sizes(planned)
+            most = np.where(sizes > 1.06 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
+            self._bounds.append(
+                _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2)
+            )
+
+    def __call__(self, offsets: Array, slope: Array, firmness: float) -> tuple[float, bool]:
+        """The energy, and whether all bounds hold. Adds its gradient to `slope`."""
+        energy, holds = 0.0, True
+        for axes, stencil, planned, most, weight in self._bounds:
+            sums = planned + _sums(stencil, offsets[axes])
+            squares = (sums * sums).sum(0)
+            which, step, unit = over = np.nonzero(squares > (_AIM * most) ** 2)
+            sizes, weights = np.sqrt(squares[over]), firmness * np.minimum(weight[over], 3)
+            excess = sizes - _AIM * most[over]
+            energy += float(weights @ excess**2) / 2
+            holds &= bool((sizes <= most[over]).all())
+            pull = sums[:, which, step, unit] * (weights * excess / sizes)
+            for axis, part in zip(slope[axes], pull, strict=True):
+                np.add.at(axis, (2 * step + np.arange(3)[:, None], unit), stencil[which].T * part)
+        if self._heights:
+            (low, high), rise, spare = self._heights, offsets[2], _HEADROOM * self._distance
+            excess = np.maximum(rise - high + spare, 0) - np.maximum(low + spare - rise, 0)
+            slope[2] += 3 * excess
+            energy += 1.5 * float(np.vdot(excess, excess))
+            holds &= bool(((rise >= low - 1e-6) & (rise <= high + 1e-6)).all())
+        return energy, holds

@@ -1,0 +1,180 @@
+"""Pairs of units that come near each other, and how hard they push."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...geometry.neighbors import batches_within
+from .window import Window, inner, norms, parabola
+
+# In distances: what the push aims for, so that a finite one is enough; what a pair that has been
+# moved must keep, for the straight lines between frames; and how much farther pairs are listed.
+AIM, _MOVED, _SKIN = 1.08, 1.025, 0.7
+# Settings are stored in single precision, so a gap right on the distance must pass.
+_ROUNDING = 5e-5
+_POINTS_AT_A_TIME = 8000
+# With more pairs than this for each unit, a step is a heap that no detour would sort out.
+_HEAP = 250
+
+
+class Pairs(NamedTuple):
+    """Two units and a step for each pair, and the distance that it keeps. All are (m,)."""
+
+    step: Array
+    first: Array
+    second: Array
+    distance: Array
+
+    def only(self, which: Array) -> "Pairs":
+        return Pairs(*(rows[which] for rows in self))
+
+    def gaps(self, ways: Array) -> Array:
+        """(3, 3, m): from the second to the first, at the step's start, middle and end."""
+        count, flat = ways.shape[2], ways.reshape(3, -1)
+        points = (2 * self.step + np.arange(3)[:, None]) * count
+        return flat.take(points + self.first, axis=1) - flat.take(points + self.second, axis=1)
+
+
+def closest(gaps: Array) -> tuple[Array, Array]:
+    """The (3, m) least gap on each parabola, and the (m,) share of the way at which it is."""
+    start, middle, end = gaps[:, 0], gaps[:, 1], gaps[:, 2]
+    change, bulge = end - start, 4 * middle - 2 * (start + end)
+    speed = np.maximum(inner(change, change), 1e-18)
+    share, gap = np.zeros(len(speed)), start
+    for _ in range(2):
+        share = (share - inner(gap, change) / speed).clip(0, 1)
+        gap = start + share * (change + (1 - share) * bulge)
+    turns_back = inner(middle, middle) < inner(gap, gap)
+    return np.where(turns_back, middle, gap), np.where(turns_back, 0.5, share)
+
+
+class Encounters:
+    """The pairs that are near in each step of a window, listed anew where units have moved."""
+
+    def __init__(self, window: Window) -> None:
+        self._window, self._skin = window, _SKIN * window.cast.distance
+        self.pairs = self._search(window.ways, np.arange(len(window.seconds)), 0.0)
+        # The offsets at the last search, and how far each step's units may be from those.
+        self._searched: Array | None = None
+        self._leeway = np.zeros(len(window.seconds))
+
+    def _search(self, ways: Array, steps: Array, skin: float) -> Pairs:
+        window = self._window
+        start, middle, end = (ways[:, 2 * steps + point] for point in range(3))
+        counted = window.counted[steps]
+        reaches = 2 * _strays(start, middle, end, counted) + AIM * window.cast.distance + skin
+        # A step in which all stand to each other as in the one before has the same pairs.
+        shape = (middle - middle[:, :, :1]).astype(np.float32)
+        repeats = (np.abs(np.diff(shape, axis=1)) < 1e-4).all((0, 2))
+        repeats &= (np.abs(np.diff(reaches)) < 1e-4) & (counted[1:] == counted[:-1]).all(1)
+        own = np.flatnonzero(np.r_[True, ~repeats])
+        chunks = np.array_split(own, min(counted[own].size // _POINTS_AT_A_TIME + 1, len(own)))
+        found = []
+        for chunk in chunks:
+            at, first, second = _near(middle[:, chunk] / reaches[chunk, None], counted[chunk])
+            found.append(np.array([chunk[at], first, second]))
+        at, first, second = listed = np.concatenate(found, axis=1)
+        pairs = self._close(Pairs(steps[at], first, second, at), ways, skin)
+        if len(own) < len(steps):
+            listed = np.array([np.searchsorted(steps, pairs.step), pairs.first, pairs.second])
+            copies = np.diff(np.r_[own, len(steps)])[np.searchsorted(own, listed[0])]
+            at, first, second = np.repeat(listed, copies, axis=1)
+            at += np.arange(len(at)) - np.repeat(np.cumsum(copies) - copies, copies)
+            pairs = Pairs(steps[at], first, second, at)
+        cast, (step, first, second, _) = window.cast, pairs
+        share = window.shares[window.interval[step], cast.party[first], cast.party[second]]
+        return Pairs(step, first, second, cast.distances(first, second) * share).only(share > 0)
+
+    def _close(self, pairs: Pairs, ways: Array, skin: float) -> Pairs:
+        gap = closest(pairs.gaps(ways))[0]
+        return pairs.only(inner(gap, gap) < (AIM * self._window.cast.distance + skin) ** 2)
+
+    def follow(self, ways: Array, offsets: Array) -> None:
+        """Bring the list up to date with (3, points, n) ways, which have these offsets."""
+        moved = norms(offsets if self._searched is None else offsets - self._searched).max(1)
+        moved = np.maximum(np.maximum(moved[:-1:2], moved[1::2]), moved[2::2])
+        # What is left after the moves, of the room between the aim and what is asked for.
+        self._leeway -= 2 * moved
+        self._searched = offsets
+        stale = np.flatnonzero(self._leeway < -(AIM - _MOVED) * self._window.cast.distance)
+        if len(stale):
+            self._leeway[stale] = self._skin
+            kept = self.pairs.only(~np.isin(self.pairs.step, stale))
+            found = self._search(ways, stale, self._skin)
+            self.pairs = Pairs(*map(np.concatenate, zip(kept, found, strict=True)))
+
+    def measured(self, ways: Array) -> tuple[Array, Array]:
+        """For each pair, its least gap and by how much that is too little, both in distances."""
+        pairs, gaps = self.pairs, self.pairs.gaps(ways)
+        gap, share = closest(gaps)
+        least = norms(gap)
+        # Between its three points a way is not quite a parabola.
+        bulge = np.abs(inner(gaps[:, 1] - (gaps[:, 0] + gaps[:, 2]) / 2, gap)) / (least + 1e-9)
+        doubt = np.minimum(norms(gaps).max(0) - least, bulge + 1e-3 * pairs.distance)
+        needed = pairs.distance * (1 - _ROUNDING) + doubt * 4 * share * (1 - share)
+        if ways is not self._window.ways:
+            moved = norms(gaps[:, 1] - pairs.gaps(self._window.ways)[:, 1])
+            needed += np.minimum(moved / 2, (_MOVED - 1) * pairs.distance)
+        needed = np.minimum(needed, (_MOVED + 0.01) * pairs.distance)
+        return least / pairs.distance, (needed - least) / pairs.distance
+
+
+def _strays(start: Array, middle: Array, end: Array, counted: Array) -> Array:
+    """(steps,): how far any unit gets from its middle point, apart from what all have moved."""
+    most = np.zeros(len(counted))
+    for move in (start - middle, end - middle):
+        common = (move * counted).sum(2) / np.maximum(counted.sum(1), 1)
+        most = np.maximum(most, (norms(move - common[..., None]) * counted).max(1))
+    return most
+
+
+def _near(places: Array, counted: Array) -> tuple[Array, Array, Array]:
+    """The step and the two units of each pair of (3, steps, n) places that are within 1."""
+    step, unit = np.nonzero(counted)
+    points = (places - places.min(2, keepdims=True))[:, step, unit]
+    # Side by side, so that one search serves all steps.
+    points[0] += step * (np.floor(points[0].max(initial=0)) + 3)
+    found, total = [np.empty((2, 0), np.intp)], 0
+    for batch in batches_within(points.T, 1.0):
+        found.append(np.array(batch))
+        if (total := total + len(batch[0])) > _HEAP * len(step):
+            del found[1:]
+            break
+    first, second = np.concatenate(found, axis=1)
+    return step[first], unit[first], unit[second]
+
+
+class Pushes:
+    """The squared depth of some pairs within their aim, as a function of the active offsets."""
+
+    def __init__(self, pairs: Pairs, window: Window, column: Array, count: int) -> None:
+        """`column` gives each unit's among the `count` of the offsets. The last one stays 0."""
+        self._planned, self._aim = pairs.gaps(window.ways), AIM * pairs.distance
+        self._enough = (_MOVED + 0.015) * pairs.distance
+        self._pairs = pairs._replace(first=column[pairs.first], second=column[pairs.second])
+        # Those who meet head-on keep right. Those who do not move part in a way of their own.
+        x, y, z = self._planned[:, 2] - self._planned[:, 0]
+        turn = 2.4 * (pairs.first + 0.37 * pairs.second)
+        aside = np.array([y - 0.2 * z, 0.1 * z - x, 0.2 * x - 0.1 * y])
+        aside += 1e-4 * np.array([np.cos(turn), np.sin(turn), 0 * turn])
+        self._aside = aside * (0.02 * pairs.distance / np.maximum(norms(aside), 1e-12))
+        self._count = count
+
+    def __call__(self, offsets: Array, slope: Array) -> tuple[float, bool]:
+        """The energy, and whether all are far enough apart. Adds its gradient to `slope`."""
+        gap, share = closest(self._planned + self._pairs.gaps(offsets))
+        least = norms(gap)
+        near = np.flatnonzero(least < self._aim)
+        pairs, depth = self._pairs.only(near), self._aim[near] - least[near]
+        away = gap[:, near] + self._aside[:, near] * (depth / pairs.distance)
+        pull = away * (-depth / np.maximum(norms(away), 1e-12))
+        points, weights = (
+            (2 * pairs.step + np.arange(3)[:, None]) * self._count,
+            parabola(share[near]),
+        )
+        where = np.concatenate((points + pairs.first, points + pairs.second)).ravel()
+        weights = np.concatenate((weights, -weights))
+        for axis, part in zip(slope, pull, strict=True):
+            axis += np.bincount(where, (weights * part).ravel(), axis.size).reshape(axis.shape)
+        return float(depth @ depth) / 2, bool((least >= self._enough).all())

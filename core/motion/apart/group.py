@@ -1,0 +1,240 @@
+"""Formations that keep apart as one, and their detours at any frame."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.digest import digest
+from ...base.errors import MusterError
+from ...base.work import Progress, Work, finish
+from ...model.keys import stored_key
+from ...model.saved import Results
+from ...schema.params import Affects
+from ..runs import KeptRun
+from .knots import AHEAD, Knots
+from .party import Party
+from .piece import NO_DETOURS, Piece
+from .sampler import Sampler
+from .solver import solve
+
+_MOST_SECONDS = 3 * 3600
+_LABEL = "Keeping apart"
+
+
+@dataclass
+class Detours:
+    """The pieces that have been solved so far. It holds arrays only."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    # The parties that began on top of each other, and have not parted by the last piece's end.
+    unparted: Array | None = None
+    # If all pieces so far are one lap over again, what its ways add up to at each point.
+    lap_sums: Array | None = None
+
+    def arrays(self, count: int) -> dict[str, Array]:
+        """The first pieces as named arrays, to store."""
+        arrays = {
+            f"{at}-{name}": rows
+            for at, piece in enumerate(self.pieces[:count])
+            if len(piece.units)
+            for name, rows in piece.arrays().items()
+        }
+        return arrays | {"pieces": np.array([count])}
+
+    @staticmethod
+    def of(arrays: Mapping[str, Array]) -> "Detours":
+        names = NO_DETOURS.arrays()
+        return Detours(
+            [
+                Piece.of({name: arrays[f"{at}-{name}"] for name in names})
+                if f"{at}-units" in arrays
+                else NO_DETOURS
+                for at in range(int(arrays["pieces"][0]))
+            ]
+        )
+
+
+class Group:
+    """`members` share their detours. They also go round `bodies`, each of another group."""
+
+    def __init__(self, members: Sequence[Party], bodies: Mapping[Party, "Group"]) -> None:
+        self._members, self._bodies = members, bodies
+        self._keys: dict[float, str] = {}
+        self._run = KeptRun(self.key, self._inputs, self._begin)
+
+    @cached_property
+    def members(self) -> list[Party]:
+        """In an order that depends on neither names nor on who asks."""
+        return _in_order(self._members)
+
+    @cached_property
+    def _parties(self) -> list[Party]:
+        return [*self.members, *_in_order(list(self._bodies))]
+
+    @cached_property
+    def knots(self) -> Knots:
+        parties, fps = self._parties, self._members[0].clock.fps
+        first = min(party.first_frame for party in parties)
+        seconds = min(max(0.45 * math.sqrt(min(p.distance for p in self.members)), 0.25), 0.75)
+        loops = {(p.settings.loop, p.clock.origin) for p in self.members if p.settings.loop}
+        lap, origin = loops.pop() if len(loops) == 1 else (0.0, first)
+        lap = lap if lap > 0.2 * fps else 0.0
+        first = origin - lap * math.ceil((origin - first) / lap) if lap else first
+        return Knots(first, seconds * fps, [m for party in parties for m in party.morphs], lap)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        bodies = self._parties[len(self.members) :]
+        return Sampler(self.members, bodies, self.knots, lambda p, at: self._bodies[p].of(p, at))
+
+    def key(self, last: float) -> str:
+        """A digest of all that the detours up to a frame depend on."""
+        last = self._members[0].clock.horizon(last) + self.knots.foresight
+        if last not in self._keys:
+            first = self.knots.frame(0)
+            own = [party.plan.key(Affects.DETOURS, last, first) for party in self.members]
+            others = [group.key_for(body, last) for body, group in self._bodies.items()]
+            self._keys[last] = digest(own, sorted(others))
+        return self._keys[last]
+
+    def key_for(self, party: Party, last: float) -> str:
+        """As `key`, for one member's detours."""
+        return digest(self.key(last), self.members.index(party))
+
+    def _inputs(self) -> tuple[object, float]:
+        return ("detours", *(party.plan.saved.key for party in self._parties)), self.knots.frame(0)
+
+    def _stored_key(self, count: int) -> str:
+        return stored_key("detours", self.key(self._end_of(count)))
+
+    def _end_of(self, count: int) -> float:
+        """A frame within the last of some pieces."""
+        return self.knots.frame(self.knots.window_start(count - 1))
+
+    def saved(self) -> Mapping[str, Array]:
+        """The arrays of the detours in the file. Empty if there are none that fit."""
+        for party in self.members:
+            for key, arrays in party.plan.saved.detours().items():
+                if key == self._stored_key(int(arrays["pieces"][0])):
+                    return arrays
+        return {}
+
+    def _begin(self) -> tuple[Detours, float]:
+        if arrays := self.saved():
+            detours = Detours.of(arrays)
+            return detours, self._end_of(len(detours.pieces))
+        return Detours(), self.knots.frame(0)
+
+    def results(self, last: float) -> Work[Results]:
+        """The detours up to a frame, to store."""
+        detours, count = (yield from self.prepare(last)), self._window_at(last) + 1
+        return {self._stored_key(count): detours.arrays(count)}
+
+    def _window_at(self, frame: float) -> int:
+        return self.knots.window_of(self.knots.interval_at(frame))
+
+    def prepare(self, frame: float) -> Work[Detours]:
+        """Solve the windows up to a frame's."""
+        clock, wanted = self._members[0].clock, self._window_at(frame) + 1
+        if clock.seconds(frame) > _MOST_SECONDS:
+            raise MusterError("Keep Apart is over its limit of three hours", "over_limit")
+        detours = self._run.up_to(self._end_of(wanted))
+        first = len(detours.pieces)
+        while (number := len(detours.pieces)) < wanted:
+            for progress in self._extend(detours, number):
+                done = (number - first + progress.done * (progress.label == _LABEL)) / (
+                    wanted - first
+                )
+                yield Progress(_LABEL, done)
+            self._run.note_growth()
+        return detours
+
+    def _extend(self, detours: Detours, number: int) -> Work[None]:
+        sampler, knots = self._sampler, self.knots
+        last = knots.frame(knots.window_start(number + 1) + AHEAD)
+        for party in self._parties:
+            yield from party.ways.prepare(last)
+        for group in self._bodies.values():
+            yield from group.prepare(last)
+        unparted = detours.unparted
+        if unparted is None:
+            # After saved pieces, too: whoever is still on top of another has not parted.
+            unparted = sampler.on_top_of_each_other(knots.window_start(number))
+        is_lap = (not number or detours.lap_sums is not None) and sampler.closes(number)
+        window, left = yield from sampler.window(number, unparted, is_lap)
+        sums, earlier = _sums(window.ways) if is_lap else None, detours.pieces[number - 1 : number]
+        if number and _are_close(sums, detours.lap_sums):
+            piece = earlier[0]
+        else:
+            if number and is_lap:
+                (window, left), sums = (yield from sampler.window(number, unparted, False)), None
+            piece = yield from solve(window, earlier[0] if number else None)
+        # Another member may have got this far while the work was paused.
+        if len(detours.pieces) == number:
+            detours.pieces.append(piece)
+            detours.unparted, detours.lap_sums = left, sums
+
+    def of(self, party: Party, frame: float) -> Array | None:
+        """A member's (n, 3) offsets on a frame, or None if all its units are on their ways."""
+        knots, interval = self.knots, self.knots.interval_at(frame)
+        number = knots.window_of(interval)
+        piece, row = (
+            finish(self.prepare(frame)).pieces[number],
+            interval - knots.window_start(number),
+        )
+        first = sum(each.count for each in self.members[: self.members.index(party)])
+        low, high = np.searchsorted(piece.units, (first, first + party.count))
+        rows = piece.rows[:, row : row + 3, low:high]
+        if not rows.any():
+            return None
+        offsets = np.zeros((3, party.count))
+        # From the middle row, so that equal rows give exactly that value.
+        middle, weights = rows[:, 1].astype(float), knots.weights(interval, frame)
+        offsets[:, piece.units[low:high] - first] = middle + weights @ (rows - middle[:, None])
+        return offsets.T
+
+
+def _in_order(parties: Sequence[Party]) -> list[Party]:
+    if len(parties) < 2:
+        return list(parties)
+    return sorted(parties, key=lambda party: party.plan.key(Affects.DETOURS, party.clock.origin))
+
+
+def _sums(ways: Array) -> Array:
+    return np.asarray(ways @ np.cos(np.arange(ways.shape[2])) / ways.shape[2])
+
+
+def _are_close(a: Array | None, b: Array | None) -> bool:
+    return a is not None and b is not None and a.shape == b.shape and np.allclose(a, b, atol=1e-5)
+
+
+def group_of(party: Party, ranks: Mapping[Party, tuple[str, int]]) -> Group:
+    """A party's group among others, each with the library that it is from and its priority.
+
+    Equals that may meet are one group. A higher priority, or a linked one, is a body to it.
+    """
+    groups: dict[Party, Group] = {}
+
+    def outranks(other: Party, member: Party) -> bool:
+        (home, priority), (own_home, own_priority) = ranks[other], ranks[member]
+        return priority > own_priority if home == own_home else not own_home
+
+    def near(members: Sequence[Party]) -> Iterator[Party]:
+        return (p for p in ranks if p not in members and any(map(p.may_meet, members)))
+
+    def find(first: Party) -> Group:
+        if first not in groups:
+            members = [first]
+            while equals := [p for p in near(members) if ranks[p] == ranks[first]]:
+                members += equals
+            # Twins are told apart by their place among the others.
+            members.sort(key=list(ranks).index)
+            bodies = {p: find(p) for p in near(members) if outranks(p, first)}
+            groups.update(dict.fromkeys(members, Group(members, bodies)))
+        return groups[first]
+
+    return find(party)

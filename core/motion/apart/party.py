@@ -1,0 +1,107 @@
+"""All that Keep Apart reads of one formation."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array, lengths, spread
+from ...base.cache import memoized
+from ...geometry.neighbors import batches_within, closest_pair
+from ...model.limits import floor_of
+from ...model.slots import Slots
+from ...plan.planned_cue import PlannedCue
+from ...plan.seating import Seating
+from ..ways import PlannedWays
+
+# A tight layout is held to a little under its own gap, so that nothing pushes it apart.
+_TIGHT_HOLD = 0.92
+
+
+@memoized()
+def _room(places: Slots, seating: Seating, reaches: Array, floor: float) -> float:
+    """The least gap in a seated layout, as a share of the distance. `reaches` are half of that."""
+    positions = places.positions[seating.slot]
+    counted = seating.present & seating.moves & (positions[:, 2] >= floor)
+    positions, reaches = positions[counted], reaches[counted]
+    gap = closest_pair(positions)[0]
+    if gap == math.inf or not np.ptp(reaches) or gap >= 2 * reaches.max():
+        return gap / (2 * reaches.max(initial=1e-9))
+    return min(
+        (lengths(positions[a] - positions[b]) / (reaches[a] + reaches[b])).min(initial=1.0)
+        for a, b in batches_within(positions, 2 * reaches.max())
+    )
+
+
+class Party:
+    """One formation's planned ways, and the room that its units need."""
+
+    def __init__(self, ways: PlannedWays) -> None:
+        self.ways, self.plan = ways, ways.plan
+        snapshot = ways.plan.snapshot
+        self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
+        self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
+        self.radii = np.maximum(spread(ways.plan.radii, self.count), 1e-3)
+        self.distance = self.limits.min_distance or 2 * float(self.radii.max())
+
+    @cached_property
+    def morphs(self) -> list[tuple[float, float]]:
+        """The first and last frame of each morph."""
+        return [(cue.start, cue.end) for cue in self.plan.timeline.started()[1:]]
+
+    @property
+    def first_frame(self) -> float:
+        """The frame on which it begins to move."""
+        route = self.plan.snapshot.route
+        sets_off = [route.params["start"]] if route and "start" in route.params else []
+        return float(min([self.clock.origin, *sets_off, *(start for start, _ in self.morphs)]))
+
+    def is_morphing(self, first: float, last: float) -> bool:
+        """Whether a stretch lies within a morph, after which the units are exactly in place."""
+        within = (start - 1e-6 <= first and last <= end + 1e-6 for start, end in self.morphs)
+        return not self.ways.steers and any(within)
+
+    def share(self, frame: float) -> float:
+        """How much of the distance its layouts leave room for on a frame, up to 1."""
+        cues = [playing.cue for playing in self.plan.timeline.in_play(frame)]
+        room = min(self._room_in(cue, frame) for cue in cues)
+        if room > 1 - 5e-5:
+            return 1.0
+        return room * (
+            0.999 / math.sqrt(2) if any(frame < cue.end for cue in cues) else _TIGHT_HOLD
+        )
+
+    def _room_in(self, cue: PlannedCue, frame: float) -> float:
+        anchor = self.plan.course.anchor(frame)
+        scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
+        floor = round((self.floor - float(anchor.position[2])) / scale, 2)
+        reaches = np.full(self.count, self.distance / 2) if self.limits.min_distance else self.radii
+        at = cue.rest_frame if cue.slots.static else frame
+        return scale * _room(cue.places(at), cue.seating, reaches, floor)
+
+    @cached_property
+    def region(self) -> Array:
+        """(2, 3) corners of a box that its units never leave. It may be endless."""
+        plan, snapshot = self.plan, self.plan.snapshot
+        cues, last = plan.timeline.started(), max(plan.course.rests_from, self.first_frame)
+        roams = any(each.kind.roams for each in snapshot.all_behaviors)
+        if roams or last == math.inf or not all(cue.slots.static for cue in cues):
+            return np.array([[-np.inf] * 3, [np.inf] * 3])
+        anchors = [
+            plan.course.anchor(at) for at in np.linspace(self.first_frame, last, 65).tolist()
+        ]
+        line = np.array([anchor.position for anchor in anchors])
+        size = max(lengths(cue.slots_at_rest.positions).max(initial=0) for cue in cues)
+        size *= max(np.abs(anchor.scale).max() for anchor in anchors)
+        # For gaps that draw it out, parked spares, bows and behaviors.
+        slack = 4 if snapshot.obstacles else 3 if snapshot.all_behaviors or cues[1:] else 1
+        reach = slack * size + 8 * self.distance + lengths(np.diff(line, axis=0)).max()
+        reach += 10 * bool(snapshot.all_behaviors or snapshot.obstacles)
+        low, high = line.min(0) - reach, line.max(0) + reach
+        if self.settings.ground or any(cue.settings.lift(cue.rest_frame) for cue in cues):
+            low[2], high[2] = -np.inf, np.inf
+        return np.array([low, high])
+
+    def may_meet(self, other: "Party") -> bool:
+        (low, high), (other_low, other_high) = self.region, other.region
+        return bool((low <= other_high).all() and (other_low <= high).all())

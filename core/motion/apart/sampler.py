@@ -1,0 +1,243 @@
+"""Sample a group's planned ways and obstacles into windows."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array, spread
+from ...base.work import Progress, Work
+from ...geometry.neighbors import batches_within
+from ...model.poses import SOLID
+from ...model.sources import MeshShape
+from .knots import AHEAD, Knots
+from .party import Party
+from .window import Cast, Solid, Window, inner, norms
+
+# A step is halved, so many times at most, while a way bulges from its chord by more than the
+# first share of the distance, or passes others by more than the second.
+_MOST_HALVINGS, _BULGE, _STRIDE = 3, 0.05, 3.0
+# In radii: a moving obstacle keeps its shape while no corner strays farther.
+_RIGID = 0.04
+
+
+class _Point(NamedTuple):
+    """The units on one frame: (3, n) places and (n,) presence."""
+
+    frame: float
+    places: Array
+    presence: Array
+
+
+class Sampler:
+    """Reads the scene as it goes, so it lasts no longer than its parties."""
+
+    def __init__(
+        self,
+        members: Sequence[Party],
+        bodies: Sequence[Party],
+        knots: Knots,
+        detours_of: Callable[[Party, float], Array | None],
+    ) -> None:
+        """`detours_of` gives a body's own (n, 3) offsets on a frame."""
+        self._parties, self._members = [*members, *bodies], len(members)
+        self._knots, self._detours_of = knots, detours_of
+        self._cast = Cast.of(members, bodies)
+        # Where all stand on a ground, its slopes make no difference.
+        self._is_level = all(party.settings.ground for party in self._parties)
+        self._latest: dict[int, tuple[object, Array, Array]] = {}
+        self._intervals: dict[int, list[_Point]] = {}
+
+    def _party_on(self, index: int, frame: float) -> tuple[Array, Array]:
+        party = self._parties[index]
+        state, known = party.ways.state(frame), self._latest.get(index)
+        if known is None or known[0] != state:
+            placed, poses, _ = party.ways.steered(frame)
+            places = poses.positions.T.copy()
+            if self._is_level:
+                places[2] = party.plan.course.heights(poses.positions, placed.local, frame)
+            elif party.settings.ground:
+                places = party.ways.on_ground(poses.positions, placed, frame).T
+            known = self._latest[index] = (state, places, spread(poses.presence, party.count))
+        detours = self._detours_of(party, frame) if index >= self._members else None
+        return known[1] if detours is None else known[1] + detours.T, known[2]
+
+    def _point(self, frame: float) -> _Point:
+        places, presence = zip(
+            *(self._party_on(at, frame) for at in range(len(self._parties))), strict=True
+        )
+        return _Point(frame, np.concatenate(places, axis=1), np.concatenate(presence))
+
+    def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
+        """The points after `start`, up to and with `end`."""
+        middle = self._point((start.frame + end.frame) / 2)
+        if halvings < _MOST_HALVINGS and self._is_too_long(start, middle, end):
+            return self._steps(start, middle, halvings + 1) + self._steps(middle, end, halvings + 1)
+        return [middle, end]
+
+    def _is_too_long(self, start: _Point, middle: _Point, end: _Point) -> bool:
+        there, distance = np.minimum(start.presence, end.presence) > 0, self._cast.distance
+        bulge, move = middle.places - (start.places + end.places) / 2, end.places - start.places
+        move -= move.mean(1, keepdims=True)
+        excess = np.maximum(inner(bulge, bulge) / _BULGE**2, inner(move, move) / _STRIDE**2)
+        return bool((excess * there).max() > distance**2) or self._bends(start, middle, end)
+
+    def _bends(self, *points: _Point) -> bool:
+        """Whether an obstacle turns, changes shape or swerves too much within a step."""
+        for party in self._parties[: self._members]:
+            for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
+                start, middle, end = (signal(point.frame) for point in points)
+                allowed, axes = party.radii.min(), 3 if party.plan.flies else 2
+                centers = [mesh.vertices.mean(0) for mesh in (start, middle, end)]
+                if _deformation(start, end, axes) > 5 * _RIGID * allowed or (
+                    np.abs(centers[1] - (centers[0] + centers[2]) / 2).max() > 0.1 * allowed
+                ):
+                    return True
+        return False
+
+    def _interval(self, number: int) -> list[_Point]:
+        if number not in self._intervals:
+            before = self._intervals.get(number - 1)
+            start = before[-1] if before else self._point(self._knots.frame(number))
+            end = self._point(self._knots.frame(number + 1))
+            self._intervals[number] = [start, *self._steps(start, end)]
+        return self._intervals[number]
+
+    def closes(self, number: int) -> bool:
+        """Whether a window is a lap that ends as it begins."""
+        knots = self._knots
+        if not knots.lap:
+            return False
+        start, end = (self._point(knots.frame(knots.window_start(number + at))) for at in (0, 1))
+        return np.allclose(start.places, end.places, atol=1e-3)
+
+    def window(self, number: int, unparted: Array, is_lap: bool) -> Work[tuple[Window, Array]]:
+        """The window, and which parties have not parted when the next begins.
+
+        `unparted` is a (parties, parties) mask of those that began on top of each other.
+        """
+        knots, first = self._knots, self._knots.window_start(number)
+        decided = knots.window_start(number + 1) - first
+        intervals = range(first, first + decided + AHEAD * (not is_lap))
+        self._intervals = {at: kept for at, kept in self._intervals.items() if at >= first - 1}
+        sampled = []
+        for at in intervals:
+            sampled.append(self._interval(at))
+            yield Progress("", 0)
+        points = [sampled[0][0], *(point for each in sampled for point in each[1:])]
+        frames, ways = np.array([p.frame for p in points]), np.stack([p.places for p in points], 1)
+        interval = np.repeat(np.arange(len(sampled)), [len(each) // 2 for each in sampled])
+        presence = np.array([point.presence for point in points])
+        above = ways[2] >= self._cast.floor - 1e-6
+        there, gone = (presence > SOLID) & above, (presence <= 0) | ~above
+        firsts = np.flatnonzero(np.diff(interval, prepend=-1))
+        still_unparted = self._unparted([each[0] for each in sampled], unparted)
+        window = Window(
+            cast=self._cast,
+            ways=ways,
+            basis=self._basis(frames, first + np.r_[0, np.repeat(interval, 2)], is_lap),
+            interval=interval,
+            seconds=np.diff(frames[::2]) / self._parties[0].clock.fps,
+            counted=there[:-1:2] | there[1::2] | there[2::2],
+            absent=np.logical_or.reduceat(gone[:-1:2] | gone[2::2], firsts),
+            shares=self._shares([each[len(each) // 2].frame for each in sampled])
+            * ~still_unparted[:-1],
+            morphing=np.array(
+                [
+                    [p.is_morphing(each[0].frame, each[-1].frame) for p in self._parties]
+                    for each in sampled
+                ]
+            ),
+            paces=np.array(list(map(knots.pace, intervals))),
+            solids=tuple(
+                itertools.chain(*(self._solids(at, frames) for at in range(self._members)))
+            ),
+            decided=decided,
+            is_lap=is_lap,
+        )
+        return window, still_unparted[decided]
+
+    def _basis(self, frames: Array, intervals: Array, is_lap: bool) -> Array:
+        count = intervals[-1] - intervals[0] + 1
+        basis = np.zeros((len(frames), count if is_lap else count + 2))
+        for row, frame, interval in zip(basis, frames.tolist(), intervals.tolist(), strict=True):
+            rows = (interval - intervals[0] + np.arange(3)) % len(row)
+            row[rows] = self._knots.weights(interval, frame)
+        return basis
+
+    def _shares(self, frames: Sequence[float]) -> Array:
+        shares = np.ones((len(frames), len(self._parties), len(self._parties)))
+        shares[:, self._members :, self._members :] = 0
+        for at, party in enumerate(self._parties[: self._members]):
+            shares[:, at, at] = list(map(party.share, frames))
+        return shares
+
+    def _overlaps(self, point: _Point, reach: float) -> Array:
+        """(parties, parties): whose boxes come within a reach of each other."""
+        firsts = np.flatnonzero(np.diff(self._cast.party, prepend=-1))
+        low, high = (
+            each.reduceat(point.places, firsts, axis=1) for each in (np.minimum, np.maximum)
+        )
+        ahead = (low[:, :, None] < high[:, None] + reach).all(0)
+        return np.asarray(ahead & ahead.T & ~np.eye(len(firsts), dtype=bool))
+
+    def _unparted(self, points: Sequence[_Point], unparted: Array) -> Array:
+        """(points + 1, parties, parties): the mask from each point on, and then once more."""
+        masks = [unparted]
+        for point in points:
+            masks.append(
+                masks[-1] & self._overlaps(point, 1.5 * self._cast.distance)
+                if masks[-1].any()
+                else masks[-1]
+            )
+        return np.array([*masks[1:], masks[-1]])
+
+    def on_top_of_each_other(self, knot: int) -> Array:
+        """(parties, parties): those that have units in each other's room on a knot."""
+        cast, point = self._cast, self._point(self._knots.frame(knot))
+        found = np.zeros((len(self._parties),) * 2, bool)
+        if self._overlaps(point, cast.distance).any():
+            units = np.flatnonzero(
+                (point.presence > SOLID) & (point.places[2] >= cast.floor - 1e-6)
+            )
+            for pair in batches_within(point.places[:, units].T, cast.distance):
+                first, second = units[np.array(pair)]
+                gaps = norms(point.places[:, first] - point.places[:, second])
+                near = gaps < 0.999 * cast.distances(first, second)
+                found[cast.party[first[near]], cast.party[second[near]]] = True
+        return np.asarray((found | found.T) & ~np.eye(len(found), dtype=bool))
+
+    def _solids(self, index: int, frames: Array) -> Iterator[Solid]:
+        party, steps = self._parties[index], len(frames) // 2
+        if (scenery := party.plan.scenery) is None:
+            return
+        if scenery.still:
+            yield Solid(scenery.still, index, range(steps), np.zeros((3, len(frames))), False)
+        axes, allowed = scenery.body.axes, _RIGID * party.radii.min()
+        for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
+            meshes, first = list(map(signal, frames.tolist())), 0
+            centers = np.array([mesh.vertices.mean(0) for mesh in meshes]).T
+            centers[axes:] = 0
+            is_moving = [a.key != b.key for a, b in zip(meshes[:-1:2], meshes[2::2], strict=True)]
+            while first < steps:
+                shape, last = meshes[2 * first + 1], first + 1
+                while (
+                    last < steps
+                    and is_moving[last] == is_moving[first]
+                    and _deformation(shape, meshes[2 * last + 1], axes) < allowed
+                ):
+                    last += 1
+                if obstacles := scenery.of(shape):
+                    shifts = centers[:, 2 * first : 2 * last + 1] - centers[:, 2 * first + 1, None]
+                    yield Solid(obstacles, index, range(first, last), shifts, is_moving[first])
+                first = last
+
+
+def _deformation(before: MeshShape, after: MeshShape, axes: int) -> float:
+    """How far any corner has moved, apart from a shift of the whole along some axes."""
+    if before.vertices.shape != after.vertices.shape:
+        return np.inf
+    moves = after.vertices - before.vertices
+    moves[:, :axes] -= moves[:, :axes].mean(0)
+    return float(np.abs(moves).max())

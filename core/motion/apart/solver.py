@@ -1,0 +1,198 @@
+"""Solve one window, in rounds: find what is in trouble, free those units, and push them clear."""
+
+import itertools
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.cache import TALLY, memoized_work
+from ...base.work import Progress, Work
+from .bounds import Bounds
+from .contacts import Presses, Touches
+from .descent import Trial, descend
+from .encounters import AIM, Encounters, Pushes
+from .freedom import Freedom, Needs, Stillness
+from .knots import AHEAD
+from .piece import NO_DETOURS, Piece
+from .window import Window, norms
+
+_MOST_ROUNDS, _STEPS_IN_A_ROUND = 90, 12
+# What a detour costs at first, and at least, beside a push.
+_FIRST_PRICE, _LEAST_PRICE = 0.02, 2e-5
+# After so many rounds without progress: units may leave their places early; limits count for less
+# than room; and it gives up.
+_HURRY_AFTER, _SOFTEN_AFTER, _GIVE_UP_AFTER = 4, 7, 12
+# In distances: pairs within this are watched during a round.
+_WATCHED = AIM + 0.6
+
+
+@memoized_work
+def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
+    """The detours of a window. They go on from those of the one before, if there is one."""
+    TALLY["detour window"] += 1
+    solver = _Solver(window, earlier)
+    if not solver.has_work:
+        return NO_DETOURS
+    best, stalled, last = np.inf, 0, np.inf
+    for done in range(_MOST_ROUNDS):
+        trouble = solver.survey()
+        if not trouble or stalled >= _GIVE_UP_AFTER:
+            break
+        stalled = 0 if trouble < 0.9 * best else stalled + 1
+        solver.relent(cheaper=trouble > 0.4 * last, stalled=stalled)
+        best, last = min(best, trouble), trouble
+        for _ in solver.improve():
+            yield Progress("Keeping apart", done / _MOST_ROUNDS)
+    return solver.piece()
+
+
+class _Solver:
+    """The state between rounds. Its spline is a guess, plus what the free numbers give."""
+
+    def __init__(self, window: Window, earlier: Piece | None) -> None:
+        self._window, self._is_first = window, earlier is None
+        count, shape = len(window.cast.party), (len(window.paces), len(window.cast.party))
+        self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
+        self._encounters, self._touches = Encounters(window), Touches(window)
+        self._note_needs(window.ways, None)
+        goes_on = earlier is not None and bool(earlier.rows[:, -AHEAD - 2 :].any())
+        self.has_work = goes_on or bool(len(self.needs.units))
+        if not self.has_work:
+            return
+        self._still = Stillness(window, np.asarray(np.any(self.needs[:2], axis=(0, 2))))
+        self._price, self._firmness, self._may_hurry = _FIRST_PRICE, 1.0, False
+        self._guess = np.zeros((3, window.basis.shape[1], count))
+        # A slight sway breaks the symmetry of ranks and rings.
+        self._numbers = (
+            1e-3 * window.cast.distance * np.sin(np.arange(self._guess.size) ** 2 % 1009)
+        )
+        self._numbers = self._numbers.reshape(self._guess.shape)
+        if earlier and goes_on:
+            self._go_on_from(earlier)
+        self._rows, self._bounds_hold = self._guess.copy(), True
+
+    def _go_on_from(self, earlier: Piece) -> None:
+        """Take an earlier window's look ahead, and let it come to rest or fade from there."""
+        units, needs, known = earlier.units, self.needs, AHEAD + 2
+        needs.in_morph[:AHEAD, units] |= earlier.needs[0]
+        needs.otherwise[:AHEAD, units] |= earlier.needs[1]
+        needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
+        stands = np.logical_and.accumulate(self._still.quiet[AHEAD - 1 :, units])
+        needs.otherwise[AHEAD - 1 :, units] |= stands & earlier.needs[1, -1]
+        rows = earlier.rows[:, -known:]
+        self._guess[:, :known, units] = rows
+        freedom = self._free()
+        free = np.isin(units, freedom.units)
+        fading = freedom.fading[known - 1 :, np.searchsorted(freedom.units, units[free])]
+        fading = np.minimum.accumulate(np.minimum(fading[1:] / np.maximum(fading[0], 1e-3), 1))
+        coasting = np.cumsum(0.5 ** np.arange(1, len(fading) + 1))[:, None]
+        last, speed = rows[:, -1:, free], np.diff(rows[:, -2:, free], axis=1)
+        self._guess[:, known:, units[free]] = (last + speed * coasting * ~stands[-1, free]) * fading
+
+    def _free(self) -> Freedom:
+        return Freedom(self._window, self.needs, self._still, self._is_first, self._may_hurry)
+
+    def _note_needs(self, ways: Array, offsets: Array | None) -> None:
+        window, needs, cast = self._window, self.needs, self._window.cast
+        self._gaps, self._lacks = self._encounters.measured(ways)
+        pairs = self._encounters.pairs.only(self._lacks > 0)
+        interval, party = window.interval[pairs.step], cast.party[pairs.first]
+        in_morph = (party == cast.party[pairs.second]) & window.morphing[interval, party]
+        for units in (pairs.first, pairs.second):
+            for marks, which in ((needs.in_morph, in_morph), (needs.otherwise, ~in_morph)):
+                chosen = which & cast.gives_way[units]
+                marks[interval[chosen], units[chosen]] = True
+        contacts = self._touches.contacts
+        lack = contacts.needed - contacts.room if offsets is None else contacts.lack(offsets)
+        self._wall_lacks = lack / cast.distance
+        units = contacts.unit[lack > 0]
+        needs.otherwise[window.interval[contacts.step[lack > 0]], units] = True
+        if offsets is None:
+            np.maximum.at(
+                needs.leisure, units, np.sqrt(lack[lack > 0] / cast.distance / 1.5).clip(1, 2)
+            )
+
+    def survey(self) -> float:
+        """How much trouble is left that detours could mend, which is 0 once all is well."""
+        window = self._window
+        offsets = window.basis @ self._rows
+        ways = window.ways + offsets
+        self._encounters.follow(ways, offsets)
+        self._touches.follow(offsets)
+        self._note_needs(ways, offsets)
+        self._freedom = freedom = self._free()
+        can_move = np.zeros(window.counted.shape, bool)
+        can_move[:, freedom.units] = window.basis[1::2] @ freedom.mask > 1e-3
+        pairs, contacts = self._encounters.pairs, self._touches.contacts
+        movable = can_move[pairs.step, pairs.first] | can_move[pairs.step, pairs.second]
+        self._pairs = pairs.only(movable & (self._gaps < _WATCHED))
+        pressed = can_move[contacts.step, contacts.unit]
+        self._contacts = contacts.only(pressed)
+        lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed]].clip(0)
+        self._worst = float(lacks.max(initial=0))
+        return float(np.sqrt(lacks @ lacks)) + 0.01 * (
+            not self._bounds_hold and self._firmness == 1
+        )
+
+    def relent(self, cheaper: bool, stalled: int) -> None:
+        if cheaper:
+            self._price = max(self._price / 3, _LEAST_PRICE)
+        if stalled >= _SOFTEN_AFTER:
+            self._firmness /= 4
+        if stalled >= _HURRY_AFTER and not self._may_hurry:
+            self._may_hurry = True
+            self.survey()
+
+    def improve(self) -> Work[None]:
+        """One round of descent, on the pairs and contacts of the last survey."""
+        window, freedom, units = self._window, self._freedom, self._freedom.units
+        moved = np.union1d(units, np.flatnonzero(self._guess.any((0, 1))))
+        free = np.searchsorted(moved, units)
+        column = np.full(len(window.cast.party), len(moved))
+        column[moved] = np.arange(len(moved))
+        guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
+        pushes = Pushes(self._pairs, window, column, len(moved) + 1)
+        presses = Presses(self._contacts, window, column, len(moved) + 1)
+        bounds = Bounds(window, moved)
+
+        def measure(numbers: Array) -> Trial:
+            TALLY["detour trial"] += 1
+            rows = guess.copy()
+            rows[..., free] += freedom.rows(numbers)
+            offsets = window.basis @ rows
+            slope = np.zeros_like(offsets)
+            crowding, is_apart = pushes(offsets, slope)
+            pressing, is_clear = presses(offsets, slope)
+            excess, self._bounds_hold = bounds(offsets[..., :-1], slope[..., :-1], self._firmness)
+            energy = (
+                crowding + pressing + excess + self._price * float(np.vdot(numbers, numbers)) / 2
+            )
+            slope = freedom.slope((window.basis.T @ slope)[..., free]) + self._price * numbers
+            return Trial(numbers, energy, slope, is_apart and is_clear and self._bounds_hold)
+
+        stride = window.cast.distance * max(0.5, 0.3 * self._worst)
+        trials = descend(
+            measure,
+            self._numbers[..., units],
+            lambda move: np.abs(freedom.rows(move)).max() / stride,
+        )
+        for at, trial in enumerate(itertools.islice(trials, _STEPS_IN_A_ROUND + 1)):
+            yield Progress("", 0)
+            if at and trial.holds:
+                break
+        self._numbers[..., units] = trial.numbers
+        self._rows[..., units] = self._guess[..., units] + freedom.rows(trial.numbers)
+
+    def piece(self) -> Piece:
+        window, rows = self._window, self._rows
+        units = np.flatnonzero(norms(rows).any(0))
+        needs = np.array(self.needs[:2])[..., units]
+        if window.is_lap:
+            rows = rows[:, np.arange(window.decided + AHEAD + 2) % window.decided]
+            needs = needs[:, np.arange(window.decided + AHEAD) % window.decided]
+        return Piece(
+            units.astype(np.int32),
+            rows[..., units].astype(np.float32),
+            needs[:, window.decided :],
+            self.needs.leisure[units],
+        )

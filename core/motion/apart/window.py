@@ -1,0 +1,142 @@
+"""A stretch of time as the solver sees it: plain arrays of who is where, and what is in the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.digest import digest
+from ...world.obstacles import Obstacles
+from .party import Party
+
+
+def inner(a: Array, b: Array) -> Array:
+    """The dot products of two (3, ...) arrays."""
+    return np.asarray(a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
+
+
+def norms(vectors: Array) -> Array:
+    return np.asarray(np.sqrt(inner(vectors, vectors)))
+
+
+def parabola(share: Array) -> Array:
+    """(3, m) weights of a step's start, middle and end, at (m,) shares of the way through it."""
+    late = 2 * share - 1
+    return np.array([(share - 1) * late, 4 * share * (1 - share), share * late])
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The units of all parties in a row. Each array is (n,), and a limit of 0 is none."""
+
+    party: Array
+    gives_way: Array
+    flies: Array
+    radius: Array
+    min_distance: Array
+    max_speed_xy: Array
+    max_speed_z: Array
+    max_acceleration: Array
+    max_altitude: Array
+    floor: Array
+
+    @staticmethod
+    def of(members: Sequence[Party], bodies: Sequence[Party]) -> "Cast":
+        """`members` give way, and `bodies` do not."""
+        parties = [*members, *bodies]
+        party = np.repeat(np.arange(len(parties)), [each.count for each in parties])
+        names = ("min_distance", "max_speed_xy", "max_speed_z", "max_acceleration", "max_altitude")
+        return Cast(
+            party=party,
+            gives_way=party < len(members),
+            flies=np.array([each.plan.flies for each in parties])[party],
+            radius=np.concatenate([each.radii for each in parties]),
+            floor=np.array([each.floor for each in parties])[party],
+            **{n: np.array([getattr(p.limits, n) for p in parties], float)[party] for n in names},
+        )
+
+    def distances(self, first: Array, second: Array) -> Array:
+        """The (m,) distances that pairs of units keep."""
+        limit = np.maximum(self.min_distance[first], self.min_distance[second])
+        return np.where(limit > 0, limit, self.radius[first] + self.radius[second])
+
+    @cached_property
+    def distance(self) -> float:
+        """The largest that any pair keeps."""
+        return float(np.where(self.min_distance > 0, self.min_distance, 2 * self.radius).max())
+
+    @cached_property
+    def key(self) -> str:
+        return digest([getattr(self, each.name) for each in fields(self)])
+
+
+@dataclass(frozen=True)
+class Solid:
+    """Obstacles that one party meets over some steps, in which they move but keep their shape."""
+
+    obstacles: Obstacles
+    party: int
+    steps: range
+    # (3, 2 * steps + 1): how far they have moved from where `obstacles` has them.
+    shifts: Array
+    # Whether they move at all, or change shape.
+    moves: bool
+
+    @property
+    def key(self) -> str:
+        return digest(self.obstacles.key, self.party, self.steps[0], self.shifts, self.moves)
+
+
+@dataclass(frozen=True)
+class Window:
+    """Some intervals, each cut into steps on which every way is close to a parabola.
+
+    Step i runs through the points 2i, 2i + 1 and 2i + 2.
+    """
+
+    cast: Cast
+    # (3, points, n)
+    ways: Array
+    # (points, rows): turns the spline's rows into offsets at the points.
+    basis: Array
+    # (steps,): each one's interval, and its seconds.
+    interval: Array
+    seconds: Array
+    # (steps, n): who can be bumped into.
+    counted: Array
+    # (intervals, n): who has shrunk away or is below the floor, and so may not move.
+    absent: Array
+    # (intervals, parties, parties): the share of the distance that two parties keep.
+    shares: Array
+    # (intervals, parties): who is within a morph.
+    morphing: Array
+    # (intervals,): each one's length, as a share of what is usual.
+    paces: Array
+    solids: tuple[Solid, ...]
+    # How many intervals it decides, and whether its end joins its beginning.
+    decided: int
+    is_lap: bool
+
+    @cached_property
+    def key(self) -> str:
+        return digest([getattr(self, each.name) for each in fields(self)])
+
+    @cached_property
+    def interval_of_row(self) -> Array:
+        """(rows,): the interval in which each of the spline's rows weighs most."""
+        count = len(self.paces)
+        rows = np.arange(self.basis.shape[1]) - 1
+        return np.asarray(rows % count if self.is_lap else rows.clip(0, count - 1))
+
+    def in_intervals(self, flags: Array) -> Array:
+        """From (steps, ...) flags, (intervals, ...) ones: whether any of its steps has it."""
+        firsts = np.flatnonzero(np.diff(self.interval, prepend=-1))
+        return np.asarray(np.logical_or.reduceat(flags, firsts))
+
+    @cached_property
+    def strides(self) -> Array:
+        """(steps, n) lengths of the planned ways."""
+        halves = norms(np.diff(self.ways, axis=1))
+        return np.asarray(halves[::2] + halves[1::2])

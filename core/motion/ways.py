@@ -1,0 +1,128 @@
+"""Where the units would be with no detours: in their slots, or where steering has put them."""
+
+from functools import cached_property, partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ..base.arrays import Array
+from ..base.work import Work, finish
+from ..frame.targets import Placed, Targets
+from ..model.poses import Poses
+from ..model.saved import Results
+from ..plan.plan import Plan
+from ..schema.params import Affects
+from ..world.ground import Ground
+from .runs import KeptRun
+from .steering import storage
+from .steering.agents import Agents, steers
+from .steering.simulation import Simulation
+
+T = TypeVar("T")
+
+# History reads three steps at a time, and the frame between two of them.
+FRAMES_AT_HAND = 4
+
+
+class AtHand(Generic[T], dict[float, T]):
+    """The values of the last few frames, so that no frame passes a stage twice."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+
+    def keep(self, frame: float, value: T) -> T:
+        self[frame] = value
+        if len(self) > self._size:
+            del self[next(iter(self))]
+        return value
+
+
+class Steered(NamedTuple):
+    """The frame stage's result, the poses after steering, and each unit's (n, 3) slot."""
+
+    placed: Placed
+    poses: Poses
+    slots: Array
+
+
+def _begin_simulation(plan: Plan) -> tuple[Simulation, float]:
+    simulation = Simulation(storage.saved_simulation(plan))
+    return simulation, plan.snapshot.clock.frame_of_step(len(simulation.positions))
+
+
+class PlannedWays:
+    """One plan's ways. A draft neither steers, nor leaves obstacles to detours."""
+
+    def __init__(self, plan: Plan, is_draft: bool) -> None:
+        self.plan, self.targets = plan, Targets(plan)
+        is_exact = not is_draft and plan.count > 0
+        self.steers = is_exact and steers(plan.snapshot)
+        self.keeps_apart = is_exact and plan.keeps_apart
+        self._simulation = KeptRun.of(plan, Affects.PLACES, partial(_begin_simulation, plan))
+        self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
+
+    def prepare(self, frame: float) -> Work[None]:
+        """Do the slow part of `steered`, in steps."""
+        clock, timeline = self.plan.snapshot.clock, self.plan.timeline
+        ahead = clock.frame_of_step(clock.step_at(frame) + 2 * self.steers)
+        yield from timeline.seat(timeline.begun(ahead)[-1])
+        if self.steers:
+            yield from self._simulate(frame)
+
+    def _simulate(self, frame: float) -> Work[Simulation]:
+        simulation = self._simulation.up_to(frame)
+        if not simulation.has_reached(self.plan.snapshot.clock.step_at(frame)):
+            try:
+                yield from simulation.reach(Agents(self.targets, self._slots), frame)
+            finally:
+                self._simulation.note_growth()
+        return simulation
+
+    def _slots(self, frame: float) -> Placed:
+        """The frame stage's poses, with slots moved out of obstacles unless detours do that."""
+        if frame in self._free_slots:
+            return self._free_slots[frame]
+        placed = self.targets.at(frame)
+        if (
+            self.plan.count
+            and (self.steers or not self.keeps_apart)
+            and (scenery := self.plan.scenery)
+        ):
+            # Steering itself gets units out of the way of what moves.
+            freed = scenery.freed(placed.poses.positions, None if self.steers else frame)
+            placed = placed._replace(poses=placed.poses.moved(freed))
+        return self._free_slots.keep(frame, placed)
+
+    def steered(self, frame: float) -> Steered:
+        placed = self._slots(frame)
+        if not self.steers:
+            return Steered(placed, placed.poses, placed.poses.positions)
+        step = self.plan.snapshot.clock.step_at(frame)
+        return Steered(placed, *finish(self._simulate(frame)).steered(placed.poses, step))
+
+    def on_ground(self, positions: Array, placed: Placed, frame: float) -> Array:
+        """(n, 3) positions, put on the ground at the heights that their slots have."""
+        mesh: Any = self.plan.snapshot.settings.ground
+        above = self.plan.course.heights(positions, placed.local, frame)
+        standing = positions.copy(order="F")
+        standing[:, 2] = above + Ground(mesh(frame)).heights(standing, standing[:, 2] - above)
+        return standing
+
+    def results(self, last: float) -> Work[Results]:
+        """The simulation up to a frame, if there is one."""
+        if not self.steers:
+            return {}
+        clock = self.plan.snapshot.clock
+        # Past the end by what history and motion blur look ahead.
+        steps = len(clock.step_frames(last)) + 4
+        simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
+        return storage.as_result(self.plan, simulation.arrays(steps))
+
+    def state(self, frame: float) -> object:
+        """A value that is equal on two frames only if the ways are, and far cheaper."""
+        return frame if self._is_restless else self.targets.state(frame)
+
+    @cached_property
+    def _is_restless(self) -> bool:
+        snapshot = self.plan.snapshot
+        moving = any(not obstacle.static for obstacle in snapshot.obstacles)
+        return self.steers or moving or not snapshot.settings.values.static
