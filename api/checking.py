@@ -6,8 +6,9 @@ from typing import Any
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings
-from ..core.checks.motion import Subject, check_motion
+from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
+from ..core.checks.subjects import Subject
 from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS, Limits
 from ..core.motion.steering.storage import saved_simulation
@@ -16,6 +17,7 @@ from ..host.baking import records
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, scene_of
 from ..host.read import adoption
+from ..host.read.company import Company
 from ..host.read.reading import Reading, read, results_of
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
@@ -57,9 +59,9 @@ def formations_in(scene: Any) -> list[Any]:
     return sorted(filter(is_formation, objects_in(scene)), key=lambda obj: obj.name)
 
 
-def _read(obj: Any, scene: Any, report: Report) -> Reading | None:
+def _read(obj: Any, scene: Any, report: Report, company: Company) -> Reading | None:
     """The formation, or None if it cannot be played as it was meant. The report is told why."""
-    reading = read(obj, scene).verified()
+    reading = read(obj, scene, company=company).verified()
     for error, fix, path in reading.problems:
         code = error.code if error.code in _SET_UP_CODES else "bad_setting"
         report.findings.append(Finding(code, ERROR, str(error), fix=fix, path=path))
@@ -101,7 +103,10 @@ def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Fi
         message = f"{source.name} has a simulation zone, which is right only once it is baked"
         yield Finding("simulation_zone", WARNING, message)
     plan = reading.player.plan
-    if reading.player.steers and plan.saved.simulations() and not saved_simulation(plan):
+    group = reading.player.group
+    if (reading.player.steers and plan.saved.simulations() and not saved_simulation(plan)) or (
+        group and any(len(each) > 1 for each in plan.saved.detours().values()) and not group.saved()
+    ):
         message = "The simulation in the file is out of date, so each machine would run its own"
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
 
@@ -118,13 +123,13 @@ def check(
     everyone = formations_in(scene)
     chosen = everyone if chosen is None else chosen
     first, last = baking.frame_range(scene, start, end)
-    subjects, reports, playback = [], [], playback_of(scene)
+    subjects, reports, playback, company = [], [], playback_of(scene), Company(scene)
     for obj in dict.fromkeys((*chosen, *everyone)):
         is_chosen, report = obj in chosen, Checked(obj.name)
         own_limits = Limits(**limits_of(obj, limits if is_chosen else None))
         # One that is only instanced is not where its own object is.
         takes_part = is_chosen or (not obj.hide_render and scene.objects.get(obj.name) == obj)
-        reading = _read(obj, scene, report) if takes_part else None
+        reading = _read(obj, scene, report, company) if takes_part else None
         if is_chosen:
             reports.append(report)
             report.findings += _bake_findings(obj, reading, (first, last), require_baked)
@@ -175,6 +180,8 @@ def repair(obj: Any, finding: Finding) -> None:
             )
         elif action == "extend_range":
             play_at_least_to(scene, finding.value or 0)
+        elif action == "keep_apart":
+            obj.muster.keep_apart = "on"
         elif action == "lock_interface":
             scene.render.use_lock_interface = True
         elif action == "store_simulation":

@@ -1,11 +1,13 @@
 """The lines of each overlay, in world space."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.base.arrays import TAU, Array, spread, take
+from ..core.base.errors import MusterError
 from ..core.frame import inspection
 from ..core.geometry import quaternions
 from ..core.motion.player import Player
@@ -19,6 +21,7 @@ MARKED = (1.0, 0.95, 0.2, 1.0)
 BROKEN = (1.0, 0.12, 0.1, 1.0)
 _ANCHOR = (1.0, 1.0, 1.0, 1.0)
 _ROUTE = (0.35, 1.0, 0.5, 0.9)
+_DETOUR = (1.0, 0.5, 0.1, 0.9)
 _WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
 
 
@@ -84,12 +87,34 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
     if formation.show_slots and units and player.count:
         yield _slots(formation, player, frame, units)
+    if formation.show_detours and units and player.group and player.group.has_solved(frame):
+        yield from _detours(player, frame, units)
     if formation.show_anchor:
         anchor = course.anchor(frame)
         size = max(1.0, 0.2 * player.plan.timeline.begun(frame)[-1].slots.at(frame).radius)
         yield Lines(
             stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
         )
+
+
+def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:
+    """For each unit that is off its way: how far, and where it goes in the seconds around."""
+    assert player.group is not None
+    if (offsets := player.detours(frame)) is None:
+        return
+    shown = np.flatnonzero(offsets.any(1))
+    shown = shown[sampled(len(shown))]
+    places = units.positions[shown]
+    yield Lines(np.stack((places - offsets[shown], places), axis=1), _DETOUR, 2.5)
+    frames = frame + np.linspace(-2, 2, 17) * player.snapshot.clock.fps
+    # Drawing may neither solve nor probe.
+    with suppress(MusterError):
+        ways = [
+            player.standing(at).poses.positions[shown]
+            for at in frames.tolist()
+            if player.group.has_solved(at)
+        ]
+        yield Lines(np.stack((ways[:-1], ways[1:]), axis=2).reshape(-1, 2, 3), _DETOUR, 1.2)
 
 
 def _slots(formation: Any, player: Player, frame: float, units: Any) -> Lines:

@@ -52,6 +52,22 @@ class MUSTER_PT_world(widgets.FormationPanel):
         widgets.rows(layout, formation, names + ["unit_height"] * bool(formation.obstacles))
 
 
+class MUSTER_PT_keep_apart(widgets.FormationPanel):
+    """Small detours, so that units meet neither each other nor obstacles"""
+
+    bl_label = "Keep Apart"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
+        layout.row().prop(formation, "keep_apart", expand=True, text=" ")
+        if preview and preview.player:
+            plan = preview.player.plan
+            state, icon = ("On", "CHECKMARK") if plan.keeps_apart else ("Off", "X")
+            layout.label(text=f"{state}: {plan.why_apart}", icon=icon)
+        names = ["unit_radius", "priority", "show_detours"]
+        widgets.rows(layout, formation, names + ["old_motion"] * formation.old_motion)
+
+
 class MUSTER_PT_steering(widgets.FormationPanel):
     """Let units steer to their slots and avoid each other"""
 
@@ -70,4 +86,4 @@ class MUSTER_PT_steering(widgets.FormationPanel):
         widgets.rows(layout, formation, ("unit_radius", "turn_speed"))
 
 
-CLASSES = (MUSTER_PT_route, MUSTER_PT_world, MUSTER_PT_steering)
+CLASSES = (MUSTER_PT_route, MUSTER_PT_world, MUSTER_PT_keep_apart, MUSTER_PT_steering)

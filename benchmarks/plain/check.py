@@ -5,8 +5,9 @@ from drone_show import drone_show
 from scipy.spatial import cKDTree
 
 from muster.core.base.work import finish
-from muster.core.checks.motion import Subject, check_motion
+from muster.core.checks.motion import check_motion
 from muster.core.checks.report import Report
+from muster.core.checks.subjects import Subject
 from muster.core.model.limits import LIMIT_SETS, Limits
 from muster.core.model.playback import Playback
 

@@ -88,6 +88,22 @@ def closest_approaches(
     return found
 
 
+def closest_across(positions: Array, counted: Array, within: float, sides: Array) -> Approaches:
+    """As `closest_approaches` with `sides`. Against a few units, any distance is found."""
+    few, many = sorted(
+        (np.flatnonzero(counted.any(0) & (sides == s)) for s in (False, True)), key=len
+    )
+    if len(few) > _PAIRS_PER_SEARCH:
+        if within == np.inf:
+            within = math.dist(positions[0, :, few[0]], positions[0, :, many[0]])
+        return closest_approaches(positions, counted, within, sides)
+    found = Approaches.none(len(counted))
+    for unit in few.tolist():
+        _measure(positions, counted, np.full(len(many), unit), many, found, np.arange(len(counted)))
+    _add_doubt(positions, found)
+    return found
+
+
 class _Search(NamedTuple):
     """The inputs of `closest_approaches`, and the result that its steps fill in."""
 

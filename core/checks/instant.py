@@ -11,7 +11,8 @@ from ..model.limits import Limits
 from ..model.playback import Playback
 from ..motion.player import Player
 from .measures import SLACK, motion_values
-from .motion import Subject, sample_step
+from .motion import sample_step
+from .subjects import Subject
 
 
 class Instant(NamedTuple):

@@ -13,12 +13,21 @@ from ..schema import params as p
 from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param
 from ..schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
-from ..schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from ..schema.settings import FORMAT_1_SETTINGS, FormationSettings, RoleSettings, SteeringSettings
 from .files import as_text, read_bytes, written_whole
 
 FORMAT, VERSION = "muster-preset", 2
+
+
+def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    formation = data.get("formation")
+    if isinstance(formation, dict) and isinstance(own := formation.get("settings", {}), dict):
+        data = data | {"formation": formation | {"settings": own | FORMAT_1_SETTINGS}}
+    return data
+
+
 # By the version that each leads to: a step on the JSON data, where that version needs one.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {2: _as_in_format_1}
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")

@@ -56,6 +56,7 @@ class BehaviorContext(NamedTuple):
     steady_weight: float
     # Gives the frame on which the weight last stood at nothing or at its steady value.
     settled_frame: Callable[[], float]
+    old_motion: bool = False
 
     @property
     def slots(self) -> Slots:

@@ -1,19 +1,21 @@
 """Run a list of behaviors: their timing, weights, falloffs and order."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import TAU, Array, smoothstep
+from ..base.cache import memoized
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
-from ..plan.planned_cue import Playing
+from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_context import BehaviorContext, Rate
 from .falloffs import falloff
 
@@ -26,6 +28,31 @@ def _layouts(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slo
         layouts.append((part, cue.slots.at(frame)))
         left -= part
     return ((left, playing[0].cue.slots.at(frame)), *layouts[::-1])
+
+
+def _turns(behavior: BehaviorSpec) -> bool:
+    return any(param.period == TAU for param in behavior.kind.params.values())
+
+
+def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> Slots:
+    """A cue's places, with its slots where those of its behaviors that turn them all have them."""
+    stack = BehaviorStack(cue.spec.behaviors, plan)
+    turning = [
+        index
+        for index, each in enumerate(stack.behaviors)
+        if _turns(each) and each.settings.falloff == "none"
+    ]
+    if not (turning and (count := len(cue.slots.at(frame)))):
+        return places
+    poses = stack.apply(Poses(places.positions[:count]), frame, [Playing(cue, 1.0)], turning)
+    return _with_positions(places, poses.positions)
+
+
+@memoized()
+def _with_positions(places: Slots, positions: Array) -> Slots:
+    return replace(
+        places, positions=np.concatenate((positions, places.positions[len(positions) :]))
+    )
 
 
 class BehaviorStack:
@@ -83,12 +110,16 @@ class BehaviorStack:
         return falloff(settings, plan, frame, lambda: plan.course.place(poses, frame).positions)
 
     def apply(
-        self, poses: Poses, frame: float, playing: Sequence[Playing], upto: int | None = None
+        self,
+        poses: Poses,
+        frame: float,
+        playing: Sequence[Playing],
+        only: Iterable[int] | None = None,
     ) -> Poses:
-        """The local poses after the behaviors, or after those before `upto`."""
+        """The local poses after the behaviors, or after `only` those at some indices."""
         layouts = _layouts(playing, frame)
-        for index, behavior in enumerate(self.behaviors[:upto]):
-            weight = self.weight(index, frame)
+        for index in range(len(self.behaviors)) if only is None else only:
+            behavior, weight = self.behaviors[index], self.weight(index, frame)
             if not weight:
                 continue
             context = BehaviorContext(
@@ -97,6 +128,7 @@ class BehaviorStack:
                 course=self._plan.course,
                 layouts=layouts,
                 weight=weight,
+                old_motion=self._plan.snapshot.settings.old_motion,
                 steady_weight=self._steady[index],
                 settled_frame=partial(self._settled_frame, index, frame),
             )
@@ -112,9 +144,7 @@ class BehaviorStack:
         return poses
 
     def _mixed(self, index: int, poses: Poses, result: Poses, strength: Array) -> Poses:
-        goes_round = self.behaviors[index].kind.by_slot or any(
-            period == TAU for _, _, period in self._rates[index]
-        )
+        goes_round = self.behaviors[index].kind.by_slot or _turns(self.behaviors[index])
         if not goes_round or result.rotations is poses.rotations:
             return poses.blended(result, strength)
         rotations = quaternions.blend_directions(poses.rotations, result.rotations, strength)

@@ -51,7 +51,7 @@ def falloff_of(
         playing, poses = [Playing(cue, 1.0)], seated(plan.snapshot, cue, frame)
     else:
         return None
-    return stack.strength(index, stack.apply(poses, frame, playing, upto=index), frame)
+    return stack.strength(index, stack.apply(poses, frame, playing, range(index)), frame)
 
 
 def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:

@@ -1,11 +1,12 @@
 """Where every unit's slot is, at any frame. It has no history."""
 
+from functools import partial
 from typing import NamedTuple
 
 from ..model.poses import Poses
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
-from .behavior_stack import BehaviorStack
+from .behavior_stack import BehaviorStack, turned_places
 from .morph import Morph, seated
 
 # The cues whose seated poses are kept at hand, to spare most frames a look in the cache.
@@ -34,6 +35,7 @@ class Targets:
         self._morphs = {cue: Morph(plan.snapshot, cue) for cue in cues}
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
+        plan.timeline.turned = partial(turned_places, plan)
 
     def at(self, frame: float) -> Placed:
         """The slots' poses on a frame, before obstacles, steering, ground and facing."""

@@ -2,9 +2,10 @@
 
 import bisect
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,6 +51,48 @@ def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool
     return [a + (b - a) * share for a, b in zip(rows[after - 1], rows[after], strict=True)]
 
 
+class Steadying(NamedTuple):
+    """How the facing along a recorded trail is calmed. Both are in metres."""
+
+    # A shorter move does not turn it.
+    least_move: float
+    # It takes at least this far to turn by a radian.
+    turning_radius: float
+
+
+def _real_moves(points: Array, least_move: float) -> Array:
+    """An (m - 1,) mask of the segments of (m, 3) points that pull a towed point their way."""
+    real, leash = np.zeros(len(points) - 1, bool), [0.0, 0.0, 0.0]
+    for at, move in enumerate(np.diff(points, axis=0).tolist()):
+        leash = [a + b for a, b in zip(leash, move, strict=True)]
+        if (size := math.hypot(*leash)) > least_move:
+            real[at] = sum(map(operator.mul, leash, move)) > 0.7 * size * math.hypot(*move)
+            leash = [part * least_move / size for part in leash]
+    return real
+
+
+def _spread_turns(knots: Array, rotations: Array, radius: float) -> tuple[Array, Array]:
+    """The knots and (k, 4) rotations, averaged over a stretch wherever they turn too fast."""
+    rates = quaternions.angles_between(rotations[:-1], rotations[1:]) / np.diff(knots)
+    if not (rates * radius > 1).any():
+        return knots, rotations
+    step = max(radius / 8, np.ptp(knots) / 50_000)
+    places, reach = (
+        np.arange(knots[0], knots[-1] + step, step),
+        math.ceil(0.5 * np.pi * radius / step),
+    )
+
+    def averaged(values: Array, reach: int) -> Array:
+        sums = np.cumsum(np.pad(values, ((reach + 1, reach), (0, 0)), "edge"), axis=0)
+        return np.asarray(sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+
+    own = normalized(interpolate(knots, rotations, places))
+    turns = np.r_[0, quaternions.angles_between(own[:-1], own[1:])][:, None]
+    is_fast = averaged(turns, 2) * radius > step
+    share = averaged(averaged(is_fast, 2 * reach) > 1e-9, reach)[:, 0]
+    return places, np.asfortranarray(normalized(lerp(own, averaged(own, reach), share)))
+
+
 class Trail:
     """A line to travel along. An open one runs straight on past its ends; a closed one repeats.
 
@@ -65,7 +108,11 @@ class Trail:
         level: bool = False,
         corner_reach: Callable[[], float] = lambda: 0.5,
         smooth: bool = False,
+        halts: Sequence[float] = (),
+        steadying: Callable[[], Steadying] | None = None,
     ) -> None:
+        """At a corner that is one of the distances `halts`, the facing turns only after it."""
+        self._halts, self._steadying = np.array(halts, float), steadying
         self.line = without_repeats(np.concatenate((points, points[:1])) if closed else points)
         self.length = float(arc_lengths(self.line)[-1])
         self.closed = closed and self.length > 0
@@ -116,7 +163,22 @@ class Trail:
             )
             # Where the trail doubles back there is no chord, and the segment decides.
             tangents = normalized(ahead - behind + 1e-6 * tangents)
+        steadying = self._steadying and self._steadying()
+        if (
+            steadying
+            and (real := np.flatnonzero(_real_moves(self._points, steadying.least_move))).size
+        ):
+            tangents = tangents[
+                real[(np.searchsorted(real, np.arange(len(tangents)), "right") - 1).clip(0)]
+            ]
         rotations = upright_frames(_flattened(tangents) if self._level else tangents, middles)
+        knots, rotations = self._round_corners(middles, rotations)
+        if steadying and len(knots) > 1:
+            return _spread_turns(knots, rotations, steadying.turning_radius)
+        return knots, rotations
+
+    def _round_corners(self, middles: Array, rotations: Array) -> tuple[Array, Array]:
+        """As `_facing`, from the rotations at the middles of the segments."""
         sharp = quaternions.angles_between(rotations[:-1], rotations[1:]) > _CORNER
         if not sharp.any():
             return middles, np.asfortranarray(rotations)
@@ -125,7 +187,11 @@ class Trail:
         reach = np.minimum(self._corner_reach(), 0.25 * np.minimum(legs[:-1], legs[1:]))
         # Between close corners, as on a coarse curve, the facing turns all the way.
         reach = np.maximum(reach, np.minimum(0.5, 0.499 * np.minimum(legs[:-1], legs[1:])))
-        edges = np.stack((corners - reach, corners + reach), axis=1).ravel()
+        halts = np.add.outer(self._halts, self.length * np.arange(3 if self.closed else 1)).ravel()
+        late = np.isclose(corners[:, None], halts, rtol=0, atol=1e-6).any(1) * reach * (1 - 1e-6)
+        edges = np.maximum.accumulate(
+            np.stack((corners - reach, corners + reach), axis=1).ravel() + late.repeat(2)
+        )
         outside = np.searchsorted(edges, middles) % 2 == 0
         knots = np.union1d(edges, middles[outside])
         segment = np.clip(np.searchsorted(self._distances, knots) - 1, 0, len(middles) - 1)

@@ -29,8 +29,8 @@ def sky_when_banking(accelerations: Array, bank: float) -> Array:
 def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -> Array:
     """The (n, 4) headings after a turn toward (n, 3) directions, with their tops toward `sky`.
 
-    The turn is at most `most` radians, and its roll half of that. A zero direction keeps the
-    heading. Working in the unit's own frame carries it through the vertical, where a yaw about
+    Yaw and pitch together are at most `most` radians, and roll half of that. A zero direction keeps
+    the heading. Working in the unit's own frame carries it through the vertical, where a yaw about
     the world's axis would flip.
     """
     x, y, z = quaternions.rotate(quaternions.conjugate(headings), normalized(directions)).T
@@ -42,14 +42,18 @@ def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -
     turn = quaternions.multiply(
         quaternions.about(2, yaw * allowed), quaternions.about(0, -pitch * allowed)
     )
-    before, headings = headings, quaternions.multiply(headings, turn)
+    headings = quaternions.multiply(headings, turn)
     x, _, z = quaternions.rotate(quaternions.conjugate(headings), sky).T
     # Upside down and still pitching is the top of a loop: leave it be.
     looping = (z < 0) & (np.abs(pitch) > 1e-3)
     roll = np.where(looping, 0.0, np.arctan2(x, z) * np.minimum(2 * (x * x + z * z), 1))
     roll = np.clip(roll, -most / 2, most / 2)
-    headings = normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
-    if (fast := np.abs(dots(before, headings)) < np.cos(1.001 * most / 2)).any() and most < np.pi:
+    return normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
+
+
+def within(before: Array, headings: Array, most: float) -> Array:
+    """The (n, 4) headings, held back where they are over `most` radians from those before."""
+    if (fast := np.abs(dots(before, headings)) < np.cos(1.001 * most / 2)).any():
         headings[fast] = turned_back(spread(before, len(fast))[fast], headings[fast], most)
     return headings
 

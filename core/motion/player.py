@@ -1,7 +1,7 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class Player:
         self._remembers = is_exact and (snapshot.aims or self.appearance.walks_by_distance)
         origin = snapshot.clock.origin
         self._history = KeptRun(
-            partial(self.key, Affects.FACING),
+            lambda last: plan.key(Affects.FACING, last) + self.company_key(last),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
         )
@@ -70,10 +70,9 @@ class Player:
             }
             self.group = group_of(self.party, ranks)
 
-    def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
-        """The plan's key, and after a "+" that of the others that its detours depend on."""
-        own = self.plan.key(affects, last, first)
-        return f"{own}+{self.group.key_for(self.party, last)}" if self.group and self.party else own
+    def company_key(self, last: float) -> str:
+        """A "+" and a digest of all that its detours depend on up to a frame, if it has any."""
+        return f"+{self.group.key_for(self.party, last)}" if self.group and self.party else ""
 
     def detours(self, frame: float) -> Array | None:
         """The units' (n, 3) offsets from their planned ways, or None if there are none."""
@@ -99,10 +98,10 @@ class Player:
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        stepper = Stepper(self.snapshot, self._standing)
+        stepper = Stepper(self.snapshot, self.standing)
         return self._history.up_to(last).at(frame, stepper)
 
-    def _standing(self, frame: float) -> Standing:
+    def standing(self, frame: float) -> Standing:
         """The poses after steering, detours and ground, and the (n, 3) place of each one's slot."""
         if frame in self._stood:
             return self._stood[frame]
@@ -148,7 +147,7 @@ class Player:
     def frame_at(self, frame: float) -> WorldPoses:
         """The units' final poses on a frame."""
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots = self._standing(frame)
+        poses, slots = self.standing(frame)
         headings = state.headings if state and self.snapshot.aims else poses.rotations
         settings = self.snapshot.settings
         if settings.ground and self.count and (tilt := settings.tilt(frame)):

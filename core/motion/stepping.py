@@ -71,11 +71,11 @@ def remembered(
         return StepState(spread(now.rotations, count), walked, speeds)
     travels, watches = now.aims.T > 0.5
     astray, leashes = None, None
-    if any(each.slots is not each.poses.positions for each in three):
+    if not settings.old_motion and any(each.slots is not each.poses.positions for each in three):
         velocities, astray = _meant(velocities, three, snapshot)
     is_level = not settings.pitch or settings.ground is not None
     velocities = velocities * (1, 1, 0) if is_level else velocities
-    if state and settings.least_move:
+    if state and settings.least_move and not settings.old_motion:
         held = (
             quaternions.rotate(state.headings, FORWARD) if state.leashes is None else state.leashes
         )
@@ -100,6 +100,8 @@ def remembered(
         if astray is not None and not is_level and (astray := astray & travels).any():
             directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
         headings = facing.turned_toward(headings, directions, sky, most)
+        if not settings.old_motion:
+            headings = facing.within(state.headings, headings, most)
     if not aimed.all():
         back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)

@@ -35,6 +35,14 @@ def _closest_pair(slots: Slots) -> tuple[float, int, int]:
     return closest_pair(slots.positions)
 
 
+@memoized()
+def spaced(slots: Slots, spacing: float) -> Slots:
+    """The slots, scaled up if two are nearer than the spacing. Those on one spot stay so."""
+    least = _closest_pair(slots)[0]
+    is_tight = 0.01 * spacing < least < spacing
+    return replace(slots, positions=slots.positions * (spacing / least)) if is_tight else slots
+
+
 def scale_for(slots: Slots, min_spacing: float) -> float:
     """The scale at which the two nearest slots are `min_spacing` apart."""
     spacing, first, second = _closest_pair(slots)

@@ -59,10 +59,12 @@ class CueSlots:
         clock: Clock,
         base: "CueSlots | None" = None,
         saved: SavedResults = NOTHING_SAVED,
+        spaces: bool = False,
     ) -> None:
         """A `count` of None asks the layout for its own. `base` has slots that the cue reuses.
 
         A source object is laid out as it is on `rest_frame`. Slots may then stick to it.
+        With `spaces`, an uneven layout grows until no two slots are nearer than its spacing.
         """
         self._cue, self._count, self._rest_frame = cue, count, rest_frame
         self._clock, self._base, self._saved = clock, base, saved
@@ -75,6 +77,7 @@ class CueSlots:
             each.static for each in (*arranging, own.color, own.color_end)
         ) and (base.static if base else cue.params.static and not cue.kind.plays)
         self._last: _Arranged | None = None
+        self._spaces = spaces and cue.kind.uneven
 
     def at(self, frame: float) -> Slots:
         """The slots on a frame. The same object for as long as they hold still."""
@@ -157,6 +160,10 @@ class CueSlots:
 
     def _laid(self, frame: float) -> Slots:
         slots = self._at_rest if self._has_one_layout else self._run_layout(frame)
+        if self._spaces and len(slots) > 1:
+            params = self._cue.params
+            if not any(params[name](frame) for name, param in params.params.items() if param.sizes):
+                slots = arrangement.spaced(slots, params["spacing"](frame))
         if slots.binding is None or self._carrier[0].static:
             return slots
         mesh, rest = self._carrier

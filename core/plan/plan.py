@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..assignment.matcher import DraftMatcher, Matcher
-from ..base.arrays import Array
+from ..base.arrays import Array, lengths
 from ..base.digest import digest
+from ..base.signals import Constant, Signal
 from ..model.keys import Describer
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
 from ..model.snapshot import Snapshot
+from ..model.sources import MeshShape
 from ..schema.params import Affects
 from ..world.scenery import Scenery
 from .course import Course
@@ -42,10 +45,15 @@ class Plan:
         self.snapshot, self.saved = snapshot, saved
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
-        self._sceneries: dict[float, Scenery] = {}
+        self._sceneries: dict[tuple[float, bool], Scenery] = {}
+        # The snapshot with the obstacles that routes go by.
+        self._route_obstacles = snapshot
         self._keys: dict[tuple[Affects, float, float], str] = {}
         self.course = self._course(None)
         if snapshot.obstacles and self.course.has_trail:
+            if not snapshot.settings.old_motion and (parked := self._parked_along(self.course)):
+                self._route_obstacles = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
+                self.course = self._course(None)
             # Which cue meets which gap is judged on the course as it would be with no gaps.
             self.course = self._course(self._slots_between(self.course))
         self.timeline = self._timeline_on(self.course)
@@ -65,6 +73,25 @@ class Plan:
         )
         course: Course = route.kind.function(context, **route.params)
         return course
+
+    def _parked_along(self, course: Course) -> list[Signal[MeshShape]]:
+        """The moving obstacles that are at rest when a course comes by, as they are then."""
+        clock, parked = self.snapshot.clock, list[Signal[MeshShape]]()
+        moving = [signal for signal in self.snapshot.obstacles if not signal.static]
+        if not moving or not math.isfinite(last := course.arrival or course.rests_from):
+            return parked
+        frames = np.linspace(clock.origin, last, 65)
+        line = np.array([course.anchor(frame).position for frame in frames.tolist()])
+        reach = lengths(self._all_slots).max(initial=0)
+        for signal in moving:
+            for frame, place in zip(frames.tolist(), line, strict=True):
+                mesh = signal(frame)
+                low, high = mesh.vertices.min(0), mesh.vertices.max(0)
+                if math.dist(place, place.clip(low, high)) < reach + 1:
+                    if signal(frame + clock.fps).key == mesh.key:
+                        parked.append(Constant(mesh))
+                    break
+        return parked
 
     @cached_property
     def _all_slots(self) -> Array:
@@ -110,20 +137,21 @@ class Plan:
         has_height = len(heights) and np.ptp(heights) > settings.unit_radius
         return self.snapshot.has_boids or bool(has_height)
 
-    def _scenery(self, floor: float) -> Scenery | None:
-        if self.snapshot.obstacles and floor not in self._sceneries:
-            self._sceneries[floor] = Scenery(self.snapshot, self._all_slots, floor, self.flies)
-        return self._sceneries.get(floor)
+    def _scenery(self, floor: float, of_route: bool = True) -> Scenery | None:
+        snapshot = self._route_obstacles if of_route else self.snapshot
+        key = (floor, snapshot is self.snapshot)
+        if snapshot.obstacles and key not in self._sceneries:
+            self._sceneries[key] = Scenery(snapshot, self._all_slots, floor, self.flies)
+        return self._sceneries.get(key)
 
     @cached_property
     def scenery(self) -> Scenery | None:
         """The obstacles as the units meet them, or None if there are none."""
         if not self.snapshot.obstacles:
             return None
-        known = next(iter(self._sceneries.values()), None)
-        return known or self._scenery(
-            float(self.course.anchor(self.snapshot.clock.origin).position[2])
-        )
+        floor = float(self.course.anchor(self.snapshot.clock.origin).position[2])
+        # A route has seen them from the height at which it begins.
+        return self._scenery(next(iter(self._sceneries), (floor,))[0], of_route=False)
 
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""

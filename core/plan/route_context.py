@@ -1,15 +1,15 @@
 """What a route is told about the formation that takes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.easing import ease
 from ..base.signals import Clock
-from ..geometry.trail import Trail
+from ..geometry.trail import Steadying, Trail
 from ..model.snapshot import Snapshot
 from ..schema.settings import RouteSettings
 from ..world.narrowing import Narrowing
@@ -52,10 +52,25 @@ class RouteContext:
     def eased(self, progress: float) -> float:
         return float(ease(self.settings.easing, progress))
 
-    def way(self, points: Array, closed: bool = False, wobbly: bool = False) -> TimedTrail:
-        """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group."""
-        level = self.settings.level or self.snapshot.settings.ground is not None
-        trail = Trail(points, closed, level, self._corner_reach, wobbly)
+    def way(
+        self,
+        points: Array,
+        closed: bool = False,
+        wobbly: bool = False,
+        halts: Sequence[float] = (),
+        steadiness: float = 0.0,
+    ) -> TimedTrail:
+        """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group.
+
+        It waits at the distances `halts`. With a `steadiness`, it takes so many times its own
+        radius to turn by a radian.
+        """
+        settings = self.snapshot.settings
+        level = self.settings.level or settings.ground is not None
+        steadying = partial(self._steadying, steadiness) if steadiness else None
+        if settings.old_motion:
+            halts, steadying = (), None
+        trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying)
         scenery = (
             self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
         )
@@ -69,10 +84,18 @@ class RouteContext:
             return TimedTrail(trail)
         grid = scenery.grid
         assert grid is not None
-        narrowing = Narrowing(trail, grid, scenery.body.radius, self.slots_between)
+        narrowing = Narrowing(
+            trail, grid, scenery.body.radius, self.slots_between, settings.old_motion
+        )
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         grazes = bends and grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell
+        if not settings.old_motion:
+            grazes = bends and narrowing.passes_walls
         return TimedTrail(trail, narrowing if grazes or narrowing.acts else None)
+
+    def _steadying(self, steadiness: float) -> Steadying:
+        size = self._corner_reach() / 3 if self.snakes else self._corner_reach()
+        return Steadying(self.snapshot.settings.least_move, steadiness * size)
 
     def _corner_reach(self) -> float:
         """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""

@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..assignment.matcher import Matcher
 from ..base.arrays import Array
 from ..base.work import Progress, Work, finish
 from ..model.saved import SavedResults
+from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
 from . import seating
 from .cue_slots import CueSlots
@@ -45,6 +46,8 @@ class Timeline:
             self.cues.append(self._planned(index, count, some))
         self.listed = sorted(self.cues, key=lambda cue: cue.index)
         self._seated = 0
+        # Gives a cue's places as its own behaviors have turned them by a frame.
+        self.turned: Callable[[PlannedCue, Slots, float], Slots] = lambda _, places, __: places
 
     def _roles_of(self, spec: CueSpec, number: int) -> tuple[int, ...]:
         return tuple(role_indices(self._snapshot.roles, spec.settings.roles)) if number else ()
@@ -86,7 +89,15 @@ class Timeline:
             departure=self._finite(start),
             rest_frame=rest,
             count=count,
-            slots=CueSlots(spec, asked, rest, self._snapshot.clock, base, self._saved),
+            slots=CueSlots(
+                spec,
+                asked,
+                rest,
+                self._snapshot.clock,
+                base,
+                self._saved,
+                not self._snapshot.settings.old_motion,
+            ),
             members=self.members,
             roles=roles,
             previous=self.cues[-1] if number else None,
@@ -153,8 +164,15 @@ class Timeline:
         slot_count = cue.slot_count()
         has_places = slot_count or (own.spare == "park" and cue.moves.any())
         places = cue.places(cue.rest_frame) if has_places else None
+        held = cue.held()
+        if held and places and not self._snapshot.settings.old_motion:
+            # Both go on turning all through the morph, so its middle is the nearest to all of it.
+            frame = (cue.departure + cue.rest_frame) / 2
+            places = self.turned(cue, places, frame)
+            held = [
+                each._replace(places=self.turned(self.cues[each.number], each.places, frame))
+                for each in held
+            ]
         return (
-            yield from seating.seat(
-                rules, places, slot_count, self.members, cue.held(), self._matcher
-            )
+            yield from seating.seat(rules, places, slot_count, self.members, held, self._matcher)
         )

@@ -83,9 +83,11 @@ class TrailCourse(Course):
     def reads_until(self, frame: float) -> float:
         return max(frame, self.recorded_until)
 
-    def snakes(self, frame: float) -> bool:
-        """Whether each rank keeps to the trail, as it must close to obstacles."""
-        return self._snake or self.way(frame).narrowing is not None
+    def snakes(self, frame: float) -> float:
+        """How much each rank keeps to the trail, as it must close to obstacles, from 0 to 1."""
+        if self._snake or (narrowing := self.way(frame).narrowing) is None:
+            return float(self._snake)
+        return narrowing.snaking(self.wheel.marched(self.effort(frame)))
 
     def _unwheeled(self, effort: float) -> Array:
         angle, begins, ends = self.wheel
@@ -102,8 +104,12 @@ class TrailCourse(Course):
         return Transform.of(position, rotation)
 
     def place(self, poses: Poses, frame: float, playing: Sequence[Playing] = ()) -> Poses:
-        if not self.snakes(frame) or not len(poses.positions):
+        if not (share := self.snakes(frame)) or not len(poses.positions):
             return super().place(poses, frame)
+        snaking = self._snaking(poses, frame, playing)
+        return snaking if share == 1 else super().place(poses, frame).blended(snaking, share)
+
+    def _snaking(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
         (trail, narrowing), effort = self.way(frame), self.effort(frame)
         if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
             poses = poses.turned(turn, np.zeros(3))
@@ -127,7 +133,7 @@ class TrailCourse(Course):
         return super().heights(positions, local, frame)
 
     def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
-        if not self.snakes(knots[-1]):
+        if not (self._snake or self.way(knots[-1]).narrowing):
             return super().lagged(poses, knots, frames)
         efforts = np.array([self.effort(knot) for knot in knots.tolist()])
         behind = efforts[-1] - np.interp(frames, knots, efforts)

@@ -60,6 +60,8 @@ class Param:
     unit: str = ""
     # In real metres, whatever the scene's unit scale is.
     real: bool = False
+    # A dimension that, when set, sizes a layout in place of its spacing.
+    sizes: bool = False
     keyable: bool = False
     # Files store a choice by its position: add new choices at the end.
     choices: Mapping[str, str] = field(default_factory=dict)

@@ -35,6 +35,8 @@ class Kind:
     counts_itself: bool = False
     # A layout that picks among candidates. Rounding could change a pick, so its slots are saved.
     samples: bool = False
+    # A layout in which some neighbors are nearer than the usual spacing. A cue scales it up.
+    uneven: bool = False
     # A layout that plays an imported show. It is also given the seconds since the time origin.
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.

@@ -115,6 +115,10 @@ class FormationSettings(Settings):
         },
         affects=Affects.DETOURS,
     )
+    old_motion: bool = p.toggle(
+        False,
+        "Space, match, route and face units as in format 1, so that an older file plays as it did",
+    )
     priority: int = p.whole(
         0,
         "Where formations meet, the lower one gives way. Equals share the detour",
@@ -124,6 +128,9 @@ class FormationSettings(Settings):
         affects=Affects.DETOURS,
     )
 
+
+# What keeps a formation of format 1 playing as it did.
+FORMAT_1_SETTINGS = {"keep_apart": "off", "old_motion": True}
 
 _STAGGER_ORDERS = {
     "x": "Along X",

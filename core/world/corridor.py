@@ -11,14 +11,24 @@ from .obstacles import SKIN
 from .queueing import Block
 
 _SIDE = np.array([[1.0, 0.0, 0.0]])
+# Metres that a formation goes aside for an obstacle, besides what its own width allows.
+_FAR_ROUND = 9
 
 
 class Corridor:
     """The sideways limits `low` and `high`, in metres from a trail, at each of `distances`."""
 
     def __init__(
-        self, trail: Trail, distances: Array, grid: ClearanceGrid, block: Block, radius: float
+        self,
+        trail: Trail,
+        distances: Array,
+        grid: ClearanceGrid,
+        block: Block,
+        radius: float,
+        far_round: bool,
     ) -> None:
+        """With `far_round`, it goes round a lone obstacle that is much wider than the formation."""
+        self._far_round = far_round
         self._distances, self._grid, self._block, self._radius = distances, grid, block, radius
         self._centers = trail.positions(distances)[:, :2]
         self._rotations = spread(trail.rotations(distances), len(distances))
@@ -56,11 +66,13 @@ class Corridor:
         """Set the limits from the nearest wall on each side, at the distances `passed`."""
         grid, block = self._grid, self._block
         reach = max(-block.left, block.right) + block.width / 2 + 3
+        reach += _FAR_ROUND * self._far_round
         across = np.arange(-(steps := int(reach / (grid.cell / 2))), steps + 1) * (grid.cell / 2)
         margin = grid.cell / 2 + 0.15 * self._radius
         near = np.flatnonzero(passed & (grid.room_at(self._centers) < grid.wanted + grid.cell))
         # The grid's cells cannot tell whether a gap only just fits.
         fits = self._fits(self._centers[near])
+        last = (-1, 0.0)
         for at, trail_is_free in zip(near, fits, strict=True):
             line = self._centers[at] + self._sides[at] * across[:, None]
             blocked = self._blocked(line)
@@ -76,7 +88,10 @@ class Corridor:
                     "unit fits through"
                 )
             free = np.flatnonzero(~blocked)
-            middle = across[free[np.abs(across[free]).argmin()]]
+            # Once it has taken a side, it keeps to that.
+            side = last[1] if self._far_round and last[0] == at - 1 and not trail_is_free else 0.0
+            middle = across[free[np.abs(across[free] - side).argmin()]]
+            last = (int(at), float(middle))
             self.low[at] = across[blocked & (across < middle)].max(initial=-np.inf) + margin
             self.high[at] = across[blocked & (across > middle)].min(initial=np.inf) - margin
 
@@ -93,12 +108,18 @@ class Corridor:
         self.low[away < clear], self.high[away < clear] = -np.inf, np.inf
         return float(wall - clear)
 
-    def keep_off_inner_bends(self, packed: float) -> None:
-        """Tighten the limits inside bends, where ranks crowd together and then cross."""
+    def near_walls(self, spare: float) -> Array:
+        """A mask over `distances` of where a wall is within some metres of the formation."""
+        beside = (self.low > self._block.left - spare) | (self.high < self._block.right + spare)
+        return np.asarray(beside)
+
+    def keep_off_inner_bends(self, packed: float, where: Array) -> None:
+        """Tighten the limits inside some bends, where ranks crowd together and then cross."""
         steps = np.gradient(self._distances)
         ahead = quaternions.rotate(self._rotations, FORWARD)[:, :2]
         advance = dots(normalized(np.gradient(self._centers, axis=0)), ahead)
         swing = dots(np.gradient(self._sides, axis=0), ahead) / steps
+        swing = swing * where
         spare = np.maximum(advance - min(packed / self._block.spacing, 0.8), 0)
         limit = spare / np.maximum(np.abs(swing), 1e-9)
         low = np.where(swing > 1e-3, np.maximum(self.low, -limit), self.low)

@@ -6,6 +6,7 @@ Units must move faster where there are fewer files, so past a point the whole gr
 Routes are therefore timed by `effort`, which counts slow metres as longer.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -66,11 +67,15 @@ class Narrowing:
         grid: ClearanceGrid,
         radius: float,
         slots_between: Callable[[float, float], Array],
+        everywhere: bool = False,
     ) -> None:
-        """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances."""
+        """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
+
+        The formation snakes and swings wide of bends only near walls, or else `everywhere`.
+        """
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._lap = trail.length if trail.closed else 0.0
-        self._trail, self._packed = trail, _PACKED * radius
+        self._trail, self._packed, self._everywhere = trail, _PACKED * radius, everywhere
         self._step = max(grid.cell / 2, trail.length / 6000)
         # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
@@ -79,8 +84,10 @@ class Narrowing:
         # How many samples a change of width is smoothed over, each way.
         self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / self._step))
 
-        corridor = Corridor(trail, self._distances, grid, widest, radius)
-        corridor.keep_off_inner_bends(self._packed)
+        corridor = Corridor(trail, self._distances, grid, widest, radius, far_round=not everywhere)
+        walled = corridor.near_walls(2 * widest.spacing) | everywhere
+        self.passes_walls = bool(walled.any())
+        corridor.keep_off_inner_bends(self._packed, walled)
         pinched = self._distances[corridor.tight]
         low, high = self._funneled_limits(corridor)
         self._lead = self._lead_samples(widest, low, high, trail.length + margin)
@@ -101,6 +108,44 @@ class Narrowing:
         self._effort = self._efforts(widest)
         self.first_gap = max(float(funnels[0] + widest.front), 0) if len(funnels) else np.inf
         self.acts = corridor.has_gaps or self._head is not self._queue
+        self._snaking = self._snaking_shares(walled | near, widest)
+
+    def _snaking_shares(self, narrows: Array, block: Block) -> Array:
+        """For the anchor at each sample: 1 while any rank is where it `narrows`, and soon 0.
+
+        The farther a rigid formation would stand from a snaking one, the longer the change takes.
+        """
+        queue, trail, distances = self._queue, self._trail, self._distances
+        marks = queue[narrows]
+        if self._lap:
+            marks = np.concatenate([marks + lap * queue[-1] for lap in (-1, 0, 1)])
+        ranks = np.searchsorted(
+            marks, (queue - block.back - block.spacing, queue - block.front + block.spacing)
+        )
+        snakes = (ranks[1] > ranks[0]) | (self._head != queue)
+        places, rotations = trail.positions(distances), trail.rotations(distances)
+        apart = np.full(len(distances), 0.3)
+        for across, behind in itertools.product(
+            (block.left, block.right), (block.front, block.back)
+        ):
+            rigid = places + quaternions.rotate(rotations, columns(across, behind, 0))
+            rank = distances - behind
+            snaking = trail.positions(rank) + quaternions.rotate(
+                trail.rotations(rank), columns(across, 0, 0)
+            )
+            apart = np.maximum(apart, lengths(rigid - snaking))
+        change = np.cumsum(0.35 * self._step / apart)
+        since = change - np.maximum.accumulate(np.where(snakes, change, -np.inf))
+        until = np.minimum.accumulate(np.where(snakes, change, np.inf)[::-1])[::-1] - change
+        return np.asarray(smoothstep(1 - np.minimum(since, until)))
+
+    def snaking(self, effort: float) -> float:
+        """How much each rank must keep to the trail after some effort, from 0 to 1."""
+        return float(
+            np.interp(
+                effort % self._effort[-1] if self._lap else effort, self._effort, self._snaking
+            )
+        )
 
     def _funneled_limits(self, corridor: Corridor) -> tuple[Array, Array]:
         """The corridor's low and high limit at each sample, closing in and opening at a slope."""
@@ -155,7 +200,9 @@ class Narrowing:
         self._squeeze[run] = _softened(squeeze, self._soften)
         self._shift[run] = _softened(left - block.left * squeeze, self._soften)
         lanes = Lanes(block, width.min(), self._packed)
-        if width.min() < (roomy := lanes.roomy) - 1e-6:
+        # Lanes may want more room than the layout has, but at its full width nobody changes lane.
+        roomy = lanes.roomy if self._everywhere else min(lanes.roomy, block.width - 1e-6)
+        if width.min() < roomy - 1e-6:
             at = np.arange(len(width))
             crowded = np.flatnonzero(width < roomy)
             outside = np.maximum(crowded[0] - at, at - crowded[-1])

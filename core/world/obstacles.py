@@ -171,12 +171,12 @@ class Obstacles(Identified):
             moved[rows] = True
         return moved
 
-    def are_free(self, points: Array, clearance: float) -> Array:
+    def are_free(self, points: Array, clearance: Array | float) -> Array:
         """An (n,) mask of the points that are outside and about `clearance` from every wall."""
         free = ~self.contain(points)
         if self.walls:
             near, _, distances = self.walls.nearest(points)
-            free[near[distances < clearance * 0.98]] = False
+            free[near[distances < 0.98 * np.broadcast_to(clearance, len(points))[near]]] = False
         return free
 
     def freed(self, points: Array, clearance: float) -> Array:

@@ -47,11 +47,11 @@ class Scenery:
         across = slots[:, [0, 2] if flies else [0]]
         self.wanted = round(float(np.abs(across).max(initial=0)) + 1.3 * radius + 0.05, 3)
         self._still = [signal for signal in snapshot.obstacles if signal.static]
-        self._moving = [signal for signal in snapshot.obstacles if not signal.static]
+        self.moving_meshes = [signal for signal in snapshot.obstacles if not signal.static]
 
     @property
     def has_moving(self) -> bool:
-        return bool(self._moving)
+        return bool(self.moving_meshes)
 
     def _standing(self, parked: Sequence[MeshShape] = ()) -> Obstacles | None:
         """The still obstacles, with some more."""
@@ -73,10 +73,10 @@ class Scenery:
 
     def moving(self, frame: float, reach: float = 0.0) -> Obstacles | None:
         """The moving obstacles on a frame, to be searched within `reach`, or None."""
-        if not self._moving:
+        if not self.moving_meshes:
             return None
         found = Obstacles(
-            [signal(frame) for signal in self._moving], self.body, max(reach, self.clearance)
+            [signal(frame) for signal in self.moving_meshes], self.body, max(reach, self.clearance)
         )
         return found if found.walls else None
 
@@ -85,7 +85,8 @@ class Scenery:
         clock, axes = self._snapshot.clock, self.body.axes
         later = clock.frame_of_step(clock.step_at(frame) + 1)
         now, soon = (
-            np.array([s(at).vertices.mean(0)[:axes] for s in self._moving]) for at in (frame, later)
+            np.array([s(at).vertices.mean(0)[:axes] for s in self.moving_meshes])
+            for at in (frame, later)
         )
         return now, (soon - now) * (clock.fps / (later - frame))
 
@@ -96,13 +97,13 @@ class Scenery:
 
     def grid_on(self, frame: float) -> ClearanceGrid | None:
         """As `grid`, with those moving obstacles too that are at rest on a frame."""
-        if not self._moving:
+        if not self.moving_meshes:
             return self.grid
         speeds = lengths(self.moving_velocities(frame)[1])
         later = frame + self._snapshot.clock.fps
         parked = [
             signal(frame)
-            for signal, speed in zip(self._moving, speeds, strict=True)
+            for signal, speed in zip(self.moving_meshes, speeds, strict=True)
             if not speed and signal(later).key == signal(frame).key
         ]
         if not parked:

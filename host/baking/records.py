@@ -65,7 +65,9 @@ def edited_count(collection: Any) -> int:
 
 def is_fresh(collection: Any, reading: Reading) -> bool:
     """Whether baking its frames again would give the same."""
-    return bool(collection.muster.digest == reading.bake_key(*collection.muster.frames))
+    stored, now = collection.muster.digest, reading.bake_key(*collection.muster.frames)
+    # The formations that a linked one went round may have stayed in its own file.
+    return bool(stored.split("+")[0] == now.split("+")[0] if collection.library else stored == now)
 
 
 def covers(collection: Any, first: float, last: float) -> bool:

@@ -20,6 +20,7 @@ from ..baking import records
 from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
 from ..read.adoption import Member
+from ..read.company import Company
 from ..read.problems import Problem
 from ..read.reader import Reader
 from ..read.reading import Reading, read
@@ -127,11 +128,13 @@ class Preview:
         """Show a frame, after reading the formation if it was edited. Returns whether it was."""
         holds = self.watch and self.watch.holds(scene, frame, touched, stamps, is_edit)
         if not holds:
-            self._read(scene, frame if is_edit else None, touched)
+            self._read(scene, frame if is_edit else None, touched, stamps.company)
         self.display(frame, hurry)
         return not holds
 
-    def _read(self, scene: Any, edit_frame: float | None, touched: Set[int]) -> None:
+    def _read(
+        self, scene: Any, edit_frame: float | None, touched: Set[int], company: Company
+    ) -> None:
         began, obj = time.perf_counter(), self.obj
         if obj.data.users - obj.data.use_fake_user > 1 and obj.is_editable and obj.data.is_editable:
             # A linked duplicate would write into the original's points.
@@ -147,7 +150,7 @@ class Preview:
         bake = records.bake_of(obj)
         self.baked, self.bake_is_stale = bake is not None, False
         try:
-            self._reading = reading = read(obj, scene, reader)
+            self._reading = reading = read(obj, scene, reader, company)
             self.player = reading.partial_player
             if reading.models and obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]

@@ -16,7 +16,7 @@ from ..read import adoption
 from ..stored.references import is_formation, was_unlinked
 from ..write import deltas
 from .preview import Preview
-from .watch import Stamps
+from .watch import Stamps, known_formations
 
 # Seconds without an edit after which a drag counts as over.
 _SETTLE = 0.25
@@ -37,6 +37,7 @@ def forget() -> None:
     """Drop every reference to Blender data, which undo and loading make invalid."""
     global _objects_seen
     _previews.clear()
+    known_formations.clear()
     _orphans.clear()
     _objects_seen = -1
 
@@ -66,7 +67,7 @@ def edited_in(depsgraph: Any) -> Set[int]:
 
 def notice(obj: Any) -> None:
     if obj.session_uid not in _previews and is_formation(obj):
-        _previews[obj.session_uid] = Preview(obj)
+        _previews[obj.session_uid], known_formations[obj.session_uid] = Preview(obj), obj
 
 
 def previews() -> list[Preview]:
@@ -85,7 +86,7 @@ def previews() -> list[Preview]:
             ):
                 _orphans.append(obj)
     for uid in [uid for uid, preview in _previews.items() if is_removed(preview.obj)]:
-        del _previews[uid]
+        del _previews[uid], known_formations[uid]
     return [_previews[uid] for uid in sorted(_previews, reverse=True)]
 
 

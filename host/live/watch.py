@@ -1,21 +1,35 @@
 """Whether what was read of a formation still holds."""
 
 from collections.abc import Set
+from functools import cached_property
 from typing import Any
 
 import bpy
 
-from ..blender.scenes import fps_of, markers_of
+from ..blender.scenes import fps_of, markers_of, metres_of, stretch_of
+from ..blender.scratch import is_removed
+from ..read.company import Company
 from ..read.reader import Reader, Source
 from ..read.stamps import stamp
+
+# Every formation of the file that has a preview, by session_uid.
+known_formations: dict[int, Any] = {}
 
 
 class Stamps:
     """The stamps of one update. Formations that share a curve or a model take its stamp once."""
 
     def __init__(self, scene: Any) -> None:
-        self.timing = (scene.session_uid, fps_of(scene))
+        self.timing = (scene.session_uid, fps_of(scene), stretch_of(scene), metres_of(scene))
+        self.company = Company(scene)
         self._taken: dict[int, list[Any]] = {}
+
+    @cached_property
+    def formations(self) -> list[tuple[int, int, bool]]:
+        """Which formations there are, their users, and whether each is hidden from renders."""
+        objects = (obj for obj in known_formations.values() if not is_removed(obj))
+        # Asking a large scene for its objects would take too long for every frame.
+        return [(o.session_uid, o.users, o.hide_render and not o.animation_data) for o in objects]
 
     def of(self, uid: int, block: Any) -> list[Any]:
         if uid not in self._taken:
@@ -37,7 +51,8 @@ class Watch:
     def _stamp_now(self, scene: Any, stamps: Stamps) -> list[Any]:
         watched = self.reader.watched
         markers = self._waits_for_markers and markers_of(scene)
-        return [stamps.timing, markers, *map(stamps.of, watched, watched.values())]
+        company = self.reader.has_company and stamps.formations
+        return [stamps.timing, markers, company, *map(stamps.of, watched, watched.values())]
 
     def restamp(self, scene: Any) -> None:
         """Take the scene as it is now for what was read."""

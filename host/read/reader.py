@@ -59,6 +59,8 @@ class Reader:
         self.sources: dict[tuple[Any, ...], Source] = {}
         # Gives where a formation with a route is. Reading a snapshot sets it.
         self.anchor_of: Callable[[Any], Signal[Any]] = self.matrix
+        # Whether a formation that joins the scene may change what was read.
+        self.has_company = False
         self._reusable = reusable or {}
         self._edit_frame = edit_frame
         self._channels: dict[int, Channels] = {}
@@ -71,6 +73,18 @@ class Reader:
     def heard(self) -> set[int]:
         """The session_uids of all data whose edits matter."""
         return self.watched.keys() | self.listened.keys()
+
+    def sibling(self) -> "Reader":
+        """A reader for another formation, whose problems are not this one's."""
+        return Reader(self.scene, self._edit_frame, {**self._reusable, **self.sources})
+
+    def take_in(self, other: "Reader") -> None:
+        """Depend on all that another has read."""
+        self.watched |= other.watched
+        self.listened |= other.listened
+        self.probed |= other.probed
+        self.sources = other.sources | self.sources
+        self._channels = other._channels | self._channels
 
     def watch(self, *blocks: Any) -> None:
         self.watched |= {block.session_uid: block for block in blocks}

@@ -15,6 +15,7 @@ from ..stored.references import is_formation
 from . import bake_keys, migrations, snapshots
 from .adoption import Member
 from .carried import Carried, carried_by
+from .company import Company
 from .models import Model
 from .problems import Problem
 from .reader import Reader
@@ -47,7 +48,8 @@ class Reading:
         """The key of a bake between two frames, also while there are problems."""
         assert self.partial_player is not None
         carried = self.carried.described(first, last)
-        return bake_keys.bake_key(self.partial_player.plan, self.models, carried, first, last)
+        own = bake_keys.bake_key(self.partial_player.plan, self.models, carried, first, last)
+        return own + self.partial_player.company_key(last)
 
     def note(self, error: MusterError) -> None:
         """Add an error to the problems, unless it is one of them."""
@@ -65,7 +67,9 @@ class Reading:
 
 
 @probe.session()
-def read(obj: Any, scene: Any = None, reader: Reader | None = None) -> Reading:
+def read(
+    obj: Any, scene: Any = None, reader: Reader | None = None, company: Company | None = None
+) -> Reading:
     """A formation as it is now, in its own scene or another.
 
     Its player reads the scene as it plays, so it is good until the next edit, in a probe session.
@@ -79,7 +83,8 @@ def read(obj: Any, scene: Any = None, reader: Reader | None = None) -> Reading:
     reading = Reading(obj, reader, reader.problems)
     try:
         snapshot, reading.models, reading.members = snapshots.take(obj, reader)
-        reading.partial_player = Player(snapshot, vault.load(obj))
+        reading.partial_player = player = Player(snapshot, vault.load(obj))
+        (company or Company(scene)).introduce(obj, player, reader)
     except MusterError as error:
         reading.note(error)
     return reading

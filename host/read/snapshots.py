@@ -4,6 +4,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
+from ...core.model.limits import Limits
+from ...core.model.playback import Playback
 from ...core.model.snapshot import BehaviorSpec, CueSpec, ItemSpec, RoleSpec, Snapshot
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects
@@ -60,6 +62,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
     route = formation.route_settings
+    limits = Limits(**store.plain_values(formation.limits_settings, Limits.PARAMS))
     snapshot = Snapshot(
         cues=tuple(filter(None, cues)),
         fps=clock.fps,
@@ -74,6 +77,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=tuple(map(reader.mesh, obstacle_objects(reader, formation))),
         markers=timing.markers,
+        limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
     )
     return Taken(snapshot, collector.models, members)
 

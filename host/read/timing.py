@@ -1,9 +1,9 @@
-"""What a formation takes from its scene: the frame rate, and the markers that its cues wait for."""
+"""What a formation takes from its scene: the frame rate, units, and its cues' markers."""
 
 import json
 from typing import Any, NamedTuple
 
-from ..blender.scenes import fps_of, markers_of
+from ..blender.scenes import fps_of, markers_of, playback_of
 from ..stored.references import own_bake
 
 
@@ -12,12 +12,17 @@ class Timing(NamedTuple):
 
     fps: float
     markers: dict[str, float]
+    # The frames that play in a real second, and the metres in a length, which limits are in.
+    real_fps: float
+    metres: float
 
 
 def timing_in(obj: Any, scene: Any) -> Timing:
     waited_for = {cue.marker for cue in obj.muster.cue_list if cue.trigger == "marker"}
     markers = markers_of(scene) if waited_for else []
-    return Timing(fps_of(scene), {name: frame for name, frame in markers if name in waited_for})
+    frames: dict[str, float] = {name: at for name, at in markers if name in waited_for}
+    playback = playback_of(scene)
+    return Timing(fps_of(scene), frames, playback.fps, playback.metres)
 
 
 def timing_of(obj: Any, scene: Any) -> Timing:

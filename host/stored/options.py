@@ -73,6 +73,7 @@ DISPLAY = p.table(
     show_units=p.toggle(False, "Draw the number of each unit", label="Unit Numbers"),
     show_anchor=p.toggle(True, "Draw the anchor and its forward arrow", label="Anchor"),
     show_route=p.toggle(True, "Draw the route", label="Route"),
+    show_detours=p.toggle(False, "Draw the detours that keep units apart", label="Detours"),
     show_violations=p.toggle(
         False, "Mark the units that break a limit on this frame", label="Broken Limits"
     ),

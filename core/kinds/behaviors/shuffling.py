@@ -6,7 +6,17 @@ import numpy as np
 
 from ...assignment import disjoint_pairs
 from ...base import seeded
-from ...base.arrays import Array, columns, lengths, lerp, smoothstep, take
+from ...base.arrays import (
+    Array,
+    columns,
+    dots,
+    inverse,
+    lengths,
+    lerp,
+    normalized,
+    smoothstep,
+    take,
+)
 from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
@@ -30,7 +40,7 @@ def _between(poses: Poses, origin: Array, goal: Array, share: Any) -> Poses:
 
 
 @memoized()
-def _belts(slots: Shape) -> tuple[Array, Array, Array, Array]:
+def _belts(slots: Shape, old_motion: bool) -> tuple[Array, Array, Array, Array]:
     """Each belt's first slot and size. Each slot's next, and whether that is far off."""
     count = len(slots.positions)
     starts = (
@@ -42,7 +52,44 @@ def _belts(slots: Shape) -> tuple[Array, Array, Array, Array]:
     following = np.arange(1, count + 1)
     following[starts + sizes - 1] = starts
     hops = lengths(slots.positions[following] - slots.positions)
-    return starts, sizes, following, hops > 2.5 * np.median(hops)
+    is_long, lasts = hops > 2.5 * np.median(hops), starts + sizes - 1
+    if not old_motion:
+        # A belt whose ends are farther apart than their neighbors is open.
+        is_long[lasts] |= (hops[lasts] > 1.5 * np.maximum(hops[starts], hops[lasts - 1])) & (
+            sizes > 2
+        )
+    return starts, sizes, following, is_long
+
+
+def _arcs(positions: Array, following: Array, is_long: Array) -> tuple[Array, Array]:
+    """For each hop to the next slot: half the angle of its arc, and the (n, 3) way that it bulges.
+
+    It bends as the gentler of its two ends does, so a straight side stays straight.
+    """
+    hops, before = take(positions, following) - positions, inverse(following)
+    sizes, along = lengths(hops), normalized(hops)
+    ends = []
+    for other, sign in ((before, 1), (following, -1)):
+        beside = take(along, other)
+        outward = sign * (beside - (along.T * dots(beside, along)).T)
+        turn = np.arctan2(lengths(outward), dots(beside, along))
+        ends.append((turn * sizes / (sizes + sizes[other] + 1e-12), normalized(outward)))
+    (first, first_way), (last, last_way) = ends
+    # At the end of an open belt, the other end decides.
+    first, last = np.where(is_long[before], last, first), np.where(is_long[following], first, last)
+    ways = (first_way.T * ~is_long[before] + last_way.T * ~is_long[following]).T
+    agree = (dots(first_way, last_way) > 0) | is_long[before] | is_long[following]
+    return np.minimum(np.minimum(first, last), 1.2) * (agree & ~is_long), normalized(ways)
+
+
+def _along_arcs(
+    positions: Array, arcs: tuple[Array, Array], origin: Array, goal: Array, share: Array
+) -> Array:
+    """(n, 3) places partway along the arcs from some slots to their next."""
+    half, start = np.maximum(arcs[0][origin], 1e-4), take(positions, origin)
+    hops, angle, scale = take(positions, goal) - start, half * (2 * share - 1), 0.5 / np.sin(half)
+    bulge = lengths(hops) * scale * (np.cos(angle) - np.cos(half))
+    return start + (hops.T * (0.5 + scale * np.sin(angle)) + take(arcs[1], origin).T * bulge).T
 
 
 @BEHAVIORS(5, group=_GROUP, by_slot=True)
@@ -52,22 +99,31 @@ def phase_shift(
     *,
     speed: Rate = p.rate(2, "Slots that a unit advances per second"),
     shift: float = p.number(0, "Slots added to that"),
-    hide_returns: bool = p.toggle(True, "Shrink a unit away while it crosses back to the start"),
+    hide_returns: bool = p.toggle(
+        True, "Shrink a unit away at the end, and grow it again at the start"
+    ),
 ) -> Poses:
     """Carry the units along the layout's own slot order, like a conveyor."""
-    starts, sizes, following, is_long = _belts(context.slots.shape)
+    starts, sizes, following, is_long = _belts(context.slots.shape, context.old_motion)
     advance = context.laps(speed, 1 / sizes) * sizes + shift * context.weight
     whole = np.floor(advance)
     origin = np.arange(len(following)) + np.repeat((whole % sizes).astype(np.intp), sizes)
     origin -= np.repeat(sizes, sizes) * (origin >= np.repeat(starts + sizes, sizes))
     share = np.repeat(advance - whole, sizes)
+    crossing = np.flatnonzero(is_long[origin] & hide_returns)
+    size, away = np.ones(len(origin)), np.minimum(share[crossing], 1 - share[crossing])
+    if context.old_motion:
+        size[crossing], moved = (
+            1 - smoothstep(8 * away),
+            _between(poses, origin, following[origin], share),
+        )
+        return moved._replace(scales=(moved.scales.T * size).T) if len(crossing) else moved
+    # It shrinks away at the end, and grows again at the start.
+    size[crossing], share[crossing] = 1 - smoothstep(4 * away), np.rint(share[crossing])
+    arcs = _arcs(poses.positions, following, is_long)
     moved = _between(poses, origin, following[origin], share)
-    if not (hide_returns and is_long.any()):
-        return moved
-    size = np.ones(len(origin))
-    crossing = np.flatnonzero(is_long[origin])
-    size[crossing] = 1 - smoothstep(8 * np.minimum(share[crossing], 1 - share[crossing]))
-    return moved._replace(scales=(moved.scales.T * size).T)
+    moved = moved.moved(_along_arcs(poses.positions, arcs, origin, following[origin], share))
+    return moved._replace(presence=moved.presence * size) if len(crossing) else moved
 
 
 @memoized()

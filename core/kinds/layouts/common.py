@@ -25,7 +25,7 @@ def pivot() -> Any:
 
 def extent(tip: str, **more: Any) -> Any:
     """A parameter for a dimension that, when set, sizes the layout in place of its spacing."""
-    return p.distance(0, f"{tip}. 0 follows from the spacing", **more)
+    return p.distance(0, f"{tip}. 0 follows from the spacing", sizes=True, **more)
 
 
 def pivoted(positions: Array, pivot: str) -> Array:

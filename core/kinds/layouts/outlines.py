@@ -85,7 +85,7 @@ def _regular(sides: int) -> Array:
     return common.polar(1, _FRONT + TAU * np.arange(sides) / sides)
 
 
-@LAYOUTS(17, group=_GROUP, samples=True)
+@LAYOUTS(17, group=_GROUP, samples=True, uneven=True)
 def diamond(
     count: int,
     *,
@@ -99,7 +99,7 @@ def diamond(
     return _shape(_regular(4) * (aspect, 1, 1), count, fill if filled else None, radius, spacing)
 
 
-@LAYOUTS(18, group=_GROUP, samples=True)
+@LAYOUTS(18, group=_GROUP, samples=True, uneven=True)
 def box(
     count: int,
     *,
@@ -119,7 +119,7 @@ def box(
     return Slots(points.positions * scale, directions=points.tangents)
 
 
-@LAYOUTS(19, group=_GROUP, samples=True)
+@LAYOUTS(19, group=_GROUP, samples=True, uneven=True)
 def polygon(
     count: int,
     *,
@@ -132,7 +132,7 @@ def polygon(
     return _shape(_regular(sides), count, _nested if filled else None, radius, spacing)
 
 
-@LAYOUTS(20, group=_GROUP, samples=True)
+@LAYOUTS(20, group=_GROUP, samples=True, uneven=True)
 def star(
     count: int,
     *,
@@ -147,7 +147,7 @@ def star(
     return _shape(corners, count, _packed if filled else None, radius, spacing)
 
 
-@LAYOUTS(21, group=_GROUP, samples=True)
+@LAYOUTS(21, group=_GROUP, samples=True, uneven=True)
 def superformula(
     count: int,
     *,
@@ -179,7 +179,7 @@ def _scattered(count: int, area: str, seed: int) -> tuple[Slots, Slots]:
     return slots, common.one_apart(slots)
 
 
-@LAYOUTS(22, group=_GROUP, samples=True)
+@LAYOUTS(22, group=_GROUP, samples=True, uneven=True)
 def poisson(
     count: int,
     *,

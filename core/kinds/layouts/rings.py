@@ -83,7 +83,7 @@ def arc(
     return common.sized(slots, radius, spacing)
 
 
-@LAYOUTS(14, group=_GROUP)
+@LAYOUTS(14, group=_GROUP, uneven=True)
 def spiral(
     count: int,
     *,
@@ -127,7 +127,7 @@ def radial(
     return common.sized(Slots(positions, directions=outward, strands=spoke), radius, spacing)
 
 
-@LAYOUTS(16, group=_GROUP)
+@LAYOUTS(16, group=_GROUP, uneven=True)
 def phyllotaxis(
     count: int,
     *,

@@ -35,7 +35,7 @@ def _on_unit_sphere(count: int) -> Array:
     return common.polar(np.sqrt(1 - height**2), index * GOLDEN_ANGLE) + columns(0, 0, height)
 
 
-@LAYOUTS(23, group=_GROUP)
+@LAYOUTS(23, group=_GROUP, uneven=True)
 def sphere(
     count: int,
     *,
@@ -90,7 +90,7 @@ def _lattice(sides: tuple[int, ...], filled: bool) -> Array:
     return np.concatenate([np.c_[layer, np.full(len(layer), z)] for z, layer in enumerate(layers)])
 
 
-@LAYOUTS(25, group=_GROUP)
+@LAYOUTS(25, group=_GROUP, uneven=True)
 def torus(
     count: int,
     *,

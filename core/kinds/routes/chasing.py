@@ -44,13 +44,18 @@ def _wheel(way: TimedTrail, origin: Transform, context: RouteContext, may_wait: 
 
 
 def _recorded(
-    context: RouteContext, frames: Array, positions: Array, settles: float, behind: float = 0.0
+    context: RouteContext,
+    frames: Array,
+    positions: Array,
+    settles: float,
+    behind: float = 0.0,
+    steadiness: float = 0.64,
 ) -> TrailCourse:
     """A course that is at each of (f, 3) positions on its frame, or a distance behind.
 
     What it follows holds still from `settles` on.
     """
-    way = context.way(positions, wobbly=True)
+    way = context.way(positions, wobbly=True, steadiness=steadiness)
     efforts = way.effort_to(arc_lengths(positions) - behind)
     course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
     moving = np.flatnonzero(np.diff(efforts) > _STILL)
@@ -116,7 +121,11 @@ def _chase_until(
         positions.append(interpolate(marks, line, np.array([travelled]))[0] if left else here)
         if before > settles and math.dist(here, positions[-1]) < _STILL:
             break
-    course = _recorded(context, frames[: len(positions)], np.array(positions), settles)
+    # A formation that surrounds its target travels with it, and hardly turns.
+    steadiness = 3.0 if distance < context.radius / 2 else 0.64
+    course = _recorded(
+        context, frames[: len(positions)], np.array(positions), settles, 0.0, steadiness
+    )
     course.wheel, course.arrival = _wheel(course.way(0), origin, context, may_wait=False), arrival
     return course
 
@@ -151,12 +160,11 @@ def destination(
         return _chase(context, place, speed, start, 0.0, threshold)
     origin, there = Transform(context.snapshot.anchor(start)), np.array(place(start))
     scenery = context.scenery(float(origin.position[2]))
-    way = context.way(
-        scenery.way(origin.position, there, threshold)
-        if scenery
-        else np.array([origin.position, there]),
-        wobbly=True,
-    )
+    ends = (origin.position, there)
+    points = scenery.way(*ends, threshold) if scenery else np.array(ends)
+    if (way := context.way(points, wobbly=True)).narrowing is None and scenery:
+        # A wide formation does not swing round every tree that its anchor passes.
+        way = context.way(points, wobbly=True, steadiness=1.5)
     odometer = Odometer(speed, context)
     wheel = _wheel(way, origin, context, may_wait=way.narrowing is not None)
     arrives = odometer.frame_after(start, way.effort - wheel.begins)

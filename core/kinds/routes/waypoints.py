@@ -132,11 +132,9 @@ def waypoints(
     if not np.ptp(points, axis=0).any():
         return context.along(context.way(points), lambda _: 0.0)
     line, distances = with_arcs(points, rounding, repeat == "loop")
-    way = context.way(line, closed=repeat == "loop")
-    efforts, pauses = (
-        way.effort_to(distances),
-        np.pad(np.array(waits, float), (0, len(points) - len(waits))),
-    )
+    pauses = np.pad(np.array(waits, float), (0, len(points) - len(waits)))
+    way = context.way(line, repeat == "loop", halts=distances[: len(points)][pauses > 0].tolist())
+    efforts = way.effort_to(distances)
     if timing == "frames":
         timetable = Timetable(context, _on_frames(efforts, pauses, repeat, np.array(frames)), None)
     else:

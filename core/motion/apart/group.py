@@ -137,6 +137,9 @@ class Group:
     def _window_at(self, frame: float) -> int:
         return self.knots.window_of(self.knots.interval_at(frame))
 
+    def has_solved(self, frame: float) -> bool:
+        return self._window_at(frame) < len(self._run.up_to(self.knots.frame(0)).pieces)
+
     def prepare(self, frame: float) -> Work[Detours]:
         """Solve the windows up to a frame's."""
         clock, wanted = self._members[0].clock, self._window_at(frame) + 1

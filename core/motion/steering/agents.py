@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array, take
 from ...frame.targets import Placed, Targets
+from ...model.keys import is_default
 from ...model.snapshot import Snapshot
 from ...schema.settings import BehaviorSettings
 from .crowd import SpeedLimits
@@ -78,8 +79,13 @@ class Agents:
 
     def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
         steering, frame = self._plan.snapshot.steering, self.clock.frame_of_step(step)
+        top = steering.max_speed(frame)
+        # Boids go at their own speed, unless steering has been given a limit.
+        is_set = steering.enabled or not is_default(steering.PARAMS["max_speed"], top)
         return SpeedLimits(
-            max(steering.max_speed(frame), least_speed),
+            top
+            if is_set and not self._plan.snapshot.settings.old_motion
+            else max(top, least_speed),
             max(steering.acceleration(frame), 2 * least_speed),
             steering.arrival(frame),
         )

@@ -14,6 +14,7 @@ from ....core.motion.steering import storage
 from ....core.motion.steering.agents import steers
 from ....core.plan.plan import Plan
 from ....core.schema.registry import Kind
+from ....core.schema.settings import FORMAT_1_SETTINGS
 from ...blender import artwork
 from ...blender.scenes import metres_of
 from ...stored import store, vault
@@ -65,6 +66,8 @@ def store_settings(obj: Any, scene: Any) -> None:
     """Keep what format 1 took from the scene: its start, its range and its units."""
     formation, home = obj.muster, home_of(obj, scene)
     formation.time_origin, formation.format_1_range = home.first, (home.first, home.last)
+    for name, value in FORMAT_1_SETTINGS.items():
+        setattr(formation, name, value)
     if bake := own_bake(obj):
         first, last = json.loads(bake.muster.arguments)[:2]
         bake.muster.frames = (

@@ -11,8 +11,9 @@ from muster.core.base.work import finish
 from muster.core.checks.approach import closest_approaches
 from muster.core.checks.cues import cue_findings
 from muster.core.checks.instant import instant
-from muster.core.checks.motion import Subject, check_motion
+from muster.core.checks.motion import check_motion
 from muster.core.checks.report import Report
+from muster.core.checks.subjects import Subject
 from muster.core.formats.reports import page
 from muster.core.model.limits import Limits
 from muster.core.model.playback import Playback

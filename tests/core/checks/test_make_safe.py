@@ -5,8 +5,9 @@ from building import cue, show
 
 from muster.core.base.work import finish
 from muster.core.checks.make_safe import make_safe
-from muster.core.checks.motion import Subject, check_motion
+from muster.core.checks.motion import check_motion
 from muster.core.checks.report import Report
+from muster.core.checks.subjects import Subject
 from muster.core.model.limits import LIMIT_SETS, Limits
 from muster.core.model.playback import Playback
 from muster.core.motion.player import Player

@@ -30,6 +30,7 @@ def cold_sample(formation, frame):
 def displayed(formation, frame):
     """The matrices on screen, and whether they are those of hidden units too."""
     obj, records = formation.id_data, muster("host.baking.records")
+    own = muster("host.read.adoption").members_of(obj)
     if bake := records.bake_of(obj):
         first, last = bake.muster.frames
         with muster("host.blender.probe").session():
@@ -37,12 +38,11 @@ def displayed(formation, frame):
             is_fresh = reading.player and records.is_fresh(bake, reading)
         if not (is_fresh and first <= frame <= last and frame % 1 == 0):
             return None, False
-        if bake.muster.mode == "cache" and not formation.member_list:
+        if bake.muster.mode == "cache" and not own:
             return shown(records.objects_of(bake)[0].muster), False
-        if not formation.member_list:
+        if not own:
             return world(records.objects_of(bake)), True
-    if formation.member_list:
-        own = [member.target for member in formation.member_list]
+    if own:
         return (world(own) if len(own) == formation.count else None), True
     return shown(formation), False
 

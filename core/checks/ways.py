@@ -1,0 +1,96 @@
+"""What no body could do on its way: jump, or pass through an obstacle."""
+
+import math
+
+import numpy as np
+
+from ..base.arrays import Array, lengths, places_in_runs
+from ..base.work import finish
+from ..model.poses import SOLID
+from ..world.obstacles import Obstacles
+from ..world.scenery import Scenery
+from .measures import shown
+from .subjects import Stretch, Subject
+
+_MOST_TESTS = 64
+# A jump is a radius farther than so many times the moves before and after it.
+_SUDDEN = 3
+
+
+def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
+    """Note each move between two samples that is far longer than those on both sides of it."""
+    moves = np.diff(stretch.positions, axis=0)
+    strides = np.sqrt((moves * moves).sum(1))
+    least, there = np.maximum(subject.radii, 0.05), stretch.presence > SOLID
+    sudden = (strides[1:] > _SUDDEN * strides[:-1] + least) & there[1:-1] & there[2:]
+    for at in (np.flatnonzero(sudden.any(1)) + 1).tolist():
+        if at + 1 < len(strides):
+            after = strides[at + 1]
+        else:
+            beyond = finish(subject.sampled(2 * frames[-1:] - frames[-2]))
+            after = lengths((beyond.positions[0] - stretch.positions[-1]).T)
+        if len(units := np.flatnonzero(sudden[at - 1] & (strides[at] > _SUDDEN * after + least))):
+            units = units[np.argsort(-strides[at, units], kind="stable")][None, :20]
+            subject.tracker(
+                "jump",
+                "jump",
+                False,
+                lambda units, value: f"Unit {units[0]} jumps {shown(value)} m",
+            ).add(frames[at + 1 : at + 2], strides[at, units[:, 0]], units)
+
+
+def _touch(obstacles: Obstacles, start: Array, end: Array, radii: Array, between: float) -> Array:
+    """An (n,) mask of the straight ways that touch. Short of their ends they need a share of that."""
+    strides, hit = lengths(end - start), np.zeros(len(start), bool)
+    near = np.flatnonzero(obstacles.may_touch(end, strides))
+    tests = np.ceil(strides[near] / (0.8 * between * radii[near] + 1e-9)).clip(1, _MOST_TESTS)
+    which, place = places_in_runs(tests.astype(np.intp))
+    units, share = near[which], (place + 1) / tests[which]
+    points = start[units] + (end - start)[units] * share[:, None]
+    hit[units[~obstacles.are_free(points, radii[units] * np.where(share < 1, between, 1))]] = True
+    return hit
+
+
+def _hit_by_moving(scenery: Scenery, ends: Array, frames: Array, radii: Array) -> Array:
+    """An (n,) mask of the (2, n, axes) straight ways that moving obstacles touch."""
+    hit, axes = np.zeros(len(radii), bool), scenery.body.axes
+    low, high = ends.min(0) - radii[:, None], ends.max(0) + radii[:, None]
+    for signal in scenery.moving_meshes:
+        before, after = (signal(frame).vertices for frame in frames.tolist())
+        swing = lengths(after - before).max() if before.shape == after.shape else 0.0
+        corners = np.concatenate((before, after))[:, :axes]
+        near = np.flatnonzero(
+            ((low < corners.max(0) + swing) & (high > corners.min(0) - swing)).all(1)
+        )
+        if len(near):
+            start, move = ends[0, near], ends[1, near] - ends[0, near]
+            tests = math.ceil((swing + lengths(move).max()) / max(radii.min(), 0.01))
+            for share in np.linspace(0, 1, min(max(tests, 1), _MOST_TESTS) + 1)[1:].tolist():
+                if obstacles := scenery.of(signal(frames[0] + share * (frames[1] - frames[0]))):
+                    needed = radii[near] * (1 if share == 1 else 0.8)
+                    hit[near] |= ~obstacles.are_free(start + move * share, needed)
+    return hit
+
+
+def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
+    """Note the units that touch an obstacle, on a sample or on the straight way to it."""
+    if (scenery := subject.player.plan.scenery) is None:
+        return
+    tracker = subject.tracker(
+        "obstacle",
+        "obstacle",
+        False,
+        lambda units, _: f"Unit {units[0]} touches or passes through an obstacle",
+    )
+    places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1) / subject.metres
+    radii, there = subject.radii / subject.metres, stretch.presence > SOLID
+    for at in range(2, len(frames)):
+        # One that has just appeared has not come the straight way.
+        ends = np.array([np.where(there[at - 1, :, None], places[at - 1], places[at]), places[at]])
+        hit = _hit_by_moving(scenery, ends, frames[at - 1 : at + 1], radii)
+        if scenery.still:
+            hit |= _touch(
+                scenery.still, ends[0], ends[1], radii, 0.5 if subject.is_pressed else 0.9
+            )
+        if (hit := hit & there[at]).any():
+            tracker.add(frames[at : at + 1], np.array([hit.sum()]), np.flatnonzero(hit)[None, :20])

@@ -1,0 +1,67 @@
+"""The other formations that one keeps apart from."""
+
+from typing import Any
+
+from ...core.base.errors import MusterError
+from ...core.motion.player import Player
+from ..blender.parts import curves_on, drivers_of
+from ..stored import vault
+from ..stored.references import is_formation
+from . import snapshots
+from .reader import Reader
+
+
+def takes_part(obj: Any) -> bool:
+    """Whether others meet a formation, which they do unless it is never rendered."""
+    if obj.hide_render and all(
+        c.data_path != "hide_render" for c in (*curves_on(obj), *drivers_of(obj))
+    ):
+        return False
+    return not all(collection.hide_render for collection in obj.users_collection)
+
+
+def _listen_to_collections(obj: Any, reader: Reader) -> None:
+    reader.listened |= {c.session_uid: c for c in obj.users_collection if not c.is_embedded_data}
+
+
+def _library_of(obj: Any) -> str:
+    return str(obj.library.filepath) if obj.library else ""
+
+
+class Company:
+    """A scene's formations that keep apart, each read once however many ask."""
+
+    def __init__(self, scene: Any) -> None:
+        self._scene = scene
+        self._formations: list[Any] | None = None
+        self._read: dict[Any, tuple[Reader, Player | None]] = {}
+
+    def _other(self, obj: Any, asker: Reader) -> Player | None:
+        if obj not in self._read:
+            reader, player = asker.sibling(), None
+            reader.watch(obj)
+            _listen_to_collections(obj, reader)
+            try:
+                if obj.muster.keep_apart != "off" and takes_part(obj):
+                    player = Player(snapshots.take(obj, reader).snapshot, vault.load(obj))
+                    player.plan.verify()
+            except MusterError:
+                player = None
+            self._read[obj] = (reader, None if reader.problems else player)
+        reader, player = self._read[obj]
+        asker.take_in(reader)
+        return player
+
+    def introduce(self, obj: Any, player: Player, reader: Reader) -> None:
+        """Have a formation's player avoid the others. Its reader then depends on them all."""
+        if not player.party:
+            return
+        if self._formations is None:
+            self._formations = sorted(
+                filter(is_formation, self._scene.objects), key=lambda o: o.name
+            )
+        reader.has_company = True
+        _listen_to_collections(obj, reader)
+        if len(self._formations) > 1 and obj in self._formations and takes_part(obj):
+            everyone = {o: player if o == obj else self._other(o, reader) for o in self._formations}
+            player.keep_apart_from({each: _library_of(o) for o, each in everyone.items() if each})
