@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lengths
 from ..base.work import finish
 from ..geometry.neighbors import batches_within, closest_pair
 from ..model.limits import Limits
@@ -36,10 +36,15 @@ def instant(player: Player, frame: float, limits: Limits, playback: Playback) ->
     units = np.flatnonzero(stretch.counted(subject.floor)[-1])
     places = stretch.positions[-1].T[units]
     distance, first, second = closest_pair(places)
-    limit = (limits.min_distance or 2 * subject.radius) * (1 - SLACK)
-    if distance < limit:
-        for pair in batches_within(places, limit):
-            breaking[units[np.concatenate(pair)]] = True
+    radii = (
+        np.full(len(units), limits.min_distance / 2)
+        if limits.min_distance
+        else subject.radii[units]
+    )
+    if distance < (limit := 2 * radii.max(initial=0) * (1 - SLACK)):
+        for one, other in batches_within(places, limit):
+            near = lengths(places[one] - places[other]) < (radii[one] + radii[other]) * (1 - SLACK)
+            breaking[units[np.r_[one[near], other[near]]]] = True
             if breaking[units].all():
                 break
     speeds = np.hypot(values["max_speed_xy"], values["max_speed_z"])[-1]

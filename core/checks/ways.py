@@ -40,7 +40,7 @@ def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
 
 
 def _touch(obstacles: Obstacles, start: Array, end: Array, radii: Array, between: float) -> Array:
-    """An (n,) mask of the straight ways that touch. Short of their ends they need a share of that."""
+    """An (n,) mask of the straight ways that touch. On the way they need only a share."""
     strides, hit = lengths(end - start), np.zeros(len(start), bool)
     near = np.flatnonzero(obstacles.may_touch(end, strides))
     tests = np.ceil(strides[near] / (0.8 * between * radii[near] + 1e-9)).clip(1, _MOST_TESTS)

@@ -2,7 +2,6 @@
 
 import bisect
 import math
-import operator
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -60,15 +59,13 @@ class Steadying(NamedTuple):
     turning_radius: float
 
 
-def _real_moves(points: Array, least_move: float) -> Array:
-    """An (m - 1,) mask of the segments of (m, 3) points that pull a towed point their way."""
-    real, leash = np.zeros(len(points) - 1, bool), [0.0, 0.0, 0.0]
-    for at, move in enumerate(np.diff(points, axis=0).tolist()):
-        leash = [a + b for a, b in zip(leash, move, strict=True)]
-        if (size := math.hypot(*leash)) > least_move:
-            real[at] = sum(map(operator.mul, leash, move)) > 0.7 * size * math.hypot(*move)
-            leash = [part * least_move / size for part in leash]
-    return real
+def _towed(points: Array, leash: float) -> Array:
+    """(m, 3): where a thing is that is towed along (m, 3) points. Short moves leave it be."""
+    places = [points[0].tolist()]
+    for point in points[1:].tolist():
+        share = 1 - leash / max(math.dist(point, places[-1]), leash)
+        places.append([a + (b - a) * share for a, b in zip(places[-1], point, strict=True)])
+    return np.array(places)
 
 
 def _spread_turns(knots: Array, rotations: Array, radius: float) -> tuple[Array, Array]:
@@ -155,31 +152,35 @@ class Trail:
         """(k,) distances along the trail, and the (k, 4) rotations to blend between them."""
         tangents = normalized(np.diff(self._points, axis=0))
         middles = (self._distances[:-1] + self._distances[1:]) / 2
-        if self._smooth:
-            reach = max(0.25 * self._corner_reach(), 0.25)
-            ahead, behind = (
-                interpolate(self._distances, self._points, middles + side)
-                for side in (reach, -reach)
-            )
-            # Where the trail doubles back there is no chord, and the segment decides.
-            tangents = normalized(ahead - behind + 1e-6 * tangents)
         steadying = self._steadying and self._steadying()
-        if (
-            steadying
-            and (real := np.flatnonzero(_real_moves(self._points, steadying.least_move))).size
-        ):
-            tangents = tangents[
-                real[(np.searchsorted(real, np.arange(len(tangents)), "right") - 1).clip(0)]
-            ]
+        if self._smooth:
+            tangents = self._chords(tangents, steadying.least_move if steadying else 0.0)
         rotations = upright_frames(_flattened(tangents) if self._level else tangents, middles)
         knots, rotations = self._round_corners(middles, rotations)
         if steadying and len(knots) > 1:
             return _spread_turns(knots, rotations, steadying.turning_radius)
         return knots, rotations
 
+    def _chords(self, tangents: Array, leash: float) -> Array:
+        """For each segment, the direction over a stretch around it, without the shortest moves."""
+        points, reach = self._points, max(0.25 * self._corner_reach(), 0.25)
+        if leash and np.ptp(towed := _towed(points, leash), axis=0).any():
+            points, tangents = towed, normalized(np.diff(towed, axis=0))
+        distances = arc_lengths(points)
+        middles, moves = (distances[:-1] + distances[1:]) / 2, np.r_[True, np.diff(distances) > 0]
+        ahead, behind = (
+            interpolate(distances[moves], points[moves], middles + side) for side in (reach, -reach)
+        )
+        # Where the trail doubles back there is no chord, and the segment decides.
+        return normalized(ahead - behind + 1e-6 * tangents)
+
     def _round_corners(self, middles: Array, rotations: Array) -> tuple[Array, Array]:
         """As `_facing`, from the rotations at the middles of the segments."""
-        sharp = quaternions.angles_between(rotations[:-1], rotations[1:]) > _CORNER
+        halts = np.add.outer(self._halts, self.length * np.arange(3 if self.closed else 1)).ravel()
+        waits = np.isclose(self._distances[1:-1, None], halts, rtol=0, atol=1e-6).any(1)
+        turns = quaternions.angles_between(rotations[:-1], rotations[1:])
+        # In an arc, whose segments are short, it halts as the arc points.
+        sharp = (turns > _CORNER) | (waits & (np.diff(middles) > 0.5))
         if not sharp.any():
             return middles, np.asfortranarray(rotations)
         corners = self._distances[1:-1][sharp]
@@ -187,8 +188,7 @@ class Trail:
         reach = np.minimum(self._corner_reach(), 0.25 * np.minimum(legs[:-1], legs[1:]))
         # Between close corners, as on a coarse curve, the facing turns all the way.
         reach = np.maximum(reach, np.minimum(0.5, 0.499 * np.minimum(legs[:-1], legs[1:])))
-        halts = np.add.outer(self._halts, self.length * np.arange(3 if self.closed else 1)).ravel()
-        late = np.isclose(corners[:, None], halts, rtol=0, atol=1e-6).any(1) * reach * (1 - 1e-6)
+        late = waits[sharp] * reach * (1 - 1e-6)
         edges = np.maximum.accumulate(
             np.stack((corners - reach, corners + reach), axis=1).ravel() + late.repeat(2)
         )

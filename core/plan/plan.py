@@ -12,6 +12,7 @@ from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array, lengths
 from ..base.digest import digest
 from ..base.signals import Constant, Signal
+from ..geometry.neighbors import closest_pair
 from ..model.keys import Describer
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
 from ..model.snapshot import Snapshot
@@ -120,6 +121,11 @@ class Plan:
             return max(playing or [self._all_slots], key=lambda slots: float(np.ptp(slots[:, 0])))
 
         return widest
+
+    @cached_property
+    def least_gap(self) -> float:
+        """The distance between the two nearest slots of any cue."""
+        return min(closest_pair(cue.slots_at_rest.positions)[0] for cue in self.timeline.cues)
 
     @cached_property
     def radii(self) -> Array:

@@ -29,7 +29,7 @@ class Knots:
         last = max([first, *(end for _, end in morphs)])
         laps = [first + lap * n for n in range(math.ceil((last - first) / lap) + 1)] if lap else []
         stops = sorted({first, *laps, *itertools.chain(*morphs)})
-        starts, ends = np.array(morphs).reshape(-1, 2).T
+        starts, ends = np.array(morphs, float).reshape(-1, 2).T
         self._frames, self._paces = [first], list[float]()
         for before, stop in itertools.pairwise(stops):
             playing = (ends - starts)[(starts < stop) & (ends > before)]

@@ -13,6 +13,8 @@ from ...schema.settings import BehaviorSettings
 from .crowd import SpeedLimits
 from .flocking import Boids
 
+_FIRM = 1.03
+
 
 class Goals(NamedTuple):
     """The slots on one step, in the world and out of the still obstacles."""
@@ -69,6 +71,9 @@ class Agents:
         self.role_of = plan.timeline.members.role_of
         self.axes = 3 if plan.flies else 2
         self.radius = max(snapshot.settings.unit_radius, 1e-3)
+        if not snapshot.settings.old_motion:
+            # Contacts give a little. Where the layouts have room, that is made up for.
+            self.radius = max(self.radius, min(_FIRM * self.radius, plan.least_gap / 2))
         self.may_trade = snapshot.steering.trade and not snapshot.has_boids
 
     def goals(self, step: int) -> Goals:
