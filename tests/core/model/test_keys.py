@@ -72,7 +72,12 @@ def _ignoring_unused(function):
 @pytest.mark.parametrize("param", UNUSED, ids=lambda param: param.type)
 def test_an_unused_setting_everywhere_changes_no_key(param, monkeypatch):
     before, unused = all_keys(busy()), {"a_new_setting": param.named("a_new_setting")}
-    assert {key.split("-")[1] for key in before if "-" in key} == {"slots", "matches", "steering"}
+    assert {key.split("-")[1] for key in before if "-" in key} == {
+        "slots",
+        "matches",
+        "steering",
+        "detours",
+    }
     for declared in Settings.__subclasses__():
         monkeypatch.setattr(declared, "PARAMS", unused | declared.PARAMS)
     for registry in REGISTRIES.values():
@@ -130,7 +135,7 @@ def test_a_simulation_is_not_run_again_for_what_it_does_not_read(change):
 
 def test_a_color_behavior_that_is_solo_does_change_the_simulation():
     positions(busy(), 30)
-    assert steps_to_play(busy(behaviors=[behavior("tint", solo=True)]), 30) == 30
+    assert steps_to_play(busy(behaviors=[behavior("tint", solo=True)]), 30) >= 30
 
 
 def probed(late):

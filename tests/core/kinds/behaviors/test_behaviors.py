@@ -69,7 +69,9 @@ def test_phase_shift_carries_each_ring_round_its_own_order():
     following = np.concatenate(
         [np.roll(slots.positions[slots.strands == r], -1, axis=0) for r in (0, 1)]
     )
-    close(moved, [following, (following + slots.positions) / 2])
+    between = following + slots.positions
+    between *= (np.linalg.norm(following, axis=1) / np.linalg.norm(between, axis=1))[:, None]
+    close(moved, [following, between])
     returning = on(cue("line", count=6), "phase_shift", 12, speed=1)
     close(returning.scales[0, :, 0], [1, 1, 1, 1, 1, 0])
 
