@@ -23,6 +23,10 @@ class History:
         self._recent: dict[int, StepState] = {}
         self._loop = LoopClosing()
 
+    @property
+    def nbytes(self) -> int:
+        return size_of(self._checkpoints.get(0)) * (len(self._checkpoints) + len(self._recent))
+
     def at(self, frame: float, stepper: Stepper) -> Work[StepState]:
         """The state on a frame, between those of the steps around it."""
         step = max(stepper.snapshot.clock.step_at(frame), 0.0)
@@ -39,7 +43,8 @@ class History:
         )
 
     def _reach(self, goal: int, stepper: Stepper) -> Work[StepState]:
-        known = {**self._checkpoints, **self._recent}
+        is_near = goal in self._recent or goal - 1 in self._recent
+        known = self._recent if is_near else self._checkpoints | self._recent
         first = max((step for step in known if step <= goal), default=-1)
         state = known.get(first)
         if state is None:

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from measures import close, closest_approach, spacing
 
+from muster.core.base.signals import Signal
 from muster.core.base.work import finish
 from muster.core.checks.approach import closest_approaches
 from muster.core.checks.cues import cue_findings
@@ -195,3 +196,56 @@ def test_a_few_fast_units_among_slow_ones_match_brute_force(seed, fast):
     b[:fast] = random.random((fast, 3)) * (40, 40, 3)
     found = closest_approaches(np.array([a.T, b.T]), np.ones((1, 150), bool))
     close(found.distance, closest_approach(a, b), 1e-9)
+
+
+def codes(report):
+    return [finding.code for finding in report.findings]
+
+
+@pytest.mark.parametrize("speed", [0, 1.5, 12])
+def test_a_jump_is_found_and_a_sudden_start_is_none(speed):
+    def place(leap):
+        return moving(
+            (5, (0, 0)),
+            (10.4, (0, -speed * 0.225)),
+            (10.5, (leap, -speed * 0.23)),
+            (20, (leap, -speed * 0.625)),
+        )
+
+    assert not codes(check(show(cue("grid"), anchor=place(0), keep_apart="on")))
+    [jump] = check(show(cue("grid"), anchor=place(0.8 + speed / 6), keep_apart="on")).findings
+    assert (jump.code, jump.severity, jump.frame) == ("jump", "error", 11)
+    assert check(show(cue("grid"), anchor=place(9))).ok
+
+
+@pytest.mark.parametrize("offset", np.linspace(0, 1.4, 4))
+@pytest.mark.parametrize("wall_moves", [False, True])
+def test_a_pass_through_a_thin_wall_between_frames(offset, wall_moves):
+    board, fast = block((0, -9), (0.01, 9)), moving((0, (offset - 15, 0)), (20, (offset + 15, 0)))
+    wall = (
+        Signal(lambda frame: board.transformed(fast(frame)), fast.describe) if wall_moves else board
+    )
+    settings = {"obstacles": [wall], "keep_apart": "off", "anchor": None if wall_moves else fast}
+    found = check(show(cue("grid", count=1), **settings)).findings
+    assert ("obstacle", "keep_apart") in [(each.code, each.fix) for each in found]
+
+
+def test_a_fast_unit_that_skims_a_wall_does_not_touch_it():
+    skims = moving((0, (0.275, -5)), (20, (0.275, 5)))
+    formation = show(
+        cue("grid", count=1), anchor=skims, obstacles=[block((-1, -3), (0, 3))], keep_apart="off"
+    )
+    assert not codes(check(formation))
+
+
+@pytest.mark.parametrize(("count", "away"), [(1, 0.7), (1, 90), (25, 4.7)])
+def test_the_least_distance_may_be_to_another_formation(count, away):
+    other = show(cue("grid", count=count), at=(away, 0))
+    close(check(show(cue("grid", count=count)), others=[other]).min_distance, away - count**0.5 + 1)
+
+
+@pytest.mark.parametrize(("radius", "overlaps"), [(0.7, False), (0.8, True)])
+def test_each_role_overlaps_by_its_own_radius(radius, overlaps):
+    points = [(0, 0, 0), (1, 0, 0), (9, 0, 0), (9.6, 0, 0)]
+    formation = show(cue("custom", points=points), roles=(role("Horse", unit_radius=radius),))
+    assert [each.units for each in check(formation).findings] == [(0, 1)] * overlaps
