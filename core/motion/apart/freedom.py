@@ -93,7 +93,9 @@ class Freedom:
         rates = 1 - smoothstep(_time_to(~resting, even, window.is_lap) / _LEAVING)
         self._clock = np.cumsum(rates * window.paces[rows, None] / needs.leisure[units], axis=0)
         in_morph, outer = (self._near(flags) for flags in (in_morph, otherwise))
-        in_morph *= self._away_from(~window.morphing[:, window.cast.party[units]])
+        # Where something intrudes, a morph's trouble need not be its own.
+        if not (may_hurry and (window.solids or window.cast.party.any())):
+            in_morph *= self._away_from(~window.morphing[:, window.cast.party[units]])
         if not may_hurry:
             outer *= self._away_from(still.of_all[:, None] & ~needs.otherwise[:, units])
         # How much of an earlier window's detour goes on in each row.

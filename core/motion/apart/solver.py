@@ -12,6 +12,7 @@ from .contacts import Presses, Touches
 from .descent import Trial, descend
 from .encounters import AIM, Encounters, Pushes
 from .freedom import Freedom, Needs, Stillness
+from .hulls import with_hulls
 from .knots import AHEAD
 from .piece import NO_DETOURS, Piece
 from .window import Window, norms
@@ -24,15 +25,26 @@ _FIRST_PRICE, _LEAST_PRICE = 0.02, 2e-5
 _HURRY_AFTER, _SOFTEN_AFTER, _GIVE_UP_AFTER = 4, 7, 12
 # In distances: pairs within this are watched during a round.
 _WATCHED = AIM + 0.6
+# In distances: an overlap that is only rounding.
+_HARMLESS = 1e-4
 
 
 @memoized_work
 def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
     """The detours of a window. They go on from those of the one before, if there is one."""
     TALLY["detour window"] += 1
+    piece, overlap = yield from _attempt(window, earlier)
+    if overlap > _HARMLESS and not window.cast.gives_way.all():
+        around, left = yield from _attempt(with_hulls(window), earlier)
+        return around if left < overlap else piece
+    return piece
+
+
+def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float]]:
+    """Some detours, and the deepest overlap of two units that they leave, in distances."""
     solver = _Solver(window, earlier)
     if not solver.has_work:
-        return NO_DETOURS
+        return NO_DETOURS, 0.0
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
@@ -43,7 +55,7 @@ def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
         best, last = min(best, trouble), trouble
         for _ in solver.improve():
             yield Progress("Keeping apart", done / _MOST_ROUNDS)
-    return solver.piece()
+    return solver.piece(), solver.overlap
 
 
 class _Solver:
@@ -129,6 +141,7 @@ class _Solver:
         pressed = can_move[contacts.step, contacts.unit]
         self._contacts = contacts.only(pressed)
         lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed]].clip(0)
+        self.overlap = 1 - float(self._gaps.min(initial=1))
         self._worst = float(lacks.max(initial=0))
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (
             not self._bounds_hold and self._firmness == 1

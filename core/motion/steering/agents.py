@@ -1,5 +1,6 @@
 """All that steering reads of a formation. Colors, facing and models are no part of it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ...frame.targets import Placed, Targets
 from ...model.keys import is_default
 from ...model.snapshot import Snapshot
 from ...schema.settings import BehaviorSettings
-from .crowd import SpeedLimits
+from .crowd import STEP, SpeedLimits
 from .flocking import Boids
 
 _FIRM = 1.03
@@ -94,6 +95,15 @@ class Agents:
             max(steering.acceleration(frame), 2 * least_speed),
             steering.arrival(frame),
         )
+
+    def pace(self, step: int) -> float:
+        """The anchor's speed on a step, if units may have to catch up with it past obstacles."""
+        if not self.scenery or self._plan.snapshot.settings.old_motion:
+            return 0.0
+        now, then = (
+            self._plan.course.anchor(self.clock.frame_of_step(at)) for at in (step, step + 1)
+        )
+        return math.dist(now.position, then.position) / STEP
 
     def trading_rules(self, step: int) -> TradingRules:
         cue = self._plan.timeline.begun(self.clock.frame_of_step(step))[-1]

@@ -34,6 +34,8 @@ class SpeedLimits:
     max_speed: float
     acceleration: float
     arrival: float
+    # The most by which it outruns its slot to catch up, in m/s.
+    haste: float = math.inf
 
 
 class Crowd:
@@ -88,13 +90,19 @@ class Crowd:
         closing = np.minimum(
             np.maximum(_EAGERNESS * distances, _CREEP), np.sqrt(limits.acceleration * distances)
         )
-        closing = np.minimum(closing / np.maximum(distances, 1e-30), 1 / STEP)
+        closing = np.minimum(
+            np.minimum(closing, limits.haste) / np.maximum(distances, 1e-30), 1 / STEP
+        )
         wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
         if self._scenery:
             if self.steps % STEPS_PER_SECOND == 0:
                 self._ways_round.plan(self.positions, goals, partial(self._scenery.grid_on, frame))
             self._ways_round.steer(
-                self.positions, goals, wanted, 0.75 * limits.max_speed, self.steps % 4 == 2
+                self.positions,
+                goals,
+                wanted,
+                min(0.75 * limits.max_speed, 2 * limits.haste),
+                self.steps % 4 == 2,
             )
         return wanted
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from .trading import Trades
 
 _MOST_STEPS = 24 * 3600 * 3
 _SETTLING = 48
+# Who has been held up catches up by this share of the route's top speed.
+_HASTE = 0.8
 # Steps in which a unit that has traded takes on the color of its new slot.
 _COLOR_FADE = 12
 
@@ -114,7 +117,7 @@ class _Run:
     """The state of a simulation on its latest step, from which it can go on."""
 
     def __init__(self, agents: Agents) -> None:
-        self.step = 0
+        self.step, self._top_pace = 0, 0.0
         self._radius = agents.radius
         self._goals, self._next = agents.goals(0), agents.goals(1)
         start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
@@ -177,6 +180,9 @@ class _Run:
         if np.array_equal(goals, slots):
             goals = next_goals = self._with_room(agents.scenery, slots)
         limits = agents.limits(self.step, boids.speed if boids else 0.0)
+        self._top_pace = max(self._top_pace, agents.pace(self.step))
+        if self._top_pace:
+            limits = replace(limits, haste=max(_HASTE * self._top_pace, 0.5))
         wanted = crowd.wanted(goals, next_goals, limits, frames[0])
         if boids:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
