@@ -17,7 +17,7 @@ from ..host.baking import records
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, scene_of
 from ..host.read import adoption
-from ..host.read.company import Company
+from ..host.read.company import Company, takes_part
 from ..host.read.reading import Reading, read, results_of
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
@@ -128,8 +128,8 @@ def check(
         is_chosen, report = obj in chosen, Checked(obj.name)
         own_limits = Limits(**limits_of(obj, limits if is_chosen else None))
         # One that is only instanced is not where its own object is.
-        takes_part = is_chosen or (not obj.hide_render and scene.objects.get(obj.name) == obj)
-        reading = _read(obj, scene, report, company) if takes_part else None
+        meets = takes_part(obj) and scene.objects.get(obj.name) == obj
+        reading = _read(obj, scene, report, company) if is_chosen or meets else None
         if is_chosen:
             reports.append(report)
             report.findings += _bake_findings(obj, reading, (first, last), require_baked)
@@ -145,7 +145,7 @@ def check(
                         own_limits,
                         report if is_chosen else None,
                         playback,
-                        scene.objects.get(obj.name) == obj,
+                        meets,
                     )
                 )
             except MusterError as error:
@@ -181,7 +181,9 @@ def repair(obj: Any, finding: Finding) -> None:
         elif action == "extend_range":
             play_at_least_to(scene, finding.value or 0)
         elif action == "keep_apart":
-            obj.muster.keep_apart = "on"
+            for each in (obj, scene.objects.get(finding.path)):
+                if each and each.is_editable:
+                    each.muster.keep_apart = "on"
         elif action == "lock_interface":
             scene.render.use_lock_interface = True
         elif action == "store_simulation":

@@ -4,6 +4,11 @@ from ..motion.player import Player
 from .report import WARNING, Finding
 
 
+def _detours(finding: Finding, player: Player) -> bool:
+    offsets = player.detours(finding.frame or 0)
+    return offsets is not None and bool(offsets[finding.units[0]].any())
+
+
 def _cause(finding: Finding, player: Player) -> str:
     """Why Keep Apart, which is on, has not mended a finding."""
     assert player.party is not None and finding.frame is not None
@@ -12,25 +17,24 @@ def _cause(finding: Finding, player: Player) -> str:
     if finding.code == "obstacle":
         return "Keep Apart finds no way round. Widen the gap, or move the route or the layout"
     if len(finding.units) == 1:
-        return (
-            "Turn Keep Apart on for both, start them clear of each other, and give them one "
-            "priority or more spacing"
-        )
+        return "Start the two clear of each other, and let them end so. One priority helps too"
     if player.party.share(finding.frame) < 1:
         return "A layout is tighter than that, and is never spread. Raise its spacing"
     return "Keep Apart finds no room. Raise the spacing, or allow more time or speed"
 
 
-def advise(finding: Finding, player: Player) -> None:
-    """Add what would help to a finding about the motion."""
-    snapshot = player.snapshot
+def advise(finding: Finding, player: Player, other: Player) -> None:
+    """Add what would help to a finding about the motion, which `other` may have a part in."""
+    snapshot, off = player.snapshot, [each for each in (player, other) if not each.party]
+    if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
+        finding.message += ". It is on a detour: raise the spacing, or allow more time"
     if finding.code not in ("distance", "overlap", "obstacle", "jump"):
         return
-    if player.party:
+    if not off:
         finding.message += f". {_cause(finding, player)}"
     elif finding.code == "jump" and not (snapshot.obstacles or snapshot.limits.min_distance):
         # Units that are no bodies may cut from one place to another.
         finding.severity = WARNING
-    elif not any(cue.kind.plays for cue in snapshot.cues):
-        finding.message += ". Keep Apart is off"
+    elif not any(cue.kind.plays for each in off for cue in each.snapshot.cues):
+        finding.message += ". Keep Apart is off" + " for the other" * (player not in off)
         finding.fix = "keep_apart"

@@ -44,6 +44,7 @@ def causes(targets: Targets, finding: Finding) -> list[str]:
                 reasons[f"the {behavior.kind.name} behavior"] = True
     reasons |= {
         "the anchor's own motion": plan.course.state(frame) != plan.course.state(frame + 0.5),
+        "the detours that keep units apart": plan.keeps_apart and frame <= cue.end,
         "steering": plan.snapshot.steering.enabled,
         "keyed or imported slots": not cue.slots.static,
     }

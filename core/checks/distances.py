@@ -79,7 +79,7 @@ def _note(
     reports = [subject.report for subject in subjects if subject.report]
     trackers = {
         subject: subject.tracker(
-            (other.name if subject is not other else None, limit),
+            (other, limit),
             "distance" if is_limit else "overlap",
             True,
             _wording(subject, other, limit, is_limit),
@@ -87,6 +87,7 @@ def _note(
         for subject, other in ((first, last), (last, first))
         if subject.report
     }
+    first.met[last, limit], last.met[first, limit] = last, first
     # The lowest is looked at first, which mostly settles the rest.
     best = max(report.min_distance for report in reports)
     open_worst = next(iter(trackers.values())).worst_now(frames[1])

@@ -54,6 +54,8 @@ class Subject:
             spread(player.plan.radii, player.count) * self.metres * (0.95 if self.is_pressed else 1)
         )
         self.violations: dict[object, Violations] = {}
+        # For violations between two formations, the other one.
+        self.met: dict[object, Subject] = {}
         self._last: tuple[object, WorldPoses] | None = None
 
     def sampled(self, frames: Array) -> Work[Stretch]:
@@ -87,9 +89,13 @@ class Subject:
 
     def end_report(self) -> None:
         assert self.report is not None
-        found = [finding for each in self.violations.values() for finding in each.findings()]
-        for finding in found:
-            advise(finding, self.player)
+        found = []
+        for key, violations in self.violations.items():
+            other = self.met.get(key, self)
+            for finding in violations.findings():
+                advise(finding, self.player, other.player)
+                finding.path = other.name if other is not self else ""
+                found.append(finding)
         self.report.findings += sorted(found, key=lambda finding: finding.frame or 0)
 
     def tracker(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,14 @@ from ..geometry.trail import interpolate
 from ..geometry.transform import Transform
 from ..model.poses import Poses
 from .planned_cue import Playing
+
+
+class Anchor(Signal[Array]):
+    """A formation's anchor, for another to follow."""
+
+    def __init__(self, course: "Course", describe: Callable[[Array], Any]) -> None:
+        super().__init__(lambda frame: course.anchor(frame).matrix, describe, course.rests_from)
+        self.trailing = course.trailing
 
 
 class Course:
@@ -61,6 +70,10 @@ class Course:
 
     def effort(self, frame: float) -> float:
         """How far along its trail the anchor is on a frame."""
+        return 0.0
+
+    def trailing(self, frame: float) -> float:
+        """How much farther behind the anchor than usual the last rank is, as it is in a gap."""
         return 0.0
 
     def arrival_by(self, frame: float) -> float | None:

@@ -87,6 +87,9 @@ class GrowingCourse(Course):
     def effort(self, frame: float) -> float:
         return self._on(frame).effort(frame)
 
+    def trailing(self, frame: float) -> float:
+        return self._on(frame).trailing(frame)
+
     def arrival_by(self, frame: float) -> float | None:
         for number in range(self._number(frame) + 1):
             arrival = self.recording(number).arrival

@@ -80,6 +80,10 @@ class TrailCourse(Course):
     def effort(self, frame: float) -> float:
         return self._effort(frame)
 
+    def trailing(self, frame: float) -> float:
+        narrowing = self.way(frame).narrowing
+        return narrowing.trailing(self.wheel.marched(self.effort(frame))) if narrowing else 0.0
+
     def reads_until(self, frame: float) -> float:
         return max(frame, self.recorded_until)
 

@@ -74,6 +74,7 @@ class Narrowing:
         The formation snakes and swings wide of bends only near walls, or else `everywhere`.
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
+        self._front, self._back = widest.front, widest.back
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed, self._everywhere = trail, _PACKED * radius, everywhere
         self._step = max(grid.cell / 2, trail.length / 6000)
@@ -302,6 +303,17 @@ class Narrowing:
     def distance_after(self, efforts: Array) -> Array:
         """The anchor's (n,) distances along the trail after (n,) efforts."""
         return self._converted(efforts, self._effort, self._distances)
+
+    def trailing(self, effort: float) -> float:
+        """By how much gaps have drawn out the ranks behind the anchor, after some effort."""
+        head = self._converted(np.array([effort]), self._effort, self._head)
+        anchor, last = self._converted(head - (0, self._back), self._queue, self._distances)
+        return float(anchor - last - self._back)
+
+    def held_back(self, distances: Array) -> Array:
+        """(n,) distances at which the front rank is only as far as it would be with no gaps."""
+        front = self._converted(distances - self._front, self._distances, self._queue)
+        return self._converted(front + self._front, self._queue, self._distances)
 
     def place(
         self, effort: float, across: Array, behind: Array, stations: Sequence[CueInPlay]

@@ -7,6 +7,7 @@ from ...core.base.signals import Clock, Signal
 from ...core.model.limits import Limits
 from ...core.model.playback import Playback
 from ...core.model.snapshot import BehaviorSpec, CueSpec, ItemSpec, RoleSpec, Snapshot
+from ...core.plan.course import Anchor
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects
 from ...core.schema.registry import Kind
@@ -90,11 +91,7 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
     snapshot = take(obj, reader, followers)[0]
     reader.anchor_of = resume
     plan = Plan(snapshot, vault.load(obj))
-    return Signal(
-        lambda frame: plan.course.anchor(frame).matrix,
-        lambda frames: plan.described(frames, Affects.PLACES),
-        plan.course.rests_from,
-    )
+    return Anchor(plan.course, lambda frames: plan.described(frames, Affects.PLACES))
 
 
 def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:

@@ -11,7 +11,7 @@ from ...base.signals import STEPS_PER_SECOND, Signal
 from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
-from ...plan.course import Course
+from ...plan.course import Anchor, Course
 from ...plan.growing_course import following
 from ...plan.route_context import RouteContext
 from ...plan.trail_course import TimedTrail, TrailCourse, Wheel
@@ -48,15 +48,20 @@ def _recorded(
     frames: Array,
     positions: Array,
     settles: float,
-    behind: float = 0.0,
+    behind: Array | float = 0.0,
     steadiness: float = 0.64,
 ) -> TrailCourse:
     """A course that is at each of (f, 3) positions on its frame, or a distance behind.
 
-    What it follows holds still from `settles` on.
+    What it follows holds still from `settles` on. Its front keeps (f,) distances in gaps too.
     """
     way = context.way(positions, wobbly=True, steadiness=steadiness)
-    efforts = way.effort_to(arc_lengths(positions) - behind)
+    distances = arc_lengths(positions) - behind
+    if isinstance(behind, np.ndarray):
+        distances = way.narrowing.held_back(distances) if way.narrowing else distances
+        # It waits, and never backs up.
+        distances = np.minimum.accumulate(distances[::-1])[::-1]
+    efforts = way.effort_to(distances)
     course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
     moving = np.flatnonzero(np.diff(efforts) > _STILL)
     stops = int(moving[-1]) + 1 if len(moving) else 0
@@ -232,4 +237,7 @@ def _on_trail(context: RouteContext, leader: Signal[Array], distance: float, las
         positions = np.stack(
             [np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1
         )
-    return _recorded(context, frames, positions, leader.settles, distance)
+    behind: Array | float = distance
+    if isinstance(leader, Anchor) and not context.snapshot.settings.old_motion:
+        behind = distance + np.array(list(map(leader.trailing, frames.tolist())))
+    return _recorded(context, frames, positions, leader.settles, behind)

@@ -61,9 +61,8 @@ class Bounds:
         xy = np.where(cast.max_speed_xy > 0, 0.99 * cast.max_speed_xy, usual)[units]
         self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
         self._add(ways, slice(2, 3), _VELOCITIES, 0.99 * cast.max_speed_z[units] * seconds)
-        self._add(
-            ways, slice(0, 3), _ACCELERATION, 0.95 * cast.max_acceleration[units] * seconds**2
-        )
+        # A step's mean acceleration falls short of its peak.
+        self._add(ways, slice(0, 3), _ACCELERATION, 0.9 * cast.max_acceleration[units] * seconds**2)
         self._heights: tuple[Array, Array] | None = None
         if cast.flies[units].any():
             floor, top, z = cast.floor[units], cast.max_altitude[units], ways[2]
@@ -75,7 +74,7 @@ class Bounds:
         if most.any():
             planned, most = _sums(stencil, ways[axes]), np.where(most > 0, most, np.inf)
             sizes = _sizes(planned)
-            most = np.where(sizes > 1.06 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
+            most = np.where(sizes > 1.12 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
             self._bounds.append(
                 _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2)
             )

@@ -8,9 +8,12 @@ from ...base.arrays import Array
 from ...geometry.neighbors import batches_within
 from .window import Window, inner, norms, parabola
 
-# In distances: what the push aims for, so that a finite one is enough; what a pair that has been
-# moved must keep, for the straight lines between frames; and how much farther pairs are listed.
-AIM, _MOVED, _SKIN = 1.08, 1.025, 0.7
+# In distances: the most that a push aims for, so that a finite one is enough, and how much farther
+# pairs are listed.
+AIM, _SKIN = 1.08, 0.7
+# Of what it aims past the distance: what a pair that was moved must keep, for the straight lines
+# between frames, and the most that any must.
+_MOVED, _MOST_NEEDED = 0.3, 0.44
 # Settings are stored in single precision, so a gap right on the distance must pass.
 _ROUNDING = 5e-5
 _POINTS_AT_A_TIME = 8000
@@ -47,6 +50,15 @@ def closest(gaps: Array) -> tuple[Array, Array]:
         gap = start + share * (change + (1 - share) * bulge)
     turns_back = inner(middle, middle) < inner(gap, gap)
     return np.where(turns_back, middle, gap), np.where(turns_back, 0.5, share)
+
+
+def _spare(pairs: Pairs, planned: Array) -> Array:
+    """(m,) shares of the distance that a push aims past it, from the pairs' planned gaps.
+
+    A layout may stand right on the distance. Near there, little is asked, or it would be spread.
+    """
+    off = np.abs(norms(closest(planned)[0]) / pairs.distance - 1)
+    return np.asarray(np.minimum(0.012 + 2 * off, AIM - 1))
 
 
 class Encounters:
@@ -97,7 +109,7 @@ class Encounters:
         # What is left after the moves, of the room between the aim and what is asked for.
         self._leeway -= 2 * moved
         self._searched = offsets
-        stale = np.flatnonzero(self._leeway < -(AIM - _MOVED) * self._window.cast.distance)
+        stale = np.flatnonzero(self._leeway < -(AIM - 1) / 2 * self._window.cast.distance)
         if len(stale):
             self._leeway[stale] = self._skin
             kept = self.pairs.only(~np.isin(self.pairs.step, stale))
@@ -113,10 +125,16 @@ class Encounters:
         bulge = np.abs(inner(gaps[:, 1] - (gaps[:, 0] + gaps[:, 2]) / 2, gap)) / (least + 1e-9)
         doubt = np.minimum(norms(gaps).max(0) - least, bulge + 1e-3 * pairs.distance)
         needed = pairs.distance * (1 - _ROUNDING) + doubt * 4 * share * (1 - share)
-        if ways is not self._window.ways:
-            moved = norms(gaps[:, 1] - pairs.gaps(self._window.ways)[:, 1])
-            needed += np.minimum(moved / 2, (_MOVED - 1) * pairs.distance)
-        needed = np.minimum(needed, (_MOVED + 0.01) * pairs.distance)
+        near = np.flatnonzero(least < AIM * pairs.distance)
+        some = pairs.only(near)
+        planned = some.gaps(self._window.ways)
+        spare, moved = (
+            _spare(some, planned) * some.distance,
+            norms(gaps[:, 1, near] - planned[:, 1]),
+        )
+        needed[near] += np.minimum(moved / 2, _MOVED * spare)
+        needed = np.minimum(needed, AIM * pairs.distance)
+        needed[near] = np.minimum(needed[near], some.distance + _MOST_NEEDED * spare)
         return least / pairs.distance, (needed - least) / pairs.distance
 
 
@@ -150,8 +168,9 @@ class Pushes:
 
     def __init__(self, pairs: Pairs, window: Window, column: Array, count: int) -> None:
         """`column` gives each unit's among the `count` of the offsets. The last one stays 0."""
-        self._planned, self._aim = pairs.gaps(window.ways), AIM * pairs.distance
-        self._enough = (_MOVED + 0.015) * pairs.distance
+        self._planned = pairs.gaps(window.ways)
+        spare = _spare(pairs, self._planned) * pairs.distance
+        self._aim, self._enough = pairs.distance + spare, pairs.distance + spare / 2
         self._pairs = pairs._replace(first=column[pairs.first], second=column[pairs.second])
         # Those who meet head-on keep right. Those who do not move part in a way of their own.
         x, y, z = self._planned[:, 2] - self._planned[:, 0]

@@ -95,7 +95,10 @@ class Freedom:
         in_morph, outer = (self._near(flags) for flags in (in_morph, otherwise))
         # Where something intrudes, a morph's trouble need not be its own.
         if not (may_hurry and (window.solids or window.cast.party.any())):
-            in_morph *= self._away_from(~window.morphing[:, window.cast.party[units]])
+            morphs = window.morphing[:, window.cast.party[units]]
+            # Of two rows that differ in their morph, both act on the knot between.
+            joins = (morphs[rows] != morphs[np.roll(rows, 1)]) & (rows > np.roll(rows, 1))[:, None]
+            in_morph *= self._away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
         if not may_hurry:
             outer *= self._away_from(still.of_all[:, None] & ~needs.otherwise[:, units])
         # How much of an earlier window's detour goes on in each row.
@@ -113,12 +116,12 @@ class Freedom:
         away = _time_to(flags, self._clock, self._window.is_lap)
         return np.asarray(smoothstep((_REACH - away) / _FADE))
 
-    def _away_from(self, pinned: Array) -> Array:
-        """(rows, a) shares that are 0 in each row that acts on a `pinned` interval."""
+    def _away_from(self, pinned: Array, more: Array | bool = False) -> Array:
+        """(rows, a) shares that are 0 in each row that acts on a `pinned` interval, and in `more`."""
         window, rows = self._window, np.arange(len(self._clock))
         acted_on = rows - np.arange(3)[:, None]
         acted_on = acted_on % len(pinned) if window.is_lap else acted_on.clip(0, len(pinned) - 1)
-        away = _time_to(pinned[acted_on].any(0), self._clock, window.is_lap)
+        away = _time_to(pinned[acted_on].any(0) | more, self._clock, window.is_lap)
         return np.asarray(smoothstep(away / _LEAVING))
 
     def _lay_clocks(self) -> None:

@@ -59,10 +59,16 @@ class Party:
         sets_off = [route.params["start"]] if route and "start" in route.params else []
         return float(min([self.clock.origin, *sets_off, *(start for start, _ in self.morphs)]))
 
-    def is_morphing(self, first: float, last: float) -> bool:
-        """Whether a stretch lies within a morph, after which the units are exactly in place."""
-        within = (start - 1e-6 <= first and last <= end + 1e-6 for start, end in self.morphs)
-        return not self.ways.steers and any(within)
+    def morph_of(self, first: float, last: float) -> int:
+        """The number, from 1, of the morph that a stretch lies within, or 0.
+
+        After it the units are exactly in place. Morphs that overlap have one number.
+        """
+        number, until = 0, -math.inf
+        for start, end in self.morphs * (not self.ways.steers):
+            if start - 1e-6 <= first:
+                number, until = number + (start > until - 1e-6), max(until, end)
+        return number * (last <= until + 1e-6)
 
     def share(self, frame: float) -> float:
         """How much of the distance its layouts leave room for on a frame, up to 1."""

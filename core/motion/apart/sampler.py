@@ -145,7 +145,7 @@ class Sampler:
             * ~still_unparted[:-1],
             morphing=np.array(
                 [
-                    [p.is_morphing(each[0].frame, each[-1].frame) for p in self._parties]
+                    [p.morph_of(each[0].frame, each[-1].frame) for p in self._parties]
                     for each in sampled
                 ]
             ),

@@ -109,7 +109,7 @@ class _Solver:
         self._gaps, self._lacks = self._encounters.measured(ways)
         pairs = self._encounters.pairs.only(self._lacks > 0)
         interval, party = window.interval[pairs.step], cast.party[pairs.first]
-        in_morph = (party == cast.party[pairs.second]) & window.morphing[interval, party]
+        in_morph = (party == cast.party[pairs.second]) & (window.morphing[interval, party] > 0)
         for units in (pairs.first, pairs.second):
             for marks, which in ((needs.in_morph, in_morph), (needs.otherwise, ~in_morph)):
                 chosen = which & cast.gives_way[units]
@@ -150,7 +150,7 @@ class _Solver:
     def relent(self, cheaper: bool, stalled: int) -> None:
         if cheaper:
             self._price = max(self._price / 3, _LEAST_PRICE)
-        if stalled >= _SOFTEN_AFTER:
+        if stalled >= _SOFTEN_AFTER and self.overlap > _HARMLESS:
             self._firmness /= 4
         if stalled >= _HURRY_AFTER and not self._may_hurry:
             self._may_hurry = True

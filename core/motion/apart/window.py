@@ -110,7 +110,7 @@ class Window:
     absent: Array
     # (intervals, parties, parties): the share of the distance that two parties keep.
     shares: Array
-    # (intervals, parties): who is within a morph.
+    # (intervals, parties): the number of the morph that each is within, or 0.
     morphing: Array
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array

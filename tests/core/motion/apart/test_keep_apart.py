@@ -9,6 +9,7 @@ from building import (
     block,
     cue,
     curve,
+    doorway,
     moving,
     pillar,
     positions,
@@ -31,6 +32,7 @@ from muster.core.base.work import finish
 from muster.core.model.limits import LIMIT_SETS, Limits
 from muster.core.model.saved import SavedResults, flattened
 from muster.core.motion.player import Player
+from muster.core.plan.course import Anchor
 
 
 @pytest.fixture(params=seeds(3))
@@ -231,6 +233,40 @@ def test_twins_are_left_alone_until_they_have_parted():
     walked = np.hstack([ways(each, 600) for each in both])
     close(walked[:150], np.hstack([ways(without(each), 149) for each in both]), 0)
     assert rules.least_gap(walked[150:])[0] > 0.4995
+
+
+def test_a_block_goes_round_a_higher_priority_that_leaves_no_room(dice):
+    both = armies(dice.choice((1, 0.8)), priority=1)
+    assert rules.least_gap(np.hstack([ways(each, 480) for each in both]))[0] > 0.4999
+
+
+def test_a_follower_waits_behind_its_leader_in_a_gate(dice):
+    count, gate = dice.choice((24, 36, 48)), doorway(dice.uniform(1.3, 2.5), -30)
+    block_of, settings = (
+        cue("grid", count=count, columns=6),
+        {"obstacles": gate, "keep_apart": "off"},
+    )
+    leader = show(block_of, route=march((0, 0), (0, -75), 3), **settings)
+    anchor = Anchor(leader.plan.course, lambda frames: leader.plan.key(0, frames.max()))
+    follower = show(
+        block_of, route=route("leader", leader=anchor, distance=count / 6 + 2), **settings
+    )
+    first, second = (ways(each, 1500, 6)[..., 1] for each in (leader, follower))
+    assert (second.min(1) > first.max(1)).all()
+    close(second[-1] - first[-1], count / 6 + 2, 0.01)
+
+
+def test_morphs_in_a_row_are_each_exact_when_they_end():
+    lifted = (
+        cue("grid", 0, 96, offset=(0, 0, 4), spacing=3),
+        cue("ring", 96, 200, spacing=3, offset=(0, 0, 5)),
+    )
+    formation = show(
+        cue("grid", count=16, spacing=3), *lifted, limits=Limits(min_distance=3, max_acceleration=4)
+    )
+    flown = ways(formation, 300)
+    close(flown[:97], ways(without(formation), 96), 1e-9)
+    assert rules.least_gap(flown)[0] > 2.999 and rules.accelerations(flown, 24).max() <= 4
 
 
 def test_a_role_keeps_its_own_radius():
