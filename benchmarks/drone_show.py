@@ -23,7 +23,7 @@ SHAPES = (
 )
 
 
-def drone_show(count, frames):
+def drone_show(count, frames, **settings):
     """The drones are on the move for 80% of the time. All matches are solved."""
     span = frames / len(SHAPES)
     common = {
@@ -41,6 +41,6 @@ def drone_show(count, frames):
         )
         for at, name in enumerate(SHAPES)
     )
-    show = Player(Snapshot(cues, 25))
+    show = Player(Snapshot(cues, 25, **settings))
     finish(show.results(frames))
     return show

@@ -24,7 +24,7 @@ class Finding:
     formation: str = ""
     # The name of a safe repair, if there is one.
     fix: str = ""
-    # The data path of the setting at fault, or the other formation's name, where the repair needs it.
+    # For the repair: the data path of the setting at fault, or the other formation's name.
     path: str = ""
 
 

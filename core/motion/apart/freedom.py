@@ -92,13 +92,16 @@ class Freedom:
         resting = still.quiet[:, units][rows] & otherwise
         rates = 1 - smoothstep(_time_to(~resting, even, window.is_lap) / _LEAVING)
         self._clock = np.cumsum(rates * window.paces[rows, None] / needs.leisure[units], axis=0)
-        in_morph, outer = (self._near(flags) for flags in (in_morph, otherwise))
+        outer, clock, allowed = self._near(otherwise, self._clock), self._clock, np.ones(1)
         # Where something intrudes, a morph's trouble need not be its own.
         if not (may_hurry and (window.solids or window.cast.party.any())):
             morphs = window.morphing[:, window.cast.party[units]]
             # Of two rows that differ in their morph, both act on the knot between.
             joins = (morphs[rows] != morphs[np.roll(rows, 1)]) & (rows > np.roll(rows, 1))[:, None]
-            in_morph *= self._away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
+            allowed = self._away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
+            # Nothing reaches from one morph into the next.
+            clock = clock + _REACH * np.cumsum(joins, axis=0)
+        in_morph = self._near(in_morph, clock) * allowed
         if not may_hurry:
             outer *= self._away_from(still.of_all[:, None] & ~needs.otherwise[:, units])
         # How much of an earlier window's detour goes on in each row.
@@ -112,12 +115,12 @@ class Freedom:
         self._axes[2] = window.cast.flies[units]
         self._lay_clocks()
 
-    def _near(self, flags: Array) -> Array:
-        away = _time_to(flags, self._clock, self._window.is_lap)
+    def _near(self, flags: Array, clock: Array) -> Array:
+        away = _time_to(flags, clock, self._window.is_lap)
         return np.asarray(smoothstep((_REACH - away) / _FADE))
 
     def _away_from(self, pinned: Array, more: Array | bool = False) -> Array:
-        """(rows, a) shares that are 0 in each row that acts on a `pinned` interval, and in `more`."""
+        """(rows, a) shares: 0 in each row that acts on a `pinned` interval, and in `more`."""
         window, rows = self._window, np.arange(len(self._clock))
         acted_on = rows - np.arange(3)[:, None]
         acted_on = acted_on % len(pinned) if window.is_lap else acted_on.clip(0, len(pinned) - 1)
