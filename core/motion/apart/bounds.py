@@ -31,8 +31,8 @@ class _Bound(NamedTuple):
 
 def _sums(stencil: Array, ways: Array) -> Array:
     """(axes, sums, steps, a) from (axes, points, a) ways."""
-    start, middle, end = ways[:, :-1:2], ways[:, 1::2], ways[:, 2::2]
-    return np.stack([a * start + b * middle + c * end for a, b, c in stencil], axis=1)
+    steps = np.lib.stride_tricks.sliding_window_view(ways, 3, axis=1)[:, ::2]
+    return np.asarray(stencil @ steps.swapaxes(2, 3)).swapaxes(1, 2)
 
 
 def _sizes(vectors: Array) -> Array:

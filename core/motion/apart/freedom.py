@@ -143,7 +143,8 @@ class Freedom:
     def rows(self, numbers: Array) -> Array:
         """(3, rows, a) spline rows from as many numbers."""
         curves = (self._smoothing @ numbers).reshape(3, -1)
-        return np.asarray((curves.take(self._where, axis=1) * self._weights).sum(1) * self._axes)
+        before, after = (curves.take(where, axis=1) for where in self._where)
+        return np.asarray((before * self._weights[0] + after * self._weights[1]) * self._axes)
 
     def slope(self, of_rows: Array) -> Array:
         """The gradient by the numbers, from that by the rows."""

@@ -19,12 +19,12 @@ from .window import Window, norms
 
 _MOST_ROUNDS, _STEPS_IN_A_ROUND = 90, 12
 # What a detour costs at first, and at least, beside a push.
-_FIRST_PRICE, _LEAST_PRICE = 0.02, 2e-5
+_FIRST_PRICE, _LEAST_PRICE = 0.005, 2e-5
 # After so many rounds without progress: units may leave their places early; limits count for less
 # than room; and it gives up.
 _HURRY_AFTER, _SOFTEN_AFTER, _GIVE_UP_AFTER = 4, 7, 12
 # In distances: pairs within this are watched during a round.
-_WATCHED = AIM + 0.6
+_WATCHED = AIM + 0.45
 # In distances: an overlap that is only rounding.
 _HARMLESS = 1e-4
 
@@ -160,7 +160,7 @@ class _Solver:
         """One round of descent, on the pairs and contacts of the last survey."""
         window, freedom, units = self._window, self._freedom, self._freedom.units
         moved = np.union1d(units, np.flatnonzero(self._guess.any((0, 1))))
-        free = np.searchsorted(moved, units)
+        free = slice(len(moved)) if len(moved) == len(units) else np.searchsorted(moved, units)
         column = np.full(len(window.cast.party), len(moved))
         column[moved] = np.arange(len(moved))
         guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
