@@ -4,6 +4,10 @@ from ..motion.player import Player
 from .report import WARNING, Finding
 
 
+def are_bodies(player: Player) -> bool:
+    return bool(player.party or player.snapshot.obstacles or player.snapshot.limits.min_distance)
+
+
 def _detours(finding: Finding, player: Player) -> bool:
     offsets = player.detours(finding.frame or 0)
     return offsets is not None and bool(offsets[finding.units[0]].any())
@@ -25,14 +29,14 @@ def _cause(finding: Finding, player: Player) -> str:
 
 def advise(finding: Finding, player: Player, other: Player) -> None:
     """Add what would help to a finding about the motion, which `other` may have a part in."""
-    snapshot, off = player.snapshot, [each for each in (player, other) if not each.party]
+    off = [each for each in (player, other) if not each.party]
     if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
         finding.message += ". It is on a detour: raise the spacing, or allow more time"
     if finding.code not in ("distance", "overlap", "obstacle", "jump"):
         return
     if not off:
         finding.message += f". {_cause(finding, player)}"
-    elif finding.code == "jump" and not (snapshot.obstacles or snapshot.limits.min_distance):
+    elif finding.code == "jump" and not are_bodies(player):
         # Units that are no bodies may cut from one place to another.
         finding.severity = WARNING
     elif not any(cue.kind.plays for each in off for cue in each.snapshot.cues):

@@ -9,6 +9,7 @@ from ..base.work import finish
 from ..model.poses import SOLID
 from ..world.obstacles import Obstacles
 from ..world.scenery import Scenery
+from .advice import are_bodies
 from .measures import shown
 from .subjects import Stretch, Subject
 
@@ -22,6 +23,8 @@ def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
     moves = np.diff(stretch.positions, axis=0)
     strides = np.sqrt((moves * moves).sum(1))
     least, there = np.maximum(subject.radii, 0.05), stretch.presence > SOLID
+    # Units that are no bodies may flick about.
+    least *= 1 if are_bodies(subject.player) else 4
     sudden = (strides[1:] > _SUDDEN * strides[:-1] + least) & there[1:-1] & there[2:]
     for at in (np.flatnonzero(sudden.any(1)) + 1).tolist():
         if at + 1 < len(strides):

@@ -19,7 +19,7 @@ from .knots import AHEAD, Knots
 from .party import Party
 from .piece import NO_DETOURS, Piece
 from .sampler import Sampler
-from .solver import solve
+from .splitting import solve_apart
 
 _MOST_SECONDS = 3 * 3600
 _LABEL = "Keeping apart"
@@ -175,7 +175,7 @@ class Group:
         else:
             if number and is_lap:
                 (window, left), sums = (yield from sampler.window(number, unparted, False)), None
-            piece = yield from solve(window, earlier[0] if number else None)
+            piece = yield from solve_apart(window, earlier[0] if number else None)
         # Another member may have got this far while the work was paused.
         if len(detours.pieces) == number:
             detours.pieces.append(piece)

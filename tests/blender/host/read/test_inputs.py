@@ -85,7 +85,7 @@ def test_a_driven_simulation_outlives_a_longer_scene(scene):
 def test_a_simulation_goes_on_after_the_curves_that_it_began_with_are_freed():
     rock = box("Rock", (1, 1, 1))
     key(rock, "location", (1, (6, 0, 0)), (60, (-6, 0, 0)))
-    formation = new("Crowd", count=9).set(obstacles=collection("Rocks", rock))
+    formation = new("Crowd", count=9).set(obstacles=collection("Rocks", rock), keep_apart="off")
     formation.set_steering()
     formation.sample([10])
     old, compat = rock.animation_data.action, muster("host.blender.compat")

@@ -1,0 +1,71 @@
+"""Solve apart the parties that stay far from each other, so that none changes another's detours."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.work import Work
+from ...geometry.components import components
+from .piece import NO_DETOURS, Piece
+from .solver import solve
+from .window import Cast, Window
+
+# In distances: farther than detours go, on open ground and round obstacles.
+_FAR, _FAR_ROUND = 12, 40
+
+
+def _clusters(window: Window) -> Array:
+    """(parties,) labels, equal for parties that may meet in the window."""
+    firsts = np.flatnonzero(np.diff(window.cast.party, prepend=-1))
+    low, high = (each.reduceat(window.ways, firsts, axis=2) for each in (np.minimum, np.maximum))
+    reach = window.cast.distance * (_FAR_ROUND if window.solids else _FAR) + window.strides.max()
+    near = (low[:, 1::2, :, None] < high[:, 1::2, None] + reach).all(0)
+    meet = (near & near.swapaxes(1, 2) & (window.shares[window.interval] > 0)).any(0)
+    return components(len(firsts), *np.nonzero(meet))
+
+
+def _only(window: Window, parties: Array, units: Array) -> Window:
+    cast = Cast(*(getattr(window.cast, each.name)[units] for each in fields(Cast)))
+    number = {party: at for at, party in enumerate(parties.tolist())}
+    return replace(
+        window,
+        cast=replace(cast, party=np.searchsorted(parties, cast.party)),
+        ways=np.ascontiguousarray(window.ways[..., units]),
+        counted=window.counted[:, units],
+        absent=window.absent[:, units],
+        shares=window.shares[:, parties][..., parties],
+        morphing=window.morphing[:, parties],
+        solids=tuple(replace(s, party=number[s.party]) for s in window.solids if s.party in number),
+    )
+
+
+def _picked(piece: Piece, which: Array, units: Array) -> Piece:
+    """Some columns of a piece, under other numbers."""
+    return Piece(
+        units.astype(np.int32),
+        piece.rows[..., which],
+        piece.needs[..., which],
+        piece.leisure[which],
+    )
+
+
+def solve_apart(window: Window, earlier: Piece | None) -> Work[Piece]:
+    """As `solve`, for one cluster of parties at a time."""
+    labels = _clusters(window) if window.cast.party.any() else np.zeros(1)
+    if not np.ptp(labels):
+        return (yield from solve(window, earlier))
+    pieces = []
+    for label in np.unique(labels[window.cast.party[window.cast.gives_way]]):
+        units, before = np.flatnonzero(labels[window.cast.party] == label), earlier
+        if earlier:
+            own = np.isin(earlier.units, units)
+            before = _picked(earlier, own, np.searchsorted(units, earlier.units[own]))
+        piece = yield from solve(_only(window, np.flatnonzero(labels == label), units), before)
+        if len(piece.units):
+            pieces.append(replace(piece, units=units[piece.units]))
+    if not pieces:
+        return NO_DETOURS
+    parts = zip(*(piece.arrays().values() for piece in pieces), strict=True)
+    whole = Piece(*(np.concatenate(each, axis=-1) for each in parts))
+    return _picked(whole, order := np.argsort(whole.units), whole.units[order])
