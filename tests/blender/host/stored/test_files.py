@@ -60,7 +60,8 @@ def test_a_duplicate_is_independent(linked):
     twin = bpy.context.object.muster
     twin.id_data.name = "Renamed"
     close(shown(twin), before, 1e-4)
-    twin.set(unit=None)
+    # Or the two would be solved on one grid of frames.
+    twin.set(unit=None, keep_apart="off")
     twin.cues[0].set(count=7)
     twin.cues[1].key(20, radius=30)
     assert_live(twin, 20)
