@@ -11,7 +11,7 @@ from .window import Window
 _VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
 _ACCELERATION = np.array([[4.0, -8, 4]])
 # With no limit of its own, a unit goes at most this much faster than the fastest thing planned.
-_HURRY = 1.4
+_HURRY = 1.3
 # The push aims this far within a bound.
 _AIM = 0.94
 # In distances: what a detour leaves of the room to the floor and the ceiling.

@@ -52,13 +52,21 @@ def closest(gaps: Array) -> tuple[Array, Array]:
     return np.where(turns_back, middle, gap), np.where(turns_back, 0.5, share)
 
 
+def _bulge(gaps: Array, gap: Array) -> Array:
+    """(m,): how far parabolas bulge along their least gaps. The ways may be off them by as much."""
+    return np.asarray(
+        np.abs(inner(gaps[:, 1] - (gaps[:, 0] + gaps[:, 2]) / 2, gap)) / (norms(gap) + 1e-9)
+    )
+
+
 def _spare(pairs: Pairs, planned: Array) -> Array:
     """(m,) shares of the distance that a push aims past it, from the pairs' planned gaps.
 
     A layout may stand right on the distance. Near there, little is asked, or it would be spread.
     """
-    off = np.abs(norms(closest(planned)[0]) / pairs.distance - 1)
-    return np.asarray(np.minimum(0.012 + 2 * off, AIM - 1))
+    gap = closest(planned)[0]
+    off = np.abs(norms(gap) - pairs.distance) + _bulge(planned, gap)
+    return np.asarray(np.minimum(0.012 + 2 * off / pairs.distance, AIM - 1))
 
 
 class Encounters:
@@ -121,10 +129,10 @@ class Encounters:
         pairs, gaps = self.pairs, self.pairs.gaps(ways)
         gap, share = closest(gaps)
         least = norms(gap)
-        # Between its three points a way is not quite a parabola.
-        bulge = np.abs(inner(gaps[:, 1] - (gaps[:, 0] + gaps[:, 2]) / 2, gap)) / (least + 1e-9)
-        doubt = np.minimum(norms(gaps).max(0) - least, bulge + 1e-3 * pairs.distance)
-        needed = pairs.distance * (1 - _ROUNDING) + doubt * 4 * share * (1 - share)
+        doubt = np.minimum(
+            norms(gaps).max(0) - least, 1.5 * _bulge(gaps, gap) + 1e-3 * pairs.distance
+        )
+        needed = pairs.distance * (1 - _ROUNDING) + doubt * 2 * np.sqrt(share * (1 - share))
         near = np.flatnonzero(least < AIM * pairs.distance)
         some = pairs.only(near)
         planned = some.gaps(self._window.ways)
