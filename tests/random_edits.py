@@ -75,8 +75,6 @@ class Editor:
         if formation.behaviors and self._random.random() < 0.5:
             behavior = self._pick(formation.behaviors)
             return behavior, self._pick(("weight", _BEHAVIORS.get(behavior.kind, "weight")))
-        if not formation.cues:
-            raise ValueError("There is no cue")
         return self._pick(formation.cues), self._pick(("scale", "jitter", "lift", "bow"))
 
     def create(self):

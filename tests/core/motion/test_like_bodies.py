@@ -194,3 +194,12 @@ def test_no_two_slots_are_nearer_than_the_spacing(dice, name):
     gap = dice.choice((4.25, keyed((0, 4.25), (9, 5))))
     layout = cue(name, count=dice.randint(2, 150), spacing=gap, **filled)
     assert spacing(positions(show(layout), 0)) > 4.249
+
+
+def test_a_chase_that_has_caught_up_beside_a_rock_stays_there(dice):
+    place = (dice.uniform(0.9, 1.6), dice.uniform(-1, 1))
+    chase = route("target", target=moving((0, (6, 0)), (24, place)), distance=0, speed=9, start=0)
+    formation = show(
+        cue("grid", count=4), route=chase, at=(5, 0), obstacles=[block((-1, -1), (1, 1))]
+    )
+    assert np.linalg.norm(positions(formation, 200).mean(0)[:2] - place) < 0.7

@@ -14,6 +14,8 @@ from sweeps import seeds
 
 STEPS = 40
 TOLERANCE = 2e-3
+# Muster's own ValueError. One of numpy's is a fault.
+REFUSAL = muster("core.base.errors").MusterError
 
 
 def cold_sample(formation, frame):
@@ -51,7 +53,7 @@ def compare(formation):
     """Whether there was anything to compare."""
     frame = bpy.context.scene.frame_current_final
     # Before `sample`, which must not be what brings the viewport up to date.
-    with suppress(ValueError):
+    with suppress(REFUSAL):
         seen, has_hidden = displayed(formation, frame)
         warm = formation.sample([frame])
         cold = cold_sample(formation, frame)
@@ -75,7 +77,7 @@ def test_random_edits(scene, tmp_path, seed):
     for _ in range(STEPS):
         step = editor.next_step()
         print(step.__name__, end=" ")
-        with suppress(ValueError):
+        with suppress(REFUSAL):
             step()
         # A script updates in either way.
         if dice.random() < 0.5:
