@@ -85,7 +85,7 @@ class RouteContext:
         grid = scenery.grid
         assert grid is not None
         narrowing = Narrowing(
-            trail, grid, scenery.body.radius, self.slots_between, settings.old_motion
+            trail, grid, scenery.body.radius, self.slots_between, self.slots, settings.old_motion
         )
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         grazes = bends and grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell

@@ -67,14 +67,15 @@ class Narrowing:
         grid: ClearanceGrid,
         radius: float,
         slots_between: Callable[[float, float], Array],
-        everywhere: bool = False,
+        all_slots: Array,
+        everywhere: bool,
     ) -> None:
         """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
 
         The formation snakes and swings wide of bends only near walls, or else `everywhere`.
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
-        self._front, self._back = widest.front, widest.back
+        self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed, self._everywhere = trail, _PACKED * radius, everywhere
         self._step = max(grid.cell / 2, trail.length / 6000)
@@ -109,7 +110,9 @@ class Narrowing:
         self._effort = self._efforts(widest)
         self.first_gap = max(float(funnels[0] + widest.front), 0) if len(funnels) else np.inf
         self.acts = corridor.has_gaps or self._head is not self._queue
-        self._snaking = self._snaking_shares(walled | near, widest)
+        self._snaking = self._snaking_shares(
+            walled | near, widest._replace(front=self._front, back=self._back)
+        )
 
     def _snaking_shares(self, narrows: Array, block: Block) -> Array:
         """For the anchor at each sample: 1 while any rank is where it `narrows`, and soon 0.

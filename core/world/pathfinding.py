@@ -1,5 +1,7 @@
 """One way for the whole group, at any angle, through the gaps that suit it best."""
 
+import math
+
 import numpy as np
 
 from ..base.arrays import Array, lengths
@@ -15,7 +17,7 @@ _PENALTY = 14.0
 def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array:
     """(n, axes) world points from `start` to `goal` that keep `wanted` room where they can."""
     TALLY["path"] += 1
-    if grid.in_sight(start[None], goal[None], wanted)[0]:
+    if math.dist(start, goal) < grid.cell / 4 or grid.in_sight(start[None], goal[None], wanted)[0]:
         return np.array([start, goal])
     first, last = grid.open_cell(np.array([start, goal]))
     onward = grid.flood(last, np.array([first]), wanted, _PENALTY)

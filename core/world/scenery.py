@@ -127,7 +127,6 @@ class Scenery:
         if not grid.in_sight(free_goal[None], rough[None], grid.least)[0]:
             rough = free_goal
         points = _way(grid, free_start, rough, self.wanted)
-        points = points if len(points) > 1 else np.array([free_start, rough])
         # The last stretch swings over to the exact goal.
         left = np.r_[np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)[::-1])[::-1], 0]
         swing = np.clip(1 - left / max(6 * threshold, 1e-9), 0, 1)

@@ -63,7 +63,7 @@ class Group:
 
     def __init__(self, members: Sequence[Party], bodies: Mapping[Party, "Group"]) -> None:
         self._members, self._bodies = members, bodies
-        self._keys: dict[float, str] = {}
+        self._keys: dict[int, str] = {}
         self._run = KeptRun(self.key, self._inputs, self._begin)
 
     @cached_property
@@ -92,14 +92,17 @@ class Group:
         return Sampler(self.members, bodies, self.knots, lambda p, at: self._bodies[p].of(p, at))
 
     def key(self, last: float) -> str:
-        """A digest of all that the detours up to a frame depend on."""
-        last = self._members[0].clock.horizon(last) + self.knots.foresight
-        if last not in self._keys:
-            first = self.knots.frame(0)
+        """A digest of all that the detours up to a frame, and a little past it, depend on."""
+        window = self._window_at(last + self._members[0].clock.fps)
+        if window not in self._keys:
+            first, last = self.knots.frame(0), self._last_read_by(window)
             own = [party.plan.key(Affects.DETOURS, last, first) for party in self.members]
             others = [group.key_for(body, last) for body, group in self._bodies.items()]
-            self._keys[last] = digest(own, sorted(others))
-        return self._keys[last]
+            self._keys[window] = digest(own, sorted(others))
+        return self._keys[window]
+
+    def _last_read_by(self, window: int) -> float:
+        return self.knots.frame(self.knots.window_start(window + 1) + AHEAD)
 
     def key_for(self, party: Party, last: float) -> str:
         """As `key`, for one member's detours."""
@@ -158,7 +161,7 @@ class Group:
 
     def _extend(self, detours: Detours, number: int) -> Work[None]:
         sampler, knots = self._sampler, self.knots
-        last = knots.frame(knots.window_start(number + 1) + AHEAD)
+        last = self._last_read_by(number)
         for party in self._parties:
             yield from party.ways.prepare(last)
         for group in self._bodies.values():

@@ -71,11 +71,6 @@ class Knots:
             return known
         return known + (interval - self._lap_starts[-1]) // round(self.lap / self.usual)
 
-    @property
-    def foresight(self) -> float:
-        """The most frames past a frame that its detours depend on."""
-        return (self.lap or _DECIDED * self.usual) + 1.4 * (AHEAD + 8) * self.usual
-
     def weights(self, interval: int, frame: float) -> Array:
         """(3,): the share of each of an interval's rows in the spline's value on a frame."""
         before, start, end, after = (self.frame(interval + step) for step in range(-1, 3))

@@ -34,7 +34,7 @@ class SpeedLimits:
     max_speed: float
     acceleration: float
     arrival: float
-    # The most by which it outruns its slot to catch up, in m/s.
+    # The most m/s by which it outruns its slot to catch up. With one, it brakes for walls too.
     haste: float = math.inf
 
 
@@ -142,6 +142,16 @@ class Crowd:
             speeds,
         )
 
+    def _braked(self, wanted: Array, limits: SpeedLimits) -> Array:
+        """`wanted`, with no more speed toward a wall than can be lost before it."""
+        assert self._scenery and self._walls and self._walls.walls
+        units, places, distances = self._walls.walls.nearest(self.positions)
+        away = normalized(self.positions[units] - places)
+        room = np.maximum(distances - self._scenery.clearance, 0)
+        excess = -dots(wanted[units], away) - np.sqrt(limits.acceleration * room)
+        wanted[units] += away * np.maximum(excess, 0)[:, None]
+        return wanted
+
     def _dodged(self, wanted: Array, frame: float, limits: SpeedLimits) -> tuple[Array, float]:
         """`wanted`, changed to step aside from moving obstacles, and the fastest one's speed."""
         assert self._scenery is not None
@@ -175,6 +185,8 @@ class Crowd:
         wanted = self._sidestepped(
             wanted, settling if flocking is None else settling | (flocking > 0.5)
         )
+        if self._walls and limits.haste < math.inf:
+            wanted = self._braked(wanted, limits)
         fastest = 0.0
         if self._scenery and self._scenery.has_moving:
             wanted, fastest = self._dodged(wanted, frames[0], limits)
