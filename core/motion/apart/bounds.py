@@ -9,6 +9,8 @@ from .window import Window
 
 # From a step's three points: its velocity at both ends, and its acceleration.
 _VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
+# Steering goes straight from one of its own steps to the next.
+_CHORDS = np.array([[-2.0, 2, 0], [0, -2, 2]])
 _ACCELERATION = np.array([[4.0, -8, 4]])
 # With no limit of its own, a unit goes at most this much faster than the fastest thing planned.
 _HURRY = 1.3
@@ -61,6 +63,7 @@ class Bounds:
         xy = np.where(cast.max_speed_xy > 0, 0.99 * cast.max_speed_xy, usual)[units]
         self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
         self._add(ways, slice(2, 3), _VELOCITIES, 0.99 * cast.max_speed_z[units] * seconds)
+        self._add(ways, slice(0, 3), _CHORDS, cast.max_speed[units] * seconds)
         # A step's mean acceleration falls short of its peak.
         self._add(ways, slice(0, 3), _ACCELERATION, 0.9 * cast.max_acceleration[units] * seconds**2)
         self._heights: tuple[Array, Array] | None = None

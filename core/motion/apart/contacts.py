@@ -95,6 +95,7 @@ class Touches:
         tests = np.ceil(strides[step, column] / (_SPACING * radii[column])).clip(1, _MOST_TESTS)
         which, place = places_in_runs(tests.astype(np.intp))
         column, step, share = column[which], step[which], (place + 0.5) / tests[which]
+        share[(step + first == 0) & (place == 0)] = 0
         radius, moves = radii[column], strides[step, column] > 1e-6
         tested = Contacts(step, column, share, share, share, share)
         places = tested.offsets_at(ways)

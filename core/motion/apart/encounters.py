@@ -132,6 +132,9 @@ class Encounters:
         doubt = np.minimum(
             norms(gaps).max(0) - least, 1.5 * _bulge(gaps, gap) + 1e-3 * pairs.distance
         )
+        # Steering has seen to the small margins among its own units.
+        cast = self._window.cast
+        doubt *= ~cast.steers[pairs.first] | (cast.party[pairs.first] != cast.party[pairs.second])
         needed = pairs.distance * (1 - _ROUNDING) + doubt * 2 * np.sqrt(share * (1 - share))
         near = np.flatnonzero(least < AIM * pairs.distance)
         some = pairs.only(near)

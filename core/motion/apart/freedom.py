@@ -82,9 +82,12 @@ class Freedom:
     """
 
     def __init__(
-        self, window: Window, needs: Needs, still: Stillness, is_first: bool, may_hurry: bool
+        self, window: Window, needs: Needs, still: Stillness, loose: Array, may_hurry: bool
     ) -> None:
-        """One that `may_hurry` lets units leave their places early, and come back late."""
+        """`loose` is an (n,) mask of who may be off their way from the very beginning.
+
+        One that `may_hurry` lets units leave their places early, and come back late.
+        """
         self._window, self.units = window, needs.units
         units, rows = self.units, window.interval_of_row
         in_morph, otherwise = (each[:, units][rows] for each in needs[:2])
@@ -109,7 +112,7 @@ class Freedom:
         self.mask = self.fading.copy()
         if not window.is_lap:
             fixed = np.zeros(in_morph.shape, bool)
-            fixed[:2] = ~(otherwise[0] & is_first)
+            fixed[:2] = ~loose[units]
             self.mask *= smoothstep(_time_to(fixed, self._clock, False) / _LEAVING)
         self._axes = np.ones((3, 1, len(units)))
         self._axes[2] = window.cast.flies[units]

@@ -42,9 +42,8 @@ class Party:
         self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
         self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
         self.radii = np.maximum(spread(ways.plan.radii, self.count), 1e-3)
-        if ways.steers and snapshot.steering.enabled and snapshot.steering.max_speed.static:
-            top = min(snapshot.steering.max_speed(0), self.limits.max_speed_xy or math.inf)
-            self.limits = self.limits.replace(max_speed_xy=top)
+        top, steers = snapshot.steering.max_speed, ways.steers and snapshot.steering.enabled
+        self.max_speed = top(0) if steers and top.static else 0.0
         self.distance = self.limits.min_distance or 2 * float(self.radii.max())
 
     @cached_property

@@ -62,11 +62,12 @@ class _Solver:
     """The state between rounds. Its spline is a guess, plus what the free numbers give."""
 
     def __init__(self, window: Window, earlier: Piece | None) -> None:
-        self._window, self._is_first = window, earlier is None
+        self._window = window
         count, shape = len(window.cast.party), (len(window.paces), len(window.cast.party))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
         self._encounters, self._touches = Encounters(window), Touches(window)
         self._note_needs(window.ways, None)
+        self._loose = self._in_trouble_at_first(window.ways) & (earlier is None)
         goes_on = earlier is not None and bool(earlier.rows[:, -AHEAD - 2 :].any())
         self.has_work = goes_on or bool(len(self.needs.units))
         if not self.has_work:
@@ -82,6 +83,16 @@ class _Solver:
         if earlier and goes_on:
             self._go_on_from(earlier)
         self._rows, self._bounds_hold = self._guess.copy(), True
+
+    def _in_trouble_at_first(self, ways: Array) -> Array:
+        """(n,): who has no room at the window's very first point."""
+        found = np.zeros(len(self._window.cast.party), bool)
+        pairs, contacts = self._encounters.pairs, self._touches.contacts
+        pairs = pairs.only((pairs.step == 0) & (self._lacks > 0))
+        pairs = pairs.only(norms(pairs.gaps(ways)[:, 0]) < AIM * pairs.distance)
+        found[np.r_[pairs.first, pairs.second]] = True
+        found[contacts.unit[(contacts.share == 0) & (self._wall_lacks > 0)]] = True
+        return found
 
     def _go_on_from(self, earlier: Piece) -> None:
         """Take an earlier window's look ahead, and let it come to rest or fade from there."""
@@ -102,7 +113,7 @@ class _Solver:
         self._guess[:, known:, units[free]] = (last + speed * coasting * ~stands[-1, free]) * fading
 
     def _free(self) -> Freedom:
-        return Freedom(self._window, self.needs, self._still, self._is_first, self._may_hurry)
+        return Freedom(self._window, self.needs, self._still, self._loose, self._may_hurry)
 
     def _note_needs(self, ways: Array, offsets: Array | None) -> None:
         window, needs, cast = self._window, self.needs, self._window.cast
@@ -132,6 +143,9 @@ class _Solver:
         self._encounters.follow(ways, offsets)
         self._touches.follow(offsets)
         self._note_needs(ways, offsets)
+        if self._loose.any():
+            # They push their neighbors aside.
+            self._loose |= self._in_trouble_at_first(ways)
         self._freedom = freedom = self._free()
         can_move = np.zeros(window.counted.shape, bool)
         can_move[:, freedom.units] = window.basis[1::2] @ freedom.mask > 1e-3

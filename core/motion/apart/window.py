@@ -41,6 +41,9 @@ class Cast:
     max_acceleration: Array
     max_altitude: Array
     floor: Array
+    # Who steers, and steering's top speed.
+    steers: Array
+    max_speed: Array
 
     @staticmethod
     def of(members: Sequence[Party], bodies: Sequence[Party]) -> "Cast":
@@ -54,6 +57,8 @@ class Cast:
             flies=np.array([each.plan.flies for each in parties])[party],
             radius=np.concatenate([each.radii for each in parties]),
             floor=np.array([each.floor for each in parties])[party],
+            steers=np.array([each.ways.steers for each in parties])[party],
+            max_speed=np.array([each.max_speed for each in parties], float)[party],
             **{n: np.array([getattr(p.limits, n) for p in parties], float)[party] for n in names},
         )
 

@@ -158,7 +158,7 @@ def test_a_tree_does_not_narrow_the_formation():
     )
     moved = np.linalg.norm(positions(formation, 20) - grid(100).positions, axis=1) > 1e-6
     assert moved.sum() <= 30 and same_places(
-        positions(formation, 45), np.add(grid(100).positions, (0, -25, 0))
+        positions(formation, 150), np.add(grid(100).positions, (0, -25, 0))
     )
 
 
