@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.work import Work
+from ..frame.targets import Targets
 from ..model.keys import as_stored
 from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
@@ -49,7 +50,9 @@ class _Trial:
             free = {name: as_stored(value) for name, value in values.items() if name not in keyed}
             cues[index] = replace(cues[index], settings=settings.replace(**free))
         if changes:
-            self.plan = Plan(replace(self.plan.snapshot, cues=tuple(cues)), self.plan.saved)
+            snapshot = replace(self.plan.snapshot, cues=tuple(cues))
+            # Through the frame stage, which tells the plan how cues turn.
+            self.plan = Targets(Plan(snapshot, self.plan.saved)).plan
         yield from self.plan.timeline.seat(self.plan.timeline.started()[-1])
 
     def lowest(self, index: int) -> float:

@@ -88,7 +88,8 @@ class Player:
         ahead = (
             frame + FRAMES_AT_HAND * self._remembers * self.snapshot.clock.fps / STEPS_PER_SECOND
         )
-        yield from self.ways.prepare(ahead)
+        # Steering looks two steps further by itself.
+        yield from self.ways.prepare((frame + ahead) / 2)
         if self.group:
             yield from self.group.prepare(ahead)
         if self._remembers:

@@ -119,6 +119,11 @@ class FormationSettings(Settings):
         False,
         "Space, match, route and face units as in format 1, so that an older file plays as it did",
     )
+    old_end: float = p.frame(
+        0,
+        "The scene's last frame in format 1, up to which a chase goes as it was laid then",
+        when={"old_motion": (True,)},
+    )
     priority: int = p.whole(
         0,
         "Where formations meet, the lower one gives way. Equals share the detour",

@@ -177,6 +177,21 @@ def the_viewport_draws_a_unit_whose_model_is_disabled():
     bpy.data.batch_remove([model, scene.camera])
 
 
+def the_overlay_of_detours():
+    formation = new("Tangle", count=36).set(keep_apart="on", show_detours=True, show_slots=False)
+    formation.add_cue("circle", 1, 96, assignment="random")
+    select(formation.id_data)
+    counts = []
+    for frame in (48, 120):
+        go(frame)
+        yield 0.3
+        yield from wait_until(lambda: not muster("host.live.runtime").pending())
+        redraw()
+        counts.append(len(muster("overlays.drawing")._batches[formation.id_data.session_uid][1]))
+    assert counts[0] == counts[1] + 2
+    bpy.data.objects.remove(formation.id_data)
+
+
 def baking_and_escape():
     formation = new("Big", count=2500)
     formation.add_behavior("noise")
@@ -281,6 +296,7 @@ def tour():
         going_to_a_finding,
         menus_and_popovers,
         the_viewport_draws_a_unit_whose_model_is_disabled,
+        the_overlay_of_detours,
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
         escape_pauses_solving_and_resume_goes_on,

@@ -82,7 +82,7 @@ def _chase(
 ) -> Course:
     """The course after a `goal`, which gives a point on each frame."""
     record = partial(_chase_until, context, goal, speed, start, distance, threshold)
-    return following(record, context.clock, max(goal.settles, speed.settles, start))
+    return following(record, context.snapshot, max(goal.settles, speed.settles, start))
 
 
 def _chase_until(
@@ -207,7 +207,9 @@ def leader(
     """Hold formation on an object or another formation, along its trail."""
     if copy_rotation or leader.static:
         return _behind(leader, distance)
-    return following(partial(_on_trail, context, leader, distance), context.clock, leader.settles)
+    return following(
+        partial(_on_trail, context, leader, distance), context.snapshot, leader.settles
+    )
 
 
 def _behind(leader: Signal[Array], distance: float) -> Course:

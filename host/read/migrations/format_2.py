@@ -66,7 +66,7 @@ def store_settings(obj: Any, scene: Any) -> None:
     """Keep what format 1 took from the scene: its start, its range and its units."""
     formation, home = obj.muster, home_of(obj, scene)
     formation.time_origin, formation.format_1_range = home.first, (home.first, home.last)
-    for name, value in FORMAT_1_SETTINGS.items():
+    for name, value in (FORMAT_1_SETTINGS | {"old_end": home.last}).items():
         setattr(formation, name, value)
     if bake := own_bake(obj):
         first, last = json.loads(bake.muster.arguments)[:2]
