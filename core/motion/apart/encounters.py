@@ -48,8 +48,20 @@ def closest(gaps: Array) -> tuple[Array, Array]:
     for _ in range(2):
         share = (share - inner(gap, change) / speed).clip(0, 1)
         gap = start + share * (change + (1 - share) * bulge)
-    turns_back = inner(middle, middle) < inner(gap, gap)
-    return np.where(turns_back, middle, gap), np.where(turns_back, 0.5, share)
+    # Where it bends more than it advances, the chord is no guide.
+    if len(bent := np.flatnonzero(inner(bulge, bulge) > np.maximum(0.1 * speed, 1e-8))):
+        shares = np.linspace(0, 1, 11)[:, None]
+        tried = start[:, None, bent] + shares * (
+            change[:, None, bent] + (1 - shares) * bulge[:, None, bent]
+        )
+        sizes = inner(tried, tried)
+        best = sizes.argmin(0)
+        better = np.flatnonzero(sizes.min(0) < inner(gap[:, bent], gap[:, bent]))
+        gap[:, bent[better]], share[bent[better]] = (
+            tried[:, best[better], better],
+            shares[best[better], 0],
+        )
+    return gap, share
 
 
 def _bulge(gaps: Array, gap: Array) -> Array:
