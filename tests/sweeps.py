@@ -4,5 +4,4 @@ import os
 
 
 def seeds(quick):
-    first = int(os.environ.get("MUSTER_FIRST_SEED", "0"))
-    return range(first, first + round(quick * float(os.environ.get("MUSTER_SWEEP", "1"))))
+    return range(round(quick * float(os.environ.get("MUSTER_SWEEP", "1"))))

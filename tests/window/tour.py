@@ -255,6 +255,8 @@ def rendering_from_the_window():
     scene.frame_start, scene.frame_end, scene.render.filepath = 2, 4, f"{folder}/"
     bpy.context.preferences.view.render_display_type = "NONE"
     yield 0.5
+    redraw()
+    yield from wait_until(lambda: not muster("host.live.runtime").pending())
     before = tally()
     yield 0.5
     assert tally() == before, "the preview keeps updating itself"

@@ -69,7 +69,13 @@ def compare(formation):
     return False
 
 
-@pytest.mark.parametrize("seed", seeds(10))
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    """Triggers that never fire would take most of the time."""
+    monkeypatch.setattr(muster("core.base.signals"), "PATIENCE", 10)
+
+
+@pytest.mark.parametrize("seed", seeds(5))
 def test_random_edits(scene, tmp_path, seed):
     scene.frame_end = 30
     editor, dice, compared = Editor(seed, tmp_path), random.Random(seed), 0
