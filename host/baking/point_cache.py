@@ -73,6 +73,7 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
         build.finish(instancer.on_points(build, models))
     else:
         build.finish(instancer.instances(build, played.cloud, models, *played[1:]))
+    nodes.tie(mesh, trees[-1])
     unit = pending.earlier.get(CACHE)
     is_new = not (unit and unit.is_whole)
     if unit is None or is_new:

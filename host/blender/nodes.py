@@ -86,3 +86,17 @@ class Builder:
 
 def _named(sockets: Any, identifier: str) -> Any:
     return next(socket for socket in sockets if socket.identifier == identifier)
+
+
+def named_by(tree: Any) -> set[Any]:
+    """The objects and collections that a tree of ours takes in."""
+    sockets = (socket for node in tree.nodes for socket in node.inputs[:1])
+    return {s.default_value for s in sockets if s.type in ("OBJECT", "COLLECTION")} - {None}
+
+
+def tie(mesh: Any, tree: Any) -> None:
+    """Have a mesh's modifiers run again when anything that a tree names is removed.
+
+    Blender does not for a node's sake, and then crashes on the instances that are left.
+    """
+    mesh["muster_named"] = {str(at): block for at, block in enumerate(named_by(tree))}

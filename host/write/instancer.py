@@ -64,13 +64,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
         return
     tree = modifier.node_group
     wanted = {*(part for model in models for part in _shown(model)), *needed}
-    named = {
-        s.default_value
-        for n in tree.nodes
-        for s in n.inputs[:1]
-        if s.type in ("OBJECT", "COLLECTION")
-    }
-    if tree[INSTANCER_MARK] == recipe and wanted <= named:
+    if tree[INSTANCER_MARK] == recipe and wanted <= nodes.named_by(tree):
         return
     if tree.users > 1 or not tree.is_editable:
         _replace_tree(modifier)
@@ -80,6 +74,8 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
         build.object_info(other)
     build.finish(on_points(build, models, obj.muster.viewport_share, obj.muster.as_points))
     tree[INSTANCER_MARK], tree["muster_links"] = recipe, len(tree.links)
+    if obj.data.is_editable:
+        nodes.tie(obj.data, tree)
 
 
 def on_points(

@@ -15,10 +15,10 @@ from ....core.motion.steering.agents import steers
 from ....core.plan.plan import Plan
 from ....core.schema.registry import Kind
 from ....core.schema.settings import FORMAT_1_SETTINGS
-from ...blender import artwork
+from ...blender import artwork, nodes
 from ...blender.scenes import metres_of
 from ...stored import store, vault
-from ...stored.references import own_bake
+from ...stored.references import INSTANCER_MARK, own_bake
 from .. import snapshots
 from ..bake_keys import bake_key
 from ..reader import Reader
@@ -76,6 +76,9 @@ def store_settings(obj: Any, scene: Any) -> None:
         )
         bake.muster.scene_frames = (home.first, home.last)
         bake.muster.timing = json.dumps(home.timing)
+        for cache in bake.objects if bake.muster.mode == "cache" else ():
+            _tie(cache)
+    _tie(obj)
     limits, metres = formation.limits_settings, metres_of(scene)
     stored = store.plain_values(limits, Limits.PARAMS)
     # A ready set was meant in metres. What was typed in was shown in the scene's units.
@@ -85,6 +88,13 @@ def store_settings(obj: Any, scene: Any) -> None:
         for name, param in Limits.PARAMS.items():
             if param.real:
                 setattr(limits, name, stored[name] * metres)
+
+
+def _tie(obj: Any) -> None:
+    trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
+    for tree in filter(None, trees):
+        if (INSTANCER_MARK in tree or tree.get("muster_baked")) and obj.data.is_editable:
+            nodes.tie(obj.data, tree)
 
 
 def carry_results(obj: Any, scene: Any) -> None:

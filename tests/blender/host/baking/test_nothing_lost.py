@@ -293,3 +293,20 @@ def test_no_live_copy_is_left_when_muster_goes_right_after_a_bake(army, tmp_path
         result = len(instances(obj))
     """
     assert len(shown(army)) and in_fresh_blender(save(tmp_path), program) == 0
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("removed", ["model", "part", "collection"])
+def test_removing_what_a_cache_shows_does_not_crash(scene, removed, whole):
+    scene.frame_end = 4
+    model, part = box("Model"), box("Part")
+    part.parent, kit = model, collection("Kit")
+    kit.objects.link(model)
+    formation = new("A", count=3, unit=kit if removed == "collection" else model)
+    cache = formation.set(whole_collection=whole).bake(mode="cache")
+    go(2)
+    doomed = {"model": model, "part": part, "collection": kit}[removed]
+    left = {"Model", "Part"} - {doomed.name}
+    bpy.data.batch_remove([doomed])
+    bpy.context.view_layer.update()
+    assert {name for name, _ in instances(cache)} <= left | {cache.name}
