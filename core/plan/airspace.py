@@ -1,0 +1,82 @@
+"""Where aircraft may be, and the places in it at which spares hover."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Array, lengths
+from ..base.cache import memoized
+from ..geometry.fence import Fence
+from ..geometry.transform import Transform
+from ..model.limits import floor_of
+from ..model.slots import Slots
+from ..model.snapshot import Snapshot
+
+# In distances: room enough for a plain morph to need no detour.
+_HOVER_SPACING = 1.5
+_MOST_CELLS = 48
+
+
+class Airspace(NamedTuple):
+    """The bounds on a formation in the world, and its (4, 4) anchor on some frame."""
+
+    anchor: Array
+    # What two units keep between them.
+    distance: float
+    floor: float
+    ceiling: float
+    fence: Fence | None
+
+    @staticmethod
+    def of(snapshot: Snapshot, anchor: Transform) -> "Airspace":
+        limits = snapshot.limits
+        fence = limits.fence(snapshot.clock.origin)
+        return Airspace(
+            anchor.matrix,
+            limits.min_distance or 2 * max(*snapshot.radii, 0.05),
+            max(floor_of(limits), 0),
+            min(limits.max_altitude or np.inf, fence.top if fence else np.inf),
+            fence,
+        )
+
+    @property
+    def scale(self) -> float:
+        """The least of the world's lengths that one of the formation's own makes."""
+        return float(lengths(self.anchor[:3, :3].T).min()) or 1.0
+
+    def in_world(self, places: Array) -> Array:
+        return np.asarray(places @ self.anchor[:3, :3].T + self.anchor[:3, 3])
+
+    def has_room(self, points: Array, margin: float) -> Array:
+        """An (m,) mask of the (m, 3) points in the world that are so far within all bounds."""
+        fits = (points[:, 2] >= self.floor + margin) & (points[:, 2] <= self.ceiling - margin)
+        if self.fence and fits.any():
+            fits[fits] = self.fence.room(points[fits])[0] >= margin
+        return np.asarray(fits)
+
+
+@memoized()
+def hovering(count: int, boxes: Sequence[Array], airspace: Airspace) -> Slots:
+    """Places behind the first of some (2, 3) boxes, and clear of them all."""
+    step = _HOVER_SPACING * airspace.distance / airspace.scale
+    behind = np.r_[boxes[0][:, 0].mean(), boxes[0][1, 1] + step, boxes[0][:, 2].mean()]
+    height, edge = airspace.in_world(behind)[2], 0.51 * airspace.distance
+    behind[2] += (min(max(height, airspace.floor + edge), airspace.ceiling - edge) - height) / (
+        airspace.scale
+    )
+    reach = int(count ** (1 / 3)) + 1
+    while True:
+        cells = np.indices([2 * reach + 1] * 3).reshape(3, -1).T - reach
+        # Wide and flat, as a figure is.
+        nearness = (cells * cells) @ (1, 3, 1)
+        places = behind + step * cells[np.argsort(nearness, kind="stable")]
+        for low, high in boxes:
+            places = places[((places < low - 0.99 * step) | (places > high + 0.99 * step)).any(1)]
+        free = places[airspace.has_room(airspace.in_world(places), airspace.distance / 2)]
+        if len(free) >= count:
+            return Slots(free[:count])
+        if reach >= _MOST_CELLS:
+            # There is no room for them, which Check reports.
+            return Slots(np.resize(np.r_[free, places, [behind]], (count, 3)))
+        reach = min(2 * reach, _MOST_CELLS)
