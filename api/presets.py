@@ -18,7 +18,16 @@ from .dump import Dump
 from .handles import add_item, choose_kind
 
 _EXTRAS = {**options.UNIT, **options.GAIT}
-_TIMING = ("start", "duration", "trigger", "marker", "waypoint", "trigger_distance")
+_TIMING = (
+    "start",
+    "duration",
+    "trigger",
+    "marker",
+    "lead",
+    "locked",
+    "waypoint",
+    "trigger_distance",
+)
 
 
 def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:

@@ -10,7 +10,7 @@ from ..host.stored.active import selected_item
 from . import widgets
 from .behaviors import behavior_stack
 
-_TRIGGERS = ("trigger", "start", "marker", "waypoint", "trigger_object", "trigger_distance")
+_TRIGGERS = ("trigger", "start", "marker", "lead", "waypoint", "trigger_object", "trigger_distance")
 
 
 def _timeline(preview: Preview | None) -> Timeline | None:
@@ -62,7 +62,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         row.operator("muster.upright", icon="AXIS_FRONT")
         if index:
             layout.separator()
-            widgets.rows(layout, cue, (*_TRIGGERS, "duration", "easing"))
+            widgets.rows(layout, cue, (*_TRIGGERS, "duration", "easing", "locked"))
         if body := widgets.section(layout, "Placement"):
             widgets.rows(
                 body,
@@ -71,7 +71,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             )
         if index and (body := widgets.section(layout, "Morph")):
             order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
-            widgets.rows(body, cue, ("stagger", *order, "lift", "bow"))
+            widgets.rows(body, cue, ("stagger", *order, "lift", "bow", "phase"))
         if body := widgets.section(layout, "Assignment"):
             _assignment(body, formation, cue, index)
         if body := widgets.section(layout, "Color"):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import TAU, Array, smoothstep
+from ..base.arrays import Array, smoothstep
 from ..base.cache import memoized
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
@@ -30,17 +30,13 @@ def _layouts(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slo
     return ((left, playing[0].cue.slots.at(frame)), *layouts[::-1])
 
 
-def _turns(behavior: BehaviorSpec) -> bool:
-    return any(param.period == TAU for param in behavior.kind.params.values())
-
-
 def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> Slots:
     """A cue's places, with its slots where those of its behaviors that turn them all have them."""
     stack = BehaviorStack(cue.spec.behaviors, plan)
     turning = [
         index
         for index, each in enumerate(stack.behaviors)
-        if _turns(each) and each.settings.falloff == "none"
+        if each.kind.turns and each.settings.falloff == "none"
     ]
     if not (turning and (count := len(cue.slots.at(frame)))):
         return places
@@ -58,8 +54,10 @@ def _with_positions(places: Slots, positions: Array) -> Slots:
 class BehaviorStack:
     """The behaviors of a formation, or of one cue, in the order that they act."""
 
-    def __init__(self, behaviors: Sequence[BehaviorSpec], plan: Plan) -> None:
-        self.behaviors, self._plan = behaviors, plan
+    def __init__(
+        self, behaviors: Sequence[BehaviorSpec], plan: Plan, without: BehaviorSpec | None = None
+    ) -> None:
+        self.behaviors, self._plan, self._without = behaviors, plan, without
         weights = [behavior.settings.weight for behavior in behaviors]
         # The part of each weight that never changes.
         self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
@@ -120,7 +118,7 @@ class BehaviorStack:
         layouts = _layouts(playing, frame)
         for index in range(len(self.behaviors)) if only is None else only:
             behavior, weight = self.behaviors[index], self.weight(index, frame)
-            if not weight:
+            if not weight or behavior is self._without:
                 continue
             context = BehaviorContext(
                 frame=frame,
@@ -144,7 +142,7 @@ class BehaviorStack:
         return poses
 
     def _mixed(self, index: int, poses: Poses, result: Poses, strength: Array) -> Poses:
-        goes_round = self.behaviors[index].kind.by_slot or _turns(self.behaviors[index])
+        goes_round = self.behaviors[index].kind.by_slot or self.behaviors[index].kind.turns
         if not goes_round or result.rotations is poses.rotations:
             return poses.blended(result, strength)
         rotations = quaternions.blend_directions(poses.rotations, result.rotations, strength)

@@ -90,7 +90,7 @@ class Morph:
         # An easing that overshoots must not make sizes or colors negative.
         within = np.minimum(share, 1.0) if cue.easing == "overshoot" else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
-        positions, rotations = lerp(old.positions, new.positions, share), old.rotations
+        positions, rotations = lerp(*self._ends(old, new, frame), share), old.rotations
         if new.rotations is not rotations:
             rotations = normalized(lerp(rotations, new.rotations * self._way_round, share))
         lift, bow = cue.lift(frame), cue.bow(frame)
@@ -99,6 +99,15 @@ class Morph:
             arch = 4 * share * (1 - share)
             positions = positions + columns(bow * dy * arch, -bow * dx * arch, lift * arch)
         return blend.placed(positions, rotations, blend.scales)
+
+    def _ends(self, old: Poses, new: Poses, frame: float) -> tuple[Array, Array]:
+        cue, before, after = self._cue, old.positions, new.positions
+        opening, closing = cue.swells
+        if opening:
+            before = opening.of(before, (frame - cue.start) / cue.swell_frames[0] * cue.moves)
+        if closing:
+            after = closing.of(after, (cue.end - frame) / cue.swell_frames[1])
+        return before, after
 
     @cached_property
     def _way_round(self) -> Array:

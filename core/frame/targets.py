@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..model.poses import Poses
+from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_stack import BehaviorStack, turned_places
@@ -27,23 +28,29 @@ class Placed(NamedTuple):
 class Targets:
     """The frame stage of one plan: each cue's behaviors, the morph, the formation's, the route."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, without: BehaviorSpec | None = None) -> None:
         self.plan = plan
         cues = plan.timeline.cues
-        self.stack = BehaviorStack(plan.snapshot.behaviors, plan)
-        self.cue_stacks = {cue: BehaviorStack(cue.spec.behaviors, plan) for cue in cues}
+        self.stack = BehaviorStack(plan.snapshot.behaviors, plan, without)
+        self.cue_stacks = {cue: BehaviorStack(cue.spec.behaviors, plan, without) for cue in cues}
         self._morphs = {cue: Morph(plan.snapshot, cue) for cue in cues}
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
         plan.timeline.turned = partial(turned_places, plan)
 
-    def at(self, frame: float) -> Placed:
-        """The slots' poses on a frame, before obstacles, steering, ground and facing."""
+    def at(
+        self, frame: float, playing: list[Playing] | None = None, held: float | None = None
+    ) -> Placed:
+        """The slots' poses on a frame, before obstacles, steering, ground and facing.
+
+        `playing` stands in for the cues that are then in play. Morphs are as on the frame `held`.
+        """
         plan = self.plan
-        playing = plan.timeline.in_play(frame)
+        held = frame if held is None else held
+        playing = playing or plan.timeline.in_play(held)
         morphed = self._cue_poses(playing[0].cue, frame)
         for cue, share in playing[1:]:
-            morphed = self._morphs[cue](morphed, self._cue_poses(cue, frame), share, frame)
+            morphed = self._morphs[cue](morphed, self._cue_poses(cue, frame), share, held)
         local = morphed
         if self.stack.behaviors and plan.count:
             local = self.stack.apply(morphed, frame, playing)

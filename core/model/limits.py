@@ -4,9 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..base.cache import memoized
+from ..base.signals import Signal
+from ..geometry.fence import Fence
 from ..schema import params as p
 from ..schema.values import Settings
 from .playback import Playback
+from .sources import MeshShape
 
 _OFF = "0 is no limit"
 
@@ -14,6 +18,9 @@ _OFF = "0 is no limit"
 class Limits(Settings):
     """What Check and Make Safe hold a motion to, in real metres and seconds. 0 is no limit."""
 
+    aircraft: bool = p.toggle(
+        False, "The units really fly: they never vanish, and begin and end on the ground"
+    )
     min_distance: float = p.distance(
         0,
         "Least distance between units. At 0, only overlaps count",
@@ -26,6 +33,12 @@ class Limits(Settings):
     )
     max_speed_z: float = p.speed(
         0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z", real=True
+    )
+    max_speed_up: float = p.speed(
+        0, "Top speed of a climb. 0 is as Speed Z", keyable=False, label="Climb", real=True
+    )
+    max_speed_down: float = p.speed(
+        0, "Top speed of a descent. 0 is as Speed Z", keyable=False, label="Descent", real=True
     )
     max_acceleration: float = p.number(
         0,
@@ -47,13 +60,29 @@ class Limits(Settings):
     )
     floor: float = p.distance(
         2.5,
-        "Units below this are left out of the distance check",
+        "Units below this are left out of the distance check, and aircraft go only up or down",
         low=-p.HUGE,
         keyable=False,
         label="Height",
         when={"use_floor": (True,)},
         real=True,
     )
+    geofence: Signal[MeshShape] | None = p.reference(
+        "mesh", "A closed mesh, or an outline on the ground, that units stay within", optional=True
+    )
+
+    def on(self, measure: str) -> float:
+        """The limit on a measure. A climb or a descent without its own has that on Speed Z."""
+        is_vertical = measure in ("max_speed_up", "max_speed_down")
+        return float(getattr(self, measure) or is_vertical * self.max_speed_z)
+
+    @property
+    def are_none(self) -> bool:
+        return all(self.values[name] in (0, None) for name in self.PARAMS if name != "floor")
+
+    def fence(self, frame: float) -> Fence | None:
+        """The geofence as it is on a frame, in the scene's own lengths."""
+        return _fence(self.geofence(frame)) if self.geofence else None
 
     def in_scene(self, playback: Playback, fps: float) -> Self:
         """The limits in a scene's own lengths, and in seconds of `fps` frames."""
@@ -62,6 +91,8 @@ class Limits(Settings):
             min_distance=self.min_distance * length,
             max_speed_xy=self.max_speed_xy * length / time,
             max_speed_z=self.max_speed_z * length / time,
+            max_speed_up=self.max_speed_up * length / time,
+            max_speed_down=self.max_speed_down * length / time,
             max_acceleration=self.max_acceleration * length / time**2,
             max_turn_rate=self.max_turn_rate / time,
             max_altitude=self.max_altitude * length,
@@ -69,11 +100,18 @@ class Limits(Settings):
         )
 
 
-_NONE = {name: param.default for name, param in Limits.PARAMS.items()}
+@memoized()
+def _fence(mesh: MeshShape) -> Fence:
+    return Fence(mesh.vertices, mesh.triangles, mesh.edges, mesh.key)
+
+
+# The fence belongs to the site, and not to the fleet.
+_NONE = {name: param.default for name, param in Limits.PARAMS.items() if name != "geofence"}
 LIMIT_SETS: dict[str, dict[str, Any]] = {
-    "none": _NONE,
+    "none": _NONE | {"geofence": None},
     "outdoor_drones": _NONE
     | {
+        "aircraft": True,
         "min_distance": 3,
         "max_speed_xy": 10,
         "max_speed_z": 2,
@@ -83,6 +121,7 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
     },
     "indoor_drones": _NONE
     | {
+        "aircraft": True,
         "min_distance": 0.5,
         "max_speed_xy": 2,
         "max_speed_z": 1,

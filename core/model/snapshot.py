@@ -39,6 +39,8 @@ class ItemSpec(Generic[S]):
     params: Values
     # For messages.
     label: str = field(default="", compare=False)
+    # By which an edit finds the stored item.
+    uid: int = field(default=0, compare=False, kw_only=True)
 
 
 BehaviorSpec: TypeAlias = ItemSpec[BehaviorSettings]
@@ -134,7 +136,7 @@ class Snapshot:
     obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
-    # In the scene's own lengths and seconds. Only detours read them.
+    # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
 
     @cached_property
@@ -160,6 +162,11 @@ class Snapshot:
     def all_behaviors(self) -> list[BehaviorSpec]:
         """The behaviors of the formation, and of every cue."""
         return [*self.behaviors, *(each for cue in self.cues for each in cue.behaviors)]
+
+    @property
+    def spares_hover(self) -> bool:
+        """Whether all spares hover, whatever their cues say."""
+        return self.limits.aircraft and not self.settings.old_motion
 
     @cached_property
     def has_boids(self) -> bool:

@@ -83,8 +83,8 @@ def in_gradient(slots: Slots, start: Vector, end: Vector, order: str, seed: int)
 
 
 @memoized()
-def _parking(slots: Slots, count: int, least_spacing: float) -> Array:
-    """(count, 3) places in a grid on the ground: under a layout that flies, or behind it."""
+def parking(slots: Slots, count: int, least_spacing: float, shift: Array) -> Slots:
+    """Places in a grid on the ground: under a layout that flies, or behind it."""
     spacing = closest_pair(slots.positions)[0]
     spacing = max(spacing if 1e-6 < spacing < np.inf else 1.0, least_spacing)
     side = int(np.ceil(np.sqrt(count)))
@@ -94,13 +94,12 @@ def _parking(slots: Slots, count: int, least_spacing: float) -> Array:
         y = slots.positions[:, 1].max() + 2 * spacing
     else:
         y -= rank[-1] * spacing / 2
-    return columns(x + (file - (side - 1) / 2) * spacing, y + rank * spacing, 0.0)
+    return Slots(columns(x + (file - (side - 1) / 2) * spacing, y + rank * spacing, 0.0) + shift)
 
 
 @memoized()
-def with_parking(slots: Slots, at_rest: Slots, count: int, least_spacing: float) -> Slots:
-    """The slots, and then `count` parking places beside the layout as it is `at_rest`."""
-    return Slots(np.concatenate((slots.positions, _parking(at_rest, count, least_spacing))))
+def with_more(slots: Slots, more: Slots) -> Slots:
+    return Slots(np.concatenate((slots.positions, more.positions)))
 
 
 @memoized()

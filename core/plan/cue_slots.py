@@ -167,6 +167,9 @@ class CueSlots:
         if slots.binding is None or self._carrier[0].static:
             return slots
         mesh, rest = self._carrier
+        start = self._rest_frame - self._cue.settings.duration
+        if frame > start and (pace := self._cue.params.get("pace", 1)) != 1:
+            frame = start + (frame - start) * pace
         try:
             return _carried(slots, rest, mesh(frame))
         except MusterError as error:

@@ -63,7 +63,7 @@ class Plan:
 
     def _timeline_on(self, course: Course) -> Timeline:
         starts = [start_frame(cue, self.snapshot, course) for cue in self.snapshot.cues[1:]]
-        return Timeline(self.snapshot, [-np.inf, *starts], self.saved, self.matcher)
+        return Timeline(self.snapshot, [-np.inf, *starts], self.saved, self.matcher, course.anchor)
 
     def _course(self, slots_between: Callable[[float, float], Array] | None) -> Course:
         snapshot, route = self.snapshot, self.snapshot.route
@@ -98,7 +98,8 @@ class Plan:
     def _all_slots(self) -> Array:
         """(s, 3): the slots of all cues. Triggers need the route, so this goes without them."""
         starts = [cue.settings.start for cue in self.snapshot.cues]
-        cues = Timeline(self.snapshot, starts, self.saved, self.matcher).cues
+        anchor = Course(self.snapshot.anchor).anchor
+        cues = Timeline(self.snapshot, starts, self.saved, self.matcher, anchor).cues
         return np.concatenate([cue.slots_at_rest.positions for cue in cues])
 
     def _slots_between(self, course: Course) -> Callable[[float, float], Array]:
@@ -137,6 +138,8 @@ class Plan:
     def flies(self) -> bool:
         """Whether units move and meet obstacles in three dimensions."""
         settings = self.snapshot.settings
+        if self.snapshot.spares_hover and settings.movement == "auto":
+            return True
         if settings.movement != "auto" or settings.ground is not None:
             return settings.movement == "fly" and settings.ground is None
         heights = self._all_slots[:, 2]
@@ -162,6 +165,7 @@ class Plan:
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""
         self.course.anchor(self.snapshot.clock.origin)
+        self.snapshot.limits.fence(self.snapshot.clock.origin)
         for cue in self.timeline.cues:
             cue.slot_count()
         for behavior in self.snapshot.all_behaviors:
@@ -188,7 +192,9 @@ class Plan:
         ahead = np.arange(frames.max(), self.course.reads_until(frames.max()))
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
         described = Describer(frames, affects)(self.snapshot)
-        if self.keeps_apart and affects >= Affects.DETOURS:
+        if (self.keeps_apart and affects >= Affects.DETOURS) or any(
+            cue.spare == "hover" or cue.settings.phase != "show" for cue in cues
+        ):
             described["apart"] = Describer(frames, affects)(self.snapshot.limits)
         # A trigger may have watched its object for longer than those frames.
         triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]

@@ -1,5 +1,6 @@
 """One cue in its place on the timeline."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,14 +10,19 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.easing import ease
 from ..base.errors import MusterError
+from ..geometry.transform import Transform
 from ..model.slots import Slots
-from ..model.snapshot import CueSpec
+from ..model.snapshot import CueSpec, Snapshot
 from ..schema.settings import CueSettings
 from . import arrangement
+from .airspace import Airspace, hovering
 from .cue_slots import CueSlots
+from .layers import Layers, climbs, layers_of, stacked
 from .ordering import ordering
 from .roles import Membership
 from .seating import Arrivals, Held, Seating, arrivals_from
+from .sweeps import swept_box
+from .swell import MOST_SWELL, Swell, swell_of
 
 # The most of a morph that stagger may take. More would leave each unit next to no time to move.
 MAX_STAGGER = 0.8
@@ -50,6 +56,11 @@ class PlannedCue:
     previous: "PlannedCue | None" = field(repr=False)
     # The cue whose slots it takes, if any.
     reuses: "PlannedCue | None" = field(repr=False)
+    snapshot: Snapshot = field(repr=False)
+    # Gives the anchor on a frame.
+    anchor: Callable[[float], Transform] = field(repr=False)
+    # The cues from the last that moves all units up to the next, which may be seen together.
+    companions: list["PlannedCue"] = field(repr=False)
     seating: Seating = field(init=False, repr=False)
 
     @property
@@ -88,17 +99,79 @@ class PlannedCue:
         return slots
 
     def places(self, frame: float) -> Slots:
-        """Its slots and then its parking places, in the formation's own space."""
-        slots, origin = self.slots.uncolored(frame), self
+        """Its slots and then the places where spares wait, in the formation's own space."""
+        places = self._unstacked(frame)
+        return stacked(places, self.layers) if self.layers and self.is_stacked else places
+
+    @cached_property
+    def airspace(self) -> Airspace:
+        return Airspace.of(self.snapshot, self.anchor(self.rest_frame))
+
+    @property
+    def spare(self) -> str:
+        """What the units without a slot do."""
+        origin = self
         while origin.repeats:
             origin = origin.repeats
-        if origin.settings.spare == "park" and (spare := int(origin.moves.sum()) - len(slots)) > 0:
-            return arrangement.with_parking(slots, *origin._parking_basis(spare))
+        return "hover" if self.snapshot.spares_hover else origin.settings.spare
+
+    @property
+    def root(self) -> "PlannedCue":
+        """The cue whose layout it has: itself, or one that it reuses."""
+        return self.reuses.root if self.reuses else self
+
+    @cached_property
+    def is_grounded(self) -> bool:
+        """Whether all its slots are on the ground, or below the floor."""
+        heights = self.airspace.in_world(self.slots_at_rest.positions)[:, 2]
+        return bool(len(heights) and np.abs(heights).max() < max(self.airspace.floor, 1e-3))
+
+    def _unstacked(self, frame: float) -> Slots:
+        slots = self.slots.uncolored(frame)
+        if self._waiting_places is not None:
+            return arrangement.with_more(slots, self._waiting_places)
         return slots if len(slots) else arrangement.only_pivot(slots)
 
-    def _parking_basis(self, spare: int) -> tuple[Slots, int, float]:
-        frame = self.rest_frame
-        return self.slots.uncolored(frame), spare, self.settings.min_spacing(frame)
+    @cached_property
+    def _waiting_places(self) -> Slots | None:
+        origin, root = self, self.root
+        while origin.repeats:
+            origin = origin.repeats
+        count = int(origin.moves.sum()) - len(origin.slots_at_rest)
+        if count <= 0 or self.spare == "hide":
+            return None
+        if self.spare == "hover" and (root.number or not root.is_grounded):
+            others = [each for each in self.companions if each is not self]
+            waiting = (each._waiting_places for each in others if each.number < self.number)
+            boxes = [self._box, *(each._box for each in others)]
+            boxes += [swept_box([places], ()) for places in waiting if places]
+            return hovering(count, boxes, self.airspace)
+        # Aircraft that the first cue has no pad for get one, and follow it up and down.
+        base = root if self.spare == "hover" else origin
+        at_rest, frame = base.slots.uncolored(base.rest_frame), base.rest_frame
+        shift = (self.slots_at_rest.pivot - at_rest.pivot) * (self.spare == "hover")
+        return arrangement.parking(at_rest, count, base.settings.min_spacing(frame), shift)
+
+    @cached_property
+    def _box(self) -> Array:
+        seconds = (0,) if self.slots.static else np.linspace(0, 8, 12).tolist()
+        poses = [self.slots.uncolored(self.rest_frame + at * self.snapshot.fps) for at in seconds]
+        return swept_box(poses, (*self.spec.behaviors, *self.snapshot.behaviors))
+
+    @cached_property
+    def layers(self) -> Layers | None:
+        """The layers that it stands in or, as a landing, comes down from. None if it has one."""
+        if self.settings.reuse == "previous" and self.reuses and self.reuses.is_stacked:
+            return self.reuses.layers
+        if self.settings.phase not in ("takeoff", "return") or not self.number:
+            return None
+        distance = self.snapshot.limits.min_distance / self.airspace.scale
+        layers = layers_of(self._unstacked(self.rest_frame), distance)
+        return layers if layers.number > 1 else None
+
+    @cached_property
+    def is_stacked(self) -> bool:
+        return self.layers is not None and self.settings.phase != "landing"
 
     def held(self) -> list[Held]:
         """The earlier cues that units may still stand in when it begins, oldest first."""
@@ -126,13 +199,53 @@ class PlannedCue:
 
     def progress(self, frame: float) -> Any:
         """How far the units have come into it, from 0 to 1: one share, or with stagger (n,)."""
-        cue = self.settings
-        elapsed: Any = frame - self.start
-        if stagger := stagger_of(cue):
-            elapsed = elapsed - stagger * self._turns
-        return ease(cue.easing, elapsed / (cue.duration - stagger))
+        delays, lengths = self.schedule
+        return ease(self.settings.easing, (frame - self.start - delays) / lengths)
+
+    @property
+    def goes_by_layers(self) -> bool:
+        return self.layers is not None and self.settings.phase in ("takeoff", "landing")
 
     @cached_property
+    def schedule(self) -> tuple[Any, Any]:
+        """The frames that units wait, and the frames that they then take: each one or (n,)."""
+        cue = self.settings
+        if self.layers and self.goes_by_layers:
+            lowest = abs(cue.offset(self.rest_frame)[2])
+            shares = climbs(self.layers, lowest, cue.easing, cue.phase == "landing")
+            delays, lengths = (
+                cue.duration * np.array(shares)[:, self.layers.of_place[self.seating.slot]]
+            )
+            return delays, lengths
+        opening, closing = self.swell_frames
+        stagger = min(cue.stagger, MAX_STAGGER * (moving := cue.duration - opening - closing))
+        return opening + (stagger * self._turns if stagger else 0.0), moving - stagger
+
+    @cached_property
+    def swells(self) -> tuple[Swell | None, Swell | None]:
+        """How the layers that its units leave open up, and how those that they reach close."""
+        left = self.previous
+        while left and not (left.moves & self.moves).any():
+            left = left.previous
+        if not left or self.settings.reuse == "previous" or not self.snapshot.limits.min_distance:
+            return None, None
+        return left._swell("takeoff"), self._swell("return")
+
+    def _swell(self, phase: str) -> Swell | None:
+        if self.settings.phase != phase:
+            return None
+        places, limits = self.places(self.rest_frame), self.snapshot.limits
+        return swell_of(places, self.airspace, limits.max_speed_xy, limits.max_acceleration)
+
+    @cached_property
+    def swell_frames(self) -> list[float]:
+        """The frames that those two take."""
+        most = MOST_SWELL * self.settings.duration
+        return [
+            min(each.seconds * self.snapshot.fps, most) if each else 0.0 for each in self.swells
+        ]
+
+    @property
     def _turns(self) -> Array:
         """(n,): when each unit leaves, from 0 to 1, going by the slot that it is bound for."""
         cue, moves = self.settings, self.seating.moves

@@ -10,6 +10,7 @@ import numpy as np
 from ..assignment.matcher import Matcher
 from ..base.arrays import Array
 from ..base.work import Progress, Work, finish
+from ..geometry.transform import Transform
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
@@ -29,10 +30,16 @@ class Timeline:
     """A formation's planned cues. `cues` has them in time order, and `listed` in list order."""
 
     def __init__(
-        self, snapshot: Snapshot, starts: Sequence[float], saved: SavedResults, matcher: Matcher
+        self,
+        snapshot: Snapshot,
+        starts: Sequence[float],
+        saved: SavedResults,
+        matcher: Matcher,
+        anchor: Callable[[float], Transform],
     ) -> None:
         """`starts` has the start frame of each listed cue, infinite where it never starts."""
         self._snapshot, self._saved, self._matcher = snapshot, saved, matcher
+        self._anchor = anchor
         order = [0, *sorted(range(1, len(starts)), key=starts.__getitem__)]
         self._starts = [-np.inf, *(starts[index] for index in order[1:])]
         specs = [snapshot.cues[index] for index in order]
@@ -43,7 +50,8 @@ class Timeline:
         self.members = membership(snapshot.roles, self.count)
         self.cues: list[PlannedCue] = []
         for index, count, some in zip(order, counts, roles, strict=True):
-            self.cues.append(self._planned(index, count, some))
+            self.cues.append(cue := self._planned(index, count, some))
+            cue.companions.append(cue)
         self.listed = sorted(self.cues, key=lambda cue: cue.index)
         self._seated = 0
         # Gives a cue's places as its own behaviors have turned them by a frame.
@@ -102,6 +110,9 @@ class Timeline:
             roles=roles,
             previous=self.cues[-1] if number else None,
             reuses=reuses,
+            snapshot=self._snapshot,
+            anchor=self._anchor,
+            companions=self.cues[-1].companions if roles else [],
         )
 
     def begun(self, frame: float) -> list[PlannedCue]:
@@ -162,7 +173,7 @@ class Timeline:
             places=() if stays else tuple(role.settings.place for role in self._snapshot.roles),
         )
         slot_count = cue.slot_count()
-        has_places = slot_count or (own.spare == "park" and cue.moves.any())
+        has_places = slot_count or (cue.spare != "hide" and cue.moves.any())
         places = cue.places(cue.rest_frame) if has_places else None
         held = cue.held()
         if held and places and not self._snapshot.settings.old_motion:

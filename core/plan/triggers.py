@@ -19,7 +19,7 @@ def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     settings = cue.settings
     trigger = settings.trigger
     if trigger == "marker":
-        return snapshot.markers.get(settings.marker, NEVER)
+        return snapshot.markers.get(settings.marker, NEVER) - settings.lead
     if trigger == "waypoint":
         return course.waypoint_frame(settings.waypoint) if course.waypoint_frame else NEVER
     if trigger == "arrival":

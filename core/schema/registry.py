@@ -5,6 +5,7 @@ derive from these.
 """
 
 import inspect
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -49,6 +50,11 @@ class Kind:
     affects: Affects = Affects.PLACES
     # A layout of points as the user gave them. Adopted objects start in it, each on its own.
     lists_points: bool = False
+
+    @property
+    def turns(self) -> bool:
+        """Whether it is a behavior that takes units round and round."""
+        return any(param.period == math.tau for param in self.params.values())
 
     @property
     def needs_source(self) -> bool:

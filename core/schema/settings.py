@@ -180,6 +180,20 @@ class CueSettings(Settings):
         },
     )
     marker: str = p.text("", "Name of the timeline marker", when={"trigger": ("marker",)})
+    lead: float = p.frame(
+        0, "Frames before the marker on which the morph begins", when={"trigger": ("marker",)}
+    )
+    locked: bool = p.toggle(False, "Make Safe keeps its arrival, as it does for a cue on a marker")
+    phase: str = p.choice(
+        "show",
+        "Its part in a flight. Pads nearer than the limit on distance are flown in layers",
+        {
+            "show": "A figure",
+            "takeoff": "Climb into layers, the highest first",
+            "return": "Gather in layers",
+            "landing": "Come down from layers, the lowest first",
+        },
+    )
     waypoint: int = p.whole(
         1, "Number of the waypoint, from 0", keyable=False, when={"trigger": ("waypoint",)}
     )
@@ -210,7 +224,11 @@ class CueSettings(Settings):
     spare: str = p.choice(
         "hide",
         "What units without a slot do",
-        {"hide": "Shrink away", "park": "Wait, dark, in a grid on the ground"},
+        {
+            "hide": "Shrink away",
+            "park": "Wait, dark, in a grid on the ground",
+            "hover": "Wait, dark, in free air near the figure. Aircraft always do",
+        },
     )
     stagger: float = p.frame(
         0,

@@ -103,7 +103,10 @@ class Preview:
         if self.player is None or self.frame is None or self.work or self.baked:
             return None
         if self._instant[0] != (self.player, self.frame):
-            limits = Limits(**store.plain_values(self.obj.muster.limits_settings, Limits.PARAMS))
+            limits = Limits(
+                **store.plain_values(self.obj.muster.limits_settings, Limits.PARAMS)
+                | {"geofence": self.player.snapshot.limits.geofence}
+            )
             self._instant = ((self.player, self.frame), None)
             with suppress(MusterError):
                 self._instant = (

@@ -1,5 +1,6 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
@@ -40,6 +41,14 @@ def _settings(reader: Reader, holder: Any, declared: type[S], label: str) -> S:
     return declared(**reader.values(holder, declared.PARAMS, label))
 
 
+def limits_in(obj: Any, reader: Reader, changes: Mapping[str, Any] | None = None) -> Limits:
+    """A formation's limits in real metres and seconds, with some checked values in their place."""
+    values = reader.values(obj.muster.limits_settings, Limits.PARAMS, "Limits")
+    for name, value in (changes or {}).items():
+        values[name] = reader.mesh(value) if name == "geofence" and value else value
+    return Limits(**values)
+
+
 def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     """A formation as it is now. `followers` are the formations that are waiting for its anchor."""
     formation = obj.muster
@@ -63,7 +72,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
     route = formation.route_settings
-    limits = Limits(**store.plain_values(formation.limits_settings, Limits.PARAMS))
+    limits = limits_in(obj, reader)
     snapshot = Snapshot(
         cues=tuple(filter(None, cues)),
         fps=clock.fps,
@@ -127,7 +136,7 @@ def _parts(
 
 def _item(reader: Reader, item: Any, label: str) -> ItemSpec[Any] | None:
     parts = _parts(reader, item, label)
-    return ItemSpec(*parts, label) if parts else None
+    return ItemSpec(*parts, label, uid=getattr(item, "uid", 0)) if parts else None
 
 
 def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
@@ -153,4 +162,6 @@ def _cue(reader: Reader, cue: Any, index: int) -> CueSpec | None:
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )
-    return CueSpec(*parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps)
+    return CueSpec(
+        *parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps, uid=cue.uid
+    )

@@ -92,13 +92,15 @@ def recording(
     seconds: float = 0.0,
     *,
     path: Mapping[str, Array] = p.file(
-        "trajectories", "A Skybrush ZIP, or a table of units, times and positions", label="File"
+        "trajectories",
+        "A .skyc file, a Skybrush ZIP, or a table of units, times and positions",
+        label="File",
     ),
     pace: float = p.number(1, "How fast it plays", low=0.001, keyable=False),
 ) -> Slots:
     """An imported show, which plays from the formation's time origin."""
     if not path:
-        raise MusterError("choose a ZIP or table of trajectories as the path")
+        raise MusterError("choose a .skyc file, a ZIP or a table of trajectories as the path")
     if count is not None and count > len(path["names"]):
         raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
     positions, colors = _tracks(path).at(seconds * pace)

@@ -36,6 +36,14 @@ def mesh(
     vertex_group: str = p.text("", "Crowd the slots by this group's weights", when=_ON_SURFACE),
     align: bool = p.toggle(False, "Stand the units up along the normals", when=_ON_SURFACE),
     stick: bool = p.toggle(False, "Follow the mesh as it moves and deforms"),
+    pace: float = p.number(
+        1,
+        "How fast the mesh's motion plays from the cue's start on",
+        low=0.001,
+        high=1,
+        keyable=False,
+        when={"stick": (True,)},
+    ),
     seed: int = p.seed(),
 ) -> Slots:
     """On the vertices, edges or surface of a mesh, or inside it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
-from .window import Window
+from .window import Cast, Window, inner
 
 # From a step's three points: its velocity at both ends, and its acceleration.
 _VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
@@ -16,7 +16,7 @@ _ACCELERATION = np.array([[4.0, -8, 4]])
 _HURRY = 1.3
 # The push aims this far within a bound.
 _AIM = 0.94
-# In distances: what a detour leaves of the room to the floor and the ceiling.
+# In distances: what a detour leaves of the room to the floor, the ceiling and the fence.
 _HEADROOM = 0.05
 
 
@@ -50,6 +50,17 @@ def _top_speed(window: Window) -> float:
     return float(np.concatenate(speeds).max())
 
 
+def _most_rise(cast: Cast, units: Array, ways: Array, seconds: Array) -> Array:
+    """The most that units may rise or sink in each step. A detour can turn a slow one round."""
+    up, down = (
+        0.99 * np.where(limit > 0, limit, np.inf)[units] * seconds
+        for limit in (cast.max_speed_up, cast.max_speed_down)
+    )
+    planned, slower = _sums(_VELOCITIES, ways[2:])[0], np.minimum(up, down)
+    most = np.where(np.abs(planned) < slower / 2, slower, np.where(planned > 0, up, down))
+    return np.where(most < np.inf, most, 0)
+
+
 class Bounds:
     """The squared excess over some units' limits, as a function of their offsets.
 
@@ -62,7 +73,7 @@ class Bounds:
         usual = max(_HURRY * _top_speed(window), 0.5 * cast.distance)
         xy = np.where(cast.max_speed_xy > 0, 0.99 * cast.max_speed_xy, usual)[units]
         self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
-        self._add(ways, slice(2, 3), _VELOCITIES, 0.99 * cast.max_speed_z[units] * seconds)
+        self._add(ways, slice(2, 3), _VELOCITIES, _most_rise(cast, units, ways, seconds))
         self._add(ways, slice(0, 3), _CHORDS, cast.max_speed[units] * seconds)
         # A step's mean acceleration falls short of its peak.
         self._add(ways, slice(0, 3), _ACCELERATION, 0.9 * cast.max_acceleration[units] * seconds**2)
@@ -72,6 +83,7 @@ class Bounds:
             floor = np.where(np.isfinite(floor) | (z < 0), floor, 0.0)
             top = np.where(top > 0, top, np.inf)
             self._heights = (np.minimum(floor - z, 0), np.maximum(top - z, 0))
+        self._fenced = window.fenced and [each[..., units] for each in window.fenced]
 
     def _add(self, ways: Array, axes: slice, stencil: Array, most: Array) -> None:
         if most.any():
@@ -102,4 +114,11 @@ class Bounds:
             slope[2] += 3 * excess
             energy += 1.5 * float(np.vdot(excess, excess))
             holds &= bool(((rise >= low - 1e-6) & (rise <= high + 1e-6)).all())
+        if self._fenced:
+            room, inward = self._fenced
+            left = room.clip(0) + inner(inward, offsets)
+            excess = np.maximum(_HEADROOM * self._distance - left, 0)
+            slope -= 3 * excess * inward
+            energy += 1.5 * float(np.vdot(excess, excess))
+            holds &= bool((left >= -1e-6).all())
         return energy, holds

@@ -153,6 +153,7 @@ class Sampler:
             solids=tuple(
                 itertools.chain(*(self._solids(at, frames) for at in range(self._members)))
             ),
+            fences=tuple(p.limits.fence(p.clock.origin) for p in self._parties),
             decided=decided,
             is_lap=is_lap,
         )

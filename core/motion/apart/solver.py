@@ -25,8 +25,9 @@ _FIRST_PRICE, _LEAST_PRICE = 0.005, 2e-5
 _HURRY_AFTER, _SOFTEN_AFTER, _GIVE_UP_AFTER = 4, 7, 12
 # In distances: pairs within this are watched during a round.
 _WATCHED = AIM + 0.45
-# In distances: an overlap that is only rounding.
+# In distances: an overlap that is only rounding, and a lack of margin that is worth no more rounds.
 _HARMLESS = 1e-4
+_SLIVER = 4e-3
 
 
 @memoized_work
@@ -48,7 +49,7 @@ def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float]]
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
-        if not trouble or stalled >= _GIVE_UP_AFTER:
+        if not trouble or stalled >= (1 if solver.lacks_only_margin else _GIVE_UP_AFTER):
             break
         stalled = 0 if trouble < 0.9 * best else stalled + 1
         solver.relent(cheaper=trouble > 0.4 * last, stalled=stalled)
@@ -160,6 +161,12 @@ class _Solver:
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (
             not self._bounds_hold and self._firmness == 1
         )
+
+    @property
+    def lacks_only_margin(self) -> bool:
+        """Whether all limits hold, and what is left is a sliver of the room to spare."""
+        is_clear = self.overlap <= 0 and self._bounds_hold and not self._window.solids
+        return is_clear and self._worst < _SLIVER
 
     def relent(self, cheaper: bool, stalled: int) -> None:
         if cheaper:

@@ -36,6 +36,7 @@ def _only(window: Window, parties: Array, units: Array) -> Window:
         absent=window.absent[:, units],
         shares=window.shares[:, parties][..., parties],
         morphing=window.morphing[:, parties],
+        fences=tuple(window.fences[party] for party in number),
         solids=tuple(replace(s, party=number[s.party]) for s in window.solids if s.party in number),
     )
 

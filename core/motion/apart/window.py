@@ -8,8 +8,13 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.digest import digest
+from ...geometry.fence import Fence
+from ...model.limits import Limits
 from ...world.obstacles import Obstacles
 from .party import Party
+
+# In distances: farther than a detour in the air goes.
+_FARTHEST = 3
 
 
 def inner(a: Array, b: Array) -> Array:
@@ -37,7 +42,8 @@ class Cast:
     radius: Array
     min_distance: Array
     max_speed_xy: Array
-    max_speed_z: Array
+    max_speed_up: Array
+    max_speed_down: Array
     max_acceleration: Array
     max_altitude: Array
     floor: Array
@@ -50,7 +56,8 @@ class Cast:
         """`members` give way, and `bodies` do not."""
         parties = [*members, *bodies]
         party = np.repeat(np.arange(len(parties)), [each.count for each in parties])
-        names = ("min_distance", "max_speed_xy", "max_speed_z", "max_acceleration", "max_altitude")
+        names = [each.name for each in fields(Cast) if each.name in Limits.PARAMS]
+        names.remove("floor")
         return Cast(
             party=party,
             gives_way=party < len(members),
@@ -59,7 +66,7 @@ class Cast:
             floor=np.array([each.floor for each in parties])[party],
             steers=np.array([each.ways.steers for each in parties])[party],
             max_speed=np.array([each.max_speed for each in parties], float)[party],
-            **{n: np.array([getattr(p.limits, n) for p in parties], float)[party] for n in names},
+            **{n: np.array([p.limits.on(n) for p in parties], float)[party] for n in names},
         )
 
     def distances(self, first: Array, second: Array) -> Array:
@@ -120,6 +127,8 @@ class Window:
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array
     solids: tuple[Solid, ...]
+    # For each party.
+    fences: tuple[Fence | None, ...]
     # How many intervals it decides, and whether its end joins its beginning.
     decided: int
     is_lap: bool
@@ -134,6 +143,20 @@ class Window:
         count = len(self.paces)
         rows = np.arange(self.basis.shape[1]) - 1
         return np.asarray(rows % count if self.is_lap else rows.clip(0, count - 1))
+
+    @cached_property
+    def fenced(self) -> tuple[Array, Array] | None:
+        """The (points, n) room within the fences, and the (3, points, n) ways in, or None."""
+        room, inward = np.full(self.ways.shape[1:], np.inf), np.zeros_like(self.ways)
+        for party, fence in enumerate(self.fences):
+            if fence:
+                units = np.flatnonzero(self.cast.party == party)
+                reach = self.strides[:, units].sum(0) + _FARTHEST * self.cast.distance
+                units = units[fence.room(self.ways[:, 0, units].T)[0] < reach]
+                found, ways_in = fence.room(self.ways[..., units].reshape(3, -1).T)
+                room[:, units] = found.reshape(len(room), -1)
+                inward[..., units] = ways_in.T.reshape(3, len(room), -1)
+        return (room, inward) if np.isfinite(room).any() else None
 
     def in_intervals(self, flags: Array) -> Array:
         """From (steps, ...) flags, (intervals, ...) ones: whether any of its steps has it."""

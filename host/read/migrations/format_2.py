@@ -80,6 +80,7 @@ def store_settings(obj: Any, scene: Any) -> None:
             _tie(cache)
     _tie(obj)
     limits, metres = formation.limits_settings, metres_of(scene)
+    limits.aircraft = limits.use_floor
     stored = store.plain_values(limits, Limits.PARAMS)
     # A ready set was meant in metres. What was typed in was shown in the scene's units.
     if not any(
