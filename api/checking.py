@@ -9,6 +9,7 @@ from ..core.checks.cues import cue_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.subjects import Subject
+from ..core.checks.written import check_usual_file
 from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS, Limits
 from ..core.motion.steering.storage import saved_simulation
@@ -19,10 +20,11 @@ from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, sce
 from ..host.read import adoption
 from ..host.read.company import Company, takes_part
 from ..host.read.reading import Reading, read, results_of
+from ..host.read.snapshots import limits_in
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
 from ..host.write import instancer
-from . import baking, members
+from . import baking, editor, members
 
 _SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind", "unbaked_physics")
 
@@ -35,13 +37,9 @@ class Checked(Report):
         write_report(as_path(path), [self])
 
 
-def limits_of(obj: Any, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """A formation's stored limits, with some changed.
-
-    `limits` names a ready set, and None is no limit.
-    """
-    changes = dict(changes or {})
-    values = store.plain_values(obj.muster.limits_settings, Limits.PARAMS)
+def changed_limits(obj: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Checked values for some limits. `limits` names a ready set, and None is no limit."""
+    changes, values = dict(changes), dict[str, Any]()
     if (name := changes.pop("limits", None)) is not None:
         if not isinstance(name, str) or name not in LIMIT_SETS:
             raise validation.unknown("set of limits", name, LIMIT_SETS)
@@ -50,8 +48,18 @@ def limits_of(obj: Any, changes: Mapping[str, Any] | None = None) -> dict[str, A
         values["use_floor"] = changes["floor"] is not None
     for name, value in changes.items():
         param = validation.declared(Limits.PARAMS, name, "limit")
-        values[name] = param.default if value is None else validation.checked(param, value)
+        values |= store.prepared(param, obj, param.default if value is None else value)
     return values
+
+
+def limits_of(obj: Any) -> dict[str, Any]:
+    return store.plain_values(obj.muster.limits_settings, Limits.PARAMS)
+
+
+def store_limits(edit: store.Edit, changes: Mapping[str, Any]) -> None:
+    edit.set(
+        edit.obj.muster.limits_settings, limits_of(edit.obj) | changed_limits(edit.obj, changes)
+    )
 
 
 def formations_in(scene: Any) -> list[Any]:
@@ -118,50 +126,61 @@ def check(
     end: float | None = None,
     limits: Mapping[str, Any] | None = None,
     require_baked: bool = False,
+    only_near: bool = False,
 ) -> Work[list[Checked]]:
-    """Check some formations or all. The scene's others count as things to keep clear of."""
+    """Check some formations or all. The scene's others count as things to keep clear of.
+
+    With `only_near`, those that stay far from the chosen ones are not played.
+    """
     everyone = formations_in(scene)
     chosen = everyone if chosen is None else chosen
-    first, last = baking.frame_range(scene, start, end)
-    subjects, reports, playback, company = [], [], playback_of(scene), Company(scene)
+    frames, changes = baking.frame_range(scene, start, end), limits or {}
+    subjects, reports, playback, company = list[Subject](), [], playback_of(scene), Company(scene)
     for obj in dict.fromkeys((*chosen, *everyone)):
         is_chosen, report = obj in chosen, Checked(obj.name)
-        own_limits = Limits(**limits_of(obj, limits if is_chosen else None))
+        own_limits = changed_limits(obj, changes if is_chosen else {})
         # One that is only instanced is not where its own object is.
         meets = takes_part(obj) and scene.objects.get(obj.name) == obj
         reading = _read(obj, scene, report, company) if is_chosen or meets else None
         if is_chosen:
             reports.append(report)
-            report.findings += _bake_findings(obj, reading, (first, last), require_baked)
+            report.findings += _bake_findings(obj, reading, frames, require_baked)
             report.findings += _live_findings(obj, scene, reading)
             report.findings += cue_findings(reading.player.plan, playback) if reading else ()
-        if reading:
-            try:
-                yield from reading.player.prepare(last)
-                subjects.append(
-                    Subject(
-                        obj.name,
-                        reading.player,
-                        own_limits,
-                        report if is_chosen else None,
-                        playback,
-                        meets,
-                    )
-                )
-            except MusterError as error:
-                report.findings.append(Finding("bad_setting", ERROR, str(error)))
-    if any(subject.report for subject in subjects):
+        if reading is None:
+            continue
         try:
-            yield from check_motion(subjects, first, last)
+            held_to = limits_in(obj, reading.reader, own_limits)
+            told = report if is_chosen else None
+            subject = Subject(obj.name, reading.player, held_to, told, playback, meets)
+            if (
+                is_chosen
+                or not only_near
+                or any(each.may_meet(subject) for each in subjects[: len(chosen)])
+            ):
+                yield from reading.player.prepare(frames[1])
+                subjects.append(subject)
         except MusterError as error:
-            for subject in filter(lambda subject: subject.report, subjects):
-                subject.report.findings.append(
-                    Finding("bad_setting", ERROR, f"The motion could not be checked. {error}")
-                )
+            report.findings.append(Finding("bad_setting", ERROR, str(error)))
+    yield from _check_subjects(subjects, *frames)
     for report in reports:
         for finding in report.findings:
             finding.formation = report.formation
     return reports
+
+
+def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> Work[None]:
+    checked = [subject for subject in subjects if subject.report]
+    try:
+        if checked:
+            yield from check_motion(subjects, first, last)
+        for subject in checked:
+            if (first, last) == subject.playback[:2]:
+                yield from check_usual_file(subject)
+    except MusterError as error:
+        message = f"The motion could not be checked. {error}"
+        for report in filter(None, (subject.report for subject in checked)):
+            report.findings.append(Finding("bad_setting", ERROR, message))
 
 
 def repair(obj: Any, finding: Finding) -> None:
@@ -184,6 +203,10 @@ def repair(obj: Any, finding: Finding) -> None:
             for each in (obj, scene.objects.get(finding.path)):
                 if each and each.is_editable:
                     each.muster.keep_apart = "on"
+        elif action == "add_takeoff":
+            editor.add_takeoff(obj.muster)
+        elif action == "add_landing":
+            editor.add_landing(obj.muster)
         elif action == "lock_interface":
             scene.render.use_lock_interface = True
         elif action == "store_simulation":

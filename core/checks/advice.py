@@ -1,5 +1,6 @@
 """What would help where units collide or jump."""
 
+from ..model.limits import Limits
 from ..motion.player import Player
 from .report import WARNING, Finding
 
@@ -27,8 +28,35 @@ def _cause(finding: Finding, player: Player) -> str:
     return "Keep Apart finds no room. Raise the spacing, or allow more time or speed"
 
 
-def advise(finding: Finding, player: Player, other: Player) -> None:
+def _for_aircraft(finding: Finding, player: Player) -> str:
+    cues, frame = player.plan.timeline.started(), finding.frame or 0
+    phases = {cue.settings.phase for cue in cues}
+    if any(cue.spec.kind.plays for cue in cues):
+        return ""
+    if finding.code == "starts_in_air" and not cues[0].is_grounded:
+        return "The first cue must be the pads, on the ground"
+    if finding.code == "not_landed" and frame < max(cue.end for cue in cues):
+        finding.fix, finding.value = "extend_range", max(cue.end for cue in cues)
+        return "The scene ends before the last cue does"
+    if finding.code == "not_landed" and not cues[-1].is_grounded and cues[0].is_grounded:
+        finding.fix = "add_landing"
+        return "The show has no landing"
+    is_leaving = cues[1:] and cues[0].is_grounded and cues[1].start <= frame <= cues[1].end
+    if finding.code == "low_flight" and is_leaving and "takeoff" not in phases:
+        finding.fix = "add_takeoff"
+        return "The show has no takeoff"
+    if finding.code in ("distance", "overlap"):
+        playing = player.plan.timeline.in_play(frame)
+        if not all(cue.seating.present[list(finding.units)].all() for cue, _ in playing):
+            return "Aircraft cannot shrink away. Set spare to hover, as Make Safe does"
+    return ""
+
+
+def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> None:
     """Add what would help to a finding about the motion, which `other` may have a part in."""
+    if limits.aircraft and (advice := _for_aircraft(finding, player)):
+        finding.message += f". {advice}"
+        return
     off = [each for each in (player, other) if not each.party]
     if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
         finding.message += ". It is on a detour: raise the spacing, or allow more time"

@@ -56,7 +56,7 @@ def _approaches(
             return Approaches.none(len(stretches[0].positions) - 1)
     positions = np.concatenate([stretch.positions for stretch in stretches], axis=2)
     counted = np.concatenate(
-        [stretch.counted(s.floor) for s, stretch in zip(subjects, stretches, strict=True)], axis=1
+        [s.counted(stretch) for s, stretch in zip(subjects, stretches, strict=True)], axis=1
     )
     counted &= np.any(asked.sides, axis=0)
     if len(asked.sides) == 2:

@@ -29,11 +29,13 @@ def instant(player: Player, frame: float, limits: Limits, playback: Playback) ->
     """A frame's figures. It looks only back, so it needs nothing that the preview has not."""
     subject, step = Subject("", player, limits, None, playback), sample_step([player])
     stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
-    values = motion_values(stretch.positions, stretch.headings, step / playback.fps)
+    values = motion_values(stretch.positions, stretch.headings, np.full(2, step / playback.fps))
+    if subject.row_stride:
+        del values["max_acceleration"]
     seen, breaking = stretch.presence[-1] > 0, np.zeros(player.count, bool)
     for name, rows in values.items():
-        breaking |= seen & (rows[-1] > (getattr(limits, name) or np.inf) * (1 + SLACK))
-    units = np.flatnonzero(stretch.counted(subject.floor)[-1])
+        breaking |= seen & (rows[-1] > (limits.on(name) or np.inf) * (1 + SLACK))
+    units = np.flatnonzero(subject.counted(stretch)[-1])
     places = stretch.positions[-1].T[units]
     distance, first, second = closest_pair(places)
     radii = (
@@ -47,7 +49,7 @@ def instant(player: Player, frame: float, limits: Limits, playback: Playback) ->
             breaking[units[np.r_[one[near], other[near]]]] = True
             if breaking[units].all():
                 break
-    speeds = np.hypot(values["max_speed_xy"], values["max_speed_z"])[-1]
+    speeds = np.hypot(values["max_speed_xy"], values["max_speed_up"])[-1]
     closest = sorted(units[[first, second]].tolist()) if first >= 0 else [-1, -1]
     return Instant(
         distance,

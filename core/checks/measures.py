@@ -20,7 +20,8 @@ class Measure(NamedTuple):
 MEASURES = {
     "min_distance": Measure("distance", "distance", "m"),
     "max_speed_xy": Measure("speed_xy", "horizontal speed", "m/s"),
-    "max_speed_z": Measure("speed_z", "vertical speed", "m/s"),
+    "max_speed_up": Measure("speed_z", "climb", "m/s"),
+    "max_speed_down": Measure("speed_z", "descent", "m/s"),
     "max_acceleration": Measure("acceleration", "acceleration", "m/s\u00b2"),
     "max_turn_rate": Measure("turn_rate", "turn rate", "rad/s"),
     "max_altitude": Measure("altitude", "altitude", "m"),
@@ -31,22 +32,24 @@ MEASURES = {
 SLACK = 1e-4
 
 
-def motion_values(positions: Array, headings: Array | None, step: float) -> dict[str, Array]:
-    """Each measure for each unit, from (samples, 3, n) positions `step` seconds apart.
+def motion_values(positions: Array, headings: Array | None, seconds: Array) -> dict[str, Array]:
+    """Each measure for each unit, from (samples, 3, n) positions and the seconds between them.
 
     Row i belongs to the interval that ends on sample i + 2.
     """
-    moves = np.diff(positions, axis=0)
-    changes = np.diff(moves, axis=0)
-    moves = moves[1:]
+    velocities = np.diff(positions, axis=0) / seconds[:, None, None]
+    changes, velocities = np.diff(velocities, axis=0), velocities[1:]
+    between = (seconds[:-1, None] + seconds[1:, None]) / 2
     values = {
-        "max_speed_xy": np.sqrt(moves[:, 0] ** 2 + moves[:, 1] ** 2) / step,
-        "max_speed_z": np.abs(moves[:, 2]) / step,
-        "max_acceleration": np.sqrt((changes * changes).sum(1)) / step**2,
+        "max_speed_xy": np.sqrt(velocities[:, 0] ** 2 + velocities[:, 1] ** 2),
+        "max_speed_up": velocities[:, 2],
+        "max_speed_down": -velocities[:, 2],
+        "max_acceleration": np.sqrt((changes * changes).sum(1)) / between,
         "max_altitude": positions[2:, 2],
     }
     if headings is not None:
-        values["max_turn_rate"] = quaternions.angles_between(headings[1:-1], headings[2:]) / step
+        turns = quaternions.angles_between(headings[1:-1], headings[2:])
+        values["max_turn_rate"] = turns / seconds[1:, None]
     return values
 
 

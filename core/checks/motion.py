@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,11 +14,15 @@ from ..base.work import Progress, Work
 from ..motion.player import Player
 from ..plan.planned_cue import stagger_of
 from .distances import check_distances
-from .measures import MEASURES, SLACK, motion_values, shown
+from .flight import check_flight, is_start_of_flight
+from .measures import MEASURES, SLACK, Measure, motion_values, shown
 from .subjects import Stretch, Subject
 from .ways import check_jumps, check_obstacles
 
 _POSES_AT_A_TIME = 32_000
+
+# Notes the violations in one stretch of each subject, on some frames.
+Rules: TypeAlias = Callable[[Mapping[Subject, Stretch], Array], None]
 
 
 def sample_step(players: Sequence[Player]) -> float:
@@ -30,72 +35,115 @@ def sample_step(players: Sequence[Player]) -> float:
     return 1 / min(math.ceil(4 / min(durations, default=4)), 16)
 
 
-def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[None]:
+def frames_between(start: float, end: float, step: float) -> Array:
+    return np.linspace(start, end, max(math.ceil((end - start) / step - 1e-9), 1) + 1)
+
+
+def check_motion(
+    subjects: Sequence[Subject], start: float, end: float, rules: Rules | None = None
+) -> Work[None]:
     """Measure the subjects between two frames, and fill in their reports."""
+    step = sample_step([subject.player for subject in subjects if subject.report])
+    yield from check_frames(subjects, frames_between(start, end, step), rules or check_all)
+
+
+def check_frames(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None]:
+    """As `check_motion`, on two or more rising frames."""
     checked = [subject for subject in subjects if subject.report]
-    step = sample_step([subject.player for subject in checked])
-    intervals = max(math.ceil((end - start) / step - 1e-9), 1)
-    step = (end - start) / intervals
     for subject in checked:
-        subject.begin_report(start, end)
-    size = min(max(_POSES_AT_A_TIME // max(sum(s.player.count for s in subjects), 1), 16), 256)
-    for first in range(0, intervals, size):
-        samples = np.arange(first - 1, min(first + size, intervals) + 1)
-        frames, stretches = start + step * np.maximum(samples, 0), {}
-        for subject in subjects:
-            if subject.player.count:
-                stretches[subject] = yield from subject.sampled(frames)
-        _measure(stretches, frames, step, first == 0)
-        yield Progress("Checking", first / intervals)
+        subject.begin_report(frames[0], frames[-1])
+    yield from _scan(subjects, frames, rules)
     for subject in checked:
+        if stride := subject.row_stride:
+            origin = subject.player.snapshot.clock.origin
+            first, last = (frames[[0, -1]] - origin) / stride
+            if len(rows := np.arange(math.ceil(first - 1e-6), last + 1e-6)) > 2:
+                yield from _scan([subject], origin + stride * rows, _check_rows)
         subject.end_report()
 
 
-def _measure(
-    stretches: Mapping[Subject, Stretch], frames: Array, step: float, is_first: bool
-) -> None:
+def _scan(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None]:
+    size = min(max(_POSES_AT_A_TIME // max(sum(s.player.count for s in subjects), 1), 16), 256)
+    for first in range(0, len(frames) - 1, size):
+        some, stretches = np.r_[frames[max(first - 1, 0)], frames[first : first + size + 1]], {}
+        for subject in subjects:
+            if subject.player.count:
+                stretches[subject] = yield from subject.sampled(some)
+        rules(stretches, some)
+        yield Progress("Checking", first / len(frames))
+
+
+def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+    """The rules that a unit keeps or breaks by itself, wherever the others are."""
     for subject, stretch in stretches.items():
         if subject.report:
-            _limits(subject, stretch, frames, step, is_first)
+            measured = _measured(subject, stretch, frames)
+            check_flight(subject, stretch, frames, measured)
+            if subject.row_stride:
+                del measured["max_acceleration"]
+            _check_limits(subject, stretch, frames, measured)
+
+
+def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+    """The rules that mean the same at any rate of samples."""
+    check_each_alone(stretches, frames)
+    for subject, stretch in stretches.items():
+        if subject.report:
             check_distances([subject], [stretch], frames)
             check_obstacles(subject, stretch, frames)
-            check_jumps(subject, stretch, frames)
     meeting = [subject for subject in stretches if subject.meets_others]
     for pair in itertools.combinations(meeting, 2):
         if any(subject.report for subject in pair):
             check_distances(pair, [stretches[subject] for subject in pair], frames)
 
 
-def _limits(subject: Subject, stretch: Stretch, frames: Array, step: float, is_first: bool) -> None:
-    report, seconds = subject.report, (step or 1) / subject.fps
-    assert report is not None
-    seen = stretch.presence[2:] > 0
+def check_all(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+    check_straight_ways(stretches, frames)
+    for subject, stretch in stretches.items():
+        if subject.report:
+            check_jumps(subject, stretch, frames)
+
+
+def _check_rows(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+    for subject, stretch in stretches.items():
+        name = "max_acceleration"
+        _check_limits(subject, stretch, frames, {name: _measured(subject, stretch, frames)[name]})
+
+
+def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Array]:
+    steps = np.diff(frames)
+    seconds = np.where(steps > 0, steps, steps[1] or 1) / subject.fps
     measured = motion_values(stretch.positions, stretch.headings, seconds)
-    if is_first:
-        # Nothing is known of the speed before the range.
-        measured["max_acceleration"][0] = 0
+    if not steps[0]:
+        # Nothing is known of the speed before the range, but that aircraft start from rest.
+        measured["max_acceleration"][0] *= is_start_of_flight(subject, frames)
         measured["max_altitude"] = np.r_[
             np.maximum(*stretch.positions[1:3, 2])[None], measured["max_altitude"][1:]
         ]
+    return measured
+
+
+def _check_limits(
+    subject: Subject, stretch: Stretch, frames: Array, measured: Mapping[str, Array]
+) -> None:
+    report, seen = subject.report, stretch.presence[2:] > 0
+    assert report is not None
     for name, values in measured.items():
         values = values if seen.all() else np.where(seen, values, -np.inf)
         units = values.argmax(1)
         worst = values[np.arange(len(units)), units]
-        when = frames[2:] - step * {"max_altitude": 0, "max_acceleration": 1}.get(name, 0.5)
+        back = {"max_altitude": 0, "max_acceleration": 1}.get(name, 0.5)
+        when = frames[2:] - np.diff(frames[1:]) * back
         setattr(report, name, max(getattr(report, name), float(worst.max())))
-        report.series[name].add(when, worst)
-        limit, (code, noun, unit) = getattr(subject.limits, name), MEASURES[name]
+        report.series[name].add(when, worst if name == "max_altitude" else worst.clip(0))
+        limit, measure = subject.limits.on(name), MEASURES[name]
         if limit and (broken := worst > limit * (1 + SLACK)).any():
+            tracker = subject.tracker(name, measure.code, False, partial(_over, measure, limit))
+            tracker.add(when[broken], worst[broken], units[broken, None])
 
-            def describe(
-                units: tuple[int, ...], value: float, words: tuple[Any, ...] = (noun, unit, limit)
-            ) -> str:
-                noun, unit, limit = words
-                return (
-                    f"The {noun} of unit {units[0]} reaches {shown(value)} {unit}, over "
-                    f"the limit of {limit:.4g} {unit}"
-                )
 
-            subject.tracker(name, code, False, describe).add(
-                when[broken], worst[broken], units[broken, None]
-            )
+def _over(measure: Measure, limit: float, units: tuple[int, ...], value: float) -> str:
+    return (
+        f"The {measure.noun} of unit {units[0]} reaches {shown(value)} {measure.unit}, over "
+        f"the limit of {limit:.4g} {measure.unit}"
+    )

@@ -26,6 +26,9 @@ class Finding:
     fix: str = ""
     # For the repair: the data path of the setting at fault, or the other formation's name.
     path: str = ""
+    # For a broken limit on speed or the like: its name and value.
+    measure: str = field(default="", repr=False)
+    limit: float = field(default=0.0, repr=False)
 
 
 class Series:
@@ -49,7 +52,8 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     min_distance: float = float("inf")
     max_speed_xy: float = 0.0
-    max_speed_z: float = 0.0
+    max_speed_up: float = 0.0
+    max_speed_down: float = 0.0
     max_acceleration: float = 0.0
     max_turn_rate: float = 0.0
     max_altitude: float = float("-inf")
@@ -60,6 +64,14 @@ class Report:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def max_speed_z(self) -> float:
+        return max(self.max_speed_up, self.max_speed_down)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == ERROR]
+
+    @property
     def ok(self) -> bool:
         """Whether there are no errors. Warnings do not count."""
-        return all(finding.severity != ERROR for finding in self.findings)
+        return not self.errors
