@@ -1,0 +1,245 @@
+"""What may mend each finding: a longer morph, a slower behavior, a larger figure."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..base.signals import Signal
+from ..model.snapshot import ItemSpec
+from ..motion.player import Player
+from ..plan.planned_cue import PlannedCue
+from .causes import BOUNDS, GAPS, RATES, Cause, causes_of
+from .editable import Changes, Editable
+from .figures import Figure
+from .morph_limits import AIMS, frames_needed, order_of, peaks, slowed
+from .report import Finding
+from .scheduling import Wishes
+
+# Their speed starts or ends at once, which no limit on acceleration allows.
+_ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
+# Of a limit: with more than the first taken by other motion, no longer morph is worth it, and that
+# motion is slowed to the second.
+_CROWDED, _LEFT_TO_OTHERS = 0.8, 0.7
+# Where detours find no way: how much longer a morph, and then larger its figures, are made.
+_LONGER, _LARGER = 1.25, 1.12
+_MOST_TRIES = 6
+
+# How often each trouble has been met, and by how much it last broke its limit.
+Tries = dict[object, tuple[int, float]]
+
+
+def soften(show: Editable, cue: PlannedCue, changes: Changes) -> bool:
+    """Give a morph a smooth easing, if its own starts or stops harder than is allowed."""
+    limit, own = cue.snapshot.limits.max_acceleration, cue.settings
+    if not limit or own.easing not in _ABRUPT:
+        return False
+    if (
+        max(value for name, value in peaks(cue).items() if order_of(name) == 1) * cue.snapshot.fps
+        < limit
+    ):
+        return False
+    show.set(cue.spec, easing="smooth")
+    changes.notes["easing", cue.index] = f"{cue.label} now eases smoothly, to limit acceleration"
+    return True
+
+
+class Remedies:
+    """Gathers what one round's findings ask for, and then makes the edits that come first."""
+
+    def __init__(self, show: Editable, player: Player, changes: Changes, tries: Tries) -> None:
+        self._show, self._player, self._changes, self._tries = show, player, changes, tries
+        self.wishes = Wishes()
+        # What would only be guessed too large while other motion is still too fast.
+        self._guesses: list[tuple[PlannedCue, float]] = []
+        self._factors: dict[tuple[int, str], tuple[ItemSpec[Any], float, str]] = {}
+        self._growths: dict[PlannedCue, float] = {}
+        self._strays: set[PlannedCue] = set()
+        self._met: dict[object, tuple[int, float]] = {}
+
+    def consider(self, finding: Finding) -> None:
+        if finding.frame is None or finding.fix in ("add_takeoff", "add_landing", "extend_range"):
+            return
+        causes = causes_of(self._player, finding)
+        self._untangle(finding.frame)
+        if finding.code in RATES and finding.limit:
+            self._calm(finding, causes)
+        elif finding.code in GAPS:
+            self._part(finding, causes[0])
+        elif finding.code in BOUNDS:
+            self._confine(finding, causes[0])
+
+    def _attempt(self, finding: Finding, cause: Cause, excess: float = 0) -> int | None:
+        """How often a trouble has been met before, or None if mending it leads nowhere."""
+        key = (
+            finding.measure or finding.code,
+            cause.kind,
+            cause.cue.index,
+            cause.behavior and cause.behavior.uid,
+        )
+        count, before = self._tries.get(key, (0, 0.0))
+        self._met[key] = (count + 1, max(excess, self._met.get(key, (0, 0.0))[1]))
+        is_stuck = excess and abs(excess - before) < 1e-3 * excess
+        return None if count >= _MOST_TRIES or is_stuck else count
+
+    def _untangle(self, frame: float) -> None:
+        """Have a cue wait for one that has the same units, if they overlap around a frame."""
+        cues = self._player.plan.timeline.started()[1:]
+        for at, cue in enumerate(cues):
+            for earlier in cues[:at]:
+                overlaps = cue.start < earlier.end - 1e-3 and (cue.moves & earlier.moves).any()
+                if overlaps and earlier.start <= frame <= max(cue.end, earlier.end):
+                    self.wishes.waiting.add(cue.index)
+
+    def _calm(self, finding: Finding, causes: Sequence[Cause]) -> None:
+        assert finding.value is not None and finding.frame is not None
+        excess, aim = finding.value / finding.limit, AIMS[finding.measure]
+        root = 1 / order_of(finding.measure)
+        morph = next(cause for cause in causes if cause.kind == "morph")
+        other = next(cause for cause in causes if cause.kind not in ("morph", "detours"))
+        detours = next(cause for cause in causes if cause.kind == "detours")
+        cue, rest = morph.cue, max(excess * (1 - morph.share - detours.share), 0)
+        in_morph = (
+            cue.number
+            and morph.share + max(detours.share, 0) > 0.01
+            and finding.frame <= cue.end + 1
+        )
+        if in_morph and excess * morph.share > aim:
+            self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
+        if in_morph and rest <= _CROWDED:
+            if self._attempt(finding, morph, excess) is not None:
+                factor = ((excess - rest) / (aim - 1.05 * rest)) ** root
+                self._guesses.append((cue, factor * (1.1 if detours.share > 0.01 else 1)))
+        elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
+            wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
+            self._slow(other, min((wanted / rest) ** root, 0.95), finding.frame, count)
+
+    def _slow(self, cause: Cause, factor: float, frame: float, count: int) -> None:
+        cue, behavior = cause.cue, cause.behavior
+        if behavior is None:
+            source = cue.root.spec
+            if cause.kind != "slots" or source.kind.plays:
+                return
+            if any(
+                param.carries and not source.params[name].static
+                for name, param in source.params.params.items()
+            ):
+                self._scale(
+                    source,
+                    "pace",
+                    factor,
+                    f"The mesh of {source.label} now moves {{:.2g}} times as fast",
+                )
+            else:
+                self._stretch(frame, 1 / factor)
+            return
+        own = behavior.settings
+        fades = {"fade_in": frame - own.start, "fade_out": own.end - frame} if own.use_range else {}
+        fade = next(
+            (name for name, inside in fades.items() if inside <= getattr(own, name) + 1), ""
+        )
+        rates = [
+            name
+            for name, param in behavior.kind.params.items()
+            if param.period and behavior.params[name](frame)
+        ]
+        if fade and (count % 2 == 0 or not rates):
+            self._lengthen_fade(cause, fade, frame, 1 / factor)
+        elif rates and (own.weight.static or count % 2 == 0):
+            for name in rates:
+                self._scale(
+                    behavior, name, factor, f"{behavior.label} now runs {{:.2g}} times as fast"
+                )
+        elif any(
+            isinstance(each, Signal) and not each.static
+            for each in (own.weight, *behavior.params.values())
+        ):
+            self._stretch(frame, 1 / factor)
+
+    def _lengthen_fade(self, cause: Cause, name: str, frame: float, factor: float) -> None:
+        assert cause.behavior is not None
+        own = cause.behavior.settings
+        length = getattr(own, name)
+        if length >= min(0.5 * cause.cue.settings.duration, (own.end - own.start) / 2):
+            self._stretch(frame, factor)
+        elif length:
+            self._scale(
+                cause.behavior,
+                name,
+                max(factor, 1.3),
+                f"{cause.behavior.label} now fades {{:.2g}} times as long",
+            )
+        else:
+            self._show.set(cause.behavior, **{name: cause.cue.snapshot.fps})
+            self._scale(cause.behavior, name, 1.0, f"{cause.behavior.label} now fades in and out")
+
+    def _stretch(self, frame: float, factor: float) -> None:
+        """Lengthen the morph or the hold around a frame, which slows the keys in it."""
+        for cue in self._player.plan.timeline.started()[1:]:
+            if frame < cue.start:
+                self.wishes.holds[cue.index] = max(self.wishes.holds.get(cue.index, 1), factor)
+                return
+            if frame <= cue.end:
+                self.wishes.lengthen(cue, cue.settings.duration * factor)
+                return
+
+    def _scale(self, item: ItemSpec[Any], name: str, factor: float, note: str) -> None:
+        known = self._factors.get((item.uid, name), (item, factor))[1]
+        self._factors[item.uid, name] = (
+            item,
+            min(known, factor) if factor < 1 else max(known, factor),
+            note,
+        )
+
+    def _part(self, finding: Finding, cause: Cause) -> None:
+        count, cue = self._attempt(finding, cause), cause.cue
+        if count is None or cause.kind not in ("detours", "behavior"):
+            return
+        if cause.behavior:
+            self._slow(cause, 0.8 if count else 0.6, finding.frame or 0, 1)
+        elif cue.number and (finding.frame or 0) <= cue.end + 1:
+            self.wishes.lengthen(cue, slowed(cue, _LONGER))
+        if count:
+            ends = (cue, cue.previous) if cause.kind == "detours" else (cue,)
+            self._growths |= dict.fromkeys(filter(None, ends), _LARGER)
+
+    def _confine(self, finding: Finding, cause: Cause) -> None:
+        cue, count = cause.cue, self._attempt(finding, cause)
+        if count is None or cause.kind == "other":
+            return
+        if cause.kind == "arch" and cue.settings.easing == "overshoot":
+            self._show.set(cue.spec, easing="smooth")
+            self._scale(cue.spec, "bow", 1, f"{cue.label} no longer overshoots")
+        elif cause.kind == "arch":
+            for name in ("lift", "bow"):
+                self._scale(
+                    cue.spec,
+                    name,
+                    0.5 if count < 3 else 0,
+                    f"{cue.label} now arches {{:.2g}} times as far",
+                )
+        elif cause.kind == "detours":
+            self.wishes.lengthen(cue, slowed(cue, _LONGER))
+        else:
+            self._strays |= set(filter(None, (cue, cue.previous)))
+
+    def apply(self) -> bool:
+        """Make the edits other than those of `wishes`. Returns whether there were any."""
+        self._tries |= self._met
+        figures = {
+            cue: Figure(self._show, self._player, cue, self._changes)
+            for cue in (*self._strays, *self._growths)
+        }
+        done = [figures[cue].bring_in() for cue in sorted(self._strays, key=lambda cue: cue.number)]
+        done += [
+            figures[cue].grow(by) for cue, by in self._growths.items() if cue not in self._strays
+        ]
+        is_calmer = any(factor < 0.9 for _, factor, _ in self._factors.values())
+        known = set(self.wishes.durations)
+        for cue, factor in self._guesses:
+            if not is_calmer and cue.index not in known:
+                self.wishes.lengthen(cue, slowed(cue, factor))
+        for (uid, name), (item, factor, note) in self._factors.items():
+            self._show.adjust(item, name, factor)
+            self._changes.notes[uid, note] = note.replace(
+                "{:.2g}", f"{self._changes.times((uid, name), factor):.2g}"
+            )
+        return any(done) or bool(self._factors)
