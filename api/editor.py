@@ -4,7 +4,14 @@ from typing import Any
 
 from ..core.plan.timeline import last_arrival
 from ..core.plan.triggers import NEVER
-from ..host.blender.scenes import fps_of, markers_of, playback_of, scene_of, stretch_of
+from ..host.blender.scenes import (
+    fps_of,
+    markers_of,
+    play_at_least_to,
+    playback_of,
+    scene_of,
+    stretch_of,
+)
 from ..host.read.reading import read
 from ..host.stored import lists, store
 from .handles import add_item
@@ -24,7 +31,7 @@ def end_of_morphs(obj: Any) -> float:
         # While a cue waits for its file, only frames and markers are known.
         markers, ends = dict(markers_of(scene)), []
         for cue in obj.muster.cue_list[1:]:
-            starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER)}
+            starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER) - cue.lead}
             ends.append(starts.get(cue.trigger, NEVER) + cue.duration)
     return last_arrival(ends, playback_of(scene).first)
 
@@ -57,7 +64,7 @@ def shift(owner: Any, noun: str, by: int) -> None:
             lists.move(owner, noun, index, index + by)
 
 
-def add_takeoff(formation: Any, height: float) -> None:
+def add_takeoff(formation: Any, height: float | None = None) -> None:
     """Add a takeoff before all other morphs, which move later as far as they must."""
     later = formation.cues[1:]
     first = min([playback_of(scene_of(formation.id_data)).first, *(cue.start - 1 for cue in later)])
@@ -68,3 +75,9 @@ def add_takeoff(formation: Any, height: float) -> None:
     for cue in later:
         if delay > 0 and cue.trigger == "frame":
             cue.set(start=cue.start + delay)
+
+
+def add_landing(formation: Any, height: float | None = None, own_pads: bool = True) -> None:
+    """Add a landing after all other morphs, and make the scene long enough for it."""
+    landing = formation.add_landing(next_morph(formation)[0], height, own_pads=own_pads)[1]
+    play_at_least_to(scene_of(formation.id_data), landing.start + landing.duration)

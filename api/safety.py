@@ -1,80 +1,85 @@
-"""Make Safe, and vertical takeoff and landing."""
+"""Make Safe, on a stored formation."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.base.work import Work, finish
-from ..core.checks.causes import causes
-from ..core.checks.make_safe import make_safe as safe_edits
-from ..core.checks.morph_limits import frames_needed
-from ..core.checks.report import ERROR
-from ..core.model.limits import Limits
+from ..core.base.work import Work
+from ..core.checks import make_safe as mending
+from ..core.checks.report import Report
+from ..core.checks.scheduling import Schedule
+from ..core.model.playback import Playback
+from ..core.model.snapshot import ItemSpec
+from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender.scenes import metres_of, playback_of, scene_of
-from ..host.read.reading import player_of
+from ..host.blender.scenes import markers_of, play_at_least_to, playback_of, scene_of
+from ..host.read.reading import player_of, read
+from ..host.read.snapshots import limits_in
 from ..host.stored import store
-from . import checking
-from .cue import Cue
-from .handles import planned
+from . import checking, retiming
 
-_HEIGHT = p.size(6, "Height of the climb").named("height")
+SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they must be").named(
+    "shorten"
+)
 
 
-def make_safe(obj: Any, changes: Mapping[str, Any]) -> Work[checking.Checked]:
-    """The check after the edits. Those are made last, so that stopping early loses nothing."""
-    limits, scene = checking.limits_of(obj, changes), scene_of(obj)
-    edits = yield from safe_edits(player_of(obj).plan, Limits(**limits), playback_of(scene))
+class _Stored:
+    """A formation within one edit, which takes all back if it is stopped."""
+
+    def __init__(self, edit: store.Edit) -> None:
+        self._edit, self._obj, self._scene = edit, edit.obj, scene_of(edit.obj)
+        edit.on_failure(lambda end=self._scene.frame_end: setattr(self._scene, "frame_end", end))
+
+    def _item(self, spec: ItemSpec[Any]) -> Any:
+        formation = self._obj.muster
+        cues = list(formation.cue_list)
+        behaviors = (each for owner in (formation, *cues) for each in owner.behavior_list)
+        return next(item for item in (*cues, *behaviors) if item.uid == spec.uid)
+
+    def player(self) -> Player:
+        return player_of(self._obj)
+
+    def playback(self) -> Playback:
+        return playback_of(self._scene)
+
+    def check(self) -> Work[Report]:
+        return (yield from checking.check(self._scene, [self._obj], only_near=True))[0]
+
+    def set(self, item: ItemSpec[Any], **values: Any) -> None:
+        self._edit.set(self._item(item), values)
+
+    def adjust(self, item: ItemSpec[Any], name: str, factor: float = 1, shift: Any = 0) -> None:
+        retiming.adjust(self._edit, self._item(item), name, factor, shift)
+
+    def retime(self, schedule: Schedule) -> None:
+        markers = dict(markers_of(self._scene))
+        for index, (start, duration) in schedule.timings.items():
+            cue, values = self._obj.muster.cue_list[index], {"duration": duration}
+            if cue.trigger == "marker":
+                values["lead"] = markers[cue.marker] - start
+            elif cue.trigger == "frame":
+                values["start"] = start
+            self._edit.set(cue, values)
+        retiming.warp_timing(self._edit, schedule.warp, schedule.cue_warps)
+
+    def play_to(self, frame: float) -> None:
+        play_at_least_to(self._scene, frame)
+
+
+def make_safe(obj: Any, shorten: bool, changes: Mapping[str, Any]) -> Work[Any]:
+    """The check after the edits. If it is stopped early, nothing has changed."""
+    shorten, notes = validation.checked(SHORTEN, shorten), []
     with store.editing(obj) as edit:
-        for index, values in edits.cues.items():
-            edit.set(obj.muster.cue_list[index], values)
-    if edits.scene_end is not None:
-        scene.frame_end = edits.scene_end
-    (report,) = finish(checking.check(scene, [obj], limits=limits))
-    report.notes, targets = edits.notes, player_of(obj).targets
-    for finding in report.findings:
-        if finding.severity == ERROR and finding.frame is not None:
-            reasons = " or ".join(causes(targets, finding))
-            finding.message += f". Make Safe cannot mend this: it comes from {reasons}"
-            report.notes.append(finding.message)
+        stored = checking.limits_of(obj)
+        checking.store_limits(edit, changes)
+        if checking.limits_of(obj) != stored:
+            notes.append("The limits are stored")
+        reading = read(obj)
+        if not any(cue.kind.plays for cue in reading.player.snapshot.cues):
+            notes += ["Keep Apart is now on"] * (not reading.player.plan.keeps_apart)
+            edit.put(obj.muster, "keep_apart", "on")
+        report = yield from mending.make_safe(
+            _Stored(edit), limits_in(obj, reading.reader), shorten
+        )
+    report.notes[:0] = notes
     return report
-
-
-def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> Cue:
-    """A new cue. Without a duration it takes the shortest within the limits, or four seconds."""
-    fps = player_of(obj).snapshot.clock.fps
-    cue: Cue = obj.muster.add_cue(
-        "grid", start, round(4 * fps) if duration is None else duration, **settings
-    )
-    if duration is None:
-        player, laid = planned(cue)
-        finish(player.plan.timeline.seat(laid))
-        limits = Limits(**checking.limits_of(obj)).in_scene(playback_of(scene_of(obj)), fps)
-        if needed := frames_needed(player.plan, laid, limits):
-            cue.set(duration=needed)
-    return cue
-
-
-def _height(obj: Any, height: float | None) -> float:
-    usual = _HEIGHT.default / metres_of(scene_of(obj))
-    return float(validation.checked(_HEIGHT, usual if height is None else height))
-
-
-def takeoff(obj: Any, start: float, height: float | None, duration: float | None) -> Cue:
-    height = _height(obj, height)
-    return _timed(obj, start, duration, name="Takeoff", reuse="home", offset=(0, 0, height))
-
-
-def landing(
-    obj: Any, start: float, height: float | None, duration: float | None
-) -> tuple[Cue, Cue]:
-    height = _height(obj, height)
-    back = _timed(obj, start, duration, name="Return", reuse="first", offset=(0, 0, height))
-    return back, _timed(
-        obj,
-        start + back.duration,
-        duration,
-        name="Landing",
-        reuse="previous",
-        offset=(0, 0, -height),
-    )

@@ -6,7 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
-from ..api import checking, editor, safety
+from ..api import checking, editor, pads, safety
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
 from ..core.checks.report import Finding, Report
@@ -195,13 +195,15 @@ class MUSTER_OT_use_limits(FormationAction):
 
 
 class MUSTER_OT_make_safe(LongAction):
-    """Scale the cues and time their morphs to fit the limits, then check"""
+    """Change as little as it takes to keep the limits, then check"""
 
     bl_idname = "muster.make_safe"
     bl_label = "Make Safe"
 
+    shorten: BoolProperty(name="Shorten", description=safety.SHORTEN.tip, options={"SKIP_SAVE"})
+
     def work(self, context: Any) -> Work[Any]:
-        return safety.make_safe(context.object, {})
+        return safety.make_safe(context.object, self.shorten, {})
 
     def done(self, context: Any, result: Any) -> None:
         _show(context, [context.object], [result])
@@ -222,7 +224,13 @@ class VerticalCue(FormationAction):
         default=6,
         min=0.01,
         subtype="DISTANCE",
+        options={"SKIP_SAVE"},
     )
+
+    def chosen_height(self, context: Any) -> float:
+        given = self.height if self.properties.is_property_set("height") else None
+        self.height = height = pads.checked_height(context.object, given)
+        return height
 
 
 class MUSTER_OT_add_takeoff(VerticalCue):
@@ -232,7 +240,7 @@ class MUSTER_OT_add_takeoff(VerticalCue):
     bl_label = "Add Takeoff"
 
     def run(self, context: Any) -> None:
-        editor.add_takeoff(active_formation(context), self.height)
+        editor.add_takeoff(active_formation(context), self.chosen_height(context))
 
 
 class MUSTER_OT_add_landing(VerticalCue):
@@ -241,9 +249,10 @@ class MUSTER_OT_add_landing(VerticalCue):
     bl_idname = "muster.add_landing"
     bl_label = "Add Landing"
 
+    own_pads: BoolProperty(name="Own Pads", description=pads.OWN_PADS.tip, default=True)
+
     def run(self, context: Any) -> None:
-        formation = active_formation(context)
-        formation.add_landing(editor.next_morph(formation)[0], self.height)
+        editor.add_landing(active_formation(context), self.chosen_height(context), self.own_pads)
 
 
 def register() -> None:

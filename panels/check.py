@@ -9,7 +9,9 @@ from ..host.stored.active import active_formation
 from ..operators import checking
 from . import widgets
 
-_NOUNS = {measure.code: measure.noun for measure in MEASURES.values()}
+_NOUNS = {measure.code: measure.noun for measure in MEASURES.values()} | {
+    "speed_z": "vertical speed"
+}
 
 
 class MUSTER_UL_findings(widgets.ItemList):
@@ -62,6 +64,9 @@ class MUSTER_PT_check(widgets.SidebarPanel):
             row.scale_y = 1.3
             row.operator("muster.check", icon="VIEWZOOM")
             row.operator("muster.make_safe", icon="FAKE_USER_ON")
+            row.operator(
+                "muster.make_safe", text="", icon="TRACKING_BACKWARDS_SINGLE"
+            ).shorten = True
         if checking.rows and context.window_manager.muster_findings:
             _findings(layout, context)
 
@@ -97,6 +102,9 @@ def _findings(layout: Any, context: Any) -> None:
             f"{shown(report.max_speed_xy, 3)}, {shown(report.max_speed_z, 3)} m/s",
         )
         widgets.figure(column, "Acceleration", f"{shown(report.max_acceleration, 3)} m/s\u00b2")
+        if report.notes and (body := widgets.section(layout, "What Make Safe Did")):
+            for note in report.notes:
+                widgets.message(body, note, "DOT")
     layout.operator("muster.save_report", icon="EXPORT")
 
 

@@ -1,123 +1,139 @@
-"""The edits that bring a formation's morphs within limits."""
+"""Bring a formation within its limits, in rounds of finding what is wrong and mending it."""
 
+import itertools
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
 
 from ..base.work import Work
-from ..frame.targets import Targets
-from ..model.keys import as_stored
-from ..model.limits import Limits, floor_of
+from ..model.limits import Limits
 from ..model.playback import Playback
-from ..plan.plan import Plan
-from ..schema.values import Vector
-from .morph_limits import frames_needed, wider_spacings
+from ..motion.player import Player
+from ..plan.planned_cue import PlannedCue
+from .causes import causes_of
+from .editable import Changes, Editable
+from .figures import Figure
+from .morph_limits import frames_needed
+from .motion import check_each_alone, check_frames, frames_between
+from .pad_legs import ground_behaviors, name_legs
+from .remedies import Remedies, Tries, soften
+from .report import Finding, Report
+from .scheduling import Wishes, scheduled
+from .subjects import Subject
 
-_ROUNDS = 12
-# Their speed starts or ends at once, which no limit on acceleration allows.
-_ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
-
-
-@dataclass
-class Edits:
-    """What Make Safe would change."""
-
-    # New values of settings, by the cue's list index.
-    cues: dict[int, dict[str, Any]] = field(default_factory=dict)
-    # A later last frame for the scene, if it needs one.
-    scene_end: int | None = None
-    # The same in words.
-    notes: list[str] = field(default_factory=list)
-
-
-class _Trial:
-    """A plan with the edits so far."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.edits = plan, Edits()
-
-    def change(self, changes: Mapping[int, Mapping[str, Any]]) -> Work[None]:
-        """Add edits, and plan and seat all cues with them. Keys overrule an edit, as in Blender."""
-        cues = list(self.plan.snapshot.cues)
-        for index, values in changes.items():
-            self.edits.cues.setdefault(index, {}).update(values)
-            settings = cues[index].settings
-            keyed = {n for n, old in settings.values.items() if not getattr(old, "static", True)}
-            # As they will be stored, or the last digits could break a tie in a match another way.
-            free = {name: as_stored(value) for name, value in values.items() if name not in keyed}
-            cues[index] = replace(cues[index], settings=settings.replace(**free))
-        if changes:
-            snapshot = replace(self.plan.snapshot, cues=tuple(cues))
-            # Through the frame stage, which tells the plan how cues turn.
-            self.plan = Targets(Plan(snapshot, self.plan.saved)).plan
-        yield from self.plan.timeline.seat(self.plan.timeline.started()[-1])
-
-    def lowest(self, index: int) -> float:
-        """The height in the world of a cue's lowest slot."""
-        cue = self.plan.timeline.listed[index]
-        slots = self.plan.course.anchor(cue.rest_frame).apply(cue.slots_at_rest.positions)
-        return float(slots[:, 2].min(initial=np.inf))
-
-    def lifted(self, index: int, metres: float) -> Vector:
-        """The offset that puts a cue this much higher in the world."""
-        cue = self.plan.timeline.listed[index]
-        skyward = self.plan.course.anchor(cue.rest_frame).inverted.matrix[:3, 2]
-        return tuple((cue.settings.offset(cue.rest_frame) + metres * skyward).tolist())
+# Rounds on the planned ways are cheap. Those with detours are not.
+_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 30, 7, 8
+# The planned ways are sampled on every frame up to so many times in a morph or a hold, and at
+# least so many times a second.
+_LOOKS, _LEAST_RATE = 150, 6
 
 
-def make_safe(plan: Plan, limits: Limits, playback: Playback) -> Work[Edits]:
-    """The edits that soften easings, spread layouts and time morphs to fit the limits."""
-    trial, limits = _Trial(plan), limits.in_scene(playback, plan.snapshot.fps)
-    yield from _soften(trial, limits)
-    yield from _spread(trial, limits, playback.metres)
-    _retime(trial, limits, playback)
-    return trial.edits
+def _seated(show: Editable) -> Work[Player]:
+    player = show.player()
+    yield from player.plan.timeline.seat(player.plan.timeline.started()[-1])
+    return player
 
 
-def _soften(trial: _Trial, limits: Limits) -> Work[None]:
-    morphs = trial.plan.timeline.listed[1:] if limits.max_acceleration else []
-    abrupt = [cue for cue in morphs if cue.settings.easing in _ABRUPT]
-    trial.edits.notes += [
-        f"{cue.label} now eases smoothly, to limit acceleration" for cue in abrupt
-    ]
-    yield from trial.change({cue.index: {"easing": "smooth"} for cue in abrupt})
+def _planned_findings(
+    player: Player, limits: Limits, playback: Playback
+) -> Work[tuple[Player, list[Finding]]]:
+    """A player with no detours, and the worst that its units do alone in each morph and hold."""
+    snapshot, found = player.snapshot, list[Finding]()
+    settings = snapshot.settings.replace(keep_apart="off")
+    plain = Player(replace(snapshot, settings=settings, obstacles=()), player.plan.saved)
+    cues = plain.plan.timeline.started()[1:]
+    stops = {playback.first, playback.last, *(at for cue in cues for at in (cue.start, cue.end))}
+    for first, last in itertools.pairwise(sorted(at for at in stops if at >= playback.first)):
+        step = min(max((last - first) / _LOOKS, 1), snapshot.fps / _LEAST_RATE, (last - first) / 4)
+        frames = frames_between(first, last, step)
+        subject = Subject("", plain, limits, report := Report(""), playback)
+        yield from check_frames([subject], frames, check_each_alone)
+        found += report.findings
+    return plain, found
 
 
-def _spread(trial: _Trial, limits: Limits, metres: float) -> Work[None]:
-    widened: dict[int, float] = {}
-    floor = max(floor_of(limits), 0)
-    for _ in range(_ROUNDS):
-        if not (wider := wider_spacings(trial.plan, limits)):
-            break
-        lowest = {index: min(trial.lowest(index), floor) for index in wider}
-        yield from trial.change({at: {"min_spacing": spacing} for at, spacing in wider.items()})
-        # A shape grows about its origin, which must not sink it into the floor.
-        sunk = {index: height - trial.lowest(index) for index, height in lowest.items()}
-        yield from trial.change(
-            {at: {"offset": trial.lifted(at, by)} for at, by in sunk.items() if by > 1e-6}
-        )
-        widened |= wider
-    for index, spacing in widened.items():
-        label = trial.plan.snapshot.cues[index].label
-        trial.edits.notes.append(f"{label} is scaled to a spacing of {spacing * metres:.4g} m")
+class _Mending:
+    """One run of Make Safe."""
+
+    def __init__(self, show: Editable, limits: Limits) -> None:
+        self._show, self._limits, self.changes, self._tries = show, limits, Changes(), Tries()
+
+    def shape(self) -> Work[Player]:
+        """Mend the figures. Returns the seated player of the result."""
+        for _ in range(_MOST_FOR_FIGURES):
+            player = yield from _seated(self._show)
+            cues, changed = player.plan.timeline.started(), set[PlannedCue]()
+            for cue in cues:
+                figure = Figure(self._show, player, cue, self.changes)
+                waits = cue.root in changed or (cue.roles and changed.intersection(cue.companions))
+                if waits or (cue.number and soften(self._show, cue, self.changes)) | figure.mend():
+                    changed.add(cue)
+            if not changed:
+                return player
+        return (yield from _seated(self._show))
+
+    def retime(self, player: Player, wishes: Wishes, shorten: bool = False) -> bool:
+        """Returns whether any cue has moved."""
+        show, playback, cues = self._show, self._show.playback(), player.plan.timeline.started()[1:]
+        if not cues:
+            return False
+        schedule = scheduled(cues, wishes, playback.first, playback.fps, shorten)
+        self.changes.refusals |= {("time", at): why for at, why in schedule.refusals.items()}
+        ends = {cue.index: cue.end for cue in cues}
+        last_hold = min(max(playback.last - max(ends.values()), 0), playback.fps)
+        for index, (start, duration) in schedule.timings.items():
+            label, ends[index] = player.snapshot.cues[index].label, start + duration
+            note = f"{label} now runs from frame {start:g} to {start + duration:g}"
+            self.changes.notes["timing", index] = note
+        if schedule.timings:
+            show.retime(schedule)
+        if (end := max(ends.values())) > playback.last + 1e-6:
+            show.play_to(end + last_hold)
+            last = math.ceil(show.playback().last / playback.step - 1e-6)
+            self.changes.notes["end"] = f"The scene now ends on frame {last}"
+        return bool(schedule.timings)
+
+    def remedy(self, player: Player, findings: list[Finding]) -> bool:
+        remedies = Remedies(self._show, player, self.changes, self._tries)
+        for finding in findings:
+            remedies.consider(finding)
+        return remedies.apply() | self.retime(player, remedies.wishes)
+
+    def run(self, shorten: bool) -> Work[Report]:
+        show, checks = self._show, itertools.count(1)
+        name_legs(show, self.changes)
+        player = yield from self.shape()
+        shortest = {
+            cue.index: float(needed)
+            for cue in (player.plan.timeline.started()[1:] if shorten else ())
+            if (needed := frames_needed(cue, player.snapshot.limits))
+        }
+        self.retime(player, Wishes(shortest), shorten)
+        for _ in range(_MOST_ROUNDS):
+            ground_behaviors(show, self.changes)
+            player = yield from self.shape()
+            if not player.steers and self.remedy(
+                *(yield from _planned_findings(player, self._limits, show.playback()))
+            ):
+                continue
+            report = yield from show.check()
+            is_hopeless = self.changes.refusals or next(checks) >= _MOST_WITH_DETOURS
+            if report.ok or is_hopeless or not self.remedy(player, report.errors):
+                return report
+        return (yield from show.check())
 
 
-def _retime(trial: _Trial, limits: Limits, playback: Playback) -> None:
-    plan, edits = trial.plan, trial.edits
-    old_end = new_end = -np.inf
-    for cue in plan.timeline.started()[1:]:
-        start, values = cue.start, edits.cues.setdefault(cue.index, {})
-        duration = values["duration"] = frames_needed(plan, cue, limits) or cue.settings.duration
-        if cue.settings.trigger == "frame" and cue.number > 1:
-            # The hold before it stays as long as it was.
-            start = values["start"] = new_end + max(start - old_end, 0)
-        old_end, new_end = max(old_end, cue.end), max(new_end, start + duration)
-        if (start, duration) != (cue.start, cue.settings.duration):
-            edits.notes.append(f"{cue.label} now runs from frame {start:g} to {start + duration:g}")
-    if playback.last < new_end:
-        last_hold = np.clip(playback.last - old_end, 0, playback.fps)
-        edits.scene_end = math.ceil((new_end + last_hold) / playback.step)
-        edits.notes.append(f"The scene now ends on frame {edits.scene_end}")
+def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
+    """The check after all edits, with notes on those and on what is left. `limits` are real."""
+    mending = _Mending(show, limits)
+    report = yield from mending.run(shorten)
+    report.notes, player = list(mending.changes.notes.values()), show.player()
+    for finding in report.errors:
+        if finding.frame is not None and not finding.fix:
+            cause = causes_of(player, finding)[0]
+            keys = ((kind, cause.cue.index) for kind in ("figure", "time"))
+            reason = next(filter(None, map(mending.changes.refusals.get, keys)), "")
+            finding.message += f". Make Safe cannot mend this: it comes from {cause.words}"
+            finding.message += f". {reason}" * bool(reason)
+    if not report.ok:
+        report.notes += [*mending.changes.refusals.values(), *(f.message for f in report.errors)]
+    return report

@@ -1,0 +1,59 @@
+"""Vertical takeoff and landing."""
+
+from typing import Any
+
+from ..core.base.work import finish
+from ..core.checks.morph_limits import frames_needed
+from ..core.schema import params as p
+from ..core.schema import validation
+from ..host.blender.scenes import metres_of, scene_of
+from ..host.read.reading import player_of
+from .cue import Cue
+from .handles import planned
+
+_HEIGHT = p.size(6, "Height of the climb").named("height")
+OWN_PADS = p.toggle(True, "Land each unit on the pad that it left, not the nearest").named(
+    "own_pads"
+)
+
+
+def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> Cue:
+    """A new cue. Without a duration it takes the shortest within the limits, or four seconds."""
+    fps = player_of(obj).snapshot.clock.fps
+    cue: Cue = obj.muster.add_cue(
+        "grid", start, round(4 * fps) if duration is None else duration, **settings
+    )
+    if duration is None:
+        player, laid = planned(cue)
+        finish(player.plan.timeline.seat(laid))
+        if needed := frames_needed(laid, player.snapshot.limits):
+            cue.set(duration=needed)
+    return cue
+
+
+def checked_height(obj: Any, height: float | None) -> float:
+    """The height of the lowest layer. Unless it is given, it leaves room under a low ceiling."""
+    if height is None:
+        limits = player_of(obj).snapshot.limits
+        height = _HEIGHT.default / metres_of(scene_of(obj))
+        height = min(height, limits.max_altitude / 4 or height)
+        height = max(height, (limits.floor + limits.min_distance) * limits.use_floor)
+    return float(validation.checked(_HEIGHT, height))
+
+
+def takeoff(obj: Any, start: float, height: float | None, duration: float | None) -> Cue:
+    up = (0, 0, checked_height(obj, height))
+    return _timed(obj, start, duration, name="Takeoff", phase="takeoff", reuse="home", offset=up)
+
+
+def landing(
+    obj: Any, start: float, height: float | None, duration: float | None, own_pads: bool
+) -> tuple[Cue, Cue]:
+    height = checked_height(obj, height)
+    reuse = "home" if validation.checked(OWN_PADS, own_pads) else "first"
+    up, down = (0, 0, height), (0, 0, -height)
+    back = _timed(obj, start, duration, name="Return", phase="return", reuse=reuse, offset=up)
+    start += back.duration
+    return back, _timed(
+        obj, start, duration, name="Landing", phase="landing", reuse="previous", offset=down
+    )

@@ -1,0 +1,91 @@
+"""Move a formation's keys and ranges of frames in time, and change settings with their keys."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..core.base.arrays import Array
+from ..core.base.warp import Warp
+from ..host.blender import compat, shapes
+from ..host.stored import lists, store
+
+_POINTS = ("handle_left", "co", "handle_right")
+_OF_CUE = re.compile(r"muster\.cue_list\[(\d+)\]")
+
+
+def _own_curves(obj: Any) -> list[Any]:
+    """The F-curves of an object's action, which no other object plays after this."""
+    users = [user for user in lists.own_actions(obj) if user == obj.animation_data]
+    return [
+        curve for user in users for curve in compat.curves_in_use(user) if curve.keyframe_points
+    ]
+
+
+def _change_keys(edit: store.Edit, curve: Any, change: Callable[[Array], Array]) -> None:
+    """`change` takes and gives (3, k, 2) left handles, keys and right handles."""
+
+    def write(points: Array) -> None:
+        for name, rows in zip(_POINTS, points, strict=True):
+            curve.keyframe_points.foreach_set(name, rows.astype(np.float32).ravel())
+        curve.update()
+        curve.id_data.update_tag()
+
+    before = np.array([shapes.rows(curve.keyframe_points, name, 2) for name in _POINTS], float)
+    if not np.allclose(after := change(before.copy()), before, rtol=0, atol=1e-6):
+        edit.on_failure(lambda: write(before))
+        write(after)
+
+
+def _warped(warp: Warp, points: Array) -> Array:
+    """Keys on other frames. Each handle stretches with the span that it shapes."""
+    old, new = points[1, :, 0].copy(), warp(points[1, :, 0])
+    stretches = np.diff(new) / np.maximum(np.diff(old), 1e-9)
+    factors = np.array([np.r_[1, stretches], 0 * old, np.r_[stretches, 1]])
+    points[..., 0] = new + (points[..., 0] - old) * factors
+    return points
+
+
+def _warp_range(edit: store.Edit, behavior: Any, warp: Warp) -> None:
+    if behavior.use_range:
+        start, end = behavior.start, behavior.end
+        frames = warp(np.array([start, start + behavior.fade_in, end - behavior.fade_out, end]))
+        start, full, fading, end = frames.tolist()
+        edit.set(
+            behavior,
+            {"start": start, "end": end, "fade_in": full - start, "fade_out": end - fading},
+        )
+
+
+def warp_timing(edit: store.Edit, warp: Warp, cue_warps: Mapping[int, Warp]) -> None:
+    """Move all that has frames, but for the cues themselves. `cue_warps` are by list index."""
+    formation = edit.obj.muster
+    for curve in _own_curves(edit.obj):
+        # A curve that repeats has no one place in time.
+        if not any(modifier.type == "CYCLES" for modifier in curve.modifiers):
+            found = _OF_CUE.match(curve.data_path)
+            own = cue_warps.get(int(found[1]), warp) if found else warp
+            _change_keys(edit, curve, partial(_warped, own))
+    for index, owner in ((-1, formation), *enumerate(formation.cue_list)):
+        for behavior in owner.behavior_list:
+            _warp_range(edit, behavior, cue_warps.get(index, warp))
+    for name, (holder, _) in store.settings_of(formation.route_settings).items():
+        if name in ("start", "end"):
+            edit.put(holder, name, float(warp(getattr(holder, name))))
+
+
+def _adjusted(factor: float, shift: float, points: Array) -> Array:
+    return np.asarray(points * (1, factor) + (0, shift))
+
+
+def adjust(edit: store.Edit, item: Any, name: str, factor: float, shift: Any) -> None:
+    """Multiply a setting and add to it, along with its keys."""
+    holder, param = store.settings_of(item)[name]
+    value = np.clip(np.multiply(store.read(holder, param), factor) + shift, param.low, param.high)
+    edit.put(holder, name, tuple(value.tolist()) if value.ndim else float(value))
+    for curve in _own_curves(edit.obj):
+        if curve.data_path == holder.path_from_id(name):
+            added = np.resize(shift, 4)[curve.array_index]
+            _change_keys(edit, curve, partial(_adjusted, factor, added))
