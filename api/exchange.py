@@ -1,4 +1,4 @@
-"""Files out: trajectories, a cue's slots, a coordinate sheet, and 3D formats."""
+"""Files out: a cue's slots, a coordinate sheet, and 3D formats."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,11 +11,10 @@ from ..core.base.limits import refuse_too_many_poses
 from ..core.base.work import Work, finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
-from ..core.formats.trajectories import as_bytes, write_trajectories
+from ..core.model.rows import numbered
 from ..core.motion.player import Player
 from ..core.motion.world_poses import WorldPoses
 from ..core.plan.planned_cue import PlannedCue
-from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.baking.channels import Tolerance
@@ -24,44 +23,14 @@ from ..host.blender import exporters, probe
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
     at_hand,
-    fps_of,
     metres_of,
-    play_at_least_to,
     playback_of,
     scene_of,
 )
 from ..host.read.reading import player_of, read
 from ..host.stored import store
 from .baking import bake_frames
-
-RATE = p.number(4, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")
-
-
-def make_room_for_recording(obj: Any) -> None:
-    scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
-    times = store.content(recording, recording.PARAMS["path"])["times"]
-    play_at_least_to(scene, obj.muster.time_origin + times.max() / recording.pace * fps_of(scene))
-
-
-def trajectories(obj: Any, path: Any, rate: float) -> Work[None]:
-    path, rate, player = as_path(path), validation.checked(RATE, rate), player_of(obj)
-    playback = playback_of(scene_of(obj))
-    length = (playback.last - playback.first) / playback.fps
-    refuse_too_many_poses(int(length * rate) + 2, player.count)
-    # Whole milliseconds, as they are written.
-    seconds = np.unique(np.round(np.append(np.arange(0, length, 1 / rate), length), 3))
-    if len(seconds) > 2 and seconds[-1] - seconds[-2] < 0.2 / rate:
-        # Over so short a step, rounding would read as acceleration.
-        seconds = np.delete(seconds, -2)
-    positions = np.empty((len(seconds), player.count, 3), np.float32)
-    colors = np.empty(positions.shape, np.uint8)
-
-    def keep(at: int, now: WorldPoses) -> None:
-        positions[at] = now.positions * playback.metres
-        colors[at] = as_bytes(now.colors * now.presence[:, None])
-
-    yield from player.play(playback.first + seconds * playback.fps, keep, "Computing poses")
-    yield from write_trajectories(path, player.unit_names(obj.name), seconds, positions, colors)
+from .flight_files import lights_of
 
 
 def _on_arrival(player: Player, cue: PlannedCue) -> tuple[float, WorldPoses, list[int]]:
@@ -79,9 +48,9 @@ def _place(now: WorldPoses, unit: int, metres: float) -> list[float]:
 def formation_csv(obj: Any, player: Player, cue: PlannedCue, path: Any) -> None:
     if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
-    (_, now, units), names = _on_arrival(player, cue), player.unit_names(obj.name)
+    (frame, now, units), names = _on_arrival(player, cue), numbered(player.unit_names(obj.name))
     metres = metres_of(scene_of(obj))
-    colors = spread(as_bytes(now.colors), player.count).tolist()
+    colors = lights_of(read(obj)).of(now, frame).tolist()
     rows = [[names[unit], *_place(now, unit, metres), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 

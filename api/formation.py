@@ -19,7 +19,19 @@ from ..host.live import runtime
 from ..host.read.reading import player_of, read
 from ..host.stored import lists, store
 from ..host.write import rigs
-from . import baking, checking, demos, exchange, generator, members, presets, safety, slots
+from . import (
+    baking,
+    checking,
+    demos,
+    exchange,
+    flight_files,
+    generator,
+    members,
+    pads,
+    presets,
+    safety,
+    slots,
+)
 from .changes import change
 from .cue import Cue
 from .handles import (
@@ -237,9 +249,17 @@ class FormationVerbs:
         """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd."""
         finish(exchange.scene_file(self.id_data, path))
 
-    def export_trajectories(self, path: Any, rate: float = 4) -> None:
-        """Write a Skybrush ZIP of the scene's range, at `rate` samples a second."""
-        finish(exchange.trajectories(self.id_data, path, rate))
+    def export_trajectories(
+        self, path: Any, rate: float = 4, force: bool = False
+    ) -> checking.Checked:
+        """Write the scene's range as a .skyc file or a Skybrush ZIP, at `rate` samples a second.
+
+        Returns the check of the file. If that has errors, it raises instead, unless `force` is set.
+        """
+        report = finish(flight_files.export(self.id_data, path, rate, force))
+        for note in report.notes:
+            print(note)
+        return report
 
     def export_sheet(self, path: Any) -> None:
         """Write each unit's name, role and position at every cue as a CSV file."""
@@ -255,9 +275,8 @@ class FormationVerbs:
 
         The sets are "none", "outdoor_drones", "indoor_drones" and "marching".
         """
-        values = checking.limits_of(self.id_data, {"limits": limits, **changes})
-        with store.editing(self.id_data) as edit:
-            edit.set(self.id_data.muster.limits_settings, values)
+        with change(self.id_data) as edit:
+            checking.store_limits(edit, {"limits": limits, **changes})
 
     def check(
         self,
@@ -269,7 +288,8 @@ class FormationVerbs:
         """Look for a broken set-up and for broken limits. Limits given here are not stored.
 
         The result has `ok`, `findings`, the measured `min_distance`, `max_speed_xy`, `max_speed_z`,
-        `max_acceleration`, `max_turn_rate` and `max_altitude`, and `save(path)`.
+        `max_speed_up`, `max_speed_down`, `max_acceleration`, `max_turn_rate` and `max_altitude`,
+        and `save(path)`.
         """
         obj = self.id_data
         return finish(checking.check(scene_of(obj), [obj], start, end, limits, require_baked))[0]
@@ -280,24 +300,36 @@ class FormationVerbs:
             raise validation.wrong("finding", finding, "one of a report's findings")
         checking.repair(self.id_data, finding)
 
-    def make_safe(self, **limits: Any) -> checking.Checked:
-        """Scale the cues and time their morphs to fit the limits.
+    def make_safe(self, shorten: bool = False, **limits: Any) -> checking.Checked:
+        """Store the limits, and change as little as it takes to keep them.
 
-        Returns the check, with `notes`.
+        `shorten` also shortens the morphs that are longer than they must be. Returns the check,
+        with `notes` on what has changed.
         """
-        return finish(safety.make_safe(self.id_data, limits))
+        report: checking.Checked = finish(safety.make_safe(self.id_data, shorten, limits))
+        return report
 
     def add_takeoff(
         self, start: float, height: float | None = None, duration: float | None = None
     ) -> Cue:
-        """Climb `height`, or 6 m, up from the first cue's slots, as fast as the limits allow."""
-        return safety.takeoff(self.id_data, start, height, duration)
+        """Climb `height`, or 6 m, up from the first cue's slots, as fast as the limits allow.
+
+        Pads that are nearer than the limit on distance launch in layers, from that height up.
+        """
+        return pads.takeoff(self.id_data, start, height, duration)
 
     def add_landing(
-        self, start: float, height: float | None = None, duration: float | None = None
+        self,
+        start: float,
+        height: float | None = None,
+        duration: float | None = None,
+        own_pads: bool = True,
     ) -> tuple[Cue, Cue]:
-        """Return to `height` over the first cue's slots, then descend straight onto them."""
-        return safety.landing(self.id_data, start, height, duration)
+        """Return to `height` over the first cue's slots, then descend straight onto them.
+
+        Without `own_pads`, each unit takes the pad that makes the least travel in all.
+        """
+        return pads.landing(self.id_data, start, height, duration, own_pads)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the formation, or just its behaviors, as JSON. Returns what that cannot carry."""

@@ -12,7 +12,7 @@ from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
-from . import checking, demos, exchange, members, presets
+from . import checking, demos, flight_files, members, presets
 from .creation import new_formation
 from .handles import add_item, set_values
 
@@ -50,13 +50,14 @@ class SceneVerbs:
         return formation
 
     def import_trajectories(self, path: Any) -> Any:
-        """Make a formation from a Skybrush ZIP, or from a table of units, times and positions.
+        """Make a formation from a .skyc file, a Skybrush ZIP, or a table of timed places.
 
-        The scene is made long enough to play it.
+        The scene is made long enough to play it. A .skyc file brings its cues, limits and fence.
         """
         name, pace = as_path(path).stem or "Show", 1 / stretch_of(self.id_data)
+        settings = flight_files.read_settings(path)
         formation = self.new(name, "recording", path=path, pace=pace)
-        exchange.make_room_for_recording(formation.id_data)
+        flight_files.set_up_import(formation.id_data, settings)
         return formation
 
     def check(self, require_baked: bool = False) -> list[checking.Checked]:

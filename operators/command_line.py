@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ..api import checking
+from ..api import checking, flight_files
 from ..core.base.errors import MusterError
 from ..core.base.work import finish
 from ..core.checks.report import ERROR, WARNING, Finding
@@ -54,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, "Export one formation. The output's ending picks the format.")
     for each, output in (
         (bake, "the .blend file to write"),
-        (export, ".zip, .csv, .glb, .gltf, .fbx, .abc or .usd"),
+        (export, ".skyc, .zip, .csv, .glb, .gltf, .fbx, .abc or .usd"),
     ):
         each.add_argument(
             "paths", nargs=1, type=Path, metavar="FILE", help="the .blend file to read"
@@ -73,8 +73,12 @@ def _parser() -> argparse.ArgumentParser:
         "--tolerance", type=float, default=0, help="drop keys within this many metres"
     )
     export.add_argument(
-        "--rate", type=positive_number, default=4, help="samples a second in a .zip (default: 4)"
+        "--rate",
+        type=positive_number,
+        default=4,
+        help="samples a second in a .skyc or .zip (default: 4)",
     )
+    export.add_argument("--force", action="store_true", help="write one that breaks the limits")
     return parser
 
 
@@ -193,8 +197,11 @@ def _export(options: Any) -> int:
             f"choose one with --formation: {', '.join(o.name for o in (obj, *others))}"
         )
     ending = options.output.suffix.lower()
-    if ending == ".zip":
-        obj.muster.export_trajectories(options.output, options.rate)
+    if ending in (".zip", ".skyc"):
+        with probe.session():
+            report = finish(flight_files.export(obj, options.output, options.rate, options.force))
+        for note in report.notes:
+            print(_printable(f"warning: {note}"))
     elif ending == ".csv":
         obj.muster.export_sheet(options.output)
     else:
@@ -216,7 +223,7 @@ def main(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except MusterError as error:
-        print(_printable(f"error: {error}"), file=sys.stderr)
+        print(*map(_printable, f"error: {error}".split("\n")), sep="\n  ", file=sys.stderr)
         return 1
     return code
 

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from ..api import exchange
+from ..api import exchange, flight_files
+from ..api.flight_files import FORCE, RATE
 from ..core.base.work import finish
 from ..host.blender import exporters
 from ..host.stored.active import active_formation, select_only
@@ -38,7 +39,12 @@ class FileDialog:
     def check(self, context: Any) -> bool:
         before = self.filepath
         if self.ending and Path(before).name:
-            known = Path(before).suffix.lower() in (*exporters.FORMATS, self.ending)
+            known = Path(before).suffix.lower() in (
+                *exporters.FORMATS,
+                ".zip",
+                ".skyc",
+                self.ending,
+            )
             self.filepath = (
                 str(Path(before).with_suffix(self.ending)) if known else before + self.ending
             )
@@ -65,35 +71,47 @@ def glob(pattern: str) -> Any:
 
 
 class MUSTER_OT_import_trajectories(FileDialog, Action):
-    """Make a formation from a Skybrush ZIP, or from a table of units, times and positions"""
+    """Make a formation from a .skyc file, a Skybrush ZIP, or a table of units, times and places"""
 
     bl_idname = "muster.import_trajectories"
     bl_label = "Import Trajectories"
 
-    filter_glob: glob("*.zip;*.csv;*.tsv;*.txt")
+    filter_glob: glob("*.skyc;*.zip;*.csv;*.tsv;*.txt")
 
     def run(self, context: Any) -> None:
         select_only(context, context.scene.muster.import_trajectories(self.filepath).id_data)
 
 
 class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
-    """Write the active formation's trajectories and colors as a Skybrush ZIP"""
+    """Write the active formation's trajectories and lights for Skybrush, if they keep the limits"""
 
     bl_idname = "muster.export_trajectories"
     bl_label = "Export Trajectories"
-    ending = ".zip"
 
-    filter_glob: glob("*.zip")
-    rate: FloatProperty(
-        name="Rate",
-        description=exchange.RATE.tip,
-        default=4,
-        min=exchange.RATE.low,
-        max=exchange.RATE.high,
+    filter_glob: glob("*.zip;*.skyc")
+    format: EnumProperty(
+        name="Format",
+        description="The kind of file",
+        items=[
+            (".zip", "ZIP of CSV Files", "Places and colors at one rate, for Skybrush Studio"),
+            (".skyc", "Skybrush Show", "The whole show, with light programs, cues and limits"),
+        ],
     )
+    rate: FloatProperty(
+        name="Rate", description=RATE.tip, default=RATE.default, min=RATE.low, max=RATE.high
+    )
+    force: BoolProperty(name="Force", description=FORCE.tip, options={"SKIP_SAVE"})
+
+    @property
+    def ending(self) -> str:  # type: ignore[override]
+        return str(self.format)
 
     def run(self, context: Any) -> None:
-        active_formation(context).export_trajectories(self.filepath, self.rate)
+        report = finish(flight_files.export(context.object, self.filepath, self.rate, self.force))
+        for note in report.notes:
+            self.report({"WARNING"}, note)
+        if not report.notes:
+            self.report({"INFO"}, "The file keeps the limits")
 
 
 class MUSTER_OT_export_cue(SaveDialog, FormationAction):

@@ -21,9 +21,13 @@ FORMAT, VERSION = "muster-preset", 2
 
 def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:
     formation = data.get("formation")
-    if isinstance(formation, dict) and isinstance(own := formation.get("settings", {}), dict):
-        data = data | {"formation": formation | {"settings": own | FORMAT_1_SETTINGS}}
-    return data
+    if not isinstance(formation, dict):
+        return data
+    own, limits = formation.get("settings", {}), formation.get("limits", {})
+    if isinstance(own, dict) and isinstance(limits, dict):
+        limits = limits | {"aircraft": limits.get("use_floor", False)}
+        formation = formation | {"settings": own | FORMAT_1_SETTINGS, "limits": limits}
+    return data | {"formation": formation}
 
 
 # By the version that each leads to: a step on the JSON data, where that version needs one.
@@ -52,8 +56,13 @@ _CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
         "times": (float, ()),
         "positions": (np.float32, (3,)),
         "colors": (np.uint8, (3,)),
+        "stride": (float, ()),
+        "controls": (np.float32, (2, 3)),
+        "light_sizes": (int, ()),
+        "light_times": (float, ()),
     },
 }
+_OF_SKYC = {"controls", "light_sizes", "light_times"}
 
 
 def write(path: Path, preset: Mapping[str, Any]) -> None:
@@ -103,20 +112,33 @@ def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
     rows = {name: len(array) for name, array in content.items()}
     if file_type == "table":
         return "positions" in rows and len(set(rows.values())) == 1
-    if rows.keys() != _CONTENT[file_type].keys():
+    lacking = _CONTENT[file_type].keys() - rows.keys()
+    if lacking not in (set(), _OF_SKYC, {*_OF_SKYC, "stride"}):
         return False
 
     def equal(count: int, *names: str) -> bool:
         return all(rows[name] == count for name in names)
 
-    def within(name: str, low: int, high: float) -> bool:
+    def within(name: str, low: float, high: float) -> bool:
         return bool(((content[name] >= low) & (content[name] < high)).all())
 
     if file_type == "trajectories":
         return (
             within("sizes", 1, np.inf)
             and equal(rows["sizes"], "names")
-            and equal(content["sizes"].sum(), "times", "positions", "colors")
+            and equal(
+                content["sizes"].sum(), "times", "positions", "colors" if lacking else "controls"
+            )
+            and rows.get("stride", 1) == 1
+            and ("stride" in lacking or not content["stride"][0] or within("stride", 0.1, 2))
+            and (
+                bool(lacking)
+                or (
+                    within("light_sizes", 1, np.inf)
+                    and equal(rows["sizes"], "light_sizes")
+                    and equal(content["light_sizes"].sum(), "light_times", "colors")
+                )
+            )
         )
     return (
         within("line_sizes", 2, np.inf)

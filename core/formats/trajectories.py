@@ -1,9 +1,7 @@
 """Skybrush's ZIP of trajectories in and out, and long tables of them in."""
 
-import io
 import re
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,14 +11,14 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.work import Progress, Work
+from ..model.rows import LEAST_STRIDE, MAX_SAMPLES, Rows, as_bytes, numbered
+from . import archives, skyc
 from .colors import CHANNELS, COLOR_NAMES, read_colors
-from .files import written_whole
 from .points import one_spelling, read_positions
 from .sheet import Sheet
 
-MAX_SAMPLES = 5_000_000
-MAX_MEMBERS = 100_000
-MAX_UNPACKED_BYTES = 512 << 20
+# In seconds: rows that are farther apart are waypoints, and their curve is what is flown.
+_DENSE = 0.6
 
 _HEADER = "Time [msec],x [m],y [m],z [m],Red,Green,Blue\n"
 _NAMES = {
@@ -33,6 +31,7 @@ _SECONDS = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0),
     **dict.fromkeys(("ms", "msec", "milliseconds"), 0.001),
 }
+_UNSAFE = r'[\\/:*?"<>|\x00-\x1f]|^[. ]|[. ]$|(?<=\.)\.'
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -43,65 +42,68 @@ def natural_key(name: str) -> list[Any]:
     ]
 
 
-def as_bytes(colors: Array) -> Array:
-    """(..., 3) linear red, green and blue from 0 to 255, for colors from 0 to 1."""
-    return np.rint(np.clip(colors[..., :3], 0, 1) * 255).astype(np.uint8)
-
-
 def member_names(names: Sequence[str]) -> list[str]:
     """A CSV file name for each name: safe on every system, and unique even ignoring case."""
-    taken: set[str] = set()
-    result: list[str] = []
-    for name in names:
-        stem = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^[. ]|[. ]$|(?<=\.)\.', "_", name) or "Unit"
-        stem = f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem
-        unique, copy = stem, 1
-        while unique.casefold() in taken:
-            copy = max(copy, len(result)) + 1 if copy > 9 else copy + 1
-            unique = f"{stem} ({copy})"
-        taken.add(unique.casefold())
-        result.append(f"{unique}.csv")
-    return result
+    stems = (re.sub(_UNSAFE, "_", name) or "Unit" for name in names)
+    safe = [f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem for stem in stems]
+    return [f"{stem}.csv" for stem in numbered(safe)]
 
 
-def write_trajectories(
-    path: Path, names: Sequence[str], seconds: Array, positions: Array, colors: Array
-) -> Work[None]:
-    """Write a Skybrush ZIP. `positions` in metres and byte `colors` are (times, units, 3)."""
-    rows = "%d,%.4f,%.4f,%.4f,%d,%d,%d\n" * len(seconds)
-    with (
-        written_whole(path) as temporary,
-        zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive,
-    ):
+def write_trajectories(path: Path, names: Sequence[str], rows: Rows) -> Work[None]:
+    """Write a Skybrush ZIP."""
+    line = f",%.{rows.digits}f" * 3 + ",%d,%d,%d\n"
+    lines = _HEADER + "".join(f"{1000 * time:.0f}{line}" for time in rows.seconds.tolist())
+    with archives.created(path) as archive:
         for unit, name in enumerate(member_names(names)):
-            values = np.c_[
-                np.rint(seconds * 1000),
-                np.round(positions[:, unit].astype(float), 4) + 0.0,
-                colors[:, unit],
-            ]
-            archive.writestr(name, _HEADER + rows % tuple(values.ravel().tolist()))
+            values = np.c_[rows.positions[..., unit], rows.colors[:, unit]]
+            archive.writestr(name, lines % tuple(values.ravel().tolist()))
             yield Progress("Writing trajectories", unit / len(names))
 
 
 def read_trajectories(data: bytes, name: str) -> dict[str, Array]:
-    """The units' `names` in natural order, their `sizes` in samples, and the samples.
+    """The units' `names`, their `sizes` in samples, and the samples, as `Tracks` plays them.
 
     One unit follows another in (s,) `times` in seconds, (s, 3) `positions` in metres and (s, 3)
-    byte `colors`.
+    byte `colors`. `stride` holds the seconds over which acceleration is measured, or 0.
     """
-    is_zip = data.startswith(b"PK") or name.lower().endswith(".zip")
-    tracks = _from_zip(data, name) if is_zip else _from_table(data, name)
+    if data.startswith(b"PK") or name.lower().endswith((".zip", ".skyc")):
+        with archives.opened(data, name) as archive:
+            if skyc.is_show(archive, name):
+                return skyc.read_tracks(archive, name)
+            tracks = _from_zip(archive, name)
+    else:
+        tracks = _from_table(data, name)
     names = sorted(tracks, key=natural_key)
-    times, positions, colors = map(
-        np.concatenate, zip(*(tracks[each] for each in names), strict=True)
-    )
+    times, positions, colors = zip(*(tracks[each] for each in names), strict=True)
+    times = tuple(map(_unrounded, times, positions))
+    steps = np.concatenate([np.diff(each) for each in times])
+    step = float(np.median(steps)) if len(steps) else np.inf
     return {
         "names": np.array(names),
-        "sizes": np.array([len(tracks[each][0]) for each in names]),
-        "times": times,
-        "positions": positions.astype(np.float32),
-        "colors": colors,
+        "sizes": np.array([len(each) for each in times]),
+        "times": np.concatenate(times),
+        "positions": np.concatenate(positions).astype(np.float32),
+        "colors": np.concatenate(colors),
+        "stride": np.array([step * np.ceil(LEAST_STRIDE / step - 0.01) if step < _DENSE else 0]),
     }
+
+
+def _unrounded(times: Array, positions: Array) -> Array:
+    """Even times, if these are such times rounded to milliseconds and the motion bears that out."""
+    if len(times) < 8:
+        return times
+    number = np.arange(len(times))
+    even = times[0] + number * np.polyfit(number[:-1], times[:-1], 1)[0]
+    # The last row may come early, on the show's end.
+    even[-1] = even[-1] if abs(even[-1] - times[-1]) < 7e-4 else times[-1]
+    if not 1e-6 < np.abs(even - times).max() < 7e-4 or np.diff(even).min() <= 0:
+        return times
+
+    def roughness(at: Array) -> float:
+        velocities = np.diff(positions, axis=0) / np.diff(at)[:, None]
+        return float(np.square(np.diff(velocities, 2, axis=0)).sum())
+
+    return min(times, even, key=roughness)
 
 
 def _samples(sheet: Sheet, plain_unit: float | None) -> tuple[Array, Array, Array]:
@@ -162,43 +164,25 @@ def _is_trajectory(member: zipfile.ZipInfo) -> bool:
     )
 
 
-def _from_zip(data: bytes, name: str) -> dict[str, tuple[Array, ...]]:
+def _from_zip(archive: zipfile.ZipFile, name: str) -> dict[str, tuple[Array, ...]]:
     tracks: dict[str, tuple[Array, ...]] = {}
     room = MAX_SAMPLES
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        members = list(filter(_is_trajectory, archive.infolist()))
-        if (
-            len(members) > MAX_MEMBERS
-            or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES
-        ):
-            raise MusterError(
-                f"{name} is over the limit of {MAX_MEMBERS:,} files or "
-                f"{MAX_UNPACKED_BYTES >> 20} MB unpacked"
-            )
-        for member in members:
-            unit = PurePosixPath(member.filename.replace("\\", "/")).stem
-            if unit in tracks:
-                raise MusterError(f"{name} has two files for the unit {unit!r}")
-            # No more than it claims to hold, whatever it really does.
-            text = archive.open(member).read(member.file_size + 1)
-            sheet = Sheet(
-                text, f"{name}, {member.filename}", _NAMES, ("time", "x", "y"), MAX_SAMPLES
-            )
-            if (room := room - len(sheet.lines)) < 0:
-                raise MusterError(f"{name} is over the limit of {MAX_SAMPLES:,} samples")
-            if not sheet.meanings:
-                if len(sheet.columns) not in (4, 7):
-                    raise sheet.error(
-                        sheet.lines[0], "expected time, x, y, z, and perhaps red, green, blue"
-                    )
-                meanings = ("time", *"xyz", *CHANNELS)[: len(sheet.columns)]
-                sheet.meanings = {meaning: (at, "") for at, meaning in enumerate(meanings)}
-            tracks[unit] = _in_time_order(
-                sheet, _samples(sheet, 0.001), np.arange(len(sheet.lines))
-            )
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
-        raise MusterError(f"{name} is damaged, or is not a plain ZIP file: {error}") from None
+    for member in filter(_is_trajectory, archive.infolist()):
+        unit = PurePosixPath(member.filename.replace("\\", "/")).stem
+        if unit in tracks:
+            raise MusterError(f"{name} has two files for the unit {unit!r}")
+        text = archives.unpacked(archive, member)
+        sheet = Sheet(text, f"{name}, {member.filename}", _NAMES, ("time", "x", "y"), MAX_SAMPLES)
+        if (room := room - len(sheet.lines)) < 0:
+            raise MusterError(f"{name} is over the limit of {MAX_SAMPLES:,} samples")
+        if not sheet.meanings:
+            if len(sheet.columns) not in (4, 7):
+                raise sheet.error(
+                    sheet.lines[0], "expected time, x, y, z, and perhaps red, green, blue"
+                )
+            meanings = ("time", *"xyz", *CHANNELS)[: len(sheet.columns)]
+            sheet.meanings = {meaning: (at, "") for at, meaning in enumerate(meanings)}
+        tracks[unit] = _in_time_order(sheet, _samples(sheet, 0.001), np.arange(len(sheet.lines)))
     if not tracks:
         raise MusterError(f"{name} holds no CSV files")
     return tracks

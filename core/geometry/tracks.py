@@ -1,4 +1,4 @@
-"""Timed samples of many units, played through cubic splines.
+"""Timed samples of many units, played through cubic curves.
 
 Straight lines between samples would put all acceleration in the instants of the samples. A cubic
 spline has the least acceleration of any curve through them.
@@ -14,60 +14,85 @@ from ..base.arrays import Array, lengths, lerp
 _SPARSE = 1.0
 
 
+class _Times:
+    """Rising times of one unit after another, `sizes` of them each."""
+
+    def __init__(self, times: Array, sizes: Array) -> None:
+        self.times, self.lasts = times, np.cumsum(sizes) - 1
+        self.firsts = self.lasts - sizes + 1
+        # With the units laid end to end in time, one search finds everyone's place.
+        self._offsets = np.arange(len(sizes)) * (np.ptp(times) + 1)
+        self._line = times + np.repeat(self._offsets, sizes)
+
+    def around(self, seconds: float) -> tuple[Array, Array, Array]:
+        """Each unit's (n,) rows before and after a time, and its (n,) share of the way between."""
+        now = np.clip(seconds, self.times[self.firsts], self.times[self.lasts])
+        a = np.searchsorted(self._line, now + self._offsets + 1e-7) - 1
+        b = np.minimum(a + 1, self.lasts)
+        share = (now - self.times[a]) / np.maximum(self.times[b] - self.times[a], 1e-12)
+        return a, b, share.clip(0, 1)
+
+
+def _velocities(rows: _Times, positions: Array, may_overshoot: bool) -> Array:
+    """The spline's (samples, 3) velocities, in metres a second."""
+    firsts, lasts = rows.firsts, rows.lasts
+    spans = np.r_[np.diff(rows.times), 1.0]
+    spans[lasts] = 1
+    slopes = np.r_[np.diff(positions, axis=0), [[0, 0, 0]]] / spans[:, None]
+    slopes[lasts] = 0
+    before, earlier = (spans / (spans + np.roll(spans, 1)))[:, None], np.roll(slopes, 1, axis=0)
+    parabola = before * earlier + (1 - before) * slopes
+    ends = np.r_[firsts, lasts]
+    segment = np.r_[firsts, np.maximum(lasts - 1, firsts)]
+    inner = np.r_[np.minimum(firsts + 1, lasts), segment[len(firsts) :]]
+    at_ends = np.where(
+        np.isin(inner, ends)[:, None], slopes[segment], 2 * slopes[segment] - parabola[inner]
+    )
+    at_ends[(spans[segment] >= _SPARSE) | (lengths(at_ends) < 0.25 * lengths(slopes[segment]))] = 0
+    # Within three times the slopes on both sides, a cubic stays between its samples.
+    earlier[ends], slopes[ends] = (slopes[segment],) * 2
+    low, high = 3 * np.maximum(earlier, slopes).clip(max=0), 3 * np.minimum(earlier, slopes).clip(0)
+    # Each velocity weighs twice its neighbors' together, so every pass halves the error.
+    velocities = parabola.copy()
+    for done in range(25):
+        if done:
+            previous, following = (np.roll(velocities, way, axis=0) for way in (1, -1))
+            velocities = (3 * parabola - (before * previous + (1 - before) * following)) / 2
+        velocities[ends] = at_ends
+        if not may_overshoot:
+            np.clip(velocities, low, high, out=velocities)
+    return np.asarray(velocities)
+
+
 class Tracks:
     """The trajectories of n units, which give their positions and colors at any time."""
 
     def __init__(self, content: Mapping[str, Array]) -> None:
-        """`times`, `positions` and `colors` hold one unit after another, `sizes` rows each."""
-        self._times, self._positions = content["times"], content["positions"].astype(float)
-        self._colors = content["colors"]
-        self._lasts = np.cumsum(content["sizes"]) - 1
-        self._firsts = self._lasts - content["sizes"] + 1
-        # With the units laid end to end in time, one search finds everyone's place.
-        self._offsets = np.arange(len(self._lasts)) * (np.ptp(self._times) + 1)
-        self._line = self._times + np.repeat(self._offsets, content["sizes"])
-        self._velocities = self._solve_velocities()
+        """`times`, `positions` and `colors` hold one unit after another, `sizes` rows each.
 
-    def _solve_velocities(self) -> Array:
-        """The spline's (samples, 3) velocities, in metres a second."""
-        spans = np.r_[np.diff(self._times), 1.0]
-        spans[self._lasts] = 1
-        slopes = np.r_[np.diff(self._positions, axis=0), [[0, 0, 0]]] / spans[:, None]
-        slopes[self._lasts] = 0
-        before = (spans / (spans + np.roll(spans, 1)))[:, None]
-        parabola = before * np.roll(slopes, 1, axis=0) + (1 - before) * slopes
-        ends = np.r_[self._firsts, self._lasts]
-        segment = np.r_[self._firsts, np.maximum(self._lasts - 1, self._firsts)]
-        inner = np.r_[np.minimum(self._firsts + 1, self._lasts), segment[len(self._firsts) :]]
-        at_ends = np.where(
-            np.isin(inner, ends)[:, None], slopes[segment], 2 * slopes[segment] - parabola[inner]
-        )
-        at_ends[
-            (spans[segment] >= _SPARSE) | (lengths(at_ends) < 0.25 * lengths(slopes[segment]))
-        ] = 0
-        # Each velocity weighs twice its neighbors' together, so every pass halves the error.
-        velocities = parabola.copy()
-        for _ in range(24):
-            velocities[ends] = at_ends
-            around = before * np.roll(velocities, 1, axis=0) + (1 - before) * np.roll(
-                velocities, -1, axis=0
-            )
-            velocities = (3 * parabola - around) / 2
-        velocities[ends] = at_ends
-        return velocities
+        `controls` are the two inner points of the cubic that ends on each row, where the file has
+        them. Colors have their own rows if there are `light_times` and `light_sizes`.
+        """
+        self._rows = self._lights = rows = _Times(content["times"], content["sizes"])
+        if "light_times" in content:
+            self._lights = _Times(content["light_times"], content["light_sizes"])
+        self._positions, self._colors = content["positions"].astype(float), content["colors"]
+        self._controls = content.get("controls")
+        if self._controls is None:
+            # What format 1 imported has no stride, and plays as it did.
+            self._velocities = _velocities(rows, self._positions, "stride" not in content)
 
     def at(self, seconds: float) -> tuple[Array, Array]:
         """(n, 3) positions in metres and (n, 4) RGBA colors. Outside its samples a unit holds."""
-        now = np.clip(seconds, self._times[self._firsts], self._times[self._lasts])
-        a = np.clip(np.searchsorted(self._line, now + self._offsets) - 1, self._firsts, self._lasts)
-        b = np.minimum(a + 1, self._lasts)
-        span = (self._times[b] - self._times[a])[:, None]
-        t = (now - self._times[a])[:, None] / np.maximum(span, 1e-12)
-        bend = (self._velocities[a] * (1 - t) - self._velocities[b] * t) * (span * t * (1 - t))
-        positions = (
-            self._positions[a]
-            + (self._positions[b] - self._positions[a]) * (t * t * (3 - 2 * t))
-            + bend
-        )
-        colors = lerp(self._colors[a] / 255, self._colors[b] / 255, t[:, 0])
+        a, b, share = self._rows.around(seconds)
+        start, end, t = self._positions[a], self._positions[b], share[:, None]
+        if self._controls is None:
+            span = (self._rows.times[b] - self._rows.times[a])[:, None]
+            leaving, arriving = self._velocities[a] * span, self._velocities[b] * span
+        else:
+            leaving, arriving = 3 * (self._controls[b, 0] - start), 3 * (end - self._controls[b, 1])
+        bend = (leaving * (1 - t) - arriving * t) * (t * (1 - t))
+        a, b, share = self._lights.around(seconds)
+        colors = lerp(self._colors[a] / 255, self._colors[b] / 255, share)
+        positions = start + (end - start) * (t * t * (3 - 2 * t)) + bend
         return positions, np.c_[colors, np.ones(len(colors))]

@@ -22,6 +22,6 @@ def read(file_type: str, path: str, metres: float) -> dict[str, Array]:
         return {}
     full = Path(bpy.path.abspath(path)).expanduser()
     content = _READERS[file_type](read_bytes(full), full.name)
-    if "positions" in content and metres != 1:
-        content["positions"] = content["positions"] / metres
+    for name in content.keys() & {"positions", "controls"} if metres != 1 else ():
+        content[name] = content[name] / metres
     return content

@@ -1,8 +1,10 @@
 """Blender's curves and meshes as plain arrays, in the object's own space."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
@@ -103,3 +105,16 @@ class MeshReader:
             return replace(self._last[1], vertices=vertices)
         finally:
             obj.to_mesh_clear()
+
+
+def outline_object(name: str, loops: Sequence[Array]) -> Any:
+    """A curve object of closed (k, 2) lines on the ground, which no render shows."""
+    data: Any = bpy.data.curves.new(name, "CURVE")
+    for loop in loops:
+        spline = data.splines.new("POLY")
+        spline.points.add(len(loop) - 1)
+        spline.points.foreach_set("co", np.c_[loop, [(0, 1)] * len(loop)].ravel())
+        spline.use_cyclic_u = True
+    obj = bpy.data.objects.new(name, data)
+    obj.hide_render = True
+    return obj

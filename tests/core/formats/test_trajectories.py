@@ -7,7 +7,7 @@ from measures import close
 from scipy.interpolate import CubicSpline
 
 from muster.core.base.errors import MusterError
-from muster.core.formats import trajectories
+from muster.core.formats import archives
 from muster.core.formats.trajectories import member_names, read_trajectories
 from muster.core.geometry.tracks import Tracks
 
@@ -73,7 +73,7 @@ def test_broken_files_say_why(data, words):
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused_unread(monkeypatch):
-    monkeypatch.setattr(trajectories, "MAX_UNPACKED_BYTES", 1 << 20)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1 << 20)
     with pytest.raises(MusterError, match="1 MB unpacked"):
         read_trajectories(zipped({"a.csv": "x" * (2 << 20)}), "show.zip")
 
