@@ -1,0 +1,122 @@
+"""Random drone shows, built as a designer would before any thought of limits."""
+
+import random
+from math import pi
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from flight_judge import OUTDOOR
+from scenes import box, curve, curves_of, linked, new
+
+_FLAT = ("grid", "ring", "star", "wedge", "hex_grid", "phyllotaxis", "diamond")
+_SOLID = ("sphere", "cube", "torus")
+_BEHAVIORS = ("noise", "wave", "pulse", "flow", "rotate", "twist", "swirl")
+
+
+class Show(NamedTuple):
+    """A formation, the judge's limits, a test for points within its fence, and its fixed cues."""
+
+    formation: Any
+    limits: dict
+    is_inside: Any
+    arrivals: dict
+
+
+def wings(dice):
+    """An upright sheet whose ends beat to and fro for as long as the show lasts."""
+    x, z = np.meshgrid(np.linspace(-12, 12, 9), np.linspace(-6, 6, 4), indexing="ij")
+    mesh, first = bpy.data.meshes.new("Wings"), np.arange(36).reshape(9, 4)[:-1, :-1].ravel()
+    faces = np.c_[first, first + 4, first + 5, first + 1]
+    mesh.from_pydata(np.c_[x.ravel(), 0 * x.ravel(), z.ravel()].tolist(), [], faces.tolist())
+    obj = linked("Wings", mesh, location=(0, 0, dice.uniform(20, 60)))
+    obj.shape_key_add()
+    beat, period = obj.shape_key_add(), dice.randint(60, 200)
+    for point in beat.data:
+        point.co.y = abs(point.co.x) ** 1.5 * 0.1
+    for frame, value in ((1, 0), (1 + period, 1), (1 + 2 * period, 0)):
+        beat.value = value
+        beat.keyframe_insert("value", frame=frame)
+    curves_of(mesh.shape_keys)[0].modifiers.new("CYCLES")
+    return obj
+
+
+def _figure(dice, side=0):
+    layout = dice.choice(_FLAT + _SOLID)
+    settings = {"layout": layout, "spacing": dice.uniform(1, 5)}
+    settings |= {"ring": {"rings": dice.randint(3, 5)}, "star": {"filled": True}}.get(layout, {})
+    turn = (dice.choice((pi / 2, pi / 2, 0, 1)), 0, dice.choice((0, 0, dice.uniform(-1, 1))))
+    offset = (
+        side * dice.uniform(5, 40) + dice.uniform(-9, 9),
+        dice.uniform(-15, 15),
+        dice.uniform(8, 90),
+    )
+    return settings | {"rotation": turn, "offset": offset, "color": [dice.random() for _ in "rgb"]}
+
+
+def _fence(dice, show):
+    reach = dice.uniform(70, 130)
+    if dice.random() < 0.5:
+        show.set_limits(geofence=box("Fence", (2 * reach, 2 * reach, 140), location=(0, 0, 70)))
+        return lambda at: (np.abs(at[..., :2]).max(-1) <= reach + 1e-3) & (at[..., 2] <= 140.001)
+    corners = 1.4 * reach * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    show.set_limits(geofence=curve(corners.tolist(), closed=True))
+    return lambda at: np.abs(at[..., :2]).sum(-1) <= 1.4 * reach + 2e-3
+
+
+def _add_figures(dice, show, count, timing):
+    trait = dice.choice(("plain", "fewer", "roles", "globe", "wings", "behavior", "pins"))
+    timing |= {"stagger": dice.choice((0, 0, dice.uniform(10, 200)))}
+    timing |= {"stagger_order": dice.choice(("x", "z", "center", "random"))}
+    timing |= {"easing": dice.choice(("smooth", "smooth", "smoother", "linear"))}
+    if trait == "roles":
+        return [
+            show.add_cue(roles=name, **_figure(dice, side), **timing)
+            for name, side in (("Left", -1), ("Right", 1))
+        ]
+    figure = _figure(dice)
+    if trait == "wings":
+        figure = {"layout": "mesh", "source": wings(dice), "stick": True}
+    elif trait == "globe":
+        figure = {"layout": "sphere", "spacing": figure["spacing"], "offset": figure["offset"]}
+    slots = dice.randint(count // 4, count - 1) if trait == "fewer" else count
+    cue = show.add_cue(count=slots, spare=dice.choice(("hide", "park")), **figure, **timing)
+    if trait == "globe":
+        cue.add_behavior("rotate", speed=dice.uniform(0.05, 0.8))
+    elif trait == "behavior":
+        cue.add_behavior(dice.choice(_BEHAVIORS))
+    elif trait == "pins":
+        for unit, slot in zip(
+            dice.sample(range(count), 3), dice.sample(range(count), 3), strict=True
+        ):
+            cue.pin(unit, slot)
+    return [cue]
+
+
+def random_show(seed, most=120):
+    dice, scene = random.Random(seed), bpy.context.scene
+    scene.render.fps, count = dice.choice((24, 25, 30)), dice.randint(16, most)
+    fps, has_markers = scene.render.fps, dice.random() < 0.3
+    show = new("Drone", "grid", count=count, spacing=1.5, offset=(dice.uniform(-20, 20), 0, 0))
+    show.add_role("Left", share=dice.uniform(0.3, 0.7)), show.add_role("Right", share=1)
+    up, down = dice.choice(((2, 2), (2, 2), (3, 1.5), (4, 3)))
+    xy, push = dice.choice(((10, 4), (10, 4), (6, 2.5), (3.5, 1.5)))
+    show.set_limits("outdoor_drones", max_speed_up=up, max_speed_down=down)
+    show.set_limits(max_speed_xy=xy, max_acceleration=push)
+    is_inside = _fence(dice, show) if dice.random() < 0.3 else None
+    frame, arrivals = 1 + show.add_takeoff(1).duration + dice.choice((-50, 0, 40)), {}
+    for number in range(dice.randint(1, 4)):
+        timing = {"start": round(frame), "duration": round(fps * dice.uniform(2, 40))}
+        if has_markers:
+            frame = round(frame + fps * dice.uniform(20, 120))
+            scene.timeline_markers.new(f"Beat {number}", frame=frame)
+            timing = {"marker": f"Beat {number}", "duration": timing["duration"]}
+        for cue in _add_figures(dice, show, count, timing):
+            arrivals |= {cue: frame + cue.duration} if has_markers else {}
+        frame += timing["duration"] + fps * dice.uniform(1, 10)
+    show.add_landing(round(frame), own_pads=dice.random() < 0.8)
+    if dice.random() < 0.2:
+        show.add_behavior(dice.choice(("noise", "wave", "flow")))
+    return Show(
+        show, OUTDOOR | {"up": up, "down": down, "xy": xy, "push": push}, is_inside, arrivals
+    )
