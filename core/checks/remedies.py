@@ -21,7 +21,7 @@ _ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
 _CROWDED, _LEFT_TO_OTHERS = 0.8, 0.7
 # Where detours find no way: how much longer a morph, and then larger its figures, are made.
 _LONGER, _LARGER = 1.25, 1.12
-_MOST_TRIES = 6
+_MOST_TRIES = 8
 
 # How often each trouble has been met, and by how much it last broke its limit.
 Tries = dict[object, tuple[int, float]]
@@ -62,8 +62,10 @@ class Remedies:
         self._untangle(finding.frame)
         if finding.code in RATES and finding.limit:
             self._calm(finding, causes)
-        elif finding.code in GAPS:
-            self._part(finding, causes[0])
+        elif (
+            finding.code in GAPS and causes[0].kind != "other" and not causes[0].cue.goes_by_layers
+        ):
+            self._make_way(finding, causes[0], causes[0] if causes[0].behavior else None)
         elif finding.code in BOUNDS:
             self._confine(finding, causes[0])
 
@@ -93,21 +95,22 @@ class Remedies:
         assert finding.value is not None and finding.frame is not None
         excess, aim = finding.value / finding.limit, AIMS[finding.measure]
         root = 1 / order_of(finding.measure)
-        morph = next(cause for cause in causes if cause.kind == "morph")
-        other = next(cause for cause in causes if cause.kind not in ("morph", "detours"))
-        detours = next(cause for cause in causes if cause.kind == "detours")
-        cue, rest = morph.cue, max(excess * (1 - morph.share - detours.share), 0)
-        in_morph = (
-            cue.number
-            and morph.share + max(detours.share, 0) > 0.01
-            and finding.frame <= cue.end + 1
+        morph, detours = (
+            next(c for c in causes if c.kind == kind) for kind in ("morph", "detours")
         )
+        other = next(cause for cause in causes if cause not in (morph, detours))
+        if detours.share > 0.01 and excess * (1 - detours.share) < 1:
+            self._make_way(finding, detours, other if other.share > 0.1 else None)
+            return
+        cue, rest = morph.cue, max(excess * (1 - morph.share), 0)
+        in_morph = cue.number and morph.share > 0.01
         if in_morph and excess * morph.share > aim:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
         if in_morph and rest <= _CROWDED:
-            if self._attempt(finding, morph, excess) is not None:
-                factor = ((excess - rest) / (aim - 1.05 * rest)) ** root
-                self._guesses.append((cue, factor * (1.1 if detours.share > 0.01 else 1)))
+            if self._attempt(finding, morph) is not None:
+                # The other motion may peak higher, once it meets the morph at another moment.
+                factor = ((excess - rest) / (aim - min(1.2 * rest, 0.85))) ** root
+                self._guesses.append((cue, factor))
         elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
             wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
             self._slow(other, min((wanted / rest) ** root, 0.95), finding.frame, count)
@@ -189,16 +192,18 @@ class Remedies:
             note,
         )
 
-    def _part(self, finding: Finding, cause: Cause) -> None:
-        count, cue = self._attempt(finding, cause), cause.cue
-        if count is None or cause.kind not in ("detours", "behavior"):
+    def _make_way(self, finding: Finding, cause: Cause, mover: Cause | None) -> None:
+        """Help detours that do not get by: with time first, and from the second try with room."""
+        count, cue, frame = self._attempt(finding, cause), cause.cue, finding.frame or 0
+        if count is None:
             return
-        if cause.behavior:
-            self._slow(cause, 0.8 if count else 0.6, finding.frame or 0, 1)
-        elif cue.number and (finding.frame or 0) <= cue.end + 1:
+        in_morph = cue.number and frame <= cue.end + 1
+        if in_morph:
             self.wishes.lengthen(cue, slowed(cue, _LONGER))
-        if count:
-            ends = (cue, cue.previous) if cause.kind == "detours" else (cue,)
+        if mover and (count or not in_morph):
+            self._slow(mover, 0.75, frame, 1)
+        if count or not (in_morph or mover):
+            ends = (cue, cue.previous) if in_morph else (cue,)
             self._growths |= dict.fromkeys(filter(None, ends), _LARGER)
 
     def _confine(self, finding: Finding, cause: Cause) -> None:

@@ -78,7 +78,8 @@ class _Block:
 def _together(cues: Sequence[PlannedCue], waiting: Set[int]) -> Iterator[list[PlannedCue]]:
     block: list[PlannedCue] = []
     for cue in cues:
-        if block and (cue.index in waiting or cue.start > max(each.end for each in block) - 1e-3):
+        waits = cue.index in waiting and any((each.moves & cue.moves).any() for each in block)
+        if block and (waits or cue.start > max(each.end for each in block) - 1e-3):
             yield block
             block = []
         block.append(cue)

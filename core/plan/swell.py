@@ -16,8 +16,8 @@ from .airspace import Airspace
 
 # In distances: places nearer than the first are opened up to the second.
 TIGHT, _OPEN = 1.08, 1.15
-# Of the limits on speed and acceleration.
-_EFFORT = 0.8
+# Of the limits on speed and acceleration. The rest is for detours and behaviors.
+_EFFORT = 0.3
 # The most of a morph that it takes.
 MOST_SWELL = 0.25
 
