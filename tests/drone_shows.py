@@ -93,6 +93,20 @@ def _add_figures(dice, show, count, timing):
     return [cue]
 
 
+def launched(count=36, limits="outdoor_drones", spacing=1.5, **settings):
+    """A formation that has taken off, and the frame on which it has."""
+    show = new("Drone", count=count, spacing=spacing, **settings)
+    show.set_limits(limits)
+    return show, 1 + show.add_takeoff(1).duration
+
+
+def land(show, hold=24, **settings):
+    last = max(cue.start_frame + cue.duration for cue in show.cues[1:])
+    landing = show.add_landing(last + hold, **settings)[1]
+    bpy.context.scene.frame_end = int(landing.start + landing.duration) + 10
+    return show
+
+
 def random_show(seed, most=120):
     dice, scene = random.Random(seed), bpy.context.scene
     scene.render.fps, count = dice.choice((24, 25, 30)), dice.randint(16, most)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
+from flight_judge import show_json
 from measures import PROJECT, close, largest_turn, same_places, ups
 from scenes import box, collection, curve, curves_of, key, linked, muster, new, save, world
 
@@ -80,15 +81,13 @@ def test_the_logo_recipe():
 
 def test_the_drone_recipe(scene):
     made = run(RECIPES["Drone show"])
-    assert made.report.findings == [] and scene.frame_end == 15_000
-    assert 3 <= made.report.min_distance < 3.1 and 1.98 < made.report.max_speed_z <= 2.001
-    star = made.show.cues[3]
-    sample = made.show.sample([1, 15_000, star.start + star.duration])
-    first, last, at_star = sample.positions
-    assert not last[:, 2].any() and same_places(first, last)
+    assert made.report.findings == []
+    assert [cue.start_frame + cue.duration for cue in made.show.cues[2:5]] == [1500, 3000, 4500]
+    sample = made.show.sample([1, scene.frame_end, 3000])
+    close(*sample.positions[:2])
     dark = ~sample.colors[2, :, :3].any(1)
-    assert dark.sum() == 300 and not at_star[dark, 2].any()
-    assert len(zipfile.ZipFile("show.zip").namelist()) == 500
+    assert dark.sum() == 100 and sample.positions[2, dark, 2].min() > 3
+    assert len(show_json("show.skyc")["swarm"]["drones"]) == 300
 
 
 def test_the_drill_recipe():

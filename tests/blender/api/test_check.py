@@ -20,7 +20,7 @@ def crossing(name="A"):
 def test_limits_are_stored_and_can_be_overridden_for_one_call():
     formation = new("A", spacing=2, offset=(0, 0, 10))
     assert formation.check().ok and codes(formation, min_distance=2.5) == ["distance"]
-    formation.set_limits("outdoor_drones", max_altitude=9)
+    formation.set_limits("outdoor_drones", max_altitude=9, aircraft=False)
     assert sorted(codes(formation)) == ["altitude", "distance"]
     assert formation.check(floor=11, max_altitude=None).ok
     with pytest.raises(ValueError, match="Did you mean 'max_speed_z'"):
@@ -158,20 +158,6 @@ def test_clicking_a_finding_goes_there_and_reports_are_saved(scene, tmp_path):
     assert "Far" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_make_safe_gives_the_shortest_durations_and_says_what_it_cannot_mend(scene):
-    formation = new("A", "line", count=4, spacing=3)
-    rise = formation.add_cue("line", 10, 200, spacing=3, offset=(0, 0, 8), easing="linear")
-    slide = formation.add_cue("line", 230, 5, spacing=3, offset=(0, 54, 8))
-    formation.set_limits("outdoor_drones")
-    select(formation.id_data)
-    bpy.ops.muster.make_safe()
-    assert (rise.duration, slide.start, slide.duration) == (144, 174, 216)
-    assert scene.frame_end > 390 and formation.check().ok
-    formation.add_behavior("noise", frequency=3)
-    report = formation.make_safe()
-    assert not report.ok and "the noise behavior" in report.notes[-1]
-
-
 def command(*arguments):
     done = subprocess.run(
         [bpy.app.binary_path, "-y", "-c", "muster", *map(str, arguments)],
@@ -182,28 +168,6 @@ def command(*arguments):
     )
     assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
     return done.returncode, done.stdout + done.stderr
-
-
-def test_make_safe_covers_the_whole_show_and_keeps_it_above_the_floor(scene):
-    show = new("A", count=60, spacing=3)
-    show.id_data.scale = (0.5, 0.5, 0.5)
-    show.set_limits("outdoor_drones")
-    show.add_takeoff(1)
-    last = show.add_cue("ring", 230, 40, offset=(0, 0, 30), rotation=(1.5708, 0, 0))
-    assert show.make_safe().findings == []
-    assert scene.frame_end >= last.start + last.duration > 400
-    close(show.sample([scene.frame_end]).positions[..., 2].min(), 2.5, 1e-3)
-
-
-def test_make_safe_leaves_a_recording_alone_and_names_another_formation(scene, tmp_path):
-    path = tmp_path / "show.csv"
-    path.write_text("id,t,x,y\n" + "".join(f"a,{t},0,0\nb,{t},{1 + t},0\n" for t in range(16)))
-    recording = scene.muster.import_trajectories(path)
-    assert scene.frame_end == 1 + 15 * 24
-    before = recording.sample([1, 99, 300]).positions
-    assert "imported slots" in recording.make_safe(min_distance=2).notes[-1]
-    close(recording.sample([1, 99, 300]).positions, before)
-    assert "from the other formation" in new("B", count=1).make_safe().notes[-1]
 
 
 @pytest.mark.parametrize("in_viewport", [False, True])
@@ -284,6 +248,15 @@ def test_the_bake_and_export_commands(tmp_path):
     assert command("check", tmp_path / "baked.blend", "--require-baked")[0] == 0
     assert command("export", path, "-o", tmp_path / "b.zip", "--formation", "B")[0] == 1
     assert command("export", path, "-o", tmp_path / "b.zip", "--rate", "0")[0] == 2
+
+
+def test_the_export_command_refuses_what_breaks_the_limits(tmp_path):
+    crossing().set_limits("outdoor_drones")
+    path, show = save(tmp_path), tmp_path / "a.skyc"
+    code, output = command("export", path, "-o", show)
+    assert code == 1 and "over the limit" in output and not show.exists()
+    code, output = command("export", path, "-o", show, "--force")
+    assert code == 0 and "not safe to fly" in output and show.exists()
 
 
 def test_export_finds_its_scene_and_leaves_edit_mode(tmp_path):

@@ -128,7 +128,7 @@ def test_a_cue_and_the_sheet_keep_names_as_text_and_read_back(tmp_path):
 def test_a_failed_or_cancelled_export_keeps_the_old_file(tmp_path):
     formation = new("A", count=3)
     (tmp_path / "show.zip").write_text("old")
-    work = muster("api.exchange").trajectories(formation.id_data, tmp_path / "show.zip", 4)
+    work = muster("api.flight_files").export(formation.id_data, tmp_path / "show.zip", 4, False)
     while next(work).label != "Writing trajectories":
         pass
     work.close()

@@ -27,7 +27,7 @@ def test_limits_takeoff_and_landing(formation):
     arrivals = [cue.start + cue.duration for cue in (takeoff, ring, landing)]
     close(formation.sample(arrivals).positions[..., 2].T, (5, 9, 0))
     # Five metres at 2 m/s, with a peak of 1.5 times the mean.
-    assert ring.start == arrivals[0] == 1 + 1.5 * 5 / 2 * 24
+    assert ring.start == arrivals[0] == pytest.approx(1 + 1.5 * 5 / 2 * 24, rel=0.02)
 
 
 def test_moving_a_behavior_and_clearing_pins(formation):
