@@ -128,7 +128,7 @@ def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     report = yield from mending.run(shorten)
     report.notes, player = list(mending.changes.notes.values()), show.player()
     for finding in report.errors:
-        if finding.frame is not None and not finding.fix:
+        if finding.frame is not None and finding.fix in ("", "keep_apart"):
             cause = causes_of(player, finding)[0]
             keys = ((kind, cause.cue.index) for kind in ("figure", "time"))
             reason = next(filter(None, map(mending.changes.refusals.get, keys)), "")

@@ -138,6 +138,7 @@ def _encoded(ticks: Array, colors: Array, is_frame: Array) -> Iterator[bytes]:
         )
         for own, needed in zip(some, _needed(ticks, some), strict=True):
             held = may_hold[np.abs(own[:, may_hold + 1] - own[:, may_hold]).max(0) > _SUDDEN]
+            needed[held] = needed[held + 1] = True
             times = np.r_[ticks[needed], ticks[held + 1] - 1]
             order = np.argsort(times)
             knots = np.c_[own[:, needed], own[:, held]].T[order].astype(np.uint8)

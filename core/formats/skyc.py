@@ -36,7 +36,7 @@ _LIMITS = {
     "minNavAltitude": "floor",
 }
 # A curve of a higher degree is cut into so many cubic ones.
-_PIECES = 12
+_PIECES = 16
 _MOST_SECONDS = 24 * 3600
 
 

@@ -114,7 +114,7 @@ class BehaviorStack:
         playing: Sequence[Playing],
         only: Iterable[int] | None = None,
     ) -> Poses:
-        """The local poses after the behaviors, or after `only` those at some indices."""
+        """The local poses after the behaviors. With `only` some indices, they are in slot order."""
         layouts = _layouts(playing, frame)
         for index in range(len(self.behaviors)) if only is None else only:
             behavior, weight = self.behaviors[index], self.weight(index, frame)
@@ -131,7 +131,7 @@ class BehaviorStack:
                 settled_frame=partial(self._settled_frame, index, frame),
             )
             run, arguments = behavior.kind.function, self._arguments(index, frame)
-            if behavior.kind.by_slot:
+            if behavior.kind.by_slot and only is None:
                 result = self._by_slot(partial(run, **arguments), poses, context, playing)
             else:
                 result = run(poses, context, **arguments)

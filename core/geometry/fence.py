@@ -10,8 +10,8 @@ from .triangles import TriangleGrid
 
 _ENDLESS = 1e4
 _ON_GROUND = 1e-3
-# Off the edges of faces, where a ray would count twice, and off the ground that a box stands on.
-_ASIDE, _ABOVE = 1.37e-5, 2.3e-3
+# Off the ground that a box stands on, and off an edge between faces, where a ray counts twice.
+_ABOVE, _ASIDE = 2.3e-3, np.array([1.37e-4, 0.41e-4, 0])
 _BATCH = 200_000
 
 
@@ -141,8 +141,11 @@ class Fence:
 
     def holds(self, points: Array) -> Array:
         """An (m,) mask of the (m, 3) points that are inside. Those underground count as on it."""
-        raised = np.maximum(points + np.array([0, _ASIDE, 0]), (-np.inf, -np.inf, _ABOVE))
-        return self._across.encloses(np.roll(raised, -1, axis=1))
+        raised = np.roll(np.maximum(points, (-np.inf, -np.inf, _ABOVE)), -1, axis=1)
+        inside = self._across.encloses(raised)
+        for aside in (_ASIDE, -_ASIDE):
+            inside[~inside] = self._across.encloses(raised[~inside] + aside)
+        return inside
 
     def may_cross(self, low: Array, high: Array) -> bool:
         """Whether its walls may pass through the box between two corners."""

@@ -101,14 +101,14 @@ class Freedom:
             morphs = window.morphing[:, window.cast.party[units]]
             # Of two rows that differ in their morph, both act on the knot between.
             joins = (morphs[rows] != morphs[np.roll(rows, 1)]) & (rows > np.roll(rows, 1))[:, None]
-            allowed = self._away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
+            allowed = self.away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
             # Nothing reaches from one morph into the next.
             clock = clock + _REACH * np.cumsum(joins, axis=0)
         in_morph = self._near(in_morph, clock) * allowed
         if not may_hurry:
-            outer *= self._away_from(still.of_all[:, None] & ~needs.otherwise[:, units])
+            outer *= self.away_from(still.of_all[:, None] & ~needs.otherwise[:, units])
         # How much of an earlier window's detour goes on in each row.
-        self.fading = np.maximum(in_morph, outer) * self._away_from(window.absent[:, units])
+        self.fading = np.maximum(in_morph, outer) * self.away_from(window.absent[:, units])
         self.mask = self.fading.copy()
         if not window.is_lap:
             fixed = np.zeros(in_morph.shape, bool)
@@ -122,7 +122,7 @@ class Freedom:
         away = _time_to(flags, clock, self._window.is_lap)
         return np.asarray(smoothstep((_REACH - away) / _FADE))
 
-    def _away_from(self, pinned: Array, more: Array | bool = False) -> Array:
+    def away_from(self, pinned: Array, more: Array | bool = False) -> Array:
         """(rows, a) shares: 0 in each row that acts on a `pinned` interval, and in `more`."""
         window, rows = self._window, np.arange(len(self._clock))
         acted_on = rows - np.arange(3)[:, None]

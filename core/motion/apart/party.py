@@ -51,6 +51,11 @@ class Party:
         """The first and last frame of each morph."""
         return [(cue.start, cue.end) for cue in self.plan.timeline.started()[1:]]
 
+    def is_on_pad_leg(self, frame: float) -> bool:
+        """Whether all its units are in a takeoff or a landing, where they go straight."""
+        cue = self.plan.timeline.begun(frame)[-1]
+        return frame < cue.end and cue.settings.phase in ("takeoff", "landing") and not cue.roles
+
     @property
     def first_frame(self) -> float:
         """The frame on which it begins to move."""

@@ -133,6 +133,8 @@ class Sampler:
         there, gone = (presence > SOLID) & above, (presence <= 0) | ~above
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
         still_unparted = self._unparted([each[0] for each in sampled], unparted)
+        middles = [each[len(each) // 2].frame for each in sampled]
+        on_legs = np.array([[party.is_on_pad_leg(at) for party in self._parties] for at in middles])
         window = Window(
             cast=self._cast,
             ways=ways,
@@ -140,9 +142,9 @@ class Sampler:
             interval=interval,
             seconds=np.diff(frames[::2]) / self._parties[0].clock.fps,
             counted=there[:-1:2] | there[1::2] | there[2::2],
-            absent=np.logical_or.reduceat(gone[:-1:2] | gone[2::2], firsts),
-            shares=self._shares([each[len(each) // 2].frame for each in sampled])
-            * ~still_unparted[:-1],
+            absent=np.logical_or.reduceat(gone[:-1:2] | gone[2::2], firsts)
+            | on_legs[:, self._cast.party],
+            shares=self._shares(middles) * ~still_unparted[:-1],
             morphing=np.array(
                 [
                     [p.morph_of(each[0].frame, each[-1].frame) for p in self._parties]

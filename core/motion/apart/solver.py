@@ -103,9 +103,13 @@ class _Solver:
         needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
         stands = np.logical_and.accumulate(self._still.quiet[AHEAD - 1 :, units])
         needs.otherwise[AHEAD - 1 :, units] |= stands & earlier.needs[1, -1]
-        rows = earlier.rows[:, -known:]
-        self._guess[:, :known, units] = rows
-        freedom = self._free()
+        freedom, rows = self._free(), earlier.rows[:, -known:]
+        # It could not see who must be on their way just past its end.
+        pinned = self._window.absent[:, freedom.units]
+        pinned[:AHEAD] = False
+        taper = np.ones((known, len(needs.leisure)))
+        taper[2:, freedom.units] = freedom.away_from(pinned)[2:known]
+        self._guess[:, :known, units] = rows = rows * taper[:, units]
         free = np.isin(units, freedom.units)
         fading = freedom.fading[known - 1 :, np.searchsorted(freedom.units, units[free])]
         fading = np.minimum.accumulate(np.minimum(fading[1:] / np.maximum(fading[0], 1e-3), 1))

@@ -118,7 +118,7 @@ class Window:
     seconds: Array
     # (steps, n): who can be bumped into.
     counted: Array
-    # (intervals, n): who has shrunk away or is below the floor, and so may not move.
+    # (intervals, n): who has shrunk away, is below the floor or over its pad, and so may not move.
     absent: Array
     # (intervals, parties, parties): the share of the distance that two parties keep.
     shares: Array
