@@ -52,52 +52,31 @@ def marching_band(stage: Stage) -> Any:
     return band
 
 
-@demo("Drone Show", seconds=170, reach=60, highlight=80, view=(0.15, -1, 0.1))
+@demo("Drone Show", seconds=250, reach=60, highlight=108, view=(0.15, -1, 0.1))
 def drone_show(stage: Stage) -> Any:
-    """200 drones take off, fly three figures and land, within outdoor limits."""
+    """300 drones take off in layers, fly three moving figures to music markers, and land."""
     drone = hidden(stage.gem("Drone", 0.9))
     show = stage.formation(
-        "Drone", "grid", count=200, unit=drone, spacing=4.5, color=(0.6, 0.6, 0.6)
+        "Drone", "grid", count=300, unit=drone, spacing=1.5, color=(0.6, 0.6, 0.6)
     )
     show.set_limits("outdoor_drones")
     show.add_takeoff(stage.frame(0))
-    upright = {"rotation": (math.pi / 2, 0, 0), "offset": (0, 0, 45), "spacing": 4.3}
-    figures: list[Any] = [
-        (
-            "sphere",
-            {
-                "offset": (0, 0, 28),
-                "spacing": 4.3,
-                "color": (0, 0.4, 1),
-                "color_end": (0, 1, 0.6),
-                "gradient": "z",
-            },
-        ),
-        (
-            "star",
-            {
-                **upright,
-                "filled": True,
-                "color": (1, 0.9, 0.2),
-                "color_end": (1, 0.1, 0),
-                "gradient": "center",
-            },
-        ),
-        (
-            "ring",
-            {
-                **upright,
-                "rings": 4,
-                "color": (1, 0, 0.6),
-                "color_end": (0.3, 0, 1),
-                "gradient": "x",
-            },
-        ),
-    ]
-    for at, (layout, settings) in enumerate(figures):
-        show.add_cue(layout, **stage.when(7 + 14 * at, 10), **settings)
-    show.add_landing(stage.frame(49))
-    show.make_safe()
+
+    def figure(marker: str, second: float, length: float, layout: str, **settings: Any) -> Any:
+        stage.scene.timeline_markers.new(marker, frame=round(stage.frame(second)))
+        duration = stage.when(second, length)["duration"]
+        return show.add_cue(layout, marker=marker, duration=duration, spacing=3.4, **settings)
+
+    upright = {"rotation": (math.pi / 2, 0, 0), "offset": (0, 0, 46)}
+    globe = {"color": (0, 0.4, 1), "color_end": (0, 1, 0.6), "gradient": "z", "offset": (0, 0, 28)}
+    figure("Intro", 16, 34, "sphere", **globe).add_behavior("rotate", speed=0.1)
+    star = {"color": (1, 0.9, 0.2), "color_end": (1, 0.1, 0), "gradient": "center", **upright}
+    cue = figure("Verse", 58, 46, "star", count=160, filled=True, **star)
+    cue.add_behavior("wave", axis="y", amplitude=2, wavelength=40, frequency=0.1)
+    ring = {"color": (1, 0, 0.6), "color_end": (0.3, 0, 1), "gradient": "x", **upright}
+    cue = figure("Chorus", 114, 44, "ring", count=300, rings=6, **ring)
+    cue.add_behavior("rotate", axis="y", speed=0.015)
+    show.add_landing(stage.frame(166))
     return show
 
 
