@@ -94,6 +94,9 @@ def export(obj: Any, path: Any, rate: float, force: bool) -> Work[Checked]:
     else:
         yield from write_trajectories(path, names, rows)
     report.notes = [finding.message for finding in report.findings if finding.code == "unchecked"]
+    for cue in player.plan.timeline.started()[1:]:
+        if rate < 1 and cue.settings.duration / playback.fps * rate < 1:
+            report.notes.append(f"At this rate the file skips the morph into {cue.label}")
     if report.errors:
         report.notes.append(f"{path.name} is not safe to fly: {report.errors[0].message}")
     for finding in report.findings:

@@ -1,5 +1,6 @@
 """Move a formation's keys and ranges of frames in time, and change settings with their keys."""
 
+import itertools
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -9,7 +10,9 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.warp import Warp
+from ..core.schema.params import Affects
 from ..host.blender import compat, shapes
+from ..host.read import dependencies
 from ..host.stored import lists, store
 
 _POINTS = ("handle_left", "co", "handle_right")
@@ -89,3 +92,20 @@ def adjust(edit: store.Edit, item: Any, name: str, factor: float, shift: Any) ->
         if curve.data_path == holder.path_from_id(name):
             added = np.resize(shift, 4)[curve.array_index]
             _change_keys(edit, curve, partial(_adjusted, factor, added))
+
+
+def keys_around(obj: Any, item: Any, frame: float) -> tuple[float, float] | None:
+    """The two nearest keys between which an item, or with None the object, moves on a frame."""
+    settings = store.settings_of(item).items() if item else ()
+    paths = {
+        holder.path_from_id(name)
+        for name, (holder, param) in settings
+        if param.affects == Affects.PLACES
+    }
+    spans = []
+    for curve in compat.curves_in_use(obj.animation_data):
+        if curve.data_path in (paths if item else dependencies.CHANNELS):
+            keys = shapes.rows(curve.keyframe_points, "co", 2).tolist()
+            spans += [(a[0], b[0]) for a, b in itertools.pairwise(keys) if a[1] != b[1]]
+    around = (span for span in spans if span[0] - 1 <= frame <= span[1] + 1)
+    return min(around, key=lambda span: span[1] - span[0], default=None)

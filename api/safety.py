@@ -51,6 +51,9 @@ class _Stored:
     def adjust(self, item: ItemSpec[Any], name: str, factor: float = 1, shift: Any = 0) -> None:
         retiming.adjust(self._edit, self._item(item), name, factor, shift)
 
+    def keys_around(self, item: ItemSpec[Any] | None, frame: float) -> tuple[float, float] | None:
+        return retiming.keys_around(self._obj, item and self._item(item), frame)
+
     def retime(self, schedule: Schedule) -> None:
         markers = dict(markers_of(self._scene))
         for index, (start, duration) in schedule.timings.items():

@@ -35,9 +35,11 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
         return ""
     if finding.code == "starts_in_air" and not cues[0].is_grounded:
         return "The first cue must be the pads, on the ground"
-    if finding.code == "not_landed" and frame < max(cue.end for cue in cues):
+    if finding.code == "not_landed" and frame + 0.5 < max(cue.end for cue in cues):
         finding.fix, finding.value = "extend_range", max(cue.end for cue in cues)
         return "The scene ends before the last cue does"
+    if finding.code == "not_landed" and cues[-1].settings.phase == "landing":
+        return f"The offset of {cues[-1].label} does not bring it to the ground"
     if finding.code == "not_landed" and not cues[-1].is_grounded and cues[0].is_grounded:
         finding.fix = "add_landing"
         return "The show has no landing"

@@ -21,7 +21,7 @@ BOUNDS = ("altitude", "geofence", "underground", "low_flight", "starts_in_air", 
 class Cause(NamedTuple):
     """One thing that moves a unit, or puts it where it is."""
 
-    # "morph", "detours", "behavior", "slots", "figure", "arch" or "other".
+    # "morph", "detours", "behavior", "slots", "anchor", "figure", "arch" or "other".
     kind: str
     words: str
     # The cue that the unit is in, or on its way into.
@@ -68,6 +68,10 @@ class _Moment:
         return np.zeros((len(self.units), 3)) if offsets is None else offsets[self.units]
 
 
+def _steering(player: Player) -> str:
+    return "the boids behavior" if player.snapshot.has_boids else "steering"
+
+
 def _movers(moment: _Moment, code: str) -> list[Cause]:
     player, frame, playing = moment.player, moment.frame, moment.playing
     stencil = {-1.0: 1, 0.0: -2, 1.0: 1} if code == "acceleration" else {-0.5: -1, 0.5: 1}
@@ -93,7 +97,7 @@ def _movers(moment: _Moment, code: str) -> list[Cause]:
     source = "imported" if animated.spec.kind.plays else "animated"
     morph, besides = (
         (moment.morphs or moment.cues)[-1],
-        "steering" if player.steers else "the ground",
+        _steering(player) if player.steers else "the ground",
     )
     parts = [
         (Cause("morph", f"the morph into {morph.label}", morph), planned - still),
@@ -103,7 +107,7 @@ def _movers(moment: _Moment, code: str) -> list[Cause]:
             Cause("slots", f"the {source} slots of {animated.label}", animated),
             still - anchor - sum(part for _, part in behaviors),
         ),
-        (moment.cause("other", "the motion of the formation's object, or its route"), anchor),
+        (moment.cause("anchor", "the motion of the formation's object, or its route"), anchor),
         (moment.cause("other", besides), total - planned - detours),
     ]
     along = total / max(float(total @ total), 1e-30)
@@ -116,7 +120,7 @@ def _of_gap(moment: _Moment) -> Cause:
     if cue.spec.kind.plays:
         return moment.cause("other", f"the imported slots of {cue.label}")
     if player.steers:
-        return moment.cause("other", "steering")
+        return moment.cause("other", _steering(player))
 
     def gap(places: Array) -> float:
         return float(lengths(places[0] - places[1]))
@@ -190,6 +194,9 @@ def causes_of(player: Player, finding: Finding) -> list[Cause]:
     if finding.code in GAPS:
         return [_of_gap(moment)]
     if finding.code == "low_flight" and any(cue.is_grounded for cue in moment.cues):
+        is_leg = moment.cue.settings.phase in ("takeoff", "landing")
+        if is_leg and np.abs(moment.cue.airspace.anchor[:2, 2]).max() > 1e-4:
+            return [moment.cause("other", "the tilt of the formation's object")]
         return [_movers(moment, finding.code)[0]]
     if finding.code in BOUNDS:
         return [_of_bound(moment)]

@@ -24,6 +24,9 @@ class Editable(Protocol):
     def adjust(self, item: ItemSpec[Any], name: str, factor: float = 1, shift: Any = 0) -> None:
         """Multiply a setting and add to it, along with its keys."""
 
+    def keys_around(self, item: ItemSpec[Any] | None, frame: float) -> tuple[float, float] | None:
+        """The nearest keys between which an item, or else the object, moves units on a frame."""
+
     def retime(self, schedule: Schedule) -> None:
         """Move cues, and keys and ranges of frames with them."""
 

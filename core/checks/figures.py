@@ -225,6 +225,8 @@ class Figure:
         metres, airspace = self._show.playback().metres, self._airspace
         width, depth, height = np.ptp(self._swept, axis=(0, 1)) * factor * metres
         has = (airspace.ceiling - max(airspace.floor, 0)) * metres
+        if has <= 0:
+            return self._refuse("has no room, because the ceiling is not above the floor")
         if airspace.fence and height < 0.99 * has:
             return self._refuse(
                 f"needs {width:.0f} by {depth:.0f} m, which the geofence does not have"

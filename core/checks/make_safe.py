@@ -17,11 +17,11 @@ from .motion import check_each_alone, check_frames, frames_between
 from .pad_legs import ground_behaviors, name_legs
 from .remedies import Remedies, Tries, soften
 from .report import Finding, Report
-from .scheduling import Wishes, scheduled
+from .scheduling import Wishes, scheduled, stretched
 from .subjects import Subject
 
 # Rounds on the planned ways are cheap. Those with detours are not.
-_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 30, 7, 8
+_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 7, 8
 # The planned ways are sampled on every frame up to so many times in a morph or a hold, and at
 # least so many times a second.
 _LOOKS, _LEAST_RATE = 150, 6
@@ -72,11 +72,14 @@ class _Mending:
         return (yield from _seated(self._show))
 
     def retime(self, player: Player, wishes: Wishes, shorten: bool = False) -> bool:
-        """Returns whether any cue has moved."""
+        """Returns whether any cue or key has moved."""
         show, playback, cues = self._show, self._show.playback(), player.plan.timeline.started()[1:]
         if not cues:
             return False
-        schedule = scheduled(cues, wishes, playback.first, playback.fps, shorten)
+        schedule, slower = scheduled(cues, wishes, playback.first, playback.fps, shorten), None
+        if not schedule.timings and (slower := stretched(cues, wishes.spans)):
+            schedule, self.changes.notes["keys"] = slower, "Keys or fades are now farther apart"
+        has_moved = bool(schedule.timings) or schedule is slower
         self.changes.refusals |= {("time", at): why for at, why in schedule.refusals.items()}
         ends = {cue.index: cue.end for cue in cues}
         last_hold = min(max(playback.last - max(ends.values()), 0), playback.fps)
@@ -84,13 +87,13 @@ class _Mending:
             label, ends[index] = player.snapshot.cues[index].label, start + duration
             note = f"{label} now runs from frame {start:g} to {start + duration:g}"
             self.changes.notes["timing", index] = note
-        if schedule.timings:
+        if has_moved:
             show.retime(schedule)
         if (end := max(ends.values())) > playback.last + 1e-6:
             show.play_to(end + last_hold)
             last = math.ceil(show.playback().last / playback.step - 1e-6)
             self.changes.notes["end"] = f"The scene now ends on frame {last}"
-        return bool(schedule.timings)
+        return has_moved
 
     def remedy(self, player: Player, findings: list[Finding]) -> bool:
         remedies = Remedies(self._show, player, self.changes, self._tries)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..base.signals import Signal
-from ..model.snapshot import ItemSpec
+from ..model.snapshot import BehaviorSpec, ItemSpec
 from ..motion.player import Player
 from ..plan.planned_cue import PlannedCue
 from .causes import BOUNDS, GAPS, RATES, Cause, causes_of
@@ -22,6 +21,8 @@ _CROWDED, _LEFT_TO_OTHERS = 0.8, 0.7
 # Where detours find no way: how much longer a morph, and then larger its figures, are made.
 _LONGER, _LARGER = 1.25, 1.12
 _MOST_TRIES = 8
+# In seconds.
+_LONG_SPAN, _LONGEST_STRETCH = 8, 300
 
 # How often each trouble has been met, and by how much it last broke its limit.
 Tries = dict[object, tuple[int, float]]
@@ -40,6 +41,13 @@ def soften(show: Editable, cue: PlannedCue, changes: Changes) -> bool:
     show.set(cue.spec, easing="smooth")
     changes.notes["easing", cue.index] = f"{cue.label} now eases smoothly, to limit acceleration"
     return True
+
+
+def _fade_around(behavior: BehaviorSpec, frame: float) -> str:
+    """The name of the fade that a behavior is in on a frame, if it is in one."""
+    own = behavior.settings
+    fades = {"fade_in": frame - own.start, "fade_out": own.end - frame} if own.use_range else {}
+    return next((name for name, inside in fades.items() if inside <= getattr(own, name) + 1), "")
 
 
 class Remedies:
@@ -79,7 +87,8 @@ class Remedies:
         )
         count, before = self._tries.get(key, (0, 0.0))
         self._met[key] = (count + 1, max(excess, self._met.get(key, (0, 0.0))[1]))
-        is_stuck = excess and abs(excess - before) < 1e-3 * excess
+        # Keys wait for the cues to move first, so one round without a change is not the end.
+        is_stuck = count > 1 and excess and abs(excess - before) < 1e-3 * excess
         return None if count >= _MOST_TRIES or is_stuck else count
 
     def _untangle(self, frame: float) -> None:
@@ -98,7 +107,7 @@ class Remedies:
         morph, detours = (
             next(c for c in causes if c.kind == kind) for kind in ("morph", "detours")
         )
-        other = next(cause for cause in causes if cause not in (morph, detours))
+        other, *more = (cause for cause in causes if cause.kind not in ("morph", "detours"))
         if detours.share > 0.01 and excess * (1 - detours.share) < 1:
             self._make_way(finding, detours, other if other.share > 0.1 else None)
             return
@@ -107,82 +116,80 @@ class Remedies:
         if in_morph and excess * morph.share > aim:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
         if in_morph and rest <= _CROWDED:
-            if self._attempt(finding, morph) is not None:
+            if (count := self._attempt(finding, morph)) is not None:
+                if count > 2:
+                    self._weaken(other, 0.6)
                 # The other motion may peak higher, once it meets the morph at another moment.
                 factor = ((excess - rest) / (aim - min(1.2 * rest, 0.85))) ** root
                 self._guesses.append((cue, factor))
         elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
             wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
-            self._slow(other, min((wanted / rest) ** root, 0.95), finding.frame, count)
+            factor = min((wanted / rest) ** root, 0.95)
+            # One motion can carry units through the field of another, which is then no slower for
+            # a lower rate of its own.
+            for cause in [other, *(each for each in more if count and each.share > 0.3)]:
+                self._slow(cause, factor, finding.frame, count)
+            if count > 1:
+                self._weaken(other, factor ** order_of(finding.measure))
+
+    def _weaken(self, cause: Cause, factor: float) -> None:
+        """The last resort for a field that shakes the units as they fly through it."""
+        behavior = cause.behavior
+        if behavior and cause.share > 0.02 and not (behavior.kind.turns or behavior.kind.by_slot):
+            self._scale(behavior, "weight", factor, "{} now acts {:.2g} times as strongly")
 
     def _slow(self, cause: Cause, factor: float, frame: float, count: int) -> None:
-        cue, behavior = cause.cue, cause.behavior
-        if behavior is None:
-            source = cue.root.spec
-            if cause.kind != "slots" or source.kind.plays:
-                return
-            if any(
-                param.carries and not source.params[name].static
-                for name, param in source.params.params.items()
-            ):
-                self._scale(
-                    source,
-                    "pace",
-                    factor,
-                    f"The mesh of {source.label} now moves {{:.2g}} times as fast",
-                )
-            else:
-                self._stretch(frame, 1 / factor)
-            return
-        own = behavior.settings
-        fades = {"fade_in": frame - own.start, "fade_out": own.end - frame} if own.use_range else {}
-        fade = next(
-            (name for name, inside in fades.items() if inside <= getattr(own, name) + 1), ""
-        )
+        behavior, source = cause.behavior, cause.cue.root.spec
+        item = behavior or (cause.cue.spec if cause.kind == "slots" else None)
+        keys = self._show.keys_around(item, frame) if item or cause.kind == "anchor" else None
+        params = (behavior or source).params
         rates = [
-            name
-            for name, param in behavior.kind.params.items()
-            if param.period and behavior.params[name](frame)
+            name for name, param in params.params.items() if param.period and params[name](frame)
         ]
-        if fade and (count % 2 == 0 or not rates):
-            self._lengthen_fade(cause, fade, frame, 1 / factor)
-        elif rates and (own.weight.static or count % 2 == 0):
+        fade = _fade_around(behavior, frame) if behavior else ""
+        span = (
+            keys[1] - keys[0]
+            if keys
+            else getattr(behavior.settings, fade)
+            if behavior and fade
+            else 0
+        )
+        # Where either may be at fault, they take turns. A short span is suspected first.
+        is_long = span > _LONG_SPAN * cause.cue.snapshot.fps
+        may_be_rate = bool(rates) and count % 2 == 0 and (is_long or count > 3)
+        if keys and not may_be_rate:
+            self._stretch(keys, 1 / factor)
+        elif behavior and fade and not may_be_rate:
+            self._lengthen_fade(behavior, cause.cue, fade, 1 / factor)
+        elif behavior:
             for name in rates:
-                self._scale(
-                    behavior, name, factor, f"{behavior.label} now runs {{:.2g}} times as fast"
-                )
-        elif any(
-            isinstance(each, Signal) and not each.static
-            for each in (own.weight, *behavior.params.values())
+                self._scale(behavior, name, factor, "{} now runs {:.2g} times as fast")
+        elif item and any(
+            each.carries and not params[name].static for name, each in params.params.items()
         ):
-            self._stretch(frame, 1 / factor)
+            self._scale(source, "pace", factor, "The mesh of {} now moves {:.2g} times as fast")
 
-    def _lengthen_fade(self, cause: Cause, name: str, frame: float, factor: float) -> None:
-        assert cause.behavior is not None
-        own = cause.behavior.settings
-        length = getattr(own, name)
-        if length >= min(0.5 * cause.cue.settings.duration, (own.end - own.start) / 2):
-            self._stretch(frame, factor)
+    def _lengthen_fade(
+        self, behavior: BehaviorSpec, cue: PlannedCue, name: str, factor: float
+    ) -> None:
+        own, length = behavior.settings, getattr(behavior.settings, name)
+        span = (own.start, own.start + length) if name == "fade_in" else (own.end - length, own.end)
+        if (
+            length >= 0.5 * cue.settings.duration
+            and cue.start - 1 < span[0] < span[1] < cue.end + 1
+        ):
+            self.wishes.lengthen(cue, cue.settings.duration * factor)
+        elif length * factor > (own.end - own.start) / 2:
+            self._stretch(span, factor)
         elif length:
-            self._scale(
-                cause.behavior,
-                name,
-                max(factor, 1.3),
-                f"{cause.behavior.label} now fades {{:.2g}} times as long",
-            )
+            self._scale(behavior, name, max(factor, 1.3), "{} now fades {:.2g} times as long")
         else:
-            self._show.set(cause.behavior, **{name: cause.cue.snapshot.fps})
-            self._scale(cause.behavior, name, 1.0, f"{cause.behavior.label} now fades in and out")
+            self._show.set(behavior, **{name: cue.snapshot.fps})
+            self._scale(behavior, name, 1.0, "{} now fades")
 
-    def _stretch(self, frame: float, factor: float) -> None:
-        """Lengthen the morph or the hold around a frame, which slows the keys in it."""
-        for cue in self._player.plan.timeline.started()[1:]:
-            if frame < cue.start:
-                self.wishes.holds[cue.index] = max(self.wishes.holds.get(cue.index, 1), factor)
-                return
-            if frame <= cue.end:
-                self.wishes.lengthen(cue, cue.settings.duration * factor)
-                return
+    def _stretch(self, span: tuple[float, float], factor: float) -> None:
+        if 0 < (span[1] - span[0]) * factor < _LONGEST_STRETCH * self._player.snapshot.fps:
+            self.wishes.spans[span] = max(self.wishes.spans.get(span, 1), factor)
 
     def _scale(self, item: ItemSpec[Any], name: str, factor: float, note: str) -> None:
         known = self._factors.get((item.uid, name), (item, factor))[1]
@@ -212,14 +219,14 @@ class Remedies:
             return
         if cause.kind == "arch" and cue.settings.easing == "overshoot":
             self._show.set(cue.spec, easing="smooth")
-            self._scale(cue.spec, "bow", 1, f"{cue.label} no longer overshoots")
+            self._scale(cue.spec, "bow", 1, "{} no longer overshoots")
         elif cause.kind == "arch":
             for name in ("lift", "bow"):
                 self._scale(
                     cue.spec,
                     name,
                     0.5 if count < 3 else 0,
-                    f"{cue.label} now arches {{:.2g}} times as far",
+                    "{} now arches {:.2g} times as far",
                 )
         elif cause.kind == "detours":
             self.wishes.lengthen(cue, slowed(cue, _LONGER))
@@ -244,7 +251,7 @@ class Remedies:
                 self.wishes.lengthen(cue, slowed(cue, factor))
         for (uid, name), (item, factor, note) in self._factors.items():
             self._show.adjust(item, name, factor)
-            self._changes.notes[uid, note] = note.replace(
-                "{:.2g}", f"{self._changes.times((uid, name), factor):.2g}"
+            self._changes.notes[uid, note] = note.format(
+                item.label, self._changes.times((uid, name), factor)
             )
         return any(done) or bool(self._factors)

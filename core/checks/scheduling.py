@@ -21,8 +21,8 @@ class Wishes:
     """What cues need, each by its list index."""
 
     durations: dict[int, float] = field(default_factory=dict)
-    # Factors on the hold before a cue.
-    holds: dict[int, float] = field(default_factory=dict)
+    # Not by cue: factors on the frames between two keys, or of a fade.
+    spans: dict[tuple[float, float], float] = field(default_factory=dict)
     # Those that must wait for the cues before them to arrive.
     waiting: set[int] = field(default_factory=set)
 
@@ -53,8 +53,7 @@ class _Block:
         self.cues = cues
         self.old_start = self.start = cues[0].start
         self.old_end = max(cue.end for cue in cues)
-        self.old_hold = max(self.start - before, 0)
-        self.hold = self.old_hold * wishes.holds.get(cues[0].index, 1)
+        self.hold = max(self.start - before, 0)
         self.factor = max(
             wishes.durations.get(cue.index, cue.settings.duration) / cue.settings.duration
             for cue in cues
@@ -116,10 +115,8 @@ def scheduled(
     old_end = end = first = opens
     for together in _together(cues, wishes.waiting):
         block = _Block(together, old_end, wishes)
-        stays = not shorten and block.hold == block.old_hold
-        if not block.is_triggered and not (
-            stays and block.start - end >= min(block.hold / 2, _AMPLE * fps)
-        ):
+        stays = not shorten and block.start - end >= min(block.hold / 2, _AMPLE * fps)
+        if not (block.is_triggered or stays):
             block.start = end + block.hold
         blocks.append(block)
         run.append(block)
@@ -132,6 +129,25 @@ def scheduled(
         old_end, end = max(old_end, block.old_end), block.end
     timings = {cue.index: block.timing(cue) for block in blocks for cue in block.cues}
     return _with_warps(cues, timings, [*_pairs(blocks), (first, first)], refusals)
+
+
+def stretched(
+    cues: Sequence[PlannedCue], spans: Mapping[tuple[float, float], float]
+) -> Schedule | None:
+    """Some spans lengthened: within their hold, or else by moving on all that comes later."""
+    pairs, shift = list[tuple[float, float]](), 0
+    for (first, last), factor in sorted(spans.items()):
+        more, later = math.ceil((last - first) * (factor - 1)), [c for c in cues if c.end > first]
+        closes = min((cue.start for cue in later), default=last)
+        fits = more < (closes - last) / 2
+        is_held = any(keeps_arrival(cue) or cue.settings.trigger != "frame" for cue in later)
+        if (not pairs or first >= pairs[-1][0]) and (fits or not is_held):
+            pairs += [(first, first + shift), (last, last + shift + more)]
+            pairs += [(closes, closes + shift)] * fits
+            shift += more * (not fits)
+    warp = Warp(pairs)
+    timings = {c.index: (float(warp(c.start)), float(warp(c.end) - warp(c.start))) for c in cues}
+    return _with_warps(cues, timings, pairs, {}) if pairs else None
 
 
 def _pairs(blocks: Sequence[_Block]) -> Iterator[tuple[float, float]]:

@@ -40,7 +40,9 @@ class Lights:
 
     def of(self, poses: Poses | WorldPoses, frame: float) -> Array:
         """(n, 3) byte colors, for the poses of a frame."""
-        colors = spread(poses.colors[:, :3] * poses.presence[:, None], self._player.count).copy()
+        # One that is shrunk to nothing is not seen, which for a real light is to be off.
+        seen = poses.presence * poses.scales.any(1)
+        colors = spread(poses.colors[:, :3] * seen[:, None], self._player.count).copy()
         if units := list(self._own):
             # The formation only dims them, as it does a spare.
             own = np.array([color(frame)[:3] for color in self._own.values()])

@@ -123,7 +123,8 @@ def _reading(what: str) -> Iterator[None]:
         OverflowError,
         RecursionError,
     ) as error:
-        raise MusterError(f"{what} is not as Skybrush writes it: {error}") from None
+        detail = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
+        raise MusterError(f"{what}: this is not as Skybrush writes it{detail}") from None
 
 
 class _Show:

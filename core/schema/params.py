@@ -18,7 +18,7 @@ MAX_SEED = 2**31 - 1
 REFERENCES = {
     "object": "an object",
     "curve": "a curve object",
-    "mesh": "a mesh object",
+    "mesh": "a mesh or curve object",
     "collection": "a collection",
     "font": "a font",
     "image": "an image",

@@ -9,7 +9,7 @@ import pytest
 from drone_shows import land, launched, random_show
 from flight_judge import faults
 from measures import close
-from scenes import assert_live, curves_of, go, muster, new, select
+from scenes import assert_live, curves_of, go, key, muster, new, select
 from sweeps import seeds
 
 
@@ -127,6 +127,25 @@ def test_the_cause_that_it_names_is_the_true_one(culprit):
     }
     (error,) = show.make_safe(max_speed_xy=5).errors
     assert words[culprit] in error.message and "wave" not in error.message
+
+
+@pytest.mark.parametrize("keyed", ["offset", "rotation", "weight", "object"])
+@pytest.mark.parametrize("hold", [100, 2000])
+def test_keys_that_are_too_fast_move_apart(scene, keyed, hold):
+    show, aloft = launched(12)
+    ring, at = show.add_cue("ring", aloft, 300, spacing=5, offset=(0, 0, 20)), aloft + 320
+    if keyed == "object":
+        keys = ((at, (0, 0, 0)), (at + 20, (9, 0, 0)), (at + 40, (0, 0, 0)))
+        key(show.id_data, "location", *keys, linear=False)
+    elif keyed == "weight":
+        wave = ring.add_behavior("wave", amplitude=2, wavelength=99, frequency=0.05)
+        wave.key(at, weight=0).key(at + 5, weight=1)
+    else:
+        before = getattr(ring, keyed)
+        ring.key(at, **{keyed: before}).key(at + 40, **{keyed: np.add(before, (0, 0, 3))})
+    land(show, hold)
+    end = scene.frame_end
+    assert show.make_safe().ok and scene.frame_end < end + (400 if hold == 100 else 50)
 
 
 def test_stopping_it_loses_nothing(scene):
