@@ -32,9 +32,10 @@ def fill_curve(curve: Any, frames: Array, values: Array, interpolation: int = LI
 
 def copy_curve(curve: Any, onto: Any) -> None:
     """Give an F-curve the keys and the modifiers of another."""
+    # First, because setting these merges keys that are still on one frame.
+    onto.extrapolation, onto.mute = curve.extrapolation, curve.mute
     onto.keyframe_points.clear()
     onto.keyframe_points.add(len(curve.keyframe_points))
-    onto.extrapolation, onto.mute = curve.extrapolation, curve.mute
     pairs = [*zip(curve.keyframe_points, onto.keyframe_points, strict=True)]
     pairs += [(each, onto.modifiers.new(each.type)) for each in curve.modifiers]
     for old, new in pairs:
