@@ -5,11 +5,12 @@ from typing import Any
 
 from ..model.snapshot import BehaviorSpec, ItemSpec
 from ..motion.player import Player
+from ..plan.pacing import peaks, slowed
 from ..plan.planned_cue import PlannedCue
 from .causes import BOUNDS, GAPS, RATES, Cause, causes_of
 from .editable import Changes, Editable
 from .figures import Figure
-from .morph_limits import AIMS, frames_needed, order_of, peaks, slowed
+from .morph_limits import AIMS, frames_needed, order_of
 from .report import Finding
 from .scheduling import Wishes
 
@@ -33,10 +34,7 @@ def soften(show: Editable, cue: PlannedCue, changes: Changes) -> bool:
     limit, own = cue.snapshot.limits.max_acceleration, cue.settings
     if not limit or own.easing not in _ABRUPT:
         return False
-    if (
-        max(value for name, value in peaks(cue).items() if order_of(name) == 1) * cue.snapshot.fps
-        < limit
-    ):
+    if peaks(cue)["speed"] * cue.snapshot.fps < limit:
         return False
     show.set(cue.spec, easing="smooth")
     changes.notes["easing", cue.index] = f"{cue.label} now eases smoothly, to limit acceleration"

@@ -35,6 +35,7 @@ MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {2: _as_in_f
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")
+_UNITS = p.numbers("", low=0)
 
 # For each type of file, the arrays that are stored for it: their type, and the shape of a row.
 _CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
@@ -247,7 +248,9 @@ class _Checker:
             "steering": SteeringSettings.PARAMS,
             "limits": Limits.PARAMS,
         }
-        _fields(where, value, (*tables, "cues", "behaviors", "route", "roles"), ("cues",))
+        _fields(
+            where, value, (*tables, "cues", "behaviors", "route", "roles", "selections"), ("cues",)
+        )
         result: dict[str, Any] = {
             name: _settings(f"{where}.{name}", value.get(name, {}), params)
             for name, params in tables.items()
@@ -262,6 +265,13 @@ class _Checker:
             else self._item(f"{where}.route", value["route"], ROUTES)
         )
         result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
+        listed = value.get("selections", {})
+        result["selections"] = {
+            validation.checked(_NAME, name): validation.checked(
+                _UNITS.named(f"{where}.selections"), units
+            )
+            for name, units in _fields(f"{where}.selections", listed, listed).items()
+        }
         return result
 
     def _roles(self, where: str, value: Any) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from ..base.cache import memoized
 from ..base.streams import Stream
 from ..geometry.transform import Transform
 from ..plan.plan import Plan
-from ..plan.roles import role_indices
+from ..plan.roles import role_indices, selected
 from ..schema.settings import BehaviorSettings
 
 
@@ -27,6 +27,8 @@ def falloff(
     if shape == "role":
         chosen = role_indices(plan.snapshot.roles, settings.falloff_role)
         strength = np.isin(plan.timeline.members.role_of, chosen) * 1.0
+    elif shape == "selection":
+        strength = selected(plan.snapshot.selections, settings.falloff_selection, count) * 1.0
     elif shape == "index":
         strength = np.zeros(count)
         strength[settings.falloff_first(frame) : settings.falloff_last(frame) + 1] = 1

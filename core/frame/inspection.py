@@ -59,6 +59,18 @@ def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
     return in_world(plan, plan.timeline.listed[cue_index].slots.at(frame).positions, frame)
 
 
+def cue_on_screen(plan: Plan, frame: float) -> int:
+    """The cue that units stand in or are on their way into, or of several the latest."""
+    return plan.timeline.begun(frame)[-1].index
+
+
+def is_on_screen(plan: Plan, cue_index: int, frame: float) -> bool:
+    """Whether some units stand in a cue, and none of them has begun to leave."""
+    cue = plan.timeline.listed[cue_index]
+    later = plan.timeline.begun(frame)[cue.number + 1 :]
+    return frame >= cue.end and not any((each.moves & cue.moves).any() for each in later)
+
+
 def activity(plan: Plan, frame: float) -> str:
     """What the group does on a frame: "morphing", "moving", "arrived" or "holding"."""
     timeline, course = plan.timeline, plan.course

@@ -16,6 +16,7 @@ from ..model.snapshot import Snapshot, own_headings
 from ..plan.planned_cue import PlannedCue
 from ..plan.roles import Membership
 from ..plan.seating import Seating
+from ..plan.touch_ups import TouchUps
 from ..schema.values import Vector
 
 _DARK = (0.0, 0.0, 0.0, 1.0)
@@ -31,6 +32,8 @@ def seated(snapshot: Snapshot, cue: PlannedCue, frame: float) -> Poses:
         snapshot.facing_of(cue.spec),
         [role.settings.color(frame) for role in snapshot.roles],
         snapshot.models.own_rotations if snapshot.models.adopts else None,
+        [(each.touch_ups, each.settings.rotation(frame)) for each in cue.touched],
+        snapshot.limits.aircraft,
     )
 
 
@@ -43,6 +46,8 @@ def _seated(
     facing: str,
     role_colors: Sequence[Vector],
     own_rotations: Array | None,
+    touch_ups: Sequence[tuple[TouchUps, Vector]],
+    are_aircraft: bool,
 ) -> Poses:
     count = len(seating.slot)
     parked = (seating.slot >= len(slots)) & seating.present
@@ -57,11 +62,18 @@ def _seated(
     if parked.any():
         colors = lerp(colors, np.array([_DARK]), parked * 1.0)
         rotations = quaternions.blend(rotations, IDENTITY, parked * 1.0)
+    positions, present = spread(take(places.positions, seating.slot), count), seating.present
+    for each, turn in touch_ups:
+        positions = positions + quaternions.rotate(quaternions.from_euler(turn), each.offsets)
+        if are_aircraft:
+            colors = lerp(colors, np.array([_DARK]), each.hidden * 1.0)
+        else:
+            present = present & ~each.hidden
     return Poses(
-        np.asfortranarray(spread(take(places.positions, seating.slot), count)),
+        np.asfortranarray(positions),
         rotations,
         colors=colors,
-        presence=ONE if seating.present.all() else seating.present * 1.0,
+        presence=ONE if present.all() else present * 1.0,
         activity=1.0 - parked if parked.any() else ONE,
         aims=AIMS.get(facing, NO_AIM),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array, dots, lengths, normalized
 from ..base.errors import MusterError
+from .polygons import within
 from .triangles import TriangleGrid
 
 _ENDLESS = 1e4
@@ -54,11 +55,6 @@ def _loops(segments: Array) -> list[Array]:
 def _without_straight_corners(loop: Array) -> Array:
     (ax, ay), (bx, by) = (normalized(np.roll(loop, way, axis=0) - loop).T for way in (1, -1))
     return np.asarray(loop[np.abs(ax * by - ay * bx) > 1e-5])
-
-
-def _surrounds(loop: Array, point: Array) -> bool:
-    x, y = (loop - point).T
-    return bool(abs(np.diff(np.unwrap(np.arctan2(np.r_[y, y[0]], np.r_[x, x[0]]))).sum()) > np.pi)
 
 
 def _section(corners: Array, height: float) -> list[Array]:
@@ -131,7 +127,7 @@ class Fence:
             sections = (_section(self._corners, height) for height in heights)
             loops = max(sections, key=lambda each: np.ptp(np.concatenate(each), axis=0).prod())
         depths = (
-            sum(_surrounds(other, loop[0]) for other in loops if other is not loop)
+            sum(within(other, loop[:1])[0] for other in loops if other is not loop)
             for loop in loops
         )
         return [

@@ -136,6 +136,8 @@ class Snapshot:
     obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
+    # The units of the stored selections that are in use.
+    selections: Mapping[str, Array] = field(default_factory=dict)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
 

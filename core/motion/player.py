@@ -40,8 +40,8 @@ class Player:
     ) -> None:
         if "target" in snapshot.facings and snapshot.settings.facing_target is None:
             raise MusterError("Target facing needs an object: set facing_target")
-        self.snapshot = snapshot
         self.plan = plan = Plan(snapshot, saved, draft)
+        self.snapshot = snapshot = plan.snapshot
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)

@@ -21,7 +21,8 @@ from ..schema.params import Affects
 from ..world.scenery import Scenery
 from .course import Course
 from .keeping_apart import verdict
-from .roles import role_indices
+from .pacing import paced, unpaced
+from .roles import role_indices, selected
 from .route_context import RouteContext
 from .timeline import Timeline
 from .triggers import start_frame
@@ -33,9 +34,12 @@ _LOOK_BACK = 11
 class Plan:
     """A snapshot with its route laid, its triggers resolved and its cues in order.
 
-    Nothing is matched until a cue is seated. With a `draft`, the matches of an earlier plan,
+    Nothing is matched until a cue is seated, or has a speed.
+    With a `draft`, the matches of an earlier plan,
     nothing is solved even then.
     """
+
+    timeline: Timeline
 
     def __init__(
         self,
@@ -43,6 +47,8 @@ class Plan:
         saved: SavedResults = NOTHING_SAVED,
         draft: Sequence[Array] | None = None,
     ) -> None:
+        if any(cue.settings.speed for cue in snapshot.cues[1:]):
+            snapshot = paced(Plan(unpaced(snapshot), saved, draft).timeline, snapshot)
         self.snapshot, self.saved = snapshot, saved
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
@@ -171,6 +177,8 @@ class Plan:
         for behavior in self.snapshot.all_behaviors:
             if behavior.settings.falloff == "role":
                 role_indices(self.snapshot.roles, behavior.settings.falloff_role)
+            elif behavior.settings.falloff == "selection":
+                selected(self.snapshot.selections, behavior.settings.falloff_selection, self.count)
 
     def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
         """A digest of all that can change `affects`, from the origin or `first` up to `last`.

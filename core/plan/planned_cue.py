@@ -23,6 +23,7 @@ from .roles import Membership
 from .seating import Arrivals, Held, Seating, arrivals_from
 from .sweeps import swept_box
 from .swell import MOST_SWELL, Swell, swell_of
+from .touch_ups import TouchUps, touch_ups_of
 
 # The most of a morph that stagger may take. More would leave each unit next to no time to move.
 MAX_STAGGER = 0.8
@@ -172,6 +173,22 @@ class PlannedCue:
     @cached_property
     def is_stacked(self) -> bool:
         return self.layers is not None and self.settings.phase != "landing"
+
+    @property
+    def shape_key(self) -> str:
+        """The same for its layout at any place and size."""
+        return self.root.slots.unarranged(self.root.rest_frame).shape.key
+
+    @cached_property
+    def touch_ups(self) -> TouchUps:
+        own = self.settings
+        return touch_ups_of(own.touch_ups, self.seating, own.touched_shape == self.shape_key)
+
+    @cached_property
+    def touched(self) -> list["PlannedCue"]:
+        """The cues whose touch-ups show in it: itself, and those whose seating it repeats."""
+        inherited = self.repeats.touched if self.repeats else []
+        return [*inherited, self] if len(self.settings.touch_ups) else inherited
 
     def held(self) -> list[Held]:
         """The earlier cues that units may still stand in when it begins, oldest first."""

@@ -1,14 +1,15 @@
 """Which units belong to which role, and which slots a role prefers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.cache import Identified, memoized
+from ..base.errors import MusterError
 from ..geometry.neighbors import pairs_within, typical_spacing
-from ..model.snapshot import RoleSpec
+from ..model.snapshot import RoleSpec, Snapshot
 from ..schema.validation import unknown
 
 
@@ -24,19 +25,38 @@ class Membership(Identified):
         return np.isin(self.role_of, roles) if roles else np.ones(len(self.role_of), bool)
 
 
-def membership(roles: Sequence[RoleSpec], count: int) -> Membership:
-    """Roles take consecutive units, in list order."""
-    own = (role.settings for role in roles)
-    return _consecutive(
-        [each.share * count if each.use_share else each.count for each in own], count
-    )
+def selected(selections: Mapping[str, Array], name: str, count: int) -> Array:
+    """(count,): which units a stored selection holds."""
+    if name not in selections:
+        raise MusterError(f"There is no selection named {name!r}")
+    return _among(selections[name], count)
 
 
 @memoized()
-def _consecutive(sizes: Sequence[float], count: int) -> Membership:
+def _among(units: Array, count: int) -> Array:
+    return np.isin(np.arange(count), units)
+
+
+def membership(snapshot: Snapshot, count: int) -> Membership:
+    """Roles with a selection take its units. The others take runs of the rest, in list order."""
+    own = [role.settings for role in snapshot.roles]
+    sizes = [each.share * count if each.use_share else each.count for each in own]
+    chosen = [
+        selected(snapshot.selections, e.selection, count) if e.selection else None for e in own
+    ]
+    return _assigned(sizes, chosen, count)
+
+
+@memoized()
+def _assigned(sizes: Sequence[float], chosen: Sequence[Array | None], count: int) -> Membership:
+    role_of = np.full(count, -1)
+    for role, units in reversed(list(enumerate(chosen))):
+        if units is not None:
+            role_of[units] = role
     # Rounding the running total lets shares that add up to one cover every unit.
-    ends = np.floor(np.cumsum(sizes) + 0.5)
-    return Membership(np.searchsorted(ends, np.arange(count), side="right"))
+    ends = np.floor(np.cumsum(np.multiply(sizes, [each is None for each in chosen])) + 0.5)
+    role_of[role_of < 0] = np.searchsorted(ends, np.arange((role_of < 0).sum()), side="right")
+    return Membership(role_of)
 
 
 def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:

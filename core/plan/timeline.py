@@ -47,7 +47,7 @@ class Timeline:
         counts = [self._own_count(spec, number) for number, spec in enumerate(specs)]
         # The number of units.
         self.count = max(count or 0 for count, some in zip(counts, roles, strict=True) if not some)
-        self.members = membership(snapshot.roles, self.count)
+        self.members = membership(snapshot, self.count)
         self.cues: list[PlannedCue] = []
         for index, count, some in zip(order, counts, roles, strict=True):
             self.cues.append(cue := self._planned(index, count, some))

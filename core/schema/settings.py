@@ -166,7 +166,14 @@ class CueSettings(Settings):
         },
     )
     start: float = p.frame(1, "Frame on which the morph begins", when={"trigger": ("frame",)})
-    duration: float = p.frame(48, "Frames that the morph takes", low=0.01, soft=(1, 500))
+    duration: float = p.frame(
+        48, "Frames that the morph takes", low=0.01, soft=(1, 500), when={"speed": (0.0,)}
+    )
+    speed: float = p.speed(
+        0,
+        "Top speed of the fastest unit, which then sets the duration. 0 is no such rule",
+        keyable=False,
+    )
     easing: str = p.easing("smooth", "How the morph speeds up and slows down")
     trigger: str = p.choice(
         "frame",
@@ -250,6 +257,8 @@ class CueSettings(Settings):
     jitter: Signal[float] = p.distance(
         0, "Largest random shift of a slot, within the layout's own line or plane"
     )
+    touch_ups: Array = p.numbers("Six numbers for each nudged or hidden unit")
+    touched_shape: str = p.text("", "The shape whose slots were touched up", hidden=True)
     cue_seed: int = p.seed(
         "Picks another jitter, random stagger and random assignment", label="Seed"
     )
@@ -298,6 +307,7 @@ FALLOFFS = {
     "role": "Units of a role",
     "index": "A range of unit numbers",
     "random": "A random share of the units",
+    "selection": "The units of a stored selection",
 }
 
 
@@ -325,6 +335,9 @@ class BehaviorSettings(Settings):
         when={"falloff": ("sphere", "box")},
     )
     falloff_role: str = p.text("", "Name of the role", label="Role", when={"falloff": ("role",)})
+    falloff_selection: str = p.text(
+        "", "Name of the selection", label="Selection", when={"falloff": ("selection",)}
+    )
     falloff_first: Signal[int] = p.whole(
         0, "First unit of the range", label="First", when={"falloff": ("index",)}
     )
@@ -378,6 +391,7 @@ class RoleSettings(Settings):
     )
     use_share: bool = p.toggle(False, "Give the size as a share of all units", label="By Share")
     share: float = p.factor(0.25, "Share of all units", keyable=False, when={"use_share": (True,)})
+    selection: str = p.text("", "A stored selection that gives its units, in place of a count")
     place: str = p.choice(
         "any",
         "The slots that this role prefers. Roles choose in list order",

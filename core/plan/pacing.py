@@ -1,0 +1,89 @@
+"""How fast units go in a morph, and the durations of cues that are given a speed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.arrays import Array, lengths, spread
+from ..base.easing import ease
+from ..base.limits import MAX_FRAME
+from ..base.work import finish
+from ..model.snapshot import Snapshot
+from .planned_cue import MAX_STAGGER, PlannedCue
+from .swell import MOST_SWELL
+from .timeline import Timeline
+
+_SAMPLES = 1000
+
+
+def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
+    """The units' (n, 3) places in the world before and after a morph, and (n,) which are there.
+
+    The anchor is taken as it is at the morph's end.
+    """
+    (after, there), arrivals, in_world = cue.standing(), cue.arrivals(), cue.airspace.in_world
+    before, after = (
+        in_world(swell.of(places, 1.0) if swell else places)
+        for places, swell in zip((arrivals.positions, after), cue.swells, strict=True)
+    )
+    return before, after, there & arrivals.present
+
+
+def peaks(cue: PlannedCue) -> dict[str, float]:
+    """A plain morph's top speeds and acceleration, in the scene's lengths and seconds."""
+    own, frame = cue.settings, cue.rest_frame
+    before, after, _ = morph_ends(cue)
+    ways, seconds = after - before, spread(np.atleast_1d(cue.schedule[1]), len(after))
+    ways, seconds = ways[cue.seating.moves], seconds[cue.seating.moves] / cue.snapshot.fps
+    extremes = (
+        lengths(ways[:, :2]),
+        ways[:, 2],
+        -ways[:, 2],
+        lengths(ways),
+        lengths(ways) / seconds,
+    )
+    some = np.unique([np.argsort(values / seconds)[-20:] for values in extremes])
+    ways, rate = ways[some], _SAMPLES / seconds[some, None]
+    share, bow = ease(own.easing, np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
+    up = cue.airspace.anchor[:3, 2]
+    arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
+    velocities = np.diff(ways * share + arch * (4 * share * (1 - share)), axis=0) * rate
+    values = {
+        "speed": lengths(velocities),
+        "max_speed_xy": lengths(velocities[..., :2]),
+        "max_speed_up": velocities[..., 2],
+        "max_speed_down": -velocities[..., 2],
+        "max_acceleration": lengths(np.diff(velocities, axis=0) * rate) * 1.002,
+    }
+    return {name: float(each.max(initial=0)) for name, each in values.items()}
+
+
+def slowed(cue: PlannedCue, factor: float) -> float:
+    """The duration with which each unit takes so many times as long. The stagger stays."""
+    own = cue.settings
+    if cue.goes_by_layers:
+        return own.duration * factor
+    moving = float(cue.schedule[1]) * factor
+    swells = [each.seconds * cue.snapshot.fps for each in cue.swells if each]
+    duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(swells)
+    return max(duration, max(swells, default=0) / MOST_SWELL)
+
+
+def unpaced(snapshot: Snapshot) -> Snapshot:
+    """The snapshot with the durations that its cues store, whatever their speeds."""
+    cues = (replace(cue, settings=cue.settings.replace(speed=0)) for cue in snapshot.cues)
+    return replace(snapshot, cues=tuple(cues))
+
+
+def paced(plain: Timeline, snapshot: Snapshot) -> Snapshot:
+    """The snapshot with a duration in place of each speed. `plain` is that of `unpaced`."""
+    cues = [cue.spec for cue in plain.listed]
+    for cue in plain.cues[1:]:
+        if speed := snapshot.cues[cue.index].settings.speed:
+            finish(plain.seat(cue))
+            if factor := peaks(cue)["speed"] / speed:
+                duration = min(max(round(slowed(cue, factor), 2), 1.0), MAX_FRAME)
+                cues[cue.index] = replace(
+                    cue.spec, settings=cue.settings.replace(duration=duration)
+                )
+    return replace(snapshot, cues=tuple(cues))
