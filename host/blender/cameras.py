@@ -11,18 +11,40 @@ from mathutils import Vector
 from ...core.base.arrays import Array
 
 
+def _placed(
+    points: Array, direction: Sequence[float], slopes: Array, margin: float
+) -> tuple[Any, Any, float, float]:
+    """An eye's rotation and place, its distance to the points' middle, and to the farthest."""
+    turn = Vector(direction).to_track_quat("Z", "Y")
+    seen = np.reshape(points, (-1, 3)) @ np.array(turn.to_matrix())
+    middle = (seen.min(0) + seen.max(0)) / 2
+    back = (((np.abs(seen - middle)[:, :2] + 0.4) * margin / slopes).max(1) + seen[:, 2]).max()
+    return turn, turn @ Vector((*middle[:2], back)), back - middle[2], back - seen[:, 2].min()
+
+
 def aim(
     camera: Any, scene: Any, points: Array, direction: Sequence[float], margin: float = 1.08
 ) -> None:
     """Place the camera toward `direction` from the (n, 3) world points, with all in view."""
-    turn = Vector(direction).to_track_quat("Z", "Y")
-    seen = np.reshape(points, (-1, 3)) @ np.array(turn.to_matrix())
-    middle = (seen.min(0) + seen.max(0)) / 2
     sides = np.array([scene.render.resolution_x, scene.render.resolution_y])
     slopes = math.tan(camera.data.angle / 2) * sides / sides.max()
-    back = (((np.abs(seen - middle)[:, :2] + 0.4) * margin / slopes).max(1) + seen[:, 2]).max()
-    camera.location, camera.rotation_euler = turn @ Vector((*middle[:2], back)), turn.to_euler()
-    camera.data.clip_end = max(camera.data.clip_end, 4 * (back - seen[:, 2].min()))
+    turn, camera.location, _, depth = _placed(points, direction, slopes, margin)
+    camera.rotation_euler, camera.data.clip_end = (
+        turn.to_euler(),
+        max(camera.data.clip_end, 4 * depth),
+    )
+
+
+def aim_viewport(area: Any, points: Array, direction: Sequence[float], margin: float) -> None:
+    """As `aim`, for a 3D viewport, whose sidebar and toolbar cover some of it."""
+    space, view = area.spaces.active, area.spaces.active.region_3d
+    covered = 2 * max(each.width for each in area.regions if each.type in ("UI", "TOOLS"))
+    sides = np.array([max(area.width - covered, area.width / 3), 0.85 * area.height])
+    # A viewport's sensor is 72 mm wide.
+    slopes = 36 / space.lens * sides / max(area.width, area.height)
+    view.view_rotation, eye, view.view_distance, depth = _placed(points, direction, slopes, margin)
+    view.view_location = eye - view.view_rotation @ Vector((0, 0, view.view_distance))
+    view.view_perspective, space.clip_end = "PERSP", max(space.clip_end, 4 * depth)
 
 
 def new(name: str, collection: Any) -> Any:

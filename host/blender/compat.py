@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
+import gpu
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 
@@ -101,3 +102,9 @@ def remap_modifier_inputs(modifier: Any, others: Mapping[Any, Any]) -> None:
     for name, value in modifier_values(modifier).items():
         if isinstance(value, bpy.types.ID) and value in others:
             set_modifier_value(modifier, name, others[value])
+
+
+def point_shader() -> Any:
+    """A shader for points of the set size, each with its own color."""
+    name: Any = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
+    return gpu.shader.from_builtin(name)

@@ -30,6 +30,49 @@ def is_marker(obj: Any) -> bool:
     return bool(obj.name.startswith(_NAME))
 
 
+def show_unit_colors(part: Any) -> None:
+    """Have an object take each unit's color. Its own materials are copied for that, and kept."""
+    if not any(slot.material for slot in part.material_slots):
+        part.data.materials.clear()
+        part.data.materials.append(color_material())
+    for slot in part.material_slots:
+        if slot.material and not takes_unit_colors(slot.material):
+            slot.material.use_fake_user, name = True, slot.material.name
+            slot.material = slot.material.copy()
+            slot.material.name, slot.material.use_fake_user = f"{name} with Unit Color", False
+            _tint(compat.shader_tree(slot.material))
+
+
+def takes_unit_colors(material: Any) -> bool:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return any(node.type == "ATTRIBUTE" and node.attribute_type == "INSTANCER" for node in nodes)
+
+
+def _unit_color(tree: Any) -> Any:
+    # On a real object this attribute falls back to the object's own color, which a bake keys.
+    color = tree.nodes.new("ShaderNodeAttribute")
+    color.attribute_type, color.attribute_name, color.location = "INSTANCER", "color", (-500, 500)
+    return color.outputs["Color"]
+
+
+def _tint(tree: Any) -> None:
+    """Multiply each shader's texture by the unit's color, which takes the place of a plain one."""
+    color = _unit_color(tree)
+    for node in [node for node in tree.nodes if node.outputs and node.outputs[0].type == "SHADER"]:
+        if (socket := node.inputs.get("Base Color") or node.inputs.get("Color")) is None:
+            continue
+        source = color
+        if socket.is_linked:
+            product = tree.nodes.new("ShaderNodeVectorMath")
+            product.operation, product.location = "MULTIPLY", (-250, 500)
+            for given, taker in zip(
+                (socket.links[0].from_socket, color), product.inputs, strict=False
+            ):
+                tree.links.new(given, taker)
+            source = product.outputs[0]
+        tree.links.new(source, socket)
+
+
 def color_material() -> Any:
     """A material that shows each unit's color, live and baked."""
     found = bpy.data.materials.get(("Muster Color", None))
@@ -39,10 +82,8 @@ def color_material() -> Any:
     material.diffuse_color = (0.95, 0.55, 0.15, 1.0)
     tree = compat.shader_tree(material)
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    # On a real object this attribute falls back to the object's own color, which a bake keys.
-    color = tree.nodes.new("ShaderNodeAttribute")
-    color.attribute_type, color.attribute_name, color.location = "INSTANCER", "color", (-300, 300)
+    color = _unit_color(tree)
     for socket in ("Base Color", "Emission Color"):
-        tree.links.new(color.outputs["Color"], shader.inputs[socket])
+        tree.links.new(color, shader.inputs[socket])
     shader.inputs["Emission Strength"].default_value = 0.25
     return material

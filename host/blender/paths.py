@@ -33,3 +33,8 @@ def user_presets(type: str) -> list[Path]:
         if _EXTENSION.startswith("bl_ext.")
         else []
     )
+
+
+def shipped_presets(type: str) -> list[Path]:
+    """The preset files of one type that come with Muster."""
+    return sorted((Path(__file__).parents[2] / "gallery" / "presets" / type).glob("*.json"))

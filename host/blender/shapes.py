@@ -118,3 +118,19 @@ def outline_object(name: str, loops: Sequence[Array]) -> Any:
     obj = bpy.data.objects.new(name, data)
     obj.hide_render = True
     return obj
+
+
+def empty_object(name: str, display: Any) -> Any:
+    empty = bpy.data.objects.new(name, None)
+    empty.empty_display_type = display
+    return empty
+
+
+def bezier_object(name: str, points: Array) -> Any:
+    """A curve object that runs smoothly through (k, 3) points."""
+    data: Any = bpy.data.curves.new(name, "CURVE")
+    data.dimensions, controls = "3D", data.splines.new("BEZIER").bezier_points
+    controls.add(len(points) - 1)
+    for control, point in zip(controls, points.tolist(), strict=True):
+        control.co, control.handle_left_type, control.handle_right_type = point, "AUTO", "AUTO"
+    return bpy.data.objects.new(name, data)

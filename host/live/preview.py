@@ -21,6 +21,7 @@ from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
 from ..read.adoption import Member
 from ..read.company import Company
+from ..read.models import Model
 from ..read.problems import Problem
 from ..read.reader import Reader
 from ..read.reading import Reading, read
@@ -67,6 +68,10 @@ class Preview:
     @property
     def members(self) -> list[Member | None]:
         return self._reading.members if self._reading else []
+
+    @property
+    def models(self) -> list[Model]:
+        return self._reading.models if self._reading else []
 
     @property
     def problems(self) -> list[Problem]:

@@ -1,6 +1,7 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
@@ -89,7 +90,17 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         markers=timing.markers,
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
     )
+    if formation.selection_list:
+        snapshot = replace(snapshot, selections=_selections_in_use(formation, snapshot))
     return Taken(snapshot, collector.models, members)
+
+
+def _selections_in_use(formation: Any, snapshot: Snapshot) -> dict[str, Any]:
+    own = (each.settings for each in snapshot.all_behaviors)
+    used = {each.falloff_selection for each in own if each.falloff == "selection"}
+    used |= {role.settings.selection for role in snapshot.roles}
+    items = (item for item in formation.selection_list if item.name in used)
+    return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
 
 
 def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]:

@@ -2,13 +2,39 @@
 
 from typing import Any
 
+import bpy
+
+from ..blender.scratch import is_removed
 from .references import is_formation
+
+# The session_uid and the object, or nothing. It is no part of the file.
+_pin: list[Any] = []
+
+
+def pinned() -> Any:
+    """The formation object that the panels stay on, or None."""
+    if _pin and is_removed(_pin[1]):
+        # Undo makes every object anew.
+        found = [obj for obj in bpy.data.objects if obj.session_uid == _pin[0]]
+        _pin[:] = [_pin[0], *found] if found else []
+    return _pin[1] if _pin else None
+
+
+def pin(obj: Any) -> None:
+    """Keep the panels on a formation object, whatever is selected. None lets go."""
+    _pin[:] = [obj.session_uid, obj] if obj else []
 
 
 def active_formation(context: Any) -> Any:
-    """The settings of the active formation, or None."""
-    obj = getattr(context, "object", None)
+    """The settings of the pinned formation, or else of the active one, or None."""
+    obj = pinned()
+    if not (obj and context.scene.objects.get(obj.name) == obj):
+        obj = getattr(context, "object", None)
     return obj.muster if is_formation(obj) else None
+
+
+def active_object(context: Any) -> Any:
+    return active_formation(context).id_data
 
 
 def selected_item(owner: Any, noun: str) -> Any:
@@ -18,6 +44,8 @@ def selected_item(owner: Any, noun: str) -> Any:
 
 
 def select_only(context: Any, obj: Any) -> None:
+    if is_formation(obj) and pinned():
+        pin(obj)
     for other in context.selected_objects:
         other.select_set(False)
     if context.view_layer.objects.get(obj.name) == obj:

@@ -11,7 +11,7 @@ from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
 from ..blender import compat
 from ..blender.scenes import playback_of
-from . import references, store
+from . import fitting, references, store
 from .revisions import note_edit
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -108,6 +108,10 @@ def _edited(holder: Any, param: Param) -> None:
         return
     if param.type in REFERENCES:
         references.remember(holder, param)
+        if holder.NOUN == "formation" and param.name.startswith("unit_"):
+            fitting.fit_to_model(holder)
+    elif param.name == "reuse":
+        store.name_channels(holder)
     elif param.type in FILES:
         store.reload(holder, param)
         _keep_groups_valid(holder)
@@ -147,6 +151,10 @@ def _kind_chosen(item: Any) -> None:
         store.fill_defaults(group)
         if kind.counts_itself:
             item.auto_count = True
+        store.name_channels(item)
+        if item.NOUN == "cue":
+            fitting.fit_cue(item)
+            fitting.fit_to_view(item, bpy.context)
     note_edit(item.id_data)
 
 

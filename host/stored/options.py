@@ -28,6 +28,8 @@ UNIT = p.table(
     ),
 )
 
+SELECTION = p.table(units=p.numbers("The numbers of its units"))
+
 GAIT = p.table(
     walk_action=p.reference(
         "action", "One cycle of walking on the spot", optional=True, label="Walk"
@@ -69,6 +71,14 @@ DISPLAY = p.table(
     ),
     as_points=p.toggle(False, "Draw points in the viewport. Renders and bakes have the models"),
     show_slots=p.toggle(True, "Draw each unit's slot and facing", label="Slots"),
+    show_handles=p.toggle(
+        True, "Show handles that move, turn and size the selected cue", label="Handles"
+    ),
+    show_ghost=p.toggle(True, "Draw the selected cue while another is on screen", label="Ghost"),
+    show_colors=p.toggle(True, "In Solid shading, draw a dot of each unit's color", label="Colors"),
+    show_bars=p.toggle(
+        True, "Draw cues and ranges in the Timeline and the Dope Sheet", label="Timeline"
+    ),
     show_numbers=p.toggle(False, "Draw the number of each slot", label="Slot Numbers"),
     show_units=p.toggle(False, "Draw the number of each unit", label="Unit Numbers"),
     show_anchor=p.toggle(True, "Draw the anchor and its forward arrow", label="Anchor"),

@@ -74,11 +74,13 @@ def _identity() -> dict[str, Any]:
             description="Its name",
             update=lambda self, _context: note_edit(self.id_data),
         ),
+        # What `name` was set to for lack of one of the user's.
+        "default_name": hidden(props.StringProperty),
         "label": props.StringProperty(
             name="Name",
             description="Its name. Double-click to rename",
             get=store.display_name,
-            set=lambda self, name: setattr(self, "name", name),
+            set=store.rename,
         ),
     }
 
@@ -100,6 +102,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         kind=kind_field(LAYOUTS),
         pin_list=props.CollectionProperty(type=pair),
         swap_list=props.CollectionProperty(type=pair),
+        # As JSON: the layout that Edit Slots has replaced.
+        edited_from=hidden(props.StringProperty),
         **_listed("behavior", behavior),
         **_identity(),
     )
@@ -173,6 +177,11 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         **_listed("cue", cue),
         **_listed("behavior", behavior),
         **_listed("role", role),
+        **_listed(
+            "selection", _group("selection", options.SELECTION, uid=hidden(props.IntProperty))
+        ),
+        # The width of the model that the sidebar last fitted spacings to.
+        fitted_width=hidden(props.FloatProperty),
     )
     bake = _group(
         "bake",
@@ -199,6 +208,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
                 verbs=scene_verbs,
                 token=hidden(props.StringProperty),
                 has_locked=hidden(props.BoolProperty),
+                # The frames of the music's first beat, and from each to the next.
+                beats=hidden(props.FloatVectorProperty, size=2),
             ),
             bake,
         ),

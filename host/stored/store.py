@@ -45,13 +45,34 @@ def kind_of(item: Any) -> Kind | None:
     return kind
 
 
+def own_name(item: Any) -> str:
+    """The name that the user has given a cue, behavior or role, if any."""
+    return "" if item.name == item.default_name else str(item.name)
+
+
 def display_name(item: Any) -> str:
     """The user's name for a cue or behavior, or else its kind's."""
     kind = kind_of(item)
     reuse = getattr(item, "reuse", "none")
-    return str(
-        item.name or (reuse.title() if reuse != "none" else kind.label if kind else "Unknown")
+    return own_name(item) or str(
+        reuse.title() if reuse != "none" else kind.label if kind else "Unknown"
     )
+
+
+def name_channels(item: Any) -> None:
+    """Blender names a keyed channel after the group that holds it, so each group needs a name."""
+    kind, has_label = kind_of(item), "label" in item.bl_rna.properties
+    name = display_name(item) if has_label else item.NOUN.title()
+    if has_label and kind and not own_name(item):
+        item.default_name = name
+    for group in (item, getattr(item, kind.name)) if kind else () if has_label else (item,):
+        if group.name != name and item.NOUN != "selection":
+            group.name = name
+
+
+def rename(item: Any, name: str) -> None:
+    item.name, item.default_name = name, ""
+    name_channels(item)
 
 
 def own_settings(group: Any) -> dict[str, Setting]:
@@ -178,6 +199,7 @@ class Edit:
                 for note in (f"{name}_was", f"{name}_was_in"):
                     self.put(holder, note, getattr(holder, note))
                 references.remember(holder, param)
+        name_channels(item)
 
     def take_back(self) -> None:
         for action in reversed(self._undo):

@@ -10,7 +10,7 @@ from ...core.base.errors import MusterError
 from . import store
 
 
-def _lists(route: Any) -> dict[str, Array]:
+def lists_of(route: Any) -> dict[str, Array]:
     """The (p, 3) points, and the (p,) frames and waits, by their settings' names."""
     holder = route.waypoints
     points, frames, waits = (
@@ -25,7 +25,7 @@ def _lists(route: Any) -> dict[str, Array]:
     }
 
 
-def _write(route: Any, lists: dict[str, Array]) -> None:
+def write(route: Any, lists: dict[str, Array]) -> None:
     with store.editing(route.id_data) as edit:
         edit.set(route, {**lists, "timing": route.waypoints.timing})
 
@@ -36,14 +36,14 @@ def points(route: Any) -> Array:
 
 
 def change(route: Any, name: str, index: int, value: Any) -> None:
-    lists = _lists(route)
+    lists = lists_of(route)
     if index < len(lists[name]):
         lists[name][index] = value
-        _write(route, lists)
+        write(route, lists)
 
 
 def insert(route: Any, index: int, point: Any) -> None:
-    lists = _lists(route)
+    lists = lists_of(route)
     frames = lists["frames"]
     around = np.r_[frames[:1] - 96, frames, frames[-1:] + lists["waits"][-1:] + 96][
         index : index + 2
@@ -53,15 +53,15 @@ def insert(route: Any, index: int, point: Any) -> None:
         "frames": around.mean() if len(frames) else route.waypoints.start,
         "waits": 0,
     }
-    _write(
+    write(
         route, {name: np.insert(values, index, new[name], axis=0) for name, values in lists.items()}
     )
     route.active_waypoint = index
 
 
 def remove(route: Any, index: int) -> None:
-    _write(
-        route, {name: np.delete(values, index, axis=0) for name, values in _lists(route).items()}
+    write(
+        route, {name: np.delete(values, index, axis=0) for name, values in lists_of(route).items()}
     )
     route.active_waypoint = max(index - 1, 0)
 
@@ -95,7 +95,7 @@ def nearest_leg(route: Any, point: Array) -> int:
 def fields() -> dict[str, Any]:
     def access(name: str, empty: Any) -> dict[str, Any]:
         def get(route: Any) -> Any:
-            values = _lists(route)[name]
+            values = lists_of(route)[name]
             return (
                 values[route.active_waypoint].tolist()
                 if route.active_waypoint < len(values)

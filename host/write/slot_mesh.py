@@ -4,15 +4,17 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Euler, Matrix
+from mathutils import Euler, Matrix, Quaternion
 
 from ...core.base.arrays import Array
 from ...core.model.slots import Slots
-from ..blender import shapes
-from . import points
+from ..blender import nodes, shapes
+from ..read.models import Model
+from . import instancer, points
 
 # Follows each vertex through the user's edits. 0 is a new vertex.
 _ORIGIN = "id"
+UNITS = "Muster Units"
 
 
 def make(scene: Any, cue: Any, slots: Slots | None, anchor: Array) -> Any:
@@ -27,11 +29,23 @@ def make(scene: Any, cue: Any, slots: Slots | None, anchor: Array) -> Any:
         points.PointWriter().write(
             mesh, {"position": slots.positions, _ORIGIN: np.arange(len(slots)) + 1, **colors}
         )
+        mesh["count"] = len(slots)
         mesh["names"] = "" if slots.names is None else "\n".join(slots.names)
     helper.muster.slots_of, helper.muster.last_uid = obj, cue.uid
     helper.show_in_front = helper.hide_render = True
     scene.collection.objects.link(helper)
     return helper
+
+
+def show_units(helper: Any, model: Model, turn: Array, size: Array, cue: Any) -> None:
+    """Put a model on each vertex, with a (4,) turn and a (3,) scale in the formation's space."""
+    helper.modifiers.new(UNITS, "NODES").node_group = tree = nodes.new_tree(UNITS)
+    build = nodes.Builder(tree)
+    upright = (
+        Euler(cue.rotation).to_quaternion().inverted() @ Quaternion(turn.tolist())
+    ).to_euler()
+    units = instancer.instances(build, build.geometry, [model], 0, upright, size / cue.scale, True)
+    build.finish(build.joined([build.geometry, units]))
 
 
 def edited(mesh: Any) -> dict[str, Any]:

@@ -79,6 +79,16 @@ def store_settings(obj: Any, scene: Any) -> None:
         for cache in bake.objects if bake.muster.mode == "cache" else ():
             _tie(cache)
     _tie(obj)
+    cues = formation.cue_list
+    behaviors = (each for owner in (formation, *cues) for each in owner.behavior_list)
+    for item in (
+        formation,
+        formation.route_settings,
+        formation.steering_settings,
+        *cues,
+        *behaviors,
+    ):
+        store.name_channels(item)
     limits, metres = formation.limits_settings, metres_of(scene)
     limits.aircraft = limits.use_floor
     stored = store.plain_values(limits, Limits.PARAMS)

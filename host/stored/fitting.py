@@ -1,0 +1,61 @@
+"""What the sidebar fits by itself: spacings to the model, and art to the view."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.schema.settings import FormationSettings
+from . import store
+
+# In widths of the model.
+_SPACING, _RADIUS = 1.5, 0.5
+_ART = ("text", "svg", "image")
+
+
+def _width(source: Any) -> float:
+    """The larger side of a model's footprint, or of its largest variant's."""
+    if isinstance(source, bpy.types.Collection):
+        return max((_width(obj) for obj in source.all_objects if not obj.parent), default=0.0)
+    parts = (
+        part
+        for part in (source, *source.children_recursive)
+        if part.type in ("MESH", "CURVE", "FONT", "SURFACE")
+    )
+    corners = [
+        np.c_[part.bound_box, np.ones(8)] @ np.array(part.matrix_world)[:2].T for part in parts
+    ]
+    return float(np.ptp(np.concatenate(corners), axis=0).max()) if corners else 0.0
+
+
+def _refit(holder: Any, name: str, default: float, share: float, before: float) -> None:
+    """Change a value only if it is the default, or what the last model gave it."""
+    width, now = holder.id_data.muster.fitted_width, getattr(holder, name)
+    if any(math.isclose(now, each, rel_tol=1e-5) for each in (default, before * share)):
+        setattr(holder, name, width * share if width else default)
+
+
+def fit_cue(cue: Any, before: float = 0.0) -> None:
+    if (kind := store.kind_of(cue)) and (param := kind.params.get("spacing")):
+        _refit(getattr(cue, kind.name), "spacing", param.default, _SPACING, before)
+
+
+def fit_to_model(formation: Any) -> None:
+    source, before = getattr(formation, f"unit_{formation.unit_type}"), formation.fitted_width
+    formation.fitted_width = _width(source) * formation.unit_scale if source else 0
+    _refit(
+        formation, "unit_radius", FormationSettings.PARAMS["unit_radius"].default, _RADIUS, before
+    )
+    for cue in formation.cue_list:
+        fit_cue(cue, before)
+
+
+def fit_to_view(cue: Any, context: Any) -> None:
+    """Stand art up, if it lies flat and is looked at from the front or a side."""
+    view = getattr(context.space_data, "region_3d", None)
+    if view and cue.kind in _ART and not any(cue.rotation):
+        toward = np.array(view.view_rotation.to_matrix())[:, 2]
+        x, y, z = toward @ np.array(cue.id_data.matrix_world.to_3x3().normalized())
+        if abs(z) < 0.3:
+            cue.rotation = (math.pi / 2, 0, math.pi / 2 * round(math.atan2(x, -y) / (math.pi / 2)))
