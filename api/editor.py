@@ -1,20 +1,26 @@
 """Edits for the sidebar, where an item is added first and given its file or object afterwards."""
 
+import math
 from typing import Any
 
 from ..core.plan.timeline import last_arrival
 from ..core.plan.triggers import NEVER
 from ..host.blender.scenes import (
     fps_of,
-    markers_of,
+    metres_of,
     play_at_least_to,
     playback_of,
     scene_of,
     stretch_of,
 )
-from ..host.read.reading import read
-from ..host.stored import lists, store
+from ..host.stored import fitting, lists, store
+from . import presets, retiming, timing
+from .changes import change
+from .dump import Dump
 from .handles import add_item
+
+# In metres a second.
+_BRISK = 2.0
 
 
 def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
@@ -24,16 +30,8 @@ def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
 
 def end_of_morphs(obj: Any) -> float:
     """The frame on which a formation's last morph is over, or with none the scene's start."""
-    scene = scene_of(obj)
-    if player := read(obj).partial_player:
-        ends = [cue.end for cue in player.plan.timeline.cues]
-    else:
-        # While a cue waits for its file, only frames and markers are known.
-        markers, ends = dict(markers_of(scene)), []
-        for cue in obj.muster.cue_list[1:]:
-            starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER) - cue.lead}
-            ends.append(starts.get(cue.trigger, NEVER) + cue.duration)
-    return last_arrival(ends, playback_of(scene).first)
+    ends = (span.end for span in timing.read_spans(obj))
+    return last_arrival(ends, playback_of(scene_of(obj)).first)
 
 
 def next_morph(formation: Any) -> tuple[float, float]:
@@ -44,10 +42,57 @@ def next_morph(formation: Any) -> tuple[float, float]:
     return playhead if playhead > free else free + second, 2 * second
 
 
-def add_cue(formation: Any, layout: str) -> None:
-    start, duration = next_morph(formation)
-    values = {"reuse": "home"} if layout == "home" else {"layout": layout}
-    add_unfinished(formation, "cue", start=start, duration=duration, **values)
+def _walking_speed(formation: Any) -> float:
+    """A brisk top speed for units that walk, and otherwise 0."""
+    holders = (formation, *formation.role_list)
+    has_feet = any(each.walk_action and each.cycle_by == "distance" for each in holders)
+    if not (has_feet or formation.ground or formation.movement == "walk"):
+        return 0.0
+    speed = min(_BRISK, 0.9 * formation.limits_settings.max_speed_xy or _BRISK)
+    return float(speed / metres_of(scene_of(formation.id_data)))
+
+
+def add_cue(formation: Any, layout: str, at_playhead: bool = False) -> None:
+    """Add a cue within the scene. `at_playhead` puts it there, and later cues make room."""
+    obj, scene = formation.id_data, scene_of(formation.id_data)
+    (start, duration), spans = next_morph(formation), timing.read_spans(obj)
+    if at_playhead:
+        start = max(scene.frame_current * stretch_of(scene), playback_of(scene).first)
+        for span in spans:
+            start = span.end if span.start < start < span.end else start
+    values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
+    values |= {"start": start, "duration": duration, "speed": _walking_speed(formation)}
+    with store.editing(obj) as edit:
+        item = add_item(edit, formation, "cue", values)
+        fitting.fit_cue(item)
+    new = next(span for span in timing.read_spans(obj) if span.at == len(spans))
+    following = min((span.start for span in spans if span.start >= start), default=NEVER)
+    if (lacking := new.end + round(fps_of(scene)) - following) > 0:
+        with store.editing(obj) as edit:
+            timing.shift_after(
+                edit, math.ceil(lacking), start - 1e-3, {new.at: lambda frames: frames}
+            )
+    play_at_least_to(scene, end_of_morphs(obj) if lacking > 0 else new.end)
+
+
+def duplicate_cue(obj: Any, index: int) -> None:
+    """Add a copy of a cue, with its keys, a second after the last morph."""
+    formation, scene = obj.muster, scene_of(obj)
+    old = next(span for span in timing.read_spans(obj) if span.at == index)
+    start, data = end_of_morphs(obj) + round(fps_of(scene)), Dump(obj, portable=False).cue(index)
+    data["settings"] |= {"trigger": "frame", "start": start, "phase": "show"}
+    kind = store.kind_of(formation.cue_list[index])
+    with change(obj) as edit:
+        if kind and not kind.counts_itself and not data["settings"]["roles"]:
+            data["settings"] |= {"count": formation.cues[index].count, "auto_count": False}
+        data["settings"]["reuse"] = data["settings"]["reuse"] if index else "none"
+        presets.add_from(edit, formation, "cue", data)
+    paths = [f"{formation.cue_list[at].path_from_id()}." for at in (index, -1)]
+    with store.editing(obj) as edit:
+        retiming.copy_keys(obj, *paths)
+        if math.isfinite(old.start):
+            copy = timing.Span(len(formation.cue_list) - 1, old.start, old.end)
+            timing.move_cue(edit, copy, start, start + old.end - old.start)
 
 
 def add_role(formation: Any) -> None:
@@ -57,9 +102,13 @@ def add_role(formation: Any) -> None:
 
 
 def shift(owner: Any, noun: str, by: int) -> None:
-    """Move the selected item up or down its list."""
+    """Move the selected item up or down its list, or a cue earlier or later in the show."""
     index = getattr(owner, f"active_{noun}")
-    if min(index, index + by) >= 0 and max(index, index + by) < len(getattr(owner, f"{noun}_list")):
+    if noun == "cue":
+        timing.reorder(owner.id_data, index, by)
+    elif min(index, index + by) >= 0 and max(index, index + by) < len(
+        getattr(owner, f"{noun}_list")
+    ):
         with store.editing(owner.id_data):
             lists.move(owner, noun, index, index + by)
 
@@ -72,9 +121,9 @@ def add_takeoff(formation: Any, height: float | None = None) -> None:
     delay = max(
         (first + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0
     )
-    for cue in later:
-        if delay > 0 and cue.trigger == "frame":
-            cue.set(start=cue.start + delay)
+    if delay > 0:
+        with store.editing(formation.id_data) as edit:
+            timing.shift_after(edit, delay, first)
 
 
 def add_landing(formation: Any, height: float | None = None, own_pads: bool = True) -> None:

@@ -4,17 +4,25 @@ import itertools
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..core.base.arrays import Array
-from ..core.base.warp import Warp
+from ..core.base.errors import MusterError
+from ..core.base.limits import MAX_FRAME
 from ..core.schema.params import Affects
 from ..host.blender import compat, shapes
+from ..host.blender.scenes import markers_of, scene_of
 from ..host.read import dependencies
 from ..host.stored import lists, store
+from ..host.write import keys
 
+# Gives the new frames for one or many old ones.
+Frames: TypeAlias = Callable[[Any], Any]
+
+# Blender merges keys that are nearer.
+_ONE_KEY = 0.01
 _POINTS = ("handle_left", "co", "handle_right")
 _OF_CUE = re.compile(r"muster\.cue_list\[(\d+)\]")
 
@@ -42,41 +50,90 @@ def _change_keys(edit: store.Edit, curve: Any, change: Callable[[Array], Array])
         write(after)
 
 
-def _warped(warp: Warp, points: Array) -> Array:
+def _warped(warp: Frames, points: Array) -> Array:
     """Keys on other frames. Each handle stretches with the span that it shapes."""
     old, new = points[1, :, 0].copy(), warp(points[1, :, 0])
-    stretches = np.diff(new) / np.maximum(np.diff(old), 1e-9)
-    factors = np.array([np.r_[1, stretches], 0 * old, np.r_[stretches, 1]])
-    points[..., 0] = new + (points[..., 0] - old) * factors
+    if ((np.diff(new) < _ONE_KEY) & (np.diff(old) >= _ONE_KEY)).any():
+        raise MusterError("That would move a key onto or past another")
+    stretches = np.diff(new) / np.maximum(np.diff(old), 1e-9) if len(old) > 1 else np.ones(1)
+    outer = np.r_[stretches[0], stretches, stretches[-1]][: len(old) + 1]
+    points[..., 0] = new + (points[..., 0] - old) * np.array([outer[:-1], 0 * old, outer[1:]])
     return points
 
 
-def _warp_range(edit: store.Edit, behavior: Any, warp: Warp) -> None:
+def warp_range(edit: store.Edit, behavior: Any, warp: Frames) -> None:
     if behavior.use_range:
         start, end = behavior.start, behavior.end
         frames = warp(np.array([start, start + behavior.fade_in, end - behavior.fade_out, end]))
-        start, full, fading, end = frames.tolist()
-        edit.set(
-            behavior,
-            {"start": start, "end": end, "fade_in": full - start, "fade_out": end - fading},
-        )
+        start, full, fading, end = frames.clip(-MAX_FRAME, MAX_FRAME).tolist()
+        fades = {"fade_in": max(full - start, 0), "fade_out": max(end - fading, 0)}
+        edit.set(behavior, {"start": start, "end": end, **fades})
 
 
-def warp_timing(edit: store.Edit, warp: Warp, cue_warps: Mapping[int, Warp]) -> None:
-    """Move all that has frames, but for the cues themselves. `cue_warps` are by list index."""
+def warp_route(edit: store.Edit, warp: Frames) -> None:
+    route = edit.obj.muster.route_settings
+    for name, (holder, param) in store.settings_of(route).items():
+        if name in ("start", "end", "frames"):
+            for prop, value in store.prepared(
+                param, edit.obj, warp(store.read(holder, param))
+            ).items():
+                edit.put(holder, prop, value)
+
+
+def warp_keys(edit: store.Edit, prefix: str, warp: Frames) -> None:
+    """Move the keys of the settings whose data paths begin in one way."""
+    for curve in _own_curves(edit.obj):
+        if curve.data_path.startswith(prefix):
+            _change_keys(edit, curve, partial(_warped, warp))
+
+
+def warp_timing(
+    edit: store.Edit, warp: Frames, cue_warps: Mapping[int, Frames], is_even: bool = False
+) -> None:
+    """Move all that has frames, but for the cues themselves. `cue_warps` are by list index.
+
+    A curve that repeats has no one place in time, so it moves only if the warp `is_even`.
+    """
     formation = edit.obj.muster
     for curve in _own_curves(edit.obj):
-        # A curve that repeats has no one place in time.
-        if not any(modifier.type == "CYCLES" for modifier in curve.modifiers):
+        if is_even or not any(modifier.type == "CYCLES" for modifier in curve.modifiers):
             found = _OF_CUE.match(curve.data_path)
             own = cue_warps.get(int(found[1]), warp) if found else warp
             _change_keys(edit, curve, partial(_warped, own))
     for index, owner in ((-1, formation), *enumerate(formation.cue_list)):
         for behavior in owner.behavior_list:
-            _warp_range(edit, behavior, cue_warps.get(index, warp))
-    for name, (holder, _) in store.settings_of(formation.route_settings).items():
-        if name in ("start", "end"):
-            edit.put(holder, name, float(warp(getattr(holder, name))))
+            warp_range(edit, behavior, cue_warps.get(index, warp))
+    warp_route(edit, warp)
+
+
+def set_timing(edit: store.Edit, index: int, start: float, duration: float | None) -> None:
+    """A cue on a marker stays on it, with another lead. A duration takes the place of a speed."""
+    cue, values = (
+        edit.obj.muster.cue_list[index],
+        {} if duration is None else {"duration": duration},
+    )
+    if cue.trigger == "frame":
+        values["start"] = start
+    elif cue.trigger == "marker" and cue.marker in (
+        markers := dict(markers_of(scene_of(edit.obj)))
+    ):
+        values["lead"] = markers[cue.marker] - start
+    edit.set(cue, values)
+
+
+def copy_keys(obj: Any, old: str, new: str) -> None:
+    """Give the settings under one data path the keys and drivers of those under another."""
+    animation = obj.animation_data
+    for curve in _own_curves(obj):
+        if curve.data_path.startswith(old):
+            curves, path = compat.curves_in_use(animation), new + curve.data_path.removeprefix(old)
+            copy = curves.new(path, index=curve.array_index)
+            copy.group = curve.group
+            keys.copy_curve(curve, copy)
+    for curve in list(animation.drivers) if animation else ():
+        if curve.data_path.startswith(old):
+            copy = animation.drivers.from_existing(src_driver=curve)
+            copy.data_path = new + curve.data_path.removeprefix(old)
 
 
 def _adjusted(factor: float, shift: float, points: Array) -> Array:

@@ -12,7 +12,7 @@ from ..core.model.snapshot import ItemSpec
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender.scenes import markers_of, play_at_least_to, playback_of, scene_of
+from ..host.blender.scenes import play_at_least_to, playback_of, scene_of
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
@@ -55,14 +55,10 @@ class _Stored:
         return retiming.keys_around(self._obj, item and self._item(item), frame)
 
     def retime(self, schedule: Schedule) -> None:
-        markers = dict(markers_of(self._scene))
+        cues = self.player().snapshot.cues
         for index, (start, duration) in schedule.timings.items():
-            cue, values = self._obj.muster.cue_list[index], {"duration": duration}
-            if cue.trigger == "marker":
-                values["lead"] = markers[cue.marker] - start
-            elif cue.trigger == "frame":
-                values["start"] = start
-            self._edit.set(cue, values)
+            is_same = abs(duration - cues[index].settings.duration) < 1e-3
+            retiming.set_timing(self._edit, index, start, None if is_same else duration)
         retiming.warp_timing(self._edit, schedule.warp, schedule.cue_warps)
 
     def play_to(self, frame: float) -> None:

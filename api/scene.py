@@ -12,7 +12,7 @@ from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
-from . import checking, demos, flight_files, members, presets
+from . import checking, demos, flight_files, members, presets, timing
 from .creation import new_formation
 from .handles import add_item, set_values
 
@@ -77,6 +77,12 @@ class SceneVerbs:
         for note in preset["omitted"]:
             print(f"Not in the preset. {note}")
         return formation
+
+    def add_beat_markers(
+        self, tempo: float, first: float | None = None, every: int = 1
+    ) -> list[Any]:
+        """Put a marker on the beats, from the frame `first` to the scene's end. Returns them."""
+        return timing.add_beat_markers(self.id_data, tempo, first, every)
 
     def color_material(self) -> Any:
         """A material that shows each unit's color, live and baked."""
