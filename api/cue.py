@@ -1,5 +1,6 @@
 """A cue's verbs."""
 
+import json
 from typing import Any
 
 from ..core.base.errors import MusterError
@@ -8,9 +9,12 @@ from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
 from ..host.stored import store
-from . import exchange, presets
+from . import editor, exchange, presets
 from .changes import change
 from .handles import Behavior, Listed, add_item, handles, planned
+from .touch_ups import touch_up
+
+_HIDDEN = p.toggle(True, "").named("hidden")
 
 
 def _index(name: str, value: Any, count: int) -> int:
@@ -44,6 +48,44 @@ class Cue(Listed):
         """The frame that its trigger resolves to. None for the first cue, or if it never fires."""
         start = planned(self)[1].start
         return start if abs(start) < float("inf") else None
+
+    @property
+    def duration(self) -> float:
+        """The frames that its morph takes, also where that follows from its `speed`."""
+        item = self._item()
+        return float(planned(self)[1].settings.duration if item.speed else item.duration)
+
+    def duplicate(self) -> "Cue":
+        """Add a copy with its behaviors and keys, which begins a second after the last morph."""
+        editor.duplicate_cue(self._obj, self.index)
+        copy: Cue = self._formation().cues[-1]
+        return copy
+
+    def _touch_up(self, units: Any, **how: Any) -> None:
+        with store.editing(self._obj) as edit:
+            touch_up(edit, self, units, **how)
+
+    def nudge(self, units: Any, offset: Any) -> None:
+        """Move some units in this cue by an offset in the formation's space. Nudges add up."""
+        self._touch_up(units, offset=() if offset is None else offset)
+
+    def hide_units(self, units: Any, hidden: bool = True) -> None:
+        """Have some units shrink away in this cue, or show again. No count changes."""
+        self._touch_up(units, hidden=validation.checked(_HIDDEN, hidden))
+
+    def clear_touch_ups(self, units: Any = None) -> None:
+        """Take back the nudges of some units or of all, and show them again."""
+        if units is None:
+            self.set(touch_ups=(), touched_shape="")
+        else:
+            self._touch_up(units, hidden=False, clear=True)
+
+    def restore_layout(self) -> None:
+        """Go back to the layout that Edit Slots has replaced."""
+        if not (before := self._item().edited_from):
+            raise MusterError("The slots of this cue have not been edited")
+        self.set(**json.loads(before))
+        self._item().edited_from = ""
 
     def reload(self) -> None:
         """Read the layout's file again. If that fails, the stored content stays."""

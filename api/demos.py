@@ -10,7 +10,14 @@ from ..core.base.errors import MusterError
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import cameras
-from ..host.blender.scenes import at_hand, play_at_least_to, playback_of, scene_of
+from ..host.blender.scenes import (
+    at_hand,
+    fps_of,
+    play_at_least_to,
+    playback_of,
+    scene_of,
+    stretch_of,
+)
 from ..host.read.reading import player_of
 from ..host.stored.references import is_formation
 
@@ -54,10 +61,16 @@ def build(scene: Any, name: str) -> Any:
         return demo.build(stage)
 
 
-def overview(obj: Any) -> tuple[Any, float]:
-    """A place to look at, and a distance from which the whole animation is in view."""
-    points = _sweep(obj)
-    return (points.min(0) + points.max(0)) / 2, 1.3 * float(np.linalg.norm(np.ptp(points, axis=0)))
+def best_view(obj: Any, name: str) -> tuple[int, Any, Sequence[float], float]:
+    """A demo's thumbnail: its frame, the (n, 3) points in it, where it is seen from, its margin."""
+    demo, scene = gallery.DEMOS[name], scene_of(obj)
+    frame = scene.frame_start + round(fps_of(scene) / stretch_of(scene) * demo.highlight)
+    poses = obj.muster.sample([frame * stretch_of(scene)])
+    points = poses.positions[0][poses.visible[0]]
+    if name == "tunnel_flight":
+        # From within its first rings.
+        return frame, points[:36], (0, -1, -0.4), 0.5
+    return frame, points, demo.view, demo.margin
 
 
 def frame_camera(obj: Any, direction: Sequence[float], last: float | None = None) -> Any:

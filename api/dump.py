@@ -61,14 +61,16 @@ class Dump:
     def behaviors(self, owner: Any) -> list[dict[str, Any]]:
         found = []
         for item in owner.behavior_list:
-            found.append({"name": item.name, **self._item(item, f"Behavior {item.label}")})
+            found.append(
+                {"name": store.own_name(item), **self._item(item, f"Behavior {item.label}")}
+            )
             found[-1]["settings"]["mute"] |= self._needs_reference(item)
         return found
 
     def cue(self, index: int) -> dict[str, Any]:
         item = self._obj.muster.cue_list[index]
         cue = {
-            "name": item.name,
+            "name": store.own_name(item),
             **self._item(item, f"Cue {index + 1} ({item.label})"),
             "behaviors": self.behaviors(item),
         }
@@ -124,6 +126,7 @@ class Dump:
             ],
             "cues": [self.cue(index) for index in range(len(formation.cue_list))],
             "behaviors": self.behaviors(formation),
+            "selections": formation.selections,
             "route": None if way and self._needs_reference(route) else way,
         }
 

@@ -29,8 +29,11 @@ from . import (
     members,
     pads,
     presets,
+    props,
     safety,
+    selections,
     slots,
+    timing,
 )
 from .changes import change
 from .cue import Cue
@@ -102,7 +105,7 @@ class FormationVerbs:
         """Morph into a layout, from frame `start` over `duration` frames.
 
         The layout "home" returns every unit to its own slot of the first cue. Leave `start` out
-        for a cue that has a trigger.
+        for a cue that has a trigger. A `speed` takes the place of the duration.
         """
         obj = self.id_data
         values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
@@ -145,6 +148,27 @@ class FormationVerbs:
         with change(self.id_data) as edit:
             add_item(edit, self, "role", {"name": name, **settings})
         return self.roles[-1]
+
+    @property
+    def selections(self) -> dict[str, list[int]]:
+        """The unit numbers of each stored selection."""
+        return selections.stored(self.id_data)
+
+    def add_selection(self, name: str, units: Any) -> None:
+        """Store some units under a name, in place of any that had it."""
+        selections.add(self.id_data, name, units)
+
+    def remove_selection(self, name: str) -> None:
+        """Forget a stored selection that nothing uses."""
+        selections.remove(self.id_data, name)
+
+    def shift_timing(self, frames: float, after: float | None = None) -> None:
+        """Move all cues, keys, ranges and route times, or those later than the frame `after`."""
+        timing.shift(self.id_data, frames, after)
+
+    def scale_timing(self, factor: float) -> None:
+        """Stretch all cues, keys, ranges and route times about the time origin."""
+        timing.scale(self.id_data, factor)
 
     def set_route(self, kind: str | None, **settings: Any) -> Route | None:
         """Replace the route. None leaves the object's own transform as the anchor."""
@@ -244,6 +268,10 @@ class FormationVerbs:
         stride = rigs.measure_stride(reading.models[index], snapshot.settings.forward, rest)
         holder.set(stride=stride)
         return stride
+
+    def show_unit_colors(self) -> None:
+        """Have the models take each unit's color. Their own materials are copied for that."""
+        props.show_unit_colors(self.id_data)
 
     def export(self, path: Any) -> None:
         """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd."""

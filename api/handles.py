@@ -43,7 +43,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     for name, (_, param) in store.settings_of(item).items():
         if param.or_object and hasattr(type(values.get(name)), "bl_rna"):
             values[param.or_object] = values.pop(name)
-    if "name" in values and "uid" in item.bl_rna.properties:
+    if "name" in values and "label" in item.bl_rna.properties:
+        edit.put(item, "default_name", "")
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     edit.set(item, values)
 

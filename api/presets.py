@@ -8,10 +8,11 @@ from ..core.formats import presets
 from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
-from ..host.blender.paths import as_path
+from ..host.blender.paths import as_path, shipped_presets
 from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
 from ..host.stored.references import is_formation
+from . import selections
 from .changes import problems_of
 from .creation import new_formation
 from .dump import Dump
@@ -21,6 +22,7 @@ _EXTRAS = {**options.UNIT, **options.GAIT}
 _TIMING = (
     "start",
     "duration",
+    "speed",
     "trigger",
     "marker",
     "lead",
@@ -42,7 +44,9 @@ def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
 
 
 def load(path: Any) -> dict[str, Any]:
-    return presets.read(as_path(path), _EXTRAS)
+    """A preset's data, from its file or from the name of one that comes with Muster."""
+    shipped = {each.stem: each for each in shipped_presets("behaviors")}
+    return presets.read(shipped.get(str(path)) or as_path(path), _EXTRAS)
 
 
 def _fill(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
@@ -58,10 +62,10 @@ def _replace(edit: store.Edit, owner: Any, noun: str, items: list[dict[str, Any]
     for index in reversed(range(len(getattr(owner, f"{noun}_list")))):
         lists.remove(owner, noun, index)
     for data in items:
-        _add(edit, owner, noun, data)
+        add_from(edit, owner, noun, data)
 
 
-def _add(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -> Any:
+def add_from(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -> Any:
     item = add_item(edit, owner, noun, {key: data[key] for key in ("kind", "name") if key in data})
     _fill(edit, item, data["settings"])
     if noun == "cue":
@@ -81,7 +85,7 @@ def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> No
     settings["roles"] = ", ".join(name for name in named if name in known)
     if index is not None:
         settings |= {name: getattr(formation.cue_list[index], name) for name in _TIMING}
-    _add(edit, formation, "cue", {**data, "settings": settings})
+    add_from(edit, formation, "cue", {**data, "settings": settings})
     if index is not None:
         # It stays the same cue to whoever holds it.
         formation.cue_list[-1].uid = formation.cue_list[index].uid
@@ -97,6 +101,9 @@ def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
     _fill(edit, formation, settings)
     _fill(edit, formation.steering_settings, data["steering"])
     _fill(edit, formation.limits_settings, data["limits"])
+    formation.selection_list.clear()
+    for name, units in data["selections"].items():
+        selections.store_units(edit, name, units)
     for noun in ("role", "cue", "behavior"):
         _replace(edit, formation, noun, data[f"{noun}s"])
     route = formation.route_settings

@@ -1,5 +1,6 @@
 """Slots that the user places by hand: edit a cue's as a mesh, or take them from the scene."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..core.schema.validation import as_points, wrong
 from ..host.blender import scratch
 from ..host.blender.scenes import scene_of
 from ..host.read.reader import Reader
-from ..host.read.reading import player_of
+from ..host.read.reading import player_of, read
 from ..host.stored.references import is_object
 from ..host.write import slot_mesh
 from .cue import Cue
@@ -39,15 +40,44 @@ def begin_editing(cue: Cue) -> Any:
         return slot_mesh.make(scene, cue, None, np.array(cue.id_data.matrix_world))
     (player, laid), frame = planned(cue), scene.frame_current_final
     anchor = player.plan.course.anchor(frame).matrix
-    return slot_mesh.make(scene, cue, laid.slots.unarranged(frame), anchor)
+    helper = slot_mesh.make(scene, cue, laid.slots.unarranged(frame), anchor)
+    if player.count and not player.snapshot.models.adopts:
+        model, (turns, sizes) = player.appearance.models[0], player.appearance.fit(frame)
+        slot_mesh.show_units(helper, read(cue.id_data).models[model], turns[0], sizes[0], cue)
+    return helper
+
+
+def _keep_later_count(cue: Cue, count: int) -> None:
+    """Have the next cue that took its count from this one keep what it had."""
+    timeline = player_of(cue.id_data).plan.timeline
+    for later in timeline.cues[timeline.listed[cue.index].number + 1 :]:
+        if not later.roles and not later.reuses:
+            if (
+                later.settings.auto_count
+                and not later.spec.kind.counts_itself
+                and later.count != count
+            ):
+                cue.id_data.muster.cues[later.index].set(count=count)
+            return
 
 
 def finish_editing(helper: Any, keep: bool = True) -> Any:
     """Make the mesh's vertices the cue's custom points, and remove it. Returns the formation."""
     obj, mesh = helper.muster.slots_of, helper.data
     if keep:
-        Cue(obj, (("cue", helper.muster.last_uid),)).set(
-            layout="custom", reuse="none", **slot_mesh.edited(mesh)
-        )
-    scratch.remove([helper, mesh])
+        cue = Cue(obj, (("cue", helper.muster.last_uid),))
+        count, item = mesh.get("count"), obj.muster.cue_list[cue.index]
+        before = {"layout": cue.layout, "reuse": cue.reuse, "auto_count": cue.auto_count}
+        cue.set(layout="custom", reuse="none", **slot_mesh.edited(mesh))
+        if before["layout"] != "custom" or before["reuse"] != "none":
+            item.edited_from = json.dumps(before)
+        if count and not cue.roles:
+            _keep_later_count(cue, count)
+    scratch.remove(
+        [
+            helper,
+            mesh,
+            *(each.node_group for each in helper.modifiers if each.name == slot_mesh.UNITS),
+        ]
+    )
     return obj
