@@ -1,23 +1,28 @@
-"""What Muster draws over the viewport, for selected formations."""
+"""What Muster draws over the viewport and the timeline."""
 
 from typing import Any
 
 import bpy
 
-from . import drawing
+from . import bars, dots, drawing, status
 
-_handles: list[Any] = []
+_DRAWINGS: tuple[tuple[Any, Any, str], ...] = (
+    (bpy.types.SpaceView3D, drawing.draw_lines, "POST_VIEW"),
+    (bpy.types.SpaceView3D, dots.draw, "POST_VIEW"),
+    (bpy.types.SpaceView3D, drawing.draw_numbers, "POST_PIXEL"),
+    (bpy.types.SpaceView3D, status.draw, "POST_PIXEL"),
+    (bpy.types.SpaceDopeSheetEditor, bars.draw, "POST_PIXEL"),
+)
+_handles: list[tuple[Any, Any]] = []
 
 
 def register() -> None:
-    for callback, space in (
-        (drawing.draw_lines, "POST_VIEW"),
-        (drawing.draw_numbers, "POST_PIXEL"),
-    ):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(callback, (), "WINDOW", space))  # type: ignore[arg-type]
+    for space, callback, stage in _DRAWINGS:
+        _handles.append((space, space.draw_handler_add(callback, (), "WINDOW", stage)))
 
 
 def unregister() -> None:
     while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+        space, handle = _handles.pop()
+        space.draw_handler_remove(handle, "WINDOW")
     drawing.forget()

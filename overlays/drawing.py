@@ -15,6 +15,7 @@ from ..core.base.errors import MusterError
 from ..core.frame import inspection
 from ..host.live import runtime
 from ..host.live.preview import Preview
+from ..host.stored.active import pinned
 from . import highlights, sketch
 
 _MOST_NUMBERS = 400
@@ -29,15 +30,20 @@ def forget() -> None:
     highlights.clear()
 
 
-def _selected(context: Any) -> Iterator[Preview]:
-    """The up-to-date previews of the selected, visible formations, if overlays are on."""
+def shown_previews(context: Any) -> Iterator[Preview]:
+    """The up-to-date previews of the visible formations, if overlays are on."""
     if not context.space_data.overlay.show_overlays or bpy.app.is_job_running("RENDER"):
         return
     for preview in runtime.previews():
-        obj = preview.obj
-        in_sight = obj.select_get() and obj.visible_get(viewport=context.space_data)
+        in_sight = preview.obj.visible_get(viewport=context.space_data)
         if in_sight and preview.is_current(context.scene) and preview.player and not preview.error:
             yield preview
+
+
+def _selected(context: Any) -> Iterator[Preview]:
+    return (
+        each for each in shown_previews(context) if each.obj.select_get() or each.obj == pinned()
+    )
 
 
 def _batch(shader: Any, lines: sketch.Lines) -> Any:

@@ -1,10 +1,19 @@
-"""Units that a tool or a finding points out."""
+"""What tools and Check point out: none of it is part of the file."""
 
 from collections.abc import Sequence
 from typing import Any
 
-# By the formation object's session_uid.
+import numpy as np
+
+from ..core.base.arrays import Array
+from ..core.checks.report import Finding
+
+# Each by the formation object's session_uid.
 _units: dict[int, tuple[int, ...]] = {}
+_picked: dict[int, Array] = {}
+findings: dict[int, list[Finding]] = {}
+# The region pixels of the box or lasso that is being drawn.
+outline: list[tuple[float, float]] = []
 
 
 def show(obj: Any, units: Sequence[int]) -> None:
@@ -19,3 +28,13 @@ def clear() -> None:
 def of(obj: Any) -> tuple[int, ...]:
     """The highlighted units of a formation."""
     return _units.get(obj.session_uid, ())
+
+
+def pick(obj: Any, units: Any) -> None:
+    """Make these the units that the user has picked."""
+    _picked[obj.session_uid] = np.unique(np.asarray(units, np.intp))
+
+
+def picked(obj: Any, count: int) -> Array:
+    units = _picked.get(obj.session_uid, np.empty(0, np.intp))
+    return np.asarray(units[units < count])

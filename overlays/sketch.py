@@ -10,15 +10,18 @@ from ..core.base.arrays import TAU, Array, spread, take
 from ..core.base.errors import MusterError
 from ..core.frame import inspection
 from ..core.geometry import quaternions
+from ..core.geometry.neighbors import typical_spacing
 from ..core.motion.player import Player
 
 # More than this many of anything is clutter, so larger formations show an even sample.
-MOST = 2000
+MOST, _MOST_SLOTS = 2000, 300
 
 _SLOT = np.array([0.25, 0.75, 1.0, 0.8])
 _AFFECTED = np.array([1.0, 0.25, 0.55, 1.0])
 MARKED = (1.0, 0.95, 0.2, 1.0)
 BROKEN = (1.0, 0.12, 0.1, 1.0)
+PICKED = (1.0, 0.6, 0.1, 1.0)
+_GHOST = (1.0, 1.0, 1.0, 0.55)
 _ANCHOR = (1.0, 1.0, 1.0, 1.0)
 _ROUTE = (0.35, 1.0, 0.5, 0.9)
 _DETOUR = (1.0, 0.5, 0.1, 0.9)
@@ -52,11 +55,11 @@ _ARROW = np.array([[0, -0.25, 0], [0, -1.5, 0], [-0.2, -1.15, 0], [0.2, -1.15, 0
 _ANCHOR_SHAPE = np.concatenate((_circle(24) * 0.25, chain(_ARROW)))
 
 
-def sampled(count: int) -> Array:
-    """At most MOST indices. Golden-ratio steps do not fall into step with a grid's ranks."""
-    if count <= MOST:
+def sampled(count: int, most: int = MOST) -> Array:
+    """At most so many indices. Golden-ratio steps do not fall into step with a grid's ranks."""
+    if count <= most:
         return np.arange(count)
-    return np.unique((np.arange(MOST) * 0.6180339887 % 1 * count).astype(int))
+    return np.unique((np.arange(most) * 0.6180339887 % 1 * count).astype(int))
 
 
 def stamped(shape: Array, positions: Array, rotations: Array) -> Array:
@@ -77,6 +80,22 @@ def marks(positions: Array, radius: float, color: Any) -> Lines:
     return Lines(stamped(ball, positions[:MOST], quaternions.IDENTITY), color, 2.5)
 
 
+def unit_size(formation: Any, positions: Array) -> float:
+    """The radius to draw a unit with: a little more than its own, but clear of its neighbors."""
+    spacing = typical_spacing(positions[sampled(len(positions), 5000)])
+    return float(max(min(1.4 * formation.unit_radius, 0.45 * spacing), 1e-3))
+
+
+def _ghost(formation: Any, player: Player, frame: float) -> Iterator[Lines]:
+    """A small cross at each slot of the selected cue, unless the units stand there."""
+    index, plan = formation.active_cue, player.plan
+    if index < len(plan.timeline.listed) and not inspection.is_on_screen(plan, index, frame):
+        cue = plan.timeline.listed[index]
+        slots = inspection.in_world(plan, cue.slots_at_rest.positions, frame)
+        cross = np.stack((-np.eye(3), np.eye(3)), axis=1) * 0.6 * unit_size(formation, slots)
+        yield Lines(stamped(cross, slots[sampled(len(slots))], quaternions.IDENTITY), _GHOST, 1.3)
+
+
 def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator[Lines]:
     """`units` is the frame's poses, where the preview has them."""
     course = player.plan.course
@@ -85,6 +104,10 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
     if formation.show_assignment and 0 < formation.active_cue < len(player.snapshot.cues):
         ways = inspection.ways_into(player.plan, formation.active_cue, frame)
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
+    if formation.show_ghost:
+        # Drawing may not probe for where a later cue's source will be.
+        with suppress(MusterError):
+            yield from _ghost(formation, player, frame)
     if formation.show_slots and units and player.count:
         yield _slots(formation, player, frame, units)
     if formation.show_detours and units and player.group and player.group.has_solved(frame):
@@ -119,8 +142,8 @@ def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:
 
 def _slots(formation: Any, player: Player, frame: float, units: Any) -> Lines:
     present = np.flatnonzero(spread(units.presence, player.count) > 0.5)
-    shown = present[sampled(len(present))]
-    shape = _SLOT_SHAPE * max(1.4 * formation.unit_radius, 0.01)
+    shown = present[sampled(len(present), _MOST_SLOTS)]
+    shape = _SLOT_SHAPE * unit_size(formation, units.targets[present])
     strength = inspection.falloff_of(player.targets, formation.active_behavior, frame)
     cue = min(formation.active_cue, len(formation.cue_list) - 1)
     if strength is None:

@@ -1,0 +1,121 @@
+"""A formation's timing as bars in lanes, and where those are in a Timeline or Dope Sheet."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..api import timing
+from ..core.checks.report import ERROR
+from ..host.blender.scenes import playback_of
+from ..host.live import runtime
+from ..host.stored import store
+from . import highlights
+from .pens import ui_scale
+
+# In pixels: a lane; what Blender's frame numbers and the first row of keys take at the top, and its
+# scroll bar and its markers at the bottom; and the part of a bar that is its edge.
+LANE, _TOP, _SCROLL_BAR, _MARKERS, _EDGE = 20, 48, 16, 42, 5
+
+
+class Bar(NamedTuple):
+    """Something that lasts for some frames."""
+
+    # "cue", "behavior", "route", "error" or "warning".
+    kind: str
+    label: str
+    start: float
+    end: float
+    # A cue's index. A behavior's cue, or -1, and its own index.
+    at: tuple[int, ...] = ()
+    # Where a cue's hold ends.
+    until: float = -math.inf
+
+
+def _cue_bars(formation: Any, player: Any, first: float, last: float) -> Iterator[Bar]:
+    spans = [span for span in timing.spans_of(formation.id_data, player) if span.start < math.inf]
+    items = formation.cue_list
+    for place, span in enumerate(spans):
+        roles = items[span.at].roles * bool(place)
+        later = (
+            each for each in spans[place + 1 :] if not roles or items[each.at].roles in ("", roles)
+        )
+        until = next((each.start for each in later), max(last, span.end))
+        start, end = (span.start, span.end) if place else (min(first, until),) * 2
+        yield Bar("cue", store.display_name(items[span.at]), start, end, (span.at,), until)
+
+
+def _behavior_bars(formation: Any) -> Iterator[Bar]:
+    for cue, owner in ((-1, formation), *enumerate(formation.cue_list)):
+        for at, each in enumerate(owner.behavior_list):
+            if each.use_range:
+                yield Bar("behavior", store.display_name(each), each.start, each.end, (cue, at))
+
+
+def _route_bars(formation: Any, preview: Any, last: float) -> Iterator[Bar]:
+    route = formation.route_settings
+    if kind := store.kind_of(route):
+        values = {name: store.read(*each) for name, each in store.settings_of(route).items()}
+        start, arrival = values.get("start", formation.time_origin), preview and preview.arrival
+        if values.get("timing") == "frames" and len(values["frames"]):
+            start = values["frames"][0]
+        end = values.get("end", arrival if arrival and arrival < math.inf else last)
+        yield Bar("route", kind.label, start, max(end, start))
+
+
+def _packed(bars: list[Bar]) -> list[list[Bar]]:
+    """As few lanes as keep the bars clear of each other."""
+    lanes: list[list[Bar]] = []
+    for bar in sorted(bars, key=lambda bar: bar.start):
+        free = (lane for lane in lanes if max(lane[-1].end, lane[-1].until) <= bar.start + 1e-3)
+        if (lane := next(free, None)) is None:
+            lanes.append(lane := [])
+        lane.append(bar)
+    return lanes
+
+
+def lanes_of(formation: Any, scene: Any) -> list[list[Bar]]:
+    """From the top down, and so in the order of their worth."""
+    preview, playback = runtime.peek(formation.id_data, scene), playback_of(scene)
+    found = [
+        Bar("error" if each.severity == ERROR else "warning", each.code.replace("_", " "), at, at)
+        for each in highlights.findings.get(formation.id_data.session_uid, ())
+        if (at := each.frame) is not None
+    ]
+    return [
+        *_packed(
+            list(_cue_bars(formation, preview and preview.player, playback.first, playback.last))
+        ),
+        *filter(None, [sorted(found, key=lambda bar: bar.start)]),
+        *_packed(list(_route_bars(formation, preview, playback.last))),
+        *_packed(list(_behavior_bars(formation))),
+    ]
+
+
+def x_of(region: Any, frame: float) -> float:
+    left, right = (region.view2d.region_to_view(x, 0)[0] for x in (0, region.width))
+    return float((frame - left) / (right - left) * region.width)
+
+
+def bottoms(region: Any, scene: Any, count: int) -> list[float]:
+    """The lower edge of each lane that fits under the keys. None fit a low editor."""
+    scale = ui_scale()
+    floor = (_MARKERS if scene.timeline_markers else _SCROLL_BAR) * scale
+    fitting = min(count, int((region.height - _TOP * scale - floor) / (LANE * scale)))
+    return [floor + LANE * scale * at for at in reversed(range(fitting))]
+
+
+def hit(context: Any, formation: Any, x: float, y: float) -> tuple[Bar, str] | None:
+    """The bar under a pixel, and its part: "start", "end", "body" or "hold"."""
+    region, lanes, edge = context.region, lanes_of(formation, context.scene), _EDGE * ui_scale()
+    for lane, bottom in zip(lanes, bottoms(region, context.scene, len(lanes)), strict=False):
+        if not bottom <= y < bottom + LANE * ui_scale():
+            continue
+        ends = [(bar, x_of(region, bar.start), x_of(region, bar.end)) for bar in lane]
+        for reach in (0, edge):
+            for bar, left, right in ends:
+                if left - reach <= x <= right + reach:
+                    inner = min(edge, (right - left) / 3)
+                    part = "end" if x > right - inner else "start" if x < left + inner else "body"
+                    return bar, part
+        return next(((b, "hold") for b, left, _ in ends if left <= x < x_of(region, b.until)), None)
+    return None
