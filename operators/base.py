@@ -7,7 +7,8 @@ import bpy
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, advance, finish
 from ..host.blender import probe
-from ..host.stored.active import active_formation
+from ..host.stored import store
+from ..host.stored.active import active_formation, active_object
 from ..host.write.creation import LOCKED
 
 
@@ -93,7 +94,7 @@ class LongAction(FormationAction):
             return {"CANCELLED"}
         LongAction.running = (type(self).__name__, *progress)
         context.workspace.status_text_set(f"{progress.label}: {progress.done:.0%}. Esc cancels")
-        _redraw(context)
+        redraw(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
@@ -102,22 +103,22 @@ class LongAction(FormationAction):
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
-        _redraw(context)
+        redraw(context)
 
 
-def _redraw(context: Any) -> None:
+def redraw(context: Any) -> None:
     if context.screen:
         for area in context.screen.areas:
             area.tag_redraw()
 
 
-def _main_region(context: Any) -> Any:
+def main_region(context: Any) -> Any:
     """A tool that was started from the sidebar has that as its region."""
     return next(each for each in context.area.regions if each.type == "WINDOW")
 
 
 def viewport_mouse(context: Any, event: Any) -> tuple[int, int]:
-    region = _main_region(context)
+    region = main_region(context)
     return event.mouse_x - region.x, event.mouse_y - region.y
 
 
@@ -133,12 +134,15 @@ class ViewportTool:
     def clicked(self, context: Any, event: Any, mouse: tuple[int, int]) -> Any:
         raise NotImplementedError
 
+    def undo(self, context: Any) -> None:
+        """Take back the last click."""
+
     def stop(self, context: Any) -> None:
         """Called when the tool ends, in any way."""
 
     def prompt(self, context: Any, text: str) -> None:
         context.workspace.status_text_set(f"{text}. Esc ends")
-        _redraw(context)
+        redraw(context)
 
     def invoke(self: Any, context: Any, event: Any) -> Any:
         if context.area is None or context.area.type != "VIEW_3D":
@@ -156,8 +160,11 @@ class ViewportTool:
     def modal(self, context: Any, event: Any) -> Any:
         if event.type in ("ESC", "RIGHTMOUSE", "RET"):
             result = {"FINISHED"} if self.changed else {"CANCELLED"}
+        elif event.type == "Z" and event.value == "PRESS" and (event.ctrl or event.oskey):
+            self.undo(context)
+            result = {"RUNNING_MODAL"}
         elif event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
-            with context.temp_override(region=_main_region(context)):
+            with context.temp_override(region=main_region(context)):
                 result = self.clicked(context, event, viewport_mouse(context, event))
         else:
             moves_view = event.type.startswith(
@@ -168,5 +175,46 @@ class ViewportTool:
             self.stop(context)
             context.window.cursor_modal_restore()
             context.workspace.status_text_set(None)
-        _redraw(context)
+        redraw(context)
         return result
+
+
+class Drag:
+    """Follows the mouse with one edit, made anew each time. Esc takes it back."""
+
+    _edit: store.Edit | None = None
+
+    def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
+        """Make the edit for where the mouse now is. Returns a few words for the status bar."""
+        raise NotImplementedError
+
+    def begin(self, context: Any) -> Any:
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _take_back(self, obj: Any) -> None:
+        if self._edit:
+            with store.editing(obj):
+                self._edit.take_back()
+        self._edit = None
+
+    def modal(self, context: Any, event: Any) -> Any:
+        obj, result = active_object(context), "RUNNING_MODAL"
+        if event.type in ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL", "LEFT_SHIFT", "RIGHT_SHIFT"):
+            self._take_back(obj)
+            try:
+                with probe.session(), store.editing(obj) as edit:
+                    words = self.follow(context, event, edit)
+                self._edit = edit
+            except MusterError as error:
+                words = str(error)
+            context.workspace.status_text_set(f"{words}. Esc cancels")
+        elif event.type in ("ESC", "RIGHTMOUSE"):
+            self._take_back(obj)
+            result = "CANCELLED"
+        elif (event.type, event.value) in (("LEFTMOUSE", "RELEASE"), ("RET", "PRESS")):
+            result = "FINISHED" if self._edit else "CANCELLED"
+        if result != "RUNNING_MODAL":
+            context.workspace.status_text_set(None)
+        redraw(context)
+        return {result}
