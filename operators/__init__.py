@@ -9,12 +9,17 @@ from . import (
     demos,
     exchange,
     formation,
+    handles,
     items,
+    keymaps,
     members,
     menus,
     picking,
     presets,
+    props,
     slots,
+    timeline,
+    units,
     waiting,
     waypoints,
 )
@@ -23,6 +28,10 @@ _MODULES = (
     formation,
     items,
     slots,
+    timeline,
+    handles,
+    units,
+    props,
     picking,
     waypoints,
     members,
@@ -36,7 +45,7 @@ _MODULES = (
 )
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 # These have more to set up than classes.
-_EXTRAS = (menus, waiting, checking, demos, command_line)
+_EXTRAS = (menus, waiting, checking, demos, timeline, units, keymaps, command_line)
 
 
 def register() -> None:

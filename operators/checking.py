@@ -16,7 +16,7 @@ from ..core.schema.params import title
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import go_to
 from ..host.live import runtime
-from ..host.stored.active import active_formation, select_only
+from ..host.stored.active import active_formation, active_object, select_only
 from ..host.stored.fields import hidden
 from ..overlays import highlights
 from .base import Action, FormationAction, LongAction
@@ -67,6 +67,7 @@ def _drop_gone(*_: Any) -> None:
 
 def _list_rows(context: Any) -> None:
     highlights.clear()
+    highlights.findings = {row.uid: row.report.findings for row in rows}
     listed = context.window_manager.muster_findings
     listed.clear()
     for _ in rows:
@@ -203,10 +204,10 @@ class MUSTER_OT_make_safe(LongAction):
     shorten: BoolProperty(name="Shorten", description=safety.SHORTEN.tip, options={"SKIP_SAVE"})
 
     def work(self, context: Any) -> Work[Any]:
-        return safety.make_safe(context.object, self.shorten, {})
+        return safety.make_safe(active_object(context), self.shorten, {})
 
     def done(self, context: Any, result: Any) -> None:
-        _show(context, [context.object], [result])
+        _show(context, [active_object(context)], [result])
         for note in result.notes:
             self.report({"INFO"}, note)
         self.report(
@@ -229,7 +230,7 @@ class VerticalCue(FormationAction):
 
     def chosen_height(self, context: Any) -> float:
         given = self.height if self.properties.is_property_set("height") else None
-        self.height = height = pads.checked_height(context.object, given)
+        self.height = height = pads.checked_height(active_object(context), given)
         return height
 
 

@@ -5,13 +5,15 @@ from typing import Any
 
 import bpy
 import bpy.utils.previews
-from bpy.props import BoolProperty, EnumProperty
-from mathutils import Vector
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from .. import gallery
 from ..api import demos
+from ..host.blender import cameras
 from ..host.blender.scenes import fps_of, playback_of
 from ..host.stored.active import active_formation, select_only
+from ..host.stored.fields import hidden
 from .base import FormationAction
 from .formation import InObjectMode
 
@@ -62,10 +64,14 @@ class MUSTER_OT_add_demo(InObjectMode):
             last = playback_of(scene).first + demo.seconds * fps_of(scene)
             demos.frame_camera(obj, demo.view, last)
         select_only(context, obj)
-        if view := context.region_data or getattr(context.space_data, "region_3d", None):
-            view.view_location, view.view_distance = demos.overview(obj)
-            view.view_rotation = Vector(demo.view).to_track_quat("Z", "Y")
-            context.space_data.clip_end = max(context.space_data.clip_end, 4 * view.view_distance)
+        if context.area and context.area.type == "VIEW_3D":
+            frame, points, direction, lens = demos.best_view(obj, self.demo)
+            cameras.aim_viewport(context.area, points, direction, lens)
+            scene.frame_set(frame)
+            # It stays active for the panels, but has no outline over its colors.
+            obj.select_set(False)
+            if (shading := context.space_data.shading).type in ("SOLID", "WIREFRAME"):
+                shading.type = "MATERIAL"
 
 
 class MUSTER_OT_frame_camera(FormationAction):
@@ -78,22 +84,51 @@ class MUSTER_OT_frame_camera(FormationAction):
         active_formation(context).frame_camera()
 
 
+class MUSTER_PG_demo(bpy.types.PropertyGroup):
+    """Stands for a demo, so that a list can show its thumbnail"""
+
+
+def _clicked(manager: Any, index: int) -> None:
+    """A picture can be clicked only as a row of a list. The demo is built after the click."""
+    context: Any = bpy.context
+    window, area = context.window, context.area
+
+    def build() -> None:
+        with bpy.context.temp_override(window=window, area=area):
+            operators: Any = bpy.ops
+            if operators.muster.add_demo.poll():
+                demo, camera = items()[index][0], manager.muster_demo_camera
+                operators.muster.add_demo("EXEC_DEFAULT", True, demo=demo, camera=camera)
+
+    bpy.app.timers.register(build)
+
+
+def _list_demos(*_file: Any) -> None:
+    manager: Any = bpy.context.window_manager
+    for _ in range(len(gallery.DEMOS) - len(manager.muster_demos)):
+        manager.muster_demos.add()
+
+
 def register() -> None:
     manager: Any = bpy.types.WindowManager
-    manager.muster_demo = EnumProperty(
-        name="Demo", description="Click to see all demos", items=items
+    manager.muster_demos = hidden(bpy.props.CollectionProperty, type=MUSTER_PG_demo)
+    manager.muster_demo = IntProperty(
+        name="Demo", description="Click to build it", get=lambda _: -1, set=_clicked
     )
     manager.muster_demo_camera = BoolProperty(
         name="Frame a Camera", description="Add a camera that sees the whole animation"
     )
+    bpy.app.handlers.load_post.append(persistent(_list_demos))
+    _list_demos()
 
 
 def unregister() -> None:
-    for name in ("muster_demo", "muster_demo_camera"):
+    bpy.app.handlers.load_post.remove(_list_demos)
+    for name in ("muster_demos", "muster_demo", "muster_demo_camera"):
         delattr(bpy.types.WindowManager, name)
     _items.clear()
     while _previews:
         bpy.utils.previews.remove(_previews.pop())
 
 
-CLASSES = (MUSTER_OT_add_demo, MUSTER_OT_frame_camera)
+CLASSES = (MUSTER_PG_demo, MUSTER_OT_add_demo, MUSTER_OT_frame_camera)

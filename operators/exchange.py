@@ -10,7 +10,7 @@ from ..api import exchange, flight_files
 from ..api.flight_files import FORCE, RATE
 from ..core.base.work import finish
 from ..host.blender import exporters
-from ..host.stored.active import active_formation, select_only
+from ..host.stored.active import active_formation, active_object, select_only
 from .base import Action, FormationAction
 from .items import selected_cue
 
@@ -24,7 +24,9 @@ class FileDialog:
 
     def suggested_name(self, context: Any) -> str:
         return (
-            str(bpy.path.clean_name(context.object.name)) if active_formation(context) else "muster"
+            str(bpy.path.clean_name(active_object(context).name))
+            if active_formation(context)
+            else "muster"
         )
 
     def invoke(self: Any, context: Any, event: Any) -> Any:
@@ -107,7 +109,9 @@ class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
         return str(self.format)
 
     def run(self, context: Any) -> None:
-        report = finish(flight_files.export(context.object, self.filepath, self.rate, self.force))
+        report = finish(
+            flight_files.export(active_object(context), self.filepath, self.rate, self.force)
+        )
         for note in report.notes:
             self.report({"WARNING"}, note)
         if not report.notes:
@@ -167,7 +171,7 @@ class MUSTER_OT_export(SaveDialog, FormationAction):
         return str(self.format)
 
     def run(self, context: Any) -> None:
-        finish(exchange.scene_file(context.object, self.filepath))
+        finish(exchange.scene_file(active_object(context), self.filepath))
 
 
 CLASSES = (

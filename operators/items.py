@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 from ..api import editor
 from ..core.base.errors import MusterError
 from ..core.schema.registry import BEHAVIORS, LAYOUTS
-from ..host.stored import store
+from ..host.stored import fitting, store
 from ..host.stored.active import active_formation, selected_item
 from ..host.stored.fields import kind_items
 from .base import FormationAction
@@ -45,8 +45,15 @@ class MUSTER_OT_add_cue(FormationAction):
         name="Layout", description="The layout", items=[*kind_items(LAYOUTS), _HOME], default="ring"
     )
 
+    at_playhead: BoolProperty(
+        name="At Playhead",
+        description="Insert it there, and move later cues on",
+        options={"SKIP_SAVE"},
+    )
+
     def run(self, context: Any) -> None:
-        editor.add_cue(active_formation(context), self.kind)
+        editor.add_cue(formation := active_formation(context), self.kind, self.at_playhead)
+        fitting.fit_to_view(formation.cue_list[-1], context)
 
 
 class MUSTER_OT_add_behavior(FormationAction):
@@ -95,7 +102,7 @@ class MUSTER_OT_remove_item(FormationAction):
 
 
 class MUSTER_OT_move_item(FormationAction):
-    """Move the selected item up or down its list, with its keys"""
+    """Move the selected item up or down, with its keys. A cue plays earlier or later"""
 
     bl_idname = "muster.move_item"
     bl_label = "Move"

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 from ..host.stored.active import edited_slots
-from . import demos
 
 
 class MUSTER_MT_object(bpy.types.Menu):
@@ -17,6 +16,7 @@ class MUSTER_MT_object(bpy.types.Menu):
         layout: Any = self.layout
         layout.operator_menu_enum("muster.add_cue", "kind")
         layout.operator_menu_enum("muster.add_behavior", "kind")
+        layout.menu("MUSTER_MT_timing")
         layout.operator("muster.add_role")
         layout.operator_menu_enum("muster.use_limits", "limits")
         layout.operator_menu_enum("muster.remove_item", "target")
@@ -24,20 +24,6 @@ class MUSTER_MT_object(bpy.types.Menu):
             layout.separator()
             for name in group:
                 layout.operator(f"muster.{name}")
-
-
-class MUSTER_MT_gallery(bpy.types.Menu):
-    """Build a ready-made formation"""
-
-    bl_label = "Formation Gallery"
-
-    def draw(self, context: Any) -> None:
-        row, found = self.layout.row(), demos.items()
-        for first in range(0, len(found), 3):
-            column = row.column()
-            for name, label, _, icon, _ in found[first : first + 3]:
-                column.template_icon(icon, scale=5.5)
-                column.operator("muster.add_demo", text=label).demo = name
 
 
 class MUSTER_MT_export(bpy.types.Menu):
@@ -52,12 +38,14 @@ class MUSTER_MT_export(bpy.types.Menu):
 
 _EXPORTS = {
     "export": "Formation Animation (.glb, .fbx, ...)",
-    "export_trajectories": "Formation Trajectories for Skybrush (.zip)",
+    "export_trajectories": "Formation Trajectories for Skybrush (.skyc, .zip)",
     "export_cue": "Formation Cue for Skybrush (.csv)",
     "export_sheet": "Formation Coordinate Sheet (.csv)",
 }
 _OBJECT_MENU = (
-    ("edit_slots", "cue_from_selection", "reload", "upright"),
+    ("edit_units", "add_selection", "clear_touch_ups"),
+    ("add_falloff_object", "add_path", "show_unit_colors"),
+    ("edit_slots", "restore_layout", "cue_from_selection", "reload", "upright"),
     ("pin", "swap", "clear_pins"),
     ("place_waypoints", "insert_waypoint", "remove_waypoint"),
     ("adopt", "add_objects", "remove_objects", "release", "measure_stride"),
@@ -69,7 +57,9 @@ _OBJECT_MENU = (
 
 def _add_entry(menu: Any, context: Any) -> None:
     menu.layout.operator("muster.add_formation", icon="OUTLINER_OB_POINTCLOUD")
-    menu.layout.menu("MUSTER_MT_gallery", icon="ASSET_MANAGER")
+    menu.layout.operator_context = "INVOKE_REGION_WIN"
+    gallery = menu.layout.operator("wm.call_panel", text="Formation Gallery", icon="ASSET_MANAGER")
+    gallery.name = "MUSTER_PT_demos"
 
 
 def _object_entry(menu: Any, context: Any) -> None:
@@ -84,14 +74,16 @@ def _vertex_entry(menu: Any, context: Any) -> None:
 
 
 def _import_entry(menu: Any, context: Any) -> None:
-    menu.layout.operator("muster.import_trajectories", text="Formation Trajectories (.zip, .csv)")
+    menu.layout.operator(
+        "muster.import_trajectories", text="Formation Trajectories (.skyc, .zip, .csv)"
+    )
 
 
 def _export_entry(menu: Any, context: Any) -> None:
     menu.layout.menu_contents("MUSTER_MT_export")
 
 
-CLASSES = (MUSTER_MT_object, MUSTER_MT_gallery, MUSTER_MT_export)
+CLASSES = (MUSTER_MT_object, MUSTER_MT_export)
 _ENTRIES = (
     ("VIEW3D_MT_add", _add_entry),
     ("VIEW3D_MT_object", _object_entry),

@@ -9,7 +9,7 @@ from ..core.base.arrays import Array, lengths
 from ..core.frame import inspection
 from ..host.blender.scenes import go_to, playback_of
 from ..host.live import runtime
-from ..host.stored.active import active_formation
+from ..host.stored.active import active_formation, active_object
 from ..overlays import highlights
 from ..overlays.drawing import on_screen
 from .base import FormationAction, ViewportTool
@@ -56,7 +56,7 @@ class TwoClicks(ViewportTool, FormationAction):
             self.second = int(seen[gaps.argmin()])
             return self.execute(context)
         self.first, self._has_first = int(seen[gaps.argmin()]), True
-        highlights.show(context.object, [self.first])
+        highlights.show(active_object(context), [self.first])
         self.prompt(context, self.prompts[1])
         return {"RUNNING_MODAL"}
 

@@ -9,9 +9,9 @@ from ..api import generator, presets
 from ..core.base.errors import MusterError
 from ..core.formats.presets import TYPES
 from ..core.schema.params import title
-from ..host.blender.paths import user_path, user_presets
+from ..host.blender.paths import shipped_presets, user_path, user_presets
 from ..host.blender.scenes import play_at_least_to
-from ..host.stored.active import active_formation
+from ..host.stored.active import active_formation, active_object
 from ..host.stored.references import is_formation
 from .base import FormationAction
 from .exchange import FileDialog, glob
@@ -44,7 +44,7 @@ class OfPresets(FormationAction):
         preset = presets.load(path)
         if preset["type"] != TARGETS[self.target]:
             raise MusterError(f"That is a {preset['type']} preset. Use that panel's menu")
-        _say_omitted(self, presets.apply([context.object], preset, self.cue(context)))
+        _say_omitted(self, presets.apply([active_object(context)], preset, self.cue(context)))
 
 
 class OfNamedPreset(OfPresets):
@@ -54,8 +54,9 @@ class OfNamedPreset(OfPresets):
         name="Name", description="The preset's name", default="My Preset", maxlen=120
     )
 
-    def saved(self) -> Path:
-        for path in user_presets(TARGETS[self.target]):
+    def saved(self, or_shipped: bool = False) -> Path:
+        type = TARGETS[self.target]
+        for path in user_presets(type) + shipped_presets(type) * or_shipped:
             if path.stem == self.name:
                 return path
         raise MusterError(f"There is no preset named {self.name!r}")
@@ -82,7 +83,8 @@ class MUSTER_OT_save_preset(OfNamedPreset):
                 f"There is a preset named {path.stem!r}. Choose another name, or Replace"
             )
         _say_omitted(
-            self, presets.save(context.object, path, TARGETS[self.target], self.cue(context))
+            self,
+            presets.save(active_object(context), path, TARGETS[self.target], self.cue(context)),
         )
 
 
@@ -94,7 +96,7 @@ class MUSTER_OT_apply_preset(OfNamedPreset):
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Any) -> None:
-        self.apply(context, self.saved())
+        self.apply(context, self.saved(or_shipped=True))
 
 
 class MUSTER_OT_open_preset(FileDialog, OfPresets):
@@ -132,7 +134,9 @@ class MUSTER_OT_copy_to_selected(FormationAction):
 
     def run(self, context: Any) -> None:
         others = [
-            obj for obj in context.selected_objects if is_formation(obj) and obj != context.object
+            obj
+            for obj in context.selected_objects
+            if is_formation(obj) and obj != active_object(context)
         ]
         if not others:
             raise MusterError("Select other formations too")

@@ -11,7 +11,7 @@ from ..core.base.errors import MusterError
 from ..core.geometry.transform import Transform
 from ..host.blender import shapes
 from ..host.live import runtime
-from ..host.stored.active import active_formation, edited_slots, select_only
+from ..host.stored.active import active_formation, active_object, edited_slots, select_only
 from ..host.stored.references import is_formation
 from .base import Action, FormationAction
 from .items import selected_cue
@@ -24,7 +24,10 @@ class MUSTER_OT_edit_slots(FormationAction):
     bl_label = "Edit Slots"
 
     def run(self, context: Any) -> None:
+        obj = active_object(context)
         select_only(context, slots.begin_editing(selected_cue(context)))
+        # Its units would stand in the old slots, among those on the vertices.
+        obj.hide_set(True)
         context.tool_settings.mesh_select_mode = (True, False, False)
         bpy.ops.object.mode_set(mode="EDIT")
 
@@ -46,7 +49,19 @@ class MUSTER_OT_finish_slots(Action):
 
     def run(self, context: Any) -> None:
         bpy.ops.object.mode_set(mode="OBJECT")
+        if context.view_layer.objects.get((obj := edited_slots(context)).name) == obj:
+            obj.hide_set(False)
         select_only(context, slots.finish_editing(context.object, self.keep))
+
+
+class MUSTER_OT_restore_layout(FormationAction):
+    """Go back to the layout that the selected cue had before its slots were edited"""
+
+    bl_idname = "muster.restore_layout"
+    bl_label = "Back to the Layout"
+
+    def run(self, context: Any) -> None:
+        selected_cue(context).restore_layout()
 
 
 def _formation_names(_self: Any, context: Any, _text: str = "") -> list[str]:
@@ -100,4 +115,9 @@ def _selection(context: Any) -> Any:
     return np.concatenate(found)
 
 
-CLASSES = (MUSTER_OT_edit_slots, MUSTER_OT_finish_slots, MUSTER_OT_cue_from_selection)
+CLASSES = (
+    MUSTER_OT_edit_slots,
+    MUSTER_OT_finish_slots,
+    MUSTER_OT_restore_layout,
+    MUSTER_OT_cue_from_selection,
+)

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector, geometry
 
 from ..core.base.arrays import lengths
 from ..host.stored import waypoints
-from ..host.stored.active import active_formation
+from ..host.stored.active import active_formation, active_object
 from ..overlays.drawing import on_screen
 from .base import FormationAction, ViewportTool, viewport_mouse
 
@@ -68,17 +68,24 @@ class MUSTER_OT_place_waypoints(ViewportTool, FormationAction):
     )
 
     def start(self, context: Any) -> None:
-        self.changed = _route(context).kind != "waypoints"
+        self.changed, self._before = _route(context).kind != "waypoints", list[Any]()
         _route(context).kind = "waypoints"
-        self.prompt(context, "Click to add, Shift-click to insert, Ctrl-click to remove")
+        self.prompt(
+            context, "Click to add, Shift-click to insert, Ctrl-click to remove, Ctrl+Z to undo"
+        )
 
     def run(self, context: Any) -> None:
         _route(context).kind = "waypoints"
         waypoints.insert(_route(context), len(waypoints.points(_route(context))), self.position)
 
+    def undo(self, context: Any) -> None:
+        if self._before:
+            waypoints.write(_route(context), self._before.pop())
+
     def clicked(self, context: Any, event: Any, mouse: Any) -> Any:
         route = _route(context)
         points = waypoints.points(route)
+        self._before.append(waypoints.lists_of(route))
         if event.ctrl:
             seen, pixels = on_screen(context, points)
             if (
@@ -90,7 +97,9 @@ class MUSTER_OT_place_waypoints(ViewportTool, FormationAction):
         else:
             place = np.array(
                 _under_mouse(
-                    context, mouse, points[-1, 2] if len(points) else context.object.location.z
+                    context,
+                    mouse,
+                    points[-1, 2] if len(points) else active_object(context).location.z,
                 )
             )
             waypoints.insert(
