@@ -2,9 +2,35 @@
 
 import bpy
 
-from . import bake, behaviors, check, cues, display, formation, gallery, presets, roles, route
+from . import (
+    bake,
+    behaviors,
+    check,
+    cues,
+    display,
+    formation,
+    gallery,
+    presets,
+    roles,
+    route,
+    status,
+    units,
+)
 
-_MODULES = (presets, formation, cues, behaviors, route, roles, display, check, bake, gallery)
+_MODULES = (
+    presets,
+    status,
+    formation,
+    cues,
+    units,
+    behaviors,
+    route,
+    roles,
+    display,
+    check,
+    bake,
+    gallery,
+)
 CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 

@@ -16,15 +16,14 @@ class MUSTER_PT_bake(widgets.FormationPanel):
     """Make the animation permanent"""
 
     bl_label = "Bake"
+    bl_ui_units_x = 13
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         unused = () if formation.bake_tolerance else ("bake_angle_tolerance",)
         widgets.rows(layout, formation, [name for name in options.BAKE if name not in unused])
         if preview and preview.player:
             _estimate(layout, formation, preview.player.count)
-        if preview and preview.bake_is_stale:
-            widgets.message(layout, "The bake is out of date")
-        elif preview and preview.baked:
+        if preview and preview.baked:
             _frames(layout, formation.id_data)
         if not widgets.progress_of(layout, "MUSTER_OT_bake"):
             row = layout.row(align=True)

@@ -35,6 +35,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
         widgets.rows(
             body, behavior, [name for name in BehaviorSettings.PARAMS if name.startswith("falloff")]
         )
+        body.operator("muster.add_falloff_object", icon="ADD").on_cue = button.on_cue
 
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):

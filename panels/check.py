@@ -40,6 +40,7 @@ class MUSTER_PT_check(widgets.SidebarPanel):
     """Set limits, and find where the formations break them"""
 
     bl_label = "Check"
+    bl_ui_units_x = 14
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

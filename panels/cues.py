@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import bpy
+
+from ..api import timing
+from ..core.frame import inspection
 from ..core.plan.timeline import Timeline
 from ..host.live import runtime
 from ..host.live.preview import Preview
@@ -23,20 +27,27 @@ def _timing(cue: Any, index: int, timeline: Timeline | None) -> str:
     start = timeline.listed[index].start if timeline else cue.start
     if start == float("inf"):
         return "Never"
-    return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(start + cue.duration)}"
+    end = timeline.listed[index].end if timeline else start + cue.duration
+    return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(end)}"
 
 
 class MUSTER_UL_cues(widgets.ItemList):
-    """The list of cues, each with its timing"""
+    """The cues in time order, each with its timing"""
+
+    def filter_items(self, context: Any, formation: Any, _property: Any) -> Any:
+        preview = runtime.peek(formation.id_data, context.scene)
+        order = [span.at for span in timing.spans_of(formation.id_data, preview and preview.player)]
+        return [], sorted(range(len(order)), key=order.__getitem__)
+
+    def draw_filter(self, _context: Any, _layout: Any) -> None:
+        """The order is the show's."""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         split = layout.split(factor=0.52)
         widgets.item_name(split, item, "KEYFRAME_HLT")
-        timing = split.row()
-        timing.alignment = "RIGHT"
-        timing.label(
-            text=_timing(item, index, _timeline(runtime.peek(item.id_data, context.scene)))
-        )
+        right = split.row()
+        right.alignment = "RIGHT"
+        right.label(text=_timing(item, index, _timeline(runtime.peek(item.id_data, context.scene))))
 
 
 class MUSTER_PT_cues(widgets.FormationPanel):
@@ -51,6 +62,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         cue, index = selected_item(formation, "cue"), formation.active_cue
         if cue is None:
             return
+        _stepping(layout, index, preview)
         if index and cue.reuse != "none":
             widgets.rows(layout, cue, ("reuse",))
         else:
@@ -59,10 +71,17 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.kind_rows(layout, cue)
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
+        if cue.edited_from and cue.kind == "custom":
+            row.operator("muster.restore_layout", text="", icon="LOOP_BACK")
         row.operator("muster.upright", icon="AXIS_FRONT")
         if index:
             layout.separator()
-            widgets.rows(layout, cue, (*_TRIGGERS, "duration", "easing", "locked"))
+            widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration"))
+            if cue.speed:
+                timeline = _timeline(preview)
+                frames = timeline and timeline.listed[index].settings.duration
+                widgets.figure(layout, "Duration", widgets.frame_text(frames) if frames else "")
+            widgets.rows(layout, cue, ("easing", "locked"))
         if body := widgets.section(layout, "Placement"):
             widgets.rows(
                 body,
@@ -78,6 +97,22 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
             behavior_stack(body, cue, "cue_behavior")
+
+
+def _stepping(layout: Any, index: int, preview: Preview | None) -> None:
+    plan = preview and preview.player and preview.player.plan
+    is_away = plan and not inspection.is_on_screen(
+        plan, index, bpy.context.scene.frame_current_final
+    )
+    row = layout.row(align=True)
+    row.operator("muster.go_to_cue", text="", icon="PREV_KEYFRAME").by = -1
+    middle = row.row(align=True)
+    middle.active = bool(is_away)
+    middle.operator(
+        "muster.go_to_cue", text="Go to This Cue" if is_away else "On Screen", depress=bool(is_away)
+    ).by = 0
+    row.operator("muster.go_to_cue", text="", icon="NEXT_KEYFRAME").by = 1
+    row.operator("muster.open_timeline", text="", icon="NLA")
 
 
 def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:

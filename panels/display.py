@@ -20,6 +20,7 @@ class MUSTER_PT_display(widgets.FormationPanel):
             if name.startswith("show_"):
                 column.prop(formation, name)
         widgets.rows(layout, formation, ("viewport_share", "as_points"))
+        layout.operator("muster.frame_camera", icon="CAMERA_DATA")
         if body := widgets.section(layout, "Statistics"):
             column = body.column(align=True)
             if preview and preview.player:

@@ -1,11 +1,10 @@
-"""The first panel: the formation's state, its unit and its facing."""
+"""The first panel: a formation's unit and its facing."""
 
 from typing import Any
 
+from ..api import props
 from ..host.live import runtime
-from ..host.live.preview import Preview
 from ..host.stored.active import active_formation, edited_slots
-from ..host.write import instancer
 from . import widgets
 
 
@@ -30,15 +29,14 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
             return
         obj = formation.id_data
         preview = runtime.peek(obj, context.scene)
-        head = layout.row(align=True)
-        head.use_property_decorate = False
-        head.prop(obj, "name", text="", icon="OUTLINER_OB_POINTCLOUD")
-        head.operator("muster.add_formation", text="", icon="ADD")
-        _state(layout, obj, preview)
         if preview and preview.members:
             _members(layout, len(preview.members))
         else:
             widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
+            if formation.unit_object or formation.unit_collection:
+                row = layout.row()
+                row.active = not preview or bool(props.colorless_parts(preview.models))
+                row.operator("muster.show_unit_colors", icon="COLOR")
         widgets.rows(layout, formation, ("unit_scale", "facing"))
         facings = {formation.facing, *(cue.facing for cue in formation.cue_list)}
         if "target" in facings:
@@ -77,25 +75,6 @@ def _start_page(layout: Any, context: Any) -> None:
                 "muster.select_formation", text=preview.obj.name, icon="OUTLINER_OB_POINTCLOUD"
             )
             button.uid = preview.obj.session_uid
-
-
-def _state(layout: Any, obj: Any, preview: Preview | None) -> None:
-    if damage := instancer.damage(obj):
-        widgets.message(layout, damage)
-    if preview is None:
-        return
-    if not obj.data.is_editable and not preview.baked:
-        widgets.message(layout, "A linked formation cannot move. Bake it before linking", "INFO")
-    if preview.activity:
-        widgets.figure(layout, "State", preview.activity.capitalize())
-    for problem in preview.problems:
-        widgets.message(layout, problem.message)
-    if preview.work:
-        widgets.message(layout, "Showing a draft until this is solved", "INFO")
-        if preview.paused:
-            layout.operator("muster.resume", icon="PLAY")
-        else:
-            layout.progress(text=preview.progress.label, factor=preview.progress.done)
 
 
 CLASSES = (MUSTER_PT_formation,)

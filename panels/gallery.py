@@ -2,11 +2,58 @@
 
 from typing import Any
 
+import bpy
+
 from ..core.kinds.generator import GENERATOR
 from ..gallery import DEMOS
 from ..host.live.preview import Preview
-from ..host.stored.active import active_formation
+from ..operators import demos
 from . import widgets
+
+
+class MUSTER_UL_demos(widgets.ItemList):
+    """One column of thumbnails. Its list's name has the column's number, and how many there are"""
+
+    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        _, label, _, icon, _ = demos.items()[index]
+        column = layout.column(align=True)
+        column.template_icon(icon, scale=4.6)
+        column.label(text=label)
+
+    def filter_items(self, _context: Any, _data: Any, _property: Any) -> Any:
+        column, columns = map(int, self.list_id.split("_"))
+        return [self.bitflag_filter_item * (at % columns == column) for at in range(len(DEMOS))], []
+
+    def draw_filter(self, _context: Any, _layout: Any) -> None:
+        """There is nothing to search for."""
+
+
+def _thumbnails(layout: Any, manager: Any, columns: int) -> None:
+    row, rows = layout.row(align=True), -(-len(DEMOS) // columns)
+    for at in range(columns):
+        row.template_list(
+            "MUSTER_UL_demos",
+            f"{at}_{columns}",
+            manager,
+            "muster_demos",
+            manager,
+            "muster_demo",
+            rows=rows,
+            maxrows=rows,
+        )
+    layout.prop(manager, "muster_demo_camera")
+
+
+class MUSTER_PT_demos(bpy.types.Panel):
+    """The gallery, as the Add menu opens it"""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_label = "Formation Gallery"
+    bl_ui_units_x = 28
+
+    def draw(self, context: Any) -> None:
+        _thumbnails(self.layout, context.window_manager, 4)
 
 
 class MUSTER_PT_gallery(widgets.SidebarPanel):
@@ -15,19 +62,7 @@ class MUSTER_PT_gallery(widgets.SidebarPanel):
     bl_label = "Gallery"
 
     def draw(self, context: Any) -> None:
-        layout, manager = self.layout, context.window_manager
-        layout.template_icon_view(
-            manager, "muster_demo", show_labels=True, scale=7, scale_popup=6.5
-        )
-        button = layout.operator(
-            "muster.add_demo", text=f"Add {DEMOS[manager.muster_demo].label}", icon="ADD"
-        )
-        button.demo, button.camera = manager.muster_demo, manager.muster_demo_camera
-        layout.prop(manager, "muster_demo_camera")
-        if active_formation(context):
-            layout.operator("muster.frame_camera", text="Frame This Formation", icon="CAMERA_DATA")
-        if (shading := context.space_data.shading).type == "SOLID":
-            layout.prop_enum(shading, "type", "MATERIAL", text="Show Unit Colors")
+        _thumbnails(self.layout, context.window_manager, 2)
 
 
 class MUSTER_PT_generator(widgets.FormationPanel):
@@ -50,4 +85,4 @@ class MUSTER_PT_generator(widgets.FormationPanel):
         layout.operator("muster.generate", icon="SEQUENCE")
 
 
-CLASSES = (MUSTER_PT_generator, MUSTER_PT_gallery)
+CLASSES = (MUSTER_UL_demos, MUSTER_PT_demos, MUSTER_PT_generator, MUSTER_PT_gallery)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..host.blender.paths import user_presets
+from ..host.blender.paths import shipped_presets, user_presets
 from ..operators.presets import TARGETS
 
 
@@ -21,6 +21,10 @@ class PresetMenu(bpy.types.Panel):
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         column, paths = layout.column(align=True), user_presets(TARGETS[self.target])
+        for path in shipped_presets(TARGETS[self.target]):
+            if all(path.stem != own.stem for own in paths):
+                button = column.operator("muster.apply_preset", text=path.stem)
+                button.target, button.name = self.target, path.stem
         for path in paths:
             row = column.row(align=True)
             for button in (

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..host.live.preview import Preview
 from ..host.stored import waypoints
+from ..host.stored.active import active_formation
 from . import widgets
 
 
@@ -17,15 +18,14 @@ class MUSTER_PT_route(widgets.FormationPanel):
         layout.prop(route, "kind")
         if route.kind == "waypoints":
             _waypoints(layout, route)
+        if route.kind in ("none", "path"):
+            layout.operator("muster.add_path", icon="ADD")
         if route.kind != "none":
             widgets.kind_rows(layout, route)
             widgets.rows(layout, route)
-        if preview and (arrival := preview.arrival) is not None:
-            widgets.figure(
-                layout,
-                "Arrives",
-                f"Frame {widgets.frame_text(arrival)}" if arrival < float("inf") else "Never",
-            )
+            arrival = preview.arrival if preview else None
+            when = "" if arrival is None else f"Frame {widgets.frame_text(arrival)}"
+            widgets.figure(layout, "Arrives", "Never" if arrival == float("inf") else when)
 
 
 def _waypoints(layout: Any, route: Any) -> None:
@@ -75,7 +75,7 @@ class MUSTER_PT_steering(widgets.FormationPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Any) -> None:
-        self.layout.prop(context.object.muster.steering_settings, "enabled", text="")
+        self.layout.prop(active_formation(context).steering_settings, "enabled", text="")
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         steering = formation.steering_settings

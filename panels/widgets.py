@@ -1,12 +1,13 @@
 """Pieces that the panels share."""
 
+import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
 
-from ..core.schema.params import FILES
+from ..core.schema.params import FILES, Param
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import store
@@ -15,6 +16,16 @@ from ..host.stored.options import GAIT
 from ..operators.base import LongAction
 
 SECTIONS_START_CLOSED = True
+
+_ZERO = re.compile(r"\. (?:At )?0,? (is no |only|keeps all|matches|breathes|reaches)?")
+# The lists that some names are picked from.
+_PICKED_FROM: dict[str, Callable[[Any], tuple[Any, str]]] = {
+    "marker": lambda _: (bpy.context.scene, "timeline_markers"),
+    "falloff_role": lambda holder: (holder.id_data.muster, "role_list"),
+    **dict.fromkeys(
+        ("selection", "falloff_selection"), lambda holder: (holder.id_data.muster, "selection_list")
+    ),
+}
 
 
 def _preset_menu(layout: Any, target: str) -> None:
@@ -78,6 +89,14 @@ class ItemList(bpy.types.UIList):
         raise NotImplementedError
 
 
+def _label(holder: Any, param: Param) -> str:
+    """With a word for what a zero stands for, where it is no plain amount."""
+    label, meaning = holder.bl_rna.properties[param.name].name, _ZERO.search(param.tip)
+    if not meaning or getattr(holder, param.name):
+        return str(label)
+    return f"{label} ({'Off' if meaning[1] else 'Auto'})"
+
+
 def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
     """A row for each named setting, or for all, leaving out those that now have no effect."""
     column = layout.column()
@@ -88,7 +107,10 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
         if param.type in ("font", "image"):
             column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)
             continue
-        column.prop(holder, name)
+        if name in _PICKED_FROM:
+            column.prop_search(holder, name, *_PICKED_FROM[name](holder))
+            continue
+        column.prop(holder, name, text=_label(holder, param))
         if param.type in FILES:
             column.operator("muster.reload", icon="FILE_REFRESH")
             if error := getattr(holder, f"{name}_error"):
@@ -130,7 +152,15 @@ def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
     """A list with its remove and move buttons. Returns the place for its add button."""
     row = layout.row()
     items = f"{noun}_list"
-    row.template_list(f"MUSTER_UL_{noun}s", target, owner, items, owner, f"active_{noun}", rows=3)
+    row.template_list(
+        f"MUSTER_UL_{noun}s",
+        target,
+        owner,
+        items,
+        owner,
+        f"active_{noun}",
+        rows=4 if noun == "cue" else 3,
+    )
     buttons = row.column(align=True)
     add = buttons.row(align=True)
     rest = buttons.column(align=True)
@@ -140,6 +170,8 @@ def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
     for icon, by in (("TRIA_UP", -1), ("TRIA_DOWN", 1)):
         move = rest.operator("muster.move_item", icon=icon, text="")
         move.target, move.by = target, by
+    if noun == "cue":
+        buttons.menu("MUSTER_MT_timing", icon="DOWNARROW_HLT", text="")
     return add
 
 
