@@ -21,6 +21,8 @@ class Demo(NamedTuple):
     # Where a camera looks from, and the second that its thumbnail shows.
     view: tuple[float, float, float]
     highlight: float
+    # How much more than the units is in view then.
+    margin: float
 
 
 DEMOS: dict[str, Demo] = {}
@@ -32,12 +34,13 @@ def demo(
     reach: float,
     highlight: float,
     view: tuple[float, float, float] = (0.25, -1, 0.9),
+    margin: float = 1.08,
 ) -> Callable[[Builder], Builder]:
     """A decorator that lists a builder in `DEMOS`. Its docstring becomes the tooltip."""
 
     def add(build: Builder) -> Builder:
         DEMOS[build.__name__] = Demo(
-            label, (build.__doc__ or "").rstrip("."), build, seconds, reach, view, highlight
+            label, (build.__doc__ or "").rstrip("."), build, seconds, reach, view, highlight, margin
         )
         return build
 

@@ -75,7 +75,7 @@ def open_all_panels():
     panels = sys.modules[f"{MODULE}.panels"]
     panels.unregister()
     for cls in panels.CLASSES:
-        cls.bl_options = set()
+        cls.bl_options = getattr(cls, "bl_options", set()) - {"DEFAULT_CLOSED"}
     panels.widgets.SECTIONS_START_CLOSED = False
     panels.register()
 

@@ -62,7 +62,7 @@ def every_panel():
     yield 0.2
     redraw()
     batches = muster("overlays.drawing")._batches
-    assert len(batches[formation.id_data.session_uid][1]) == 4
+    assert len(batches[formation.id_data.session_uid][1]) == 5
     viewport().spaces.active.overlay.show_overlays = False
     redraw()
     assert not batches
@@ -109,6 +109,8 @@ def placing_and_dragging_waypoints():
         yield from press("LEFTMOUSE", point)
     yield from press("LEFTMOUSE", between, shift=True)
     yield from press("LEFTMOUSE", b, ctrl=True)
+    yield from press("LEFTMOUSE", moved)
+    yield from press("Z", ctrl=True)
     yield from press("ESC")
     close(points(), (a, between, c), 0.1)
     with in_viewport():
@@ -144,8 +146,17 @@ def going_to_a_finding():
 def menus_and_popovers():
     select(obj := new("Menus").id_data)
     bpy.ops.muster.save_preset(target="formation", name="Tour")
-    menus = [(bpy.ops.wm.call_menu, cls) for cls in muster("operators.menus").CLASSES]
-    popovers = [(bpy.ops.wm.call_panel, cls) for cls in muster("panels.presets").CLASSES]
+    menus = [
+        (bpy.ops.wm.call_menu, cls)
+        for cls in (
+            *muster("operators.menus").CLASSES,
+            muster("operators.timeline").MUSTER_MT_timing,
+        )
+    ]
+    popovers = [
+        (bpy.ops.wm.call_panel, cls)
+        for cls in (*muster("panels.presets").CLASSES, muster("panels.gallery").MUSTER_PT_demos)
+    ]
     for call, cls in menus + popovers:
         cls.append(lambda shown, _context: drawn.add(type(shown)))
         with in_viewport():

@@ -10,25 +10,17 @@ import bpy
 sys.path.append(str(Path(__file__).parent))
 import layout_sheet
 import studio
+from bl_ext.user_default.muster.api.demos import best_view
 from bl_ext.user_default.muster.gallery import DEMOS
 
 PROJECT = Path(__file__).resolve().parents[2]
 IMAGES = PROJECT / "docs" / "images"
 
 
-# Demos whose thumbnail is not a snug fit around the units.
-MARGINS = {"army": 0.62, "squad": 2.2, "tower_defense": 1.2}
-
-
 def thumbnail(name: str) -> Any:
-    demo, scene = DEMOS[name], studio.empty_scene(192, 192, samples=16)
-    formation = scene.muster.from_preset(name)
-    frame = scene.frame_start + round(scene.render.fps * demo.highlight)
-    points = formation.sample([frame]).positions[0]
-    if name == "tunnel_flight":
-        studio.aim_camera(scene, points[:36], (0, -1, -0.4), 0.5)
-    else:
-        studio.aim_camera(scene, points, demo.view, MARGINS.get(name, 1.08))
+    scene = studio.empty_scene(192, 192, samples=16)
+    frame, *view = best_view(scene.muster.from_preset(name).id_data, name)
+    studio.aim_camera(scene, *view)
     return studio.render(scene, frame)
 
 
