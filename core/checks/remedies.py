@@ -242,7 +242,10 @@ class Remedies:
         done += [
             figures[cue].grow(by) for cue, by in self._growths.items() if cue not in self._strays
         ]
-        is_calmer = any(factor < 0.9 for _, factor, _ in self._factors.values())
+        # Weakening is the last resort, so no longer morph waits for it.
+        is_calmer = any(
+            factor < 0.9 and name != "weight" for (_, name), (_, factor, _) in self._factors.items()
+        )
         known = set(self.wishes.durations)
         for cue, factor in self._guesses:
             if not is_calmer and cue.index not in known:
