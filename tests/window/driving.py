@@ -26,34 +26,50 @@ def in_viewport():
     return bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW"))
 
 
-def _place(point):
+def pixel(x, y):
+    return {"x": round(x), "y": round(y)}
+
+
+def place(point):
     """Where a point of the scene is in the window. None is some empty place in the viewport."""
+    if isinstance(point, dict):
+        return point
     main = region("WINDOW")
     x, y = main.width // 3, main.height // 2
     if point is not None:
         x, y = location_3d_to_region_2d(main, viewport().spaces.active.region_3d, point)
-    return {"x": main.x + round(x), "y": main.y + round(y)}
+    return pixel(main.x + x, main.y + y)
 
 
 def press(key, point=None, **modifiers):
-    window().event_simulate("MOUSEMOVE", "NOTHING", **_place(point))
+    window().event_simulate("MOUSEMOVE", "NOTHING", **place(point))
     for value in ("PRESS", "RELEASE"):
-        window().event_simulate(key, value, **_place(point), **modifiers)
+        window().event_simulate(key, value, **place(point), **modifiers)
     yield 0.3
 
 
-def drag(start, end):
-    for key, value, point in (
-        ("MOUSEMOVE", "NOTHING", end),
-        ("MOUSEMOVE", "NOTHING", start),
-        ("LEFTMOUSE", "PRESS", start),
-        ("MOUSEMOVE", "NOTHING", [(a + b) / 2 for a, b in zip(start, end, strict=True)]),
-        ("MOUSEMOVE", "NOTHING", end),
-        ("LEFTMOUSE", "RELEASE", end),
+def drag(start, *way, escape=False, **modifiers):
+    first, *later = map(place, (start, *way))
+    half = pixel(*((first[axis] + later[0][axis]) / 2 for axis in "xy"))
+    for key, value, at in (
+        ("MOUSEMOVE", "NOTHING", half),
+        ("MOUSEMOVE", "NOTHING", first),
+        ("LEFTMOUSE", "PRESS", first),
+        *(("MOUSEMOVE", "NOTHING", at) for at in (half, *later)),
+        *(("ESC", value, later[-1]) for value in ("PRESS", "RELEASE") if escape),
+        ("LEFTMOUSE", "RELEASE", later[-1]),
     ):
-        window().event_simulate(key, value, **_place(point))
-        yield 0.15
-        redraw()
+        window().event_simulate(key, value, **at, **({} if key == "ESC" else modifiers))
+        yield 0.06
+    yield 0.1
+
+
+def type_in(at, text):
+    """Click a field, and replace what it holds."""
+    yield from press("LEFTMOUSE", at)
+    for letter in text:
+        window().event_simulate("A", "PRESS", unicode=letter, **at)
+    yield from press("RET", at)
 
 
 def redraw():
@@ -78,6 +94,13 @@ def open_all_panels():
         cls.bl_options = getattr(cls, "bl_options", set()) - {"DEFAULT_CLOSED"}
     panels.widgets.SECTIONS_START_CLOSED = False
     panels.register()
+
+
+def draw_cheaply():
+    """Without a graphics card, smoothing and the grid take most of each redraw."""
+    system, overlay = bpy.context.preferences.system, viewport().spaces.active.overlay
+    system.viewport_aa, system.use_overlay_smooth_wire = "OFF", False
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
 
 
 def show_sidebar():

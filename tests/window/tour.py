@@ -5,6 +5,7 @@ import tempfile
 import bpy
 from driving import (
     drag,
+    draw_cheaply,
     drive,
     in_viewport,
     open_all_panels,
@@ -299,6 +300,7 @@ def escape_pauses_solving_and_resume_goes_on():
 
 
 def tour():
+    draw_cheaply()
     open_all_panels()
     watch_panels()
     yield from show_sidebar()

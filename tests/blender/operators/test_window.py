@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 import bpy
+import pytest
 from measures import PROJECT
 from scenes import muster
 
 
-def test_every_panel_overlay_and_modal_operator_in_the_real_window():
+@pytest.mark.parametrize("script", ["tour", "editing"])
+def test_every_panel_overlay_and_drag_in_the_real_window(script):
     folder = PROJECT / "tests" / "window"
     setup = f"import sys; sys.path += {[str(folder), *sys.path]!r}"
     window = ["--enable-event-simulate", "--window-geometry", "0", "0", "1000", "700"]
@@ -18,7 +20,7 @@ def test_every_panel_overlay_and_modal_operator_in_the_real_window():
         "--python-expr",
         setup,
         "--python",
-        folder / "tour.py",
+        folder / f"{script}.py",
     ]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
     output = [

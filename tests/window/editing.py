@@ -1,0 +1,218 @@
+"""Each drag of the editor with real mouse events: what it does, its undo, and Esc."""
+
+import math
+
+import bpy
+import numpy as np
+from driving import (
+    drag,
+    draw_cheaply,
+    drive,
+    in_viewport,
+    pixel,
+    place,
+    press,
+    redraw,
+    region,
+    show_sidebar,
+    viewport,
+    wait_until,
+    window,
+)
+from mathutils import Quaternion
+from measures import close
+from scenes import curve, go, muster, new, select, shown
+
+lanes, highlights = muster("overlays.lanes"), muster("overlays.highlights")
+
+
+def show():
+    """Looked up each time, because undo makes new objects."""
+    return bpy.data.objects["Show"].muster
+
+
+def places():
+    return shown(show())[:, :3, 3]
+
+
+def start_with(formation):
+    select(formation.id_data)
+    with in_viewport():
+        bpy.ops.ed.undo_push()
+    yield 0.1
+    redraw()
+
+
+def timeline():
+    area = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
+    return next(each for each in area.regions if each.type == "WINDOW")
+
+
+def in_lane(lane, frame):
+    main, scene = timeline(), bpy.context.scene
+    bottom = lanes.bottoms(main, scene, len(lanes.lanes_of(show(), scene)))[lane]
+    return pixel(main.x + lanes.x_of(main, frame), main.y + bottom + 10)
+
+
+def dragged(way, state, expected, within=0.01, **modifiers):
+    """Esc leaves all as it was, the drag gives what is expected, and one undo takes it back."""
+    before = state()
+    yield from drag(*way, escape=True, **modifiers)
+    close(state(), before)
+    yield from drag(*way, **modifiers)
+    close(state(), expected, within)
+    yield from press("Z", ctrl=True)
+    close(state(), before)
+
+
+def grab(start, end):
+    """Blender's own drags do not start from simulated events, so this moves by G."""
+    yield from press("LEFTMOUSE", start)
+    yield from press("G", start)
+    yield from press("LEFTMOUSE", end)
+
+
+def bars():
+    formation = new("Show", count=9)
+    formation.add_cue("ring", 30, 40).key(70, scale=1).key(80, scale=2)
+    formation.add_cue("line", 130, 40)
+    formation.add_behavior("wave", start=100, end=200)
+    formation.set_route("path", curve=curve([(0, 0), (9, 9)]), start=20, end=90)
+    yield from start_with(formation)
+    with in_viewport():
+        bpy.ops.muster.open_timeline()
+    yield 0.5
+    redraw()
+
+    def cues():
+        action = show().id_data.animation_data
+        key = muster("host.blender.compat").curves_in_use(action)[0].range()[0]
+        return [each for cue in show().cues[1:] for each in (cue.start, cue.duration)] + [key]
+
+    for frames, expected, modifiers in (
+        ((50, 70), (50, 40, 130, 40, 90), {}),
+        ((50, 70), (50, 40, 150, 40, 90), {"ctrl": True}),
+        ((70, 95), (30, 65, 130, 40, 95), {}),
+        ((70, 95), (30, 65, 155, 40, 95), {"ctrl": True}),
+        ((130, 110), (30, 40, 110, 60, 70), {}),
+    ):
+        yield from dragged([in_lane(0, at) for at in frames], cues, expected, **modifiers)
+    for lane, frames, item, expected in (
+        (1, (60, 80), lambda: show().route, (40, 110)),
+        (2, (200, 220), lambda: show().behaviors[0], (100, 220)),
+    ):
+        way = [in_lane(lane, at) for at in frames]
+        yield from dragged(way, lambda item=item: (item().start, item().end), expected)
+    yield from press("LEFTMOUSE", in_lane(0, 100))
+    assert (show().active_cue, bpy.context.scene.frame_current) == (1, 1)
+
+    # The frame numbers still scrub, and keys can still be moved.
+    main = timeline()
+    yield from press("LEFTMOUSE", in_lane(0, 120) | {"y": main.y + main.height - 10})
+    assert bpy.context.scene.frame_current == 120
+    yield from grab(*(in_lane(0, at) | {"y": main.y + main.height - 33} for at in (70, 52)))
+    assert cues()[:2] == [30, 40] and cues()[-1] < 65
+
+    bpy.context.scene.muster.add_beat_markers(100, first=3, every=8)
+    yield from start_with(show())
+    for frames, start in (((150, 140), 118), ((150, 153), 132.6)):
+        way = [in_lane(0, at) for at in frames]
+        yield from dragged(way, lambda: show().cues[2].start, start)
+
+    show().cues[2].set(marker="Beat 9")
+    go(100)
+    yield from start_with(show())
+    before = places()
+    yield from grab(*(in_lane(0, at) | {"y": main.y + 22} for at in (118, 80)))
+    assert bpy.context.scene.timeline_markers["Beat 9"].frame < 100
+    yield from wait_until(lambda: np.abs(places() - before).max() > 0.01, 2)
+    bpy.context.scene.timeline_markers.clear()
+
+
+def handles():
+    yield from start_with(new("Show", count=25, spacing=2))
+    middle = place((0, 0, 0))
+
+    def beside(x, y):
+        return pixel(middle["x"] + x, middle["y"] + y)
+
+    def cue():
+        return show().cues[0]
+
+    metre = (place((4, 0, 0))["x"] - middle["x"]) / 4
+    with in_viewport():
+        grip = muster("operators.handles")._grip(bpy.context)
+    for way, state, expected in (
+        ((beside(85, 0), beside(85 + 2 * metre, 9)), lambda: cue().offset, (2, 0, 0)),
+        ((beside(32, -32), beside(32, 32)), lambda: cue().rotation, (0, 0, math.pi / 2)),
+        ((grip.edge, grip.edge * 1.5), lambda: cue().spacing, 3),
+        ((grip.corner, grip.corner / 2), lambda: cue().scale, 0.5),
+    ):
+        yield from dragged(way, state, expected, 0.1)
+
+
+def units():
+    yield from start_with(new("Show", count=25, spacing=2))
+    slots = places()
+    x, y, _ = slots.T
+
+    def picked():
+        return highlights.picked(show().id_data, 25).tolist()
+
+    yield from press("TAB")
+    assert show().id_data.mode == "OBJECT"
+    yield from press("LEFTMOUSE", slots[3])
+    yield from press("LEFTMOUSE", slots[7], shift=True)
+    assert picked() == [3, 7]
+    yield from drag((-5, -5, 0), (-1, 1, 0))
+    assert picked() == np.flatnonzero((x < -1) & (y < 1)).tolist()
+    bpy.context.window_manager.muster_pick_by = "lasso"
+    yield from drag((-5, -5, 0), (2, -5, 0), (-5, 2, 0))
+    chosen = x + y < -3
+    assert picked() == np.flatnonzero(chosen).tolist()
+
+    grabbed, nudged = slots[picked()[0]], slots + chosen[:, None] * (-1, 0.5, 0)
+    way = (grabbed, np.add(grabbed, (-1, 0.5, 0)))
+    yield from dragged(way, places, nudged, 0.1)
+    yield from press("H")
+    assert show().sample([1]).visible[0].tolist() == (~chosen).tolist()
+    yield from press("H", alt=True)
+    assert show().sample([1]).visible.all()
+    yield from press("TAB")
+
+    # Edit Mode from the menu leads to the same tool.
+    with in_viewport():
+        bpy.ops.object.mode_set(mode="EDIT")
+    yield from wait_until(lambda: show().id_data.mode == "OBJECT", 3)
+    with in_viewport():
+        assert muster("overlays.dots").is_picking(bpy.context)
+    yield from press("TAB")
+
+
+def a_thumbnail_builds_its_demo():
+    bpy.context.view_layer.objects.active = None
+    yield 0.2
+    redraw()
+    sidebar = region("UI")
+    yield from press("LEFTMOUSE", pixel(sidebar.x + 70, sidebar.y + sidebar.height - 330))
+    yield from wait_until(lambda: bpy.context.scene.muster.formations, 10)
+    assert viewport().spaces.active.shading.type == "MATERIAL"
+    viewport().spaces.active.shading.type = "SOLID"
+
+
+def steps():
+    bpy.context.preferences.view.show_tooltips = False
+    draw_cheaply()
+    yield from show_sidebar()
+    viewport().spaces.active.show_region_ui = False
+    for part in (bars, handles, units):
+        view = viewport().spaces.active.region_3d
+        view.view_rotation, view.view_distance = Quaternion(), 30
+        print(part.__name__, flush=True)
+        yield from part()
+        bpy.data.batch_remove(list(bpy.data.objects))
+    viewport().spaces.active.show_region_ui = True
+    yield from a_thumbnail_builds_its_demo()
+
+
+drive(steps())
