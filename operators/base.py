@@ -7,6 +7,8 @@ import bpy
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, advance, finish
 from ..host.blender import probe
+from ..host.blender.scenes import go_to
+from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
 from ..host.write.creation import LOCKED
@@ -21,14 +23,16 @@ class Action(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> Any:
-        was_locked = context.scene.render.use_lock_interface
+        was_locked = (scene := context.scene).render.use_lock_interface
         try:
             with probe.session():
                 self.run(context)
         except MusterError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        if context.scene.render.use_lock_interface and not was_locked:
+        # Blender's own operators update the scene, which previews do not hear of in a session.
+        runtime.catch_up(scene)
+        if scene.render.use_lock_interface and not was_locked:
             self.report({"INFO"}, LOCKED)
         return {"FINISHED"}
 
@@ -104,6 +108,12 @@ class LongAction(FormationAction):
         if context.workspace:
             context.workspace.status_text_set(None)
         redraw(context)
+
+
+def show_frame(scene: Any, frame: float) -> None:
+    """Go to a frame from within an operator, whose session would keep previews from following."""
+    with probe.paused():
+        go_to(scene, frame)
 
 
 def redraw(context: Any) -> None:

@@ -14,12 +14,11 @@ from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS
 from ..core.schema.params import title
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import go_to
 from ..host.live import runtime
 from ..host.stored.active import active_formation, active_object, select_only
 from ..host.stored.fields import hidden
 from ..overlays import highlights
-from .base import Action, FormationAction, LongAction
+from .base import Action, FormationAction, LongAction, show_frame
 from .exchange import SaveDialog, glob
 
 
@@ -91,7 +90,7 @@ def _go_to_finding(_self: Any, context: Any) -> None:
         if context.mode == "OBJECT":
             select_only(context, obj)
         if row.finding and row.finding.frame is not None:
-            go_to(context.scene, row.finding.frame)
+            show_frame(context.scene, row.finding.frame)
             highlights.show(obj, row.finding.units)
 
 

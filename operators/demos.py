@@ -11,10 +11,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 from .. import gallery
 from ..api import demos
 from ..host.blender import cameras
-from ..host.blender.scenes import fps_of, playback_of
+from ..host.blender.scenes import fps_of, playback_of, stretch_of
 from ..host.stored.active import active_formation, select_only
 from ..host.stored.fields import hidden
-from .base import FormationAction
+from .base import FormationAction, show_frame
 from .formation import InObjectMode
 
 _previews: list[Any] = []
@@ -67,7 +67,7 @@ class MUSTER_OT_add_demo(InObjectMode):
         if context.area and context.area.type == "VIEW_3D":
             frame, points, direction, lens = demos.best_view(obj, self.demo)
             cameras.aim_viewport(context.area, points, direction, lens)
-            scene.frame_set(frame)
+            show_frame(scene, frame * stretch_of(scene))
             # It stays active for the panels, but has no outline over its colors.
             obj.select_set(False)
             if (shading := context.space_data.shading).type in ("SOLID", "WIREFRAME"):

@@ -124,7 +124,9 @@ class MUSTER_OT_drag_cue(Drag, FormationAction):
         elif self.handle == "turn":
             value = self._turned(context, mouse, value, event.ctrl)
         else:
-            value *= max(1 + steps, 0.01)
+            value *= (factor := max(1 + steps, 0.01))
+            # Or it would hold the layout at its size.
+            edit.put(cue, "min_spacing", cue.min_spacing * factor)
         edit.put(holder, name, value)
         self._changed = holder.path_from_id(name)
         shown = np.degrees(value) if self.handle == "turn" else value

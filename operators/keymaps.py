@@ -37,9 +37,7 @@ def _glance() -> float:
             _leave_edit_mode(window)
         if (markers := markers_of(scene)) != _markers.get(scene.session_uid, []):
             _markers[scene.session_uid] = markers
-            for preview in runtime.previews():
-                if preview.watch and not preview.is_current(scene):
-                    preview.obj.update_tag()
+            runtime.catch_up(scene)
             redraw(window)
     return _GLANCE
 

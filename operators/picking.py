@@ -7,12 +7,12 @@ from bpy.props import IntProperty
 
 from ..core.base.arrays import Array, lengths
 from ..core.frame import inspection
-from ..host.blender.scenes import go_to, playback_of
+from ..host.blender.scenes import playback_of
 from ..host.live import runtime
 from ..host.stored.active import active_formation, active_object
 from ..overlays import highlights
 from ..overlays.drawing import on_screen
-from .base import FormationAction, ViewportTool
+from .base import FormationAction, ViewportTool, show_frame
 from .items import selected_cue
 
 _REACH = 40
@@ -31,7 +31,7 @@ class TwoClicks(ViewportTool, FormationAction):
         # Go to where the units stand in this cue's slots.
         start = cue.start_frame
         first = playback_of(context.scene).first
-        go_to(context.scene, first if start is None else np.ceil(start + cue.duration))
+        show_frame(context.scene, first if start is None else np.ceil(start + cue.duration))
         self._has_first = False
         self.prompt(context, self.prompts[0])
 

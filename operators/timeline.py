@@ -8,12 +8,12 @@ from bpy.props import FloatProperty, IntProperty
 
 from ..api import editor, retiming, timing
 from ..core.base.warp import Warp
-from ..host.blender.scenes import go_to, play_at_least_to, playback_of, stretch_of
+from ..host.blender.scenes import play_at_least_to, playback_of, stretch_of
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
 from ..overlays import bars, lanes
 from ..overlays.pens import ui_scale
-from .base import Action, Drag, FormationAction, redraw
+from .base import Action, Drag, FormationAction, redraw, show_frame
 from .items import selected_cue
 
 # In pixels: how far the mouse goes before a click is a drag, and how near a marker or beat pulls.
@@ -51,7 +51,7 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
         (self._bar, self._part), self._from, self._is_drag = found, event.mouse_x, False
         kind, at = self._bar.kind, self._bar.at
         if kind in ("error", "warning"):
-            go_to(context.scene, self._bar.start)
+            show_frame(context.scene, self._bar.start)
         elif at and at[0] >= 0:
             formation.active_cue = at[0]
         if kind == "behavior":
@@ -131,7 +131,7 @@ class MUSTER_OT_go_to_cue(FormationAction):
             wanted = list(ends.keys() & {formation.active_cue})
         if wanted:
             formation.active_cue = min(wanted, key=lambda at: abs(ends[at] - now))
-            scene.frame_set(ends[formation.active_cue])
+            show_frame(scene, ends[formation.active_cue] * stretch_of(scene))
 
 
 class MUSTER_OT_duplicate_cue(FormationAction):

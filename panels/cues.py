@@ -69,6 +69,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             layout.prop(cue, "kind")
             _count(layout, cue, index, _timeline(preview))
             widgets.kind_rows(layout, cue)
+        widgets.rows(layout, cue, ("min_spacing",))
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
         if cue.edited_from and cue.kind == "custom":
@@ -86,7 +87,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(
                 body,
                 cue,
-                ("offset", "rotation", "scale", "min_spacing", "jitter", "cue_seed", "facing"),
+                ("offset", "rotation", "scale", "jitter", "cue_seed", "facing"),
             )
         if index and (body := widgets.section(layout, "Morph")):
             order = ("stagger_order", "stagger_reverse") if cue.stagger else ()

@@ -12,18 +12,18 @@ from . import widgets
 class MUSTER_PT_status(widgets.SidebarPanel):
     """The formation's name and state, with Check and Bake"""
 
-    bl_label = "Status"
-    bl_options = {"HIDE_HEADER"}
+    # A panel without a header would move the tab to the top of the sidebar, and back.
+    bl_label = ""
+    bl_options = {"HEADER_LAYOUT_EXPAND"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return active_formation(context) is not None and not edited_slots(context)
 
-    def draw(self, context: Any) -> None:
+    def draw_header(self, context: Any) -> None:
         layout: Any = self.layout
         obj = active_formation(context).id_data
-        preview, is_pinned = runtime.peek(obj, context.scene), pinned() == obj
-        row = layout.row(align=True)
+        row, is_pinned = layout.row(align=True), pinned() == obj
         row.prop(obj, "name", text="", icon="OUTLINER_OB_POINTCLOUD")
         row.operator(
             "muster.pin_panel",
@@ -32,6 +32,11 @@ class MUSTER_PT_status(widgets.SidebarPanel):
             depress=is_pinned,
         )
         row.operator("muster.add_formation", text="", icon="ADD")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        obj = active_formation(context).id_data
+        preview = runtime.peek(obj, context.scene)
         row, status = layout.row(align=True), status_of(obj, preview)
         if LongAction.running:
             row.progress(text=LongAction.running[1], factor=LongAction.running[2])

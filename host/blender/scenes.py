@@ -62,7 +62,7 @@ def play_at_least_to(scene: Any, frame: float) -> None:
 
 def go_to(scene: Any, frame: float) -> None:
     """Set the scene's frame to the one that shows a frame of keys and cues."""
-    whole, part = divmod(frame / stretch_of(scene), 1)
+    whole, part = divmod(round(frame / stretch_of(scene), 9), 1)
     scene.frame_set(int(whole), subframe=part)
 
 

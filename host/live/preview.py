@@ -6,6 +6,7 @@ from collections.abc import Set
 from contextlib import suppress
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...core.base.errors import MusterError
@@ -165,12 +166,24 @@ class Preview:
                 instancer.update(obj, rigs.posed_models(obj, reading.models), needed)
             if bake and self.player:
                 self.bake_is_stale = not records.is_fresh(bake, reading)
+            self._lay_out_selected_cue()
         except MusterError as error:
             self.error = error
         finally:
             self._can_write, self._draws_ways = obj.data.is_editable, obj.muster.show_assignment
             self.watch = Watch(obj, scene, reader, bool(self.members))
         self._read_seconds = time.perf_counter() - began
+
+    def _lay_out_selected_cue(self) -> None:
+        """Its ghost and handles are drawn later, when its source can no longer be probed."""
+        formation = self.obj.muster
+        if (
+            self.player
+            and not bpy.app.background
+            and (formation.show_ghost or formation.show_handles)
+        ):
+            with suppress(MusterError, IndexError):
+                _ = self.player.plan.timeline.listed[formation.active_cue].slots_at_rest
 
     def display(self, frame: float, hurry: bool = False) -> None:
         """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""

@@ -96,6 +96,13 @@ def peek(obj: Any, scene: Any) -> Preview | None:
     return preview if preview and preview.is_current(scene) else None
 
 
+def catch_up(scene: Any) -> None:
+    """Ask for an update of the previews that have missed an edit."""
+    for preview in previews():
+        if preview.watch and not preview.is_current(scene):
+            preview.obj.update_tag()
+
+
 def _note_fault(preview: Preview, error: Exception) -> None:
     """One formation's fault must not stop the others, or go unseen."""
     if not isinstance(error, MusterError):

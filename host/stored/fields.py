@@ -44,7 +44,10 @@ def fields_for(param: Param) -> dict[str, Any]:
         return {
             name: props.PointerProperty(
                 type=getattr(bpy.types, references.ID_TYPES[param.type]),
-                poll=lambda self, value: references.accepts(param, self.id_data, value),
+                poll=lambda self, value: (
+                    references.accepts(param, self.id_data, value)
+                    and not value.name.startswith(".Muster")
+                ),
                 **common,
             ),
             f"{name}_was": hidden(props.StringProperty),

@@ -10,7 +10,7 @@ from ...core.schema.settings import FormationSettings
 from . import store
 
 # In widths of the model.
-_SPACING, _RADIUS = 1.5, 0.5
+_SPACING, _ART_SPACING, _RADIUS = 1.5, 1.1, 0.5
 _ART = ("text", "svg", "image")
 
 
@@ -39,6 +39,8 @@ def _refit(holder: Any, name: str, default: float, share: float, before: float) 
 def fit_cue(cue: Any, before: float = 0.0) -> None:
     if (kind := store.kind_of(cue)) and (param := kind.params.get("spacing")):
         _refit(getattr(cue, kind.name), "spacing", param.default, _SPACING, before)
+    elif kind and kind.name in _ART:
+        _refit(cue, "min_spacing", 0, _ART_SPACING, before)
 
 
 def fit_to_model(formation: Any) -> None:

@@ -21,7 +21,7 @@ from driving import (
 )
 from mathutils import Quaternion
 from measures import close
-from scenes import curve, go, muster, new, select, shown
+from scenes import assert_live, curve, go, muster, new, select, shown
 
 lanes, highlights = muster("overlays.lanes"), muster("overlays.highlights")
 
@@ -83,6 +83,7 @@ def bars():
         bpy.ops.muster.open_timeline()
     yield 0.5
     redraw()
+    assert muster("host.live.runtime").peek(show().id_data, bpy.context.scene)
 
     def cues():
         action = show().id_data.animation_data
@@ -151,6 +152,21 @@ def handles():
         yield from dragged(way, state, expected, 0.1)
 
 
+def the_ghost_of_a_word_and_going_to_it():
+    formation = new("Show", count=60).set(show_slots=False)
+    formation.add_cue("text", 20, 10, text="Hi")
+    formation.add_cue("text", 40, 10, text="Ho")
+    yield from start_with(formation)
+    for formation.active_cue in (1, 2):
+        yield 0.2
+        redraw()
+        with in_viewport():
+            assert muster("operators.handles")._grip(bpy.context)
+            bpy.ops.muster.go_to_cue()
+        assert bpy.context.scene.frame_current == 10 + 20 * formation.active_cue
+        assert_live(formation)
+
+
 def units():
     yield from start_with(new("Show", count=25, spacing=2))
     slots = places()
@@ -195,7 +211,7 @@ def a_thumbnail_builds_its_demo():
     redraw()
     sidebar = region("UI")
     yield from press("LEFTMOUSE", pixel(sidebar.x + 70, sidebar.y + sidebar.height - 330))
-    yield from wait_until(lambda: bpy.context.scene.muster.formations, 10)
+    yield from wait_until(lambda: bpy.context.view_layer.objects.active, 10)
     assert viewport().spaces.active.shading.type == "MATERIAL"
     viewport().spaces.active.shading.type = "SOLID"
 
@@ -205,9 +221,9 @@ def steps():
     draw_cheaply()
     yield from show_sidebar()
     viewport().spaces.active.show_region_ui = False
-    for part in (bars, handles, units):
+    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units):
         view = viewport().spaces.active.region_3d
-        view.view_rotation, view.view_distance = Quaternion(), 30
+        view.view_rotation, view.view_distance = Quaternion(), 20
         print(part.__name__, flush=True)
         yield from part()
         bpy.data.batch_remove(list(bpy.data.objects))

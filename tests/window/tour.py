@@ -191,6 +191,7 @@ def the_viewport_draws_a_unit_whose_model_is_disabled():
 
 def the_overlay_of_detours():
     formation = new("Tangle", count=36).set(keep_apart="on", show_detours=True, show_slots=False)
+    formation.set(show_ghost=False)
     formation.add_cue("circle", 1, 96, assignment="random")
     select(formation.id_data)
     counts = []

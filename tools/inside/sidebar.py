@@ -17,25 +17,26 @@ READY = Path(sys.argv[-1])
 
 def steps() -> Iterator[float]:
     bpy.context.preferences.view.show_tooltips = False
-    with driving.in_viewport():
-        bpy.ops.screen.screen_full_area()
-    yield 0.3
     yield from driving.show_sidebar()
     scene = bpy.context.scene
-    army = scene.muster.new("Army", count=120, columns=12, spacing=1.2)
-    army.add_cue("wedge", start=40, duration=60, spacing=1.5)
-    army.add_cue("ring", start=150, duration=60, rings=3)
-    army.add_behavior("wave", amplitude=0.2)
-    corners = [(-22, 14), (-6, 6), (8, 9), (20, -4)]
-    army.set_route("waypoints", points=corners, speed=5, rounding=8, turn="snake")
-    army.active_cue = 1
-    army.id_data.select_set(True)
-    bpy.context.view_layer.objects.active = army.id_data
-    scene.frame_set(110)
+    with driving.in_viewport():
+        bpy.ops.mesh.primitive_cube_add(size=0.5)
+        (cube := bpy.context.object).hide_set(True)
+    logo = scene.muster.new("Logo", count=300, unit=cube, spacing=0.75).set(show_slots=False)
+    upright = {"rotation": (math.pi / 2, 0, 0), "min_spacing": 0.55}
+    colors = {"color": (1, 0.4, 0.05), "color_end": (0.9, 0.05, 0.4)}
+    word = logo.add_cue("text", start=40, duration=60, text="ACME", **upright, **colors)
+    logo.add_cue("ring", start=170, duration=50, rings=3)
+    logo.add_behavior("wave", amplitude=0.2, start=110, end=190)
+    logo.active_cue = word.index
+    logo.id_data.select_set(True)
+    bpy.context.view_layer.objects.active = logo.id_data
+    scene.frame_set(105)
+    with driving.in_viewport():
+        bpy.ops.muster.open_timeline()
     space = driving.viewport().spaces.active
-    space.show_region_toolbar = space.show_region_tool_header = False
-    space.region_3d.view_location, space.region_3d.view_distance = (1, 7, 0), 47
-    space.region_3d.view_rotation = Euler((math.radians(50), 0, 0.5)).to_quaternion()
+    space.region_3d.view_location, space.region_3d.view_distance = (6, 0, 0), 48
+    space.region_3d.view_rotation = Euler((math.radians(75), 0, 0.25)).to_quaternion()
     yield 1
     driving.redraw()
     READY.touch()

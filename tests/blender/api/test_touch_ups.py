@@ -6,7 +6,7 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from measures import close
+from measures import close, nearest_distances
 from scenes import assert_live, box, instances, new, save, select
 from sweeps import seeds
 
@@ -112,6 +112,9 @@ def test_picking_a_model_fits_what_the_user_has_not_set():
         )
     bpy.ops.muster.add_cue(kind="wedge")
     close(formation.cues[2].spacing, 0.6)
+    bpy.ops.muster.add_cue(kind="text")
+    word = formation.sample([formation.cues[3].start + 100]).positions[0]
+    assert nearest_distances(word).min() > 0.439
 
 
 def test_unit_colors_in_one_click_keep_the_users_material():
