@@ -35,7 +35,7 @@ def steps() -> Iterator[float]:
     with driving.in_viewport():
         bpy.ops.muster.open_timeline()
     space = driving.viewport().spaces.active
-    space.region_3d.view_location, space.region_3d.view_distance = (6, 0, 0), 48
+    space.region_3d.view_location, space.region_3d.view_distance = (8, 0, 0), 60
     space.region_3d.view_rotation = Euler((math.radians(75), 0, 0.25)).to_quaternion()
     yield 1
     driving.redraw()
