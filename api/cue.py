@@ -12,7 +12,7 @@ from ..host.stored import store
 from . import editor, exchange, presets
 from .changes import change
 from .handles import Behavior, Listed, add_item, handles, planned
-from .touch_ups import touch_up
+from .touch_ups import settle, touch_up
 
 _HIDDEN = p.toggle(True, "").named("hidden")
 
@@ -84,6 +84,7 @@ class Cue(Listed):
         """Go back to the layout that Edit Slots has replaced."""
         if not (before := self._item().edited_from):
             raise MusterError("The slots of this cue have not been edited")
+        settle(self)
         self.set(**json.loads(before))
         self._item().edited_from = ""
 

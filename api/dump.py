@@ -94,7 +94,8 @@ class Dump:
             cue["kind"], cue["settings"] = (
                 "custom",
                 {name: settings[name] for name in item.PARAMS if name in settings}
-                | {"points": slots.positions, "colors": colors, "auto_count": True},
+                | {"points": slots.positions, "colors": colors, "auto_count": True}
+                | {"directions": () if slots.directions is None else slots.directions},
             )
         return cue
 

@@ -18,6 +18,7 @@ from ..host.stored import references, store
 from ..host.stored.references import is_object
 from ..host.stored.revisions import note_edit
 from ..host.write import deltas
+from . import touch_ups
 
 
 def as_objects(objects: Any) -> list[Any]:
@@ -112,4 +113,6 @@ def drop_units(owner: Any, units: list[int]) -> None:
                         setattr(pairs[at], name, number[getattr(pairs[at], name)])
                 else:
                     pairs.remove(at)
+    with store.editing(owner) as edit:
+        touch_ups.renumber(edit, kept)
     note_edit(owner)

@@ -39,6 +39,11 @@ def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
         data: Any = dump.behaviors(obj.muster if cue is None else obj.muster.cue_list[cue])
     else:
         data = dump.formation() if cue is None else dump.cue(cue)
+    if type != "formation":
+        for behavior in data if type == "behaviors" else data["behaviors"]:
+            if (own := behavior["settings"])["falloff"] == "selection":
+                dump.omitted.append(f"A behavior's selection {own['falloff_selection']!r}")
+                own |= {"falloff": "none", "mute": True}
     presets.write(as_path(path), {"type": type, "omitted": dump.omitted, type: data})
     return dump.omitted
 

@@ -65,6 +65,8 @@ def warp_range(edit: store.Edit, behavior: Any, warp: Frames) -> None:
     if behavior.use_range:
         start, end = behavior.start, behavior.end
         frames = warp(np.array([start, start + behavior.fade_in, end - behavior.fade_out, end]))
+        if frames[3] <= frames[0] and end > start:
+            raise MusterError(f"That would end {store.display_name(behavior)} before it starts")
         start, full, fading, end = frames.clip(-MAX_FRAME, MAX_FRAME).tolist()
         fades = {"fade_in": max(full - start, 0), "fade_out": max(end - fading, 0)}
         edit.set(behavior, {"start": start, "end": end, **fades})

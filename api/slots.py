@@ -14,6 +14,7 @@ from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
 from ..host.stored.references import is_object
 from ..host.write import slot_mesh
+from . import touch_ups
 from .cue import Cue
 from .handles import planned
 
@@ -68,7 +69,10 @@ def finish_editing(helper: Any, keep: bool = True) -> Any:
         cue = Cue(obj, (("cue", helper.muster.last_uid),))
         count, item = mesh.get("count"), obj.muster.cue_list[cue.index]
         before = {"layout": cue.layout, "reuse": cue.reuse, "auto_count": cue.auto_count}
-        cue.set(layout="custom", reuse="none", **slot_mesh.edited(mesh))
+        values, origins = slot_mesh.edited(mesh)
+        touch_ups.settle(cue)
+        cue.set(layout="custom", reuse="none", **values)
+        touch_ups.move_to_slots(cue, origins)
         if before["layout"] != "custom" or before["reuse"] != "none":
             item.edited_from = json.dumps(before)
         if count and not cue.roles:

@@ -1,6 +1,7 @@
 """Shift, scale and reorder a formation's timing. Keys and ranges of frames go along."""
 
 import math
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +67,9 @@ def shift_after(
     def later(old: Any) -> Any:
         return old + frames * (np.asarray(old) > after)
 
+    starts = [cue.start for cue in formation.cue_list[1:] if cue.trigger == "frame"]
+    if any(a <= after < b and b + frames <= a for a in starts for b in starts):
+        raise MusterError("That would move a cue onto or past another")
     for at, cue in list(enumerate(formation.cue_list))[1:]:
         if at not in warps and cue.trigger == "marker":
             warps[at] = _unchanged
@@ -169,6 +173,16 @@ def reorder(obj: Any, index: int, by: int) -> None:
         )
         for span, at in ((late, early.start), (early, max(start, early.start + 1))):
             move_cue(edit, span, at, at + span.end - span.start)
+    if (cues[early.at].speed or cues[late.at].speed) and cues[early.at].trigger == "frame":
+        _keep_gap(obj, late.at, early.at, late.start - early.end)
+
+
+def _keep_gap(obj: Any, first: int, second: int, gap: float) -> None:
+    """A morph with a speed lasts another time from other places."""
+    spans = {span.at: span for span in read_spans(obj)}
+    old, start = spans[second], max(spans[first].end + gap, spans[first].start + 1)
+    with store.editing(obj) as edit:
+        move_cue(edit, old, start, start + old.end - old.start)
 
 
 def _replace_first(obj: Any, second: Span) -> None:
@@ -205,8 +219,11 @@ def add_beat_markers(scene: Any, tempo: Any, first: Any, every: Any) -> list[Any
         )
     scene.muster.beats, markers, made = (first, beat), scene.timeline_markers, []
     known = {marker.name: marker for marker in markers}
+    for name, marker in known.items():
+        # Those of an earlier tempo move, and their cues with them.
+        if found := re.fullmatch(r"Beat ([0-9]{1,6})", name):
+            marker.frame = math.floor(first + (int(found[1]) - 1) * beat + 0.5)
     for number in beats:
-        # One that is there already moves, and its cues with it.
         made.append(known.get(f"Beat {number + 1}") or markers.new(f"Beat {number + 1}"))
         made[-1].frame = math.floor(first + number * beat + 0.5)
     return made

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from ..core.base.arrays import Array
 from ..core.base.work import finish
 from ..core.geometry import quaternions
-from ..core.plan.touch_ups import TouchUps
+from ..core.plan.touch_ups import TouchUps, rows_of
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.stored import store
+from . import selections
 from .handles import Listed, planned
-from .selections import units_of
 
 _OFFSET = p.vector((0.0, 0.0, 0.0), "").named("offset")
 
@@ -26,7 +27,7 @@ def touch_up(
 ) -> None:
     """Add an offset in the formation's own space, or with `clear` drop it."""
     player, laid = planned(cue)
-    chosen = units_of(cue.id_data, player, units)
+    chosen = selections.units_of(cue.id_data, player, units)
     finish(player.plan.timeline.seat(laid))
     offsets, hides = laid.touch_ups.offsets.copy(), laid.touch_ups.hidden.copy()
     if clear:
@@ -38,6 +39,38 @@ def touch_up(
         offsets[chosen] += quaternions.rotate(back, np.array([validation.checked(_OFFSET, offset)]))
     if hidden is not None:
         hides[chosen] = hidden
-    rows = TouchUps(offsets, hides).stored(laid.seating)
+    # Those of units that a smaller count has left out wait for them.
+    waiting = (old := rows_of(laid.settings.touch_ups))[old[:, 0] >= player.count]
+    if laid.settings.touched_shape == laid.shape_key:
+        waiting = waiting[waiting[:, 1] < 0]
+    waiting[:, 1] = -1
+    rows = np.r_[TouchUps(offsets, hides).stored(laid.seating), waiting.ravel()]
     values = {"touch_ups": rows, "touched_shape": laid.shape_key if len(rows) else ""}
     edit.set(cue.id_data.muster.cue_list[cue.index], values)
+
+
+def settle(cue: Any) -> None:
+    """Store who stands in each touched slot now, before the layout changes."""
+    if len(cue.touch_ups):
+        with store.editing(cue.id_data) as edit:
+            touch_up(edit, cue, ())
+
+
+def move_to_slots(cue: Any, origins: Array) -> None:
+    """Keep touch-ups on their slots, after an edit that made slot `origins[i]` slot i."""
+    if len(rows := rows_of(np.asarray(cue.touch_ups))):
+        number = {-1: -1} | {old: new for new, old in enumerate(origins.tolist()) if old >= 0}
+        rows = rows[np.isin(rows[:, 1], list(number))]
+        rows[:, 1] = [number[slot] for slot in rows[:, 1]]
+        cue.set(touch_ups=rows.ravel(), touched_shape=planned(cue)[1].shape_key)
+
+
+def renumber(edit: store.Edit, kept: Array) -> None:
+    """Keep touch-ups and selections with their units, when only the (k,) `kept` ones stay."""
+    for name, units in selections.stored(edit.obj).items():
+        selections.store_units(edit, name, np.flatnonzero(np.isin(kept, units)))
+    for cue in edit.obj.muster.cue_list:
+        rows = rows_of(store.read(cue, cue.PARAMS["touch_ups"]))
+        rows = rows[np.isin(rows[:, 0], kept)]
+        rows[:, 0] = np.searchsorted(kept, rows[:, 0])
+        edit.set(cue, {"touch_ups": rows.ravel(), "touched_shape": ""})

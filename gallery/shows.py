@@ -55,7 +55,7 @@ def marching_band(stage: Stage) -> Any:
 @demo("Drone Show", seconds=250, reach=60, highlight=108, view=(0.15, -1, 0.1))
 def drone_show(stage: Stage) -> Any:
     """300 drones take off in layers, fly three moving figures to music markers, and land."""
-    drone = hidden(stage.gem("Drone", 0.9))
+    drone = hidden(stage.gem("Drone Model", 0.9))
     show = stage.formation(
         "Drone", "grid", count=300, unit=drone, spacing=1.5, color=(0.6, 0.6, 0.6)
     )

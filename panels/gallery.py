@@ -10,6 +10,9 @@ from ..host.live.preview import Preview
 from ..operators import demos
 from . import widgets
 
+# A click counts only on a row of a list, so the rows are made as tall as a picture with its name.
+_TALL = 5.6
+
 
 class MUSTER_UL_demos(widgets.ItemList):
     """One column of thumbnails. Its list's name has the column's number, and how many there are"""
@@ -17,7 +20,8 @@ class MUSTER_UL_demos(widgets.ItemList):
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         _, label, _, icon, _ = demos.items()[index]
         column = layout.column(align=True)
-        column.template_icon(icon, scale=4.6)
+        column.scale_y = 1 / _TALL
+        column.template_icon(icon, scale=_TALL - 1)
         column.label(text=label)
 
     def filter_items(self, _context: Any, _data: Any, _property: Any) -> Any:
@@ -30,6 +34,7 @@ class MUSTER_UL_demos(widgets.ItemList):
 
 def _thumbnails(layout: Any, manager: Any, columns: int) -> None:
     row, rows = layout.row(align=True), -(-len(DEMOS) // columns)
+    row.scale_y = _TALL
     for at in range(columns):
         row.template_list(
             "MUSTER_UL_demos",

@@ -27,6 +27,7 @@ _MESHES = (terrain(lambda x, y: x / 9, 20, 3), terrain(lambda x, y: y / 7, 20, 3
 _POINTS = np.random.default_rng(1).random((2, 12, 3)) * (9, 9, 0)
 _COLORS = np.random.default_rng(2).random((2, len(SOURCES["custom"]["points"]), 3))
 _TEXTS = {"roles": ("", "Few"), "falloff_role": ("Few", "Rest"), "marker": ("Drop", "Late")}
+_TEXTS |= {"falloff_selection": ("Left", "Right"), "selection": ("Left", "Right")}
 # Values that keep a scene short and valid, where the default would not.
 _USUAL = {"start": 4, "end": 30, "duration": 16, "count": 6, "fade_in": 5, "fade_out": 5}
 _USUAL |= {"frames": np.arange(12.0) * 3}
@@ -76,7 +77,7 @@ def two_values(setting):
         "mesh": (block((0, 0, 0), (9, 9, 9)), block((0, 0, 0), (9, 5, 2)))
         if setting.kind
         else _MESHES,
-        "points": tuple(_COLORS if name == "colors" else _POINTS),
+        "points": tuple(_COLORS if name in ("colors", "directions") else _POINTS),
         "numbers": (np.arange(12.0) * 3, np.arange(12.0) * 4),
     }
     return known.get(param.type)
@@ -90,7 +91,7 @@ def _needed(params, values):
         applies = param.applies(lambda other: values.get(other, params[other].default))
         if applies and not param.optional and param.type in ("object", "curve"):
             values.setdefault(name, (_OBJECTS if param.type == "object" else _CURVES)[0])
-    return values
+    return {"falloff_selection": "Left"} | values if "falloff" in values else values
 
 
 def formation_with(setting, value, busy=True):
@@ -119,6 +120,7 @@ def formation_with(setting, value, busy=True):
         behaviors=(behavior(wanted, **extra),) if busy or table == "behavior" else (),
         route=route(way, **along) if busy or table == "route" else None,
         steering=SteeringSettings(**values("steering", SteeringSettings.PARAMS, enabled=busy)),
+        selections={"Left": np.arange(2), "Right": np.arange(5, 9)},
         markers={"Drop": 6, "Late": 12},
         **values("formation", FormationSettings.PARAMS, **facing),
     )

@@ -54,8 +54,9 @@ class Remedies:
     def __init__(self, show: Editable, player: Player, changes: Changes, tries: Tries) -> None:
         self._show, self._player, self._changes, self._tries = show, player, changes, tries
         self.wishes = Wishes()
-        # What would only be guessed too large while other motion is still too fast.
-        self._guesses: list[tuple[PlannedCue, float]] = []
+        # What would only be guessed too large while other motion is still too fast, and whether
+        # it is among the last tries.
+        self._guesses: list[tuple[PlannedCue, float, bool]] = []
         self._factors: dict[tuple[int, str], tuple[ItemSpec[Any], float, str]] = {}
         self._growths: dict[PlannedCue, float] = {}
         self._strays: set[PlannedCue] = set()
@@ -119,7 +120,7 @@ class Remedies:
                     self._weaken(other, 0.6)
                 # The other motion may peak higher, once it meets the morph at another moment.
                 factor = ((excess - rest) / (aim - min(1.2 * rest, 0.85))) ** root
-                self._guesses.append((cue, factor))
+                self._guesses.append((cue, factor, count >= _MOST_TRIES - 2))
         elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
             wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
             factor = min((wanted / rest) ** root, 0.95)
@@ -242,13 +243,10 @@ class Remedies:
         done += [
             figures[cue].grow(by) for cue, by in self._growths.items() if cue not in self._strays
         ]
-        # Weakening is the last resort, so no longer morph waits for it.
-        is_calmer = any(
-            factor < 0.9 and name != "weight" for (_, name), (_, factor, _) in self._factors.items()
-        )
+        is_calmer = any(factor < 0.9 for _, factor, _ in self._factors.values())
         known = set(self.wishes.durations)
-        for cue, factor in self._guesses:
-            if not is_calmer and cue.index not in known:
+        for cue, factor, is_overdue in self._guesses:
+            if (is_overdue or not is_calmer) and cue.index not in known:
                 self.wishes.lengthen(cue, slowed(cue, factor))
         for (uid, name), (item, factor, note) in self._factors.items():
             self._show.adjust(item, name, factor)

@@ -1,6 +1,7 @@
 """How fast units go in a morph, and the durations of cues that are given a speed."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ..base.arrays import Array, lengths, spread
 from ..base.easing import ease
 from ..base.limits import MAX_FRAME
 from ..base.work import finish
+from ..geometry.quaternions import from_euler, rotate
 from ..model.snapshot import Snapshot
 from .planned_cue import MAX_STAGGER, PlannedCue
 from .swell import MOST_SWELL
@@ -16,15 +18,29 @@ from .timeline import Timeline
 _SAMPLES = 1000
 
 
+def _nudges(cue: PlannedCue | None) -> Any:
+    """The units' (n, 3) offsets by touch-ups once a cue is complete, or 0."""
+    if cue is None:
+        return 0.0
+    own = sum(
+        rotate(from_euler(each.settings.rotation(cue.rest_frame)), each.touch_ups.offsets)
+        for each in cue.touched
+    )
+    return (
+        own if cue.seating.moves_all else np.where(cue.moves[:, None], own, _nudges(cue.previous))
+    )
+
+
 def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
     """The units' (n, 3) places in the world before and after a morph, and (n,) which are there.
 
     The anchor is taken as it is at the morph's end.
     """
     (after, there), arrivals, in_world = cue.standing(), cue.arrivals(), cue.airspace.in_world
+    ends = (arrivals.positions + _nudges(cue.previous), after + _nudges(cue))
     before, after = (
         in_world(swell.of(places, 1.0) if swell else places)
-        for places, swell in zip((arrivals.positions, after), cue.swells, strict=True)
+        for places, swell in zip(ends, cue.swells, strict=True)
     )
     return before, after, there & arrivals.present
 

@@ -29,9 +29,13 @@ class TouchUps(Identified):
         return np.c_[units, slots, self.offsets[units], self.hidden[units]].ravel()
 
 
+def rows_of(stored: Array) -> Array:
+    return np.resize(stored, (len(stored) // _WIDTH, _WIDTH))
+
+
 @memoized()
 def touch_ups_of(stored: Array, seating: Seating, is_same_shape: bool) -> TouchUps:
-    count, rows = len(seating.slot), np.resize(stored, (len(stored) // _WIDTH, _WIDTH))
+    count, rows = len(seating.slot), rows_of(stored)
     units, slots = rows[:, :2].astype(np.intp).T
     if is_same_shape:
         holder = np.full(seating.slot_count + 1, -1)

@@ -14,6 +14,7 @@ from . import instancer, points
 
 # Follows each vertex through the user's edits. 0 is a new vertex.
 _ORIGIN = "id"
+_FACING = "facing"
 UNITS = "Muster Units"
 
 
@@ -29,6 +30,9 @@ def make(scene: Any, cue: Any, slots: Slots | None, anchor: Array) -> Any:
         points.PointWriter().write(
             mesh, {"position": slots.positions, _ORIGIN: np.arange(len(slots)) + 1, **colors}
         )
+        if slots.directions is not None:
+            facings: Any = mesh.attributes.new(_FACING, "FLOAT_VECTOR", "POINT")
+            facings.data.foreach_set("vector", np.ravel(slots.directions))
         mesh["count"] = len(slots)
         mesh["names"] = "" if slots.names is None else "\n".join(slots.names)
     helper.muster.slots_of, helper.muster.last_uid = obj, cue.uid
@@ -48,8 +52,8 @@ def show_units(helper: Any, model: Model, turn: Array, size: Array, cue: Any) ->
     build.finish(build.joined([build.geometry, units]))
 
 
-def edited(mesh: Any) -> dict[str, Any]:
-    """The settings of a custom layout with a point at each of the mesh's vertices."""
+def edited(mesh: Any) -> tuple[dict[str, Any], Array]:
+    """A custom layout's settings with a point at each vertex, and the (n,) slot it was, or -1."""
     positions = shapes.rows(mesh.vertices, "co", 3)
     colors, names = mesh.attributes.get("color"), ["", *mesh.get("names", "").split("\n")]
     origins = np.zeros(len(positions), int)
@@ -60,8 +64,10 @@ def edited(mesh: Any) -> dict[str, Any]:
         origins[first] = copied[first]
     # Blender reorders vertices as they are edited. Slot numbers should stay.
     order = np.argsort(np.where(origins, origins, np.inf), kind="stable")
+    facings = mesh.attributes.get(_FACING)
     return {
         "points": positions[order],
+        "directions": shapes.rows(facings.data, "vector", 3)[order] if facings else (),
         "colors": shapes.rows(colors.data, "color", 4)[order, :3] if colors else (),
         "names": "\n".join(names[at] if at < len(names) else "" for at in origins[order]).rstrip(),
-    }
+    }, origins[order] - 1

@@ -38,12 +38,14 @@ def custom(
     names: str = p.text(
         "", "A name for each point, one to a line", hidden=True, affects=p.Affects.LOOK
     ),
+    directions: Array = p.points("A direction for each point, which Slot facing follows"),
 ) -> Slots:
     """Points that you place yourself."""
     points, colors = as_points("points", points), as_points("colors", colors)
     slots = Slots(
         points,
         np.c_[colors, np.ones(len(colors))] if len(colors) == len(points) else None,
+        as_points("directions", directions) if len(directions) == len(points) > 0 else None,
         names=np.array((names.split("\n") + [""] * len(points))[: len(points)]) if names else None,
     )
     if len(colors) not in (0, len(points)):

@@ -162,3 +162,38 @@ def test_keyed_channels_have_their_items_name():
     item.kind = "flow"
     assert item.name == item.flow.name == "Breeze"
     assert muster("api.dump").Dump(formation.id_data, True).cue(0)["name"] == ""
+
+
+@pytest.mark.parametrize("nudged", [0, 1])
+def test_a_speed_counts_nudges(nudged):
+    formation = new("A", count=16).set(keep_apart="off")
+    cue = formation.add_cue("ring", 5, speed=2)
+    formation.cues[nudged].nudge([0], (0, 0, 12))
+    moves = np.diff(formation.sample(np.arange(cue.duration + 7)).positions, axis=0)
+    close(np.linalg.norm(moves, axis=2).max() * 24, 2, 0.02)
+
+
+def test_a_shift_that_would_turn_a_range_or_the_cues_round_is_refused():
+    formation = new("A")
+    wave, late = formation.add_behavior("wave", start=30, end=90), formation.add_cue("ring", 80)
+    with pytest.raises(ValueError, match="before it starts"):
+        formation.shift_timing(-70, after=60)
+    formation.add_cue("line", 50, 5)
+    with pytest.raises(ValueError, match="past another"):
+        formation.shift_timing(-35, after=60)
+    assert (wave.end, late.start) == (90, 80)
+
+
+def test_moving_a_cue_with_a_speed_there_and_back_restores_the_timing():
+    formation = new("A", count=16)
+    ring, line = formation.add_cue("ring", 20, speed=0.5), formation.add_cue("line", 300)
+    select(formation.id_data)
+    for by in (-1, 1):
+        bpy.ops.muster.move_item(target="cue", by=by)
+    close((ring.start, line.start), (20, 300), 0.01)
+
+
+def test_beat_markers_of_an_earlier_tempo_take_the_new_one(scene):
+    scene.muster.add_beat_markers(120, first=1)
+    scene.muster.add_beat_markers(60, first=3, every=4)
+    assert [scene.timeline_markers[f"Beat {at + 1}"].frame for at in range(3)] == [3, 27, 51]

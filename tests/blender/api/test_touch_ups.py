@@ -6,7 +6,7 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
-from measures import close, nearest_distances
+from measures import close, forwards, nearest_distances
 from scenes import assert_live, box, instances, new, save, select
 from sweeps import seeds
 
@@ -140,3 +140,53 @@ def test_a_falloff_and_a_path_are_made_in_place_and_the_panel_stays():
     assert bpy.context.object.type == "CURVE" and abs(start[0] - 30) < 0.1 and end[1] < -10
     bpy.ops.muster.pin_panel()
     assert not bpy.ops.muster.add_cue.poll()
+
+
+@pytest.mark.parametrize("deleted", [0, 2])
+def test_edit_slots_keeps_touch_ups_and_facing_on_their_slots(deleted):
+    formation = new("A", count=25).set(facing="slot")
+    ring = formation.add_cue("ring", 10, 20)
+    ring.nudge([3], (0, 0, 5))
+    ring.hide_units([7])
+    ring.set(rotation=(0, 0, 1))
+
+    def seen():
+        poses = formation.sample([40])
+        rows = np.c_[poses.positions[0], forwards(poses.rotations[0])][poses.visible[0]]
+        return {tuple(row) for row in rows.round(2).tolist()}
+
+    before = seen()
+    select(formation.id_data)
+    bpy.ops.muster.edit_slots()
+    mesh = bmesh.from_edit_mesh(bpy.context.object.data)
+    for vertex in mesh.verts[:deleted]:
+        mesh.verts.remove(vertex)
+    bpy.ops.muster.finish_slots()
+    assert seen() <= before and len(seen()) == 24 - deleted
+
+
+def test_touch_ups_and_selections_stay_with_objects_when_others_leave(scene):
+    objects = [box(f"o{at}", location=(2 * at, 0, 0)) for at in range(6)]
+    formation = scene.muster.adopt("A", objects)
+    formation.add_cue("ring", 10, 10).nudge("o3", (0, 0, 5))
+    formation.add_selection("S", ["o0", "o4"])
+    formation.remove_objects(objects[:1])
+    close(formation.sample([30]).positions[0, :, 2], (0, 0, 5, 0, 0))
+    assert formation.selections == {"S": [3]}
+
+
+def test_a_touch_up_waits_for_a_unit_that_is_left_out():
+    cue = (formation := new("A", count=25)).cues[0]
+    cue.nudge(24, (0, 0, 1))
+    cue.set(count=10).nudge(2, (0, 0, 1))
+    cue.set(count=25)
+    assert np.flatnonzero(formation.sample([1]).positions[0, :, 2]).tolist() == [2, 24]
+
+
+def test_a_preset_of_behaviors_says_that_it_has_no_selection(tmp_path):
+    formation = new("A")
+    formation.add_selection("S", [1])
+    formation.add_behavior("wave", falloff="selection", falloff_selection="S")
+    assert "'S'" in formation.save_preset(tmp_path / "b.json", behaviors_only=True)[0]
+    (other := new("B")).apply_preset(tmp_path / "b.json")
+    assert other.behaviors[0].mute
