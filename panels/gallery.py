@@ -33,6 +33,7 @@ class MUSTER_UL_demos(widgets.ItemList):
 
 
 def _thumbnails(layout: Any, manager: Any, columns: int) -> None:
+    layout.prop(manager, "muster_demo_camera")
     row, rows = layout.row(align=True), -(-len(DEMOS) // columns)
     row.scale_y = _TALL
     for at in range(columns):
@@ -46,7 +47,6 @@ def _thumbnails(layout: Any, manager: Any, columns: int) -> None:
             rows=rows,
             maxrows=rows,
         )
-    layout.prop(manager, "muster_demo_camera")
 
 
 class MUSTER_PT_demos(bpy.types.Panel):

@@ -56,6 +56,7 @@ class _Mending:
 
     def __init__(self, show: Editable, limits: Limits) -> None:
         self._show, self._limits, self.changes, self._tries = show, limits, Changes(), Tries()
+        self._keys_wait = False
 
     def shape(self) -> Work[Player]:
         """Mend the figures. Returns the seated player of the result."""
@@ -77,7 +78,10 @@ class _Mending:
         if not cues:
             return False
         schedule, slower = scheduled(cues, wishes, playback.first, playback.fps, shorten), None
-        if not schedule.timings and (slower := stretched(cues, wishes.spans)):
+        # Keys wait for the cues to move, but only for one round.
+        is_their_turn = self._keys_wait or not schedule.timings
+        self._keys_wait = bool(wishes.spans) and not is_their_turn
+        if is_their_turn and (slower := stretched(cues, wishes.spans)):
             schedule, self.changes.notes["keys"] = slower, "Keys or fades are now farther apart"
         has_moved = bool(schedule.timings) or schedule is slower
         self.changes.refusals |= {("time", at): why for at, why in schedule.refusals.items()}

@@ -128,7 +128,9 @@ class Remedies:
             # a lower rate of its own.
             for cause in [other, *(each for each in more if count and each.share > 0.3)]:
                 self._slow(cause, factor, finding.frame, count)
-            if count > 1:
+            # Keys that move apart lose nothing, so they get more tries.
+            has_keys = other.behavior and self._show.keys_around(other.behavior, finding.frame)
+            if count > (4 if has_keys else 1):
                 self._weaken(other, factor ** order_of(finding.measure))
 
     def _weaken(self, cause: Cause, factor: float) -> None:

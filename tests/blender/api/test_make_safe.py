@@ -145,7 +145,9 @@ def test_keys_that_are_too_fast_move_apart(scene, keyed, hold):
         ring.key(at, **{keyed: before}).key(at + 40, **{keyed: np.add(before, (0, 0, 3))})
     land(show, hold)
     end = scene.frame_end
-    assert show.make_safe().ok and scene.frame_end < end + (400 if hold == 100 else 50)
+    report = show.make_safe()
+    assert report.ok and scene.frame_end < end + (400 if hold == 100 else 100)
+    assert not any("strongly" in note for note in report.notes)
 
 
 def test_stopping_it_loses_nothing(scene):
