@@ -56,7 +56,7 @@ class _Mending:
 
     def __init__(self, show: Editable, limits: Limits) -> None:
         self._show, self._limits, self.changes, self._tries = show, limits, Changes(), Tries()
-        self._keys_wait = False
+        self._keys_waited = False
 
     def shape(self) -> Work[Player]:
         """Mend the figures. Returns the seated player of the result."""
@@ -78,9 +78,9 @@ class _Mending:
         if not cues:
             return False
         schedule, slower = scheduled(cues, wishes, playback.first, playback.fps, shorten), None
-        # Keys wait for the cues to move, but only for one round.
-        is_their_turn = self._keys_wait or not schedule.timings
-        self._keys_wait = bool(wishes.spans) and not is_their_turn
+        # Keys wait for the cues to move, but only once.
+        is_their_turn = self._keys_waited or not schedule.timings
+        self._keys_waited |= bool(wishes.spans)
         if is_their_turn and (slower := stretched(cues, wishes.spans)):
             schedule, self.changes.notes["keys"] = slower, "Keys or fades are now farther apart"
         has_moved = bool(schedule.timings) or schedule is slower

@@ -116,7 +116,7 @@ class Remedies:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
         if in_morph and rest <= _CROWDED:
             if (count := self._attempt(finding, morph)) is not None:
-                if count > 2:
+                if count > 3:
                     self._weaken(other, 0.6)
                 # The other motion may peak higher, once it meets the morph at another moment.
                 factor = ((excess - rest) / (aim - min(1.2 * rest, 0.85))) ** root
