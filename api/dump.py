@@ -113,6 +113,12 @@ class Dump:
             self.omitted.append("Formation: your own objects as its units")
         if any(not path.startswith("muster.") for path in self._animated):
             self.omitted.append("Formation: the keys or drivers of its object")
+        if self._portable and formation.clip_list:
+            self.omitted.append("Formation: its clips, which need their actions")
+        clips = [
+            {"name": store.own_name(item), "settings": self._values(store.own_settings(item), "")}
+            for item in (() if self._portable else formation.clip_list)
+        ]
         way = None if route.kind == "none" else self._item(route, "Route")
         return {
             "settings": settings,
@@ -128,6 +134,7 @@ class Dump:
             "cues": [self.cue(index) for index in range(len(formation.cue_list))],
             "behaviors": self.behaviors(formation),
             "selections": formation.selections,
+            **({} if self._portable else {"clips": clips}),
             "route": None if way and self._needs_reference(route) else way,
         }
 

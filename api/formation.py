@@ -16,15 +16,15 @@ from ..host.baking import records
 from ..host.blender import probe
 from ..host.blender.scenes import scene_of
 from ..host.live import runtime
-from ..host.read.reading import player_of, read
+from ..host.read.reading import player_of
 from ..host.stored import lists, store
-from ..host.write import rigs
 from . import (
     baking,
     checking,
     demos,
     exchange,
     flight_files,
+    gaits,
     generator,
     members,
     pads,
@@ -40,6 +40,7 @@ from .cue import Cue
 from .handles import (
     FRAME,
     Behavior,
+    Clip,
     Role,
     Route,
     Steering,
@@ -257,17 +258,30 @@ class FormationVerbs:
         """Set the stride from how the feet move in the walk action, and return it."""
         if not isinstance(role, Role | None):
             raise validation.wrong("role", role, "one of the formation's roles")
-        holder = role or self
-        reading = read(self.id_data)
-        snapshot = reading.player.snapshot
-        pool = snapshot.roles[role.index].models if role else snapshot.models.default
-        index = next((index for index in pool if reading.models[index].gait), None)
-        if index is None:
-            raise MusterError("Pick a rigged unit and a walk action first")
-        rest = snapshot.models.rest_matrix(index)
-        stride = rigs.measure_stride(reading.models[index], snapshot.settings.forward, rest)
-        holder.set(stride=stride)
-        return stride
+        return gaits.measure_stride(self.id_data.muster.role_list[role.index] if role else self)
+
+    @property
+    def clips(self) -> list[Clip]:
+        """The clips. Where two play at once, the later in the list shows."""
+        return handles(Clip, self.id_data, self, "clip")
+
+    def add_clip(
+        self,
+        action: Any,
+        start: float,
+        end: float | None = None,
+        loop: bool = False,
+        blend: float = 6,
+        delay: float = 0,
+        **settings: Any,
+    ) -> Clip:
+        """Have the characters play an action. It also takes `order`, `roles` and `selection`."""
+        if action is None:
+            raise validation.wrong("action", action, "an action")
+        values = {"action": action, "start": start, "loop": loop, "blend": blend, "delay": delay}
+        with change(self.id_data) as edit:
+            add_item(edit, self, "clip", values | ({} if end is None else {"end": end}) | settings)
+        return self.clips[-1]
 
     def show_unit_colors(self) -> None:
         """Have the models take each unit's color. Their own materials are copied for that."""

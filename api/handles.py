@@ -14,6 +14,7 @@ from ..host.read.animation import Channels
 from ..host.read.reading import player_of
 from ..host.stored import fields, lists, store
 from ..host.stored.store import display_name
+from . import gaits
 from .changes import change
 
 FRAME = p.frame(0, "").named("frame")
@@ -47,6 +48,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         edit.put(item, "default_name", "")
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     edit.set(item, values)
+    if "walk_action" in item.PARAMS:
+        gaits.fit(edit, item, set(values))
 
 
 def choose_kind(edit: store.Edit, item: Any, name: Any) -> None:
@@ -225,6 +228,10 @@ class Behavior(Listed):
 
 class Role(Listed):
     """A named group of units."""
+
+
+class Clip(Listed):
+    """An action that characters play for a while."""
 
 
 class Single(Handle):

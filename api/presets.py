@@ -111,6 +111,8 @@ def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
         selections.store_units(edit, name, units)
     for noun in ("role", "cue", "behavior"):
         _replace(edit, formation, noun, data[f"{noun}s"])
+    if "clips" in data:
+        _replace(edit, formation, "clip", data["clips"])
     route = formation.route_settings
     edit.put(route, "kind", "none")
     if data["route"]:

@@ -72,6 +72,15 @@ def warp_range(edit: store.Edit, behavior: Any, warp: Frames) -> None:
         edit.set(behavior, {"start": start, "end": end, **fades})
 
 
+def warp_clip(edit: store.Edit, clip: Any, warp: Frames) -> None:
+    frames = warp(clip.start + np.array([0, clip.blend, clip.delay, clip.end - clip.start]))
+    start, blended, last, end = frames.clip(-MAX_FRAME, MAX_FRAME).tolist()
+    if clip.use_end and end < start:
+        raise MusterError(f"That would end {store.display_name(clip)} before it starts")
+    values = {"start": start, "end": end, "use_end": clip.use_end}
+    edit.set(clip, values | {"blend": max(blended - start, 0), "delay": max(last - start, 0)})
+
+
 def warp_route(edit: store.Edit, warp: Frames) -> None:
     route = edit.obj.muster.route_settings
     for name, (holder, param) in store.settings_of(route).items():
@@ -105,6 +114,8 @@ def warp_timing(
     for index, owner in ((-1, formation), *enumerate(formation.cue_list)):
         for behavior in owner.behavior_list:
             warp_range(edit, behavior, cue_warps.get(index, warp))
+    for clip in formation.clip_list:
+        warp_clip(edit, clip, warp)
     warp_route(edit, warp)
 
 

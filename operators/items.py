@@ -19,6 +19,7 @@ _LISTS = [
     ("behavior", "Behavior", "The formation's selected behavior"),
     ("cue_behavior", "Cue Behavior", "The selected behavior of the selected cue"),
     ("role", "Role", "The selected role"),
+    ("clip", "Clip", "The selected clip"),
 ]
 
 
@@ -85,6 +86,17 @@ class MUSTER_OT_add_role(FormationAction):
         editor.add_role(active_formation(context))
 
 
+class MUSTER_OT_add_clip(FormationAction):
+    """Have the characters play an action, from the playhead on"""
+
+    bl_idname = "muster.add_clip"
+    bl_label = "Add Clip"
+
+    def run(self, context: Any) -> None:
+        now = context.scene.frame_current_final
+        editor.add_unfinished(active_formation(context), "clip", start=now, end=now + 48)
+
+
 class MUSTER_OT_remove_item(FormationAction):
     """Remove the selected item, with its keys"""
 
@@ -146,6 +158,7 @@ CLASSES = (
     MUSTER_OT_add_cue,
     MUSTER_OT_add_behavior,
     MUSTER_OT_add_role,
+    MUSTER_OT_add_clip,
     MUSTER_OT_remove_item,
     MUSTER_OT_move_item,
     MUSTER_OT_reload,

@@ -54,8 +54,8 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
             show_frame(context.scene, self._bar.start)
         elif at and at[0] >= 0:
             formation.active_cue = at[0]
-        if kind == "behavior":
-            self._owner(formation).active_behavior = at[1]
+        if kind in ("behavior", "clip"):
+            setattr(self._owner(formation), f"active_{kind}", at[1])
         redraw(context)
         is_fixed = kind in ("error", "warning") or (kind, at) == ("cue", (0,))
         return {"CANCELLED"} if is_fixed else self.begin(context)
@@ -87,6 +87,10 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
             timing.move_cue(
                 edit, timing.Span(bar.at[0], bar.start, bar.end), start, end, event.ctrl
             )
+        elif bar.kind == "clip":
+            clip = edit.obj.muster.clip_list[bar.at[1]]
+            ends = {"end": end} if clip.use_end or self._part == "end" else {}
+            edit.set(clip, {"start": start, **ends})
         elif bar.kind == "route":
             timing.move_route(edit, (bar.start, bar.end), start, end)
         else:

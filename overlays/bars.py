@@ -11,6 +11,7 @@ from .lanes import LANE, Bar, x_of
 _COLORS = {
     "cue": (0.2, 0.47, 0.78),
     "behavior": (0.55, 0.33, 0.68),
+    "clip": (0.15, 0.55, 0.58),
     "route": (0.22, 0.55, 0.33),
     "error": (0.9, 0.2, 0.15),
     "warning": (0.9, 0.7, 0.15),

@@ -20,12 +20,12 @@ LANE, _TOP, _SCROLL_BAR, _MARKERS, _EDGE = 20, 48, 16, 42, 5
 class Bar(NamedTuple):
     """Something that lasts for some frames."""
 
-    # "cue", "behavior", "route", "error" or "warning".
+    # "cue", "behavior", "clip", "route", "error" or "warning".
     kind: str
     label: str
     start: float
     end: float
-    # A cue's index. A behavior's cue, or -1, and its own index.
+    # A cue's index. For a behavior or a clip: its cue or -1, and its own index.
     at: tuple[int, ...] = ()
     # Where a cue's hold ends.
     until: float = -math.inf
@@ -49,6 +49,12 @@ def _behavior_bars(formation: Any) -> Iterator[Bar]:
         for at, each in enumerate(owner.behavior_list):
             if each.use_range:
                 yield Bar("behavior", store.display_name(each), each.start, each.end, (cue, at))
+
+
+def _clip_bars(formation: Any, last: float) -> Iterator[Bar]:
+    for at, clip in enumerate(formation.clip_list):
+        end = clip.end if clip.use_end else max(last, clip.start)
+        yield Bar("clip", store.display_name(clip), clip.start, end, (-1, at))
 
 
 def _route_bars(formation: Any, preview: Any, last: float) -> Iterator[Bar]:
@@ -86,6 +92,7 @@ def lanes_of(formation: Any, scene: Any) -> list[list[Bar]]:
             list(_cue_bars(formation, preview and preview.player, playback.first, playback.last))
         ),
         *filter(None, [sorted(found, key=lambda bar: bar.start)]),
+        *_packed(list(_clip_bars(formation, playback.last))),
         *_packed(list(_route_bars(formation, preview, playback.last))),
         *_packed(list(_behavior_bars(formation))),
     ]

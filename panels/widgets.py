@@ -201,6 +201,7 @@ def progress_of(layout: Any, operator: str) -> bool:
 
 
 def gait(layout: Any, holder: Any, of_role: bool = False) -> None:
-    rows(layout, holder, GAIT if holder.walk_action else ("walk_action",))
+    names = [name for name in GAIT if name != "run_stride" or holder.run_action]
+    rows(layout, holder, names if holder.walk_action else ("walk_action", "idle_action"))
     if holder.walk_action and holder.cycle_by == "distance":
         layout.operator("muster.measure_stride", icon="DRIVER_DISTANCE").of_role = of_role

@@ -101,6 +101,11 @@ def _settings() -> Iterator[str]:
         ),
         ("Route", "f.set_route(...)` or `f.route.set(...)", settings.RouteSettings.PARAMS),
         ("Role", "f.add_role(...)` or `role.set(...)", settings.RoleSettings.PARAMS),
+        (
+            "Clip",
+            "f.add_clip(...)` or `clip.set(...)",
+            {**options.CLIP, **settings.ClipSettings.PARAMS},
+        ),
         ("Steering", "f.set_steering(...)", settings.SteeringSettings.PARAMS),
         ("Limits", "f.set_limits(...)` or `f.check(...)", _core("model.limits").Limits.PARAMS),
         ("Generator", "f.generate(...)", {n: p for n, p in generator.items() if n[:4] != "use_"}),

@@ -15,6 +15,7 @@ from ..schema.params import Affects
 from ..schema.registry import Kind
 from ..schema.settings import (
     BehaviorSettings,
+    ClipSettings,
     CueSettings,
     FormationSettings,
     RoleSettings,
@@ -70,15 +71,22 @@ class RoleSpec:
 
 @dataclass(frozen=True)
 class Gait:
-    """How a rigged model walks. A `stride` of 0 cycles by time."""
+    """How a character moves. A `stride` of 0 cycles by time."""
 
     stride: float
     cycle_rate: float
     in_step: bool
-    # The number of frozen poses. Idle ones follow the walk's.
+    # The number of frozen poses in a cycle, or 0 without that action.
     walk_poses: int
     idle_poses: int
     idle_seconds: float
+    # With a run: its stride, its phase where the walk's is 0, and the speed that each was made for.
+    run_stride: float = 0
+    run_offset: float = 0
+    walk_speed: float = 0
+    run_speed: float = 0
+    # The length of each of the formation's clips, or 0 for one that it cannot play.
+    clip_frames: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -138,6 +146,7 @@ class Snapshot:
     markers: Mapping[str, float] = field(default_factory=dict)
     # The units of the stored selections that are in use.
     selections: Mapping[str, Array] = field(default_factory=dict)
+    clips: tuple[ClipSettings, ...] = field(default=(), metadata=_LOOK)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
 

@@ -1,17 +1,15 @@
 """Which model each unit wears, and how it sits in the unit's pose."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base import seeded
-from ..base.arrays import Array, smoothstep, spread, take
+from ..base.arrays import Array, spread, take
 from ..base.streams import Stream
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
-from ..model.snapshot import Gait, Snapshot, own_headings
-from .stepping import StepState
+from ..model.snapshot import Snapshot, own_headings
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
@@ -25,24 +23,8 @@ _TO_FORWARD = {
 }
 
 
-# Speeds, in strides per second, between which a unit goes from its idle to its walk.
-_STANDING, _WALKING = 0.01, 0.12
-_NO_GAIT = Gait(0, 0, True, 1, 0, 1)
-
-
-class Stride(NamedTuple):
-    """Where each unit is in its walk. Every array is (n,)."""
-
-    # Walk cycles since the start.
-    phases: Array
-    # From 0 for a unit that idles, to 1.
-    walking: Array
-    # The index of its frozen pose, among those of all models in order.
-    poses: Array
-
-
 class Appearance:
-    """Each unit's model, its seeded size and turn, and its place in a walk cycle."""
+    """Each unit's model, and its seeded size and turn."""
 
     def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
         self._snapshot, self._role_of = snapshot, role_of
@@ -95,50 +77,3 @@ class Appearance:
                 scales = (scales.T * (1 + (2 * self.random(Stream.SIZE) - 1) * vary_scale)).T
             self._fit = (values, rotations, scales)
         return self._fit[1:]
-
-    @cached_property
-    def _gaits(self) -> dict[str, Array]:
-        """Each field of its model's gait, for each unit."""
-        gaits = [gait or _NO_GAIT for gait in self._snapshot.models.gaits]
-        fields = {
-            name: np.array([getattr(gait, name) for gait in gaits])
-            for name in Gait.__dataclass_fields__
-        }
-        sizes = fields["walk_poses"] + fields["idle_poses"]
-        fields["first_pose"] = np.cumsum(sizes) - sizes
-        return {name: values[self.models] for name, values in fields.items()} | {
-            "luck": self.random(Stream.PHASE)
-        }
-
-    @property
-    def walks_by_distance(self) -> bool:
-        return any(gait and gait.stride for gait in self._snapshot.models.gaits)
-
-    def idle_phases(self, frame: Any) -> Array:
-        """(n,) idle cycles since the start, or (f, n) for (f, 1) frames."""
-        return (
-            self._gaits["luck"] + self._snapshot.clock.seconds(frame) / self._gaits["idle_seconds"]
-        )
-
-    def stride(self, frame: float, state: StepState | None) -> Stride | None:
-        """Where each unit is in its cycle, if any model has one."""
-        if not self._snapshot.models.gaits:
-            return None
-        gaits, seconds = self._gaits, self._snapshot.clock.seconds(frame)
-        head_start = gaits["luck"] * ~gaits["in_step"]
-        phases, walking = head_start + gaits["cycle_rate"] * seconds, np.ones(len(head_start))
-        if state is not None:
-            # A larger unit takes longer steps.
-            growth = (
-                self.fit(frame)[1][:, 1] / take(self._snapshot.models.scales, self.models)[:, 1]
-            )
-            by_distance = (gaits["stride"] > 0) & (growth != 0)
-            stride = np.where(by_distance, gaits["stride"] * np.abs(growth), np.inf)
-            phases = phases + state.walked / stride
-            pace = (state.speeds / stride - _STANDING) / (_WALKING - _STANDING)
-            walking = np.where(by_distance, smoothstep(pace), 1.0)
-        idle_phases = self.idle_phases(frame)
-        idles = (walking < 0.5) & (gaits["idle_poses"] > 0)
-        cycle = np.where(idles, gaits["idle_poses"], gaits["walk_poses"])
-        pose = np.rint(np.where(idles, idle_phases, phases) * cycle).astype(int) % cycle
-        return Stride(phases, walking, gaits["first_pose"] + pose + idles * gaits["walk_poses"])

@@ -40,6 +40,9 @@ class History:
             quaternions.blend(before.headings, after.headings, share),
             lerp(before.walked, after.walked, share),
             lerp(before.speeds, after.speeds, share),
+            paces=None
+            if before.paces is None or after.paces is None
+            else lerp(before.paces, after.paces, share),
         )
 
     def _reach(self, goal: int, stepper: Stepper) -> Work[StepState]:
@@ -52,7 +55,10 @@ class History:
         for step in range(first + 1, goal + 1):
             earlier, state = state, stepper(state, step)
             if not step:
-                state = state._replace(walked=np.zeros(len(state.walked)))
+                state = state._replace(
+                    walked=np.zeros(len(state.walked)),
+                    paces=None if state.paces is None else state.paces * (0, 1, 1),
+                )
             elif earlier:
                 state = self._loop.closed(earlier, state, step, stepper)
             self._keep(step, state)

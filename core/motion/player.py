@@ -19,6 +19,7 @@ from ..model.snapshot import Snapshot
 from ..plan.plan import Plan
 from ..schema.params import Affects
 from ..world.ground import Ground
+from .acting import Acting
 from .apart.group import Group, group_of
 from .apart.party import Party
 from .appearance import Appearance
@@ -45,13 +46,18 @@ class Player:
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
+        self.acting = acting = Acting(plan, self.appearance) if snapshot.models.gaits else None
         self.party = Party(ways) if ways.keeps_apart else None
         self.group = self.party and Group([self.party], {})
         is_exact = draft is None and self.count > 0
-        self._remembers = is_exact and (snapshot.aims or self.appearance.walks_by_distance)
+        self._remembers = is_exact and (snapshot.aims or bool(acting and acting.walks_by_distance))
+        self._paced = acting.paced if acting and acting.keeps_pace else None
+        # A unit's pace depends on its model and its size.
+        remembered = Affects.LOOK if self._paced else Affects.FACING
+        self._lap: StepState | None = None
         origin = snapshot.clock.origin
         self._history = KeptRun(
-            lambda last: plan.key(Affects.FACING, last) + self.company_key(last),
+            lambda last: plan.key(remembered, last) + self.company_key(last),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
         )
@@ -99,8 +105,11 @@ class Player:
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        stepper = Stepper(self.snapshot, self.standing)
-        return self._history.up_to(last).at(frame, stepper)
+        stepper = Stepper(self.snapshot, self.standing, self._paced)
+        if self._paced and self._lap is None and (loop := self.snapshot.settings.loop):
+            ends = self.snapshot.clock.origin + loop
+            self._lap = yield from self._history.up_to(last).at(ends, stepper)
+        return (yield from self._history.up_to(last).at(frame, stepper))
 
     def standing(self, frame: float) -> Standing:
         """The poses after steering, detours and ground, and the (n, 3) place of each one's slot."""
@@ -162,7 +171,7 @@ class Player:
         scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales
         if poses.presence is not ONE:
             scales = (scales.T * poses.presence).T
-        stride = self.appearance.stride(frame, state)
+        stride = self.acting.stride(frame, state, self._lap) if self.acting else None
         models = stride.poses if stride else self.appearance.models
         return WorldPoses(
             poses.positions,
@@ -200,13 +209,13 @@ class Player:
             np.empty((*shape, width), dtype) for width in (3, 4, 3, 4)
         )
         visible = np.empty(shape, bool)
-        strides = np.empty((2, *shape)) if self.snapshot.models.gaits else None
+        strides = np.empty((3, *shape)) if self.snapshot.models.gaits else None
 
         def keep(at: int, now: WorldPoses) -> None:
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
             colors[at], visible[at] = now.colors, now.scales.any(1)
             if strides is not None and now.stride:
-                strides[:, at] = now.stride.phases, now.stride.walking
+                strides[:, at] = now.stride[:3]
 
         yield from self.play(frames, keep, "Computing poses")
         return Sample(

@@ -29,6 +29,8 @@ class StepState(NamedTuple):
     speeds: Array
     # (n, 3) from a point that each unit tows to the unit, or None if they tow nothing.
     leashes: Array | None = None
+    # (n, 3) for characters: cycles walked, and how far they walk and run.
+    paces: Array | None = None
 
 
 class Standing(NamedTuple):
@@ -111,8 +113,13 @@ def remembered(
 class Stepper:
     """Takes one formation's state a step on. `standing` gives its units on a frame."""
 
-    def __init__(self, snapshot: Snapshot, standing: Callable[[float], Standing]) -> None:
-        self.snapshot, self._standing = snapshot, standing
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        standing: Callable[[float], Standing],
+        paced: Callable[[StepState | None, StepState, Array, float], Array] | None = None,
+    ) -> None:
+        self.snapshot, self._standing, self._paced = snapshot, standing, paced
 
     def poses(self, step: float) -> Poses:
         return self._standing(self.snapshot.clock.frame_of_step(step)).poses
@@ -120,4 +127,9 @@ class Stepper:
     def __call__(self, state: StepState | None, step: float) -> StepState:
         TALLY["history step"] += 1
         frames = [self.snapshot.clock.frame_of_step(step + near) for near in (-1, 0, 1)]
-        return remembered(state, list(map(self._standing, frames)), self.snapshot, frames[1])
+        three = list(map(self._standing, frames))
+        after = remembered(state, three, self.snapshot, frames[1])
+        if self._paced is None:
+            return after
+        moves = three[1].poses.positions - three[0].poses.positions
+        return after._replace(paces=self._paced(state, after, moves, frames[1]))

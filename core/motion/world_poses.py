@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..base.arrays import Array
-from .appearance import Stride
+from ..base.arrays import FORWARD, Array
+from ..geometry import quaternions
+from .acting import Stride
 
 
 class WorldPoses(NamedTuple):
@@ -24,6 +25,14 @@ class WorldPoses(NamedTuple):
     models: Array
     stride: Stride | None
 
+    @property
+    def instance_positions(self) -> Array:
+        """(n, 3): where frozen poses stand, so that their planted feet stay put."""
+        if self.stride is None or not self.stride.leads.any():
+            return self.positions
+        forward = quaternions.rotate(self.headings, FORWARD)
+        return self.positions + forward * self.stride.leads[:, None]
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -35,6 +44,8 @@ class Sample:
     scales: Array  # (F, N, 3)
     colors: Array  # (F, N, 4), linear RGBA
     visible: Array  # (F, N)
-    # For rigged characters, each (F, N): walk cycles since the start, and 0 idle to 1 walking.
+    # For rigged characters, each (F, N): walk cycles since the start, 0 idle to 1 walking, and
+    # 0 walking to 1 running.
     phases: Array | None = None
     walking: Array | None = None
+    running: Array | None = None

@@ -11,6 +11,7 @@ import numpy as np
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array, lengths
 from ..base.digest import digest
+from ..base.errors import MusterError
 from ..base.signals import Constant, Signal
 from ..geometry.neighbors import closest_pair
 from ..model.keys import Describer
@@ -174,6 +175,12 @@ class Plan:
         self.snapshot.limits.fence(self.snapshot.clock.origin)
         for cue in self.timeline.cues:
             cue.slot_count()
+        for clip in self.snapshot.clips:
+            role_indices(self.snapshot.roles, clip.roles)
+            if clip.selection:
+                selected(self.snapshot.selections, clip.selection, self.count)
+            if clip.use_end and clip.end < clip.start:
+                raise MusterError(f"A clip ends on frame {clip.end:g}, before it starts")
         for behavior in self.snapshot.all_behaviors:
             if behavior.settings.falloff == "role":
                 role_indices(self.snapshot.roles, behavior.settings.falloff_role)

@@ -383,6 +383,23 @@ class SteeringSettings(Settings):
     )
 
 
+class ClipSettings(Settings):
+    """When characters play an action, and which of them."""
+
+    start: float = p.frame(1, "Frame on which it begins to blend in")
+    use_end: bool = p.toggle(
+        False, "Have it end. Otherwise it loops or holds for good", label="Ends"
+    )
+    end: float = p.frame(49, "Frame on which it begins to blend out", when={"use_end": (True,)})
+    loop: bool = p.toggle(False, "Repeat it. Otherwise it holds its last pose")
+    blend: float = p.frame(6, "Frames that it takes to blend in, and out", low=0)
+    delay: float = p.frame(0, "Frames from the first unit's start to the last one's", low=0)
+    order: str = p.choice("random", "Who starts first", _STAGGER_ORDERS)
+    reverse: bool = p.toggle(False, "Start in the opposite order")
+    roles: str = p.text("", "The roles that play it, separated by commas. Empty is all")
+    selection: str = p.text("", "The stored selection that plays it. Empty is all")
+
+
 class RoleSettings(Settings):
     """The size, place and color of a role."""
 

@@ -11,8 +11,11 @@ from ...core.base.arrays import Array, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
+from ...core.model.snapshot import Gait
+from ...core.motion.pose_table import clip_phase, clip_weight
 from ...core.motion.world_poses import Sample
 from ..read import adoption
+from ..read.casting import Act
 from ..read.reading import Reading
 from ..write import deltas, keys, rigs
 from ..write.copies import Copier
@@ -80,7 +83,7 @@ class _Keyer:
         origin = player.snapshot.clock.origin
         self._copiers = [Copier(model, reading.reader, origin) for model in reading.models]
         self._render_keys = rendering.render_keys(reading.carried, frames)
-        self._idle_phases = partial(player.appearance.idle_phases, frames[:, None])
+        self._player, self._acts = player, dict[Copier, list[Act | None]]()
 
     def bake(self, number: int, name: str, model: int) -> BakedUnit:
         copier, pending, unit = (
@@ -95,6 +98,9 @@ class _Keyer:
         original = Original(copier.key, name=name, sources=copier.names(""), keyed=[])
         unit = BakedUnit(number, copier.copy(), original)
         pending.made.append(unit)
+        pending.data += (
+            unit.parts[at + copier.model.is_collection].data for at in copier.model.shaped
+        )
         pending.names += zip(unit.parts, copier.names(name), strict=True)
         self._key(unit, name, copier)
         return unit
@@ -120,15 +126,38 @@ class _Keyer:
         self._key(unit, name, copier)
 
     @cached_property
-    def _idles(self) -> Array:
-        return self._idle_phases()
+    def _timed(self) -> list[Array]:
+        """The (f, n) idle cycles, and the (f, n) frames since each clip began."""
+        acting, frames = self._player.acting, self._sample.frames[:, None]
+        assert acting is not None
+        clips = range(len(self._player.snapshot.clips))
+        return [acting.idle_phases(frames), *(acting.clip_times(at, frames) for at in clips)]
+
+    def _playing(self, unit: int, gait: Gait) -> list[rigs.Playing]:
+        sample = self._sample
+        assert not (sample.phases is None or sample.walking is None or sample.running is None)
+        idles, *times = (rows[:, unit] for rows in self._timed)
+        phases, always = sample.phases[:, unit], np.ones(len(idles))
+        walking = sample.walking[:, unit] if gait.idle_poses else always
+        clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)
+        return [
+            rigs.Playing(idles, always),
+            rigs.Playing(phases, walking),
+            rigs.Playing(phases + gait.run_offset, sample.running[:, unit] * walking),
+            *(
+                rigs.Playing(clip_phase(clip, length or 1, own), clip_weight(clip, own), clip.loop)
+                for clip, length, own in clips
+            ),
+        ]
 
     def _key(self, unit: BakedUnit, name: str, copier: Copier) -> None:
         sample, original, model, at = self._sample, unit.original, copier.model, unit.number
         root, *others = shown = unit.parts[: copier.shown]
-        if model.gait and sample.phases is not None and sample.walking is not None:
-            cycles = (rows[:, at] for rows in (sample.phases, sample.walking, self._idles))
-            rigs.key_gait(shown, model, sample.frames, *cycles)
+        if model.gait:
+            if copier not in self._acts:
+                self._acts[copier] = rigs.on_the_spot(model)
+            playing = self._playing(at, model.gait)
+            rigs.key_acts(shown[model.is_collection :], self._acts[copier], sample.frames, playing)
         curves = self._root_keys(at, pinned=bool(model.gait))
         still = rendering.still_values(self._carried, original.values)
         values = still | {each.path: each.first[at].tolist() for each in self._channels}

@@ -13,7 +13,7 @@ from ...core.base.work import Work
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
 from ..read.reading import Reading
-from ..write import instancer, points, rigs
+from ..write import frozen, instancer, points
 from . import cache_object
 from .baked_units import CACHE, BakedUnit, Original
 from .pending import PendingBake
@@ -39,7 +39,7 @@ class _Recorder:
         self.values: dict[str, Array] = {}
 
     def __call__(self, at: int, now: WorldPoses) -> None:
-        arrays = (now.positions, now.rotations, now.scales, now.colors, now.models)
+        arrays = (now.instance_positions, now.rotations, now.scales, now.colors, now.models)
         for name, rows in zip(_TYPES, arrays, strict=True):
             rows = spread(rows.astype(np.int32 if name == "model" else np.float32), self._count)
             kept = self.values.setdefault(name, rows[None].copy())
@@ -58,7 +58,10 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     refuse_too_many_poses(len(frames), player.count)
     recorder = _Recorder(len(frames), player.count)
     yield from player.play(frames, recorder, "Computing poses")
-    name, models = f"{obj.name} Cache", rigs.posed_models(obj, reading.models)
+    name, models = (
+        f"{obj.name} Cache",
+        frozen.posed_models(obj, reading.models, player.snapshot.clips),
+    )
     mesh = _owned(pending, bpy.data.meshes.new(name), name)
     mesh.vertices.add(len(frames) * player.count)
     places = _store(mesh, recorder.values if player.count else {}, len(frames))

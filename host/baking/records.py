@@ -16,7 +16,7 @@ from ..read.reading import Reading
 from ..read.timing import timing_in
 from ..stored.references import own_bake, users_of
 from ..stored.revisions import note_edit
-from ..write import keys, rigs
+from ..write import frozen, keys, rigs
 from . import cache_object
 from .baked_units import CACHE, BakedUnit, record_units, units_of
 from .pending import PendingBake
@@ -153,7 +153,7 @@ def _name(pending: PendingBake) -> None:
 
 def _hold_poses(record: Any, poses: Any, spares: Sequence[BakedUnit]) -> None:
     if record.pose_collection != poses and all(unit.number != CACHE for unit in spares):
-        rigs.release_poses(record)
+        frozen.release_poses(record)
         record.pose_collection = poses
 
 
@@ -236,6 +236,7 @@ def _remove(objects: Sequence[Any], actions: Set[Any]) -> None:
     private = [block for obj in objects for block in cache_object.private_data(obj)]
     scratch.remove(objects)
     scratch.remove(block for block in (*actions, *private) if not block.users)
+    rigs.remove_unused()
 
 
 def clear(obj: Any) -> None:
@@ -257,7 +258,7 @@ def drop(collection: Any) -> None:
     actions = _give_back_adopted(collection)
     record.members.clear()
     _remove(gone, actions)
-    rigs.release_poses(record)
+    frozen.release_poses(record)
     record.owner = None
     # Whatever the user put in the collection is theirs.
     if not collection.all_objects and not collection.children:

@@ -23,6 +23,13 @@ def curves_of(action: Any, slot: Any = None) -> Any:
     return ()
 
 
+def slots_of(action: Any) -> list[tuple[str, Any]]:
+    """The identifier and the F-curves of each slot. Without slots, "" and all F-curves."""
+    if not _SLOTTED:
+        return [("", action.fcurves)]
+    return [(slot.identifier, curves_of(action, slot)) for slot in action.slots]
+
+
 def curves_in_use(user: Any) -> Any:
     """The F-curves that animation data, or an NLA strip, plays."""
     if user is None or (_SLOTTED and user.action_slot is None):

@@ -28,7 +28,7 @@ from ..read.reader import Reader
 from ..read.reading import Reading, read
 from ..stored import store
 from ..stored.references import is_formation
-from ..write import deltas, instancer, rigs
+from ..write import deltas, frozen, instancer
 from ..write.points import PointWriter
 from .watch import Stamps, Watch
 
@@ -163,7 +163,11 @@ class Preview:
             self.player = reading.partial_player
             if reading.models and obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
-                instancer.update(obj, rigs.posed_models(obj, reading.models), needed)
+                clips = self.player.snapshot.clips if self.player else None
+                if clips is not None or not any(model.gait for model in reading.models):
+                    instancer.update(
+                        obj, frozen.posed_models(obj, reading.models, clips or ()), needed
+                    )
             if bake and self.player:
                 self.bake_is_stale = not records.is_fresh(bake, reading)
             self._lay_out_selected_cue()
@@ -218,7 +222,7 @@ class Preview:
         poses = player.frame_at(frame)
         computed = time.perf_counter()
         attributes = {
-            "position": poses.positions,
+            "position": poses.instance_positions,
             "rotation": poses.rotations,
             "scale": poses.scales,
             "color": poses.colors,

@@ -17,5 +17,7 @@ def bake_key(
     `carried` describes what the formation's own object adds.
     """
     poses = plan.key(Affects.LOOK, last, first)
-    prints = [model.fingerprint() for model in models]
+    prints = [
+        model.fingerprint() | ({"motion": model.motion()} if model.acts else {}) for model in models
+    ]
     return stored_key("bake", {"poses": poses, "models": prints, **carried})

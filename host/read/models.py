@@ -1,17 +1,22 @@
 """The objects and collections that units are copies of."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.base.digest import rounded, without_defaults
+from ...core.base.digest import digest, rounded, without_defaults
 from ...core.base.signals import Clock
 from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
+from ...core.motion.pose_table import IDLE, RUN, WALK
 from ..blender.marker import marker
+from ..blender.parts import constraints_of, pointers
 from ..stored.references import bakes_within, is_formation
+from .casting import Act, act_of, player_in
 from .problems import Problem
 from .reader import Reader
 
@@ -46,6 +51,10 @@ class Model(NamedTuple):
     walk: Any = None
     idle: Any = None
     gait: Gait | None = None
+    # In the order of `pose_table`: how it plays each action, or None.
+    acts: tuple[Act | None, ...] = ()
+    # Whether the source's children stand in for many models, as frozen poses do.
+    is_many: bool = False
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -57,11 +66,46 @@ class Model(NamedTuple):
             collection=(self.source.name if self.is_collection else None, None),
             walk=(_action_print(self.walk), None),
             idle=(_action_print(self.idle), None),
+            # These have shape keys of their own.
+            shaped=(sorted(self.shaped), []),
         )
+
+    def motion(self) -> str:
+        """A digest of the keys that it plays, which frozen poses do not share with the actions."""
+        return digest([act and act.keys() for act in self.acts])
+
+    @property
+    def shaped(self) -> set[int]:
+        """The indices of the parts whose shape keys play."""
+        playing = (share.part for act in self.acts if act for share in act.shares)
+        return {at for at in playing if self.parts[at].type != "ARMATURE"}
 
     @property
     def is_collection(self) -> bool:
         return isinstance(self.source, bpy.types.Collection)
+
+
+def _hidings(obj: Any) -> set[int]:
+    return {
+        at for at, off in enumerate((obj.hide_render, obj.hide_viewport, obj.hide_get())) if off
+    }
+
+
+def _without_hidden(parts: tuple[Any, ...], source: Any) -> tuple[Any, ...]:
+    """A model as a whole may be hidden. A part counts as hidden if it is more so than the body."""
+    meshes = [part for part in parts if part.type == "MESH"]
+    if len(meshes) < 2:
+        return parts
+    body = source if source in meshes else max(meshes, key=_bulk)
+    holders = (each for part in parts for each in (*part.modifiers, *constraints_of(part)))
+    if not (hidden := {part for part in meshes if _hidings(part) - _hidings(body)}):
+        return parts
+    needed = {part.parent for part in parts} | {to for each in holders for _, to in pointers(each)}
+    return tuple(part for part in parts if part in needed or part not in hidden)
+
+
+def _bulk(mesh: Any) -> tuple[bool, int]:
+    return any(each.type == "ARMATURE" for each in mesh.modifiers), len(mesh.data.vertices)
 
 
 def _model(source: Any) -> Model:
@@ -76,8 +120,12 @@ def _model(source: Any) -> Model:
 class ModelCollector:
     """Collects the models of a formation and its roles."""
 
-    def __init__(self, reader: Reader, whole_collection: bool, clock: Clock) -> None:
+    def __init__(
+        self, reader: Reader, whole_collection: bool, clock: Clock, clips: Sequence[Any]
+    ) -> None:
+        """`clips` are the actions of the formation's clips."""
         self.models: list[Model] = []
+        self._clips = clips
         self._reader, self._whole, self._clock = reader, whole_collection, clock
 
     def add(self, holder: Any, label: str) -> tuple[int, ...]:
@@ -85,30 +133,41 @@ class ModelCollector:
         source = self._reader.pointer(holder, holder.PARAMS[f"unit_{holder.unit_type}"], label)
         if source is None:
             return ()
-        walk, idle = (
+        idle, walk, run = (
             self._reader.pointer(holder, holder.PARAMS[f"{name}_action"], label)
-            for name in ("walk", "idle")
+            for name in ("idle", "walk", "run")
         )
-        models = [model for model in map(_model, self._variants(source, walk)) if model.parts]
+        acts = bool(walk or self._clips)
+        models = [model for model in map(_model, self._variants(source, acts)) if model.parts]
         if not models or any(holder.id_data in model.parts for model in models):
             trouble = "holds the formation itself" if models else "is empty"
             reason = f"the unit collection {source.name!r} {trouble}"
             self._reader.problems.append(Problem.of("missing_reference", label, reason))
             return ()
-        if walk:
-            models = [self._walking(model, holder, walk, idle) for model in models]
-            if not any(model.gait for model in models):
-                reason = f"{source.name!r} has no armature to play the walk"
+        company = [part for model in models for part in model.parts]
+        if acts or not any(model.is_collection for model in models):
+            self._reader.listened |= {part.session_uid: part for part in company}
+        by_time = bool(walk) and holder.cycle_by == "time"
+        actions = [
+            None if by_time else idle,
+            walk,
+            None if by_time or not walk else run,
+            *self._clips,
+        ]
+        models = [self._cast(model, holder, actions * acts, company) for model in models]
+        for at, action in enumerate(actions[: RUN + 1] * bool(walk)):
+            if action and not any(model.acts and model.acts[at] for model in models):
+                reason = f"{source.name!r} has no armature or shape keys that {action.name!r} moves"
                 self._reader.problems.append(Problem.of("bad_setting", label, reason))
         return tuple(map(self._index, models))
 
-    def _variants(self, source: Any, walk: Any) -> list[Any]:
+    def _variants(self, source: Any, acts: bool) -> list[Any]:
         """The objects and collections that units choose among."""
         if not isinstance(source, bpy.types.Collection):
-            is_skin = walk and source.parent and source.parent.type == "ARMATURE"
+            is_skin = acts and source.parent and source.parent.type == "ARMATURE"
             return [source.parent if is_skin else source]
         # A collection with one rig in it is one character, whatever is parented to what.
-        is_character = walk and sum(obj.type == "ARMATURE" for obj in source.all_objects) == 1
+        is_character = acts and sum(obj.type == "ARMATURE" for obj in source.all_objects) == 1
         if self._whole or is_character:
             return [source]
         members, baked = set(source.objects), bakes_within(source)
@@ -116,20 +175,42 @@ class ModelCollector:
         variants = [*(obj for obj in roots if not is_formation(obj)), *source.children]
         return [each for each in variants if each not in baked]
 
-    def _walking(self, model: Model, holder: Any, walk: Any, idle: Any) -> Model:
-        if not any(part.type == "ARMATURE" for part in model.parts):
+    def _cast(self, model: Model, holder: Any, actions: list[Any], company: list[Any]) -> Model:
+        plays = actions and any(map(player_in, model.parts))
+        if plays or not model.is_collection:
+            model = model._replace(parts=_without_hidden(model.parts, model.source))
+        acts = tuple(each and act_of(each, model.parts, company) for each in actions if plays)
+        if not any(acts[WALK:]):
             return model
-        self._reader.listened |= {part.session_uid: part for part in model.parts}
-        by_time = holder.cycle_by == "time"
+        self._reader.watch(*(share.action for act in acts if act for share in act.shares))
+        gait = self._gait(holder, acts)
+        return model._replace(walk=actions[WALK], idle=actions[IDLE], gait=gait, acts=acts)
+
+    def _gait(self, holder: Any, acts: Sequence[Act | None]) -> Gait:
+        (idle, walk, run, *clips), fps = acts, self._clock.fps
+        by_time, poses = holder.cycle_by == "time", holder.frozen_poses
+        idles = max(poses // 2, 1)
+        if holder.auto_poses:
+            poses = int(np.clip(round(walk.length), 12, 32)) if walk else 0
+            idles = int(np.clip(idle.length // 3, 8, 24)) if idle else 0
         gait = Gait(
-            0 if by_time else holder.stride,
-            holder.cycle_rate if by_time else 0,
+            holder.stride if walk and not by_time else 0,
+            holder.cycle_rate if walk and by_time else 0,
             holder.in_step,
-            holder.frozen_poses,
-            max(holder.frozen_poses // 2, 1) if idle and not by_time else 0,
-            max(np.ptp(idle.frame_range), 1) / self._clock.fps if idle else 1,
+            poses if walk else 0,
+            idles if idle else 0,
+            idle.length / fps if idle else 1,
+            clip_frames=tuple(each.length if each else 0 for each in clips),
         )
-        return model._replace(walk=walk, idle=None if by_time else idle, gait=gait)
+        if not (walk and run):
+            return gait
+        return replace(
+            gait,
+            run_stride=holder.run_stride,
+            run_offset=holder.run_offset,
+            walk_speed=holder.stride * fps / walk.length,
+            run_speed=holder.run_stride * fps / run.length,
+        )
 
     def _index(self, model: Model) -> int:
         if model not in self.models:

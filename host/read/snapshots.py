@@ -13,7 +13,7 @@ from ...core.plan.course import Anchor
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects
 from ...core.schema.registry import Kind
-from ...core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from ...core.schema.settings import ClipSettings, FormationSettings, RoleSettings, SteeringSettings
 from ...core.schema.values import Settings, Values
 from ..stored import store, vault
 from ..stored.properties import FORMAT_VERSION
@@ -58,7 +58,8 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     reader.anchor_of = lambda other: _anchor(other, reader, (*followers, obj))
     timing = timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
-    collector = ModelCollector(reader, formation.whole_collection, clock)
+    clips = _clips(reader, formation)
+    collector = ModelCollector(reader, formation.whole_collection, clock, [a for a, _ in clips])
     default_models = collector.add(formation, "Formation")
     roles = tuple(
         RoleSpec(
@@ -68,6 +69,10 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         )
         for role in formation.role_list
     )
+    for at, (action, _) in enumerate(clips):
+        if not any(model.gait and model.gait.clip_frames[at] for model in collector.models):
+            reason = f"no unit has an armature or shape keys that {action.name!r} moves"
+            reader.problems.append(Problem.of("bad_setting", "Clip", reason))
     cues = [_cue(reader, cue, index) for index, cue in enumerate(formation.cue_list)]
     if not cues or None in cues:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
@@ -88,6 +93,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
         steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=tuple(map(reader.mesh, obstacle_objects(reader, formation))),
         markers=timing.markers,
+        clips=tuple(settings for _, settings in clips),
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
     )
     if formation.selection_list:
@@ -95,10 +101,20 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     return Taken(snapshot, collector.models, members)
 
 
+def _clips(reader: Reader, formation: Any) -> list[tuple[Any, ClipSettings]]:
+    """The action and the settings of each clip that has an action."""
+    return [
+        (action, _settings(reader, item, ClipSettings, "Clip"))
+        for item in formation.clip_list
+        if (action := reader.pointer(item, item.PARAMS["action"], "Clip"))
+    ]
+
+
 def _selections_in_use(formation: Any, snapshot: Snapshot) -> dict[str, Any]:
     own = (each.settings for each in snapshot.all_behaviors)
     used = {each.falloff_selection for each in own if each.falloff == "selection"}
     used |= {role.settings.selection for role in snapshot.roles}
+    used |= {clip.selection for clip in snapshot.clips}
     items = (item for item in formation.selection_list if item.name in used)
     return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
 

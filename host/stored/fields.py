@@ -99,6 +99,10 @@ def _groups(holder: Any, param: Param) -> list[str]:
     return group_names(store.content(holder, holder.PARAMS[param.groups_of]))
 
 
+# What the layers above want to do after an edit in a panel, given the names of the settings.
+after_edit: list[Callable[[Any, set[str]], None]] = []
+
+
 def _keep_groups_valid(holder: Any) -> None:
     for name, param in holder.PARAMS.items():
         if param.groups_of and getattr(holder, name) not in (groups := _groups(holder, param)):
@@ -121,6 +125,8 @@ def _edited(holder: Any, param: Param) -> None:
     elif param.name == "count" and "auto_count" in holder.PARAMS:
         holder.auto_count = False
     note_edit(holder.id_data)
+    for follow_up in after_edit:
+        follow_up(holder, {param.name})
 
 
 def kind_items(registry: Registry) -> list[Any]:

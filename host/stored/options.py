@@ -32,7 +32,13 @@ SELECTION = p.table(units=p.numbers("The numbers of its units"))
 
 GAIT = p.table(
     walk_action=p.reference(
-        "action", "One cycle of walking on the spot", optional=True, label="Walk"
+        "action",
+        "One cycle of walking, or of flying. Picking one measures it",
+        optional=True,
+        label="Walk",
+    ),
+    run_action=p.reference(
+        "action", "Takes over from the walk as a unit goes faster", optional=True, label="Run"
     ),
     idle_action=p.reference(
         "action",
@@ -51,10 +57,20 @@ GAIT = p.table(
     stride=p.size(
         1.4, "Distance that one whole cycle covers", keyable=False, when={"cycle_by": ("distance",)}
     ),
+    run_stride=p.size(2.6, "The same for the run", keyable=False, when={"cycle_by": ("distance",)}),
+    run_offset=p.factor(
+        0,
+        "The share of the run at which its feet are as at the walk's start",
+        keyable=False,
+        hidden=True,
+    ),
     cycle_rate=p.number(
         2, "Cycles per second", low=0, keyable=False, label="Rate", when={"cycle_by": ("time",)}
     ),
     in_step=p.toggle(True, "Start every unit on the same foot. Off gives each a seeded phase"),
+    auto_poses=p.toggle(
+        True, "Freeze about one pose for each frame of the walk", label="Automatic Poses"
+    ),
     frozen_poses=p.whole(
         16,
         "Poses per cycle in the preview and in a cache",
@@ -62,8 +78,11 @@ GAIT = p.table(
         high=64,
         keyable=False,
         label="Poses",
+        when={"auto_poses": (False,)},
     ),
 )
+
+CLIP = p.table(action=p.reference("action", "What the characters play", optional=True))
 
 DISPLAY = p.table(
     viewport_share=p.factor(

@@ -12,6 +12,7 @@ from ...core.schema.params import Param
 from ...core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
 from ...core.schema.settings import (
     BehaviorSettings,
+    ClipSettings,
     CueSettings,
     FormationSettings,
     RoleSettings,
@@ -115,7 +116,13 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         kind=kind_field(ROUTES, no_route),
         **waypoints.fields(),
     )
-    role = _group("role", {**RoleSettings.PARAMS, **options.UNIT, **options.GAIT}, **_identity())
+    role = _group(
+        "role",
+        {**RoleSettings.PARAMS, **options.UNIT, **options.GAIT},
+        own_gait=hidden(props.StringProperty),
+        **_identity(),
+    )
+    clip = _group("clip", {**options.CLIP, **ClipSettings.PARAMS}, **_identity())
     member = _group(
         "member",
         target=_pointer(types.Object),
@@ -177,6 +184,9 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         **_listed("cue", cue),
         **_listed("behavior", behavior),
         **_listed("role", role),
+        **_listed("clip", clip),
+        # The names of the settings that the user has set, and that picking a walk leaves alone.
+        own_gait=hidden(props.StringProperty),
         **_listed(
             "selection", _group("selection", options.SELECTION, uid=hidden(props.IntProperty))
         ),

@@ -53,6 +53,8 @@ def own_name(item: Any) -> str:
 def display_name(item: Any) -> str:
     """The user's name for a cue or behavior, or else its kind's."""
     kind = kind_of(item)
+    if item.NOUN == "clip":
+        return own_name(item) or str(item.action.name if item.action else "Clip")
     reuse = getattr(item, "reuse", "none")
     return own_name(item) or str(
         reuse.title() if reuse != "none" else kind.label if kind else "Unknown"

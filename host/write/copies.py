@@ -133,6 +133,7 @@ class Copier:
         parts = copy_model(self.model)
         if self.model.gait:
             silence(parts)
+            own_shapes(parts, self.model)
         return [*parts, *_copy_helpers(self._helpers, parts)]
 
     def names(self, name: str) -> list[str]:
@@ -153,9 +154,23 @@ class Copier:
         )
 
 
+def own_shapes(parts: Sequence[Any], model: Model) -> None:
+    """Shape keys are a mesh's, so a copy whose keys play needs a mesh of its own."""
+    for at in model.shaped:
+        part = parts[at + model.is_collection]
+        part.data = part.data.copy()
+        part.data["muster_baked"] = True
+        _mute(part.data.shape_keys)
+
+
 def silence(parts: Sequence[Any]) -> None:
     """Take a rig's own actions off its copy. Its drivers stay."""
-    for rig in (part for part in parts if part.type == "ARMATURE" and part.animation_data):
-        rig.animation_data.action = None
-        for track in list(rig.animation_data.nla_tracks):
-            rig.animation_data.nla_tracks.remove(track)
+    for rig in (part for part in parts if part.type == "ARMATURE"):
+        _mute(rig)
+
+
+def _mute(block: Any) -> None:
+    if animation := block.animation_data:
+        animation.action = None
+        for track in list(animation.nla_tracks):
+            animation.nla_tracks.remove(track)

@@ -4,7 +4,7 @@ import bpy
 
 from ..blender import marker, scratch
 from ..stored import vault
-from . import rigs
+from . import frozen
 
 
 def put_away() -> None:
@@ -14,5 +14,5 @@ def put_away() -> None:
     for holder in (each for each in holders if each.is_editable):
         for obj in list(filter(marker.is_marker, holder.objects)):
             holder.objects.unlink(obj)
-        for collection in list(filter(rigs.holds_poses, holder.children)):
+        for collection in list(filter(frozen.holds_poses, holder.children)):
             holder.children.unlink(collection)

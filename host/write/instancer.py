@@ -160,9 +160,9 @@ def _as_instance(build: nodes.Builder, obj: Any) -> Any:
 
 
 def _one_instance(build: nodes.Builder, model: Model) -> Any:
-    """A socket with all parts of a model as a single instance."""
+    """A socket with all parts of a model as a single instance, or one for each pose."""
     if model.is_collection:
-        return build.out("GeometryNodeCollectionInfo", model.source)
+        return build.out("GeometryNodeCollectionInfo", model.source, model.is_many)
     root = _as_instance(build, model.source)
     if _shown(model) == [model.source]:
         return root["Geometry"]

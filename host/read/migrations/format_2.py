@@ -6,7 +6,7 @@ from typing import Any
 
 from ....core.base.arrays import Array
 from ....core.base.digest import digest
-from ....core.model.keys import as_stored
+from ....core.model.keys import as_stored, plain_settings
 from ....core.model.limits import LIMIT_SETS, Limits
 from ....core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ....core.model.sources import Picture
@@ -89,6 +89,13 @@ def store_settings(obj: Any, scene: Any) -> None:
         *behaviors,
     ):
         store.name_channels(item)
+    for holder in (formation, *formation.role_list):
+        holder.auto_poses = not holder.walk_action
+        names = ("stride", "cycle_by", "cycle_rate", "in_step", "forward")
+        values = store.plain_values(
+            holder, {n: holder.PARAMS[n] for n in names if n in holder.PARAMS}
+        )
+        holder.own_gait = " ".join(plain_settings(holder.PARAMS, values))
     limits, metres = formation.limits_settings, metres_of(scene)
     limits.aircraft = limits.use_floor
     stored = store.plain_values(limits, Limits.PARAMS)

@@ -1,0 +1,82 @@
+"""Measure a character's walk and run, and store what the user has not set."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.base.errors import MusterError
+from ..core.motion.footfall import offset_between
+from ..core.motion.pose_table import RUN, WALK
+from ..host.blender import probe
+from ..host.read.reading import read
+from ..host.stored import store
+from ..host.write import strides
+
+_MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step"}
+_PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
+
+
+def _measured(holder: Any) -> dict[str, Any] | None:
+    """The settings that suit the walk of a formation or role. None if it has no walker."""
+    reading, formation = read(holder.id_data), holder.id_data.muster
+    if (player := reading.partial_player) is None:
+        return None
+    snapshot, roles = player.snapshot, list(formation.role_list)
+    pool = (
+        snapshot.roles[roles.index(holder)].models if holder in roles else snapshot.models.default
+    )
+    for index in pool:
+        if (model := reading.models[index]).acts and (act := model.acts[WALK]):
+            break
+    else:
+        return None
+    rest = snapshot.models.rest_matrix(index)
+    walk = strides.measure(model, WALK, rest)
+    if walk.stride is None:
+        return {"cycle_by": "time", "cycle_rate": snapshot.fps / act.length, "in_step": False}
+    axis = int(np.abs(walk.stride).argmax())
+    values = {"cycle_by": "distance", "in_step": True, "stride": abs(float(walk.stride[axis]))}
+    values["forward"] = "-" * bool(walk.stride[axis] < 0) + "xy"[axis]
+    if model.acts[RUN] and (run := strides.measure(model, RUN, rest)).stride is not None:
+        values["run_stride"] = abs(float(run.stride[axis]))
+        values["run_offset"] = offset_between(walk.points, run.points, walk.stride)
+    return values
+
+
+def after_edit(holder: Any, names: set[str]) -> None:
+    """Note what the user has set, and measure if a model or an action was picked."""
+    if holder.NOUN in ("formation", "role") and names & (_MEASURED | _PICKED):
+        with probe.session(), store.editing(holder.id_data) as edit:
+            fit(edit, holder, names)
+
+
+def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
+    own = set(holder.own_gait.split()) | (names & _MEASURED)
+    if names & {"stride", "cycle_rate"}:
+        own.add("cycle_by")
+    edit.put(holder, "own_gait", " ".join(sorted(own)))
+    if not (names & _PICKED and holder.walk_action):
+        return
+    probe.expire()
+    values, formation = _measured(holder) or {}, edit.obj.muster
+    # All models share one Forward.
+    has_others = holder != formation and (formation.unit_object or formation.unit_collection)
+    forward = values.pop("forward", None)
+    if forward and not has_others and "forward" not in formation.own_gait.split():
+        edit.put(formation, "forward", forward)
+    if "cycle_by" in own and values.get("cycle_by") != holder.cycle_by:
+        values.pop("in_step", None)
+    for name in values.keys() - own:
+        edit.put(holder, name, values[name])
+
+
+def measure_stride(holder: Any) -> float:
+    if (values := _measured(holder)) is None:
+        raise MusterError("Pick a character and a walk action first")
+    if "stride" not in values:
+        raise MusterError(f"No feet push back along the ground in {holder.walk_action.name!r}")
+    with store.editing(holder.id_data) as edit:
+        edit.set(
+            holder, {name: values[name] for name in values if "stride" in name or "run" in name}
+        )
+    return float(values["stride"])

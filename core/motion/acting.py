@@ -1,0 +1,168 @@
+"""What each character is doing: how far it idles, walks or runs, and the clips that it plays."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import FORWARD, Array, dots, lengths, lerp, smoothstep, take
+from ..base.signals import STEPS_PER_SECOND
+from ..base.streams import Stream
+from ..base.work import finish
+from ..geometry import quaternions
+from ..model.snapshot import Gait
+from ..plan.ordering import ordering
+from ..plan.plan import Plan
+from ..plan.roles import role_indices, selected
+from .appearance import Appearance
+from .pose_table import PoseTable
+from .stepping import StepState
+
+# Speeds, in strides per second, between which a unit goes from its idle to its walk.
+_STANDING, _WALKING = 0.01, 0.12
+# The most that a unit changes between two gaits in one step.
+_CHANGE = 1 / (0.4 * STEPS_PER_SECOND)
+_NO_GAIT = Gait(0, 0, True, 0, 0, 1)
+# In frames since its start: a clip that a unit has no part in.
+_NOT_YET = -1e9
+
+
+class Stride(NamedTuple):
+    """Where each unit is in its walk. Every array is (n,)."""
+
+    # Walk cycles since the start.
+    phases: Array
+    # From 0 for a unit that idles to 1, and from 0 for one that walks to 1 for one that runs.
+    walking: Array
+    running: Array
+    # The index of its frozen pose, among those of all models in order.
+    poses: Array
+    # How far forward that pose must stand, for its planted foot to be where the true one is.
+    leads: Array
+
+
+class Acting:
+    """Only for a formation with characters."""
+
+    def __init__(self, plan: Plan, appearance: Appearance) -> None:
+        self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
+        self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
+        self.walks_by_distance = any(gait.stride for gait in self._gaits)
+        # Whether each step of the history must pass through `paced`.
+        self.keeps_pace = self.walks_by_distance and (
+            not plan.snapshot.settings.old_motion or any(gait.run_stride for gait in self._gaits)
+        )
+        self._delays: dict[int, Array] = {}
+        self._fields: dict[str, Array] = {}
+
+    @cached_property
+    def tables(self) -> list[PoseTable]:
+        """For each model. One that is no character has a single pose."""
+        return [PoseTable(gait, self._snapshot.clips) for gait in self._gaits]
+
+    def _own(self, name: str) -> Array:
+        """A field of its model's gait, for each unit or for all."""
+        if name not in self._fields:
+            values = np.array([getattr(gait, name) for gait in self._gaits])
+            self._fields[name] = values[self._appearance.models]
+        return self._fields[name]
+
+    @cached_property
+    def _luck(self) -> Array:
+        return self._appearance.random(Stream.PHASE)
+
+    def _cycles(self, rates: Array, frame: Any) -> Array:
+        """The cycles since the start, at rates that are rounded to close a loop."""
+        settings, clock = self._snapshot.settings, self._snapshot.clock
+        if settings.loop and not settings.old_motion:
+            lap = settings.loop / clock.fps
+            rates = np.maximum(np.rint(rates * lap), rates > 0) / lap
+        return np.asarray(rates * clock.seconds(frame))
+
+    def idle_phases(self, frame: Any) -> Array:
+        """(n,) idle cycles since the start, or (f, n) for (f, 1) frames."""
+        return self._luck + self._cycles(1 / self._own("idle_seconds"), frame)
+
+    def _growth(self, frame: float) -> Array:
+        """A larger unit takes longer steps. Infinite for one that does not go by distance."""
+        appearance = self._appearance
+        sizes = take(self._snapshot.models.scales, appearance.models)[:, 1]
+        growth = np.abs(appearance.fit(frame)[1][:, 1] / sizes)
+        return np.where((self._own("stride") > 0) & (growth > 0), growth, np.inf)
+
+    def _stride(self, running: Any) -> Array:
+        return np.maximum(lerp(self._own("stride"), self._own("run_stride"), running), 1e-9)
+
+    def _walking(self, speeds: Array) -> Array:
+        return np.clip((speeds / self._stride(0.0) - _STANDING) / (_WALKING - _STANDING), 0, 1)
+
+    def paced(
+        self, earlier: StepState | None, state: StepState, moves: Array, frame: float
+    ) -> Array:
+        """The (n, 3) cycles, walking and running of a step, after its (n, 3) moves."""
+        growth = self._growth(frame)
+        speeds, slow = state.speeds / growth, self._own("walk_speed")
+        span = np.maximum(self._own("run_speed") - slow, 0.2 * slow + 1e-9)
+        running = np.clip((speeds - slow) / span, 0, 1) * (self._own("run_stride") > 0)
+        paces = np.stack((np.zeros(len(speeds)), self._walking(speeds), running), axis=1)
+        if earlier is not None and earlier.paces is not None:
+            paces = earlier.paces + np.clip(paces - earlier.paces, -_CHANGE, _CHANGE)
+            ways = lengths(moves)
+            backs_up = dots(moves, quaternions.rotate(state.headings, FORWARD)) < -0.3 * ways
+            cycles = np.where(backs_up, -ways, ways) / growth / self._stride(paces[:, 2])
+            paces[:, 0] = earlier.paces[:, 0] + cycles
+        return paces
+
+    def clip_times(self, at: int, frame: Any) -> Array:
+        """(n,) frames since each unit began a clip, or (f, n) for (f, 1) frames."""
+        plan, clip = self._plan, self._snapshot.clips[at]
+        if at not in self._delays:
+            plays = plan.timeline.members.among(role_indices(self._snapshot.roles, clip.roles))
+            if clip.selection:
+                plays = plays & selected(self._snapshot.selections, clip.selection, plan.count)
+            turns = np.zeros(plan.count)
+            if clip.delay and plays.any():
+                finish(plan.timeline.seat(cue := plan.timeline.begun(clip.start)[-1]))
+                seed = self._snapshot.settings.seed + at
+                turns[plays] = ordering(cue.standing()[0][plays], clip.order, seed)
+            turns = 1 - turns if clip.reverse else turns
+            self._delays[at] = np.where(plays, clip.delay * turns, -_NOT_YET)
+        return np.asarray(frame - clip.start - self._delays[at])
+
+    def stride(self, frame: float, state: StepState | None, lap: StepState | None) -> Stride:
+        """`lap` is the state at the end of the formation's loop, if it has one."""
+        count, growth = self._plan.count, self._growth(frame)
+        phases = self._luck * ~self._own("in_step") + self._cycles(self._own("cycle_rate"), frame)
+        walking, running = np.ones(count), np.zeros(count)
+        if state is not None and self.walks_by_distance:
+            if state.paces is None:
+                cycles = state.walked / growth / self._stride(0.0)
+                pace = self._walking(state.speeds / growth)
+            else:
+                cycles, pace, running = state.paces.T
+            if lap is not None and lap.paces is not None:
+                whole = lap.paces[:, 0]
+                cycles = cycles * np.rint(whole) / np.where(whole == 0, 1, whole)
+            phases, walking = phases + cycles, np.where(growth < np.inf, smoothstep(pace), 1.0)
+        poses, ahead = self._frozen(frame, phases, walking, running)
+        leads = ahead * self._stride(running) * np.where(growth < np.inf, growth, 0)
+        return Stride(phases, walking, running, poses, leads)
+
+    def _frozen(self, frame: float, *paces: Array) -> tuple[Array, Array]:
+        times = {
+            at: self.clip_times(at, frame)
+            for at, clip in enumerate(self._snapshot.clips)
+            if clip.start <= frame
+            and not (clip.use_end and frame > clip.end + clip.blend + clip.delay)
+        }
+        rows, models = (self.idle_phases(frame), *paces), self._appearance.models
+        poses, ahead, first = np.zeros(len(rows[0]), np.intp), np.zeros(len(rows[0])), 0
+        for model, table in enumerate(self.tables):
+            units: Any = slice(None) if len(models) == 1 else np.flatnonzero(models == model)
+            if model in models:
+                idles, phases, walking, running = (each[units] for each in rows)
+                own = {at: each[units] for at, each in times.items()}
+                found, ahead[units] = table.nearest(idles, phases, walking, running, own)
+                poses[units] = first + found
+            first += len(table.poses)
+        return poses, ahead

@@ -1,0 +1,89 @@
+"""Which of a character's rigs and shape keys play an action, and with which F-curves."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ..blender import compat
+from ..blender.parts import tracks_of
+from .stamps import key_values
+
+
+class Share(NamedTuple):
+    """What one part of a model, known by its index, plays of an action."""
+
+    part: int
+    action: Any
+    slot: str
+
+    @property
+    def curves(self) -> list[Any]:
+        curves = dict(compat.slots_of(self.action))[self.slot]
+        return [curve for curve in curves if not curve.mute and curve.keyframe_points]
+
+
+class Act(NamedTuple):
+    """An action as one model plays it."""
+
+    shares: tuple[Share, ...]
+    first: float
+    length: float
+
+    def time(self, phases: Any) -> Any:
+        return self.first + phases * self.length
+
+    def keys(self) -> list[Array]:
+        return [key_values(curve) for share in self.shares for curve in share.curves]
+
+    def drift(self, curve: Any) -> float:
+        """How far a location has travelled by the end. Root motion is taken out by that."""
+        if not curve.data_path.endswith(".location"):
+            return 0.0
+        return float(curve.evaluate(self.time(1)) - curve.evaluate(self.first))
+
+
+def player_in(part: Any) -> Any:
+    """The armature object, or the shape keys of another, or None."""
+    return part if part.type == "ARMATURE" else getattr(part.data, "shape_keys", None)
+
+
+def _fit(player: Any, curves: Any) -> int:
+    """The number of a player's bones or shape keys that some F-curves move."""
+    is_rig = hasattr(player, "pose")
+    prefix, own = (
+        ('pose.bones["', player.pose.bones) if is_rig else ('key_blocks["', player.key_blocks)
+    )
+    paths = (curve.data_path for curve in curves)
+    names = {path[len(prefix) : path.rfind('"]')] for path in paths if path.startswith(prefix)}
+    return len(names.intersection(own.keys()))
+
+
+def _share(at: int, player: Any, action: Any, names: set[str]) -> Share | None:
+    strips = [each for track in tracks_of(player) if track.name in names for each in track.strips]
+    for strip in sorted(strips, key=lambda each: each.action != action):
+        if _fit(player, compat.curves_in_use(strip) if strip.action else ()):
+            return Share(at, strip.action, compat.slot_name(strip))
+    owner = player.name if hasattr(player, "pose") else player.user.name
+    fits = [
+        (_fit(player, curves), slot[2:] == owner, slot) for slot, curves in compat.slots_of(action)
+    ]
+    fit, _, slot = max(fits, default=(0, False, ""))
+    return Share(at, action, slot) if fit else None
+
+
+def act_of(action: Any, parts: Sequence[Any], company: Sequence[Any]) -> Act | None:
+    """None if nothing in the model can play it. `company` has the parts of all its variants.
+
+    Importers keep a clip as a track of one name on all that it moves. So a player that has such a
+    track plays what is on it.
+    """
+    tracks = (track for part in company for track in tracks_of(player_in(part)))
+    names = {track.name for track in tracks if any(s.action == action for s in track.strips)}
+    players = ((at, player_in(part)) for at, part in enumerate(parts))
+    shares = tuple(filter(None, (_share(at, each, action, names) for at, each in players if each)))
+    if not shares:
+        return None
+    ranges = np.array([share.action.frame_range for share in shares])
+    return Act(shares, float(ranges.min()), max(float(np.ptp(ranges)), 1))

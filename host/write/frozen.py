@@ -1,0 +1,89 @@
+"""Still copies of characters, one for each frozen pose, which the preview and caches instance."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...core.base.digest import digest
+from ...core.motion.pose_table import Pose, PoseTable
+from ...core.schema.settings import ClipSettings
+from ..blender import scratch
+from ..read.models import Model
+from .copies import copy_model, own_shapes, silence
+from .posing import Poser
+
+_MARK = "muster_recipe"
+_UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
+
+
+def holds_poses(collection: Any) -> bool:
+    return _MARK in collection
+
+
+def release_poses(holder: Any) -> None:
+    """Let go of frozen poses, and remove them unless a duplicate or a cache still uses them."""
+    collection, holder.pose_collection = holder.pose_collection, None
+    if collection and not collection.users:
+        objects = list(collection.all_objects)
+        meshes = [each.data for each in objects if each.data and each.data.get("muster_baked")]
+        scratch.remove([*objects, *meshes, *collection.children_recursive, collection])
+
+
+def posed_models(obj: Any, models: Sequence[Model], clips: Sequence[ClipSettings]) -> list[Model]:
+    """The models, with each character replaced by its frozen poses. These are in no scene."""
+    formation = obj.muster
+    cast = [(model, PoseTable(model.gait, clips).poses) for model in models if model.gait]
+    recipe = digest(
+        [
+            (
+                [part.name_full for part in model.parts],
+                model.fingerprint(),
+                model.motion(),
+                repr(poses),
+            )
+            for model, poses in cast
+        ]
+    )
+    if formation.pose_collection and formation.pose_collection.get(_MARK) != recipe:
+        release_poses(formation)
+    if cast and not formation.pose_collection:
+        collection: Any = bpy.data.collections.new(".Muster Poses")
+        collection[_MARK] = recipe
+        # Appending puts it in the scene, also where no Muster is there to take it out.
+        collection.hide_render = collection.hide_viewport = True
+        for model, poses in cast:
+            _freeze(_child_of(collection, ".Muster Character"), model, poses)
+        formation.pose_collection = collection
+    characters = iter(formation.pose_collection.children if cast else ())
+    return [Model(next(characters), (), is_many=True) if each.gait else each for each in models]
+
+
+def _child_of(parent: Any, name: str) -> Any:
+    parent.children.link(child := bpy.data.collections.new(name))
+    return child
+
+
+def _freeze(character: Any, model: Model, poses: Sequence[Pose]) -> None:
+    poser, manager = Poser(model), bpy.context.window_manager
+    manager.progress_begin(0, len(poses))
+    with scratch.scratch() as blocks:
+        # Copied once, because a downloaded rig can have a track for each of a hundred clips.
+        blocks += (bare := copy_model(model))
+        silence(bare)
+        bare[0].matrix_basis = Matrix()
+        for part in bare:
+            part.name = ".Muster Pose"
+        plain = Model(bare[0], tuple(bare))
+        for at, pose in enumerate(poses):
+            # Nodes take the children of a collection in the order of their names.
+            collection, parts = _child_of(character, f".Muster Pose {at:05} "), copy_model(plain)
+            own_shapes(parts, model)
+            poser.put(parts, pose)
+            for part in parts:
+                is_bare = part.type in _UNSEEN or not (part.data or part.instance_collection)
+                part.hide_viewport = part.hide_render = is_bare
+                collection.objects.link(part)
+            manager.progress_update(at)
+    manager.progress_end()
