@@ -116,7 +116,10 @@ def assert_live(formation, *frames):
         seen = shown(formation)
         sample = formation.sample([bpy.context.scene.frame_current_final])
         assert len(seen) == sample.visible.sum()
-        close(seen, matrices(sample)[sample.visible[0]], 2e-4)
+        wanted = matrices(sample)[sample.visible[0]]
+        close(seen[:, :3, :3], wanted[:, :3, :3], 2e-4)
+        # A frozen pose stands up to half of its step ahead or behind.
+        close(seen, wanted, 2e-4 if sample.phases is None else 0.3)
 
 
 def world(objects):

@@ -24,7 +24,10 @@ def stride_of(points: Array) -> Array | None:
     # A planted foot keeps its speed, and one that drags or rolls does not.
     gaps = np.linalg.norm(pushes[:, None] - pushes, axis=2) / lengths(pushes)[:, None]
     steady = pushes[gaps[np.exp(-np.square(gaps / 0.25)).sum(1).argmax()] < 0.5]
-    return np.median(steady, axis=0) if len(steady) >= _STEADY * steps else None
+    if len(steady) < _STEADY * steps:
+        return None
+    # The median of all that go the same way leaves the least sliding.
+    return np.asarray(np.median(pushes[pushes @ steady.mean(0) > 0], axis=0))
 
 
 def offset_between(walk: Array, run: Array, forward: Array) -> float:

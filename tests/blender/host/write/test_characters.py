@@ -47,7 +47,7 @@ def test_the_stride_is_measured_from_the_feet():
     close(formation.measure_stride(), 2.8, 0.02)
     assert census() == before
     formation.set(walk_action=walker.idle)
-    with pytest.raises(ValueError, match="back"):
+    with pytest.raises(ValueError, match="push back"):
         formation.measure_stride()
 
 
@@ -101,5 +101,5 @@ def test_a_cache_of_walkers_plays_without_muster(tmp_path):
 def test_wings_cycle_by_time_and_a_unit_without_a_rig_says_so():
     formation, _ = marching(cycle_rate=3)
     close(formation.sample([241]).phases, 30)
-    with pytest.raises(ValueError, match="no armature"):
+    with pytest.raises(ValueError, match="no armature or shape keys"):
         formation.set(unit=box())
