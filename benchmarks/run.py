@@ -37,7 +37,7 @@ def main():
         python = python_with("benchmarks", "numpy", "scipy", "POT", without_dependencies=["pyrvo"])
         failed |= subprocess.run([python, HERE / "harness.py", path], check=False).returncode
     if inside := [path for path in chosen if path.parent.name == "inside"]:
-        with blender.with_muster(options.debian) as app:
+        with blender.with_muster(options.debian, [HERE.parents[1] / "shared"]) as app:
             for path in inside:
                 failed |= app.script(HERE / "harness.py", path)
     return failed

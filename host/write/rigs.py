@@ -67,6 +67,9 @@ def _strip(player: Any, share: Share, first: float, last: float) -> Any:
     track.name = action.name
     strip = track.strips.new(action.name, int(np.floor(first)), action)
     compat.assign_action(strip, action, share.slot)
+    # It has taken the range of the slot that it began with.
+    strip.action_frame_end = max(action.frame_range[1], action.frame_range[0] + 1)
+    strip.action_frame_start = action.frame_range[0]
     laps = (last - first + 2) / max(np.ptp(action.frame_range), 1)
     strip.repeat = strip.scale = max(np.sqrt(laps), 1)
     strip.use_animated_time = True

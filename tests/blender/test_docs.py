@@ -12,9 +12,22 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
+from characters import jump
 from flight_judge import show_json
 from measures import PROJECT, close, largest_turn, same_places, ups
-from scenes import box, collection, curve, curves_of, key, linked, muster, new, save, world
+from scenes import (
+    box,
+    collection,
+    curve,
+    curves_of,
+    key,
+    linked,
+    muster,
+    new,
+    rigged_walker,
+    save,
+    world,
+)
 
 DOCS = PROJECT / "docs"
 
@@ -51,6 +64,10 @@ def run(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
 def test_a_pages_code_runs_and_leaves_formations_that_play(scene, page):
     box("Soldier"), curve([(0, 0), (30, 9), (60, 0)], "BEZIER")
+    if page.stem == "characters":
+        knight = rigged_walker()
+        knight.rig.name, knight.walk.name, knight.idle.name = "Knight", "Knight Walk", "Knight Idle"
+        jump(knight.rig).name = "Knight Cheer"
     run(page.read_text("utf-8"))
     formations = muster("api.checking").formations_in(scene)
     assert formations

@@ -129,6 +129,14 @@ def bars():
     yield from wait_until(lambda: np.abs(places() - before).max() > 0.01, 2)
     bpy.context.scene.timeline_markers.clear()
 
+    with in_viewport():
+        bpy.ops.muster.add_clip()
+    yield from start_with(show())
+    lane = [each[0].kind for each in lanes.lanes_of(show(), bpy.context.scene)].index("clip")
+    yield from dragged(
+        [in_lane(lane, at) for at in (150, 180)], lambda: show().clips[0].start, 132.6
+    )
+
 
 def handles():
     yield from start_with(new("Show", count=25, spacing=2))

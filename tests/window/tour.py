@@ -52,6 +52,7 @@ def every_panel():
             bpy.ops.muster.add_cue,
             bpy.ops.muster.add_behavior,
             bpy.ops.muster.add_role,
+            bpy.ops.muster.add_clip,
         ):
             operator()
         bpy.ops.muster.add_behavior(on_cue=True)
