@@ -87,6 +87,8 @@ class Gait:
     run_speed: float = 0
     # The length of each of the formation's clips, or 0 for one that it cannot play.
     clip_frames: tuple[float, ...] = ()
+    # The clips that leave some bones or shape keys to the walk, by their indices.
+    partial_clips: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ IDLE, WALK, RUN, FIRST_CLIP = range(4)
 _STEPS, _RUN_STEPS = 4, 3
 # The poses of a cycle that a clip blends with, and the most that a clip has of its own.
 _COARSE, _MOST_OF_CLIP = 8, 48
+# One that leaves the legs to the walk has each of its poses over each of those.
+_MOST_OF_PARTIAL = 16
 
 
 class Layer(NamedTuple):
@@ -75,7 +77,7 @@ class PoseTable:
 
     def _moving(self, phase: float, walking: float, running: float) -> Pose:
         run = (Layer(RUN, (phase + self._gait.run_offset) % 1, running),) if running else ()
-        return (*self._still, Layer(WALK, phase, walking), *run)
+        return (*self._still[: walking < 1], Layer(WALK, phase, walking), *run)
 
     def _paces(self) -> list[tuple[int, int]]:
         """The first pose and the number of poses of each step from the idle to the run."""
@@ -101,9 +103,11 @@ class PoseTable:
 
     def _add_clip(self, at: int) -> _ClipPoses:
         clip, length = self._clips[at], self._gait.clip_frames[at]
-        count = min(math.ceil(length), _MOST_OF_CLIP)
+        is_partial = at in self._gait.partial_clips
+        count = min(math.ceil(length), _MOST_OF_PARTIAL if is_partial else _MOST_OF_CLIP)
         times = np.linspace(0, length, count + 1)[: count + (not clip.loop)].tolist()
-        first, _ = self._add([(*self._still, self._layer(at, each)) for each in times])
+        bases = self._bases if is_partial else [self._still]
+        first, _ = self._add([(*base, self._layer(at, each)) for base in bases for each in times])
         under = [
             earlier
             for earlier, other in enumerate(self._clips[:at])
@@ -142,8 +146,13 @@ class PoseTable:
                 clip = self._clips[at]
                 step = np.rint(clip_weight(clip, frames) * _STEPS).astype(np.intp)
                 played = clip_phase(clip, self._gait.clip_frames[at], frames) * own.steps
-                whole = own.first + np.rint(played).astype(np.intp) % (own.steps + (not clip.loop))
-                poses, ahead = np.where(step == _STEPS, whole, poses), ahead * (step == 0)
+                count, left = own.steps + (not clip.loop), np.zeros(len(poses))
+                whole = own.first + np.rint(played).astype(np.intp) % count
+                if at in self._gait.partial_clips:
+                    base = self._base(phases, walking, running)
+                    whole += base * count
+                    left = (np.rint(phases * _COARSE) / _COARSE - phases) * (base > 0)
+                poses, ahead = np.where(step == _STEPS, whole, poses), np.where(step, left, ahead)
                 if len(some := np.flatnonzero(step % _STEPS)):
                     base = self._base(phases[some], walking[some], running[some])
                     for place, earlier in enumerate(own.under):

@@ -141,7 +141,8 @@ class _Keyer:
         walking = sample.walking[:, unit] if gait.idle_poses else always
         clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)
         return [
-            rigs.Playing(idles, always),
+            # Or it would go on moving what the walk has no keys for.
+            rigs.Playing(idles, np.minimum(10 * (1 - walking), 1) if gait.walk_poses else always),
             rigs.Playing(phases, walking),
             rigs.Playing(phases + gait.run_offset, sample.running[:, unit] * walking),
             *(

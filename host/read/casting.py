@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.base.arrays import Array
-from ..blender import compat
+from ..blender import compat, shapes
 from ..blender.parts import tracks_of
 from .stamps import key_values
 
@@ -36,6 +36,16 @@ class Act(NamedTuple):
 
     def keys(self) -> list[Array]:
         return [key_values(curve) for share in self.shares for curve in share.curves]
+
+    def covers(self, other: "Act") -> bool:
+        """Whether it has keys for all that another moves."""
+        own = {(share.part, curve.data_path) for share in self.shares for curve in share.curves}
+        return not any(
+            (share.part, curve.data_path) not in own
+            and np.ptp(shapes.rows(curve.keyframe_points, "co", 2)[:, 1]) > 1e-3
+            for share in other.shares
+            for curve in share.curves
+        )
 
     def drift(self, curve: Any) -> float:
         """How far a location has travelled by the end. Root motion is taken out by that."""

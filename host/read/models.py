@@ -201,6 +201,9 @@ class ModelCollector:
             idles if idle else 0,
             idle.length / fps if idle else 1,
             clip_frames=tuple(each.length if each else 0 for each in clips),
+            partial_clips=tuple(
+                at for at, each in enumerate(clips) if each and walk and not each.covers(walk)
+            ),
         )
         if not (walk and run):
             return gait

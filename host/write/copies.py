@@ -170,7 +170,17 @@ def silence(parts: Sequence[Any]) -> None:
 
 
 def _mute(block: Any) -> None:
+    """What its own action has moved goes back to rest, whichever frame it was copied on."""
     if animation := block.animation_data:
+        strips = [each for track in animation.nla_tracks if not track.mute for each in track.strips]
+        curves = (each for user in (animation, *strips) for each in compat.curves_in_use(user))
+        names = {each.data_path.partition('["')[2].rpartition('"]')[0] for each in curves}
+        is_rig = hasattr(block, "pose")
+        for each in block.pose.bones if is_rig else block.key_blocks:
+            if each.name in names and is_rig:
+                each.matrix_basis = Matrix()
+            elif each.name in names:
+                each.value = 0
         animation.action = None
         for track in list(animation.nla_tracks):
             animation.nla_tracks.remove(track)

@@ -5,7 +5,7 @@ import random
 import bpy
 import numpy as np
 import pytest
-from characters import bird, bodies, downloaded, foot_slide, gait, jump
+from characters import action_of, bird, bodies, downloaded, foot_slide, gait, jump
 from measures import close
 from scenes import census, collection, go, instances, muster, new, rigged_walker
 from sweeps import seeds
@@ -193,3 +193,23 @@ def test_a_walk_whose_first_slot_is_anothers(mode):
         muster("host.write.keys").copy_curve(curve, copy)
     as_mode(marching(walker.rig, walk_action=action), mode, 50)
     assert foot_slide(bodies(range(10, 50))) < 0.1
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_bones_that_an_action_has_no_keys_for(mode):
+    """A clip leaves them to the walk. Neither the idle nor the model's own action moves them."""
+    rig = rigged_walker().rig
+    walk = gait(rig, "Feet", 1.4, 24)
+    curves = muster("host.blender.compat").curves_of(walk)
+    for curve in [each for each in curves if "Body" in each.data_path]:
+        curves.remove(curve)
+    rise = action_of(rig, "Rise", 16, lambda share: {"Body": (0, 0, share)})
+    muster("host.blender.compat").assign_action(rig.animation_data, rise)
+    go(9)
+    formation = marching(rig, walk_action=walk, idle_action=rise)
+    formation.add_clip(rise, 30, blend=0)
+    as_mode(formation, mode, 80)
+    shapes = bodies(range(10, 80))
+    close(shapes[:15, :, :, 2].max(2), 1.75, 0.01)
+    close(shapes[40:, :, :, 2].max(2), 2.75, 0.01)
+    assert foot_slide(shapes[25:]) < 0.1 and shapes[40:, 0, 24, 2].max() > 0.1
