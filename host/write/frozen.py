@@ -53,6 +53,9 @@ def posed_models(obj: Any, models: Sequence[Model], clips: Sequence[ClipSettings
         collection[_MARK] = recipe
         # Appending puts it in the scene, also where no Muster is there to take it out.
         collection.hide_render = collection.hide_viewport = True
+        # Nothing else points at a rig's children, so appending would leave them behind.
+        parts = (part for model, _ in cast for part in model.parts)
+        collection["muster_parts"] = {str(at): part for at, part in enumerate(parts)}
         for model, poses in cast:
             _freeze(_child_of(collection, ".Muster Character"), model, poses)
         formation.pose_collection = collection
@@ -62,6 +65,7 @@ def posed_models(obj: Any, models: Sequence[Model], clips: Sequence[ClipSettings
 
 def _child_of(parent: Any, name: str) -> Any:
     parent.children.link(child := bpy.data.collections.new(name))
+    child[_MARK] = ""
     return child
 
 

@@ -8,11 +8,14 @@ from . import frozen
 
 
 def put_away() -> None:
-    """Delete the objects that hold vaults, and unlink markers and pose collections."""
+    """Delete the objects that hold vaults, and unlink markers and frozen poses."""
     scratch.remove([obj for obj in bpy.data.objects if vault.is_vault(obj.data)])
+    poses = {
+        obj for each in filter(frozen.holds_poses, bpy.data.collections) for obj in each.objects
+    }
     holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
-    for holder in (each for each in holders if each.is_editable):
-        for obj in list(filter(marker.is_marker, holder.objects)):
+    for holder in (each for each in holders if each.is_editable and not frozen.holds_poses(each)):
+        for obj in [each for each in holder.objects if each in poses or marker.is_marker(each)]:
             holder.objects.unlink(obj)
         for collection in list(filter(frozen.holds_poses, holder.children)):
             holder.children.unlink(collection)

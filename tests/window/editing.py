@@ -134,7 +134,7 @@ def bars():
     yield from start_with(show())
     lane = [each[0].kind for each in lanes.lanes_of(show(), bpy.context.scene)].index("clip")
     yield from dragged(
-        [in_lane(lane, at) for at in (150, 180)], lambda: show().clips[0].start, 132.6
+        [in_lane(lane, at) for at in (120, 152)], lambda: show().clips[0].start, 132.6
     )
 
 
