@@ -13,6 +13,9 @@ def put_away() -> None:
     poses = {
         obj for each in filter(frozen.holds_poses, bpy.data.collections) for obj in each.objects
     }
+    # Appending shows the rigs again.
+    for obj in (each for each in poses if each.is_editable and each.hide_render):
+        obj.hide_viewport = True
     holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     for holder in (each for each in holders if each.is_editable and not frozen.holds_poses(each)):
         for obj in [each for each in holder.objects if each in poses or marker.is_marker(each)]:
