@@ -217,13 +217,11 @@ def add_beat_markers(scene: Any, tempo: Any, first: Any, every: Any) -> list[Any
         raise MusterError(
             f"The scene has room for {len(beats):,} such markers, not 1 to {_MOST_MARKERS:,}"
         )
-    scene.muster.beats, markers, made = (first, beat), scene.timeline_markers, []
-    known = {marker.name: marker for marker in markers}
+    scene.muster.beats, markers = (first, beat), scene.timeline_markers
+    known, names = dict(markers.items()), [f"Beat {number + 1}" for number in beats]
+    known |= {name: markers.new(name) for name in names if name not in known}
     for name, marker in known.items():
-        # Those of an earlier tempo move, and their cues with them.
+        # Those of an earlier tempo move too, and their cues with them.
         if found := re.fullmatch(r"Beat ([0-9]{1,6})", name):
             marker.frame = math.floor(first + (int(found[1]) - 1) * beat + 0.5)
-    for number in beats:
-        made.append(known.get(f"Beat {number + 1}") or markers.new(f"Beat {number + 1}"))
-        made[-1].frame = math.floor(first + number * beat + 0.5)
-    return made
+    return [known[name] for name in names]

@@ -65,8 +65,8 @@ class MUSTER_OT_add_demo(InObjectMode):
             demos.frame_camera(obj, demo.view, last)
         select_only(context, obj)
         if context.area and context.area.type == "VIEW_3D":
-            frame, points, direction, lens = demos.best_view(obj, self.demo)
-            cameras.aim_viewport(context.area, points, direction, lens)
+            frame, points, direction, margin = demos.best_view(obj, self.demo)
+            cameras.aim_viewport(context.area, points, direction, margin)
             show_frame(scene, frame * stretch_of(scene))
             # It stays active for the panels, but has no outline over its colors.
             obj.select_set(False)

@@ -20,32 +20,32 @@ def _hand_over(context: Any, made: Any) -> None:
     select_only(context, made)
 
 
-class MUSTER_OT_pin_panel(FormationAction):
-    """Keep the panels on this formation while other objects are selected"""
+class OfPanels(FormationAction):
+    """An operator that edits nothing, and so serves a linked formation too"""
 
-    bl_idname = "muster.pin_panel"
-    bl_label = "Pin Formation"
     bl_options = {"INTERNAL"}
 
     @classmethod
     def refusal(cls, formation: Any) -> str:
         return ""
+
+
+class MUSTER_OT_pin_panel(OfPanels):
+    """Keep the panels on this formation while other objects are selected"""
+
+    bl_idname = "muster.pin_panel"
+    bl_label = "Pin Formation"
 
     def run(self, context: Any) -> None:
         active.pin(None if active.pinned() == active_object(context) else active_object(context))
         redraw(context)
 
 
-class MUSTER_OT_status(FormationAction):
+class MUSTER_OT_status(OfPanels):
     """Say in full what state the formation is in"""
 
     bl_idname = "muster.status"
     bl_label = "Status"
-    bl_options = {"INTERNAL"}
-
-    @classmethod
-    def refusal(cls, formation: Any) -> str:
-        return ""
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:

@@ -12,6 +12,7 @@ from ..host.blender import compat
 from ..host.stored.active import active_formation
 from . import highlights, sketch
 from .drawing import shown_previews
+from .pens import ui_scale
 
 TOOL = "muster.units"
 _MOST = 20_000
@@ -57,7 +58,7 @@ def draw() -> None:
         seen = np.flatnonzero(spread(poses.presence, count) > 0.5)
         seen = seen[sketch.sampled(len(seen), _MOST)]
         across = 2 * sketch.unit_size(formation, poses.positions[seen])
-        scale = context.preferences.system.ui_scale
+        scale = ui_scale()
         size = _pixels(context, poses.positions.mean(0), across) / scale
         size = min(max(size, _SMALLEST), _LARGEST) * scale
         if has_colors:

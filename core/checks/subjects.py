@@ -1,6 +1,6 @@
 """A formation under check, and its samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -98,12 +98,13 @@ class Subject:
 
     def may_meet(self, other: "Subject") -> bool:
         """Whether two can come near, going by a few poses of their slots. That solves no motion."""
-        frames = np.linspace(self.playback.first, self.playback.last, _LOOKS).tolist()
-        (low, high), (other_low, other_high) = (each._boxes(frames) for each in (self, other))
+        (low, high), (other_low, other_high) = self._boxes, other._boxes
         return bool(((low <= other_high) & (other_low <= high)).all(1).any())
 
-    def _boxes(self, frames: Sequence[float]) -> tuple[Array, Array]:
-        """The (frames - 1, 3) corners of roomy boxes around the slots, from frame to frame."""
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array]:
+        """The (looks - 1, 3) corners of roomy boxes around the slots, from one look to the next."""
+        frames = np.linspace(self.playback.first, self.playback.last, _LOOKS).tolist()
         places = (self.player.targets.at(frame).poses.positions for frame in frames)
         corners = np.array(
             [(each.min(0, initial=1e9), each.max(0, initial=-1e9)) for each in places]

@@ -111,10 +111,12 @@ class PlannedCue:
     @property
     def spare(self) -> str:
         """What the units without a slot do."""
-        origin = self
-        while origin.repeats:
-            origin = origin.repeats
-        return "hover" if self.snapshot.spares_hover else origin.settings.spare
+        return "hover" if self.snapshot.spares_hover else self._origin.settings.spare
+
+    @property
+    def _origin(self) -> "PlannedCue":
+        """The cue whose seating it has: itself, or one that it repeats."""
+        return self.repeats._origin if self.repeats else self
 
     @property
     def root(self) -> "PlannedCue":
@@ -135,9 +137,7 @@ class PlannedCue:
 
     @cached_property
     def _waiting_places(self) -> Slots | None:
-        origin, root = self, self.root
-        while origin.repeats:
-            origin = origin.repeats
+        origin, root = self._origin, self.root
         count = int(origin.moves.sum()) - len(origin.slots_at_rest)
         if count <= 0 or self.spare == "hide":
             return None

@@ -60,7 +60,7 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     yield from player.play(frames, recorder, "Computing poses")
     name, models = (
         f"{obj.name} Cache",
-        frozen.posed_models(obj, reading.models, player.snapshot.clips),
+        frozen.posed_models(obj, reading.models, player.acting),
     )
     mesh = _owned(pending, bpy.data.meshes.new(name), name)
     mesh.vertices.add(len(frames) * player.count)

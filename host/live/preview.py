@@ -163,11 +163,9 @@ class Preview:
             self.player = reading.partial_player
             if reading.models and obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
-                clips = self.player.snapshot.clips if self.player else None
-                if clips is not None or not any(model.gait for model in reading.models):
-                    instancer.update(
-                        obj, frozen.posed_models(obj, reading.models, clips or ()), needed
-                    )
+                acting = self.player.acting if self.player else None
+                if acting or not any(model.gait for model in reading.models):
+                    instancer.update(obj, frozen.posed_models(obj, reading.models, acting), needed)
             if bake and self.player:
                 self.bake_is_stale = not records.is_fresh(bake, reading)
             self._lay_out_selected_cue()

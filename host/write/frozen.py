@@ -7,15 +7,15 @@ import bpy
 from mathutils import Matrix
 
 from ...core.base.digest import digest
-from ...core.motion.pose_table import Pose, PoseTable
-from ...core.schema.settings import ClipSettings
+from ...core.motion.acting import Acting
+from ...core.motion.pose_table import Pose
 from ..blender import scratch
 from ..read.models import Model
 from .copies import copy_model, own_shapes, silence
+from .instancer import is_seen
 from .posing import Poser
 
 _MARK = "muster_recipe"
-_UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
 
 
 def holds_poses(collection: Any) -> bool:
@@ -31,10 +31,11 @@ def release_poses(holder: Any) -> None:
         scratch.remove([*objects, *meshes, *collection.children_recursive, collection])
 
 
-def posed_models(obj: Any, models: Sequence[Model], clips: Sequence[ClipSettings]) -> list[Model]:
+def posed_models(obj: Any, models: Sequence[Model], acting: Acting | None) -> list[Model]:
     """The models, with each character replaced by its frozen poses. These are in no scene."""
     formation = obj.muster
-    cast = [(model, PoseTable(model.gait, clips).poses) for model in models if model.gait]
+    tables = zip(models, acting.tables, strict=True) if acting else ()
+    cast = [(model, table.poses) for model, table in tables if model.gait]
     recipe = digest(
         [
             (
@@ -86,8 +87,7 @@ def _freeze(character: Any, model: Model, poses: Sequence[Pose]) -> None:
             own_shapes(parts, model)
             poser.put(parts, pose)
             for part in parts:
-                is_bare = part.type in _UNSEEN or not (part.data or part.instance_collection)
-                part.hide_viewport = part.hide_render = is_bare
+                part.hide_viewport = part.hide_render = not is_seen(part)
                 collection.objects.link(part)
             manager.progress_update(at)
     manager.progress_end()

@@ -141,12 +141,15 @@ def _transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:
     return node.outputs[0]
 
 
+def is_seen(part: Any) -> bool:
+    return part.type not in _UNSEEN and bool(part.data or part.instance_collection)
+
+
 def _shown(model: Model) -> list[Any]:
     """The objects, or the collection, that the tree must name to show a model."""
     if model.is_collection:
         return [model.source]
-    seen = [p for p in model.parts if p.type not in _UNSEEN and (p.data or p.instance_collection)]
-    return seen or [model.source]
+    return list(filter(is_seen, model.parts)) or [model.source]
 
 
 def _as_instance(build: nodes.Builder, obj: Any) -> Any:

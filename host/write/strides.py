@@ -51,9 +51,7 @@ def measure(model: Model, number: int, matrix: Array) -> Cycle:
         silence(parts)
         own_shapes(parts, model)
         blocks += (parts[at + model.is_collection].data for at in model.shaped)
-        # Above the root, whose own transform the action may key.
-        blocks.append(holder := bpy.data.objects.new(scratch.NAME, None))
-        parts[0].parent, parts[0].matrix_basis = holder, np.eye(4).tolist()
+        parts[0].matrix_basis = np.eye(4).tolist()
         playing = rigs.Playing(frames / _SAMPLES, np.ones(1), loops=False)
         rigs.key_acts(parts[model.is_collection :], [act], frames, [playing])
         subjects = [probe.Subject(part, bpy.context.scene) for part in _bodies(parts)]
