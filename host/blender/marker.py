@@ -32,14 +32,17 @@ def is_marker(obj: Any) -> bool:
 
 def show_unit_colors(part: Any) -> None:
     """Have an object take each unit's color. Its own materials are copied for that, and kept."""
-    if not any(slot.material for slot in part.material_slots):
-        part.data.materials.clear()
-        part.data.materials.append(color_material())
+    if not part.material_slots:
+        part.data.materials.append(None)
     for slot in part.material_slots:
-        if slot.material and not takes_unit_colors(slot.material):
-            slot.material.use_fake_user, name = True, slot.material.name
-            slot.material = slot.material.copy()
-            slot.material.name, slot.material.use_fake_user = f"{name} with Unit Color", False
+        if takes_unit_colors(own := slot.material):
+            continue
+        # Other objects may share its mesh.
+        slot.link = "OBJECT"
+        slot.material = own.copy() if own else color_material()
+        if own:
+            own.use_fake_user = True
+            slot.material.name, slot.material.use_fake_user = f"{own.name} with Unit Color", False
             _tint(compat.shader_tree(slot.material))
 
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 from measures import close, forwards, nearest_distances
-from scenes import assert_live, box, instances, new, save, select
+from scenes import assert_live, box, instances, linked, new, save, select
 from sweeps import seeds
 
 
@@ -190,3 +190,13 @@ def test_a_preset_of_behaviors_says_that_it_has_no_selection(tmp_path):
     assert "'S'" in formation.save_preset(tmp_path / "b.json", behaviors_only=True)[0]
     (other := new("B")).apply_preset(tmp_path / "b.json")
     assert other.behaviors[0].mute
+
+
+@pytest.mark.parametrize("is_painted", [False, True])
+def test_unit_colors_leave_other_users_of_the_mesh_alone(is_painted):
+    model, paint = box(), bpy.data.materials.new("Paint") if is_painted else None
+    model.data.materials.append(paint)
+    other, formation = linked("Other", model.data), new("A", count=1, unit=model)
+    formation.show_unit_colors()
+    assert other.material_slots[0].material == paint != model.material_slots[0].material
+    assert formation.bake(1, 2)[0].material_slots[0].material == model.material_slots[0].material
