@@ -67,4 +67,6 @@ def remove(obj: Any, name: Any) -> None:
             lists.remove(obj.muster, "selection", obj.muster.selection_list.find(name))
             edit.on_failure(lambda: store_units(store.Edit(obj), name, units))
     except MusterError:
-        raise MusterError(f"The selection {name!r} is in use by a role or a falloff") from None
+        raise MusterError(
+            f"The selection {name!r} is in use by a role, a falloff or a clip"
+        ) from None
