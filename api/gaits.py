@@ -1,13 +1,16 @@
 """Measure a character's walk and run, and store what the user has not set."""
 
+import json
 from typing import Any
 
 import numpy as np
 
+from ..core.base.arrays import Array
 from ..core.base.errors import MusterError
 from ..core.motion.footfall import offset_between
 from ..core.motion.pose_table import RUN, WALK
 from ..host.blender import probe
+from ..host.read.models import Model
 from ..host.read.reading import read
 from ..host.stored import store
 from ..host.write import strides
@@ -16,24 +19,10 @@ _MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_st
 _PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
 
 
-def _measured(holder: Any) -> dict[str, Any] | None:
-    """The settings that suit the walk of a formation or role. None if it has no walker."""
-    reading, formation = read(holder.id_data), holder.id_data.muster
-    if (player := reading.partial_player) is None:
-        return None
-    snapshot, roles = player.snapshot, list(formation.role_list)
-    pool = (
-        snapshot.roles[roles.index(holder)].models if holder in roles else snapshot.models.default
-    )
-    for index in pool:
-        if (model := reading.models[index]).acts and (act := model.acts[WALK]):
-            break
-    else:
-        return None
-    rest = snapshot.models.rest_matrix(index)
-    walk = strides.measure(model, WALK, rest)
+def _of_model(model: Model, rest: Array, fps: float) -> dict[str, Any]:
+    walk, act = strides.measure(model, WALK, rest), model.acts[WALK]
     if walk.stride is None:
-        return {"cycle_by": "time", "cycle_rate": snapshot.fps / act.length, "in_step": False}
+        return {"cycle_by": "time", "cycle_rate": act and fps / act.length, "in_step": False}
     axis = int(np.abs(walk.stride).argmax())
     values = {"cycle_by": "distance", "in_step": True, "stride": abs(float(walk.stride[axis]))}
     values["forward"] = "-" * bool(walk.stride[axis] < 0) + "xy"[axis]
@@ -41,6 +30,33 @@ def _measured(holder: Any) -> dict[str, Any] | None:
         values["run_stride"] = abs(float(run.stride[axis]))
         values["run_offset"] = offset_between(walk.points, run.points, walk.stride)
     return values
+
+
+def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
+    """The settings that suit the first walker of a formation or role, or None if it has none."""
+    # Or the models would be measured as the last measuring has turned them.
+    edit.put(holder, "variant_gaits", "")
+    reading, roles = read(edit.obj), list(edit.obj.muster.role_list)
+    if (player := reading.partial_player) is None:
+        return None
+    snapshot = player.snapshot
+    pool = (
+        snapshot.roles[roles.index(holder)].models if holder in roles else snapshot.models.default
+    )
+    found = {
+        model.source.name: _of_model(model, snapshot.models.rest_matrix(index), snapshot.fps)
+        for index in pool
+        if (model := reading.models[index]).acts and model.acts[WALK]
+    }
+    if (first := next(iter(found.values()), None)) is None:
+        return None
+    variants = {
+        name: {key: own[key] / first[key] for key in own.keys() & first.keys() if "stride" in key}
+        | {"forward": own["forward"]}
+        for name, own in found.items()
+        if "stride" in own
+    }
+    return first | {"variant_gaits": json.dumps(variants, sort_keys=True)}
 
 
 def after_edit(holder: Any, names: set[str]) -> None:
@@ -58,8 +74,8 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
     if not (names & _PICKED and holder.walk_action):
         return
     probe.expire()
-    values, formation = _measured(holder) or {}, edit.obj.muster
-    # All models share one Forward.
+    values, formation = _measured(edit, holder) or {}, edit.obj.muster
+    # The others are turned to suit the formation's own model.
     has_others = holder != formation and (formation.unit_object or formation.unit_collection)
     forward = values.pop("forward", None)
     if forward and not has_others and "forward" not in formation.own_gait.split():
@@ -71,12 +87,11 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
 
 
 def measure_stride(holder: Any) -> float:
-    if (values := _measured(holder)) is None:
-        raise MusterError("Pick a character and a walk action first")
-    if "stride" not in values:
-        raise MusterError(f"No feet push back along the ground in {holder.walk_action.name!r}")
     with store.editing(holder.id_data) as edit:
-        edit.set(
-            holder, {name: values[name] for name in values if "stride" in name or "run" in name}
-        )
+        if (values := _measured(edit, holder)) is None:
+            raise MusterError("Pick a character and a walk action first")
+        if "stride" not in values:
+            raise MusterError(f"No feet push back along the ground in {holder.walk_action.name!r}")
+        names = values.keys() & {"stride", "run_stride", "run_offset", "variant_gaits"}
+        edit.set(holder, {name: values[name] for name in names})
     return float(values["stride"])

@@ -1,6 +1,7 @@
 """The objects and collections that units are copies of."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,15 +11,20 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.base.digest import digest, rounded, without_defaults
 from ...core.base.signals import Clock
+from ...core.geometry import quaternions
 from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
 from ...core.motion.pose_table import IDLE, RUN, WALK
+from ...core.schema.settings import ClipSettings
 from ..blender.marker import marker
 from ..blender.parts import constraints_of, pointers
 from ..stored.references import bakes_within, is_formation
 from .casting import Act, act_of, player_in
 from .problems import Problem
 from .reader import Reader
+
+# Each is a quarter turn on from the one before.
+_LEVEL_AXES = ("-y", "x", "y", "-x")
 
 
 def _action_print(action: Any) -> list[Any] | None:
@@ -55,6 +61,8 @@ class Model(NamedTuple):
     acts: tuple[Act | None, ...] = ()
     # Whether the source's children stand in for many models, as frozen poses do.
     is_many: bool = False
+    # The quarter turns about Z with which it faces as the formation's Forward says.
+    quarters: int = 0
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -108,6 +116,16 @@ def _bulk(mesh: Any) -> tuple[bool, int]:
     return any(each.type == "ARMATURE" for each in mesh.modifiers), len(mesh.data.vertices)
 
 
+def _measures(holder: Any, model: Model) -> dict[str, Any]:
+    """What was measured of one model's walk. A preset can hold any text."""
+    try:
+        own = json.loads(holder.variant_gaits)[model.source.name]
+        shares = {name: float(own[name]) for name in own if "stride" in name}
+        return {"forward": str(own["forward"])} | {n: v for n, v in shares.items() if 0 < v < 1e6}
+    except (ValueError, KeyError, TypeError):
+        return {}
+
+
 def _model(source: Any) -> Model:
     if isinstance(source, bpy.types.Collection):
         return Model(source, tuple(source.all_objects))
@@ -121,9 +139,13 @@ class ModelCollector:
     """Collects the models of a formation and its roles."""
 
     def __init__(
-        self, reader: Reader, whole_collection: bool, clock: Clock, clips: Sequence[Any]
+        self,
+        reader: Reader,
+        whole_collection: bool,
+        clock: Clock,
+        clips: Sequence[tuple[Any, ClipSettings]],
     ) -> None:
-        """`clips` are the actions of the formation's clips."""
+        """`clips` has the action and the settings of each of the formation's clips."""
         self.models: list[Model] = []
         self._clips = clips
         self._reader, self._whole, self._clock = reader, whole_collection, clock
@@ -152,7 +174,7 @@ class ModelCollector:
             None if by_time else idle,
             walk,
             None if by_time or not walk else run,
-            *self._clips,
+            *(action for action, _ in self._clips),
         ]
         models = [self._cast(model, holder, actions * acts, company) for model in models]
         for at, action in enumerate(actions[: RUN + 1] * bool(walk)):
@@ -183,24 +205,40 @@ class ModelCollector:
         if not any(acts[WALK:]):
             return model
         self._reader.watch(*(share.action for act in acts if act for share in act.shares))
-        gait = self._gait(holder, acts)
-        return model._replace(walk=actions[WALK], idle=actions[IDLE], gait=gait, acts=acts)
+        own = _measures(holder, model) if acts[WALK] else {}
+        formation, quarters = holder.id_data.muster, 0
+        faces = (formation.forward, own.get("forward"))
+        if "forward" not in formation.own_gait.split() and set(faces) <= set(_LEVEL_AXES):
+            quarters = _LEVEL_AXES.index(faces[0]) - _LEVEL_AXES.index(faces[1])
+        gait = self._gait(holder, acts, own)
+        return model._replace(
+            walk=actions[WALK], idle=actions[IDLE], gait=gait, acts=acts, quarters=quarters
+        )
 
-    def _gait(self, holder: Any, acts: Sequence[Act | None]) -> Gait:
+    def _clip_frames(self, formation: Any, clips: Sequence[Act | None]) -> Iterator[float]:
+        """One that loops is made to fit the formation's loop a whole number of times."""
+        for act, (_, clip) in zip(clips, self._clips, strict=True):
+            length = act.length if act else 0
+            if act and clip.loop and formation.loop:
+                length = formation.loop / max(round(formation.loop / length), 1)
+            yield length
+
+    def _gait(self, holder: Any, acts: Sequence[Act | None], own: dict[str, Any]) -> Gait:
         (idle, walk, run, *clips), fps = acts, self._clock.fps
         by_time, poses = holder.cycle_by == "time", holder.frozen_poses
         idles = max(poses // 2, 1)
+        stride, run_stride = (getattr(holder, n) * own.get(n, 1) for n in ("stride", "run_stride"))
         if holder.auto_poses:
             poses = int(np.clip(round(walk.length), 12, 32)) if walk else 0
             idles = int(np.clip(idle.length // 3, 8, 24)) if idle else 0
         gait = Gait(
-            holder.stride if walk and not by_time else 0,
+            stride if walk and not by_time else 0,
             holder.cycle_rate if walk and by_time else 0,
             holder.in_step,
             poses if walk else 0,
             idles if idle else 0,
             idle.length / fps if idle else 1,
-            clip_frames=tuple(each.length if each else 0 for each in clips),
+            clip_frames=tuple(self._clip_frames(holder.id_data.muster, clips)),
             partial_clips=tuple(
                 at for at, each in enumerate(clips) if each and walk and not each.covers(walk)
             ),
@@ -209,10 +247,10 @@ class ModelCollector:
             return gait
         return replace(
             gait,
-            run_stride=holder.run_stride,
+            run_stride=run_stride,
             run_offset=holder.run_offset,
-            walk_speed=holder.stride * fps / walk.length,
-            run_speed=holder.run_stride * fps / run.length,
+            walk_speed=stride * fps / walk.length,
+            run_speed=run_stride * fps / run.length,
         )
 
     def _index(self, model: Model) -> int:
@@ -230,6 +268,9 @@ class ModelCollector:
             for model in self.models
         ]
         _, rotations, scales = decompose(np.array(matrices))
+        if any(quarters := [model.quarters for model in self.models]):
+            turns = quaternions.about(2, np.multiply(quarters, np.pi / 2))
+            rotations = quaternions.multiply(turns, rotations)
         gaits = tuple(model.gait for model in self.models)
         return Models(
             rotations,

@@ -59,7 +59,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     timing = timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
     clips = _clips(reader, formation)
-    collector = ModelCollector(reader, formation.whole_collection, clock, [a for a, _ in clips])
+    collector = ModelCollector(reader, formation.whole_collection, clock, clips)
     default_models = collector.add(formation, "Formation")
     roles = tuple(
         RoleSpec(

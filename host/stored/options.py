@@ -64,6 +64,11 @@ GAIT = p.table(
         keyable=False,
         hidden=True,
     ),
+    variant_gaits=p.text(
+        "",
+        "As JSON: each model's strides, as shares of those set, and the axis it faces",
+        hidden=True,
+    ),
     cycle_rate=p.number(
         2, "Cycles per second", low=0, keyable=False, label="Rate", when={"cycle_by": ("time",)}
     ),

@@ -213,3 +213,46 @@ def test_bones_that_an_action_has_no_keys_for(mode):
     close(shapes[:15, :, :, 2].max(2), 1.75, 0.01)
     close(shapes[40:, :, :, 2].max(2), 2.75, 0.01)
     assert foot_slide(shapes[25:]) < 0.1 and shapes[40:, 0, 24, 2].max() > 0.1
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("as_role", [False, True])
+def test_characters_of_other_sizes_and_axes_walk_together(mode, as_role):
+    small, large = rigged_walker(), rigged_walker()
+    large.rig.scale, large.rig.rotation_euler.z = (1.7, 1.7, 1.7), np.pi / 2
+    parts = (part for each in (small, large) for part in (each.rig, *each.rig.children))
+    unit = small.rig if as_role else collection("Kit", *parts)
+    formation = marching(unit, 1.1, count=8, walk_action=small.walk)
+    if as_role:
+        formation.add_role("Giants", count=4, unit=large.rig, walk_action=large.walk)
+    as_mode(formation, mode, 60)
+    shapes = bodies(range(10, 60))
+    assert np.ptp(shapes[0, ..., 2].max(1)) > 1
+    assert max(foot_slide(shapes[:, [at]]) for at in range(8)) < 0.1
+
+
+def test_a_looping_clip_closes_the_formations_loop():
+    rig = rigged_walker().rig
+    formation = new("A", count=1, unit=rig, offset=(50, 0, 0)).set(loop=70)
+    formation.add_clip(jump(rig), -30, loop=True)
+    first, between, last = bodies([6, 15, 76])
+    close(first, last, 1e-4)
+    assert np.abs(between - first).max() > 0.3
+
+
+@pytest.mark.parametrize("ending", [".glb", ".fbx"])
+def test_blends_and_clips_survive_an_export(scene, tmp_path, ending):
+    walker, scene.frame_end = rigged_walker(), 70
+    formation = marching(walker.rig, 1.1, 1.5, 1, walk_action=walker.walk, idle_action=walker.idle)
+    formation.add_clip(jump(walker.rig), 50)
+    formation.bake()
+    baked = bodies(frames := (9, 20, 38, 53, 68))
+    formation.export(path := str(tmp_path / f"out{ending}"))
+    bpy.data.batch_remove(list(bpy.data.objects))
+    if ending == ".glb":
+        bpy.ops.import_scene.gltf(filepath=path, merge_vertices=True)
+    else:
+        bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
+    body = next(obj for obj in scene.objects if obj.type == "MESH" and obj.modifiers)
+    back = bodies(frames, len(body.data.vertices))
+    close([back.min(2), back.max(2)], [baked.min(2), baked.max(2)], 0.02)
