@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.motion.footfall import offset_between
 from ..core.motion.pose_table import RUN, WALK
 from ..host.blender import probe
-from ..host.read.models import Model
+from ..host.read.models import Model, size_of
 from ..host.read.reading import read
 from ..host.stored import store
 from ..host.write import strides
@@ -29,7 +29,7 @@ def _of_model(model: Model, rest: Array, fps: float) -> dict[str, Any]:
     if model.acts[RUN] and (run := strides.measure(model, RUN, rest)).stride is not None:
         values["run_stride"] = abs(float(run.stride[axis]))
         values["run_offset"] = offset_between(walk.points, run.points, walk.stride)
-    return values
+    return values | {"size": size_of(rest)}
 
 
 def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
@@ -51,12 +51,13 @@ def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
     if (first := next(iter(found.values()), None)) is None:
         return None
     variants = {
-        name: {key: own[key] / first[key] for key in own.keys() & first.keys() if "stride" in key}
-        | {"forward": own["forward"]}
+        name: {key: own[key] / first[key] for key in own if "stride" in key and key in first}
+        | {"forward": own["forward"], "size": own["size"]}
         for name, own in found.items()
         if "stride" in own
     }
-    return first | {"variant_gaits": json.dumps(variants, sort_keys=True)}
+    first.pop("size", None)
+    return first | {"variant_gaits": json.dumps(variants)}
 
 
 def after_edit(holder: Any, names: set[str]) -> None:

@@ -116,13 +116,21 @@ def _bulk(mesh: Any) -> tuple[bool, int]:
     return any(each.type == "ARMATURE" for each in mesh.modifiers), len(mesh.data.vertices)
 
 
-def _measures(holder: Any, model: Model) -> dict[str, Any]:
-    """What was measured of one model's walk. A preset can hold any text."""
+def size_of(matrix: Array) -> float:
+    """The scale of a model's (4, 4) matrix, as one number."""
+    return float(abs(np.linalg.det(matrix[:3, :3])) ** (1 / 3))
+
+
+def _measures(holder: Any, model: Model, size: float) -> dict[str, Any]:
+    """What was measured of a model's walk, or else of the first one's, for the size it now has."""
     try:
-        own = json.loads(holder.variant_gaits)[model.source.name]
-        shares = {name: float(own[name]) for name in own if "stride" in name}
+        known = json.loads(holder.variant_gaits)
+        own = known.get(model.source.name) or next(iter(known.values()))
+        growth = 1 if "stride" in holder.own_gait.split() else round(size / own["size"], 5)
+        shares = {name: float(own[name]) * growth for name in own if "stride" in name}
         return {"forward": str(own["forward"])} | {n: v for n, v in shares.items() if 0 < v < 1e6}
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError, StopIteration, ZeroDivisionError):
+        # A preset can hold any text.
         return {}
 
 
@@ -205,7 +213,7 @@ class ModelCollector:
         if not any(acts[WALK:]):
             return model
         self._reader.watch(*(share.action for act in acts if act for share in act.shares))
-        own = _measures(holder, model) if acts[WALK] else {}
+        own = _measures(holder, model, size_of(self._matrix(model))) if acts[WALK] else {}
         formation, quarters = holder.id_data.muster, 0
         faces = (formation.forward, own.get("forward"))
         if "forward" not in formation.own_gait.split() and set(faces) <= set(_LEVEL_AXES):
@@ -253,6 +261,11 @@ class ModelCollector:
             run_speed=run_stride * fps / run.length,
         )
 
+    def _matrix(self, model: Model) -> Array:
+        if model.is_collection:
+            return np.eye(4)
+        return self._reader.matrix(model.source)(self._clock.origin)
+
     def _index(self, model: Model) -> int:
         if model not in self.models:
             self.models.append(model)
@@ -261,12 +274,8 @@ class ModelCollector:
     def finish(self, default: tuple[int, ...], own: Array, own_names: tuple[str, ...]) -> Models:
         """The collected models as plain data. `own` has adopted objects' (n, 4, 4) matrices."""
         default = default or (self._index(Model(marker(), (marker(),))),)
-        reader = self._reader
-        reader.watch(*(model.source for model in self.models))
-        matrices = [
-            np.eye(4) if model.is_collection else reader.matrix(model.source)(self._clock.origin)
-            for model in self.models
-        ]
+        self._reader.watch(*(model.source for model in self.models))
+        matrices = list(map(self._matrix, self.models))
         _, rotations, scales = decompose(np.array(matrices))
         if any(quarters := [model.quarters for model in self.models]):
             turns = quaternions.about(2, np.multiply(quarters, np.pi / 2))

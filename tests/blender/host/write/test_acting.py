@@ -256,3 +256,11 @@ def test_blends_and_clips_survive_an_export(scene, tmp_path, ending):
     body = next(obj for obj in scene.objects if obj.type == "MESH" and obj.modifiers)
     back = bodies(frames, len(body.data.vertices))
     close([back.min(2), back.max(2)], [baked.min(2), baked.max(2)], 0.02)
+
+
+@pytest.mark.parametrize("scale", [0.6, 1.9])
+def test_a_measured_stride_follows_a_model_that_is_scaled_and_renamed(scale):
+    walker = rigged_walker()
+    marching(walker.rig, 1.1, walk_action=walker.walk)
+    walker.rig.scale, walker.rig.name = (scale,) * 3, "Other"
+    assert foot_slide(bodies(range(10, 60))) < 0.1
