@@ -7,6 +7,9 @@ import bpy
 import gpu
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
+# In 5.2, a driver on one part of a vector races with the keys on its other parts, which keep the
+# values of the last evaluation about one time in forty. So such data is evaluated this often.
+PASSES_FOR_MIXED_VECTORS = 5 if bpy.app.version >= (4, 4, 0) else 1
 
 
 def curves_of(action: Any, slot: Any = None) -> Any:

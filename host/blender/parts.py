@@ -53,3 +53,11 @@ def strips_of(block: Any) -> list[Any]:
 def curves_on(block: Any) -> list[Any]:
     """The F-curves of a data-block's own action."""
     return list(compat.curves_in_use(getattr(block, "animation_data", None)))
+
+
+def has_mixed_vector(block: Any) -> bool:
+    """Whether a property has a driver on one part, and may have keys on another."""
+    driven = {curve.data_path for curve in drivers_of(block)}
+    return bool(driven) and (
+        bool(strips_of(block)) or any(curve.data_path in driven for curve in curves_on(block))
+    )

@@ -30,6 +30,8 @@ class Subject(NamedTuple):
     scene: Any
     # All that it depends on, if its physics or its drivers depend on the scene itself.
     blocks: Sequence[Any] = ()
+    # How often it must be evaluated to be right.
+    passes: int = 1
 
 
 class _Probe:
@@ -48,6 +50,7 @@ class _Probe:
         self._helper, self._builder = self._new_helper()
         self._pulled: dict[tuple[int, str], Any] = {}
         self._at: float | None = None
+        self._passes = 1
 
     def _new_helper(self) -> tuple[Any, nodes.Builder]:
         mesh, tree = bpy.data.meshes.new(scratch.NAME), nodes.new_tree(scratch.NAME)
@@ -84,10 +87,12 @@ class _Probe:
         key = (subject.obj.session_uid, part)
         if key not in self._pulled:
             self._pulled[key], self._at = self._pull(subject, part), None
+            self._passes = max(self._passes, subject.passes)
         if self._at != frame:
             self._at = frame
             _keep_physics_asleep(self._scene, frame)
-            go_to(self._scene, frame)
+            for _ in range(self._passes):
+                go_to(self._scene, frame)
         return self._pulled[key].evaluated_get(self.depsgraph)
 
     @property

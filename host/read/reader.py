@@ -12,7 +12,8 @@ from ...core.base.signals import Constant, Signal
 from ...core.geometry.splines import Curve
 from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
-from ..blender import artwork, probe, shapes
+from ..blender import artwork, compat, probe, shapes
+from ..blender.parts import has_mixed_vector
 from ..blender.scenes import fps_of
 from ..stored import references, store
 from . import dependencies, physics
@@ -166,7 +167,8 @@ class Reader:
         source = self._reusable.get(key)
         if source is None:
             blocks = dependencies.closure(obj, scene, geometry)
-            subject = probe.Subject(obj, scene, blocks if scene in blocks else ())
+            passes = compat.PASSES_FOR_MIXED_VECTORS if any(map(has_mixed_vector, blocks)) else 1
+            subject = probe.Subject(obj, scene, blocks if scene in blocks else (), passes)
             signal = make(subject, settles=dependencies.settles(obj, blocks, scene, geometry))
             source = Source(signal, blocks, list(map(stamp, blocks)))
         self.sources[key] = source

@@ -280,3 +280,16 @@ def test_data_that_a_script_removes_before_a_change_of_frame():
         bystander.location.x = 1
         bpy.data.batch_remove([bystander, bystander.data, image])
         assert_live(formation, 2)
+
+
+def test_keys_beside_a_driver_on_one_vector_are_never_a_frame_late():
+    formation = new("line", count=1)
+    obj = formation.id_data
+    key(obj, "location", (1, (0, 0, 0)), (600, (90, 0, 60)))
+    obj["idle"] = 1.0
+    obj.driver_add('["idle"]').driver.expression = "frame"
+    obj.driver_add("location", 1).driver.expression = "3 * sin(frame / 9)"
+    x, _, z = curves_of(obj)
+    frames = list(range(1, 600))
+    wanted = [(x.evaluate(at), 3 * np.sin(at / 9), z.evaluate(at)) for at in frames]
+    close(formation.sample(frames).positions[:, 0], wanted, 1e-4)
