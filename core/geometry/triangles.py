@@ -77,10 +77,13 @@ class TriangleGrid:
         )
         return point[inside] + first, self._index[triangle], height
 
-    def top(self, points: Array) -> tuple[Array, Array]:
-        """The (n,) index of the highest triangle at each point's x and y or -1, and its z."""
+    def top(self, points: Array, shunned: Array | None = None) -> tuple[Array, Array]:
+        """The (n,) index of the highest triangle at each point's x and y or -1, and its z.
+
+        Those in the (t,) mask `shunned` count only where there is no other.
+        """
         point, triangle, height = self.hits(points)
-        order = np.argsort(height, kind="stable")
+        order = np.lexsort((height,) if shunned is None else (height, ~shunned[triangle]))
         found, heights = np.full(len(points), -1), np.zeros(len(points))
         found[point[order]], heights[point[order]] = triangle[order], height[order]
         return found, heights
@@ -90,3 +93,21 @@ class TriangleGrid:
         point, _, height = self.hits(points)
         above = np.bincount(point, height > points[point, 2], len(points))
         return (above % 2 == 1) & (np.bincount(point, minlength=len(points)) % 2 == 0)
+
+
+def halved(corners: Array, longest: float) -> Array:
+    """(t, 3, 3) triangles, cut until no side is longer than a length, seen from above."""
+
+    done = []
+    while len(corners) and len(corners) < 200_000:
+        sides = lengths((np.roll(corners, -1, axis=1) - corners)[..., :2])
+        long = sides.max(1) > longest
+        done.append(corners[~long])
+        a, b, c = (
+            corners[long][np.arange(long.sum()), (sides[long].argmax(1) + k) % 3] for k in range(3)
+        )
+        middle = (a + b) / 2
+        corners = np.concatenate(
+            (np.stack((a, middle, c), axis=1), np.stack((middle, b, c), axis=1))
+        )
+    return np.concatenate([*done, corners])

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..base.arrays import Array, columns, normalized
 from ..base.cache import memoized
+from ..base.digest import digest
 from ..geometry.triangles import TriangleGrid
 from ..model.sources import MeshShape
 from .walls import Walls
@@ -30,21 +31,30 @@ def _rim(mesh: MeshShape) -> Walls | None:
 class Ground:
     """A mesh in the world, as heights over the XY plane."""
 
-    def __init__(self, mesh: MeshShape) -> None:
-        self._mesh = mesh
-        self._grid, self._low, self._high = _binned(mesh)
+    def __init__(self, mesh: MeshShape, overhead: Array | None = None) -> None:
+        """Nobody stands on the triangles in the (t,) mask `overhead`, if there are others."""
+        self._mesh, self._overhead = mesh, overhead
+        self.grid, self.low, self.high = _binned(mesh)
+
+    @property
+    def key(self) -> str:
+        return digest(self._mesh.key, self._overhead)
+
+    def under(self, points: Array) -> tuple[Array, Array]:
+        """The (n,) triangle that is stood on at each point or -1, and its height."""
+        return self.grid.top(points, self._overhead)
 
     def heights(self, points: Array, otherwise: Array | float) -> Array:
         """(n,) heights of the highest surface at points' x and y, and off the terrain of its edge.
 
         `otherwise` is for a mesh with no surface to stand on.
         """
-        places = np.clip(points[:, :2], self._low, self._high)
-        triangle, heights = self._grid.top(places)
+        places = np.clip(points[:, :2], self.low, self.high)
+        triangle, heights = self.under(places)
         off = np.flatnonzero(triangle < 0)
         if len(off) and (rim := _rim(self._mesh)):
             edge = rim.nearest_anywhere(places[off])
-            triangle[off], heights[off] = self._grid.top(edge)
+            triangle[off], heights[off] = self.under(edge)
         return np.where(triangle < 0, otherwise, heights)
 
     def normals(self, points: Array, reach: float) -> Array:
