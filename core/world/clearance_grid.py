@@ -20,10 +20,15 @@ class ClearanceGrid(Identified):
     Lengths are in metres. Points have `axes` coordinates, and a cell is named by a flat index.
     """
 
-    def __init__(self, obstacles: Obstacles, wanted: float) -> None:
+    def __init__(self, obstacles: Obstacles, wanted: float, area: Array | None = None) -> None:
+        """`area` has the (2, 2) corners of the part of a large ground that ways keep within."""
         assert obstacles.walls is not None
         outline, radius = obstacles.walls.walls, obstacles.body.radius
+        if area is not None:
+            near = ((outline.max(1) > area[0]) & (outline.min(1) < area[1])).all(1)
+            outline = outline[near] if near.any() else outline[:1]
         low, high = outline.min((0, 1)) - wanted - 1, outline.max((0, 1)) + wanted + 1
+        self._area = area
         self.axes = len(low)
         self.cell = cell = max(
             radius / 2, (np.prod(high - low) / _MOST_CELLS[self.axes]) ** (1 / self.axes)
@@ -129,6 +134,15 @@ class ClearanceGrid(Identified):
         moves = np.array([m for m in itertools.product((-1, 0, 1), repeat=self.axes) if any(m)])
         return moves @ self._strides, lengths(moves * self.cell)
 
+    @cached_property
+    def _beyond(self) -> Array | None:
+        """(cells,): what is off the ground or the area. A cliff does not end where those do."""
+        if self._area is None or (level := self.obstacles.body.level) is None:
+            return None
+        places = self.centers(np.arange(len(self.room)))
+        is_outside = ((places < self._area[0]) | (places > self._area[1])).any(1)
+        return np.asarray(is_outside | (level.ground.under(places)[0] < 0))
+
     def tolls(self, room: Array, wanted: float, penalty: float) -> Array:
         """The cost of a metre at each `room`: 1 with `wanted` room, 1 + `penalty` with none."""
         return 1 + penalty * np.maximum(1 - room / wanted, 0)
@@ -143,6 +157,8 @@ class ClearanceGrid(Identified):
         cost[(slice(1, -1),) * self.axes] = np.inf
         cost = cost.ravel()
         cost[self.room < self.least] = -1
+        if (beyond := self._beyond) is not None and not beyond[np.r_[source, goals]].any():
+            cost[beyond] = -1
         onward = np.full(len(cost), -1, np.int32)
         cost[source], onward[source] = 0, source
         goals, front = goals[cost[goals] >= 0], np.array([source])

@@ -26,8 +26,12 @@ class Corridor:
         block: Block,
         radius: float,
         far_round: bool,
+        stretch: Array,
     ) -> None:
-        """With `far_round`, it goes round a lone obstacle that is much wider than the formation."""
+        """With `far_round`, it goes round a lone obstacle that is much wider than the formation.
+
+        The grid holds for the distances in the mask `stretch`.
+        """
         self._far_round = far_round
         self._distances, self._grid, self._block, self._radius = distances, grid, block, radius
         self._centers = trail.positions(distances)[:, :2]
@@ -39,15 +43,22 @@ class Corridor:
         # Smaller obstacles are left to the units.
         self._large = max(2.5 * block.spacing + 2 * radius, 0.4 * block.width)
         passed = (distances >= -block.back) & (distances <= trail.length - block.front)
-        walled = self._blocked(self._centers) & passed & (not trail.closed)
+        walled = self._blocked(self._centers) & passed & stretch & (not trail.closed)
         last_behind = distances[walled & (distances < 0)].max(initial=-np.inf)
         first_ahead = distances[walled & (distances > trail.length)].min(initial=np.inf)
         passed |= trail.closed
-        self._find_walls(passed & (distances > last_behind) & (distances < first_ahead))
+        self._find_walls(passed & stretch & (distances > last_behind) & (distances < first_ahead))
         self._ignore_approach(last_behind)
         if np.isfinite(first_ahead):
             self.dead_end = self._ignore_approach(first_ahead) - 0.3 * radius
         self.has_gaps = bool(self.tight.any())
+
+    def join(self, other: "Corridor") -> "Corridor":
+        """Take in the limits of another stretch of the same trail."""
+        self.low, self.high = np.maximum(self.low, other.low), np.minimum(self.high, other.high)
+        self.dead_end = min(self.dead_end, other.dead_end)
+        self.has_gaps |= other.has_gaps
+        return self
 
     @property
     def tight(self) -> Array:
@@ -84,8 +95,8 @@ class Corridor:
             if blocked.all():
                 x, y = self._centers[at]
                 raise MusterError(
-                    f"At ({x:.4g}, {y:.4g}) the route meets an obstacle with no gap that a "
-                    "unit fits through"
+                    f"At ({x:.4g}, {y:.4g}) the route meets an obstacle or a cliff with no gap "
+                    "that a unit fits through"
                 )
             free = np.flatnonzero(~blocked)
             # Once it has taken a side, it keeps to that.

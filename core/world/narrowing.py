@@ -7,7 +7,8 @@ Routes are therefore timed by `effort`, which counts slow metres as longer.
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ..geometry.trail import Trail, interpolate
 from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
 from .queueing import Block, CueInPlay, Lanes
+from .terrain import Levels
 
 # Meters sideways for each metre along, at most.
 _SLOPE = 0.45
@@ -64,7 +66,8 @@ class Narrowing:
     def __init__(
         self,
         trail: Trail,
-        grid: ClearanceGrid,
+        grids: Mapping[int, ClearanceGrid],
+        levels: Levels,
         radius: float,
         slots_between: Callable[[float, float], Array],
         all_slots: Array,
@@ -73,12 +76,13 @@ class Narrowing:
         """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
 
         The formation snakes and swings wide of bends only near walls, or else `everywhere`.
+        `grids` has one for each of the floors in `levels` that has obstacles.
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed, self._everywhere = trail, _PACKED * radius, everywhere
-        self._step = max(grid.cell / 2, trail.length / 6000)
+        self._step = max(min(grid.cell for grid in grids.values()) / 2, trail.length / 6000)
         # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
         count = int((trail.length + 2 * margin) / self._step) + 2
@@ -86,7 +90,12 @@ class Narrowing:
         # How many samples a change of width is smoothed over, each way.
         self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / self._step))
 
-        corridor = Corridor(trail, self._distances, grid, widest, radius, far_round=not everywhere)
+        floors = levels.at(self._distances)
+        stretches = (
+            Corridor(trail, self._distances, grid, widest, radius, not everywhere, floors == number)
+            for number, grid in grids.items()
+        )
+        corridor = reduce(Corridor.join, stretches)
         walled = corridor.near_walls(2 * widest.spacing) | everywhere
         self.passes_walls = bool(walled.any())
         corridor.keep_off_inner_bends(self._packed, walled)

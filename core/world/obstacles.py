@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import TAU, Array, lengths, normalized
+from ..base.arrays import TAU, Array, normalized
 from ..base.cache import Identified
 from ..base.digest import digest
-from ..geometry.components import components
-from ..geometry.triangles import TriangleGrid
+from ..geometry.components import pieces_of, welded
+from ..geometry.triangles import TriangleGrid, halved
 from ..model.sources import MeshShape
+from .floor import OFF_EDGE, Floor
 from .ground import Ground
 from .walls import Walls
 
@@ -21,8 +22,6 @@ _STEP = 0.08
 # for.
 SKIN = 1.1
 _MOST_SEGMENTS = 20_000
-# Shifts a point off the edges that two faces share, where it would count as crossing both.
-_OFF_EDGE = np.array([3.1e-6, 1.7e-6, 0])
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,8 @@ class Body:
     flies: bool
     floor: float
     ground: MeshShape | None
+    # The level of that ground, where it may have others, or cliffs.
+    level: Floor | None = None
 
     @property
     def axes(self) -> int:
@@ -43,33 +44,26 @@ class Body:
         """The (n,) world height of the ground or floor under each point."""
         if self.ground is None:
             return np.full(len(points), self.floor)
-        return Ground(self.ground).heights(points, self.floor)
+        return (self.level.ground if self.level else Ground(self.ground)).heights(
+            points, self.floor
+        )
 
 
-def _halved(corners: Array, longest: float) -> Array:
-    """Triangles cut until they are short enough, seen from above, to follow the terrain."""
-    done = []
-    while len(corners) and len(corners) < 200_000:
-        sides = lengths((np.roll(corners, -1, axis=1) - corners)[..., :2])
-        long = sides.max(1) > longest
-        done.append(corners[~long])
-        a, b, c = (
-            corners[long][np.arange(long.sum()), (sides[long].argmax(1) + k) % 3] for k in range(3)
-        )
-        middle = (a + b) / 2
-        corners = np.concatenate(
-            (np.stack((a, middle, c), axis=1), np.stack((middle, b, c), axis=1))
-        )
-    return np.concatenate([*done, corners])
+def _are_in_reach(segments: Array, faces: Array, body: Body) -> Array:
+    """(s,): False where a flat face only seems to rise from the floor, because it spans a cliff."""
+    middles = segments.mean(1)
+    heights = (middles[:, 2] - body.floors(middles)) / body.height
+    normals = normalized(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]))
+    return np.asarray((np.abs(normals[:, 2]) < 0.1) | ((heights > _STEP / 2) & (heights < 1.05)))
 
 
 def footprint(corners: Array, body: Body) -> Array:
     """(s, 2, 2) segments around all that is between a walker's shins and the top of its head."""
     if body.ground is not None:
-        corners = _halved(corners, 3.0)
+        corners = halved(corners, 3.0)
     heights = corners[..., 2] - body.floors(corners.reshape(-1, 3)).reshape(-1, 3)
     low, high = _STEP * body.height, body.height
-    starts, way = corners[..., :2], np.roll(corners[..., :2], -1, axis=1) - corners[..., :2]
+    starts, way = corners, np.roll(corners, -1, axis=1) - corners
     rise = np.roll(heights, -1, axis=1) - heights
     rise = np.where(np.abs(rise) < 1e-12, 1e-12, rise)
     reached = np.stack(((low - heights) / rise, (high - heights) / rise))
@@ -80,10 +74,15 @@ def footprint(corners: Array, body: Body) -> Array:
             enters <= leaves
         ]
     ]
+    faces = [np.nonzero(enters <= leaves)[0]]
     for level, share in zip((low, high), reached, strict=True):
         crosses = (heights > level) != np.roll(heights > level, -1, axis=1)
-        parts.append((starts + way * share[..., None])[crosses].reshape(-1, 2, 2))
+        parts.append((starts + way * share[..., None])[crosses].reshape(-1, 2, 3))
+        faces.append(np.nonzero(crosses)[0][::2])
     segments = np.concatenate(parts)
+    if body.level and len(body.level.cliffs):
+        segments = segments[_are_in_reach(segments, corners[np.concatenate(faces)], body)]
+    segments = segments[..., :2]
     grain = body.radius / 8 if len(segments) > _MOST_SEGMENTS else 1e-5
     segments = np.rint(segments / grain)
     backward = (segments[:, 0] @ (1, 1e-9)) > (segments[:, 1] @ (1, 1e-9))
@@ -94,21 +93,22 @@ def footprint(corners: Array, body: Body) -> Array:
 class Obstacles(Identified):
     """Solid meshes at one moment. Points are (n, `body.axes`), in metres in the world."""
 
-    def __init__(self, meshes: Sequence[MeshShape], body: Body, reach: float) -> None:
+    def __init__(
+        self, meshes: Sequence[MeshShape], body: Body, reach: float, cliffs: bool = False
+    ) -> None:
+        """With `cliffs`, what cannot be walked of the body's ground is among them."""
+        self._level = body.level if cliffs else None
+        meshes = [*meshes, self._level.solids] if self._level else meshes
         self.body, self.reach, self._meshes = body, reach, meshes
         corners = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
         pieces, count = [], 0
         for mesh in meshes:
-            # Welded, because files from other programs often split their faces apart.
-            welded = np.unique(mesh.vertices, axis=0, return_inverse=True)[1].ravel()[
-                mesh.triangles
-            ]
-            piece = components(len(mesh.vertices), welded[:, :2].ravel(), welded[:, 1:].ravel())
-            pieces.append(count + piece[welded[:, 0]])
+            pieces.append(count + pieces_of(welded(mesh.vertices, mesh.triangles)))
             count += len(mesh.vertices)
         self._piece, self._piece_count = np.concatenate(pieces), count
         self._from_above = TriangleGrid(corners)
         outline = corners if body.flies else footprint(corners, body)
+        outline = np.concatenate((outline, self._level.cliffs)) if self._level else outline
         self.walls = Walls(outline, reach) if len(outline) else None
 
     @cached_property
@@ -133,13 +133,14 @@ class Obstacles(Identified):
     def contain(self, points: Array) -> Array:
         """An (n,) mask of the points in a closed mesh or, for a walker, under a low ceiling."""
         body = self.body
-        places = np.c_[points[:, :2], np.zeros(len(points))] + _OFF_EDGE
+        places = np.c_[points[:, :2], np.zeros(len(points))] + OFF_EDGE
         point, triangle, height = self._from_above.hits(places)
-        inside = np.zeros(len(points), bool)
+        inside = self._level.is_steep(points) if self._level else np.zeros(len(points), bool)
         if body.flies:
             height = height - points[point, 2]
         else:
-            height = (height - body.floors(places[point])) / body.height
+            covered, which = np.unique(point, return_inverse=True)
+            height = (height - body.floors(places[covered])[which]) / body.height
             inside[point[(height > _STEP) & (height < 1)]] = True
             height -= 0.5
         columns, column = np.unique(

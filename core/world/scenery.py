@@ -11,37 +11,58 @@ from ..base.errors import MusterError
 from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
 from .clearance_grid import ClearanceGrid
+from .floor import Floor
 from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 
 
 @memoized(SOLUTIONS)
-def _obstacles(meshes: Sequence[MeshShape], body: Body, reach: float) -> Obstacles:
-    return Obstacles(meshes, body, reach)
+def _obstacles(
+    meshes: Sequence[MeshShape], body: Body, reach: float, cliffs: bool = False
+) -> Obstacles:
+    return Obstacles(meshes, body, reach, cliffs)
 
 
 @memoized(SOLUTIONS)
-def _grid(obstacles: Obstacles, wanted: float) -> ClearanceGrid:
-    return ClearanceGrid(obstacles, wanted)
+def _grid(obstacles: Obstacles, wanted: float, area: Array | None) -> ClearanceGrid:
+    return ClearanceGrid(obstacles, wanted, area)
 
 
-_way = memoized(SOLUTIONS)(find_way)
+@memoized(SOLUTIONS)
+def _way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array | str:
+    """The way, or why there is none. To find that out takes as long."""
+    try:
+        return find_way(grid, start, goal, wanted)
+    except MusterError as error:
+        return error.reason
 
 
 class Scenery:
     """The obstacles as one formation's units meet them: the still ones, and those of any frame."""
 
-    def __init__(self, snapshot: Snapshot, slots: Array, floor: float, flies: bool) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        slots: Array,
+        floor: float,
+        flies: bool,
+        level: Floor | None = None,
+        area: Array | None = None,
+    ) -> None:
         """`slots` are those of all cues.
 
-        `floor` is the anchor's height, where there is no ground.
+        `floor` is the anchor's height, where there is no ground. `level` is the ground's, and
+        `area` has the (2, 2) corners of the part of it that the formation may cross.
         """
         settings = snapshot.settings
         self._snapshot = snapshot
         radius = max(*snapshot.radii, 0.01)
         ground = settings.ground(snapshot.clock.origin) if settings.ground else None
+        floor = 0.0 if level else floor
         floor += float(slots[:, 2].min()) if len(slots) else 0.0
-        self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground)
+        self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground, level)
+        self._has_cliffs = bool(level and not level.is_open)
+        self._area = area if self._has_cliffs else None
         self.clearance = SKIN * radius
         # The room that lets the widest cue pass as it is.
         across = slots[:, [0, 2] if flies else [0]]
@@ -56,9 +77,9 @@ class Scenery:
     def _standing(self, parked: Sequence[MeshShape] = ()) -> Obstacles | None:
         """The still obstacles, with some more."""
         meshes = [*(signal(0) for signal in self._still), *parked]
-        if not meshes:
+        if not (meshes or self._has_cliffs):
             return None
-        found = _obstacles(meshes, self.body, 2.5 * self.clearance)
+        found = _obstacles(meshes, self.body, 2.5 * self.clearance, self._has_cliffs)
         return found if found.walls else None
 
     def of(self, mesh: MeshShape) -> Obstacles | None:
@@ -93,7 +114,7 @@ class Scenery:
     @cached_property
     def grid(self) -> ClearanceGrid | None:
         """The room around the still obstacles, or None if there are none."""
-        return _grid(self.still, self.wanted) if self.still else None
+        return _grid(self.still, self.wanted, self._area) if self.still else None
 
     def grid_on(self, frame: float) -> ClearanceGrid | None:
         """As `grid`, with those moving obstacles too that are at rest on a frame."""
@@ -109,7 +130,7 @@ class Scenery:
         if not parked:
             return self.grid
         found = self._standing(parked)
-        return _grid(found, 4 * self.body.radius) if found else None
+        return _grid(found, 4 * self.body.radius, self._area) if found else None
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.
@@ -121,12 +142,16 @@ class Scenery:
             return np.array([start, goal])
         ends = np.array([start, goal])[:, :axes]
         if not lenient and self.still.contain(ends)[1]:
-            raise MusterError("The goal is unreachable: it is inside an obstacle")
+            raise MusterError(
+                "The goal is unreachable: it is inside an obstacle"
+                + ", or on too steep a slope" * self._has_cliffs
+            )
         free_start, free_goal = self.still.freed(ends, self.clearance)
         rough = np.rint(free_goal / threshold) * threshold if threshold else free_goal
         if not grid.in_sight(free_goal[None], rough[None], grid.least)[0]:
             rough = free_goal
-        points = _way(grid, free_start, rough, self.wanted)
+        if isinstance(points := _way(grid, free_start, rough, self.wanted), str):
+            raise MusterError(points)
         # The last stretch swings over to the exact goal.
         left = np.r_[np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)[::-1])[::-1], 0]
         swing = np.clip(1 - left / max(6 * threshold, 1e-9), 0, 1)
