@@ -13,3 +13,6 @@ class Stream(IntEnum):
     TURN = 11
     SIZE = 12
     PHASE = 13
+    CASUALTY = 14
+    MOMENT = 15
+    TOPPLE = 16

@@ -15,9 +15,11 @@ from ..schema.params import Affects
 from ..schema.registry import Kind
 from ..schema.settings import (
     BehaviorSettings,
+    CasualtySettings,
     ClipSettings,
     CueSettings,
     FormationSettings,
+    OrderSettings,
     RoleSettings,
     RouteSettings,
     SteeringSettings,
@@ -46,6 +48,7 @@ class ItemSpec(Generic[S]):
 
 BehaviorSpec: TypeAlias = ItemSpec[BehaviorSettings]
 RouteSpec: TypeAlias = ItemSpec[RouteSettings]
+OrderSpec: TypeAlias = ItemSpec[OrderSettings]
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,17 @@ class CueSpec(ItemSpec[CueSettings]):
     pins: tuple[tuple[int, int], ...] = ()
     # (unit, unit), applied in order after the matching.
     swaps: tuple[tuple[int, int], ...] = ()
+    # For a detachment: the way that its roles then go.
+    route: RouteSpec | None = None
+
+
+@dataclass(frozen=True)
+class CasualtySpec:
+    """Some units that fall, and which of the snapshot's clips they play, if any."""
+
+    settings: CasualtySettings
+    clip: int | None = field(default=None, metadata=_LOOK)
+    label: str = field(default="Casualties", compare=False)
 
 
 @dataclass(frozen=True)
@@ -137,6 +151,9 @@ class Snapshot:
     settings: FormationSettings = field(default_factory=FormationSettings)
     behaviors: tuple[BehaviorSpec, ...] = ()
     route: RouteSpec | None = None
+    # Empty unless they are the route.
+    orders: tuple[OrderSpec, ...] = ()
+    casualties: tuple[CasualtySpec, ...] = ()
     roles: tuple[RoleSpec, ...] = ()
     models: Models = field(default_factory=Models)
     # The formation object's world matrix.
@@ -151,6 +168,8 @@ class Snapshot:
     clips: tuple[ClipSettings, ...] = field(default=(), metadata=_LOOK)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
+    # By which it knows itself among the formations that others name.
+    uid: int = field(default=0, compare=False)
 
     @cached_property
     def clock(self) -> Clock:
@@ -182,10 +201,14 @@ class Snapshot:
         return self.limits.aircraft and not self.settings.old_motion
 
     @cached_property
+    def has_detachments(self) -> bool:
+        return any(cue.route for cue in self.cues[1:])
+
+    @cached_property
     def has_boids(self) -> bool:
         return any(behavior.kind.steers for behavior in self.all_behaviors)
 
     @property
     def aims(self) -> bool:
-        """Whether some units turn toward where they go, or toward a target."""
-        return not self.facings.isdisjoint(("travel", "target"))
+        """Whether some units turn toward where they go, a target, or another route's front."""
+        return self.has_detachments or not self.facings.isdisjoint(("travel", "target"))

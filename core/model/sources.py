@@ -148,3 +148,14 @@ class MeshShape:
             directions=normals,
             ups=None if slots.ups is None else normals,
         )
+
+
+def joined(*meshes: MeshShape) -> MeshShape:
+    """The faces of some meshes as one."""
+    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    triangles = [mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=False)]
+    return MeshShape(
+        np.concatenate([np.empty((0, 3)), *(mesh.vertices for mesh in meshes)]),
+        np.concatenate([np.empty((0, 3), np.int32), *triangles], dtype=np.int32),
+        np.empty((0, 2), np.int32),
+    )

@@ -23,6 +23,8 @@ REFERENCES = {
     "font": "a font",
     "image": "an image",
     "action": "an action",
+    "volume": "a mesh object or an empty",
+    "formation": "a formation",
 }
 # Types that are stored as one array.
 ARRAYS = ("points", "numbers")
@@ -82,13 +84,15 @@ class Param:
     groups_of: str = ""
     # On a point: the setting that takes an object, if one is given in its place.
     or_object: str = ""
+    # On an object: a formation is read as a `Peer`, whose orders may depend on this one's.
+    peer: bool = False
     # On a whole number: the range within which the generator may vary it.
     variety: tuple[int, int] | None = None
 
     @property
     def varies(self) -> bool:
         """Whether its value may change with time, and so is read through a Signal."""
-        return self.keyable or self.type in ("object", "curve", "mesh")
+        return self.keyable or self.type in ("object", "curve", "mesh", "volume", "formation")
 
     def named(self, name: str) -> "Param":
         return replace(self, name=name, label=self.label or title(name))

@@ -1,4 +1,4 @@
-"""One declaration for each kind of layout, behavior and route.
+"""One declaration for each kind of layout, behavior, route and order.
 
 Properties, panel rows, keyword checks, presets, the reference page and the contract tests all
 derive from these.
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from . import settings
 from .params import ARRAYS, FILES, REFERENCES, Affects, Param, title
-from .settings import BehaviorSettings, CueSettings, RouteSettings
+from .settings import BehaviorSettings, CueSettings, OrderSettings, RouteSettings
 from .validation import unknown
 from .values import Settings
 
@@ -112,4 +112,5 @@ class Registry(Mapping[str, Kind]):
 LAYOUTS = Registry("layout", CueSettings)
 BEHAVIORS = Registry("behavior", BehaviorSettings)
 ROUTES = Registry("route", RouteSettings)
-REGISTRIES = {registry.noun: registry for registry in (LAYOUTS, BEHAVIORS, ROUTES)}
+ORDERS = Registry("order", OrderSettings)
+REGISTRIES = {registry.noun: registry for registry in (LAYOUTS, BEHAVIORS, ROUTES, ORDERS)}

@@ -1,5 +1,6 @@
 """The settings that every formation, cue, behavior, route and role has, whatever its kind."""
 
+import math
 from typing import Any
 
 from ..base.arrays import Array
@@ -27,6 +28,9 @@ FACINGS = {
 }
 
 
+_AXES = {axis: f"The model faces {axis.upper()}" for axis in ("-y", "y", "x", "-x", "z", "-z")}
+
+
 class FormationSettings(Settings):
     """What holds for all of a formation's units."""
 
@@ -39,7 +43,7 @@ class FormationSettings(Settings):
     forward: str = p.choice(
         "-y",
         "The way the model faces as it stands in the scene",
-        {axis: f"The model faces {axis.upper()}" for axis in ("-y", "y", "x", "-x", "z", "-z")},
+        _AXES,
         affects=_LOOK,
     )
     whole_collection: bool = p.toggle(
@@ -81,10 +85,27 @@ class FormationSettings(Settings):
         keyable=False,
         affects=_FACING,
     )
+    halt_facing: str = p.choice(
+        "auto",
+        "With Travel facing, where a unit looks once it has halted",
+        {
+            "auto": "To the front under orders, and else as it came",
+            "keep": "As it came",
+            "front": "To the formation's front",
+        },
+        label="At a Halt",
+        affects=_FACING,
+    )
     obstacles: bool | None = p.reference(
         "collection", "Meshes that units keep out of", optional=True
     )
     ground: Signal[Any] | None = p.reference("mesh", "A terrain that units stand on", optional=True)
+    more_ground: bool | None = p.reference(
+        "collection", "More meshes to stand on, such as bridges", optional=True
+    )
+    max_slope: float = p.angle(
+        math.pi / 4, "Steeper ground is an obstacle", low=0.01, high=1.5708, keyable=False
+    )
     tilt: Signal[float] = p.factor(0, "How much units lean with the ground's slope", affects=_LOOK)
     unit_height: float = p.size(
         1.8, "A walker passes under anything higher", keyable=False, label="Height"
@@ -108,8 +129,8 @@ class FormationSettings(Settings):
         "auto",
         "Plan small detours, so that units meet neither each other nor obstacles",
         {
-            "auto": "On for bodies: with a character, a ground, obstacles, steering, a snaking "
-            "route or a limit on distance",
+            "auto": "On for bodies: with a character, a ground, obstacles, steering, orders, "
+            "casualties, a detachment, a snaking route or a limit on distance",
             "on": "Always",
             "off": "Units keep to their ways, whatever they meet",
         },
@@ -175,6 +196,15 @@ class CueSettings(Settings):
         keyable=False,
     )
     easing: str = p.easing("smooth", "How the morph speeds up and slows down")
+    way: str = p.choice(
+        "straight",
+        "How units travel to their slots",
+        {
+            "straight": "Each in a straight line",
+            "turn": "Swing about a pivot, so that ranks keep their length",
+            "follow": "Follow the leader, along the old shape and into the new",
+        },
+    )
     trigger: str = p.choice(
         "frame",
         "What starts the morph",
@@ -184,6 +214,8 @@ class CueSettings(Settings):
             "waypoint": "The group reaching a waypoint",
             "arrival": "The group reaching the end of its route",
             "proximity": "An object coming within a distance of the anchor",
+            "order": "An order beginning",
+            "order_end": "An order ending",
         },
     )
     marker: str = p.text("", "Name of the timeline marker", when={"trigger": ("marker",)})
@@ -203,6 +235,13 @@ class CueSettings(Settings):
     )
     waypoint: int = p.whole(
         1, "Number of the waypoint, from 0", keyable=False, when={"trigger": ("waypoint",)}
+    )
+    order: int = p.whole(
+        0,
+        "Number of the order, from 0",
+        low=-1,
+        keyable=False,
+        when={"trigger": ("order", "order_end")},
     )
     trigger_object: Signal[Array] | None = p.reference(
         "object", "The object to wait for", label="Object", when={"trigger": ("proximity",)}
@@ -363,6 +402,36 @@ class RouteSettings(Settings):
     )
     easing: str = p.easing("linear", "How the group speeds up and slows down")
     level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
+    with_cue: bool = p.toggle(
+        False, "For a cue's own route: set off when that cue starts, whatever the start says"
+    )
+
+
+class OrderSettings(Settings):
+    """What every order has, whatever its kind."""
+
+    use_start: bool = p.toggle(
+        False, "Begin on a frame. Otherwise it begins when the one before ends", label="Own Start"
+    )
+    start: float = p.frame(1, "Frame on which it begins", when={"use_start": (True,)})
+
+
+class CasualtySettings(Settings):
+    """Who falls, and when."""
+
+    start: float = p.frame(1, "Frame on which the first may be hit")
+    duration: float = p.frame(48, "Frames by which the last is down", low=0)
+    count: int = p.whole(
+        0, "How many fall. 0 is all that the other settings pick", high=MAX_UNITS, keyable=False
+    )
+    roles: str = p.text("", "Only units of these roles, separated by commas")
+    selection: str = p.text("", "Only the units of this stored selection")
+    inside: Signal[Any] | None = p.reference(
+        "volume", "Only those inside this closed mesh or empty, at the start", optional=True
+    )
+    seed: int = p.seed("Picks other units and moments")
+    close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
+    topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
 
 
 class SteeringSettings(Settings):
@@ -424,6 +493,15 @@ class RoleSettings(Settings):
     )
     unit_radius: float = p.distance(
         0, "Room that each of its units needs. 0 is the formation's", keyable=False, label="Radius"
+    )
+    unit_scale: Signal[float] = p.number(
+        1, "Size of its units, on top of the formation's", low=0, label="Scale", affects=_LOOK
+    )
+    forward: str = p.choice(
+        "inherit",
+        "The way its model faces as it stands in the scene",
+        {"inherit": "As the formation says", **_AXES},
+        affects=_LOOK,
     )
     color: Signal[Vector] = p.color(
         WHITE, "Color of the role's units, where the cue gives none", affects=_LOOK
