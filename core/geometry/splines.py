@@ -19,6 +19,8 @@ class Polyline:
 
     points: Array
     closed: bool = False
+    # (p,) radians about the line, or None if it has no tilt.
+    tilts: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,15 @@ class Curve:
     @cached_property
     def key(self) -> str:
         # Single precision drops the digits that differ from one machine to another.
-        return digest([(line.points.astype(np.float32) + 0.0, line.closed) for line in self.lines])
+        lines = [(line.points.astype(np.float32) + 0.0, line.closed) for line in self.lines]
+        tilts = [line.tilts.astype(np.float32) for line in self.lines if line.tilts is not None]
+        return digest(lines + tilts)
 
     def transformed(self, matrix: Array) -> "Curve":
         apply = Transform(matrix).apply
-        return Curve(tuple(Polyline(apply(line.points), line.closed) for line in self.lines))
+        return Curve(
+            tuple(Polyline(apply(line.points), line.closed, line.tilts) for line in self.lines)
+        )
 
 
 def _steps(segments: int) -> int:
@@ -90,3 +96,22 @@ def nurbs(points: Array, order: int, closed: bool, endpoint: bool, as_bezier: bo
             )
     result = blend[-1][:, :3] / np.maximum(blend[-1][:, 3:], 1e-12)
     return Polyline(result[:-1] if closed else result, closed)
+
+
+def between_knots(values: Array, closed: bool, count: int, how: str) -> Array:
+    """(count,) values along a `bezier`, from one at each knot. `how` is Blender's interpolation."""
+    segments = len(values) - (not closed)
+    knot, t = np.divmod(np.linspace(0, segments, count, endpoint=not closed), 1)
+    near = knot.astype(int) + np.arange(-1, 3)[:, None]
+    before, start, end, after = values[near % len(values) if closed else near.clip(0, segments)]
+    if how == "BSPLINE":
+        rest = 1 - t
+        inner = start * (3 * t**3 - 6 * t * t + 4) + end * (3 * rest**3 - 6 * rest * rest + 4)
+        return np.asarray((before * rest**3 + inner + after * t**3) / 6)
+    leaving, arriving = (
+        0.71 * (how == "CARDINAL") * each for each in (end - before, after - start)
+    )
+    share = t if how == "LINEAR" else t * t * (3 - 2 * t)
+    return np.asarray(
+        start + (end - start) * share + (leaving * (1 - t) - arriving * t) * t * (1 - t)
+    )

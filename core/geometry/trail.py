@@ -107,8 +107,14 @@ class Trail:
         smooth: bool = False,
         halts: Sequence[float] = (),
         steadying: Callable[[], Steadying] | None = None,
+        tilts: Array | None = None,
     ) -> None:
-        """At a corner that is one of the distances `halts`, the facing turns only after it."""
+        """At a corner that is one of the distances `halts`, the facing turns only after it.
+
+        `tilts` has an angle for each point, by which the facing banks there.
+        """
+        self._tilts = None if tilts is None else (arc_lengths(points), tilts)
+        self.banks = tilts is not None
         self._halts, self._steadying = np.array(halts, float), steadying
         self.line = without_repeats(np.concatenate((points, points[:1])) if closed else points)
         self.length = float(arc_lengths(self.line)[-1])
@@ -156,10 +162,20 @@ class Trail:
         if self._smooth:
             tangents = self._chords(tangents, steadying.least_move if steadying else 0.0)
         rotations = upright_frames(_flattened(tangents) if self._level else tangents, middles)
-        knots, rotations = self._round_corners(middles, rotations)
+        knots, rotations = self._banked(*self._round_corners(middles, rotations))
         if steadying and len(knots) > 1:
             return _spread_turns(knots, rotations, steadying.turning_radius)
         return knots, rotations
+
+    def _banked(self, knots: Array, rotations: Array) -> tuple[Array, Array]:
+        if self._tilts is None:
+            return knots, rotations
+        more = np.union1d(knots, np.r_[self._distances, np.linspace(0, self._distances[-1], 512)])
+        angles = np.interp(more, *self._tilts, period=self.length if self.closed else None)
+        own = normalized(interpolate(knots, rotations, more))
+        return more, quaternions.continuous(
+            quaternions.multiply(own, quaternions.about(1, -angles))
+        )
 
     def _chords(self, tangents: Array, leash: float) -> Array:
         """For each segment, the direction over a stretch around it, without the shortest moves."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -33,9 +34,27 @@ def read_spline(spline: Any, steps: int = 0) -> Polyline:
     return splines.nurbs(points, spline.order_u, closed, spline.use_endpoint_u, spline.use_bezier_u)
 
 
+def _with_tilts(spline: Any) -> Polyline:
+    line, is_bezier = read_spline(spline), spline.type == "BEZIER"
+    tilts = rows(spline.bezier_points if is_bezier else spline.points, "tilt", 1)
+    if not tilts.any() or spline.id_data.dimensions == "2D":
+        return line
+    if is_bezier:
+        along = splines.between_knots(
+            tilts[:, 0], line.closed, len(line.points), spline.tilt_interpolation
+        )
+    elif spline.type == "POLY":
+        along = tilts[:, 0]
+    else:
+        points = np.c_[tilts, tilts, tilts, rows(spline.points, "co", 4)[:, 3]]
+        how = (spline.order_u, line.closed, spline.use_endpoint_u, spline.use_bezier_u)
+        along = splines.nurbs(points, *how).points[:, 0]
+    return replace(line, tilts=along)
+
+
 def read_curve(data: Any) -> Curve:
     return Curve(
-        tuple(read_spline(s) for s in data.splines if len(s.points) + len(s.bezier_points))
+        tuple(_with_tilts(s) for s in data.splines if len(s.points) + len(s.bezier_points))
     )
 
 
@@ -105,6 +124,23 @@ class MeshReader:
             return replace(self._last[1], vertices=vertices)
         finally:
             obj.to_mesh_clear()
+
+
+def volume_of(empty: Any) -> MeshShape:
+    """The ball that an empty is drawn as, or else the cube that it spans."""
+    made, size = bmesh.new(), empty.empty_display_size
+    try:
+        if empty.empty_display_type == "SPHERE":
+            bmesh.ops.create_icosphere(made, subdivisions=4, radius=size)
+        else:
+            bmesh.ops.create_cube(made, size=2 * size)
+        made.verts.index_update()
+        faces = [[loop.vert.index for loop in each] for each in made.calc_loop_triangles()]
+        return MeshShape(
+            np.array([v.co for v in made.verts]), np.array(faces), np.empty((0, 2), int)
+        )
+    finally:
+        made.free()
 
 
 def outline_object(name: str, loops: Sequence[Array]) -> Any:

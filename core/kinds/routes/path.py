@@ -34,7 +34,9 @@ def path(
         if spline >= len(lines):
             raise MusterError(f"The route's curve has no spline {spline}: it has {len(lines)}")
         line = lines[spline]
-        built = context.way(line.points[::-1] if reverse else line.points, line.closed)
+        order = -1 if reverse else 1
+        tilts = None if line.tilts is None else order * line.tilts[::order]
+        built = context.way(line.points[::order], line.closed, tilts=tilts)
         if not built.trail.length:
             raise MusterError("The route's curve has no length")
         return built
@@ -47,5 +49,6 @@ def path(
         return float(total * context.eased((frame - start) / (end - start)) + offset(frame))
 
     course = TrailCourse(way, effort, context.snakes)
+    course.banks = way(start).trail.banks
     course.arrival, course.rests_from = end, max(end, curve.settles, offset.settles)
     return course
