@@ -12,6 +12,7 @@ from ..base.work import finish
 from ..geometry.quaternions import from_euler, rotate
 from ..model.snapshot import Snapshot
 from .planned_cue import MAX_STAGGER, PlannedCue
+from .single_file import SingleFile
 from .swell import MOST_SWELL
 from .timeline import Timeline
 
@@ -45,6 +46,16 @@ def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
     return before, after, there & arrivals.present
 
 
+def _along(cue: PlannedCue, units: Array, shares: Array) -> Array:
+    """(shares, units, 3) places in the world of some units that do not go straight."""
+    assert cue.way is not None
+    rows = np.tile(units, len(shares))
+    places = cue.way(
+        cue.arrivals().positions[rows], cue.goals()[rows], shares.repeat(len(units)), rows
+    )
+    return cue.airspace.in_world(places).reshape(len(shares), -1, 3)
+
+
 def peaks(cue: PlannedCue) -> dict[str, float]:
     """A plain morph's top speeds and acceleration, in the scene's lengths and seconds."""
     own, frame = cue.settings, cue.rest_frame
@@ -59,11 +70,17 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
         lengths(ways) / seconds,
     )
     some = np.unique([np.argsort(values / seconds)[-20:] for values in extremes])
+    if isinstance(cue.way, SingleFile):
+        some = np.argsort(np.abs(cue.way.arrives - cue.way.leaves)[cue.seating.moves] / seconds)[
+            -20:
+        ]
+    units = np.flatnonzero(cue.seating.moves)[some]
     ways, rate = ways[some], _SAMPLES / seconds[some, None]
     share, bow = ease(own.easing, np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
     up = cue.airspace.anchor[:3, 2]
     arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
-    velocities = np.diff(ways * share + arch * (4 * share * (1 - share)), axis=0) * rate
+    along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])
+    velocities = np.diff(along + arch * (4 * share * (1 - share)), axis=0) * rate
     values = {
         "speed": lengths(velocities),
         "max_speed_xy": lengths(velocities[..., :2]),
