@@ -36,6 +36,10 @@ class Course:
     waited_for_until = math.inf
     # Whether it goes along a trail, on which it can meet gaps.
     has_trail = False
+    # Whether it rolls the units as it goes.
+    banks = False
+    # A frame before which it is known to hold still.
+    first_frame = math.inf
 
     def __init__(self, matrix: Signal[Array]) -> None:
         self._matrix, self.rests_from = matrix, matrix.settles
@@ -67,6 +71,18 @@ class Course:
         both = interpolate(knots, np.asfortranarray(np.c_[shifts, turns]), frames)
         turned = poses.turned(normalized(both[:, 3:]), np.zeros(3))
         return turned.moved(turned.positions + both[:, :3])
+
+    def floors(self, frame: float, behind: Array) -> Array | None:
+        """The (n or 1,) floors of units that are (n,) distances behind it, if it knows them."""
+        return None
+
+    def order_frames(self, index: int) -> tuple[float, float]:
+        """The frames on which an order begins and ends. Infinite where that never comes."""
+        return math.inf, math.inf
+
+    def is_reversed(self, frame: float) -> bool:
+        """Whether the front is the formation's +Y by a frame, as after an about-face."""
+        return False
 
     def effort(self, frame: float) -> float:
         """How far along its trail the anchor is on a frame."""

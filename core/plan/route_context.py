@@ -1,5 +1,6 @@
 """What a route is told about the formation that takes it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,12 +9,16 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.easing import ease
+from ..base.errors import MusterError
 from ..base.signals import Clock
-from ..geometry.trail import Steadying, Trail
+from ..geometry.trail import Steadying, Trail, arc_lengths
 from ..model.snapshot import Snapshot
 from ..schema.settings import RouteSettings
 from ..world.narrowing import Narrowing
 from ..world.scenery import Scenery
+from ..world.terrain import ONE_LEVEL, Levels
+from .lineup import Lineup
+from .surroundings import Surroundings
 from .trail_course import TimedTrail, TrailCourse
 
 
@@ -26,8 +31,8 @@ class RouteContext:
     settings: RouteSettings
     # Gives the slots of all cues, at rest.
     find_slots: Callable[[], Array]
-    # Gives the obstacles as seen from an anchor at some height, if there are any.
-    scenery: Callable[[float], Scenery | None]
+    surroundings: Surroundings
+    lineup: Lineup
     # Gives the widest layout in play between two distances. Without it nothing narrows.
     slots_between: Callable[[float, float], Array] | None = None
 
@@ -59,39 +64,76 @@ class RouteContext:
         wobbly: bool = False,
         halts: Sequence[float] = (),
         steadiness: float = 0.0,
+        tilts: Array | None = None,
     ) -> TimedTrail:
         """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group.
 
         It waits at the distances `halts`. With a `steadiness`, it takes so many times its own
-        radius to turn by a radian.
+        radius to turn by a radian. It banks by (p,) `tilts`.
         """
         settings = self.snapshot.settings
-        level = self.settings.level or settings.ground is not None
+        level = self.settings.level or self.surroundings.follows_ground
         steadying = partial(self._steadying, steadiness) if steadiness else None
         if settings.old_motion:
             halts, steadying = (), None
-        trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying)
-        scenery = (
-            self.scenery(float(points[0, 2])) if self.slots_between and len(self.slots) else None
-        )
-        if not (
-            scenery
-            and self.slots_between
-            and not scenery.body.flies
-            and scenery.still
-            and trail.length
-        ):
-            return TimedTrail(trail)
-        grid = scenery.grid
-        assert grid is not None
-        narrowing = Narrowing(
-            trail, grid, scenery.body.radius, self.slots_between, self.slots, settings.old_motion
-        )
+        tilts = None if level or settings.old_motion else tilts
+        trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying, tilts)
+        terrain = self.surroundings.terrain
+        levels = terrain.levels(trail.line, self.radius) if terrain else ONE_LEVEL
+        return TimedTrail(trail, self._narrowing(trail, levels), levels)
+
+    def _narrowing(self, trail: Trail, levels: Levels) -> Narrowing | None:
+        if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
+            return None
+        sceneries = {floor: self.scenery(trail.line, floor) for floor in levels.floors.tolist()}
+        grids = {floor: each.grid for floor, each in sceneries.items() if each and each.grid}
+        if not grids:
+            return None
+        grid, is_old = next(iter(grids.values())), self.snapshot.settings.old_motion
+        radius = grid.obstacles.body.radius
+        narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots, is_old)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
-        grazes = bends and grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell
-        if not settings.old_motion:
-            grazes = bends and narrowing.passes_walls
-        return TimedTrail(trail, narrowing if grazes or narrowing.acts else None)
+        grazes = narrowing.passes_walls
+        if is_old:
+            grazes = grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell
+        return narrowing if (bends and grazes) or narrowing.acts else None
+
+    def scenery(self, near: Array, floor: int = 0) -> Scenery | None:
+        """The obstacles along (p, 3) points, as seen from the height of the first."""
+        return (
+            self.surroundings.scenery(self.slots, near, floor)
+            if self.surroundings.has_obstacles
+            else None
+        )
+
+    def scenery_between(
+        self, start: Array, goal: Array, threshold: float, lenient: bool = False
+    ) -> Scenery | None:
+        """The obstacles on the floor that has the best way from one (3,) point to another."""
+        ends, terrain = np.array([start, goal]), self.surroundings.terrain
+        if not (terrain and terrain.decks):
+            return self.scenery(ends)
+        found, errors, level = list[tuple[bool, float, Scenery]](), [], terrain.level_at(goal)
+        for floor in terrain.floors_between(start, goal):
+            scenery = self.scenery(ends, floor)
+            assert scenery is not None
+            try:
+                length = arc_lengths(scenery.way(start, goal, threshold, lenient))[-1]
+            except MusterError as error:
+                errors.append(error)
+                continue
+            found.append((abs(scenery.body.floors(goal[None])[0] - level) > 0.01, length, scenery))
+            if found[-1][:2] < (False, 1.15 * math.dist(start, goal)):
+                break
+        if not found:
+            raise errors[0]
+        is_off, _, scenery = min(found, key=lambda each: each[:2])
+        if is_off and not lenient and scenery.body.floors(goal[None])[0] < level:
+            raise MusterError(
+                "The goal is on a deck that the way would have to pass under first. "
+                "Go to the foot of its ramp, and on from there"
+            )
+        return scenery
 
     def _steadying(self, steadiness: float) -> Steadying:
         size = self._corner_reach() / 3 if self.snakes else self._corner_reach()

@@ -13,6 +13,7 @@ from ..geometry.transform import Transform
 from ..model.poses import Poses
 from ..world.narrowing import Narrowing
 from ..world.queueing import CueInPlay
+from ..world.terrain import ONE_LEVEL, Levels
 from .course import Course
 from .planned_cue import Playing
 
@@ -22,6 +23,7 @@ class TimedTrail(NamedTuple):
 
     trail: Trail
     narrowing: Narrowing | None = None
+    levels: Levels = ONE_LEVEL
 
     def effort_to(self, distances: Array) -> Array:
         """(k,) efforts that it takes to get (k,) distances along the trail."""
@@ -59,9 +61,14 @@ class Wheel(NamedTuple):
         return max(effort, 0) if self.begins else effort
 
 
-def _in_lanes(playing: Playing) -> CueInPlay:
+def _in_lanes(playing: Playing, turn: Array) -> CueInPlay:
     cue, share = playing
-    return CueInPlay(cue.number, share if cue.seating.moves_all else np.max(share), cue.standing)
+
+    def standing() -> tuple[Array, Array]:
+        positions, there = cue.standing()
+        return quaternions.rotate(turn, positions), there & cue.on_route_of(cue)
+
+    return CueInPlay(cue.number, share if cue.seating.moves_all else np.max(share), standing)
 
 
 class TrailCourse(Course):
@@ -74,6 +81,8 @@ class TrailCourse(Course):
     ) -> None:
         self.way, self._effort, self._snake = way, effort, snake
         self.wheel = Wheel()
+        # The turn that poses have been given before they get here.
+        self.lanes_turn = quaternions.IDENTITY
         # The last frame of the motion that the trail was recorded from, if it was.
         self.recorded_until = -math.inf
 
@@ -83,6 +92,11 @@ class TrailCourse(Course):
     def trailing(self, frame: float) -> float:
         narrowing = self.way(frame).narrowing
         return narrowing.trailing(self.wheel.marched(self.effort(frame))) if narrowing else 0.0
+
+    def floors(self, frame: float, behind: Array) -> Array:
+        way = self.way(frame)
+        distances = way.distance_after(self.wheel.marched(self.effort(frame))) - behind
+        return way.levels.at(distances % way.trail.length if way.trail.closed else distances)
 
     def reads_until(self, frame: float) -> float:
         return max(frame, self.recorded_until)
@@ -114,7 +128,7 @@ class TrailCourse(Course):
         return snaking if share == 1 else super().place(poses, frame).blended(snaking, share)
 
     def _snaking(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
-        (trail, narrowing), effort = self.way(frame), self.effort(frame)
+        (trail, narrowing, _), effort = self.way(frame), self.effort(frame)
         if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
             poses = poses.turned(turn, np.zeros(3))
         effort = self.wheel.marched(effort)
@@ -122,7 +136,7 @@ class TrailCourse(Course):
         distances = effort - behind
         if narrowing:
             distances, across = narrowing.place(
-                effort, across, behind, list(map(_in_lanes, playing))
+                effort, across, behind, [_in_lanes(each, self.lanes_turn) for each in playing]
             )
         rotations = trail.rotations(distances)
         beside = quaternions.rotate(rotations, columns(across, 0.0, above))

@@ -96,10 +96,8 @@ def _chase_until(
 ) -> Course:
     settles = max(goal.settles, speed.settles, start)
     origin = Transform(context.snapshot.anchor(start))
-    scenery, walks = (
-        context.scenery(float(origin.position[2])),
-        context.snapshot.settings.ground is not None,
-    )
+    scenery, around = context.scenery(origin.position[None]), context.surroundings
+    floor_chosen_for = None
     frames, odometer = context.clock.step_frames(max(last, start)), Odometer(speed, context)
     frames = np.r_[start, frames[frames > start]]
     eases = context.settings.easing != "linear"
@@ -107,7 +105,15 @@ def _chase_until(
     line, travelled = positions[0][None], 0.0
     for before, frame in zip(frames.tolist(), frames[1:].tolist(), strict=False):
         here, there = positions[-1], np.array(goal(frame))
-        there[2] = here[2] if walks else there[2]
+        if (
+            scenery
+            and around.terrain
+            and (floor_chosen_for is None or math.dist(there, floor_chosen_for) > threshold)
+        ):
+            height = here[2] if floor_chosen_for is None else scenery.body.floors(here[None])[0]
+            scenery = context.scenery_between(np.r_[here[:2], height], there, 0, lenient=True)
+            floor_chosen_for = there.copy()
+        there[2] = here[2] if around.follows_ground else there[2]
         if scenery is None or len(line) <= 3 or math.dist(there, planned_for) > threshold:
             line = (
                 without_repeats(scenery.way(here, there, 0, lenient=True))
@@ -164,8 +170,8 @@ def destination(
     if not (goal_object or goal).static:
         return _chase(context, place, speed, start, 0.0, threshold)
     origin, there = Transform(context.snapshot.anchor(start)), np.array(place(start))
-    scenery = context.scenery(float(origin.position[2]))
     ends = (origin.position, there)
+    scenery = context.scenery_between(*ends, threshold)
     points = scenery.way(*ends, threshold) if scenery else np.array(ends)
     if (way := context.way(points, wobbly=True)).narrowing is None and scenery:
         # A wide formation does not swing round every tree that its anchor passes.

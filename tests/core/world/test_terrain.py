@@ -1,0 +1,166 @@
+import random
+from dataclasses import replace
+
+import motion_rules as rules
+import numpy as np
+import pytest
+from building import (
+    behavior,
+    block,
+    casualties,
+    cue,
+    curve,
+    moving,
+    order,
+    overpass,
+    points3,
+    positions,
+    route,
+    sample,
+    show,
+    steering,
+    terrain,
+    together,
+)
+from measures import close, ups
+from sweeps import seeds
+
+from muster.core.base.errors import MusterError
+from muster.core.geometry.splines import Curve
+from muster.core.model.sources import joined
+
+FLAT = terrain(lambda x, _: 0 * x, 90, 2)
+BLOCK = cue("grid", count=24, columns=6)
+
+
+@pytest.fixture(params=seeds(2))
+def dice(request):
+    return random.Random(request.param)
+
+
+def along(*points, **more):
+    return route("waypoints", points=points3(points), start=0, speed=3, **more)
+
+
+def played(formation):
+    return sample(formation, np.arange(formation.plan.course.rests_from + 96)).positions
+
+
+def assert_like_bodies(places, speed=9):
+    assert rules.least_gap(places)[0] > 0.499
+    assert rules.speeds(places, 24).max() < speed
+
+
+@pytest.mark.parametrize("as_obstacle", [False, True])
+@pytest.mark.parametrize("inside_out", [False, True])
+def test_one_group_goes_over_a_bridge_while_another_goes_under(dice, as_obstacle, inside_out):
+    height = dice.uniform(2.5, 6)
+    deck = overpass(dice.uniform(1.5, 4), height)
+    deck = replace(deck, triangles=deck.triangles[:, ::-1]) if inside_out else deck
+    world = {"ground": joined(FLAT, deck), "obstacles": [deck] * as_obstacle}
+    pair = [
+        show(BLOCK, route=along(*ends), **world)
+        for ends in (((0, 32), (0, -32)), ((-32, 0), (32, 0)))
+    ]
+    alone = played(show(BLOCK, route=along((-32, 0), (32, 0))))
+    over, under = map(played, together(*pair))
+    close(over[..., 2], np.interp(abs(over[..., 1]), (8, 22), (height, 0)))
+    close(under, alone)
+    assert_like_bodies(over)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"steering": steering(max_speed=7)}, {"casualties": (casualties(230, 20, count=3),)}],
+    ids=["plain", "steered", "fallen"],
+)
+def test_one_route_leads_over_a_bridge_and_then_under_it(more):
+    loop = along((0, 32), (0, -35), (25, -35), (25, 0), (-25, 0), rounding=8)
+    places = played(show(BLOCK, route=loop, ground=joined(FLAT, overpass()), **more))
+    assert_like_bodies(places)
+    close(places[..., 2].max(0), 4)
+    assert (places[-1, :, 2] > 1).sum() == 3 * ("casualties" in more)
+
+
+def test_a_keyed_formation_keeps_its_level_too():
+    ground = joined(FLAT, overpass(5))
+    for ends, top in ((((0, 32), (0, -32)), 4), (((-32, 0), (32, 0)), 0)):
+        formation = show(BLOCK, anchor=moving((0, ends[0]), (500, ends[1])), ground=ground)
+        close(positions(formation, 250)[:, 2], top)
+
+
+@pytest.mark.parametrize("height", [0, 4])
+def test_a_goal_is_on_the_level_that_its_height_is_nearest_to(height):
+    moves = (order("move", to=(0, 0, height + 0.5), speed=3),)
+    places = played(show(BLOCK, at=(20, 30), orders=moves, ground=joined(FLAT, overpass(5))))
+    close(places[-1].mean(0), (0, 0, height), 1e-3)
+    assert_like_bodies(places)
+
+
+def cliff(height, run=0.5):
+    """A step along X, with a gentle way up past x = 15."""
+    return terrain(
+        lambda x, y: height * np.clip(-y / np.where(x > 15, 3 * height, run), 0, 1), 50, 200
+    )
+
+
+def test_a_move_goes_round_a_cliff(dice):
+    height = dice.uniform(1, 8)
+    moves = (order("move", to=(dice.uniform(-9, 0), -35, 0), speed=3),)
+    places = played(show(BLOCK, at=(0, 12), orders=moves, ground=cliff(height)))
+    close(places[-1, :, 2], height)
+    assert rules.speeds(places[..., 2:], 24).max() < 3
+    assert_like_bodies(places)
+
+
+def test_the_steepest_slope_is_a_setting_and_a_wall_of_it_is_an_error():
+    slope = terrain(lambda x, y: np.clip(-y, 0, 8) * 0.7, 40, 80)
+    moves = (order("move", to=(0, -20, 0)),)
+    close(played(show(BLOCK, at=(0, 9), orders=moves, ground=slope))[-1, :, 2], 5.6)
+    for way in ({"orders": moves}, {"route": along((0, 9), (0, -20))}):
+        with pytest.raises(MusterError, match=r"unreachable|a cliff"):
+            show(BLOCK, at=(0, 9), ground=slope, max_slope=0.5, **way)
+
+
+def test_stairs_and_a_hill_over_a_plane_are_climbed_and_a_sunken_rock_is_not():
+    stairs = joined(
+        FLAT, *(block((-30, -40, -1), (30, -0.3 * at, 0.17 * at)) for at in range(1, 21))
+    )
+    close(played(show(BLOCK, route=along((0, 6), (0, -14)), ground=stairs))[-1, :, 2], 3.4)
+    hill = terrain(lambda x, y: 6 - (x * x + y * y) / 80, 24, 48)
+    assert (
+        played(show(BLOCK, route=along((0, 30), (0, 0)), ground=joined(FLAT, hill)))[-1, :, 2].min()
+        > 5.8
+    )
+    rock = terrain(lambda x, y: 3 - 2.5 * np.maximum(abs(x), abs(y)), 2, 2)
+    places = played(show(BLOCK, route=along((0.3, 12), (0.3, -12)), ground=joined(FLAT, rock)))
+    close(places[..., 2], 0)
+    assert_like_bodies(places)
+
+
+@pytest.mark.parametrize("more", [{}, {"behaviors": (behavior("boids"),)}], ids=["slots", "boids"])
+def test_flyers_keep_their_height_and_clear_a_ridge(dice, more):
+    top = dice.uniform(18, 30)
+
+    def ridge(x, y):
+        return top * np.exp(-(((y + 40) / 5) ** 2))
+
+    way = route("waypoints", points=np.array([(0, 10, 20.0), (0, -90, 20)]), start=0, speed=3)
+    places = played(
+        show(cue("sphere", count=30), route=way, ground=terrain(ridge, 120, 240), **more)
+    )
+    assert (places[..., 2] - ridge(*places.T[:2]).T).min() > 0
+    close(places[[0, -1], :, 2].mean(1), 20, 3 if more else 0.1)
+    assert_like_bodies(places)
+
+
+@pytest.mark.parametrize("facing", ["formation", "travel"])
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_curves_tilt_banks_the_group(dice, facing, reverse):
+    tilt, line = dice.uniform(-1, 1), curve([(0, 0), (0, -40)]).lines[0]
+    banked = Curve((replace(line, tilts=np.array([0, 2 * tilt])),))
+    path = route("path", curve=banked, start=0, end=200, reverse=reverse)
+    result = sample(show(cue("line", count=3), route=path, facing=facing), 100)
+    # Right-handed about the curve's own direction.
+    close(ups(result.rotations[0]), (-np.sin(tilt), 0, np.cos(tilt)), 0.05)
+    assert np.ptp(result.positions[0, :, 2]) == pytest.approx(2 * abs(np.sin(tilt)), abs=1e-3)
