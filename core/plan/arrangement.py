@@ -106,3 +106,8 @@ def with_more(slots: Slots, more: Slots) -> Slots:
 def only_pivot(slots: Slots) -> Slots:
     """The one place of a layout without slots, into which the units shrink."""
     return Slots(slots.pivot[None])
+
+
+def reversed_slots(slots: Slots) -> Slots:
+    """The slots after a half turn about Z."""
+    return placed(slots, (0, 0, 0), (0, 0, np.pi), 1) if len(slots) else slots

@@ -60,11 +60,13 @@ class CueSlots:
         base: "CueSlots | None" = None,
         saved: SavedResults = NOTHING_SAVED,
         spaces: bool = False,
+        is_reversed: bool = False,
     ) -> None:
         """A `count` of None asks the layout for its own. `base` has slots that the cue reuses.
 
         A source object is laid out as it is on `rest_frame`. Slots may then stick to it.
         With `spaces`, an uneven layout grows until no two slots are nearer than its spacing.
+        One that `is_reversed` gets a half turn last of all.
         """
         self._cue, self._count, self._rest_frame = cue, count, rest_frame
         self._clock, self._base, self._saved = clock, base, saved
@@ -77,7 +79,7 @@ class CueSlots:
             each.static for each in (*arranging, own.color, own.color_end)
         ) and (base.static if base else cue.params.static and not cue.kind.plays)
         self._last: _Arranged | None = None
-        self._spaces = spaces and cue.kind.uneven
+        self._spaces, self._is_reversed = spaces and cue.kind.uneven, is_reversed
 
     def at(self, frame: float) -> Slots:
         """The slots on a frame. The same object for as long as they hold still."""
@@ -104,7 +106,10 @@ class CueSlots:
             colored = uncolored = self._placed(source, frame)
             if self._base:
                 uncolored = self._placed(self._base.uncolored(frame), frame)
-            self._last = _Arranged(frame, uncolored, self._colored(colored, frame))
+            both = [uncolored, self._colored(colored, frame)]
+            self._last = _Arranged(
+                frame, *(map(arrangement.reversed_slots, both) if self._is_reversed else both)
+            )
         return self._last
 
     def _placed(self, slots: Slots, frame: float) -> Slots:

@@ -18,6 +18,12 @@ def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
         "it has obstacles": snapshot.obstacles,
         "it has a ground": settings.ground,
         "it steers": snapshot.steering.enabled,
+        "it has orders": snapshot.orders,
+        "it has casualties": snapshot.casualties,
+        "it has a detachment": snapshot.has_detachments,
+        "a morph follows the leader": any(
+            cue.settings.way == "follow" for cue in snapshot.cues[1:]
+        ),
         "its route snakes": route and route.settings.turn == "snake",
     }
     reason = next((reason for reason, holds in signs.items() if holds), None)

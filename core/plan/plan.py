@@ -1,5 +1,6 @@
 """What holds for a formation's whole animation: the anchor's course, the cues and the obstacles."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..assignment.matcher import DraftMatcher, Matcher
-from ..base.arrays import Array, lengths
+from ..base.arrays import Array, columns, lengths
 from ..base.digest import digest
 from ..base.errors import MusterError
 from ..base.signals import Constant, Signal
@@ -21,10 +22,16 @@ from ..model.sources import MeshShape
 from ..schema.params import Affects
 from ..world.scenery import Scenery
 from .course import Course
+from .detachments import Detachments
+from .falls import Falls
+from .floors import Floors
 from .keeping_apart import verdict
+from .lineup import Lineup
 from .pacing import paced, unpaced
+from .planned_cue import PlannedCue
 from .roles import role_indices, selected
 from .route_context import RouteContext
+from .surroundings import Surroundings
 from .timeline import Timeline
 from .triggers import start_frame
 
@@ -41,6 +48,7 @@ class Plan:
     """
 
     timeline: Timeline
+    falls: Falls | None
 
     def __init__(
         self,
@@ -48,36 +56,76 @@ class Plan:
         saved: SavedResults = NOTHING_SAVED,
         draft: Sequence[Array] | None = None,
     ) -> None:
-        if any(cue.settings.speed for cue in snapshot.cues[1:]):
-            snapshot = paced(Plan(unpaced(snapshot), saved, draft).timeline, snapshot)
-        self.snapshot, self.saved = snapshot, saved
+        self.snapshot, self.saved, self.falls = snapshot, saved, None
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
-        self._sceneries: dict[tuple[float, bool], Scenery] = {}
-        # The snapshot with the obstacles that routes go by.
-        self._route_obstacles = snapshot
         self._keys: dict[tuple[Affects, float, float], str] = {}
-        self.course = self._course(None)
-        if snapshot.obstacles and self.course.has_trail:
-            if not snapshot.settings.old_motion and (parked := self._parked_along(self.course)):
-                self._route_obstacles = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
-                self.course = self._course(None)
-            # Which cue meets which gap is judged on the course as it would be with no gaps.
-            self.course = self._course(self._slots_between(self.course))
+        self._lay_course()
+        if any(cue.settings.speed for cue in snapshot.cues[1:]):
+            self.snapshot = unpaced(snapshot)
+            self.snapshot = paced(self._timeline_on(self.course), snapshot)
+            # Other formations lay its orders too, and do not know those durations.
+            if not snapshot.orders:
+                self._lay_course()
         self.timeline = self._timeline_on(self.course)
         self.count = self.timeline.count
         self.keeps_apart, self.why_apart = verdict(snapshot, self.count)
 
-    def _timeline_on(self, course: Course) -> Timeline:
-        starts = [start_frame(cue, self.snapshot, course) for cue in self.snapshot.cues[1:]]
-        return Timeline(self.snapshot, [-np.inf, *starts], self.saved, self.matcher, course.anchor)
+    def after(self, falls: Falls) -> "Plan":
+        """The same plan, with some units falling."""
+        plan = copy.copy(self)
+        plan.falls = falls
+        plan.timeline = plan._timeline_on(self.course)
+        return plan
 
-    def _course(self, slots_between: Callable[[float, float], Array] | None) -> Course:
-        snapshot, route = self.snapshot, self.snapshot.route
+    def _lay_course(self) -> None:
+        snapshot = self.snapshot
+        self._lineup = lineup = Lineup(snapshot, self.saved)
+        self.surroundings = around = Surroundings(snapshot, lambda: lineup.all_slots)
+        self._floors = Floors(around, lineup, snapshot.clock)
+        self.course = self._course(around, None)
+        if self.course.has_trail and around.has_obstacles:
+            if not snapshot.settings.old_motion and (parked := self._parked_along(self.course)):
+                more = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
+                around = Surroundings(more, lambda: lineup.all_slots)
+                self.course = self._course(around, None)
+            # Which cue meets which gap is judged on the course as it would be with no gaps.
+            self.course = self._course(around, self._slots_between(self.course))
+            self.surroundings.first_height = around.first_height
+
+    def _timeline_on(self, course: Course) -> Timeline:
+        snapshot = self.snapshot
+        starts = [-np.inf, *(start_frame(cue, snapshot, course) for cue in snapshot.cues[1:])]
+        timeline = Timeline(
+            snapshot,
+            starts,
+            self.saved,
+            self.matcher,
+            course.anchor,
+            course.is_reversed,
+            self.falls,
+        )
+        self._detachments = Detachments(
+            timeline, course, self.surroundings, self._lineup, self._floors
+        )
+        return timeline
+
+    def course_of(self, cue: PlannedCue) -> Course:
+        """The course that a cue's units are on: a detachment's, or the formation's."""
+        return self._detachments.course_of(cue.detached_by) if cue.detached_by else self.course
+
+    def courses(self) -> list[Course]:
+        """The formation's course, and that of each detachment that ever leaves."""
+        return list(dict.fromkeys(map(self.course_of, self.timeline.started())))
+
+    def _course(
+        self, around: Surroundings, slots_between: Callable[[float, float], Array] | None
+    ) -> Course:
+        snapshot, route, lineup = self.snapshot, self.snapshot.route, self._lineup
         if route is None:
             return Course(snapshot.anchor)
         context = RouteContext(
-            snapshot, route.settings, lambda: self._all_slots, self._scenery, slots_between
+            snapshot, route.settings, lambda: lineup.slots, around, lineup, slots_between
         )
         course: Course = route.kind.function(context, **route.params)
         return course
@@ -90,7 +138,7 @@ class Plan:
             return parked
         frames = np.linspace(clock.origin, last, 65)
         line = np.array([course.anchor(frame).position for frame in frames.tolist()])
-        reach = lengths(self._all_slots).max(initial=0)
+        reach = lengths(self._lineup.slots).max(initial=0)
         for signal in moving:
             for frame, place in zip(frames.tolist(), line, strict=True):
                 mesh = signal(frame)
@@ -101,21 +149,13 @@ class Plan:
                     break
         return parked
 
-    @cached_property
-    def _all_slots(self) -> Array:
-        """(s, 3): the slots of all cues. Triggers need the route, so this goes without them."""
-        starts = [cue.settings.start for cue in self.snapshot.cues]
-        anchor = Course(self.snapshot.anchor).anchor
-        cues = Timeline(self.snapshot, starts, self.saved, self.matcher, anchor).cues
-        return np.concatenate([cue.slots_at_rest.positions for cue in cues])
-
     def _slots_between(self, course: Course) -> Callable[[float, float], Array]:
         """A function that gives the widest (n, 3) layout in play between two distances."""
 
         def effort(frame: float) -> float:
             return course.effort(frame) if math.isfinite(frame) else frame
 
-        cues = self._timeline_on(course).cues
+        cues = [cue for cue in self._timeline_on(course).cues if not cue.detached_by]
         layouts = [cue.slots_at_rest.positions for cue in cues]
         begins = [effort(cue.start) for cue in cues]
         leaves = [*(effort(cue.end) for cue in cues[1:]), np.inf]
@@ -126,7 +166,9 @@ class Plan:
                 for slots, begin, leave in zip(layouts, begins, leaves, strict=True)
                 if begin <= last and leave >= first and len(slots)
             ]
-            return max(playing or [self._all_slots], key=lambda slots: float(np.ptp(slots[:, 0])))
+            return max(
+                playing or [self._lineup.slots], key=lambda slots: float(np.ptp(slots[:, 0]))
+            )
 
         return widest
 
@@ -141,37 +183,36 @@ class Plan:
         radii = np.array(self.snapshot.radii)
         return radii[self.timeline.members.role_of] if np.ptp(radii) else radii[:1]
 
-    @cached_property
+    @property
     def flies(self) -> bool:
-        """Whether units move and meet obstacles in three dimensions."""
-        settings = self.snapshot.settings
-        if self.snapshot.spares_hover and settings.movement == "auto":
-            return True
-        if settings.movement != "auto" or settings.ground is not None:
-            return settings.movement == "fly" and settings.ground is None
-        heights = self._all_slots[:, 2]
-        has_height = len(heights) and np.ptp(heights) > settings.unit_radius
-        return self.snapshot.has_boids or bool(has_height)
-
-    def _scenery(self, floor: float, of_route: bool = True) -> Scenery | None:
-        snapshot = self._route_obstacles if of_route else self.snapshot
-        key = (floor, snapshot is self.snapshot)
-        if snapshot.obstacles and key not in self._sceneries:
-            self._sceneries[key] = Scenery(snapshot, self._all_slots, floor, self.flies)
-        return self._sceneries.get(key)
+        return self.surroundings.flies
 
     @cached_property
     def scenery(self) -> Scenery | None:
-        """The obstacles as the units meet them, or None if there are none."""
-        if not self.snapshot.obstacles:
+        """The obstacles as the units meet them on the usual floor, or None if there are none."""
+        return self.scenery_on(0)
+
+    def scenery_on(self, floor: int) -> Scenery | None:
+        if not self.surroundings.has_obstacles:
             return None
-        floor = float(self.course.anchor(self.snapshot.clock.origin).position[2])
-        # A route has seen them from the height at which it begins.
-        return self._scenery(next(iter(self._sceneries), (floor,))[0], of_route=False)
+        return self.surroundings.scenery(self._lineup.all_slots, self._whereabouts, floor)
+
+    @cached_property
+    def _whereabouts(self) -> Array:
+        """(p, 3) points that the anchor passes, at the height that its route began at."""
+        origin, height = self.snapshot.clock.origin, self.surroundings.first_height
+        points, line = self.course.anchor(origin).position[None], self.course.line(origin)
+        points = points if line is None else np.r_[points, line]
+        return points if height is None else columns(*points.T[:2], height)
+
+    def floors_of(self, course: Course, frame: float, behind: Array) -> Array:
+        """The (n or 1,) floors of units that are (n,) distances behind a course's anchor."""
+        return self._floors.of(course, frame, behind)
 
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""
-        self.course.anchor(self.snapshot.clock.origin)
+        for course in self.courses():
+            course.anchor(self.snapshot.clock.origin)
         self.snapshot.limits.fence(self.snapshot.clock.origin)
         for cue in self.timeline.cues:
             cue.slot_count()
@@ -204,7 +245,7 @@ class Plan:
         cues = self.timeline.cues
         # Slots are matched as they are on these, however far off that is.
         matched = np.array([(cue.departure, cue.rest_frame) for cue in cues])
-        ahead = np.arange(frames.max(), self.course.reads_until(frames.max()))
+        ahead = np.arange(frames.max(), max(c.reads_until(frames.max()) for c in self.courses()))
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
         described = Describer(frames, affects)(self.snapshot)
         if (self.keeps_apart and affects >= Affects.DETOURS) or any(

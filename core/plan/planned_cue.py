@@ -8,19 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.cache import memoized
 from ..base.easing import ease
 from ..base.errors import MusterError
 from ..geometry.transform import Transform
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
 from ..schema.settings import CueSettings
-from . import arrangement
+from . import arrangement, swing
 from .airspace import Airspace, hovering
 from .cue_slots import CueSlots
+from .falls import Closing, Falls, closing_of
 from .layers import Layers, climbs, layers_of, stacked
 from .ordering import ordering
 from .roles import Membership
-from .seating import Arrivals, Held, Seating, arrivals_from
+from .seating import Arrivals, Held, Seating, arrivals_from, closed
+from .single_file import SingleFile
 from .sweeps import swept_box
 from .swell import MOST_SWELL, Swell, swell_of
 from .touch_ups import TouchUps, touch_ups_of
@@ -32,6 +35,11 @@ MAX_STAGGER = 0.8
 def stagger_of(cue: CueSettings) -> float:
     """The frames of a cue's morph that its stagger really takes."""
     return min(cue.stagger, MAX_STAGGER * cue.duration)
+
+
+@memoized()
+def _moved(places: Slots, matrix: Array) -> Slots:
+    return Slots(Transform(matrix).apply(places.positions))
 
 
 @dataclass(eq=False)
@@ -58,11 +66,22 @@ class PlannedCue:
     # The cue whose slots it takes, if any.
     reuses: "PlannedCue | None" = field(repr=False)
     snapshot: Snapshot = field(repr=False)
-    # Gives the anchor on a frame.
-    anchor: Callable[[float], Transform] = field(repr=False)
+    anchor_of: Callable[["PlannedCue", float], Transform] = field(repr=False)
+    # Whether its layout faces +Y, as it comes after an about-face, and whether the group does.
+    is_reversed: bool
+    front_is_reversed: Callable[[float], bool] = field(repr=False)
+    falls: Falls | None = field(repr=False)
+    # The cue whose route its units are on, if that is not the formation's.
+    detached_by: "PlannedCue | None" = field(repr=False)
     # The cues from the last that moves all units up to the next, which may be seen together.
     companions: list["PlannedCue"] = field(repr=False)
     seating: Seating = field(init=False, repr=False)
+    # All cues in time order.
+    cues: list["PlannedCue"] = field(init=False, repr=False)
+
+    def anchor(self, frame: float) -> Transform:
+        """The place in the world of the space that its slots are in."""
+        return self.anchor_of(self, frame)
 
     @property
     def settings(self) -> CueSettings:
@@ -94,7 +113,11 @@ class PlannedCue:
     def slot_count(self) -> int:
         """The number of slots. More than its roles have units is an error."""
         slots = len(self.slots_at_rest)
-        if self.roles and not self.repeats and slots > (units := self.moves.sum()):
+        if (
+            self.roles
+            and not self.repeats
+            and slots > (units := np.isin(self.members.role_of, self.roles).sum())
+        ):
             reason = f"it has {slots} slots, but its roles only {units} units"
             raise MusterError(reason, subject=self.label)
         return slots
@@ -190,13 +213,104 @@ class PlannedCue:
         inherited = self.repeats.touched if self.repeats else []
         return [*inherited, self] if len(self.settings.touch_ups) else inherited
 
-    def held(self) -> list[Held]:
-        """The earlier cues that units may still stand in when it begins, oldest first."""
-        found, earlier = [], self.previous
+    def held(self, in_place: bool = False) -> list[Held]:
+        """The earlier cues that units may still stand in when it begins, oldest first.
+
+        Their places are in its own space, or `in_place` each in theirs.
+        """
+        found, earlier, middle = [], self.previous, (self.departure + self.rest_frame) / 2
         while earlier:
-            found.append(Held(earlier.number, earlier.seating, earlier.places(self.departure)))
+            places = earlier.places(self.departure)
+            if earlier.detached_by is not self.detached_by and not in_place:
+                places = _moved(
+                    places, self.anchor(middle).inverted.matrix @ earlier.anchor(middle).matrix
+                )
+            found.append(Held(earlier.number, earlier.closed_seating, places))
             earlier = None if earlier.seating.moves_all else earlier.previous
         return found[::-1]
+
+    def on_route_of(self, other: "PlannedCue") -> Array | bool:
+        """(n,): who is on the same route as a cue's own units, once this one is complete."""
+        if not self.snapshot.has_detachments:
+            return True
+        found = np.ones(len(self.moves), bool)
+        for cue in self.cues[: self.number + 1]:
+            found[cue.seating.moves] = cue.detached_by is other.detached_by
+        return found
+
+    @cached_property
+    def _fallen(self) -> Array:
+        """The units that fall while they stand in it, in order."""
+        assert self.falls is not None
+        hit, until = self.falls.hit, np.full(len(self.moves), np.inf)
+        for later in self.cues[: self.number : -1]:
+            until[later.moves] = later.start
+        units = np.flatnonzero(
+            self.seating.moves & self.seating.present & (hit < np.inf) & (hit <= until)
+        )
+        return np.asarray(units[np.argsort(hit[units], kind="stable")])
+
+    @cached_property
+    def closing(self) -> Closing | None:
+        """How its units step up into the places of those who fall, if any do."""
+        if self.falls is None or not len(fallen := self._fallen):
+            return None
+        turns_about = self.front_is_reversed if not self.detached_by else lambda _: False
+        rears = np.array(
+            [-1.0 if turns_about(frame) else 1.0 for frame in self.falls.hit[fallen].tolist()]
+        )
+        sizes = np.array(self.snapshot.radii)[self.members.role_of]
+        seated = self.seating.moves & self.seating.present
+        return closing_of(self.goals(), seated, sizes, self.falls, fallen, rears, self.snapshot.fps)
+
+    @cached_property
+    def closed_seating(self) -> Seating:
+        """Its seating once the ranks have closed."""
+        if self.closing is None:
+            return self.seating
+        gone = np.isin(np.arange(len(self.moves)), self._fallen)
+        return closed(self.seating, self.closing.seat, gone)
+
+    @property
+    def _rotation(self) -> Array:
+        """(3,): the Euler angles of its layout, with those of one that it reuses."""
+        own = np.array(self.settings.rotation(self.rest_frame))
+        return own + self.reuses._rotation if self.reuses else own
+
+    @cached_property
+    def turn(self) -> Array:
+        """(3,): the rotation vector by which its units swing. The cues before must be seated."""
+        left = next(
+            cue
+            for cue in self.cues[self.number - 1 :: -1]
+            if (cue.moves & self.moves).any() or not cue.number
+        )
+        turn = swing.turn_between(left._rotation, self._rotation)
+        arrivals, slots = self.arrivals(), self.slots_at_rest.positions
+        old = arrivals.positions[arrivals.present & self.moves]
+        return (
+            turn
+            if turn.any() or not (len(old) and len(slots))
+            else swing.turn_of_shapes(old, slots)
+        )
+
+    @cached_property
+    def way(self) -> swing.Swing | SingleFile | None:
+        """What gives the units' places on their way into it, unless they go straight."""
+        if self.settings.way == "straight" or not self.number:
+            return None
+        arrivals, seating, slots = self.arrivals(), self.seating, self.slots_at_rest.positions
+        if not (len(units := arrivals.in_order(seating.moves)) and len(slots)):
+            return None
+        old, new = arrivals.positions[units], self.goals()[units]
+        if self.settings.way == "follow":
+            old_of = np.zeros(len(seating.slot), np.intp)
+            old_of[units] = np.arange(len(units))
+            return SingleFile(old, slots, old_of, np.minimum(seating.slot, len(slots) - 1))
+        turn = self.turn
+        if not turn[:2].any() and (self.repeats or self.settings.assignment == "index"):
+            turn = turn + swing.turn_of_pairs(swing.turned(old, turn), new)
+        return swing.Swing(turn, old.mean(0), new.mean(0))
 
     def arrivals(self) -> Arrivals:
         """Where the earlier cues have put the units when it begins."""
@@ -266,9 +380,9 @@ class PlannedCue:
     def _turns(self) -> Array:
         """(n,): when each unit leaves, from 0 to 1, going by the slot that it is bound for."""
         cue, moves = self.settings, self.seating.moves
-        turns = np.zeros(len(moves))
+        turns, ahead = np.zeros(len(moves)), (-1, -1, 1) if self.is_reversed else 1
         if moves.any():
-            turns[moves] = ordering(self.goals()[moves], cue.stagger_order, cue.cue_seed)
+            turns[moves] = ordering(self.goals()[moves] * ahead, cue.stagger_order, cue.cue_seed)
         return 1 - turns if cue.stagger_reverse else turns
 
 

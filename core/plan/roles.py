@@ -19,10 +19,13 @@ class Membership(Identified):
 
     # (n,) indices into the roles. A unit without one has the number of roles.
     role_of: Array
+    # (n,): who has fallen, if any have.
+    gone: Array | None = None
 
     def among(self, roles: Sequence[int]) -> Array:
-        """(n,): whether each unit has one of these roles. With none named, all do."""
-        return np.isin(self.role_of, roles) if roles else np.ones(len(self.role_of), bool)
+        """(n,): whether each unit stands, and has one of these roles. With none named, all do."""
+        chosen = np.isin(self.role_of, roles) if roles else np.ones(len(self.role_of), bool)
+        return chosen if self.gone is None else chosen & ~self.gone
 
 
 def selected(selections: Mapping[str, Array], name: str, count: int) -> Array:
@@ -99,3 +102,8 @@ def _crowding(positions: Array) -> Array:
         [np.bincount(first, g, count) - np.bincount(second, g, count) for g in gaps.T], axis=1
     )
     return -np.round(lengths(pull) / np.maximum(neighbors, 1), 6)
+
+
+@memoized()
+def without(members: Membership, gone: Array) -> Membership:
+    return Membership(members.role_of, gone) if gone.any() else members

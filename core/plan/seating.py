@@ -16,6 +16,7 @@ from ..base.work import Work
 from ..geometry.partition import even_subset, split_match
 from ..model.slots import Slots
 from .roles import Membership, preference
+from .single_file import files_of
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -34,10 +35,12 @@ class Seating(Identified):
     slot_count: int
     # The solved matches that it rests on, by digest.
     matches: dict[str, Array] = field(default_factory=dict)
+    # Those who have fallen before it, whose places no longer matter.
+    gone: Array | bool = False
 
     @cached_property
     def moves_all(self) -> bool:
-        return bool(self.moves.all())
+        return bool((self.moves | self.gone).all())
 
     @cached_property
     def holders(self) -> Array:
@@ -58,6 +61,8 @@ class SeatingRules(NamedTuple):
     roles: tuple[int, ...]
     # For each role, the slots that it prefers.
     places: tuple[str, ...]
+    # Whether the front is toward +Y.
+    is_reversed: bool = False
 
 
 class Held(NamedTuple):
@@ -77,6 +82,11 @@ class Arrivals:
     # An order that depends on the places alone, not on who is in them. A solved match then
     # survives edits to earlier cues.
     rank: Array
+
+    def in_order(self, among: Array) -> Array:
+        """Those of the units in an (n,) mask that are there, in the order of their slots."""
+        units = np.flatnonzero(among & self.present)
+        return np.asarray(units[np.argsort(self.rank[units], kind="stable")])
 
 
 def arrivals_from(held: Sequence[Held], count: int) -> Arrivals:
@@ -104,6 +114,7 @@ def seat(
     arrivals = arrivals_from(held, len(members.role_of)) if held else None
     positions = np.empty((0, 3)) if places is None else places.positions
     seater = Seater(rules, positions, slot_count, members.among(rules.roles), arrivals)
+    seater.seating.gone = False if members.gone is None else members.gone
     return (yield from seater.seat_all(members.role_of, matcher))
 
 
@@ -111,7 +122,10 @@ def seat(
 def repeated(model: Seating, members: Membership, roles: Sequence[int], swaps: Pairs) -> Seating:
     """Another cue's seating, for the units of some roles and with some swaps."""
     moves = members.among(roles) & model.moves
-    return swapped(Seating(model.slot.copy(), model.present.copy(), moves, model.slot_count), swaps)
+    return swapped(
+        Seating(model.slot.copy(), model.present.copy(), moves, model.slot_count, gone=model.gone),
+        swaps,
+    )
 
 
 class Seater:
@@ -133,10 +147,12 @@ class Seater:
 
     def seat_all(self, role_of: Array, matcher: Matcher) -> Work[Seating]:
         seating = self.seating
+        if self.rules.assignment == "follow" and self._filed():
+            return swapped(seating, self.rules.swaps)
         for unit, slot in self.rules.pins:
             if slot < self.slot_count and self._free[slot] and unit in self._waiting():
                 self._seat(np.array([unit]), np.array([slot]))
-        pooled = np.ones(len(role_of), bool)
+        pooled, ahead = np.ones(len(role_of), bool), (1, -1 if self.rules.is_reversed else 1, 1)
         share = min(1.0, self.slot_count / max(int(seating.moves.sum()), 1))
         for index, place in enumerate(self.rules.places):
             free = np.flatnonzero(self._free[: self.slot_count])
@@ -144,7 +160,7 @@ class Seater:
             if place != "any" and len(units) and len(free):
                 # Rounded up, so that a small role does not vanish from a smaller cue.
                 quota = int(np.ceil(len(units) * share - 1e-9))
-                wanted = free[preference(place, self.places[free])[:quota]]
+                wanted = free[preference(place, self.places[free] * ahead)[:quota]]
                 yield from self._fill(units, np.sort(wanted), matcher)
                 pooled[units] = False
         free = np.flatnonzero(self._free)
@@ -152,6 +168,20 @@ class Seater:
         yield from self._fill(units, free[: len(units)], matcher)
         yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
         return swapped(seating, self.rules.swaps)
+
+    def _filed(self) -> bool:
+        """Seat the units as they arrive in single file, if any have a place to come from."""
+        arrivals, units = self.arrivals, self._waiting()
+        if not (
+            arrivals and self.slot_count and len(seen := arrivals.in_order(self.seating.moves))
+        ):
+            return False
+        files = files_of(arrivals.positions[seen], self.places[: self.slot_count])
+        units = np.r_[seen[files.old], units[~arrivals.present[units]]]
+        slots = np.r_[files.new[::-1], self.slot_count : len(self.places)][: len(units)]
+        self.seating.slot[units] = files.new[0]
+        self._seat(units[: len(slots)], slots)
+        return True
 
     def _waiting(self, among: Array | bool = True) -> Array:
         return np.flatnonzero(self.seating.moves & ~self.seating.present & among)
@@ -213,6 +243,15 @@ class Seater:
             self._seat(
                 entering, empty[split_match(arrivals.positions[entering], self.places[empty])]
             )
+
+
+@memoized()
+def closed(seating: Seating, seat: Array, gone: Array) -> Seating:
+    """A seating once units have moved into the (n,) places of others, and some have fallen."""
+    present = seating.present & ~gone
+    return Seating(
+        seating.slot[seat], present, seating.moves, seating.slot_count, gone=seating.gone
+    )
 
 
 def swapped(seating: Seating, swaps: Sequence[tuple[int, int]]) -> Seating:

@@ -9,21 +9,28 @@ import numpy as np
 
 from ..assignment.matcher import Matcher
 from ..base.arrays import Array
+from ..base.cache import memoized
 from ..base.work import Progress, Work, finish
 from ..geometry.transform import Transform
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
-from . import seating
+from . import seating, swing
 from .cue_slots import CueSlots
+from .falls import Falls
 from .planned_cue import PlannedCue, Playing
-from .roles import membership, role_indices
+from .roles import membership, role_indices, without
 from .seating import Seating, SeatingRules
 
 
 def last_arrival(ends: Iterable[float], first: float) -> float:
     """The frame on which the last morph is over, or with none `first`. New cues go after it."""
     return max([first, *filter(math.isfinite, ends)])
+
+
+@memoized()
+def _swung(places: Slots, turn: Array) -> Slots:
+    return Slots(swing.turned(places.positions, turn))
 
 
 class Timeline:
@@ -36,10 +43,14 @@ class Timeline:
         saved: SavedResults,
         matcher: Matcher,
         anchor: Callable[[float], Transform],
+        is_reversed: Callable[[float], bool] = lambda _: False,
+        falls: Falls | None = None,
     ) -> None:
         """`starts` has the start frame of each listed cue, infinite where it never starts."""
         self._snapshot, self._saved, self._matcher = snapshot, saved, matcher
-        self._anchor = anchor
+        self._anchor, self._is_reversed, self._falls = anchor, is_reversed, falls
+        # Gives the anchor of the cue that sends a detachment off, on a frame.
+        self.detached_anchor: Callable[[PlannedCue, float], Transform] = lambda _, at: anchor(at)
         order = [0, *sorted(range(1, len(starts)), key=starts.__getitem__)]
         self._starts = [-np.inf, *(starts[index] for index in order[1:])]
         specs = [snapshot.cues[index] for index in order]
@@ -52,6 +63,8 @@ class Timeline:
         for index, count, some in zip(order, counts, roles, strict=True):
             self.cues.append(cue := self._planned(index, count, some))
             cue.companions.append(cue)
+            cue.detached_by = cue if cue.spec.route and cue.number else cue.detached_by
+            cue.cues = self.cues
         self.listed = sorted(self.cues, key=lambda cue: cue.index)
         self._seated = 0
         # Gives a cue's places as its own behaviors have turned them by a frame.
@@ -80,12 +93,17 @@ class Timeline:
         start, reuse = self._starts[number], spec.settings.reuse if number else "none"
         end = start + spec.settings.duration
         reuses = None if reuse == "none" else self.cues[-1 if reuse == "previous" else 0]
+        members = without(self.members, self._falls.hit <= start) if self._falls else self.members
+        away = reuses.detached_by if reuses and reuse == "previous" else None
+        is_placed_anew = number and reuse in ("none", "first") and not spec.route
+        is_reversed = bool(is_placed_anew and self._is_reversed(start))
         if reuses:
             count = reuses.count
         elif count is None and roles:
-            count = int(self.members.among(roles).sum())
+            count = int(members.among(roles).sum())
         elif count is None:
             count = next(cue.count for cue in reversed(self.cues) if not cue.roles)
+            count = min(count, int(members.among(()).sum()))
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
         rest, base = self._finite(end), reuses.slots if reuses else None
         return PlannedCue(
@@ -105,15 +123,24 @@ class Timeline:
                 base,
                 self._saved,
                 not self._snapshot.settings.old_motion,
+                is_reversed,
             ),
-            members=self.members,
+            members=members,
             roles=roles,
             previous=self.cues[-1] if number else None,
             reuses=reuses,
             snapshot=self._snapshot,
-            anchor=self._anchor,
+            anchor_of=self._anchor_of,
+            is_reversed=is_reversed or bool(reuses and reuse == "previous" and reuses.is_reversed),
+            front_is_reversed=self._is_reversed,
+            falls=self._falls,
+            detached_by=away,
             companions=self.cues[-1].companions if roles else [],
         )
+
+    def _anchor_of(self, cue: PlannedCue, frame: float) -> Transform:
+        away = cue.detached_by
+        return self.detached_anchor(away, frame) if away else self._anchor(frame)
 
     def begun(self, frame: float) -> list[PlannedCue]:
         """The cues that have begun before a frame, oldest first. The first always has."""
@@ -134,7 +161,7 @@ class Timeline:
             complete, moves, moves_all = frame >= cue.end, cue.seating.moves, cue.seating.moves_all
             share = 1.0 if complete else cue.progress(frame)
             playing.append(Playing(cue, share if moves_all else share * moves))
-            if complete and (moves_all or (settled := settled | moves).all()):
+            if complete and (moves_all or (settled := settled | moves | cue.seating.gone).all()):
                 break
         return playing[::-1]
 
@@ -164,13 +191,14 @@ class Timeline:
         # The user's own objects start where they stand, whatever their roles prefer.
         stays = not cue.number and self._snapshot.models.adopts and spec.kind.lists_points
         rules = SeatingRules(
-            assignment=own.assignment,
+            assignment="follow" if own.way == "follow" and cue.number else own.assignment,
             keep_within=own.keep_within,
             seed=own.cue_seed,
             pins=spec.pins,
             swaps=spec.swaps,
             roles=cue.roles,
             places=() if stays else tuple(role.settings.place for role in self._snapshot.roles),
+            is_reversed=cue.is_reversed,
         )
         slot_count = cue.slot_count()
         has_places = slot_count or (cue.spare != "hide" and cue.moves.any())
@@ -184,6 +212,8 @@ class Timeline:
                 each._replace(places=self.turned(self.cues[each.number], each.places, frame))
                 for each in held
             ]
+        if held and own.way == "turn":
+            held = [each._replace(places=_swung(each.places, cue.turn)) for each in held]
         return (
-            yield from seating.seat(rules, places, slot_count, self.members, held, self._matcher)
+            yield from seating.seat(rules, places, slot_count, cue.members, held, self._matcher)
         )

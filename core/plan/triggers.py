@@ -25,6 +25,8 @@ def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     if trigger == "arrival":
         arrival = course.arrival_by(min(snapshot.clock.watch_until(NEVER), course.waited_for_until))
         return NEVER if arrival is None else arrival
+    if trigger in ("order", "order_end"):
+        return course.order_frames(settings.order)[trigger == "order_end"]
     if trigger == "proximity":
         return _first_approach(cue, snapshot, course)
     return float(settings.start)
