@@ -1,0 +1,203 @@
+"""The ways in which a formation can go from one pose to the next."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...geometry import quaternions
+from ...geometry.transform import Transform
+from ...model.poses import NO_AIM, Poses
+from ..planned_cue import Playing
+from ..trail_course import TrailCourse
+
+# The seconds that a formation takes to reach its speed, and to halt.
+RAMP = 1.0
+
+
+def wrapped(angle: float) -> float:
+    """The same turn, the short way."""
+    return math.remainder(angle, math.tau)
+
+
+def heading_of(direction: Array) -> float:
+    """The turn about Z that points -Y along a direction."""
+    return math.atan2(direction[0], -direction[1])
+
+
+def yaw_of(transform: Transform) -> float:
+    return heading_of(-transform.matrix[:2, 1])
+
+
+class Stand(NamedTuple):
+    """The anchor's (3,) position in the world, and its turn about Z."""
+
+    position: Array
+    heading: float
+
+    @property
+    def transform(self) -> Transform:
+        half = self.heading / 2
+        return Transform.of(self.position.tolist(), (math.cos(half), 0.0, 0.0, math.sin(half)))
+
+
+class Pace:
+    """From a halt up to a speed, and down to a halt again, over a distance."""
+
+    def __init__(self, start: float, distance: float, speed: float, fps: float) -> None:
+        self.start, self._distance = start, distance
+        self._ramp = fps * min(RAMP, math.sqrt(distance * RAMP / speed))
+        self._gain = speed / (RAMP * fps * fps)
+        self.end = start + (distance and distance / (self._gain * self._ramp) + self._ramp)
+
+    def __call__(self, frame: float) -> float:
+        """The distance that is covered by a frame."""
+        since, left = max(frame - self.start, 0), max(self.end - frame, 0)
+        if left < self._ramp or not left:
+            return self._distance - self._gain * left * left / 2
+        rising = min(since, self._ramp)
+        return self._gain * rising * (since - rising / 2)
+
+    def share(self, frame: float) -> float:
+        return self(frame) / self._distance if self._distance else 1.0
+
+
+class Leg:
+    """Stands still. It keeps the shape that the leg before has left, such as a column's bend."""
+
+    keeps_shape = True
+    # The metres a second that it goes at, at most.
+    speed = 1.0
+
+    def __init__(self, stand: Stand, end: float) -> None:
+        """From `end` on, it holds still."""
+        self.stand, self.end = stand, end
+
+    def where(self, frame: float) -> Stand:
+        return self.stand
+
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
+        return poses.transformed(self.where(frame).transform)
+
+    def floors(self, frame: float, behind: Array) -> Array | None:
+        """As `Course.floors`. None if they stay as they were."""
+        return None
+
+    def is_in_gap(self, frame: float) -> bool:
+        return False
+
+    def line(self) -> Array:
+        """(p, 3) points to draw."""
+        return self.stand.position[None]
+
+
+class Turn(Leg):
+    """Turns as one body about a (3,) pivot in the formation's own space."""
+
+    keeps_shape = False
+
+    def __init__(self, stand: Stand, pivot: Array, angle: float, pace: Pace, speed: float) -> None:
+        super().__init__(stand, pace.end)
+        self._center, self._angle, self._pace = stand.transform.apply(pivot[None])[0], angle, pace
+        self.speed = speed
+
+    def where(self, frame: float) -> Stand:
+        angle = self._angle * self._pace.share(frame)
+        if not angle:
+            return self.stand
+        (x, y, z), cos, sin = (
+            (self.stand.position - self._center).tolist(),
+            math.cos(angle),
+            math.sin(angle),
+        )
+        return Stand(
+            self._center + np.array((cos * x - sin * y, sin * x + cos * y, z)),
+            self.stand.heading + angle,
+        )
+
+    def line(self) -> Array:
+        frames = np.linspace(self._pace.start, self.end, 33).tolist()
+        return np.array([self.where(frame).position for frame in frames])
+
+
+class March(Leg):
+    """Goes along a trail. It turns onto that at the pace `turning`, or without one never turns."""
+
+    keeps_shape = False
+
+    def __init__(
+        self,
+        stand: Stand,
+        course: TrailCourse,
+        front: float,
+        turning: Pace | None,
+        end: float,
+        speed: float,
+    ) -> None:
+        """`front` is the turn from the formation's -Y to its front."""
+        super().__init__(stand, end)
+        self._course, self._front, self._turning, self.speed = course, front, turning, speed
+        self._swing = wrapped(stand.heading + front - yaw_of(course.anchor(-math.inf)))
+
+    def _aside(self, frame: float, anchor: Transform) -> float:
+        """The turn from the trail's facing to the formation's -Y."""
+        if self._turning is None:
+            return self.stand.heading - yaw_of(anchor)
+        return self._swing * (1 - self._turning.share(frame)) - self._front
+
+    def where(self, frame: float) -> Stand:
+        anchor = self._course.anchor(frame)
+        return Stand(anchor.position, yaw_of(anchor) + self._aside(frame, anchor))
+
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
+        if aside := self._aside(frame, self._course.anchor(frame)):
+            poses = poses.turned(quaternions.about(2, aside), np.zeros(3))
+        if self._turning is None and poses.aims is not NO_AIM and frame < self.end:
+            poses = poses._replace(aims=poses.aims * (0, 1))
+        return self._course.place(poses, frame, playing)
+
+    def floors(self, frame: float, behind: Array) -> Array:
+        return self._course.floors(
+            frame, behind * math.cos(self._aside(frame, self._course.anchor(frame)))
+        )
+
+    def is_in_gap(self, frame: float) -> bool:
+        narrowing = self._course.way(frame).narrowing
+        return bool(narrowing and narrowing.snaking(self._course.effort(frame)) == 1)
+
+    def line(self) -> Array:
+        return self._course.way(0).trail.line
+
+
+class Drift(Leg):
+    """Goes as it is pushed, a tick at a time. Past the last tick it runs straight on."""
+
+    keeps_shape = False
+
+    def __init__(self, stand: Stand, start: float, tick: float, speed: float) -> None:
+        """`tick` is in frames."""
+        super().__init__(stand, start)
+        self._start, self._tick, self.speed = start, tick, speed
+        # The position and the heading on each tick, and how much they change in a frame.
+        self.states, self.rates = [np.r_[stand.position, stand.heading]], [np.zeros(4)]
+
+    def push(self, rates: Array) -> None:
+        """Add a tick, by the end of which it goes at (4,) rates."""
+        self.states.append(self.states[-1] + (self.rates[-1] + rates) * (self._tick / 2))
+        self.rates.append(rates)
+        if rates.any():
+            self.end = math.inf
+        elif self.end == math.inf:
+            self.end = self._start + self._tick * (len(self.states) - 1)
+
+    def where(self, frame: float) -> Stand:
+        at = min(max(int((frame - self._start) / self._tick), 0), len(self.states) - 1)
+        since = max(frame - self._start - at * self._tick, 0)
+        rate, gain = self.rates[at], self.rates[min(at + 1, len(self.rates) - 1)] - self.rates[at]
+        state = self.states[at] + (rate + gain * (since / self._tick / 2)) * since
+        return Stand(state[:3], float(state[3]))
+
+    def line(self) -> Array:
+        return np.array(self.states)[:, :3]
