@@ -1,5 +1,5 @@
 """Routes: `kind(context, **params) -> Course`. Keyable and object parameters arrive as Signals."""
 
-from . import chasing, path, waypoints
+from . import chasing, ordered, path, waypoints
 
-__all__ = ["chasing", "path", "waypoints"]
+__all__ = ["chasing", "ordered", "path", "waypoints"]

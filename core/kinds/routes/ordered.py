@@ -1,0 +1,12 @@
+"""Do as the formation's list of orders says."""
+
+from ...plan.course import Course
+from ...plan.orders.course import OrderedCourse
+from ...plan.route_context import RouteContext
+from ...schema.registry import ROUTES
+
+
+@ROUTES(6)
+def orders(context: RouteContext) -> Course:
+    """Carry out a list of orders: move, face, wheel, turn about, wait and follow."""
+    return OrderedCourse(context)

@@ -1,0 +1,187 @@
+"""What an order is told when it begins, and what it answers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ...base.arrays import Array, lengths
+from ...base.signals import Signal
+from ...geometry import quaternions
+from ...geometry.trail import arc_lengths, interpolate, without_repeats
+from ..route_context import RouteContext
+from .layouts import Layouts
+from .legs import Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of
+
+# In radians: what is left of a turn when the march begins.
+_TURN_ON_THE_MOVE = 0.5
+
+
+class Body(Protocol):
+    """An object or a formation that an order names. It is asked only about the past."""
+
+    # The room that each of its units needs. None for an object.
+    radius: float | None
+
+    def position(self, frame: float) -> Array:
+        """(3,), in the world."""
+
+    def outline(self, frame: float) -> Array:
+        """(k, 3): its outer units, in the world."""
+
+    def order_frames(self, index: int) -> tuple[float, float]:
+        """As `Course.order_frames`, as far as they have come."""
+
+
+class Conduct:
+    """How an order is carried out. This kind is one leg, and ends on a frame that is known."""
+
+    # The frame on which it wants to `tick` next.
+    next_tick = math.inf
+    # The frame since which it has had nothing to do.
+    rests_since = -math.inf
+    # The frames that units take to turn about, if they do.
+    about_face: float | None = None
+
+    def __init__(self, leg: Leg, end: Callable[[], float] | None = None) -> None:
+        self.leg, self._end = leg, end
+
+    @property
+    def end(self) -> float:
+        return self._end() if self._end else self.leg.end
+
+    def tick(self, command: "Command") -> Leg | None:
+        """Look around on the command's frame, and perhaps give a leg that takes over."""
+        raise NotImplementedError
+
+
+class Past(NamedTuple):
+    """What the formation is doing when a command is given."""
+
+    leg: Leg
+    # Its outer units on that frame, in the world.
+    outline: Callable[[], Array]
+    # The floor that its anchor is on.
+    floor: Callable[[], int]
+
+
+@dataclass(frozen=True)
+class Command:
+    """One formation on one frame, and the means to give it a leg."""
+
+    context: RouteContext
+    frame: float
+    # Where it stands, or will once it has braked.
+    stand: Stand
+    # The turn from its -Y to its front.
+    front: float
+    layouts: Layouts
+    past: Past
+    body_of: Callable[[Signal[Array]], Body]
+
+    @property
+    def fps(self) -> float:
+        return self.context.clock.fps
+
+    def hold(self, frames: float = 0.0) -> Leg:
+        return Leg(self.stand, self.frame + frames)
+
+    def arm(self, reach: float, speed: float) -> float:
+        """The way that goes with a radian of a turn. A small formation is held to `turn_speed`."""
+        return max(reach, 2 * speed / self.context.snapshot.settings.turn_speed)
+
+    def turn(self, angle: float, speed: float, pivot: Array) -> Turn:
+        """About a (3,) pivot in its own space, with the farthest unit at a speed."""
+        last = self.frame
+        for _ in range(2):
+            slots = np.concatenate(self.layouts.between(self.frame, last))
+            arm = self.arm(float(lengths((slots - pivot)[:, :2]).max(initial=0)), speed)
+            last = (pace := Pace(self.frame, abs(angle) * arm, speed, self.fps)).end
+        return Turn(self.stand, pivot, angle, pace, speed)
+
+    @property
+    def feet(self) -> Array:
+        """(3,): where it stands, at the height of the surface that it is on."""
+        position, around = self.stand.position, self.context.surroundings
+        if not (around.terrain and around.has_decks):
+            return position
+        ground = around.terrain.floors[self.past.floor()].ground
+        return np.r_[position[:2], ground.heights(position[None], position[2])]
+
+    def _turned_context(
+        self, turn: float, leaves: float, speed: float, length: float
+    ) -> RouteContext:
+        """The context with the layouts that are met on a march, turned to face its way."""
+        rotation = quaternions.about(2, turn)
+
+        def in_play(first: float, last: float) -> list[Array]:
+            frames = (
+                leaves + min(max(each, 0), length) / speed * self.fps for each in (first, last)
+            )
+            return [
+                quaternions.rotate(rotation, each)
+                for each in self.layouts.between(*frames)
+                if len(each)
+            ] or [np.zeros((1, 3))]
+
+        def widest(first: float, last: float) -> Array:
+            return max(in_play(first, last), key=lambda slots: float(np.ptp(slots[:, 0])))
+
+        slots = np.concatenate(in_play(0, length))
+        return replace(self.context, find_slots=lambda: slots, slots_between=widest)
+
+    def march(
+        self, goal: Array, speed: float, keep_facing: bool = False, short_by: float | None = None
+    ) -> Leg:
+        """Round the obstacles to a (3,) goal. With `short_by`, only as near as that."""
+        stand, start, around = self.stand, self.feet, self.context.surroundings
+        goal = np.r_[goal[:2], start[2]] if around.follows_ground and not around.has_decks else goal
+        level = math.dist(start[:2], goal[:2])
+        if (level if around.follows_ground else math.dist(start, goal)) < 1e-6:
+            return self.hold()
+        keep_facing |= level < self.context.snapshot.settings.least_move
+        turn = stand.heading - heading_of(goal - start) if keep_facing else -self.front
+        context = self._turned_context(turn, self.frame, speed, 2 * level)
+        if keep_facing:
+            context = replace(context, settings=context.settings.replace(turn="rigid"))
+        points = self._way(context, start, goal, short_by)
+        if len(points) < 2:
+            return self.hold()
+        if (way := context.way(points, wobbly=True)).narrowing is None and len(points) > 3:
+            # A wide formation does not swing round every tree that its anchor passes.
+            way = context.way(points, wobbly=True, steadiness=1.5)
+        angle = abs(
+            wrapped(
+                stand.heading + self.front - yaw_of(context.along(way, lambda _: 0.0).anchor(0))
+            )
+        )
+        arm = self.arm(context.radius, speed)
+        turning = Pace(self.frame, 0 if keep_facing else angle * arm, speed, self.fps)
+        room = min(_TURN_ON_THE_MOVE * arm, way.narrowing.first_gap if way.narrowing else math.inf)
+        waits = 0 if keep_facing else max(angle * arm - max(room, 0.05 * arm), 0) / speed * self.fps
+        pace = Pace(self.frame + waits, way.effort, speed, self.fps)
+        course = context.along(way, pace)
+        course.lanes_turn = quaternions.about(2, turn)
+        stand = Stand(points[0], stand.heading)
+        return March(
+            stand,
+            course,
+            self.front,
+            None if keep_facing else turning,
+            max(pace.end, turning.end),
+            speed,
+        )
+
+    def _way(
+        self, context: RouteContext, start: Array, goal: Array, short_by: float | None
+    ) -> Array:
+        how = (start, goal, 0.5, short_by is not None)
+        scenery = context.scenery_between(*how)
+        points = without_repeats(scenery.way(*how) if scenery else np.array([start, goal]))
+        if not short_by:
+            return points
+        marks = arc_lengths(points)
+        kept = marks < (length := max(marks[-1] - short_by, 0.0))
+        return without_repeats(np.r_[points[kept], interpolate(marks, points, np.array([length]))])

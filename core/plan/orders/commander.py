@@ -1,0 +1,260 @@
+"""Begin and end one formation's orders, and run those of several in the order of time."""
+
+import bisect
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array, smoothstep
+from ...base.errors import MusterError
+from ...base.signals import Signal
+from ...geometry import quaternions
+from ...geometry.transform import Transform
+from ...model.peers import Peer
+from ...model.poses import Poses
+from ..lineup import Lineup
+from ..planned_cue import Playing
+from ..route_context import RouteContext
+from ..surroundings import Surroundings
+from .command import Body, Command, Conduct, Past
+from .layouts import Layouts
+from .legs import Leg, Stand, yaw_of
+from .stages import Stage
+
+NEVER = math.inf
+
+
+class Thing:
+    """An object, or a formation without orders."""
+
+    def __init__(self, matrix: Signal[Array]) -> None:
+        self._matrix, self._layouts = matrix, None
+        self.radius: float | None = None
+        self.settles = matrix.settles
+        if isinstance(matrix, Peer):
+            cues = Lineup(matrix.snapshot, matrix.saved).cues
+            self._layouts = Layouts(cues, self.order_frames, lambda _: False)
+            self.radius = max(matrix.snapshot.radii)
+            self.settles = max([(matrix.anchor or matrix).settles, *(cue.end for cue in cues)])
+
+    def position(self, frame: float) -> Array:
+        return np.array(self._matrix(frame)[:3, 3])
+
+    def outline(self, frame: float) -> Array:
+        if self._layouts is None:
+            return self.position(frame)[None]
+        return Transform(self._matrix(frame)).apply(self._layouts.outline(frame))
+
+    def order_frames(self, index: int) -> tuple[float, float]:
+        return NEVER, NEVER
+
+
+class Commander:
+    """One formation's stages, as far as its `Field` has run."""
+
+    def __init__(self, context: RouteContext, body_of: Callable[[Signal[Array]], Body]) -> None:
+        snapshot = context.snapshot
+        self._context = replace(context, settings=context.settings.replace(level=True))
+        self._orders, self._body_of, self._fps = snapshot.orders, body_of, snapshot.fps
+        self.radius: float | None = max(snapshot.radii)
+        self._refuse_falling_starts()
+        self.frames = [[NEVER, NEVER] for _ in self._orders]
+        # The start and the length of each about-face.
+        self._turns: list[tuple[float, float]] = []
+        self.layouts = Layouts(context.lineup.cues, self.order_frames, self.is_reversed)
+        self._index, self._origin = -1, snapshot.clock.origin
+        self.conduct: Conduct | None = None
+        self.first_frame = self._next_order()[0] if self._orders else self._origin
+        origin = Transform(snapshot.anchor(self.first_frame))
+        standing = Leg(Stand(origin.position, yaw_of(origin)), -NEVER)
+        self.stages = [Stage(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
+        # The index of the order that each stage is part of.
+        self.owners = [-1]
+
+    def _refuse_falling_starts(self) -> None:
+        timed = [order for order in self._orders if order.settings.use_start]
+        for early, late in itertools.pairwise(timed):
+            if late.settings.start < early.settings.start:
+                reason = f"it starts on frame {late.settings.start:g}, before {early.label} does"
+                raise MusterError(reason, subject=late.label)
+
+    def order_frames(self, index: int) -> tuple[float, float]:
+        start, end = self.frames[index] if 0 <= index < len(self.frames) else (NEVER, NEVER)
+        return start, end
+
+    def is_reversed(self, frame: float) -> bool:
+        return sum(start <= frame for start, _ in self._turns) % 2 == 1
+
+    def stage_on(self, frame: float) -> Stage:
+        return self.stages[
+            bisect.bisect_left(self.stages, frame, 1, key=lambda each: each.start) - 1
+        ]
+
+    def position(self, frame: float) -> Array:
+        return self.stage_on(frame).where(frame).position
+
+    def outline(self, frame: float) -> Array:
+        return self.stage_on(frame).place(Poses(self.layouts.outline(frame)), frame, ()).positions
+
+    def about_turn(self, frame: float) -> float:
+        """The radians that units have turned on the spot by a frame."""
+        return math.pi * sum(
+            float(smoothstep((frame - start) / frames)) for start, frames in self._turns
+        )
+
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
+        if angle := self.about_turn(frame):
+            rotations = quaternions.multiply(poses.rotations, quaternions.about(2, -angle))
+            poses = poses._replace(rotations=rotations)
+        return self.stage_on(frame).place(poses, frame, playing)
+
+    def floors(self, frame: float, behind: Array) -> Array:
+        found = self.stage_on(frame).floors(frame, behind)
+        return self._first_floor if found is None else found
+
+    @cached_property
+    def _first_floor(self) -> Array:
+        terrain, start = self._context.surroundings.terrain, self.stages[0].leg.stand.position
+        reach = self.layouts.radius(self.first_frame)
+        return terrain.levels(start[None], reach).floors if terrain else np.zeros(1, np.intp)
+
+    @property
+    def busy_until(self) -> float:
+        """The frame from which it holds still, if nothing more is ordered."""
+        return max([self.stages[-1].end, *map(sum, self._turns[-1:])])
+
+    def _next_order(self) -> tuple[float, int]:
+        """When which order begins next, as far as that is known."""
+        later = range(self._index + 1, len(self._orders))
+        timed = next((at for at in later if self._orders[at].settings.use_start), None)
+        own = (NEVER, -1) if timed is None else (self._orders[timed].settings.start, timed)
+        if not later or timed == later[0]:
+            return own
+        return min((self.frames[self._index][1] if self.conduct else self._origin, later[0]), own)
+
+    def next_event(self) -> tuple[float, int]:
+        """Its frame, and 0 for the end of an order, 1 for the start of one or 2 for a tick."""
+        conduct = self.conduct
+        ends = conduct.end if conduct and self.frames[self._index][1] == NEVER else NEVER
+        return min(
+            (ends, 0), (self._next_order()[0], 1), (conduct.next_tick if conduct else NEVER, 2)
+        )
+
+    @property
+    def only_watches(self) -> bool:
+        """Whether nothing is due but ticks."""
+        ends = self.conduct.end if self.conduct and self.frames[self._index][1] == NEVER else NEVER
+        return min(ends, self._next_order()[0]) == NEVER
+
+    def act(self) -> None:
+        frame, what = self.next_event()
+        index = self._next_order()[1] if what == 1 else self._index
+        try:
+            if what == 0:
+                self.frames[index][1] = frame
+            elif what == 1:
+                self._begin(index, frame)
+            elif self.conduct and (leg := self.conduct.tick(self._command(frame))):
+                self._take(leg, frame)
+        except MusterError as error:
+            is_own = not error.subject and error.code != "not_probed"
+            raise (error.about(self._orders[index].label) if is_own else error) from None
+
+    def _command(self, frame: float) -> Command:
+        stage = self.stages[-1]
+        past = Past(
+            stage.leg, lambda: self.outline(frame), lambda: int(self.floors(frame, np.zeros(1))[0])
+        )
+        stand, front = stage.where(stage.stops_on(frame)), math.pi * self.is_reversed(frame)
+        return Command(self._context, frame, stand, front, self.layouts, past, self._body_of)
+
+    def _begin(self, index: int, frame: float) -> None:
+        if self.conduct:
+            self.frames[self._index][1] = min(self.frames[self._index][1], frame)
+        order, self.frames[index][0] = self._orders[index], frame
+        self.conduct = conduct = order.kind.function(self._command(frame), **order.params)
+        self._index = index
+        self._take(conduct.leg, frame)
+        if conduct.about_face:
+            self._turns.append((frame, conduct.about_face))
+
+    def _take(self, leg: Leg, frame: float) -> None:
+        self.stages.append(
+            Stage(leg, frame, self._fps, self.stages[-1], self.layouts.outline(frame))
+        )
+        self.owners.append(self._index)
+
+
+class Field:
+    """A formation's commander, and those of all that it names, and that they name."""
+
+    def __init__(self, context: RouteContext) -> None:
+        self._bodies: dict[Signal[Array], Commander | Thing] = {}
+        self._fps, self._uid = context.clock.fps, context.snapshot.uid
+        self.own = Commander(context, self._bodies.__getitem__)
+        self._commanders, contexts = [self.own], [context]
+        for each in contexts:
+            for order in each.snapshot.orders:
+                named = (
+                    value for name, value in order.params.items() if order.kind.params[name].peer
+                )
+                contexts += filter(None, (self._meet(value) for value in named if value))
+        things = (body for body in self._bodies.values() if isinstance(body, Thing))
+        # The frame from which all that has no orders holds still.
+        self.settles = max((thing.settles for thing in things), default=-NEVER)
+        self._reached = -NEVER
+
+    def _meet(self, named: Signal[Array]) -> RouteContext | None:
+        if named in self._bodies:
+            return None
+        if not (isinstance(named, Peer) and named.snapshot.orders and named.snapshot.route):
+            self._bodies[named] = Thing(named)
+            return None
+        if self._uid and named.snapshot.uid == self._uid:
+            self._bodies[named] = self.own
+            return None
+        lineup = Lineup(named.snapshot, named.saved)
+        around = Surroundings(named.snapshot, lambda: lineup.all_slots)
+        context = RouteContext(
+            named.snapshot, named.snapshot.route.settings, lambda: lineup.slots, around, lineup
+        )
+        self._commanders.append(commander := Commander(context, self._bodies.__getitem__))
+        self._bodies[named] = commander
+        return context
+
+    def _is_over(self, frame: float) -> bool:
+        """Whether all that still follow have stood for a second, with nothing else to come."""
+        quiet = frame - self._fps
+        return quiet > self.settles and all(
+            each.only_watches
+            and each.busy_until < quiet
+            and (not each.conduct or each.conduct.rests_since < quiet)
+            for each in self._commanders
+        )
+
+    def run(self, until: float, is_enough: Callable[[], bool] = lambda: False) -> None:
+        """Carry out all that is due up to a frame."""
+        while self._reached <= until and not is_enough():
+            (frame, _), at = min(
+                (each.next_event(), at) for at, each in enumerate(self._commanders)
+            )
+            self._reached = NEVER if frame == NEVER or self._is_over(frame) else frame
+            if self._reached == NEVER:
+                return
+            if frame <= until:
+                self._commanders[at].act()
+
+    def only_watches_past(self, frame: float) -> bool:
+        """Whether it has run past a frame, with nothing due but ticks."""
+        return self._reached > frame and all(each.only_watches for each in self._commanders)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the formation's own orders have all been laid."""
+        return self._reached == NEVER or (
+            self.own.next_event()[0] == NEVER and self.own.frames[-1][1] < NEVER
+        )
