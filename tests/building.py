@@ -1,15 +1,24 @@
 """Formations without Blender, for the core tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from muster.core.base.signals import Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
-from muster.core.model.snapshot import CueSpec, ItemSpec, RoleSpec, Snapshot
-from muster.core.model.sources import Figure, MeshShape, Picture, drawing
+from muster.core.model.peers import Peer
+from muster.core.model.saved import NOTHING_SAVED
+from muster.core.model.snapshot import CasualtySpec, CueSpec, ItemSpec, RoleSpec, Snapshot
+from muster.core.model.sources import Figure, MeshShape, Picture, drawing, joined
 from muster.core.motion.player import Player
-from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES
-from muster.core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES
+from muster.core.schema.settings import (
+    CasualtySettings,
+    FormationSettings,
+    RoleSettings,
+    SteeringSettings,
+)
 from muster.core.schema.values import Values
 
 
@@ -24,9 +33,11 @@ def _parts(registry, name, values):
     )
 
 
-def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), **values):
+def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), route=None, **values):
     values = {"start": start, "duration": duration, "auto_count": "count" not in values, **values}
-    return CueSpec(*_parts(LAYOUTS, layout, values), tuple(behaviors), tuple(pins), tuple(swaps))
+    return CueSpec(
+        *_parts(LAYOUTS, layout, values), tuple(behaviors), tuple(pins), tuple(swaps), route
+    )
 
 
 def behavior(kind, **values):
@@ -37,25 +48,45 @@ def route(kind, **values):
     return ItemSpec(*_parts(ROUTES, kind, values))
 
 
+def order(kind, start=None, **values):
+    timing = {} if start is None else {"start": start, "use_start": True}
+    return ItemSpec(*_parts(ORDERS, kind, timing | values))
+
+
+def casualties(start, duration=48, **values):
+    return CasualtySpec(CasualtySettings(start=start, duration=duration, **values))
+
+
+def peer(snapshot=None):
+    """Another formation, for an order. Where two name each other, set its snapshot afterwards."""
+    made = Peer(NOTHING_SAVED)
+    made.snapshot = snapshot
+    return made
+
+
 def role(name, **values):
     return RoleSpec(name, RoleSettings(**values))
 
 
-def show(*cues, fps=24, obstacles=(), **values):
+def show(*cues, **values):
+    return Player(snapshot(*cues, **values))
+
+
+def snapshot(*cues, fps=24, obstacles=(), **values):
     """Its time starts on frame 0."""
+    if values.get("orders"):
+        values.setdefault("route", route("orders"))
     values["anchor"] = values.get("anchor") or Constant(
         placed(points3([values.pop("at", (0, 0))])[0])
     )
     signals = tuple(each if isinstance(each, Signal) else Constant(each) for each in obstacles)
     own = {key: values.pop(key) for key in list(values) if key in FormationSettings.PARAMS}
-    return Player(
-        Snapshot(
-            cues,
-            fps,
-            FormationSettings(**{"time_origin": 0, **own}),
-            obstacles=signals,
-            **values,
-        )
+    return Snapshot(
+        cues,
+        fps,
+        FormationSettings(**{"time_origin": 0, **own}),
+        obstacles=signals,
+        **values,
     )
 
 
@@ -127,6 +158,22 @@ def terrain(height, size=60, cells=30):
         np.c_[first + 1, first + cells + 1, first + cells + 2],
     ]
     return MeshShape(np.c_[x.ravel(), y.ravel(), height(x, y).ravel()], triangles, triangles[:, :2])
+
+
+def ramp(low, high, heights, thickness=0.3):
+    """A slab between two corners, whose top goes from one height to another along Y."""
+    slab = block((*low, -thickness), (*high, 0))
+    rise = np.interp(slab.vertices[:, 1], (low[1], high[1]), heights)
+    return replace(slab, vertices=slab.vertices + np.outer(rise, (0, 0, 1)))
+
+
+def overpass(half_width=3, height=4, x=0, y=0, span=8, run=14):
+    """A deck along Y, with a ramp at each end."""
+    ys, heights = np.array([-span - run, -span, span, span + run]) + y, (0, height, height, 0)
+    sides = (x - half_width, x + half_width)
+    return joined(
+        *(ramp((sides[0], ys[at]), (sides[1], ys[at + 1]), heights[at : at + 2]) for at in range(3))
+    )
 
 
 def steering(**values):

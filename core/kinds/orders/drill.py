@@ -1,0 +1,141 @@
+"""Orders that are known in full when they begin."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.signals import Signal
+from ...plan.orders.command import Command, Conduct
+from ...plan.orders.legs import heading_of, wrapped
+from ...schema import params as p
+from ...schema.registry import ORDERS
+
+
+def pace(tip: str) -> Any:
+    return p.speed(2, tip, low=0.001, keyable=False)
+
+
+def _point(name: str, tip: str) -> Any:
+    when = {f"{name}_object": (None,)}
+    return p.vector(
+        (0.0, -20.0, 0.0),
+        tip,
+        unit="distance",
+        keyable=False,
+        when=when,
+        or_object=f"{name}_object",
+    )
+
+
+def _object(tip: str) -> Any:
+    return p.reference("object", tip, optional=True, label="Object", peer=True)
+
+
+def _where(command: Command, point: tuple[float, ...], other: Signal[Array] | None) -> Array:
+    return command.body_of(other).position(command.frame) if other else np.array(point, float)
+
+
+@ORDERS(1)
+def move(
+    command: Command,
+    *,
+    to: tuple[float, ...] = _point("to", "The place to go to, in the world"),
+    to_object: Signal[Array] | None = _object("Go to where this is when the order begins"),
+    speed: float = pace("Top speed of the anchor"),
+    keep_facing: bool = p.toggle(False, "Do not turn, so as to sidestep or back up"),
+) -> Conduct:
+    """Find a way round the obstacles, and halt facing as it came."""
+    return Conduct(command.march(_where(command, to, to_object), speed, keep_facing))
+
+
+@ORDERS(2)
+def face(
+    command: Command,
+    *,
+    toward: tuple[float, ...] = _point("toward", "The place to face, in the world"),
+    toward_object: Signal[Array] | None = _object("Face where this is when the order begins"),
+    speed: float = pace("Top speed of the outermost unit"),
+) -> Conduct:
+    """Turn the formation on the spot."""
+    way = _where(command, toward, toward_object) - command.stand.position
+    angle = wrapped(heading_of(way) - command.stand.heading - command.front)
+    if math.hypot(*way[:2]) < 1e-6 or abs(angle) < 1e-6:
+        return Conduct(command.hold())
+    return Conduct(command.turn(angle, speed, np.zeros(3)))
+
+
+@ORDERS(3)
+def wheel(
+    command: Command,
+    *,
+    angle: float = p.angle(
+        math.pi / 2,
+        "How far to swing. Positive is to the left",
+        low=-4 * math.pi,
+        high=4 * math.pi,
+        keyable=False,
+    ),
+    speed: float = pace("Top speed of the outer flank"),
+) -> Conduct:
+    """Swing about the inner flank, which marks time."""
+    slots = np.concatenate(command.layouts.between(command.frame, command.frame))
+    if not (len(slots) and angle):
+        return Conduct(command.hold())
+    inward, behind = (slots[:, :2] * (math.copysign(1, angle), 1) * math.cos(command.front)).T
+    flank = np.flatnonzero(inward > inward.max() - 1e-4)
+    return Conduct(command.turn(angle, speed, slots[flank[behind[flank].argmin()]] * (1, 1, 0)))
+
+
+@ORDERS(4)
+def about_face(
+    command: Command,
+    *,
+    duration: float = p.frame(24, "Frames that the turn takes, if the turn speed allows", low=0.01),
+) -> Conduct:
+    """Each unit turns where it stands, and the rear becomes the front."""
+    # A smooth turn peaks at 1.5 times its mean rate.
+    frames = max(
+        duration, 1.5 * math.pi / command.context.snapshot.settings.turn_speed * command.fps
+    )
+    conduct = Conduct(command.hold(), lambda: command.frame + frames)
+    conduct.about_face = frames
+    return conduct
+
+
+_FOR_ORDER = {"until": ("order_end", "order")}
+
+
+@ORDERS(5)
+def wait(
+    command: Command,
+    *,
+    until: str = p.choice(
+        "time",
+        "What ends the wait",
+        {
+            "time": "A number of frames",
+            "marker": "A timeline marker",
+            "order_end": "Another formation's order ending",
+            "order": "Another formation's order beginning",
+        },
+    ),
+    duration: float = p.frame(48, "Frames to wait", low=0, when={"until": ("time",)}),
+    marker: str = p.text("", "Name of the timeline marker", when={"until": ("marker",)}),
+    formation: Signal[Array] | None = p.reference(
+        "formation", "The formation to wait for", peer=True, when=_FOR_ORDER
+    ),
+    order: int = p.whole(0, "Number of its order, from 0", low=-1, keyable=False, when=_FOR_ORDER),
+) -> Conduct:
+    """Stand for a time, or until a marker or another formation's order."""
+
+    def end() -> float:
+        if until == "time":
+            return command.frame + duration
+        if until == "marker":
+            return command.context.snapshot.markers.get(marker, math.inf)
+        assert formation is not None
+        return command.body_of(formation).order_frames(order)[until == "order_end"]
+
+    return Conduct(command.hold(), lambda: max(end(), command.frame))
