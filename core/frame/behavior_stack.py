@@ -14,6 +14,7 @@ from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
+from ..plan.course import Course
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_context import BehaviorContext, Rate
@@ -100,12 +101,16 @@ class BehaviorStack:
             at -= 1
         return self._settled.setdefault((index, asked), self._settled.get((index, at), at))
 
-    def strength(self, index: int, poses: Poses, frame: float) -> Array | None:
+    def strength(
+        self, index: int, poses: Poses, frame: float, course: Course | None = None
+    ) -> Array | None:
         """A behavior's (n,) falloff on units in these local poses, or None for all alike."""
         settings, plan = self.behaviors[index].settings, self._plan
         if settings.falloff == "none":
             return None
-        return falloff(settings, plan, frame, lambda: plan.course.place(poses, frame).positions)
+        return falloff(
+            settings, plan, frame, lambda: (course or plan.course).place(poses, frame).positions
+        )
 
     def apply(
         self,
@@ -115,7 +120,7 @@ class BehaviorStack:
         only: Iterable[int] | None = None,
     ) -> Poses:
         """The local poses after the behaviors. With `only` some indices, they are in slot order."""
-        layouts = _layouts(playing, frame)
+        layouts, course = _layouts(playing, frame), self._plan.course_of(playing[0].cue)
         for index in range(len(self.behaviors)) if only is None else only:
             behavior, weight = self.behaviors[index], self.weight(index, frame)
             if not weight or behavior is self._without:
@@ -123,7 +128,7 @@ class BehaviorStack:
             context = BehaviorContext(
                 frame=frame,
                 clock=self._plan.snapshot.clock,
-                course=self._plan.course,
+                course=course,
                 layouts=layouts,
                 weight=weight,
                 old_motion=self._plan.snapshot.settings.old_motion,
@@ -135,7 +140,7 @@ class BehaviorStack:
                 result = self._by_slot(partial(run, **arguments), poses, context, playing)
             else:
                 result = run(poses, context, **arguments)
-            strength = self.strength(index, poses, frame)
+            strength = self.strength(index, poses, frame, course)
             if poses.activity is not ONE:
                 strength = poses.activity if strength is None else strength * poses.activity
             poses = result if strength is None else self._mixed(index, poses, result, strength)

@@ -5,16 +5,30 @@ import math
 import numpy as np
 
 from ..base.arrays import Array
+from ..geometry.transform import Transform
 from ..model.poses import Poses
+from ..plan.course import Course
 from ..plan.plan import Plan
-from ..plan.planned_cue import Playing
+from ..plan.planned_cue import PlannedCue, Playing
 from .morph import seated
 from .targets import Targets
 
 
-def in_world(plan: Plan, positions: Array, frame: float) -> Array:
-    """(n, 3) positions in the world, from the formation's own space."""
-    return plan.course.place(Poses(positions), frame).positions
+def course_at_hand(plan: Plan, cue: PlannedCue) -> Course:
+    """A cue's course, or the formation's while laying that would mean matching units."""
+    away = cue.detached_by
+    return (
+        plan.course_of(cue) if away and away.previous and away.previous.is_seated else plan.course
+    )
+
+
+def anchor_of(plan: Plan, cue: PlannedCue, frame: float) -> Transform:
+    return course_at_hand(plan, cue).anchor(frame)
+
+
+def in_world(plan: Plan, cue: PlannedCue, positions: Array, frame: float) -> Array:
+    """(n, 3) positions in the world, from the space of a cue's slots."""
+    return course_at_hand(plan, cue).place(Poses(positions), frame).positions
 
 
 def ways_into(plan: Plan, cue_index: int, frame: float) -> Array:
@@ -24,7 +38,7 @@ def ways_into(plan: Plan, cue_index: int, frame: float) -> Array:
         return np.empty((0, 2, 3))
     units = cue.seating.moves & cue.seating.present
     ends = cue.arrivals().positions[units], cue.goals()[units]
-    return np.stack([in_world(plan, positions, frame) for positions in ends], axis=1)
+    return np.stack([in_world(plan, cue, positions, frame) for positions in ends], axis=1)
 
 
 def slot_numbers(plan: Plan, frame: float) -> Array:
@@ -56,7 +70,8 @@ def falloff_of(
 
 def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
     """(s, 3): a cue's slots in the world."""
-    return in_world(plan, plan.timeline.listed[cue_index].slots.at(frame).positions, frame)
+    cue = plan.timeline.listed[cue_index]
+    return in_world(plan, cue, cue.slots.at(frame).positions, frame)
 
 
 def cue_on_screen(plan: Plan, frame: float) -> int:
@@ -78,7 +93,8 @@ def activity(plan: Plan, frame: float) -> str:
         return "morphing"
     # The next whole frame, where a constrained anchor is known without probing.
     soon = math.floor(frame) + 1
-    if not np.allclose(course.anchor(frame).matrix, course.anchor(soon).matrix, rtol=0, atol=1e-6):
-        return "moving"
+    for each in {course_at_hand(plan, cue) for cue in timeline.begun(frame)}:
+        if not np.allclose(each.anchor(frame).matrix, each.anchor(soon).matrix, rtol=0, atol=1e-6):
+            return "moving"
     arrival = course.arrival_by(frame)
     return "arrived" if arrival is not None and frame >= arrival else "holding"

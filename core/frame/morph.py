@@ -34,6 +34,7 @@ def seated(snapshot: Snapshot, cue: PlannedCue, frame: float) -> Poses:
         snapshot.models.own_rotations if snapshot.models.adopts else None,
         [(each.touch_ups, each.settings.rotation(frame)) for each in cue.touched],
         snapshot.limits.aircraft,
+        cue.is_reversed,
     )
 
 
@@ -48,11 +49,17 @@ def _seated(
     own_rotations: Array | None,
     touch_ups: Sequence[tuple[TouchUps, Vector]],
     are_aircraft: bool,
+    is_reversed: bool,
 ) -> Poses:
     count = len(seating.slot)
     parked = (seating.slot >= len(slots)) & seating.present
     slot = np.minimum(seating.slot, max(len(slots) - 1, 0))
     rotations = take(_slot_rotations(slots, facing), slot)
+    if is_reversed and (
+        facing in ("outward", "inward") or (facing == "slot" and slots.directions is not None)
+    ):
+        # The about-face turns every unit once more.
+        rotations = quaternions.multiply(rotations, quaternions.about(2, np.pi))
     if own_rotations is not None and facing in ("formation", *AIMS):
         rotations = quaternions.multiply(rotations, own_headings(own_rotations, count))
     if slots.colors is not None and len(slots):
@@ -102,7 +109,10 @@ class Morph:
         # An easing that overshoots must not make sizes or colors negative.
         within = np.minimum(share, 1.0) if cue.easing == "overshoot" else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
-        positions, rotations = lerp(*self._ends(old, new, frame), share), old.rotations
+        positions, rotations = (
+            (self._cue.way or lerp)(*self._ends(old, new, frame), share),
+            old.rotations,
+        )
         if new.rotations is not rotations:
             rotations = normalized(lerp(rotations, new.rotations * self._way_round, share))
         lift, bow = cue.lift(frame), cue.bow(frame)

@@ -1,28 +1,22 @@
 """Where every unit's slot is, at any frame. It has no history."""
 
 from functools import partial
-from typing import NamedTuple
 
+import numpy as np
+
+from ..base.arrays import Array
 from ..model.poses import Poses
 from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_stack import BehaviorStack, turned_places
+from .fallen import Fallen
 from .morph import Morph, seated
+from .placed import Placed
+from .split import by_course, joined
 
 # The cues whose seated poses are kept at hand, to spare most frames a look in the cache.
 _CUES_AT_HAND = 4
-
-
-class Placed(NamedTuple):
-    """One frame's poses after each step, so that no later stage has to work one out again."""
-
-    playing: list[Playing]
-    # In the formation's own space: before the formation's behaviors, and after them.
-    morphed: Poses
-    local: Poses
-    # In the world.
-    poses: Poses
 
 
 class Targets:
@@ -36,6 +30,8 @@ class Targets:
         self._morphs = {cue: Morph(plan.snapshot, cue) for cue in cues}
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
+        self._is_split = plan.snapshot.has_detachments
+        self._fallen = plan.falls and Fallen(plan.snapshot, plan.falls, self._standing)
         plan.timeline.turned = partial(turned_places, plan)
 
     def at(
@@ -45,16 +41,51 @@ class Targets:
 
         `playing` stands in for the cues that are then in play. Morphs are as on the frame `held`.
         """
-        plan = self.plan
+        placed = self._standing(frame, playing, held)
+        return self._fallen.among(placed, frame) if self._fallen else placed
+
+    def _standing(
+        self, frame: float, playing: list[Playing] | None = None, held: float | None = None
+    ) -> Placed:
+        """As `at`, with those who fall marching on."""
         held = frame if held is None else held
-        playing = playing or plan.timeline.in_play(held)
+        playing = playing or self.plan.timeline.in_play(held)
+        if not self._is_split:
+            return self._on_course(playing, frame, held)
+        parts = [
+            (self._on_course(own, frame, held), weight)
+            for own, weight in by_course(playing, self.plan.count)
+        ]
+        return joined(parts, playing, frame)
+
+    def _on_course(self, playing: list[Playing], frame: float, held: float) -> Placed:
+        plan, course = self.plan, self.plan.course_of(playing[0].cue)
         morphed = self._cue_poses(playing[0].cue, frame)
         for cue, share in playing[1:]:
             morphed = self._morphs[cue](morphed, self._cue_poses(cue, frame), share, held)
         local = morphed
         if self.stack.behaviors and plan.count:
             local = self.stack.apply(morphed, frame, playing)
-        return Placed(playing, morphed, local, plan.course.place(local, frame, playing))
+        poses = course.place(local, frame, playing)
+        if not plan.snapshot.settings.ground:
+            return Placed(playing, morphed, local, poses)
+        heights = (
+            course.heights(poses.positions, local, frame)
+            if self._is_split or self._fallen
+            else None
+        )
+        floors = (
+            plan.floors_of(course, frame, local.positions[:, 1])
+            if plan.surroundings.has_decks
+            else None
+        )
+        return Placed(playing, morphed, local, poses, heights, floors)
+
+    def heights(self, positions: Array, placed: Placed, frame: float) -> Array:
+        """(n,) heights above their own floor, of units at (n, 3) places near their slots."""
+        if placed.heights is None:
+            return self.plan.course.heights(positions, placed.local, frame)
+        return np.asarray(placed.heights + positions[:, 2] - placed.poses.positions[:, 2])
 
     def _cue_poses(self, cue: PlannedCue, frame: float) -> Poses:
         poses, stack = self._still_poses.get(cue), self.cue_stacks[cue]
@@ -63,9 +94,9 @@ class Targets:
             if cue.slots.static and self._has_still_colors:
                 kept = [*self._still_poses.items(), (cue, poses)]
                 self._still_poses = dict(kept[-_CUES_AT_HAND:])
-        if not stack.behaviors or not self.plan.count:
-            return poses
-        return stack.apply(poses, frame, [Playing(cue, 1.0)])
+        if stack.behaviors and self.plan.count:
+            poses = stack.apply(poses, frame, [Playing(cue, 1.0)])
+        return poses.moved(cue.closing.moved(poses.positions, frame)) if cue.closing else poses
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if `at` is. Far cheaper than `at`."""
@@ -74,6 +105,14 @@ class Targets:
         if any(frame < cue.end for cue in reversed(begun)):
             return frame
         cues = [playing.cue for playing in plan.timeline.in_play(frame)]
+        if self._fallen and (
+            self._fallen.is_changing(frame)
+            or any(
+                cue.closing and cue.closing.start.min(initial=np.inf) < frame < cue.closing.end
+                for cue in cues
+            )
+        ):
+            return frame
         for stack in (self.stack, *(self.cue_stacks[cue] for cue in cues)):
             if any(stack.weight(index, frame) for index in range(len(stack.behaviors))):
                 return frame
@@ -81,5 +120,12 @@ class Targets:
             len(begun),
             [cue.slots.at(frame).serial for cue in cues],
             [role.settings.color(frame) for role in plan.snapshot.roles],
-            plan.course.state(frame),
+            [plan.course_of(cue).state(frame) for cue in cues]
+            if self._is_split
+            else plan.course.state(frame),
+            plan.falls
+            and (
+                int((plan.falls.hit < frame).sum()),
+                [bool(c.closing and c.closing.end <= frame) for c in cues],
+            ),
         )

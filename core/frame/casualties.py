@@ -1,0 +1,80 @@
+"""Decide who falls, from planned places alone. One lot of casualties is decided after another."""
+
+import numpy as np
+
+from ..base import seeded
+from ..base.arrays import UP, Array, spread
+from ..base.errors import MusterError
+from ..base.streams import Stream
+from ..geometry.triangles import TriangleGrid
+from ..model.poses import SOLID
+from ..plan.falls import Falls
+from ..plan.plan import Plan
+from ..plan.roles import role_indices, selected
+from ..schema.settings import CasualtySettings
+from ..world.floor import OFF_EDGE
+from .fallen import STUMBLE
+from .footing import on_ground
+from .targets import Targets
+
+# Each moment of a hit costs a look at the whole formation, so units share them past this many.
+_MOST_MOMENTS = 200
+
+
+def _exposed(plan: Plan, own: CasualtySettings) -> Array:
+    """(n,): who may be hit."""
+    snapshot, targets = plan.snapshot, Targets(plan)
+    if not (own.count or own.roles.strip() or own.selection or own.inside):
+        raise MusterError(
+            "say who falls, with a count, roles, a selection or an object to be inside"
+        )
+    if own.count > plan.count:
+        raise MusterError(f"count is {own.count}, but the formation has {plan.count} units")
+    placed = targets.at(own.start)
+    exposed = plan.timeline.members.among(role_indices(snapshot.roles, own.roles))
+    exposed = exposed & (spread(placed.poses.presence, plan.count) > SOLID)
+    if own.selection:
+        exposed &= selected(snapshot.selections, own.selection, plan.count)
+    if own.inside:
+        mesh, feet = own.inside(own.start), placed.poses.positions
+        feet = (
+            on_ground(targets, feet, placed, own.start)
+            if plan.surroundings.follows_ground
+            else feet
+        )
+        solid = TriangleGrid(mesh.vertices[mesh.triangles])
+        heights = (
+            np.array([0.01, 0.5, 0.9])[: 1 if plan.flies else 3] * snapshot.settings.unit_height
+        )
+        exposed &= np.any([solid.encloses(feet + OFF_EDGE + UP * each) for each in heights], axis=0)
+    return exposed
+
+
+def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
+    own = plan.snapshot.casualties[event].settings
+    units = np.flatnonzero(_exposed(plan, own) & (falls.event < 0))
+    # With one seed, every lot would take the next of the same units.
+    seed = own.seed + 7919 * int((falls.event >= 0).sum())
+    units = units[np.argsort(seeded.hashed(seed, units, Stream.CASUALTY))][: own.count or None]
+    stumble = min(STUMBLE * plan.snapshot.fps, own.duration)
+    shares = np.floor(seeded.hashed(seed, units, Stream.MOMENT) * _MOST_MOMENTS) / _MOST_MOMENTS
+    hit, down, events, closes = (
+        each.copy() for each in (falls.hit, falls.down, falls.event, falls.closes)
+    )
+    hit[units] = own.start + shares * (own.duration - stumble)
+    down[units], events[units], closes[units] = hit[units] + stumble, event, own.close_ranks
+    return Falls(hit, down, events, closes)
+
+
+def with_casualties(plan: Plan) -> Plan:
+    """The plan in which its snapshot's casualties fall."""
+    lots, falls = plan.snapshot.casualties, Falls.none(plan.count)
+    for event in sorted(
+        range(len(lots) * bool(plan.count)), key=lambda at: lots[at].settings.start
+    ):
+        try:
+            falls = _with_more(falls, plan, event)
+        except MusterError as error:
+            raise (error if error.subject else error.about(lots[event].label)) from None
+        plan = plan.after(falls)
+    return plan

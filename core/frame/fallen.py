@@ -1,0 +1,87 @@
+"""Units that have been hit: they stumble to a halt, and stay there."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..base import seeded
+from ..base.arrays import Array, smoothstep, spread
+from ..base.streams import Stream
+from ..geometry import quaternions
+from ..model.poses import Poses
+from ..model.snapshot import Snapshot
+from ..plan.falls import Falls
+from .placed import Placed
+
+# The seconds from a hit until a unit is down.
+STUMBLE = 0.5
+# In radians: just short of flat, so that a model does not sink into the ground.
+_LYING = 1.5
+# In frames: the stretch before a hit over which a unit's velocity is taken.
+_MOMENT = 0.01
+
+
+def _rows(placed: Placed) -> list[Array]:
+    extras = (placed.heights, placed.floors)
+    return [*placed.poses, *(each for each in extras if each is not None)]
+
+
+class Fallen:
+    """`standing` gives the units on a frame as if none had fallen."""
+
+    def __init__(
+        self, snapshot: Snapshot, falls: Falls, standing: Callable[[float], Placed]
+    ) -> None:
+        self._falls, self._standing, count = falls, standing, len(falls.hit)
+        # How each unit was when it was hit, for as many of the moments as are known.
+        self._kept: list[Array] = []
+        self._velocities, self._known = np.zeros((count, 3)), 0
+        topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]
+        sides = np.where(seeded.hashed(0, np.arange(count), Stream.TOPPLE) < 0.5, -_LYING, _LYING)
+        self._angles = sides * np.array([*topples, False])[falls.event]
+        self._toppling = max(STUMBLE, 1.5 * _LYING / snapshot.settings.turn_speed) * snapshot.fps
+
+    def is_changing(self, frame: float) -> bool:
+        hit = self._falls.hit
+        return bool(
+            ((hit <= frame) & (frame <= np.maximum(hit + self._toppling, self._falls.down))).any()
+        )
+
+    def _look_up_to(self, frame: float) -> None:
+        moments, count = self._falls.moments, len(self._falls.hit)
+        for moment in moments[self._known : np.searchsorted(moments, frame)].tolist():
+            before, placed = self._standing(moment - _MOMENT), self._standing(moment)
+            units, rows = self._falls.hit == moment, [spread(each, count) for each in _rows(placed)]
+            self._kept = self._kept or [np.array(each) for each in rows]
+            for kept, now in zip(self._kept, rows, strict=True):
+                kept[units] = now[units]
+            self._velocities[units] = (placed.poses.positions - before.poses.positions)[
+                units
+            ] / _MOMENT
+            self._known += 1
+
+    def among(self, placed: Placed, frame: float) -> Placed:
+        """A frame's poses, with those who have been hit by then where they fall."""
+        if not len(units := np.flatnonzero(self._falls.hit < frame)):
+            return placed
+        self._look_up_to(frame)
+        rows = [np.array(spread(each, len(self._falls.hit)), order="F") for each in _rows(placed)]
+        for now, kept in zip(rows, self._kept, strict=True):
+            now[units] = kept[units]
+        poses, extras = Poses(*rows[: len(Poses._fields)]), iter(rows[len(Poses._fields) :])
+        since, lasts = (
+            frame - self._falls.hit[units],
+            self._falls.down[units] - self._falls.hit[units],
+        )
+        done = np.minimum(since / np.maximum(lasts, 1e-9), 1)
+        poses.positions[units] += (
+            self._velocities[units] * (lasts * (done - done * done / 2))[:, None]
+        )
+        tips = quaternions.about(
+            0, self._angles * smoothstep(np.maximum(frame - self._falls.hit, 0) / self._toppling)
+        )
+        poses.turns[units] = quaternions.multiply(tips[units], poses.turns[units])
+        heights, floors = (
+            None if each is None else next(extras) for each in (placed.heights, placed.floors)
+        )
+        return placed._replace(poses=poses, heights=heights, floors=floors)

@@ -1,0 +1,80 @@
+"""Put units on the ground, or keep them above it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..model.poses import Poses
+from ..plan.plan import Plan
+from ..world.airway import airway_over, at_least
+from ..world.ground import Ground
+from ..world.terrain import terrain_of
+from .placed import Placed
+from .targets import Targets
+
+
+def by_floor(floors: Array | None) -> Iterator[tuple[int, Any]]:
+    """Each floor that is in use, with an index of the units on it."""
+    if floors is None or (floors == floors[:1]).all():
+        yield 0 if floors is None or not len(floors) else int(floors[0]), slice(None)
+    else:
+        yield from ((floor, floors == floor) for floor in np.unique(floors).tolist())
+
+
+def grounds(plan: Plan, floors: Array | None, frame: float) -> Iterator[tuple[Ground, Any]]:
+    """Each level of the ground that is in use, with an index of the units on it."""
+    terrain, mesh = plan.surroundings.terrain, plan.snapshot.settings.ground
+    assert mesh is not None
+    for floor, units in by_floor(floors):
+        yield terrain.floors[floor].ground if terrain else Ground(mesh(frame)), units
+
+
+def on_ground(targets: Targets, positions: Array, placed: Placed, frame: float) -> Array:
+    """(n, 3) positions, put on the ground at the heights that their slots have."""
+    above, standing = targets.heights(positions, placed, frame), positions.copy(order="F")
+    for ground, units in grounds(targets.plan, placed.floors, frame):
+        flat = positions[units, 2] - above[units]
+        standing[units, 2] = above[units] + ground.heights(positions[units], flat)
+    return standing
+
+
+class Headroom:
+    """For flyers over a ground. They pass under its decks."""
+
+    def __init__(self, targets: Targets) -> None:
+        self._targets, plan = targets, targets.plan
+        self._settings, self._radius = plan.snapshot.settings, max(float(plan.radii.max()), 0.01)
+        cues = plan.timeline.cues
+        self._lowest = min(float(cue.slots_at_rest.positions[:, 2].min(initial=0)) for cue in cues)
+        self._still: Ground | None = None
+        if (mesh := self._settings.ground) and mesh.static:
+            self._still = terrain_of(mesh(0), self._settings.unit_height, 0.0).lowest.ground
+
+    def _ground(self, frame: float) -> Ground:
+        assert self._settings.ground is not None
+        return self._still or Ground(self._settings.ground(frame))
+
+    def _with_heights(self, poses: Poses, heights: Array) -> Poses:
+        positions = poses.positions.copy(order="F")
+        positions[:, 2] = heights
+        return poses.moved(positions)
+
+    def lifted(self, placed: Placed, frame: float) -> Poses:
+        """The slots, raised by as much as the formation's underside would be too low there."""
+        positions, radius = placed.poses.positions, self._radius
+        underside = positions[:, 2] - self._targets.heights(positions, placed, frame) + self._lowest
+        least = airway_over(self._ground(frame)).heights(positions) + 3 * radius
+        lift = at_least(underside, least, 2 * radius) - underside
+        return self._with_heights(placed.poses, positions[:, 2] + lift)
+
+    def cushioned(self, poses: Poses, frame: float) -> Poses:
+        """The poses, with those that roam too low held up gently."""
+        least = airway_over(self._ground(frame)).heights(poses.positions) + 2 * self._radius
+        return self._with_heights(poses, at_least(poses.positions[:, 2], least, self._radius))
+
+    def above(self, poses: Poses, frame: float) -> Poses:
+        """The poses, with none under the ground."""
+        least = self._ground(frame).heights(poses.positions, -np.inf) + self._radius
+        return self._with_heights(poses, np.maximum(poses.positions[:, 2], least))

@@ -1,0 +1,53 @@
+"""A formation with detachments: each course places its own cues, and units blend between them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Array, columns, lerp
+from ..plan.planned_cue import PlannedCue, Playing
+from .placed import Placed
+
+
+def _part(share: Array, whole: Array) -> Array:
+    return np.asarray(share / np.where(np.abs(whole) < 1e-12, 1, whole))
+
+
+def by_course(playing: Sequence[Playing], count: int) -> list[tuple[list[Playing], Array]]:
+    """For each course in play: its cues with their shares of it, and its (n,) share of all."""
+    own: dict[PlannedCue | None, list[Playing]] = {}
+    weights: dict[PlannedCue | None, Array] = {}
+    for cue, progress in playing:
+        share, course = progress * np.ones(count) if own else np.ones(count), cue.detached_by
+        weights = {each: weight * (1 - share) for each, weight in weights.items()}
+        weights[course] = weights.get(course, 0.0) + share
+        part = _part(share, weights[course]) if course in own else 1.0
+        own.setdefault(course, []).append(Playing(cue, part))
+    return [(own[each], weights[each]) for each in own if weights[each].any() or not count]
+
+
+def joined(parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame: float) -> Placed:
+    """One result from that of each course, with its (n,) share."""
+    whole, total = parts[0]
+    for part, weight in parts[1:]:
+        total = total + weight
+        share = _part(weight, total)
+        morphed, local, poses = (
+            a.blended(b, share) for a, b in zip(whole[1:4], part[1:4], strict=True)
+        )
+        heights, floors = whole.heights, whole.floors
+        if heights is not None and part.heights is not None:
+            heights = lerp(heights, part.heights, share)
+        if floors is not None and part.floors is not None:
+            floors = np.where(share > 0.5, part.floors, floors)
+        whole = Placed(playing, morphed, local, poses, heights, floors)
+    for cue, share in playing[1:]:
+        if (lift := cue.settings.lift(frame)) and cue.previous:
+            # A morph within one course has its lift already.
+            changes = ~np.asarray(cue.previous.on_route_of(cue))
+            rise = lift * 4 * share * (1 - share) * changes
+            whole = whole._replace(
+                poses=whole.poses.moved(whole.poses.positions + columns(0, 0, rise)),
+                heights=None if whole.heights is None else whole.heights + rise,
+            )
+    return whole._replace(playing=playing)

@@ -1,0 +1,116 @@
+import random
+
+import motion_rules as rules
+import numpy as np
+import pytest
+from building import (
+    behavior,
+    block,
+    casualties,
+    cue,
+    order,
+    pillar,
+    points3,
+    positions,
+    role,
+    route,
+    sample,
+    show,
+    steering,
+)
+from measures import close, same_places, ups
+from sweeps import seeds
+
+from muster.core.base.errors import MusterError
+
+MARCH = (order("move", to=(0, -30, 0)),)
+
+
+@pytest.fixture(params=seeds(2))
+def dice(request):
+    return random.Random(request.param)
+
+
+def army(*lots, cues=(), **more):
+    return show(cue("grid", count=48, columns=8, spacing=1.2), *cues, casualties=lots, **more)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"steering": steering()},
+        {"facing": "travel"},
+        {"behaviors": (behavior("noise", weight=0.2),)},
+    ],
+    ids=lambda more: "".join(more),
+)
+def test_the_fallen_stay_where_they_fell_and_nobody_treads_on_them(dice, more):
+    start, duration, count = dice.randint(10, 90), dice.randint(20, 120), dice.randint(3, 20)
+    orders = (*MARCH, order("about_face"), order("move", to=(0, 6, 0)))
+    result = sample(
+        army(casualties(start, duration, count=count), orders=orders, **more), np.arange(1000)
+    )
+    assert not result.fallen[start].any()
+    assert (result.fallen[start + duration :].sum(1) == count).all()
+    for unit in np.flatnonzero(result.fallen[-1]):
+        down = result.fallen[:, unit].argmax()
+        close(result.positions[down:, unit], result.positions[down, unit])
+        close(result.rotations[down + 2 :, unit], result.rotations[-1, unit])
+    assert rules.least_gap(result.positions)[0] > 0.499
+    assert (ups(result.rotations[-1])[:, 2] < 0.1).tolist() == result.fallen[-1].tolist()
+
+
+@pytest.mark.parametrize("turned_about", [False, True])
+def test_ranks_close_from_behind(dice, turned_about):
+    sign = 1 if turned_about else -1
+    orders = (order("about_face"),) * turned_about + (order("move", to=(0, 30 * sign, 0)),)
+    lot = {"count": dice.randint(3, 14), "seed": dice.randint(0, 99)}
+    closed, left = (
+        sample(army(casualties(40, close_ranks=each, **lot), orders=orders), 600)
+        for each in (True, False)
+    )
+    whole, stands = positions(army(orders=orders), 600), ~closed.fallen[0]
+    close(left.positions[0, stands], whole[stands])
+    for x in np.unique(whole[:, 0].round(4)):
+        file = np.isclose(whole[:, 0], x, atol=1e-3)
+        fronts = whole[file][np.argsort(whole[file, 1] * -sign)][: (file & stands).sum()]
+        assert not len(fronts) or same_places(closed.positions[0, file & stands], fronts, 1e-4)
+
+
+def test_who_falls_goes_by_the_plan_alone():
+    lot = casualties(100, inside=block((0, -9, 0), (9, -7, 3)))
+    way = route("waypoints", points=points3([(0, 0), (0, -30)]), start=0)
+    planned = positions(army(route=way), 100)
+    inside = (planned[:, 0] > 0) & (np.abs(planned[:, 1] + 8) < 1)
+    assert inside.any()
+    for more in ({}, {"steering": steering(max_speed=1)}, {"obstacles": [pillar(0.5, (1, -8))]}):
+        assert sample(army(lot, route=way, **more), 200).fallen[0].tolist() == inside.tolist()
+
+
+def test_lots_pick_among_those_who_stand_by_role_and_selection():
+    lots = (casualties(9, roles="Few"), casualties(5, selection="Some"), casualties(20, count=40))
+    formation = army(
+        *lots,
+        roles=(role("Few", count=3),),
+        selections={"Some": np.array([2, 7])},
+        keep_apart="off",
+    )
+    assert np.bincount(formation.plan.falls.event + 1).tolist() == [4, 2, 2, 40]
+    assert np.flatnonzero(formation.plan.falls.event == 0).tolist() == [0, 1]
+
+
+def test_a_later_cue_is_laid_out_for_those_who_are_left(dice):
+    count, ring = dice.randint(1, 20), {"offset": (30, 0, 0)}
+    result = sample(army(casualties(5, count=count), cues=[cue("ring", 200, 400, **ring)]), 700)
+    wanted = positions(show(cue("ring", count=48 - count, **ring)), 0)
+    assert same_places(result.positions[0, ~result.fallen[0]], wanted, 1e-4)
+    assert result.visible.all()
+
+
+@pytest.mark.parametrize(
+    ("values", "words"), [({}, "say who falls"), ({"count": 49}, "has 48 units")]
+)
+def test_wrong_casualties_are_named(values, words):
+    with pytest.raises(MusterError, match=f"^Casualties: .*{words}"):
+        army(casualties(5, **values))
