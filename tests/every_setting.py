@@ -7,18 +7,27 @@ from building import (
     SOURCES,
     behavior,
     block,
+    casualties,
     cue,
     curve,
     moving,
+    order,
+    peer,
     role,
     route,
     show,
+    snapshot,
     terrain,
 )
 
 from muster.core.geometry.splines import Curve
 from muster.core.schema.registry import REGISTRIES
-from muster.core.schema.settings import FormationSettings, RoleSettings, SteeringSettings
+from muster.core.schema.settings import (
+    CasualtySettings,
+    FormationSettings,
+    RoleSettings,
+    SteeringSettings,
+)
 
 _OBJECTS = (moving((0, (3, 0, 0)), (40, (0, -2, 0))), moving((0, (-2, 1, 0)), (40, (1, 0, 1))))
 _LINES = (curve([(0, 0), (0, -9), (9, -9)]).lines, curve([(0, 0), (4, -5), (0, -9)]).lines)
@@ -31,6 +40,10 @@ _TEXTS |= {"falloff_selection": ("Left", "Right"), "selection": ("Left", "Right"
 # Values that keep a scene short and valid, where the default would not.
 _USUAL = {"start": 4, "end": 30, "duration": 16, "count": 6, "fade_in": 5, "fade_out": 5}
 _USUAL |= {"frames": np.arange(12.0) * 3}
+
+
+_PEERS = [peer(snapshot(cue("line"), orders=(order("wait", duration=n),))) for n in (5, 9)]
+_NEEDED = {"object": _OBJECTS[0], "curve": _CURVES[0], "formation": _PEERS[0]}
 
 
 class Setting(NamedTuple):
@@ -46,6 +59,7 @@ class Setting(NamedTuple):
 
 def _all():
     tables = {"formation": FormationSettings, "steering": SteeringSettings, "role": RoleSettings}
+    tables["casualties"] = CasualtySettings
     for table, declared in tables.items():
         yield from (Setting(table, "", param) for param in declared.PARAMS.values())
     for table, registry in REGISTRIES.items():
@@ -74,6 +88,8 @@ def two_values(setting):
         "text": _TEXTS.get(name),
         "object": _OBJECTS,
         "curve": _CURVES,
+        "volume": (block((0, -9), (9, 9)), block((-9, 0), (9, 9))),
+        "formation": _PEERS,
         "mesh": (block((0, 0, 0), (9, 9, 9)), block((0, 0, 0), (9, 5, 2)))
         if setting.kind
         else _MESHES,
@@ -89,8 +105,8 @@ def _needed(params, values):
         values = {switch: allowed[-1] for switch, allowed in params[name].when.items()} | values
     for name, param in params.items():
         applies = param.applies(lambda other: values.get(other, params[other].default))
-        if applies and not param.optional and param.type in ("object", "curve"):
-            values.setdefault(name, (_OBJECTS if param.type == "object" else _CURVES)[0])
+        if applies and not param.optional and param.type in _NEEDED:
+            values.setdefault(name, _NEEDED[param.type])
     return {"falloff_selection": "Left"} | values if "falloff" in values else values
 
 
@@ -110,7 +126,9 @@ def formation_with(setting, value, busy=True):
 
     layout, later = item("layout", "circle", jitter=0.2, min_spacing=0.9, stagger=4)
     wanted, extra = item("behavior", "wave")
-    way, along = item("route", "waypoints", points=_POINTS[0])
+    way, along = item("route", "orders" if table == "order" else "waypoints", points=_POINTS[0])
+    command, given = item("order", "wheel")
+    lot = values("casualties", CasualtySettings.PARAMS, start=4, duration=16, count=2)
     few = values("role", RoleSettings.PARAMS, count=3, color=(1, 0, 0, 1))
     facing = {"facing": "travel" if busy else "formation", "facing_target": _OBJECTS[0](0)}
     return show(
@@ -118,7 +136,9 @@ def formation_with(setting, value, busy=True):
         cue(layout, **{**later, "count": 3 if later.get("roles") else later["count"]}),
         roles=(role("Few", **few), role("Rest", count=4)),
         behaviors=(behavior(wanted, **extra),) if busy or table == "behavior" else (),
-        route=route(way, **along) if busy or table == "route" else None,
+        route=route(way, **along) if busy or table in ("route", "order") else None,
+        orders=(order(command, given.pop("start"), **given),) if way == "orders" else (),
+        casualties=(casualties(**lot),) if table == "casualties" else (),
         steering=SteeringSettings(**values("steering", SteeringSettings.PARAMS, enabled=busy)),
         selections={"Left": np.arange(2), "Right": np.arange(5, 9)},
         markers={"Drop": 6, "Late": 12},

@@ -6,7 +6,7 @@ from .report import WARNING, Finding
 
 
 def are_bodies(player: Player) -> bool:
-    return bool(player.party or player.snapshot.obstacles or player.snapshot.limits.min_distance)
+    return bool(player.party or player.plan.scenery or player.snapshot.limits.min_distance)
 
 
 def _detours(finding: Finding, player: Player) -> bool:

@@ -90,7 +90,11 @@ def _movers(moment: _Moment, code: str) -> list[Cause]:
         rate(lambda at: moment.slots(player.targets, at)),
         player.targets.at(frame).local,
     )
-    anchor = rate(lambda at: player.plan.course.place(local, at, playing).positions[moment.units])
+    anchor = rate(
+        lambda at: (
+            player.plan.course_of(moment.cue).place(local, at, playing).positions[moment.units]
+        )
+    )
     still, detours = held(player.targets), rate(moment.detours)
     behaviors = [(cause, still - held(without)) for cause, without in moment.behaviors()]
     animated = next((cue for cue in moment.cues[::-1] if not cue.slots.static), moment.cue)

@@ -22,6 +22,28 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
         yield from _coincident_slots(cue)
+    yield from _order_findings(plan, playback)
+
+
+def _order_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
+    orders = plan.snapshot.orders
+    for index, order in enumerate(orders):
+        start, end = plan.course.order_frames(index)
+        if start == np.inf:
+            message = f"{order.label} never begins: a later one takes over before its turn"
+            yield Finding("order_never_starts", WARNING, message)
+        elif end == np.inf and (orders[index + 1 :] or order.kind.name == "wait"):
+            yield Finding("order_never_ends", WARNING, f"{order.label} never ends", start)
+            return
+        elif playback.last < end < np.inf:
+            last = max(
+                e for at in range(len(orders)) if (e := plan.course.order_frames(at)[1]) < np.inf
+            )
+            message = f"{order.label} ends after the scene's last frame, {playback.last:g}"
+            yield Finding(
+                "order_outside_range", WARNING, message, start, value=last, fix="extend_range"
+            )
+            return
 
 
 def _outside_range(cue: PlannedCue, playback: Playback) -> Iterator[Finding]:

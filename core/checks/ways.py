@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array, lengths, places_in_runs
 from ..base.work import finish
+from ..frame.footing import by_floor
 from ..model.poses import SOLID
 from ..world.obstacles import Obstacles
 from ..world.scenery import Scenery
@@ -77,23 +78,34 @@ def _hit_by_moving(scenery: Scenery, ends: Array, frames: Array, radii: Array) -
 
 def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
     """Note the units that touch an obstacle, on a sample or on the straight way to it."""
-    if (scenery := subject.player.plan.scenery) is None:
+    plan = subject.player.plan
+    if plan.scenery is None:
         return
+    what = "an obstacle" + ", a ledge or too steep a slope" * bool(plan.surroundings.terrain)
     tracker = subject.tracker(
         "obstacle",
         "obstacle",
         False,
-        lambda units, _: f"Unit {units[0]} touches or passes through an obstacle",
+        lambda units, _: f"Unit {units[0]} touches or passes through {what}",
     )
-    places = stretch.positions[:, : scenery.body.axes].transpose(0, 2, 1) / subject.metres
+    places = stretch.positions[:, : plan.scenery.body.axes].transpose(0, 2, 1) / subject.metres
     radii, there = subject.radii / subject.metres, stretch.presence > SOLID
+    between = 0.5 if subject.is_pressed else 0.9
     for at in range(2, len(frames)):
         # One that has just appeared has not come the straight way.
         ends = np.array([np.where(there[at - 1, :, None], places[at - 1], places[at]), places[at]])
-        hit = _hit_by_moving(scenery, ends, frames[at - 1 : at + 1], radii)
-        if scenery.still:
-            hit |= _touch(
-                scenery.still, ends[0], ends[1], radii, 0.5 if subject.is_pressed else 0.9
+        hit, has_decks = np.zeros(len(radii), bool), plan.surroundings.has_decks
+        for floor, units in by_floor(
+            subject.player.targets.at(frames[at]).floors if has_decks else None
+        ):
+            scenery = plan.scenery_on(floor)
+            assert scenery is not None
+            hit[units] = _hit_by_moving(
+                scenery, ends[:, units], frames[at - 1 : at + 1], radii[units]
             )
+            if scenery.still:
+                hit[units] |= _touch(
+                    scenery.still, ends[0, units], ends[1, units], radii[units], between
+                )
         if (hit := hit & there[at]).any():
             tracker.add(frames[at : at + 1], np.array([hit.sum()]), np.flatnonzero(hit)[None, :20])

@@ -12,8 +12,14 @@ from ..model.limits import Limits
 from ..schema import params as p
 from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param
-from ..schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
-from ..schema.settings import FORMAT_1_SETTINGS, FormationSettings, RoleSettings, SteeringSettings
+from ..schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Registry
+from ..schema.settings import (
+    FORMAT_1_SETTINGS,
+    CasualtySettings,
+    FormationSettings,
+    RoleSettings,
+    SteeringSettings,
+)
 from .files import as_text, read_bytes, written_whole
 
 FORMAT, VERSION = "muster-preset", 2
@@ -229,8 +235,21 @@ class _Checker:
     def behaviors(self, where: str, value: Any) -> list[dict[str, Any]]:
         return [self._item(at, item, BEHAVIORS, ("name",)) for at, item in _listed(where, value)]
 
+    def _route(self, where: str, value: Any) -> dict[str, Any] | None:
+        return None if value is None else self._item(where, value, ROUTES)
+
+    def _casualty(self, where: str, value: Any) -> dict[str, Any]:
+        _fields(where, value, ("name", "settings"))
+        return {
+            "name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", "")),
+            "settings": _settings(
+                f"{where}.settings", value.get("settings", {}), CasualtySettings.PARAMS
+            ),
+        }
+
     def cue(self, where: str, value: Any) -> dict[str, Any]:
-        cue = self._item(where, value, LAYOUTS, ("name", "behaviors", "pins", "swaps"))
+        cue = self._item(where, value, LAYOUTS, ("name", "behaviors", "pins", "swaps", "route"))
+        cue["route"] = self._route(f"{where}.route", value.get("route"))
         cue["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
         for name in ("pins", "swaps"):
             cue[name] = []
@@ -249,7 +268,10 @@ class _Checker:
             "limits": Limits.PARAMS,
         }
         _fields(
-            where, value, (*tables, "cues", "behaviors", "route", "roles", "selections"), ("cues",)
+            where,
+            value,
+            (*tables, "cues", "behaviors", "route", "orders", "casualties", "roles", "selections"),
+            ("cues",),
         )
         result: dict[str, Any] = {
             name: _settings(f"{where}.{name}", value.get(name, {}), params)
@@ -259,11 +281,10 @@ class _Checker:
         if not result["cues"]:
             raise MusterError(f"{where}.cues is empty")
         result["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
-        result["route"] = (
-            None
-            if value.get("route") is None
-            else self._item(f"{where}.route", value["route"], ROUTES)
-        )
+        result["route"] = self._route(f"{where}.route", value.get("route"))
+        orders, lots = (_listed(f"{where}.{n}", value.get(n, [])) for n in ("orders", "casualties"))
+        result["orders"] = [self._item(at, item, ORDERS, ("name",)) for at, item in orders]
+        result["casualties"] = [self._casualty(at, item) for at, item in lots]
         result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
         listed = value.get("selections", {})
         result["selections"] = {

@@ -116,6 +116,11 @@ class Acting:
     def clip_times(self, at: int, frame: Any) -> Array:
         """(n,) frames since each unit began a clip, or (f, n) for (f, 1) frames."""
         plan, clip = self._plan, self._snapshot.clips[at]
+        lots = [each.clip for each in self._snapshot.casualties]
+        if at not in self._delays and at in lots and (falls := plan.falls):
+            self._delays[at] = np.where(
+                falls.event == lots.index(at), falls.hit - clip.start, -_NOT_YET
+            )
         if at not in self._delays:
             plays = plan.timeline.members.among(role_indices(self._snapshot.roles, clip.roles))
             if clip.selection:

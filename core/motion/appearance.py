@@ -28,6 +28,8 @@ class Appearance:
 
     def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
         self._snapshot, self._role_of = snapshot, role_of
+        sizes = (role.settings.unit_scale for role in snapshot.roles)
+        self._is_still = snapshot.settings.values.static and all(each.static for each in sizes)
         self._fit: tuple[object, Array, Array] | None = None
 
     def random(self, stream: int) -> Array:
@@ -48,18 +50,28 @@ class Appearance:
             models[units] = np.array(pool)[(random[units] * len(pool)).astype(int)]
         return models
 
+    @cached_property
+    def _to_forward(self) -> Array:
+        """(n or 1, 4) turns that make each unit's model face forward."""
+        usual = self._snapshot.settings.forward
+        axes = [role.settings.forward.replace("inherit", usual) for role in self._snapshot.roles]
+        if set(axes) <= {usual}:
+            return _TO_FORWARD[usual]
+        return take(np.concatenate([_TO_FORWARD[axis] for axis in (*axes, usual)]), self._role_of)
+
     def fit(self, frame: float) -> tuple[Array, Array]:
         """The (n or 1, 4) rotations and (n or 1, 3) scales of the models, in each unit's space."""
         settings, models = self._snapshot.settings, self._snapshot.models
-        if self._fit and settings.values.static:
+        if self._fit and self._is_still:
             return self._fit[1:]
         values = [settings.unit_scale(frame), settings.vary_scale(frame), settings.vary_turn(frame)]
+        values += [role.settings.unit_scale(frame) for role in self._snapshot.roles]
         if self._fit is None or self._fit[0] != values:
-            scale, vary_scale, vary_turn = values
+            scale, vary_scale, vary_turn, *sizes = values
             rotations = take(models.rotations, self.models)
             if (rotations == IDENTITY).all():
                 rotations = IDENTITY
-            rotations = quaternions.multiply(_TO_FORWARD[settings.forward], rotations)
+            rotations = quaternions.multiply(self._to_forward, rotations)
             scales = take(models.scales, self.models)
             if own := min(len(models.own_scales), count := len(self._role_of)):
                 rotations, scales = (np.array(spread(rows, count)) for rows in (rotations, scales))
@@ -67,9 +79,11 @@ class Appearance:
                     quaternions.conjugate(own_headings(models.own_rotations, own)),
                     models.own_rotations[:own],
                 )
-                rotations[:own] = quaternions.multiply(_TO_FORWARD[settings.forward], tilts)
+                rotations[:own] = quaternions.multiply(self._to_forward[:own], tilts)
                 scales[:own] = models.own_scales[:own]
             scales = scales * scale
+            if any(size != 1 for size in sizes):
+                scales = (scales.T * np.array([*sizes, 1])[self._role_of]).T
             if vary_turn:
                 turns = quaternions.about(2, (2 * self.random(Stream.TURN) - 1) * vary_turn)
                 rotations = quaternions.multiply(turns, rotations)

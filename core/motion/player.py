@@ -11,6 +11,8 @@ from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work, finish
+from ..frame.casualties import with_casualties
+from ..frame.footing import grounds, on_ground
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
 from ..model.poses import ONE
@@ -18,14 +20,13 @@ from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
 from ..plan.plan import Plan
 from ..schema.params import Affects
-from ..world.ground import Ground
 from .acting import Acting
 from .apart.group import Group, group_of
 from .apart.party import Party
 from .appearance import Appearance
 from .history import History
 from .runs import KeptRun
-from .stepping import Standing, Stepper, StepState
+from .stepping import Habits, Standing, Stepper, StepState
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 from .world_poses import Sample, WorldPoses
 
@@ -41,7 +42,7 @@ class Player:
     ) -> None:
         if "target" in snapshot.facings and snapshot.settings.facing_target is None:
             raise MusterError("Target facing needs an object: set facing_target")
-        self.plan = plan = Plan(snapshot, saved, draft)
+        self.plan = plan = with_casualties(Plan(snapshot, saved, draft))
         self.snapshot = snapshot = plan.snapshot
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
@@ -105,7 +106,7 @@ class Player:
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        stepper = Stepper(self.snapshot, self.standing, self._paced)
+        stepper = Stepper(self.snapshot, Habits.of(self.plan), self.standing, self._paced)
         if self._paced and self._lap is None and (loop := self.snapshot.settings.loop):
             ends = self.snapshot.clock.origin + loop
             self._lap = yield from self._history.up_to(last).at(ends, stepper)
@@ -118,11 +119,13 @@ class Player:
         placed, poses, slots = self.ways.steered(frame)
         if (detours := self.detours(frame)) is not None:
             poses = poses.moved(poses.positions + detours)
-        if self.count and self.snapshot.settings.ground:
-            standing = self.ways.on_ground(poses.positions, placed, frame)
+        if self.ways.headroom:
+            poses = self.ways.headroom.above(poses, frame)
+        elif self.count and self.snapshot.settings.ground:
+            standing = on_ground(self.targets, poses.positions, placed, frame)
             slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
             poses = poses.moved(standing)
-        return self._stood.keep(frame, Standing(poses, slots))
+        return self._stood.keep(frame, Standing(poses, slots, placed.floors))
 
     def results(self, last: float) -> Work[Results]:
         """All that is slow to solve or could round another way, to play up to `last` elsewhere."""
@@ -157,12 +160,14 @@ class Player:
     def frame_at(self, frame: float) -> WorldPoses:
         """The units' final poses on a frame."""
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots = self.standing(frame)
+        poses, slots, floors = self.standing(frame)
         headings = state.headings if state and self.snapshot.aims else poses.rotations
         settings = self.snapshot.settings
-        if settings.ground and self.count and (tilt := settings.tilt(frame)):
+        if self.count and self.plan.surroundings.follows_ground and (tilt := settings.tilt(frame)):
             reach = max(settings.unit_radius, 0.05)
-            slopes = Ground(settings.ground(frame)).normals(poses.positions, reach)
+            slopes = np.empty((self.count, 3))
+            for ground, units in grounds(self.plan, floors, frame):
+                slopes[units] = ground.normals(poses.positions[units], reach)
             headings = quaternions.multiply(
                 quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings
             )
@@ -225,5 +230,6 @@ class Player:
             scales,
             colors,
             visible,
+            frames[:, None] >= self.plan.falls.down if self.plan.falls else np.zeros(shape, bool),
             *(() if strides is None else strides),
         )

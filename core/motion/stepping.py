@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import FORWARD, UP, Array, lengths, spread
+from ..base.arrays import FORWARD, UP, Array, lengths, normalized, spread
 from ..base.cache import TALLY
 from ..base.signals import STEPS_PER_SECOND
 from ..geometry import quaternions
 from ..model.poses import NO_AIM, Poses
 from ..model.snapshot import Snapshot
+from ..plan.plan import Plan
 from . import facing
 
 # Slower than this, in m/s, a unit stands.
@@ -38,6 +39,28 @@ class Standing(NamedTuple):
 
     poses: Poses
     slots: Array
+    # (n or 1,) numbers of the floors that they are on, where the ground has decks.
+    floors: Array | None = None
+
+
+class Habits(NamedTuple):
+    """What a plan says about how its units turn."""
+
+    stay_level: bool
+    face_front_at_rest: bool
+    roll_with_route: bool
+    # (n,) frames from which each keeps its heading for good, if any falls.
+    hit: Array | None
+
+    @staticmethod
+    def of(plan: Plan) -> "Habits":
+        snapshot, halt = plan.snapshot, plan.snapshot.settings.halt_facing
+        return Habits(
+            not snapshot.settings.pitch or plan.surroundings.follows_ground,
+            halt == "front" or (halt == "auto" and bool(snapshot.orders)),
+            plan.course.banks,
+            plan.falls.hit if plan.falls else None,
+        )
 
 
 def _meant(velocities: Array, three: Sequence[Standing], snapshot: Snapshot) -> tuple[Array, Array]:
@@ -60,7 +83,11 @@ def _meant(velocities: Array, three: Sequence[Standing], snapshot: Snapshot) -> 
 
 
 def remembered(
-    state: StepState | None, three: Sequence[Standing], snapshot: Snapshot, frame: float
+    state: StepState | None,
+    three: Sequence[Standing],
+    snapshot: Snapshot,
+    habits: Habits,
+    frame: float,
 ) -> StepState:
     """The state one step on, from three steps' poses. At first, units already face right."""
     last, now, coming = (each.poses for each in three)
@@ -75,7 +102,11 @@ def remembered(
     astray, leashes = None, None
     if not settings.old_motion and any(each.slots is not each.poses.positions for each in three):
         velocities, astray = _meant(velocities, three, snapshot)
-    is_level = not settings.pitch or settings.ground is not None
+    is_level = habits.stay_level
+    halted = np.zeros(1, bool)
+    if habits.face_front_at_rest:
+        slowest = np.minimum(lengths(behind), lengths(ahead)) * STEPS_PER_SECOND
+        halted = travels & (np.minimum(slowest, lengths(velocities)) < _STANDING)
     velocities = velocities * (1, 1, 0) if is_level else velocities
     if state and settings.least_move and not settings.old_motion:
         held = (
@@ -83,7 +114,7 @@ def remembered(
         )
         moves = velocities / (STEPS_PER_SECOND * settings.least_move / 2)
         leashes, velocities = facing.towed(held, moves, velocities)
-    directions = (velocities.T * travels).T
+    directions = (velocities.T * (travels & ~halted)).T
     if watches.any() and settings.facing_target:
         target = settings.facing_target(frame)[:3, 3]
         directions = directions + ((target - now.positions).T * watches).T
@@ -91,14 +122,17 @@ def remembered(
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
     if state is None:
+        # Along its route, a unit has that route's bank from the first.
+        directions = (directions.T * watches).T if habits.roll_with_route else directions
         return StepState(facing.facing_at_once(directions, now.rotations), walked, speeds)
     most = settings.turn_speed / STEPS_PER_SECOND
-    aimed = travels | watches
+    aimed = (travels & ~halted) | watches
     headings = state.headings
     if aimed.any():
-        sky = UP
+        sky = quaternions.rotate(now.rotations, UP) if habits.roll_with_route else UP
         if (bank := settings.bank(frame)) and settings.pitch:
-            sky = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
+            leaning = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
+            sky = leaning if sky is UP else normalized(sky + leaning - UP)
         if astray is not None and not is_level and (astray := astray & travels).any():
             directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
         headings = facing.turned_toward(headings, directions, sky, most)
@@ -107,6 +141,10 @@ def remembered(
     if not aimed.all():
         back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)
+    if habits.hit is not None:
+        headings = np.where((habits.hit < frame)[:, None], state.headings, headings)
+    if leashes is not None and halted.any():
+        leashes[halted] = quaternions.rotate(headings[halted], FORWARD)
     return StepState(headings, walked, speeds, leashes)
 
 
@@ -116,10 +154,11 @@ class Stepper:
     def __init__(
         self,
         snapshot: Snapshot,
+        habits: Habits,
         standing: Callable[[float], Standing],
         paced: Callable[[StepState | None, StepState, Array, float], Array] | None = None,
     ) -> None:
-        self.snapshot, self._standing, self._paced = snapshot, standing, paced
+        self.snapshot, self._habits, self._standing, self._paced = snapshot, habits, standing, paced
 
     def poses(self, step: float) -> Poses:
         return self._standing(self.snapshot.clock.frame_of_step(step)).poses
@@ -128,7 +167,7 @@ class Stepper:
         TALLY["history step"] += 1
         frames = [self.snapshot.clock.frame_of_step(step + near) for near in (-1, 0, 1)]
         three = list(map(self._standing, frames))
-        after = remembered(state, three, self.snapshot, frames[1])
+        after = remembered(state, three, self.snapshot, self._habits, frames[1])
         if self._paced is None:
             return after
         moves = three[1].poses.positions - three[0].poses.positions

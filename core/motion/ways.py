@@ -1,16 +1,17 @@
 """Where the units would be with no detours: in their slots, or where steering has put them."""
 
 from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ..base.arrays import Array
 from ..base.work import Work, finish
-from ..frame.targets import Placed, Targets
+from ..frame.footing import Headroom, by_floor
+from ..frame.placed import Placed
+from ..frame.targets import Targets
 from ..model.poses import Poses
 from ..model.saved import Results
 from ..plan.plan import Plan
 from ..schema.params import Affects
-from ..world.ground import Ground
 from .runs import KeptRun
 from .steering import storage
 from .steering.agents import Agents, steers
@@ -58,6 +59,8 @@ class PlannedWays:
         self.steers = is_exact and steers(plan.snapshot)
         self.keeps_apart = is_exact and plan.keeps_apart
         self._simulation = KeptRun.of(plan, Affects.PLACES, partial(_begin_simulation, plan))
+        flies_over = plan.snapshot.settings.ground and not plan.surroundings.follows_ground
+        self.headroom = Headroom(self.targets) if flies_over and plan.count else None
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
 
     def prepare(self, frame: float) -> Work[None]:
@@ -82,30 +85,26 @@ class PlannedWays:
         if frame in self._free_slots:
             return self._free_slots[frame]
         placed = self.targets.at(frame)
-        if (
-            self.plan.count
-            and (self.steers or not self.keeps_apart)
-            and (scenery := self.plan.scenery)
-        ):
-            # Steering itself gets units out of the way of what moves.
-            freed = scenery.freed(placed.poses.positions, None if self.steers else frame)
+        if self.headroom:
+            placed = placed._replace(poses=self.headroom.lifted(placed, frame))
+        if self.plan.count and (self.steers or not self.keeps_apart) and self.plan.scenery:
+            freed = placed.poses.positions.copy(order="F")
+            for floor, units in by_floor(placed.floors):
+                if scenery := self.plan.scenery_on(floor):
+                    # Steering itself gets units out of the way of what moves.
+                    freed[units] = scenery.freed(freed[units], None if self.steers else frame)
             placed = placed._replace(poses=placed.poses.moved(freed))
         return self._free_slots.keep(frame, placed)
 
     def steered(self, frame: float) -> Steered:
         placed = self._slots(frame)
-        if not self.steers:
-            return Steered(placed, placed.poses, placed.poses.positions)
-        step = self.plan.snapshot.clock.step_at(frame)
-        return Steered(placed, *finish(self._simulate(frame)).steered(placed.poses, step))
-
-    def on_ground(self, positions: Array, placed: Placed, frame: float) -> Array:
-        """(n, 3) positions, put on the ground at the heights that their slots have."""
-        mesh: Any = self.plan.snapshot.settings.ground
-        above = self.plan.course.heights(positions, placed.local, frame)
-        standing = positions.copy(order="F")
-        standing[:, 2] = above + Ground(mesh(frame)).heights(standing, standing[:, 2] - above)
-        return standing
+        poses, slots = placed.poses, placed.poses.positions
+        if self.steers:
+            step = self.plan.snapshot.clock.step_at(frame)
+            poses, slots = finish(self._simulate(frame)).steered(poses, step)
+        return Steered(
+            placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
+        )
 
     def results(self, last: float) -> Work[Results]:
         """The simulation up to a frame, if there is one."""
@@ -125,4 +124,5 @@ class PlannedWays:
     def _is_restless(self) -> bool:
         snapshot = self.plan.snapshot
         moving = any(not obstacle.static for obstacle in snapshot.obstacles)
-        return self.steers or moving or not snapshot.settings.values.static
+        is_sized = all(role.settings.unit_scale.static for role in snapshot.roles)
+        return self.steers or moving or not (snapshot.settings.values.static and is_sized)

@@ -44,6 +44,7 @@ class Sample:
     scales: Array  # (F, N, 3)
     colors: Array  # (F, N, 4), linear RGBA
     visible: Array  # (F, N)
+    fallen: Array  # (F, N)
     # For rigged characters, each (F, N): walk cycles since the start, 0 idle to 1 walking, and
     # 0 walking to 1 running.
     phases: Array | None = None

@@ -89,6 +89,8 @@ class Touches:
         halves = norms(np.diff(ways, axis=1))
         strides = halves[::2] + halves[1::2]
         near = obstacles.may_touch(ways[:axes, 1::2].reshape(axes, -1).T, strides.ravel())
+        if solid.met is not None:
+            near &= solid.met[:, units - np.searchsorted(window.cast.party, solid.party)].ravel()
         column, step = np.nonzero(
             (near.reshape(strides.shape) & window.counted[first:][: len(strides), units]).T
         )

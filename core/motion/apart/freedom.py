@@ -114,6 +114,7 @@ class Freedom:
             fixed = np.zeros(in_morph.shape, bool)
             fixed[:2] = ~loose[units]
             self.mask *= smoothstep(_time_to(fixed, self._clock, False) / _LEAVING)
+        self.mask, self._clock = (window.stilled(each, units) for each in (self.mask, self._clock))
         self._axes = np.ones((3, 1, len(units)))
         self._axes[2] = window.cast.flies[units]
         self._lay_clocks()

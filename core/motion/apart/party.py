@@ -61,6 +61,10 @@ class Party:
         """The frame on which it begins to move."""
         route = self.plan.snapshot.route
         sets_off = [route.params["start"]] if route and "start" in route.params else []
+        sets_off += [
+            self.plan.course.first_frame,
+            *(each.settings.start for each in self.plan.snapshot.casualties),
+        ]
         return float(min([self.clock.origin, *sets_off, *(start for start, _ in self.morphs)]))
 
     def morph_of(self, first: float, last: float) -> int:
@@ -85,7 +89,7 @@ class Party:
         )
 
     def _room_in(self, cue: PlannedCue, frame: float) -> float:
-        anchor = self.plan.course.anchor(frame)
+        anchor = cue.anchor(frame)
         scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
         floor = round((self.floor - float(anchor.position[2])) / scale, 2)
         reaches = np.full(self.count, self.distance / 2) if self.limits.min_distance else self.radii
@@ -97,7 +101,7 @@ class Party:
         """(2, 3) corners of a box that its units never leave. It may be endless."""
         plan, snapshot = self.plan, self.plan.snapshot
         cues, last = plan.timeline.started(), max(plan.course.rests_from, self.first_frame)
-        roams = any(each.kind.roams for each in snapshot.all_behaviors)
+        roams = snapshot.has_detachments or any(each.kind.roams for each in snapshot.all_behaviors)
         if roams or last == math.inf or not all(cue.slots.static for cue in cues):
             return np.array([[-np.inf] * 3, [np.inf] * 3])
         anchors = [
@@ -107,9 +111,9 @@ class Party:
         size = max(lengths(cue.slots_at_rest.positions).max(initial=0) for cue in cues)
         size *= max(np.abs(anchor.scale).max() for anchor in anchors)
         # For gaps that draw it out, parked spares, bows and behaviors.
-        slack = 4 if snapshot.obstacles else 3 if snapshot.all_behaviors or cues[1:] else 1
+        slack = 4 if plan.scenery else 3 if snapshot.all_behaviors or cues[1:] else 1
         reach = slack * size + 8 * self.distance + lengths(np.diff(line, axis=0)).max()
-        reach += 10 * bool(snapshot.all_behaviors or snapshot.obstacles)
+        reach += 10 * bool(snapshot.all_behaviors or plan.scenery)
         low, high = line.min(0) - reach, line.max(0) + reach
         if self.settings.ground or any(cue.settings.lift(cue.rest_frame) for cue in cues):
             low[2], high[2] = -np.inf, np.inf

@@ -2,15 +2,19 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, spread
+from ...base.arrays import Array, smoothstep, spread
 from ...base.work import Progress, Work
+from ...frame.footing import on_ground
+from ...frame.placed import Placed
 from ...geometry.neighbors import batches_within
 from ...model.poses import SOLID
 from ...model.sources import MeshShape
+from ...world.scenery import Scenery
 from .knots import AHEAD, Knots
 from .party import Party
 from .window import Cast, Solid, Window, inner, norms
@@ -23,11 +27,12 @@ _RIGID = 0.04
 
 
 class _Point(NamedTuple):
-    """The units on one frame: (3, n) places and (n,) presence."""
+    """The units on one frame: (3, n) places, and their (n,) presence and floors."""
 
     frame: float
     places: Array
     presence: Array
+    floors: Array
 
 
 class Sampler:
@@ -45,29 +50,47 @@ class Sampler:
         self._knots, self._detours_of = knots, detours_of
         self._cast = Cast.of(members, bodies)
         # Where all stand on a ground, its slopes make no difference.
-        self._is_level = all(party.settings.ground for party in self._parties)
-        self._latest: dict[int, tuple[object, Array, Array]] = {}
+        self._is_level = all(party.plan.surroundings.follows_ground for party in self._parties)
+        self._latest: dict[int, tuple[Any, ...]] = {}
         self._intervals: dict[int, list[_Point]] = {}
 
-    def _party_on(self, index: int, frame: float) -> tuple[Array, Array]:
+    def _party_on(self, index: int, frame: float) -> tuple[Array, Array, Array]:
         party = self._parties[index]
         state, known = party.ways.state(frame), self._latest.get(index)
         if known is None or known[0] != state:
             placed, poses, _ = party.ways.steered(frame)
             places = poses.positions.T.copy()
             if self._is_level:
-                places[2] = party.plan.course.heights(poses.positions, placed.local, frame)
-            elif party.settings.ground:
-                places = party.ways.on_ground(poses.positions, placed, frame).T
-            known = self._latest[index] = (state, places, spread(poses.presence, party.count))
+                places[2] = self._storeys(party, poses.positions, placed, frame)
+            elif party.plan.surroundings.follows_ground:
+                places = on_ground(party.ways.targets, poses.positions, placed, frame).T
+            floors = np.zeros(1, np.intp) if placed.floors is None else placed.floors
+            marks = (spread(each, party.count) for each in (poses.presence, floors))
+            known = self._latest[index] = (state, places, *marks)
         detours = self._detours_of(party, frame) if index >= self._members else None
-        return known[1] if detours is None else known[1] + detours.T, known[2]
+        return known[1] if detours is None else known[1] + detours.T, known[2], known[3]
+
+    def _storeys(self, party: Party, positions: Array, placed: Placed, frame: float) -> Array:
+        """(n,) heights that slopes do not change. A deck's are clear of those under it."""
+        heights, terrain = (
+            party.ways.targets.heights(positions, placed, frame),
+            party.plan.surroundings.terrain,
+        )
+        if not (terrain and terrain.decks):
+            return heights
+        standing = on_ground(party.ways.targets, positions, placed, frame)[:, 2] - heights
+        over = (
+            standing - terrain.lowest.ground.heights(positions, standing)
+        ) / party.settings.unit_height
+        return np.asarray(heights + 1.2 * self._cast.distance * smoothstep(2 * over - 1))
 
     def _point(self, frame: float) -> _Point:
-        places, presence = zip(
+        places, presence, floors = zip(
             *(self._party_on(at, frame) for at in range(len(self._parties))), strict=True
         )
-        return _Point(frame, np.concatenate(places, axis=1), np.concatenate(presence))
+        return _Point(
+            frame, np.concatenate(places, axis=1), np.concatenate(presence), np.concatenate(floors)
+        )
 
     def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
         """The points after `start`, up to and with `end`."""
@@ -129,6 +152,7 @@ class Sampler:
         frames, ways = np.array([p.frame for p in points]), np.stack([p.places for p in points], 1)
         interval = np.repeat(np.arange(len(sampled)), [len(each) // 2 for each in sampled])
         presence = np.array([point.presence for point in points])
+        floors = np.array([point.floors for point in points[1::2]])
         above = ways[2] >= self._cast.floor - 1e-6
         there, gone = (presence > SOLID) & above, (presence <= 0) | ~above
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
@@ -153,13 +177,22 @@ class Sampler:
             ),
             paces=np.array(list(map(knots.pace, intervals))),
             solids=tuple(
-                itertools.chain(*(self._solids(at, frames) for at in range(self._members)))
+                itertools.chain(*(self._solids(at, frames, floors) for at in range(self._members)))
             ),
             fences=tuple(p.limits.fence(p.clock.origin) for p in self._parties),
+            down=self._down(frames[2::2][np.r_[firsts[1:], len(interval)] - 1]),
             decided=decided,
             is_lap=is_lap,
         )
         return window, still_unparted[decided]
+
+    def _down(self, ends: Array) -> Array:
+        """(n,): the interval in which each unit falls, from the frames on which those end."""
+        frames = [
+            p.plan.falls.down if p.plan.falls else np.full(p.count, np.inf) for p in self._parties
+        ]
+        found = np.searchsorted(ends, np.concatenate(frames), side="right")
+        return np.where(found < len(ends), found, found + 2)
 
     def _basis(self, frames: Array, intervals: Array, is_lap: bool) -> Array:
         count = intervals[-1] - intervals[0] + 1
@@ -211,10 +244,16 @@ class Sampler:
                 found[cast.party[first[near]], cast.party[second[near]]] = True
         return np.asarray((found | found.T) & ~np.eye(len(found), dtype=bool))
 
-    def _solids(self, index: int, frames: Array) -> Iterator[Solid]:
+    def _solids(self, index: int, frames: Array, floors: Array) -> Iterator[Solid]:
+        """`floors` has that of each unit in each step."""
+        floors = floors[:, self._cast.party == index]
+        for floor in (used := np.unique(floors).tolist()):
+            if scenery := self._parties[index].plan.scenery_on(floor):
+                for solid in self._solids_in(scenery, index, frames):
+                    yield replace(solid, met=(floors == floor)[solid.steps]) if used[1:] else solid
+
+    def _solids_in(self, scenery: Scenery, index: int, frames: Array) -> Iterator[Solid]:
         party, steps = self._parties[index], len(frames) // 2
-        if (scenery := party.plan.scenery) is None:
-            return
         if scenery.still:
             yield Solid(scenery.still, index, range(steps), np.zeros((3, len(frames))), False)
         axes, allowed = scenery.body.axes, _RIGID * party.radii.min()

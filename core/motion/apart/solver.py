@@ -83,6 +83,7 @@ class _Solver:
         self._numbers = self._numbers.reshape(self._guess.shape)
         if earlier and goes_on:
             self._go_on_from(earlier)
+            self._guess = window.stilled(self._guess)
         self._rows, self._bounds_hold = self._guess.copy(), True
 
     def _in_trouble_at_first(self, ways: Array) -> Array:

@@ -34,6 +34,7 @@ def _only(window: Window, parties: Array, units: Array) -> Window:
         ways=np.ascontiguousarray(window.ways[..., units]),
         counted=window.counted[:, units],
         absent=window.absent[:, units],
+        down=window.down[units],
         shares=window.shares[:, parties][..., parties],
         morphing=window.morphing[:, parties],
         fences=tuple(window.fences[party] for party in number),

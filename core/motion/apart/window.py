@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -95,10 +96,14 @@ class Solid:
     shifts: Array
     # Whether they move at all, or change shape.
     moves: bool
+    # (steps, the party's units): who is on the floor that they are on, if not all are.
+    met: Array | None = None
 
     @property
     def key(self) -> str:
-        return digest(self.obstacles.key, self.party, self.steps[0], self.shifts, self.moves)
+        return digest(
+            self.obstacles.key, self.party, self.steps[0], self.shifts, self.moves, self.met
+        )
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,8 @@ class Window:
     solids: tuple[Solid, ...]
     # For each party.
     fences: tuple[Fence | None, ...]
+    # (n,): the row of the spline from which each unit lies still for good, or one past the last.
+    down: Array
     # How many intervals it decides, and whether its end joins its beginning.
     decided: int
     is_lap: bool
@@ -157,6 +164,11 @@ class Window:
                 room[:, units] = found.reshape(len(room), -1)
                 inward[..., units] = ways_in.T.reshape(3, len(room), -1)
         return (room, inward) if np.isfinite(room).any() else None
+
+    def stilled(self, rows: Array, units: Any = slice(None)) -> Array:
+        """(..., rows, a) values of some units, with those of the fallen held from their fall on."""
+        held = np.minimum(np.arange(rows.shape[-2])[:, None], self.down[units])
+        return rows[..., held, np.arange(rows.shape[-1])]
 
     def in_intervals(self, flags: Array) -> Array:
         """From (steps, ...) flags, (intervals, ...) ones: whether any of its steps has it."""

@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array, take
-from ...frame.targets import Placed, Targets
+from ...frame.footing import by_floor
+from ...frame.placed import Placed
+from ...frame.targets import Targets
 from ...model.keys import is_default
 from ...model.snapshot import Snapshot
 from ...schema.settings import BehaviorSettings
+from ...world.scenery import Scenery
 from .crowd import STEP, SpeedLimits
 from .flocking import Boids
 
@@ -75,13 +78,25 @@ class Agents:
         if not snapshot.settings.old_motion:
             # Contacts give a little. Where the layouts have room, that is made up for.
             self.radius = max(self.radius, min(_FIRM * self.radius, plan.least_gap / 2))
-        self.may_trade = snapshot.steering.trade and not snapshot.has_boids
+        self.may_trade = snapshot.steering.trade and not (snapshot.has_boids or plan.falls)
 
     def goals(self, step: int) -> Goals:
         frame = self.clock.frame_of_step(step)
         placed = self._placed(frame)
         poses = placed.poses
         return Goals(poses.positions, poses.scales, poses.presence, *self._flocking(placed, frame))
+
+    def scenery_on(self, step: int) -> Scenery | None:
+        """The obstacles, unless units are on several floors. Those are left to the detours."""
+        if not self._plan.surroundings.has_decks:
+            return self.scenery
+        (floor, _), *others = by_floor(self._placed(self.clock.frame_of_step(step)).floors)
+        return None if others else self._plan.scenery_on(floor)
+
+    def down(self, step: int) -> Array | None:
+        """(n,): who has fallen by a step, if any ever does."""
+        falls = self._plan.falls
+        return falls.down <= self.clock.frame_of_step(step + 1) if falls else None
 
     def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
         steering, frame = self._plan.snapshot.steering, self.clock.frame_of_step(step)

@@ -162,23 +162,26 @@ class _Run:
 
     def advance(self, agents: Agents) -> None:
         TALLY["steering step"] += 1
-        with self._crowd.among(agents.scenery):
-            self._move(agents)
+        with self._crowd.among(scenery := agents.scenery_on(self.step)):
+            self._move(agents, scenery)
         self.step += 1
         self._goals, self._next = self._next, agents.goals(self.step + 1)
 
-    def _move(self, agents: Agents) -> None:
+    def _move(self, agents: Agents, scenery: Scenery | None) -> None:
         crowd, boids, weights = self._crowd, self._goals.boids, self._goals.flocking
         frames = (agents.clock.frame_of_step(self.step), agents.clock.frame_of_step(self.step + 1))
         self.trades.update(agents, self.step + 1, crowd, self._goals)
         now, following = self.trades.seated(self._goals), self.trades.seated(self._next)
         solid = None if now.presence.min() > SOLID else now.presence > SOLID
+        if (down := agents.down(self.step)) is not None:
+            # They cannot be shoved, so the detours lead the others round them.
+            solid = ~down if solid is None else solid & ~down
         if solid is None or crowd.solid is None or not np.array_equal(solid, crowd.solid):
             crowd.solid = solid
         goals, slots = now.positions[:, : agents.axes], following.positions[:, : agents.axes]
         next_goals = slots
         if np.array_equal(goals, slots):
-            goals = next_goals = self._with_room(agents.scenery, slots)
+            goals = next_goals = self._with_room(scenery, slots)
         limits = agents.limits(self.step, boids.speed if boids else 0.0)
         self._top_pace = max(self._top_pace, agents.pace(self.step))
         if self._top_pace:
@@ -188,5 +191,8 @@ class _Run:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
             flock = flock_velocities(crowd.positions, crowd.velocities, center, boids, self.step)
             wanted = lerp(wanted, flock, weights)
+        before = crowd.positions
         crowd.advance(wanted, next_goals, limits, frames, weights)
-        self.in_slot = np.abs(crowd.positions - slots).max(1) < 1e-7
+        if down is not None:
+            crowd.positions[down], crowd.velocities[down] = before[down], 0
+        self.in_slot = (np.abs(crowd.positions - slots).max(1) < 1e-7) & (down is None or ~down)

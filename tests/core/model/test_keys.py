@@ -98,7 +98,7 @@ def test_a_new_field_of_the_snapshot_and_the_order_of_fields_change_no_key():
     for _, _, each in fields:
         each.kw_only = True
     later = dataclasses.make_dataclass(
-        "Later", [("orders", tuple, ()), *fields[::-1]], kw_only=True
+        "Later", [("banners", tuple, ()), *fields[::-1]], kw_only=True
     )
     twin = later(**{name: getattr(snapshot, name) for name, *_ in fields})
     describe = Describer(np.arange(3), Affects.LOOK)
