@@ -13,7 +13,7 @@ import bpy
 
 from ...core.base.cache import TALLY
 from ...core.base.errors import MusterError
-from . import nodes, scratch, stand_ins
+from . import nodes, scatter, scratch, stand_ins
 from .scenes import go_to
 
 T = TypeVar("T")
@@ -21,6 +21,8 @@ T = TypeVar("T")
 MATRIX, GEOMETRY, POSE = "matrix_world", "data", "pose"
 # A stand-in for the object, whose mesh has its instances made real.
 REALIZED = "instances"
+# A stand-in that is in the scratch scene, so that its instances are listed.
+SCATTERING = "scatter"
 
 
 class Subject(NamedTuple):
@@ -72,6 +74,8 @@ class _Probe:
             geometry = build.node("GeometryNodeObjectInfo", {0: obj}).outputs["Geometry"]
             build.finish(build.out("GeometryNodeRealizeInstances", geometry))
             return helper
+        elif part == SCATTERING:
+            return scatter.as_rendered(obj, self._scene, self._owned)
         elif part == POSE:
             self._scene.collection.objects.link(obj)
         elif part == MATRIX:

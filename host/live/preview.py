@@ -17,6 +17,7 @@ from ...core.model.limits import Limits
 from ...core.model.poses import ONE
 from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses
+from ...core.plan.orders.course import Drawn, OrderedCourse
 from ..baking import records
 from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
@@ -103,6 +104,12 @@ class Preview:
             if self.player and self.frame is not None:
                 return self.player.plan.course.arrival_by(self.frame)
         return None
+
+    @property
+    def orders(self) -> list[Drawn]:
+        """The formation's orders, as far as they are known."""
+        course = self.player and self.player.plan.course
+        return course.drawn if isinstance(course, OrderedCourse) else []
 
     def instant(self) -> Instant | None:
         """The figures of the frame that is shown, if they are known without probing."""

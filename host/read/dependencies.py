@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import compat
+from ..blender import compat, scatter
 from ..blender.parts import (
     constraints_of,
     curves_on,
@@ -63,6 +63,7 @@ def _direct_of_object(obj: Any, geometry: bool, scene: Any) -> Iterator[Any]:
         yield from _pointed_at(constraint)
     if geometry:
         yield obj.data or obj.instance_collection
+        yield from scatter.sources_of(obj)
         for modifier in obj.modifiers:
             yield from _pointed_at(modifier)
             yield from compat.modifier_inputs(modifier)

@@ -216,7 +216,10 @@ class ModelCollector:
         own = _measures(holder, model, size_of(self._matrix(model))) if acts[WALK] else {}
         formation, quarters = holder.id_data.muster, 0
         faces = (formation.forward, own.get("forward"))
-        if "forward" not in formation.own_gait.split() and set(faces) <= set(_LEVEL_AXES):
+        is_given = "forward" in formation.own_gait.split() or (
+            holder != formation and holder.forward != "inherit"
+        )
+        if not is_given and set(faces) <= set(_LEVEL_AXES):
             quarters = _LEVEL_AXES.index(faces[0]) - _LEVEL_AXES.index(faces[1])
         gait = self._gait(holder, acts, own)
         return model._replace(

@@ -10,9 +10,10 @@ import numpy as np
 from ...core.base.errors import MusterError
 from ...core.base.signals import Constant, Signal
 from ...core.geometry.splines import Curve
+from ...core.model.peers import Peer
 from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
-from ..blender import artwork, compat, probe, shapes
+from ..blender import artwork, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import fps_of
 from ..stored import references, store
@@ -59,7 +60,9 @@ class Reader:
         self.simulated: dict[int, Any] = {}
         self.sources: dict[tuple[Any, ...], Source] = {}
         # Gives where a formation with a route is. Reading a snapshot sets it.
-        self.anchor_of: Callable[[Any], Signal[Any]] = self.matrix
+        self.anchor_of: Callable[[Any, Param], Signal[Any]] = lambda obj, _: self.matrix(obj)
+        # The formations that orders name, as far as they have been read.
+        self.peers: dict[Any, Peer] = {}
         # Whether a formation that joins the scene may change what was read.
         self.has_company = False
         self._reusable = reusable or {}
@@ -154,8 +157,15 @@ class Reader:
             return True
         if param.type == "curve":
             return self.curve(block)
-        routed = references.is_formation(block) and block.muster.route_settings.kind != "none"
-        return self.anchor_of(block) if routed else self.matrix(block)
+        if param.type == "volume":
+            return (
+                self.mesh(block)
+                if block.data
+                else self._in_world(block, Constant(shapes.volume_of(block)))
+            )
+        return (
+            self.anchor_of(block, param) if references.is_formation(block) else self.matrix(block)
+        )
 
     def _kept(
         self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[..., Signal[Any]]
@@ -260,6 +270,15 @@ class Reader:
     def own_mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
         """An object's mesh with its modifiers applied, in its own space."""
         return self._own_shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))
+
+    def scattered(self, obj: Any) -> Signal[MeshShape]:
+        """What an object scatters with particles, or on its faces or vertices, in the world."""
+
+        def make(subject: probe.Subject, settles: float) -> Signal[Any]:
+            evaluated = probe.evaluated(subject, 1, probe.SCATTERING)
+            return Constant(scatter.read(evaluated, probe.depsgraph_of(evaluated)))
+
+        return self._in_world(obj, self._kept(("scatter",), obj, True, make))
 
     def mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
         """An object's mesh with its modifiers applied, in the world."""

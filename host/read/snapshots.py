@@ -1,33 +1,49 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
 from ...core.model.limits import Limits
+from ...core.model.peers import Peer
 from ...core.model.playback import Playback
-from ...core.model.snapshot import BehaviorSpec, CueSpec, ItemSpec, RoleSpec, Snapshot
+from ...core.model.snapshot import (
+    BehaviorSpec,
+    CasualtySpec,
+    CueSpec,
+    ItemSpec,
+    OrderSpec,
+    RoleSpec,
+    RouteSpec,
+    Snapshot,
+)
 from ...core.plan.course import Anchor
 from ...core.plan.plan import Plan
-from ...core.schema.params import Affects
+from ...core.schema.params import Affects, Param
 from ...core.schema.registry import Kind
-from ...core.schema.settings import ClipSettings, FormationSettings, RoleSettings, SteeringSettings
+from ...core.schema.settings import (
+    CasualtySettings,
+    ClipSettings,
+    FormationSettings,
+    RoleSettings,
+    SteeringSettings,
+)
 from ...core.schema.values import Settings, Values
 from ..stored import store, vault
 from ..stored.properties import FORMAT_VERSION
-from ..stored.references import accepts, bakes_within
 from ..stored.store import display_name
 from .adoption import Member, read_members
 from .models import Model, ModelCollector
 from .problems import Problem
 from .reader import Reader
 from .timing import timing_of
+from .world import obstacles_of, whole_ground
 
 S = TypeVar("S", bound=Settings)
-
-_ANY_MESH = FormationSettings.PARAMS["ground"]
 
 
 class Taken(NamedTuple):
@@ -50,15 +66,26 @@ def limits_in(obj: Any, reader: Reader, changes: Mapping[str, Any] | None = None
     return Limits(**values)
 
 
-def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
-    """A formation as it is now. `followers` are the formations that are waiting for its anchor."""
+def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = (), as_peer: bool = False) -> Taken:
+    """A formation as it is now. `followers` are the formations that are waiting for its anchor.
+
+    `as_peer`, it has only what its orders go by, which leads to no other formation's plan.
+    """
     formation = obj.muster
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
-    reader.anchor_of = lambda other: _anchor(other, reader, (*followers, obj))
-    timing = timing_of(obj, reader.scene)
+    resume, reader.anchor_of = reader.anchor_of, partial(_other, reader, (*followers, obj), as_peer)
+    try:
+        return _taken(obj, reader, as_peer)
+    finally:
+        reader.anchor_of = resume
+
+
+def _taken(obj: Any, reader: Reader, as_peer: bool) -> Taken:
+    formation, timing = obj.muster, timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
     clips = _clips(reader, formation)
+    casualties = () if as_peer else tuple(_casualties(reader, formation, clips))
     collector = ModelCollector(reader, formation.whole_collection, clock, clips)
     default_models = collector.add(formation, "Formation")
     roles = tuple(
@@ -77,28 +104,68 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = ()) -> Taken:
     if not cues or None in cues:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
-    route = formation.route_settings
-    limits = limits_in(obj, reader)
+    limits, settings = (
+        limits_in(obj, reader),
+        _settings(reader, formation, FormationSettings, "Formation"),
+    )
     snapshot = Snapshot(
-        cues=tuple(filter(None, cues)),
+        cues=tuple(replace(cue, behaviors=()) if as_peer else cue for cue in cues if cue),
         fps=clock.fps,
-        settings=_settings(reader, formation, FormationSettings, "Formation"),
-        behaviors=_behaviors(reader, formation, "Behavior"),
-        route=None if route.kind == "none" else _item(reader, route, "Route"),
+        settings=settings.replace(ground=whole_ground(reader, formation))
+        if settings.more_ground
+        else settings,
+        behaviors=tuple(
+            each
+            for each in _behaviors(reader, formation, "Behavior")
+            if each.kind.steers or not as_peer
+        ),
+        route=_route(reader, formation, "Route"),
+        orders=_orders(reader, formation),
+        casualties=casualties,
         roles=roles,
         models=collector.finish(
             default_models, rests, tuple(m.obj.name if m else "" for m in members)
         ),
         anchor=reader.matrix(obj),
         steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
-        obstacles=tuple(map(reader.mesh, obstacle_objects(reader, formation))),
+        obstacles=obstacles_of(reader, formation),
         markers=timing.markers,
+        uid=obj.session_uid,
         clips=tuple(settings for _, settings in clips),
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
     )
     if formation.selection_list:
         snapshot = replace(snapshot, selections=_selections_in_use(formation, snapshot))
     return Taken(snapshot, collector.models, members)
+
+
+def _route(reader: Reader, owner: Any, label: str) -> RouteSpec | None:
+    route = owner.route_settings
+    return None if route.kind == "none" else _item(reader, route, label)
+
+
+def _orders(reader: Reader, formation: Any) -> tuple[OrderSpec, ...]:
+    """The orders up to the first that is broken, as each goes on from the one before."""
+    items = formation.order_list if formation.route_settings.kind == "orders" else ()
+    orders = [
+        _item(reader, item, f"Order {at + 1} ({display_name(item)})")
+        for at, item in enumerate(items)
+    ]
+    return tuple(filter(None, itertools.takewhile(bool, orders)))
+
+
+def _casualties(
+    reader: Reader, formation: Any, clips: list[tuple[Any, ClipSettings]]
+) -> Iterator[CasualtySpec]:
+    """Their actions join `clips`, on top of the others."""
+    for at, item in enumerate(formation.casualty_list):
+        label, known = f"Casualties {at + 1}", len(reader.problems)
+        own = _settings(reader, item, CasualtySettings, label)
+        action = reader.pointer(item, item.PARAMS["action"], label)
+        if len(reader.problems) == known:
+            yield CasualtySpec(own, len(clips) if action else None, label)
+            if action:
+                clips.append((action, ClipSettings(start=own.start, delay=own.duration)))
 
 
 def _clips(reader: Reader, formation: Any) -> list[tuple[Any, ClipSettings]]:
@@ -115,34 +182,46 @@ def _selections_in_use(formation: Any, snapshot: Snapshot) -> dict[str, Any]:
     used = {each.falloff_selection for each in own if each.falloff == "selection"}
     used |= {role.settings.selection for role in snapshot.roles}
     used |= {clip.selection for clip in snapshot.clips}
+    used |= {each.settings.selection for each in snapshot.casualties}
     items = (item for item in formation.selection_list if item.name in used)
     return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
+
+
+def _other(
+    reader: Reader, followers: tuple[Any, ...], as_peer: bool, obj: Any, param: Param
+) -> Signal[Any]:
+    """Another formation, for one of the settings of the last of the `followers`."""
+    if param.peer:
+        return _peer(obj, reader, followers)
+    is_idle = as_peer or (len(followers) > 1 and param.affects > Affects.PLACES)
+    if is_idle or obj.muster.route_settings.kind == "none":
+        return reader.matrix(obj)
+    return _anchor(obj, reader, followers)
+
+
+def _peer(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Peer:
+    if obj not in reader.peers:
+        peer = reader.peers[obj] = Peer(vault.load(obj))
+        try:
+            peer.snapshot = take(obj, reader, followers, as_peer=True).snapshot
+            if obj.muster.route_settings.kind not in ("none", "orders"):
+                peer.anchor = _anchor(obj, reader, followers)
+        except MusterError:
+            del reader.peers[obj]
+            raise
+    return reader.peers[obj]
 
 
 def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]:
     """The world matrix of another formation's anchor."""
     if obj in followers:
-        raise MusterError(f"{followers[-1].name} and {obj.name} depend on each other in a circle")
-    resume = reader.anchor_of
-    snapshot = take(obj, reader, followers)[0]
-    reader.anchor_of = resume
-    plan = Plan(snapshot, vault.load(obj))
+        raise MusterError(
+            f"{followers[-1].name} and {obj.name} depend on each other in a circle. "
+            "Formations that go after each other both need a follow order"
+        )
+    has_orders = obj.muster.route_settings.kind == "orders"
+    plan = Plan(take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj))
     return Anchor(plan.course, lambda frames: plan.described(frames, Affects.PLACES))
-
-
-def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:
-    """The objects among a formation's obstacles that have faces, and are not its own."""
-    if not formation.obstacles:
-        return []
-    own = {formation.ground, formation.unit_object, *(m.target for m in formation.member_list)}
-    own |= bakes_within(formation.obstacles)
-    return [
-        obj
-        for obj in formation.obstacles.all_objects
-        if accepts(_ANY_MESH, None, obj)
-        and obj not in own
-        and len(reader.own_mesh(obj)(formation.time_origin).triangles)
-    ]
 
 
 def _parts(
@@ -189,6 +268,6 @@ def _cue(reader: Reader, cue: Any, index: int) -> CueSpec | None:
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )
-    return CueSpec(
-        *parts, label, _behaviors(reader, cue, f"{label}, behavior"), pins, swaps, uid=cue.uid
-    )
+    behaviors = _behaviors(reader, cue, f"{label}, behavior")
+    route = _route(reader, cue, f"{label}, route") if index else None
+    return CueSpec(*parts, label, behaviors, pins, swaps, route, uid=cue.uid)

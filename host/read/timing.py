@@ -19,6 +19,8 @@ class Timing(NamedTuple):
 
 def timing_in(obj: Any, scene: Any) -> Timing:
     waited_for = {cue.marker for cue in obj.muster.cue_list if cue.trigger == "marker"}
+    waits = (order.wait for order in obj.muster.order_list if order.kind == "wait")
+    waited_for |= {wait.marker for wait in waits if wait.until == "marker"}
     markers = markers_of(scene) if waited_for else []
     frames: dict[str, float] = {name: at for name, at in markers if name in waited_for}
     playback = playback_of(scene)

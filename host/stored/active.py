@@ -57,3 +57,10 @@ def edited_slots(context: Any) -> Any:
     """The formation object whose slots the active mesh stands for, or None."""
     obj = getattr(context, "object", None)
     return obj.muster.slots_of if obj and obj.is_property_set("muster") else None
+
+
+def route_at_hand(formation: Any) -> Any:
+    """The selected cue's own route if that has waypoints to edit, and else the formation's."""
+    cue = selected_item(formation, "cue")
+    is_detached = cue and formation.active_cue and cue.route_settings.kind == "waypoints"
+    return (cue if is_detached else formation).route_settings

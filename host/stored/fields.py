@@ -151,6 +151,11 @@ def kind_field(registry: Registry, none: tuple[str, str] | None = None) -> Any:
     )
 
 
+def is_of_cue(item: Any) -> bool:
+    """Whether an item is a cue's own route."""
+    return bool(item.NOUN == "route" and item != item.id_data.muster.route_settings)
+
+
 def _kind_chosen(item: Any) -> None:
     if store.writing:
         return
@@ -161,6 +166,8 @@ def _kind_chosen(item: Any) -> None:
         if kind.counts_itself:
             item.auto_count = True
         store.name_channels(item)
+        if is_of_cue(item) and not item.is_property_set("with_cue"):
+            item.with_cue = True
         if item.NOUN == "cue":
             fitting.fit_cue(item)
             fitting.fit_to_view(item, bpy.context)

@@ -10,7 +10,7 @@ from typing import Any
 from ..blender import compat
 from ..blender.parts import driver_targets, tracks_of
 from . import store
-from .references import users_of
+from .references import is_formation, users_of
 from .revisions import note_edit
 
 
@@ -69,6 +69,10 @@ def _renumber(owner: Any, name: str, new_index: Callable[[int], int | None]) -> 
         return None if index is None else f"{prefix}[{index}]{found[2]}"
 
     with store.quietly():
+        for holder in _waiting_for_orders(obj) if name == "order" else ():
+            if 0 <= holder.order < size:
+                holder.order = -1 if (index := new_index(holder.order)) is None else index
+                note_edit(holder.id_data)
         if obj.animation_data:
             for curves in (
                 *map(compat.curves_in_use, own_actions(obj)),
@@ -82,6 +86,14 @@ def _renumber(owner: Any, name: str, new_index: Callable[[int], int | None]) -> 
         for target in _driver_targets(obj):
             if (path := renamed(target.data_path)) != target.data_path:
                 target.data_path = path or ""
+
+
+def _waiting_for_orders(obj: Any) -> Iterator[Any]:
+    """The cues, and other formations' waits, that name one of a formation's orders."""
+    yield from (cue for cue in obj.muster.cue_list if cue.trigger in ("order", "order_end"))
+    for user in filter(is_formation, users_of([obj])[obj]):
+        waits = (order.wait for order in user.muster.order_list if user.is_editable)
+        yield from (wait for wait in waits if wait.formation == obj)
 
 
 def _driver_targets(obj: Any) -> Iterator[Any]:

@@ -9,12 +9,14 @@ from bpy import props
 from ...core.kinds.generator import GENERATOR
 from ...core.model.limits import Limits
 from ...core.schema.params import Param
-from ...core.schema.registry import BEHAVIORS, LAYOUTS, ROUTES, Registry
+from ...core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Registry
 from ...core.schema.settings import (
     BehaviorSettings,
+    CasualtySettings,
     ClipSettings,
     CueSettings,
     FormationSettings,
+    OrderSettings,
     RoleSettings,
     RouteSettings,
     SteeringSettings,
@@ -96,6 +98,16 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         "behavior", BehaviorSettings.PARAMS, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
     )
     pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
+    no_route = ("None", "The anchor is the object itself. A cue stays with its formation")
+    route = _group(
+        "route",
+        RouteSettings.PARAMS,
+        ROUTES,
+        kind=kind_field(ROUTES, no_route),
+        **waypoints.fields(),
+    )
+    order = _group("order", OrderSettings.PARAMS, ORDERS, kind=kind_field(ORDERS), **_identity())
+    casualty = _group("casualty", {**CasualtySettings.PARAMS, **options.CLIP}, **_identity())
     cue = _group(
         "cue",
         CueSettings.PARAMS,
@@ -105,16 +117,9 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         swap_list=props.CollectionProperty(type=pair),
         # As JSON: the layout that Edit Slots has replaced.
         edited_from=hidden(props.StringProperty),
+        route_settings=props.PointerProperty(type=route),
         **_listed("behavior", behavior),
         **_identity(),
-    )
-    no_route = ("None", "The object's own transform is the anchor")
-    route = _group(
-        "route",
-        RouteSettings.PARAMS,
-        ROUTES,
-        kind=kind_field(ROUTES, no_route),
-        **waypoints.fields(),
     )
     role = _group(
         "role",
@@ -185,6 +190,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         **_listed("behavior", behavior),
         **_listed("role", role),
         **_listed("clip", clip),
+        **_listed("order", order),
+        **_listed("casualty", casualty),
         # The names of the settings that the user has set, and that picking a walk leaves alone.
         own_gait=hidden(props.StringProperty),
         **_listed(

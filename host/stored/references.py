@@ -14,13 +14,17 @@ from ..blender.scratch import is_removed
 # The custom property that marks the instancer's node tree.
 INSTANCER_MARK = "muster_recipe"
 ID_TYPES = {
-    **dict.fromkeys(("object", "curve", "mesh"), "Object"),
+    **dict.fromkeys(("object", "curve", "mesh", "volume", "formation"), "Object"),
     "collection": "Collection",
     "font": "VectorFont",
     "image": "Image",
     "action": "Action",
 }
-_OBJECT_TYPES = {"curve": ("CURVE",), "mesh": ("MESH", "CURVE", "FONT", "SURFACE")}
+_OBJECT_TYPES = {
+    "curve": ("CURVE",),
+    "mesh": ("MESH", "CURVE", "FONT", "SURFACE"),
+    "volume": ("MESH", "EMPTY"),
+}
 _LOADERS = {"font": "fonts", "image": "images"}
 
 
@@ -43,6 +47,8 @@ def accepts(param: Param, owner: Any, value: Any) -> bool:
     """Whether a pointer setting of the object `owner` may take a value."""
     if not isinstance(value, getattr(bpy.types, ID_TYPES[param.type])) or value == owner:
         return False
+    if param.type == "formation":
+        return is_formation(value)
     if param.type == "mesh" and value.type == "EMPTY":
         return bool(value.instance_type == "COLLECTION" and value.instance_collection)
     if param.type in _OBJECT_TYPES:

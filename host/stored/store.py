@@ -55,6 +55,8 @@ def display_name(item: Any) -> str:
     kind = kind_of(item)
     if item.NOUN == "clip":
         return own_name(item) or str(item.action.name if item.action else "Clip")
+    if item.NOUN == "casualty":
+        return own_name(item) or "Casualties"
     reuse = getattr(item, "reuse", "none")
     return own_name(item) or str(
         reuse.title() if reuse != "none" else kind.label if kind else "Unknown"
@@ -65,7 +67,7 @@ def name_channels(item: Any) -> None:
     """Blender names a keyed channel after the group that holds it, so each group needs a name."""
     kind, has_label = kind_of(item), "label" in item.bl_rna.properties
     name = display_name(item) if has_label else item.NOUN.title()
-    if has_label and kind and not own_name(item):
+    if has_label and (kind or item.NOUN == "casualty") and not own_name(item):
         item.default_name = name
     for group in (item, getattr(item, kind.name)) if kind else () if has_label else (item,):
         if group.name != name and item.NOUN != "selection":

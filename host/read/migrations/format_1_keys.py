@@ -20,7 +20,7 @@ from ....core.schema.params import Param
 from ....core.schema.registry import Kind
 from ...blender import artwork, shapes
 from ...stored.references import is_formation
-from .. import snapshots
+from .. import snapshots, world
 from ..animation import Channels
 from ..models import Model
 from ..reader import Reader
@@ -99,7 +99,7 @@ class SnapshotKeys:
             formation.route_settings,
             zip(formation.role_list, snapshot.roles, strict=True),
         )
-        obstacles = snapshots.obstacle_objects(self._reader, formation)
+        obstacles = world.obstacle_objects(self._reader, formation)
         return digest(
             [
                 [self._cue(cue, at) for at, cue in enumerate(formation.cue_list)],
