@@ -8,10 +8,11 @@ from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
+from ..host.blender.scenes import scene_of
 from ..host.stored import store
 from . import editor, exchange, presets
 from .changes import change
-from .handles import Behavior, Listed, add_item, handles, planned
+from .handles import Behavior, Listed, Route, add_item, handles, planned, replace_route
 from .touch_ups import settle, touch_up
 
 _HIDDEN = p.toggle(True, "").named("hidden")
@@ -37,6 +38,32 @@ class Cue(Listed):
         with change(self._obj) as edit:
             add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
         return self.behaviors[-1]
+
+    @property
+    def route(self) -> Route | None:
+        """The route that it sends its roles on, or None."""
+        return None if self._item().route_settings.kind == "none" else Route(self._obj, self._steps)
+
+    def set_route(self, kind: str | None, **settings: Any) -> Route | None:
+        """Send its roles on a route of their own, until a later cue takes them back.
+
+        Without a `start`, they set off when the cue starts.
+        """
+        if kind is not None and not self.index:
+            raise MusterError("The first cue has all units. Use the formation's own set_route")
+        if kind is not None and "start" not in settings:
+            start = self.start_frame or scene_of(self._obj).frame_start
+            own = self._item().route_settings.REGISTRY.find(kind).params
+            timing = {"start": start, "end": start + 240}
+            is_timed = "start" in own and "frames" not in settings
+            settings = (
+                {n: timing[n] for n in timing if n in own and is_timed}
+                | {"with_cue": True}
+                | settings
+            )
+        with change(self._obj) as edit:
+            replace_route(edit, self._item().route_settings, kind, settings)
+        return self.route
 
     @property
     def count(self) -> int:

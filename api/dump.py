@@ -58,6 +58,40 @@ class Dump:
             raise MusterError(f"{label}: this version of Muster does not know its kind")
         return {"kind": item.kind, "settings": self._values(store.settings_of(item), label)}
 
+    def _route(self, owner: Any, label: str) -> dict[str, Any] | None:
+        route = owner.route_settings
+        way = None if route.kind == "none" else self._item(route, label)
+        return None if way and self._needs_reference(route) else way
+
+    def _orders(self) -> list[dict[str, Any]]:
+        """One that needs an object becomes a wait of no time, so the others keep their numbers."""
+        found = []
+        for at, item in enumerate(self._obj.muster.order_list):
+            order = {
+                "name": store.own_name(item),
+                **self._item(item, f"Order {at + 1} ({item.label})"),
+            }
+            names_object = any(
+                getattr(holder, name)
+                for name, (holder, param) in store.settings_of(item).items()
+                if param.peer
+            )
+            if self._portable and (
+                self._needs_reference(item) or (names_object and item.kind != "wait")
+            ):
+                shared = {name: order["settings"][name] for name in item.PARAMS}
+                order |= {"kind": "wait", "settings": shared | {"duration": 0}}
+            found.append(order)
+        return found
+
+    def _casualties(self) -> list[dict[str, Any]]:
+        found = []
+        for at, item in enumerate(self._obj.muster.casualty_list):
+            settings = self._values(store.own_settings(item), f"Casualties {at + 1}")
+            if not (self._portable and item.inside):
+                found.append({"name": store.own_name(item), "settings": settings})
+        return found
+
     def behaviors(self, owner: Any) -> list[dict[str, Any]]:
         found = []
         for item in owner.behavior_list:
@@ -79,6 +113,8 @@ class Dump:
             for name in ("pin", "swap")
         }
         settings = cue["settings"]
+        if way := self._route(item, f"Cue {index + 1} ({item.label}), route"):
+            cue["route"] = way
         if self._portable and settings["facing"] == "target":
             settings["facing"] = "inherit"
         if self._needs_reference(item, "trigger_object"):
@@ -106,7 +142,7 @@ class Dump:
             for name, each in store.own_settings(formation).items()
             if name not in {**options.DISPLAY, **options.BAKE}
         }
-        settings, route = self._values(own, "Formation"), formation.route_settings
+        settings = self._values(own, "Formation")
         if self._portable and settings["facing"] == "target":
             settings["facing"] = "formation"
         if formation.member_list:
@@ -119,7 +155,6 @@ class Dump:
             {"name": store.own_name(item), "settings": self._values(store.own_settings(item), "")}
             for item in (() if self._portable else formation.clip_list)
         ]
-        way = None if route.kind == "none" else self._item(route, "Route")
         return {
             "settings": settings,
             "steering": self._values(store.own_settings(formation.steering_settings), "Steering"),
@@ -135,7 +170,9 @@ class Dump:
             "behaviors": self.behaviors(formation),
             "selections": formation.selections,
             **({} if self._portable else {"clips": clips}),
-            "route": None if way and self._needs_reference(route) else way,
+            "route": self._route(formation, "Route"),
+            "orders": self._orders(),
+            "casualties": self._casualties(),
         }
 
 

@@ -46,7 +46,13 @@ def _walking_speed(formation: Any) -> float:
     """A brisk top speed for units that walk, and otherwise 0."""
     holders = (formation, *formation.role_list)
     has_feet = any(each.walk_action and each.cycle_by == "distance" for each in holders)
-    if not (has_feet or formation.ground or formation.movement == "walk"):
+    if not (
+        has_feet
+        or formation.ground
+        or formation.more_ground
+        or formation.order_list
+        or formation.movement == "walk"
+    ):
         return 0.0
     speed = min(_BRISK, 0.9 * formation.limits_settings.max_speed_xy or _BRISK)
     return float(speed / metres_of(scene_of(formation.id_data)))

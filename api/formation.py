@@ -27,6 +27,7 @@ from . import (
     gaits,
     generator,
     members,
+    orders,
     pads,
     presets,
     props,
@@ -40,13 +41,16 @@ from .cue import Cue
 from .handles import (
     FRAME,
     Behavior,
+    Casualties,
     Clip,
+    Order,
     Role,
     Route,
     Steering,
     add_item,
     handles,
     key_values,
+    replace_route,
     set_values,
 )
 
@@ -174,16 +178,36 @@ class FormationVerbs:
     def set_route(self, kind: str | None, **settings: Any) -> Route | None:
         """Replace the route. None leaves the object's own transform as the anchor."""
         with change(self.id_data) as edit:
-            route = self.id_data.muster.route_settings
-            if kind is None:
-                edit.put(route, "kind", "none")
-                edit.set(route, settings)
-            else:
-                edit.reset(route)
-                edit.reset(getattr(route, route.REGISTRY.find(kind).name))
-                set_values(edit, route, {"kind": kind, **settings})
-                store.fill_defaults(route)
+            replace_route(edit, self.id_data.muster.route_settings, kind, settings)
         return self.route
+
+    @property
+    def orders(self) -> list[Order]:
+        """The orders, in the order that they are carried out."""
+        return handles(Order, self.id_data, self, "order")
+
+    def add_order(self, kind: str, start: float | None = None, **settings: Any) -> Order:
+        """Append an order, and make the orders the route. It begins when the one before ends.
+
+        The kinds are "move", "face", "wheel", "about_face", "wait" and "follow".
+        """
+        with change(self.id_data) as edit:
+            orders.add(edit, kind, settings | ({} if start is None else {"start": start}))
+        return self.orders[-1]
+
+    @property
+    def casualties(self) -> list[Casualties]:
+        """Each lot of units that fall."""
+        return handles(Casualties, self.id_data, self, "casualty")
+
+    def add_casualties(self, start: float, duration: float = 48, **settings: Any) -> Casualties:
+        """Have units fall, and stay where they fell.
+
+        It takes `count`, `roles`, `selection` or `inside` to pick them, and an `action` to play.
+        """
+        with change(self.id_data) as edit:
+            add_item(edit, self, "casualty", {"start": start, "duration": duration, **settings})
+        return self.casualties[-1]
 
     def set_steering(self, enabled: bool = True, **settings: Any) -> Any:
         """Let units chase their slots, and avoid each other and obstacles.
@@ -211,7 +235,7 @@ class FormationVerbs:
         """World-space poses on any frames, whole or not. The scene's frame does not change.
 
         The result has `positions` (F, N, 3), `rotations` (F, N, 4) as wxyz, `scales` (F, N, 3),
-        `colors` (F, N, 4) and `visible` (F, N).
+        `colors` (F, N, 4), and `visible` and `fallen` (F, N).
         """
         asked = list(frames) if isinstance(frames, Iterable) else [frames]
         if not all(validation.is_number(frame) and abs(frame) <= MAX_FRAME for frame in asked):

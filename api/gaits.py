@@ -78,6 +78,7 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
     values, formation = _measured(edit, holder) or {}, edit.obj.muster
     # The others are turned to suit the formation's own model.
     has_others = holder != formation and (formation.unit_object or formation.unit_collection)
+    has_others = has_others or (holder != formation and holder.forward != "inherit")
     forward = values.pop("forward", None)
     if forward and not has_others and "forward" not in formation.own_gait.split():
         edit.put(formation, "forward", forward)

@@ -1,16 +1,22 @@
 """Cues, behaviors, roles and the route, as objects that stay valid while their lists change."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence, Sized
+from typing import Any, cast
+
+import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.motion.player import Player
 from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..host.blender import probe
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
 from ..host.read.animation import Channels
+from ..host.read.reader import Reader
 from ..host.read.reading import player_of
 from ..host.stored import fields, lists, store
 from ..host.stored.store import display_name
@@ -44,12 +50,56 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     for name, (_, param) in store.settings_of(item).items():
         if param.or_object and hasattr(type(values.get(name)), "bl_rna"):
             values[param.or_object] = values.pop(name)
+    if (
+        "more_ground" in item.PARAMS
+        and getattr(values.get("ground"), "id_type", "") == "COLLECTION"
+    ):
+        values |= {"ground": None, "more_ground": values["ground"]}
+    if item.NOUN == "order":
+        values = _on_its_level(item, values)
+    if isinstance(order := values.get("order"), Order):
+        if item.NOUN == "cue" and order.id_data != edit.obj:
+            raise validation.wrong("order", order, "one of this formation's own orders")
+        values |= {
+            "order": order.index,
+            **({} if item.NOUN == "cue" else {"formation": order.id_data}),
+        }
     if "name" in values and "label" in item.bl_rna.properties:
         edit.put(item, "default_name", "")
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     edit.set(item, values)
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
+
+
+def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """The values, in which a goal without a height is as high as the one before it."""
+    goal, obj = values.get("to"), order.id_data
+    if (
+        not (isinstance(goal, Sized) and len(goal) == 2)
+        or obj.muster.ground
+        or obj.muster.more_ground
+    ):
+        return values
+    earlier = itertools.takewhile(lambda each: each != order, obj.muster.order_list)
+    heights = [
+        each.move.to[2] for each in earlier if each.kind == "move" and not each.move.to_object
+    ]
+    start = Reader(scene_of(obj)).matrix(obj)(obj.muster.time_origin)[2, 3]
+    return values | {"to": (*cast(Any, goal), [start, *heights][-1])}
+
+
+def replace_route(
+    edit: store.Edit, route: Any, kind: str | None, settings: Mapping[str, Any]
+) -> None:
+    if kind is None:
+        edit.put(route, "kind", "none")
+        edit.set(route, settings)
+    else:
+        edit.reset(route)
+        edit.reset(getattr(route, route.REGISTRY.find(kind).name))
+        set_values(edit, route, {"kind": kind, **settings})
+        store.fill_defaults(route)
 
 
 def choose_kind(edit: store.Edit, item: Any, name: Any) -> None:
@@ -234,6 +284,28 @@ class Clip(Listed):
     """An action that characters play for a while."""
 
 
+@probe.in_sessions
+class Order(Listed):
+    """Something that the formation is told to do."""
+
+    @property
+    def frames(self) -> tuple[float | None, float | None]:
+        """The frames on which it begins and ends. None where that never comes."""
+        start, end = player_of(self._obj).plan.course.order_frames(self.index)
+        return start if start < math.inf else None, end if end < math.inf else None
+
+
+@probe.in_sessions
+class Casualties(Listed):
+    """Some units that fall."""
+
+    @property
+    def units(self) -> list[int]:
+        """The numbers of those who fall."""
+        falls = player_of(self._obj).plan.falls
+        return np.flatnonzero(falls.event == self.index).tolist() if falls else []
+
+
 class Single(Handle):
     """A group that a formation has exactly one of."""
 
@@ -245,7 +317,10 @@ class Single(Handle):
 
 
 class Route(Single):
-    """What moves the anchor."""
+    """What moves the anchor, or a cue's detachment."""
+
+    def _item(self) -> Any:
+        return (Handle._item(self) if self._steps else self._formation()).route_settings
 
 
 class Steering(Single):

@@ -28,6 +28,7 @@ _TIMING = (
     "lead",
     "locked",
     "waypoint",
+    "order",
     "trigger_distance",
 )
 
@@ -70,11 +71,19 @@ def _replace(edit: store.Edit, owner: Any, noun: str, items: list[dict[str, Any]
         add_from(edit, owner, noun, data)
 
 
+def _put_route(edit: store.Edit, route: Any, data: Mapping[str, Any] | None) -> None:
+    edit.put(route, "kind", "none")
+    if data:
+        choose_kind(edit, route, data["kind"])
+        _fill(edit, route, data["settings"])
+
+
 def add_from(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -> Any:
     item = add_item(edit, owner, noun, {key: data[key] for key in ("kind", "name") if key in data})
     _fill(edit, item, data["settings"])
     if noun == "cue":
         _replace(edit, item, "behavior", data["behaviors"])
+        _put_route(edit, item.route_settings, data.get("route") if item.roles else None)
         for name in ("pin", "swap"):
             for first, second in data[f"{name}s"]:
                 pair = getattr(item, f"{name}_list").add()
@@ -109,15 +118,13 @@ def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
     formation.selection_list.clear()
     for name, units in data["selections"].items():
         selections.store_units(edit, name, units)
-    for noun in ("role", "cue", "behavior"):
+    # Orders come first, or the cues would lose the numbers of those that they wait for.
+    for noun in ("order", "role", "cue", "behavior"):
         _replace(edit, formation, noun, data[f"{noun}s"])
     if "clips" in data:
         _replace(edit, formation, "clip", data["clips"])
-    route = formation.route_settings
-    edit.put(route, "kind", "none")
-    if data["route"]:
-        choose_kind(edit, route, data["route"]["kind"])
-        _fill(edit, route, data["route"]["settings"])
+    _replace(edit, formation, "casualty", data["casualties"])
+    _put_route(edit, formation.route_settings, data["route"])
 
 
 def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:

@@ -81,14 +81,19 @@ def warp_clip(edit: store.Edit, clip: Any, warp: Frames) -> None:
     edit.set(clip, values | {"blend": max(blended - start, 0), "delay": max(last - start, 0)})
 
 
-def warp_route(edit: store.Edit, warp: Frames) -> None:
-    route = edit.obj.muster.route_settings
+def warp_route(edit: store.Edit, route: Any, warp: Frames) -> None:
     for name, (holder, param) in store.settings_of(route).items():
         if name in ("start", "end", "frames"):
             for prop, value in store.prepared(
                 param, edit.obj, warp(store.read(holder, param))
             ).items():
                 edit.put(holder, prop, value)
+
+
+def warp_orders(edit: store.Edit, warp: Frames) -> None:
+    for order in edit.obj.muster.order_list:
+        if order.use_start:
+            edit.set(order, {"start": float(warp(np.array(order.start)))})
 
 
 def warp_keys(edit: store.Edit, prefix: str, warp: Frames) -> None:
@@ -116,7 +121,13 @@ def warp_timing(
             warp_range(edit, behavior, cue_warps.get(index, warp))
     for clip in formation.clip_list:
         warp_clip(edit, clip, warp)
-    warp_route(edit, warp)
+    for lot in formation.casualty_list:
+        start, end = warp(np.array([lot.start, lot.start + lot.duration])).tolist()
+        edit.set(lot, {"start": start, "duration": max(end - start, 0)})
+    warp_orders(edit, warp)
+    warp_route(edit, formation.route_settings, warp)
+    for index, cue in enumerate(formation.cue_list):
+        warp_route(edit, cue.route_settings, cue_warps.get(index, warp))
 
 
 def set_timing(edit: store.Edit, index: int, start: float, duration: float | None) -> None:

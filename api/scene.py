@@ -89,7 +89,7 @@ class SceneVerbs:
         return marker.color_material()
 
     def kinds(self, of: str) -> list[str]:
-        """The names of every "layout", "behavior" or "route", or of the gallery's "preset"."""
+        """The names of every "layout", "behavior", "route" or "order", or of each "preset"."""
         if of == "preset":
             return list(gallery.DEMOS)
         if not isinstance(of, str) or of not in REGISTRIES:

@@ -29,8 +29,9 @@ def local_points(obj: Any, sources: Any, frame: float) -> Array:
         reader.matrix(each)(scene.frame_current_final)[:3, 3] if is_object(each) else each
         for each in sources
     ]
-    anchor = player_of(obj).plan.course.anchor(frame)
-    return anchor.inverted.apply(as_points("sources", world))
+    course = player_of(obj).plan.course
+    local = course.anchor(frame).inverted.apply(as_points("sources", world))
+    return local * (-1, -1, 1) if course.is_reversed(frame) else local
 
 
 def begin_editing(cue: Cue) -> Any:
@@ -40,7 +41,9 @@ def begin_editing(cue: Cue) -> Any:
     if cue.layout == "custom" and not len(cue.points) and cue.reuse == "none":
         return slot_mesh.make(scene, cue, None, np.array(cue.id_data.matrix_world))
     (player, laid), frame = planned(cue), scene.frame_current_final
-    anchor = player.plan.course.anchor(frame).matrix
+    anchor = laid.anchor(frame).matrix @ np.diag(
+        (-1, -1, 1, 1) if laid.is_reversed else (1, 1, 1, 1)
+    )
     helper = slot_mesh.make(scene, cue, laid.slots.unarranged(frame), anchor)
     if player.count and not player.snapshot.models.adopts:
         model, (turns, sizes) = player.appearance.models[0], player.appearance.fit(frame)

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.base.warp import Warp
+from ..core.plan.orders.legs import RAMP
 from ..core.plan.triggers import NEVER
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender.scenes import markers_of, playback_of, scene_of
+from ..host.blender.scenes import fps_of, markers_of, playback_of, scene_of
 from ..host.read.reading import read
 from ..host.stored import lists, store
 from . import retiming
@@ -23,7 +24,7 @@ FACTOR = p.number(1, "How many times as long everything takes", low=0.001, high=
 TEMPO = p.number(120, "Beats per minute", low=1, high=1000).named("tempo")
 EVERY = p.whole(1, "Beats from one marker to the next", low=1, high=1000).named("every")
 _FRAME = p.frame(0, "")
-_WHEN = ("trigger", "marker", "lead", "waypoint", "trigger_object", "trigger_distance")
+_WHEN = ("trigger", "marker", "lead", "waypoint", "order", "trigger_object", "trigger_distance")
 _MOST_MARKERS = 5000
 
 
@@ -107,14 +108,18 @@ def scale(obj: Any, factor: Any) -> None:
                 warps[at] = about(markers[cue.marker])
         retiming.warp_timing(edit, about(origin), warps, is_even=True)
         edit.set(formation, {"loop": formation.loop * factor})
-        _slow_route(edit, factor)
+        routes = (owner.route_settings for owner in (formation, *formation.cue_list))
+        for item in (*routes, *formation.order_list):
+            slow_down(edit, item, factor)
 
 
-def _slow_route(edit: store.Edit, factor: float) -> None:
-    route = edit.obj.muster.route_settings
+def slow_down(edit: store.Edit, route: Any, factor: float) -> None:
+    """Have a route or an order take so many times as long."""
     for name, (holder, param) in store.settings_of(route).items():
         if name == "speed":
             retiming.adjust(edit, route, name, 1 / factor, 0)
+        elif name == "duration":
+            retiming.adjust(edit, route, name, factor, 0)
         elif name == "waits":
             waits = store.read(holder, param) * factor
             edit.put(holder, name, store.prepared(param, edit.obj, waits)[name])
@@ -124,17 +129,31 @@ def move_route(edit: store.Edit, old: tuple[float, float], start: float, end: fl
     """Give the route other frames than its `old` start and end."""
     warp = Warp([(old[0], start), (max(old[1], old[0] + 1e-3), end)])
     retiming.warp_keys(edit, "muster.route_settings.", warp)
-    retiming.warp_route(edit, warp)
+    retiming.warp_route(edit, route := edit.obj.muster.route_settings, warp)
     if old[1] > old[0]:
-        _slow_route(edit, (end - start) / (old[1] - old[0]))
+        slow_down(edit, route, (end - start) / (old[1] - old[0]))
 
 
-def _carry(edit: store.Edit, at: int, warp: Frames) -> None:
-    """Move a cue's own keys, and the ranges of its own behaviors."""
+def _carry(edit: store.Edit, at: int, warp: Frames, shift: float) -> None:
+    """Move a cue's own keys, and the ranges of its own behaviors. Its route moves by `shift`."""
     cue = edit.obj.muster.cue_list[at]
     retiming.warp_keys(edit, f"{cue.path_from_id()}.", warp)
     for behavior in cue.behavior_list:
         retiming.warp_range(edit, behavior, warp)
+    retiming.warp_route(edit, cue.route_settings, _moved_by(shift))
+
+
+def move_order(
+    edit: store.Edit, index: int, old: tuple[float, float], start: float, end: float
+) -> None:
+    """Give an order its own start if that moves, and a speed or duration to end about then."""
+    order = edit.obj.muster.order_list[index]
+    if abs(start - old[0]) > 1e-3:
+        edit.set(order, {"start": start})
+    # Getting up to speed takes as long at any speed.
+    ramp = RAMP * fps_of(scene_of(edit.obj)) * (order.kind in ("move", "face", "wheel"))
+    if old[1] - old[0] > ramp:
+        slow_down(edit, order, max(end - start - ramp, 1) / (old[1] - old[0] - ramp))
 
 
 def move_cue(edit: store.Edit, old: Span, start: float, end: float, ripple: bool = False) -> None:
@@ -147,7 +166,7 @@ def move_cue(edit: store.Edit, old: Span, start: float, end: float, ripple: bool
             edit, end - old.end, (old.start if is_moved else old.end) - 1e-3, {old.at: warp}
         )
     else:
-        _carry(edit, old.at, warp)
+        _carry(edit, old.at, warp, start - old.start)
 
 
 def reorder(obj: Any, index: int, by: int) -> None:

@@ -122,6 +122,31 @@ class Editor:
         )
         self._formation().set_route(kind, **settings())
 
+    def give_order(self):
+        other = self._pick((self._source("empty"), self._formation().id_data))
+        kind, settings = self._pick(
+            (
+                ("move", {"to": self._point(), "speed": 9}),
+                ("face", {"toward": other, "speed": 9}),
+                ("wheel", {"speed": 9}),
+                ("about_face", {}),
+                ("wait", {"duration": 5}),
+                ("follow", {"target": other, "speed": 9}),
+            )
+        )
+        self._formation().add_order(kind, self._pick((None, None, self._frame())), **settings)
+
+    def detach(self):
+        formation = self._formation()
+        if not formation.roles:
+            formation.add_role("Few", count=2)
+        way = self._pick(("straight", "turn", "follow"))
+        cue = formation.add_cue("line", self._frame(), 9, roles="Few", way=way)
+        cue.set_route(*self._pick(((None,), ("destination",))))
+
+    def add_casualties(self):
+        self._formation().add_casualties(self._frame(), self._between(0, 20), count=1)
+
     def steer(self):
         self._formation().set_steering(self._random.random() < 0.5)
 

@@ -1,0 +1,53 @@
+"""Give orders, from the console or the sidebar."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..core.base.arrays import FORWARD
+from ..core.base.errors import MusterError
+from ..core.geometry import quaternions
+from ..host.blender.scenes import play_at_least_to, scene_of
+from ..host.read.reading import read
+from ..host.stored import store
+from .handles import add_item
+
+
+def add(edit: store.Edit, kind: str, settings: Mapping[str, Any]) -> None:
+    formation = edit.obj.muster
+    label = f"Order {len(formation.order_list) + 1} ({kind})"
+    try:
+        add_item(edit, formation, "order", {"kind": kind, **settings})
+    except MusterError as error:
+        raise error.about(label) from None
+    if formation.route_settings.kind != "orders":
+        edit.put(formation.route_settings, "kind", "orders")
+
+
+def add_ahead(obj: Any, kind: str) -> None:
+    """Add an order that does something as it is, from where the last one ends."""
+    settings, player = dict[str, Any](), read(obj).partial_player
+    if player and kind in ("move", "face"):
+        plan, course = player.plan, player.plan.course
+        last = (
+            min(course.rests_from, scene_of(obj).frame_end * 10)
+            if plan.snapshot.orders
+            else plan.snapshot.clock.origin
+        )
+        anchor, reach = course.anchor(last), max(3 * plan.timeline.cues[0].slots_at_rest.radius, 5)
+        way = FORWARD if kind == "move" else np.array([[1.0, 0, 0]])
+        ahead = quaternions.rotate(anchor.rotation, way)[0] * (
+            -reach if course.is_reversed(last) else reach
+        )
+        settings["to" if kind == "move" else "toward"] = anchor.position + ahead
+    with store.editing(obj) as edit:
+        add(edit, kind, settings)
+    play_to_the_end(obj)
+
+
+def play_to_the_end(obj: Any) -> None:
+    """Make the scene long enough for a formation's orders."""
+    if player := read(obj).partial_player:
+        ends = (player.plan.course.rests_from, player.plan.course.arrival or 0)
+        play_at_least_to(scene_of(obj), max((end for end in ends if end < np.inf), default=0))
