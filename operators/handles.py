@@ -10,6 +10,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Matrix, Vector
 
 from ..core.base.errors import MusterError
+from ..core.frame import inspection
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, selected_item
@@ -51,11 +52,13 @@ def _grip(context: Any) -> Grip | None:
         return None
     plan, now = preview.player.plan, context.scene.frame_current_final
     try:
-        cue, anchor = plan.timeline.listed[formation.active_cue], plan.course.anchor(now)
+        cue = plan.timeline.listed[formation.active_cue]
+        anchor = inspection.anchor_of(plan, cue, now)
         slots, turn = cue.slots_at_rest, Euler(cue.settings.rotation(cue.rest_frame)).to_matrix()
     except MusterError:
         return None
     frame = Matrix(anchor.matrix.tolist()) @ Matrix.Translation(slots.pivot.tolist())
+    frame @= Matrix.Rotation(math.pi * cue.is_reversed, 4, "Z")
     reach = np.abs((slots.positions - slots.pivot) @ np.array(turn)).max(0, initial=0)
     wide, other = np.argsort(-reach[:2] * (1, 0.5)).tolist()
     edge = turn.col[wide] * float(max(reach[wide], 0.1)) * 1.08

@@ -20,6 +20,8 @@ _LISTS = [
     ("cue_behavior", "Cue Behavior", "The selected behavior of the selected cue"),
     ("role", "Role", "The selected role"),
     ("clip", "Clip", "The selected clip"),
+    ("order", "Order", "The selected order"),
+    ("casualty", "Casualties", "The selected casualties"),
 ]
 
 
@@ -97,6 +99,19 @@ class MUSTER_OT_add_clip(FormationAction):
         editor.add_unfinished(active_formation(context), "clip", start=now, end=now + 48)
 
 
+class MUSTER_OT_add_casualties(FormationAction):
+    """Have a tenth of the units fall, from the playhead on"""
+
+    bl_idname = "muster.add_casualties"
+    bl_label = "Add Casualties"
+
+    def run(self, context: Any) -> None:
+        formation = active_formation(context)
+        formation.add_casualties(
+            context.scene.frame_current_final, count=max(formation.count // 10, 1)
+        )
+
+
 class MUSTER_OT_remove_item(FormationAction):
     """Remove the selected item, with its keys"""
 
@@ -110,7 +125,9 @@ class MUSTER_OT_remove_item(FormationAction):
         if selected_item(owner, noun) is None:
             raise MusterError(f"No {noun} is selected")
         parent = selected_cue(context) if self.target == "cue_behavior" else owner
-        getattr(parent, f"{noun}s")[getattr(owner, f"active_{noun}")].remove()
+        getattr(parent, "casualties" if noun == "casualty" else f"{noun}s")[
+            getattr(owner, f"active_{noun}")
+        ].remove()
 
 
 class MUSTER_OT_move_item(FormationAction):
@@ -159,6 +176,7 @@ CLASSES = (
     MUSTER_OT_add_behavior,
     MUSTER_OT_add_role,
     MUSTER_OT_add_clip,
+    MUSTER_OT_add_casualties,
     MUSTER_OT_remove_item,
     MUSTER_OT_move_item,
     MUSTER_OT_reload,

@@ -54,7 +54,7 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
             show_frame(context.scene, self._bar.start)
         elif at and at[0] >= 0:
             formation.active_cue = at[0]
-        if kind in ("behavior", "clip"):
+        if kind in ("behavior", "clip", "order", "casualty"):
             setattr(self._owner(formation), f"active_{kind}", at[1])
         redraw(context)
         is_fixed = kind in ("error", "warning") or (kind, at) == ("cue", (0,))
@@ -91,6 +91,12 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
             clip = edit.obj.muster.clip_list[bar.at[1]]
             ends = {"end": end} if clip.use_end or self._part == "end" else {}
             edit.set(clip, {"start": start, **ends})
+        elif bar.kind == "order":
+            timing.move_order(edit, bar.at[1], (bar.start, bar.end), start, end)
+        elif bar.kind == "casualty":
+            edit.set(
+                edit.obj.muster.casualty_list[bar.at[1]], {"start": start, "duration": end - start}
+            )
         elif bar.kind == "route":
             timing.move_route(edit, (bar.start, bar.end), start, end)
         else:

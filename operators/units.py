@@ -193,7 +193,8 @@ class MUSTER_OT_nudge(Drag, OnPicked):
         preview = runtime.peek(active_object(context), context.scene)
         if not (preview and preview.poses and preview.player and len(units := _picked(context))):
             return {"CANCELLED"}
-        anchor = preview.player.plan.course.anchor(context.scene.frame_current_final)
+        plan, now = preview.player.plan, context.scene.frame_current_final
+        anchor = inspection.anchor_of(plan, plan.timeline.begun(now)[-1], now)
         middle, axes = (
             Vector(preview.poses.positions[units].mean(0)),
             Matrix(anchor.matrix.tolist()).to_3x3(),

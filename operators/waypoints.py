@@ -5,45 +5,19 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty, IntProperty
-from bpy_extras import view3d_utils
-from mathutils import Matrix, Vector, geometry
 
 from ..core.base.arrays import lengths
 from ..host.stored import waypoints
-from ..host.stored.active import active_formation, active_object
+from ..host.stored.active import active_formation, active_object, route_at_hand
 from ..overlays.drawing import on_screen
 from .base import FormationAction, ViewportTool, viewport_mouse
+from .pointing import show_dots, under_mouse
 
 _REACH = 25
-_MOST_GIZMOS = 200
 
 
 def _route(context: Any) -> Any:
-    return active_formation(context).route_settings
-
-
-def _under_mouse(context: Any, mouse: Any, height: float, on_surfaces: bool = True) -> Any:
-    """The surface under the mouse, or else a level plane. Instanced units do not count."""
-    view = (context.region, context.region_data, mouse)
-    origin, direction = (
-        view3d_utils.region_2d_to_origin_3d(*view),
-        view3d_utils.region_2d_to_vector_3d(*view),
-    )
-    depsgraph, nearest = context.evaluated_depsgraph_get(), None
-    surfaces = context.visible_objects if on_surfaces else []
-    for obj in surfaces:
-        if obj.type == "MESH" and obj.data.polygons:
-            inverse = obj.matrix_world.inverted_safe()
-            hit, place, *_ = obj.ray_cast(
-                inverse @ origin, inverse.to_3x3() @ direction, depsgraph=depsgraph
-            )
-            if hit and (
-                nearest is None
-                or (obj.matrix_world @ place - origin).length < (nearest - origin).length
-            ):
-                nearest = obj.matrix_world @ place
-    on_plane = geometry.intersect_line_plane(origin, origin + direction, (0, 0, height), (0, 0, 1))
-    return nearest or on_plane or view3d_utils.region_2d_to_location_3d(*view, (0, 0, height))
+    return route_at_hand(active_formation(context))
 
 
 class OnWaypoints(FormationAction):
@@ -51,7 +25,7 @@ class OnWaypoints(FormationAction):
 
     @classmethod
     def refusal(cls, formation: Any) -> str:
-        uses = formation.route_settings.kind == "waypoints"
+        uses = route_at_hand(formation).kind == "waypoints"
         return super().refusal(formation) or ("" if uses else "Set the route to Waypoints")
 
 
@@ -96,7 +70,7 @@ class MUSTER_OT_place_waypoints(ViewportTool, FormationAction):
                 waypoints.remove(route, int(seen[gaps.argmin()]))
         else:
             place = np.array(
-                _under_mouse(
+                under_mouse(
                     context,
                     mouse,
                     points[-1, 2] if len(points) else active_object(context).location.z,
@@ -149,14 +123,14 @@ class MUSTER_OT_move_waypoint(OnWaypoints):
         _route(context).active_waypoint = self.index
         self._was = self.position = waypoints.points(_route(context))[self.index].tolist()
         # A waypoint in the air stays at its height, and one on a surface keeps to surfaces.
-        under = _under_mouse(context, viewport_mouse(context, event), self._was[2])
+        under = under_mouse(context, viewport_mouse(context, event), self._was[2])
         self._flies = self._was[2] - under.z > 0.5
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Any:
         if event.type == "MOUSEMOVE":
-            self.position = _under_mouse(
+            self.position = under_mouse(
                 context, viewport_mouse(context, event), self._was[2], not self._flies
             )
         elif event.type in ("ESC", "RIGHTMOUSE"):
@@ -181,7 +155,7 @@ class MUSTER_GGT_waypoints(bpy.types.GizmoGroup):
     def poll(cls, context: Any) -> bool:
         formation = active_formation(context)
         return bool(
-            formation and formation.show_route and formation.route_settings.kind == "waypoints"
+            formation and formation.show_route and route_at_hand(formation).kind == "waypoints"
         )
 
     def setup(self, context: Any) -> None:
@@ -189,17 +163,8 @@ class MUSTER_GGT_waypoints(bpy.types.GizmoGroup):
 
     def draw_prepare(self, context: Any) -> None:
         route = _route(context)
-        points = waypoints.points(route)[:_MOST_GIZMOS]
-        while len(self.gizmos) < len(points):
-            gizmo: Any = self.gizmos.new("GIZMO_GT_move_3d")
-            gizmo.draw_options, gizmo.scale_basis = {"FILL", "ALIGN_VIEW"}, 0.12
-            gizmo.alpha, gizmo.color_highlight, gizmo.alpha_highlight = 0.8, (1, 1, 1), 1
-            gizmo.target_set_operator("muster.move_waypoint").index = len(self.gizmos) - 1
-        for index, gizmo in enumerate(self.gizmos):
-            gizmo.hide = index >= len(points)
-            if not gizmo.hide:
-                gizmo.matrix_basis = Matrix.Translation(Vector(points[index]))
-                gizmo.color = (1, 0.9, 0.3) if index == route.active_waypoint else (0.35, 1, 0.5)
+        points = dict(enumerate(waypoints.points(route)))
+        show_dots(self.gizmos, "muster.move_waypoint", points, route.active_waypoint)
 
 
 CLASSES = (

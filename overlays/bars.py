@@ -13,6 +13,8 @@ _COLORS = {
     "behavior": (0.55, 0.33, 0.68),
     "clip": (0.15, 0.55, 0.58),
     "route": (0.22, 0.55, 0.33),
+    "order": (0.22, 0.55, 0.33),
+    "casualty": (0.55, 0.22, 0.25),
     "error": (0.9, 0.2, 0.15),
     "warning": (0.9, 0.7, 0.15),
 }
@@ -49,11 +51,10 @@ def draw() -> None:
     rows = [(bottom + scale, bottom + (LANE - 1) * scale) for bottom in bottoms]
     if rows:
         pens.rectangle(0, bottoms[-1], region.width, rows[0][1] + scale, (0.09, 0.09, 0.09, 0.85))
+    selected = (("cue", (formation.active_cue,)), ("order", (-1, formation.active_order)))
     for lane, (bottom, top) in zip(found, rows or [(0, _SLIM * scale)], strict=False):
         for bar, following in zip(lane, (*lane[1:], None), strict=True):
-            _draw_bar(
-                region, bar, bottom, top, bar.kind == "cue" and bar.at == (formation.active_cue,)
-            )
+            _draw_bar(region, bar, bottom, top, (bar.kind, bar.at) in selected)
             if bar.kind in ("error", "warning"):
                 x, end = (
                     x_of(region, bar.start) + 6 * scale,

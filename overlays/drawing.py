@@ -61,6 +61,8 @@ def _lines(preview: Preview) -> Iterator[sketch.Lines]:
     if player is None or frame is None:
         return
     yield from sketch.sketch(formation, player, frame, preview.poses)
+    if highlights.aim:
+        yield sketch.arrow(np.array(highlights.aim[0]), np.array(highlights.aim[1]), sketch.MARKED)
     now = preview.instant() if formation.show_violations else None
     marked = [unit for unit in highlights.of(preview.obj) if unit < player.count]
     for units, color, size in (
@@ -79,6 +81,8 @@ def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
     selection = (
         formation.active_cue,
         formation.active_behavior,
+        formation.active_order,
+        list(highlights.aim),
         [c.active_behavior for c in formation.cue_list],
     )
     source = (

@@ -38,3 +38,7 @@ def pick(obj: Any, units: Any) -> None:
 def picked(obj: Any, count: int) -> Array:
     units = _picked.get(obj.session_uid, np.empty(0, np.intp))
     return np.asarray(units[units < count])
+
+
+# While an order is dragged out: the place to go to, and the one to face.
+aim: list[tuple[float, ...]] = []

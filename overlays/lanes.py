@@ -20,12 +20,12 @@ LANE, _TOP, _SCROLL_BAR, _MARKERS, _EDGE = 20, 48, 16, 42, 5
 class Bar(NamedTuple):
     """Something that lasts for some frames."""
 
-    # "cue", "behavior", "clip", "route", "error" or "warning".
+    # "cue", "behavior", "clip", "route", "order", "casualty", "error" or "warning".
     kind: str
     label: str
     start: float
     end: float
-    # A cue's index. For a behavior or a clip: its cue or -1, and its own index.
+    # A cue's index. For any other item: its cue or -1, and its own index.
     at: tuple[int, ...] = ()
     # Where a cue's hold ends.
     until: float = -math.inf
@@ -55,11 +55,26 @@ def _clip_bars(formation: Any, last: float) -> Iterator[Bar]:
     for at, clip in enumerate(formation.clip_list):
         end = clip.end if clip.use_end else max(last, clip.start)
         yield Bar("clip", store.display_name(clip), clip.start, end, (-1, at))
+    for at, lot in enumerate(formation.casualty_list):
+        yield Bar(
+            "casualty", store.display_name(lot), lot.start, lot.start + lot.duration, (-1, at)
+        )
 
 
 def _route_bars(formation: Any, preview: Any, last: float) -> Iterator[Bar]:
     route = formation.route_settings
-    if kind := store.kind_of(route):
+    if route.kind == "orders":
+        for at, order in enumerate(preview.orders if preview else ()):
+            if order.start < math.inf:
+                end = order.end if order.end < math.inf else max(last, order.start)
+                yield Bar(
+                    "order",
+                    store.display_name(formation.order_list[at]),
+                    order.start,
+                    end,
+                    (-1, at),
+                )
+    elif kind := store.kind_of(route):
         values = {name: store.read(*each) for name, each in store.settings_of(route).items()}
         start, arrival = values.get("start", formation.time_origin), preview and preview.arrival
         if values.get("timing") == "frames" and len(values["frames"]):

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.base.arrays import TAU, Array, spread, take
+from ..core.base.arrays import FORWARD, TAU, Array, spread, take
 from ..core.base.errors import MusterError
 from ..core.frame import inspection
+from ..core.frame.footing import grounds
 from ..core.geometry import quaternions
 from ..core.geometry.neighbors import typical_spacing
 from ..core.motion.player import Player
+from ..core.plan.orders.course import OrderedCourse
+from ..core.plan.plan import Plan
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST, _MOST_SLOTS = 2000, 300
@@ -24,6 +27,7 @@ PICKED = (1.0, 0.6, 0.1, 1.0)
 _GHOST = (1.0, 1.0, 1.0, 0.55)
 _ANCHOR = (1.0, 1.0, 1.0, 1.0)
 _ROUTE = (0.35, 1.0, 0.5, 0.9)
+_DETACHED = (0.4, 0.85, 1.0, 0.9)
 _DETOUR = (1.0, 0.5, 0.1, 0.9)
 _WAY = np.array([[1.0, 0.85, 0.3, 0.1], [1.0, 0.85, 0.3, 0.9]])
 
@@ -91,16 +95,54 @@ def _ghost(formation: Any, player: Player, frame: float) -> Iterator[Lines]:
     index, plan = formation.active_cue, player.plan
     if index < len(plan.timeline.listed) and not inspection.is_on_screen(plan, index, frame):
         cue = plan.timeline.listed[index]
-        slots = inspection.in_world(plan, cue.slots_at_rest.positions, frame)
+        slots = inspection.in_world(plan, cue, cue.slots_at_rest.positions, frame)
         cross = np.stack((-np.eye(3), np.eye(3)), axis=1) * 0.6 * unit_size(formation, slots)
         yield Lines(stamped(cross, slots[sampled(len(slots))], quaternions.IDENTITY), _GHOST, 1.3)
+
+
+def arrow(start: Array, end: Array, color: Any) -> Lines:
+    """A level arrow between two (3,) points."""
+    way = end - start
+    barb = np.cross(way, (0, 0, 0.15))
+    points = np.array([start, end, end - 0.3 * way + barb, end - 0.3 * way - barb, end])
+    return Lines(chain(points), color, 2.5)
+
+
+def _on_ground(plan: Plan, line: Array, frames: Array) -> Array:
+    """An order's (p, 3) way, on the surface that is walked on its (p,) frames."""
+    if not plan.surroundings.follows_ground:
+        return line
+    floors, line = None, line.copy()
+    if plan.surroundings.has_decks:
+        floors = np.concatenate(
+            [plan.floors_of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
+        )
+    for ground, points in grounds(plan, floors, float(frames[0])):
+        line[points, 2] = ground.heights(line[points], line[points, 2])
+    return line
+
+
+def _routes(formation: Any, plan: Plan, frame: float) -> Iterator[Lines]:
+    course, cues = plan.course, plan.timeline.started()
+    lines = {inspection.course_at_hand(plan, cue) for cue in cues} - {course}
+    for each in lines if isinstance(course, OrderedCourse) else (course, *lines):
+        if (line := each.line(frame)) is not None and len(line) > 1:
+            yield Lines(chain(line), _ROUTE if each is course else _DETACHED, 2.5)
+    size = max(1.5, 0.6 * cues[0].slots_at_rest.radius)
+    for at, order in enumerate(course.drawn if isinstance(course, OrderedCourse) else ()):
+        if len(order.line):
+            color = PICKED if at == formation.active_order else _ROUTE
+            line = _on_ground(plan, order.line, order.frames)
+            ahead = quaternions.rotate(order.stand.transform.rotation, FORWARD)[0]
+            yield Lines(chain(line), color, 2.5)
+            yield arrow(line[-1], line[-1] + size * ahead, color)
 
 
 def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator[Lines]:
     """`units` is the frame's poses, where the preview has them."""
     course = player.plan.course
-    if formation.show_route and (line := course.line(frame)) is not None and len(line) > 1:
-        yield Lines(chain(line), _ROUTE, 2.5)
+    if formation.show_route:
+        yield from _routes(formation, player.plan, frame)
     if formation.show_assignment and 0 < formation.active_cue < len(player.snapshot.cues):
         ways = inspection.ways_into(player.plan, formation.active_cue, frame)
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)

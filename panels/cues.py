@@ -13,8 +13,18 @@ from ..host.stored import store
 from ..host.stored.active import selected_item
 from . import widgets
 from .behaviors import behavior_stack
+from .route import route_rows
 
-_TRIGGERS = ("trigger", "start", "marker", "lead", "waypoint", "trigger_object", "trigger_distance")
+_TRIGGERS = (
+    "trigger",
+    "start",
+    "marker",
+    "lead",
+    "waypoint",
+    "order",
+    "trigger_object",
+    "trigger_distance",
+)
 
 
 def _timeline(preview: Preview | None) -> Timeline | None:
@@ -91,9 +101,12 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             )
         if index and (body := widgets.section(layout, "Morph")):
             order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
-            widgets.rows(body, cue, ("stagger", *order, "lift", "bow", "phase"))
+            widgets.rows(body, cue, ("way", "stagger", *order, "lift", "bow", "phase"))
         if body := widgets.section(layout, "Assignment"):
             _assignment(body, formation, cue, index)
+        if index and (body := widgets.section(layout, "Detachment")):
+            widgets.rows(body, cue, ("roles",))
+            route_rows(body, cue.route_settings, of_cue=True)
         if body := widgets.section(layout, "Color"):
             widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):

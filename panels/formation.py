@@ -42,7 +42,9 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
         if "target" in facings:
             widgets.rows(layout, formation, ("facing_target",))
         if facings & {"target", "travel"}:
-            widgets.rows(layout, formation, ("turn_speed", "least_move", "pitch", "bank"))
+            widgets.rows(
+                layout, formation, ("turn_speed", "least_move", "halt_facing", "pitch", "bank")
+            )
         if body := widgets.section(layout, "Model"):
             whole = ("whole_collection",) if formation.unit_type == "collection" else ()
             widgets.rows(

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..host.live.preview import Preview
 from ..host.stored import waypoints
-from ..host.stored.active import active_formation
+from ..host.stored.active import active_formation, route_at_hand
 from . import widgets
 
 
@@ -15,17 +15,23 @@ class MUSTER_PT_route(widgets.FormationPanel):
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         route = formation.route_settings
-        layout.prop(route, "kind")
-        if route.kind == "waypoints":
-            _waypoints(layout, route)
+        route_rows(layout, route)
         if route.kind in ("none", "path"):
             layout.operator("muster.add_path", icon="ADD")
         if route.kind != "none":
-            widgets.kind_rows(layout, route)
-            widgets.rows(layout, route)
             arrival = preview.arrival if preview else None
             when = "" if arrival is None else f"Frame {widgets.frame_text(arrival)}"
             widgets.figure(layout, "Arrives", "Never" if arrival == float("inf") else when)
+
+
+def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
+    layout.prop(route, "kind")
+    if route.kind == "waypoints" and route == route_at_hand(route.id_data.muster):
+        _waypoints(layout, route)
+    if route.kind != "none":
+        widgets.kind_rows(layout, route)
+        shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "level"]
+        widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
 
 
 def _waypoints(layout: Any, route: Any) -> None:
@@ -48,8 +54,18 @@ class MUSTER_PT_world(widgets.FormationPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
-        names = ["ground", "tilt" if formation.ground else "movement", "obstacles", "unit_radius"]
-        widgets.rows(layout, formation, names + ["unit_height"] * bool(formation.obstacles))
+        has_ground = bool(formation.ground or formation.more_ground)
+        names = [
+            "ground",
+            "more_ground",
+            *["max_slope", "tilt"] * has_ground,
+            "movement",
+            "obstacles",
+            "unit_radius",
+        ]
+        widgets.rows(
+            layout, formation, names + ["unit_height"] * bool(formation.obstacles or has_ground)
+        )
 
 
 class MUSTER_PT_keep_apart(widgets.FormationPanel):

@@ -153,7 +153,7 @@ def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
     row = layout.row()
     items = f"{noun}_list"
     row.template_list(
-        f"MUSTER_UL_{noun}s",
+        "MUSTER_UL_casualties" if noun == "casualty" else f"MUSTER_UL_{noun}s",
         target,
         owner,
         items,

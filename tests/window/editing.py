@@ -213,6 +213,29 @@ def units():
     yield from press("TAB")
 
 
+def orders():
+    yield from start_with(new("Show", "grid", count=9))
+    view = viewport().spaces.active.region_3d
+    view.view_rotation, view.view_location, view.view_distance = Quaternion(), (0, 0, 0), 40
+    yield 0.1
+    redraw()
+    with in_viewport():
+        bpy.ops.muster.give_orders("INVOKE_DEFAULT", True)
+    yield from press("LEFTMOUSE", (-6, -4, 0))
+    yield from drag((4, -4, 0), (4, 0, 0), (4, 3, 0))
+    yield from press("ESC")
+    assert [order.kind for order in show().orders] == ["move", "move", "face"]
+    close([show().orders[1].to, show().orders[2].toward], [(4, -4, 0), (4, 3, 0)], 0.2)
+    yield 0.2
+    redraw()
+    way = ((-6, -4, 0), (-6, 0, 0), (-7, 2, 0))
+    yield from dragged(way, lambda: show().orders[0].to, (-7, 2, 0), 0.3)
+    start, end = show().orders[0].frames
+    middle = round((start + end) / 2)
+    way = (in_lane(1, middle), in_lane(1, middle + 10), in_lane(1, middle + 20))
+    yield from dragged(way, lambda: show().orders[0].frames[0], 21, 1.01)
+
+
 def a_thumbnail_builds_its_demo():
     bpy.context.view_layer.objects.active = None
     yield 0.2
@@ -229,7 +252,7 @@ def steps():
     draw_cheaply()
     yield from show_sidebar()
     viewport().spaces.active.show_region_ui = False
-    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units):
+    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units, orders):
         view = viewport().spaces.active.region_3d
         view.view_rotation, view.view_distance = Quaternion(), 20
         print(part.__name__, flush=True)
