@@ -38,9 +38,9 @@ def army(stage: Stage) -> Any:
     return army
 
 
-@demo("RTS Squad", seconds=17, reach=24, highlight=16, margin=2.2)
+@demo("RTS Squad", seconds=21, reach=24, highlight=20, margin=2.2)
 def squad(stage: Stage) -> Any:
-    """A squad goes from column to wedge round the rocks, and rings its target."""
+    """On orders, a squad goes round the rocks, forms a wedge, and rings its target."""
     rocks = stage.boxes("Rocks", [((-4, 3, 0.8), (3, 7, 1.6)), ((3, -7, 0.6), (4, 3, 1.2))], _STONE)
     crystal = stage.gem("Target", 1.3, (1, 0.1, 0.2))
     crystal.location = stage.place((16, 2, 0))[0]
@@ -52,18 +52,20 @@ def squad(stage: Stage) -> Any:
         facing_target=crystal,
         unit_scale=1.5,
     )
-    squad.set_route("destination", goal=crystal, start=stage.frame(0), speed=3)
-    squad.add_cue("wedge", **stage.when(5.5, 2), spacing=1.2, color=(0.1, 0.5, 1))
+    squad.add_order("move", to=stage.place((4, -1.5))[0], speed=3)
+    halt = squad.add_order("face", toward=crystal, speed=3)
+    squad.add_order("wait", duration=stage.frames(1.5))
+    close_in = squad.add_order("follow", target=crystal, surround=True, speed=3)
+    squad.add_cue("wedge", duration=stage.frames(2), order=halt, spacing=1.2, color=(0.1, 0.5, 1))
     squad.add_cue(
         "ring",
         duration=stage.frames(2),
-        trigger_object=crystal,
-        trigger_distance=4,
+        trigger="order_end",
+        order=close_in,
         radius=3.6,
         facing="target",
         color=(0.1, 1, 0.7),
     )
-    squad.set_steering(max_speed=6)
     return squad
 
 

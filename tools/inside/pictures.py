@@ -28,7 +28,7 @@ def thumbnails() -> None:
     pictures = [thumbnail(name) for name in DEMOS]
     for name, picture in zip(DEMOS, pictures, strict=True):
         studio.save_sheet([picture], PROJECT / "gallery" / "thumbnails" / f"{name}.jpg")
-    studio.save_sheet(pictures, IMAGES / "gallery.jpg", 6)
+    studio.save_sheet(pictures, IMAGES / "gallery.jpg", 7)
 
 
 def layouts() -> None:

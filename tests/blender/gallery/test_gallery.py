@@ -11,7 +11,7 @@ from scenes import assert_live, box, census, muster, new
 NAMES = bpy.context.scene.muster.kinds("preset")
 
 
-def test_there_are_twelve_demos_each_with_a_thumbnail():
+def test_each_demo_has_a_thumbnail():
     folder = Path(muster("gallery").__file__).parent / "thumbnails"
     assert len(NAMES) >= 12
     assert sorted(path.stem for path in folder.iterdir()) == sorted(NAMES)
@@ -51,6 +51,20 @@ def test_the_army_job(scene):
     assert spacing(last) > 1 and np.ptp(last[:20], axis=0).max() > 19
     goal = np.array([22, -80])
     assert (last[:20] @ goal).mean() > np.quantile(last @ goal, 0.97)
+
+
+def test_the_battle(scene):
+    red = scene.muster.from_preset("battle")
+    blue = bpy.data.objects["Blue Army"].muster
+    assert blue.check().findings == []
+    sample = red.sample(range(1, scene.frame_end + 1, 12))
+    x, y, z = np.moveaxis(sample.positions, 2, 0)
+    assert y[0].min() > 9 and y[-1].max() < -7 and np.abs(x[np.abs(y) < 6]).max() < 2.6
+    close(z[np.abs(y) < 6], 0.06, 1e-3)
+    ends = [each.sample([scene.frame_end]) for each in (red, blue)]
+    assert [each.fallen.sum() for each in ends] == [26, 9]
+    assert np.linalg.norm(ends[0].positions[0, :, None] - ends[1].positions[0], axis=2).min() < 1.2
+    assert ends[1].positions[0, :14, 0].min() > ends[0].positions[0, :, 0].max()
 
 
 def test_the_button_is_one_undo_step_and_frames_a_camera(scene):
