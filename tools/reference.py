@@ -27,6 +27,7 @@ _KINDS = {
     "layout": "Every cue also has the [cue settings](settings.md#cue).",
     "behavior": "![Each behavior on a grid or a disc](../images/behaviors.jpg)\n\n"
     "Every behavior also has the [behavior settings](settings.md#behavior).",
+    "order": "Every order also has the [order settings](settings.md#order).",
     "route": "Every route also has the [route settings](settings.md#route).",
 }
 
@@ -100,6 +101,12 @@ def _settings() -> Iterator[str]:
             settings.BehaviorSettings.PARAMS,
         ),
         ("Route", "f.set_route(...)` or `f.route.set(...)", settings.RouteSettings.PARAMS),
+        ("Order", "f.add_order(...)` or `order.set(...)", settings.OrderSettings.PARAMS),
+        (
+            "Casualties",
+            "f.add_casualties(...)",
+            {**settings.CasualtySettings.PARAMS, **options.CLIP},
+        ),
         ("Role", "f.add_role(...)` or `role.set(...)", settings.RoleSettings.PARAMS),
         (
             "Clip",

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from characters import jump
 from flight_judge import show_json
-from measures import PROJECT, close, largest_turn, same_places, ups
+from measures import PROJECT, close, largest_turn, ups
 from scenes import (
     box,
     collection,
@@ -109,15 +109,18 @@ def test_the_drone_recipe(scene):
 
 def test_the_drill_recipe():
     made = run(RECIPES["Marching drill"])
-    spread, drums_out, ring, followed = made.band.sample(
-        1 + made.counts * np.arange(1, 5)
+    spread, drums_out, halfway, followed = made.band.sample(
+        1 + made.counts * np.array([1, 2, 3.5, 8])
     ).positions
-    close(drums_out[:105], spread[:105], 1e-3)
+    close([drums_out[:105], followed[:105]], spread[:105], 1e-3)
     close(drums_out[105:, 1], 12, 1e-3)
-    assert same_places(ring, followed, 1e-3) and np.linalg.norm(ring - followed, axis=1).min() > 6
+    pivot = drums_out[105:][drums_out[105:, 0].argmax()]
+    close(*(np.linalg.norm(each[105:] - pivot, axis=1) for each in (halfway, drums_out)), 1e-3)
+    close(followed[105:].mean(0), (3, 38, 0), 1e-3)
+    assert made.band.check().findings == []
     with open("drill.csv", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 4 * 120 and rows[-1]["Role"] == "Drums"
+    assert len(rows) == 6 * 120 and rows[-1]["Role"] == "Drums"
 
 
 def test_the_fly_past_recipe():
