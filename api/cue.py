@@ -47,7 +47,7 @@ class Cue(Listed):
     def set_route(self, kind: str | None, **settings: Any) -> Route | None:
         """Send its roles on a route of their own, until a later cue takes them back.
 
-        Without a `start`, they set off when the cue starts.
+        Without a `start`, they set off when the cue starts. They start and stop gently.
         """
         if kind is not None and not self.index:
             raise MusterError("The first cue has all units. Use the formation's own set_route")
@@ -61,6 +61,8 @@ class Cue(Listed):
                 | {"with_cue": True}
                 | settings
             )
+        if kind not in (None, "leader"):
+            settings = {"easing": "smooth"} | settings
         with change(self._obj) as edit:
             replace_route(edit, self._item().route_settings, kind, settings)
         return self.route

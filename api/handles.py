@@ -86,7 +86,7 @@ def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:
         each.move.to[2] for each in earlier if each.kind == "move" and not each.move.to_object
     ]
     start = Reader(scene_of(obj)).matrix(obj)(obj.muster.time_origin)[2, 3]
-    return values | {"to": (*cast(Any, goal), [start, *heights][-1])}
+    return values | {"to": (*cast(Any, goal), float([start, *heights][-1]))}
 
 
 def replace_route(

@@ -32,7 +32,7 @@ def _field(stage: Stage) -> Any:
 
 
 @demo(
-    "Battle at the Bridge", seconds=44, reach=48, highlight=37, view=(0.9, -0.75, 0.8), margin=0.8
+    "Battle at the Bridge", seconds=44, reach=48, highlight=37, view=(0.9, -0.75, 0.8), margin=1.9
 )
 def battle(stage: Stage) -> Any:
     """One army crosses under fire. Both charge, while riders go round the flank."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..geometry.neighbors import closest_pair
 from ..model.playback import Playback
+from ..model.snapshot import OrderSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue
 from .report import WARNING, Finding
@@ -23,6 +24,23 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             yield from _overlap(cue, cues[1 : cue.number])
         yield from _coincident_slots(cue)
     yield from _order_findings(plan, playback)
+    for event, lot in enumerate(plan.snapshot.casualties):
+        if plan.falls and event not in plan.falls.event:
+            hint = ". A mesh to be inside must be closed" * bool(lot.settings.inside)
+            yield Finding(
+                "no_casualties", WARNING, f"{lot.label} pick nobody{hint}", lot.settings.start
+            )
+
+
+def _why_endless(order: OrderSpec) -> str:
+    own = order.params
+    if order.kind.name != "wait":
+        return "it does not catch up. Give it a duration, or the next order a start"
+    if own["until"] == "marker":
+        return f"there is no marker {own['marker']!r}"
+    if not 0 <= own["order"] < len(own["formation"].snapshot.orders):
+        return "the other formation has no such order"
+    return "the order that it waits for never comes that far"
 
 
 def _order_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
@@ -33,7 +51,12 @@ def _order_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             message = f"{order.label} never begins: a later one takes over before its turn"
             yield Finding("order_never_starts", WARNING, message)
         elif end == np.inf and (orders[index + 1 :] or order.kind.name == "wait"):
-            yield Finding("order_never_ends", WARNING, f"{order.label} never ends", start)
+            yield Finding(
+                "order_never_ends",
+                WARNING,
+                f"{order.label} never ends: {_why_endless(order)}",
+                start,
+            )
             return
         elif playback.last < end < np.inf:
             last = max(

@@ -8,7 +8,7 @@ from ..base.arrays import Array, lengths, places_in_runs
 from ..base.work import finish
 from ..frame.footing import by_floor
 from ..model.poses import SOLID
-from ..world.obstacles import Obstacles
+from ..world.obstacles import Body, Obstacles
 from ..world.scenery import Scenery
 from .advice import are_bodies
 from .measures import shown
@@ -76,6 +76,15 @@ def _hit_by_moving(scenery: Scenery, ends: Array, frames: Array, radii: Array) -
     return hit
 
 
+def _climb(body: Body, ends: Array, max_slope: float) -> Array | bool:
+    """An (n,) mask of (2, n, 2) ways up or down a cliff, which may go on past the ground's edge."""
+    if body.level is None:
+        return False
+    start, end = map(body.floors, ends)
+    allowed = lengths(ends[1] - ends[0]) * math.tan(min(max_slope, 1.5707)) + 0.4 * body.height
+    return np.asarray(np.abs(end - start) > allowed)
+
+
 def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
     """Note the units that touch an obstacle, on a sample or on the straight way to it."""
     plan = subject.player.plan
@@ -103,6 +112,7 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
             hit[units] = _hit_by_moving(
                 scenery, ends[:, units], frames[at - 1 : at + 1], radii[units]
             )
+            hit[units] |= _climb(scenery.body, ends[:, units], plan.snapshot.settings.max_slope)
             if scenery.still:
                 hit[units] |= _touch(
                     scenery.still, ends[0, units], ends[1, units], radii[units], between

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.errors import MusterError
 from ..base.signals import Constant
 from ..base.work import finish
+from ..geometry import quaternions
 from ..geometry.transform import Transform
 from ..model.snapshot import RouteSpec
 from .course import Course
@@ -18,6 +19,7 @@ from .planned_cue import PlannedCue
 from .route_context import RouteContext
 from .surroundings import Surroundings
 from .timeline import Timeline
+from .trail_course import TrailCourse
 
 
 def _timed(route: RouteSpec, start: float) -> dict[str, Any]:
@@ -57,11 +59,27 @@ class Detachments:
             raise MusterError("a cue needs roles to send on a route of their own")
         if not math.isfinite(cue.start):
             return self._main
-        snapshot = replace(cue.snapshot, anchor=Constant(self._origin(cue).matrix))
-        context = RouteContext(
-            snapshot, route.settings, lambda: slots, self._around, self._lineup, lambda *_: slots
-        )
-        course: Course = route.kind.function(context, **_timed(route, cue.start))
+
+        def from_(origin: Transform) -> Course:
+            snapshot = replace(cue.snapshot, anchor=Constant(origin.matrix))
+            context = RouteContext(
+                snapshot,
+                route.settings,
+                lambda: slots,
+                self._around,
+                self._lineup,
+                lambda *_: slots,
+            )
+            course: Course = route.kind.function(context, **_timed(route, cue.start))
+            return course
+
+        course = from_(origin := self._origin(cue))
+        if isinstance(course, TrailCourse) and course.wheel.angle:
+            # Its layout is only forming, and so can face the way from the first.
+            rotation = quaternions.multiply(
+                origin.rotation, quaternions.about(2, -course.wheel.angle)
+            )
+            course = from_(Transform.of(origin.position.tolist(), rotation[0].tolist()))
         return course
 
     def _origin(self, cue: PlannedCue) -> Transform:

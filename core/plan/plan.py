@@ -60,10 +60,10 @@ class Plan:
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
         self._keys: dict[tuple[Affects, float, float], str] = {}
+        self._unpaced = snapshot
         self._lay_course()
         if any(cue.settings.speed for cue in snapshot.cues[1:]):
-            self.snapshot = unpaced(snapshot)
-            self.snapshot = paced(self._timeline_on(self.course), snapshot)
+            self._pace()
             # Other formations lay its orders too, and do not know those durations.
             if not snapshot.orders:
                 self._lay_course()
@@ -75,8 +75,14 @@ class Plan:
         """The same plan, with some units falling."""
         plan = copy.copy(self)
         plan.falls = falls
+        plan._pace()
         plan.timeline = plan._timeline_on(self.course)
         return plan
+
+    def _pace(self) -> None:
+        """Give each cue that has a speed its duration."""
+        self.snapshot = unpaced(self._unpaced)
+        self.snapshot = paced(self._timeline_on(self.course), self._unpaced)
 
     def _lay_course(self) -> None:
         snapshot = self.snapshot

@@ -12,7 +12,7 @@ from ..geometry.neighbors import nearest_within, typical_spacing
 from ..geometry.trail import arc_lengths, interpolate
 
 # In spacings: a longer step between two slots ends a row, and a nearer slot is on the old shape.
-_BREAK, _ON = 1.9, 0.6
+_BREAK, _ON = 1.3, 0.6
 # The points of the track from each slot to the next.
 _FINE = 8
 
@@ -35,7 +35,8 @@ def _ends_first(points: Array, other: Array) -> Iterator[Array]:
     marks = np.r_[other[[0, -1]], [other.mean(0)]]
     for chain in _chains(points, spacing):
         is_ring = (
-            len(chain) > 5 and lengths(points[chain[0]] - points[chain[-1]]) < _BREAK * spacing
+            len(chain) > 5
+            and lengths(points[chain[0]] - points[chain[-1]]) < 1.5 * _BREAK * spacing
         )
         for order in (chain, chain[::-1]):
             starts = (

@@ -152,6 +152,11 @@ class Narrowing:
         until = np.minimum.accumulate(np.where(snakes, change, np.inf)[::-1])[::-1] - change
         return np.asarray(smoothstep(1 - np.minimum(since, until)))
 
+    @property
+    def shortfall(self) -> float:
+        """How far before the trail's end the formation halts, because of a wall."""
+        return float((self._queue - self._head).max())
+
     def snaking(self, effort: float) -> float:
         """How much each rank must keep to the trail after some effort, from 0 to 1."""
         return float(

@@ -135,7 +135,8 @@ def volume_of(empty: Any) -> MeshShape:
         else:
             bmesh.ops.create_cube(made, size=2 * size)
         made.verts.index_update()
-        faces = [[loop.vert.index for loop in each] for each in made.calc_loop_triangles()]
+        corners = ([vertex.index for vertex in face.verts] for face in made.faces)
+        faces = [(c[0], c[at], c[at + 1]) for c in corners for at in range(1, len(c) - 1)]
         return MeshShape(
             np.array([v.co for v in made.verts]), np.array(faces), np.empty((0, 2), int)
         )

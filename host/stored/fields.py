@@ -167,7 +167,7 @@ def _kind_chosen(item: Any) -> None:
             item.auto_count = True
         store.name_channels(item)
         if is_of_cue(item) and not item.is_property_set("with_cue"):
-            item.with_cue = True
+            item.with_cue, item.easing = True, "smooth"
         if item.NOUN == "cue":
             fitting.fit_cue(item)
             fitting.fit_to_view(item, bpy.context)

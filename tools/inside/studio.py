@@ -82,7 +82,7 @@ def render(scene: Any, frame: float, caption: str = "") -> Any:
 
 
 def save_sheet(pictures: Sequence[Any], path: Path, columns: int = 1) -> None:
-    blank = np.broadcast_to(pictures[0][0, 0], pictures[0].shape)
+    blank = np.broadcast_to(pictures[-1][0, 0], pictures[0].shape)
     cells = [*pictures, *[blank] * (-len(pictures) % columns)]
     rows = [np.hstack(cells[at : at + columns]) for at in range(0, len(cells), columns)]
     sheet = np.vstack(rows[::-1])

@@ -9,6 +9,7 @@ from ...base.arrays import Array, lengths, normalized
 from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...plan.orders.command import Body, Command, Conduct
+from ...plan.orders.elbow_room import Shifted
 from ...plan.orders.legs import RAMP, Drift, Leg, March, Stand, heading_of, wrapped
 from ...schema import params as p
 from ...schema.registry import ORDERS
@@ -128,7 +129,9 @@ class _Following(Conduct):
         is_far = sight.left > 2 * (near + float(lengths(sight.velocity)) * RAMP)
         # A march needs no steering, until the target is near.
         self._ticks += (
-            _SURVEY - self._ticks % _SURVEY if is_far and isinstance(new or leg, March) else 1
+            _SURVEY - self._ticks % _SURVEY
+            if is_far and isinstance(new or leg, March | Shifted)
+            else 1
         )
         self.next_tick = min(self._start + self._ticks * _TICK * command.fps, self._until)
         return new
@@ -192,7 +195,7 @@ class _Following(Conduct):
                 (frame - self._planned[0]) / command.fps,
                 math.dist(self._planned[1], sight.place),
             )
-            is_busy = isinstance(leg, March) and leg.end > frame + RAMP * command.fps
+            is_busy = isinstance(leg, March | Shifted) and leg.end > frame + RAMP * command.fps
             if (
                 since < _REPLAN
                 or moved < (max(0.4 * sight.distance, 2.0) if is_busy else 0.5)

@@ -73,7 +73,9 @@ class _Solver:
         self.has_work = goes_on or bool(len(self.needs.units))
         if not self.has_work:
             return
-        self._still = Stillness(window, np.asarray(np.any(self.needs[:2], axis=(0, 2))))
+        # The fallen may lie off their planned places, and so in anybody's.
+        has_fallen = np.arange(shape[0]) >= window.down.min()
+        self._still = Stillness(window, np.any(self.needs[:2], axis=(0, 2)) | has_fallen)
         self._price, self._firmness, self._may_hurry = _FIRST_PRICE, 1.0, False
         self._guess = np.zeros((3, window.basis.shape[1], count))
         # A slight sway breaks the symmetry of ranks and rings.

@@ -8,15 +8,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...base.arrays import Array, lengths
+from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ..route_context import RouteContext
+from .elbow_room import ElbowRoom, Shifted
 from .layouts import Layouts
-from .legs import Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of
+from .legs import RAMP, Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of
 
 # In radians: what is left of a turn when the march begins.
 _TURN_ON_THE_MOVE = 0.5
+_NO_ROOM = "there is no room to turn here. Move into the open first, or use about_face"
 
 
 class Body(Protocol):
@@ -65,6 +68,8 @@ class Past(NamedTuple):
     outline: Callable[[], Array]
     # The floor that its anchor is on.
     floor: Callable[[], int]
+    # Whether it is out of its layout's shape, as in a gap.
+    is_bent: Callable[[], bool]
 
 
 @dataclass(frozen=True)
@@ -92,14 +97,46 @@ class Command:
         """The way that goes with a radian of a turn. A small formation is held to `turn_speed`."""
         return max(reach, 2 * speed / self.context.snapshot.settings.turn_speed)
 
-    def turn(self, angle: float, speed: float, pivot: Array) -> Turn:
+    def turn(self, angle: float, speed: float, pivot: Array) -> Leg:
         """About a (3,) pivot in its own space, with the farthest unit at a speed."""
+        plain = self._turn(angle, speed, pivot)
+        room, shift = self._room_for(plain, angle)
+        if shift is None:
+            raise MusterError(_NO_ROOM)
+        if not (room and shift.any()):
+            return plain
+        later, before = self._after(shift, speed)
+        leg = later._turn(angle, speed, pivot)
+        back = room.way_back(leg.where(leg.end), -shift)
+        after = Pace(leg.end - RAMP * self.fps / 2, float(lengths(back)), speed, self.fps)
+        return Shifted(self.stand, leg, before, back, after)
+
+    def _turn(self, angle: float, speed: float, pivot: Array) -> Turn:
         last = self.frame
         for _ in range(2):
             slots = np.concatenate(self.layouts.between(self.frame, last))
             arm = self.arm(float(lengths((slots - pivot)[:, :2]).max(initial=0)), speed)
             last = (pace := Pace(self.frame, abs(angle) * arm, speed, self.fps)).end
         return Turn(self.stand, pivot, angle, pace, speed)
+
+    def _room_for(self, turn: Turn, angle: float) -> tuple[ElbowRoom | None, Array | None]:
+        """The obstacles, if any matter, and the (3,) sidestep that a turn needs, if one will do."""
+        scenery = self.context.scenery(self.stand.position[None], self.past.floor())
+        slots = np.concatenate(self.layouts.between(self.frame, turn.end))
+        if not (scenery and len(slots)) or scenery.body.flies or (grid := scenery.grid) is None:
+            return None, np.zeros(3)
+        room = ElbowRoom(grid, slots)
+        frames = np.linspace(self.frame, turn.end, room.poses_for(angle)).tolist()
+        shift = room.way_out(list(map(turn.where, frames)))
+        # In a gap it is narrower than its layout, and can make a slight turn all the same.
+        is_slight = abs(angle) < _TURN_ON_THE_MOVE
+        return room, np.zeros(3) if is_slight and (shift is None or self.past.is_bent()) else shift
+
+    def _after(self, shift: Array, speed: float) -> tuple["Command", Pace]:
+        """The command as it is after a (3,) sidestep, and that step's pace."""
+        pace = Pace(self.frame, float(lengths(shift)), speed, self.fps)
+        stand = Stand(self.stand.position + shift, self.stand.heading)
+        return replace(self, frame=(self.frame + 3 * pace.end) / 4, stand=stand), pace
 
     @property
     def feet(self) -> Array:
@@ -136,6 +173,19 @@ class Command:
         self, goal: Array, speed: float, keep_facing: bool = False, short_by: float | None = None
     ) -> Leg:
         """Round the obstacles to a (3,) goal. With `short_by`, only as near as that."""
+        leg = self._march(goal, speed, keep_facing, short_by)
+        if not (isinstance(leg, March) and leg.swing):
+            return leg
+        _, shift = self._room_for(self._turn(-leg.swing, speed, np.zeros(3)), leg.swing)
+        if shift is None and short_by is None and abs(leg.swing) > 1:
+            raise MusterError(_NO_ROOM)
+        if shift is None or not shift.any():
+            return leg
+        later, before = self._after(shift, speed)
+        leg = later._march(goal, speed, keep_facing, short_by)
+        return Shifted(self.stand, leg, before, np.zeros(3), before)
+
+    def _march(self, goal: Array, speed: float, keep_facing: bool, short_by: float | None) -> Leg:
         stand, start, around = self.stand, self.feet, self.context.surroundings
         goal = np.r_[goal[:2], start[2]] if around.follows_ground and not around.has_decks else goal
         level = math.dist(start[:2], goal[:2])
@@ -149,7 +199,13 @@ class Command:
         points = self._way(context, start, goal, short_by)
         if len(points) < 2:
             return self.hold()
-        if (way := context.way(points, wobbly=True)).narrowing is None and len(points) > 3:
+        way = context.way(points, wobbly=True)
+        if way.narrowing and way.narrowing.shortfall > 0:
+            # The next order must start from where the front has halted before a wall.
+            if len(points := _shortened(points, way.narrowing.shortfall)) < 2:
+                return self.hold()
+            way = context.way(points, wobbly=True)
+        if way.narrowing is None and len(points) > 3:
             # A wide formation does not swing round every tree that its anchor passes.
             way = context.way(points, wobbly=True, steadiness=1.5)
         angle = abs(
@@ -180,8 +236,10 @@ class Command:
         how = (start, goal, 0.5, short_by is not None)
         scenery = context.scenery_between(*how)
         points = without_repeats(scenery.way(*how) if scenery else np.array([start, goal]))
-        if not short_by:
-            return points
-        marks = arc_lengths(points)
-        kept = marks < (length := max(marks[-1] - short_by, 0.0))
-        return without_repeats(np.r_[points[kept], interpolate(marks, points, np.array([length]))])
+        return _shortened(points, short_by) if short_by else points
+
+
+def _shortened(points: Array, by: float) -> Array:
+    marks = arc_lengths(points)
+    kept = marks < (length := max(marks[-1] - by, 0.0))
+    return without_repeats(np.r_[points[kept], interpolate(marks, points, np.array([length]))])

@@ -167,7 +167,10 @@ class Commander:
     def _command(self, frame: float) -> Command:
         stage = self.stages[-1]
         past = Past(
-            stage.leg, lambda: self.outline(frame), lambda: int(self.floors(frame, np.zeros(1))[0])
+            stage.leg,
+            lambda: self.outline(frame),
+            lambda: int(self.floors(frame, np.zeros(1))[0]),
+            lambda: stage.leg.is_in_gap(frame) or stage.holds_shape,
         )
         stand, front = stage.where(stage.stops_on(frame)), math.pi * self.is_reversed(frame)
         return Command(self._context, frame, stand, front, self.layouts, past, self._body_of)
@@ -256,5 +259,6 @@ class Field:
     def is_done(self) -> bool:
         """Whether the formation's own orders have all been laid."""
         return self._reached == NEVER or (
-            self.own.next_event()[0] == NEVER and self.own.frames[-1][1] < NEVER
+            self.own.next_event()[0] == NEVER
+            and all(end < NEVER for _, end in self.own.frames[-1:])
         )

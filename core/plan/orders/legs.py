@@ -139,13 +139,16 @@ class March(Leg):
         """`front` is the turn from the formation's -Y to its front."""
         super().__init__(stand, end)
         self._course, self._front, self._turning, self.speed = course, front, turning, speed
-        self._swing = wrapped(stand.heading + front - yaw_of(course.anchor(-math.inf)))
+        # The turn from the trail's first facing to its own, which it takes out.
+        self.swing = (
+            wrapped(stand.heading + front - yaw_of(course.anchor(-math.inf))) if turning else 0.0
+        )
 
     def _aside(self, frame: float, anchor: Transform) -> float:
         """The turn from the trail's facing to the formation's -Y."""
         if self._turning is None:
             return self.stand.heading - yaw_of(anchor)
-        return self._swing * (1 - self._turning.share(frame)) - self._front
+        return self.swing * (1 - self._turning.share(frame)) - self._front
 
     def where(self, frame: float) -> Stand:
         anchor = self._course.anchor(frame)

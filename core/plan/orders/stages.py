@@ -39,6 +39,11 @@ class Stage:
         """The frame from which it holds still."""
         return max(self.leg.end, self._braked if self._faded == np.inf else self._faded)
 
+    @property
+    def holds_shape(self) -> bool:
+        """Whether it stands in the shape that the stage before has left."""
+        return self._faded == np.inf
+
     def stops_on(self, frame: float) -> float:
         """Its own frame on which it stands, if it is taken over from on a frame."""
         return frame + RAMP * self._fps / 2

@@ -114,3 +114,16 @@ def test_a_later_cue_is_laid_out_for_those_who_are_left(dice):
 def test_wrong_casualties_are_named(values, words):
     with pytest.raises(MusterError, match=f"^Casualties: .*{words}"):
         army(casualties(5, **values))
+
+
+def test_those_who_stand_among_the_fallen_come_to_rest(dice):
+    half, speed = dice.uniform(1, 2), dice.uniform(1, 2)
+    lot = casualties(10, inside=block((-half, -half, -1), (half, half, 2)))
+    again = cue("grid", 120, speed=speed, spacing=dice.choice((1, 1.2)))
+    formation = show(cue("grid", count=49), again, casualties=(lot,))
+    result = sample(formation, np.arange(1100))
+    assert rules.least_gap(result.positions)[0] > 0.499
+    assert rules.speeds(result.positions, 24).max() < 3 * speed
+    assert rules.speeds(result.positions[500:], 24).max() < 1e-6
+    down = result.fallen[-1]
+    close(result.positions[-1, down], formation.targets.at(200).poses.positions[down], 0.5)

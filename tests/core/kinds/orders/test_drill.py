@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from battles import broken_rules, random_battle
 from building import (
+    block,
     cue,
     doorway,
     keyed,
@@ -13,6 +14,7 @@ from building import (
     peer,
     positions,
     role,
+    route,
     sample,
     show,
     snapshot,
@@ -25,6 +27,7 @@ from sweeps import seeds
 from muster.core.base.errors import MusterError
 from muster.core.checks.cues import cue_findings
 from muster.core.model.playback import Playback
+from muster.core.model.sources import joined
 from muster.core.motion.player import Player
 
 
@@ -259,3 +262,34 @@ def test_two_that_charge_each_other_stop_front_to_front(dice):
     assert along[1].min() - along[0].max() == pytest.approx(gap, abs=0.1)
     assert rules.angles_from(ends[0].rotations, there).max() < 2
     assert rules.angles_from(ends[1].rotations, -there).max() < 2
+
+
+@pytest.mark.parametrize("edge", ["wall", "cliff"])
+@pytest.mark.parametrize("kind", ["face", "wheel", "move"])
+def test_a_turn_near_a_wall_or_a_cliff_first_makes_room(dice, edge, kind):
+    side, y = dice.choice((-1, 1)), -dice.uniform(10, 15)
+    world = {"obstacles": [block((-70, y - 0.3), (70, y))]}
+    if edge == "cliff":
+        world = {
+            "ground": joined(block((-70, y, -9), (70, 70, 0)), block((-70, -70, -9), (70, 70, -6)))
+        }
+    turn = {
+        "face": order("face", toward=(side * 90, dice.uniform(-60, 90), 0)),
+        "wheel": order("wheel", angle=side * dice.uniform(1, 3.2)),
+        "move": order("move", to=(side * 25, y + dice.uniform(1, 3), 0)),
+    }[kind]
+    orders = (order("move", to=(0, y + dice.uniform(0.5, 3), 0)), turn)
+    result = played(show(block_of(dice), orders=orders, **world), 6)
+    assert result.positions[..., 1].min() > y + 0.249
+    assert rules.least_gap(result.positions)[0] > 0.499
+    assert rules.speeds(result.positions, 24).max() < 6
+
+
+def test_a_turn_with_no_room_is_an_error():
+    lane = [block((side * 2.5 - 1, -40), (side * 2.5 + 1, 40)) for side in (-1, 1)]
+    with pytest.raises(MusterError, match=r"^wheel: there is no room"):
+        show(cue("column", count=20, files=2), orders=(order("wheel"),), obstacles=lane)
+
+
+def test_without_orders_it_stands():
+    close(positions(show(cue("line"), route=route("orders")), 50), positions(show(cue("line")), 0))
