@@ -69,9 +69,16 @@ class Headroom:
         lift = at_least(underside, least, 2 * radius) - underside
         return self._with_heights(placed.poses, positions[:, 2] + lift)
 
+    def least(self, positions: Array, frame: float) -> Array:
+        """The (n,) heights that flyers at (n, 3) places must not sink below."""
+        ground = self._ground(frame)
+        # The airway is smoothed, and so may cut a sharp crest.
+        heights = airway_over(ground).heights(positions), ground.heights(positions, -np.inf)
+        return np.asarray(np.maximum(*heights) + self._radius)
+
     def cushioned(self, poses: Poses, frame: float) -> Poses:
         """The poses, with those that roam too low held up gently."""
-        least = airway_over(self._ground(frame)).heights(poses.positions) + 2 * self._radius
+        least = self.least(poses.positions, frame) + self._radius
         return self._with_heights(poses, at_least(poses.positions[:, 2], least, self._radius))
 
     def above(self, poses: Poses, frame: float) -> Poses:

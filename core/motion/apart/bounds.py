@@ -81,6 +81,8 @@ class Bounds:
         if cast.flies[units].any():
             floor, top, z = cast.floor[units], cast.max_altitude[units], ways[2]
             floor = np.where(np.isfinite(floor) | (z < 0), floor, 0.0)
+            if window.lowest is not None:
+                floor = np.maximum(floor, window.lowest[:, units])
             top = np.where(top > 0, top, np.inf)
             self._heights = (np.minimum(floor - z, 0), np.maximum(top - z, 0))
         self._fenced = window.fenced and [each[..., units] for each in window.fenced]

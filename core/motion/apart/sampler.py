@@ -183,8 +183,20 @@ class Sampler:
             down=self._down(frames[2::2][np.r_[firsts[1:], len(interval)] - 1]),
             decided=decided,
             is_lap=is_lap,
+            lowest=self._lowest(ways, frames),
         )
         return window, still_unparted[decided]
+
+    def _lowest(self, ways: Array, frames: Array) -> Array | None:
+        if not any(party.ways.headroom for party in self._parties):
+            return None
+        lowest = np.full(ways.shape[1:], -np.inf)
+        for index, party in enumerate(self._parties):
+            if headroom := party.ways.headroom:
+                units = self._cast.party == index
+                for at, frame in enumerate(frames.tolist()):
+                    lowest[at, units] = headroom.least(ways[:, at, units].T, frame)
+        return lowest
 
     def _down(self, ends: Array) -> Array:
         """(n,): the interval in which each unit falls, from the frames on which those end."""

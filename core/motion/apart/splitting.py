@@ -35,6 +35,7 @@ def _only(window: Window, parties: Array, units: Array) -> Window:
         counted=window.counted[:, units],
         absent=window.absent[:, units],
         down=window.down[units],
+        lowest=None if window.lowest is None else window.lowest[:, units],
         shares=window.shares[:, parties][..., parties],
         morphing=window.morphing[:, parties],
         fences=tuple(window.fences[party] for party in number),

@@ -139,6 +139,8 @@ class Window:
     # How many intervals it decides, and whether its end joins its beginning.
     decided: int
     is_lap: bool
+    # (points, n): the least height that the ground leaves to each flyer, if there is one.
+    lowest: Array | None = None
 
     @cached_property
     def key(self) -> str:

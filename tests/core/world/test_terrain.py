@@ -150,7 +150,8 @@ def test_flyers_keep_their_height_and_clear_a_ridge(dice, more):
         show(cue("sphere", count=30), route=way, ground=terrain(ridge, 120, 240), **more)
     )
     assert (places[..., 2] - ridge(*places.T[:2]).T).min() > 0
-    close(places[[0, -1], :, 2].mean(1), 20, 3 if more else 0.1)
+    # Boids circle their place, so it is their height over some seconds that counts.
+    close([places[:48, :, 2].mean(), places[-300:, :, 2].mean()], 20, 3 if more else 0.1)
     assert_like_bodies(places)
 
 
