@@ -17,6 +17,8 @@ class TriangleGrid:
 
     def __init__(self, corners: Array) -> None:
         """`corners` is (t, 3, 3). Upright triangles are over no point, and are left out."""
+        # Single precision would swallow the margins below.
+        corners = np.asarray(corners, float)
         sides = corners[:, 1:] - corners[:, :1]
         normals = np.cross(sides[:, 0], sides[:, 1])
         self._index = np.flatnonzero(np.abs(normals[:, 2]) > 1e-12 * lengths(normals))
