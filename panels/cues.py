@@ -87,21 +87,19 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         row.operator("muster.upright", icon="AXIS_FRONT")
         if index:
             layout.separator()
-            widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration"))
-            if cue.speed:
-                timeline = _timeline(preview)
-                frames = timeline and timeline.listed[index].settings.duration
-                widgets.figure(layout, "Duration", widgets.frame_text(frames) if frames else "")
-            widgets.rows(layout, cue, ("easing", "locked"))
+            _frames(layout, cue, index, _timeline(preview))
+            widgets.rows(layout, cue, ("easing", "overshoot", "progress", "locked"))
         if body := widgets.section(layout, "Placement"):
             widgets.rows(
                 body,
                 cue,
-                ("offset", "rotation", "scale", "jitter", "cue_seed", "facing"),
+                ("offset", "rotation", "scale", "unit_scale", "jitter", "cue_seed", "facing"),
             )
         if index and (body := widgets.section(layout, "Morph")):
             order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
-            widgets.rows(body, cue, ("way", "stagger", *order, "lift", "bow", "phase"))
+            stagger = ("stagger", *order) if cue.falloff == "none" else ()
+            widgets.rows(body, cue, ("way", *stagger, "falloff", "falloff_object"))
+            widgets.rows(body, cue, ("lift", "bow", "phase"))
         if body := widgets.section(layout, "Assignment"):
             _assignment(body, formation, cue, index)
         if index and (body := widgets.section(layout, "Detachment")):
@@ -111,6 +109,16 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
             behavior_stack(body, cue, "cue_behavior")
+
+
+def _frames(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
+    own = timeline.listed[index].settings if timeline else None
+    if own and own.easing == "keyed" and own.progress.keyed_span:
+        widgets.figure(layout, "Keys", _timing(cue, index, timeline))
+        return
+    widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration"))
+    if cue.speed:
+        widgets.figure(layout, "Duration", widgets.frame_text(own.duration) if own else "")
 
 
 def _stepping(layout: Any, index: int, preview: Preview | None) -> None:

@@ -30,7 +30,7 @@ def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
         _waypoints(layout, route)
     if route.kind != "none":
         widgets.kind_rows(layout, route)
-        shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "level"]
+        shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "overshoot", "level"]
         widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
 
 

@@ -110,9 +110,11 @@ def curve(points, closed=False):
 def keyed(*keys):
     """Linear keys, each (frame, value)."""
     frames, values = zip(*keys, strict=True)
-    return Signal(
+    signal = Signal(
         lambda frame: float(np.interp(frame, frames, values)), lambda _: repr(keys), frames[-1]
     )
+    signal.keyed_span = (frames[0], frames[-1])
+    return signal
 
 
 def block(low, high):
@@ -216,7 +218,10 @@ class Blocks:
     key = "blocks"
 
     def draw(self, *_):
-        return SQUARE
+        return SQUARE | {
+            "triangle_letters": np.zeros((2, 3), int),
+            "line_letters": np.zeros((1, 3), int),
+        }
 
 
 # For each layout that needs something of the user's, a small such thing.

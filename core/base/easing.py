@@ -1,11 +1,12 @@
 """Easings: progress in [0, 1] to a share of the way, 0 at the start and 1 at the end."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from .arrays import clamped
+from .arrays import Array, clamped
 
 
 class Easing(NamedTuple):
@@ -19,7 +20,23 @@ def _bounce(t: Any) -> Any:
     return 1 - np.abs(np.cos(3.5 * np.pi * t * t)) * (1 - t) ** 1.5
 
 
-# Files store a choice by its position: add new easings at the end.
+def _overshoot(t: Any, push: float = 10.0) -> Any:
+    return t * t * (3 - 2 * t) + push * t**3 * (1 - t) ** 2
+
+
+# The share of the way by which `overshoot` passes the goal, unless it is given another.
+OVERSHOOT = 0.11
+
+
+@cache
+def _pushes() -> tuple[Array, Array]:
+    """Rising shares by which the goal is passed, and the push that gives each."""
+    pushes = np.r_[np.linspace(3, 9.5, 66), np.linspace(10.5, 45, 70)]
+    passes = _overshoot(np.linspace(0.5, 1, 2001)[:, None], cast(Any, pushes)).max(0) - 1
+    return np.insert(passes, 66, OVERSHOOT), np.insert(pushes, 66, 10)
+
+
+# Files store a choice by its position, and a cue's choices go on after these: add none.
 EASINGS = {
     "smooth": Easing("Start and stop gently", lambda t: t * t * (3 - 2 * t)),
     "linear": Easing("Keep one speed", lambda t: t),
@@ -30,12 +47,14 @@ EASINGS = {
     "ease_out": Easing("Start at speed and arrive gently", lambda t: t * (2 - t)),
     "overshoot": Easing(
         "Pass the goal and settle back. Units may come closer than usual",
-        lambda t: t * t * (3 - 2 * t) + 10 * t**3 * (1 - t) ** 2,
+        _overshoot,
     ),
     "bounce": Easing("Reach the goal early and rebound from it", _bounce),
 }
 
 
-def ease(name: str, progress: Any) -> Any:
+def ease(name: str, progress: Any, overshoot: float = OVERSHOOT) -> Any:
     """The share of the way at `progress`, a number or array that is first limited to 0 to 1."""
+    if name == "overshoot":
+        return _overshoot(clamped(progress), float(np.interp(overshoot, *_pushes())))
     return EASINGS[name].curve(clamped(progress))

@@ -63,6 +63,8 @@ class Signal(Generic[T]):
     """A value as a function of the frame."""
 
     static = False
+    # The frames of its first and last key, if it has keys at two frames or more.
+    keyed_span: tuple[float, float] | None = None
 
     def __init__(
         self,

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import UP, Array, columns, dots, lerp, normalized, spread, take
+from ..base.arrays import UP, Array, clamped, columns, dots, lerp, normalized, spread, take
 from ..base.cache import memoized
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
+from ..geometry.transform import UNSCALED
 from ..model.poses import AIMS, NO_AIM, ONE, WHITE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot, own_headings
@@ -35,6 +36,7 @@ def seated(snapshot: Snapshot, cue: PlannedCue, frame: float) -> Poses:
         [(each.touch_ups, each.settings.rotation(frame)) for each in cue.touched],
         snapshot.limits.aircraft,
         cue.is_reversed,
+        cue.settings.unit_scale(frame),
     )
 
 
@@ -50,6 +52,7 @@ def _seated(
     touch_ups: Sequence[tuple[TouchUps, Vector]],
     are_aircraft: bool,
     is_reversed: bool,
+    unit_scale: float,
 ) -> Poses:
     count = len(seating.slot)
     parked = (seating.slot >= len(slots)) & seating.present
@@ -79,6 +82,7 @@ def _seated(
     return Poses(
         np.asfortranarray(positions),
         rotations,
+        scales=UNSCALED if unit_scale == 1 else np.full((1, 3), unit_scale),
         colors=colors,
         presence=ONE if present.all() else present * 1.0,
         activity=1.0 - parked if parked.any() else ONE,
@@ -107,7 +111,7 @@ class Morph:
         """The poses at one share of the way, or at an (n,) share for each unit."""
         cue = self._cue.settings
         # An easing that overshoots must not make sizes or colors negative.
-        within = np.minimum(share, 1.0) if cue.easing == "overshoot" else share
+        within = clamped(share) if cue.easing in ("overshoot", "keyed") else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
         positions, rotations = (
             (self._cue.way or lerp)(*self._ends(old, new, frame), share),

@@ -91,7 +91,7 @@ class Targets:
         poses, stack = self._still_poses.get(cue), self.cue_stacks[cue]
         if poses is None:
             poses = seated(self.plan.snapshot, cue, frame)
-            if cue.slots.static and self._has_still_colors:
+            if cue.slots.static and self._has_still_colors and cue.settings.unit_scale.static:
                 kept = [*self._still_poses.items(), (cue, poses)]
                 self._still_poses = dict(kept[-_CUES_AT_HAND:])
         if stack.behaviors and self.plan.count:
@@ -119,6 +119,7 @@ class Targets:
         return (
             len(begun),
             [cue.slots.at(frame).serial for cue in cues],
+            [(cue.settings.unit_scale(frame), cue.settings.progress(frame)) for cue in cues],
             [role.settings.color(frame) for role in plan.snapshot.roles],
             [plan.course_of(cue).state(frame) for cue in cues]
             if self._is_split

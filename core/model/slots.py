@@ -38,6 +38,8 @@ class Slots(Identified):
     strands: Array | None = None
     # The source's vertex indices and weights, both (n, 3), that make up each slot.
     binding: tuple[Array, Array] | None = None
+    # In a text: the (n, 3) numbers of each slot's letter, word and line.
+    letters: Array | None = None
     # Where the cue has put the layout's origin.
     pivot: Array = field(default_factory=lambda: np.zeros(3))
 
@@ -95,4 +97,5 @@ class Slots(Identified):
             pick(self.names),
             pick(self.strands),
             self.binding and (self.binding[0][index], self.binding[1][index]),
+            pick(self.letters),
         )

@@ -63,6 +63,12 @@ class CueSpec(ItemSpec[CueSettings]):
     # For a detachment: the way that its roles then go.
     route: RouteSpec | None = None
 
+    def __post_init__(self) -> None:
+        own = self.settings
+        if own.easing == "keyed" and (span := own.progress.keyed_span):
+            timing = {"trigger": "frame", "start": span[0], "duration": span[1] - span[0]}
+            object.__setattr__(self, "settings", own.replace(speed=0, **timing))
+
 
 @dataclass(frozen=True)
 class CasualtySpec:

@@ -1,5 +1,6 @@
 """The user's text, drawings, pictures and meshes, as plain arrays."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -61,7 +62,19 @@ class Typeface(Protocol):
     key: str
 
     def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
-        """The text as a `drawing`."""
+        """The text as a `drawing`, with `letter_numbers` for its triangles and for its lines."""
+
+
+def letter_numbers(text: str) -> Array:
+    """(characters, 3): the letter, word and line of each, from 0. Blanks are not counted."""
+    numbers, now, after = [], np.full(3, -1), "\n"
+    for character in text:
+        if character.isspace():
+            after = "\n" if "\n" in (after, character) else " "
+        elif not unicodedata.combining(character):
+            now, after = now + np.array([1, bool(after), after == "\n"]), ""
+        numbers.append(now.clip(0))
+    return np.array(numbers, np.int32)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """From a cue to its slots: run the layout, then move, space and color the result."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.cache import TALLY, memoized
+from ..base.cache import TALLY, Identified, memoized
 from ..base.errors import MusterError
 from ..base.signals import Clock, Signal
+from ..geometry.neighbors import nearest_within, typical_spacing
 from ..model.saved import NOTHING_SAVED, Results, SavedResults, slots_key
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec
@@ -38,6 +40,13 @@ def _restored(arrays: Mapping[str, Array]) -> Slots:
 @memoized()
 def _carried(slots: Slots, rest: MeshShape, moved: MeshShape) -> Slots:
     return moved.carry(slots, rest)
+
+
+@dataclass(frozen=True)
+class Letters(Identified):
+    """The (s, 3) numbers of each slot's letter, word and line."""
+
+    numbers: Array
 
 
 class _Arranged(NamedTuple):
@@ -92,6 +101,21 @@ class CueSlots:
     def unarranged(self, frame: float) -> Slots:
         """The slots before this cue's offset, rotation and other settings."""
         return self._base.at(frame) if self._base else self._laid(frame)
+
+    @cached_property
+    def letters(self) -> Letters | None:
+        """Which part of a text each of its own slots is in. None for another layout."""
+        if not (self._cue.kind.writes and len(slots := self._at_rest)):
+            return None
+        if slots.letters is not None:
+            return Letters(slots.letters)
+        # Slots that format 1 saved have none, and may differ from those that are picked now.
+        fresh = _laid_out(
+            self._cue.kind.function, self._count, None, self._values(self._rest_frame)
+        )
+        assert fresh.letters is not None
+        reach = 4 * typical_spacing(fresh.positions)
+        return Letters(fresh.letters[nearest_within(slots.positions, fresh.positions, reach)])
 
     def results(self) -> Results:
         """The slots to save with the file, if another machine might pick others."""

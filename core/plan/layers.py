@@ -1,5 +1,6 @@
 """Layers, in which drones leave and reach pads that are nearer than their distance."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from ..base.arrays import Array, columns
 from ..base.cache import memoized
-from ..base.easing import ease
 from ..geometry.neighbors import pairs_within
 from ..model.slots import Slots
 
@@ -58,7 +58,9 @@ def stacked(places: Slots, layers: Layers) -> Slots:
     return replace(places, positions=places.positions + rise)
 
 
-def climbs(layers: Layers, lowest: float, easing: str, is_down: bool) -> tuple[Array, Array]:
+def climbs(
+    layers: Layers, lowest: float, eased: Callable[[Array], Array], is_down: bool
+) -> tuple[Array, Array]:
     """For each layer, when it sets off and how long it takes, as shares of the whole morph.
 
     The lowest layer goes a height of `lowest`. All peak at one speed.
@@ -66,7 +68,7 @@ def climbs(layers: Layers, lowest: float, easing: str, is_down: bool) -> tuple[A
     heights = max(lowest, 0.1 * layers.height) + layers.height * np.arange(layers.number)
     times = np.linspace(0, 1, 257)
     # A descent is a climb played backward.
-    risen = 1 - ease(easing, times[::-1]) if is_down else ease(easing, times)
+    risen = 1 - eased(times[::-1]) if is_down else eased(times)
     lower, upper = heights[:-1, None], heights[1:, None]
     needed = (lower * risen + layers.height * _GAP / _HEIGHT) / upper
     waits = (upper * np.interp(needed, np.maximum.accumulate(risen), times) - lower * times).max(1)

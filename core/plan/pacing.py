@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array, lengths, spread
-from ..base.easing import ease
 from ..base.limits import MAX_FRAME
 from ..base.work import finish
 from ..geometry.quaternions import from_euler, rotate
@@ -76,7 +75,7 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
         ]
     units = np.flatnonzero(cue.seating.moves)[some]
     ways, rate = ways[some], _SAMPLES / seconds[some, None]
-    share, bow = ease(own.easing, np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
+    share, bow = cue.eased(np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
     up = cue.airspace.anchor[:3, 2]
     arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
     along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])

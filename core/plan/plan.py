@@ -260,4 +260,5 @@ class Plan:
             described["apart"] = Describer(frames, affects)(self.snapshot.limits)
         # A trigger may have watched its object for longer than those frames.
         triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
+        triggered += [cue.end for cue in cues if cue.waits is not None]
         return described | {"triggered": np.round(triggered, 2)} if triggered else described

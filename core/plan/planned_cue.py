@@ -1,5 +1,6 @@
 """One cue in its place on the timeline."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, smoothstep
 from ..base.cache import memoized
 from ..base.easing import ease
 from ..base.errors import MusterError
 from ..geometry.transform import Transform
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
-from ..schema.settings import CueSettings
+from ..schema.settings import TEXT_PARTS, CueSettings
 from . import arrangement, swing
 from .airspace import Airspace, hovering
-from .cue_slots import CueSlots
+from .cue_slots import CueSlots, Letters
 from .falls import Closing, Falls, closing_of
 from .layers import Layers, climbs, layers_of, stacked
 from .ordering import ordering
@@ -40,6 +41,11 @@ def stagger_of(cue: CueSettings) -> float:
 @memoized()
 def _moved(places: Slots, matrix: Array) -> Slots:
     return Slots(Transform(matrix).apply(places.positions))
+
+
+@memoized()
+def _of_units(letters: Letters, seating: Seating, column: int) -> Array:
+    return np.asarray(letters.numbers[seating.slot % len(letters.numbers), column])
 
 
 @dataclass(eq=False)
@@ -75,6 +81,8 @@ class PlannedCue:
     detached_by: "PlannedCue | None" = field(repr=False)
     # The cues from the last that moves all units up to the next, which may be seen together.
     companions: list["PlannedCue"] = field(repr=False)
+    # With a falloff: the (s,) frames until it reaches each slot, which may be never.
+    waits: Array | None = field(default=None, repr=False)
     seating: Seating = field(init=False, repr=False)
     # All cues in time order.
     cues: list["PlannedCue"] = field(init=False, repr=False)
@@ -328,10 +336,43 @@ class PlannedCue:
             np.where(seating.moves, seating.present, arrivals.present),
         )
 
+    def is_over(self, frame: float) -> bool:
+        """Whether all its units are in place. Keys and a falloff can leave some on the way."""
+        if frame < self.end or self._misses_slots:
+            return False
+        own = self.settings
+        return not self.number or own.easing != "keyed" or abs(own.progress(frame) - 1) < 1e-6
+
+    @cached_property
+    def _misses_slots(self) -> bool:
+        return self.waits is not None and bool(np.isinf(self.waits).any())
+
+    def elapsed(self, frame: float) -> Any:
+        """The share of its flight that each unit has behind it, not limited to 0 to 1."""
+        delays, lengths = self.schedule
+        return (frame - self.start - delays) / lengths
+
     def progress(self, frame: float) -> Any:
         """How far the units have come into it, from 0 to 1: one share, or with stagger (n,)."""
-        delays, lengths = self.schedule
-        return ease(self.settings.easing, (frame - self.start - delays) / lengths)
+        own, elapsed = self.settings, self.elapsed(frame)
+        if own.easing == "keyed" and not own.progress.static and not np.ndim(elapsed):
+            return own.progress(frame)
+        return self.eased(elapsed)
+
+    def eased(self, elapsed: Any) -> Any:
+        """The share of the way after some shares of the time."""
+        own = self.settings
+        if own.easing != "keyed":
+            return ease(own.easing, elapsed, own.overshoot)
+        if own.progress.static:
+            return smoothstep(elapsed) * own.progress(0)
+        return np.interp(elapsed, *self._keyed_curve)
+
+    @cached_property
+    def _keyed_curve(self) -> tuple[Array, Array]:
+        own = self.settings
+        times = np.linspace(0, 1, 8 * min(math.ceil(own.duration), 2000) + 1)
+        return times, np.array(list(map(own.progress, self.departure + times * own.duration)))
 
     @property
     def goes_by_layers(self) -> bool:
@@ -343,13 +384,16 @@ class PlannedCue:
         cue = self.settings
         if self.layers and self.goes_by_layers:
             lowest = abs(cue.offset(self.rest_frame)[2])
-            shares = climbs(self.layers, lowest, cue.easing, cue.phase == "landing")
+            shares = climbs(self.layers, lowest, self.eased, cue.phase == "landing")
             delays, lengths = (
                 cue.duration * np.array(shares)[:, self.layers.of_place[self.seating.slot]]
             )
             return delays, lengths
         opening, closing = self.swell_frames
-        stagger = min(cue.stagger, MAX_STAGGER * (moving := cue.duration - opening - closing))
+        moving = cue.duration - opening - closing
+        if self.waits is not None:
+            return opening + self.waits[self.seating.slot % len(self.waits)], moving
+        stagger = min(cue.stagger, MAX_STAGGER * moving)
         return opening + (stagger * self._turns if stagger else 0.0), moving - stagger
 
     @cached_property
@@ -381,9 +425,23 @@ class PlannedCue:
         """(n,): when each unit leaves, from 0 to 1, going by the slot that it is bound for."""
         cue, moves = self.settings, self.seating.moves
         turns, ahead = np.zeros(len(moves)), (-1, -1, 1) if self.is_reversed else 1
+        order = cue.stagger_order
+        if order in TEXT_PARTS:
+            # A text that dissolves goes by the letters that are left.
+            texts = (each.text_parts(order) for each in (self, self.previous) if each)
+            if (numbers := next((each for each in texts if each is not None), None)) is not None:
+                turns = numbers / max(numbers.max(initial=0), 1)
+                return np.asarray(1 - turns if cue.stagger_reverse else turns)
+            order = "x"
         if moves.any():
-            turns[moves] = ordering(self.goals()[moves] * ahead, cue.stagger_order, cue.cue_seed)
+            turns[moves] = ordering(self.goals()[moves] * ahead, order, cue.cue_seed)
         return 1 - turns if cue.stagger_reverse else turns
+
+    def text_parts(self, part: str) -> Array | None:
+        """(n,): the letter, word or line that each unit's slot is in. None if it is no text."""
+        if (letters := self.root.slots.letters) is None:
+            return None
+        return _of_units(letters, self.seating, list(TEXT_PARTS).index(part))
 
 
 class Playing(NamedTuple):

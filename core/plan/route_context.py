@@ -55,7 +55,7 @@ class RouteContext:
         return float(lengths(self.slots).max(initial=0))
 
     def eased(self, progress: float) -> float:
-        return float(ease(self.settings.easing, progress))
+        return float(ease(self.settings.easing, progress, self.settings.overshoot))
 
     def way(
         self,

@@ -18,6 +18,7 @@ from ..model.snapshot import CueSpec, Snapshot
 from . import seating, swing
 from .cue_slots import CueSlots
 from .falls import Falls
+from .passing import frames_until_reached
 from .planned_cue import PlannedCue, Playing
 from .roles import membership, role_indices, without
 from .seating import Seating, SeatingRules
@@ -106,7 +107,7 @@ class Timeline:
             count = min(count, int(members.among(()).sum()))
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
         rest, base = self._finite(end), reuses.slots if reuses else None
-        return PlannedCue(
+        cue = PlannedCue(
             spec=spec,
             index=index,
             number=number,
@@ -137,6 +138,11 @@ class Timeline:
             detached_by=away,
             companions=self.cues[-1].companions if roles else [],
         )
+        if spec.settings.falloff != "none" and math.isfinite(start) and len(cue.slots_at_rest):
+            slots, clock = cue.slots.uncolored(rest), self._snapshot.clock
+            cue.waits = frames_until_reached(spec.settings, slots, start, clock, self._anchor)
+            cue.end += float(cue.waits[cue.waits < np.inf].max(initial=0))
+        return cue
 
     def _anchor_of(self, cue: PlannedCue, frame: float) -> Transform:
         away = cue.detached_by
@@ -158,7 +164,11 @@ class Timeline:
         playing = []
         settled: Any = False
         for cue in reversed(begun):
-            complete, moves, moves_all = frame >= cue.end, cue.seating.moves, cue.seating.moves_all
+            complete, moves, moves_all = (
+                cue.is_over(frame),
+                cue.seating.moves,
+                cue.seating.moves_all,
+            )
             share = 1.0 if complete else cue.progress(frame)
             playing.append(Playing(cue, share if moves_all else share * moves))
             if complete and (moves_all or (settled := settled | moves | cue.seating.gone).all()):

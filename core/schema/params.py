@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from ..base.easing import EASINGS
+from ..base.easing import EASINGS, OVERSHOOT
 from ..base.limits import MAX_FRAME
 
 HUGE = 1e9
@@ -167,6 +167,11 @@ def axis(default: str, tip: str, **more: Any) -> Any:
 
 def easing(default: str, tip: str, **more: Any) -> Any:
     return choice(default, tip, {name: e.tip for name, e in EASINGS.items()}, **more)
+
+
+def overshoot() -> Any:
+    tip = "Share of the way by which the goal is passed"
+    return factor(OVERSHOOT, tip, keyable=False, when={"easing": ("overshoot",)})
 
 
 def text(default: str, tip: str, **more: Any) -> Any:

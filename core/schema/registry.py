@@ -38,6 +38,8 @@ class Kind:
     samples: bool = False
     # A layout in which some neighbors are nearer than the usual spacing. A cue scales it up.
     uneven: bool = False
+    # A layout whose slots know their letters.
+    writes: bool = False
     # A layout that plays an imported show. It is also given the seconds since the time origin.
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.

@@ -166,7 +166,11 @@ _STAGGER_ORDERS = {
     "index": "By unit number",
     "random": "In random order",
 }
+TEXT_PARTS = {
+    part: f"By the {part}s of a text, and else along X" for part in ("letter", "word", "line")
+}
 _GRADIENT = {"coloring": ("gradient",)}
+_SHAPED = {"falloff": ("sphere", "box", "linear")}
 
 
 class CueSettings(Settings):
@@ -195,7 +199,20 @@ class CueSettings(Settings):
         "Top speed of the fastest unit, which then sets the duration. 0 is no such rule",
         keyable=False,
     )
-    easing: str = p.easing("smooth", "How the morph speeds up and slows down")
+    easing: str = p.choice(
+        "smooth",
+        "How the morph speeds up and slows down",
+        {**p.easing("smooth", "").choices, "keyed": "As the keys of its progress say"},
+    )
+    overshoot: float = p.overshoot()
+    progress: Signal[float] = p.number(
+        1,
+        "How far the units have come. The morph lasts from its first key to its last",
+        low=-1,
+        high=2,
+        soft=(0, 1),
+        when={"easing": ("keyed",)},
+    )
     way: str = p.choice(
         "straight",
         "How units travel to their slots",
@@ -282,8 +299,24 @@ class CueSettings(Settings):
         "Stagger gives up the no-collision bound",
         low=0,
     )
-    stagger_order: str = p.choice("x", "Who leaves first", _STAGGER_ORDERS, label="Order")
+    stagger_order: str = p.choice(
+        "x", "Who leaves first", _STAGGER_ORDERS | TEXT_PARTS, label="Order"
+    )
     stagger_reverse: bool = p.toggle(False, "Leave in the opposite order", label="Reverse")
+    falloff: str = p.choice(
+        "none",
+        "Each unit sets off when this shape first reaches its new slot. It replaces the stagger",
+        {
+            "none": "No shape",
+            "sphere": "The object's unit sphere",
+            "box": "The object's box, from -1 to 1",
+            "linear": "All that is behind the object, along its X axis",
+        },
+        label="Swept By",
+    )
+    falloff_object: Signal[Array] | None = p.reference(
+        "object", "The object that sweeps over the slots", label="Object", when=_SHAPED
+    )
     lift: Signal[float] = p.distance(
         0, "Height that units rise to halfway through the morph", low=-p.HUGE
     )
@@ -293,6 +326,9 @@ class CueSettings(Settings):
     offset: Signal[Vector] = p.vector(ZERO, "Move the layout", unit="distance")
     rotation: Signal[Vector] = p.vector(ZERO, "Turn the layout", unit="angle")
     scale: Signal[float] = p.number(1, "Scale the layout", low=1e-4)
+    unit_scale: Signal[float] = p.number(
+        1, "Size of the units in this cue, on top of the formation's", low=0, affects=_LOOK
+    )
     jitter: Signal[float] = p.distance(
         0, "Largest random shift of a slot, within the layout's own line or plane"
     )
@@ -337,7 +373,6 @@ class CueSettings(Settings):
 
 
 _RANGED = {"use_range": (True,)}
-_SHAPED = {"falloff": ("sphere", "box", "linear")}
 FALLOFFS = {
     "none": "Every unit",
     "sphere": "Units inside the object's unit sphere",
@@ -401,6 +436,7 @@ class RouteSettings(Settings):
         {"rigid": "Turn as one body", "snake": "Each rank turns where the leader turned"},
     )
     easing: str = p.easing("linear", "How the group speeds up and slows down")
+    overshoot: float = p.overshoot()
     level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
     with_cue: bool = p.toggle(
         False, "For a cue's own route: set off when that cue starts, whatever the start says"

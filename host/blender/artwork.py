@@ -19,12 +19,15 @@ from ...core.base.errors import MusterError
 from ...core.formats.colors import srgb_to_linear
 from ...core.formats.svg import Prepared
 from ...core.geometry.components import components
+from ...core.geometry.neighbors import nearest_within
 from ...core.geometry.splines import Polyline
 from ...core.geometry.transform import Transform
-from ...core.model.sources import Figure, Picture, drawing
+from ...core.model.sources import Figure, Picture, drawing, letter_numbers
 from . import probe, scratch, shapes
 
 _MAX_TEXT = 5000
+# The most that a text is given at a time. Thousands take Blender 4.3 minutes.
+_MATERIALS = 72
 # Pictures are averaged down to about this many pixels a side.
 _PICTURE_SIZE = 768
 
@@ -33,6 +36,25 @@ def _filled(obj: Any) -> tuple[Array, Array]:
     """The vertices and triangles of a flat curve or text."""
     mesh = obj.to_mesh()
     return shapes.rows(mesh.vertices, "co", 3), shapes.triangles(mesh)
+
+
+def _letters(text: Any, middles: Array) -> Array:
+    """The (t, 3) letter, word and line of a text object's triangles, which have these middles."""
+    data, letter, place = text.data, np.zeros(len(middles), np.int64), 1
+    numbers = letter_numbers(data.body)
+    for _ in range(_MATERIALS):
+        data.materials.append(None)
+    # A face tells nothing of its character but its material, so that spells out one digit a time.
+    while place <= numbers[-1, 0] and len(middles):
+        digits = np.resize(numbers[:, 0] // place % _MATERIALS, len(data.body_format))
+        data.body_format.foreach_set("material_index", digits.tolist())
+        mesh = text.to_mesh()
+        own = shapes.rows(mesh.vertices, "co", 3)[shapes.triangles(mesh)].mean(1)
+        found = shapes.rows(mesh.loop_triangles, "material_index", 1, np.int32).ravel()
+        letter += place * found[nearest_within(middles, own, 0.02)]
+        place *= _MATERIALS
+    data.body_format.foreach_set("material_index", [0] * len(data.body_format))
+    return np.asarray(numbers[np.searchsorted(numbers[:, 0], letter).clip(max=len(numbers) - 1)])
 
 
 class Typeface:
@@ -55,6 +77,7 @@ class Typeface:
             data.font = self._font or data.font
             obj = bpy.data.objects.new(scratch.NAME, data)
             vertices, triangles = _filled(obj)
+            letters = _letters(obj, vertices[triangles].mean(1))
             data.fill_mode = "NONE"
             outline = obj.to_mesh()
             points, edges = (
@@ -63,7 +86,12 @@ class Typeface:
             )
         loops = np.split(points, np.flatnonzero(np.diff(components(len(points), *edges.T))) + 1)
         lines = [Polyline(loop, closed=True) for loop in loops if len(loop) > 2]
-        return drawing([Figure(lines, vertices, triangles, (1, 1, 1, 1))])
+        art = drawing([Figure(lines, vertices, triangles, (1, 1, 1, 1))])
+        if art and len(triangles):
+            starts = np.array([line.points[0] for line in lines])
+            corner = nearest_within(starts, art["corners"].reshape(-1, 3), 0.02)
+            art |= {"triangle_letters": letters, "line_letters": letters[corner // 3]}
+        return art
 
 
 def read_svg(data: bytes, name: str) -> dict[str, Array]:

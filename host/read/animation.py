@@ -80,7 +80,11 @@ class Channels:
             return [rounded(value), *map(stamps.described_keys, curves)]
 
         settles = max(map(dependencies.curve_settles, curves), default=-math.inf)
-        return Signal(function, describe, settles)
+        signal = Signal(function, describe, settles)
+        frames = [frame for curve in curves for frame in curve.range()]
+        if frames and min(frames) < max(frames):
+            signal.keyed_span = (min(frames), max(frames))
+        return signal
 
     def setting(self, path: str, param: Param | None, value: Any) -> Any:
         """A Signal if a setting has keys, and else its plain `value`. It must not be `computed`."""

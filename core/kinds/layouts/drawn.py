@@ -1,6 +1,7 @@
 """Layouts from flat art: text, curves, SVG files and pictures."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,13 +31,14 @@ def _fitted(slots: Slots) -> Slots:
     """Centered, with a largest extent of one."""
     low, high = slots.positions.min(0), slots.positions.max(0)
     positions = (slots.positions - (low + high) / 2) / (float((high - low).max()) or 1.0)
-    return Slots(positions, slots.colors, slots.directions, strands=slots.strands)
+    return replace(slots, positions=positions)
 
 
 def _traced(art: Mapping[str, Array], count: int) -> Slots:
     points = along(lines_of(art), count)
     colors = art["colors"][art["line_figure"][points.line]]
-    return Slots(points.positions, colors, points.tangents, strands=points.line)
+    letters = art["line_letters"][points.line] if "line_letters" in art else None
+    return Slots(points.positions, colors, points.tangents, strands=points.line, letters=letters)
 
 
 def _painted(art: Mapping[str, Array], count: int, seed: int) -> Slots:
@@ -62,18 +64,15 @@ def _painted(art: Mapping[str, Array], count: int, seed: int) -> Slots:
         stacked = corners + art["triangle_figure"][:, None, None] * np.array([0, 0, 1.0])
         top = TriangleGrid(stacked).top(cloud[chosen])[0]
         figure = np.maximum(figure, np.where(top < 0, 0, art["triangle_figure"][top]))
-    return Slots(cloud[chosen], art["colors"][figure])
+    letters = art["triangle_letters"][triangle[chosen]] if "triangle_letters" in art else None
+    return Slots(cloud[chosen], art["colors"][figure], letters=letters)
 
 
 def _drawn(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slots:
     has_fill = filled and len(art["corners"]) and areas(art["corners"]).sum() > 0
     slots = _fitted(_painted(art, count, seed) if has_fill else _traced(art, count))
     # Art without colors leaves them to the roles.
-    return (
-        slots
-        if (art["colors"] != 1).any()
-        else Slots(slots.positions, None, slots.directions, strands=slots.strands)
-    )
+    return slots if (art["colors"] != 1).any() else replace(slots, colors=None)
 
 
 @memoized()
@@ -100,7 +99,7 @@ def _from_file(art: Mapping[str, Array], count: int, filled: bool, seed: int) ->
     return _drawn(art, count, filled, seed)
 
 
-@LAYOUTS(28, group=_GROUP, samples=True)
+@LAYOUTS(28, group=_GROUP, samples=True, writes=True)
 def text(
     count: int,
     *,
