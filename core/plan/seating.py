@@ -9,7 +9,7 @@ import numpy as np
 
 from ..assignment.matcher import Matcher, already_there, by_ranks
 from ..base import seeded
-from ..base.arrays import Array, take
+from ..base.arrays import Array, apportion, take
 from ..base.cache import Identified, memoized, memoized_work
 from ..base.streams import Stream
 from ..base.work import Work
@@ -63,6 +63,8 @@ class SeatingRules(NamedTuple):
     places: tuple[str, ...]
     # Whether the front is toward +Y.
     is_reversed: bool = False
+    # Whether too few slots are shared among the roles in proportion.
+    thins: bool = False
 
 
 class Held(NamedTuple):
@@ -154,20 +156,57 @@ class Seater:
                 self._seat(np.array([unit]), np.array([slot]))
         pooled, ahead = np.ones(len(role_of), bool), (1, -1 if self.rules.is_reversed else 1, 1)
         share = min(1.0, self.slot_count / max(int(seating.moves.sum()), 1))
+        quotas = self._quotas(role_of) if self.rules.thins and share < 1 else None
         for index, place in enumerate(self.rules.places):
             free = np.flatnonzero(self._free[: self.slot_count])
             units = self._waiting(role_of == index)
             if place != "any" and len(units) and len(free):
                 # Rounded up, so that a small role does not vanish from a smaller cue.
-                quota = int(np.ceil(len(units) * share - 1e-9))
+                quota = int(np.ceil(len(units) * share - 1e-9)) if quotas is None else quotas[index]
                 wanted = free[preference(place, self.places[free] * ahead)[:quota]]
                 yield from self._fill(units, np.sort(wanted), matcher)
                 pooled[units] = False
+        if quotas is not None and len(np.unique(role_of[self._waiting(pooled)])) > 1:
+            yield from self._thin(self._waiting(pooled), role_of, quotas, matcher)
         free = np.flatnonzero(self._free)
         units = self._waiting(pooled)
         yield from self._fill(units, free[: len(units)], matcher)
         yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
         return swapped(seating, self.rules.swaps)
+
+    def _quotas(self, role_of: Array) -> Array:
+        """Each role's number of the free slots. None goes without while there are enough."""
+        free = int(self._free[: self.slot_count].sum())
+        sizes = np.bincount(role_of[self._waiting()], minlength=len(self.rules.places) + 1)
+        quotas = apportion(free, sizes) if free else 0 * sizes
+        for role in np.flatnonzero((quotas == 0) & (sizes > 0)):
+            if quotas.max() > 1:
+                quotas[quotas.argmax()] -= 1
+                quotas[role] = 1
+        return quotas
+
+    def _thin(self, units: Array, role_of: Array, quotas: Array, matcher: Matcher) -> Work[None]:
+        """Give the free slots to an even share of each role among `units`."""
+        arrivals, staying = self.arrivals, []
+        buddy = np.full(len(role_of), -1)
+        for role in np.unique(role_of[units]).tolist():
+            own = units[role_of[units] == role]
+            seen = arrivals.in_order(np.isin(np.arange(len(role_of)), own)) if arrivals else own[:0]
+            if arrivals and 0 < quotas[role] < len(seen):
+                kept, near = even_subset(arrivals.positions[seen], quotas[role])
+                own, buddy[seen] = seen[kept], seen[near]
+            elif len(seen) < len(own):
+                own = np.r_[seen, np.setdiff1d(own, seen)]
+            staying.append(own[: quotas[role]])
+        chosen, slots = (
+            np.sort(np.concatenate(staying)),
+            np.flatnonzero(self._free[: self.slot_count]),
+        )
+        if len(slots):
+            self._rest(units, slots)
+        yield from self._fill(chosen, slots[: len(chosen)], matcher)
+        merging = np.flatnonzero(buddy >= 0)
+        self.seating.slot[merging] = self.seating.slot[buddy[merging]]
 
     def _filed(self) -> bool:
         """Seat the units as they arrive in single file, if any have a place to come from."""

@@ -209,6 +209,8 @@ class Timeline:
             roles=cue.roles,
             places=() if stays else tuple(role.settings.place for role in self._snapshot.roles),
             is_reversed=cue.is_reversed,
+            # Spares that hover are matched with all the rest, or their ways would cross.
+            thins=not (stays or self._snapshot.settings.old_motion) and cue.spare != "hover",
         )
         slot_count = cue.slot_count()
         has_places = slot_count or (cue.spare != "hide" and cue.moves.any())
