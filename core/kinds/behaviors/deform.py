@@ -1,10 +1,12 @@
 """Behaviors that deform the formation as a whole."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...base.arrays import AXES, TAU, columns, cross, lengths, sine
+from ...base.arrays import AXES, TAU, columns, cross, lengths, sine, smoothstep
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry import quaternions
 from ...model.poses import Poses
@@ -55,19 +57,52 @@ def bend(
     )
 
 
+def _along_each(
+    poses: Poses, context: BehaviorContext, axis: str, deform: Callable[[int, bool], Poses]
+) -> Poses:
+    """Deform along an axis or, for a layout that has no length there, along its longest.
+
+    `deform` is given the axis, and whether the layout is just a line along it.
+    """
+    asked, shares = AXES[axis], defaultdict[tuple[int, bool], float](float)
+    for share, slots in () if context.old_motion else context.layouts:
+        has = smoothstep(slots.extents / max(0.05 * slots.radius, 1e-9))
+        longest = int(np.argmax(np.round(slots.extents / max(slots.radius, 1e-9), 3)))
+        for along, part in ((asked, has[asked]), (longest, 1 - has[asked])):
+            width = np.delete(has, along).max()
+            shares[along, False] += share * part * width
+            shares[along, True] += share * part * (1 - width)
+    result, total = poses, 0.0
+    for way, share in (shares or {(asked, False): 1.0}).items():
+        if share > 1e-9:
+            result = (
+                result.blended(deform(*way), share / (total + share)) if total else deform(*way)
+            )
+            total += share
+    return result
+
+
 @BEHAVIORS(13, group=_GROUP)
 def twist(
     poses: Poses,
     context: BehaviorContext,
     *,
     angle: float = p.angle(TAU / 2, "Turn from one end to the other"),
-    axis: str = p.axis("y", "The axis to twist about"),
+    axis: str = p.axis(
+        "y", "The axis to twist about. A layout that is flat along it takes its longest"
+    ),
     sway: Rate = _sway(),
 ) -> Poses:
     """Wring the formation about an axis."""
-    along = poses.positions[:, AXES[axis]] - context.middle[AXES[axis]]
-    turns = along * (angle * _strength(context, sway) / context.extent(AXES[axis]))
-    return poses.turned(quaternions.about(AXES[axis], turns), context.middle)
+
+    def twisted(along: int, is_line: bool) -> Poses:
+        places = poses.positions[:, along] - context.middle[along]
+        turns = places * (angle * _strength(context, sway) / context.extent(along))
+        # A line has nothing to wring, so it curls: level, unless it is upright.
+        about = (1 if along == 2 else 2) if is_line else along
+        return poses.turned(quaternions.about(about, turns), context.middle)
+
+    return _along_each(poses, context, axis, twisted)
 
 
 @BEHAVIORS(14, group=_GROUP)
@@ -76,13 +111,21 @@ def taper(
     context: BehaviorContext,
     *,
     amount: float = p.number(0.5, "How much one end widens and the other narrows", low=-1, high=1),
-    axis: str = p.axis("y", "The axis to taper along"),
+    axis: str = p.axis(
+        "y", "The axis to taper along. A layout that is flat along it takes its longest"
+    ),
     sway: Rate = _sway(),
 ) -> Poses:
     """Narrow the formation toward one end."""
-    offsets = poses.positions - context.middle
-    widening = offsets[:, AXES[axis]] * (
-        2 * amount * _strength(context, sway) / context.extent(AXES[axis])
-    )
-    offsets[:, AXES[axis]] = 0
-    return poses.moved(poses.positions + (offsets.T * np.maximum(widening, -1)).T)
+
+    def tapered(along: int, is_line: bool) -> Poses:
+        offsets, half = poses.positions - context.middle, context.extent(along) / 2
+        places, slope = offsets[:, along].copy(), amount * _strength(context, sway) / half
+        offsets[:, along] = 0
+        offsets = (offsets.T * np.maximum(places * slope, -1)).T
+        if is_line:
+            # It has no width, so its gaps narrow.
+            offsets[:, along] = slope * np.minimum(places**2 - half**2, 0) / 2
+        return poses.moved(poses.positions + offsets)
+
+    return _along_each(poses, context, axis, tapered)
