@@ -3,6 +3,9 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from ..core.base.errors import MusterError
 from ..core.plan.timeline import last_arrival
 from ..core.plan.triggers import NEVER
 from ..host.blender.scenes import (
@@ -136,3 +139,21 @@ def add_landing(formation: Any, height: float | None = None, own_pads: bool = Tr
     """Add a landing after all other morphs, and make the scene long enough for it."""
     landing = formation.add_landing(next_morph(formation)[0], height, own_pads=own_pads)[1]
     play_at_least_to(scene_of(formation.id_data), landing.start + landing.duration)
+
+
+def edit_stops(formation: Any, path: str, index: int, remove: bool) -> None:
+    """Remove one of a ramp's stops, or add one halfway to the next."""
+    owner, _, name = path.rpartition(".")
+    try:
+        holder = formation.id_data.path_resolve(owner)
+        found = list(store.read(holder, param := holder.PARAMS[name]))
+        place, color = found[index]
+    except (ValueError, LookupError, AttributeError):
+        raise MusterError("There is no such color stop") from None
+    if not remove:
+        later, shade = found[index + 1] if index + 1 < len(found) else (2 - place, color)
+        found.insert(index + 1, ((place + later) / 2, tuple(np.add(color, shade) / 2)))
+    elif len(found) > 1:
+        del found[index]
+    with store.editing(formation.id_data) as edit:
+        edit.set(holder, {param.name: found})

@@ -55,6 +55,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         and getattr(values.get("ground"), "id_type", "") == "COLLECTION"
     ):
         values |= {"ground": None, "more_ground": values["ground"]}
+    if (shape := values.get("falloff")) in ("curve", "mesh") and "falloff_object" in values:
+        values[f"falloff_{shape}"] = values.pop("falloff_object")
     if item.NOUN == "order":
         values = _on_its_level(item, values)
     if isinstance(order := values.get("order"), Order):

@@ -25,14 +25,14 @@ def add_falloff_object(behavior: Any) -> Any:
     """An empty in the middle of the units, as the falloff of a stored behavior."""
     obj, shape = (
         behavior.id_data,
-        behavior.falloff if behavior.falloff in ("box", "linear") else "sphere",
+        behavior.falloff if behavior.falloff in ("box", "linear", "image") else "sphere",
     )
     middle, reach, _ = _extent(obj)
     empty = shapes.empty_object(
         f"{store.display_name(behavior)} Falloff",
-        {"sphere": "SPHERE", "box": "CUBE", "linear": "ARROWS"}[shape],
+        {"sphere": "SPHERE", "box": "CUBE", "linear": "ARROWS", "image": "CUBE"}[shape],
     )
-    empty.location, empty.scale = middle, [reach * (1 if shape == "linear" else 0.6)] * 3
+    empty.location, empty.scale = middle, [reach * (0.6 if shape in ("sphere", "box") else 1)] * 3
     obj.users_collection[0].objects.link(empty)
     with store.editing(obj) as edit:
         edit.set(behavior, {"falloff": shape, "falloff_object": empty})

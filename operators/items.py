@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..api import editor
 from ..core.base.errors import MusterError
@@ -143,6 +143,20 @@ class MUSTER_OT_move_item(FormationAction):
         editor.shift(*_list(context, self.target), self.by)
 
 
+class MUSTER_OT_edit_stops(FormationAction):
+    """Add a color stop after this one, or remove this one"""
+
+    bl_idname = "muster.edit_stops"
+    bl_label = "Edit Stops"
+
+    path: StringProperty(name="Ramp", description="The data path of the stops")
+    index: IntProperty(name="Stop", description="The number of the stop", min=0)
+    remove: BoolProperty(name="Remove", description="Remove it", options={"SKIP_SAVE"})
+
+    def run(self, context: Any) -> None:
+        editor.edit_stops(active_formation(context), self.path, self.index, self.remove)
+
+
 class MUSTER_OT_reload(FormationAction):
     """Read the selected cue's file again"""
 
@@ -179,6 +193,7 @@ CLASSES = (
     MUSTER_OT_add_casualties,
     MUSTER_OT_remove_item,
     MUSTER_OT_move_item,
+    MUSTER_OT_edit_stops,
     MUSTER_OT_reload,
     MUSTER_OT_upright,
 )

@@ -28,6 +28,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
     layout.prop(behavior, "kind")
     layout.prop(behavior, "weight")
     widgets.kind_rows(layout, behavior)
+    widgets.rows(layout, behavior, ("during", "during_fade"))
     if body := widgets.section(layout, "Frame Range", behavior, "use_range"):
         for name in ("start", "end", "fade_in", "fade_out"):
             body.prop(behavior, name)

@@ -106,7 +106,9 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(body, cue, ("roles",))
             route_rows(body, cue.route_settings, of_cue=True)
         if body := widgets.section(layout, "Color"):
-            widgets.rows(body, cue, ("coloring", "color", "color_end", "gradient"))
+            widgets.rows(
+                body, cue, ("coloring", "color", "color_end", "gradient", *("dark",) * bool(index))
+            )
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
             behavior_stack(body, cue, "cue_behavior")
 

@@ -10,7 +10,7 @@ import bpy
 from ..core.schema.params import FILES, Param
 from ..host.live import runtime
 from ..host.live.preview import Preview
-from ..host.stored import store
+from ..host.stored import stops, store
 from ..host.stored.active import active_formation
 from ..host.stored.options import GAIT
 from ..operators.base import LongAction
@@ -107,6 +107,9 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
         if param.type in ("font", "image"):
             column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)
             continue
+        if param.type == "stops":
+            _stops(column, holder, param)
+            continue
         if name in _PICKED_FROM:
             column.prop_search(holder, name, *_PICKED_FROM[name](holder))
             continue
@@ -115,6 +118,21 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
             column.operator("muster.reload", icon="FILE_REFRESH")
             if error := getattr(holder, f"{name}_error"):
                 message(column, error)
+
+
+def _stops(layout: Any, holder: Any, param: Param) -> None:
+    column, name, path = layout.column(align=True), param.name, holder.path_from_id(param.name)
+    column.use_property_split = False
+    if (count := len(store.read(holder, param))) > stops.ROWS:
+        column.prop(holder, f"{name}_from")
+    for at, number in enumerate(stops.shown(holder, param)):
+        row = column.row(align=True)
+        row.prop(holder, f"{name}_color_{at}", text="")
+        row.prop(holder, f"{name}_place_{at}", text="")
+        for remove in (False, True)[:count]:
+            button = row.operator("muster.edit_stops", text="", icon="X" if remove else "ADD")
+            button.path, button.index, button.remove = path, number, remove
+    layout.separator()
 
 
 def kind_rows(layout: Any, item: Any) -> None:

@@ -212,6 +212,12 @@ SQUARE = drawing(
 )
 
 
+def picture(*rows):
+    """A picture from rows of RGB or RGBA colors, top row first."""
+    pixels = np.array(rows[::-1], np.float32)
+    return Picture(np.pad(pixels, ((0, 0), (0, 0), (0, 4 - pixels.shape[2])), constant_values=1))
+
+
 class Blocks:
     """A typeface that draws any text as one square."""
 

@@ -13,6 +13,7 @@ from building import (
     moving,
     order,
     peer,
+    picture,
     role,
     route,
     show,
@@ -36,7 +37,11 @@ _MESHES = (terrain(lambda x, y: x / 9, 20, 3), terrain(lambda x, y: y / 7, 20, 3
 _POINTS = np.random.default_rng(1).random((2, 12, 3)) * (9, 9, 0)
 _COLORS = np.random.default_rng(2).random((2, len(SOURCES["custom"]["points"]), 3))
 _TEXTS = {"roles": ("", "Few"), "falloff_role": ("Few", "Rest"), "marker": ("Drop", "Late")}
-_TEXTS |= {"falloff_selection": ("Left", "Right"), "selection": ("Left", "Right")}
+_TEXTS |= {
+    "prefix": ("D", "L"),
+    "falloff_selection": ("Left", "Right"),
+    "selection": ("Left", "Right"),
+}
 # Values that keep a scene short and valid, where the default would not.
 _USUAL = {"start": 4, "end": 30, "duration": 16, "count": 6, "fade_in": 5, "fade_out": 5}
 _USUAL |= {"frames": np.arange(12.0) * 3}
@@ -44,6 +49,8 @@ _USUAL |= {"frames": np.arange(12.0) * 3}
 
 _PEERS = [peer(snapshot(cue("line"), orders=(order("wait", duration=n),))) for n in (5, 9)]
 _NEEDED = {"object": _OBJECTS[0], "curve": _CURVES[0], "formation": _PEERS[0]}
+_NEEDED |= {"volume": block((0, -9), (9, 9))}
+_PICTURES = (picture([(1, 0, 0), (0, 0, 1)]), picture([(0, 1, 0)], [(1, 1, 1)]))
 
 
 class Setting(NamedTuple):
@@ -87,6 +94,9 @@ def two_values(setting):
         "bool": (usual, not usual),
         "text": _TEXTS.get(name),
         "object": _OBJECTS,
+        "projector": _OBJECTS,
+        "image": _PICTURES if setting.table == "behavior" else None,
+        "stops": (usual, ((0.0, (1, 0, 0, 1)), (1.0, (0, 1, 0, 1)))),
         "curve": _CURVES,
         "volume": (block((0, -9), (9, 9)), block((-9, 0), (9, 9))),
         "formation": _PEERS,
@@ -107,7 +117,9 @@ def _needed(params, values):
         applies = param.applies(lambda other: values.get(other, params[other].default))
         if applies and not param.optional and param.type in _NEEDED:
             values.setdefault(name, _NEEDED[param.type])
-    return {"falloff_selection": "Left"} | values if "falloff" in values else values
+    if "falloff" in values and "falloff_image" in params:
+        return {"falloff_selection": "Left", "falloff_image": _PICTURES[0]} | values
+    return values
 
 
 def formation_with(setting, value, busy=True):

@@ -16,3 +16,6 @@ class Stream(IntEnum):
     CASUALTY = 14
     MOMENT = 15
     TOPPLE = 16
+    SPARKLE = 17
+    TWINKLE = 18
+    EFFECTOR = 19

@@ -75,7 +75,8 @@ class Figure:
 
     def _frames(self, span: tuple[float, float]) -> list[float]:
         cue, snapshot = self.cue, self._player.snapshot
-        if cue.slots.static and not cue.spec.behaviors and not snapshot.behaviors:
+        behaviors = (*cue.spec.behaviors, *snapshot.behaviors)
+        if cue.slots.static and all(each.kind.paints for each in behaviors):
             return [self._hold[0]]
         # Unevenly, or a swing could be caught at the same point each time.
         return sorted({span[0] + (span[1] - span[0]) * (at * 0.618034 % 1) for at in range(_LOOKS)})

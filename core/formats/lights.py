@@ -17,7 +17,6 @@ from ..model.rows import Rows, as_bytes
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
 from ..plan.planned_cue import PlannedCue
-from ..schema.params import Affects
 from . import light_programs
 
 # The rows of a file follow a fade that takes so many of them to within a level of 255.
@@ -66,14 +65,18 @@ class Lights:
                 yield *span, float
         for span, stack in stacks:
             for at, each in enumerate(stack.behaviors):
-                if each.kind.affects == Affects.LOOK or each.kind.by_slot:
+                if each.kind.paints or each.kind.by_slot or "color" in each.params:
                     yield *span, partial(_while_acting, partial(stack.weight, at))
 
     def _busy_frames(self, frames: Array, row_step: float) -> Array:
         """A mask of the frames that rows so many frames apart would not do justice to."""
         busy = np.zeros(len(frames), bool)
         for cue in self._player.plan.timeline.started()[1:]:
-            if np.min(cue.schedule[1]) < _SLOW * row_step or cue.settings.easing != "smooth":
+            if (
+                np.min(cue.schedule[1]) < _SLOW * row_step
+                or cue.settings.easing != "smooth"
+                or cue.settings.dark
+            ):
                 busy |= (frames >= cue.start) & (frames <= cue.end)
         for first, last, watch in self._watched():
             within = np.flatnonzero((frames >= first) & (frames <= last))
@@ -91,7 +94,8 @@ class Lights:
         refuse_too_many_poses(int(busy.sum()), player.count)
         colors = np.empty((busy.sum(), player.count, 3), np.uint8)
         for at, frame in enumerate(frames[busy].tolist()):
-            poses = player.frame_at(frame) if player.steers else player.targets.at(frame).poses
+            is_final = player.steers or player.look.is_used
+            poses = player.frame_at(frame) if is_final else player.targets.at(frame).poses
             colors[at] = self.of(poses, frame)
             yield Progress("Computing lights", at / len(colors))
         seconds = np.r_[(frames[busy] - playback.first) / playback.fps, rows.seconds[calm]]

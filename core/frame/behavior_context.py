@@ -1,6 +1,6 @@
 """What a behavior is told about the frame that it works on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..base.arrays import Array
 from ..base.signals import Clock, Signal
 from ..model.slots import Slots
 from ..plan.course import Course
+from ..plan.planned_cue import Playing
 
 
 class Rate(NamedTuple):
@@ -41,6 +42,25 @@ class Rate(NamedTuple):
             (laps + done / natural) * np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), least)
         )
 
+    @property
+    def is_idle(self) -> bool:
+        return self.signal.static and not self.signal(0)
+
+    @property
+    def per_loop(self) -> int:
+        """The whole cycles in one loop, or 0 without one."""
+        return abs(round(self.cycles(frame=self.clock.origin + self.loop))) if self.loop else 0
+
+
+def layouts_of(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slots], ...]:
+    """The slots of each cue in play, oldest first, with its share of the whole."""
+    layouts, left = [], 1.0
+    for cue, share in playing[:0:-1]:
+        part = left * float(share.mean() if isinstance(share, np.ndarray) else share)
+        layouts.append((part, cue.slots.at(frame)))
+        left -= part
+    return ((left, playing[0].cue.slots.at(frame)), *layouts[::-1])
+
 
 class BehaviorContext(NamedTuple):
     """The frame, the layouts in play, and the weight of the behavior that runs."""
@@ -57,6 +77,11 @@ class BehaviorContext(NamedTuple):
     # Gives the frame on which the weight last stood at nothing or at its steady value.
     settled_frame: Callable[[], float]
     old_motion: bool = False
+    # The cues in play.
+    playing: Sequence[Playing] = ()
+    # For a graded behavior: each unit's share of the effect, and whether that holds still.
+    strength: Any = 1.0
+    is_strength_steady: bool = True
 
     @property
     def slots(self) -> Slots:
@@ -90,9 +115,12 @@ class BehaviorContext(NamedTuple):
         Scaling all the laps made so far by a fading weight would spin them all back. So the whole
         laps from before the fade, which change nothing, are left out.
         """
-        multiple = multiple * self.steady_weight
+        multiple, strength = multiple * self.steady_weight, self.strength
+        if np.ndim(strength) and self.is_strength_steady:
+            # So a loop has whole laps for every unit.
+            multiple, least, strength = multiple * strength, least * (strength > 0.5), 1.0
         laps = rate.cycles(multiple, least)
         fade = self.weight / self.steady_weight
-        if fade == 1:
-            return laps
-        return fade * (laps - np.rint(rate.cycles(multiple, least, self.settled_frame())))
+        if fade != 1:
+            laps = fade * (laps - np.rint(rate.cycles(multiple, least, self.settled_frame())))
+        return laps * strength

@@ -14,34 +14,26 @@ from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
-from ..plan.course import Course
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
-from .behavior_context import BehaviorContext, Rate
-from .falloffs import falloff
-
-
-def _layouts(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slots], ...]:
-    """The slots of each cue in play, oldest first, with its share of the whole."""
-    layouts, left = [], 1.0
-    for cue, share in playing[:0:-1]:
-        part = left * float(share.mean() if isinstance(share, np.ndarray) else share)
-        layouts.append((part, cue.slots.at(frame)))
-        left -= part
-    return ((left, playing[0].cue.slots.at(frame)), *layouts[::-1])
+from .behavior_context import BehaviorContext, layouts_of
+from .blending import blended
+from .canvas import Canvas
+from .falloffs import BY_UNIT, falloff
+from .ties import SWITCH, span_of, tie
 
 
 def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> Slots:
     """A cue's places, with its slots where those of its behaviors that turn them all have them."""
-    stack = BehaviorStack(cue.spec.behaviors, plan)
+    stack = BehaviorStack(plan, cue)
     turning = [
         index
         for index, each in enumerate(stack.behaviors)
-        if each.kind.turns and each.settings.falloff == "none"
+        if each.kind.turns and each.settings.falloff == "none" and not _is_tied_as_one(each)
     ]
     if not (turning and (count := len(cue.slots.at(frame)))):
         return places
-    poses = stack.apply(Poses(places.positions[:count]), frame, [Playing(cue, 1.0)], turning)
+    poses = stack.apply(Poses(places.positions[:count]), frame, [Playing(cue, 1.0)], turning, True)
     return _with_positions(places, poses.positions)
 
 
@@ -52,13 +44,29 @@ def _with_positions(places: Slots, positions: Array) -> Slots:
     )
 
 
+def _product(strength: Any, more: Any) -> Any:
+    return more if strength is None else strength * more
+
+
+def _is_tied_as_one(behavior: BehaviorSpec) -> bool:
+    """Whether its tie fades its weight, because what goes round can fade only as a whole."""
+    return behavior.settings.during != "always" and (behavior.kind.turns or behavior.kind.by_slot)
+
+
 class BehaviorStack:
     """The behaviors of a formation, or of one cue, in the order that they act."""
 
     def __init__(
-        self, behaviors: Sequence[BehaviorSpec], plan: Plan, without: BehaviorSpec | None = None
+        self, plan: Plan, cue: PlannedCue | None = None, without: BehaviorSpec | None = None
     ) -> None:
-        self.behaviors, self._plan, self._without = behaviors, plan, without
+        self.behaviors = behaviors = cue.spec.behaviors if cue else plan.snapshot.behaviors
+        self._plan, self._cue = plan, cue
+        stages = [None if each is without else self._stage(each) for each in behaviors]
+        # The indices of those that act in each stage.
+        self.shaping, self.after_morph, self.springs, self.painting = (
+            [index for index, own in enumerate(stages) if own == stage]
+            for stage in ("shaping", "after_morph", "springs", "painting")
+        )
         weights = [behavior.settings.weight for behavior in behaviors]
         # The part of each weight that never changes.
         self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
@@ -68,11 +76,28 @@ class BehaviorStack:
         ]
         self._fixed_weights: list[float] | None = None
         if all(
-            behavior.settings.values.static and not behavior.settings.use_range
-            for behavior in behaviors
+            each.settings.values.static and not (each.settings.use_range or _is_tied_as_one(each))
+            for each in behaviors
         ):
             self._fixed_weights = [self.weight(index, 0) for index in range(len(behaviors))]
         self._settled: dict[tuple[int, int], float] = {}
+
+    def _stage(self, behavior: BehaviorSpec) -> str:
+        kind = behavior.kind
+        if kind.paints:
+            # In format 1 a tint acted in its place in the list.
+            is_early = self._plan.snapshot.settings.old_motion and kind.name == "tint"
+            return "shaping" if is_early else "painting"
+        if kind.springs:
+            return "springs"
+        # A morph would blend a tumble the short way round.
+        is_late = (
+            self._cue and kind.graded and not kind.turns and behavior.settings.during != "always"
+        )
+        return "after_morph" if is_late else "shaping"
+
+    def acts(self, indices: Iterable[int], frame: float) -> bool:
+        return any(self.weight(index, frame) for index in indices)
 
     def weight(self, index: int, frame: float) -> float:
         """A behavior's weight after mute, solo and its frame range."""
@@ -89,7 +114,15 @@ class BehaviorStack:
                 (settings.end - frame, settings.fade_out),
             ):
                 weight *= float(smoothstep(inside / fade)) if fade else inside >= 0
+        if _is_tied_as_one(self.behaviors[index]):
+            weight *= float(np.max(self._tie(index, frame)))
         return weight
+
+    def _tie(self, index: int, frame: float) -> Any:
+        behavior, plan = self.behaviors[index], self._plan
+        usual = SWITCH * plan.snapshot.fps if behavior.kind.paints else np.inf
+        fade, playing = behavior.settings.during_fade or usual, plan.timeline.in_play(frame)
+        return tie(playing, self._cue, behavior.settings.during, frame, fade)
 
     def _settled_frame(self, index: int, frame: float) -> float:
         """The latest frame, up to this one, on which a weight was nothing or its steady value."""
@@ -101,16 +134,16 @@ class BehaviorStack:
             at -= 1
         return self._settled.setdefault((index, asked), self._settled.get((index, at), at))
 
-    def strength(
-        self, index: int, poses: Poses, frame: float, course: Course | None = None
-    ) -> Array | None:
-        """A behavior's (n,) falloff on units in these local poses, or None for all alike."""
-        settings, plan = self.behaviors[index].settings, self._plan
-        if settings.falloff == "none":
-            return None
-        return falloff(
-            settings, plan, frame, lambda: (course or plan.course).place(poses, frame).positions
-        )
+    def strength(self, index: int, units: Canvas) -> Any:
+        """A behavior's share of its effect: (n,), or one for all, or None for the whole."""
+        behavior, strength = self.behaviors[index], None
+        # The morph itself fades those that shape a cue.
+        is_faded = self._cue is None or index in self.shaping
+        if not (_is_tied_as_one(behavior) or (is_faded and behavior.settings.during == "always")):
+            strength = self._tie(index, units.frame)
+        if behavior.settings.falloff == "none" or (strength is not None and not np.any(strength)):
+            return strength
+        return _product(strength, falloff(behavior.settings, units))
 
     def apply(
         self,
@@ -118,12 +151,17 @@ class BehaviorStack:
         frame: float,
         playing: Sequence[Playing],
         only: Iterable[int] | None = None,
+        in_slot_order: bool = False,
     ) -> Poses:
-        """The local poses after the behaviors. With `only` some indices, they are in slot order."""
-        layouts, course = _layouts(playing, frame), self._plan.course_of(playing[0].cue)
-        for index in range(len(self.behaviors)) if only is None else only:
-            behavior, weight = self.behaviors[index], self.weight(index, frame)
-            if not weight or behavior is self._without:
+        """The local poses after the behaviors that shape them, or after `only` some."""
+        layouts, course = layouts_of(playing, frame), self._plan.course_of(playing[0].cue)
+        old_motion = self._plan.snapshot.settings.old_motion
+        for index in self.shaping if only is None else only:
+            if not (weight := self.weight(index, frame)):
+                continue
+            kind, units = self.behaviors[index].kind, Canvas(self._plan, frame, poses, course)
+            if kind.paints:
+                poses = poses._replace(colors=self.painted(poses.colors, units, [index]))
                 continue
             context = BehaviorContext(
                 frame=frame,
@@ -131,20 +169,54 @@ class BehaviorStack:
                 course=course,
                 layouts=layouts,
                 weight=weight,
-                old_motion=self._plan.snapshot.settings.old_motion,
+                old_motion=old_motion,
                 steady_weight=self._steady[index],
                 settled_frame=partial(self._settled_frame, index, frame),
+                playing=playing,
             )
-            run, arguments = behavior.kind.function, self._arguments(index, frame)
-            if behavior.kind.by_slot and only is None:
-                result = self._by_slot(partial(run, **arguments), poses, context, playing)
+            strength = self.strength(index, units)
+            if strength is not None and kind.graded and not (old_motion and kind.turns):
+                context = context._replace(
+                    strength=strength, is_strength_steady=self._is_steady(index)
+                )
+                strength = None
+            run = partial(kind.function, **self._arguments(index, units))
+            if kind.by_slot and not in_slot_order:
+                result = self._by_slot(run, poses, context, playing)
             else:
-                result = run(poses, context, **arguments)
-            strength = self.strength(index, poses, frame, course)
+                result = run(poses, context)
             if poses.activity is not ONE:
-                strength = poses.activity if strength is None else strength * poses.activity
+                strength = _product(strength, poses.activity)
             poses = result if strength is None else self._mixed(index, poses, result, strength)
         return poses
+
+    def _is_steady(self, index: int) -> bool:
+        """Whether a behavior's falloff is known to give each unit the same on every frame."""
+        own, plan = self.behaviors[index].settings, self._plan
+        is_alone = len(plan.timeline.cues) == 1 and plan.timeline.cues[0].slots.static
+        is_first = plan.snapshot.moving_behaviors[0] is self.behaviors[index]
+        holds_still = is_alone and is_first and plan.course.rests_from == -np.inf
+        return own.values.static and (
+            own.falloff in BY_UNIT or (holds_still and own.falloff != "noise")
+        )
+
+    def painted(self, colors: Array, canvas: Canvas, only: Iterable[int] | None = None) -> Array:
+        """The (n or 1, 4) colors after the color behaviors."""
+        for index in self.painting if only is None else only:
+            if not (weight := self.weight(index, canvas.frame)):
+                continue
+            strength = _product(self.strength(index, canvas), weight)
+            if not np.any(strength):
+                continue
+            own, arguments = self.behaviors[index].settings, self._arguments(index, canvas)
+            canvas.span = (own.start, own.end) if own.use_range else Canvas.span
+            if own.during != "always":
+                canvas.span = span_of(canvas.playing, self._cue, own.during)
+            paint = self.behaviors[index].kind.function(canvas, **arguments)
+            if canvas.poses.light is not ONE:
+                strength = strength * canvas.poses.light
+            colors = blended(colors, paint.colors, arguments["blend"], paint.cover * strength)
+        return colors
 
     def _mixed(self, index: int, poses: Poses, result: Poses, strength: Array) -> Poses:
         goes_round = self.behaviors[index].kind.by_slot or self.behaviors[index].kind.turns
@@ -154,11 +226,10 @@ class BehaviorStack:
         blend = poses.blended(result._replace(rotations=poses.rotations), strength)
         return blend._replace(rotations=rotations)
 
-    def _arguments(self, index: int, frame: float) -> dict[str, Any]:
-        snapshot = self._plan.snapshot
-        arguments = dict(self.behaviors[index].params.at(frame))
+    def _arguments(self, index: int, units: Canvas) -> dict[str, Any]:
+        arguments = dict(self.behaviors[index].params.at(units.frame))
         for name, signal, period in self._rates[index]:
-            arguments[name] = Rate(signal, period, snapshot.clock, snapshot.settings.loop, frame)
+            arguments[name] = units.rate(signal, period)
         return arguments
 
     def _by_slot(
@@ -171,7 +242,8 @@ class BehaviorStack:
             done = poses
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)
-                after = run(before, context._replace(layouts=((1.0, slots),)))
+                own = context.strength[units] if np.ndim(context.strength) else context.strength
+                after = run(before, context._replace(layouts=((1.0, slots),), strength=own))
                 done = poses.with_rows(units, before, after)
             result = done if np.ndim(share) == 0 and share == 1 else result.blended(done, share)
         return result

@@ -6,13 +6,12 @@ from ..base import seeded
 from ..base.arrays import UP, Array, spread
 from ..base.errors import MusterError
 from ..base.streams import Stream
-from ..geometry.triangles import TriangleGrid
+from ..geometry.triangles import OFF_EDGE, TriangleGrid
 from ..model.poses import SOLID
 from ..plan.falls import Falls
 from ..plan.plan import Plan
 from ..plan.roles import role_indices, selected
 from ..schema.settings import CasualtySettings
-from ..world.floor import OFF_EDGE
 from .fallen import STUMBLE
 from .footing import on_ground
 from .targets import Targets

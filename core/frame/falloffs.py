@@ -1,17 +1,24 @@
 """How strongly a behavior acts on each unit."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..base import seeded
 from ..base.arrays import Array, lengths, smoothstep
 from ..base.cache import memoized
 from ..base.streams import Stream
+from ..geometry.noise import PACES, lattice_noise
+from ..geometry.proximity import Solid, distances_to
 from ..geometry.transform import Transform
+from ..model.sources import MeshShape
 from ..plan.plan import Plan
-from ..plan.roles import role_indices, selected
+from ..plan.roles import role_indices
 from ..schema.settings import BehaviorSettings
+from .canvas import Canvas
+from .pictures import looked_up
+
+# The falloffs that go by who a unit is, and not by where.
+BY_UNIT = ("role", "selection", "index", "random")
+_BRIGHTNESS = np.array([0.2126, 0.7152, 0.0722])
 
 
 @memoized()
@@ -19,28 +26,64 @@ def _turns(seed: int, count: int) -> Array:
     return seeded.shuffled(seed, count, stream=Stream.FALLOFF)
 
 
-def falloff(
-    settings: BehaviorSettings, plan: Plan, frame: float, world_positions: Callable[[], Array]
-) -> Array:
-    """(n,) strengths from 0 to 1. The units' (n, 3) positions are asked for only by a shape."""
-    shape, count = settings.falloff, plan.count
-    if shape == "role":
-        chosen = role_indices(plan.snapshot.roles, settings.falloff_role)
-        strength = np.isin(plan.timeline.members.role_of, chosen) * 1.0
-    elif shape == "selection":
-        strength = selected(plan.snapshot.selections, settings.falloff_selection, count) * 1.0
-    elif shape == "index":
-        strength = np.zeros(count)
-        strength[settings.falloff_first(frame) : settings.falloff_last(frame) + 1] = 1
-    elif shape == "random":
-        chosen_count = round(settings.falloff_share(frame) * count)
-        strength = (_turns(settings.falloff_seed, count) < chosen_count) * 1.0
+@memoized()
+def _solid(mesh: MeshShape, softness: float) -> Solid:
+    half = np.ptp(mesh.vertices, axis=0).min() / 2
+    return Solid(mesh.vertices[mesh.triangles], float(softness * half))
+
+
+def falloff(settings: BehaviorSettings, units: Canvas) -> Array:
+    """(n,) strengths from 0 to 1."""
+    if settings.falloff in BY_UNIT:
+        strength = _by_unit(settings, units.plan, units.frame).astype(float)
     else:
-        assert settings.falloff_object is not None
-        inside = Transform(settings.falloff_object(frame)).inverted.apply(world_positions())
-        if shape == "linear":
-            strength = np.clip((inside[:, 0] + 1) / 2, 0, 1)
-        else:
-            reach = lengths(inside) if shape == "sphere" else np.abs(inside).max(1)
-            strength = smoothstep((1 - reach) / max(settings.falloff_softness(frame), 1e-9))
+        strength = _by_place(settings, units)
     return 1 - strength if settings.falloff_invert else strength
+
+
+def _by_unit(settings: BehaviorSettings, plan: Plan, frame: float) -> Array:
+    if settings.falloff == "role":
+        chosen = role_indices(plan.snapshot.roles, settings.falloff_role)
+        return np.isin(plan.timeline.members.role_of, chosen)
+    if settings.falloff == "selection":
+        return plan.selected(settings.falloff_selection)
+    if settings.falloff == "index":
+        units = np.arange(plan.count)
+        return (units >= settings.falloff_first(frame)) & (units <= settings.falloff_last(frame))
+    chosen_count = round(settings.falloff_share(frame) * plan.count)
+    return _turns(settings.falloff_seed, plan.count) < chosen_count
+
+
+def _by_place(settings: BehaviorSettings, units: Canvas) -> Array:
+    shape, frame = settings.falloff, units.frame
+    softness = max(settings.falloff_softness(frame), 1e-9)
+    if shape == "noise":
+        return _patches(settings, units, softness)
+    if shape == "curve":
+        assert settings.falloff_curve is not None
+        reach = settings.falloff_distance(frame)
+        gaps = distances_to(settings.falloff_curve(frame), units.world, reach)
+        return np.asarray(smoothstep((1 - gaps / reach) / softness))
+    if shape == "mesh":
+        assert settings.falloff_mesh is not None
+        if not len((mesh := settings.falloff_mesh(frame)).triangles):
+            return np.zeros(len(units.world))
+        return np.asarray(smoothstep(_solid(mesh, round(softness, 6)).depths(units.world)))
+    assert settings.falloff_object is not None
+    inside = Transform(settings.falloff_object(frame)).inverted.apply(units.world)
+    if shape == "image":
+        colors = looked_up(settings.falloff_image, inside[:, 0], inside[:, 1])
+        return np.asarray((colors[:, :3] @ _BRIGHTNESS).clip(0, 1) * colors[:, 3])
+    if shape == "linear":
+        return np.asarray(np.clip((inside[:, 0] + 1) / 2, 0, 1))
+    out = lengths(inside) if shape == "sphere" else np.abs(inside).max(1)
+    return np.asarray(smoothstep((1 - out) / softness))
+
+
+def _patches(settings: BehaviorSettings, units: Canvas, softness: float) -> Array:
+    frame, cycles = units.frame, units.rate(settings.falloff_frequency).cycles(PACES)
+    field = lattice_noise(units.local / settings.falloff_size(frame), cycles, settings.falloff_seed)
+    # Near enough to the value that such a share of the field is above.
+    rest = 1 - 2 * settings.falloff_share(frame)
+    level = rest * 0.68 + rest**9 * (0.32 + softness / 2)
+    return np.asarray(smoothstep(0.5 + (field[0] - level) / softness), float)

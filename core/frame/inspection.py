@@ -10,6 +10,8 @@ from ..model.poses import Poses
 from ..plan.course import Course
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
+from .canvas import Canvas
+from .falloffs import falloff
 from .morph import seated
 from .targets import Targets
 
@@ -65,7 +67,9 @@ def falloff_of(
         playing, poses = [Playing(cue, 1.0)], seated(plan.snapshot, cue, frame)
     else:
         return None
-    return stack.strength(index, stack.apply(poses, frame, playing, range(index)), frame)
+    earlier = [at for at in stack.shaping if at < index or index not in stack.shaping]
+    poses = stack.apply(poses, frame, playing, earlier)
+    return falloff(stack.behaviors[index].settings, Canvas(plan, frame, poses, plan.course))
 
 
 def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:

@@ -73,10 +73,12 @@ def _seated(
         colors = lerp(colors, np.array([_DARK]), parked * 1.0)
         rotations = quaternions.blend(rotations, IDENTITY, parked * 1.0)
     positions, present = spread(take(places.positions, seating.slot), count), seating.present
+    dark = parked
     for each, turn in touch_ups:
         positions = positions + quaternions.rotate(quaternions.from_euler(turn), each.offsets)
         if are_aircraft:
             colors = lerp(colors, np.array([_DARK]), each.hidden * 1.0)
+            dark = dark | each.hidden
         else:
             present = present & ~each.hidden
     return Poses(
@@ -87,6 +89,7 @@ def _seated(
         presence=ONE if present.all() else present * 1.0,
         activity=1.0 - parked if parked.any() else ONE,
         aims=AIMS.get(facing, NO_AIM),
+        light=1.0 - dark if dark.any() else ONE,
     )
 
 

@@ -10,10 +10,12 @@ from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_stack import BehaviorStack, turned_places
+from .canvas import Canvas
 from .fallen import Fallen
 from .morph import Morph, seated
 from .placed import Placed
 from .split import by_course, joined
+from .springs import Spring
 
 # The cues whose seated poses are kept at hand, to spare most frames a look in the cache.
 _CUES_AT_HAND = 4
@@ -25,8 +27,13 @@ class Targets:
     def __init__(self, plan: Plan, without: BehaviorSpec | None = None) -> None:
         self.plan = plan
         cues = plan.timeline.cues
-        self.stack = BehaviorStack(plan.snapshot.behaviors, plan, without)
-        self.cue_stacks = {cue: BehaviorStack(cue.spec.behaviors, plan, without) for cue in cues}
+        self.stack = BehaviorStack(plan, None, without)
+        self.cue_stacks = {cue: BehaviorStack(plan, cue, without) for cue in cues}
+        self._springs = [
+            (stack, index, self._spring(stack.behaviors[index]))
+            for stack in (self.stack, *self.cue_stacks.values())
+            for index in stack.springs * bool(plan.count)
+        ]
         self._morphs = {cue: Morph(plan.snapshot, cue) for cue in cues}
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
@@ -48,6 +55,33 @@ class Targets:
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
     ) -> Placed:
         """As `at`, with those who fall marching on."""
+        placed = self._slots(frame, playing, held)
+        if not self._springs or playing or held is not None:
+            return placed
+        slots, units = placed.poses, Canvas(self.plan, frame, placed.poses)
+        positions = slots.positions
+        for stack, index, spring in self._springs:
+            strength = stack.strength(index, units)
+            strength = stack.weight(index, frame) * (1 if strength is None else strength)
+            if np.any(strength) and (offsets := spring.offsets(frame, slots)) is not None:
+                positions = positions + (offsets.T * (strength * slots.activity)).T
+        return placed._replace(poses=slots.moved(positions))
+
+    def _spring(self, behavior: BehaviorSpec) -> Spring:
+        snapshot, own = self.plan.snapshot, behavior.params
+        return Spring(
+            lambda frame: self._slots(frame).poses,
+            self._slots_state,
+            snapshot.clock,
+            own["frequency"],
+            own["damping"],
+            bool(snapshot.settings.loop),
+        )
+
+    def _slots(
+        self, frame: float, playing: list[Playing] | None = None, held: float | None = None
+    ) -> Placed:
+        """As `_standing`, without springs."""
         held = frame if held is None else held
         playing = playing or self.plan.timeline.in_play(held)
         if not self._is_split:
@@ -63,8 +97,11 @@ class Targets:
         morphed = self._cue_poses(playing[0].cue, frame)
         for cue, share in playing[1:]:
             morphed = self._morphs[cue](morphed, self._cue_poses(cue, frame), share, held)
+        for cue, _ in playing:
+            if (stack := self.cue_stacks[cue]).after_morph and plan.count:
+                morphed = stack.apply(morphed, frame, [Playing(cue, 1.0)], stack.after_morph)
         local = morphed
-        if self.stack.behaviors and plan.count:
+        if self.stack.shaping and plan.count:
             local = self.stack.apply(morphed, frame, playing)
         poses = course.place(local, frame, playing)
         if not plan.snapshot.settings.ground:
@@ -94,12 +131,16 @@ class Targets:
             if cue.slots.static and self._has_still_colors and cue.settings.unit_scale.static:
                 kept = [*self._still_poses.items(), (cue, poses)]
                 self._still_poses = dict(kept[-_CUES_AT_HAND:])
-        if stack.behaviors and self.plan.count:
+        if stack.shaping and self.plan.count:
             poses = stack.apply(poses, frame, [Playing(cue, 1.0)])
         return poses.moved(cue.closing.moved(poses.positions, frame)) if cue.closing else poses
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if `at` is. Far cheaper than `at`."""
+        swings = any(stack.weight(index, frame) for stack, index, _ in self._springs)
+        return frame if swings else self._slots_state(frame)
+
+    def _slots_state(self, frame: float) -> object:
         plan = self.plan
         begun = plan.timeline.begun(frame)
         if any(frame < cue.end for cue in reversed(begun)):
@@ -114,7 +155,7 @@ class Targets:
         ):
             return frame
         for stack in (self.stack, *(self.cue_stacks[cue] for cue in cues)):
-            if any(stack.weight(index, frame) for index in range(len(stack.behaviors))):
+            if stack.acts((*stack.shaping, *stack.after_morph), frame):
                 return frame
         return (
             len(begun),

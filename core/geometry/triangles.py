@@ -5,6 +5,8 @@ import numpy as np
 from ..base.arrays import Array, expand_runs, lengths, normalized
 
 _BATCH = 50_000
+# Shifts a point off the edges that two faces share, where it would count as crossing both.
+OFF_EDGE = np.array([3.1e-6, 1.7e-6, 0])
 
 
 def areas(corners: Array) -> Array:

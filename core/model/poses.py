@@ -36,6 +36,8 @@ class Poses(NamedTuple):
     # 0 for a parked spare, which behaviors leave alone.
     activity: Array = ONE
     aims: Array = NO_AIM
+    # 0 for a unit whose light is off, which color behaviors leave dark.
+    light: Array = ONE
 
     def moved(self, positions: Array) -> "Poses":
         """The same units at other (n, 3) positions."""
@@ -52,6 +54,7 @@ class Poses(NamedTuple):
             presence=self.presence,
             activity=self.activity,
             aims=self.aims,
+            light=self.light,
         )
 
     def turned(self, rotations: Array, center: Array) -> "Poses":

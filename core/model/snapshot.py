@@ -171,6 +171,9 @@ class Snapshot:
     markers: Mapping[str, float] = field(default_factory=dict)
     # The units of the stored selections that are in use.
     selections: Mapping[str, Array] = field(default_factory=dict)
+    # The same for those that only colors use, and all markers if something flashes on them.
+    color_selections: Mapping[str, Array] = field(default_factory=dict, metadata=_LOOK)
+    flashes: tuple[tuple[str, float], ...] = field(default=(), metadata=_LOOK)
     clips: tuple[ClipSettings, ...] = field(default=(), metadata=_LOOK)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
@@ -200,6 +203,10 @@ class Snapshot:
     def all_behaviors(self) -> list[BehaviorSpec]:
         """The behaviors of the formation, and of every cue."""
         return [*self.behaviors, *(each for cue in self.cues for each in cue.behaviors)]
+
+    @property
+    def moving_behaviors(self) -> list[BehaviorSpec]:
+        return [each for each in self.all_behaviors if not each.kind.paints]
 
     @property
     def spares_hover(self) -> bool:

@@ -25,6 +25,7 @@ from .apart.group import Group, group_of
 from .apart.party import Party
 from .appearance import Appearance
 from .history import History
+from .look import Look
 from .runs import KeptRun
 from .stepping import Habits, Standing, Stepper, StepState
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
@@ -48,6 +49,7 @@ class Player:
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
         self.acting = acting = Acting(plan, self.appearance) if snapshot.models.gaits else None
+        self.look = Look(ways, self.velocities)
         self.party = Party(ways) if ways.keeps_apart else None
         self.group = self.party and Group([self.party], {})
         is_exact = draft is None and self.count > 0
@@ -127,6 +129,11 @@ class Player:
             poses = poses.moved(standing)
         return self._stood.keep(frame, Standing(poses, slots, placed.floors))
 
+    def velocities(self, frame: float) -> Array:
+        """The units' (n, 3) velocities in the world, per second, over the frame around one."""
+        before, after = (self.standing(frame + side).poses.positions for side in (-0.5, 0.5))
+        return np.asarray((after - before) * self.snapshot.fps)
+
     def results(self, last: float) -> Work[Results]:
         """All that is slow to solve or could round another way, to play up to `last` elsewhere."""
         timeline, clock = self.plan.timeline, self.snapshot.clock
@@ -182,7 +189,7 @@ class Player:
             poses.positions,
             rotations,
             scales,
-            poses.colors,
+            self.look.colors(poses, frame),
             poses.presence,
             headings,
             slots,
@@ -203,7 +210,7 @@ class Player:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
         if self._remembers or self.snapshot.models.gaits or self.detours(frame) is not None:
             return frame
-        return self.ways.state(frame)
+        return frame if self.look.is_changing(frame) else self.ways.state(frame)
 
     def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
         """The poses on some frames, in any order."""

@@ -106,6 +106,13 @@ class PlannedWays:
             placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
         )
 
+    def seats(self, frame: float) -> Array | None:
+        """(n,): the unit whose slot each has on a frame that was steered, if any have traded."""
+        if not self.steers:
+            return None
+        seats, step = self._simulation.up_to(frame).seats, self.plan.snapshot.clock.step_at(frame)
+        return seats[max(changes)] if (changes := [at for at in seats if at <= step]) else None
+
     def results(self, last: float) -> Work[Results]:
         """The simulation up to a frame, if there is one."""
         if not self.steers:

@@ -232,7 +232,13 @@ class Plan:
             if behavior.settings.falloff == "role":
                 role_indices(self.snapshot.roles, behavior.settings.falloff_role)
             elif behavior.settings.falloff == "selection":
-                selected(self.snapshot.selections, behavior.settings.falloff_selection, self.count)
+                self.selected(behavior.settings.falloff_selection)
+
+    def selected(self, name: str) -> Array:
+        """(n,): which units a behavior's stored selection holds."""
+        return selected(
+            {**self.snapshot.selections, **self.snapshot.color_selections}, name, self.count
+        )
 
     def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
         """A digest of all that can change `affects`, from the origin or `first` up to `last`.

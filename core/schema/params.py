@@ -6,10 +6,13 @@ The constructors return `Any`, so that they can stand as the defaults of a typed
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..base.easing import EASINGS, OVERSHOOT
 from ..base.limits import MAX_FRAME
+
+# A place from 0 to 1 along a ramp, and its RGBA color.
+Stop: TypeAlias = tuple[float, tuple[float, ...]]
 
 HUGE = 1e9
 MAX_SEED = 2**31 - 1
@@ -25,7 +28,10 @@ REFERENCES = {
     "action": "an action",
     "volume": "a mesh object or an empty",
     "formation": "a formation",
+    "projector": "an object or a camera",
 }
+# Those of them that are objects, which can move.
+OBJECTS = ("object", "curve", "mesh", "volume", "formation", "projector")
 # Types that are stored as one array.
 ARRAYS = ("points", "numbers")
 # Types whose value is a path, and whose content is stored in the .blend.
@@ -92,7 +98,7 @@ class Param:
     @property
     def varies(self) -> bool:
         """Whether its value may change with time, and so is read through a Signal."""
-        return self.keyable or self.type in ("object", "curve", "mesh", "volume", "formation")
+        return self.keyable or self.type in OBJECTS
 
     def named(self, name: str) -> "Param":
         return replace(self, name=name, label=self.label or title(name))
@@ -184,6 +190,10 @@ def vector(default: tuple[float, float, float], tip: str, **more: Any) -> Any:
 
 def color(default: tuple[float, float, float, float], tip: str, **more: Any) -> Any:
     return Param("color", default, tip, low=0.0, keyable=True, **more)
+
+
+def stops(default: tuple[Stop, ...], tip: str, **more: Any) -> Any:
+    return Param("stops", default, tip, **more)
 
 
 def points(tip: str, **more: Any) -> Any:

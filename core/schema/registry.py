@@ -44,6 +44,12 @@ class Kind:
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.
     by_slot: bool = False
+    # A behavior that is handed each unit's strength, to scale angles by. Others are blended by it.
+    graded: bool = False
+    # A behavior of the last stage: `kind(canvas, **params) -> Paint`. It has a `blend` param.
+    paints: bool = False
+    # A behavior whose settings are an input to the springs.
+    springs: bool = False
     # A behavior whose settings are an input to steering.
     steers: bool = False
     # A behavior that can take units any distance from their slots.

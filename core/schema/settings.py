@@ -364,6 +364,12 @@ class CueSettings(Settings):
         when=_GRADIENT,
         affects=_LOOK,
     )
+    dark: bool = p.toggle(
+        False,
+        "Switch each unit's light off while it flies into this cue",
+        label="Dark in Flight",
+        affects=_LOOK,
+    )
     facing: str = p.choice(
         "inherit",
         "Where the units look in this cue",
@@ -382,6 +388,10 @@ FALLOFFS = {
     "index": "A range of unit numbers",
     "random": "A random share of the units",
     "selection": "The units of a stored selection",
+    "noise": "Drifting patches",
+    "image": "Where an image is bright. It lies in the object's XY plane, from -1 to 1",
+    "curve": "Units near a curve",
+    "mesh": "Units inside a closed mesh",
 }
 
 
@@ -398,15 +408,59 @@ class BehaviorSettings(Settings):
     end: float = p.frame(250, "Frame by which it has faded out", when=_RANGED)
     fade_in: float = p.frame(12, "Frames that it takes to reach full strength", low=0, when=_RANGED)
     fade_out: float = p.frame(12, "Frames that it takes to die away", low=0, when=_RANGED)
+    during: str = p.choice(
+        "always",
+        "Tie it to its cue's morph or hold. On the formation, to that of every cue",
+        {
+            "always": "At all times",
+            "morph": "While a unit is in flight",
+            "hold": "While it is in place",
+        },
+    )
+    during_fade: float = p.frame(
+        0,
+        "Frames that it takes to come and go, within the morph. "
+        "0 is a quarter of a second for a color, and half the flight for a motion",
+        low=0,
+        label="Fade",
+        when={"during": ("morph", "hold")},
+    )
     falloff: str = p.choice("none", "Which units it acts on", FALLOFFS)
     falloff_object: Signal[Array] | None = p.reference(
-        "object", "Its position, rotation and scale place the falloff", label="Object", when=_SHAPED
+        "object",
+        "Its position, rotation and scale place the falloff",
+        label="Object",
+        when={"falloff": ("sphere", "box", "linear", "image")},
+    )
+    falloff_image: Any = p.reference(
+        "image",
+        "The picture. It is packed into the .blend",
+        label="Image",
+        when={"falloff": ("image",)},
+    )
+    falloff_curve: Signal[Any] | None = p.reference(
+        "curve", "The curve to be near", label="Curve", when={"falloff": ("curve",)}
+    )
+    falloff_mesh: Signal[Any] | None = p.reference(
+        "volume", "The mesh to be inside", label="Mesh", when={"falloff": ("mesh",)}
+    )
+    falloff_distance: Signal[float] = p.size(
+        2,
+        "Distance from the curve at which it has faded",
+        label="Distance",
+        when={"falloff": ("curve",)},
+    )
+    falloff_size: Signal[float] = p.size(
+        4, "Width of a patch", label="Size", when={"falloff": ("noise",)}
+    )
+    falloff_frequency: Signal[float] = p.rate(
+        0.2, "Swings per second", label="Frequency", when={"falloff": ("noise",)}
     )
     falloff_softness: Signal[float] = p.factor(
         0.5,
         "Share of the shape over which the effect fades",
         label="Softness",
-        when={"falloff": ("sphere", "box")},
+        when={"falloff": ("sphere", "box", "noise", "curve", "mesh")},
     )
     falloff_role: str = p.text("", "Name of the role", label="Role", when={"falloff": ("role",)})
     falloff_selection: str = p.text(
@@ -419,9 +473,9 @@ class BehaviorSettings(Settings):
         9, "Last unit of the range", label="Last", when={"falloff": ("index",)}
     )
     falloff_share: Signal[float] = p.factor(
-        0.5, "Share of the units", label="Share", when={"falloff": ("random",)}
+        0.5, "Share of the units", label="Share", when={"falloff": ("random", "noise")}
     )
-    falloff_seed: int = p.seed(label="Seed", when={"falloff": ("random",)})
+    falloff_seed: int = p.seed(label="Seed", when={"falloff": ("random", "noise")})
     falloff_invert: bool = p.toggle(
         False, "Act on the other units", label="Invert", when={"falloff": tuple(FALLOFFS)[1:]}
     )

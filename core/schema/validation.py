@@ -12,8 +12,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.limits import MAX_UNITS
-from .params import FILES, HUGE, Param
+from .params import FILES, HUGE, Param, Stop, color, factor
 
+_MOST_STOPS = 10_000
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 80
 
@@ -50,6 +51,8 @@ def checked(param: Param, value: Any) -> Any:
         return _vector(param, value)
     if param.type == "points":
         return as_points(name, value)
+    if param.type == "stops":
+        return _stops(name, value)
     if param.type == "numbers":
         if not isinstance(value, Iterable) or isinstance(value, str):
             raise wrong(name, value, "a list of numbers")
@@ -108,7 +111,8 @@ def _vector(param: Param, value: Any) -> tuple[float, ...]:
     try:
         parts = list(value)
     except TypeError:
-        parts = []
+        # One number scales all three axes.
+        parts = [value] * 3 * (param.name.endswith("scale"))
     if len(parts) == (3 if is_color else 2):
         parts.append(1.0 if is_color else param.default[2])
     if len(parts) != len(param.default) or not all(
@@ -117,6 +121,23 @@ def _vector(param: Param, value: Any) -> tuple[float, ...]:
         shape = "(r, g, b) or (r, g, b, a)" if is_color else "(x, y, z)"
         raise wrong(param.name, value, f"{shape} numbers {describe_range(param)}".strip())
     return tuple(map(float, parts))
+
+
+def _stops(name: str, value: Any) -> tuple[Stop, ...]:
+    """Stops from (place, color) pairs, or from colors alone, which are spread evenly."""
+    try:
+        rows = [tuple(row) for row in value]
+    except TypeError:
+        rows = []
+    if not 0 < len(rows) <= _MOST_STOPS:
+        raise wrong(name, value, f"1 to {_MOST_STOPS:,} colors, or as many (place, color) pairs")
+    if all(len(row) != 2 for row in rows):
+        rows = list(zip(np.linspace(0, 1, len(rows)).tolist(), rows, strict=True))
+    if any(len(row) != 2 for row in rows):
+        raise wrong(name, value, "either all colors, or all (place, color) pairs")
+    place, shade = factor(0, "").named(f"A place in {name}"), color((1, 1, 1, 1), "")
+    shade = shade.named(f"A color in {name}")
+    return tuple((_number(place, at), _vector(shade, each)) for at, each in rows)
 
 
 def as_points(name: str, value: Any) -> Array:

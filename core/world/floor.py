@@ -8,12 +8,10 @@ import numpy as np
 from ..base.arrays import Array, lengths, normalized, places_in_runs
 from ..base.digest import digest
 from ..geometry.components import free_edges
-from ..geometry.triangles import halved
+from ..geometry.triangles import OFF_EDGE, halved
 from ..model.sources import MeshShape
 from .ground import Ground
 
-# Shifts a point off the edges that two faces share, where it would count as crossing both.
-OFF_EDGE = np.array([3.1e-6, 1.7e-6, 0])
 # In heights of a unit: a slope is measured from so far behind to so far ahead, which lets it take
 # stairs and curbs. Edges are judged in lengths of the second.
 _FOOTING, _PIECE = 0.11, 0.3

@@ -10,9 +10,9 @@ from ..base.arrays import TAU, Array, normalized
 from ..base.cache import Identified
 from ..base.digest import digest
 from ..geometry.components import pieces_of, welded
-from ..geometry.triangles import TriangleGrid, halved
+from ..geometry.triangles import OFF_EDGE, TriangleGrid, halved
 from ..model.sources import MeshShape
-from .floor import OFF_EDGE, Floor
+from .floor import Floor
 from .ground import Ground
 from .walls import Walls
 

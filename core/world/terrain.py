@@ -14,8 +14,9 @@ from ..base.arrays import Array, columns, normalized
 from ..base.cache import SOLUTIONS, memoized
 from ..geometry.components import free_edges, pieces_of, welded
 from ..geometry.trail import arc_lengths, interpolate
+from ..geometry.triangles import OFF_EDGE
 from ..model.sources import MeshShape
-from .floor import OFF_EDGE, Floor
+from .floor import Floor
 from .ground import Ground
 
 # In heights of a unit: how far apart a way is looked at, and how much it can rise in between.

@@ -1,4 +1,4 @@
-"""Aim a camera."""
+"""Aim a camera, and find what it sees where."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,29 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.base.arrays import Array
+
+# The settings of a camera that `projection` takes.
+LENS = ("lens", "ortho_scale", "shift_x", "shift_y")
+
+
+def build_of(data: Any, scene: Any) -> tuple[float, float]:
+    """A camera's sensor or 0 for parallel rays, and its frame's longer side as a share of that."""
+    width, height = scene.render.resolution_x, scene.render.resolution_y
+    fitted = {"HORIZONTAL": width, "VERTICAL": height}.get(data.sensor_fit, max(width, height))
+    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    return sensor * (data.type != "ORTHO"), max(width, height) / fitted
+
+
+def projection(
+    place: Array, build: tuple[float, float], lens: float, ortho_scale: float, *shift: float
+) -> Array:
+    """(4, 4): from the world to a camera's frame, whose longer side goes from -1 to 1."""
+    (sensor, longer), matrix, unscaled = build, np.eye(4), place.copy()
+    unscaled[:3, :3] /= np.maximum(np.linalg.norm(place[:3, :3], axis=0), 1e-12)
+    matrix[3] = (0, 0, -1, 0) if sensor else matrix[3]
+    matrix[:2] *= 2 * (lens / sensor if sensor else 1 / ortho_scale)
+    matrix[:2] = (matrix[:2] - 2 * np.outer(shift, matrix[3])) / longer
+    return np.asarray(matrix @ np.linalg.pinv(unscaled))
 
 
 def _placed(

@@ -11,6 +11,7 @@ from ..blender.scratch import is_removed
 from ..read.company import Company
 from ..read.reader import Reader, Source
 from ..read.stamps import stamp
+from ..read.timing import reads_markers
 
 # Every formation of the file that has a preview, by session_uid.
 known_formations: dict[int, Any] = {}
@@ -43,14 +44,14 @@ class Watch:
     def __init__(self, obj: Any, scene: Any, reader: Reader, has_members: bool) -> None:
         self.reader = reader
         self._has_unkeyed_edit = reader.has_unkeyed_edit
-        self._waits_for_markers = any(cue.trigger == "marker" for cue in obj.muster.cue_list)
+        self._reads_markers = reads_markers(obj)
         # Blender says nothing when an adopted object is removed.
         self._object_count = len(bpy.data.objects) if has_members else 0
         self.restamp(scene)
 
     def _stamp_now(self, scene: Any, stamps: Stamps) -> list[Any]:
         watched = self.reader.watched
-        markers = self._waits_for_markers and markers_of(scene)
+        markers = self._reads_markers and markers_of(scene)
         company = self.reader.has_company and stamps.formations
         return [stamps.timing, markers, company, *map(stamps.of, watched, watched.values())]
 

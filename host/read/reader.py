@@ -10,10 +10,11 @@ import numpy as np
 from ...core.base.errors import MusterError
 from ...core.base.signals import Constant, Signal
 from ...core.geometry.splines import Curve
+from ...core.geometry.transform import Transform
 from ...core.model.peers import Peer
 from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
-from ..blender import artwork, compat, probe, scatter, shapes
+from ..blender import artwork, cameras, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import fps_of
 from ..stored import references, store
@@ -157,6 +158,8 @@ class Reader:
             return True
         if param.type == "curve":
             return self.curve(block)
+        if param.type == "projector":
+            return self._projection(block, param)
         if param.type == "volume":
             return (
                 self.mesh(block)
@@ -166,6 +169,23 @@ class Reader:
         return (
             self.anchor_of(block, param) if references.is_formation(block) else self.matrix(block)
         )
+
+    def _projection(self, obj: Any, param: Param) -> Signal[Any]:
+        """The matrix that leads from the world into the picture that an object throws."""
+        if obj.type != "CAMERA":
+            place = self.anchor_of(obj, param) if references.is_formation(obj) else self.matrix(obj)
+            return combined(lambda matrix: Transform(matrix).inverted.matrix, place)
+        self.watch(obj.data)
+        channels, lens = Channels(obj.data, None), []
+        for name in cameras.LENS:
+            if name in channels.computed:
+                make = partial(Probed, path=f"data.{name}", cast=float)
+                lens.append(self._kept(("value", name), obj, True, make))
+            else:
+                value = channels.setting(name, None, getattr(obj.data, name))
+                lens.append(value if isinstance(value, Signal) else Constant(value))
+        build = Constant(cameras.build_of(obj.data, self.scene))
+        return combined(cameras.projection, self.matrix(obj), build, *lens)
 
     def _kept(
         self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[..., Signal[Any]]

@@ -1,7 +1,7 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -130,12 +130,13 @@ def _taken(obj: Any, reader: Reader, as_peer: bool) -> Taken:
         steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=obstacles_of(reader, formation),
         markers=timing.markers,
+        flashes=tuple((name, frame) for name, frame in timing.flashes),
         uid=obj.session_uid,
         clips=tuple(settings for _, settings in clips),
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
     )
     if formation.selection_list:
-        snapshot = replace(snapshot, selections=_selections_in_use(formation, snapshot))
+        snapshot = _with_selections(formation, snapshot)
     return Taken(snapshot, collector.models, members)
 
 
@@ -177,14 +178,23 @@ def _clips(reader: Reader, formation: Any) -> list[tuple[Any, ClipSettings]]:
     ]
 
 
-def _selections_in_use(formation: Any, snapshot: Snapshot) -> dict[str, Any]:
-    own = (each.settings for each in snapshot.all_behaviors)
-    used = {each.falloff_selection for each in own if each.falloff == "selection"}
-    used |= {role.settings.selection for role in snapshot.roles}
+def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
+    """The snapshot with the stored selections that it uses."""
+
+    def of(behaviors: Iterable[BehaviorSpec]) -> set[str]:
+        return {
+            b.settings.falloff_selection for b in behaviors if b.settings.falloff == "selection"
+        }
+
+    def stored(names: set[str]) -> dict[str, Any]:
+        items = (item for item in formation.selection_list if item.name in names)
+        return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
+
+    used = of(snapshot.moving_behaviors) | {role.settings.selection for role in snapshot.roles}
     used |= {clip.selection for clip in snapshot.clips}
     used |= {each.settings.selection for each in snapshot.casualties}
-    items = (item for item in formation.selection_list if item.name in used)
-    return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
+    for_colors = of(snapshot.all_behaviors) - used
+    return replace(snapshot, selections=stored(used), color_selections=stored(for_colors))
 
 
 def _other(

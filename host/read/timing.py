@@ -1,6 +1,7 @@
 """What a formation takes from its scene: the frame rate, units, and its cues' markers."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..blender.scenes import fps_of, markers_of, playback_of
@@ -15,16 +16,33 @@ class Timing(NamedTuple):
     # The frames that play in a real second, and the metres in a length, which limits are in.
     real_fps: float
     metres: float
+    # The name and frame of every marker, if a behavior flashes on them.
+    flashes: Sequence[tuple[str, float]] = ()
+
+
+def _waited_for(formation: Any) -> set[str]:
+    names = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
+    waits = (order.wait for order in formation.order_list if order.kind == "wait")
+    return names | {wait.marker for wait in waits if wait.until == "marker"}
+
+
+def _flashes(formation: Any) -> bool:
+    behaviors = (each for owner in (formation, *formation.cue_list) for each in owner.behavior_list)
+    return any(each.kind == "strobe" and each.strobe.on == "markers" for each in behaviors)
+
+
+def reads_markers(obj: Any) -> bool:
+    return bool(_waited_for(obj.muster)) or _flashes(obj.muster)
 
 
 def timing_in(obj: Any, scene: Any) -> Timing:
-    waited_for = {cue.marker for cue in obj.muster.cue_list if cue.trigger == "marker"}
-    waits = (order.wait for order in obj.muster.order_list if order.kind == "wait")
-    waited_for |= {wait.marker for wait in waits if wait.until == "marker"}
-    markers = markers_of(scene) if waited_for else []
+    waited_for, flashes = _waited_for(obj.muster), _flashes(obj.muster)
+    markers = markers_of(scene) if waited_for or flashes else []
     frames: dict[str, float] = {name: at for name, at in markers if name in waited_for}
     playback = playback_of(scene)
-    return Timing(fps_of(scene), frames, playback.fps, playback.metres)
+    return Timing(
+        fps_of(scene), frames, playback.fps, playback.metres, sorted(markers) if flashes else ()
+    )
 
 
 def timing_of(obj: Any, scene: Any) -> Timing:

@@ -1,5 +1,6 @@
 """Blender properties for a declared parameter."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
 from ..blender import compat
 from ..blender.scenes import playback_of
-from . import fitting, references, store
+from . import fitting, references, stops, store
 from .revisions import note_edit
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -59,6 +60,11 @@ def fields_for(param: Param) -> dict[str, Any]:
             name: props.StringProperty(subtype="FILE_PATH", **common),
             f"{name}_content": hidden(props.StringProperty),
             f"{name}_error": hidden(props.StringProperty),
+        }
+    if param.type == "stops":
+        return {
+            name: props.StringProperty(default=json.dumps(param.default), **common),
+            **stops.fields(param),
         }
     if param.type in ARRAYS:
         return {name: props.StringProperty(**common)}

@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import MusterError
-from ...core.schema.params import REFERENCES, Param
+from ...core.schema.params import OBJECTS, REFERENCES, Param
 from ...core.schema.validation import wrong
 from ..blender.scratch import is_removed
 
 # The custom property that marks the instancer's node tree.
 INSTANCER_MARK = "muster_recipe"
 ID_TYPES = {
-    **dict.fromkeys(("object", "curve", "mesh", "volume", "formation"), "Object"),
+    **dict.fromkeys(OBJECTS, "Object"),
     "collection": "Collection",
     "font": "VectorFont",
     "image": "Image",

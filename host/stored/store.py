@@ -1,5 +1,6 @@
 """Read and write declared settings on stored groups: checked first, and all or nothing."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -95,6 +96,8 @@ def read(holder: Any, param: Param) -> Any:
     if param.type in ARRAYS:
         empty = np.empty((0, 3) if param.type == "points" else 0)
         return blobs.from_text(value).get(param.type, empty).copy()
+    if param.type == "stops":
+        return validation.checked(param, json.loads(value)) if value else param.default
     return tuple(value) if param.type in ("vector", "color") else value
 
 
@@ -116,6 +119,8 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
     value = validation.checked(param, value)
     if param.type in ARRAYS:
         return {name: blobs.to_text({param.type: value})}
+    if param.type == "stops":
+        return {name: json.dumps(value)}
     if param.type in FILES:
         stored = blobs.to_text(file_content.read(param.type, value, metres_of(scene_of(owner))))
         # Reload must find the file from any working folder.

@@ -1,8 +1,8 @@
 """Behaviors: `kind(poses, context, **params) -> Poses`, in the formation's own space.
 
-A behavior scales its effect by `context.weight`. The stack adds the falloff.
+A behavior scales its effect by `context.weight`. The stack adds the falloff, unless it is graded.
 """
 
-from . import deform, effectors, fields, flock, shuffling, turning, waves
+from . import colors, deform, effectors, fields, flock, shuffling, turning, waves
 
-__all__ = ["deform", "effectors", "fields", "flock", "shuffling", "turning", "waves"]
+__all__ = ["colors", "deform", "effectors", "fields", "flock", "shuffling", "turning", "waves"]

@@ -1,15 +1,26 @@
 """Behaviors that answer to the world, or mark the units that a falloff selects."""
 
+from typing import Any
+
 import numpy as np
 
-from ...base.arrays import Array, lengths, lerp, smoothstep
-from ...frame.behavior_context import BehaviorContext
+from ...base import seeded
+from ...base.arrays import AXES, TAU, Array, lengths, lerp, sine, smoothstep
+from ...base.cache import memoized
+from ...base.easing import ease
+from ...base.streams import Stream
+from ...frame.behavior_context import BehaviorContext, Rate
+from ...frame.ranking import along_slots, spanned
 from ...geometry import quaternions
-from ...model.poses import Poses
+from ...geometry.noise import PACES
+from ...model.poses import ONE, Poses
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
+from ...schema.settings import TEXT_PARTS, ZERO
+from ...schema.values import Vector
+from .colors import hues
 
-_GROUP = "Affect"
+_GROUP, _LOOK = "Affect", p.Affects.LOOK
 # The core, in metres, within which a push away fades, so that a unit crossed by it does not jump.
 _SOFT_CORE = 0.3
 
@@ -58,15 +69,116 @@ def transform(
     )
 
 
-@BEHAVIORS(16, group=_GROUP, affects=p.Affects.LOOK)
-def tint(
+@memoized()
+def _luck(seed: int, count: int) -> tuple[Array, Array]:
+    """(11, n) phases whose sines are spread evenly, and for each an index into the paces."""
+    random = seeded.uniform(seed, count, 22, Stream.EFFECTOR).T
+    phases = np.arcsin(2 * random[:11] - 1) / TAU
+    return np.ascontiguousarray(phases), (random[11:] * 2 * len(PACES)).astype(np.uint8, order="C")
+
+
+def _affected(poses: Poses, offsets: Any, angles: Any, sizes: Any) -> Poses:
+    """The units moved, turned and scaled by (n, 3) arrays, of which any may be None."""
+    if offsets is not None:
+        poses = poses.moved(poses.positions + offsets)
+    if angles is not None:
+        poses = poses._replace(
+            turns=quaternions.multiply(quaternions.from_euler(angles), poses.turns)
+        )
+    return poses if sizes is None else poses._replace(scales=poses.scales * np.maximum(sizes, 0))
+
+
+@BEHAVIORS(25, group=_GROUP, roams=True, graded=True)
+def random(
     poses: Poses,
     context: BehaviorContext,
     *,
-    color: tuple[float, ...] = p.color((1.0, 0.1, 0.05, 1.0), "The color to blend toward"),
+    offset: Vector = p.vector((0.3, 0.3, 0.3), "Farthest move along each axis", unit="distance"),
+    rotation: Vector = p.vector(ZERO, "Largest turn about each axis", unit="angle", affects=_LOOK),
+    scale: Vector = p.vector(
+        ZERO, "Largest change of size along each axis, as a share", affects=_LOOK
+    ),
+    uniform: bool = p.toggle(False, "Draw one size for all three axes", affects=_LOOK),
+    color: float = p.factor(0, "How much each takes a random hue", affects=_LOOK),
+    frequency: Rate = p.rate(0, "Swings per second. 0 is no change"),
+    seed: int = p.seed(),
 ) -> Poses:
-    """Color the units that the falloff selects."""
-    return poses._replace(colors=lerp(poses.colors, np.array([color]), context.weight))
+    """Move, turn, scale and color each unit at random. Tied to the morph, units land square."""
+    phases, paces = _luck(seed, len(poses.positions))
+    cycles, strength = frequency.cycles(np.r_[PACES, -PACES]), context.weight * context.strength
+
+    def drawn(rows: slice) -> Array:
+        return sine(phases[rows] + cycles.take(paces[rows]) if cycles.any() else phases[rows])
+
+    def scaled(rows: slice, most: Vector) -> Array | None:
+        return (drawn(rows) * strength).T * most if any(most) else None
+
+    sizes = scaled(slice(6, 7 if uniform else 9), scale)
+    poses = _affected(
+        poses,
+        scaled(slice(0, 3), offset),
+        scaled(slice(3, 6), rotation),
+        None if sizes is None else 1 + sizes,
+    )
+    if not color:
+        return poses
+    shades = hues(drawn(slice(9, 10))[0] / 2)
+    return poses._replace(colors=lerp(poses.colors, shades, color * strength))
+
+
+@BEHAVIORS(26, group=_GROUP, roams=True, graded=True)
+def step(
+    poses: Poses,
+    context: BehaviorContext,
+    *,
+    by: str = p.choice(
+        "index",
+        "What the effect grows with",
+        {
+            "index": "The layout's own order",
+            **TEXT_PARTS,
+            **{a: f"The place along {a.upper()}" for a in "xyz"},
+        },
+    ),
+    offset: Vector = p.vector((0.0, 0.0, 2.0), "Move of the last unit", unit="distance"),
+    rotation: Vector = p.vector(ZERO, "Turn of the last unit", unit="angle", affects=_LOOK),
+    scale: Vector = p.vector((1.0, 1.0, 1.0), "Size of the last unit", low=0, affects=_LOOK),
+    use_color: bool = p.toggle(False, "Ramp the color too", label="Tint", affects=_LOOK),
+    color: Vector = p.color(
+        (1.0, 0.1, 0.05, 1.0), "Color of the last unit", when={"use_color": (True,)}, affects=_LOOK
+    ),
+    easing: str = p.easing("linear", "How the effect grows from the first unit to the last"),
+    reverse: bool = p.toggle(False, "Grow the other way"),
+) -> Poses:
+    """Move, turn, scale and color each unit a little more than the one before."""
+    if by in AXES:
+        seen = poses.presence if poses.light is ONE else poses.presence * poses.light
+        along = spanned(poses.positions[:, AXES[by]], seen)
+    else:
+        along = along_slots(context.playing, by)
+    share = ease(easing, 1 - along if reverse else along) * (context.weight * context.strength)
+    growth = np.subtract(scale, 1)
+    offsets, angles, sizes = (
+        np.outer(each, share).T if any(each) else None for each in (offset, rotation, growth)
+    )
+    poses = _affected(poses, offsets, angles, None if sizes is None else 1 + sizes)
+    if not use_color:
+        return poses
+    return poses._replace(colors=lerp(poses.colors, np.array([color]), np.minimum(share, 1)))
+
+
+@BEHAVIORS(27, group=_GROUP, springs=True)
+def spring(
+    poses: Poses,
+    context: BehaviorContext,
+    *,
+    frequency: float = p.number(1, "Swings per second", low=0.1, high=8, keyable=False),
+    damping: float = p.factor(
+        0.3, "How soon a swing dies away. At 1 it does not swing back", low=0.03, keyable=False
+    ),
+) -> Poses:
+    """Let units overshoot and settle when their slots stop, whatever has moved those."""
+    return poses
 
 
 @BEHAVIORS(17, group=_GROUP)

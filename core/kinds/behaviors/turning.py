@@ -15,7 +15,7 @@ from ...schema.registry import BEHAVIORS
 _GROUP = "Turn"
 
 
-@BEHAVIORS(1, group=_GROUP)
+@BEHAVIORS(1, group=_GROUP, graded=True)
 def rotate(
     poses: Poses,
     context: BehaviorContext,
@@ -40,7 +40,7 @@ def _radii(slots: Slots, axis: str) -> Array:
     return lengths((slots.positions - slots.middle) * (np.arange(3) != AXES[axis]))
 
 
-@BEHAVIORS(7, group=_GROUP, by_slot=True)
+@BEHAVIORS(7, group=_GROUP, by_slot=True, graded=True)
 def swirl(
     poses: Poses,
     context: BehaviorContext,
@@ -58,7 +58,9 @@ def swirl(
     strength = 1 / (1 + (radii / (core * max(radii.max(), 1e-9))) ** 2)
     # In a loop the slow rim may stand still. A whole lap for it would leave no vortex.
     laps = context.laps(speed, strength, least=strength > 0.5)
-    turns = quaternions.about(AXES[axis], TAU * laps + strength * (angle * context.weight))
+    turns = quaternions.about(
+        AXES[axis], TAU * laps + strength * (angle * context.weight * context.strength)
+    )
     return poses.turned(turns, context.middle)
 
 
@@ -74,7 +76,7 @@ def _ring_numbers(shape: Shape, axis: str) -> Array:
     return ((radii - ordered[0]) / (1.5 * spacing) + 1e-6).astype(int)
 
 
-@BEHAVIORS(8, group=_GROUP, by_slot=True)
+@BEHAVIORS(8, group=_GROUP, by_slot=True, graded=True)
 def orbit_rings(
     poses: Poses,
     context: BehaviorContext,
@@ -90,5 +92,8 @@ def orbit_rings(
     ring = _ring_numbers(context.slots.shape, axis)
     paces = np.linspace(1, outer, ring.max() + 1)
     paces[1::2] *= -1 if alternate else 1
-    turns = quaternions.about(AXES[axis], TAU * context.laps(speed, paces))
-    return poses.turned(take(turns, ring), context.middle)
+    if np.ndim(context.strength):
+        turns = quaternions.about(AXES[axis], TAU * context.laps(speed, paces[ring]))
+    else:
+        turns = take(quaternions.about(AXES[axis], TAU * context.laps(speed, paces)), ring)
+    return poses.turned(turns, context.middle)

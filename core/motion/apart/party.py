@@ -101,7 +101,9 @@ class Party:
         """(2, 3) corners of a box that its units never leave. It may be endless."""
         plan, snapshot = self.plan, self.plan.snapshot
         cues, last = plan.timeline.started(), max(plan.course.rests_from, self.first_frame)
-        roams = snapshot.has_detachments or any(each.kind.roams for each in snapshot.all_behaviors)
+        roams = snapshot.has_detachments or any(
+            each.kind.roams for each in snapshot.moving_behaviors
+        )
         if roams or last == math.inf or not all(cue.slots.static for cue in cues):
             return np.array([[-np.inf] * 3, [np.inf] * 3])
         anchors = [
@@ -111,9 +113,9 @@ class Party:
         size = max(lengths(cue.slots_at_rest.positions).max(initial=0) for cue in cues)
         size *= max(np.abs(anchor.scale).max() for anchor in anchors)
         # For gaps that draw it out, parked spares, bows and behaviors.
-        slack = 4 if plan.scenery else 3 if snapshot.all_behaviors or cues[1:] else 1
+        slack = 4 if plan.scenery else 3 if snapshot.moving_behaviors or cues[1:] else 1
         reach = slack * size + 8 * self.distance + lengths(np.diff(line, axis=0)).max()
-        reach += 10 * bool(snapshot.all_behaviors or plan.scenery)
+        reach += 10 * bool(snapshot.moving_behaviors or plan.scenery)
         low, high = line.min(0) - reach, line.max(0) + reach
         if self.settings.ground or any(cue.settings.lift(cue.rest_frame) for cue in cues):
             low[2], high[2] = -np.inf, np.inf

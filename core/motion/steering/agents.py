@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array, take
+from ...frame.canvas import Canvas
 from ...frame.footing import by_floor
 from ...frame.placed import Placed
 from ...frame.targets import Targets
@@ -138,7 +139,12 @@ class Agents:
         for stack, share in stacks:
             for index, behavior in enumerate(stack.behaviors):
                 if behavior.kind.steers and (weight := stack.weight(index, frame)):
-                    strength = stack.strength(index, placed.morphed, frame)
+                    strength = stack.strength(
+                        index,
+                        Canvas(
+                            self._targets.plan, frame, placed.morphed, self._targets.plan.course
+                        ),
+                    )
                     weights = weight * share * placed.morphed.activity
                     weights = weights if strength is None else weights * strength
                     if best[1] is None or weights.sum() > best[1].sum():

@@ -19,8 +19,16 @@ NEEDS = {"attract": {"target": placed((1, 2, 3))}}
 SWAY = moving((0, (0, 0)), (30, (9, 3)), (60, (0, 0)))
 
 
-def made(kind, **values):
-    return behavior(kind, **NEEDS.get(kind, {}), **values)
+# What makes a rate act, where the defaults do not.
+IN_MOTION = {
+    ("ramp", "scroll"): {"scroll": 0.3},
+    ("ramp", "frequency"): {"along": "time"},
+    ("random", "frequency"): {"frequency": 0.5},
+}
+
+
+def made(kind, rate=None, **values):
+    return behavior(kind, **NEEDS.get(kind, {}) | IN_MOTION.get((kind, rate), {}) | values)
 
 
 def everything(formation, frames):
@@ -74,20 +82,22 @@ def test_it_works_on_a_cue_and_through_a_morph_with_spares(kind, count):
 @pytest.mark.parametrize("values", [{}, {"weight": 0.6}, "keyed"], ids=str)
 def test_a_loop_ends_exactly_where_it_began(kind, rate, values):
     values = {rate: keyed((0, 0.3), (50, 1.1))} if values == "keyed" else values
-    formation = show(cue("circle", count=37), behaviors=(made(kind, **values),), loop=77)
+    formation = show(cue("circle", count=37), behaviors=(made(kind, rate, **values),), loop=77)
     poses = everything(formation, [0, 77, 20.5, 97.5, 76.999])
     close(poses[[1, 3]], poses[[0, 2]], 2e-5)
-    close(poses[4], poses[0], 0.02)
-    assert np.abs(poses[2] - poses[0]).max() > 0.05
+    if kind != "strobe":
+        close(poses[4], poses[0], 0.02)
+    assert np.ptp(everything(formation, range(0, 77, 4)), axis=0).max() > 0.05
 
 
 @pytest.mark.parametrize(("kind", "rate"), RATES)
 def test_keying_a_rate_integrates_it(kind, rate):
     # Both have covered the same area by frame 1,010.
     ramp = show(
-        cue("circle", count=37), behaviors=(made(kind, **{rate: keyed((1000, 0.5), (1010, 1.5))}),)
+        cue("circle", count=37),
+        behaviors=(made(kind, rate, **{rate: keyed((1000, 0.5), (1010, 1.5))}),),
     )
-    steady = show(cue("circle", count=37), behaviors=(made(kind, **{rate: 0.5}),))
+    steady = show(cue("circle", count=37), behaviors=(made(kind, rate, **{rate: 0.5}),))
     close(everything(ramp, [1010]), everything(steady, [1020]), 1e-4)
 
 

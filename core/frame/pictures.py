@@ -1,0 +1,41 @@
+"""Look up an image at the units' places."""
+
+import numpy as np
+
+from ..base.arrays import Array, lerp
+from ..base.cache import memoized
+from ..model.sources import Picture
+
+
+@memoized()
+def _channels(picture: Picture) -> Array:
+    return np.ascontiguousarray(picture.pixels.reshape(-1, 4).T, np.float32)
+
+
+def looked_up(picture: Picture, across: Array, up: Array) -> Array:
+    """(n, 4) RGBA at (n,) places, where its longer side goes from -1 to 1. Beyond, it is clear."""
+    height, width = picture.pixels.shape[:2]
+    half, inside, cells = max(height, width) / 2, np.ones(len(across), bool), []
+    for values, size in ((across, width), (up, height)):
+        place = (values * half).astype(np.float32) + (size - 1) / 2
+        inside &= np.abs(place - (size - 1) / 2) <= size / 2 + 1e-3
+        place = place.clip(0, size - 1)
+        low = np.minimum(place.astype(np.intp), max(size - 2, 0))
+        cells.append((low, np.subtract(place, low, dtype=np.float32), int(size > 1)))
+    (x, right, beside), (y, high, above), channels = *cells, _channels(picture)
+    first = y * width + x
+    rows = [
+        lerp(channels.take(at, axis=1).T, channels.take(at + beside, axis=1).T, right)
+        for at in (first, first + above * width)
+    ]
+    colors = lerp(rows[0], rows[1], high)
+    colors[:, 3] *= inside
+    return colors
+
+
+def thrown(picture: Picture, projection: Array, positions: Array) -> Array:
+    """(n, 4) RGBA at (n, 3) positions. `projection` is (4, 4), and leads into the picture."""
+    across, up, _, depth = projection[:, :3] @ positions.T + projection[:, 3:]
+    ahead = depth > 1e-9
+    depth = np.where(ahead, depth, 1)
+    return looked_up(picture, np.where(ahead, across / depth, 9), up / depth)

@@ -1,0 +1,131 @@
+"""Units on springs: they lag as their slots set off, and overshoot as those stop.
+
+The springs run from step to step. So that a frame has one answer, and needs no run from the very
+start, time is cut into stretches that are long enough for any swing to die away. A frame is given
+by the run that began at rest one stretch before its own.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import TAU, Array
+from ..base.signals import STEPS_PER_SECOND, Clock
+from ..model.poses import ONE, Poses
+
+# What is left of a swing after one stretch.
+_DIED_AWAY = 1e-5
+# The unit steps that are kept, for scrubbing back.
+_KEPT = 1_000_000
+
+
+class _Step(NamedTuple):
+    """The springs on one step. Arrays are (3, n)."""
+
+    # The step on which this run began, and a value that is equal while the slots hold still.
+    began: float
+    state: object
+    poses: Poses
+    # How far the slots have moved since the step before, or None for not at all.
+    stride: Array | None
+    # Complex, with the stretch of each spring as the imaginary part. One for the run that gives
+    # this stretch of time, and one for the next. None is at rest.
+    swings: tuple[Array | None, Array | None]
+
+
+class Spring:
+    """`slots` gives the poses in the world on a frame, and `state` tells if they may differ."""
+
+    def __init__(
+        self,
+        slots: Callable[[float], Poses],
+        state: Callable[[float], object],
+        clock: Clock,
+        frequency: float,
+        damping: float,
+        loops: bool,
+    ) -> None:
+        self._slots, self._state, self._clock = slots, state, clock
+        pace = TAU * frequency / STEPS_PER_SECOND
+        damping = min(damping, 0.999)
+        self._pole = pace * complex(-damping, math.sqrt(1 - damping**2))
+        self._stretch = math.ceil(math.log(_DIED_AWAY) / self._pole.real)
+        # A loop has always been running.
+        self._first = -math.inf if loops else 0
+        self._steps: dict[int, _Step] = {}
+
+    def offsets(self, frame: float, now: Poses) -> Array | None:
+        """The (n, 3) offsets from the slots, which are `now`. None if all are at rest."""
+        whole, part = divmod(self._clock.step_at(frame), 1)
+        if whole < self._first:
+            return None
+        step = self._step(int(whole), None if part else now)
+        swing = step.swings[0]
+        if not part:
+            return None if swing is None else swing.imag.T
+        following = self._step(int(whole) + 1)
+        swing = _sum(swing, self._kick(step, following.stride, following.poses))
+        if swing is None:
+            return None
+        # A spring's end moves straight from step to step, as far as the spring can tell.
+        straight = step.poses.positions.T + part * (
+            0 if following.stride is None else following.stride
+        )
+        offsets = (swing * np.exp(self._pole * part)).imag + straight - now.positions.T
+        return np.asarray((offsets * _is_there(step.poses, following.poses)).T)
+
+    def _step(self, number: int, poses: Poses | None = None) -> _Step:
+        began = max((number // self._stretch - 1) * self._stretch, self._first)
+        known = (at for at, step in self._steps.items() if step.began <= began <= at <= number)
+        if (at := max(known, default=None)) is None:
+            at = int(began)
+            state, now = self._look(at)
+            stride = now.positions.T - self._look(at - 1)[1].positions.T
+            self._steps[at] = _Step(
+                began, state, now, stride if stride.any() else None, (None, None)
+            )
+        step = self._steps[at]
+        for later in range(at + 1, number + 1):
+            self._steps.pop(later, None)
+            step = self._steps[later] = self._after(step, later, poses if later == number else None)
+            while len(self._steps) > min(max(_KEPT // len(step.poses.positions), 4), 400):
+                del self._steps[next(iter(self._steps))]
+        return step
+
+    def _look(
+        self, number: int, before: _Step | None = None, poses: Poses | None = None
+    ) -> tuple[object, Poses]:
+        frame = self._clock.frame_of_step(number)
+        state = self._state(frame)
+        return state, before.poses if before and state == before.state else poses or self._slots(
+            frame
+        )
+
+    def _after(self, step: _Step, number: int, poses: Poses | None) -> _Step:
+        state, now = self._look(number, step, poses)
+        stride = None if now is step.poses else now.positions.T - step.poses.positions.T
+        kick, decay = self._kick(step, stride, now), np.complex64(np.exp(self._pole))
+        own, following = (
+            None if (kicked := _sum(swing, kick)) is None else kicked * decay
+            for swing in step.swings
+        )
+        swings = (own, following) if number % self._stretch else (following, None)
+        return _Step(step.began, state, now, stride, swings)
+
+    def _kick(self, step: _Step, stride: Array | None, ahead: Poses) -> Array | None:
+        """What a change in the slots' pace adds to the swings of the units that are seen."""
+        if (change := _sum(step.stride, None if stride is None else -stride)) is None:
+            return None
+        return (change * (_is_there(step.poses, ahead) / self._pole.imag)).astype(np.complex64)
+
+
+def _sum(a: Array | None, b: Array | None) -> Array | None:
+    return b if a is None else a if b is None else a + b
+
+
+def _is_there(before: Poses, after: Poses) -> Array | float:
+    if before.presence is ONE and after.presence is ONE:
+        return 1.0
+    return np.minimum(before.presence, after.presence)

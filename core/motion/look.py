@@ -1,0 +1,44 @@
+"""The last stage: colors, on the units' final places. Nothing before it knows of them."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from ..base.arrays import Array, lerp
+from ..frame.canvas import Canvas
+from ..frame.ties import SWITCH, in_flight
+from ..model.poses import Poses
+from .ways import PlannedWays
+
+_OFF = np.array([[0.0, 0.0, 0.0, 1.0]])
+
+
+class Look:
+    """Each cue's color behaviors, then the formation's, then the cues that fly dark."""
+
+    def __init__(self, ways: PlannedWays, velocities: Callable[[float], Array]) -> None:
+        self._ways, self._plan, self._velocities = ways, ways.plan, velocities
+        self._targets, snapshot = ways.targets, ways.plan.snapshot
+        has_paint = any(each.kind.paints for each in snapshot.all_behaviors)
+        has_dark = any(cue.settings.dark for cue in snapshot.cues[1:])
+        self.is_used = bool(self._plan.count and (has_paint or has_dark))
+
+    def is_changing(self, frame: float) -> bool:
+        """Whether a color behavior acts on a frame."""
+        cues = self._plan.timeline.in_play(frame) if self.is_used else ()
+        stacks = (self._targets.stack, *(self._targets.cue_stacks[cue] for cue, _ in cues))
+        return self.is_used and any(stack.acts(stack.painting, frame) for stack in stacks)
+
+    def colors(self, poses: Poses, frame: float) -> Array:
+        """The (n or 1, 4) colors of units in their final poses."""
+        if not self.is_used:
+            return poses.colors
+        velocities, seats = cache(lambda: self._velocities(frame)), self._ways.seats(frame)
+        canvas, colors = Canvas(self._plan, frame, poses, None, velocities, seats), poses.colors
+        for cue, _ in canvas.playing:
+            colors = self._targets.cue_stacks[cue].painted(colors, canvas)
+        colors = self._targets.stack.painted(colors, canvas)
+        if dark := [each for each in canvas.playing if each.cue.settings.dark]:
+            colors = lerp(colors, _OFF, in_flight(dark, frame, SWITCH * self._plan.snapshot.fps))
+        return colors
