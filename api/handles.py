@@ -29,11 +29,13 @@ FRAME = p.frame(0, "").named("frame")
 def with_unit(values: Mapping[str, Any]) -> dict[str, Any]:
     """The values with `unit`, an object or collection, as the settings that store it."""
     values = dict(values)
-    if "unit" in values:
+    if isinstance(values.get("unit"), str) and values["unit"] == "glow":
+        values["unit_type"] = values.pop("unit")
+    elif "unit" in values:
         unit = values.pop("unit")
         kind = getattr(unit, "id_type", "").lower() if not is_removed_block(unit) else "object"
         if unit is not None and kind not in ("object", "collection"):
-            raise validation.wrong("unit", unit, "an object, a collection or None")
+            raise validation.wrong("unit", unit, 'an object, a collection, "glow" or None')
         values |= {"unit_type": kind or "object", f"unit_{kind or 'object'}": unit}
     return values
 

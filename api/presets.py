@@ -109,7 +109,7 @@ def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> No
 
 def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
     formation, settings = edit.obj.muster, dict(data["settings"])
-    if "unit_object" not in settings:
+    if "unit_object" not in settings and settings.get("unit_type") != "glow":
         # A preset has no models, so the formation keeps its own.
         settings.pop("unit_type", None)
     _fill(edit, formation, settings)

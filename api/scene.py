@@ -31,7 +31,7 @@ class SceneVerbs:
         unit: Any = None,
         **settings: Any,
     ) -> Any:
-        """Make a formation with its first cue. `unit` is an object, a collection or None."""
+        """Make a formation with a first cue. `unit` is an object, a collection, "glow" or None."""
         with new_formation(self.id_data, name) as edit:
             formation = edit.obj.muster
             set_values(edit, formation, {"unit": unit})

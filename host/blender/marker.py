@@ -1,12 +1,15 @@
-"""The built-in unit: a small dart that shows its facing and color."""
+"""The built-in units: a small dart that shows its facing and color, and a ball of light."""
 
 from typing import Any
 
+import bmesh
 import bpy
 
-from . import compat
+from . import compat, nodes
 
-_NAME = ".Muster Marker"
+_NAME, _GLOW = ".Muster Marker", ".Muster Glow"
+# In metres. The bright core is about a quarter of this.
+_HALO = 0.7
 _VERTICES = [(0, -0.32, 0.03), (0.22, 0.24, 0), (0, 0.12, 0), (-0.22, 0.24, 0), (0, 0.14, 0.22)]
 _FACES = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2)]
 
@@ -19,15 +22,58 @@ def marker() -> Any:
     mesh = bpy.data.meshes.new("Muster Marker")
     mesh.from_pydata(_VERTICES, [], _FACES)
     mesh.shade_flat()
-    mesh.materials.append(color_material())
-    made = bpy.data.objects.new(_NAME, mesh)
+    return _made(_NAME, mesh, color_material())
+
+
+def glow() -> Any:
+    """The ball of light. It is in no scene."""
+    found = bpy.data.objects.get((_GLOW, None))
+    if found:
+        return found
+    mesh, ball = bpy.data.meshes.new("Muster Glow"), bmesh.new()
+    bmesh.ops.create_icosphere(ball, subdivisions=3, radius=_HALO)
+    ball.to_mesh(mesh)
+    ball.free()
+    mesh.shade_smooth()
+    return _made(_GLOW, mesh, _glow_material())
+
+
+def _glow_material() -> Any:
+    """Light that is added to what lies behind, and fades from the middle to the rim."""
+    material: Any = bpy.data.materials.new("Muster Glow")
+    material.surface_render_method, material.use_backface_culling = "BLENDED", True
+    if hasattr(material, "cycles"):
+        # Thousands of lamps would make a render slow, and light nothing in an empty sky.
+        material.cycles.emission_sampling = "NONE"
+    tree = compat.shader_tree(material)
+    tree.nodes.clear()
+    build = nodes.Writer(tree)
+    surface = build.node("ShaderNodeNewGeometry").outputs
+    facing = build.node(
+        "ShaderNodeVectorMath",
+        {0: surface["Normal"], 1: surface["Incoming"]},
+        operation="DOT_PRODUCT",
+    ).outputs["Value"]
+    facing = build.math("MULTIPLY", facing, build.math("SUBTRACT", 1, surface["Backfacing"]))
+    facing = build.math("MAXIMUM", facing, 0)
+    core, halo = (build.math("POWER", facing, power) for power in (45, 9))
+    strength = build.math("MULTIPLY_ADD", core, 9, build.math("MULTIPLY", halo, 0.6))
+    light = build.out("ShaderNodeEmission", _unit_color(tree), strength)
+    both = build.out("ShaderNodeAddShader", light, build.out("ShaderNodeBsdfTransparent"))
+    build.lay_out(build.node("ShaderNodeOutputMaterial", {0: both}))
+    return material
+
+
+def _made(name: str, mesh: Any, material: Any) -> Any:
+    mesh.materials.append(material)
+    made = bpy.data.objects.new(name, mesh)
     # Appending puts it in the scene, also where no Muster is there to take it out.
     made.hide_render = True
     return made
 
 
 def is_marker(obj: Any) -> bool:
-    return bool(obj.name.startswith(_NAME))
+    return bool(obj.name.startswith((_NAME, _GLOW)))
 
 
 def show_unit_colors(part: Any) -> None:
@@ -47,8 +93,8 @@ def show_unit_colors(part: Any) -> None:
 
 
 def takes_unit_colors(material: Any) -> bool:
-    nodes = material.node_tree.nodes if material and material.node_tree else ()
-    return any(node.type == "ATTRIBUTE" and node.attribute_type == "INSTANCER" for node in nodes)
+    own = material.node_tree.nodes if material and material.node_tree else ()
+    return any(node.type == "ATTRIBUTE" and node.attribute_type == "INSTANCER" for node in own)
 
 
 def _unit_color(tree: Any) -> Any:

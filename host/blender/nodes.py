@@ -1,4 +1,4 @@
-"""A few words for building Geometry Nodes trees."""
+"""A few words for building node trees."""
 
 from typing import Any
 
@@ -15,14 +15,11 @@ def new_tree(name: str) -> Any:
     return tree
 
 
-class Builder:
-    """A writer of one node tree, which it empties first."""
+class Writer:
+    """Adds nodes to a tree of any kind."""
 
     def __init__(self, tree: Any) -> None:
         self.tree = tree
-        tree.nodes.clear()
-        self.geometry = self.node("NodeGroupInput").outputs[0]
-        self._output = self.node("NodeGroupOutput")
 
     def node(self, node_type: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
         """A new node, with `settings` as its properties and `inputs` fed to it."""
@@ -48,6 +45,33 @@ class Builder:
     def math(self, operation: str, *inputs: Any) -> Any:
         return self.out("ShaderNodeMath", *inputs, operation=operation)
 
+    def lay_out(self, output: Any) -> None:
+        """Place the nodes from left to right."""
+        feeders: dict[Any, list[Any]] = {}
+        for link in self.tree.links:
+            feeders.setdefault(link.to_node, []).append(link.from_node)
+        depth = dict.fromkeys(self.tree.nodes, 0)
+        waiting = [output]
+        for node in waiting:
+            for feeder in feeders.get(node, ()):
+                if depth[feeder] <= depth[node]:
+                    depth[feeder] = depth[node] + 1
+                    waiting.append(feeder)
+        rows: dict[int, int] = {}
+        for node, column in depth.items():
+            rows[column] = rows.get(column, -1) + 1
+            node.location = (-220 * column, -260 * rows[column])
+
+
+class Builder(Writer):
+    """A writer of one Geometry Nodes tree, which it empties first."""
+
+    def __init__(self, tree: Any) -> None:
+        super().__init__(tree)
+        tree.nodes.clear()
+        self.geometry = self.node("NodeGroupInput").outputs[0]
+        self._output = self.node("NodeGroupOutput")
+
     def attribute(self, name: str, data_type: str) -> Any:
         return self.out("GeometryNodeInputNamedAttribute", name, data_type=data_type)
 
@@ -66,22 +90,9 @@ class Builder:
         return join.outputs[0]
 
     def finish(self, geometry: Any) -> None:
-        """Set the result, and lay the nodes out from left to right."""
+        """Set the result."""
         self.feed(self._output, {0: geometry})
-        feeders: dict[Any, list[Any]] = {}
-        for link in self.tree.links:
-            feeders.setdefault(link.to_node, []).append(link.from_node)
-        depth = dict.fromkeys(self.tree.nodes, 0)
-        waiting = [self._output]
-        for node in waiting:
-            for feeder in feeders.get(node, ()):
-                if depth[feeder] <= depth[node]:
-                    depth[feeder] = depth[node] + 1
-                    waiting.append(feeder)
-        rows: dict[int, int] = {}
-        for node, column in depth.items():
-            rows[column] = rows.get(column, -1) + 1
-            node.location = (-220 * column, -260 * rows[column])
+        self.lay_out(self._output)
 
 
 def _named(sockets: Any, identifier: str) -> Any:

@@ -16,7 +16,7 @@ from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
 from ...core.motion.pose_table import IDLE, RUN, WALK
 from ...core.schema.settings import ClipSettings
-from ..blender.marker import marker
+from ..blender.marker import glow, marker
 from ..blender.parts import constraints_of, pointers
 from ..stored.references import bakes_within, is_formation
 from .casting import Act, act_of, player_in
@@ -160,6 +160,8 @@ class ModelCollector:
 
     def add(self, holder: Any, label: str) -> tuple[int, ...]:
         """The indices of the models that a formation or role names."""
+        if holder.unit_type == "glow":
+            return (self._index(Model(glow(), (glow(),))),)
         source = self._reader.pointer(holder, holder.PARAMS[f"unit_{holder.unit_type}"], label)
         if source is None:
             return ()

@@ -44,7 +44,7 @@ def fit_cue(cue: Any, before: float = 0.0) -> None:
 
 
 def fit_to_model(formation: Any) -> None:
-    source, before = getattr(formation, f"unit_{formation.unit_type}"), formation.fitted_width
+    source, before = getattr(formation, f"unit_{formation.unit_type}", None), formation.fitted_width
     formation.fitted_width = _width(source) * formation.unit_scale if source else 0
     _refit(
         formation, "unit_radius", FormationSettings.PARAMS["unit_radius"].default, _RADIUS, before
