@@ -19,7 +19,7 @@ class MUSTER_PT_display(widgets.FormationPanel):
         for name in options.DISPLAY:
             if name.startswith("show_"):
                 column.prop(formation, name)
-        widgets.rows(layout, formation, ("viewport_share", "as_points"))
+        widgets.rows(layout, formation, ("viewport_share", "as_points", "all_attributes"))
         layout.operator("muster.frame_camera", icon="CAMERA_DATA")
         if body := widgets.section(layout, "Statistics"):
             column = body.column(align=True)

@@ -13,6 +13,9 @@ from .pending import Keys, PendingBake
 
 _OWN_MODIFIERS = ("Muster Cache", "Muster Units")
 
+# On a cache's mesh: the names of the further attributes that it has.
+CARRIES = "muster_attributes"
+
 
 def private_data(obj: Any) -> list[Any]:
     """The mesh and the node trees that a bake made for just this object."""

@@ -1,5 +1,6 @@
 """Bake to one object whose Geometry Nodes play stored poses, with no add-on and no scripts."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from ...core.base.arrays import Array, dots, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
+from ...core.motion.attributes import attributes_on
+from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
 from ..read.reading import Reading
@@ -28,20 +31,29 @@ _TYPES = {
     "scale": ("FLOAT_VECTOR", "Vector"),
     "color": ("FLOAT_COLOR", "Color"),
     "model": ("INT", ""),
+    "role": ("INT", ""),
+    "letter": ("INT", ""),
+    "progress": ("FLOAT", "Float"),
+    "velocity": ("FLOAT_VECTOR", "Vector"),
 }
+_OF_POSES = tuple(_TYPES)[:5]
 
 
 class _Recorder:
     """Keeps one frame of an attribute, and all frames only once it has changed."""
 
-    def __init__(self, frames: int, count: int) -> None:
-        self._frames, self._count = frames, count
+    def __init__(self, player: Player, frames: Array, more: Sequence[str]) -> None:
+        self._frames, self._count = len(frames), player.count
+        self._player, self._times, self._more = player, frames.tolist(), more
         self.values: dict[str, Array] = {}
 
     def __call__(self, at: int, now: WorldPoses) -> None:
         arrays = (now.instance_positions, now.rotations, now.scales, now.colors, now.models)
-        for name, rows in zip(_TYPES, arrays, strict=True):
-            rows = spread(rows.astype(np.int32 if name == "model" else np.float32), self._count)
+        more = attributes_on(self._player, self._times[at], self._more)
+        for name, rows in (*zip(_OF_POSES, arrays, strict=True), *more.items()):
+            rows = spread(
+                rows.astype(np.int32 if _TYPES[name][0] == "INT" else np.float32), self._count
+            )
             kept = self.values.setdefault(name, rows[None].copy())
             if len(kept) == 1 < self._frames and (name == "position" or (kept[0] != rows).any()):
                 kept = self.values[name] = np.repeat(kept, self._frames, axis=0)
@@ -56,18 +68,19 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")
     refuse_too_many_poses(len(frames), player.count)
-    recorder = _Recorder(len(frames), player.count)
+    recorder = _Recorder(player, frames, [name for name in reading.attributes if name in _TYPES])
     yield from player.play(frames, recorder, "Computing poses")
     name, models = (
         f"{obj.name} Cache",
         frozen.posed_models(obj, reading.models, player.acting),
     )
     mesh = _owned(pending, bpy.data.meshes.new(name), name)
+    mesh[cache_object.CARRIES] = " ".join(reading.attributes)
     mesh.vertices.add(len(frames) * player.count)
     places = _store(mesh, recorder.values if player.count else {}, len(frames))
     trees = [_owned(pending, nodes.new_tree(name), name)]
     build = nodes.Builder(trees[0])
-    played = _played(build, frames, player.count, places)
+    played = _played(build, frames, player.count, places, "id" in reading.attributes)
     if carried.before or carried.after:
         # The user's modifiers get what they get on the formation: points, and then instances.
         build.finish(_as_vertices(build, played))
@@ -123,10 +136,10 @@ def _as_vertices(build: nodes.Builder, played: _Played) -> Any:
 
 def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
     """Returns each attribute's domain, or its value where all units always have the same."""
-    places: dict[str, Any] = dict.fromkeys(_TYPES, "POINT")
+    places: dict[str, Any] = dict.fromkeys((*_OF_POSES, *values), "POINT")
     for name in list(values):
         rows = values.pop(name)
-        if len(rows) == 1 and name in ("scale", "color", "model") and (rows == rows[0, 0]).all():
+        if len(rows) == 1 and name not in ("position", "rotation") and (rows == rows[0, 0]).all():
             places[name] = rows[0, 0].tolist()
             continue
         if len(rows) < frames:
@@ -139,7 +152,9 @@ def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
     return places
 
 
-def _played(build: nodes.Builder, frames: Array, count: int, places: dict[str, Any]) -> _Played:
+def _played(
+    build: nodes.Builder, frames: Array, count: int, places: dict[str, Any], numbered: bool
+) -> _Played:
     step, last = (frames[1] - frames[0]) if len(frames) > 1 else 1, len(frames) - 1
     now = build.node("GeometryNodeInputSceneTime").outputs["Frame"]
     place = build.out(
@@ -183,22 +198,18 @@ def _played(build: nodes.Builder, frames: Array, count: int, places: dict[str, A
         return build.out("GeometryNodeSwitch", share, earlier, mixed, input_type=data_type)
 
     cloud = build.out("GeometryNodePoints", count, played("position"))
-    cloud = build.out(
-        "GeometryNodeStoreNamedAttribute",
-        cloud,
-        True,
-        "color",
-        played("color"),
-        data_type="FLOAT_COLOR",
-    )
+    for name in ("color", *(name for name in places if name not in _OF_POSES)):
+        value, data_type = played(name), _TYPES[name][0]
+        cloud = build.out(
+            "GeometryNodeStoreNamedAttribute", cloud, True, name, value, data_type=data_type
+        )
     scale, model, shown = played("scale"), played("model"), True
     if isinstance(model, int):
         # Left unlinked, the instancer's socket would take each point's own index.
         model = build.out("FunctionNodeInputInt", integer=model)
-    if isinstance(places["scale"], str):
+    if has_sizes := isinstance(places["scale"], str):
+        shown = instancer.has_size(build, scale)
+    if has_sizes or numbered:
         # Motion blur follows units by their number while spares come and go.
-        cloud, shown = (
-            build.out("GeometryNodeSetID", cloud, True, unit),
-            instancer.has_size(build, scale),
-        )
+        cloud = build.out("GeometryNodeSetID", cloud, True, unit)
     return _Played(cloud, model, played("rotation"), scale, shown)

@@ -65,6 +65,12 @@ def edited_count(collection: Any) -> int:
 
 def is_fresh(collection: Any, reading: Reading) -> bool:
     """Whether baking its frames again would give the same."""
+    if collection.muster.mode == "cache" and reading.attributes:
+        has = " ".join(
+            each.data.get(cache_object.CARRIES, "") for each in objects_of(collection) if each.data
+        )
+        if not set(has.split()).issuperset(reading.attributes):
+            return False
     stored, now = collection.muster.digest, reading.bake_key(*collection.muster.frames)
     # The formations that a linked one went round may have stayed in its own file.
     return bool(stored.split("+")[0] == now.split("+")[0] if collection.library else stored == now)

@@ -95,6 +95,15 @@ def modifier_values(modifier: Any) -> dict[str, Any]:
     return {name: socket.value for name, socket in sockets.items() if hasattr(socket, "value")}
 
 
+def modifier_attributes(modifier: Any) -> list[Any]:
+    """Values among which are the names of the attributes that a modifier's inputs are set to."""
+    if not hasattr(modifier, "properties"):
+        return list(modifier.values())
+    inputs = modifier.properties.inputs
+    sockets = (getattr(inputs, prop.identifier) for prop in inputs.bl_rna.properties)
+    return [getattr(socket, "attribute_name", None) for socket in sockets]
+
+
 def modifier_inputs(modifier: Any) -> list[Any]:
     """The data-blocks that a Geometry Nodes modifier is given."""
     return [each for each in modifier_values(modifier).values() if isinstance(each, bpy.types.ID)]

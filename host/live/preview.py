@@ -15,6 +15,7 @@ from ...core.checks.instant import Instant, instant
 from ...core.frame import inspection
 from ...core.model.limits import Limits
 from ...core.model.poses import ONE
+from ...core.motion.attributes import attributes_on
 from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses
 from ...core.plan.orders.course import Drawn, OrderedCourse
@@ -64,6 +65,7 @@ class Preview:
         self._state: object = None
         self._writer = PointWriter()
         self._earlier_matches: list[Any] = []
+        self._attributes: list[str] = []
         self._can_write = self._draws_ways = False
         self._instant: tuple[object, Instant | None] = (None, None)
 
@@ -167,7 +169,7 @@ class Preview:
         self.baked, self.bake_is_stale = bake is not None, False
         try:
             self._reading = reading = read(obj, scene, reader, company)
-            self.player = reading.partial_player
+            self.player, self._attributes = reading.partial_player, reading.attributes
             if reading.models and obj.is_editable and not obj.override_library:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
                 acting = self.player.acting if self.player else None
@@ -220,7 +222,7 @@ class Preview:
             self.work = None
         elif not self._prepared_in_time(player, frame):
             player = Player(player.snapshot, player.plan.saved, draft=self._earlier_matches)
-        state = (player, player.state(frame))
+        state = (player, frame if "velocity" in self._attributes else player.state(frame))
         if state == self._state:
             return
         prepared = time.perf_counter()
@@ -232,6 +234,7 @@ class Preview:
             "scale": poses.scales,
             "color": poses.colors,
             "model": poses.models,
+            **attributes_on(player, frame, self._attributes),
         }
         if self.members:
             deltas.pose(self.members, frame, poses)

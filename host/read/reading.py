@@ -14,6 +14,7 @@ from ..stored import vault
 from ..stored.references import is_formation
 from . import bake_keys, migrations, snapshots
 from .adoption import Member
+from .attribute_use import attributes_in_use
 from .carried import Carried, carried_by
 from .company import Company
 from .models import Model
@@ -43,6 +44,11 @@ class Reading:
     @cached_property
     def carried(self) -> Carried:
         return carried_by(self.obj, self.reader)
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        """The further attributes that its instances must carry."""
+        return attributes_in_use(self.obj, self.models, self.reader)
 
     def bake_key(self, first: float, last: float) -> str:
         """The key of a bake between two frames, also while there are problems."""

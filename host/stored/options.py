@@ -9,6 +9,7 @@ UNIT = p.table(
         {
             "object": "An object and its children. With none, a built-in marker",
             "collection": "A collection, whose members are variants",
+            "glow": "A built-in ball of light with a halo, for night shows",
         },
         label="Unit",
     ),
@@ -94,6 +95,10 @@ DISPLAY = p.table(
         1, "Share of the units to draw. Renders and bakes have all", keyable=False, label="Viewport"
     ),
     as_points=p.toggle(False, "Draw points in the viewport. Renders and bakes have the models"),
+    all_attributes=p.toggle(
+        False,
+        "Give the instances every attribute, also where no node or material is seen to read it",
+    ),
     show_slots=p.toggle(True, "Draw each unit's slot and facing", label="Slots"),
     show_handles=p.toggle(
         True, "Show handles that move, turn and size the selected cue", label="Handles"

@@ -17,13 +17,19 @@ _ATTRIBUTES = {
     "model": ("INT", "value"),
     # Motion blur follows units by this while spares come and go.
     "id": ("INT", "value"),
+    "role": ("INT", "value"),
+    "letter": ("INT", "value"),
+    "progress": ("FLOAT", "value"),
+    "velocity": ("FLOAT_VECTOR", "vector"),
 }
 
 
 def _packed(rows: Array, count: int) -> Array:
     """The rows as flat 32-bit values for `count` points, which Blender copies in one go."""
     if rows.ndim == 1:
-        return np.broadcast_to(rows, count).astype(np.int32)
+        return np.broadcast_to(rows, count).astype(
+            np.float32 if rows.dtype.kind == "f" else np.int32
+        )
     if len(rows) == 1:
         return rows.astype(np.float32).repeat(count, axis=0).ravel()
     if count < 2000:
@@ -60,6 +66,13 @@ class PointWriter:
         if changed or mesh.session_uid != self._mesh_uid:
             self._mesh_uid = mesh.session_uid
             written.clear()
+        if written.keys() != attributes.keys():
+            # What is no longer written would go on showing its last values.
+            for name in _ATTRIBUTES.keys() - attributes.keys() - {"id"}:
+                written.pop(name, None)
+                if count and name in mesh.attributes:
+                    mesh.attributes.remove(mesh.attributes[name])
+                    changed = True
         if count:
             for name, rows in attributes.items():
                 old, written[name] = written.get(name), rows
