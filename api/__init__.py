@@ -1,6 +1,6 @@
 """The console verbs, as methods on `scene.muster` and `obj.muster`. Operators call these too."""
 
-from ..host.stored import fields, properties
+from ..host.stored import fields, properties, scripts
 from . import gaits
 from .formation import FormationVerbs
 from .scene import SceneVerbs
@@ -12,4 +12,5 @@ def register() -> None:
 
 
 def unregister() -> None:
+    scripts.forget(only_missing=False)
     properties.unregister()

@@ -7,11 +7,14 @@ import numpy as np
 
 from .. import gallery
 from ..core.base.work import finish
+from ..core.kinds import scripted
 from ..core.schema import validation
 from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
+from ..host.live import runtime
+from ..host.stored import scripts
 from . import checking, demos, flight_files, members, presets, timing
 from .creation import new_formation
 from .handles import add_item, set_values
@@ -88,10 +91,20 @@ class SceneVerbs:
         """A material that shows each unit's color, live and baked."""
         return marker.color_material()
 
+    def register(self, of: str, function: Any) -> str:
+        """Make a "layout" or a "behavior" of a plain function, whose name it gets and returns."""
+        if not isinstance(of, str) or of not in scripted.LEADING:
+            raise validation.unknown("kind", of, scripted.LEADING)
+        name = scripts.register(REGISTRIES[of], function)
+        runtime.distrust()
+        return name
+
     def kinds(self, of: str) -> list[str]:
         """The names of every "layout", "behavior", "route" or "order", or of each "preset"."""
         if of == "preset":
             return list(gallery.DEMOS)
         if not isinstance(of, str) or of not in REGISTRIES:
             raise validation.unknown("kind", of, [*REGISTRIES, "preset"])
-        return [name for name, kind in REGISTRIES[of].items() if not kind.plays]
+        return [
+            name for name, kind in REGISTRIES[of].items() if not (kind.plays or kind.is_missing)
+        ]

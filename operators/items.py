@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.schema.registry import BEHAVIORS, LAYOUTS
 from ..host.stored import fitting, store
 from ..host.stored.active import active_formation, selected_item
-from ..host.stored.fields import kind_items
+from ..host.stored.fields import kind_menu
 from .base import FormationAction
 
 _HOME = ("home", "Home", "Return every unit to its own slot of the first cue", 9999)
@@ -45,7 +45,10 @@ class MUSTER_OT_add_cue(FormationAction):
     bl_label = "Add Cue"
 
     kind: EnumProperty(
-        name="Layout", description="The layout", items=[*kind_items(LAYOUTS), _HOME], default="ring"
+        name="Layout",
+        description="The layout",
+        items=kind_menu(LAYOUTS, _HOME),
+        default=LAYOUTS["ring"].number,
     )
 
     at_playhead: BoolProperty(
@@ -66,7 +69,10 @@ class MUSTER_OT_add_behavior(FormationAction):
     bl_label = "Add Behavior"
 
     kind: EnumProperty(
-        name="Behavior", description="The behavior", items=kind_items(BEHAVIORS), default="wave"
+        name="Behavior",
+        description="The behavior",
+        items=kind_menu(BEHAVIORS),
+        default=BEHAVIORS["wave"].number,
     )
     on_cue: BoolProperty(
         name="On Cue", description="Act on the selected cue alone", options={"SKIP_SAVE"}

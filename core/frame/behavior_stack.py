@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.arrays import Array, smoothstep
 from ..base.cache import memoized
+from ..base.errors import MusterError
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
@@ -181,10 +182,15 @@ class BehaviorStack:
                 )
                 strength = None
             run = partial(kind.function, **self._arguments(index, units))
-            if kind.by_slot and not in_slot_order:
-                result = self._by_slot(run, poses, context, playing)
-            else:
-                result = run(poses, context)
+            try:
+                is_by_slot = kind.by_slot and not in_slot_order
+                result = (
+                    self._by_slot(run, poses, context, playing)
+                    if is_by_slot
+                    else run(poses, context)
+                )
+            except MusterError as error:
+                raise error.about(self.behaviors[index].label) from None
             if poses.activity is not ONE:
                 strength = _product(strength, poses.activity)
             poses = result if strength is None else self._mixed(index, poses, result, strength)

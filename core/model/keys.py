@@ -79,7 +79,7 @@ class Describer:
                 if param.affects <= self._affects and not is_default(param, value[name])
             }
         if isinstance(value, Kind):
-            return value.name
+            return [value.name, value.version] if value.script else value.name
         if isinstance(value, tuple):
             return [each for each in map(self._listed, value) if each is not _UNSEEN]
         if dataclasses.is_dataclass(value) and not hasattr(value, "key"):

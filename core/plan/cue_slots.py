@@ -81,7 +81,9 @@ class CueSlots:
         self._clock, self._base, self._saved = clock, base, saved
         keyable = (cue.params[name] for name, param in cue.params.params.items() if param.keyable)
         self._has_one_layout = not cue.kind.plays and all(each.static for each in keyable)
-        self._is_saved = not base and cue.kind.samples and self._has_one_layout
+        self._has_one_layout |= cue.kind.is_missing
+        is_picked = cue.kind.samples and self._has_one_layout
+        self._is_saved = not base and (is_picked or bool(cue.kind.script))
         own = cue.settings
         arranging = (own.offset, own.rotation, own.scale, own.jitter, own.min_spacing)
         self.static: bool = all(
@@ -168,7 +170,9 @@ class CueSlots:
 
     def _run_layout(self, frame: float) -> Slots:
         kind, values = self._cue.kind, self._values(frame)
-        if self._is_saved and (arrays := self._saved.slots(kind, self._count, values)):
+        # A user's function may have changed since its slots were saved.
+        is_trusted = self._is_saved and (kind.is_missing or not kind.script)
+        if is_trusted and (arrays := self._saved.slots(kind, self._count, values)):
             return _restored(arrays)
         seconds = self._clock.seconds(frame) if kind.plays else None
         try:

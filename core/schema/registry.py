@@ -58,6 +58,11 @@ class Kind:
     affects: Affects = Affects.PLACES
     # A layout of points as the user gave them. Adopted objects start in it, each on its own.
     lists_points: bool = False
+    # For a user's own: as JSON, all that a file keeps of it; a text that changes with its code;
+    # and whether its function is not at hand.
+    script: str = ""
+    version: str = ""
+    is_missing: bool = False
 
     @property
     def turns(self) -> bool:
@@ -91,6 +96,12 @@ class Registry(Mapping[str, Kind]):
         if not isinstance(name, str) or name not in self._kinds:
             raise unknown(self.noun, name, self)
         return self._kinds[name]
+
+    def put(self, kind: Kind) -> None:
+        self._kinds[kind.name] = kind
+
+    def remove(self, name: str) -> None:
+        del self._kinds[name]
 
     def __call__(self, number: int, label: str = "", **traits: Any) -> Callable[[F], F]:
         """Declare a function as a kind.

@@ -12,7 +12,7 @@ from ..blender import probe
 from ..blender.scratch import is_removed, is_scratch
 from ..read import migrations
 from ..read.reading import results_of
-from ..stored import references, vault
+from ..stored import references, scripts, vault
 from ..write import hidden_helpers
 from . import runtime
 
@@ -80,6 +80,8 @@ def _restored(*_: Any) -> None:
 
 
 def _loaded(*_: Any) -> None:
+    scripts.forget(only_missing=True)
+    scripts.catch_up_all()
     # At once, because a render's command line may next change the scene's range.
     migrations.upgrade_all()
     # As on a change of frame: the keys count, and not a value that was left beside them.
@@ -99,6 +101,7 @@ def _closing(*_: Any) -> None:
 
 def _imported(*_: Any) -> None:
     hidden_helpers.put_away()
+    scripts.catch_up_all()
 
 
 def _saving(*_: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
+from ...core.kinds.scripted import missing_words
 from ...core.model.limits import Limits
 from ...core.model.peers import Peer
 from ...core.model.playback import Playback
@@ -33,7 +34,7 @@ from ...core.schema.settings import (
     SteeringSettings,
 )
 from ...core.schema.values import Settings, Values
-from ..stored import store, vault
+from ..stored import scripts, store, vault
 from ..stored.properties import FORMAT_VERSION
 from ..stored.store import display_name
 from .adoption import Member, read_members
@@ -74,6 +75,7 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = (), as_peer: boo
     formation = obj.muster
     if formation.version > FORMAT_VERSION:
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
+    scripts.catch_up(obj)
     resume, reader.anchor_of = reader.anchor_of, partial(_other, reader, (*followers, obj), as_peer)
     try:
         return _taken(obj, reader, as_peer)
@@ -247,7 +249,12 @@ def _parts(
         {} if unused else kind.params,
     )
     params = Values(own, **reader.values(getattr(item, kind.name), own, label))
-    return (kind, shared, params) if len(reader.problems) == known else None
+    is_whole = len(reader.problems) == known
+    # A layout plays its saved slots, which are those of one moment.
+    if kind.is_missing and not (item.NOUN == "cue" and params.static):
+        reader.problems.append(Problem.of("unknown_kind", label, missing_words(kind.name)))
+        is_whole &= item.NOUN == "cue"
+    return (kind, shared, params) if is_whole else None
 
 
 def _item(reader: Reader, item: Any, label: str) -> ItemSpec[Any] | None:

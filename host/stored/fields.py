@@ -144,6 +144,19 @@ def kind_items(registry: Registry) -> list[Any]:
     return items
 
 
+def kind_menu(registry: Registry, *more: Any) -> Callable[[Any, Any], list[Any]]:
+    """The items of an operator's choice of a kind, which follow the user's scripts."""
+    # Blender does not copy the texts, so they must be kept.
+    kept: dict[tuple[Any, ...], list[Any]] = {}
+
+    def items(_self: Any, _context: Any) -> list[Any]:
+        usable = {name: kind.tip for name, kind in registry.items() if not kind.is_missing}
+        listed = [each for each in kind_items(registry) if each[0] in ("", *usable)]
+        return kept.setdefault(tuple(usable.items()), [*listed, *more])
+
+    return items
+
+
 def kind_field(registry: Registry, none: tuple[str, str] | None = None) -> Any:
     """The choice of a kind. `none` is the label and tooltip of a choice of no kind."""
     items = ([("none", *none, 0)] if none else []) + kind_items(registry)
@@ -167,6 +180,8 @@ def _kind_chosen(item: Any) -> None:
         return
     if kind := store.kind_of(item):
         group = getattr(item, kind.name)
+        if hasattr(item, "script"):
+            item.script = kind.script
         fit_to_scene(group, bpy.context.scene)
         store.fill_defaults(group)
         if kind.counts_itself:

@@ -9,7 +9,7 @@ from bpy import props
 from ...core.kinds.generator import GENERATOR
 from ...core.model.limits import Limits
 from ...core.schema.params import Param
-from ...core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Registry
+from ...core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Kind, Registry
 from ...core.schema.settings import (
     BehaviorSettings,
     CasualtySettings,
@@ -45,18 +45,41 @@ def _group(
         fields |= fields_for(param)
     for kind in (registry or {}).values():
         # A group for every kind, so that switching kinds keeps values and keys.
-        fields[kind.name] = props.PointerProperty(type=_group(f"{name}_{kind.name}", kind.params))
+        fields[kind.name] = props.PointerProperty(type=kind_group(name, kind))
     namespace = {
         "__annotations__": fields,
         "PARAMS": params or {},
         "REGISTRY": registry,
         "NOUN": name,
+        "IS_SCRIPTED": False,
     }
     bases = (verbs, bpy.types.PropertyGroup) if verbs else (bpy.types.PropertyGroup,)
     group: Any = type(f"MUSTER_PG_{name}", bases, {**namespace, "__doc__": verbs and verbs.__doc__})
+    # Blender calls a class's `register`, which on a scene is one of the verbs.
+    group.register = staticmethod(lambda: None)
     bpy.utils.register_class(group)
+    del group.register
     _classes.append(group)
     return group
+
+
+def kind_group(noun: str, kind: Kind) -> Any:
+    group = _group(f"{noun}_{kind.name}", kind.params)
+    group.IS_SCRIPTED = bool(kind.script)
+    return group
+
+
+def item_group(registry: Registry) -> Any:
+    """The class of the items that have a registry's kinds."""
+    return next(group for group in _classes if group.REGISTRY is registry)
+
+
+def remove_kind(registry: Registry, name: str) -> None:
+    item = item_group(registry)
+    group = next(each for each in _classes if each.__name__ == f"{item.__name__}_{name}")
+    delattr(item, name)
+    _classes.remove(group)
+    bpy.utils.unregister_class(group)
 
 
 def _listed(name: str, item: Any) -> dict[str, Any]:
@@ -95,7 +118,12 @@ def _pointer(target: Any) -> Any:
 def register(formation_verbs: type, scene_verbs: type) -> None:
     types: Any = bpy.types
     behavior = _group(
-        "behavior", BehaviorSettings.PARAMS, BEHAVIORS, kind=kind_field(BEHAVIORS), **_identity()
+        "behavior",
+        BehaviorSettings.PARAMS,
+        BEHAVIORS,
+        kind=kind_field(BEHAVIORS),
+        script=hidden(props.StringProperty),
+        **_identity(),
     )
     pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
     no_route = ("None", "The anchor is the object itself. A cue stays with its formation")
@@ -113,6 +141,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         CueSettings.PARAMS,
         LAYOUTS,
         kind=kind_field(LAYOUTS),
+        # As JSON, for a user's own kind: its name and its settings, with no code.
+        script=hidden(props.StringProperty),
         pin_list=props.CollectionProperty(type=pair),
         swap_list=props.CollectionProperty(type=pair),
         # As JSON: the layout that Edit Slots has replaced.

@@ -136,7 +136,8 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
 def fill_defaults(group: Any) -> None:
     """Write every value, so that a file keeps its look when a later version changes a default."""
     with quietly():
-        for name in group.PARAMS:
+        # A script's own defaults are kept with the item, and follow the script.
+        for name in () if group.IS_SCRIPTED else group.PARAMS:
             if not group.is_property_set(name):
                 setattr(group, name, getattr(group, name))
 
@@ -187,6 +188,8 @@ class Edit:
     def choose_kind(self, item: Any, name: Any) -> None:
         kind = item.REGISTRY.find(name)
         self.put(item, "kind", kind.name)
+        if hasattr(item, "script"):
+            self.put(item, "script", kind.script)
         if kind.counts_itself:
             self.put(item, "auto_count", True)
         fill_defaults(getattr(item, kind.name))

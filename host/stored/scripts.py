@@ -1,0 +1,88 @@
+"""Give the stored cues and behaviors a group of settings for each of the user's own kinds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...core.base.errors import MusterError
+from ...core.kinds import scripted
+from ...core.schema.registry import BEHAVIORS, LAYOUTS, Kind, Registry
+from . import properties
+from .fields import kind_field
+from .references import is_formation
+from .revisions import note_edit
+
+
+def _items(obj: Any) -> Iterator[Any]:
+    """A formation's cues and behaviors that are of a user's kind."""
+    for owner in (obj.muster, *obj.muster.cue_list):
+        yield from (each for each in owner.behavior_list if each.script)
+    yield from (cue for cue in obj.muster.cue_list if cue.script)
+
+
+def _remove(registry: Registry, name: str) -> None:
+    properties.remove_kind(registry, name)
+    registry.remove(name)
+
+
+def install(registry: Registry, kind: Kind) -> None:
+    """Add a kind, or replace the one of its name. What items hold for it stays."""
+    item, known = properties.item_group(registry), registry.get(kind.name)
+    if not known and (
+        kind.name in item.bl_rna.properties or hasattr(bpy.types.PropertyGroup, kind.name)
+    ):
+        raise MusterError(
+            f"Muster uses the name {kind.name!r} itself. Give the {registry.noun} another"
+        )
+    for name in kind.params:
+        if hasattr(bpy.types.PropertyGroup, name):
+            raise MusterError(f"Blender uses the name {name!r} itself. Give that setting another")
+    if known and known.params != kind.params:
+        _remove(registry, kind.name)
+    if kind.name not in registry:
+        setattr(item, kind.name, props.PointerProperty(type=properties.kind_group(item.NOUN, kind)))
+    registry.put(kind)
+    item.kind = kind_field(registry)
+
+
+def catch_up(obj: Any) -> None:
+    """Have the kinds of a formation's items known, if only by what it has kept of them."""
+    for item in _items(obj):
+        with suppress(MusterError):
+            kept = scripted.remembered(item.REGISTRY, item.script)
+            if (known := item.REGISTRY.get(kept.name)) is None:
+                install(item.REGISTRY, kept)
+            elif not known.is_missing and known.script != item.script and obj.is_editable:
+                item.script = known.script
+
+
+def catch_up_all() -> list[Any]:
+    """Returns the formations that have a user's kind."""
+    found = [obj for obj in bpy.data.objects if is_formation(obj) and any(_items(obj))]
+    for obj in found:
+        catch_up(obj)
+    return found
+
+
+def register(registry: Registry, function: Any) -> str:
+    """Make a kind of a function, and have the formations that use it read again."""
+    install(registry, kind := scripted.declared(registry, function))
+    for obj in catch_up_all():
+        note_edit(obj)
+    return kind.name
+
+
+def forget(only_missing: bool) -> None:
+    for registry in (LAYOUTS, BEHAVIORS):
+        names = [
+            n
+            for n, kind in registry.items()
+            if kind.script and (kind.is_missing or not only_missing)
+        ]
+        for name in names:
+            _remove(registry, name)
+        if names:
+            properties.item_group(registry).kind = kind_field(registry)
