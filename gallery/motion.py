@@ -11,7 +11,7 @@ _UPRIGHT = (math.pi / 2, 0, 0)
 
 @demo("Logo Reveal", seconds=10, reach=16, highlight=3.4, view=(0.12, -1, 0.12))
 def logo_reveal(stage: Stage) -> Any:
-    """Cubes gather from a cloud into a word, turn into a star, and scatter."""
+    """Cubes tumble from a cloud into a word, letter by letter, turn into a star, and scatter."""
     cube = hidden(stage.boxes("Cube", [((0, 0, 0), (0.17, 0.17, 0.17))]))
     logo = stage.formation(
         "Logo",
@@ -27,35 +27,31 @@ def logo_reveal(stage: Stage) -> Any:
     logo.set(unit_radius=0)
     logo.cues[0].add_behavior("flow", amplitude=1.2)
     sweep = {"rotation": _UPRIGHT, "stagger": stage.frames(0.9)}
-    logo.add_cue(
+    word = logo.add_cue(
         "text",
         **stage.when(0.3, 2.4),
         **sweep,
         text="MUSTER",
         size=26,
-        color=(1, 0.45, 0.02),
-        color_end=(1, 0.02, 0.35),
+        stagger_order="letter",
     )
-    logo.add_cue(
+    word.add_behavior("ramp", stops=[(1, 0.6, 0.02), (1, 0.02, 0.3), (0.4, 0.03, 1)])
+    word.add_behavior("wipe", color=(1, 1, 1), width=0.1, during="hold", blend="screen")
+    star = logo.add_cue(
         "star",
         **stage.when(4.2, 2),
         **sweep,
         filled=True,
         radius=8,
-        color=(1, 1, 1),
-        color_end=(0, 0.5, 1),
-        gradient="center",
+        unit_scale=1.3,
     )
+    star.add_behavior("ramp", stops=[(1, 1, 1), (0, 0.6, 1), (0, 0.05, 0.8)], along="distance")
+    star.add_behavior("sparkle", share=0.1)
     logo.add_cue(
         "sphere", **stage.when(7.6, 2.2), radius=9, filled=True, jitter=0.6, color=(0.1, 0.15, 0.4)
     )
-    logo.add_behavior(
-        "noise",
-        amplitude=0.5,
-        start=stage.frame(-1),
-        end=stage.frame(2.9),
-        fade_out=stage.frames(1),
-    )
+    logo.add_behavior("random", rotation=(4, 4, 4), offset=(0.6, 0.6, 0.6), during="morph")
+    logo.add_behavior("spring", frequency=2, damping=0.45)
     wand = stage.keyed(stage.object("Wand"), (2.6, (-18, 0, 9)), (4.4, (18, 0, 9)))
     wand.empty_display_type, wand.scale = "SPHERE", (3.5, 3.5, 3.5)
     logo.add_behavior(

@@ -54,11 +54,11 @@ def marching_band(stage: Stage) -> Any:
 
 @demo("Drone Show", seconds=250, reach=60, highlight=108, view=(0.15, -1, 0.1))
 def drone_show(stage: Stage) -> Any:
-    """300 drones take off in layers, fly three moving figures to music markers, and land."""
-    drone = hidden(stage.gem("Drone Model", 0.9))
+    """300 drones take off in layers, fly three lit figures to music markers, and land."""
     show = stage.formation(
-        "Drone", "grid", count=300, unit=drone, spacing=1.5, color=(0.6, 0.6, 0.6)
+        "Drone", "grid", count=300, unit="glow", spacing=1.5, color=(0.6, 0.6, 0.6)
     )
+    show.set(unit_scale=2.5)
     show.set_limits("outdoor_drones")
     show.add_takeoff(stage.frame(0))
 
@@ -68,14 +68,17 @@ def drone_show(stage: Stage) -> Any:
         return show.add_cue(layout, marker=marker, duration=duration, spacing=3.4, **settings)
 
     upright = {"rotation": (math.pi / 2, 0, 0), "offset": (0, 0, 46)}
-    globe = {"color": (0, 0.4, 1), "color_end": (0, 1, 0.6), "gradient": "z", "offset": (0, 0, 28)}
-    figure("Intro", 16, 34, "sphere", **globe).add_behavior("rotate", speed=0.1)
+    globe = figure("Intro", 16, 34, "sphere", offset=(0, 0, 28))
+    globe.add_behavior("rotate", speed=0.1)
+    globe.add_behavior("ramp", stops=[(0, 0.1, 1), (0, 1, 0.5), (1, 1, 1)], along="z", scroll=0.15)
     star = {"color": (1, 0.9, 0.2), "color_end": (1, 0.1, 0), "gradient": "center", **upright}
-    cue = figure("Verse", 58, 46, "star", count=160, filled=True, **star)
+    cue = figure("Verse", 58, 46, "star", count=160, filled=True, dark=True, **star)
     cue.add_behavior("wave", axis="y", amplitude=2, wavelength=40, frequency=0.1)
-    ring = {"color": (1, 0, 0.6), "color_end": (0.3, 0, 1), "gradient": "x", **upright}
-    cue = figure("Chorus", 114, 44, "ring", count=300, rings=6, **ring)
+    cue.add_behavior("sparkle", color=(1, 1, 1), frequency=1.5, during="hold")
+    cue = figure("Chorus", 114, 44, "ring", count=300, rings=6, **upright)
     cue.add_behavior("rotate", axis="y", speed=0.015)
+    cue.add_behavior("rainbow", along="distance", frequency=0.1)
+    cue.add_behavior("wipe", color=(1, 1, 1), shape="clock", width=0.08, during="hold")
     show.add_landing(stage.frame(166))
     return show
 

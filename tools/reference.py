@@ -17,7 +17,12 @@ _UNITS = {
     "speed": "m/s",
     "acceleration": "m/s\u00b2",
 }
-_TYPES = {"points": "a list of points", "numbers": "a list of numbers", "text": "text"}
+_TYPES = {
+    "points": "a list of points",
+    "numbers": "a list of numbers",
+    "text": "text",
+    "stops": "a list",
+}
 _INTRO = """<!-- Written by tools/reference.py from the declarations in the code. -->
 
 # {title}
@@ -25,8 +30,7 @@ _INTRO = """<!-- Written by tools/reference.py from the declarations in the code
 {text} A setting marked \u25c6 can be keyed and driven."""
 _KINDS = {
     "layout": "Every cue also has the [cue settings](settings.md#cue).",
-    "behavior": "![Each behavior on a grid or a disc](../images/behaviors.jpg)\n\n"
-    "Every behavior also has the [behavior settings](settings.md#behavior).",
+    "behavior": "Every behavior also has the [behavior settings](settings.md#behavior).",
     "order": "Every order also has the [order settings](settings.md#order).",
     "route": "Every route also has the [route settings](settings.md#route).",
 }
@@ -82,8 +86,8 @@ def _kinds(noun: str, registry: Mapping[str, Any]) -> Iterator[str]:
     )
     for kind in (kind for kinds in groups.values() for kind in kinds):
         yield f"## {kind.name}\n\n{kind.tip}."
-        if noun == "layout" and not kind.plays:
-            yield f"![{kind.label}](../images/layouts/{kind.name}.jpg)"
+        if noun in ("layout", "behavior") and not kind.plays:
+            yield f"![{kind.label}](../images/{noun}s/{kind.name}.jpg)"
         yield _table(kind.params)
 
 

@@ -5,6 +5,7 @@ import live_scenes
 import report
 
 COUNT, FRAMES = 100_000, range(20, 35)
+EFFECTS = ("ramp", "rainbow", "wipe", "sparkle", "strobe", "project", "random", "step", "spring")
 
 
 def with_behavior(kind):
@@ -25,5 +26,7 @@ bare, *frames = report.interleaved(
 seconds = dict(zip(kinds, frames, strict=True))
 noise = seconds.pop("noise")
 report.costs("Live frame of 100,000 with noise", noise, "bare handler", bare, 8)
+for kind in EFFECTS:
+    report.costs(f"The same with {kind}", seconds.pop(kind), "noise", noise, 1)
 for kind in sorted(seconds, key=seconds.get)[:-4:-1]:
     report.costs(f"The same, dearest other behaviors: {kind}", seconds[kind], "noise", noise, 2)

@@ -12,9 +12,12 @@ import layout_sheet
 import studio
 from bl_ext.user_default.muster.api.demos import best_view
 from bl_ext.user_default.muster.gallery import DEMOS
+from bl_ext.user_default.muster.gallery.stage import Stage, hidden
 
 PROJECT = Path(__file__).resolve().parents[2]
 IMAGES = PROJECT / "docs" / "images"
+# The frames on which some behaviors show best.
+_FRAMES = {"bend": 1, "twist": 1, "taper": 1, "pulse": 13, "shuffle": 10, "boids": 90, "spring": 26}
 
 
 def thumbnail(name: str) -> Any:
@@ -38,54 +41,57 @@ def layouts() -> None:
 
 
 def behaviors() -> None:
-    scene, pictures = studio.empty_scene(220, 170), []
+    scene = studio.empty_scene(220, 170, samples=16)
     magnet: Any = bpy.data.objects.new("Magnet", None)
     magnet.location, magnet.scale = (3, -2, 1), (6, 6, 6)
     needs = {
         "attract": {"target": magnet, "strength": -3, "reach": 9},
         **{kind: {"falloff_object": magnet} for kind in ("transform", "tint")},
+        "random": {"rotation": (0, 0, 3), "scale": 0.6, "uniform": True},
+        "step": {"by": "x", "offset": (0, 0, 5), "scale": 0.3, "rotation": (0, 0, 3)},
+        "wipe": {"color": (1, 1, 1), "shape": "clock"},
+        "sparkle": {"color": (1, 1, 1), "share": 0.35},
+        "strobe": {"blend": "add", "falloff": "random", "share": 1},
     }
+    ends = {"color": (1, 0.45, 0.08), "color_end": (0.1, 0.55, 1)}
     for kind in scene.muster.kinds("behavior"):
         layout = "circle" if kind in ("orbit_rings", "pulse") else "grid"
-        formation = scene.muster.new(
-            kind, layout, count=225, color=(1, 0.45, 0.08), color_end=(0.1, 0.55, 1)
-        )
+        formation = scene.muster.new(kind, layout, count=225, **ends)
         formation.set(unit_scale=1.5, facing="travel" if kind == "boids" else "formation")
         formation.add_behavior(kind, **needs.get(kind, {}))
+        if kind == "spring":
+            formation.add_cue("grid", 1, 24, offset=(0, 0, 4), stagger=19, **ends)
         if kind == "lag":
             formation.set_route(
                 "waypoints", points=[(0, 0), (0, -5), (30, -5)], speed=8, rounding=4
             )
-        frame = {"bend": 1, "twist": 1, "taper": 1, "pulse": 13, "shuffle": 10, "boids": 90}.get(
-            kind, 32
-        )
+        frame = _FRAMES.get(kind, 32)
         studio.aim_camera(scene, formation.sample([frame]).positions, (0.3, -1, 0.8))
-        pictures.append(studio.render(scene, frame, kind))
+        studio.save_sheet([studio.render(scene, frame)], IMAGES / "behaviors" / f"{kind}.jpg")
         bpy.data.objects.remove(formation.id_data)
-    studio.save_sheet(pictures, IMAGES / "behaviors.jpg", 6)
 
 
 def animation(folder: str) -> None:
     """A loop of morphs, as numbered frames."""
-    scene = studio.empty_scene(640, 260, samples=8)
-    warm, cool = (
-        {"color": (1, 0.5, 0.03), "color_end": (1, 0.02, 0.3)},
-        {"color": (0, 0.9, 0.8), "color_end": (0.2, 0.2, 1)},
-    )
-    word = {"text": "Muster", "size": 44, **warm}
-    show = scene.muster.new("Show", "text", count=900, **word)
-    shapes = [
-        ("hex_grid", {"columns": 60, "width": 42, **cool}),
-        ("wedge", {"width": 20, **warm}),
-        ("torus", {"radius": 9, **cool}),
-        ("text", word),
-    ]
-    for at, (layout, settings) in enumerate(shapes):
-        show.add_cue(layout, 8 + 24 * at, 17, **settings)
-    show.add_behavior("wave", amplitude=0.5, wavelength=22)
-    show.set(loop=100, unit_scale=1.05)
-    studio.aim_camera(scene, show.sample(range(1, 100, 6)).positions, (0, -0.55, 1), 1.03)
-    for frame in range(1, 101):
+    scene, length = studio.empty_scene(640, 240, samples=12), 132
+    cube = hidden(Stage(scene, "Models").boxes("Cube", [((0, 0, 0), (0.42, 0.42, 0.42))]))
+    comb = {"columns": 70, "width": 46, "unit_scale": 0.85}
+    show = scene.muster.new("Show", "hex_grid", count=1400, unit=cube, **comb)
+    word = show.add_cue("text", 6, 36, text="Muster", size=44, stagger=20, stagger_order="letter")
+    globe = show.add_cue("sphere", 70, 22, radius=7.5, stagger=6, stagger_order="center")
+    back = show.add_cue("hex_grid", 104, 20, reuse="home", unit_scale=comb["unit_scale"])
+    word.add_behavior("ramp", stops=[(1, 0.6, 0.02), (1, 0.02, 0.3), (0.4, 0.05, 1)])
+    word.add_behavior("wipe", color=(1, 1, 1), width=0.08, during="hold", blend="screen")
+    globe.add_behavior("rainbow", along="z")
+    globe.add_behavior("rotate", speed=1)
+    for cue in (show.cues[0], back):
+        cue.add_behavior("ramp", stops=[(0, 0.9, 0.8), (0.1, 0.15, 1)], along="distance")
+        cue.add_behavior("wave", amplitude=0.7, wavelength=16, along="radial")
+    show.add_behavior("random", rotation=(4, 4, 4), offset=(0.6, 0.6, 2), during="morph")
+    show.add_behavior("spring", frequency=2.5, damping=0.55, weight=0.6)
+    show.set(loop=length)
+    studio.aim_camera(scene, show.sample([1, 55, 98]).positions, (0, -0.5, 1), 1.04)
+    for frame in range(1, length + 1):
         studio.save_sheet([studio.render(scene, frame)], Path(folder) / f"{frame:03}.png")
 
 
