@@ -17,6 +17,11 @@ _BEHAVIORS = {
     "attract": "strength",
     "phase_shift": "speed",
     "bend": "angle",
+    "random": "frequency",
+    "step": "weight",
+    "spring": "weight",
+    "wipe": "softness",
+    "ramp": "scroll",
 }
 _MOST_FORMATIONS = 2
 
@@ -102,7 +107,8 @@ class Editor:
         settings = {"target": self._source("empty")} if kind == "attract" else {}
         if self._random.random() < 0.3:
             settings |= {"falloff": "sphere", "falloff_object": self._source("empty")}
-        self._formation().add_behavior(kind, **settings)
+        during = self._pick(("always", "always", "morph", "hold"))
+        self._formation().add_behavior(kind, during=during, **settings)
 
     def remove_or_move_a_part(self):
         part, _ = self._number(self._formation())

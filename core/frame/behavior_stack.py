@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,12 @@ class BehaviorStack:
             [index for index, own in enumerate(stages) if own == stage]
             for stage in ("shaping", "after_morph", "springs", "painting")
         )
+        # A cue's colors up to its first tied one are its own look, which a morph blends as a whole.
+        untied = takewhile(
+            lambda index: behaviors[index].settings.during == "always", self.painting
+        )
+        self.coat = list(untied) if cue else []
+        self.effects = self.painting[len(self.coat) :]
         weights = [behavior.settings.weight for behavior in behaviors]
         # The part of each weight that never changes.
         self._steady = [weight(0) if weight.static else 1.0 for weight in weights]
@@ -139,7 +146,7 @@ class BehaviorStack:
         """A behavior's share of its effect: (n,), or one for all, or None for the whole."""
         behavior, strength = self.behaviors[index], None
         # The morph itself fades those that shape a cue.
-        is_faded = self._cue is None or index in self.shaping
+        is_faded = self._cue is None or index in self.shaping or index in self.coat
         if not (_is_tied_as_one(behavior) or (is_faded and behavior.settings.during == "always")):
             strength = self._tie(index, units.frame)
         if behavior.settings.falloff == "none" or (strength is not None and not np.any(strength)):
@@ -206,9 +213,9 @@ class BehaviorStack:
             own.falloff in BY_UNIT or (holds_still and own.falloff != "noise")
         )
 
-    def painted(self, colors: Array, canvas: Canvas, only: Iterable[int] | None = None) -> Array:
-        """The (n or 1, 4) colors after the color behaviors."""
-        for index in self.painting if only is None else only:
+    def painted(self, colors: Array, canvas: Canvas, only: Iterable[int]) -> Array:
+        """The (n or 1, 4) colors after some color behaviors."""
+        for index in only:
             if not (weight := self.weight(index, canvas.frame)):
                 continue
             strength = _product(self.strength(index, canvas), weight)

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Array, dots, lengths, normalized
+from ..base.arrays import Array, lengths, normalized
 from ..base.errors import MusterError
 from .polygons import within
-from .triangles import TriangleGrid
+from .triangles import TriangleGrid, nearest_on
 
 _ENDLESS = 1e4
 _ON_GROUND = 1e-3
@@ -81,18 +81,6 @@ def _walls(loops: list[Array]) -> Array:
     return np.concatenate((np.stack((a, b, c), 1), np.stack((a, c, d), 1)))
 
 
-def _nearest_on(corners: Array, points: Array) -> Array:
-    """(m, 3): the point of any of the (t, 3, 3) triangles that is nearest to each."""
-    sides = np.roll(corners, -1, axis=1) - corners
-    normals = normalized(np.cross(sides[:, 0], sides[:, 1]))
-    gaps = points[:, None, None] - corners
-    along = (dots(gaps, sides) / np.maximum(dots(sides, sides), 1e-30)).clip(0, 1)
-    is_over = dots(gaps, np.cross(normals[:, None], sides)).min(2)[..., None, None] > 0
-    to_plane = (normals * dots(gaps[:, :, 0], normals)[..., None])[:, :, None]
-    gaps = np.where(is_over, to_plane, gaps - sides * along[..., None]).reshape(len(points), -1, 3)
-    return np.asarray(points - gaps[np.arange(len(points)), dots(gaps, gaps).argmin(1)])
-
-
 class Fence:
     """A closed mesh holds what is inside it. An outline or a flat face holds all above it."""
 
@@ -150,6 +138,6 @@ class Fence:
     def room(self, points: Array) -> tuple[Array, Array]:
         """The (m,) distances from its walls, negative outside, and the (m, 3) ways inward."""
         parts = np.array_split(points, len(points) * len(self._corners) // _BATCH + 1)
-        walls = [_nearest_on(self._corners, part) if len(part) else part for part in parts]
+        walls = [nearest_on(self._corners, part) if len(part) else part for part in parts]
         away, sign = points - np.concatenate(walls), np.where(self.holds(points), 1.0, -1.0)
         return lengths(away) * sign, normalized(away) * sign[:, None]

@@ -1,14 +1,16 @@
 """How near points are to a curve, and how deep inside a mesh."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..base.arrays import Array, dots, lengths, take
 from ..base.cache import memoized
 from .neighbors import nearest_within
 from .splines import Curve
-from .triangles import OFF_EDGE, TriangleGrid, areas, halved
+from .triangles import OFF_EDGE, TriangleGrid, areas, halved, nearest_on
 
-_MOST_PIECES, _MOST_PATCHES = 100_000, 5000
+_MOST_PIECES, _MOST_PATCHES, _FEW_TRIANGLES = 100_000, 2000, 40
 
 
 @memoized()
@@ -50,19 +52,32 @@ class Solid:
 
     def __init__(self, corners: Array, fade: float) -> None:
         """Depths count up to `fade`."""
-        self._grid, self._fade = TriangleGrid(corners), fade
-        longest = max(fade / 3, float(np.sqrt(areas(corners).sum() / _MOST_PATCHES)))
-        self._patches = halved(corners, longest).mean(1) if fade else np.empty((0, 3))
-        # No point of the surface is farther than this from the middle of a patch.
-        self._slack = 2 * longest / 3
+        self._corners, self._grid, self._fade = corners, TriangleGrid(corners), fade
 
     def depths(self, points: Array) -> Array:
         """(n,) values: 0 outside and at the surface, and rising to 1 at about `fade` within."""
         depths = self._grid.encloses(points + OFF_EDGE) * 1.0
         if self._fade and len(inside := np.flatnonzero(depths)):
-            reach = max(self._fade, 1.5 * self._slack)
-            nearest = nearest_within(points[inside], self._patches, reach)
-            gaps = lengths(points[inside] - take(self._patches, nearest))
-            shares = ((gaps - self._slack) / (reach - self._slack)).clip(0, 1)
-            depths[inside] = np.where(nearest < 0, 1, shares)
+            measure = self._exact if len(self._corners) <= _FEW_TRIANGLES else self._by_patches
+            depths[inside] = measure(points[inside]).clip(0, 1)
         return depths
+
+    def _exact(self, points: Array) -> Array:
+        batches = np.array_split(points, len(points) // 2000 + 1)
+        gaps = [lengths(each - nearest_on(self._corners, each)) for each in batches]
+        return np.concatenate(gaps) / self._fade
+
+    @cached_property
+    def _patches(self) -> tuple[Array, float]:
+        """(p, 3) points on the surface, and the farthest that any of it is from one of them."""
+        longest = max(self._fade / 3, float(np.sqrt(areas(self._corners).sum() / _MOST_PATCHES)))
+        middles = halved(self._corners, longest).mean(1)
+        one_each = np.unique(np.floor(middles / (longest / 2)), axis=0, return_index=True)[1]
+        return middles[one_each], 0.8 * longest
+
+    def _by_patches(self, points: Array) -> Array:
+        patches, slack = self._patches
+        reach = max(self._fade, 1.5 * slack)
+        nearest = nearest_within(points, patches, reach)
+        shares = (lengths(points - take(patches, nearest)) - slack) / (reach - slack)
+        return np.where(nearest < 0, 1, shares)

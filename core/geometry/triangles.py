@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Array, expand_runs, lengths, normalized
+from ..base.arrays import Array, dots, expand_runs, lengths, normalized
 
 _BATCH = 50_000
 # Shifts a point off the edges that two faces share, where it would count as crossing both.
@@ -115,3 +115,15 @@ def halved(corners: Array, longest: float) -> Array:
             (np.stack((a, middle, c), axis=1), np.stack((middle, b, c), axis=1))
         )
     return np.concatenate([*done, corners])
+
+
+def nearest_on(corners: Array, points: Array) -> Array:
+    """(m, 3): the point of any of the (t, 3, 3) triangles that is nearest to each."""
+    sides = np.roll(corners, -1, axis=1) - corners
+    normals = normalized(np.cross(sides[:, 0], sides[:, 1]))
+    gaps = points[:, None, None] - corners
+    along = (dots(gaps, sides) / np.maximum(dots(sides, sides), 1e-30)).clip(0, 1)
+    is_over = dots(gaps, np.cross(normals[:, None], sides)).min(2)[..., None, None] > 0
+    to_plane = (normals * dots(gaps[:, :, 0], normals)[..., None])[:, :, None]
+    gaps = np.where(is_over, to_plane, gaps - sides * along[..., None]).reshape(len(points), -1, 3)
+    return np.asarray(points - gaps[np.arange(len(points)), dots(gaps, gaps).argmin(1)])

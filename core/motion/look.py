@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..base.arrays import Array, lerp
+from ..base.arrays import Array, clamped, lerp
 from ..frame.canvas import Canvas
 from ..frame.ties import SWITCH, in_flight
 from ..model.poses import Poses
@@ -36,9 +36,12 @@ class Look:
             return poses.colors
         velocities, seats = cache(lambda: self._velocities(frame)), self._ways.seats(frame)
         canvas, colors = Canvas(self._plan, frame, poses, None, velocities, seats), poses.colors
-        for cue, _ in canvas.playing:
-            colors = self._targets.cue_stacks[cue].painted(colors, canvas)
-        colors = self._targets.stack.painted(colors, canvas)
+        stacks = [self._targets.cue_stacks[cue] for cue, _ in canvas.playing]
+        for at, (stack, (_, share)) in enumerate(zip(stacks, canvas.playing, strict=True)):
+            coated = stack.painted(poses.colors, canvas, stack.coat)
+            colors = lerp(colors, coated, clamped(share)) if at else coated
+        for stack in (*stacks, self._targets.stack):
+            colors = stack.painted(colors, canvas, stack.effects)
         if dark := [each for each in canvas.playing if each.cue.settings.dark]:
             colors = lerp(colors, _OFF, in_flight(dark, frame, SWITCH * self._plan.snapshot.fps))
         return colors

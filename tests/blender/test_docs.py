@@ -24,8 +24,10 @@ from scenes import (
     linked,
     muster,
     new,
+    render,
     rigged_walker,
     save,
+    top_camera,
     world,
 )
 
@@ -80,6 +82,17 @@ def test_the_army_recipe(scene):
     made = run(RECIPES["Army through a gate"])
     close(made.army.stride, 1.4, 0.05)
     assert made.army.check(end=48).ok
+
+
+def test_the_heat_recipe(scene):
+    box("Cube", (0.4, 0.4, 0.4))
+    run(RECIPES["Heat by speed"])
+    top_camera()
+    linked("Sun", bpy.data.lights.new("Sun", "SUN"))
+    flying, held = (scene.frame_set(frame) or render()[..., :3] for frame in (30, 60))
+    assert flying[..., 0].max() > 0.6 > 0.1 > np.median(flying[..., 2])
+    blue = (held[..., 2] > held[..., 0] + 0.15).sum(0)
+    assert blue[:35].sum() > 50 < blue[65:].sum() and not blue[45:55].any()
 
 
 def test_the_logo_recipe():

@@ -77,7 +77,9 @@ def animation(folder: str) -> None:
     cube = hidden(Stage(scene, "Models").boxes("Cube", [((0, 0, 0), (0.42, 0.42, 0.42))]))
     comb = {"columns": 70, "width": 46, "unit_scale": 0.85}
     show = scene.muster.new("Show", "hex_grid", count=1400, unit=cube, **comb)
-    word = show.add_cue("text", 6, 36, text="Muster", size=44, stagger=20, stagger_order="letter")
+    word = show.add_cue(
+        "text", 6, 36, text="Muster", size=44, stagger=20, stagger_order="letter", unit_scale=0.72
+    )
     globe = show.add_cue("sphere", 70, 22, radius=7.5, stagger=6, stagger_order="center")
     back = show.add_cue("hex_grid", 104, 20, reuse="home", unit_scale=comb["unit_scale"])
     word.add_behavior("ramp", stops=[(1, 0.6, 0.02), (1, 0.02, 0.3), (0.4, 0.05, 1)])

@@ -7,9 +7,7 @@ from measures import close
 from scenes import assert_live, go, muster, new, problems, select, shown
 
 
-@pytest.fixture(autouse=True)
 def forget():
-    yield lambda: muster("host.stored.scripts").forget(only_missing=False)
     muster("host.stored.scripts").forget(only_missing=False)
 
 
@@ -131,7 +129,7 @@ def test_a_function_that_does_not_fit_is_refused(scene, of, function, words):
     assert scene.muster.kinds("layout") == before
 
 
-def test_a_file_plays_without_the_script_and_loses_nothing(scene, tmp_path, forget):
+def test_a_file_plays_without_the_script_and_loses_nothing(scene, tmp_path):
     scene.muster.register("layout", stairs), scene.muster.register("behavior", bob)
     formation, path = new("Steps", "stairs", count=5, rise=3), str(tmp_path / "steps.blend")
     formation.add_cue("stairs", 10, 10, flip=True)

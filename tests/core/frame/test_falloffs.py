@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from building import behavior, block, cue, curve, picture, placed, sample, show
+from building import behavior, block, cue, curve, picture, pillar, placed, sample, show
 from measures import close
 
 from muster.core.base.arrays import smoothstep
@@ -54,4 +54,12 @@ def test_the_inside_of_a_mesh_fades_from_its_surface():
     close(strengths(falloff_softness=0, **own)[0], depths > 0)
     soft = strengths(falloff_softness=0.5, **own)[0]
     assert soft[depths < 0.1].max() < 0.03 and soft[depths > 2].min() == 1
-    close(soft, smoothstep(depths / 2), 0.3)
+    close(soft, smoothstep(depths / 2), 1e-4)
+
+
+def test_a_mesh_of_many_faces_fades_about_the_same():
+    own = {"falloff": "mesh", "falloff_mesh": pillar(4, sides=64), "falloff_softness": 0.8}
+    depths = np.minimum(4 - np.hypot(*POINTS.T[:2]), 2 - np.abs(POINTS[:, 2] - 1))
+    soft = strengths(**own)[0]
+    assert soft[depths < 0.05].max() < 0.03 and soft[depths > 1.6].min() == 1
+    close(soft, smoothstep(depths / 1.6), 0.35)

@@ -48,7 +48,7 @@ def changing(setting):
     """A signal that goes from one value to another between frames 24 and 30."""
     first, second = two_values(setting)
     share = keyed((24, 0), (30, 1))
-    if setting.param.type == "object":
+    if setting.param.type in ("object", "projector"):
         return Signal(lambda frame: first(frame * share(frame)), share.describe)
     if setting.param.type in ("float", "vector", "color"):
         first, second = np.array(first, float), np.array(second, float)

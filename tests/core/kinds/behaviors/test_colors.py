@@ -193,6 +193,12 @@ def test_a_color_is_tied_to_a_morph_or_a_hold(during, on_cue, wanted):
     assert np.abs(np.diff(colors(formation, np.arange(0, 150, 0.5)), axis=0)).max() < 0.13
 
 
+def test_a_morph_blends_the_colors_of_two_cues_and_nothing_below_shows():
+    red, green = ([behavior("tint"), behavior("tint", color=each)] for each in (RED, GREEN))
+    formation = show(cue("line", behaviors=red), cue("ring", behaviors=green, easing="linear"))
+    close(colors(formation, [0, 4, 10])[:, 0], [(1, 0, 0), (0.6, 0.4, 0), (0, 1, 0)])
+
+
 def test_each_unit_is_dark_while_it_flies():
     formation = staged((), (behavior("tint", color=RED),), dark=True, stagger=20)
     result = sample(formation, np.arange(0, 150))
