@@ -178,7 +178,8 @@ def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> W
             if (first, last) == subject.playback[:2]:
                 yield from check_usual_file(subject)
     except MusterError as error:
-        message = f"The motion could not be checked. {error}"
+        whose = f" of {', '.join(each.name for each in subjects)}" * (len(subjects) > 1)
+        message = f"The motion{whose} could not be checked. {error}"
         for report in filter(None, (subject.report for subject in checked)):
             report.findings.append(Finding("bad_setting", ERROR, message))
 

@@ -80,9 +80,13 @@ class Cue(Listed):
 
     @property
     def duration(self) -> float:
-        """The frames that its morph takes, also where that follows from its `speed`."""
+        """The frames that its morph takes, also where that follows from its `speed` or its keys."""
         item = self._item()
-        return float(planned(self)[1].settings.duration if item.speed else item.duration)
+        return float(
+            planned(self)[1].settings.duration
+            if item.speed or item.easing == "keyed"
+            else item.duration
+        )
 
     def duplicate(self) -> "Cue":
         """Add a copy with its behaviors and keys, which begins a second after the last morph."""

@@ -117,6 +117,12 @@ class Dump:
             cue["route"] = way
         if self._portable and settings["facing"] == "target":
             settings["facing"] = "inherit"
+        if self._needs_reference(item, "falloff_object"):
+            settings["falloff"] = "none"
+        if item.easing == "keyed" and item.path_from_id("progress") in self._animated:
+            handle = self._obj.muster.cues[index]
+            settings |= {"easing": "smooth", "progress": 1, "speed": 0, "duration": handle.duration}
+            settings |= {"trigger": "frame", "start": handle.start_frame or item.start}
         if self._needs_reference(item, "trigger_object"):
             settings |= {
                 "trigger": "frame",

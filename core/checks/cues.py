@@ -23,6 +23,18 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
         yield from _coincident_slots(cue)
+        if cue.waits is not None and (missed := int(np.isinf(cue.waits).sum())):
+            message = (
+                f"The falloff of {cue.label} never reaches {missed} of its {len(cue.waits)} slots"
+            )
+            yield Finding("slots_not_reached", WARNING, message, cue.start, value=missed)
+    for each in plan.snapshot.all_behaviors:
+        if (
+            each.kind.name == "strobe"
+            and each.params["on"] == "markers"
+            and not plan.snapshot.flashes_of(each.params["prefix"])
+        ):
+            yield Finding("no_flashes", WARNING, f"{each.label} finds no marker to flash on")
     yield from _order_findings(plan, playback)
     for event, lot in enumerate(plan.snapshot.casualties):
         if plan.falls and event not in plan.falls.event:

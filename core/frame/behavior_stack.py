@@ -224,7 +224,7 @@ class BehaviorStack:
             own, arguments = self.behaviors[index].settings, self._arguments(index, canvas)
             canvas.span = (own.start, own.end) if own.use_range else Canvas.span
             if own.during != "always":
-                canvas.span = span_of(canvas.playing, self._cue, own.during)
+                canvas.span = span_of(canvas.playing, self._cue, own.during, canvas.frame)
             paint = self.behaviors[index].kind.function(canvas, **arguments)
             if canvas.poses.light is not ONE:
                 strength = strength * canvas.poses.light

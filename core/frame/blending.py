@@ -21,7 +21,8 @@ MODES = {
     "add": Mode("Add light", np.add),
     "multiply": Mode("Filter the color", np.multiply),
     "screen": Mode(
-        "Add light, without passing white", lambda a, b: a + b - np.minimum(a, 1) * np.minimum(b, 1)
+        "Add light, the less the brighter it is",
+        lambda a, b: a + b - np.minimum(a, 1) * np.minimum(b, 1),
     ),
     "lighten": Mode("The brighter of the two, in each channel", np.maximum),
     "darken": Mode("The darker of the two, in each channel", np.minimum),

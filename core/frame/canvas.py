@@ -28,7 +28,7 @@ class Canvas:
     """The units on a frame. With a `course` their poses are in its space, and else in the world."""
 
     # The first and last frame of the range, morph or hold of the behavior that runs.
-    span = (-np.inf, np.inf)
+    span: tuple[Any, Any] = (-np.inf, np.inf)
 
     def __init__(
         self,
@@ -105,7 +105,11 @@ class Canvas:
         else:
             values = along_slots(self.playing, way)
             return values if self._seats is None else values[self._seats]
-        return spanned(values, self.seen, length, from_zero=way in ("distance", "speed"))
+        if way in ("distance", "speed"):
+            return spanned(values, self.seen, length, from_zero=True)
+        direction = self.plane[0] if way == "auto" else np.eye(3)[AXES[way]]
+        at_rest = sum(share * slots.extents @ direction for share, slots in self.layouts)
+        return spanned(values, self.seen, length, at_least=at_rest)
 
 
 def _plane_of(slots: Slots) -> Array:

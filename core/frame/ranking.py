@@ -12,16 +12,22 @@ from ..plan.planned_cue import PlannedCue, Playing
 from ..plan.seating import Seating
 
 
-def spanned(values: Array, seen: Array, length: float = 0, from_zero: bool = False) -> Array:
+def spanned(
+    values: Array, seen: Array, length: float = 0, from_zero: bool = False, at_least: float = 0
+) -> Array:
     """(n,) values, from 0 at the least to 1 at the most, or a `length` on.
 
-    Units count toward those two by their (n or 1,) shares in `seen`.
+    Units count toward those two by their (n or 1,) shares in `seen`. The span is `at_least` so
+    long, or a flat figure would flip from end to end as it turns edge-on.
     """
     counted = values
     if seen is not ONE and len(values) > 1:
         counted = lerp(np.average(values, weights=seen + 1e-12)[None], values, seen)
     least = 0 if from_zero else counted.min()
-    return np.asarray((values - least) / (length or max(counted.max() - least, 1e-6)))
+    lacks = 0 if length else max(at_least - (counted.max() - least), 0)
+    return np.asarray(
+        (values - least + lacks / 2) / (length or max(counted.max() - least + lacks, 1e-6))
+    )
 
 
 @memoized()

@@ -73,8 +73,8 @@ class Spring:
         straight = step.poses.positions.T + part * (
             0 if following.stride is None else following.stride
         )
-        offsets = (swing * np.exp(self._pole * part)).imag + straight - now.positions.T
-        return np.asarray((offsets * _is_there(step.poses, following.poses)).T)
+        bow = (straight - now.positions.T) * _is_there(step.poses, following.poses)
+        return np.asarray(((swing * np.exp(self._pole * part)).imag + bow).T)
 
     def _step(self, number: int, poses: Poses | None = None) -> _Step:
         began = max((number // self._stretch - 1) * self._stretch, self._first)

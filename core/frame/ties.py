@@ -52,10 +52,22 @@ def tie(
     return strength
 
 
-def span_of(playing: Sequence[Playing], own: PlannedCue | None, during: str) -> tuple[float, float]:
-    """The first and last frame of the morph or hold at hand. They may be infinite."""
-    cue = own or playing[-1 if during == "morph" else 0].cue
+def span_of(
+    playing: Sequence[Playing], own: PlannedCue | None, during: str, frame: float
+) -> tuple[Any, Any]:
+    """The first and last frame of the morph or hold at hand. One or (n,), and maybe infinite."""
     if during == "morph":
+        cue = own or playing[-1].cue
         return cue.start, cue.end
+    span = _hold_of(own or playing[0].cue)
+    for cue, _ in () if own else playing[1:]:
+        # Halfway through its flight, a unit has left one hold behind and nears the next.
+        nears = (cue.elapsed(frame) >= 0.5) & cue.seating.moves
+        first, last = (np.where(nears, *ends) for ends in zip(_hold_of(cue), span, strict=True))
+        span = first, last
+    return span
+
+
+def _hold_of(cue: PlannedCue) -> tuple[Any, Any]:
     later = (each.start for each in cue.cues[cue.number + 1 :] if (each.moves & cue.moves).any())
     return cue.end if cue.number else cue.snapshot.clock.origin, next(later, np.inf)

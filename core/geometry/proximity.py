@@ -73,7 +73,7 @@ class Solid:
         longest = max(self._fade / 3, float(np.sqrt(areas(self._corners).sum() / _MOST_PATCHES)))
         middles = halved(self._corners, longest).mean(1)
         one_each = np.unique(np.floor(middles / (longest / 2)), axis=0, return_index=True)[1]
-        return middles[one_each], 0.8 * longest
+        return middles[one_each], longest
 
     def _by_patches(self, points: Array) -> Array:
         patches, slack = self._patches

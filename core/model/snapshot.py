@@ -195,6 +195,10 @@ class Snapshot:
         """The facing modes that any cue uses."""
         return set(map(self.facing_of, self.cues))
 
+    def flashes_of(self, prefix: str) -> list[float]:
+        """The frames of the markers whose names begin so, in any letter case."""
+        return [at for name, at in self.flashes if name.casefold().startswith(prefix.casefold())]
+
     def facing_of(self, cue: CueSpec) -> str:
         """A cue's facing mode, which may be the formation's."""
         return self.settings.facing if cue.settings.facing == "inherit" else cue.settings.facing

@@ -126,11 +126,12 @@ def _vector(param: Param, value: Any) -> tuple[float, ...]:
 def _stops(name: str, value: Any) -> tuple[Stop, ...]:
     """Stops from (place, color) pairs, or from colors alone, which are spread evenly."""
     try:
-        rows = [tuple(row) for row in value]
+        value = list(value)
+        rows = [tuple(row) for row in value if not isinstance(row, str)]
     except TypeError:
         rows = []
-    if not 0 < len(rows) <= _MOST_STOPS:
-        raise wrong(name, value, f"1 to {_MOST_STOPS:,} colors, or as many (place, color) pairs")
+    if not 0 < len(rows) <= _MOST_STOPS or len(rows) != len(value):
+        raise wrong(name, value, f"1 to {_MOST_STOPS:,} (r, g, b) colors, or (place, color) pairs")
     if all(len(row) != 2 for row in rows):
         rows = list(zip(np.linspace(0, 1, len(rows)).tolist(), rows, strict=True))
     if any(len(row) != 2 for row in rows):

@@ -127,3 +127,12 @@ def point_shader() -> Any:
     """A shader for points of the set size, each with its own color."""
     name: Any = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
     return gpu.shader.from_builtin(name)
+
+
+def stored_value(group: Any, name: str) -> Any:
+    """What a property group holds for a property, whatever type that is declared with now."""
+    values = (
+        group.bl_system_properties_get() if hasattr(group, "bl_system_properties_get") else group
+    )
+    value = values.get(name) if values is not None else None
+    return value.to_list() if hasattr(value, "to_list") else value

@@ -10,6 +10,7 @@ from . import compat, nodes
 _NAME, _GLOW = ".Muster Marker", ".Muster Glow"
 # In metres. The bright core is about a quarter of this.
 _HALO = 0.7
+_CLEAR_SURFACES = 512
 _VERTICES = [(0, -0.32, 0.03), (0.22, 0.24, 0), (0, 0.12, 0), (-0.22, 0.24, 0), (0, 0.14, 0.22)]
 _FACES = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2)]
 
@@ -136,3 +137,10 @@ def color_material() -> Any:
         tree.links.new(color, shader.inputs[socket])
     shader.inputs["Emission Strength"].default_value = 0.25
     return material
+
+
+def let_light_through(scene: Any) -> None:
+    """Cycles turns black behind a few halos in a row, unless it may pass more clear surfaces."""
+    cycles = getattr(scene, "cycles", None)
+    if cycles and scene.is_editable and cycles.transparent_max_bounces < _CLEAR_SURFACES:
+        cycles.transparent_max_bounces = _CLEAR_SURFACES

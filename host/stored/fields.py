@@ -10,7 +10,7 @@ from bpy import props
 from ...core.kinds.layouts.listed import group_names
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
-from ..blender import compat
+from ..blender import compat, marker
 from ..blender.scenes import playback_of
 from . import fitting, references, stops, store
 from .revisions import note_edit
@@ -123,6 +123,8 @@ def _edited(holder: Any, param: Param) -> None:
         references.remember(holder, param)
         if holder.NOUN == "formation" and param.name.startswith("unit_"):
             fitting.fit_to_model(holder)
+    elif param.name == "unit_type" and holder.unit_type == "glow":
+        marker.let_light_through(bpy.context.scene)
     elif param.name == "reuse":
         store.name_channels(holder)
     elif param.type in FILES:

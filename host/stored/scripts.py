@@ -9,8 +9,10 @@ from bpy import props
 
 from ...core.base.errors import MusterError
 from ...core.kinds import scripted
+from ...core.schema import validation
 from ...core.schema.registry import BEHAVIORS, LAYOUTS, Kind, Registry
-from . import properties
+from ..blender import compat
+from . import properties, store
 from .fields import kind_field
 from .references import is_formation
 from .revisions import note_edit
@@ -48,6 +50,19 @@ def install(registry: Registry, kind: Kind) -> None:
     item.kind = kind_field(registry)
 
 
+def _convert(group: Any, old: Kind, new: Kind) -> None:
+    """Give the values of settings whose type a script has changed their new type, if they fit."""
+    for name in old.params.keys() & new.params.keys():
+        param, value = new.params[name], compat.stored_value(group, name)
+        if param.type != old.params[name].type and value is not None:
+            group.property_unset(name)
+            try:
+                with store.quietly():
+                    setattr(group, name, validation.checked(param, value))
+            except MusterError as error:
+                print(f"{group.id_data.name}: {new.name} is back at its default, as {error}")
+
+
 def catch_up(obj: Any) -> None:
     """Have the kinds of a formation's items known, if only by what it has kept of them."""
     for item in _items(obj):
@@ -56,6 +71,7 @@ def catch_up(obj: Any) -> None:
             if (known := item.REGISTRY.get(kept.name)) is None:
                 install(item.REGISTRY, kept)
             elif not known.is_missing and known.script != item.script and obj.is_editable:
+                _convert(getattr(item, kept.name), kept, known)
                 item.script = known.script
 
 

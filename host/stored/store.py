@@ -14,7 +14,7 @@ from ...core.model.saved import Content
 from ...core.schema import validation
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
-from ..blender import file_content, scratch
+from ..blender import file_content, marker, scratch
 from ..blender.scenes import metres_of, scene_of
 from . import blobs, references
 from .revisions import note_edit
@@ -211,6 +211,8 @@ class Edit:
                 for note in (f"{name}_was", f"{name}_was_in"):
                     self.put(holder, note, getattr(holder, note))
                 references.remember(holder, param)
+        if values.get("unit_type") == "glow":
+            marker.let_light_through(scene_of(self.obj))
         name_channels(item)
 
     def take_back(self) -> None:

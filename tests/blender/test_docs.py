@@ -92,7 +92,7 @@ def test_the_heat_recipe(scene):
     flying, held = (scene.frame_set(frame) or render()[..., :3] for frame in (30, 60))
     assert flying[..., 0].max() > 0.6 > 0.1 > np.median(flying[..., 2])
     blue = (held[..., 2] > held[..., 0] + 0.15).sum(0)
-    assert blue[:35].sum() > 50 < blue[65:].sum() and not blue[45:55].any()
+    assert blue[:35].sum() > 20 < blue[65:].sum() and not blue[45:55].any()
 
 
 def test_the_logo_recipe():

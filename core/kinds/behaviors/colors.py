@@ -90,10 +90,10 @@ def ramp(
     if along != "time":
         length = top_speed if along == "speed" else length
         values, repeats = canvas.along(along, center, length), not scroll.is_idle
-    elif (done := _share_of_span(canvas)) is None:
+    elif (done := _share_of_span(canvas, frequency)) is None:
         values, repeats = np.array([2 * frequency.cycles()]), True
     else:
-        values, repeats = np.array([done]), not scroll.is_idle
+        values, repeats = done.clip(0, 1), not scroll.is_idle
     if repeats:
         values = values - 2 * scroll.cycles()
         values = np.abs(values - 2 * np.rint(values / 2)) if mirror else values - np.floor(values)
@@ -101,10 +101,17 @@ def ramp(
     return Paint(columns(*(np.interp(values, places, each) for each in zip(*colors, strict=True))))
 
 
-def _share_of_span(canvas: Canvas) -> float | None:
-    """How much of the behavior's range, morph or hold has passed, if that has an end."""
-    first, last = canvas.span
-    return (canvas.frame - first) / max(last - first, 1e-9) if math.isfinite(last - first) else None
+def _share_of_span(canvas: Canvas, rate: Rate) -> Array | None:
+    """(n or 1,): how much of the behavior's range, morph or hold has passed, if it has one.
+
+    One that has no end takes half a cycle of the rate.
+    """
+    first, last = map(np.atleast_1d, canvas.span)
+    if np.isinf(first).any():
+        return None
+    pace = 2 * abs(rate.signal(canvas.frame)) / (rate.period * rate.clock.fps)
+    paces = np.where(last < np.inf, 1 / np.maximum(last - first, 1e-9), pace)
+    return np.asarray((canvas.frame - first) * paces)
 
 
 @_color_behavior(20)
@@ -167,12 +174,11 @@ def wipe(
     else:
         values = canvas.along("distance" if shape == "sphere" else along, center).clip(0, 1)
     values, softness = 1 - values if reverse else values, max(softness, 1e-6)
-    done = progress if timing == "keyed" else _share_of_span(canvas) if timing == "auto" else None
-    if done is None and timing == "auto" and math.isfinite(canvas.span[0]):
-        # The last hold has no end.
-        done = abs(frequency.cycles() - frequency.cycles(frame=canvas.span[0])) * 2
+    done: Any = progress if timing == "keyed" else None
+    if timing == "auto":
+        done = _share_of_span(canvas, frequency)
 
-    def behind(share: float, lag: float = 0) -> Array:
+    def behind(share: Any, lag: float = 0) -> Array:
         return np.asarray(smoothstep((share * (1 + softness + width) - lag - values) / softness))
 
     if width:
@@ -229,7 +235,7 @@ def strobe(
     if on == "rate":
         age = (frequency.cycles() + 1e-9) % 1 / max(share, 1e-12)
     else:
-        marked = (at for name, at in canvas.plan.snapshot.flashes if name.startswith(prefix))
+        marked = canvas.plan.snapshot.flashes_of(prefix)
         latest = max((at for at in marked if at <= canvas.frame + 1e-6), default=-math.inf)
         age = max(canvas.frame - latest, 0) / duration
     lit = max(1 - age, 0) ** 2 if decay else float(age < 1 - 1e-6)

@@ -67,8 +67,10 @@ def _along_each(
     asked, shares = AXES[axis], defaultdict[tuple[int, bool], float](float)
     for share, slots in () if context.old_motion else context.layouts:
         has = smoothstep(slots.extents / max(0.05 * slots.radius, 1e-9))
+        # A wall that is turned a little is still a wall.
+        is_long = smoothstep(slots.extents[asked] / max(0.3 * slots.radius, 1e-9))
         longest = int(np.argmax(np.round(slots.extents / max(slots.radius, 1e-9), 3)))
-        for along, part in ((asked, has[asked]), (longest, 1 - has[asked])):
+        for along, part in ((asked, is_long), (longest, 1 - is_long)):
             width = np.delete(has, along).max()
             shares[along, False] += share * part * width
             shares[along, True] += share * part * (1 - width)

@@ -153,7 +153,8 @@ def step(
     """Move, turn, scale and color each unit a little more than the one before."""
     if by in AXES:
         seen = poses.presence if poses.light is ONE else poses.presence * poses.light
-        along = spanned(poses.positions[:, AXES[by]], seen)
+        at_rest = sum(share * slots.extents[AXES[by]] for share, slots in context.layouts)
+        along = spanned(poses.positions[:, AXES[by]], seen, at_least=at_rest)
     else:
         along = along_slots(context.playing, by)
     share = ease(easing, 1 - along if reverse else along) * (context.weight * context.strength)

@@ -6,7 +6,7 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 from measures import close
-from scenes import assert_live, box, go, key, linked, muster, new, select
+from scenes import assert_live, box, go, key, linked, muster, new, render, select, top_camera
 
 
 def gradient_image(width=64, height=36):
@@ -79,6 +79,26 @@ def test_progress_is_shaped_in_the_graph_editor_and_moves_with_the_show():
     formation.shift_timing(30)
     close(formation.sample(frames + 30).positions[:, 0, 2], heights, 1e-4)
     assert_live(formation, 70)
+
+
+def test_presets_of_keyed_and_swept_morphs_play_as_plain_ones(scene, tmp_path):
+    formation = new("Row", "line", count=7)
+    formation.add_cue("line", 10, 20, falloff_object=linked("Wand"))
+    formation.add_cue("ring", 40, 20).key(100, progress=0).key(160, progress=1)
+    assert [each.code for each in formation.check().findings] == ["slots_not_reached"]
+    formation.save_preset(tmp_path / "row.json")
+    again = scene.muster.from_preset(tmp_path / "row.json")
+    assert [(each.start_frame, each.duration) for each in again.cues[1:]] == [(10, 20), (100, 60)]
+
+
+def test_glowing_units_in_a_row_only_add_light(scene):
+    scene.world = bpy.data.worlds.new("Sky")
+    top_camera(2, (24, 24))
+    scene.render.film_transparent = False
+    sky = render()[..., :3]
+    new("Row", "line", count=12, unit="glow", rotation=(0, np.pi / 2, 0), color=(1, 0, 0))
+    added = render()[..., :3] - sky
+    assert added.min() > -0.02 and added[12, 12, 0] > 0.5 > 0.05 > added[12, 3, 0]
 
 
 @pytest.mark.parametrize("filled", [True, False])

@@ -68,6 +68,23 @@ def test_running_the_script_again_replaces_the_kind(scene):
 
 
 @pytest.mark.parametrize(
+    ("before", "value", "after", "wanted"),
+    [(1, 3, 0.5, 3), (0.5, 2.0, 1, 2), (0.5, 0.4, (1.0, 0, 0), (1, 0, 0)), (0.5, 0.4, "up", "up")],
+)
+def test_a_setting_whose_type_changes_keeps_a_value_that_fits(scene, before, value, after, wanted):
+    def register(default):
+        def steps(count, *, rise=default):
+            return stairs(count)
+
+        scene.muster.register("layout", steps)
+
+    register(before)
+    cue = new("Steps", "steps", rise=value).cues[0]
+    register(after)
+    assert cue.rise == wanted
+
+
+@pytest.mark.parametrize(
     ("result", "words"),
     [
         (lambda count: 1 / 0, "raised ZeroDivisionError on line"),

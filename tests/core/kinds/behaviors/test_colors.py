@@ -193,6 +193,21 @@ def test_a_color_is_tied_to_a_morph_or_a_hold(during, on_cue, wanted):
     assert np.abs(np.diff(colors(formation, np.arange(0, 150, 0.5)), axis=0)).max() < 0.13
 
 
+@pytest.mark.parametrize("kind", ["wipe", "ramp"])
+@pytest.mark.parametrize("stagger", [0, 20])
+def test_what_plays_through_each_hold_does_not_flash_between_them(kind, stagger):
+    own = {"along": "time"} if kind == "ramp" else {}
+    formation = staged((), (behavior(kind, during="hold", **own),), stagger=stagger)
+    assert np.abs(np.diff(colors(formation, np.arange(30, 200, 0.1)), axis=0)).max() < 0.06
+
+
+@pytest.mark.parametrize("along", ["auto", "x"])
+def test_colors_do_not_flip_on_a_flat_figure_that_spins(along):
+    layers = (behavior("rotate"), behavior("ramp", along=along))
+    formation = show(cue("line", count=20), behaviors=layers)
+    assert np.abs(np.diff(colors(formation, range(200)), axis=0)).max() < 0.05
+
+
 def test_a_morph_blends_the_colors_of_two_cues_and_nothing_below_shows():
     red, green = ([behavior("tint"), behavior("tint", color=each)] for each in (RED, GREEN))
     formation = show(cue("line", behaviors=red), cue("ring", behaviors=green, easing="linear"))

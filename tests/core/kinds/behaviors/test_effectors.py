@@ -115,6 +115,13 @@ def test_a_spring_overshoots_settles_and_has_one_answer_per_frame(dice):
         assert np.array_equal(positions(scrubbed, frames[at]), played[at])
 
 
+def test_a_spring_is_smooth_between_steps_while_spares_shrink():
+    formation = show(
+        cue("line", count=30), cue("sphere", 5, 20, count=20), behaviors=(behavior("spring"),)
+    )
+    assert largest_step(sample(formation, np.arange(0, 40, 0.05)).positions) < 0.1
+
+
 @pytest.mark.parametrize("kind", ["rotate", "swirl", "orbit_rings"])
 @pytest.mark.parametrize("loop", [0, 96])
 def test_a_falloff_scales_a_turn_so_units_keep_their_circles(dice, kind, loop):
