@@ -85,7 +85,7 @@ def test_the_army_recipe(scene):
 
 
 def test_the_heat_recipe(scene):
-    box("Cube", (0.4, 0.4, 0.4))
+    box("Cube", (0.4, 0.4, 0.4), location=(0, 50, 0))
     run(RECIPES["Heat by speed"])
     top_camera()
     linked("Sun", bpy.data.lights.new("Sun", "SUN"))
