@@ -1,7 +1,8 @@
 """Read and write users' files, with messages that name the file."""
 
 import csv
-import tempfile
+import shutil
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 
 from ..base.errors import MusterError
 from ..base.limits import MAX_FILE_BYTES
+
+NOT_UTF_8 = 'this is not UTF-8 text. Save it as UTF-8: in a spreadsheet, Save As "CSV UTF-8"'
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -28,9 +31,7 @@ def as_text(data: bytes, name: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise MusterError(
-            f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8"
-        ) from None
+        raise MusterError(f"{name}, line {line}: {NOT_UTF_8}") from None
 
 
 @contextmanager
@@ -41,14 +42,19 @@ def written_whole(path: Path) -> Iterator[Path]:
     """
     if path.is_dir():
         raise MusterError(f"Cannot write {path.name}: it is a folder")
+    # On Windows, tempfile would retry without end in a folder that is not writable, and its
+    # folder would hand the files rights for their owner alone.
+    folder = path.parent / f".muster-{uuid.uuid4().hex[:12]}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".muster-") as folder:
-            yield Path(folder, path.name)
-            for made in sorted(Path(folder).rglob("*")):
-                final = path.parent / made.relative_to(folder)
-                final.mkdir(exist_ok=True) if made.is_dir() else made.replace(final)
+        folder.mkdir()
+        yield folder / path.name
+        for made in sorted(folder.rglob("*")):
+            final = path.parent / made.relative_to(folder)
+            final.mkdir(exist_ok=True) if made.is_dir() else made.replace(final)
     except OSError as error:
         raise MusterError(f"Cannot write {path}: {error.strerror}") from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8-sig") -> None:
