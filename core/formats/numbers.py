@@ -34,6 +34,8 @@ def parse_columns(
     try:
         parsed = [np.array(column, float) for column in columns]
     except ValueError:
+        parsed = []
+    if not parsed or (separator == ";" and _points_may_group(columns)):
         tidy = [[cell.translate(_TIDY) for cell in column] for column in columns]
         decimal = _decimal_mark(tidy, separator, fail)
         plain = str.maketrans({decimal: ".", ".,".replace(decimal, ""): None, " ": None})
@@ -42,6 +44,12 @@ def parse_columns(
         for row in np.flatnonzero(~(np.abs(values) <= HUGE))[:1]:
             raise fail(index, row, f"is not a finite number within {HUGE:,.0f}")
     return parsed
+
+
+def _points_may_group(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether there are points, and each of them could stand between thousands."""
+    fits = (_STYLES[","].fullmatch(cell) for column in columns for cell in column if "." in cell)
+    return bool(next(fits, None)) and all(fits)
 
 
 def _decimal_mark(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..base.arrays import Array
 from ..base.errors import MusterError
-from .files import as_text
+from .files import NOT_UTF_8, as_text
 from .numbers import is_number, parse_columns
 
 # In order of preference: a comma may also be a decimal mark, and a space part of a name.
@@ -130,7 +130,7 @@ class Sheet:
         """The file's text. Raises if it is not UTF-8, or has far too many lines to parse."""
         text = as_text(data, self.name)
         if "\0" in text:
-            raise self.error(1, "this is not UTF-8 text. Save the file as UTF-8 CSV")
+            raise self.error(1, NOT_UTF_8)
         if max(text.count("\n"), text.count("\r")) > 2 * max_rows + _LOOK_AHEAD:
             raise MusterError(f"{self.name} is over the limit of {max_rows:,} rows")
         return text
@@ -180,6 +180,8 @@ class Sheet:
         """The index of the first row after the header, or 0. Sets the headings and meanings."""
         for index, (line, cells) in enumerate(head):
             parts = [split_heading(cell) for cell in cells]
+            if all(word != "x" for word, _ in parts):
+                parts = [(re.sub("^(?:p|pos)(?=[xyz]$)", "", word), unit) for word, unit in parts]
             found = [
                 (names[word], at, unit) for at, (word, unit) in enumerate(parts) if word in names
             ]

@@ -65,6 +65,8 @@ class SeatingRules(NamedTuple):
     is_reversed: bool = False
     # Whether too few slots are shared among the roles in proportion.
     thins: bool = False
+    # (2, k) units, and the slots that have their names.
+    namesakes: Array | None = None
 
 
 class Held(NamedTuple):
@@ -154,6 +156,10 @@ class Seater:
         for unit, slot in self.rules.pins:
             if slot < self.slot_count and self._free[slot] and unit in self._waiting():
                 self._seat(np.array([unit]), np.array([slot]))
+        if self.rules.namesakes is not None:
+            units, slots = self.rules.namesakes
+            usable = seating.moves[units] & ~seating.present[units] & self._free[slots]
+            self._seat(units[usable], slots[usable])
         pooled, ahead = np.ones(len(role_of), bool), (1, -1 if self.rules.is_reversed else 1, 1)
         share = min(1.0, self.slot_count / max(int(seating.moves.sum()), 1))
         quotas = self._quotas(role_of) if self.rules.thins and share < 1 else None
@@ -232,7 +238,9 @@ class Seater:
 
     def _rest(self, units: Array, slots: Array) -> None:
         """Spread unseen spares over the slots, so that they come back from all over."""
-        self.seating.slot[units] = slots[np.arange(len(units)) * len(slots) // max(len(units), 1)]
+        self.seating.slot[units] = slots[
+            np.arange(len(units), dtype=np.int64) * len(slots) // max(len(units), 1)
+        ]
 
     def _fill(self, units: Array, slots: Array, matcher: Matcher) -> Work[None]:
         """Give each of `slots` to one of `units`, of which there are at least as many."""

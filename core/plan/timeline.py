@@ -18,6 +18,7 @@ from ..model.snapshot import CueSpec, Snapshot
 from . import seating, swing
 from .cue_slots import CueSlots
 from .falls import Falls
+from .namesakes import namesakes
 from .passing import frames_until_reached
 from .planned_cue import PlannedCue, Playing
 from .roles import membership, role_indices, without
@@ -211,6 +212,7 @@ class Timeline:
             is_reversed=cue.is_reversed,
             # Spares that hover are matched with all the rest, or their ways would cross.
             thins=not (stays or self._snapshot.settings.old_motion) and cue.spare != "hover",
+            namesakes=namesakes(cue),
         )
         slot_count = cue.slot_count()
         has_places = slot_count or (cue.spare != "hide" and cue.moves.any())

@@ -64,6 +64,9 @@ def table(
     *,
     path: Mapping[str, Array] = p.file("table", "A CSV or TSV file of points", label="File"),
     group: str = p.text("", "The shape to use, where the file holds several", groups_of="path"),
+    keep_names: bool = p.toggle(
+        True, "Send each unit to the row with the name that it had in an earlier shape of this file"
+    ),
 ) -> Slots:
     """Points from a CSV or TSV file, which are stored in the .blend."""
     if not path:

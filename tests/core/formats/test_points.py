@@ -92,6 +92,10 @@ def test_a_text_column_names_the_shapes(header):
         ("1,abc\n3,4\n5,6\n", "line 1: y 'abc'"),
         ("x,y\n1,nan\n", "line 2: y 'nan' is not a finite"),
         ("x,y\n1,5,2,5\n", "line 2: 4 values where 2"),
+        (
+            "x [mm];y [mm]\n1.250;2\n500;12.000\n",
+            "line 2: x '1.250' could be a decimal or thousands",
+        ),
         ("x;y\n1,5;2\n1.234;2\n", "line 3: x '1.234' could be a decimal or thousands"),
         ("x;y\n1,5;2\n1.5;2\n", "line 3: x '1.5' has another decimal mark"),
         ("Point x y z\n1 2 3\n", "line 1: 4 headings stand over rows of fewer"),
@@ -131,3 +135,16 @@ def test_a_count_thins_the_rows_and_cannot_exceed_them():
     assert len(table(4, path=content)) == 4
     with pytest.raises(MusterError, match="only 10 points"):
         table(11, path=content)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "px,py,pz\n1.25,0.5,0",
+        "pos_x;pos_y\n1.250;0.500",
+        "PosX,PosY\n1.250,0.5",
+        "px,py,x,y\n7,7,1.25,0.5",
+    ],
+)
+def test_other_names_of_positions_and_points_that_are_surely_decimal(text):
+    assert read_points(text.encode(), "t.csv")["positions"].tolist() == [[1.25, 0.5, 0]]
