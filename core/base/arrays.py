@@ -102,7 +102,7 @@ def inverse(permutation: Array) -> Array:
 def apportion(total: int, weights: Array) -> Array:
     """(k,) whole numbers in proportion to the (k,) weights, that add up to `total`."""
     exact = total * weights / weights.sum()
-    counts = np.floor(exact + 1e-9).astype(int)
+    counts = np.floor(exact + 1e-9).astype(np.int64)
     neediest = np.argsort(np.round(counts - exact, 9), kind="stable")
     counts[neediest[: total - counts.sum()]] += 1
     return counts

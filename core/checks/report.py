@@ -40,7 +40,9 @@ class Series:
         self._worse = np.fmin if lowest else np.fmax
 
     def add(self, frames: Array, values: Array) -> None:
-        place = np.rint(np.interp(frames, self.frames, np.arange(len(self.frames)))).astype(int)
+        place = np.rint(np.interp(frames, self.frames, np.arange(len(self.frames)))).astype(
+            np.int64
+        )
         self._worse.at(self.values, place, np.where(np.isfinite(values), values, np.nan))
 
 

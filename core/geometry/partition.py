@@ -35,7 +35,7 @@ def _extents(ordered: Array, starts: Array) -> Array:
 
 
 def _sort_blocks(order: Array, ranks: Array, starts: Array, axes: Array) -> Array:
-    block = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+    block = np.repeat(np.arange(len(starts), dtype=np.int64), np.diff(starts, append=len(order)))
     return order[np.argsort(block * len(order) + ranks[order, axes[block]])]
 
 
@@ -55,7 +55,7 @@ def even_groups(points: Array, groups: int) -> Array:
     """(n,) group numbers, for `groups` compact groups whose sizes differ by at most one."""
     count, points = len(points), shape_of(points)
     order, ranks = np.arange(count), _ranks(points)
-    bounds = np.array([0, groups])
+    bounds = np.array([0, groups], np.int64)
     while len(bounds) <= groups:
         starts = bounds[:-1] * count // groups
         order = _sort_blocks(order, ranks, starts, _extents(points[order], starts).argmax(1))

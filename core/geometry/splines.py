@@ -102,7 +102,7 @@ def between_knots(values: Array, closed: bool, count: int, how: str) -> Array:
     """(count,) values along a `bezier`, from one at each knot. `how` is Blender's interpolation."""
     segments = len(values) - (not closed)
     knot, t = np.divmod(np.linspace(0, segments, count, endpoint=not closed), 1)
-    near = knot.astype(int) + np.arange(-1, 3)[:, None]
+    near = knot.astype(np.int64) + np.arange(-1, 3)[:, None]
     before, start, end, after = values[near % len(values) if closed else near.clip(0, segments)]
     if how == "BSPLINE":
         rest = 1 - t

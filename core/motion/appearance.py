@@ -47,7 +47,7 @@ class Appearance:
         models, random = np.zeros(len(self._role_of), np.intp), self.random(Stream.MODEL)
         for role, pool in enumerate(pools):
             units = self._role_of == role
-            models[units] = np.array(pool)[(random[units] * len(pool)).astype(int)]
+            models[units] = np.array(pool)[(random[units] * len(pool)).astype(np.int64)]
         return models
 
     @cached_property

@@ -33,7 +33,7 @@ class ClearanceGrid(Identified):
         self.cell = cell = max(
             radius / 2, (np.prod(high - low) / _MOST_CELLS[self.axes]) ** (1 / self.axes)
         )
-        self.low, self.shape = low - 3 * cell, tuple(((high - low) / cell).astype(int) + 7)
+        self.low, self.shape = low - 3 * cell, tuple(((high - low) / cell).astype(np.int64) + 7)
         self.obstacles, self.wanted = obstacles, wanted
         # With less room than this, a step from cell to cell could cross a thin wall.
         self.least = max(radius, 0.51 * cell * np.sqrt(self.axes))

@@ -19,13 +19,13 @@ def samples(walls: Array, step: float) -> tuple[Array, Array]:
         longest = lengths(np.roll(walls, -1, axis=1) - walls).argmax(1)
         a, b, c = (walls[np.arange(len(walls)), (longest + turn) % 3] for turn in range(3))
         height = lengths(np.cross(b - a, c - a)) / np.maximum(lengths(b - a), 1e-12)
-        rows = np.ceil(height / step).astype(int) + 1
+        rows = np.ceil(height / step).astype(np.int64) + 1
         wall, row = places_in_runs(rows)
         rise = (row / np.maximum(rows[wall] - 1, 1))[:, None, None]
         ends = np.stack((a, b), axis=1)[wall]
         points, segment = samples(ends + (c[wall, None] - ends) * rise, step)
         return points, wall[segment]
-    counts = np.ceil(lengths(walls[:, 1] - walls[:, 0]) / step).astype(int) + 1
+    counts = np.ceil(lengths(walls[:, 1] - walls[:, 0]) / step).astype(np.int64) + 1
     wall, place = places_in_runs(counts)
     share = place / np.maximum(counts[wall] - 1, 1)
     return walls[wall, 0] + (walls[wall, 1] - walls[wall, 0]) * share[:, None], wall
@@ -67,7 +67,7 @@ class Walls:
             1.5 * reach, ((sizes ** (width - 1)).sum() * 4 / _MOST_SAMPLES) ** (1 / (width - 1))
         )
         self._cell, self._low = cell, walls.min((0, 1)) - 2 * cell
-        self._shape = ((walls.max((0, 1)) - self._low) / cell).astype(int) + 3
+        self._shape = ((walls.max((0, 1)) - self._low) / cell).astype(np.int64) + 3
         self._strides = np.cumprod(np.r_[1, self._shape[:0:-1]])[::-1]
         points, wall = samples(walls, cell / 3)
         listed = np.unique(self._keys(points) * len(walls) + wall)

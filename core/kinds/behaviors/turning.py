@@ -73,7 +73,7 @@ def _ring_numbers(shape: Shape, axis: str) -> Array:
     breaks = gaps > 0.3 * spacing
     if (gaps[~breaks] < 1e-3 * spacing).all():
         return np.searchsorted(ordered[:-1][breaks] + gaps[breaks] / 2, radii)
-    return ((radii - ordered[0]) / (1.5 * spacing) + 1e-6).astype(int)
+    return ((radii - ordered[0]) / (1.5 * spacing) + 1e-6).astype(np.int64)
 
 
 @BEHAVIORS(8, group=_GROUP, by_slot=True, graded=True)

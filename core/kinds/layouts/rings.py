@@ -121,7 +121,7 @@ def radial(
     whole = (n for n in (suited, suited + 1, suited - 1, suited + 2) if n > 2 and count % n == 0)
     spokes = min(spokes or next(whole, suited), count)
     # The longer spokes are spread evenly round.
-    spoke, place = places_in_runs(np.diff(np.arange(spokes + 1) * count // spokes))
+    spoke, place = places_in_runs(np.diff(np.arange(spokes + 1, dtype=np.int64) * count // spokes))
     outward = common.polar(1, TAU * spoke / spokes)
     positions = outward * (common.radius_for(spokes, 1) + place)[:, None]
     return common.sized(Slots(positions, directions=outward, strands=spoke), radius, spacing)
