@@ -45,7 +45,9 @@ def _exposed(plan: Plan, own: CasualtySettings) -> Array:
         heights = (
             np.array([0.01, 0.5, 0.9])[: 1 if plan.flies else 3] * snapshot.settings.unit_height
         )
-        exposed &= np.any([solid.encloses(feet + OFF_EDGE + UP * each) for each in heights], axis=0)
+        exposed &= np.any(
+            [solid.winds_round(feet + OFF_EDGE + UP * each) for each in heights], axis=0
+        )
     return exposed
 
 

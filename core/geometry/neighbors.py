@@ -104,9 +104,9 @@ def closest_pair(points: Array) -> tuple[float, int, int]:
 
 def typical_spacing(points: Array) -> float:
     """The median distance to the nearest distinct point, from a sample. 1 if there is none."""
-    sample = (
-        points[(np.arange(31) * 0.618034 % 1 * len(points)).astype(np.int64)] if len(points) else []
-    )
+    sample = points[
+        (np.arange(31 * bool(len(points))) * 0.618034 % 1 * len(points)).astype(np.int64)
+    ]
     nearest = []
     for point in sample:
         squares = dots(points - point, points - point)

@@ -56,7 +56,7 @@ class Solid:
 
     def depths(self, points: Array) -> Array:
         """(n,) values: 0 outside and at the surface, and rising to 1 at about `fade` within."""
-        depths = self._grid.encloses(points + OFF_EDGE) * 1.0
+        depths = self._grid.winds_round(points + OFF_EDGE) * 1.0
         if self._fade and len(inside := np.flatnonzero(depths)):
             measure = self._exact if len(self._corners) <= _FEW_TRIANGLES else self._by_patches
             depths[inside] = measure(points[inside]).clip(0, 1)

@@ -27,6 +27,8 @@ class TriangleGrid:
         corners, sides, normals = corners[self._index], sides[self._index], normals[self._index]
         self.normals = np.zeros((self._index.max(initial=0) + 1, 3))
         self.normals[self._index] = normalized(normals * np.sign(normals[:, 2:]))
+        self._facing = np.zeros(len(self.normals))
+        self._facing[self._index] = np.sign(normals[:, 2])
         self._origin, self._rise = corners[:, 0].T.copy(), sides[..., 2].T.copy()
         (ux, uy), (vx, vy) = sides[..., :2].transpose(1, 2, 0)
         self._to_shares = np.array([vy, -vx, -uy, ux]) / normals[:, 2]
@@ -91,6 +93,15 @@ class TriangleGrid:
         found, heights = np.full(len(points), -1), np.zeros(len(points))
         found[point[order]], heights[point[order]] = triangle[order], height[order]
         return found, heights
+
+    def winds_round(self, points: Array) -> Array:
+        """As `encloses`, but also where parts of the surface overlap, if all face one way."""
+        point, triangle, height = self.hits(points)
+        signs, count = self._facing[triangle], len(points)
+        above = np.bincount(point, signs * (height > points[point, 2]), count)
+        # Where the faces' sides do not add up, some are flipped, and only crossings can count.
+        adds_up = np.bincount(point, signs, count) == 0
+        return np.where(adds_up, above != 0, self.encloses(points))
 
     def encloses(self, points: Array) -> Array:
         """An (n,) mask of the (n, 3) points inside the surface, found by counting crossings."""

@@ -19,10 +19,15 @@ _GLTF = {
     "export_animation_mode": "SCENE",
     "export_anim_scene_split_object": False,
     "export_apply": True,
+    "export_anim_slide_to_zero": True,
+    "export_lights": True,
 }
 _FBX = {
     "use_selection": True,
     "add_leaf_bones": False,
+    # Paths would be this machine's, or lead out of the temporary folder.
+    "path_mode": "COPY",
+    "embed_textures": True,
     # Otherwise every object gets a take for every action.
     "bake_anim_use_all_actions": False,
     "bake_anim_use_nla_strips": False,

@@ -153,7 +153,12 @@ def _ink(pixels: Array, by: str) -> Array:
     if by == "auto":
         colors = np.clip(pixels[..., :3], 0, 1) ** (1 / 2.2)
         rim = np.r_[colors[0], colors[-1], colors[:, 0], colors[:, -1]]
-        contrast = np.abs(colors - np.median(rim, axis=0)).max(-1)
+        paper = np.median(rim, axis=0)
+        white = rim.min(1) > 0.8
+        # Art that runs to the edge, as a QR code with no margin does, is dark on light.
+        if white.mean() > 0.15 and paper.max() < 0.2 and (white | (rim.max(1) < 0.2)).mean() > 0.8:
+            paper = np.median(rim[white], axis=0)
+        contrast = np.abs(colors - paper).max(-1)
         marks = contrast[contrast > 0.05]
         return contrast / np.quantile(marks, 0.25) if len(marks) else 0 * contrast
     brightness = np.clip(pixels[..., :3] @ np.array([0.2126, 0.7152, 0.0722]), 0, 1) ** (1 / 2.2)
@@ -189,7 +194,10 @@ def _pictured(
     chosen = chosen[blue_noise.reading_order(cloud[chosen])]
     colors = picture.pixels[row[pixel[chosen]], column[pixel[chosen]]].astype(float)
     colors[:, 3] = 1
-    return _fitted(Slots(cloud[chosen], colors))
+    # Black art would give units that cannot be seen. Its soft edges are a little lighter.
+    is_black = np.median(colors[:, :3].max(1)) < 0.02 and np.ptp(colors[:, :3], axis=1).max() < 0.05
+    is_black = is_black and colors[:, :3].max() < 0.5
+    return _fitted(Slots(cloud[chosen], None if is_black else colors))
 
 
 @LAYOUTS(31, group=_GROUP, samples=True)

@@ -5,7 +5,6 @@ import numpy as np
 from ...base.arrays import Array, columns, lengths
 from ...base.errors import MusterError
 from ...geometry.components import components
-from ...geometry.partition import even_subset
 from ...geometry.triangles import TriangleGrid, areas
 from ...model.slots import Slots
 from ...model.sources import MeshShape
@@ -61,7 +60,7 @@ def mesh(
     )
     if mode == "vertices":
         corners, shares, face = (
-            _on_vertices(source, weights, count),
+            _on_vertices(source, weights, count, seed),
             np.tile([1.0, 0, 0], (count, 1)),
             None,
         )
@@ -82,13 +81,15 @@ def mesh(
     )
 
 
-def _on_vertices(source: MeshShape, weights: Array, count: int) -> Array:
+def _on_vertices(source: MeshShape, weights: Array, count: int, seed: int) -> Array:
     """(count, 3) indices of evenly spread vertices, each repeated as a triangle's corners."""
     usable = np.flatnonzero(weights > 0)
     usable = np.sort(usable[np.unique(source.vertices[usable], axis=0, return_index=True)[1]])
     if count > len(usable):
         raise MusterError(f"count is {count}, but the mesh has only {len(usable)} vertices to use")
-    return np.repeat(usable[even_subset(source.vertices[usable], count)[0], None], 3, axis=1)
+    if count < len(usable):
+        usable = usable[np.sort(blue_noise.pick(source.vertices[usable], count, seed))]
+    return np.repeat(usable[:, None], 3, axis=1)
 
 
 def _spread(
@@ -137,7 +138,7 @@ def _inside(source: MeshShape, count: int, seed: int) -> Array:
     size, found = blue_noise.cloud_size(count), [np.empty((0, 3))]
     for attempt in range(64):
         trial = low + span * blue_noise.even_sequence(size, 3, seed, attempt * size)
-        found.append(trial[grid.encloses(trial)])
+        found.append(trial[grid.winds_round(trial)])
         if sum(map(len, found)) >= size or (attempt > 3 and not sum(map(len, found))):
             break
     cloud = np.concatenate(found)

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from measures import close, same_places, shared_file
-from scenes import assert_live, box, census, go, muster, new, select, world
+from scenes import assert_live, box, census, go, linked, muster, new, select, world
 
 
 def rows(path):
@@ -40,7 +40,7 @@ def test_one_clip_comes_back_within_a_millimetre(scene, tmp_path, ending, baked)
         bpy.ops.import_scene.fbx(filepath=str(tmp_path / "army.fbx"), anim_offset=0)
     assert len(bpy.data.objects) == 20
     for frame, places in zip((1, 20, 48), expected, strict=True):
-        go(frame)
+        go(frame - (ending == "glb"))
         close(world(bpy.data.objects[f"A {at}"] for at in range(20))[:, :3, 3], places, 1e-3)
 
 
@@ -135,3 +135,35 @@ def test_a_failed_or_cancelled_export_keeps_the_old_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
     with pytest.raises(ValueError, match="Cannot write"):
         formation.export_sheet(tmp_path / "nowhere" / "sheet.csv")
+
+
+@pytest.mark.parametrize("first", [1, 1001])
+def test_a_gltf_clip_starts_at_zero_and_has_lights_as_units(scene, tmp_path, first):
+    scene.frame_end, scene.frame_start = first + 24, first
+    lamp = linked("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    formation = new("Lamps", "line", count=3, unit=lamp)
+    formation.add_behavior("wave")
+    formation.export(tmp_path / "lamps.gltf")
+    document = json.loads((tmp_path / "lamps.gltf").read_text())
+    times = [document["accessors"][each["input"]] for each in document["animations"][0]["samplers"]]
+    close([(each["min"][0], each["max"][0]) for each in times], [(0, 1)] * len(times), 1e-4)
+    assert (
+        sum("KHR_lights_punctual" in each.get("extensions", ()) for each in document["nodes"]) == 3
+    )
+
+
+def test_an_fbx_file_holds_its_textures(scene, tmp_path):
+    image, material, model = (
+        bpy.data.images.new("Skin", 4, 4),
+        bpy.data.materials.new("Skin"),
+        box(),
+    )
+    image.filepath_raw = str(tmp_path / "skin.png")
+    image.save()
+    tree = muster("host.blender.compat").shader_tree(material)
+    texture = tree.nodes.new("ShaderNodeTexImage")
+    texture.image, model.active_material, scene.frame_end = image, material, 2
+    tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    (tmp_path / "out").mkdir()
+    new("Boxes", count=2, unit=model).export(tmp_path / "out" / "boxes.fbx")
+    assert (tmp_path / "skin.png").read_bytes() in (tmp_path / "out" / "boxes.fbx").read_bytes()
