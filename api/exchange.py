@@ -83,8 +83,11 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
     write_csv(as_path(path), rows())
 
 
-def scene_file(obj: Any, path: Any) -> Work[None]:
-    """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export."""
+def scene_file(obj: Any, path: Any) -> Work[list[str]]:
+    """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export.
+
+    Returns what the format cannot carry.
+    """
     path = as_path(path)
     ending = path.suffix.lower()
     if ending not in exporters.FORMATS:
@@ -113,6 +116,6 @@ def scene_file(obj: Any, path: Any) -> Work[None]:
         objects = records.objects_of(bake) if is_current else pending.objects
         family = [relative for each in own for relative in (each, *each.children_recursive)]
         with probe.paused(), at_hand(scene):
-            exporters.export(scene, objects + family, path)
+            return exporters.export(scene, objects + family, path)
     finally:
         pending.discard()

@@ -311,9 +311,15 @@ class FormationVerbs:
         """Have the models take each unit's color. Their own materials are copied for that."""
         props.show_unit_colors(self.id_data)
 
-    def export(self, path: Any) -> None:
-        """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd."""
-        finish(exchange.scene_file(self.id_data, path))
+    def export(self, path: Any) -> list[str]:
+        """Write the units as objects with one clip: .glb, .gltf, .fbx, .abc or .usd.
+
+        Prints and returns what the format cannot carry.
+        """
+        notes = finish(exchange.scene_file(self.id_data, path))
+        for note in notes:
+            print(note)
+        return notes
 
     def export_trajectories(
         self, path: Any, rate: float = 4, force: bool = False

@@ -171,7 +171,8 @@ class MUSTER_OT_export(SaveDialog, FormationAction):
         return str(self.format)
 
     def run(self, context: Any) -> None:
-        finish(exchange.scene_file(active_object(context), self.filepath))
+        for note in finish(exchange.scene_file(active_object(context), self.filepath)):
+            self.report({"WARNING"}, note)
 
 
 CLASSES = (

@@ -1,26 +1,152 @@
 """Changes to a glTF file that Blender has written."""
 
+import copy
 import json
 import struct
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 _BINARY = b"glTF"
-# The file's header, and then that of its first chunk, which is the JSON.
-_HEADERS = struct.Struct("<4sIII4s")
+_HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
+
+# A place in the JSON that holds the number of a buffer view, an accessor or a mesh.
+Reference = tuple[Any, str]
 
 
-def scaled(data: bytes, factor: float) -> bytes:
-    """A .glb or .gltf file, with each scene under one node that scales it."""
-    magic, version, _, size, kind = _HEADERS.unpack_from(data)
-    is_binary, start = magic == _BINARY, _HEADERS.size
-    document = json.loads(data[start : start + size] if is_binary else data)
-    nodes = document.setdefault("nodes", [])
-    for scene in (each for each in document.get("scenes", ()) if each.get("nodes")):
-        nodes.append({"name": "Unit Scale", "scale": [factor] * 3, "children": scene["nodes"]})
-        scene["nodes"] = [len(nodes) - 1]
-    text = json.dumps(document).encode()
-    if not is_binary:
-        return text
-    text, rest = text + b" " * (-len(text) % 4), data[start + size :]
-    return (
-        _HEADERS.pack(magic, version, start + len(text) + len(rest), len(text), kind) + text + rest
-    )
+class Document:
+    """A .glb file, or a .gltf file with the one buffer beside it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, data = path, path.read_bytes()
+        self._is_binary, start = data.startswith(_BINARY), _HEADER.size + _CHUNK.size
+        if self._is_binary:
+            end = start + _CHUNK.unpack_from(data, _HEADER.size)[0]
+            self._json, self._buffer = json.loads(data[start:end]), data[end + _CHUNK.size :]
+        else:
+            self._json = json.loads(data)
+            self._buffer = self._beside.read_bytes() if self._all("buffers") else b""
+
+    @property
+    def _beside(self) -> Path:
+        return self._path.with_name(unquote(self._json["buffers"][0]["uri"]))
+
+    def _all(self, name: str) -> list[Any]:
+        return self._json.get(name) or []
+
+    def save(self) -> None:
+        text = json.dumps(self._json, separators=(",", ":")).encode()
+        if not self._is_binary:
+            self._path.write_bytes(text)
+            if self._buffer:
+                self._beside.write_bytes(self._buffer)
+            return
+        chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", self._buffer))
+        body = b"".join(_CHUNK.pack(len(data), kind) + data for kind, data in chunks if data)
+        self._path.write_bytes(_HEADER.pack(_BINARY, 2, _HEADER.size + len(body)) + body)
+
+    def scale(self, factor: float) -> None:
+        """Put each scene under one node that scales it."""
+        nodes = self._all("nodes")
+        for scene in (each for each in self._all("scenes") if each.get("nodes")):
+            nodes.append({"name": "Unit Scale", "scale": [factor] * 3, "children": scene["nodes"]})
+            scene["nodes"] = [len(nodes) - 1]
+
+    def share_meshes(self) -> None:
+        """Store equal data once. Blender writes a mesh anew for each object with a modifier."""
+        views, accessors, meshes = map(self._all, ("bufferViews", "accessors", "meshes"))
+        if not views:
+            return
+        contents = [self._content(view) for view in views]
+        traits = ((each.get("byteStride"), each.get("target")) for each in views)
+        self._merge("bufferViews", zip(contents, traits, strict=True), self._view_references())
+        parts, size = [], 0
+        for view in self._all("bufferViews"):
+            parts.append(self._content(view) + b"\0" * (-view["byteLength"] % 4))
+            view["byteOffset"], size = size, size + len(parts[-1])
+        self._buffer, self._json["buffers"][0]["byteLength"] = b"".join(parts), size
+        self._merge("accessors", map(_unnamed, accessors), self._accessor_references())
+        users = ((node, "mesh") for node in self._all("nodes"))
+        self._merge("meshes", map(_unnamed, meshes), users)
+
+    def _content(self, view: Mapping[str, Any]) -> bytes:
+        start = view.get("byteOffset", 0)
+        return self._buffer[start : start + view["byteLength"]]
+
+    def _merge(self, name: str, keys: Iterable[Hashable], references: Iterable[Reference]) -> None:
+        """Of the items in one of its lists whose keys are equal, keep the first."""
+        items, kept, numbers, new = self._all(name), list[Any](), dict[Hashable, int](), []
+        for item, key in zip(items, keys, strict=True):
+            new.append(numbers.setdefault(key, len(kept)))
+            kept += [item] * (new[-1] == len(kept))
+        for holder, field in references:
+            if field in holder:
+                holder[field] = new[holder[field]]
+        items[:] = kept
+
+    def _view_references(self) -> Iterator[Reference]:
+        for each in (*self._all("accessors"), *self._all("images")):
+            sparse = each.get("sparse", {})
+            for holder in (each, sparse.get("indices", {}), sparse.get("values", {})):
+                yield holder, "bufferView"
+
+    def _accessor_references(self) -> Iterator[Reference]:
+        for part in (part for mesh in self._all("meshes") for part in mesh["primitives"]):
+            yield part, "indices"
+            for named in (part["attributes"], *part.get("targets", ())):
+                yield from ((named, name) for name in named)
+        for sampler in (each for clip in self._all("animations") for each in clip["samplers"]):
+            yield from ((sampler, "input"), (sampler, "output"))
+        yield from ((skin, "inverseBindMatrices") for skin in self._all("skins"))
+
+    def color(self, colors: Mapping[str, Sequence[float]], glows: Mapping[str, float]) -> None:
+        """Give nodes, and those below them, their RGB `colors`. Both go by name.
+
+        `glows` has each material that takes a unit's color, and how much of it that gives off.
+        """
+        nodes, meshes, materials = map(self._all, ("nodes", "meshes", "materials"))
+        tinted: dict[Hashable, int] = {}
+
+        def material_in(number: int, rgb: tuple[float, ...]) -> int:
+            if (glow := glows.get(materials[number].get("name"))) is None:
+                return number
+            if ("material", number, rgb) not in tinted:
+                tinted["material", number, rgb] = len(materials)
+                materials.append(_tinted(materials[number], rgb, glow))
+            return tinted["material", number, rgb]
+
+        def mesh_in(number: int, rgb: tuple[float, ...]) -> int:
+            if ("mesh", number, rgb) not in tinted:
+                mesh = copy.deepcopy(meshes[number])
+                for part in (each for each in mesh["primitives"] if "material" in each):
+                    part["material"] = material_in(part["material"], rgb)
+                is_new = mesh != meshes[number]
+                tinted["mesh", number, rgb] = len(meshes) if is_new else number
+                meshes.extend([mesh] * is_new)
+            return tinted["mesh", number, rgb]
+
+        roots = (at for scene in self._all("scenes") for at in scene.get("nodes", ()))
+        waiting: list[tuple[int, Sequence[float]]] = [(at, (1, 1, 1)) for at in roots]
+        for at, above in waiting:
+            node = nodes[at]
+            rgb = tuple(
+                round(min(max(each, 0), 1), 4) for each in colors.get(node.get("name"), above)
+            )
+            waiting += ((child, rgb) for child in node.get("children", ()))
+            if "mesh" in node:
+                node["mesh"] = mesh_in(node["mesh"], rgb)
+
+
+def _unnamed(item: Mapping[str, Any]) -> str:
+    return json.dumps({**item, "name": ""}, sort_keys=True)
+
+
+def _tinted(material: Mapping[str, Any], rgb: Sequence[float], glow: float) -> dict[str, Any]:
+    made = copy.deepcopy(dict(material))
+    made["name"] += " " + "".join(f"{round(255 * each):02x}" for each in rgb)
+    surface = made.setdefault("pbrMetallicRoughness", {})
+    surface["baseColorFactor"] = [*rgb, surface.get("baseColorFactor", [1])[-1]]
+    if glow:
+        made["emissiveFactor"] = [each * min(glow, 1) for each in rgb]
+    return made

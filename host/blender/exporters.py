@@ -10,7 +10,7 @@ import bpy
 from ...core.base.errors import MusterError
 from ...core.formats import gltf
 from ...core.formats.files import written_whole
-from . import scratch
+from . import scratch, unit_colors
 from .scenes import metres_of
 
 _GLTF = {
@@ -86,15 +86,36 @@ def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
             scene.frame_set(frame)
 
 
-def export(scene: Any, objects: Sequence[Any], path: Path) -> None:
-    """Write `objects` in the format that the path's ending names."""
-    ending = path.suffix.lower()
+def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
+    """Write `objects` in the format that the path's ending names. Returns what it cannot carry."""
+    ending, glows = path.suffix.lower(), unit_colors.glows_of(objects)
+    is_gltf = ending in (".glb", ".gltf")
     with written_whole(path) as temporary, _only_selected(scene, objects):
+        scene.frame_set(scene.frame_start)
+        colors = {obj.name: tuple(obj.color)[:3] for obj in objects}
         try:
-            exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
+            with unit_colors.as_plain_materials([] if is_gltf else objects):
+                exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
         except RuntimeError as error:
             raise MusterError(f"Blender could not write {path.name}: {error}") from None
         temporary.with_suffix(ending).replace(temporary)
-        # Blender's other exporters apply the scene's unit scale themselves.
-        if ending in (".glb", ".gltf") and metres_of(scene) != 1:
-            temporary.write_bytes(gltf.scaled(temporary.read_bytes(), metres_of(scene)))
+        if is_gltf:
+            document = gltf.Document(temporary)
+            document.share_meshes()
+            document.color(colors, glows)
+            # Blender's other exporters apply the scene's unit scale themselves.
+            if metres_of(scene) != 1:
+                document.scale(metres_of(scene))
+            document.save()
+    return _lost(scene, objects, path, bool(glows), is_gltf)
+
+
+def _lost(
+    scene: Any, objects: Sequence[Any], path: Path, has_colors: bool, is_gltf: bool
+) -> list[str]:
+    lost = []
+    if has_colors and unit_colors.change_with_time(objects):
+        lost.append(f"{path.name} cannot animate colors. It has those of frame {scene.frame_start}")
+    if has_colors and not is_gltf and any(obj.instance_collection for obj in objects):
+        lost.append(f"{path.name} cannot color units that are whole collections. glTF can")
+    return lost

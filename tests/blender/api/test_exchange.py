@@ -167,3 +167,44 @@ def test_an_fbx_file_holds_its_textures(scene, tmp_path):
     (tmp_path / "out").mkdir()
     new("Boxes", count=2, unit=model).export(tmp_path / "out" / "boxes.fbx")
     assert (tmp_path / "skin.png").read_bytes() in (tmp_path / "out" / "boxes.fbx").read_bytes()
+
+
+def imported(path):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    (bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf)(
+        filepath=str(path)
+    )
+
+
+@pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.parametrize("ending", ["glb", "gltf", "fbx"])
+def test_unit_colors_arrive_and_their_animation_is_said_to_be_lost(scene, tmp_path, ending, baked):
+    scene.frame_end, scene.frame_current, path = 9, 7, tmp_path / f"my row.{ending}"
+    formation = new("A", "line", count=5, color=(1, 0, 0), color_end=(0, 0.5, 1))
+    assert formation.export(path) == []
+    formation.add_cue("ring", 2, 5, color=(0, 1, 0))
+    if baked:
+        formation.bake()
+    wanted, before = formation.sample([1]).colors[0], census()
+    assert "cannot animate colors" in formation.export(path)[0] and census() == before
+    if baked:
+        slot = bpy.data.objects["A 0"].material_slots[0]
+        assert (slot.link, slot.material.name) == ("DATA", "Muster Color")
+    imported(path)
+    shaders = (
+        bpy.data.objects[f"A {at}"].active_material.node_tree.nodes["Principled BSDF"]
+        for at in range(5)
+    )
+    close([each.inputs["Base Color"].default_value[:] for each in shaders], wanted, 2e-3)
+
+
+@pytest.mark.parametrize("ending", ["glb", "gltf"])
+def test_a_model_with_a_modifier_is_stored_once(scene, tmp_path, ending):
+    model, scene.frame_end = box(), 3
+    model.modifiers.new("Smooth", "SUBSURF").levels = 4
+    new("A", count=60, unit=model).export(path := tmp_path / f"balls.{ending}")
+    assert sum(each.stat().st_size for each in tmp_path.iterdir()) < 300_000
+    imported(path)
+    assert len(bpy.data.objects) == 60 and [len(each.polygons) for each in bpy.data.meshes] == [
+        12 * 4**4
+    ]
