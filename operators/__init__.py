@@ -12,6 +12,7 @@ from . import (
     handles,
     items,
     keymaps,
+    manual,
     members,
     menus,
     orders,
@@ -42,6 +43,7 @@ _MODULES = (
     checking,
     presets,
     demos,
+    manual,
     waiting,
     menus,
 )

@@ -68,6 +68,7 @@ def _start_page(layout: Any, context: Any) -> None:
     layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
     layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
     layout.operator("muster.import_trajectories", icon="IMPORT")
+    layout.operator("muster.help", icon="HELP")
     if runtime.previews():
         layout.operator("muster.cue_from_selection", icon="KEYFRAME")
     column = layout.column(align=True)

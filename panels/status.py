@@ -32,6 +32,7 @@ class MUSTER_PT_status(widgets.SidebarPanel):
             depress=is_pinned,
         )
         row.operator("muster.add_formation", text="", icon="ADD")
+        row.operator("muster.help", text="", icon="HELP")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

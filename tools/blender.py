@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from build import build
 from environment import CACHE, PROJECT, SetupError, as_root, need_programs, run, say
 
 OLDEST = (4, 3)
@@ -153,8 +154,8 @@ class Blender:
         return self.run(*options, *arguments, display=display)
 
     def install_muster(self) -> None:
+        build(self.zip)
         for step in (
-            ("build", "--source-dir", PROJECT, "--output-filepath", self.zip),
             ("validate", self.zip),
             ("install-file", "--repo", "user_default", "--enable", self.zip),
         ):

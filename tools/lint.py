@@ -8,7 +8,12 @@ from environment import PROJECT, python_with, run, say
 
 def main() -> None:
     python = python_with(
-        "lint", "ruff==0.17.8", "mypy==2.5.0", "numpy==2.4.6", "fake-bpy-module-4.3==20260730"
+        "lint",
+        "ruff==0.17.8",
+        "mypy==2.5.0",
+        "numpy==2.4.6",
+        "fake-bpy-module-4.3==20260730",
+        "resvg-py==0.5.0",
     )
     say("ruff")
     run([python, "-m", "ruff", "check", PROJECT])

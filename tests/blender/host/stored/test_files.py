@@ -173,7 +173,7 @@ def test_enable_disable_enable_leaves_nothing_behind():
     close(shown(bpy.data.objects["A"].muster), expected, 1e-4)
 
 
-def test_the_zip_holds_only_what_runs():
+def test_the_zip_holds_only_what_runs_and_its_manual():
     names = zipfile.ZipFile(os.environ["MUSTER_ZIP"]).namelist()
     tops = {name.split("/")[0] for name in names}
     assert tops <= {
@@ -185,6 +185,8 @@ def test_the_zip_holds_only_what_runs():
         "core",
         "gallery",
         "host",
+        "manual",
+        "wheels",
         "operators",
         "overlays",
         "panels",
