@@ -1,7 +1,7 @@
 """Blender's own exporters, with the settings that give one clip."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import bpy
 from ...core.base.errors import MusterError
 from ...core.formats import gltf
 from ...core.formats.files import written_whole
-from . import scratch, unit_colors
+from . import fbx, scratch, unit_colors
 from .scenes import metres_of
 
 _GLTF = {
@@ -94,7 +94,11 @@ def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
         scene.frame_set(scene.frame_start)
         colors = {obj.name: tuple(obj.color)[:3] for obj in objects}
         try:
-            with unit_colors.as_plain_materials([] if is_gltf else objects):
+            with ExitStack() as prepared:
+                prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))
+                if ending == ".fbx":
+                    prepared.enter_context(fbx.sharing_meshes(objects))
+                    prepared.enter_context(fbx.from_zero_and_relative())
                 exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
         except RuntimeError as error:
             raise MusterError(f"Blender could not write {path.name}: {error}") from None

@@ -40,7 +40,7 @@ def test_one_clip_comes_back_within_a_millimetre(scene, tmp_path, ending, baked)
         bpy.ops.import_scene.fbx(filepath=str(tmp_path / "army.fbx"), anim_offset=0)
     assert len(bpy.data.objects) == 20
     for frame, places in zip((1, 20, 48), expected, strict=True):
-        go(frame - (ending == "glb"))
+        go(frame - 1)
         close(world(bpy.data.objects[f"A {at}"] for at in range(20))[:, :3, 3], places, 1e-3)
 
 
@@ -167,6 +167,7 @@ def test_an_fbx_file_holds_its_textures(scene, tmp_path):
     (tmp_path / "out").mkdir()
     new("Boxes", count=2, unit=model).export(tmp_path / "out" / "boxes.fbx")
     assert (tmp_path / "skin.png").read_bytes() in (tmp_path / "out" / "boxes.fbx").read_bytes()
+    assert str(tmp_path).encode() not in (tmp_path / "out" / "boxes.fbx").read_bytes()
 
 
 def imported(path):
@@ -198,13 +199,26 @@ def test_unit_colors_arrive_and_their_animation_is_said_to_be_lost(scene, tmp_pa
     close([each.inputs["Base Color"].default_value[:] for each in shaders], wanted, 2e-3)
 
 
-@pytest.mark.parametrize("ending", ["glb", "gltf"])
+@pytest.mark.parametrize("ending", ["glb", "gltf", "fbx"])
 def test_a_model_with_a_modifier_is_stored_once(scene, tmp_path, ending):
     model, scene.frame_end = box(), 3
     model.modifiers.new("Smooth", "SUBSURF").levels = 4
     new("A", count=60, unit=model).export(path := tmp_path / f"balls.{ending}")
-    assert sum(each.stat().st_size for each in tmp_path.iterdir()) < 300_000
+    assert sum(each.stat().st_size for each in tmp_path.iterdir()) < 500_000
     imported(path)
     assert len(bpy.data.objects) == 60 and [len(each.polygons) for each in bpy.data.meshes] == [
-        12 * 4**4
+        (6 if ending == "fbx" else 12) * 4**4
     ]
+
+
+def test_an_fbx_clip_starts_at_zero_and_the_bake_stays_as_it_was(scene, tmp_path):
+    scene.frame_end, scene.frame_start, model = 1025, 1001, box()
+    model.modifiers.new("Round", "BEVEL")
+    formation = new("A", "line", count=3, unit=model)
+    formation.add_behavior("wave")
+    formation.bake()
+    unit, before = bpy.data.objects["A 0"], census()
+    formation.export(path := tmp_path / "row.fbx")
+    assert census() == before and unit.data == model.data and unit.modifiers[0].show_render
+    imported(path)
+    assert {tuple(action.frame_range) for action in bpy.data.actions} == {(1, 25)}

@@ -254,7 +254,7 @@ def test_blends_and_clips_survive_an_export(scene, tmp_path, ending):
     else:
         bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
     body = next(obj for obj in scene.objects if obj.type == "MESH" and obj.modifiers)
-    back = bodies(frames, len(body.data.vertices))
+    back = bodies([frame - 1 for frame in frames], len(body.data.vertices))
     close([back.min(2), back.max(2)], [baked.min(2), baked.max(2)], 0.02)
 
 
