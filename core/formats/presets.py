@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import MusterError
+from ..model.ink import Ink
 from ..model.limits import Limits
 from ..schema import params as p
 from ..schema import validation
@@ -51,6 +52,9 @@ _CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
         **dict.fromkeys(("names", "groups", "tags"), (str, ())),
     },
     "svg": {
+        "pixels": (np.uint8, ()),
+        "shape": (np.int64, ()),
+        # Format 1 stored a `drawing`.
         "corners": (float, (3, 3)),
         "line_points": (float, (3,)),
         "line_closed": (bool, ()),
@@ -70,6 +74,7 @@ _CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
     },
 }
 _OF_SKYC = {"controls", "light_sizes", "light_times"}
+_OF_INK = {"pixels", "shape"}
 
 
 def write(path: Path, preset: Mapping[str, Any]) -> None:
@@ -119,7 +124,9 @@ def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
     rows = {name: len(array) for name, array in content.items()}
     if file_type == "table":
         return "positions" in rows and len(set(rows.values())) == 1
-    lacking = _CONTENT[file_type].keys() - rows.keys()
+    if rows.keys() == _OF_INK:
+        return bool(Ink.from_arrays(content).shown.any())
+    lacking = _CONTENT[file_type].keys() - rows.keys() - _OF_INK
     if lacking not in (set(), _OF_SKYC, {*_OF_SKYC, "stride"}):
         return False
 

@@ -1,141 +1,125 @@
-"""Prepare an SVG for Blender's importer, which reads geometry well but little of the styling."""
+"""Make an SVG file safe for the renderer, and frame any part of it. The renderer does the rest."""
 
 import re
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..base.errors import MusterError
-from .colors import HEX, srgb_to_linear
 
-_SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
-_UNDRAWN = {"clipPath", "mask", "pattern", "marker", "metadata", "text", "image", "style"}
-_HREF = "{http://www.w3.org/1999/xlink}href"
-_PAINTING = (
-    "fill",
-    "stroke",
-    "color",
-    "visibility",
-    "display",
-    "opacity",
-    "fill-opacity",
-    "stop-color",
-)
 MAX_SHAPES = 20_000
+_MAX_DEPTH = 200
+_NAMESPACE = "http://www.w3.org/2000/svg"
+_SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image"}
+_HREFS = ("href", "{http://www.w3.org/1999/xlink}href")
+_PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_PIXELS |= {"em": 16, "ex": 8}
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_SQUARE = f'data:image/svg+xml,<svg xmlns="{_NAMESPACE}" width="99" height="99">'
+_SQUARE += '<rect width="99" height="99" fill="rgb(1,254,77)"/></svg>'
 
-
-class Paint(NamedTuple):
-    """Whether a shape is filled or only stroked, and its linear RGBA color."""
-
-    filled: bool
-    color: tuple[float, ...]
+ElementTree.register_namespace("", _NAMESPACE)
 
 
 def _tag(element: ElementTree.Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _declarations(text: str) -> dict[str, str]:
-    return {name.lower(): value.strip() for name, value in re.findall(r"([\w-]+)\s*:([^;]+)", text)}
+def _length(text: str) -> float:
+    """A width or height in pixels. 0 for one that is a share of something else."""
+    found = re.fullmatch(rf"\s*({_NUMBER})\s*([a-z]*)\s*", text)
+    return max(float(found[1]) * _PIXELS.get(found[2], 0), 0) if found else 0.0
 
 
-class Prepared:
-    """An SVG with its styles resolved. `text` names each shape `muster<n>`, for `paints[n]`."""
+def framed(markup: str, box: Array, size: tuple[int, int]) -> str:
+    """A document of `size` pixels that shows the left, top, width and height `box` of a markup."""
+    view = " ".join(map(str, box.tolist()))
+    frame = f'width="{size[0]}" height="{size[1]}" viewBox="{view}" preserveAspectRatio="none"'
+    return f'<svg xmlns="{_NAMESPACE}" {frame}>{markup}</svg>'
 
-    def __init__(self, data: bytes, name: str, named_colors: dict[str, tuple[int, ...]]) -> None:
-        self._name, self._named_colors = name, named_colors
+
+class Document:
+    """A file within the limits. Its markup names no other file."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self._name = name
         try:
-            root = ElementTree.fromstring(data)
-        except ElementTree.ParseError as error:
-            raise MusterError(
-                f"{name}, line {error.position[0]}: this is not a readable SVG file"
-            ) from None
+            self._root = root = ElementTree.fromstring(data.lstrip())
+        except (ElementTree.ParseError, LookupError, ValueError) as error:
+            line = f", line {error.position[0]}" if hasattr(error, "position") else ""
+            raise MusterError(f"{name}{line}: this is not a readable SVG file") from None
         if _tag(root) != "svg":
             raise MusterError(f"{name} is not an SVG file")
-        self._by_id = {element.get("id"): element for element in root.iter() if element.get("id")}
-        sheet = "".join(element.text or "" for element in root.iter() if _tag(element) == "style")
-        self._rules = [
-            (selector.strip(), _declarations(body))
-            for selectors, body in re.findall(
-                r"([^{}]+)\{([^}]*)\}", re.sub(r"/\*.*?\*/", "", sheet, flags=re.S)
-            )
-            for selector in selectors.split(",")
-        ]
-        self.paints: list[Paint] = []
-        self._visited = 0
-        flattened = self._flattened(root, {"fill": "currentColor", "stroke": "none"}, 0)
-        self.text = ElementTree.tostring(flattened, "unicode") if flattened is not None else ""
+        elements = list(root.iter())
+        self._by_id = {f"#{each.get('id')}": each for each in elements}
+        self._counts: dict[ElementTree.Element, int] = {}
+        self._count(root, 0)
+        self.text = "".join("".join(e.itertext()) for e in elements if _tag(e) == "text")
+        self._links = []
+        for element in elements:
+            if "}" not in element.tag:
+                element.tag = f"{{{_NAMESPACE}}}{element.tag}"
+            self._links += [(element, link) for link in self._unlinked(element)]
+        # Each box is one that the art may lie in.
+        self.boxes, self.unit = self._page()
 
-    def _style(self, element: ElementTree.Element) -> dict[str, str]:
-        """An element's own style, from its attributes, the style sheet and its `style`."""
-        style = {name: element.attrib[name] for name in _PAINTING if name in element.attrib}
-        classes = [f".{name}" for name in element.get("class", "").split()]
-        for names in ([_tag(element)], classes, [f"#{element.get('id')}"]):
-            for selector, declarations in self._rules:
-                style |= declarations if selector in names else {}
-        style |= _declarations(element.get("style", ""))
-        return {name: value for name, value in style.items() if value != "inherit"}
-
-    def _flattened(
-        self, element: ElementTree.Element, inherited: dict[str, str], depth: int
-    ) -> ElementTree.Element | None:
-        """A copy with references expanded, hidden parts dropped and all styles resolved."""
-        self._visited += 1
-        if self._visited > 5 * MAX_SHAPES or len(self.paints) > MAX_SHAPES or depth > 100:
+    def _count(self, element: ElementTree.Element, depth: int) -> int:
+        """How many shapes an element draws, with those that it uses."""
+        if element not in self._counts and depth <= _MAX_DEPTH:
+            used = [self._by_id.get(element.get(href, "")) for href in _HREFS]
+            parts = [*element, *(e for e in used if e is not None and _tag(element) == "use")]
+            own = max(_tag(element) in _SHAPES, 0 if parts else _tag(element) in ("g", "use"))
+            self._counts[element] = own + sum(self._count(part, depth + 1) for part in parts)
+        if depth > _MAX_DEPTH:
+            raise MusterError(f"{self._name} is over the limit of {_MAX_DEPTH} nested groups")
+        if self._counts[element] > MAX_SHAPES:
             raise MusterError(f"{self._name} is over the limit of {MAX_SHAPES:,} shapes")
-        tag, own = _tag(element), self._style(element)
-        style = inherited | own
-        if tag in _UNDRAWN or own.get("display") == "none" or own.get("opacity") == "0":
-            return None
-        kept = {
-            k: v
-            for k, v in element.attrib.items()
-            if "}" not in k and k not in (*_PAINTING, "style", "class", "id")
-        }
-        if tag in _SHAPES:
-            return self._shape(ElementTree.Element(tag, kept), style)
-        children = [child for child in element if _tag(child) not in ("defs", "symbol")]
-        if tag == "use":
-            target = self._by_id.get(element.get(_HREF, element.get("href", ""))[1:])
-            children = [] if target is None else [target]
-            x, y = (re.sub(r"[a-z%]+$", "", kept.get(axis, "0")) for axis in "xy")
-            kept = {"transform": f"{kept.get('transform', '')} translate({x},{y})".strip()}
-        copy = ElementTree.Element("svg" if tag == "svg" else "g", kept)
-        copy.extend(
-            c for child in children if (c := self._flattened(child, style, depth + 1)) is not None
-        )
-        return copy
+        return self._counts[element]
 
-    def _shape(
-        self, copy: ElementTree.Element, style: dict[str, str]
-    ) -> ElementTree.Element | None:
-        """The shape with its name set and its paint recorded, or None if it is invisible."""
-        clear = ("none", "transparent")
-        filled = (
-            style["fill"] not in clear and style.get("fill-opacity") != "0" and copy.tag != "line"
-        )
-        if style.get("visibility") == "hidden" or not (filled or style["stroke"] not in clear):
-            return None
-        paint = style["fill" if filled else "stroke"]
-        paint = style.get("color", "") if paint == "currentColor" else paint
-        copy.attrib |= {
-            "id": f"muster{len(self.paints)}",
-            "style": f"fill:{'#000' if filled else 'none'}",
-        }
-        self.paints.append(Paint(filled, self._color(paint)))
-        return copy
+    def _unlinked(self, element: ElementTree.Element) -> list[str]:
+        """Takes a picture's links to files and addresses away, and gives them."""
+        if _tag(element) not in ("image", "feImage"):
+            return []
+        links = {key: link for key, link in element.items() if key.rpartition("}")[2] == "href"}
+        for key, link in list(links.items()):
+            is_part = _tag(element) == "feImage" and link in self._by_id
+            if is_part or re.match(r"\s*data:[^,#]*,", link):
+                del links[key]
+            else:
+                del element.attrib[key]
+        return list(links.values())
 
-    def _color(self, paint: str) -> tuple[float, ...]:
-        """A paint's linear RGBA: white where the file gives none, and a gradient's first color."""
-        if gradient := re.match(r"url\(['\"]?#([^)'\"]+)", paint):
-            stops = [self._style(stop) for stop in self._by_id.get(gradient[1], ())]
-            paint = stops[0].get("stop-color", "") if stops else ""
-        if paint.startswith("#") and (found := HEX.fullmatch(paint)):
-            digits = found[1] if len(found[1]) > 3 else "".join(2 * digit for digit in found[1])
-            channels = list(map(float, bytes.fromhex(digits[:6])))
-        elif paint.startswith("rgb") and len(parts := re.findall(r"(\d+\.?\d*)(%?)", paint)) >= 3:
-            channels = [float(number) * (2.55 if percent else 1) for number, percent in parts[:3]]
+    def _page(self) -> tuple[list[Array], float]:
+        """Boxes to look in, and the length of one of the file's own units there."""
+        root = self._root
+        view = [float(number) for number in re.findall(_NUMBER, root.get("viewBox", ""))][2:]
+        width, height = _length(root.get("width", "")), _length(root.get("height", ""))
+        root.attrib |= {"x": "0", "y": "0"}
+        if len(view) == 2 and min(view) > 0:
+            if not (width and height):
+                width, height = view
+            unit = min(width / view[0], height / view[1])
+        elif width and height:
+            unit = 1.0
         else:
-            channels = list(self._named_colors.get(paint.lower(), (255, 255, 255)))
-        return (*srgb_to_linear(np.array(channels) / 255).tolist(), 1.0)
+            root.attrib |= {"width": "100", "height": "100", "overflow": "visible"}
+            return [np.array([-1, -1, 2, 2]) * 8.0**power for power in range(1, 6)], 1.0
+        if not np.isfinite([width, height, unit]).all():
+            raise MusterError(f"{self._name} has no finite size")
+        root.attrib |= {"width": str(width), "height": str(height)}
+        return [np.array([0, 0, width, height], float)], unit
+
+    def markup(self) -> str:
+        return ElementTree.tostring(self._root, "unicode")
+
+    def with_stand_ins(self) -> tuple[str, str] | None:
+        """The first link to a picture, if any, and the markup with a square for each."""
+        if not self._links:
+            return None
+        for element, _ in self._links:
+            element.set("href", _SQUARE)
+        markup = self.markup()
+        for element, _ in self._links:
+            element.attrib.pop("href", None)
+        return self._links[0][1], markup

@@ -15,6 +15,7 @@ from ..geometry.components import components
 from ..geometry.splines import Polyline
 from ..geometry.transform import Transform
 from ..sampling.clouds import mixed
+from .ink import Ink
 from .slots import Slots
 
 
@@ -61,8 +62,10 @@ class Typeface(Protocol):
 
     key: str
 
-    def draw(self, text: str, align: str, tracking: float, leading: float) -> Mapping[str, Array]:
-        """The text as a `drawing`, with `letter_numbers` for its triangles and for its lines."""
+    def draw(
+        self, text: str, align: str, tracking: float, leading: float
+    ) -> Ink | Mapping[str, Array]:
+        """The text as pixels, or as a `drawing` with its triangles' and lines' letters."""
 
 
 def letter_numbers(text: str) -> Array:
@@ -71,7 +74,7 @@ def letter_numbers(text: str) -> Array:
     for character in text:
         if character.isspace():
             after = "\n" if "\n" in (after, character) else " "
-        elif not unicodedata.combining(character):
+        elif unicodedata.category(character) not in ("Mn", "Mc", "Me", "Cf"):
             now, after = now + np.array([1, bool(after), after == "\n"]), ""
         numbers.append(now.clip(0))
     return np.array(numbers, np.int32)

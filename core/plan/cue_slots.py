@@ -1,7 +1,7 @@
 """From a cue to its slots: run the layout, then move, space and color the result."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -192,6 +192,11 @@ class CueSlots:
         return mesh, mesh(self._rest_frame)
 
     def _laid(self, frame: float) -> Slots:
+        if self._cue.kind.writes and self._cue.params["depth"] and not self._has_one_layout:
+            # At each size, a depth in metres would take another number of layers.
+            size = self._cue.params["size"]
+            grown = self._at_rest.positions * (size(frame) / size(self._rest_frame))
+            return replace(self._at_rest, positions=grown)
         slots = self._at_rest if self._has_one_layout else self._run_layout(frame)
         if self._spaces and len(slots) > 1:
             params = self._cue.params

@@ -8,7 +8,7 @@ from ...core.base.arrays import Array
 from ...core.formats.files import read_bytes
 from ...core.formats.points import read_points
 from ...core.formats.trajectories import read_trajectories
-from .artwork import read_svg
+from .svg_art import read_svg
 
 _READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajectories}
 

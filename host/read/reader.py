@@ -17,6 +17,7 @@ from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, cameras, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import fps_of
+from ..blender.typeface import Typeface
 from ..stored import references, store
 from . import dependencies, physics
 from .animation import Channels, combined
@@ -143,7 +144,7 @@ class Reader:
 
     def _referenced(self, holder: Any, param: Param, block: Any, label: str) -> Any:
         if param.type == "font":
-            return artwork.Typeface(block)
+            return Typeface(block)
         if block is None:
             return None
         if param.type == "image":

@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Array, columns
+from ...base.arrays import Array
 from ...base.cache import memoized
+from ...base.digest import digest
 from ...base.errors import MusterError
-from ...geometry.components import components
+from ...geometry.neighbors import typical_spacing
 from ...geometry.splines import Curve
-from ...geometry.triangles import TriangleGrid, areas
+from ...model.ink import Ink
+from ...model.saved import Content
 from ...model.slots import Slots
-from ...model.sources import Picture, Typeface, lines_of
-from ...sampling import blue_noise, clouds
-from ...sampling.strokes import Strokes, along
+from ...model.sources import Picture, Typeface
+from ...sampling import blue_noise, pixels
+from ...sampling.strokes import along
 from ...schema import params as p
 from ...schema.registry import LAYOUTS
-from . import common
+from . import common, figures, inked
 
 _GROUP = "Your Own"
 
@@ -28,75 +30,68 @@ def _size() -> Any:
 
 
 def _fitted(slots: Slots) -> Slots:
-    """Centered, with a largest extent of one."""
+    """Centered, with a largest extent of one in the plane."""
     low, high = slots.positions.min(0), slots.positions.max(0)
-    positions = (slots.positions - (low + high) / 2) / (float((high - low).max()) or 1.0)
+    positions = (slots.positions - (low + high) / 2) / (float((high - low)[:2].max()) or 1.0)
     return replace(slots, positions=positions)
 
 
-def _traced(art: Mapping[str, Array], count: int) -> Slots:
-    points = along(lines_of(art), count)
-    colors = art["colors"][art["line_figure"][points.line]]
-    letters = art["line_letters"][points.line] if "line_letters" in art else None
-    return Slots(points.positions, colors, points.tangents, strands=points.line, letters=letters)
+def _grid(**more: Any) -> Any:
+    return p.toggle(False, "Put the slots on a square grid, as pixels", label="Pixel Grid", **more)
 
 
-def _painted(art: Mapping[str, Array], count: int, seed: int) -> Slots:
-    """Blue noise over the fills, and over the strokes that have none."""
-    corners, size = art["corners"], blue_noise.cloud_size(count)
-    triangle = clouds.strata(areas(corners), size, art["piece"])
-    cloud = clouds.mixed(corners[triangle], clouds.triangle_shares(len(triangle), seed))
-    parts, figure = art["piece"][triangle], art["triangle_figure"][triangle]
-    bare = np.flatnonzero(~np.isin(art["line_figure"], art["triangle_figure"]))
-    if len(bare):
-        lines = lines_of(art)
-        strokes = Strokes([lines[at] for at in bare])
-        step = np.sqrt(areas(corners).sum() / size)
-        inked = strokes.spaced(int(np.clip(strokes.length / step, 4 * len(bare), size)), False)[0]
-        cloud = np.concatenate((cloud, inked.positions))
-        parts = np.r_[parts, parts.max() + 1 + inked.line]
-        figure = np.r_[figure, art["line_figure"][bare[inked.line]]]
-    chosen = blue_noise.pick(cloud, count, seed, parts)
-    chosen = chosen[blue_noise.reading_order(cloud[chosen])]
-    figure = figure[chosen]
-    if len(art["colors"]) > 1:
-        # The figure that is painted last shows.
-        stacked = corners + art["triangle_figure"][:, None, None] * np.array([0, 0, 1.0])
-        top = TriangleGrid(stacked).top(cloud[chosen])[0]
-        figure = np.maximum(figure, np.where(top < 0, 0, art["triangle_figure"][top]))
-    letters = art["triangle_letters"][triangle[chosen]] if "triangle_letters" in art else None
-    return Slots(cloud[chosen], art["colors"][figure], letters=letters)
+@memoized()
+def _drawn(
+    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
+) -> Slots:
+    if isinstance(art, Ink):
+        return _fitted(inked.slots_on(art, count, filled, grid, seed))
+    return _fitted(figures.slots_on(art, count, filled, grid, seed))
 
 
-def _drawn(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slots:
-    has_fill = filled and len(art["corners"]) and areas(art["corners"]).sum() > 0
-    slots = _fitted(_painted(art, count, seed) if has_fill else _traced(art, count))
-    # Art without colors leaves them to the roles.
-    return slots if (art["colors"] != 1).any() else replace(slots, colors=None)
+@memoized()
+def _deep(
+    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int, depth: float
+) -> Slots:
+    """Layers of the art, about as far apart as their slots, through `depth` times its extent."""
+    sample = inked.slots_on if isinstance(art, Ink) else figures.slots_on
+    flat = sample(art, count, filled, grid, seed).positions  # type: ignore[arg-type]
+    depth *= np.ptp(flat, axis=0).max()
+    options = np.arange(2, count + 1)
+    reaches = (options - 1) * typical_spacing(flat) * options ** (1 / 2 if filled else 1)
+    layers = int(options[np.abs(reaches - depth).argmin()])
+    each = -(-count // layers)
+    # Scattered layers differ, so that from the front fewer units hide each other.
+    seeds = seed + np.arange(min(layers, 8) if filled and not grid else 1)
+    kinds = [sample(art, each, filled, grid, int(own)).arrays() for own in seeds]  # type: ignore[arg-type]
+    parts = [kinds[layer % len(kinds)] for layer in range(layers)]
+    whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    layer = np.repeat(np.arange(layers), each)
+    scale = np.ptp(whole["positions"], axis=0).max() / np.ptp(flat, axis=0).max() or 1.0
+    whole["positions"][:, 2] = -layer * depth * scale / (layers - 1)
+    if "strands" in whole:
+        whole["strands"] = whole["strands"] + layer * (whole["strands"].max() + 1)
+    del whole["pivot"]
+    # The slots that are too many come from the back, one from each layer.
+    surplus = (layers - 1 - np.arange(each * layers - count)) * each + each // 2
+    return _fitted(Slots.from_arrays(whole).subset(np.delete(np.arange(len(layer)), surplus)))
 
 
 @memoized()
 def _written(
-    font: Typeface,
-    text: str,
-    align: str,
-    tracking: float,
-    leading: float,
-    count: int,
-    filled: bool,
-    seed: int,
-) -> Slots:
+    font: Typeface, text: str, align: str, tracking: float, leading: float
+) -> Ink | Mapping[str, Array]:
     if not text.strip():
         raise MusterError("the text is empty")
     art = font.draw(text.replace("\\n", "\n"), align, tracking, leading)
     if not art:
         raise MusterError("the font draws none of the text")
-    return _drawn(art, count, filled, seed)
+    return art if isinstance(art, Ink) else Content(digest(dict(art)), art)
 
 
 @memoized()
-def _from_file(art: Mapping[str, Array], count: int, filled: bool, seed: int) -> Slots:
-    return _drawn(art, count, filled, seed)
+def _unpacked(content: Mapping[str, Array]) -> Ink:
+    return Ink.from_arrays(content)
 
 
 @LAYOUTS(28, group=_GROUP, samples=True, writes=True)
@@ -113,10 +108,14 @@ def text(
     tracking: float = p.number(1, "Room between letters", low=0.1, high=10, keyable=False),
     leading: float = p.number(1, "Room between lines", low=0.1, high=10, keyable=False),
     seed: int = p.seed(when={"filled": (True,)}),
+    grid: bool = _grid(when={"filled": (True,)}),
+    depth: float = p.distance(0, "How thick the letters are", keyable=False),
 ) -> Slots:
-    """Words in any font. They stay editable."""
-
-    return common.scaled(_written(font, text, align, tracking, leading, count, filled, seed), size)
+    """Words in any font and script. They stay editable."""
+    art = _written(font, text, align, tracking, leading)
+    if depth and count > 1:
+        return common.scaled(_deep(art, count, filled, grid, seed, depth / size), size)
+    return common.scaled(_drawn(art, count, filled, grid, seed), size)
 
 
 @LAYOUTS(29, group=_GROUP, samples=True)
@@ -138,11 +137,16 @@ def svg(
     size: float = _size(),
     filled: bool = p.toggle(True, "Fill the filled shapes, not only their outlines"),
     seed: int = p.seed(when={"filled": (True,)}),
+    grid: bool = _grid(when={"filled": (True,)}),
+    background: bool = p.toggle(True, "Keep a background, as a flag needs"),
 ) -> Slots:
     """A logo or drawing from an SVG file, which is stored in the .blend."""
     if not path:
         raise MusterError("choose an SVG file as the path")
-    return common.scaled(_from_file(path, count, filled, seed), size)
+    if "pixels" not in path:
+        return common.scaled(_drawn(path, count, filled, grid, seed), size)
+    ink = _unpacked(path) if background else inked.without_backdrop(_unpacked(path))
+    return common.scaled(_drawn(ink, count, filled, grid, seed), size)
 
 
 def _ink(pixels: Array, by: str) -> Array:
@@ -167,37 +171,26 @@ def _ink(pixels: Array, by: str) -> Array:
 
 @memoized()
 def _pictured(
-    picture: Picture, count: int, by: str, threshold: float, shading: bool, seed: int
+    picture: Picture, count: int, by: str, threshold: float, shading: bool, grid: bool, seed: int
 ) -> Slots:
     ink = np.minimum(_ink(picture.pixels, by), 1)
-    inked = ink > (0.02 if shading else threshold)
-    if not inked.any():
+    shown = ink > (0.02 if shading else threshold)
+    if not shown.any():
         raise MusterError("the image is blank: no pixel passes the threshold")
-    row, column = np.nonzero(inked)
-    number = np.cumsum(inked).reshape(inked.shape) - 1
-    beside, above = inked[:, 1:] & inked[:, :-1], inked[1:] & inked[:-1]
-    pieces = components(
-        len(row),
-        np.r_[number[:, 1:][beside], number[1:][above]],
-        np.r_[number[:, :-1][beside], number[:-1][above]],
-    )
-    pixel = clouds.strata(
-        ink[inked] if shading else np.ones(len(row)), blue_noise.cloud_size(count), pieces
-    )
-    within = blue_noise.even_sequence(len(pixel), 2, seed)
-    cloud = columns(column[pixel] + within[:, 0], row[pixel] + within[:, 1], 0)
-    chosen = (
-        blue_noise.pick_by_density(cloud, count)
-        if shading
-        else blue_noise.pick(cloud, count, seed, pieces[pixel])
-    )
-    chosen = chosen[blue_noise.reading_order(cloud[chosen])]
-    colors = picture.pixels[row[pixel[chosen]], column[pixel[chosen]]].astype(float)
+    if grid and not shading:
+        points = inked.gridded(shown, count)
+    else:
+        size = blue_noise.cloud_size(count)
+        cloud, pieces = pixels.candidates(shown, size, seed, ink if shading else None)
+        chosen = (
+            blue_noise.pick_by_density(cloud, count)
+            if shading
+            else blue_noise.pick(cloud, count, seed, pieces)
+        )
+        points = cloud[chosen[blue_noise.reading_order(cloud[chosen])]]
+    colors = pixels.at(picture.pixels, points).astype(float)
     colors[:, 3] = 1
-    # Black art would give units that cannot be seen. Its soft edges are a little lighter.
-    is_black = np.median(colors[:, :3].max(1)) < 0.02 and np.ptp(colors[:, :3], axis=1).max() < 0.05
-    is_black = is_black and colors[:, :3].max() < 0.5
-    return _fitted(Slots(cloud[chosen], None if is_black else colors))
+    return _fitted(Slots(points, None if inked.is_black(colors[:, :3]) else colors))
 
 
 @LAYOUTS(31, group=_GROUP, samples=True)
@@ -221,6 +214,7 @@ def image(
         0.5, "How strong a pixel must be", keyable=False, when={"shading": (False,)}
     ),
     seed: int = p.seed(),
+    grid: bool = _grid(when={"shading": (False,)}),
 ) -> Slots:
     """A picture's shape and colors."""
-    return common.scaled(_pictured(image, count, by, threshold, shading, seed), size)
+    return common.scaled(_pictured(image, count, by, threshold, shading, grid, seed), size)

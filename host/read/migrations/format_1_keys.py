@@ -18,7 +18,8 @@ from ....core.model.snapshot import Models
 from ....core.model.sources import MeshShape, Picture
 from ....core.schema.params import Param
 from ....core.schema.registry import Kind
-from ...blender import artwork, shapes
+from ...blender import shapes
+from ...blender.typeface import Typeface
 from ...stored.references import is_formation
 from .. import snapshots, world
 from ..animation import Channels
@@ -37,7 +38,7 @@ def _value_key(value: Any) -> Any:
         return digest(value.vertices.astype(np.float32) + 0.0, arrays)
     if isinstance(value, Curve):
         return digest([(line.points.astype(np.float32) + 0.0, line.closed) for line in value.lines])
-    if isinstance(value, artwork.Typeface):
+    if isinstance(value, Typeface):
         return value.key or digest(None)
     return value
 

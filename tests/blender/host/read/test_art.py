@@ -1,5 +1,6 @@
 """Layouts from text, SVG files, images and meshes."""
 
+import struct
 from pathlib import Path
 
 import bpy
@@ -231,6 +232,8 @@ def wire():
     ("layout", "settings", "words"),
     [
         ("text", lambda _: {"text": "  "}, "the text is empty"),
+        ("text", lambda _: {"text": "a\U00013000"}, r"no font has egyptian .*U\+13000"),
+        ("svg", lambda at: {"path": svg(at, '<text y="9">\u0378</text>')}, "art.svg: no font has"),
         ("text", lambda _: {"font": __file__}, "cannot read"),
         ("mesh", lambda _: {"source": wire()}, "no faces"),
         ("mesh", lambda _: {"source": box(), "vertex_group": "Hair"}, "no vertex group 'Hair'"),
@@ -241,7 +244,7 @@ def wire():
             lambda folder: {"path": svg(folder, "\n<path")},
             "art.svg, line 2: this is not a readable",
         ),
-        ("svg", lambda folder: {"path": svg(folder, "<text>Hi</text>")}, "no visible shapes"),
+        ("svg", lambda folder: {"path": svg(folder, "<text> </text>")}, "no visible shapes"),
         ("svg", lambda folder: {"path": svg(folder, '<path d="M 0 0 C 1"/>')}, "art.svg has"),
         (
             "svg",
@@ -276,3 +279,29 @@ def test_units_stand_outside_a_mirrored_mesh():
 def test_a_color_as_bright_as_its_background_is_a_shape():
     image = picture(lambda x, y: (1, 1, np.hypot(x, y) > 0.5, 1))
     close(new("A", "image", count=40, image=image).sample([1]).colors, (1, 1, 0, 1))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pixel_art_on_a_grid_gets_one_slot_for_each_pixel(seed):
+    dark = np.random.default_rng(seed).random((side := 9 + 6 * seed, side)) < 0.5
+    image = picture(lambda x, y: (1, 0, 0, np.kron(dark, np.ones((5, 5)))), 5 * side)
+    points = slots(new("A", "image", count=int(dark.sum()), image=image, size=side - 1, grid=True))
+    column, row = (points[:, :2] + (side - 1) / 2).round().astype(int).T
+    assert dark[row, column].all() and len({*zip(row, column, strict=True)}) == dark.sum()
+
+
+# By EXIF's table: the signs of x and y at which the file's top left corner shows.
+@pytest.mark.parametrize(
+    ("turn", "corner"), list(enumerate([(-1, 1), (1, 1), (1, -1), (-1, -1)] * 2, 1))
+)
+def test_a_jpeg_is_turned_as_the_camera_was(tmp_path, turn, corner):
+    image = picture(lambda x, y: ((x < -0.5) & (y > 0), 0, 0.5, 1))
+    image.file_format, path = "JPEG", tmp_path / "photo.jpg"
+    image.save(filepath=str(path))
+    order, mark = (("<", b"II"), (">", b"MM"))[turn % 2]
+    exif = b"Exif\0\0" + mark + struct.pack(f"{order}HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, turn, 0, 0)
+    data = path.read_bytes()
+    path.write_bytes(data[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + data[2:])
+    poses = new("A", "image", count=400, image=path, by="alpha", size=2).sample([1])
+    middle = poses.positions[0, poses.colors[0, :, 0] > 0.5, :2].mean(0)
+    close(middle, np.multiply(corner, (0.5, 0.75) if turn > 4 else (0.75, 0.5)), 0.08)
