@@ -12,6 +12,7 @@ from ...core.formats import gltf
 from ...core.formats.files import written_whole
 from . import fbx, scratch, unit_colors
 from .scenes import metres_of
+from .shared_meshes import sharing_meshes
 
 _GLTF = {
     "use_selection": True,
@@ -96,8 +97,9 @@ def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
         try:
             with ExitStack() as prepared:
                 prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))
+                if is_gltf or ending == ".fbx":
+                    prepared.enter_context(sharing_meshes(objects))
                 if ending == ".fbx":
-                    prepared.enter_context(fbx.sharing_meshes(objects))
                     prepared.enter_context(fbx.from_zero_and_relative())
                 exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
         except RuntimeError as error:
@@ -122,4 +124,6 @@ def _lost(
         lost.append(f"{path.name} cannot animate colors. It has those of frame {scene.frame_start}")
     if has_colors and not is_gltf and any(obj.instance_collection for obj in objects):
         lost.append(f"{path.name} cannot color units that are whole collections. glTF can")
+    if has_colors and not is_gltf and unit_colors.tints_textures(objects):
+        lost.append(f"{path.name} cannot tint a texture by a unit's color. glTF can")
     return lost

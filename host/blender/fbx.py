@@ -1,15 +1,10 @@
 """What Blender's FBX exporter has no setting for."""
 
 import importlib
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
-
-import bpy
-
-from ...core.base.digest import digest
-from . import scratch, shapes
 
 
 @contextmanager
@@ -25,42 +20,4 @@ def from_zero_and_relative() -> Iterator[None]:
         return (paths(*image)[1],) * 2
 
     with patch.multiple(module, fbx_animations_do=take_from_zero, _gen_vid_path=relative):
-        yield
-
-
-def _gets_own_mesh(obj: Any) -> bool:
-    """Whether the exporter writes a mesh for this object alone, though it is rigid."""
-    if obj.type != "MESH" or obj.data.shape_keys or obj.find_armature():
-        return False
-    return bool(obj.modifiers or any(slot.link == "OBJECT" for slot in obj.material_slots))
-
-
-@contextmanager
-def sharing_meshes(objects: Sequence[Any]) -> Iterator[None]:
-    """For the block, objects that look the same have one mesh, with their modifiers applied."""
-    depsgraph, made, shared = bpy.context.evaluated_depsgraph_get(), dict[Any, Any](), []
-    with scratch.scratch() as blocks, ExitStack() as restore:
-
-        def assign(holder: Any, name: str, value: Any) -> None:
-            restore.callback(setattr, holder, name, getattr(holder, name))
-            setattr(holder, name, value)
-
-        for obj in filter(_gets_own_mesh, objects):
-            shown = obj.evaluated_get(depsgraph)
-            materials = tuple(slot.material for slot in obj.material_slots)
-            if len(shown.data.materials) > len(materials):
-                continue
-            key = obj.data, materials, digest(shapes.rows(shown.data.vertices, "co", 3))
-            if key not in made:
-                blocks.append(made.setdefault(key, bpy.data.meshes.new_from_object(shown)))
-                for at, material in enumerate(materials):
-                    made[key].materials[at] = material
-            shared.append((obj, made[key]))
-        for obj, mesh in shared:
-            assign(obj, "data", mesh)
-            for slot in obj.material_slots:
-                assign(slot, "link", "DATA")
-            for modifier in obj.modifiers:
-                assign(modifier, "show_viewport", False)
-                assign(modifier, "show_render", False)
         yield

@@ -20,6 +20,23 @@ def _takers(material: Any) -> list[Any]:
     ]
 
 
+def _products(material: Any) -> list[Any]:
+    """The nodes by which `show_unit_colors` multiplies a texture by the unit's color."""
+    return [
+        node
+        for node in material.node_tree.nodes
+        if node.type == "VECT_MATH"
+        and all(socket.is_linked for socket in node.inputs[:2])
+        and getattr(node.inputs[1].links[0].from_node, "attribute_name", "") == "color"
+        and all(link.to_socket.type == "RGBA" for link in node.outputs[0].links)
+    ]
+
+
+def tints_textures(objects: Sequence[Any]) -> bool:
+    materials = {slot.material for obj in objects for slot in obj.material_slots}
+    return any(_is_colored(each) and _products(each) for each in materials)
+
+
 def _glow_of(material: Any) -> float:
     for socket in _takers(material):
         if socket.node.type == "EMISSION":
@@ -76,4 +93,9 @@ def _plain(material: Any, color: Sequence[float]) -> Any:
     for socket in _takers(copy):
         copy.node_tree.links.remove(socket.links[0])
         socket.default_value = color
+    # An exporter finds a texture only right at the shader.
+    for product in _products(copy):
+        for link in product.outputs[0].links:
+            link.to_socket.default_value = color
+            copy.node_tree.links.new(product.inputs[0].links[0].from_socket, link.to_socket)
     return copy

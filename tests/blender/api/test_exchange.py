@@ -222,3 +222,26 @@ def test_an_fbx_clip_starts_at_zero_and_the_bake_stays_as_it_was(scene, tmp_path
     assert census() == before and unit.data == model.data and unit.modifiers[0].show_render
     imported(path)
     assert {tuple(action.frame_range) for action in bpy.data.actions} == {(1, 25)}
+
+
+@pytest.mark.parametrize("textured", [False, True])
+@pytest.mark.parametrize("ending", ["glb", "fbx"])
+def test_a_model_with_a_material_and_a_modifier_keeps_its_look(scene, tmp_path, ending, textured):
+    model, material, scene.frame_end = box(), bpy.data.materials.new("Skin"), 2
+    tree = muster("host.blender.compat").shader_tree(material)
+    model.data.materials.append(material)
+    model.modifiers.new("Round", "BEVEL")
+    if textured:
+        (texture := tree.nodes.new("ShaderNodeTexImage")).image = bpy.data.images.new("Skin", 4, 4)
+        texture.image.filepath_raw = str(tmp_path / "skin.png")
+        texture.image.save()
+        tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    formation = new("A", count=3, unit=model, color=(1, 0, 0))
+    formation.show_unit_colors()
+    notes = formation.export(path := tmp_path / f"a.{ending}")
+    assert bool(notes) == (textured and ending == "fbx")
+    imported(path)
+    nodes = bpy.data.objects["A 0"].active_material.node_tree.nodes
+    assert any(node.type == "TEX_IMAGE" for node in nodes) == textured
+    colors = [each.default_value[:] for n in nodes for each in n.inputs if each.type == "RGBA"]
+    assert (1, 0, 0, 1) in colors
