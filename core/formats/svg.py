@@ -18,6 +18,11 @@ _PIXELS |= {"em": 16, "ex": 8}
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _SQUARE = f'data:image/svg+xml,<svg xmlns="{_NAMESPACE}" width="99" height="99">'
 _SQUARE += '<rect width="99" height="99" fill="rgb(1,254,77)"/></svg>'
+_EMBEDDED = re.compile(
+    r"\s*data:(image/(png|jpe?g|gif|webp|svg\+xml)|text/plain|)(;[^,#]*)?,", re.I
+)
+_WIDE_COLOR = re.compile(r"[\w-]+\s*:\s*(color|(ok)?l(ab|ch))\([^)]*\)")
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
 
 ElementTree.register_namespace("", _NAMESPACE)
 
@@ -30,6 +35,32 @@ def _length(text: str) -> float:
     """A width or height in pixels. 0 for one that is a share of something else."""
     found = re.fullmatch(rf"\s*({_NUMBER})\s*([a-z]*)\s*", text)
     return max(float(found[1]) * _PIXELS.get(found[2], 0), 0) if found else 0.0
+
+
+def _use_fallbacks(elements: list[ElementTree.Element]) -> None:
+    """Puts plain values in place of CSS that the renderer would paint black."""
+    sheets = [each for each in elements if _tag(each) == "style" and each.text]
+    styles = [each.text or "" for each in sheets] + [each.get("style", "") for each in elements]
+    known = dict(re.findall(r"(?<![\w-])(--[\w-]+)\s*:([^;}]+)", ";".join(styles)))
+
+    def plain(css: str) -> str:
+        css = _VARIABLE.sub(lambda found: known.get(found[1], found[2] or "").strip(), css)
+        # A color of a wide gamut follows one of sRGB, as Figma writes them.
+        css = re.sub(r"(?<![\w-])--[\w-]+\s*:[^;}]+", "", _WIDE_COLOR.sub("", css))
+        return re.sub(r"(^|[;{])(\s*;)+", r"\1", css)
+
+    for sheet in sheets:
+        sheet.text = plain(sheet.text or "")
+    for element in elements:
+        for key in element.attrib.keys() & {"style", "fill", "stroke", "stop-color", "color"}:
+            element.attrib[key] = plain(element.attrib[key])
+
+
+def _effort(elements: list[ElementTree.Element]) -> float:
+    """About how many times as long as plain art its filters take to draw."""
+    uses = sum("filter" in each.attrib or "filter" in each.get("style", "") for each in elements)
+    wide = sum(_tag(each) in ("feMorphology", "feConvolveMatrix") for each in elements)
+    return 1 + uses / 4 + 4 * wide
 
 
 def framed(markup: str, box: Array, size: tuple[int, int]) -> str:
@@ -48,7 +79,8 @@ class Document:
             self._root = root = ElementTree.fromstring(data.lstrip())
         except (ElementTree.ParseError, LookupError, ValueError) as error:
             line = f", line {error.position[0]}" if hasattr(error, "position") else ""
-            raise MusterError(f"{name}{line}: this is not a readable SVG file") from None
+            cause = "unpack it first" if data[:2] == b"\x1f\x8b" else str(error).partition(":")[0]
+            raise MusterError(f"{name}{line}: this is not a readable SVG file: {cause}") from None
         if _tag(root) != "svg":
             raise MusterError(f"{name} is not an SVG file")
         elements = list(root.iter())
@@ -56,6 +88,10 @@ class Document:
         self._counts: dict[ElementTree.Element, int] = {}
         self._count(root, 0)
         self.text = "".join("".join(e.itertext()) for e in elements if _tag(e) == "text")
+        if any(_tag(each) == "flowRoot" and "".join(each.itertext()).strip() for each in elements):
+            raise MusterError(f"{name} has flowed text. In Inkscape, use Text > Convert to Text")
+        _use_fallbacks(elements)
+        self.effort = _effort(elements)
         self._links = []
         for element in elements:
             if "}" not in element.tag:
@@ -84,7 +120,7 @@ class Document:
         links = {key: link for key, link in element.items() if key.rpartition("}")[2] == "href"}
         for key, link in list(links.items()):
             is_part = _tag(element) == "feImage" and link in self._by_id
-            if is_part or re.match(r"\s*data:[^,#]*,", link):
+            if is_part or _EMBEDDED.match(link):
                 del links[key]
             else:
                 del element.attrib[key]

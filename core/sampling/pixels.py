@@ -16,6 +16,11 @@ def grown(mask: Array, steps: int) -> Array:
     return mask
 
 
+def width_of(lines: Array) -> float:
+    """The mean width in pixels of the lines in a mask, from its area and its rim."""
+    return float(2 * lines.sum() / max((grown(lines, 1) & ~lines).sum(), 1))
+
+
 def differs(first: Array, second: Array, by: int) -> Array:
     """Where any channel of two (..., channels) arrays of bytes is more than `by` apart."""
     apart = np.maximum(first, second) - np.minimum(first, second) > by

@@ -18,7 +18,7 @@ from . import scratch
 USUAL_PIXELS = 1024**2
 _LONGEST_SIDE = 8000
 # The width and height of a first look, which finds where the ink is.
-_GLANCE = 400
+_GLANCE = 300
 
 
 def library(name: str) -> Any:

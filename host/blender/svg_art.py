@@ -8,14 +8,16 @@ from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
 from ...core.formats.svg import Document
 from ...core.model.ink import Ink
-from ...core.sampling.pixels import differs, grown
+from ...core.sampling.pixels import differs, grown, width_of
 from . import fonts
-from .renderer import Renderer, renderer, size_for
+from .renderer import USUAL_PIXELS, Renderer, renderer, size_for
 
 # Without soft edges every pixel has the color of one shape, and shapes that abut have no seam.
 _CRISP = "shape-rendering: crispEdges; text-rendering: optimizeSpeed;"
 _GENERIC_FAMILIES = ("font", "serif", "sans_serif", "cursive", "fantasy", "monospace")
 _LINE_PIXELS = 2.2
+# Slow filters are drawn with up to this many times fewer pixels.
+_MOST_SAVING = 5
 
 
 def read_svg(data: bytes, name: str) -> dict[str, Array]:
@@ -37,7 +39,7 @@ def read_svg(data: bytes, name: str) -> dict[str, Array]:
     except MusterError as error:
         raise error.about(name) from None
     if ink is None:
-        raise MusterError(f"{name} has no visible shapes")
+        raise MusterError(f"{name} has no visible shapes on its page")
     return ink.arrays()
 
 
@@ -60,19 +62,15 @@ def _refuse_links(pen: Renderer, document: Document) -> None:
         for box in document.boxes:
             without = pen.draw(document.markup(), box, (256, 256))
             if not np.array_equal(pen.draw(linked[1], box, (256, 256)), without):
-                raise MusterError(f"it links to the picture {linked[0][:80]!r}. Embed that")
-
-
-def _width_of(lines: Array) -> float:
-    """The mean width in pixels of the lines in a mask."""
-    return float(2 * lines.sum() / max((grown(lines, 1) & ~lines).sum(), 1))
+                link = linked[0][:80].partition(",")[0]
+                raise MusterError(f"it links to the picture {link!r}. Embed that as a PNG or JPEG")
 
 
 def _ink(pen: Renderer, document: Document) -> Ink | None:
     markup = document.markup()
     if (box := pen.inked_box(markup, document.boxes)) is None:
         return None
-    box, size = size_for(box)
+    box, size = size_for(box, USUAL_PIXELS / min(document.effort, _MOST_SAVING))
     crisp = pen.draw(markup, box, size, _CRISP)
     # Art that is translucent all over is still art. A faint shadow beside solid ink is not.
     faintest = max(int(crisp[..., 3].max()) // 2, 1)
@@ -80,12 +78,13 @@ def _ink(pen: Renderer, document: Document) -> Ink | None:
     filled, stroked = shown, np.zeros_like(shown)
     middle = stroked
     if "stroke" in markup:
-        whole, fills = pen.draw(markup, box, size), pen.draw(markup, box, size, "stroke: none;")
+        whole = pen.draw(markup, box, size, "filter: none;")
+        fills = pen.draw(markup, box, size, "filter: none; stroke: none;")
         width = _LINE_PIXELS * box[2] / size[0] / document.unit
         for _ in range(3):
-            lines = pen.draw(markup, box, size, f"stroke-width: {width:.12f};")
+            lines = pen.draw(markup, box, size, f"filter: none; stroke-width: {width:.12f};")
             # A transform scales the strokes' width too.
-            if (found := _width_of(differs(lines, fills, 127))) < 2 * _LINE_PIXELS:
+            if (found := width_of(differs(lines, fills, 127))) < 2 * _LINE_PIXELS:
                 break
             width *= _LINE_PIXELS / found
         stroked = differs(whole, fills, 0) & (shown | (lines[..., 3] >= faintest) | grown(shown, 1))

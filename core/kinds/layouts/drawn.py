@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, columns
 from ...base.cache import memoized
 from ...base.digest import digest
 from ...base.errors import MusterError
@@ -55,10 +55,14 @@ def _deep(
 ) -> Slots:
     """Layers of the art, about as far apart as their slots, through `depth` times its extent."""
     sample = inked.slots_on if isinstance(art, Ink) else figures.slots_on
-    flat = sample(art, count, filled, grid, seed).positions  # type: ignore[arg-type]
+    thin = sample(art, count, filled, grid, seed)  # type: ignore[arg-type]
+    flat = thin.positions
     depth *= np.ptp(flat, axis=0).max()
     options = np.arange(2, count + 1)
     reaches = (options - 1) * typical_spacing(flat) * options ** (1 / 2 if filled else 1)
+    if depth < 0.6 * reaches[0]:
+        # Two whole layers would crowd each other, so the slots take turns on front and back.
+        return _fitted(replace(thin, positions=flat + columns(0, 0, np.arange(count) % 2 * depth)))
     layers = int(options[np.abs(reaches - depth).argmin()])
     each = -(-count // layers)
     # Scattered layers differ, so that from the front fewer units hide each other.

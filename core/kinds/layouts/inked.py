@@ -12,7 +12,7 @@ from ...geometry.splines import Polyline
 from ...model.ink import Ink
 from ...model.slots import Slots
 from ...sampling import blue_noise, lattice, pixels, tracing
-from ...sampling.strokes import along
+from ...sampling.strokes import Strokes, along
 
 # Line art has at most this share of its ink in fills.
 _FILLS_IN_LINE_ART = 0.2
@@ -20,6 +20,8 @@ _FILLS_IN_LINE_ART = 0.2
 _WIDEST_IN_LINE_ART, _WIDEST_AMONG_FILLS = 0.15, 0.03
 # A backdrop fills this share of its box, as a disc does.
 _BACKDROP = 0.75
+# Lines have at most this share of their ink where it is well thicker than one of them.
+_MERGED = 0.03
 _SPECK = 6
 
 
@@ -80,7 +82,16 @@ class _Parts:
         mostly_strokes = ink.filled.sum() < _FILLS_IN_LINE_ART * ink.shown.sum()
         widest = _WIDEST_IN_LINE_ART if mostly_strokes else _WIDEST_AMONG_FILLS
         extent = np.ptp(box_of(ink.shown), axis=0).max()
-        self.has_lines = bool(ink.stroked.sum() < widest * extent * self.skeleton.sum())
+        self.width = min(
+            float(ink.stroked.sum() / max(self.skeleton.sum(), 1)),
+            pixels.width_of(ink.stroked) * 1.15,
+        )
+        self.are_lines = 0 < self.width < _WIDEST_IN_LINE_ART * extent
+        if self.are_lines:
+            # Strokes that lie side by side make an area, as in a QR code.
+            core = ~pixels.grown(~np.pad(ink.stroked, 1), int(0.6 * self.width) + 1)
+            self.are_lines = bool(core.sum() < _MERGED * ink.stroked.sum())
+        self.has_lines = self.are_lines and bool(self.width < widest * extent)
         self.is_line_art = self.has_lines and bool(mostly_strokes)
 
 
@@ -98,13 +109,30 @@ def _outlines(ink: Ink) -> list[Polyline]:
     return tracing.middles(parts.skeleton) + tracing.edges(parts.shown, colors, beside_strokes)
 
 
+@memoized()
+def _lines_and_rest(ink: Ink) -> tuple[list[Polyline], Array]:
+    """The middles of the strokes that border no fill, and the (h, w) mask of all other ink."""
+    parts = _parts(ink)
+    bare = parts.skeleton & ~pixels.grown(ink.filled, 3)
+    theirs = pixels.grown(bare, int(parts.width) + 2) & ink.stroked & ~ink.filled
+    rest = parts.shown & ~theirs
+    return tracing.middles(bare), ink.filled & rest if parts.is_line_art else rest
+
+
 def _scattered(ink: Ink, count: int, seed: int) -> Array:
-    parts, size = _parts(ink), blue_noise.cloud_size(count)
-    area = ink.filled & parts.shown | parts.skeleton if parts.is_line_art else parts.shown
-    # A line has next to no area, so it gets the candidates of a strip as wide as the slots' gap.
-    gap = np.sqrt(area.sum() / count)
-    weights = 1 + (parts.skeleton & ~ink.filled) * np.float32(gap / 2)
-    cloud, piece = pixels.candidates(area, size, seed, weights)
+    """Blue noise on the areas, and even steps along strokes that have no room for two abreast."""
+    parts, lines, area = _parts(ink), list[Polyline](), _parts(ink).shown
+    if parts.is_line_art or (parts.are_lines and parts.width**2 < 3 * area.sum() / count):
+        lines, rest = _lines_and_rest(ink)
+        area = rest if lines and rest.any() else area
+    cloud, piece = pixels.candidates(area, blue_noise.cloud_size(count), seed)
+    if area is not parts.shown:
+        length = Strokes(lines).length
+        gap = (length + np.sqrt(length**2 + 4 * count * area.sum())) / (2 * count)
+        if steps := min(round(length / gap), max(count - int(piece.max()) - 1, count // 2)):
+            # Each is a piece of its own, and so gets a slot.
+            cloud = np.r_[cloud, along(lines, steps).positions]
+            piece = np.r_[piece, piece.max() + 1 + np.arange(steps)]
     chosen = blue_noise.pick(cloud, count, seed, piece)
     return np.asarray(cloud[chosen[blue_noise.reading_order(cloud[chosen])]])
 
@@ -129,6 +157,8 @@ def slots_on(ink: Ink, count: int, filled: bool, grid: bool, seed: int) -> Slots
     if filled and (grid or has_area):
         slots = Slots(gridded(parts.shown, count) if grid else _scattered(ink, count, seed))
         colors = pixels.at(ink.colors, slots.positions)
+        if (beside := ~pixels.at(ink.shown, slots.positions)).any():
+            colors[beside] = _color_by_lines(ink, slots.positions[beside])
     else:
         points = along(_outlines(ink), count)
         slots = Slots(points.positions, directions=points.tangents, strands=points.line)

@@ -71,6 +71,11 @@ FEATURES = {
         '<rect x="6" y="6" width="24" height="12" fill="url(#g)"/>',
         in_square,
     ),
+    "wide gamut": (
+        f'{SQUARE} style="fill:red;fill:color(display-p3 1 0 0);opacity:1"/>',
+        in_square,
+    ),
+    "variable": (f'<style>svg {{--a: red}}</style>{SQUARE} fill="var(--a, blue)"/>', in_square),
     "opacity": (f'{SQUARE} fill="red"/><circle r="99" fill="blue" opacity="0"/>', in_square),
 }
 
@@ -182,3 +187,19 @@ def test_line_art_keeps_its_dots(tmp_path):
     points, _ = poses_of(tmp_path, body, 30, size=20)
     close(points[:, 1], 0, 0.05)
     assert (points[:, 0] > 4.2).sum() == 1
+
+
+@pytest.mark.parametrize("count", [60, 100, 170])
+def test_a_stroke_beside_a_fill_gets_even_steps_along_its_middle(tmp_path, count):
+    ring = '<circle cx="12" cy="12" r="11" fill="none" stroke="#000" stroke-width=".9"/>'
+    points, _ = poses_of(tmp_path, ring + '<circle cx="12" cy="12" r="3"/>', count, size=22)
+    outer = points[np.hypot(*points.T) > 5]
+    close(np.hypot(*outer.T), 11, 0.1)
+    assert np.ptp(gaps := nearest_distances(outer)) < 0.1 * gaps.mean() and len(outer) < 0.9 * count
+
+
+def test_strokes_that_lie_side_by_side_are_an_area(tmp_path):
+    row, column = np.nonzero(np.random.default_rng(0).random((24, 24)) < 0.5)
+    modules = "".join(f"M{x} {y + 0.5}h1" for x, y in zip(column, row, strict=True))
+    points, _ = poses_of(tmp_path, f'<path d="{modules}" stroke="#000"/>', 2000, size=24)
+    assert (np.abs(points[:, 1] % 1 - 0.5) > 0.2).mean() > 0.4

@@ -103,6 +103,12 @@ def test_depth_is_even_and_a_grid_is_square(seed):
     close(steps, steps.round(), 0.01)
 
 
+@pytest.mark.parametrize("depth", [0.01, 0.1, 0.4, 0.8, 1.5])
+def test_a_small_depth_crowds_nobody(depth):
+    deep, flat = (nearest_distances(points_of(100, text="HELLO", depth=d)) for d in (depth, 0))
+    assert deep.min() > 0.8 * flat.min()
+
+
 def test_a_deep_text_only_grows_when_its_size_has_keys():
     formation = new("A", "text", count=200, depth=4)
     key(formation.cue_list[0].text, "size", (1, 20), (11, 5))

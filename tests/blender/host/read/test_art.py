@@ -234,6 +234,7 @@ def wire():
         ("text", lambda _: {"text": "  "}, "the text is empty"),
         ("text", lambda _: {"text": "a\U00013000"}, r"no font has egyptian .*U\+13000"),
         ("svg", lambda at: {"path": svg(at, '<text y="9">\u0378</text>')}, "art.svg: no font has"),
+        ("svg", lambda at: {"path": svg(at, "<flowRoot>Hi</flowRoot>")}, "flowed text"),
         ("text", lambda _: {"font": __file__}, "cannot read"),
         ("mesh", lambda _: {"source": wire()}, "no faces"),
         ("mesh", lambda _: {"source": box(), "vertex_group": "Hair"}, "no vertex group 'Hair'"),
