@@ -44,7 +44,7 @@ def _use_fallbacks(elements: list[ElementTree.Element]) -> None:
     known = dict(re.findall(r"(?<![\w-])(--[\w-]+)\s*:([^;}]+)", ";".join(styles)))
 
     def plain(css: str) -> str:
-        css = _VARIABLE.sub(lambda found: known.get(found[1], found[2] or "").strip(), css)
+        css = _VARIABLE.sub(lambda found: (known.get(found[1]) or found[2] or "").strip(), css)
         # A color of a wide gamut follows one of sRGB, as Figma writes them.
         css = re.sub(r"(?<![\w-])--[\w-]+\s*:[^;}]+", "", _WIDE_COLOR.sub("", css))
         return re.sub(r"(^|[;{])(\s*;)+", r"\1", css)
