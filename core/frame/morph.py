@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import UP, Array, clamped, columns, dots, lerp, normalized, spread, take
+from ..base.blocks import block, blocks_of
+from ..base.blocks import each as for_each
 from ..base.cache import memoized
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
@@ -104,6 +106,21 @@ def _slot_rotations(slots: Slots, facing: str) -> Array:
     return IDENTITY if slots.ups is None else quaternions.between(UP, slots.ups)
 
 
+def _straight(before: Array, after: Array, share: Any) -> Array:
+    """As `lerp` of two (n, 3) arrays, in place and on all cores."""
+    if before is after or len(parts := blocks_of(len(before))) == 1:
+        return lerp(before, after, share)
+    blend = np.empty(before.shape, order="F")
+
+    def fill(part: slice) -> None:
+        own = np.subtract(after[part].T, before[part].T, out=blend[part].T)
+        own *= block(share, part)
+        own += before[part].T
+
+    for_each(fill, parts)
+    return blend
+
+
 class Morph:
     """The blend from the poses so far into those of one cue."""
 
@@ -117,7 +134,7 @@ class Morph:
         within = clamped(share) if cue.easing in ("overshoot", "keyed") else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
         positions, rotations = (
-            (self._cue.way or lerp)(*self._ends(old, new, frame), share),
+            (self._cue.way or _straight)(*self._ends(old, new, frame), share),
             old.rotations,
         )
         if new.rotations is not rotations:

@@ -6,35 +6,46 @@ import numpy as np
 
 from ..base import seeded
 from ..base.arrays import Array, sine
+from ..base.blocks import by_rows
 from ..base.cache import memoized
 from . import quaternions
+from .transform import Transform
 
 _PERIOD = 32
 # Tilted against the formation's axes, so that ranks do not line up with the lattice.
-_TILT = quaternions.to_matrix(quaternions.from_euler((0.61, 0.43, 0.27)))
+_TILT = Transform.of((0, 0, 0), quaternions.from_euler((0.61, 0.43, 0.27))[0].tolist())
 # Lattice nodes swing at these multiples of the frequency, so the pattern does not visibly repeat.
 PACES = np.array([0.62, 0.79, 1.0, 1.17, 1.41])
 
 
 def lattice_noise(positions: Array, cycles: Array, seed: int) -> Array:
     """(3, n) values in [-1, 1] at (n, 3) positions: swinging lattice nodes, smoothly blended."""
-    places = _TILT @ positions.T
-    corner = np.floor(places)
-    within = (places - corner).astype(np.float32)
-    within *= within * (3 - 2 * within)
-    low = corner.min(1, keepdims=True)
-    cell = (corner - low).astype(np.int64) & (_PERIOD - 1)
+    places = _TILT.apply(positions)
+    low = np.floor(places.min(0))
     # Only the part of the lattice that the units cover is worked out.
-    shape = cell.max(1) + 2
-    nodes = _nodes(low[:, 0].astype(np.int64), shape, cycles, seed)
-    first = (cell[0] * shape[1] + cell[1]) * shape[2] + cell[2]
-    values = [
-        nodes.take(first + ((x * shape[1] + y) * shape[2] + z), axis=1)
-        for x, y, z in itertools.product((0, 1), repeat=3)
-    ]
-    for share in within[::-1]:
-        values = [a + (b - a) * share for a, b in zip(values[::2], values[1::2], strict=True)]
-    return values[0]
+    shape = np.minimum(np.floor(places.max(0)) - low, _PERIOD - 1).astype(np.int64) + 2
+    # In rows of four, numpy fetches a node's three values as fast as one.
+    nodes = np.zeros((shape.prod(), 4), np.float32)
+    nodes[:, :3] = _nodes(low.astype(np.int64), shape, cycles, seed).T
+    steps = [(x * shape[1] + y) * shape[2] + z for x, y, z in itertools.product((0, 1), repeat=3)]
+
+    def blended(places: Array) -> tuple[Array]:
+        corner = np.floor(places.T)
+        within = (places.T - corner).astype(np.float32)
+        within *= within * (3 - 2 * within)
+        cell = (corner - low[:, None]).astype(np.int64) & (_PERIOD - 1)
+        first = (cell[0] * shape[1] + cell[1]) * shape[2] + cell[2]
+        values = [nodes[step:].take(first, axis=0).ravel() for step in steps]
+        for share in within[::-1]:
+            share = share.repeat(4)
+            for a, b in zip(values[::2], values[1::2], strict=True):
+                b -= a
+                b *= share
+                a += b
+            values = values[::2]
+        return (values[0].reshape(-1, 4)[:, :3],)
+
+    return np.asarray(by_rows(blended, places)[0].T)
 
 
 @memoized()

@@ -56,6 +56,30 @@ def rotate(rotations: Array, vectors: Array) -> Array:
     return vectors + rotations[:, :1] * twice + cross(rotations[:, 1:], twice)
 
 
+def unrotate(rotations: Array, vectors: Array) -> Array:
+    """The (n, 3) vectors as seen from within the (n, 4) rotations."""
+    (w, x, y, z), (a, b, c) = rotations.T, vectors.T
+    tx, ty, tz = 2 * (z * b - y * c), 2 * (x * c - z * a), 2 * (y * a - x * b)
+    return columns(
+        a + w * tx + (z * ty - y * tz),
+        b + w * ty + (x * tz - z * tx),
+        c + w * tz + (y * tx - x * ty),
+    )
+
+
+def then_about(rotations: Array, axis: int, angles: Array) -> Array:
+    """`multiply(rotations, about(axis, angles))` for (n,) angles, in half the time."""
+    turn = about(axis, angles)
+    cos, sin, own = turn[:, 0], turn[:, axis + 1], rotations.T
+    first, second, third = (1 + (axis + step) % 3 for step in range(3))
+    result = np.multiply(own, cos, order="C")
+    result[0] -= own[first] * sin
+    result[first] += own[0] * sin
+    result[second] += own[third] * sin
+    result[third] -= own[second] * sin
+    return np.asarray(result.T)
+
+
 def about(axis: int, angles: Any) -> Array:
     """(n, 4) rotations by `angles` radians about axis 0, 1 or 2 (X, Y or Z)."""
     half = np.atleast_1d(angles) / 2

@@ -8,7 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import FORWARD, UP, Array, clamped, dots, lengths, lerp, normalized, take
+from ..base.arrays import (
+    FORWARD,
+    UP,
+    Array,
+    clamped,
+    columns,
+    dots,
+    lengths,
+    lerp,
+    normalized,
+    take,
+)
+from ..base.blocks import by_rows
 from . import quaternions
 
 # A bend sharper than this, at one vertex, is a corner.
@@ -34,10 +46,18 @@ def interpolate(knots: Array, rows: Array, at: Array, extend: bool = False) -> A
     if len(knots) < 2:
         return rows
     segment = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
-    share = (at - knots[segment]) / np.diff(knots)[segment]
+    share = (at - knots.take(segment)) / np.diff(knots).take(segment)
     if not extend:
         np.clip(share, 0, 1, out=share)
-    return lerp(take(rows, segment), take(rows, segment + 1), share)
+    if len(at) < len(knots) or rows.shape[1] > 4:
+        return lerp(take(rows, segment), take(rows, segment + 1), share)
+    # In rows of four, numpy fetches all of a knot's values as fast as one.
+    table = np.zeros((len(rows), 4))
+    table[:, : rows.shape[1]] = rows
+    starts, rises = (each.take(segment, axis=0).T for each in (table, np.diff(table, axis=0)))
+    blend = np.multiply(rises[: rows.shape[1]], share, order="C")
+    blend += starts[: rows.shape[1]]
+    return np.asarray(blend.T)
 
 
 def _row_at(knots: list[float], rows: list[list[float]], at: float, extend: bool) -> list[float]:
@@ -140,6 +160,30 @@ class Trail:
         """The (n, 4) facings at (n,) distances. One row if the trail is a single segment."""
         knots, rotations = self._facing
         return normalized(interpolate(knots, rotations, self._unrolled(distances)))
+
+    def beside(self, distances: Array, across: Array, above: Array) -> list[Array]:
+        """(n, 3) places so far to the side of and over (n,) distances, and their `rotations`."""
+
+        def place(distances: Array, across: Array, above: Array) -> tuple[Array, Array]:
+            rotations = self.rotations(distances)
+            w, x, y, z = rotations.T
+            # Half of what the rotation adds to (across, 0, above).
+            tx, ty, tz = y * above, z * across - x * above, -y * across
+            offsets = columns(
+                w * tx + y * tz - z * ty, w * ty + z * tx - x * tz, w * tz + x * ty - y * tx
+            )
+            offsets *= 2
+            offsets += self.positions(distances)
+            offsets[:, 0] += across
+            offsets[:, 2] += above
+            return offsets, rotations
+
+        is_straight = len(self._facing[0]) < 2
+        return (
+            list(place(distances, across, above))
+            if is_straight
+            else by_rows(place, distances, across, above)
+        )
 
     @cached_property
     def _tables(self) -> tuple[list[Any], ...]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.blocks import blocks_of, each
 from . import quaternions
 
 UNSCALED = np.ones((1, 3))
@@ -67,6 +68,11 @@ class Transform:
 
     def apply(self, points: Array) -> Array:
         """The (n, 3) points, taken from the transform's own space to the world."""
-        moved = self.matrix[:3, :3] @ points.T
-        moved += self.matrix[:3, 3:]
+        moved = np.empty((3, len(points)))
+
+        def move(part: slice) -> None:
+            np.matmul(self.matrix[:3, :3], points[part].T, out=moved[:, part])
+            moved[:, part] += self.matrix[:3, 3:]
+
+        each(move, blocks_of(len(points)))
         return moved.T

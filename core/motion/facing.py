@@ -5,6 +5,7 @@ import numpy as np
 from ..base.arrays import (
     FORWARD,
     TAU,
+    UP,
     Array,
     columns,
     dots,
@@ -33,22 +34,23 @@ def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -
     the heading. Working in the unit's own frame carries it through the vertical, where a yaw about
     the world's axis would flip.
     """
-    x, y, z = quaternions.rotate(quaternions.conjugate(headings), normalized(directions)).T
-    level = np.hypot(x, y)
+    x, y, z = quaternions.unrotate(headings, normalized(directions)).T
+    level = np.sqrt(x * x + y * y)
     # Straight above the unit, yaw means nothing.
     yaw = np.arctan2(np.where(np.abs(x) < 1e-9, 0.0, x), -y) * np.minimum(2 * level, 1)
     pitch = np.arctan2(z, level)
-    allowed = np.minimum(most / np.maximum(np.hypot(yaw, pitch), 1e-12), 1)
-    turn = quaternions.multiply(
-        quaternions.about(2, yaw * allowed), quaternions.about(0, -pitch * allowed)
-    )
-    headings = quaternions.multiply(headings, turn)
-    x, _, z = quaternions.rotate(quaternions.conjugate(headings), sky).T
+    allowed = np.minimum(most / np.maximum(np.sqrt(yaw * yaw + pitch * pitch), 1e-12), 1)
+    headings = quaternions.then_about(headings, 2, yaw * allowed)
+    headings = quaternions.then_about(headings, 0, -pitch * allowed)
+    if sky is UP:
+        w, a, b, c = headings.T
+        x, z = 2 * (a * c - w * b), 1 - 2 * (a * a + b * b)
+    else:
+        x, _, z = quaternions.unrotate(headings, sky).T
     # Upside down and still pitching is the top of a loop: leave it be.
     looping = (z < 0) & (np.abs(pitch) > 1e-3)
     roll = np.where(looping, 0.0, np.arctan2(x, z) * np.minimum(2 * (x * x + z * z), 1))
-    roll = np.clip(roll, -most / 2, most / 2)
-    return normalized(quaternions.multiply(headings, quaternions.about(1, roll)))
+    return normalized(quaternions.then_about(headings, 1, np.clip(roll, -most / 2, most / 2)))
 
 
 def within(before: Array, headings: Array, most: float) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import FORWARD, UP, Array, lengths, normalized, spread
+from ..base.blocks import block, blocks_of, by_rows
 from ..base.cache import TALLY
 from ..base.signals import STEPS_PER_SECOND
 from ..geometry import quaternions
@@ -82,6 +83,14 @@ def _meant(velocities: Array, three: Sequence[Standing], snapshot: Snapshot) -> 
     return np.where((errors > near)[:, None], velocities, meant), errors > near
 
 
+class _Keyed(NamedTuple):
+    """The keyed settings of one step, which only the main thread may read."""
+
+    frame: float
+    target: Array | None
+    bank: float
+
+
 def remembered(
     state: StepState | None,
     three: Sequence[Standing],
@@ -90,6 +99,34 @@ def remembered(
     frame: float,
 ) -> StepState:
     """The state one step on, from three steps' poses. At first, units already face right."""
+    settings, now = snapshot.settings, three[1].poses
+    target = settings.facing_target if (now.aims[:, 1] > 0.5).any() else None
+    keyed = _Keyed(frame, target(frame)[:3, 3] if target else None, settings.bank(frame))
+    if state is None or len(blocks_of(len(now.positions))) == 1:
+        return _stepped(state, three, snapshot, habits, keyed)
+
+    def step(numbers: Array) -> StepState:
+        part = slice(numbers[0], numbers[-1] + 1)
+        own = StepState(*(block(rows, part) for rows in state))
+        parts = [_block_of(standing, part) for standing in three]
+        return _stepped(own, parts, snapshot, habits._replace(hit=block(habits.hit, part)), keyed)
+
+    return StepState(*by_rows(step, np.arange(len(now.positions))))
+
+
+def _block_of(standing: Standing, part: slice) -> Standing:
+    poses = Poses(*(block(rows, part) for rows in standing.poses))
+    is_in_slots = standing.slots is standing.poses.positions
+    return Standing(poses, poses.positions if is_in_slots else standing.slots[part])
+
+
+def _stepped(
+    state: StepState | None,
+    three: Sequence[Standing],
+    snapshot: Snapshot,
+    habits: Habits,
+    keyed: _Keyed,
+) -> StepState:
     last, now, coming = (each.poses for each in three)
     count, settings = len(now.positions), snapshot.settings
     behind, ahead = now.positions - last.positions, coming.positions - now.positions
@@ -115,9 +152,8 @@ def remembered(
         moves = velocities / (STEPS_PER_SECOND * settings.least_move / 2)
         leashes, velocities = facing.towed(held, moves, velocities)
     directions = (velocities.T * (travels & ~halted)).T
-    if watches.any() and settings.facing_target:
-        target = settings.facing_target(frame)[:3, 3]
-        directions = directions + ((target - now.positions).T * watches).T
+    if keyed.target is not None:
+        directions = directions + ((keyed.target - now.positions).T * watches).T
     if is_level:
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
@@ -130,8 +166,8 @@ def remembered(
     headings = state.headings
     if aimed.any():
         sky = quaternions.rotate(now.rotations, UP) if habits.roll_with_route else UP
-        if (bank := settings.bank(frame)) and settings.pitch:
-            leaning = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, bank)
+        if keyed.bank and settings.pitch:
+            leaning = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, keyed.bank)
             sky = leaning if sky is UP else normalized(sky + leaning - UP)
         if astray is not None and not is_level and (astray := astray & travels).any():
             directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
@@ -142,7 +178,7 @@ def remembered(
         back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)
     if habits.hit is not None:
-        headings = np.where((habits.hit < frame)[:, None], state.headings, headings)
+        headings = np.where((habits.hit < keyed.frame)[:, None], state.headings, headings)
     if leashes is not None and halted.any():
         leashes[halted] = quaternions.rotate(headings[halted], FORWARD)
     return StepState(headings, walked, speeds, leashes)

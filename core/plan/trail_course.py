@@ -138,11 +138,9 @@ class TrailCourse(Course):
             distances, across = narrowing.place(
                 effort, across, behind, [_in_lanes(each, self.lanes_turn) for each in playing]
             )
-        rotations = trail.rotations(distances)
-        beside = quaternions.rotate(rotations, columns(across, 0.0, above))
+        positions, rotations = trail.beside(distances, across, above)
         return poses._replace(
-            positions=trail.positions(distances) + beside,
-            rotations=quaternions.multiply(rotations, poses.rotations),
+            positions=positions, rotations=quaternions.multiply(rotations, poses.rotations)
         )
 
     def heights(self, positions: Array, local: Poses, frame: float) -> Array:

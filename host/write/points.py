@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.blocks import blocks_of, each
 from ...core.base.cache import TALLY
 
 # The type of each attribute, and the property that holds its values.
@@ -36,8 +37,12 @@ def _packed(rows: Array, count: int) -> Array:
         return rows.astype(np.float32, order="C").ravel()
     # Column by column is several times faster once there are many rows.
     packed = np.empty(rows.shape, np.float32)
-    for index, column in enumerate(rows.T):
-        packed[:, index] = column
+
+    def pack(part: slice) -> None:
+        for index, column in enumerate(rows[part].T):
+            packed[part, index] = column
+
+    each(pack, blocks_of(count))
     return packed.ravel()
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import AXES, TAU, Array, lengths, sine, take
+from ...base.blocks import blocks_of, each
 from ...base.cache import memoized
 from ...frame.behavior_context import BehaviorContext, Rate
 from ...geometry.partition import even_groups, group_centers
@@ -32,10 +33,17 @@ def wave(
     axis: str = p.axis("z", "The way the units move"),
 ) -> Poses:
     """Send a wave through the formation."""
-    positions = poses.positions.copy(order="F")
-    reach = lengths(positions - context.middle) if along == "radial" else positions[:, AXES[along]]
-    swing = sine(reach / wavelength - frequency.cycles())
-    positions[:, AXES[axis]] += swing * (amplitude * context.weight)
+    positions, cycles = np.empty_like(poses.positions, order="F"), frequency.cycles()
+    middle = context.middle if along == "radial" else None
+
+    def swing(part: slice) -> None:
+        positions[part] = own = poses.positions[part]
+        reach = own[:, AXES[along]] if middle is None else lengths(own - middle)
+        positions[part, AXES[axis]] += sine(reach / wavelength - cycles) * (
+            amplitude * context.weight
+        )
+
+    each(swing, blocks_of(len(positions)))
     return poses.moved(positions)
 
 
