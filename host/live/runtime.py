@@ -51,7 +51,7 @@ def distrust() -> None:
 def edited_in(depsgraph: Any) -> Set[int]:
     """The session_uids of what previews have read, and a depsgraph has yet to evaluate anew."""
     readers = [preview.watch.reader for preview in _previews.values() if preview.watch]
-    if any(map(depsgraph.id_type_updated, _UNCOPIED)):
+    if depsgraph.scene_eval is None or any(map(depsgraph.id_type_updated, _UNCOPIED)):
         return {uid for reader in readers for uid in reader.heard}
     # By address, because asking for the original of data that was removed crashes Blender.
     edited = {update.id.as_pointer() for update in depsgraph.updates}
