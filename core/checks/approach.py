@@ -7,9 +7,11 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..geometry.neighbors import batches_within, closest_pair, typical_spacing
+from ..geometry.partition import kd_order
+from .sweep_tree import least_gaps, pairs_that_may_meet
 
-_MOST_SPLITS = 64
 _BATCH = 400_000
+_ORDER_LASTS = 8
 # One search for neighbors costs about as much as measuring this many pairs for each unit.
 _PAIRS_PER_SEARCH = 8
 
@@ -79,6 +81,7 @@ def closest_approaches(
         counted[:, units],
         None if sides is None else sides[units],
         found,
+        {},
     )
     usual, done = typical_spacing(search.positions[0].T), 0
     while done < len(counted):
@@ -111,6 +114,8 @@ class _Search(NamedTuple):
     counted: Array
     sides: Array | None
     found: Approaches
+    # The units in an order in which near ones stay near, by the interval that it was made on.
+    orders: dict[int, Array]
 
     def go_on_from(self, at: int, within: float, usual: float) -> int:
         """How many intervals, from `at` on, it settles with one search for neighbors."""
@@ -130,13 +135,12 @@ class _Search(NamedTuple):
         if size := int(np.searchsorted(farthest, allowed, side="right")):
             self._near_pairs(at, size, base + 2 * farthest[size - 1])
             return size
-        splits = min(int(farthest[0] / allowed) + 1, _MOST_SPLITS)
         fast = np.flatnonzero(strays[0] > allowed)
-        if len(fast) < _PAIRS_PER_SEARCH * splits:
+        if len(fast) < 2 * _PAIRS_PER_SEARCH:
             self._near_pairs(at, 1, base + 2 * allowed)
             self._against_all(at, fast)
         else:
-            self._in_parts(at, base + 2 * farthest[0] / splits, splits)
+            self._in_tree(at, base)
         return 1
 
     def _known_near(self, at: int) -> float:
@@ -168,16 +172,19 @@ class _Search(NamedTuple):
             which, other = np.nonzero(some[:, None] != everyone)
             self._measure_pairs(at, 1, some[which], other)
 
-    def _in_parts(self, at: int, reach: float, splits: int) -> None:
-        """Measure an interval in which units go far in parts, so that each search stays local."""
-        (start, end), parts = self.positions[at : at + 2], Approaches.none(1)
-        for part in range(splits):
-            shares = np.array([part, part + 1])[:, None, None] / splits
-            piece = _Search(start + (end - start) * shares, self.counted[at:], self.sides, parts)
-            piece._near_pairs(0, 1, reach)
-            if parts.distance[0] < self.found.distance[at]:
-                self.found.distance[at], self.found.pair[at] = parts.distance[0], parts.pair[0]
-                self.found.when[at] = (part + parts.when[0]) / splits
+    def _in_tree(self, at: int, base: float) -> None:
+        """Measure an interval in which many units go far."""
+        made = at - at % _ORDER_LASTS
+        if made not in self.orders:
+            last = min(made + _ORDER_LASTS, len(self.counted))
+            self.orders[made] = kd_order(np.concatenate(self.positions[[at, last]]).T)
+        order = self.orders[made][self.counted[at, self.orders[made]]]
+        ends = np.concatenate(self.positions[at : at + 2].take(order, axis=2))
+        if self.sides is None and len(order) > 1:
+            # Only the closest pair is asked for.
+            base = min(base, float(least_gaps(np.diff(ends)).min()))
+        for first, second in pairs_that_may_meet(ends, base * (1 + 1e-9) + 1e-12):
+            self._measure_pairs(at, 1, order[first], order[second])
 
 
 def _add_doubt(positions: Array, found: Approaches) -> None:
