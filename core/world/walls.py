@@ -1,12 +1,16 @@
 """The nearest point on segments in the plane, or on triangles in space."""
 
 import itertools
+from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Array, dots, expand_runs, lengths, places_in_runs
+from ..geometry.sphere_tree import SphereTree
 
 _MOST_SAMPLES = 60_000
+# With more walls than this in a point's cell, a tree is quicker than a look at each.
+_CROWDED = 64
 
 
 def samples(walls: Array, step: float) -> tuple[Array, Array]:
@@ -82,23 +86,37 @@ class Walls:
             @ self._strides
         )
 
+    @cached_property
+    def _tree(self) -> SphereTree:
+        return SphereTree(self.walls)
+
     def nearest(self, points: Array) -> tuple[Array, Array, Array]:
         """(m,) indices of the points within reach, (m, d) nearest places, (m,) distances."""
         keys = self._keys(points)
         starts = np.searchsorted(self._cells, keys)
-        point, member = expand_runs(
-            starts, np.searchsorted(self._cells, keys, side="right") - starts
-        )
-        places = closest_on(points[point], self.walls[self._members[member]])
+        sizes = np.searchsorted(self._cells, keys, side="right") - starts
+        if sizes.sum() > _CROWDED * np.count_nonzero(sizes):
+            return self._among_many(points, np.flatnonzero(sizes), self.reach)
+        point, member = expand_runs(starts, sizes)
+        return self._nearest_among(points, point, self._members[member], self.reach)
+
+    def _nearest_among(
+        self, points: Array, point: Array, wall: Array, reach: float
+    ) -> tuple[Array, Array, Array]:
+        places = closest_on(points[point], self.walls[wall])
         distances = lengths(points[point] - places)
-        near = distances <= self.reach
+        near = distances <= reach
         return _nearest_of_each(point[near], places[near], distances[near])
+
+    def _among_many(self, points: Array, asked: Array, reach: float) -> tuple[Array, Array, Array]:
+        """As `nearest`, for some points. A fine mesh has thousands of walls in one cell."""
+        found = []
+        for some in np.array_split(asked, len(asked) // 2000 + 1):
+            point, wall = self._tree.candidates(points[some], reach)
+            found.append(self._nearest_among(points, some[point], wall, reach))
+        point, places, distances = map(np.concatenate, zip(*found, strict=True))
+        return point, places, distances
 
     def nearest_anywhere(self, points: Array) -> Array:
         """The (n, d) nearest place on a wall to each point, however far it is."""
-        found = []
-        for part in np.array_split(points, len(points) * len(self.walls) // 500_000 + 1):
-            point, wall = np.divmod(np.arange(len(part) * len(self.walls)), len(self.walls))
-            places = closest_on(part[point], self.walls[wall])
-            found.append(_nearest_of_each(point, places, lengths(part[point] - places))[1])
-        return np.concatenate(found)
+        return self._among_many(points, np.arange(len(points)), np.inf)[1]
