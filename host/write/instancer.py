@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..blender import compat, nodes
+from ..blender.marker import is_marker
 from ..read.models import Model
 from ..stored.references import INSTANCER_MARK, is_instancer
 
@@ -108,9 +109,14 @@ def on_points(
         result = build.out("GeometryNodeSwitch", in_viewport, result, cloud, input_type="GEOMETRY")
     # The points are in world space, so the object's own transform is taken out.
     own = build.node("GeometryNodeObjectInfo", {0: build.out("GeometryNodeSelfObject")})
-    return _transformed(
+    location, turn, size = (own.outputs[name] for name in ("Location", "Rotation", "Scale"))
+    stretch = build.out("ShaderNodeVectorMath", size, (1, 1, 1), operation="SUBTRACT")
+    is_moved = build.math("ADD", has_size(build, location), has_size(build, turn))
+    is_moved = build.math("ADD", is_moved, has_size(build, stretch))
+    undone = _transformed(
         build, result, build.out("FunctionNodeInvertMatrix", own.outputs["Transform"])
     )
+    return build.out("GeometryNodeSwitch", is_moved, result, undone, input_type="GEOMETRY")
 
 
 def has_size(build: nodes.Builder, scale: Any) -> Any:
@@ -128,6 +134,11 @@ def instances(
     shown: Any,
 ) -> Any:
     """A socket with an instance of `models[model]` on each point that is `shown`."""
+    if len(models) == 1 and not models[0].is_collection and is_marker(models[0].source):
+        # Picking takes as long as all the rest. A built-in unit is nothing but its mesh.
+        mesh = build.node("GeometryNodeObjectInfo", {0: models[0].source}).outputs["Geometry"]
+        inputs = {0: points, 1: shown, 2: mesh, 5: rotation, 6: scale}
+        return build.node("GeometryNodeInstanceOnPoints", inputs).outputs[0]
     choices = build.joined([_one_instance(build, each) for each in models])
     return build.out(
         "GeometryNodeInstanceOnPoints", points, shown, choices, True, model, rotation, scale
