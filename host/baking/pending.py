@@ -39,6 +39,8 @@ class PendingBake:
     adopted: list[tuple[Any, Any]] = field(default_factory=list)
     # Data and the names that it is to have, which the last bake's may still hold.
     names: list[tuple[Any, str]] = field(default_factory=list)
+    # A new action for each set of F-curves and of their numbers of keys.
+    _by_build: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def objects(self) -> list[Any]:
@@ -47,12 +49,19 @@ class PendingBake:
 
     def action(self, name: str, curves: Sequence[Keys]) -> Any:
         """A new action with these keys."""
-        action, fcurves = compat.new_action(name)
-        self.actions.append(action)
+        build = tuple((*each[:2], len(each.frames), each.interpolation) for each in curves)
+        if alike := self._by_build.get(build):
+            # Copying F-curves takes a fraction of the time of making them.
+            self.actions.append(action := alike.copy())
+            for fcurve, each in zip(compat.curves_of(action), curves, strict=True):
+                keys.move_keys(fcurve, each.frames, each.values)
+        else:
+            action, fcurves = compat.new_action(name)
+            self.actions.append(self._by_build.setdefault(build, action))
+            for each in curves:
+                fcurve = fcurves.new(each.path, index=each.component)
+                keys.fill_curve(fcurve, each.frames, each.values, each.interpolation)
         self.names.append((action, name))
-        for each in curves:
-            fcurve = fcurves.new(each.path, index=each.component)
-            keys.fill_curve(fcurve, each.frames, each.values, each.interpolation)
         return action
 
     def key(self, obj: Any, name: str, curves: Sequence[Keys], old: Iterable[Any] = ()) -> None:

@@ -20,13 +20,18 @@ def changing(values: Array) -> Array:
 
 def fill_curve(curve: Any, frames: Array, values: Array, interpolation: int = LINEAR) -> None:
     """Replace an F-curve's keys with (n,) values on (n,) frames."""
-    points = np.empty((len(frames), 2), np.float32)
-    points[:, 0], points[:, 1] = frames, values
     keys = curve.keyframe_points
     keys.clear()
     keys.add(len(frames))
-    keys.foreach_set("co", points.ravel())
     keys.foreach_set("interpolation", np.full(len(frames), interpolation, np.int32))
+    move_keys(curve, frames, values)
+
+
+def move_keys(curve: Any, frames: Array, values: Array) -> None:
+    """Put the n keys that an F-curve has at (n,) values on (n,) frames."""
+    points = np.empty((len(frames), 2), np.float32)
+    points[:, 0], points[:, 1] = frames, values
+    curve.keyframe_points.foreach_set("co", points.ravel())
     curve.update()
 
 
