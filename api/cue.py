@@ -35,7 +35,7 @@ class Cue(Listed):
     def add_behavior(self, kind: str, **settings: Any) -> Behavior:
         """Add a behavior that acts on this cue alone, before the morph."""
         self._item()
-        with change(self._obj) as edit:
+        with change(self._obj, self._start_if_last()) as edit:
             add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
         return self.behaviors[-1]
 

@@ -13,7 +13,7 @@ from ..core.frame import inspection
 from ..core.motion.world_poses import Sample
 from ..core.schema import validation
 from ..host.baking import records
-from ..host.blender import probe
+from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.live import runtime
 from ..host.read.reading import player_of
@@ -115,20 +115,21 @@ class FormationVerbs:
         obj = self.id_data
         values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
         values |= {"duration": duration, **settings, **({} if start is None else {"start": start})}
-        with change(obj) as edit:
+        with change(obj, None if "trigger" in values else start) as edit:
             item = add_item(edit, self, "cue", values)
             if start is None and item.trigger == "frame":
                 raise validation.wrong("start", start, "a frame, unless the cue has a trigger")
         cues = obj.muster.cue_list
         last = len(cues) - 1
+        starts = shapes.rows(cues, "start", 1).ravel()
         later = (
             at
-            for at in range(1, last)
-            if cues[at].trigger == "frame" and cues[at].start > cues[last].start
+            for at in np.flatnonzero(starts > starts[last]).tolist()
+            if at and cues[at].trigger == "frame"
         )
         index = next(later, last) if cues[last].trigger == "frame" else last
         lists.move(self, "cue", last, index)
-        return self.cues[index]
+        return Cue(obj, (("cue", cues[index].uid),))
 
     def add_cue_from(
         self, sources: Any, start: float, duration: float = 48, **settings: Any

@@ -12,7 +12,7 @@ from ..core.motion.player import Player
 from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
-from ..host.blender import probe
+from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
 from ..host.read.animation import Channels
@@ -185,20 +185,28 @@ class Handle:
     def _locate(self) -> tuple[Any, str, int]:
         item = self._formation()
         for noun, uid in self._steps:
-            owner, uids = item, [each.uid for each in getattr(item, f"{noun}_list")]
+            items = getattr(owner := item, f"{noun}_list")
+            uids = shapes.rows(items, "uid", 1, np.int32).ravel().tolist()
             if uid not in uids:
                 raise MusterError(f"This {noun} has been removed")
-            item = getattr(owner, f"{noun}_list")[uids.index(uid)]
+            item = items[uids.index(uid)]
         return owner, noun, uids.index(uid)
 
     def _item(self) -> Any:
         owner, noun, index = self._locate()
         return getattr(owner, f"{noun}_list")[index]
 
+    def _start_if_last(self) -> float | None:
+        """The start of the last cue, if this is that cue or a part of it."""
+        cues = self._formation().cue_list
+        return cues[-1].start if cues and self._steps[:1] == (("cue", cues[-1].uid),) else None
+
     def set(self, **settings: Any) -> Any:
         """Change settings. A wrong one raises, and nothing changes."""
         self._item()
-        with change(self._obj) as edit:
+        with change(
+            self._obj, None if settings.keys() & {"start", "trigger"} else self._start_if_last()
+        ) as edit:
             set_values(edit, self._item(), settings)
         return self
 

@@ -3,10 +3,11 @@
 from .errors import MusterError
 
 MAX_UNITS = 1_000_000
-MAX_BAKE_KEYS = 50_000_000
+MAX_BAKE_KEYS = 30_000_000
 MAX_FILE_BYTES = 128 << 20
-# Frames times units, in one `sample` call or one cache bake.
-MAX_POSES = 100_000_000
+# Frames times units, in one `sample` call, cache bake or export. Each fits in 8 GB of memory.
+MAX_POSES = 30_000_000
+MAX_UNIT_STEPS = 50_000_000
 # Blender's own frame limit.
 MAX_FRAME = 1_048_574
 

@@ -168,10 +168,11 @@ def angles_between(a: Array, b: Array) -> Array:
     return 2 * np.arccos(np.minimum(np.abs(dots(a, b)), 1.0))
 
 
-def continuous(rotations: Array) -> Array:
+def continuous(rotations: Array, in_place: bool = False) -> Array:
     """The same (frames, ..., 4) rotations, signed so that each step turns the short way."""
-    signed = rotations.copy()
-    signed[1:][np.logical_xor.accumulate(dots(rotations[1:], rotations[:-1]) < 0)] *= -1
+    flips = np.logical_xor.accumulate(dots(rotations[1:], rotations[:-1]) < 0)
+    signed = rotations if in_place else rotations.copy()
+    np.negative(signed[1:], out=signed[1:], where=flips[..., None])
     return signed
 
 

@@ -134,16 +134,20 @@ class Player:
         before, after = (self.standing(frame + side).poses.positions for side in (-0.5, 0.5))
         return np.asarray((after - before) * self.snapshot.fps)
 
-    def results(self, last: float) -> Work[Results]:
-        """All that is slow to solve or could round another way, to play up to `last` elsewhere."""
+    def results(self, last: float, only_known: bool = False) -> Work[Results]:
+        """All that is slow to solve or could round another way, to play up to `last` elsewhere.
+
+        With `only_known`, steering and detours go no further than they have been asked to.
+        """
         timeline, clock = self.plan.timeline, self.snapshot.clock
         yield from timeline.seat(timeline.started()[-1])
         results: Results = {MATCHES: dict(timeline.matches())}
         for cue in timeline.cues:
             results |= cue.slots.results()
-        results |= yield from self.ways.results(last)
+        results |= yield from self.ways.results(last, only_known)
         if self.group:
-            results |= yield from self.group.results(clock.frame_of_step(clock.step_at(last) + 6))
+            ahead = clock.frame_of_step(clock.step_at(last) + 6)
+            results |= yield from self.group.results(ahead, only_known)
         return results
 
     @cached_property
@@ -233,7 +237,7 @@ class Player:
         return Sample(
             frames,
             positions,
-            quaternions.continuous(rotations),
+            quaternions.continuous(rotations, in_place=True),
             scales,
             colors,
             visible,

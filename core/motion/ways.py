@@ -113,15 +113,20 @@ class PlannedWays:
         seats, step = self._simulation.up_to(frame).seats, self.plan.snapshot.clock.step_at(frame)
         return seats[max(changes)] if (changes := [at for at in seats if at <= step]) else None
 
-    def results(self, last: float) -> Work[Results]:
-        """The simulation up to a frame, if there is one."""
+    def results(self, last: float, only_known: bool = False) -> Work[Results]:
+        """The simulation up to a frame, if there is one, or only as far as it has run."""
         if not self.steers:
             return {}
         clock = self.plan.snapshot.clock
         # Past the end by what history and motion blur look ahead.
         steps = len(clock.step_frames(last)) + 4
-        simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
-        return storage.as_result(self.plan, simulation.arrays(steps))
+        if only_known:
+            simulation = self._simulation.up_to(clock.origin)
+        else:
+            simulation = yield from self._simulate(clock.frame_of_step(steps - 1))
+        return (
+            storage.as_result(self.plan, simulation.arrays(steps)) if simulation.positions else {}
+        )
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if the ways are, and far cheaper."""

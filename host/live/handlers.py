@@ -65,14 +65,12 @@ def _edited(scene: Any, depsgraph: Any) -> None:
     runtime.refresh(scene, depsgraph, touched, is_edit=True, hurry=not bpy.app.background)
 
 
-def _refresh_all(is_edit: bool = True) -> None:
+def _refresh_all(is_edit: bool = True, hurry: bool = False) -> None:
     """After undo or loading, the points may be those of another frame."""
     runtime.forget()
     context = bpy.context
     if context.scene and runtime.previews():
-        runtime.refresh(
-            context.scene, context.evaluated_depsgraph_get(), set(), is_edit, hurry=False
-        )
+        runtime.refresh(context.scene, context.evaluated_depsgraph_get(), set(), is_edit, hurry)
 
 
 def _restored(*_: Any) -> None:
@@ -105,7 +103,7 @@ def _imported(*_: Any) -> None:
 
 
 def _saving(*_: Any) -> None:
-    """Solve what is left, and store it with the file."""
+    """Match what is left, and store that with what has been simulated so far."""
     if not runtime.previews():
         return
     with probe.session():
@@ -117,8 +115,8 @@ def _saving(*_: Any) -> None:
             if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):
-                    vault.save(preview.obj, results_of(preview.obj))
-    _refresh_all()
+                    vault.save(preview.obj, results_of(preview.obj, only_known=True))
+    _refresh_all(hurry=not bpy.app.background)
 
 
 _HANDLERS = [

@@ -1,5 +1,6 @@
 """The one way to read a formation."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -74,11 +75,17 @@ class Reading:
 
 @probe.session()
 def read(
-    obj: Any, scene: Any = None, reader: Reader | None = None, company: Company | None = None
+    obj: Any,
+    scene: Any = None,
+    reader: Reader | None = None,
+    company: Company | None = None,
+    without_cues: Set[int] = frozenset(),
+    alone: bool = False,
 ) -> Reading:
     """A formation as it is now, in its own scene or another.
 
     Its player reads the scene as it plays, so it is good until the next edit, in a probe session.
+    To look for problems, it may be read `alone`, with no other to keep apart from, and in part.
     """
     if not is_formation(obj):
         raise MusterError(f"{obj.name} is not a formation")
@@ -88,9 +95,12 @@ def read(
     reader = reader or Reader(scene)
     reading = Reading(obj, reader, reader.problems)
     try:
-        snapshot, reading.models, reading.members = snapshots.take(obj, reader)
+        snapshot, reading.models, reading.members = snapshots.take(
+            obj, reader, without_cues=without_cues
+        )
         reading.partial_player = player = Player(snapshot, vault.load(obj))
-        (company or Company(scene)).introduce(obj, player, reader)
+        if not alone:
+            (company or Company(scene)).introduce(obj, player, reader)
     except MusterError as error:
         reading.note(error)
     return reading
@@ -102,7 +112,7 @@ def player_of(obj: Any) -> Player:
 
 
 @probe.session()
-def results_of(obj: Any) -> Results:
-    """All that a formation saves with the file, solved as far as its scenes play."""
+def results_of(obj: Any, only_known: bool = False) -> Results:
+    """All that a formation saves with the file: as far as its scenes play, or as is known."""
     last = max(playback_of(scene).last for scene in (scene_of(obj), *obj.users_scene))
-    return finish(player_of(obj).results(last))
+    return finish(player_of(obj).results(last, only_known))

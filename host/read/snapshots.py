@@ -1,7 +1,7 @@
 """Read a formation into a Snapshot. What is broken is left out, and listed as a problem."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -67,7 +67,13 @@ def limits_in(obj: Any, reader: Reader, changes: Mapping[str, Any] | None = None
     return Limits(**values)
 
 
-def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = (), as_peer: bool = False) -> Taken:
+def take(
+    obj: Any,
+    reader: Reader,
+    followers: tuple[Any, ...] = (),
+    as_peer: bool = False,
+    without_cues: Set[int] = frozenset(),
+) -> Taken:
     """A formation as it is now. `followers` are the formations that are waiting for its anchor.
 
     `as_peer`, it has only what its orders go by, which leads to no other formation's plan.
@@ -78,12 +84,12 @@ def take(obj: Any, reader: Reader, followers: tuple[Any, ...] = (), as_peer: boo
     scripts.catch_up(obj)
     resume, reader.anchor_of = reader.anchor_of, partial(_other, reader, (*followers, obj), as_peer)
     try:
-        return _taken(obj, reader, as_peer)
+        return _taken(obj, reader, as_peer, without_cues)
     finally:
         reader.anchor_of = resume
 
 
-def _taken(obj: Any, reader: Reader, as_peer: bool) -> Taken:
+def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> Taken:
     formation, timing = obj.muster, timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
     clips = _clips(reader, formation)
@@ -102,7 +108,8 @@ def _taken(obj: Any, reader: Reader, as_peer: bool) -> Taken:
         if not any(model.gait and model.gait.clip_frames[at] for model in collector.models):
             reason = f"no unit has an armature or shape keys that {action.name!r} moves"
             reader.problems.append(Problem.of("bad_setting", "Clip", reason))
-    cues = [_cue(reader, cue, index) for index, cue in enumerate(formation.cue_list)]
+    indices = sorted(set(range(len(formation.cue_list))) - without_cues)
+    cues = [_cue(reader, formation.cue_list[index], index) for index in indices]
     if not cues or None in cues:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)

@@ -11,6 +11,7 @@ import bpy
 from ...core.base.arrays import Array
 from ...core.base.cache import SOLUTIONS, memoized
 from ...core.base.digest import digest
+from ...core.formats import packing
 from ...core.model.saved import NOTHING_SAVED, Content, Results, SavedResults, flattened
 from ..blender import scratch
 from . import blobs
@@ -29,7 +30,7 @@ class _Stored:
         self.mesh, self.key = mesh, mesh["digest"]
 
     def arrays(self) -> Content:
-        return blobs.unpacked(self.mesh["arrays"], self.key)
+        return Content(self.key, packing.unpacked(blobs.unpacked(self.mesh["arrays"], self.key)))
 
 
 @memoized(SOLUTIONS)
@@ -68,4 +69,4 @@ def save(obj: Any, results: Results) -> None:
     if mesh:
         # Blender garbles bytes that are assigned over others.
         mesh.pop("arrays", None)
-        mesh["arrays"], mesh["digest"] = blobs.to_bytes(arrays, compress=False), key
+        mesh["arrays"], mesh["digest"] = blobs.to_bytes(packing.packed(arrays), compress=False), key

@@ -132,10 +132,13 @@ class Group:
             return detours, self._end_of(len(detours.pieces))
         return Detours(), self.knots.frame(0)
 
-    def results(self, last: float) -> Work[Results]:
-        """The detours up to a frame, to store."""
-        detours, count = (yield from self.prepare(last)), self._window_at(last) + 1
-        return {self._stored_key(count): detours.arrays(count)}
+    def results(self, last: float, only_known: bool = False) -> Work[Results]:
+        """The detours up to a frame, or only as far as they are solved, to store."""
+        detours = (
+            self._run.up_to(self.knots.frame(0)) if only_known else (yield from self.prepare(last))
+        )
+        count = min(self._window_at(last) + 1, len(detours.pieces))
+        return {self._stored_key(count): detours.arrays(count)} if count else {}
 
     def _window_at(self, frame: float) -> int:
         return self.knots.window_of(self.knots.interval_at(frame))

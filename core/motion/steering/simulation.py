@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Array, lengths, lerp, smoothstep, take
 from ...base.cache import TALLY
 from ...base.errors import MusterError
-from ...base.limits import MAX_POSES
+from ...base.limits import MAX_UNIT_STEPS
 from ...base.work import Progress, Work
 from ...model.poses import SOLID, Poses
 from ...world.scenery import Scenery
@@ -52,9 +52,12 @@ class Simulation:
     def arrays(self, steps: int) -> dict[str, Array]:
         """The first `steps` steps as named arrays, to store."""
         seats = {step: seat for step, seat in self.seats.items() if step < steps}
+        positions, in_slot = np.array(self.positions[:steps]), np.array(self.in_slot[:steps])
+        # Nothing reads the place of a unit that stays in its slot, and zeros take no room.
+        positions[1:-1][in_slot[:-2] & in_slot[1:-1] & in_slot[2:]] = 0
         return {
-            "positions": np.array(self.positions[:steps]),
-            "in_slot": np.array(self.in_slot[:steps]),
+            "positions": positions,
+            "in_slot": in_slot,
             "seat_steps": np.array(list(seats), int),
             "seats": np.array(list(seats.values()), np.int32),
         }
@@ -65,10 +68,10 @@ class Simulation:
     def reach(self, agents: Agents, frame: float) -> Work[None]:
         """Run the steps that a frame needs."""
         steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 1
-        if steps * agents.count > MAX_POSES or steps > _MOST_STEPS:
+        if steps * agents.count > MAX_UNIT_STEPS or steps > _MOST_STEPS:
             raise MusterError(
                 f"Steering {agents.count:,} units to frame {frame:,.0f} is over the limit of "
-                f"{MAX_POSES:,} unit steps or three hours. Use fewer units or frames",
+                f"{MAX_UNIT_STEPS:,} unit steps or three hours. Use fewer units or frames",
                 "over_limit",
             )
         first = len(self.positions)
