@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..core.base.errors import MusterError
-from ..core.base.work import Work, advance, finish
+from ..core.base.work import Redraws, Work, advance, finish
 from ..host.blender import probe
 from ..host.blender.scenes import go_to
 from ..host.live import runtime
@@ -70,7 +70,7 @@ class LongAction(FormationAction):
         self.done(context, finish(self.work(context)))
 
     def invoke(self, context: Any, event: Any) -> Any:
-        self._work = self.work(context)
+        self._work, self._redraws = self.work(context), Redraws()
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -83,6 +83,7 @@ class LongAction(FormationAction):
         if event.type != "TIMER":
             # Other input is held back, or it could edit the data under the work.
             return {"RUNNING_MODAL"}
+        self._redraws.resumed()
         try:
             with probe.session():
                 progress = advance(self._work, 0.1)
@@ -97,8 +98,9 @@ class LongAction(FormationAction):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         LongAction.running = (type(self).__name__, *progress)
-        context.workspace.status_text_set(f"{progress.label}: {progress.done:.0%}. Esc cancels")
-        redraw(context)
+        if self._redraws.is_due():
+            context.workspace.status_text_set(f"{progress.label}: {progress.done:.0%}. Esc cancels")
+            redraw(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
+_WORK_PER_REDRAW = 10
+
 
 class Progress(NamedTuple):
     """What long work is doing, and the share of it that is done, from 0 to 1."""
@@ -34,3 +36,30 @@ def advance(work: Work[Any], seconds: float) -> Progress:
         progress = next(work)
         if time.perf_counter() >= deadline:
             return progress
+
+
+class Redraws:
+    """Spaces the redraws of a progress bar, so that they take a small share of the time."""
+
+    def __init__(self) -> None:
+        self._asked: float | None = None
+        self._due = 0.0
+
+    def resumed(self) -> None:
+        """Call this before each slice of work. The wait since the last one was the redraw."""
+        if self._asked is not None:
+            now = time.perf_counter()
+            self._asked, self._due = (
+                None,
+                now + min(_WORK_PER_REDRAW * (now - self._asked) + 0.2, 10),
+            )
+
+    def expect(self) -> None:
+        """Note that a redraw is coming."""
+        self._asked = time.perf_counter()
+
+    def is_due(self) -> bool:
+        """Whether to redraw after this slice."""
+        if due := time.perf_counter() >= self._due:
+            self.expect()
+        return due

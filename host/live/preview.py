@@ -36,6 +36,10 @@ from .watch import Stamps, Watch
 
 # Longer than this, in seconds, and a drag would stutter.
 _PATIENCE = 0.03
+# Edits that are nearer in time than this, in seconds, are steps of a drag.
+_DRAG_STEP = 0.3
+# An edit does not wait for a bake of more frames to be compared with what only Blender knows.
+_LONG_BAKE = 300
 _SERIALS = itertools.count(1)
 _NOTHING = {"position": np.empty((0, 3))}
 
@@ -60,7 +64,8 @@ class Preview:
         self.work: Work[None] | None = None
         self.progress = Progress("", 0.0)
         self.paused = False
-        self.edited_at = 0.0
+        # When it was last edited, and whether that came right after another edit.
+        self.edited_at, self.is_dragged = 0.0, False
         self._read_seconds, self._marks = 0.0, (0.0, 0.0, 0.0, 0.0)
         self._state: object = None
         self._writer = PointWriter()
@@ -164,6 +169,7 @@ class Preview:
         if self.shown:
             self._earlier_matches = [match for _, match in self.shown.plan.timeline.matches()]
         self.player = self.shown = self.work = self.error = self._state = None
+        self.is_dragged = time.monotonic() - self.edited_at < _DRAG_STEP
         self.paused, self.edited_at = False, time.monotonic()
         bake = records.bake_of(obj)
         self.baked, self.bake_is_stale = bake is not None, False
@@ -176,14 +182,29 @@ class Preview:
                 if acting or not any(model.gait for model in reading.models):
                     instancer.update(obj, frozen.posed_models(obj, reading.models, acting), needed)
             if bake and self.player:
-                self.bake_is_stale = not records.is_fresh(bake, reading)
+                self.work = self._comparison(bake, reading)
+                if (
+                    edit_frame is None
+                    or not reader.probed
+                    or np.ptp(bake.muster.frames) <= _LONG_BAKE
+                ):
+                    finish(self.work)
+                    self.work = None
             self._lay_out_selected_cue()
         except MusterError as error:
-            self.error = error
+            self.error, self.work = error, None
         finally:
             self._can_write, self._draws_ways = obj.data.is_editable, obj.muster.show_assignment
             self.watch = Watch(obj, scene, reader, bool(self.members))
         self._read_seconds = time.perf_counter() - began
+
+    def _comparison(self, bake: Any, reading: Reading) -> Work[None]:
+        first, last = bake.muster.frames
+        for start in np.arange(np.floor(first), last, 100).tolist():
+            for signal in reading.reader.probed.values():
+                signal.describe(start + np.arange(100))
+                yield Progress("Comparing the bake", (start + 1 - first) / (last + 1 - first))
+        self.bake_is_stale = not records.is_fresh(bake, reading)
 
     def _lay_out_selected_cue(self) -> None:
         """Its ghost and handles are drawn later, when its source can no longer be probed."""

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import MusterError
+from ...core.base.work import Redraws
 from ..baking import records
 from ..blender import probe
 from ..blender.scenes import scene_of
@@ -29,6 +30,7 @@ while_working: list[Callable[[], None]] = []
 
 _previews: dict[int, Preview] = {}
 _objects_seen = -1
+_redraws = Redraws()
 # Adopted objects whose formation has been removed.
 _orphans: list[Any] = []
 
@@ -150,7 +152,7 @@ def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry:
         for preview in updated:
             if preview.watch:
                 preview.watch.restamp(scene)
-    if hurry:
+    if hurry or (is_edit and not bpy.app.background):
         start_background_work()
 
 
@@ -184,7 +186,8 @@ def has_work() -> bool:
 
 def start_background_work() -> None:
     if pending() and not bpy.app.timers.is_registered(work_in_background):
-        bpy.app.timers.register(work_in_background, first_interval=_SETTLE)
+        _redraws.expect()
+        bpy.app.timers.register(work_in_background)
 
 
 def pending() -> list[Preview]:
@@ -195,22 +198,26 @@ def work_in_background() -> float | None:
     """A timer that finishes, a slice at a time, what a drag left undone."""
     if bpy.app.is_job_running("RENDER"):
         return _SETTLE
+    _redraws.resumed()
+    is_done = has_worked = False
     for preview in pending():
         if is_removed(preview.obj) or not preview.is_current(scene_of(preview.obj)):
-            preview.work = None
-        elif time.monotonic() - preview.edited_at > _SETTLE:
+            preview.work, is_done = None, True
+        elif not preview.is_dragged or time.monotonic() - preview.edited_at > _SETTLE:
             try:
                 with probe.session():
-                    if preview.work_a_little(0.05) and preview.frame is not None:
+                    if preview.work_a_little(0.08) and preview.frame is not None:
                         preview.display(preview.frame)
             except Exception as error:
                 _note_fault(preview, error)
             if preview.work:
                 for callback in while_working:
                     callback()
+            is_done, has_worked = is_done or not preview.work, True
             break
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
-    return 0.005 if pending() else None
+    if is_done or not pending() or (has_worked and _redraws.is_due()):
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                if area.type == "VIEW_3D":
+                    area.tag_redraw()
+    return (0.0 if has_worked else 0.02) if pending() else None
