@@ -18,14 +18,15 @@ def road(scene):
     return obj
 
 
-def marching(count, formations=1, turn="rigid"):
+def marching(count, formations=1, turn="rigid", behavior="wave", **settings):
     """Morph, wave and path. The match is by index, which costs the same to play."""
     scene = bpy.data.scenes.new("Marching")
     curve = road(scene)
     for _ in range(formations):
         formation = scene.muster.new("Army", count=count)
         formation.add_cue("circle", 1, 249, assignment="index")
-        formation.add_behavior("wave")
+        formation.add_behavior(behavior)
+        formation.set(**settings)
         formation.set_route("path", curve=curve, turn=turn)
     return scene
 

@@ -59,12 +59,11 @@ def megabytes(value):
     return f"{value:.3g} MB"
 
 
-def growth(work, large, small, prepare=lambda: None):
-    """Time and memory of a job that is ten times another. `prepare` runs before each, untimed."""
+def growth(work, large, small):
+    """Time and memory of a job that is ten times another. Each function sets one up, untimed."""
     times = [
-        min(prepare() or timed(job)[0] for _ in range(runs))
-        for job, runs in ((large, 2), (small, 3))
+        min(timed(prepare())[0] for _ in range(runs)) for prepare, runs in ((large, 1), (small, 2))
     ]
     costs(f"{work}: time", times[0], "a tenth", times[1], 13)
-    peaks = [prepare() or peak_megabytes(job) for job in (large, small)]
+    peaks = [peak_megabytes(prepare()) for prepare in (large, small)]
     costs(f"{work}: memory", peaks[0], "a tenth", peaks[1], 11, megabytes)

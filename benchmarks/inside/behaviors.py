@@ -25,7 +25,7 @@ bare, *frames = report.interleaved(
 )
 seconds = dict(zip(kinds, frames, strict=True))
 noise = seconds.pop("noise")
-report.costs("Live frame of 100,000 with noise", noise, "bare handler", bare, 8)
+report.costs("Live frame of 100,000 with noise", noise, "bare handler", bare, 3.5)
 for kind in EFFECTS:
     report.costs(f"The same with {kind}", seconds.pop(kind), "noise", noise, 1)
 for kind in sorted(seconds, key=seconds.get)[:-4:-1]:

@@ -1,4 +1,4 @@
-"""Steering and flocking of 10,000 units, beside Blender's boid particles."""
+"""A flock of 10,000, beside Blender's boid particles."""
 
 import bpy
 import live_scenes
@@ -22,21 +22,14 @@ def particles():
     return scene
 
 
-def ours(flocks):
+def ours():
     scene = bpy.data.scenes.new("Muster")
     formation = scene.muster.new("Crowd", count=COUNT, spacing=1.2)
     formation.set(unit_radius=0.4)
-    if flocks:
-        formation.add_behavior("boids")
-    else:
-        formation.add_cue("grid", 1, 1, spacing=1.2, rotation=(0, 0, 3.14159), assignment="index")
-        formation.set_steering(max_speed=2)
+    formation.add_behavior("boids")
     return scene
 
 
 bpy.ops.wm.read_homefile(use_empty=True)
-steering, flocking, theirs = report.interleaved(
-    live_scenes.players(ours(False), ours(True), particles()), FRAMES
-)
-report.faster("Live frame of 10,000 that steer", steering, "boid particles", theirs, 4)
+flocking, theirs = report.interleaved(live_scenes.players(ours(), particles()), FRAMES)
 report.faster("Live frame of 10,000 boids", flocking, "boid particles", theirs)

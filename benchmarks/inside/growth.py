@@ -1,47 +1,183 @@
-"""How bakes, export and live frames grow with ten times the units or frames."""
+"""How every verb grows with ten times the units, frames, cues, formations or obstacle triangles.
 
+MUSTER_ONLY picks the rows whose names have a pattern, such as "check.*units".
+"""
+
+import os
+import re
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
+import live_scenes
+import numpy as np
 import report
 
 FOLDER = tempfile.TemporaryDirectory()
 
 
-def fresh():
-    bpy.ops.wm.read_homefile(use_empty=True)
+class Size(NamedTuple):
+    units: int = 200
+    frames: int = 100
+    cues: int = 2
+    formations: int = 1
+    triangles: int = 0
 
 
-def made(count, frames):
-    """Matched by index: the assignment has rows of its own."""
-    scene = bpy.context.scene
-    scene.frame_end = frames
-    formation = scene.muster.new("Army", count=count)
-    formation.add_cue("circle", 1, frames, assignment="index")
-    formation.add_behavior("wave")
-    return formation
-
-
-def play(count, frames):
-    made(count, frames)
-    for frame in range(1, frames + 1):
-        bpy.context.scene.frame_set(frame)
-
-
-JOBS = {
-    "Keyframe bake": (lambda *size: made(*size).bake(), 300, 100),
-    "Cache bake": (lambda *size: made(*size).bake(mode="cache"), 5000, 100),
-    "Trajectory export": (
-        lambda *size: made(*size).export_trajectories(Path(FOLDER.name, "show.zip")),
-        200,
-        600,
-    ),
-    "Playback": (play, 10_000, 40),
+# The smaller job of each pair. It is large enough that fixed costs do not hide its growth.
+SMALL = {
+    "units": Size(units=1000, frames=30),
+    "frames": Size(frames=400),
+    "cues": Size(units=100, cues=20),
+    "formations": Size(units=50, frames=30, formations=8),
+    "triangles": Size(triangles=20_000),
 }
-for name, (job, count, frames) in JOBS.items():
-    for what, size in (("units", (10 * count, frames)), ("frames", (count, 10 * frames))):
-        report.growth(
-            f"{name}, ten times the {what}", partial(job, *size), partial(job, count, frames), fresh
+LAYOUTS = ("circle", "grid", "wedge")
+
+
+def file(name):
+    return Path(FOLDER.name, name)
+
+
+def rock(triangles):
+    bpy.ops.mesh.primitive_uv_sphere_add(
+        segments=(side := round((triangles / 2) ** 0.5)),
+        ring_count=side,
+        radius=4,
+        location=(40, 0, 0),
+    )
+    rocks = bpy.data.collections.new("Rocks")
+    rocks.objects.link(bpy.context.object)
+    return rocks
+
+
+def add_cues(formation, size):
+    """Matched by index: the assignment has rows of its own."""
+    pace = size.frames / size.cues
+    for at in range(1, size.cues):
+        formation.add_cue(
+            LAYOUTS[at % 3], at * pace, pace, assignment="index", offset=(0, 0, at % 2)
         )
+
+
+def show(size, with_cues=True):
+    scene, formations = bpy.context.scene, []
+    scene.frame_end = size.frames
+    for at in range(size.formations):
+        formation = scene.muster.new("Army", count=size.units)
+        formation.id_data.location.y = 100 * at
+        if with_cues:
+            add_cues(formation, size)
+        formation.add_behavior("wave")
+        if size.triangles:
+            formation.set(obstacles=rock(size.triangles))
+            formation.set_route("path", curve=live_scenes.road(scene), end=2500)
+        formations.append(formation)
+    return formations
+
+
+def for_each(verb, before=lambda formation: None, only=None):
+    """A job that does `before` untimed, and then a verb, to every formation of a show.
+
+    Where Blender walks the whole file for each, the verb is done to `only` the first.
+    """
+
+    def prepare(size):
+        formations = show(size)
+        for formation in formations:
+            before(formation)
+        return lambda: [verb(formation) for formation in formations[:only]]
+
+    return prepare
+
+
+def frames():
+    return range(1, bpy.context.scene.frame_end + 1)
+
+
+def once(action):
+    def prepare(size):
+        show(size)
+        return action
+
+    return prepare
+
+
+def adding_cues(size):
+    (formation,) = show(size, with_cues=False)
+    return partial(add_cues, formation, size)
+
+
+def checking(layout, **settings):
+    def prepare(size):
+        formation = bpy.context.scene.muster.new("Show", count=2 * size.units)
+        formation.add_cue(layout, 10, 48, **settings)
+        formation.sample([1, 99])
+        return partial(formation.check, min_distance=0.1)
+
+    return prepare
+
+
+def one_spot(size):
+    points = np.zeros((size.units, 3))
+    return partial(
+        bpy.context.scene.muster.new("Heap", "custom", points=points).check, min_distance=1
+    )
+
+
+def fly(formation):
+    formation.export_trajectories(file("show.zip"), force=True)
+
+
+def bake(formation):
+    formation.bake()
+
+
+def keep(formation):
+    formation.save_preset(file("preset.json"))
+
+
+VERBS = {
+    "build": lambda size: partial(show, size),
+    "sample": for_each(lambda f: f.sample(frames())),
+    "play": once(lambda: [bpy.context.scene.frame_set(frame) for frame in frames()]),
+    "edit": for_each(lambda f: f.cues[0].set(spacing=2), lambda f: f.sample([1])),
+    "check": once(lambda: bpy.context.scene.muster.check()),
+    "bake": for_each(bake),
+    "bake again": for_each(bake, bake),
+    "clear the bake": for_each(lambda f: f.clear_bake(), bake, only=1),
+    "bake a cache": for_each(lambda f: f.bake(mode="cache")),
+    "export glTF": for_each(lambda f: f.export(file("show.glb")), only=1),
+    "export trajectories": for_each(fly),
+    "import trajectories": for_each(
+        lambda _: bpy.context.scene.muster.import_trajectories(file("show.zip")), fly
+    ),
+    "export a sheet": for_each(lambda f: f.export_sheet(file("sheet.csv"))),
+    "save a preset": for_each(keep),
+    "apply a preset": for_each(lambda f: f.apply_preset(file("preset.json")), keep),
+    "shift the timing": for_each(lambda f: f.shift_timing(5)),
+    "frame a camera": for_each(lambda f: f.frame_camera()),
+    "save the file": once(lambda: bpy.ops.wm.save_as_mainfile(filepath=str(file("a.blend")))),
+}
+JOBS = {
+    **{(verb, more): job for verb, job in VERBS.items() for more in SMALL},
+    ("add cues", "cues"): adding_cues,
+    ("generate cues", "cues"): lambda size: partial(show(size, False)[0].generate, size.cues),
+    ("check a morph into text", "units"): checking("text", size=60),
+    ("check a morph into a sphere", "units"): checking("sphere"),
+    ("check slots on one spot", "units"): one_spot,
+}
+
+
+def fresh(job, size):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return job(size)
+
+
+for (verb, more), job in JOBS.items():
+    if re.search(os.environ.get("MUSTER_ONLY", ""), name := f"To {verb}, ten times the {more}"):
+        small = SMALL[more]
+        large = small._replace(**{more: 10 * getattr(small, more)})
+        report.growth(name, partial(fresh, job, large), partial(fresh, job, small))

@@ -42,7 +42,7 @@ def measure(name, make):
     excess = ((a - b[match]) ** 2).sum() / ((a - b[best]) ** 2).sum() - 1
     assert excess < 1e-3 and not crossing_pairs(a, b[match]), name
     report.faster(
-        f"Assign 10,000, {name} ({max(excess, 0):.4%} over the least)", ours, "POT", theirs, 8
+        f"Assign 10,000, {name} ({max(excess, 0):.4%} over the least)", ours, "POT", theirs, 15
     )
     large = make(50_000)
     seconds, _ = report.timed(lambda: optimal_assignment(*large))
@@ -56,8 +56,8 @@ report.row(
     "",
     "POT",
     f"{median:.1f} times as fast",
-    "at least 15",
-    median >= 15,
+    "at least 60",
+    median >= 60,
 )
 for count, limit in ((10_000, 500), (50_000, 1000)):
     pair = PAIRS["grid to thin circle"](count)

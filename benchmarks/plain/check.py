@@ -1,5 +1,7 @@
 """Check, beside a scan of each frame with SciPy's k-d tree, and how it grows."""
 
+from functools import partial
+
 import report
 from drone_show import drone_show
 from scipy.spatial import cKDTree
@@ -34,5 +36,6 @@ report.costs("Check 500 x 15,000, with poses", ours, "`cKDTree` on ready poses",
 small = drone_show(500, 1500)
 for what, large in (("frames", job), ("units", drone_show(5000, 1500))):
     report.growth(
-        f"Check, ten times the {what}", lambda large=large: check(large), lambda: check(small)
+        f"Check, ten times the {what}",
+        *(lambda job=job: partial(check, job) for job in (large, small)),
     )

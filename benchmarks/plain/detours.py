@@ -139,5 +139,6 @@ restless = show(
     cue("grid", count=200), behaviors=(behavior("noise", axes=(1, 1, 0)),), keep_apart="on"
 )
 report.growth(
-    "Keep Apart, ten times the frames", *(partial(planning, [restless], n) for n in (7500, 750))
+    "Keep Apart, ten times the frames",
+    *(lambda n=n: partial(planning, [restless], n) for n in (7500, 750)),
 )
