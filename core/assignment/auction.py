@@ -130,8 +130,7 @@ class Auction:
             free = np.concatenate((free[_ROUND:], self._bid_together(free[:_ROUND])))
             yield progress
         for unit in free.tolist():
-            while unit >= 0:
-                unit = self._bid_alone(unit)
+            self.lists.evict_in_turn(unit, self.owner, self.step)
             yield progress
         return True
 
@@ -146,11 +145,3 @@ class Auction:
         self.prices[wanted[won]] += margins[won] + self.step
         after = np.where(won, previous, bidders)
         return after[after >= 0]
-
-    def _bid_alone(self, unit: int) -> int:
-        """The unit that this unit's bid evicts, or -1."""
-        slot, margin = self.lists.best_offer(unit, self.owner)
-        self.prices[slot] += margin + self.step
-        evicted = int(self.owner[slot])
-        self.owner[slot] = unit
-        return evicted

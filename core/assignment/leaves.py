@@ -58,8 +58,8 @@ class Leaves:
         ranked = bounds.argpartition(searched, axis=1)
         floor = bounds[np.arange(len(units)), ranked[:, searched]]
         best = ranked[:, :searched]
-        slots = self.members[best]
-        costs = self.prices.take(slots) + self._padding[best]
+        slots = self.members.take(best, 0)
+        costs = self.prices.take(slots) + self._padding.take(best, 0)
         for along, coordinates in zip(units.T, self._coordinates, strict=True):
-            costs -= along[:, None, None] * coordinates[best]
+            costs -= along[:, None, None] * coordinates.take(best, 0)
         return slots.reshape(len(units), -1), costs.reshape(len(units), -1), floor

@@ -1,5 +1,8 @@
 """Each unit's cheapest slots, so that a bid need not look at them all."""
 
+import math
+from typing import Any
+
 import numpy as np
 
 from ..base.arrays import Array, dots
@@ -50,8 +53,8 @@ class Shortlists:
 
     def costs(self, rows: Array) -> Array:
         """The (rows, length) present costs of these units' listed slots."""
-        costs = self.prices.take(self.listed[rows])
-        costs -= self.gains[rows]
+        costs = self.prices.take(self.listed.take(rows, 0))
+        costs -= self.gains.take(rows, 0)
         return costs
 
     def lowest(self) -> Array:
@@ -79,21 +82,38 @@ class Shortlists:
         second = costs[each, costs.argmin(1)]
         return self.listed[rows, best], np.minimum(second, self.floor[rows]) - cheapest
 
-    def best_offer(self, row: int, owner: Array) -> tuple[int, float]:
-        """One unit's cheapest slot, and the margin over its next."""
-        listed = self.listed[row]
-        costs = self.prices[listed] - self.gains[row]
-        best = costs.argmin()
-        cheapest, floor = costs[best], self.floor[row]
-        if cheapest > floor:
-            # The holders of these slots are evicted next, and many lists cost little more than one.
-            near = owner[listed[costs.argsort()[:24]]]
-            near = near[near >= 0]
-            self.refresh(np.append(near[self.costs(near).min(1) > self.floor[near]], row))
-            slots, margins = self.best_offers(np.array([row]))
-            return slots[0], margins[0]
-        costs[best] = np.inf
-        return listed[best], min(costs[costs.argmin()], floor) - cheapest
+    def evict_in_turn(self, unit: int, owner: Array, step: float) -> None:
+        """Have a unit bid, then the one that it evicts, and so on until a free slot is taken.
+
+        Most of a match's time goes here, so it makes the fewest calls that it can.
+        """
+        prices, listed, gains, floors = self.prices, self.listed, self.gains, self.floor
+        take, costs = prices.take, np.empty(listed.shape[1])
+        cheapest_column, subtract = costs.argmin, np.subtract
+        # These read and write plain numbers, in a third of numpy's time.
+        views: list[Any] = [rows.data for rows in (costs, prices, owner, floors, listed)]
+        cost_of, price_of, owner_of, floor_of, slot_of = views
+        while unit >= 0:
+            subtract(take(listed[unit]), gains[unit], costs)
+            best = cheapest_column()
+            cheapest, floor = cost_of[best], floor_of[unit]
+            if cheapest > floor:
+                slot, margin = self._offer_from_new_lists(unit, costs, owner)
+            else:
+                cost_of[best] = math.inf
+                second = cost_of[cheapest_column()]
+                slot, margin = slot_of[unit, best], (second if second < floor else floor) - cheapest
+            price_of[slot] += margin + step
+            owner_of[slot], unit = unit, owner_of[slot]
+
+    def _offer_from_new_lists(self, row: int, costs: Array, owner: Array) -> tuple[int, float]:
+        """The cheapest slot of a unit whose list has run out, and the margin over its next."""
+        # The holders of these slots are evicted next, and many lists cost little more than one.
+        near = owner[self.listed[row][costs.argsort()[:24]]]
+        near = near[near >= 0]
+        self.refresh(np.append(near[self.costs(near).min(1) > self.floor[near]], row))
+        slots, margins = self.best_offers(np.array([row]))
+        return int(slots[0]), float(margins[0])
 
     def _current_costs(self, rows: Array) -> tuple[Array, Array]:
         """Listed costs, sure to include each unit's cheapest slot, and the column of that slot."""

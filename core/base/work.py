@@ -49,10 +49,8 @@ class Redraws:
         """Call this before each slice of work. The wait since the last one was the redraw."""
         if self._asked is not None:
             now = time.perf_counter()
-            self._asked, self._due = (
-                None,
-                now + min(_WORK_PER_REDRAW * (now - self._asked) + 0.2, 10),
-            )
+            self._due = now + min(_WORK_PER_REDRAW * (now - self._asked) + 0.2, 10)
+            self._asked = None
 
     def expect(self) -> None:
         """Note that a redraw is coming."""

@@ -34,7 +34,8 @@ class Pairs:
         return len(self.first)
 
     def only(self, chosen: Array) -> "Pairs":
-        return Pairs(self.first[chosen], self.second[chosen], self.count)
+        index = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Pairs(self.first.take(index), self.second.take(index), self.count)
 
     def gaps(self, positions: Array) -> Array:
         """The (pairs, axes) vectors from each first unit to its second."""
@@ -97,17 +98,36 @@ def hold_back(
 
     `free` units are being pushed by something that does not yield, and cannot go back.
     """
-    allowed = np.minimum(least, lengths(pairs.gaps(before)) * (1 - 1e-9))
+    ends = [
+        each.T.take(end, axis=1).T
+        for each in (positions, before)
+        for end in (pairs.first, pairs.second)
+    ]
+    first_now, second_now, first_was, second_was = ends
+    allowed = np.minimum(least, lengths(second_was - first_was) * (1 - 1e-9))
     # A heap could never part if none in it might come nearer to another.
     allowed[allowed < 0.9 * least] = 0
-    held = np.zeros(len(positions), bool) if free is None else free.copy()
+    if not (is_bad := lengths(second_now - first_now) < allowed).any():
+        return
+    # Whether a pair is too near with neither unit held, the first, the second, or both.
+    table = [
+        is_bad,
+        *(lengths(gaps) < allowed for gaps in (second_now - first_was, second_was - first_now)),
+    ]
+    risky = np.flatnonzero(table[0] | table[1] | table[2])
+    pairs, states = pairs.only(risky), 4 * np.arange(len(risky))
+    too_near = np.stack([*(each[risky] for each in table), np.zeros(len(risky), bool)], 1).ravel()
+    held = np.zeros(len(positions), np.int8)
     while True:
-        bad = pairs.only(lengths(pairs.gaps(positions)) < allowed)
-        units = np.r_[bad.first, bad.second]
-        units = units[~held[units]]
+        bad = pairs.only(
+            too_near.take(states + held.take(pairs.first) + 2 * held.take(pairs.second))
+        )
+        units = np.concatenate((bad.first, bad.second))
+        units = units[held[units] == 0 if free is None else (held[units] == 0) & ~free[units]]
         if not len(units):
-            return
-        positions[units], held[units] = before[units], True
+            break
+        held[units] = 1
+    np.copyto(positions, before, where=held[:, None] > 0)
 
 
 def spread_out(

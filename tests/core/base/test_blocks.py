@@ -20,6 +20,7 @@ def test_poses_depend_on_neither_threads_nor_blocks(monkeypatch, facing):
             behaviors=(behavior("wave", along="radial"), behavior("noise")),
             route=route("path", curve=curve([(0, 0), (9, 0), (9, 9), (30, 20)]), turn="snake"),
             facing=facing,
+            keep_apart="off",
         )
         sample = finish(player.sample([1, 4.5, 8, 14]))
         return np.concatenate((sample.positions, sample.rotations), axis=2)
