@@ -104,6 +104,7 @@ def fallbacks(script: str = "") -> Iterator[Face]:
             path.stat().st_size,
         )
 
+    library("fontTools")
     folder = Path(bpy.utils.system_resource("DATAFILES", path="fonts"))  # type: ignore[attr-defined]
     paths = (path for path in folder.glob("*.woff2") if path.stem != "lastresort")
     return map(_bundled, sorted(paths, key=rank))

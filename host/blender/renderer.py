@@ -1,6 +1,6 @@
 """SVG markup as pixels, drawn by resvg."""
 
-import importlib
+import importlib.util
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +23,12 @@ _GLANCE = 300
 
 def library(name: str) -> Any:
     """A module of one of the zip's wheels. They are slow to import, so that waits for a use."""
+    found = importlib.util.find_spec(name.partition(".")[0])
+    if not (found and found.origin and Path(found.origin).exists()):
+        # Any run of Blender with factory settings removes the wheels that it had unpacked.
+        muster = __name__.rsplit(".", 3)[0]
+        importlib.import_module("addon_utils").extensions_refresh(True, [muster])
+        importlib.invalidate_caches()
     try:
         return importlib.import_module(name)
     except ImportError:

@@ -1,5 +1,6 @@
 """Text in other scripts and fonts, with depth, and on a grid."""
 
+import subprocess
 from pathlib import Path
 
 import bpy
@@ -114,3 +115,9 @@ def test_a_deep_text_only_grows_when_its_size_has_keys():
     key(formation.cue_list[0].text, "size", (1, 20), (11, 5))
     first, last = formation.sample([1, 11]).positions
     close(last, first / 4, 1e-4)
+
+
+def test_text_is_shaped_after_a_run_with_factory_settings():
+    quiet = {"capture_output": True, "check": True}
+    subprocess.run([bpy.app.binary_path, "--background", "--factory-startup"], **quiet)
+    assert len(points_of(30, text="ש", font=FONTS / "DejaVuSansMono.woff2")) == 30
