@@ -39,7 +39,7 @@ def main():
     if inside := [path for path in chosen if path.parent.name == "inside"]:
         with blender.with_muster(options.debian, [HERE.parents[1] / "shared"]) as app:
             for path in inside:
-                failed |= app.script(HERE / "harness.py", path)
+                failed |= app.script(HERE / "harness.py", path, display=path.stem == "waiting")
     return failed
 
 

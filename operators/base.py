@@ -71,6 +71,7 @@ class LongAction(FormationAction):
 
     def invoke(self, context: Any, event: Any) -> Any:
         self._work, self._redraws = self.work(context), Redraws()
+        self._redraws.begin()
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

@@ -43,7 +43,7 @@ class MUSTER_OT_resume(FormationAction):
 def _watch() -> None:
     for window in bpy.context.window_manager.windows[:1]:
         # Any modal operator that is running is this one, or a drag that needs Esc itself.
-        if not window.modal_operators:
+        if not (window.modal_operators or bpy.app.background):
             with bpy.context.temp_override(window=window):
                 operators: Any = bpy.ops
                 operators.muster.watch("INVOKE_DEFAULT")

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 T = TypeVar("T")
 
 _WORK_PER_REDRAW = 10
+# In seconds: between two redraws, and a wait that is too short to have been one.
+_LEAST_PAUSE, _NO_REDRAW = 0.3, 0.03
 
 
 class Progress(NamedTuple):
@@ -42,22 +44,23 @@ class Redraws:
     """Spaces the redraws of a progress bar, so that they take a small share of the time."""
 
     def __init__(self) -> None:
-        self._asked: float | None = None
-        self._due = 0.0
+        # In seconds: the longest wait between two slices of the latest work, which was a redraw.
+        self.cost = 0.0
+        self._paused = self._due = 0.0
+
+    def begin(self) -> None:
+        self._paused, self.cost = time.perf_counter(), 0.0
+        self._due = self._paused + _LEAST_PAUSE
 
     def resumed(self) -> None:
-        """Call this before each slice of work. The wait since the last one was the redraw."""
-        if self._asked is not None:
-            now = time.perf_counter()
-            self._due = now + min(_WORK_PER_REDRAW * (now - self._asked) + 0.2, 10)
-            self._asked = None
-
-    def expect(self) -> None:
-        """Note that a redraw is coming."""
-        self._asked = time.perf_counter()
+        """Call this before each slice of work."""
+        now = time.perf_counter()
+        self.cost = max(self.cost, wait := min(now - self._paused, 1.0))
+        self._due = max(self._due, now + _WORK_PER_REDRAW * wait * (wait > _NO_REDRAW))
 
     def is_due(self) -> bool:
-        """Whether to redraw after this slice."""
-        if due := time.perf_counter() >= self._due:
-            self.expect()
+        """Call this after each slice: whether to redraw now."""
+        self._paused = time.perf_counter()
+        if due := self._paused >= self._due:
+            self._due = self._paused + _LEAST_PAUSE
         return due

@@ -141,7 +141,7 @@ class Player:
         """
         timeline, clock = self.plan.timeline, self.snapshot.clock
         yield from timeline.seat(timeline.started()[-1])
-        results: Results = {MATCHES: dict(timeline.matches())}
+        results: Results = {MATCHES: self.plan.matches_before_falls | dict(timeline.matches())}
         for cue in timeline.cues:
             results |= cue.slots.results()
         results |= yield from self.ways.results(last, only_known)

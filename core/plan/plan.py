@@ -60,6 +60,8 @@ class Plan:
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
         self._keys: dict[tuple[Affects, float, float], str] = {}
+        # The matches by which it was decided who falls.
+        self.matches_before_falls: dict[str, Array] = {}
         self._unpaced = snapshot
         self._lay_course()
         if any(cue.settings.speed for cue in snapshot.cues[1:]):
@@ -75,6 +77,7 @@ class Plan:
         """The same plan, with some units falling."""
         plan = copy.copy(self)
         plan.falls = falls
+        plan.matches_before_falls = self.matches_before_falls | dict(self.timeline.matches())
         plan._pace()
         plan.timeline = plan._timeline_on(self.course)
         return plan

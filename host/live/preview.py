@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import MusterError
-from ...core.base.work import Progress, Work, advance, finish
+from ...core.base.work import Progress, Redraws, Work, advance, finish
 from ...core.checks.instant import Instant, instant
 from ...core.frame import inspection
 from ...core.model.limits import Limits
@@ -40,6 +40,7 @@ _PATIENCE = 0.03
 _DRAG_STEP = 0.3
 # An edit does not wait for a bake of more frames to be compared with what only Blender knows.
 _LONG_BAKE = 300
+REDRAWS = Redraws()
 _SERIALS = itertools.count(1)
 _NOTHING = {"position": np.empty((0, 3))}
 
@@ -274,7 +275,9 @@ class Preview:
 
     def _prepared_in_time(self, player: Player, frame: float) -> bool:
         self.work = self._preparation(player, frame)
-        return self.work_a_little(_PATIENCE)
+        # Where drawing is slow, a draft would only put off the result.
+        is_edit = not self.is_dragged and time.monotonic() - self.edited_at < _DRAG_STEP
+        return self.work_a_little(max(_PATIENCE, min(3 * REDRAWS.cost, 1.5) * is_edit))
 
     def work_a_little(self, seconds: float) -> bool:
         """Go on with the work for some seconds. Returns whether it is done."""

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import MusterError
-from ...core.base.work import Redraws
 from ..baking import records
 from ..blender import probe
 from ..blender.scenes import scene_of
@@ -16,7 +15,7 @@ from ..blender.scratch import is_removed
 from ..read import adoption
 from ..stored.references import is_formation, was_unlinked
 from ..write import deltas
-from .preview import Preview
+from .preview import REDRAWS, Preview
 from .watch import Stamps, known_formations
 
 # Seconds without an edit after which a drag counts as over.
@@ -30,7 +29,6 @@ while_working: list[Callable[[], None]] = []
 
 _previews: dict[int, Preview] = {}
 _objects_seen = -1
-_redraws = Redraws()
 # Adopted objects whose formation has been removed.
 _orphans: list[Any] = []
 
@@ -186,7 +184,7 @@ def has_work() -> bool:
 
 def start_background_work() -> None:
     if pending() and not bpy.app.timers.is_registered(work_in_background):
-        _redraws.expect()
+        REDRAWS.begin()
         bpy.app.timers.register(work_in_background)
 
 
@@ -198,7 +196,8 @@ def work_in_background() -> float | None:
     """A timer that finishes, a slice at a time, what a drag left undone."""
     if bpy.app.is_job_running("RENDER"):
         return _SETTLE
-    _redraws.resumed()
+    REDRAWS.resumed()
+    bpy.context.view_layer.update()
     is_done = has_worked = False
     for preview in pending():
         if is_removed(preview.obj) or not preview.is_current(scene_of(preview.obj)):
@@ -211,11 +210,14 @@ def work_in_background() -> float | None:
             except Exception as error:
                 _note_fault(preview, error)
             if preview.work:
+                # Blender takes the end of probing for an edit, which would start the work over.
+                with probe.session():
+                    bpy.context.view_layer.update()
                 for callback in while_working:
                     callback()
             is_done, has_worked = is_done or not preview.work, True
             break
-    if is_done or not pending() or (has_worked and _redraws.is_due()):
+    if (REDRAWS.is_due() and has_worked) or is_done or not pending():
         for window in bpy.context.window_manager.windows:
             for area in window.screen.areas:
                 if area.type == "VIEW_3D":

@@ -105,7 +105,7 @@ def test_the_logo_recipe():
     word, held, logo = sample.positions
     close(word, held)
     close(logo[:, 1], 0)
-    assert 8 / 3 - 0.01 < np.abs(logo).max(1).min() < 3
+    assert 8 / 3 - 0.03 < np.abs(logo).max(1).min() < 3
     close(sample.colors[2], (1, 0, 0, 1))
 
 

@@ -101,7 +101,7 @@ WRONG = {
     "count cannot be keyed": lambda f: f.cues[0].key(5, count=3),
     "at least one cue": lambda f: f.cues[0].remove(),
     "frames must be": lambda f: f.sample([float("inf")]),
-    "over the limit of 50,000,000": lambda f: f.bake(1, 300_000),
+    "over the limit of 30,000,000": lambda f: f.bake(1, 300_000),
     "must not come before": lambda f: f.bake(9, 3),
     "step must be": lambda f: f.bake(step=0),
     "Unknown mode": lambda f: f.bake(mode="fast"),

@@ -39,6 +39,7 @@ def edit_after_baking(formation):
 
 def edit_after_saving_a_simulation(formation):
     formation.set_steering()
+    formation.sample([20])
     muster("host.live.handlers")._saving()
     formation.cues[0].set(spacing=2)
 

@@ -278,7 +278,7 @@ def test_a_background_set_and_a_collection_instance_play(scene):
     seen = [
         e.matrix_world.translation.copy()
         for e in depsgraph.object_instances
-        if "Marker" in e.object.name
+        if e.is_instance and e.object.type == "MESH" and len(e.object.data.polygons)
     ]
     close(seen, formation.sample([7]).positions[0])
     bpy.data.objects.remove(holder)
