@@ -106,6 +106,7 @@ def _saving(*_: Any) -> None:
     """Match what is left, and store that with what has been simulated so far."""
     if not runtime.previews():
         return
+    results = {}
     with probe.session():
         for preview in runtime.previews():
             watched = preview.watch.reader.watched if preview.watch else {}
@@ -115,7 +116,10 @@ def _saving(*_: Any) -> None:
             if preview.obj.is_editable and preview.obj.users_collection:
                 # A broken formation keeps what it had saved.
                 with suppress(MusterError):
-                    vault.save(preview.obj, results_of(preview.obj, only_known=True))
+                    results[preview.obj] = results_of(preview.obj, only_known=True)
+        # Only now, because what formations have solved together is found by what each had stored.
+        for obj, own in results.items():
+            vault.save(obj, own)
     _refresh_all(hurry=not bpy.app.background)
 
 

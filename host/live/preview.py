@@ -170,7 +170,7 @@ class Preview:
         if self.shown:
             self._earlier_matches = [match for _, match in self.shown.plan.timeline.matches()]
         self.player = self.shown = self.work = self.error = self._state = None
-        self.is_dragged = time.monotonic() - self.edited_at < _DRAG_STEP
+        self.is_dragged = time.monotonic() - self.edited_at < _DRAG_STEP + 2 * REDRAWS.cost
         self.paused, self.edited_at = False, time.monotonic()
         bake = records.bake_of(obj)
         self.baked, self.bake_is_stale = bake is not None, False
@@ -276,7 +276,7 @@ class Preview:
     def _prepared_in_time(self, player: Player, frame: float) -> bool:
         self.work = self._preparation(player, frame)
         # Where drawing is slow, a draft would only put off the result.
-        is_edit = not self.is_dragged and time.monotonic() - self.edited_at < _DRAG_STEP
+        is_edit = self._state is None and not self.is_dragged
         return self.work_a_little(max(_PATIENCE, min(3 * REDRAWS.cost, 1.5) * is_edit))
 
     def work_a_little(self, seconds: float) -> bool:

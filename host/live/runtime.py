@@ -209,10 +209,10 @@ def work_in_background() -> float | None:
                         preview.display(preview.frame)
             except Exception as error:
                 _note_fault(preview, error)
+            # Blender takes the end of probing for an edit, which would start the work over.
+            with probe.session():
+                bpy.context.view_layer.update()
             if preview.work:
-                # Blender takes the end of probing for an edit, which would start the work over.
-                with probe.session():
-                    bpy.context.view_layer.update()
                 for callback in while_working:
                     callback()
             is_done, has_worked = is_done or not preview.work, True

@@ -58,4 +58,19 @@ def test_an_edit_leaves_a_long_driven_bake_to_be_compared_later(scene):
     assert preview.work and not preview.bake_is_stale
     for _ in range(100):
         time.sleep(runtime.work_in_background() or 0)
-    assert preview.bake_is_stale
+    assert preview.bake_is_stale and not preview.work
+
+
+def test_the_detours_of_formations_that_meet_are_all_saved(scene, tmp_path):
+    scene.frame_end = 60
+    for name, side in (("A", 1), ("B", -1), ("C", 1.5)):
+        formation = new(name, count=4, spacing=2).set(keep_apart="on")
+        formation.add_cue("ring", 1, 20)
+        formation.set_route("waypoints", points=[(4 * side, 0), (-4 * side, 0.1)], speed=4)
+    known = formation.sample([60]).positions
+    bpy.ops.wm.open_mainfile(filepath=save(tmp_path))
+    before = tally()
+    close([bpy.data.objects[name].muster.sample([60]).positions for name in "ABC"][-1], known, 0)
+    assert not (tally() - before)["detour window"]
+    for name in "ABC":
+        assert muster("host.stored.vault").load(bpy.data.objects[name]).detours()
