@@ -90,7 +90,7 @@ def _portable() -> Any:
     corners = [(0, 0), (9, 0), (9, 9, 3)]
     formation.set_route("waypoints", points=corners, waits=[0, 6, 0], rounding=2, speed=5)
     formation.route.set(repeat="ping_pong", turn="snake")
-    formation.set(facing="travel", bank=0.4, loop=96, vary_scale=0.2, show_numbers=True)
+    formation.set(facing="travel", bank=0.4, loop=96, vary_scale=0.2, show_numbers=True, priority=9)
     formation.set_limits("indoor_drones", max_altitude=9)
     return formation
 
@@ -130,6 +130,69 @@ def _bakes() -> None:
     bpy.context.scene.muster.adopt("Ships", ships).add_cue("v_shape", 10, 30)
 
 
+def _orders() -> None:
+    red, blue = new("Red", count=12, columns=4), new("Blue", "wedge", count=6)
+    red.id_data.location, blue.id_data.location = (100, 0, 0), (100, -14, 0)
+    red.add_role("Horse", count=4, place="rear", unit_scale=1.4)
+    red.add_role("Foot", share=1)
+    ready = blue.add_order("face", toward=red)
+    red.add_order("wait", order=ready)
+    red.add_order("follow", target=blue, speed=4, distance=1)
+    blue.add_order("follow", target=red, speed=3, distance=1)
+    red.add_casualties(90, 20, count=3)
+    ride = red.add_cue("line", start=20, duration=60, roles="Horse")
+    ride.set_route("destination", goal=(110, -5, 0), speed=3)
+    guard = new("Guard", count=8, columns=4)
+    guard.id_data.location.x = 140
+    guard.add_order("move", to=(140, -3), speed=3)
+    turn = guard.add_order("wheel", angle=1, speed=3)
+    guard.add_order("about_face")
+    guard.add_cue("wedge", trigger="order_end", order=turn, speed=2)
+    guard.add_cue("column", 2, 20, way="follow")
+    guard.add_cue("line", 24, 10, way="turn")
+    walker = rigged_walker()
+    band = new("Band", count=4, unit=walker.rig, spacing=2)
+    band.id_data.location.x = 170
+    band.set(walk_action=walker.walk, frozen_poses=4, priority=2)
+    band.set_route("waypoints", points=[(170, 0), (170, -4)], speed=1.4)
+    band.add_clip(walker.idle, 100, 140, loop=True, delay=6)
+
+
+def stairs(count: int, *, rise: float = 0.3) -> Any:
+    """Steps that go up."""
+    return np.outer(np.arange(count), (1, 0, rise))
+
+
+def _effects() -> None:
+    wand = _mover("Sweep", (-9, 60, 0), (9, 60, 0))
+    show = new("Effects", "sphere", count=40, unit="glow")
+    show.id_data.location.y = 60
+    word = show.add_cue("text", 5, 30, text="Hi \u05e9", depth=1, size=8, dark=True)
+    word.set(stagger=9, stagger_order="letter", unit_scale=0.5)
+    word.nudge([4], (0, 0.2, 0))
+    word.hide_units([7])
+    word.add_behavior("ramp", stops=[(1, 0, 0), (0, 0, 1)], along="letter", during="hold")
+    art = show.add_cue("svg", 45, 20, path="//art.svg", grid=True, background=False, easing="keyed")
+    art.key(45, progress=0).key(65, progress=1)
+    show.add_cue("grid", 70, 10, falloff="linear", falloff_object=wand, easing="overshoot")
+    show.add_selection("Accent", range(9))
+    show.add_behavior("tint", falloff="selection", falloff_selection="Accent", blend="add")
+    show.add_behavior("wave", falloff="noise")
+    show.add_behavior("rainbow", falloff="mesh", falloff_object=bpy.data.objects["Statue"])
+    show.add_behavior("wipe", falloff="curve", falloff_object=bpy.data.objects["Stroke"])
+    bpy.context.scene.muster.register("layout", stairs)
+    new("Scripted", "stairs", count=5, rise=0.5).id_data.location.y = 90
+
+
+def _drones() -> None:
+    show = new("Drones", count=9, spacing=1.5)
+    show.id_data.location.y = -90
+    fence = box("Fence", (60, 60, 60), location=(0, -90, 20))
+    show.set_limits("outdoor_drones", geofence=fence)
+    show.add_takeoff(1)
+    show.add_cue("ring", 120, 30, count=7, spacing=4, offset=(0, 0, 12))
+
+
 def build() -> Any:
     """Returns the formation to save as a preset."""
     scene = bpy.context.scene
@@ -137,6 +200,6 @@ def build() -> Any:
     Path("points.csv").write_text(_TABLE)
     Path("flight.csv").write_text(_FLIGHT)
     scene.muster.import_trajectories("//flight.csv")
-    for part in (_layouts, _behaviors, _world, _bakes):
+    for part in (_layouts, _behaviors, _world, _bakes, _orders, _effects, _drones):
         part()
     return _portable()

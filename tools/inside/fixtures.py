@@ -45,6 +45,7 @@ def write_format() -> None:
                 if (rows := getattr(sample, name)) is not None:
                     poses[f"{obj.name}.{name}"] = rows.astype(np.float32)
             poses[f"{obj.name}.names"] = np.array(obj.muster.unit_names)
+            obj.muster.sample([bpy.context.scene.frame_end + 24])
         np.savez_compressed("poses.npz", **poses)
         bpy.ops.wm.save_mainfile(compress=True)
         folder.mkdir(parents=True)
