@@ -92,9 +92,28 @@ def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> 
             check_distances([subject], [stretch], frames)
             check_obstacles(subject, stretch, frames)
     meeting = [subject for subject in stretches if subject.meets_others]
-    for pair in itertools.combinations(meeting, 2):
+    for pair in _near_pairs(meeting, stretches):
         if any(subject.report for subject in pair):
             check_distances(pair, [stretches[subject] for subject in pair], frames)
+
+
+def _near_pairs(
+    subjects: Sequence[Subject], stretches: Mapping[Subject, Stretch]
+) -> list[tuple[Subject, Subject]]:
+    """The pairs whose boxes are near enough to break a limit, or to be a report's closest."""
+    if len(subjects) < 3:
+        return list(itertools.combinations(subjects, 2))
+    low, high = (
+        np.array([end(stretches[s].positions, (0, 2)) for s in subjects])
+        for end in (np.min, np.max)
+    )
+    reach = [
+        max(s.limits.min_distance, 2 * s.radii.max(), s.report.min_distance if s.report else 0)
+        for s in subjects
+    ]
+    gaps = (low[:, None] - high).max(2)
+    near = np.triu(np.maximum(gaps, gaps.T) <= np.maximum.outer(reach, reach), 1)
+    return [(subjects[first], subjects[second]) for first, second in np.argwhere(near).tolist()]
 
 
 def check_all(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
