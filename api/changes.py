@@ -14,6 +14,9 @@ from ..host.read.reading import read
 from ..host.stored import store
 from ..host.stored.references import is_formation
 
+# The start of a cue that waits for a trigger, and has no count or slots of its own to hand on.
+ANY_TIME = "any time"
+
 
 def problems_of(obj: Any, without_cues: Set[int] = frozenset()) -> list[Problem]:
     """What stops the formation from working, short of solving anything."""
@@ -23,15 +26,18 @@ def problems_of(obj: Any, without_cues: Set[int] = frozenset()) -> list[Problem]
 def _far_from_the_end(obj: Any, start: Any) -> set[int]:
     """The cues that bear neither on the last one, nor on one that follows it on `start`.
 
-    Empty unless all cues start on frames, in their order.
+    Empty unless all cues start on frames, in their order, or their order changes no count.
     """
     cues = obj.muster.cue_list
-    if (size := len(cues)) < 8 or not is_number(start):
+    if (size := len(cues)) < 8 or not (is_number(start) or start == ANY_TIME):
         return set()
     starts = shapes.rows(cues, "start", 1).ravel()
     triggers, reuses = (
         shapes.rows(cues, name, 1, np.int32).ravel() for name in ("trigger", "reuse")
     )
+    has_count = ~shapes.rows(cues, "auto_count", 1, bool).ravel()
+    if start == ANY_TIME:
+        return set() if (has_count | (reuses != 0))[1:].any() else set(range(1, size - 2))
     if (
         cues[-1].trigger != "frame"
         or np.ptp(triggers[1:])
@@ -39,7 +45,6 @@ def _far_from_the_end(obj: Any, start: Any) -> set[int]:
     ):
         return set()
     # It may take its count from one cue, and its slots from another.
-    has_count = ~shapes.rows(cues, "auto_count", 1, bool).ravel()
     givers = [np.flatnonzero(np.r_[True, each[1:]])[-1] for each in (has_count, reuses == 0)]
     return set(range(1, size - 2)) - set(givers)
 

@@ -63,7 +63,7 @@ class Cue(Listed):
             )
         if kind not in (None, "leader"):
             settings = {"easing": "smooth"} | settings
-        with change(self._obj) as edit:
+        with change(self._obj, self._start_if_last()) as edit:
             replace_route(edit, self._item().route_settings, kind, settings)
         return self.route
 

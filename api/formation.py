@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.base.errors import MusterError
-from ..core.base.limits import MAX_FRAME
+from ..core.base.limits import MAX_FRAME, refuse_too_many_poses
 from ..core.base.work import finish
 from ..core.checks.report import Finding
 from ..core.frame import inspection
@@ -36,7 +36,7 @@ from . import (
     slots,
     timing,
 )
-from .changes import change
+from .changes import ANY_TIME, change
 from .cue import Cue
 from .handles import (
     FRAME,
@@ -115,7 +115,10 @@ class FormationVerbs:
         obj = self.id_data
         values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
         values |= {"duration": duration, **settings, **({} if start is None else {"start": start})}
-        with change(obj, None if "trigger" in values else start) as edit:
+        when: Any = None if "trigger" in values else start
+        if start is None and not values.keys() & {"count", "reuse", "points", "path"}:
+            when = ANY_TIME
+        with change(obj, when) as edit:
             item = add_item(edit, self, "cue", values)
             if start is None and item.trigger == "frame":
                 raise validation.wrong("start", start, "a frame, unless the cue has a trigger")
@@ -238,6 +241,8 @@ class FormationVerbs:
         The result has `positions` (F, N, 3), `rotations` (F, N, 4) as wxyz, `scales` (F, N, 3),
         `colors` (F, N, 4), and `visible` and `fallen` (F, N).
         """
+        if isinstance(frames, range) and len(frames) > MAX_FRAME:
+            refuse_too_many_poses(len(frames), max(self.count, 1))
         asked = list(frames) if isinstance(frames, Iterable) else [frames]
         if not all(validation.is_number(frame) and abs(frame) <= MAX_FRAME for frame in asked):
             raise validation.wrong(

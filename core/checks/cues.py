@@ -18,6 +18,8 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
     for cue in cues:
         if cue.start == np.inf:
             message = f"{cue.label} never starts: its {cue.settings.trigger} trigger does not fire"
+            if cue.settings.trigger == "marker":
+                message += f". There is no marker named {cue.settings.marker!r}"
             yield Finding("cue_never_starts", WARNING, message)
         elif cue.number:
             yield from _outside_range(cue, playback)

@@ -74,3 +74,14 @@ def test_the_detours_of_formations_that_meet_are_all_saved(scene, tmp_path):
     assert not (tally() - before)["detour window"]
     for name in "ABC":
         assert muster("host.stored.vault").load(bpy.data.objects[name]).detours()
+
+
+def test_cues_on_markers_are_checked_as_they_are_added(scene):
+    formation = new("A", count=9)
+    for at in range(12):
+        scene.timeline_markers.new(f"Beat {at}", frame=200 - 10 * at)
+        formation.add_cue("ring", marker=f"Beat {at}", duration=5)
+    with pytest.raises(ValueError, match="only 8 vertices"):
+        formation.add_cue("mesh", marker="Beat 3", source=box(), mode="vertices")
+    with pytest.raises(ValueError, match="over the limit"):
+        formation.sample(range(10**10))
