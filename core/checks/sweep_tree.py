@@ -7,20 +7,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lengths
 
 _BATCH = 100_000
-
-
-def _sizes(vectors: Array) -> Array:
-    return np.asarray(np.sqrt((vectors * vectors).sum(0)))
 
 
 def least_gaps(gaps: Array) -> Array:
     """(m,) least lengths of the gaps that go straight from rows 0-2 to rows 3-5 of (6, m)."""
     start, change = gaps[:3], gaps[3:] - gaps[:3]
     when = -(start * change).sum(0) / np.maximum((change * change).sum(0), 1e-300)
-    return _sizes(start + change * when.clip(0, 1))
+    return lengths((start + change * when.clip(0, 1)).T)
 
 
 def _levels(ends: Array) -> list[tuple[Array, Array]]:
@@ -31,7 +27,7 @@ def _levels(ends: Array) -> list[tuple[Array, Array]]:
         halves = (firsts, np.minimum(firsts + 1, size - 1))
         (left, right), radii = (levels[-1][0].take(half, axis=1) for half in halves), levels[-1][1]
         # A gap that changes along a straight line is longest at one of its ends.
-        apart = np.maximum(_sizes(right[:3] - left[:3]), _sizes(right[3:] - left[3:]))
+        apart = np.maximum(lengths((right[:3] - left[:3]).T), lengths((right[3:] - left[3:]).T))
         levels.append(((left + right) / 2, apart / 2 + np.maximum(*(radii[h] for h in halves))))
     return levels
 

@@ -40,13 +40,19 @@ def _grid(**more: Any) -> Any:
     return p.toggle(False, "Put the slots on a square grid, as pixels", label="Pixel Grid", **more)
 
 
+def _sampled(
+    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
+) -> Slots:
+    if isinstance(art, Ink):
+        return inked.slots_on(art, count, filled, grid, seed)
+    return figures.slots_on(art, count, filled, grid, seed)
+
+
 @memoized()
 def _drawn(
     art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
 ) -> Slots:
-    if isinstance(art, Ink):
-        return _fitted(inked.slots_on(art, count, filled, grid, seed))
-    return _fitted(figures.slots_on(art, count, filled, grid, seed))
+    return _fitted(_sampled(art, count, filled, grid, seed))
 
 
 @memoized()
@@ -54,8 +60,7 @@ def _deep(
     art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int, depth: float
 ) -> Slots:
     """Layers of the art, about as far apart as their slots, through `depth` times its extent."""
-    sample = inked.slots_on if isinstance(art, Ink) else figures.slots_on
-    thin = sample(art, count, filled, grid, seed)  # type: ignore[arg-type]
+    thin = _sampled(art, count, filled, grid, seed)
     flat = thin.positions
     depth *= np.ptp(flat, axis=0).max()
     options = np.arange(2, count + 1)
@@ -67,7 +72,7 @@ def _deep(
     each = -(-count // layers)
     # Scattered layers differ, so that from the front fewer units hide each other.
     seeds = seed + np.arange(min(layers, 8) if filled and not grid else 1)
-    kinds = [sample(art, each, filled, grid, int(own)).arrays() for own in seeds]  # type: ignore[arg-type]
+    kinds = [_sampled(art, each, filled, grid, int(own)).arrays() for own in seeds]
     parts = [kinds[layer % len(kinds)] for layer in range(layers)]
     whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     layer = np.repeat(np.arange(layers), each)
