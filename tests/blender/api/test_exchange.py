@@ -204,7 +204,9 @@ def test_a_model_with_a_modifier_is_stored_once(scene, tmp_path, ending):
     model, scene.frame_end = box(), 3
     model.modifiers.new("Smooth", "SUBSURF").levels = 4
     new("A", count=60, unit=model).export(path := tmp_path / f"balls.{ending}")
-    assert sum(each.stat().st_size for each in tmp_path.iterdir()) < 500_000
+    assert sum(each.stat().st_size for each in tmp_path.iterdir()) < (
+        500_000 if ending == "fbx" else 300_000
+    )
     imported(path)
     assert len(bpy.data.objects) == 60 and [len(each.polygons) for each in bpy.data.meshes] == [
         (6 if ending == "fbx" else 12) * 4**4
