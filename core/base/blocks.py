@@ -17,7 +17,6 @@ T = TypeVar("T")
 ROWS = 25_000
 THREADS = min(os.cpu_count() or 1, 8)
 
-_pool = ThreadPoolExecutor(8, "Muster")
 _state = threading.local()
 
 
@@ -37,8 +36,10 @@ def each(function: Callable[[Any], T], parts: Sequence[Any]) -> list[T]:
         finally:
             _state.is_busy = False
 
-    helpers = [_pool.submit(work) for _ in range(min(len(parts), THREADS) - 1)]
-    work()
+    # Blender can crash on a thread that outlives the call which started it.
+    with ThreadPoolExecutor(min(len(parts), THREADS) - 1, "Muster") as pool:
+        helpers = [pool.submit(work) for _ in range(min(len(parts), THREADS) - 1)]
+        work()
     for helper in helpers:
         helper.result()
     return results

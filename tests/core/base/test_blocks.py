@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from building import behavior, cue, curve, route, show
@@ -33,3 +35,17 @@ def test_poses_depend_on_neither_threads_nor_blocks(monkeypatch, facing):
 def test_an_error_in_any_block_is_raised():
     with pytest.raises(ZeroDivisionError):
         blocks.each(lambda part: 1 / part, [3, 2, 1, 0, 1])
+
+
+def test_no_thread_outlives_the_call_that_started_it(monkeypatch):
+    monkeypatch.setattr(blocks, "THREADS", 4)
+    before, meeting = set(threading.enumerate()), threading.Barrier(4, timeout=30)
+
+    def meet(_):
+        meeting.wait()
+        return threading.current_thread()
+
+    assert len(set(blocks.each(meet, range(4)))) == 4
+    with pytest.raises(ZeroDivisionError):
+        blocks.each(lambda part: 1 / part, [0, 1, 2, 3])
+    assert set(threading.enumerate()) == before
