@@ -176,7 +176,9 @@ class Seater:
             yield from self._thin(self._waiting(pooled), role_of, quotas, matcher)
         free = np.flatnonzero(self._free)
         units = self._waiting(pooled)
-        yield from self._fill(units, free[: len(units)], matcher)
+        yield from self._fill(
+            units, free[: max(len(units), (free < self.slot_count).sum())], matcher
+        )
         yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
         return swapped(seating, self.rules.swaps)
 
@@ -243,9 +245,11 @@ class Seater:
         ]
 
     def _fill(self, units: Array, slots: Array, matcher: Matcher) -> Work[None]:
-        """Give each of `slots` to one of `units`, of which there are at least as many."""
-        if not len(slots):
+        """Give each of `slots` to one of `units`. After casualties, an even share stays empty."""
+        if not (len(slots) and len(units)):
             return
+        if len(slots) > len(units):
+            slots = slots[even_subset(self.places[slots], len(units))[0]]
         self._rest(units, slots)
         method = self.rules.assignment
         arrivals = self.arrivals

@@ -105,8 +105,11 @@ class Timeline:
             count = int(members.among(roles).sum())
         elif count is None:
             count = next(cue.count for cue in reversed(self.cues) if not cue.roles)
-            count = min(count, int(members.among(()).sum()))
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
+        left = int(members.among(roles).sum())
+        # More slots than its roles ever had is an error.
+        if not reuses and left < count <= self.members.among(roles).sum():
+            asked = count = left
         rest, base = self._finite(end), reuses.slots if reuses else None
         cue = PlannedCue(
             spec=spec,

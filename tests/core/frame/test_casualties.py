@@ -127,3 +127,35 @@ def test_those_who_stand_among_the_fallen_come_to_rest(dice):
     assert rules.speeds(result.positions[500:], 24).max() < 1e-6
     down = result.fallen[-1]
     close(result.positions[-1, down], formation.targets.at(200).poses.positions[down], 0.5)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"layout": "ring", "count": 100},
+        {"layout": "ring", "count": 95, "spare": "park"},
+        {"layout": "ring", "count": 100, "way": "follow"},
+        {"layout": "ring", "count": 100, "assignment": "index"},
+        {"layout": "ring", "count": 100, "roles": "All"},
+        {"layout": "custom", "points": [(n % 10 * 2, n // 10 * 2) for n in range(100)]},
+        {"layout": "grid", "reuse": "first"},
+        {"layout": "grid", "reuse": "previous"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("place", ["any", "front"])
+def test_a_cue_with_more_slots_than_units_are_left_seats_them_all(later, place):
+    formation = show(
+        cue("grid", count=100),
+        cue(start=80, **later),
+        casualties=(casualties(5, 10, count=10),),
+        roles=(role("All", count=100, place=place),),
+        keep_apart="off",
+    )
+    poses = sample(formation, 200)
+    left = poses.positions[0, ~poses.fallen[0]]
+    assert len(left) == 90 and poses.visible.all()
+    gaps = np.sort(np.linalg.norm(left[:, None] - left, axis=2), axis=1)[:, 1:3]
+    assert gaps.min() > 0.99
+    if later["layout"] == "ring":
+        close(gaps, gaps.min(), 1e-6)
