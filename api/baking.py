@@ -14,9 +14,11 @@ from ..core.schema import validation
 from ..host.baking import keyframes, point_cache, records
 from ..host.baking.channels import Tolerance
 from ..host.blender.scenes import playback_of, scene_of, stretch_of
+from ..host.read.copied import copied_by_bake
 from ..host.read.reading import read
-from ..host.stored import options
+from ..host.stored import options, store
 
+OVERWRITE = p.toggle(False, "Replace the keys that were edited by hand").named("overwrite")
 _MAX_FRAMES = 5_000_000
 _BYTES_PER_KEY = 75
 # Blender plays about this many keyed objects in real time.
@@ -59,16 +61,16 @@ def bake(
     mode: str,
     tolerance: float,
     angle_tolerance: float,
+    overwrite: bool = False,
 ) -> Work[Any]:
     """The baked objects, or the cache. Until its last step, the previous bake is untouched."""
-    mode = _option("mode", mode)
+    mode, overwrite = _option("mode", mode), validation.checked(OVERWRITE, overwrite)
     frames = bake_frames(obj, start, end, step, evenly=mode == "cache")
     allowed = Tolerance(
         _option("tolerance", tolerance), _option("angle_tolerance", angle_tolerance)
     )
-    if not obj.is_editable:
-        raise MusterError(f"{obj.name} is linked from another file. Bake it there")
-    reading, pending = read(obj), records.begin(obj)
+    store.refuse_linked(obj)
+    reading, pending = read(obj), records.begin(obj, overwrite)
     try:
         if mode == "cache":
             result = yield from point_cache.build(pending, reading, frames)
@@ -80,7 +82,9 @@ def bake(
         raise
     records.commit(obj, pending, mode, frames, key)
     ends = [None if frame is None else float(frame) for frame in (start, end)]
-    records.bake_of(obj).muster.arguments = json.dumps([*ends, float(step), mode, *allowed])
+    record = records.bake_of(obj).muster
+    record.arguments = json.dumps([*ends, float(step), mode, *allowed])
+    record.copied = copied_by_bake(reading.models, mode)
     return result
 
 
@@ -100,7 +104,7 @@ def estimate(obj: Any, count: int) -> tuple[int | None, int, bool]:
     return keys, keys * _BYTES_PER_KEY, count > _REAL_TIME_OBJECTS
 
 
-def bake_as_set(obj: Any) -> Work[Any]:
+def bake_as_set(obj: Any, overwrite: bool = False) -> Work[Any]:
     formation = obj.muster
     return bake(
         obj,
@@ -108,6 +112,7 @@ def bake_as_set(obj: Any) -> Work[Any]:
         formation.bake_mode,
         formation.bake_tolerance,
         formation.bake_angle_tolerance,
+        overwrite,
     )
 
 

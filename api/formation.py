@@ -258,13 +258,16 @@ class FormationVerbs:
         mode: str = "keyframes",
         tolerance: float = 0,
         angle_tolerance: float = 0.01,
+        overwrite: bool = False,
     ) -> Any:
         """Make the animation permanent, in place of any earlier bake.
 
         "keyframes" returns a keyed object for each unit, and "cache" the one object that plays them
         all. With a `tolerance` in metres, keys are dropped while units stay within it.
+        A unit whose keys you have edited keeps them, unless you `overwrite`.
         """
-        return finish(baking.bake(self.id_data, start, end, step, mode, tolerance, angle_tolerance))
+        options = (mode, tolerance, angle_tolerance, overwrite)
+        return finish(baking.bake(self.id_data, start, end, step, *options))
 
     def clear_bake(self) -> None:
         """Remove the bake and go back to the live preview."""

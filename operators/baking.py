@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.props import BoolProperty
+
 from ..api import baking
 from ..core.base.work import Work
 from ..host.baking import records
@@ -15,8 +17,27 @@ class MUSTER_OT_bake(LongAction):
     bl_idname = "muster.bake"
     bl_label = "Bake"
 
+    overwrite: BoolProperty(
+        name="Overwrite", description=baking.OVERWRITE.tip, options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        formation = active_formation(context)
+        is_decided = self.properties.is_property_set("overwrite") or formation.bake_mode == "cache"
+        if is_decided or not (names := [*records.posed_by_hand(formation.id_data).values()]):
+            return super().invoke(context, event)
+
+        def ask(menu: Any, _context: Any) -> None:
+            menu.layout.operator_context = "INVOKE_DEFAULT"
+            for text, overwrite in (("Keep My Keys", False), ("Replace My Keys", True)):
+                menu.layout.operator("muster.bake", text=text).overwrite = overwrite
+
+        title = f"You Have Edited {names[0]}" + f" and {len(names) - 1} More" * (len(names) > 1)
+        context.window_manager.popup_menu(ask, title=title, icon="QUESTION")
+        return {"INTERFACE"}
+
     def work(self, context: Any) -> Work[Any]:
-        return baking.bake_as_set(active_formation(context).id_data)
+        return baking.bake_as_set(active_formation(context).id_data, self.overwrite)
 
 
 class MUSTER_OT_clear_bake(FormationAction):

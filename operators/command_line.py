@@ -72,6 +72,9 @@ def _parser() -> argparse.ArgumentParser:
     bake.add_argument(
         "--tolerance", type=float, default=0, help="drop keys within this many metres"
     )
+    bake.add_argument(
+        "--overwrite", action="store_true", help="replace keys that were edited by hand"
+    )
     export.add_argument(
         "--rate",
         type=positive_number,
@@ -177,7 +180,8 @@ def _bake(options: Any) -> int:
     for obj in _formations(options):
         if obj.is_editable:
             obj.muster.bake(
-                options.start, options.end, options.step, options.mode, options.tolerance
+                *(options.start, options.end, options.step, options.mode, options.tolerance),
+                overwrite=options.overwrite,
             )
             print(_printable(f"Baked {obj.name}"), flush=True)
     # A backup would be a second file.

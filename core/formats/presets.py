@@ -23,7 +23,7 @@ from ..schema.settings import (
 )
 from .files import as_text, read_bytes, written_whole
 
-FORMAT, VERSION = "muster-preset", 2
+FORMAT, VERSION = "muster-preset", 3
 
 
 def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:

@@ -2,17 +2,23 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
+from ..blender import compat
+from ..blender.key_marks import mark_for, mark_of
+from ..read import adoption
 from ..write import keys
-from .edits import POSE_PATHS, repeat_edits, state_of
+from ..write.keys import Keys
+from .edits import POSE_PATHS, copy_curve, repeat_edits, state_of
 
 # The number of the one object that plays a cache.
 CACHE = -1
+# In frames: Blender may merge keys that are nearer than this.
+_MERGED = 0.2
+# The data path and the index of an F-curve.
+Channel: TypeAlias = tuple[str, int]
 
 
 def _differs(part: Any, made: Mapping[str, Any]) -> bool:
@@ -30,13 +36,37 @@ class Original:
     name: str = ""
     # For each object, the name of the model's part that it is a copy of.
     sources: list[str] = field(default_factory=list)
-    # The values that it set, by path, and the (path, index) of the F-curves that it wrote.
+    # The values that it set, by path, and the path, index and mark of each F-curve that it wrote.
     values: dict[str, Any] = field(default_factory=dict)
-    keyed: list[list[Any]] | None = None
-    # The sum of those keys' values.
-    checksum: float = 0.0
+    keyed: list[list[Any]] = field(default_factory=list)
     # Whether it is kept, hidden, only because the user has edited it.
     is_spare: bool = False
+
+    @property
+    def channels(self) -> set[Channel]:
+        """Those that it has keyed."""
+        return {(path, index) for path, index, _ in self.keyed}
+
+    def note_keys(self, written: Iterable[Keys], curves: Callable[[], Iterable[Any]]) -> None:
+        """Record the keys that were just written. `curves` gives the F-curves that got them."""
+
+        def mark(keys: Keys) -> int:
+            if (keys.frames[1:] - keys.frames[:-1] > _MERGED).all():
+                return mark_for(*keys[2:])
+            return next(mark_of(c) for c in curves() if (c.data_path, c.array_index) == keys[:2])
+
+        self.keyed = [[each.path, each.component, mark(each)] for each in written]
+
+    def edited_keys(self, curves: Iterable[Any], paths: Sequence[str]) -> set[Channel]:
+        """Its channels whose keys have changed, and the others of `paths` that have got some."""
+        now = {(curve.data_path, curve.array_index): curve for curve in curves}
+        return {channel for channel in now if channel[0] in paths} - self.channels | {
+            (path, index)
+            for path, index, mark in self.keyed
+            if (curve := now.get((path, index))) is None
+            or mark_of(curve) != mark
+            or (curve.mute and path in paths)
+        }
 
 
 @dataclass
@@ -76,26 +106,60 @@ class BakedUnit:
         for part, made in zip(self.parts, self.original.parts, strict=True):
             if part and (part.users > 2 or _differs(part, made)):
                 return True
-        return bool(self.parts[0]) and self._has_other_keys()
+        return self.is_posed_by_hand()
 
-    def _has_other_keys(self) -> bool:
-        root, original = self.parts[0], self.original
-        if original.keyed is None:
-            return False
-        curves = {(c.data_path, c.array_index): c for c in keys.curves_played(root)}
-        written = {tuple(each) for each in original.keyed}
-        if {key for key in curves if key[0] in POSE_PATHS} - written or written - curves.keys():
-            return True
-        total = sum(keys.values_of(curves[key]).sum() for key in written)
-        if not math.isclose(total, original.checksum, rel_tol=1e-9, abs_tol=1e-6):
-            return True
-        return any(
-            (path, index) not in written and not np.isclose(now, made, atol=1e-6)
-            for path in original.values.keys() & POSE_PATHS
-            for index, (now, made) in enumerate(
-                zip(getattr(root, path), original.values[path], strict=True)
-            )
-        )
+    def is_posed_by_hand(self) -> bool:
+        return bool(self.edited_keys() or self.edited_values())
+
+    def edited_keys(self) -> set[Channel]:
+        """The channels of its pose on which the user has changed, added or removed keys."""
+        root = self.parts[0]
+        return self.original.edited_keys(keys.curves_played(root), POSE_PATHS) if root else set()
+
+    def edited_values(self) -> set[Channel]:
+        """The channels of its pose that the bake gave one value, and that now have another."""
+        root, values = self.parts[0], self.original.values
+        return {
+            (path, index)
+            for path in (values.keys() & POSE_PATHS if root else ())
+            for index, (now, made) in enumerate(zip(getattr(root, path), values[path], strict=True))
+            if not math.isclose(now, made, rel_tol=1e-5, abs_tol=1e-6)
+        } - self.original.channels
+
+    def would_lose_edits(self, curves: Iterable[Keys], values: Mapping[str, Any]) -> bool:
+        """Whether these keys and values of a new bake would fall on what the user has edited."""
+        made = self.original.values
+        written = self.original.channels | {(each.path, each.component) for each in curves}
+        written |= {
+            (path, index)
+            for path in made.keys() & POSE_PATHS
+            for index, value in enumerate(values[path])
+            if value != made[path][index]
+        }
+        # Keys on one axis belong with those on the others.
+        keyed = {path for path, _ in self.edited_keys()}
+        return any(path in keyed for path, _ in written) or bool(self.edited_values() & written)
+
+    def drop_edits(self) -> None:
+        """Take the user's keys off its pose, and have the next bake set all of that."""
+        keys.remove(self.parts[0], self.edited_keys())
+        self.original.values = {
+            path: value for path, value in self.original.values.items() if path not in POSE_PATHS
+        }
+
+    def hand_pose_to(self, successor: "BakedUnit") -> None:
+        """Give the copy of another model this unit's pose and its keys, with the user's edits."""
+        old, new = self.parts[0], successor.parts[0]
+        keys.remove(new, successor.original.channels)
+        for curve in keys.curves_played(old):
+            if curve.data_path in (*POSE_PATHS, "hide_render"):
+                copy_curve(curve, new)
+        for path in POSE_PATHS:
+            setattr(new, path, getattr(old, path))
+        successor.original.keyed = self.original.keyed
+        successor.original.values |= {
+            path: value for path, value in self.original.values.items() if path in POSE_PATHS
+        }
 
     def put_aside(self) -> None:
         """Hide a unit that the formation no longer has, for the day that it has it again."""
@@ -134,6 +198,18 @@ class BakedUnit:
                 repeat_edits(old, made, new)
 
 
+def edited_deltas(action: Any, original: Original) -> set[Channel]:
+    """The channels that the user has edited, in the action that a bake gave an adopted object."""
+    return original.edited_keys(compat.curves_of(action), adoption.WRITTEN)
+
+
+def original_of(member: Any) -> Original:
+    """What one of the members of a bake's record has noted."""
+    known = json.loads(member.original or "{}")
+    # No migration has seen a bake whose formation was deleted.
+    return Original() if "checksum" in known else Original(**known)
+
+
 def units_of(collection: Any) -> dict[int, BakedUnit]:
     """A bake's units, by number."""
     units: list[BakedUnit] = []
@@ -141,8 +217,7 @@ def units_of(collection: Any) -> dict[int, BakedUnit]:
         if member.action:
             continue
         if member.unit >= 0 or not units:
-            known = json.loads(member.original) if member.original else {}
-            units.append(BakedUnit(member.unit, [], Original(**known)))
+            units.append(BakedUnit(member.unit, [], original_of(member)))
         units[-1].parts.append(member.target)
     for unit in units:
         if not unit.original.parts:

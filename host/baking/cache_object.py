@@ -7,9 +7,11 @@ from typing import Any
 from ..blender import modifiers, scratch
 from ..blender.parts import drivers_of
 from ..read.reading import Reading
+from ..write import keys
+from ..write.keys import Keys
 from . import rendering
 from .baked_units import BakedUnit, Original
-from .pending import Keys, PendingBake
+from .pending import PendingBake
 
 _OWN_MODIFIERS = ("Muster Cache", "Muster Units")
 
@@ -21,6 +23,11 @@ def private_data(obj: Any) -> list[Any]:
     """The mesh and the node trees that a bake made for just this object."""
     blocks = (obj.data, *(getattr(each, "node_group", None) for each in obj.modifiers))
     return [block for block in blocks if block and block.get("muster_baked")]
+
+
+def is_own(modifier: Any) -> bool:
+    """Whether a modifier is one of those that play a cache."""
+    return bool((tree := getattr(modifier, "node_group", None)) and tree.get("muster_baked"))
 
 
 def fit(
@@ -46,11 +53,11 @@ def fit(
     if cache.parent in (None, reading.obj):
         cache.parent = reading.obj if len(trees) > 1 else None
     values = rendering.still_values(carried, original.values)
-    before = original.values | {path: None for path, _ in original.keyed or ()}
+    before = original.values | {path: None for path, _ in original.channels}
     rendering.set_changed(cache, values, before)
-    pending.key(cache, cache.name, list(render_keys.values()), original.keyed or ())
-    original.values, original.keyed = values, [[path, 0] for path in render_keys]
-    original.checksum = float(sum(each.values.sum() for each in render_keys.values()))
+    pending.key(cache, cache.name, list(render_keys.values()), original.channels)
+    original.values = values
+    original.note_keys(render_keys.values(), lambda: keys.curves_played(cache))
     for made in original.parts:
         made |= {"modifiers": names, "has_parent": len(trees) > 1}
     original.model = "cache"

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.geometry.simplify import keys_to_keep
 from ..write import keys
-from .pending import Keys
+from ..write.keys import Keys
 
 
 class Tolerance(NamedTuple):

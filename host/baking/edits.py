@@ -80,7 +80,7 @@ def repeat_edits(old: Any, made: Mapping[str, Any], new: Any) -> None:
             _COPIERS[name.split()[0]](each, new)
 
 
-def _copy_curve(curve: Any, obj: Any) -> None:
+def copy_curve(curve: Any, obj: Any) -> None:
     animation = obj.animation_data_create()
     if animation.action is None:
         action, curves = compat.new_action(f"{obj.name} Action")
@@ -107,4 +107,4 @@ def _copy_track(track: Any, obj: Any) -> None:
             setattr(made, name, getattr(strip, name))
 
 
-_COPIERS = {"curve": _copy_curve, "driver": _copy_driver, "track": _copy_track}
+_COPIERS = {"curve": copy_curve, "driver": _copy_driver, "track": _copy_track}

@@ -1,6 +1,7 @@
 """Bake to real objects with keys."""
 
 import copy
+import itertools
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -14,16 +15,19 @@ from ...core.base.work import Progress, Work
 from ...core.model.snapshot import Gait
 from ...core.motion.pose_table import clip_phase, clip_weight
 from ...core.motion.world_poses import Sample
+from ..blender import compat
 from ..read import adoption
 from ..read.casting import Act
+from ..read.copied import edited_since
 from ..read.reading import Reading
 from ..write import deltas, keys, rigs
 from ..write.copies import Copier
+from ..write.keys import Keys
 from . import rendering
-from .baked_units import BakedUnit, Original
+from .baked_units import BakedUnit, Original, edited_deltas
 from .channels import Channel, Tolerance
 from .edits import POSE_PATHS
-from .pending import Keys, PendingBake
+from .pending import PendingBake
 from .rendering import RENDER_CURVES
 
 # Location and rotation.
@@ -56,14 +60,29 @@ def build(
     for unit, index in enumerate(spread(player.appearance.models, player.count).tolist()):
         if unit < len(own) and (member := own[unit]):
             objects.append(member.obj)
-            curves = _delta_curves(member, sample, unit, tolerance)
-            pending.adopted.append(
-                (member.obj, pending.action(f"{member.obj.name} Formation", curves))
-            )
+            _adopt(pending, member.obj, _delta_curves(member, sample, unit, tolerance))
         else:
             objects.append(keyer.bake(unit, names[unit], index).parts[0])
         yield Progress("Writing keys", unit / player.count)
     return objects
+
+
+def _adopt(pending: PendingBake, obj: Any, curves: Sequence[Keys]) -> None:
+    """Give one of the user's own objects an action: these keys, or those that were edited."""
+    name, (action, original) = (
+        f"{obj.name} Formation",
+        pending.earlier_adopted.get(obj, (None, None)),
+    )
+    if original and not pending.overwrites and edited_deltas(action, original):
+        pending.actions.append(action := action.copy())
+        pending.names.append((action, name))
+        own = compat.curves_of(action)
+        for curve in [each for each in own if each.data_path not in adoption.WRITTEN]:
+            own.remove(curve)
+    else:
+        action, original = pending.action(name, curves), Original()
+        original.note_keys(curves, lambda: compat.curves_of(action))
+    pending.adopted[obj] = action, original
 
 
 class _Keyer:
@@ -82,6 +101,8 @@ class _Keyer:
         _refuse_over_limit(sum(channel.key_count for channel in self._channels))
         origin = player.snapshot.clock.origin
         self._copiers = [Copier(model, reading.reader, origin) for model in reading.models]
+        edited = edited_since(pending.earlier_copied, reading.models)
+        self._outdated = set(itertools.compress(self._copiers, edited))
         self._render_keys = rendering.render_keys(reading.carried, frames)
         self._player, self._acts = player, dict[Copier, list[Act | None]]()
 
@@ -91,11 +112,12 @@ class _Keyer:
             self._pending,
             self._pending.earlier.get(number),
         )
+        held = unit if unit and self._keeps_keys(unit, copier) else None
         if unit and unit.is_whole and self._is_copy(unit, copier):
             pending.kept.append(unit)
-            pending.updates.append(partial(self._update, unit, name, copier))
+            pending.updates.append(partial(self._update, unit, name, copier, bool(held)))
             return unit
-        original = Original(copier.key, name=name, sources=copier.names(""), keyed=[])
+        original = Original(copier.key, name=name, sources=copier.names(""))
         unit = BakedUnit(number, copier.copy(), original)
         pending.made.append(unit)
         pending.data += (
@@ -103,17 +125,30 @@ class _Keyer:
         )
         pending.names += zip(unit.parts, copier.names(name), strict=True)
         self._key(unit, name, copier)
+        if held:
+            held.hand_pose_to(unit)
         return unit
+
+    def _keeps_keys(self, unit: BakedUnit, copier: Copier) -> bool:
+        if self._pending.overwrites or unit.parts[0] not in unit.alive:
+            return False
+        if not unit.is_posed_by_hand():
+            return False
+        curves = self._root_keys(unit.number, pinned=bool(copier.model.gait))
+        return unit.would_lose_edits(curves, self._first_values(unit.number))
+
+    def _first_values(self, unit: int) -> dict[str, Any]:
+        return {each.path: each.first[unit].tolist() for each in self._channels}
 
     def _is_copy(self, unit: BakedUnit, copier: Copier) -> bool:
         if unit.original.model:
-            return unit.original.model == copier.key
+            return unit.original.model == copier.key and copier not in self._outdated
         # A bake of format 1 kept no record of that.
         if is_alike := copier.could_have_made(unit.parts):
             unit.guess_parts(copier.sources)
         return is_alike
 
-    def _update(self, unit: BakedUnit, name: str, copier: Copier) -> None:
+    def _update(self, unit: BakedUnit, name: str, copier: Copier, keeps_keys: bool) -> None:
         original = unit.original
         if original.is_spare:
             unit.bring_back(copier.shown)
@@ -123,7 +158,10 @@ class _Keyer:
                     part.name = new
                     made["name"] = part.name
         original.name, original.model = original.name and name, copier.key
-        self._key(unit, name, copier)
+        if self._pending.overwrites:
+            unit.drop_edits()
+        if not keeps_keys:
+            self._key(unit, name, copier)
 
     @cached_property
     def _timed(self) -> list[Array]:
@@ -161,17 +199,14 @@ class _Keyer:
             rigs.key_acts(shown[model.is_collection :], self._acts[copier], sample.frames, playing)
         curves = self._root_keys(at, pinned=bool(model.gait))
         still = rendering.still_values(self._carried, original.values)
-        values = still | {each.path: each.first[at].tolist() for each in self._channels}
+        values = still | self._first_values(at)
         values["hide_render"] = not sample.visible[0, at]
         before = _still_part(original)
         rendering.set_changed(root, values, before)
-        every_curve = [(path, index) for path in POSE_PATHS for index in range(4)] + RENDER_CURVES
-        self._pending.key(
-            root, name, curves, every_curve if original.keyed is None else original.keyed
-        )
+        self._pending.key(root, name, curves, original.channels)
         self._key_others(others, name, curves, still | {"color": values["color"]}, before)
-        original.values, original.keyed = values, [[each.path, each.component] for each in curves]
-        original.checksum = float(sum(each.values.sum(dtype=float) for each in curves))
+        original.values = values
+        original.note_keys(curves, lambda: keys.curves_played(root))
 
     def _root_keys(self, unit: int, pinned: bool) -> list[Keys]:
         """A `pinned` root has keys even where it holds still, to overrule those of its walk."""
@@ -217,11 +252,11 @@ class _Keyer:
 def _still_part(original: Original) -> dict[str, Any]:
     """The values that the last bake set, with None where its keys have since moved them."""
     values = {path: copy.copy(value) for path, value in original.values.items()}
-    for path, index in original.keyed or ():
-        if path in POSE_PATHS:
-            values[path][index] = None
-        else:
+    for path, index in original.channels:
+        if path not in POSE_PATHS:
             values[path] = None
+        elif path in values:
+            values[path][index] = None
     return values
 
 

@@ -2,22 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...core.base.arrays import Array
 from ..blender import compat, scratch
 from ..write import keys
-from .baked_units import BakedUnit
-
-
-class Keys(NamedTuple):
-    """The keys of one F-curve."""
-
-    path: str
-    component: int
-    frames: Array
-    values: Array
-    interpolation: int = keys.LINEAR
+from ..write.keys import Keys
+from .baked_units import BakedUnit, Channel, Original
 
 
 @dataclass
@@ -27,6 +17,12 @@ class PendingBake:
     # The units of the last bake, by number, and its actions.
     earlier: dict[int, BakedUnit] = field(default_factory=dict)
     earlier_actions: set[Any] = field(default_factory=set)
+    # For each of the user's own objects: its action from the last bake, and the record of that.
+    earlier_adopted: dict[Any, tuple[Any, Original]] = field(default_factory=dict)
+    # As JSON: the settings of the models that the last bake copied.
+    earlier_copied: str = ""
+    # Whether it replaces keys that the user has edited.
+    overwrites: bool = False
     # The units with new objects, and those of the last bake that go on.
     made: list[BakedUnit] = field(default_factory=list)
     kept: list[BakedUnit] = field(default_factory=list)
@@ -35,8 +31,8 @@ class PendingBake:
     # New actions, and other new data that no object owns yet.
     actions: list[Any] = field(default_factory=list)
     data: list[Any] = field(default_factory=list)
-    # The user's own objects, each with the action that it is to play.
-    adopted: list[tuple[Any, Any]] = field(default_factory=list)
+    # The user's own objects, each with the action that it is to play, and the record of that.
+    adopted: dict[Any, tuple[Any, Original]] = field(default_factory=dict)
     # Data and the names that it is to have, which the last bake's may still hold.
     names: list[tuple[Any, str]] = field(default_factory=list)
     # A new action for each set of F-curves and of their numbers of keys.
@@ -64,8 +60,8 @@ class PendingBake:
         self.names.append((action, name))
         return action
 
-    def key(self, obj: Any, name: str, curves: Sequence[Keys], old: Iterable[Any] = ()) -> None:
-        """Give an object keys, in place of the F-curves with the `old` (path, index).
+    def key(self, obj: Any, name: str, curves: Sequence[Keys], old: Iterable[Channel] = ()) -> None:
+        """Give an object keys, in place of the F-curves of the `old` channels.
 
         Its other F-curves stay, and so do the modifiers on these.
         """
@@ -75,7 +71,7 @@ class PendingBake:
                 keys.attach(obj, self.action(name, curves))
             return
         fcurves = compat.curves_in_use(user)
-        for path, index in {*map(tuple, old)} - {(each.path, each.component) for each in curves}:
+        for path, index in {*old} - {(each.path, each.component) for each in curves}:
             if stale := fcurves.find(path, index=index):
                 fcurves.remove(stale)
         for each in curves:

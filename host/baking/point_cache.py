@@ -93,7 +93,7 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     unit = pending.earlier.get(CACHE)
     is_new = not (unit and unit.is_whole)
     if unit is None or is_new:
-        unit = BakedUnit(CACHE, [bpy.data.objects.new(name, mesh)], Original(keyed=[]))
+        unit = BakedUnit(CACHE, [bpy.data.objects.new(name, mesh)], Original())
         pending.names.append((unit.parts[0], name))
     fit = partial(
         cache_object.fit, pending, unit, reading, mesh, trees, render_keys(carried, frames)

@@ -11,14 +11,22 @@ from ..blender import scratch
 from ..blender.parts import curves_on, drivers_of
 from ..blender.scenes import playback_of, scene_of
 from ..blender.scratch import is_removed
-from ..read import adoption
+from ..read import adoption, copied
 from ..read.reading import Reading
 from ..read.timing import timing_in
 from ..stored.references import own_bake, users_of
 from ..stored.revisions import note_edit
 from ..write import frozen, keys, rigs
 from . import cache_object
-from .baked_units import CACHE, BakedUnit, record_units, units_of
+from .baked_units import (
+    CACHE,
+    BakedUnit,
+    Original,
+    edited_deltas,
+    original_of,
+    record_units,
+    units_of,
+)
 from .pending import PendingBake
 
 
@@ -71,6 +79,8 @@ def is_fresh(collection: Any, reading: Reading) -> bool:
         )
         if not set(has.split()).issuperset(reading.attributes):
             return False
+    if any(copied.edited_since(collection.muster.copied, reading.models)):
+        return False
     stored, now = collection.muster.digest, reading.bake_key(*collection.muster.frames)
     # The formations that a linked one went round may have stayed in its own file.
     return bool(stored.split("+")[0] == now.split("+")[0] if collection.library else stored == now)
@@ -86,12 +96,35 @@ def covers(collection: Any, first: float, last: float) -> bool:
     return bool(start <= first + 0.01 and end >= last - 0.01)
 
 
-def begin(obj: Any) -> PendingBake:
+def adopted_in(collection: Any) -> dict[Any, tuple[Any, Original]]:
+    """For each of the user's own objects: the action that a bake gave it, and how it left that."""
+    members = (each for each in collection.muster.members if each.target and each.action)
+    return {each.target: (each.action, original_of(each)) for each in members}
+
+
+def posed_by_hand(obj: Any) -> dict[int, str]:
+    """The number and object's name of each baked unit whose keys or pose the user has edited."""
+    if (collection := bake_of(obj)) is None or collection.muster.mode != "keyframes":
+        return {}
+    adopted, units = adopted_in(collection), units_of(collection).values()
+    own = enumerate(adoption.members_of(obj))
+    return {
+        at: each.name for at, each in own if each in adopted and edited_deltas(*adopted[each])
+    } | {
+        unit.number: unit.parts[0].name
+        for unit in units
+        if unit.parts[0] in unit.alive and not unit.original.is_spare
+        if unit.is_posed_by_hand()
+    }
+
+
+def begin(obj: Any, overwrite: bool) -> PendingBake:
     """A bake that is to take over from the formation's last one."""
     if (collection := bake_of(obj)) is None:
         return PendingBake()
     actions = {member.action for member in collection.muster.members if not member.target}
-    return PendingBake(units_of(collection), actions - {None})
+    earlier = (units_of(collection), actions - {None}, adopted_in(collection))
+    return PendingBake(*earlier, collection.muster.copied, overwrite)
 
 
 def _collection_for(obj: Any, pending: PendingBake) -> Any:
@@ -124,10 +157,10 @@ def commit(obj: Any, pending: PendingBake, mode: str, frames: Array, key: str) -
     _remove(gone, old_actions)
     _name(pending)
     record_units(collection, [*pending.made, *pending.kept, *spares])
-    for own, action in pending.adopted:
+    for own, (action, original) in pending.adopted.items():
         keys.attach(own, action)
         member = record.members.add()
-        member.target, member.action = own, action
+        member.target, member.action, member.original = own, action, json.dumps(vars(original))
     for action in (*pending.actions, *(each for each in old_actions if not is_removed(each))):
         record.members.add().action = action
     record.mode, record.frames, record.digest = mode, (frames[0], frames[-1]), key

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ..read.carried import RENDER_DEFAULTS, Carried
 from ..write import keys
-from .pending import Keys
+from ..write.keys import Keys
 
 RENDER_CURVES = [(name, 0) for name in RENDER_DEFAULTS]
 

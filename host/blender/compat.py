@@ -84,7 +84,7 @@ def path_options() -> set[str]:
 
 def modifier_values(modifier: Any) -> dict[str, Any]:
     """The values that a Geometry Nodes modifier is given, by their sockets' identifiers."""
-    if modifier.type != "NODES" or modifier.node_group is None:
+    if getattr(modifier, "node_group", None) is None:
         return {}
     if not hasattr(modifier, "properties"):
         return dict(modifier.items())

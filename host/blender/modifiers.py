@@ -1,7 +1,7 @@
 """Read and copy all settings of a modifier."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import Any
 
 import bpy
@@ -12,6 +12,7 @@ from . import compat
 # These say how it is shown or how it ran, and nothing of what it does.
 _IDLE = {
     "name",
+    "active",
     "is_active",
     "show_expanded",
     "show_on_cage",
@@ -20,9 +21,8 @@ _IDLE = {
 }
 
 
-def settings_of(modifier: Any) -> dict[str, Any]:
-    """The settings that are not at their default, by name."""
-    found = {}
+def _settings(modifier: Any) -> Iterator[tuple[str, Any, Any]]:
+    """The name, the value and the default of each setting."""
     for prop in modifier.bl_rna.properties:
         name = prop.identifier
         if (
@@ -35,12 +35,21 @@ def settings_of(modifier: Any) -> dict[str, Any]:
         value, default = getattr(modifier, name), getattr(prop, "default", None)
         if getattr(prop, "is_array", False):
             value, default = np.ravel(value).tolist(), list(prop.default_array)
-        if value != default:
-            found[name] = value
-    return found
+        yield name, value, default
 
 
-def _plain(value: Any) -> Any:
+def all_settings(modifier: Any) -> dict[str, Any]:
+    """The settings of a modifier or a constraint, by name."""
+    return {name: value for name, value, _ in _settings(modifier)}
+
+
+def settings_of(modifier: Any) -> dict[str, Any]:
+    """The settings that are not at their default, by name."""
+    return {name: value for name, value, default in _settings(modifier) if value != default}
+
+
+def plain(value: Any) -> Any:
+    """A setting's value as data that JSON can hold."""
     if isinstance(value, bpy.types.ID):
         return value.name
     if isinstance(value, set):
@@ -54,7 +63,7 @@ def described(modifier: Any, animated: Set[str]) -> dict[str, Any]:
     moving = sorted(path.removeprefix(prefix) for path in animated if path.startswith(prefix))
     values = settings_of(modifier) | compat.modifier_values(modifier)
     still = {
-        name: _plain(value)
+        name: plain(value)
         for name, value in values.items()
         if not any(re.search(rf"\b{re.escape(name)}\b", path) for path in moving)
     }

@@ -61,3 +61,8 @@ def has_mixed_vector(block: Any) -> bool:
     return bool(driven) and (
         bool(strips_of(block)) or any(curve.data_path in driven for curve in curves_on(block))
     )
+
+
+def is_playing(curve: Any) -> bool:
+    """Whether Blender evaluates an F-curve."""
+    return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))

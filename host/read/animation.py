@@ -17,7 +17,7 @@ from ...core.base.errors import MusterError
 from ...core.base.signals import Constant, Signal
 from ...core.schema.params import Param
 from ..blender import compat
-from ..blender.parts import strips_of
+from ..blender.parts import is_playing, strips_of
 from ..stored.references import adopter_of
 from . import dependencies, stamps
 
@@ -37,7 +37,7 @@ class Channels:
         if animation is None:
             return
         for curve in compat.curves_in_use(animation):
-            if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute)):
+            if is_playing(curve):
                 self.keyed.setdefault(curve.data_path, {})[curve.array_index] = curve
         self.computed = {curve.data_path for curve in animation.drivers if not curve.mute}
         # A bake's own strip, on an adopted object, is not the user's animation.

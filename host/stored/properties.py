@@ -26,7 +26,7 @@ from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
 
 # Raise this, with a migration, when a change would make older files read differently.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _classes: list[Any] = []
 _OWNERS = ("Object", "Scene", "Collection")
@@ -243,6 +243,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         timing=hidden(props.StringProperty),
         # What it was baked with, as JSON, to bake it again.
         arguments=hidden(props.StringProperty),
+        # As JSON: the settings of the models that its objects or frozen poses have copies of.
+        copied=hidden(props.StringProperty),
         # A cache's frozen walk poses.
         pose_collection=_pointer(types.Collection),
     )

@@ -10,6 +10,7 @@ from ...core.base.digest import digest
 from ...core.motion.acting import Acting
 from ...core.motion.pose_table import Pose
 from ..blender import scratch
+from ..read.copied import settings_copied
 from ..read.models import Model
 from .copies import copy_model, own_shapes, silence
 from .instancer import is_seen
@@ -41,6 +42,7 @@ def posed_models(obj: Any, models: Sequence[Model], acting: Acting | None) -> li
             (
                 [part.name_full for part in model.parts],
                 model.fingerprint(),
+                settings_copied(model),
                 model.motion(),
                 repr(poses),
             )

@@ -1,16 +1,26 @@
 """Write many keys at once."""
 
 from collections.abc import Set
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.base.arrays import Array
-from ..blender import compat, shapes
+from ..blender import compat
 from ..blender.parts import curves_on, strips_of
 from ..read.animation import BAKE_STRIP
 
 CONSTANT, LINEAR = 0, 1
+
+
+class Keys(NamedTuple):
+    """The keys of one F-curve."""
+
+    path: str
+    component: int
+    frames: Array
+    values: Array
+    interpolation: int = LINEAR
 
 
 def changing(values: Array) -> Array:
@@ -88,15 +98,18 @@ def curves_played(obj: Any) -> list[Any]:
     return [*(curve for strip in strips for curve in compat.curves_in_use(strip)), *curves_on(obj)]
 
 
+def remove(obj: Any, channels: Set[tuple[str, int]]) -> None:
+    """Remove those of `curves_played` that have these paths and indices."""
+    strips = [strip for strip in strips_of(obj) if strip.name == BAKE_STRIP]
+    for curves in map(compat.curves_in_use, (*strips, obj.animation_data)):
+        for curve in [each for each in curves if (each.data_path, each.array_index) in channels]:
+            curves.remove(curve)
+
+
 def attached(obj: Any, actions: Set[Any]) -> Any:
     """The animation data or strip by which an object plays one of these actions, or None."""
     users = [obj.animation_data, *strips_of(obj)] if obj.animation_data else []
     return next((user for user in users if user.action in actions), None)
-
-
-def values_of(curve: Any) -> Array:
-    """(k,) values of an F-curve's keys."""
-    return shapes.rows(curve.keyframe_points, "co", 2)[:, 1]
 
 
 def mute(obj: Any, path: str, is_muted: bool) -> None:

@@ -12,7 +12,7 @@ from ...blender.scenes import scene_of
 from ...stored import store
 from ...stored.properties import FORMAT_VERSION
 from ...stored.references import is_formation
-from . import format_2
+from . import format_2, format_3
 
 
 class Migration(NamedTuple):
@@ -26,7 +26,10 @@ class Migration(NamedTuple):
 
 
 # By the format that each leads to.
-MIGRATIONS = {2: Migration(format_2.store_settings, format_2.carry_results)}
+MIGRATIONS = {
+    2: Migration(format_2.store_settings, format_2.carry_results),
+    3: Migration(format_3.store_settings, format_3.carry_results),
+}
 
 
 def is_current(obj: Any) -> bool:

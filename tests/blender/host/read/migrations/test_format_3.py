@@ -1,0 +1,49 @@
+"""Format-2 bakes keep their state. Release 0.2.0 saved `bakes.blend`, whose names say which."""
+
+import shutil
+
+import bpy
+import pytest
+from measures import close
+from scenes import curves_of, go, save, world
+from schema import FIXTURES
+
+FRESH = ("Plain", "Thinned", "Cache", "Edited", "Ships", "Wound", "East", "West")
+
+
+@pytest.fixture(params=["opened", "saved again"])
+def formations(request, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=shutil.copy(FIXTURES / "format-2/bakes.blend", tmp_path))
+    if request.param == "saved again":
+        bpy.ops.wm.open_mainfile(filepath=save(tmp_path))
+    return {name: bpy.data.objects[name].muster for name in (*FRESH, "Stale")}
+
+
+def found(code):
+    reports = bpy.context.scene.muster.check()
+    return [(f.formation, *f.units) for each in reports for f in each.findings if f.code == code]
+
+
+def test_a_bake_is_up_to_date_until_its_formation_is_edited(formations):
+    assert found("stale_bake") == [("Stale",)]
+    for formation in formations.values():
+        formation.cues[-1].scale = 1.1
+    assert {name for (name,) in found("stale_bake")} == set(formations)
+
+
+def test_an_edit_of_the_model_is_noticed(formations):
+    bpy.data.objects["Crate"].modifiers[0].levels = 3
+    assert {name for (name,) in found("stale_bake")} == {
+        *("Plain", "Thinned", "Edited", "Wound", "Stale")
+    }
+
+
+def test_keys_that_were_edited_before_are_known_and_kept(formations):
+    assert found("edited_keys") == [("Edited", 1), ("Edited", 2)]
+    units = [bpy.data.objects[f"Edited {n}"] for n in range(4)]
+    before = [[key.co[:] for key in curves_of(unit)[0].keyframe_points] for unit in units[1:3]]
+    formations["Edited"].cues[1].radius = 6
+    assert formations["Edited"].bake() == units
+    close([[key.co for key in curves_of(unit)[0].keyframe_points] for unit in units[1:3]], before)
+    go(30)
+    close(world(units)[[0, 3], :3, 3], formations["Edited"].sample([30]).positions[0, [0, 3]], 1e-4)
