@@ -2,6 +2,9 @@
 
 from typing import Self
 
+# The code of an error in a function of the user's own.
+SCRIPT_FAILED = "script_failed"
+
 
 class MusterError(ValueError):
     """A wrong call, value or file. Its text is a sentence for the user.

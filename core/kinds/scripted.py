@@ -15,7 +15,7 @@ import numpy as np
 from ..base import seeded
 from ..base.arrays import Array, lerp
 from ..base.digest import digest, rounded
-from ..base.errors import MusterError
+from ..base.errors import SCRIPT_FAILED, MusterError
 from ..frame.behavior_context import BehaviorContext
 from ..model.poses import Poses
 from ..model.slots import Slots
@@ -62,16 +62,22 @@ class _Script:
             own = self._function.__code__.co_filename
             frames = traceback.extract_tb(error.__traceback__)
             where = "".join([f" on line {f.lineno}" for f in frames if f.filename == own][-1:])
-            raise MusterError(f"{name} raised {type(error).__name__}{where}: {error}") from None
+            raise MusterError(
+                f"{name} raised {type(error).__name__}{where}: {error}", SCRIPT_FAILED
+            ) from None
         try:
             points = np.array(result, float, order="F")
         except (TypeError, ValueError):
             points = np.empty(())
         if points.shape != (count, 3):
             given = f"the shape {points.shape}" if points.ndim else f"a {type(result).__name__}"
-            raise MusterError(f"{name} must return an array of the shape ({count}, 3), not {given}")
+            raise MusterError(
+                f"{name} must return an array of the shape ({count}, 3), not {given}", SCRIPT_FAILED
+            )
         if not (np.abs(points) <= p.HUGE).all():
-            raise MusterError(f"{name} returned numbers that are not finite, or over {p.HUGE:g}")
+            raise MusterError(
+                f"{name} returned numbers that are not finite, or over {p.HUGE:g}", SCRIPT_FAILED
+            )
         return points
 
 

@@ -3,12 +3,12 @@
 from functools import cached_property, partial
 from typing import Generic, NamedTuple, TypeVar
 
-from ..base.arrays import Array
+from ..base.arrays import Array, clamped
 from ..base.work import Work, finish
 from ..frame.footing import Headroom, by_floor
 from ..frame.placed import Placed
 from ..frame.targets import Targets
-from ..model.poses import Poses
+from ..model.poses import ONE, Poses
 from ..model.saved import Results
 from ..plan.plan import Plan
 from ..schema.params import Affects
@@ -102,6 +102,9 @@ class PlannedWays:
         if self.steers:
             step = self.plan.snapshot.clock.step_at(frame)
             poses, slots = finish(self._simulate(frame)).steered(poses, step)
+        if self.plan.keeps_apart and poses.presence is not ONE:
+            # A spare ends in its neighbor's slot, so it must be gone by half of the way there.
+            poses = poses._replace(presence=clamped(2 * poses.presence - 1))
         return Steered(
             placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
         )

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.errors import MusterError
 from ...geometry.neighbors import batches_within
+from .party import HEAP_ADVICE
 from .window import Window, inner, norms, parabola
 
 # In distances: the most that a push aims for, so that a finite one is enough, and how much farther
@@ -19,6 +21,8 @@ _ROUNDING = 5e-5
 _POINTS_AT_A_TIME = 8000
 # With more pairs than this for each unit, a step is a heap that no detour would sort out.
 _HEAP = 250
+# A window with more pairs than the first, and than the second for each unit and step, is refused.
+_FEW_PAIRS, _MOST_PAIRS = 3_000_000, 25
 
 
 class Pairs(NamedTuple):
@@ -86,6 +90,7 @@ class Encounters:
 
     def __init__(self, window: Window) -> None:
         self._window, self._skin = window, _SKIN * window.cast.distance
+        self._shares = window.shares.max((1, 2))[window.interval].clip(1e-6)
         self.pairs = self._search(window.ways, np.arange(len(window.seconds)), 0.0)
         # The offsets at the last search, and how far each step's units may be from those.
         self._searched: Array | None = None
@@ -95,39 +100,46 @@ class Encounters:
         window = self._window
         start, middle, end = (ways[:, 2 * steps + point] for point in range(3))
         counted = window.counted[steps]
-        reaches = 2 * _strays(start, middle, end, counted) + AIM * window.cast.distance + skin
+        reaches = 2 * _strays(start, middle, end, counted) + self._reach(steps, skin)
         # A step in which all stand to each other as in the one before has the same pairs.
         shape = (middle - middle[:, :, :1]).astype(np.float32)
         repeats = (np.abs(np.diff(shape, axis=1)) < 1e-4).all((0, 2))
-        repeats &= (np.abs(np.diff(reaches)) < 1e-4) & (counted[1:] == counted[:-1]).all(1)
+        repeats &= (np.abs(np.diff(reaches)) < 1e-4 * np.minimum(reaches[1:], 1)) & (
+            counted[1:] == counted[:-1]
+        ).all(1)
         own = np.flatnonzero(np.r_[True, ~repeats])
         chunks = np.array_split(own, min(counted[own].size // _POINTS_AT_A_TIME + 1, len(own)))
         found = []
         for chunk in chunks:
             at, first, second = _near(middle[:, chunk] / reaches[chunk, None], counted[chunk])
             found.append(np.array([chunk[at], first, second]))
+            _refuse_heap(sum(each.shape[1] for each in found), counted)
         at, first, second = listed = np.concatenate(found, axis=1)
         pairs = self._close(Pairs(steps[at], first, second, at), ways, skin)
         if len(own) < len(steps):
             listed = np.array([np.searchsorted(steps, pairs.step), pairs.first, pairs.second])
             copies = np.diff(np.r_[own, len(steps)])[np.searchsorted(own, listed[0])]
+            _refuse_heap(copies.sum(), counted)
             at, first, second = np.repeat(listed, copies, axis=1)
             at += np.arange(len(at)) - np.repeat(np.cumsum(copies) - copies, copies)
             pairs = Pairs(steps[at], first, second, at)
-        cast, (step, first, second, _) = window.cast, pairs
-        share = window.shares[window.interval[step], cast.party[first], cast.party[second]]
-        return Pairs(step, first, second, cast.distances(first, second) * share).only(share > 0)
+        distance = window.distances(*pairs[:3])
+        return pairs._replace(distance=distance).only(distance > 0)
 
     def _close(self, pairs: Pairs, ways: Array, skin: float) -> Pairs:
         gap = closest(pairs.gaps(ways))[0]
-        return pairs.only(inner(gap, gap) < (AIM * self._window.cast.distance + skin) ** 2)
+        return pairs.only(inner(gap, gap) < self._reach(pairs.step, skin) ** 2)
+
+    def _reach(self, steps: Array, skin: float) -> Array:
+        """How far pairs are listed. A tight layout keeps less, or it would list far too many."""
+        return np.asarray((AIM * self._window.cast.distance + skin) * self._shares[steps])
 
     def follow(self, ways: Array, offsets: Array) -> None:
         """Bring the list up to date with (3, points, n) ways, which have these offsets."""
         moved = norms(offsets if self._searched is None else offsets - self._searched).max(1)
         moved = np.maximum(np.maximum(moved[:-1:2], moved[1::2]), moved[2::2])
         # What is left after the moves, of the room between the aim and what is asked for.
-        self._leeway -= 2 * moved
+        self._leeway -= 2 * moved / self._shares
         self._searched = offsets
         stale = np.flatnonzero(self._leeway < -(AIM - 1) / 2 * self._window.cast.distance)
         if len(stale):
@@ -159,6 +171,11 @@ class Encounters:
         needed = np.minimum(needed, AIM * pairs.distance)
         needed[near] = np.minimum(needed[near], some.distance + _MOST_NEEDED * spare)
         return least / pairs.distance, (needed - least) / pairs.distance
+
+
+def _refuse_heap(pairs: int, counted: Array) -> None:
+    if pairs > max(_FEW_PAIRS, _MOST_PAIRS * int(counted.sum())):
+        raise MusterError(f"Its units crowd into a heap. {HEAP_ADVICE}", "over_limit")
 
 
 def _strays(start: Array, middle: Array, end: Array, counted: Array) -> Array:

@@ -166,17 +166,20 @@ class Group:
         sampler, knots = self._sampler, self.knots
         last = self._last_read_by(number)
         for party in self._parties:
-            yield from party.ways.prepare(last)
+            party.refuse_heaps(last)
+        for party in self._parties:
+            yield from party.prepare(last)
         for group in self._bodies.values():
             yield from group.prepare(last)
-        unparted = detours.unparted
+        unparted, lap_sums = detours.unparted, detours.lap_sums
         if unparted is None:
-            # After saved pieces, too: whoever is still on top of another has not parted.
-            unparted = sampler.on_top_of_each_other(knots.window_start(number))
-        is_lap = (not number or detours.lap_sums is not None) and sampler.closes(number)
+            # Saved pieces have neither, so both are worked out as an unbroken run would have them.
+            unparted = sampler.unparted_at(knots.window_start(number) - 1)
+            lap_sums = yield from self._lap_sums(number, unparted)
+        is_lap = (not number or lap_sums is not None) and sampler.closes(number)
         window, left = yield from sampler.window(number, unparted, is_lap)
         sums, earlier = _sums(window.ways) if is_lap else None, detours.pieces[number - 1 : number]
-        if number and _are_close(sums, detours.lap_sums):
+        if number and _are_close(sums, lap_sums):
             piece = earlier[0]
         else:
             if number and is_lap:
@@ -186,6 +189,18 @@ class Group:
         if len(detours.pieces) == number:
             detours.pieces.append(piece)
             detours.unparted, detours.lap_sums = left, sums
+
+    def _lap_sums(self, count: int, unparted: Array) -> Work[Array | None]:
+        """The `lap_sums` after so many pieces."""
+        sums = None
+        for number in range(count):
+            if not self._sampler.closes(number):
+                return None
+            window = (yield from self._sampler.window(number, unparted, True))[0]
+            earlier, sums = sums, _sums(window.ways)
+            if number and not _are_close(sums, earlier):
+                return None
+        return sums
 
     def of(self, party: Party, frame: float) -> Array | None:
         """A member's (n, 3) offsets on a frame, or None if all its units are on their ways."""

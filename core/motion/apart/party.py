@@ -1,21 +1,38 @@
 """All that Keep Apart reads of one formation."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Array, lengths, spread
 from ...base.cache import memoized
+from ...base.errors import SCRIPT_FAILED, MusterError
+from ...base.work import Work
 from ...geometry.neighbors import batches_within, closest_pair
 from ...model.limits import floor_of
 from ...model.slots import Slots
+from ...model.snapshot import BehaviorSpec
+from ...plan.plan import Plan
 from ...plan.planned_cue import PlannedCue
 from ...plan.seating import Seating
-from ..ways import PlannedWays
+from ..ways import PlannedWays, Steered
 
 # A tight layout is held to a little under its own gap, so that nothing pushes it apart.
 _TIGHT_HOLD = 0.92
+# A layout is a heap if its usual slot has more others than this within the distance.
+_HEAP = 500
+HEAP_ADVICE = "Keep Apart cannot sort that out. Give them room, lower unit_radius, or turn it off"
+
+
+@memoized()
+def _crowding(slots: Slots, distance: float, floor: float) -> int:
+    """How many others the usual slot above the floor has within a distance, from a sample."""
+    places = slots.positions[slots.positions[:, 2] >= floor]
+    sample = places[:: len(places) // 15 + 1]
+    return int(np.median([(lengths(places - each) < distance).sum() - 1 for each in sample] or 0))
 
 
 @memoized()
@@ -45,6 +62,36 @@ class Party:
         top, steers = snapshot.steering.max_speed, ways.steers and snapshot.steering.enabled
         self.max_speed = top(0) if steers and top.static else 0.0
         self.distance = self.limits.min_distance or 2 * float(self.radii.max())
+
+    @cached_property
+    def _unscripted(self) -> PlannedWays:
+        """Its ways without the user's own behaviors, and unsteered.
+
+        They stand in where one of those fails, which then stops no formation but its own.
+        """
+
+        def built_in(behaviors: Iterable[BehaviorSpec]) -> tuple[BehaviorSpec, ...]:
+            return tuple(each for each in behaviors if not each.kind.script)
+
+        snapshot = self.plan.snapshot
+        cues = tuple(replace(cue, behaviors=built_in(cue.behaviors)) for cue in snapshot.cues)
+        plain = replace(snapshot, cues=cues, behaviors=built_in(snapshot.behaviors))
+        return PlannedWays(Plan(plain, self.plan.saved), is_draft=True)
+
+    def prepare(self, frame: float) -> Work[None]:
+        try:
+            yield from self.ways.prepare(frame)
+        except MusterError as error:
+            if error.code != SCRIPT_FAILED:
+                raise
+
+    def steered(self, frame: float) -> Steered:
+        try:
+            return self.ways.steered(frame)
+        except MusterError as error:
+            if error.code != SCRIPT_FAILED:
+                raise
+            return self._unscripted.steered(frame)
 
     @cached_property
     def morphs(self) -> list[tuple[float, float]]:
@@ -88,10 +135,24 @@ class Party:
             0.999 / math.sqrt(2) if any(frame < cue.end for cue in cues) else _TIGHT_HOLD
         )
 
-    def _room_in(self, cue: PlannedCue, frame: float) -> float:
+    def _scale_and_floor(self, cue: PlannedCue, frame: float) -> tuple[float, float]:
+        """The scale of a cue's space, and the floor's height in that."""
         anchor = cue.anchor(frame)
         scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
-        floor = round((self.floor - float(anchor.position[2])) / scale, 2)
+        return scale, round((self.floor - float(anchor.position[2])) / scale, 2)
+
+    def refuse_heaps(self, last: float) -> None:
+        """Raises for a cue that begins before a frame, and has its slots all in a heap."""
+        for cue in self.plan.timeline.begun(last) if self.count > _HEAP else ():
+            scale, floor = self._scale_and_floor(cue, cue.rest_frame)
+            if (others := _crowding(cue.slots_at_rest, self.distance / scale, floor)) > _HEAP:
+                reason = (
+                    f"its slots are a heap, each with {others:,} others within {self.distance:g} m"
+                )
+                raise MusterError(f"{reason}. {HEAP_ADVICE}", "over_limit", cue.label)
+
+    def _room_in(self, cue: PlannedCue, frame: float) -> float:
+        scale, floor = self._scale_and_floor(cue, frame)
         reaches = np.full(self.count, self.distance / 2) if self.limits.min_distance else self.radii
         at = cue.rest_frame if cue.slots.static else frame
         return scale * _room(cue.places(at), cue.seating, reaches, floor)

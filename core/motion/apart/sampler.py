@@ -58,7 +58,7 @@ class Sampler:
         party = self._parties[index]
         state, known = party.ways.state(frame), self._latest.get(index)
         if known is None or known[0] != state:
-            placed, poses, _ = party.ways.steered(frame)
+            placed, poses, _ = party.steered(frame)
             places = poses.positions.T.copy()
             if self._is_level:
                 places[2] = self._storeys(party, poses.positions, placed, frame)
@@ -154,7 +154,8 @@ class Sampler:
         presence = np.array([point.presence for point in points])
         floors = np.array([point.floors for point in points[1::2]])
         above = ways[2] >= self._cast.floor - 1e-6
-        there, gone = (presence > SOLID) & above, (presence <= 0) | ~above
+        there, below = (presence > 0) & above, ~above
+        sizes = np.max([presence[:-1:2], presence[1::2], presence[2::2]], axis=0)
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
         still_unparted = self._unparted([each[0] for each in sampled], unparted)
         middles = [each[len(each) // 2].frame for each in sampled]
@@ -166,7 +167,7 @@ class Sampler:
             interval=interval,
             seconds=np.diff(frames[::2]) / self._parties[0].clock.fps,
             counted=there[:-1:2] | there[1::2] | there[2::2],
-            absent=np.logical_or.reduceat(gone[:-1:2] | gone[2::2], firsts)
+            absent=np.logical_or.reduceat(below[:-1:2] | below[2::2], firsts)
             | on_legs[:, self._cast.party],
             shares=self._shares(middles) * ~still_unparted[:-1],
             morphing=np.array(
@@ -184,6 +185,7 @@ class Sampler:
             decided=decided,
             is_lap=is_lap,
             lowest=self._lowest(ways, frames),
+            sizes=sizes if ((sizes > 0) & (sizes < 1)).any() else None,
         )
         return window, still_unparted[decided]
 
@@ -230,6 +232,15 @@ class Sampler:
         ahead = (low[:, :, None] < high[:, None] + reach).all(0)
         return np.asarray(ahead & ahead.T & ~np.eye(len(firsts), dtype=bool))
 
+    def unparted_at(self, knot: int) -> Array:
+        """(parties, parties): those that began on top of each other, and are not yet parted."""
+        unparted = self._on_top_of_each_other()
+        for earlier in range(knot + 1):
+            if not unparted.any():
+                break
+            unparted = self._unparted([self._point(self._knots.frame(earlier))], unparted)[0]
+        return unparted
+
     def _unparted(self, points: Sequence[_Point], unparted: Array) -> Array:
         """(points + 1, parties, parties): the mask from each point on, and then once more."""
         masks = [unparted]
@@ -241,9 +252,9 @@ class Sampler:
             )
         return np.array([*masks[1:], masks[-1]])
 
-    def on_top_of_each_other(self, knot: int) -> Array:
-        """(parties, parties): those that have units in each other's room on a knot."""
-        cast, point = self._cast, self._point(self._knots.frame(knot))
+    def _on_top_of_each_other(self) -> Array:
+        """(parties, parties): those that begin with units in each other's room."""
+        cast, point = self._cast, self._point(self._knots.frame(0))
         found = np.zeros((len(self._parties),) * 2, bool)
         if self._overlaps(point, cast.distance).any():
             units = np.flatnonzero(

@@ -70,10 +70,11 @@ class Cast:
             **{n: np.array([p.limits.on(n) for p in parties], float)[party] for n in names},
         )
 
-    def distances(self, first: Array, second: Array) -> Array:
-        """The (m,) distances that pairs of units keep."""
+    def distances(self, first: Array, second: Array, sizes: Sequence[Any] = (1, 1)) -> Array:
+        """The (m,) distances that pairs of units keep, which need these shares of their room."""
         limit = np.maximum(self.min_distance[first], self.min_distance[second])
-        return np.where(limit > 0, limit, self.radius[first] + self.radius[second])
+        radii = self.radius[first] * sizes[0] + self.radius[second] * sizes[1]
+        return np.where(limit > 0, limit * ((sizes[0] + sizes[1]) / 2), radii)
 
     @cached_property
     def distance(self) -> float:
@@ -123,7 +124,7 @@ class Window:
     seconds: Array
     # (steps, n): who can be bumped into.
     counted: Array
-    # (intervals, n): who has shrunk away, is below the floor or over its pad, and so may not move.
+    # (intervals, n): who is below the floor or over its pad, and so may not move.
     absent: Array
     # (intervals, parties, parties): the share of the distance that two parties keep.
     shares: Array
@@ -141,6 +142,8 @@ class Window:
     is_lap: bool
     # (points, n): the least height that the ground leaves to each flyer, if there is one.
     lowest: Array | None = None
+    # (steps, n): the share of its room that each unit needs, if some shrink or grow.
+    sizes: Array | None = None
 
     @cached_property
     def key(self) -> str:
@@ -166,6 +169,13 @@ class Window:
                 room[:, units] = found.reshape(len(room), -1)
                 inward[..., units] = ways_in.T.reshape(3, len(room), -1)
         return (room, inward) if np.isfinite(room).any() else None
+
+    def distances(self, step: Array, first: Array, second: Array) -> Array:
+        """The (m,) distances that pairs of units keep in some steps. 0 where they keep none."""
+        cast, sizes = self.cast, self.sizes
+        share = self.shares[self.interval[step], cast.party[first], cast.party[second]]
+        own = (1, 1) if sizes is None else (sizes[step, first], sizes[step, second])
+        return np.asarray(cast.distances(first, second, own) * share)
 
     def stilled(self, rows: Array, units: Any = slice(None)) -> Array:
         """(..., rows, a) values of some units, with those of the fallen held from their fall on."""
