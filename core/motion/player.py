@@ -1,7 +1,6 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..base.arrays import UP, Array, lerp, normalized
 from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
-from ..base.work import Progress, Work, finish
+from ..base.work import Work, finish
 from ..frame.casualties import with_casualties
 from ..frame.footing import grounds, on_ground
 from ..geometry import quaternions
@@ -26,13 +25,14 @@ from .apart.party import Party
 from .appearance import Appearance
 from .history import History
 from .look import Look
+from .motion import Motion
 from .runs import KeptRun
 from .stepping import Habits, Standing, Stepper, StepState
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 from .world_poses import Sample, WorldPoses
 
 
-class Player:
+class Player(Motion):
     """Plays one snapshot. A `draft`, the matches of an earlier player, gives up what takes time."""
 
     def __init__(
@@ -150,11 +150,6 @@ class Player:
             results |= yield from self.group.results(ahead, only_known)
         return results
 
-    @cached_property
-    def unit_numbers(self) -> Array:
-        """(n,): 0, 1, 2 and so on. The same array on every frame."""
-        return np.arange(self.count)
-
     def unit_names(self, prefix: str) -> list[str]:
         """Each unit's name: its object's or first slot's, or else the prefix and its number."""
         first = self.plan.timeline.cues[0]
@@ -200,15 +195,6 @@ class Player:
             models,
             stride,
         )
-
-    def play(
-        self, frames: Array, watch: Callable[[int, WorldPoses], None], label: str
-    ) -> Work[None]:
-        """Hand each frame and its index to `watch`. In time order, so that history runs once."""
-        for done, at in enumerate(np.argsort(frames, kind="stable").tolist()):
-            yield from self.prepare(float(frames[at]))
-            watch(at, self.frame_at(float(frames[at])))
-            yield Progress(label, done / len(frames))
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""

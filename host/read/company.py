@@ -4,20 +4,16 @@ from typing import Any
 
 from ...core.base.errors import MusterError
 from ...core.motion.player import Player
-from ..blender.parts import curves_on, drivers_of
 from ..stored import vault
 from ..stored.references import is_formation
 from . import snapshots
 from .reader import Reader
+from .showings import is_ever_rendered
 
 
 def takes_part(obj: Any) -> bool:
     """Whether others meet a formation, which they do unless it is never rendered."""
-    if obj.hide_render and all(
-        c.data_path != "hide_render" for c in (*curves_on(obj), *drivers_of(obj))
-    ):
-        return False
-    return not all(collection.hide_render for collection in obj.users_collection)
+    return is_ever_rendered(obj) and not all(each.hide_render for each in obj.users_collection)
 
 
 def _listen_to_collections(obj: Any, reader: Reader) -> None:

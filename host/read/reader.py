@@ -188,6 +188,12 @@ class Reader:
         build = Constant(cameras.build_of(obj.data, self.scene))
         return combined(cameras.projection, self.matrix(obj), build, *lens)
 
+    def subject(self, obj: Any, blocks: Sequence[Any] = ()) -> probe.Subject:
+        """An object to probe. `blocks` are all that it depends on, if they are known."""
+        blocks = blocks or dependencies.closure(obj, self.scene)
+        passes = compat.PASSES_FOR_MIXED_VECTORS if any(map(has_mixed_vector, blocks)) else 1
+        return probe.Subject(obj, self.scene, blocks if self.scene in blocks else (), passes)
+
     def _kept(
         self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[..., Signal[Any]]
     ) -> Signal[Any]:
@@ -198,9 +204,8 @@ class Reader:
         source = self._reusable.get(key)
         if source is None:
             blocks = dependencies.closure(obj, scene, geometry)
-            passes = compat.PASSES_FOR_MIXED_VECTORS if any(map(has_mixed_vector, blocks)) else 1
-            subject = probe.Subject(obj, scene, blocks if scene in blocks else (), passes)
-            signal = make(subject, settles=dependencies.settles(obj, blocks, scene, geometry))
+            settles = dependencies.settles(obj, blocks, scene, geometry)
+            signal = make(self.subject(obj, blocks), settles=settles)
             source = Source(signal, blocks, list(map(stamp, blocks)))
         self.sources[key] = source
         self.watch(*source.blocks)
