@@ -1,6 +1,8 @@
 """Check formations, and repair what can be repaired safely."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..core.base.errors import MusterError
@@ -9,17 +11,20 @@ from ..core.checks.cues import cue_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.subjects import Subject
+from ..core.checks.violations import MOST_LISTED
 from ..core.checks.written import check_usual_file
 from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS, Limits
 from ..core.motion.steering.storage import saved_simulation
 from ..core.schema import validation
 from ..host.baking import records
+from ..host.baking.shown import STALE, Shown, showings_in
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, scene_of
 from ..host.read import adoption
-from ..host.read.company import Company, takes_part
+from ..host.read.company import Company
 from ..host.read.reading import Reading, read, results_of
+from ..host.read.showings import MOST_INSTANCES, Showing
 from ..host.read.snapshots import limits_in
 from ..host.stored import store, vault
 from ..host.stored.references import is_formation
@@ -90,7 +95,7 @@ def _bake_findings(
     elif not (bake and reading):
         return
     elif not records.is_fresh(bake, reading):
-        yield Finding("stale_bake", severity, "The bake is out of date", fix=fix)
+        yield Finding("stale_bake", severity, STALE, fix=fix)
     elif not records.covers(bake, *frames):
         has, needs = ("{:g} to {:g}".format(*each) for each in (bake.muster.frames, frames))
         yield Finding("stale_bake", severity, f"The bake has frames {has}, not {needs}", fix=fix)
@@ -119,6 +124,47 @@ def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Fi
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
 
 
+def _shown_findings(shown: Shown, ways: list[Showing], has_limits: bool) -> Iterator[Finding]:
+    """What the user has done to a bake, and what a check cannot follow."""
+    for unit, name in itertools.islice((edited := shown.posed_by_hand).items(), MOST_LISTED):
+        message = f"{name} was edited by hand, and keeps that when it is baked again"
+        yield Finding("edited_keys", WARNING, message, units=(unit,))
+    if rest := tuple(edited)[MOST_LISTED:]:
+        yield Finding("edited_keys", WARNING, f"So were {len(rest):,} more units", units=rest)
+    for modifier in shown.modifiers:
+        message = (
+            f"The modifier {modifier.name!r} of {modifier.id_data.name} may move the units. "
+            "They were checked without it"
+        )
+        yield Finding("unchecked", ERROR if has_limits else WARNING, message)
+    if sum(map(bool, ways)) > MOST_INSTANCES:
+        message = f"Only {MOST_INSTANCES:,} of its collection instances were checked"
+        yield Finding("unchecked", ERROR if has_limits else WARNING, message)
+
+
+def _subjects(
+    reading: Reading, limits: Limits, report: Report | None, ways: list[Showing]
+) -> list[Subject]:
+    """The formation as the scene shows it in its own place, and then in each instance."""
+    shown, playback = Shown(reading), playback_of(reading.reader.scene)
+    subject = partial(Subject, reading.obj.name, reading.player, limits, report, playback)
+    subjects = [own := subject(shown.motion)]
+    own.is_shown, own.is_in_its_place = () in ways, () in ways or not ways
+    for name, motion in shown.instances(ways).items():
+        subjects.append(subject(motion))
+        subjects[-1].instance = name
+    if report:
+        report.findings += _shown_findings(shown, ways, not limits.are_none)
+    return subjects
+
+
+def _to_mend(reading: Reading, limits: Limits, report: Report, ways: list[Showing]) -> Subject:
+    playback = playback_of(reading.reader.scene)
+    subject = Subject(reading.obj.name, reading.player, limits, report, playback)
+    subject.is_shown, subject.pause = () in ways, playback.fps
+    return subject
+
+
 def check(
     scene: Any,
     chosen: Sequence[Any] | None = None,
@@ -127,21 +173,21 @@ def check(
     limits: Mapping[str, Any] | None = None,
     require_baked: bool = False,
     only_near: bool = False,
+    to_mend: bool = False,
 ) -> Work[list[Checked]]:
     """Check some formations or all. The scene's others count as things to keep clear of.
 
-    With `only_near`, those that stay far from the chosen ones are not played.
+    With `only_near`, those that stay far from the chosen ones are not played. `to_mend`, the chosen
+    ones are taken live, and have one finding for each stretch of trouble.
     """
     everyone = formations_in(scene)
     chosen = everyone if chosen is None else chosen
     frames, changes = baking.frame_range(scene, start, end), limits or {}
     subjects, reports, playback, company = list[Subject](), [], playback_of(scene), Company(scene)
-    for obj in dict.fromkeys((*chosen, *everyone)):
+    for obj, ways in showings_in(scene, [*chosen, *everyone]).items():
         is_chosen, report = obj in chosen, Checked(obj.name)
         own_limits = changed_limits(obj, changes if is_chosen else {})
-        # One that is only instanced is not where its own object is.
-        meets = takes_part(obj) and scene.objects.get(obj.name) == obj
-        reading = _read(obj, scene, report, company) if is_chosen or meets else None
+        reading = _read(obj, scene, report, company) if is_chosen or ways else None
         if is_chosen:
             reports.append(report)
             report.findings += _bake_findings(obj, reading, frames, require_baked)
@@ -151,15 +197,16 @@ def check(
             continue
         try:
             held_to = limits_in(obj, reading.reader, own_limits)
-            told = report if is_chosen else None
-            subject = Subject(obj.name, reading.player, held_to, told, playback, meets)
-            if (
-                is_chosen
-                or not only_near
-                or any(each.may_meet(subject) for each in subjects[: len(chosen)])
-            ):
-                yield from reading.player.prepare(frames[1])
-                subjects.append(subject)
+            if is_chosen and to_mend:
+                own = [_to_mend(reading, held_to, report, ways)]
+            else:
+                own = _subjects(reading, held_to, report if is_chosen else None, ways)
+            if only_near and not is_chosen:
+                judged = [each for each in subjects if each.report]
+                own = [each for each in own if any(other.may_meet(each) for other in judged)]
+            for subject in own[:1]:
+                yield from subject.motion.prepare(frames[1])
+            subjects += own
         except MusterError as error:
             report.findings.append(Finding("bad_setting", ERROR, str(error)))
     yield from _check_subjects(subjects, *frames)
@@ -174,14 +221,22 @@ def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> W
     try:
         if checked:
             yield from check_motion(subjects, first, last)
-        for subject in checked:
-            if (first, last) == subject.playback[:2]:
-                yield from check_usual_file(subject)
     except MusterError as error:
-        whose = f" of {', '.join(each.name for each in subjects)}" * (len(subjects) > 1)
-        message = f"The motion{whose} could not be checked. {error}"
-        for report in filter(None, (subject.report for subject in checked)):
-            report.findings.append(Finding("bad_setting", ERROR, message))
+        for subject in checked:
+            subject.error = subject.error or error
+    for subject in (each for each in checked if not each.instance):
+        try:
+            if (
+                not subject.error
+                and subject.is_in_its_place
+                and (first, last) == subject.playback[:2]
+            ):
+                yield from check_usual_file(subject)
+        except MusterError as error:
+            subject.error = error
+        if subject.error and subject.report:
+            message = f"The motion could not be checked. {subject.error}"
+            subject.report.findings.append(Finding("bad_setting", ERROR, message))
 
 
 def repair(obj: Any, finding: Finding) -> None:

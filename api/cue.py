@@ -129,7 +129,7 @@ class Cue(Listed):
 
     def export(self, path: Any) -> None:
         """Write the units' places and colors on arrival as a Skybrush formation CSV."""
-        exchange.formation_csv(self._obj, *planned(self), path)
+        exchange.formation_csv(self._obj, self.index, path)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the cue, or just its behaviors, as JSON. Returns what that cannot carry."""

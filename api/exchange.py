@@ -1,24 +1,24 @@
 """Files out: a cue's slots, a coordinate sheet, and 3D formats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..core.base.arrays import spread
 from ..core.base.errors import MusterError
-from ..core.base.limits import refuse_too_many_poses
 from ..core.base.work import Work, finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.model.rows import numbered
-from ..core.motion.player import Player
+from ..core.motion.motion import Motion
 from ..core.motion.world_poses import WorldPoses
 from ..core.plan.planned_cue import PlannedCue
 from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.baking.channels import Tolerance
 from ..host.baking.pending import PendingBake
+from ..host.baking.shown import STALE, Shown
 from ..host.blender import exporters, probe
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
@@ -27,41 +27,65 @@ from ..host.blender.scenes import (
     playback_of,
     scene_of,
 )
-from ..host.read.reading import player_of, read
+from ..host.read.reading import Reading, read
 from ..host.stored import store
 from .baking import bake_frames
 from .flight_files import lights_of
 
+_MOST_ROWS = 1_500_000
 
-def _on_arrival(player: Player, cue: PlannedCue) -> tuple[float, WorldPoses, list[int]]:
+
+def _motion_at(reading: Reading, cues: Sequence[PlannedCue]) -> Motion:
+    """What the scene shows of a formation, which must be of these cues as they now are."""
+    shown, frames = Shown(reading), [cue.rest_frame for cue in cues if cue.number]
+    motion = shown.for_file(scene_of(reading.obj))[0]
+    if shown.is_stale:
+        raise MusterError(f"{STALE}, so it does not show these cues. Bake again, or clear it")
+    # Until the next morph, the first cue shows on any frame.
+    if shown.bake and frames and not records.covers(shown.bake, min(frames), max(frames)):
+        needed = f"{min(frames):g} to {max(frames):g}"
+        raise MusterError(f"The bake lacks some of the frames {needed}. Bake those, or clear it")
+    return motion
+
+
+def _on_arrival(motion: Motion, cue: PlannedCue) -> tuple[float, WorldPoses, list[int]]:
     """The frame on which a cue is complete, the poses then, and the units that are there."""
     frame = cue.rest_frame
-    finish(player.prepare(frame))
-    now = player.frame_at(frame)
-    return frame, now, np.flatnonzero(spread(now.presence, player.count) > 0.5).tolist()
+    finish(motion.prepare(frame))
+    now = motion.frame_at(frame)
+    return frame, now, np.flatnonzero(spread(now.presence, motion.count) > 0.5).tolist()
 
 
 def _place(now: WorldPoses, unit: int, metres: float) -> list[float]:
     return (np.round(now.positions[unit] * metres, 4) + 0.0).tolist()
 
 
-def formation_csv(obj: Any, player: Player, cue: PlannedCue, path: Any) -> None:
+def formation_csv(obj: Any, index: int, path: Any) -> None:
+    cue = (reading := read(obj)).player.plan.timeline.listed[index]
     if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
-    (frame, now, units), names = _on_arrival(player, cue), numbered(player.unit_names(obj.name))
+    motion = _motion_at(reading, [cue])
+    (frame, now, units), names = _on_arrival(motion, cue), numbered(motion.unit_names(obj.name))
     metres = metres_of(scene_of(obj))
-    colors = lights_of(read(obj)).of(now, frame).tolist()
+    colors = lights_of(reading, motion).of(now, frame).tolist()
     rows = [[names[unit], *_place(now, unit, metres), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
 
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
-    player = player_of(obj)
-    timeline, names = player.plan.timeline, player.unit_names(obj.name)
+    player = (reading := read(obj)).player
+    timeline = player.plan.timeline
+    motion = _motion_at(reading, timeline.started())
+    names, role_of = motion.unit_names(obj.name), timeline.members.role_of[motion.unit_numbers]
     metres = metres_of(scene_of(obj))
     roles = [*(role.name for role in player.snapshot.roles), ""]
-    refuse_too_many_poses(20 * len(timeline.cues), player.count)
-    arrivals = [_on_arrival(player, cue) for cue in timeline.started()]
+    if len(timeline.cues) * player.count > _MOST_ROWS:
+        raise MusterError(
+            f"{len(timeline.cues):,} cues of {player.count:,} units are over the limit of "
+            f"{_MOST_ROWS:,} rows in a sheet. Export single cues",
+            "over_limit",
+        )
+    arrivals = [_on_arrival(motion, cue) for cue in timeline.started()]
     cues = [
         f"{cue.index + 1} {store.display_name(obj.muster.cue_list[cue.index])}"
         for cue in timeline.cues
@@ -71,10 +95,10 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
         yield ["Name", "Role", "Cue", "Frame", "x [m]", "y [m]", "z [m]"]
         for unit, name in enumerate(names):
             for cue, (frame, now, _) in zip(cues, arrivals, strict=False):
-                if spread(now.presence, player.count)[unit] > 0.5:
+                if spread(now.presence, motion.count)[unit] > 0.5:
                     yield [
                         name,
-                        roles[timeline.members.role_of[unit]],
+                        roles[role_of[unit]],
                         cue,
                         round(frame, 3) if frame % 1 else int(frame),
                         *_place(now, unit, metres),

@@ -9,15 +9,18 @@ from ..core.base.limits import MAX_FRAME
 from ..core.base.signals import Constant, Signal
 from ..core.base.work import Work
 from ..core.checks.report import WARNING, Finding
+from ..core.checks.subjects import Subject
 from ..core.checks.written import USUAL_RATE, check_rows, rows_of
 from ..core.formats import skyc
 from ..core.formats.files import read_bytes
 from ..core.formats.lights import Lights
 from ..core.formats.trajectories import write_trajectories
 from ..core.model.limits import LIMIT_SETS, Limits
+from ..core.motion.motion import Motion
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..host.baking.shown import Shown
 from ..host.blender import shapes
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import markers_of, metres_of, play_at_least_to, playback_of, scene_of
@@ -33,10 +36,11 @@ _MOST_TOLD = 4
 _FAR = 5000
 
 
-def lights_of(reading: Reading) -> Lights:
-    objects = [member.obj for member in reading.members if member]
-    colors = [reading.reader.animated(obj, "color", tuple(obj.color)) for obj in objects]
-    return Lights(reading.player, [c if isinstance(c, Signal) else Constant(c) for c in colors])
+def lights_of(reading: Reading, motion: Motion) -> Lights:
+    objects = {unit: member.obj for unit, member in enumerate(reading.members) if member}
+    colors = (reading.reader.animated(obj, "color", tuple(obj.color)) for obj in objects.values())
+    signals = (color if isinstance(color, Signal) else Constant(color) for color in colors)
+    return Lights(reading.player, motion, dict(zip(objects, signals, strict=True)))
 
 
 def _settings(obj: Any, player: Player, limits: Limits) -> skyc.Settings:
@@ -70,30 +74,35 @@ def export(obj: Any, path: Any, rate: float, force: bool) -> Work[Checked]:
         validation.checked(FORCE, force),
     )
     reading, playback, report = read(obj), playback_of(scene_of(obj)), Checked(obj.name)
-    player, limits, lights = reading.player, limits_in(obj, reading.reader), lights_of(reading)
+    player, limits = reading.player, limits_in(obj, reading.reader)
+    motion, notes = Shown(reading).for_file(scene_of(obj))
+    lights = lights_of(reading, motion)
     is_skyc = path.suffix.lower() == ".skyc"
-    if is_skyc and not 0 < player.count <= skyc.MAX_DRONES:
+    if is_skyc and not 0 < motion.count <= skyc.MAX_DRONES:
         raise MusterError(
-            f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {player.count:,}"
+            f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {motion.count:,}"
         )
-    rows = yield from rows_of(player, playback, rate, lights.of)
+    rows = yield from rows_of(motion, playback, rate, lights.of)
     if limits.are_none:
         message = f"Nothing was checked, because {obj.name} has no limits"
         report.findings.append(Finding("unchecked", WARNING, message))
     else:
-        yield from check_rows(rows, player, limits, report, playback)
+        yield from check_rows(
+            rows, Subject(obj.name, player, limits, None, playback, motion), report
+        )
     if report.errors and not force:
         told = [finding.message for finding in report.errors[:_MOST_TOLD]]
         told += [f"{more} more errors"] if (more := len(report.errors) - len(told)) else []
         heading = f"{path.name} would break the limits, and was not written. Mend that, or force it"
         raise MusterError("\n".join((heading, *told)), "unsafe")
-    names = player.unit_names(obj.name)
+    names = motion.unit_names(obj.name)
     if is_skyc:
         programs = yield from lights.programs(rows, playback)
         yield from skyc.write(path, names, rows, programs, _settings(obj, player, limits))
     else:
         yield from write_trajectories(path, names, rows)
     report.notes = [finding.message for finding in report.findings if finding.code == "unchecked"]
+    report.notes += notes
     for cue in player.plan.timeline.started()[1:]:
         if rate < 1 and cue.settings.duration / playback.fps * rate < 1:
             report.notes.append(f"At this rate the file skips the morph into {cue.label}")

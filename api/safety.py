@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.base.work import Work
+from ..core.base.work import Work, finish
 from ..core.checks import make_safe as mending
 from ..core.checks.report import Report
 from ..core.checks.scheduling import Schedule
@@ -12,11 +12,13 @@ from ..core.model.snapshot import ItemSpec
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..host.baking import records
+from ..host.baking.shown import showings_in
 from ..host.blender.scenes import play_at_least_to, playback_of, scene_of
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
-from . import checking, retiming
+from . import baking, checking, retiming
 
 SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they must be").named(
     "shorten"
@@ -43,7 +45,23 @@ class _Stored:
         return playback_of(self._scene)
 
     def check(self) -> Work[Report]:
-        return (yield from checking.check(self._scene, [self._obj], only_near=True))[0]
+        return (yield from checking.check(self._scene, [self._obj], only_near=True, to_mend=True))[
+            0
+        ]
+
+    def verdict(self, live: Report) -> Work[Report]:
+        obj, notes = self._obj, []
+        bake, ways = records.bake_of(obj), showings_in(self._scene, [obj])[obj]
+        if live.ok and not bake and not any(ways):
+            return live
+        if any(finding.code == "stale_bake" for finding in live.findings):
+            yield from baking.bake_again(obj)
+            notes.append("It is baked again")
+        work = checking.check(self._scene, [obj], only_near=True)
+        # A new bake cannot be taken back, so nothing stops the work after it.
+        report = (finish(work) if notes else (yield from work))[0]
+        report.notes = notes
+        return report
 
     def set(self, item: ItemSpec[Any], **values: Any) -> None:
         self._edit.set(self._item(item), values)

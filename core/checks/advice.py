@@ -21,7 +21,7 @@ def _cause(finding: Finding, player: Player) -> str:
         return "Keep Apart cannot smooth a jump of the slots. Give that move more frames"
     if finding.code == "obstacle":
         return "Keep Apart finds no way round. Widen the gap, or move the route or the layout"
-    if len(finding.units) == 1:
+    if finding.path:
         return "Start the two clear of each other, and let them end so. One priority helps too"
     if player.party.share(finding.frame) < 1:
         return "A layout is tighter than that, and is never spread. Raise its spacing"
@@ -49,7 +49,7 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
         return "The show has no takeoff"
     if finding.code in ("distance", "overlap"):
         playing = player.plan.timeline.in_play(frame)
-        if not all(cue.seating.present[list(finding.units)].all() for cue, _ in playing):
+        if not all(cue.seating.present[list(finding.units[:2])].all() for cue, _ in playing):
             return "Aircraft cannot shrink away. Set spare to hover, as Make Safe does"
     return ""
 

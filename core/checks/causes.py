@@ -36,7 +36,8 @@ class _Moment:
 
     def __init__(self, player: Player, finding: Finding) -> None:
         assert finding.frame is not None
-        self.player, self.frame, self.units = player, finding.frame, list(finding.units[:2])
+        self.player, self.frame = player, finding.frame
+        self.units = list(finding.units[: 1 + (finding.code in GAPS)])
         # An acceleration is worst on the very frame on which a morph begins or ends.
         around = (player.plan.timeline.in_play(self.frame + step) for step in (0.5, -0.5))
         self.playing = player.plan.timeline.in_play(self.frame)

@@ -8,9 +8,12 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.work import finish
+from ..model.poses import SOLID
 from .approach import Approaches, closest_across, closest_approaches
 from .measures import SLACK, shown
+from .near_pairs import near_pairs
 from .subjects import Stretch, Subject
+from .violations import Breach, and_others
 
 _REFINEMENT = 8
 # A closest approach is looked at again if it may be off by more than this share.
@@ -28,26 +31,32 @@ class _Question(NamedTuple):
 def check_distances(
     subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array
 ) -> None:
-    """Note the closest approaches within one formation, or between two."""
+    """Note the closest pair and all that are too near, within a formation or between two."""
     first, last = subjects[0], subjects[-1]
     required = max(subject.limits.min_distance for subject in subjects)
     radii = np.concatenate([s.radii * 0 + required / 2 if required else s.radii for s in subjects])
-    is_last = np.arange(len(radii)) >= len(radii) - last.player.count
-    owners = (np.arange(len(radii)) < first.player.count, is_last)
+    is_last = np.arange(len(radii)) >= len(radii) - last.count
+    owners = (np.arange(len(radii)) < first.count, is_last)
+    presence = np.concatenate([stretch.presence for stretch in stretches], axis=1)
+    # The closest approach is that of whole units, so it tells nothing of those that shrink or grow.
+    is_whole, is_there = presence[1:] > SOLID, presence[1:] > 0
+    suspects = ((is_there[:-1] | is_there[1:]) & ~(is_whole[:-1] & is_whole[1:])).any(1)
     for one, other in itertools.product(*(np.unique(radii[each]).tolist() for each in owners)):
         sides = (owners[0] & (radii == one), owners[1] & (radii == other))
         if first is not last or one <= other:
             question = _Question(one + other, sides[: 1 + (first is not last or one < other)])
-            _note(subjects, stretches, frames, question, bool(required))
+            suspects |= _note_closest(subjects, stretches, frames, question)
+    if suspects.any():
+        _note_pairs(
+            subjects, stretches, frames, radii, np.flatnonzero(suspects) + 1, bool(required)
+        )
 
 
 def _approaches(
     subjects: Sequence[Subject], stretches: Sequence[Stretch], asked: _Question
 ) -> Approaches:
-    within = asked.limit
-    if len(asked.sides) == 2:
-        # Farther pairs count too, as long as they could be a report's closest.
-        within = max(within, *(s.report.min_distance for s in subjects if s.report))
+    # Farther pairs count too, as long as they could be a report's closest.
+    within = max(asked.limit, *(s.report.min_distance for s in subjects if s.report))
     if len(subjects) == 2:
         (low, high), (other_low, other_high) = (
             (s.positions.min((0, 2)), s.positions.max((0, 2))) for s in stretches
@@ -64,50 +73,70 @@ def _approaches(
     if (positions == positions[0]).all() and (counted == counted[0]).all():
         once = closest_approaches(positions[:3], counted[:2])
         return Approaches(*(np.repeat(rows[:1], len(counted), axis=0) for rows in once))
-    return closest_approaches(positions, counted, within)
+    return closest_approaches(positions, counted)
 
 
-def _note(
-    subjects: Sequence[Subject],
-    stretches: Sequence[Stretch],
-    frames: Array,
-    asked: _Question,
-    is_limit: bool,
-) -> None:
-    first, last, limit = subjects[0], subjects[-1], asked.limit
+def _note_closest(
+    subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array, asked: _Question
+) -> Array:
+    """Returns a mask of the intervals from the second on, in which a pair may be too near."""
     found = _approaches(subjects, stretches, asked)
     reports = [subject.report for subject in subjects if subject.report]
-    trackers = {
-        subject: subject.tracker(
-            (other, limit),
-            "distance" if is_limit else "overlap",
-            True,
-            _wording(subject, other, limit, is_limit),
-        )
-        for subject, other in ((first, last), (last, first))
-        if subject.report
-    }
-    first.met[last, limit], last.met[first, limit] = last, first
+    if all(subject.is_straight for subject in subjects):
+        found.doubt[:] = 0
     # The lowest is looked at first, which mostly settles the rest.
     best = max(report.min_distance for report in reports)
-    open_worst = next(iter(trackers.values())).worst_now(frames[1])
     could_be = found.distance[1:] - found.doubt[1:]
     for at in (np.argsort(could_be, kind="stable") + 1).tolist():
-        if could_be[at - 1] < max(best, limit * (1 - SLACK) if open_worst is None else open_worst):
+        if could_be[at - 1] < best:
             if found.doubt[at] > _DOUBT * found.distance[at] + 1e-9:
                 _refine(subjects, frames[at : at + 2], asked, found, at)
             best = min(best, found.distance[at])
-            if found.distance[at] < limit * (1 - SLACK):
-                open_worst = min(found.distance[at], np.inf if open_worst is None else open_worst)
-    distance, pair = found.distance[1:], np.sort(found.pair[1:], axis=1)
     when = frames[1:-1] + found.when[1:] * np.diff(frames[1:])
     for report in reports:
-        report.min_distance = min(report.min_distance, float(distance.min()))
-        report.series["min_distance"].add(when, distance)
-    broken = distance < limit * (1 - SLACK)
-    for subject, tracker in trackers.items():
-        units = pair[:, :1] if subject is first else pair[:, 1:] - first.player.count
-        tracker.add(when[broken], distance[broken], (pair if first is last else units)[broken])
+        report.min_distance = min(report.min_distance, float(found.distance[1:].min()))
+        report.series["min_distance"].add(when, found.distance[1:])
+    return np.asarray(could_be < asked.limit * (1 - SLACK))
+
+
+def _note_pairs(
+    subjects: Sequence[Subject],
+    stretches: Sequence[Stretch],
+    frames: Array,
+    radii: Array,
+    intervals: Array,
+    is_limit: bool,
+) -> None:
+    first, last = subjects[0], subjects[-1]
+    sides = None if first is last else np.arange(len(radii)) >= first.count
+    positions = np.concatenate([stretch.positions for stretch in stretches], axis=2)
+    is_straight, pairs = all(subject.is_straight for subject in subjects), None
+    # What two instances of one formation do to each other is one finding.
+    told = {id(each.report): each for each in (last, first) if each.report}.values()
+    trackers = [
+        subject.pair_tracker(
+            (first, last),
+            "distance" if is_limit else "overlap",
+            _wording(subjects, subject, is_limit),
+        )
+        for subject in told
+    ]
+    for at in intervals.tolist():
+        times, some = frames[at : at + 2], [stretch.between(at) for stretch in stretches]
+        near = positions[max(min(at - 1, len(frames) - 3), 0) :][:3]
+        is_as_before = all(each.repeats(at) for each in stretches) and at - 1 in intervals
+        if pairs is None or not is_as_before:
+            bends = np.diff(near, 2, axis=0)
+            if not is_straight and np.ptp(bends, axis=2).max(initial=0) > 8 * _DOUBT * radii.max():
+                times = np.linspace(times[0], times[1], _REFINEMENT + 1)
+                some = [finish(subject.sampled(times)) for subject in subjects]
+            sizes = np.concatenate(
+                [s.sizes(e) for s, e in zip(subjects, some, strict=True)], axis=1
+            )
+            places = np.concatenate([each.positions for each in some], axis=2)
+            pairs = near_pairs(places, sizes * radii, times, sides)
+        for tracker in trackers:
+            tracker.add(frames[at], frames[at + 1], pairs)
 
 
 def _refine(
@@ -120,20 +149,19 @@ def _refine(
     found.when[at] = (best + finer.when[best]) / _REFINEMENT
 
 
-def _wording(
-    subject: Subject, other: Subject, limit: float, is_limit: bool
-) -> Callable[[tuple[int, ...], float], str]:
-    def describe(units: tuple[int, ...], value: float) -> str:
-        who = (
-            f"Units {units[0]} and {units[1]}"
-            if subject is other
-            else f"Unit {units[0]} and a unit of {other.name}"
-        )
+def _wording(subjects: Sequence[Subject], told: Subject, is_limit: bool) -> Callable[[Breach], str]:
+    first, last = subjects[0], subjects[-1]
+
+    def describe(breach: Breach) -> str:
+        one, other = breach.units[:2]
+        names = [first.name_of(one), last.name_of(other)] if first is last else []
+        names = names or [first.full_name_of(one), last.full_name_of(other - first.count)]
+        who = " and ".join(names if told is first else names[::-1])
         why = (
-            f"under the limit of {limit:.4g} m"
+            f"under the limit of {breach.needed:.4g} m"
             if is_limit
-            else f"and overlap: their radii need {limit:.4g} m"
+            else f"and overlap: their radii need {breach.needed:.4g} m"
         )
-        return f"{who} come within {shown(value)} m, {why}"
+        return f"{who} come within {shown(breach.value)} m, {why}{and_others(breach, 2)}"
 
     return describe

@@ -17,7 +17,11 @@ class Editable(Protocol):
 
     def playback(self) -> Playback: ...
 
-    def check(self) -> Work[Report]: ...
+    def check(self) -> Work[Report]:
+        """The check of the live motion, with one finding for each stretch of trouble."""
+
+    def verdict(self, live: Report) -> Work[Report]:
+        """After the last edit and its `check`: the check of what the scene shows."""
 
     def set(self, item: ItemSpec[Any], **values: Any) -> None: ...
 

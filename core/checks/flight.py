@@ -4,25 +4,28 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, lengths
 from ..base.work import finish
+from ..geometry.fence import Fence
 from ..geometry.neighbors import nearest_within
 from ..world.ground import Ground
 from .approach import closest_approaches
 from .measures import SLACK, shown
+from .near_pairs import near_pairs
 from .subjects import Stretch, Subject
+from .violations import Breach, and_others
 
 # In metres: what is rounding, and how near to its pad a drone has landed.
 _ROUNDING, _LANDED = 1e-3, 0.02
 # In metres a second.
 _DRIFT = 0.01
 _WORDS = {
-    "geofence": "Unit {} is {} m outside the geofence",
-    "underground": "Unit {} is {} m under the ground",
-    "low_flight": "Unit {} moves sideways at {} m/s below the floor",
-    "starts_in_air": "Unit {} begins the show {} m up",
-    "not_landed": "Unit {} ends the show {} m up",
-    "still_moving": "Unit {} ends the show at {} m/s",
+    "geofence": "{} is {} m outside the geofence",
+    "underground": "{} is {} m under the ground",
+    "low_flight": "{} moves sideways at {} m/s below the floor",
+    "starts_in_air": "{} begins the show {} m up",
+    "not_landed": "{} ends the show {} m up",
+    "still_moving": "{} ends the show at {} m/s",
 }
 
 
@@ -32,15 +35,20 @@ def is_start_of_flight(subject: Subject, frames: Array) -> bool:
 
 
 def _note(subject: Subject, rule: str, frames: Array, values: Array, allowed: float) -> None:
-    """Note the worst of the (frames, n) values on each frame, where it is over what is allowed."""
-    worst = values.max(1)
-    if (broken := worst > allowed).any():
-        subject.tracker(
-            rule,
-            "not_landed" if rule == "still_moving" else rule,
-            False,
-            lambda units, value: _WORDS[rule].format(units[0], shown(value)),
-        ).add(frames[broken], worst[broken], values[broken].argmax(1)[:, None])
+    """Note the (k, n) values that are over what is allowed.
+
+    They are of the last k of some frames. Each stands for the time since the frame before.
+    """
+
+    def describe(breach: Breach) -> str:
+        words = _WORDS[rule].format(subject.name_of(breach.units[0]), shown(breach.value))
+        return words + and_others(breach)
+
+    if values.max() > allowed:
+        spans = np.c_[frames[:-1], frames[1:]][-len(values) :]
+        when = spans.mean(1) if rule == "low_flight" else spans[:, 1]
+        tracker = subject.tracker(rule, "not_landed" if rule == "still_moving" else rule, describe)
+        tracker.add(spans, when, values, values > allowed)
 
 
 def _heights(subject: Subject, positions: Array, frame: float) -> Array:
@@ -80,37 +88,36 @@ def check_flight(
     heights = _heights(subject, positions, frames[1])
     if heights.min() < max(subject.floor, 0):
         lowest = _pads(subject)[:, 2].min(initial=0)
-        _note(subject, "underground", frames[1:], lowest - heights[1:], _ROUNDING)
+        _note(subject, "underground", frames, lowest - heights[1:], _ROUNDING)
         is_low = np.minimum(heights[1:-1], heights[2:]) < subject.floor - _ROUNDING
-        middles = (frames[1:-1] + frames[2:]) / 2
-        _note(subject, "low_flight", middles, measured["max_speed_xy"] * is_low, _DRIFT)
+        _note(subject, "low_flight", frames, measured["max_speed_xy"] * is_low, _DRIFT)
         _check_touching(subject, positions[1:], is_low, frames[1:])
     if is_start_of_flight(subject, frames):
         clearance = _clearance(subject, positions[1], heights[1])
-        _note(subject, "starts_in_air", frames[1:2], clearance, _LANDED)
+        _note(subject, "starts_in_air", frames[:2], clearance, _LANDED)
     if frames[-1] >= subject.playback.last - 1e-3 * subject.fps:
         clearance = _clearance(subject, positions[-1], heights[-1])
-        _note(subject, "not_landed", frames[-1:], clearance, _LANDED)
+        _note(subject, "not_landed", frames, clearance, _LANDED)
         if (braking := subject.limits.max_acceleration) and clearance.max() <= _LANDED:
             stops = braking * (frames[-1] - frames[-2]) / subject.fps
-            _note(subject, "still_moving", frames[-1:], measured["max_speed_down"][-1:], stops)
+            _note(subject, "still_moving", frames, measured["max_speed_down"][-1:], stops)
 
 
 def _check_touching(subject: Subject, positions: Array, is_low: Array, frames: Array) -> None:
     """Below the floor, where the limit on distance is off, aircraft must still not touch."""
     needed = min(2 * float(subject.radii.min()), subject.limits.min_distance / 4 or np.inf)
     if (positions == positions[0]).all():
-        positions, is_low, frames = positions[:2], is_low[:1], frames[:2]
+        positions, is_low, frames = positions[:2], is_low[:1], frames[[0, -1]]
+
+    def describe(breach: Breach) -> str:
+        who = " and ".join(map(subject.name_of, breach.units[:2]))
+        return f"{who} come within {shown(breach.value)} m below the floor{and_others(breach, 2)}"
+
     found = closest_approaches(positions, is_low, needed)
-    if (broken := found.distance < needed * (1 - SLACK)).any():
-        subject.tracker(
-            "touching",
-            "overlap",
-            True,
-            lambda units, value: (
-                f"Units {units[0]} and {units[1]} come within {shown(value)} m below the floor"
-            ),
-        ).add(frames[1:][broken], found.distance[broken], np.sort(found.pair[broken]))
+    for at in np.flatnonzero(found.distance < needed * (1 - SLACK)).tolist():
+        ends, radii = slice(at, at + 2), np.tile(is_low[at] * needed / 2, (2, 1))
+        pairs = near_pairs(positions[ends], radii, frames[ends], None)
+        subject.pair_tracker("touching", "overlap", describe).add(frames[at], frames[at + 1], pairs)
 
 
 def _check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
@@ -123,9 +130,20 @@ def _check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
     points = positions.swapaxes(1, 2)
     outside = ~fence.holds(points.reshape(-1, 3)).reshape(points.shape[:2])
     outside &= stretch.presence[1:] > 0
-    beyond = np.zeros(outside.shape)
-    # A few samples tell how far, which takes long with a fence of many faces.
-    rows = np.flatnonzero(outside.any(1))
-    for at in rows[:: len(rows) // 4 + 1].tolist() + rows[-1:].tolist():
-        beyond[at, outside[at]] = -fence.room(points[at, outside[at]])[0] * subject.metres
-    _note(subject, "geofence", frames[1:], beyond, _ROUNDING)
+    _note(subject, "geofence", frames, _beyond(fence, points, outside) * subject.metres, _ROUNDING)
+
+
+def _beyond(fence: Fence, points: Array, outside: Array) -> Array:
+    """(samples, n): at least how far the (samples, n, 3) points are outside. The farthest is exact.
+
+    Measuring takes long with a fence of many faces, so a unit is left alone while its last measure
+    shows that it is still outside, and cannot be the farthest.
+    """
+    beyond, known, where = np.zeros(outside.shape), np.zeros(points.shape[1]), points[0].copy()
+    for at in np.flatnonzero(outside.any(1)).tolist():
+        moved = lengths(points[at] - where)
+        is_open = (known - moved <= 100 * _ROUNDING) | (known + moved > known.max() + 1e-9)
+        units = outside[at] & is_open & ((moved > 0) | (known == 0))
+        known[units], where[units] = -fence.room(points[at, units])[0], points[at, units]
+        beyond[at] = (known - moved * ~units) * outside[at]
+    return beyond

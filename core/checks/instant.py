@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, lengths
+from ..base.arrays import Array
 from ..base.work import finish
-from ..geometry.neighbors import batches_within, closest_pair
+from ..geometry.neighbors import closest_pair
 from ..model.limits import Limits
 from ..model.playback import Playback
 from ..motion.player import Player
 from .measures import SLACK, motion_values
 from .motion import sample_step
+from .near_pairs import near_pairs
 from .subjects import Subject
 
 
@@ -36,19 +37,11 @@ def instant(player: Player, frame: float, limits: Limits, playback: Playback) ->
     for name, rows in values.items():
         breaking |= seen & (rows[-1] > (limits.on(name) or np.inf) * (1 + SLACK))
     units = np.flatnonzero(subject.counted(stretch)[-1])
-    places = stretch.positions[-1].T[units]
-    distance, first, second = closest_pair(places)
-    radii = (
-        np.full(len(units), limits.min_distance / 2)
-        if limits.min_distance
-        else subject.radii[units]
-    )
-    if distance < (limit := 2 * radii.max(initial=0) * (1 - SLACK)):
-        for one, other in batches_within(places, limit):
-            near = lengths(places[one] - places[other]) < (radii[one] + radii[other]) * (1 - SLACK)
-            breaking[units[np.r_[one[near], other[near]]]] = True
-            if breaking[units].all():
-                break
+    distance, first, second = closest_pair(stretch.positions[-1].T[units])
+    radii = subject.sizes(stretch.between(1))[-1] * (limits.min_distance / 2 or subject.radii)
+    if distance < 2 * radii.max(initial=0) * (1 - SLACK) or len(units) < np.count_nonzero(radii):
+        pairs = near_pairs(stretch.positions[[-1, -1]], np.array([radii] * 2), np.zeros(2), None)
+        breaking[np.r_[pairs.first, pairs.second]] = True
     speeds = np.hypot(values["max_speed_xy"], values["max_speed_up"])[-1]
     closest = sorted(units[[first, second]].tolist()) if first >= 0 else [-1, -1]
     return Instant(

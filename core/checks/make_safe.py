@@ -25,6 +25,7 @@ _MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 7, 8
 # The planned ways are sampled on every frame up to so many times in a morph or a hold, and at
 # least so many times a second.
 _LOOKS, _LEAST_RATE = 150, 6
+_MOST_NOTED = 20
 
 
 def _seated(show: Editable) -> Work[Player]:
@@ -46,7 +47,10 @@ def _planned_findings(
         step = min(max((last - first) / _LOOKS, 1), snapshot.fps / _LEAST_RATE, (last - first) / 4)
         frames = frames_between(first, last, step)
         subject = Subject("", plain, limits, report := Report(""), playback)
+        subject.pause = playback.fps
         yield from check_frames([subject], frames, check_each_alone)
+        if subject.error:
+            raise subject.error
         found += report.findings
     return plain, found
 
@@ -132,15 +136,16 @@ class _Mending:
 def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     """The check after all edits, with notes on those and on what is left. `limits` are real."""
     mending = _Mending(show, limits)
-    report = yield from mending.run(shorten)
-    report.notes, player = list(mending.changes.notes.values()), show.player()
+    report = yield from show.verdict((yield from mending.run(shorten)))
+    report.notes[:0], player = mending.changes.notes.values(), show.player()
     for finding in report.errors:
-        if finding.frame is not None and finding.fix in ("", "keep_apart"):
+        if finding.is_of_plan and finding.fix in ("", "keep_apart"):
             cause = causes_of(player, finding)[0]
             keys = ((kind, cause.cue.index) for kind in ("figure", "time"))
             reason = next(filter(None, map(mending.changes.refusals.get, keys)), "")
             finding.message += f". Make Safe cannot mend this: it comes from {cause.words}"
             finding.message += f". {reason}" * bool(reason)
     if not report.ok:
-        report.notes += [*mending.changes.refusals.values(), *(f.message for f in report.errors)]
+        left = (finding.message for finding in report.errors[:_MOST_NOTED])
+        report.notes += [*mending.changes.refusals.values(), *left]
     return report

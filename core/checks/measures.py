@@ -53,6 +53,20 @@ def motion_values(positions: Array, headings: Array | None, seconds: Array) -> d
     return values
 
 
+def without_rounding(
+    values: dict[str, Array], positions: Array, seconds: Array
+) -> dict[str, Array]:
+    """The measures of a bake, less what keys in single precision can add to them."""
+    pace = 1 / seconds.min()
+    grain = 2 * np.spacing(np.abs(positions).max((0, 1)).astype(np.float32)).astype(float)
+    noise = dict.fromkeys(("max_speed_xy", "max_speed_up", "max_speed_down"), grain * pace)
+    noise |= {"max_acceleration": 2 * grain * pace**2, "max_turn_rate": 1e-6 * pace}
+    return {
+        name: rows - np.clip(rows, 0, noise[name]) if name in noise else rows
+        for name, rows in values.items()
+    }
+
+
 def shown(value: float, digits: int = 4) -> str:
     """A measured value for people to read, without rounding noise such as 4e-19."""
     return f"{round(value, 4):.{digits}g}"

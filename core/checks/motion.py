@@ -3,20 +3,24 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.errors import MusterError
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..motion.player import Player
 from ..plan.planned_cue import stagger_of
 from .distances import check_distances
 from .flight import check_flight, is_start_of_flight
-from .measures import MEASURES, SLACK, Measure, motion_values, shown
+from .listing import findings_of
+from .measures import MEASURES, SLACK, Measure, motion_values, shown, without_rounding
 from .subjects import Stretch, Subject
+from .violations import Breach, and_others
 from .ways import check_jumps, check_obstacles
 
 _POSES_AT_A_TIME = 32_000
@@ -39,16 +43,16 @@ def frames_between(start: float, end: float, step: float) -> Array:
     return np.linspace(start, end, max(math.ceil((end - start) / step - 1e-9), 1) + 1)
 
 
-def check_motion(
-    subjects: Sequence[Subject], start: float, end: float, rules: Rules | None = None
-) -> Work[None]:
+def check_motion(subjects: Sequence[Subject], start: float, end: float) -> Work[None]:
     """Measure the subjects between two frames, and fill in their reports."""
-    step = sample_step([subject.player for subject in subjects if subject.report])
-    yield from check_frames(subjects, frames_between(start, end, step), rules or check_all)
+    players = [each.player for each in subjects if each.report and not each.is_straight]
+    # Between its keys a bake goes straight, so closer samples would see only the corners.
+    step = sample_step(players) if players else subjects[0].playback.step
+    yield from check_frames(subjects, frames_between(start, end, step), check_all)
 
 
 def check_frames(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None]:
-    """As `check_motion`, on two or more rising frames."""
+    """As `check_motion`, on two or more rising frames. One that fails is left with its `error`."""
     checked = [subject for subject in subjects if subject.report]
     for subject in checked:
         subject.begin_report(frames[0], frames[-1])
@@ -59,24 +63,37 @@ def check_frames(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Wo
             first, last = (frames[[0, -1]] - origin) / stride
             if len(rows := np.arange(math.ceil(first - 1e-6), last + 1e-6)) > 2:
                 yield from _scan([subject], origin + stride * rows, _check_rows)
-        subject.end_report()
+    for report in {id(each.report): each.report for each in checked if each.report}.values():
+        if own := [each for each in checked if each.report is report and not each.error]:
+            report.findings += findings_of(own)
 
 
 def _scan(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None]:
-    size = min(max(_POSES_AT_A_TIME // max(sum(s.player.count for s in subjects), 1), 16), 256)
+    size = min(max(_POSES_AT_A_TIME // max(sum(s.count for s in subjects), 1), 16), 256)
     for first in range(0, len(frames) - 1, size):
         some, stretches = np.r_[frames[max(first - 1, 0)], frames[first : first + size + 1]], {}
-        for subject in subjects:
-            if subject.player.count:
+        for subject in (each for each in subjects if each.count and not each.error):
+            with suppress(MusterError):
                 stretches[subject] = yield from subject.sampled(some)
-        rules(stretches, some)
+        _apply(rules, stretches, some)
         yield Progress("Checking", first / len(frames))
+
+
+def _apply(rules: Rules, stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+    """A subject may fail between its samples too, and the others go on without it."""
+    try:
+        rules(stretches, frames)
+    except MusterError:
+        sound = {each: stretch for each, stretch in stretches.items() if not each.error}
+        if len(sound) == len(stretches):
+            raise
+        _apply(rules, sound, frames)
 
 
 def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
     """The rules that a unit keeps or breaks by itself, wherever the others are."""
     for subject, stretch in stretches.items():
-        if subject.report:
+        if subject.report and subject.is_in_its_place:
             measured = _measured(subject, stretch, frames)
             check_flight(subject, stretch, frames, measured)
             if subject.row_stride:
@@ -88,10 +105,13 @@ def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> 
     """The rules that mean the same at any rate of samples."""
     check_each_alone(stretches, frames)
     for subject, stretch in stretches.items():
-        if subject.report:
+        # An instance has the formation's own distances, unless it is scaled against a limit.
+        is_scaled = subject.limits.min_distance and abs(subject.motion.scale - 1) > SLACK
+        if subject.report and (is_scaled or not subject.instance):
             check_distances([subject], [stretch], frames)
+        if subject.report and not subject.instance:
             check_obstacles(subject, stretch, frames)
-    meeting = [subject for subject in stretches if subject.meets_others]
+    meeting = [subject for subject in stretches if subject.is_shown]
     for pair in _near_pairs(meeting, stretches):
         if any(subject.report for subject in pair):
             check_distances(pair, [stretches[subject] for subject in pair], frames)
@@ -119,7 +139,7 @@ def _near_pairs(
 def check_all(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
     check_straight_ways(stretches, frames)
     for subject, stretch in stretches.items():
-        if subject.report:
+        if subject.report and not subject.instance:
             check_jumps(subject, stretch, frames)
 
 
@@ -133,6 +153,10 @@ def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Ar
     steps = np.diff(frames)
     seconds = np.where(steps > 0, steps, steps[1] or 1) / subject.fps
     measured = motion_values(stretch.positions, stretch.headings, seconds)
+    if subject.is_rounded:
+        measured = without_rounding(measured, stretch.positions, seconds)
+        # The turn at a key is that of a whole frame, however close the samples are.
+        measured["max_acceleration"] *= min(steps[1] / subject.playback.step, 1)
     if not steps[0]:
         # Nothing is known of the speed before the range, but that aircraft start from rest.
         measured["max_acceleration"][0] *= is_start_of_flight(subject, frames)
@@ -149,20 +173,19 @@ def _check_limits(
     assert report is not None
     for name, values in measured.items():
         values = values if seen.all() else np.where(seen, values, -np.inf)
-        units = values.argmax(1)
-        worst = values[np.arange(len(units)), units]
+        worst = values.max(1)
         back = {"max_altitude": 0, "max_acceleration": 1}.get(name, 0.5)
         when = frames[2:] - np.diff(frames[1:]) * back
         setattr(report, name, max(getattr(report, name), float(worst.max())))
         report.series[name].add(when, worst if name == "max_altitude" else worst.clip(0))
         limit, measure = subject.limits.on(name), MEASURES[name]
-        if limit and (broken := worst > limit * (1 + SLACK)).any():
-            tracker = subject.tracker(name, measure.code, False, partial(_over, measure, limit))
-            tracker.add(when[broken], worst[broken], units[broken, None])
+        if limit and worst.max() > limit * (1 + SLACK):
+            tracker = subject.tracker(name, measure.code, partial(_over, subject, measure, limit))
+            tracker.add(np.c_[frames[1:-1], frames[2:]], when, values, values > limit * (1 + SLACK))
 
 
-def _over(measure: Measure, limit: float, units: tuple[int, ...], value: float) -> str:
+def _over(subject: Subject, measure: Measure, limit: float, breach: Breach) -> str:
     return (
-        f"The {measure.noun} of unit {units[0]} reaches {shown(value)} {measure.unit}, over "
-        f"the limit of {limit:.4g} {measure.unit}"
+        f"The {measure.noun} of {subject.name_of(breach.units[0])} reaches {shown(breach.value)} "
+        f"{measure.unit}, over the limit of {limit:.4g} {measure.unit}{and_others(breach)}"
     )

@@ -29,6 +29,8 @@ class Finding:
     # For a broken limit on speed or the like: its name and value.
     measure: str = field(default="", repr=False)
     limit: float = field(default=0.0, repr=False)
+    # Whether it is a fault of the motion that the formation's own settings give.
+    is_of_plan: bool = field(default=False, repr=False)
 
 
 class Series:

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array, spread
+from ..base.arrays import Array
+from ..base.errors import MusterError
 from ..base.work import Work
 from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
 from ..model.poses import SOLID
+from ..motion.motion import Motion
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
-from .advice import advise
 from .measures import MEASURES
 from .report import Report, Series
-from .violations import Violations
+from .violations import Breach, PairViolations, UnitViolations, Violations
 
 _LOOKS = 100
 
@@ -27,6 +28,16 @@ class Stretch(NamedTuple):
     positions: Array  # (samples, 3, n)
     presence: Array  # (samples, n)
     headings: Array | None  # (samples, n or 1, 4), or None if they hold still
+
+    def between(self, at: int) -> "Stretch":
+        """The two samples of one interval."""
+        return Stretch(self.positions[at : at + 2], self.presence[at : at + 2], None)
+
+    def repeats(self, at: int) -> bool:
+        """Whether all is still in an interval and in the one before."""
+        return all(
+            (rows[at - 1 : at + 2] == rows[at]).all() for rows in (self.positions, self.presence)
+        )
 
 
 class Subject:
@@ -39,38 +50,69 @@ class Subject:
         limits: Limits,
         report: Report | None,
         playback: Playback,
-        meets_others: bool = True,
+        motion: Motion | None = None,
     ) -> None:
-        """All that it measures is in real metres and seconds."""
+        """All that it measures is in real metres and seconds.
+
+        `motion` is what is judged, if that is not the player's own.
+        """
         self.playback, self.metres, self.fps = playback, playback.metres, playback.fps
-        self.meets_others = meets_others
         self.name, self.player, self.limits, self.report = name, player, limits, report
+        self.motion = motion = motion or player
+        self.count = motion.count
+        # Whether units go straight from sample to sample, and whether those are rounded keys.
+        self.is_straight = self.is_rounded = motion.is_keyed
+        # Whether the scene shows it, and the name of the collection instance that it is, if any.
+        self.is_shown, self.instance = True, ""
+        # False for a formation that only its instances show.
+        self.is_in_its_place = True
+        # Breaches of one rule that are at most so many frames apart are one, whoever has a part.
+        self.pause = 0.0
         self.floor, self.fence = floor_of(limits), limits.fence(player.snapshot.clock.origin)
         # Steering alone lets units press a little closer than they touch.
         self.is_pressed = player.steers and not player.party
-        self.radii = (
-            spread(player.plan.radii, player.count) * self.metres * (0.95 if self.is_pressed else 1)
-        )
+        radii = self.of_units(player.plan.radii) * self.metres * (0.95 if self.is_pressed else 1)
+        self.radii: Array = radii * motion.scale
         self.violations: dict[object, Violations] = {}
-        # For violations between two formations, the other one.
-        self.met: dict[object, Subject] = {}
         # The places that aircraft start from, once they have been needed.
         self.pads: Array | None = None
+        # What stopped it from being played to the end.
+        self.error: MusterError | None = None
         self._last: tuple[object, WorldPoses] | None = None
+
+    def of_units(self, rows: Array) -> Array:
+        """The player's (n or 1, ...) rows, with one for each unit that is judged."""
+        return np.asarray(rows.take(self.motion.unit_numbers, axis=0, mode="clip"))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self.motion.unit_names(self.name)
+
+    def name_of(self, unit: int) -> str:
+        return self._names[unit] + f" in {self.instance}" * bool(self.instance)
+
+    def full_name_of(self, unit: int) -> str:
+        """A name that tells a unit from those of other formations."""
+        whose = "" if self._names[unit].startswith(f"{self.name} ") else f" of {self.name}"
+        return self._names[unit] + whose + f" in {self.instance}" * bool(self.instance)
 
     def sampled(self, frames: Array) -> Work[Stretch]:
         """The formation's poses on some frames."""
-        player = self.player
+        motion = self.motion
         positions, presence, headings = (
-            np.empty((len(frames), 3, player.count)),
-            np.empty((len(frames), player.count)),
+            np.empty((len(frames), 3, self.count)),
+            np.empty((len(frames), self.count)),
             [],
         )
         for at, frame in enumerate(frames.tolist()):
-            yield from player.prepare(frame)
-            state = player.state(frame)
-            if self._last is None or self._last[0] != state:
-                self._last = (state, player.frame_at(frame))
+            try:
+                yield from motion.prepare(frame)
+                state = motion.state(frame)
+                if self._last is None or self._last[0] != state:
+                    self._last = (state, motion.frame_at(frame))
+            except MusterError as error:
+                self.error = error
+                raise
             now = self._last[1]
             positions[at], presence[at] = now.positions.T, now.presence
             headings.append(now.headings)
@@ -83,10 +125,18 @@ class Subject:
             positions, presence, None if still else np.array(np.broadcast_arrays(*headings))
         )
 
+    def _is_up(self, stretch: Stretch) -> Array:
+        return np.asarray(stretch.positions[:, 2] >= self.floor - 1e-6)
+
     def counted(self, stretch: Stretch) -> Array:
-        """(samples - 1, n): which units take part in the distance check, in each interval."""
-        there = (stretch.presence > SOLID) & (stretch.positions[:, 2] >= self.floor - 1e-6)
+        """(samples - 1, n): which whole units take part in the distance check, in each interval."""
+        there = (stretch.presence > SOLID) & self._is_up(stretch)
         return there[:-1] | there[1:] if self.limits.aircraft else there[:-1] & there[1:]
+
+    def sizes(self, stretch: Stretch) -> Array:
+        """(samples, n): the share of its room that each unit needs, within one interval."""
+        is_up = self._is_up(stretch)
+        return stretch.presence * (is_up.any(0) if self.limits.aircraft else is_up.all(0))
 
     @cached_property
     def row_stride(self) -> float:
@@ -105,7 +155,11 @@ class Subject:
     def _boxes(self) -> tuple[Array, Array]:
         """The (looks - 1, 3) corners of roomy boxes around the slots, from one look to the next."""
         frames = np.linspace(self.playback.first, self.playback.last, _LOOKS).tolist()
-        places = (self.player.targets.at(frame).poses.positions for frame in frames)
+        is_live = self.motion is self.player
+        places = (
+            (self.player.targets.at(at).poses if is_live else self.motion.frame_at(at)).positions
+            for at in frames
+        )
         corners = np.array(
             [(each.min(0, initial=1e9), each.max(0, initial=-1e9)) for each in places]
         )
@@ -121,27 +175,16 @@ class Subject:
         self.report.limits = {name: limit for name, limit in limits.items() if limit}
         self.report.series = {name: Series(start, end, name == "min_distance") for name in MEASURES}
 
-    def end_report(self) -> None:
-        assert self.report is not None
-        found = []
-        for key, violations in self.violations.items():
-            other = self.met.get(key, self)
-            for finding in violations.findings():
-                advise(finding, self.player, other.player, self.limits)
-                finding.path = other.name if other is not self else ""
-                if isinstance(key, str) and key in MEASURES:
-                    finding.measure, finding.limit = key, self.limits.on(key)
-                found.append(finding)
-        self.report.findings += sorted(found, key=lambda finding: finding.frame or 0)
+    def tracker(self, rule: str, code: str, describe: Callable[[Breach], str]) -> UnitViolations:
+        """The violations of a rule for single units, begun if they were not."""
+        tracker = self.violations.setdefault(rule, UnitViolations(code, self.pause, describe))
+        assert isinstance(tracker, UnitViolations)
+        return tracker
 
-    def tracker(
-        self,
-        key: object,
-        code: str,
-        lowest: bool,
-        describe: Callable[[tuple[int, ...], float], str],
-    ) -> Violations:
-        """The violations that are gathered under `key`, begun if they were not."""
-        if key not in self.violations:
-            self.violations[key] = Violations(code, lowest, self.fps, describe)
-        return self.violations[key]
+    def pair_tracker(
+        self, rule: object, code: str, describe: Callable[[Breach], str]
+    ) -> PairViolations:
+        """The same for a rule on distance. That between subjects is known by those two."""
+        tracker = self.violations.setdefault(rule, PairViolations(code, self.pause, describe))
+        assert isinstance(tracker, PairViolations)
+        return tracker

@@ -1,66 +1,178 @@
-"""Gather broken limits into findings: one for each long stretch, with its worst value."""
+"""Gather broken limits into breaches: one for each unbroken violation by one set of units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Array
-from .report import ERROR, Finding
+from ..geometry.components import components
 
-_MOST = 50
+# Of one kind, in one report. The rest are counted.
+MOST_LISTED = 100
+_ROUNDING = 1e-9
+
+
+class Breach(NamedTuple):
+    """One violation, and its worst moment."""
+
+    # The greater, the worse.
+    badness: float
+    first: float
+    last: float
+    frame: float
+    value: float
+    # Their indices, the worst first.
+    units: Array
+    # For two units that are too near: the distance that they need.
+    needed: float = 0.0
+
+
+def and_others(breach: Breach, named: int = 1) -> str:
+    """The end of a sentence about the worst units, which counts the others."""
+    others = len(breach.units) - named
+    return f", with {others:,} more unit{'s' * (others > 1)}" if others else ""
 
 
 class Violations:
-    """The breaches of one limit, merged into stretches of frames that each give a finding."""
+    """The breaches of one rule. Those that are at most `pause` frames apart are one."""
 
-    def __init__(
-        self,
-        code: str,
-        lowest: bool,
-        pause: float,
-        describe: Callable[[tuple[int, ...], float], str],
-    ) -> None:
-        """Breaches less than `pause` frames apart are one. `describe` words the units and value."""
-        self._code, self._sign, self._pause, self._describe = (
-            code,
-            -1 if lowest else 1,
-            pause,
-            describe,
+    def __init__(self, code: str, pause: float, describe: Callable[[Breach], str]) -> None:
+        self.code, self.describe, self._pause = code, describe, pause + _ROUNDING
+        # How many are over, listed or not.
+        self.count = 0
+        self._closed: list[Breach] = []
+
+    def _keep(self, breaches: Iterable[Breach]) -> None:
+        self._closed += breaches
+        if len(self._closed) > 2 * MOST_LISTED:
+            self._closed.sort(key=lambda each: -each.badness)
+            del self._closed[MOST_LISTED + 1 :]
+
+    def _close_all(self) -> None:
+        raise NotImplementedError
+
+    def worst(self) -> list[Breach]:
+        """Ends them. Returns all, or at least one more than a report lists, and those the worst."""
+        self._close_all()
+        return self._closed
+
+
+class UnitViolations(Violations):
+    """A rule that each unit keeps by itself. A breach lasts for as long as some unit breaks it."""
+
+    def __init__(self, code: str, pause: float, describe: Callable[[Breach], str]) -> None:
+        super().__init__(code, pause, describe)
+        # The breach that may go on, and the (n,) worst value of each unit in it.
+        self._open: tuple[Breach, Array] | None = None
+
+    def add(self, spans: Array, frames: Array, values: Array, broken: Array) -> None:
+        """Record (k, n) values where they are `broken`, in time order.
+
+        Each row is of one of the (k,) frames, and stands for one of the (k, 2) spans of them.
+        """
+        rows = np.flatnonzero(broken.any(1))
+        gaps = spans[rows[1:], 0] - spans[rows[:-1], 1]
+        for part in filter(len, np.split(rows, np.flatnonzero(gaps > self._pause) + 1)):
+            own = np.where(broken[part], values[part], -np.inf)
+            at, unit = np.unravel_index(own.argmax(), own.shape)
+            value, ends = float(own[at, unit]), (spans[part[0], 0], spans[part[-1], 1])
+            self._join(Breach(value, *ends, frames[part[at]], value, np.array([unit])), own.max(0))
+
+    def _join(self, breach: Breach, values: Array) -> None:
+        if self._open and breach.first - self._open[0].last <= self._pause:
+            before, earlier = self._open
+            # Rounding must not move a steady breach's worst moment along.
+            worst = breach if breach.badness > before.badness + _ROUNDING else before
+            breach = worst._replace(first=before.first, last=breach.last)
+            values = np.maximum(values, earlier)
+        else:
+            self._close_all()
+        self._open = breach, values
+
+    def _close_all(self) -> None:
+        if self._open:
+            (breach, values), self._open = self._open, None
+            values[breach.units[0]] = np.inf
+            units = np.flatnonzero(values > -np.inf)
+            units = units[np.argsort(-values[units], kind="stable")]
+            self._keep([breach._replace(units=units)])
+            self.count += 1
+
+
+class NearPairs(NamedTuple):
+    """Pairs of units that are too near in one stretch of time. All are (m,)."""
+
+    first: Array
+    second: Array
+    distance: Array
+    needed: Array
+    frame: Array
+
+
+_RUN = np.dtype(
+    [
+        *((name, float) for name in ("badness", "first", "last", "frame", "value")),
+        ("units", np.int64, 2),
+        ("needed", float),
+        ("pair", np.int64),
+    ]
+)
+
+
+class PairViolations(Violations):
+    """A rule on distance. Each pair has breaches of its own, unless there is a `pause`.
+
+    Pairs that share units and are too near for just the same time, as in a tight layout, are one.
+    """
+
+    def __init__(self, code: str, pause: float, describe: Callable[[Breach], str]) -> None:
+        super().__init__(code, pause, describe)
+        self._tells_pairs_apart = not pause
+        self._open = np.empty(0, _RUN)
+
+    def add(self, start: float, end: float, pairs: NearPairs) -> None:
+        """Record the pairs that are too near between two frames, in time order."""
+        if not len(pairs.first):
+            return
+        runs = np.empty(len(pairs.first), _RUN)
+        runs["badness"], runs["frame"] = 1 - pairs.distance / pairs.needed, pairs.frame
+        runs["first"], runs["last"] = start, end
+        runs["value"], runs["needed"] = pairs.distance, pairs.needed
+        runs["units"] = units = np.sort(np.c_[pairs.first, pairs.second].astype(np.int64), axis=1)
+        runs["pair"] = (units[:, 0] << 32 | units[:, 1]) * self._tells_pairs_apart
+        runs = runs[np.lexsort((-runs["badness"], runs["pair"]))]
+        runs = runs[np.r_[True, np.diff(runs["pair"]) > 0]]
+        before = self._open
+        _, old, new = np.intersect1d(before["pair"], runs["pair"], True, return_indices=True)
+        goes_on = start - before["last"][old] <= self._pause
+        old, new = old[goes_on], new[goes_on]
+        runs["first"][new] = before["first"][old]
+        stays = runs["badness"][new] <= before["badness"][old] + _ROUNDING
+        runs[new[stays]] = before[old[stays]]
+        runs["last"] = end
+        self._close(np.delete(before, old))
+        self._open = runs
+
+    def _close(self, runs: Array) -> None:
+        if not len(runs):
+            return
+        runs = runs[np.argsort(-runs["badness"], kind="stable")]
+        starts = np.unique(runs["first"], return_inverse=True)[1].astype(np.int64)
+        nodes, ends = np.unique(
+            (starts[:, None] << 32 | runs["units"]).ravel(), return_inverse=True
         )
-        # The first and last frame of each stretch, and its worst moment.
-        self._runs: list[tuple[float, float, float, tuple[int, ...], float]] = []
+        sets = components(len(nodes), ends[::2], ends[1::2])[ends[::2]]
+        worst = np.sort(np.unique(sets, return_index=True)[1])
+        self.count += len(worst)
+        if len(self._closed) > MOST_LISTED:
+            least = sorted(each.badness for each in self._closed)[-MOST_LISTED - 1]
+            worst = worst[runs["badness"][worst] > least]
+        for at in worst[: MOST_LISTED + 1].tolist():
+            units = runs["units"][sets == sets[at]].ravel()
+            units = units[np.sort(np.unique(units, return_index=True)[1])]
+            self._keep([Breach._make(runs[at].tolist()[:-1])._replace(units=units)])
 
-    def worst_now(self, frame: float) -> float | None:
-        """The worst value of the stretch that a breach on this frame would join, or None."""
-        is_open = self._runs and (
-            frame - self._runs[-1][1] <= self._pause or len(self._runs) >= _MOST
-        )
-        return self._runs[-1][4] if is_open else None
-
-    def add(self, frames: Array, values: Array, units: Array) -> None:
-        """Record breaches in time order: (k,) frames, (k,) values and a row of units for each."""
-        for part in np.split(
-            np.arange(len(frames)), np.flatnonzero(np.diff(frames) > self._pause) + 1
-        ):
-            if len(part):
-                at = part[(values[part] * self._sign).argmax()]
-                first, worst = (
-                    float(frames[part[0]]),
-                    (float(frames[at]), tuple(units[at].tolist()), float(values[at])),
-                )
-                if (before := self.worst_now(first)) is not None:
-                    run = self._runs.pop()
-                    # Rounding must not move a steady breach's worst moment along.
-                    first, worst = (
-                        run[0],
-                        worst if (worst[2] - before) * self._sign > 1e-9 else run[2:],
-                    )
-                self._runs.append((first, float(frames[part[-1]]), *worst))
-
-    def findings(self) -> list[Finding]:
-        found = []
-        for first, last, frame, units, value in self._runs:
-            span = f", from frame {first:.0f} to {last:.0f}" if last - first >= 1.5 else ""
-            message = f"{self._describe(units, value)}{span}. Worst on frame {round(frame, 2):g}"
-            found.append(Finding(self._code, ERROR, message, frame, units, value))
-        return found
+    def _close_all(self) -> None:
+        self._close(self._open)
+        self._open = self._open[:0]

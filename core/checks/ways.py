@@ -13,6 +13,7 @@ from ..world.scenery import Scenery
 from .advice import are_bodies
 from .measures import shown
 from .subjects import Stretch, Subject
+from .violations import Breach, and_others
 
 _MOST_TESTS = 64
 # A jump is a radius farther than so many times the moves before and after it.
@@ -21,6 +22,11 @@ _SUDDEN = 3
 
 def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
     """Note each move between two samples that is far longer than those on both sides of it."""
+
+    def describe(breach: Breach) -> str:
+        who = subject.name_of(breach.units[0])
+        return f"{who} jumps {shown(breach.value)} m{and_others(breach)}"
+
     moves = np.diff(stretch.positions, axis=0)
     strides = np.sqrt((moves * moves).sum(1))
     least, there = np.maximum(subject.radii, 0.05), stretch.presence > SOLID
@@ -33,14 +39,10 @@ def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
         else:
             beyond = finish(subject.sampled(2 * frames[-1:] - frames[-2]))
             after = lengths((beyond.positions[0] - stretch.positions[-1]).T)
-        if len(units := np.flatnonzero(sudden[at - 1] & (strides[at] > _SUDDEN * after + least))):
-            units = units[np.argsort(-strides[at, units], kind="stable")][None, :20]
-            subject.tracker(
-                "jump",
-                "jump",
-                False,
-                lambda units, value: f"Unit {units[0]} jumps {shown(value)} m",
-            ).add(frames[at + 1 : at + 2], strides[at, units[:, 0]], units)
+        jumps = sudden[at - 1] & (strides[at] > _SUDDEN * after + least)
+        subject.tracker("jump", "jump", describe).add(
+            frames[None, at : at + 2], frames[at + 1 : at + 2], strides[at : at + 1], jumps[None]
+        )
 
 
 def _touch(obstacles: Obstacles, start: Array, end: Array, radii: Array, between: float) -> Array:
@@ -94,19 +96,18 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
     tracker = subject.tracker(
         "obstacle",
         "obstacle",
-        False,
-        lambda units, _: f"Unit {units[0]} touches or passes through {what}",
+        lambda b: f"{subject.name_of(b.units[0])} touches or passes through {what}{and_others(b)}",
     )
     places = stretch.positions[:, : plan.scenery.body.axes].transpose(0, 2, 1) / subject.metres
-    radii, there = subject.radii / subject.metres, stretch.presence > SOLID
+    there = stretch.presence > 0
     between = 0.5 if subject.is_pressed else 0.9
     for at in range(2, len(frames)):
+        radii = subject.radii / subject.metres * stretch.presence[at - 1 : at + 1].min(0).clip(0.1)
         # One that has just appeared has not come the straight way.
         ends = np.array([np.where(there[at - 1, :, None], places[at - 1], places[at]), places[at]])
         hit, has_decks = np.zeros(len(radii), bool), plan.surroundings.has_decks
-        for floor, units in by_floor(
-            subject.player.targets.at(frames[at]).floors if has_decks else None
-        ):
+        floors = subject.player.targets.at(frames[at]).floors if has_decks else None
+        for floor, units in by_floor(None if floors is None else subject.of_units(floors)):
             scenery = plan.scenery_on(floor)
             assert scenery is not None
             hit[units] = _hit_by_moving(
@@ -118,4 +119,5 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
                     scenery.still, ends[0, units], ends[1, units], radii[units], between
                 )
         if (hit := hit & there[at]).any():
-            tracker.add(frames[at : at + 1], np.array([hit.sum()]), np.flatnonzero(hit)[None, :20])
+            values = hit[None] * float(hit.sum())
+            tracker.add(frames[None, at - 1 : at + 1], frames[at : at + 1], values, hit[None])

@@ -8,10 +8,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.limits import refuse_too_many_poses
 from ..base.work import Work
-from ..model.limits import Limits
 from ..model.playback import Playback
 from ..model.rows import Rows
-from ..motion.player import Player
+from ..motion.motion import Motion
 from ..motion.world_poses import WorldPoses
 from .motion import check_frames, check_straight_ways
 from .report import Report
@@ -28,19 +27,19 @@ def _times(length: float, rate: float) -> Array:
 
 
 def rows_of(
-    player: Player,
+    motion: Motion,
     playback: Playback,
     rate: float,
     lights: Callable[[WorldPoses, float], Array] | None = None,
 ) -> Work[Rows]:
     """A file of the scene's range, at so many rows a second. It is dark with no `lights`."""
     length = (playback.last - playback.first) / playback.fps
-    refuse_too_many_poses(int(length * rate) + 2, player.count)
+    refuse_too_many_poses(int(length * rate) + 2, motion.count)
     seconds = _times(length, rate)
     # Rounding reads as an acceleration, which grows with the square of the rate.
     digits = max(4, math.ceil(2 * math.log10(rate) + 2.5))
-    positions = np.empty((len(seconds), 3, player.count))
-    colors = np.zeros((len(seconds), player.count, 3), np.uint8)
+    positions = np.empty((len(seconds), 3, motion.count))
+    colors = np.zeros((len(seconds), motion.count, 3), np.uint8)
     frames = playback.first + seconds * playback.fps
 
     def keep(at: int, now: WorldPoses) -> None:
@@ -48,7 +47,7 @@ def rows_of(
         if lights:
             colors[at] = lights(now, frames[at])
 
-    yield from player.play(frames, keep, "Computing poses")
+    yield from motion.play(frames, keep, "Computing poses")
     return Rows(seconds, positions, colors, digits)
 
 
@@ -69,12 +68,12 @@ class _Written(Subject):
         return Stretch(positions, np.ones(positions.shape[::2]), None)
 
 
-def check_rows(
-    rows: Rows, player: Player, limits: Limits, report: Report, playback: Playback
-) -> Work[None]:
-    """Fill in a report on a formation's rows."""
-    subject = _Written(report.formation, player, limits, report, playback)
+def check_rows(rows: Rows, of: Subject, report: Report) -> Work[None]:
+    """Fill in a report on the rows that were taken of a subject."""
+    playback = of.playback
+    subject = _Written(of.name, of.player, of.limits, report, playback, of.motion)
     subject.frames, subject.positions = playback.first + rows.seconds * playback.fps, rows.positions
+    subject.is_straight, subject.is_rounded, subject.pause = True, False, of.pause
     yield from check_frames(
         [subject], np.resize(subject.frames, max(len(rows.seconds), 2)), check_straight_ways
     )
@@ -82,10 +81,10 @@ def check_rows(
 
 def check_usual_file(subject: Subject) -> Work[None]:
     """Add to the report on aircraft that pass what only their exported file would break."""
-    report, player, playback = subject.report, subject.player, subject.playback
+    report = subject.report
     if report and report.ok and subject.limits.aircraft:
-        rows, of_file = (yield from rows_of(player, playback, USUAL_RATE)), Report(report.formation)
-        yield from check_rows(rows, player, subject.limits, of_file, playback)
+        rows = yield from rows_of(subject.motion, subject.playback, USUAL_RATE)
+        yield from check_rows(rows, subject, of_file := Report(report.formation))
         for finding in of_file.findings:
             finding.message = f"In a file of {USUAL_RATE} rows a second: {finding.message}"
         report.findings += of_file.findings

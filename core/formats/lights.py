@@ -1,7 +1,7 @@
 """The colors that a file shows for a formation's units, and the times at which they change."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..base.work import Progress, Work
 from ..model.playback import Playback
 from ..model.poses import Poses
 from ..model.rows import Rows, as_bytes
+from ..motion.motion import Motion
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
 from ..plan.planned_cue import PlannedCue
@@ -27,21 +28,29 @@ _UNITS_AT_A_TIME = 64
 
 
 class Lights:
-    """`own` has the RGBA color of each adopted object, which counts unless it is plain white."""
+    """`own` has the RGBA color of each adopted unit, which counts unless it is plain white."""
 
-    def __init__(self, player: Player, own: Sequence[Signal[Any]] = ()) -> None:
-        self._player = player
+    def __init__(self, player: Player, motion: Motion, own: Mapping[int, Signal[Any]]) -> None:
+        self._player, self._motion = player, motion
+        numbers = motion.unit_numbers.tolist()
         self._own = {
-            unit: color
-            for unit, color in enumerate(own[: player.count])
-            if not color.static or tuple(color(0)[:3]) != (1, 1, 1)
+            at: color
+            for at, color in enumerate(map(own.get, numbers))
+            if color and (not color.static or tuple(color(0)[:3]) != (1, 1, 1))
         }
+        # A bake does not key the colors of adopted objects.
+        is_unkeyed = motion.is_keyed and player.count
+        self._live = [at for at, unit in enumerate(numbers) if is_unkeyed and unit in own]
 
     def of(self, poses: Poses | WorldPoses, frame: float) -> Array:
         """(n, 3) byte colors, for the poses of a frame."""
         # One that is shrunk to nothing is not seen, which for a real light is to be off.
         seen = poses.presence * poses.scales.any(1)
-        colors = spread(poses.colors[:, :3] * seen[:, None], self._player.count).copy()
+        colors = spread(poses.colors[:, :3], self._motion.count).copy()
+        if self._live:
+            live = self._player.frame_at(frame).colors[:, :3]
+            colors[self._live] = live.take(self._motion.unit_numbers[self._live], 0, mode="clip")
+        colors *= seen[:, None]
         if units := list(self._own):
             # The formation only dims them, as it does a spare.
             own = np.array([color(frame)[:3] for color in self._own.values()])
@@ -53,7 +62,7 @@ class Lights:
         player, always = self._player, (-np.inf, np.inf)
         roles = (role.settings.color for role in player.snapshot.roles)
         yield from ((*always, each) for each in (*roles, *self._own.values()) if not each.static)
-        if player.steers:
+        if player.steers or self._motion.is_keyed:
             yield *always, float
         cues, stacks = player.plan.timeline.started(), [(always, player.targets.stack)]
         for cue in cues:
@@ -86,16 +95,16 @@ class Lights:
 
     def programs(self, rows: Rows, playback: Playback) -> Work[Iterator[bytes]]:
         """Each unit's light program. It has the colors of `rows`, and of frames where it must."""
-        player = self._player
+        player, motion = self._player, self._motion
         frames = np.arange(playback.first, playback.last + 1e-6, playback.step)
         at_rows = playback.first + rows.seconds * playback.fps
         busy = self._busy_frames(frames, np.diff(at_rows).max(initial=0))
         calm = np.interp(at_rows, frames, busy) == 0
-        refuse_too_many_poses(int(busy.sum()), player.count)
-        colors = np.empty((busy.sum(), player.count, 3), np.uint8)
+        refuse_too_many_poses(int(busy.sum()), motion.count)
+        colors = np.empty((busy.sum(), motion.count, 3), np.uint8)
         for at, frame in enumerate(frames[busy].tolist()):
-            is_final = player.steers or player.look.is_used
-            poses = player.frame_at(frame) if is_final else player.targets.at(frame).poses
+            is_final = motion is not player or player.party or player.steers or player.look.is_used
+            poses = motion.frame_at(frame) if is_final else player.targets.at(frame).poses
             colors[at] = self.of(poses, frame)
             yield Progress("Computing lights", at / len(colors))
         seconds = np.r_[(frames[busy] - playback.first) / playback.fps, rows.seconds[calm]]

@@ -122,7 +122,7 @@ def test_units_below_the_floor_and_hidden_spares_are_left_out_but_holding_roles_
         check(crossing(), use_floor=True, floor=0.1).ok
         and not check(crossing(), use_floor=True, floor=0).ok
     )
-    assert check(show(cue("grid"), cue("grid", count=9))).ok
+    assert check(show(cue("grid"), cue("grid", count=9)), 10, 20).ok
     roles = (role("A", count=1), role("B", count=1))
     through = show(cue("line", count=2), cue("custom", points=[(5, 0)], roles="A"), roles=roles)
     close(check(through).min_distance, 0)
@@ -131,7 +131,7 @@ def test_units_below_the_floor_and_hidden_spares_are_left_out_but_holding_roles_
 def test_other_formations_and_obstacles():
     runner = show(cue("line", count=2), anchor=moving((0, (0.5, 30.3)), (10, (0.5, -30))))
     (finding,) = check(runner, others=[show(cue("line", count=1, offset=(1, 0, 0)))]).findings
-    assert finding.units == (1,) and "a unit of B" in finding.message
+    assert finding.units == (1,) and "A 1 and B 0" in finding.message
     close(finding.frame, 5.025, 1e-3)
     walled = show(
         cue("line", count=2),
