@@ -1,4 +1,4 @@
-"""Files out: a cue's slots, a coordinate sheet, and 3D formats."""
+"""Files out: a cue's slots, and a coordinate sheet."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,29 +7,22 @@ import numpy as np
 
 from ..core.base.arrays import spread
 from ..core.base.errors import MusterError
-from ..core.base.work import Work, finish
+from ..core.base.work import finish
 from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.model.rows import numbered
 from ..core.motion.motion import Motion
 from ..core.motion.world_poses import WorldPoses
 from ..core.plan.planned_cue import PlannedCue
-from ..core.schema import validation
-from ..host.baking import keyframes, records
-from ..host.baking.channels import Tolerance
-from ..host.baking.pending import PendingBake
+from ..host.baking import records
 from ..host.baking.shown import STALE, Shown
-from ..host.blender import exporters, probe
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
-    at_hand,
     metres_of,
-    playback_of,
     scene_of,
 )
 from ..host.read.reading import Reading, read
 from ..host.stored import store
-from .baking import bake_frames
 from .flight_files import lights_of
 
 _MOST_ROWS = 1_500_000
@@ -105,41 +98,3 @@ def coordinate_sheet(obj: Any, path: Any) -> None:
                     ]
 
     write_csv(as_path(path), rows())
-
-
-def scene_file(obj: Any, path: Any) -> Work[list[str]]:
-    """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export.
-
-    Returns what the format cannot carry.
-    """
-    path = as_path(path)
-    ending = path.suffix.lower()
-    if ending not in exporters.FORMATS:
-        raise validation.unknown("file ending", ending, exporters.FORMATS)
-    if exporters.exporter(ending) is None:
-        raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
-    scene, reading, bake = scene_of(obj), read(obj), records.bake_of(obj)
-    playback, count = playback_of(scene), reading.player.count
-    is_current = (
-        bake
-        and bake.muster.mode == "keyframes"
-        and records.covers(bake, playback.first, playback.last)
-        and records.is_fresh(bake, reading)
-        and not records.has_lost_objects(bake)
-    )
-    own, pending = [member.obj for member in reading.members if member], PendingBake()
-    if own and bake and not is_current:
-        raise MusterError("The bake is out of date, or lacks frames. Bake again, or clear it")
-    try:
-        if not is_current and len(own) < count:
-            yield from keyframes.build(
-                pending, reading, bake_frames(obj, None, None, 1), Tolerance()
-            )
-            for block, name in pending.names:
-                block.name = name
-        objects = records.objects_of(bake) if is_current else pending.objects
-        family = [relative for each in own for relative in (each, *each.children_recursive)]
-        with probe.paused(), at_hand(scene):
-            return exporters.export(scene, objects + family, path)
-    finally:
-        pending.discard()

@@ -32,6 +32,7 @@ from . import (
     presets,
     props,
     safety,
+    scene_files,
     selections,
     slots,
     timing,
@@ -325,7 +326,7 @@ class FormationVerbs:
 
         Prints and returns what the format cannot carry.
         """
-        notes = finish(exchange.scene_file(self.id_data, path))
+        notes = finish(scene_files.scene_file(self.id_data, path))
         for note in notes:
             print(note)
         return notes

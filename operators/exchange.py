@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from ..api import exchange, flight_files
+from ..api import flight_files, scene_files
 from ..api.flight_files import FORCE, RATE
 from ..core.base.work import finish
 from ..host.blender import exporters
@@ -171,7 +171,7 @@ class MUSTER_OT_export(SaveDialog, FormationAction):
         return str(self.format)
 
     def run(self, context: Any) -> None:
-        for note in finish(exchange.scene_file(active_object(context), self.filepath)):
+        for note in finish(scene_files.scene_file(active_object(context), self.filepath)):
             self.report({"WARNING"}, note)
 
 
