@@ -40,7 +40,23 @@ def read_points(data: bytes, name: str) -> dict[str, Array]:
         if "" in cells:
             raise sheet.error(sheet.lines[cells.index("")], "the shape's name is empty")
         content["groups" if _names_shapes(sheet) else "tags"] = one_spelling(cells)
+    if "names" in content:
+        _refuse_repeats(sheet, content["names"], content.get("groups", content.get("tags")))
     return content
+
+
+def _refuse_repeats(sheet: Sheet, names: Array, shapes: Array | None) -> None:
+    """Raises for a name that two rows of one shape have. It could not tell their units apart."""
+    first_lines: dict[tuple[str, str], int] = {}
+    owners = [""] * len(names) if shapes is None else shapes.tolist()
+    for line, name, shape in zip(sheet.lines, names.tolist(), owners, strict=True):
+        if name and (first := first_lines.setdefault((shape, name.lower()), line)) != line:
+            within = f", in the shape {shape!r}" if shape else ""
+            raise sheet.error(
+                line,
+                f"the name {name!r} is on line {first} too{within}. "
+                "Give each row its own name, or none",
+            )
 
 
 def clean_name(cell: str) -> str:

@@ -148,3 +148,22 @@ def test_a_count_thins_the_rows_and_cannot_exceed_them():
 )
 def test_other_names_of_positions_and_points_that_are_surely_decimal(text):
     assert read_points(text.encode(), "t.csv")["positions"].tolist() == [[1.25, 0.5, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("name,x,y\nT1,0,0\nT2,1,0\n\nt1,2,0", "line 5: the name 't1' is on line 2 too"),
+        ("id,x,y\n7,0,0\n7,1,0", "line 3: the name '7' is on line 2"),
+        ("A,0,0\nB,1,0\nB,2,0", "line 3: the name 'B' is on line 2"),
+        ("shape,name,x,y\na,T,0,0\nb,T,1,0\nb,T ,2,0", "line 4: .*line 3 too, in the shape 'b'"),
+    ],
+)
+def test_a_name_that_is_repeated_within_a_shape_is_a_message(text, words):
+    with pytest.raises(MusterError, match=f"shape.csv, {words}"):
+        read(text)
+
+
+def test_names_may_be_empty_and_may_come_again_in_another_shape():
+    content = read("shape,name,x,y\na,T,0,0\na,,1,0\na,,2,0\nb,T,3,0")
+    assert content["names"].tolist() == ["T", "", "", "T"]

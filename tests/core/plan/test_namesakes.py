@@ -37,3 +37,10 @@ def test_names_can_be_left_out_of_it(own):
     second = cue("table", path=table, group="b", **({} if own == "old" else own))
     formation = show(cue("table", path=table, group="a"), second, old_motion=own == "old")
     close(positions(formation, 20), [(0, 6, 0), (4, 8, 0)])
+
+
+def test_a_stored_table_that_repeats_a_name_still_plays():
+    table = read_points(b"shape,name,x,y\na,T,0,0\na,B,4,0\nb,B,0,6\nb,T,4,8", "drill.csv")
+    table["names"] = np.array(["T"] * 4)
+    formation = show(*(cue("table", path=table, group=shape) for shape in "ab"))
+    close(positions(formation, 20), [(0, 6, 0), (4, 8, 0)])
