@@ -86,8 +86,13 @@ class Canvas:
 
     @cached_property
     def plane(self) -> Array:
-        """(2, 3): the directions across and up the figure, as one would look at it."""
+        """(2, 3): the directions along and across the figure. A narrow one runs lengthwise."""
         return sum((share * _plane_of(slots) for share, slots in self.layouts), np.zeros((2, 3)))
+
+    @cached_property
+    def view(self) -> Array:
+        """(2, 3): right and up, for one who stands before the figure or looks down on it."""
+        return sum((share * _view_of(slots) for share, slots in self.layouts), np.zeros((2, 3)))
 
     def around(self, center: Array | None) -> Array:
         """(n, 3) offsets from an object's (4, 4) place, or with None from the middle."""
@@ -117,3 +122,9 @@ def _plane_of(slots: Slots) -> Array:
     across = 0 if 2 * x >= max(y, z) else 1 if 2 * y >= z else 2
     up = 0 if across == 2 else 2 if 2 * z > (x, y)[1 - across] else 1 - across
     return np.eye(3)[[across, up]]
+
+
+def _view_of(slots: Slots) -> Array:
+    x, y, z = slots.extents
+    right, depth = (0, y) if 2 * x >= y else (1, x)
+    return np.eye(3)[[right, 2] if 2 * z > depth else [0, 1]]

@@ -250,6 +250,20 @@ def _test_card() -> Picture:
     return Picture(pixels)
 
 
+def _places_in(picture: Picture, canvas: Canvas, sizing: str) -> list[Array]:
+    """The units' (n,) places across and up a picture, whose longer side goes from -1 to 1."""
+    offsets, sides = canvas.around(None), np.array(picture.pixels.shape[1::-1])
+    places = [dots(offsets, way[None]) for way in canvas.view]
+    sizes = np.array([(np.abs(each) * canvas.seen).max() for each in places]) * sides.max() / sides
+    # A figure that is a line has no size the other way, and shows the picture's middle.
+    is_thin = sizes <= 1e-6 * sizes.max()
+    if sizing == "stretch":
+        sizes[is_thin] = sizes.max()
+    else:
+        sizes[:] = sizes[~is_thin].min(initial=sizes.max()) if sizing == "fit" else sizes.max()
+    return [each / max(size, 1e-9) for each, size in zip(places, sizes, strict=True)]
+
+
 @_color_behavior(24)
 def project(
     canvas: Canvas,
@@ -263,19 +277,21 @@ def project(
         optional=True,
         label="From",
     ),
+    sizing: str = p.choice(
+        "stretch",
+        "How it is laid on the figure where there is no source",
+        {
+            "stretch": "The whole picture, on the whole figure",
+            "fit": "The whole picture, in its own proportions",
+            "crop": "In its own proportions, and large enough to cover the figure",
+        },
+    ),
     blend: str = _blend(),
 ) -> Paint:
     """Throw an image on the units, from an object or a camera."""
     picture = image or _test_card()
     if source is None:
-        offsets, sides = canvas.around(None), picture.pixels.shape[1::-1]
-        places = [dots(offsets, way[None]) for way in canvas.plane]
-        reach = max(
-            (np.abs(each) * canvas.seen).max() / side
-            for each, side in zip(places, sides, strict=True)
-        )
-        across, up = (each / max(reach * max(sides), 1e-9) for each in places)
-        colors = looked_up(picture, across, up)
+        colors = looked_up(picture, *_places_in(picture, canvas, sizing))
     else:
         colors = thrown(picture, source, canvas.world)
     cover, colors[:, 3] = colors[:, 3].copy(), 1

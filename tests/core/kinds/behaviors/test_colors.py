@@ -23,6 +23,7 @@ from sweeps import seeds
 
 from muster.core.base.cache import TALLY
 from muster.core.model.limits import Limits
+from muster.core.model.sources import Picture
 from muster.core.schema.registry import BEHAVIORS
 
 PAINTS = [name for name, kind in BEHAVIORS.items() if kind.paints]
@@ -129,6 +130,27 @@ def test_an_image_is_thrown_upright_and_only_where_it_falls():
     close(seen(corners, source=np.linalg.inv(placed((0, 0, 3), 2))), wanted)
     close(seen(corners[:4] * 7), wanted[:4])
     close(seen(corners[:4, [0, 2, 1]]), wanted[:4])
+
+
+@pytest.mark.parametrize("axes", [(0, 2), (1, 2), (0, 1)])
+@pytest.mark.parametrize("sizing", [None, "fit", "crop"])
+@pytest.mark.parametrize("width", [0.05, 0.4, 1, 3, 20])
+def test_a_picture_stands_upright_on_a_figure_of_any_proportions(axes, sizing, width):
+    # Its red says how far right a pixel is, and its green how far up.
+    up, right = np.meshgrid(np.linspace(0, 1, 200), np.linspace(0, 1, 300), indexing="ij")
+    image = Picture(np.stack([right, up, 0 * up, 0 * up + 1], axis=2))
+    flat = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    flat = np.r_[flat, [(-1, -1), (1, 1)]] * (width, 1)
+    points = np.zeros((len(flat), 3))
+    points[:, axes] = flat
+    thrown = behavior("project", image=image, **({"sizing": sizing} if sizing else {}))
+    first = cue("custom", points=points + 5, coloring="color", color=(0, 0, 1, 1))
+    seen = colors(show(first, behaviors=(thrown,)), 0)[0]
+    height = {"fit": min, "crop": max}.get(sizing, min)(width / 1.5, 1)
+    wanted = flat / ((1.5 * height, height) if sizing else (width, 1))
+    inside = np.abs(wanted).max(1) <= 1 + 1e-9
+    close(seen[inside, :2], (wanted[inside] + 1) / 2, 0.01)
+    close(seen[:, 2], ~inside)
 
 
 @pytest.mark.parametrize(
