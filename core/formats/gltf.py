@@ -130,9 +130,7 @@ class Document:
         waiting: list[tuple[int, Sequence[float]]] = [(at, (1, 1, 1)) for at in roots]
         for at, above in waiting:
             node = nodes[at]
-            rgb = tuple(
-                round(min(max(each, 0), 1), 4) for each in colors.get(node.get("name"), above)
-            )
+            rgb = tuple(colors.get(node.get("name"), above))
             waiting += ((child, rgb) for child in node.get("children", ()))
             if "mesh" in node:
                 node["mesh"] = mesh_in(node["mesh"], rgb)

@@ -22,9 +22,17 @@ class Rows(NamedTuple):
     digits: int
 
 
+def within_white(colors: Array) -> Array:
+    """(..., 3) colors from 0 to 1. A brighter one is dimmed as a whole, which keeps its hue."""
+    rgb = np.maximum(colors[..., :3], 0)
+    # Many times as fast as a maximum along so short an axis.
+    brightest = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), np.maximum(rgb[..., 2], 1))
+    return np.asarray(rgb / brightest[..., None])
+
+
 def as_bytes(colors: Array) -> Array:
-    """(..., 3) linear red, green and blue from 0 to 255, for colors from 0 to 1."""
-    return np.rint(np.clip(colors[..., :3], 0, 1) * 255).astype(np.uint8)
+    """(..., 3) linear red, green and blue from 0 to 255."""
+    return np.rint(within_white(colors) * 255).astype(np.uint8)
 
 
 def numbered(names: Sequence[str]) -> list[str]:

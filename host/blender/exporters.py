@@ -93,7 +93,7 @@ def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
     is_gltf = ending in (".glb", ".gltf")
     with written_whole(path) as temporary, _only_selected(scene, objects):
         scene.frame_set(scene.frame_start)
-        colors = {obj.name: tuple(obj.color)[:3] for obj in objects}
+        colors = {obj.name: unit_colors.color_of(obj) for obj in objects}
         try:
             with ExitStack() as prepared:
                 prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))

@@ -4,9 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
+from ...core.model.rows import within_white
 from . import scratch
 from .marker import takes_unit_colors
 from .parts import curves_on
+
+
+def color_of(obj: Any) -> tuple[float, ...]:
+    """An object's red, green and blue, from 0 to 1 as files have them."""
+    return tuple(within_white(np.array(obj.color)).round(4).tolist())
 
 
 def _takers(material: Any) -> list[Any]:
@@ -73,7 +81,7 @@ def as_plain_materials(objects: Sequence[Any]) -> Iterator[None]:
     with scratch.scratch() as blocks:
         try:
             for obj in objects:
-                color = tuple(round(each, 4) for each in obj.color)
+                color = (*color_of(obj), round(obj.color[3], 4))
                 for slot in obj.material_slots:
                     if (own := slot.material) and own.name in names:
                         if (own, color) not in made:
