@@ -11,6 +11,7 @@ from ...core.base.errors import MusterError
 from ...core.formats import gltf
 from ...core.formats.files import written_whole
 from . import fbx, scratch, unit_colors
+from .marker import glows_as_balls
 from .scenes import metres_of
 from .shared_meshes import sharing_meshes
 
@@ -89,10 +90,11 @@ def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
 
 def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
     """Write `objects` in the format that the path's ending names. Returns what it cannot carry."""
-    ending, glows = path.suffix.lower(), unit_colors.glows_of(objects)
+    ending = path.suffix.lower()
     is_gltf = ending in (".glb", ".gltf")
-    with written_whole(path) as temporary, _only_selected(scene, objects):
+    with written_whole(path) as temporary, _only_selected(scene, objects), glows_as_balls(objects):
         scene.frame_set(scene.frame_start)
+        glows = unit_colors.glows_of(objects)
         colors = {obj.name: unit_colors.color_of(obj) for obj in objects}
         try:
             with ExitStack() as prepared:

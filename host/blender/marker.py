@@ -1,15 +1,19 @@
 """The built-in units: a small dart that shows its facing and color, and a ball of light."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bmesh
 import bpy
+from mathutils import Matrix
 
-from . import compat, nodes
+from . import compat, nodes, scratch
 
 _NAME, _GLOW = ".Muster Marker", ".Muster Glow"
-# In metres. The bright core is about a quarter of this.
-_HALO = 0.7
+_GLOW_DATA = "Muster Glow"
+# The halo's radius in metres, and the share of it that the bright core has.
+_HALO, _CORE = 0.7, 0.25
 _CLEAR_SURFACES = 512
 _VERTICES = [(0, -0.32, 0.03), (0.22, 0.24, 0), (0, 0.12, 0), (-0.22, 0.24, 0), (0, 0.14, 0.22)]
 _FACES = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2)]
@@ -31,7 +35,7 @@ def glow() -> Any:
     found = bpy.data.objects.get((_GLOW, None))
     if found:
         return found
-    mesh, ball = bpy.data.meshes.new("Muster Glow"), bmesh.new()
+    mesh, ball = bpy.data.meshes.new(_GLOW_DATA), bmesh.new()
     bmesh.ops.create_icosphere(ball, subdivisions=3, radius=_HALO)
     ball.to_mesh(mesh)
     ball.free()
@@ -41,7 +45,7 @@ def glow() -> Any:
 
 def _glow_material() -> Any:
     """Light that is added to what lies behind, and fades from the middle to the rim."""
-    material: Any = bpy.data.materials.new("Muster Glow")
+    material: Any = bpy.data.materials.new(_GLOW_DATA)
     material.surface_render_method, material.use_backface_culling = "BLENDED", True
     if hasattr(material, "cycles"):
         # Thousands of lamps would make a render slow, and light nothing in an empty sky.
@@ -63,6 +67,30 @@ def _glow_material() -> Any:
     both = build.out("ShaderNodeAddShader", light, build.out("ShaderNodeBsdfTransparent"))
     build.lay_out(build.node("ShaderNodeOutputMaterial", {0: both}))
     return material
+
+
+def _is_halo(obj: Any) -> bool:
+    """Whether an object is a glow unit that has been given no other mesh or material."""
+    blocks = (obj.data, *(slot.material for slot in obj.material_slots))
+    return len(blocks) == 2 and all(each and each.name.startswith(_GLOW_DATA) for each in blocks)
+
+
+@contextmanager
+def glows_as_balls(objects: Sequence[Any]) -> Iterator[None]:
+    """For the block, glow units are their bright cores alone. No file format has such a halo."""
+    groups = {obj.instance_collection for obj in objects} - {None}
+    parts = {*objects, *(part for group in groups for part in group.all_objects)}
+    balls: dict[Any, Any] = {}
+    with scratch.scratch() as blocks, ExitStack() as restore:
+        for obj in filter(_is_halo, parts):
+            if obj.data not in balls:
+                ball, light = obj.data.copy(), _in_unit_color("Muster Light", emission=1)
+                blocks += (ball, light)
+                ball.transform(Matrix.Scale(_CORE, 4))
+                ball.name, ball.materials[0], balls[obj.data] = light.name, light, ball
+            restore.callback(setattr, obj, "data", obj.data)
+            obj.data = balls[obj.data]
+        yield
 
 
 def _made(name: str, mesh: Any, material: Any) -> Any:
@@ -126,16 +154,18 @@ def _tint(tree: Any) -> None:
 def color_material() -> Any:
     """A material that shows each unit's color, live and baked."""
     found = bpy.data.materials.get(("Muster Color", None))
-    if found:
-        return found
-    material = bpy.data.materials.new("Muster Color")
+    return found or _in_unit_color("Muster Color", emission=0.25)
+
+
+def _in_unit_color(name: str, emission: float) -> Any:
+    material = bpy.data.materials.new(name)
     material.diffuse_color = (0.95, 0.55, 0.15, 1.0)
     tree = compat.shader_tree(material)
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     color = _unit_color(tree)
     for socket in ("Base Color", "Emission Color"):
         tree.links.new(color, shader.inputs[socket])
-    shader.inputs["Emission Strength"].default_value = 0.25
+    shader.inputs["Emission Strength"].default_value = emission
     return material
 
 

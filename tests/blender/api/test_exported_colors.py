@@ -33,3 +33,17 @@ def test_a_bright_orange_is_orange_in_every_file(scene, tmp_path):
     for ending in ("glb", "fbx"):
         shader = imported_shaders(tmp_path / f"a.{ending}")[0]
         close(shader.inputs["Base Color"].default_value[:3], ORANGE, 1e-3)
+
+
+@pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.parametrize("ending", ["glb", "fbx"])
+def test_glow_units_are_small_balls_that_emit(scene, tmp_path, ending, baked):
+    formation, scene.frame_end = new("A", count=3, unit="glow", color=BRIGHT), 2
+    units = formation.bake() if baked else []
+    before = census(), [(unit.data, unit.active_material) for unit in units]
+    formation.export(path := tmp_path / f"a.{ending}")
+    assert (census(), [(unit.data, unit.active_material) for unit in units]) == before
+    for inputs in (shader.inputs for shader in imported_shaders(path)):
+        strength = inputs["Emission Strength"].default_value
+        close(np.multiply(inputs["Emission Color"].default_value[:3], strength), ORANGE, 1e-3)
+    close([obj.dimensions[:] for obj in bpy.data.objects], np.full((3, 3), 0.35), 0.01)
