@@ -1,14 +1,19 @@
 """The units as objects with one clip, in glTF, FBX and other 3D formats."""
 
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
+from ..core.formats.clips import ExportedClip
+from ..core.motion.laps import closed_lap
 from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.baking.channels import Tolerance
 from ..host.baking.pending import PendingBake
-from ..host.blender import exporters, probe
+from ..host.blender import exporters, probe, scratch
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
     at_hand,
@@ -17,6 +22,19 @@ from ..host.blender.scenes import (
 )
 from ..host.read.reading import read
 from .baking import bake_frames
+
+
+def _tolerance_of(bake: Any) -> Tolerance:
+    if not bake or bake.muster.mode != "keyframes":
+        return Tolerance()
+    return Tolerance(*json.loads(bake.muster.arguments)[4:])
+
+
+def _free_names(objects: Sequence[Any], undo: ExitStack) -> None:
+    """Rename a bake's objects for now, or the file's would be numbered as their duplicates."""
+    for at, obj in enumerate(each for each in objects if each.is_editable):
+        undo.callback(setattr, obj, "name", obj.name)
+        obj.name = f"{scratch.NAME} {at}"
 
 
 def scene_file(obj: Any, path: Any) -> Work[list[str]]:
@@ -32,26 +50,41 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
     scene, reading, bake = scene_of(obj), read(obj), records.bake_of(obj)
     playback, count = playback_of(scene), reading.player.count
+    lap = yield from closed_lap(reading.player, playback)
+    first, last = (lap.first, lap.last) if lap else (playback.first, playback.last)
+    tolerance = _tolerance_of(bake)
     is_current = (
         bake
         and bake.muster.mode == "keyframes"
-        and records.covers(bake, playback.first, playback.last)
+        and records.covers(bake, first, last)
         and records.is_fresh(bake, reading)
         and not records.has_lost_objects(bake)
     )
     own, pending = [member.obj for member in reading.members if member], PendingBake()
     if own and bake and not is_current:
         raise MusterError("The bake is out of date, or lacks frames. Bake again, or clear it")
-    try:
+    with ExitStack() as undo:
+        # Names go back only when the objects that have borrowed them are gone.
+        names = undo.enter_context(ExitStack())
+        undo.callback(pending.discard)
         if not is_current and len(own) < count:
             yield from keyframes.build(
-                pending, reading, bake_frames(obj, None, None, 1), Tolerance()
+                pending, reading, bake_frames(obj, first, last, 1), tolerance
             )
+            _free_names(records.objects_of(bake) if bake else (), names)
             for block, name in pending.names:
                 block.name = name
         objects = records.objects_of(bake) if is_current else pending.objects
         family = [relative for each in own for relative in (each, *each.children_recursive)]
+        start, length = round(first / playback.step), round((last - first) / playback.step, 4)
+        clip = ExportedClip(obj.name, start, length, lap is not None, *tolerance)
         with probe.paused(), at_hand(scene):
-            return exporters.export(scene, objects + family, path)
-    finally:
-        pending.discard()
+            lost = exporters.export(scene, objects + family, path, clip)
+    if lap and not lap.is_all:
+        lost.append(
+            f"{path.name} has one lap, from frame {clip.first}, and not the rest of the scene. "
+            "For all of it, set loop to 0"
+        )
+    elif not lap and reading.player.snapshot.settings.loop:
+        lost.append(f"{path.name} has the scene's frames and no loop: no lap ends as it begins")
+    return lost

@@ -5,14 +5,28 @@ import json
 import struct
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
+
+import numpy as np
+
+from ..base.arrays import Array
 
 _BINARY = b"glTF"
 _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 
 # A place in the JSON that holds the number of a buffer view, an accessor or a mesh.
 Reference = tuple[Any, str]
+_FLOAT, _WIDTHS = 5126, {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+
+
+class Curve(NamedTuple):
+    """The (k,) seconds and (k, c) values of one property of a node."""
+
+    path: str
+    times: Array
+    values: Array
+    is_linear: bool
 
 
 class Document:
@@ -53,8 +67,54 @@ class Document:
             nodes.append({"name": "Unit Scale", "scale": [factor] * 3, "children": scene["nodes"]})
             scene["nodes"] = [len(nodes) - 1]
 
-    def share_meshes(self) -> None:
+    def _samplers(self) -> Iterator[tuple[str, Any]]:
+        for clip in self._all("animations"):
+            paths = {each["sampler"]: each["target"]["path"] for each in clip["channels"]}
+            yield from ((path, clip["samplers"][number]) for number, path in paths.items())
+
+    def curves(self) -> list[Curve]:
+        """The curves of its clip. Blender has sampled them, so they are plain floats."""
+
+        def floats(number: int) -> Array:
+            view = self._json["bufferViews"][self._json["accessors"][number]["bufferView"]]
+            return np.frombuffer(self._content(view), "<f4")
+
+        curves = []
+        for path, sampler in self._samplers():
+            times, is_linear = floats(sampler["input"]), sampler.get("interpolation") != "STEP"
+            values = floats(sampler["output"]).reshape(len(times), -1)
+            curves.append(Curve(path, times, values, is_linear))
+        return curves
+
+    def set_clip(self, name: str, curves: Sequence[Curve]) -> None:
+        """Name its clip, and put these in place of its `curves`. `compact` drops the old ones."""
+        views, accessors, buffer = (
+            self._all("bufferViews"),
+            self._all("accessors"),
+            bytearray(self._buffer),
+        )
+
+        def stored(values: Array, kind: str, **bounds: list[float]) -> int:
+            data, count = values.astype("<f4").tobytes(), values.size // _WIDTHS[kind]
+            views.append({"buffer": 0, "byteOffset": len(buffer), "byteLength": len(data)})
+            buffer.extend(data)
+            layout = {"componentType": _FLOAT, "count": count, "type": kind}
+            accessors.append({"bufferView": len(views) - 1, **layout, **bounds})
+            return len(accessors) - 1
+
+        pairs = zip(self._samplers(), curves, strict=True)
+        for (_, sampler), curve in pairs:
+            first, last = curve.times[[0, -1]].astype("<f4").tolist()
+            sampler["input"] = stored(curve.times, "SCALAR", min=[first], max=[last])
+            sampler["output"] = stored(curve.values, accessors[sampler["output"]]["type"])
+        self._buffer = bytes(buffer)
+        for clip in self._all("animations"):
+            clip["name"] = name
+
+    def compact(self) -> None:
         """Store equal data once. Blender writes a mesh anew for each object with a modifier."""
+        self._drop_unused("accessors", self._accessor_references())
+        self._drop_unused("bufferViews", self._view_references())
         views, accessors, meshes = map(self._all, ("bufferViews", "accessors", "meshes"))
         if not views:
             return
@@ -73,6 +133,13 @@ class Document:
     def _content(self, view: Mapping[str, Any]) -> bytes:
         start = view.get("byteOffset", 0)
         return self._buffer[start : start + view["byteLength"]]
+
+    def _drop_unused(self, name: str, references: Iterable[Reference]) -> None:
+        items, numbers = self._all(name), dict[int, int]()
+        for holder, field in references:
+            if field in holder:
+                holder[field] = numbers.setdefault(holder[field], len(numbers))
+        items[:] = [items[at] for at in numbers]
 
     def _merge(self, name: str, keys: Iterable[Hashable], references: Iterable[Reference]) -> None:
         """Of the items in one of its lists whose keys are equal, keep the first."""

@@ -9,10 +9,12 @@ import bpy
 
 from ...core.base.errors import MusterError
 from ...core.formats import gltf
+from ...core.formats.clips import ExportedClip
 from ...core.formats.files import written_whole
+from ...core.formats.gltf_clip import shape_clip
 from . import fbx, scratch, unit_colors
 from .marker import glows_as_balls
-from .scenes import metres_of
+from .scenes import fps_of, metres_of
 from .shared_meshes import sharing_meshes
 
 _GLTF = {
@@ -88,42 +90,93 @@ def _only_selected(scene: Any, objects: Sequence[Any]) -> Iterator[None]:
             scene.frame_set(frame)
 
 
-def export(scene: Any, objects: Sequence[Any], path: Path) -> list[str]:
+@contextmanager
+def _playing(scene: Any, clip: ExportedClip) -> Iterator[None]:
+    """For the block, the scene's range is the clip's, which is what exporters go by."""
+    own = scene.frame_start, scene.frame_end
+    try:
+        scene.frame_start, scene.frame_end = clip.first, clip.last
+        scene.frame_set(clip.first)
+        yield
+    finally:
+        scene.frame_start, scene.frame_end = own
+
+
+@contextmanager
+def _raising_as_it_is(operator: Any) -> Iterator[None]:
+    """Blender prints what an add-on's operator raises, and hands on only the traceback's text."""
+    add_on: Any = bpy.types.Operator.bl_rna_get_subclass_py(operator.idname())
+    if (execute := getattr(add_on, "execute", None)) is None:
+        yield
+        return
+    raised: list[Exception] = []
+
+    def catching(self: Any, context: Any) -> Any:
+        try:
+            return execute(self, context)
+        except (OSError, MusterError) as error:
+            raised.append(error)
+            return {"CANCELLED"}
+
+    add_on.execute = catching
+    try:
+        yield
+    finally:
+        add_on.execute = execute
+    if raised:
+        raise raised[0]
+
+
+def _run_exporter(ending: str, path: Path) -> None:
+    operator = exporter(ending)
+    try:
+        with _raising_as_it_is(operator):
+            operator(filepath=str(path), **FORMATS[ending][1])
+    except RuntimeError as error:
+        # The last line of a traceback has the cause.
+        lines = (line for line in str(error).splitlines() if not line.startswith("Location"))
+        cause = [line for line in lines if line.strip()][-1]
+        raise MusterError(f"Blender could not write {path.name}: {cause}") from None
+
+
+def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -> list[str]:
     """Write `objects` in the format that the path's ending names. Returns what it cannot carry."""
     ending = path.suffix.lower()
     is_gltf = ending in (".glb", ".gltf")
-    with written_whole(path) as temporary, _only_selected(scene, objects), glows_as_balls(objects):
-        scene.frame_set(scene.frame_start)
+    with (
+        written_whole(path) as temporary,
+        _only_selected(scene, objects),
+        glows_as_balls(objects),
+        _playing(scene, clip),
+    ):
         glows = unit_colors.glows_of(objects)
         colors = {obj.name: unit_colors.color_of(obj) for obj in objects}
-        try:
-            with ExitStack() as prepared:
-                prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))
-                if is_gltf or ending == ".fbx":
-                    prepared.enter_context(sharing_meshes(objects))
-                if ending == ".fbx":
-                    prepared.enter_context(fbx.from_zero_and_relative())
-                exporter(ending)(filepath=str(temporary.with_suffix(ending)), **FORMATS[ending][1])
-        except RuntimeError as error:
-            raise MusterError(f"Blender could not write {path.name}: {error}") from None
+        with ExitStack() as prepared:
+            prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))
+            if is_gltf or ending == ".fbx":
+                prepared.enter_context(sharing_meshes(objects))
+            if ending == ".fbx":
+                prepared.enter_context(fbx.writing(clip))
+            _run_exporter(ending, temporary.with_suffix(ending))
         temporary.with_suffix(ending).replace(temporary)
         if is_gltf:
             document = gltf.Document(temporary)
-            document.share_meshes()
+            shape_clip(document, clip, fps_of(scene))
+            document.compact()
             document.color(colors, glows)
             # Blender's other exporters apply the scene's unit scale themselves.
             if metres_of(scene) != 1:
                 document.scale(metres_of(scene))
             document.save()
-    return _lost(scene, objects, path, bool(glows), is_gltf)
+    return _lost(clip, objects, path, bool(glows), is_gltf)
 
 
 def _lost(
-    scene: Any, objects: Sequence[Any], path: Path, has_colors: bool, is_gltf: bool
+    clip: ExportedClip, objects: Sequence[Any], path: Path, has_colors: bool, is_gltf: bool
 ) -> list[str]:
     lost = []
     if has_colors and unit_colors.change_with_time(objects):
-        lost.append(f"{path.name} cannot animate colors. It has those of frame {scene.frame_start}")
+        lost.append(f"{path.name} cannot animate colors. It has those of frame {clip.first}")
     if has_colors and not is_gltf and any(obj.instance_collection for obj in objects):
         lost.append(f"{path.name} cannot color units that are whole collections. glTF can")
     if has_colors and not is_gltf and unit_colors.tints_textures(objects):

@@ -82,6 +82,10 @@ def test_the_verbs_leave_blender_to_the_host():
     assert top_names("api") - sys.stdlib_module_names == {"api", "core", "gallery", "host", "numpy"}
 
 
+def test_the_product_imports_no_tools_for_testing():
+    assert [layer for layer in LAYERS if top_names(layer) & {"unittest", "pytest", "mock"}] == []
+
+
 def test_only_the_caches_own_users_build_a_key():
     """Everything else goes through `memoized`, whose key is all that the function can see."""
     users = [p.name for p in SOURCES if re.search(r"(SHAPES|SOLUTIONS)\.(find|put)", p.read_text())]
