@@ -1,6 +1,7 @@
 """Read and write users' files, with messages that name the file."""
 
 import csv
+import errno
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,12 @@ from ..base.errors import MusterError
 from ..base.limits import MAX_FILE_BYTES
 
 NOT_UTF_8 = 'this is not UTF-8 text. Save it as UTF-8: in a spreadsheet, Save As "CSV UTF-8"'
+
+
+def cause_of(error: OSError) -> str:
+    """Why a file could not be written, as the end of a sentence."""
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return "the disk is full" if is_full else error.strerror or str(error)
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -52,7 +59,7 @@ def written_whole(path: Path) -> Iterator[Path]:
             final = path.parent / made.relative_to(folder)
             final.mkdir(exist_ok=True) if made.is_dir() else made.replace(final)
     except OSError as error:
-        raise MusterError(f"Cannot write {path}: {error.strerror}") from None
+        raise MusterError(f"Cannot write {path}: {cause_of(error)}") from None
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -11,7 +11,7 @@ import bpy
 
 from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
-from .renderer import library
+from .libraries import library
 
 _EM = 2048
 # The colors of glyphs would hide which letter a pixel belongs to.

@@ -1,6 +1,6 @@
 """SVG markup as pixels, drawn by resvg."""
 
-import importlib.util
+import errno
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,29 +12,15 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
+from ...core.formats.files import cause_of
 from ...core.formats.svg import framed
 from . import scratch
+from .libraries import library
 
 USUAL_PIXELS = 1024**2
 _LONGEST_SIDE = 8000
 # The width and height of a first look, which finds where the ink is.
 _GLANCE = 300
-
-
-def library(name: str) -> Any:
-    """A module of one of the zip's wheels. They are slow to import, so that waits for a use."""
-    found = importlib.util.find_spec(name.partition(".")[0])
-    if not (found and found.origin and Path(found.origin).exists()):
-        # Any run of Blender with factory settings removes the wheels that it had unpacked.
-        muster = __name__.rsplit(".", 3)[0]
-        importlib.import_module("addon_utils").extensions_refresh(True, [muster])
-        importlib.invalidate_caches()
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise MusterError(
-            f"the library {name} is missing. Install the zip that tools/build.py writes"
-        ) from None
 
 
 class Renderer:
@@ -96,5 +82,10 @@ def size_for(box: Array, pixels: float = USUAL_PIXELS) -> tuple[Array, tuple[int
 
 @contextmanager
 def renderer(fonts: Sequence[bytes] = (), **options: Any) -> Iterator[Renderer]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Renderer(Path(folder), fonts, options)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Renderer(Path(folder), fonts, options)
+    except OSError as error:
+        # Python finds no folder for temporary files when it can write to none of them.
+        cause = "the disk is full or read-only" if error.errno == errno.ENOENT else cause_of(error)
+        raise MusterError(f"it cannot be drawn without temporary files: {cause}") from None

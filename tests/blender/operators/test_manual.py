@@ -27,7 +27,7 @@ def test_help_opens_a_manual_whose_links_all_lead_somewhere(monkeypatch):
             assert not anchor or f'id="{anchor}"' in target.read_text("utf-8"), (page.name, link)
 
 
-@pytest.mark.parametrize("python", ["cp311", "cp313", "cp314"])
+@pytest.mark.parametrize("python", ["cp311", "cp312", "cp313", "cp314"])
 @pytest.mark.parametrize(
     "platform",
     [
@@ -46,6 +46,11 @@ def test_every_platform_has_one_wheel_of_each_library(python, platform):
     fitting = [n for n in listed if re.search(f"-({python}|abi3)-.*{platform}|-none-any", n)]
     assert [Path(name).name.split("-")[0] for name in fitting] == [
         "brotli",
+        "coloraide",
+        "cssselect2",
         "fonttools",
         "resvg_py",
+        "tinycss2",
+        "webencodings",
     ]
+    assert Path(archive.filename).stat().st_size < 45e6
