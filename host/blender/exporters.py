@@ -7,12 +7,12 @@ from typing import Any
 
 import bpy
 
-from ...core.base.errors import MusterError
 from ...core.formats import gltf
 from ...core.formats.clips import ExportedClip
 from ...core.formats.files import written_whole
 from ...core.formats.gltf_clip import shape_clip
 from . import fbx, scratch, unit_colors
+from .export_errors import run_exporter
 from .marker import glows_as_balls
 from .scenes import fps_of, metres_of
 from .shared_meshes import sharing_meshes
@@ -102,43 +102,6 @@ def _playing(scene: Any, clip: ExportedClip) -> Iterator[None]:
         scene.frame_start, scene.frame_end = own
 
 
-@contextmanager
-def _raising_as_it_is(operator: Any) -> Iterator[None]:
-    """Blender prints what an add-on's operator raises, and hands on only the traceback's text."""
-    add_on: Any = bpy.types.Operator.bl_rna_get_subclass_py(operator.idname())
-    if (execute := getattr(add_on, "execute", None)) is None:
-        yield
-        return
-    raised: list[Exception] = []
-
-    def catching(self: Any, context: Any) -> Any:
-        try:
-            return execute(self, context)
-        except (OSError, MusterError) as error:
-            raised.append(error)
-            return {"CANCELLED"}
-
-    add_on.execute = catching
-    try:
-        yield
-    finally:
-        add_on.execute = execute
-    if raised:
-        raise raised[0]
-
-
-def _run_exporter(ending: str, path: Path) -> None:
-    operator = exporter(ending)
-    try:
-        with _raising_as_it_is(operator):
-            operator(filepath=str(path), **FORMATS[ending][1])
-    except RuntimeError as error:
-        # The last line of a traceback has the cause.
-        lines = (line for line in str(error).splitlines() if not line.startswith("Location"))
-        cause = [line for line in lines if line.strip()][-1]
-        raise MusterError(f"Blender could not write {path.name}: {cause}") from None
-
-
 def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -> list[str]:
     """Write `objects` in the format that the path's ending names. Returns what it cannot carry."""
     ending = path.suffix.lower()
@@ -157,7 +120,7 @@ def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -
                 prepared.enter_context(sharing_meshes(objects))
             if ending == ".fbx":
                 prepared.enter_context(fbx.writing(clip))
-            _run_exporter(ending, temporary.with_suffix(ending))
+            run_exporter(exporter(ending), temporary.with_suffix(ending), FORMATS[ending][1])
         temporary.with_suffix(ending).replace(temporary)
         if is_gltf:
             document = gltf.Document(temporary)
