@@ -1,7 +1,14 @@
 """Make an SVG file safe for the renderer, and frame any part of it. The renderer does the rest."""
 
+import base64
+import binascii
+import copy
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
@@ -10,56 +17,72 @@ from ..base.errors import MusterError
 
 MAX_SHAPES = 20_000
 _MAX_DEPTH = 200
+_MAX_COPIES = 200_000
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "image"}
-_HREFS = ("href", "{http://www.w3.org/1999/xlink}href")
+HREFS = ("href", "{http://www.w3.org/1999/xlink}href")
+MARKERS = ("marker-start", "marker-mid", "marker-end")
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _PIXELS |= {"em": 16, "ex": 8}
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _SQUARE = f'data:image/svg+xml,<svg xmlns="{_NAMESPACE}" width="99" height="99">'
 _SQUARE += '<rect width="99" height="99" fill="rgb(1,254,77)"/></svg>'
 _EMBEDDED = re.compile(
     r"\s*data:(image/(png|jpe?g|gif|webp|svg\+xml)|text/plain|)(;[^,#]*)?,", re.I
 )
-_WIDE_COLOR = re.compile(r"[\w-]+\s*:\s*(color|(ok)?l(ab|ch))\([^)]*\)")
-_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
+
+Simplifier = Callable[[Element, float], None]
 
 ElementTree.register_namespace("", _NAMESPACE)
 
 
-def _tag(element: ElementTree.Element) -> str:
+def tag_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _length(text: str) -> float:
-    """A width or height in pixels. 0 for one that is a share of something else."""
-    found = re.fullmatch(rf"\s*({_NUMBER})\s*([a-z]*)\s*", text)
-    return max(float(found[1]) * _PIXELS.get(found[2], 0), 0) if found else 0.0
+def named(tag: str) -> str:
+    return f"{{{_NAMESPACE}}}{tag}"
 
 
-def _use_fallbacks(elements: list[ElementTree.Element]) -> None:
-    """Puts plain values in place of CSS that the renderer would paint black."""
-    sheets = [each for each in elements if _tag(each) == "style" and each.text]
-    styles = [each.text or "" for each in sheets] + [each.get("style", "") for each in elements]
-    known = dict(re.findall(r"(?<![\w-])(--[\w-]+)\s*:([^;}]+)", ";".join(styles)))
-
-    def plain(css: str) -> str:
-        css = _VARIABLE.sub(lambda found: (known.get(found[1]) or found[2] or "").strip(), css)
-        # A color of a wide gamut follows one of sRGB, as Figma writes them.
-        css = re.sub(r"(?<![\w-])--[\w-]+\s*:[^;}]+", "", _WIDE_COLOR.sub("", css))
-        return re.sub(r"(^|[;{])(\s*;)+", r"\1", css)
-
-    for sheet in sheets:
-        sheet.text = plain(sheet.text or "")
-    for element in elements:
-        for key in element.attrib.keys() & {"style", "fill", "stroke", "stop-color", "color"}:
-            element.attrib[key] = plain(element.attrib[key])
+def numbers_in(text: str) -> list[float]:
+    return [float(number) for number in re.findall(NUMBER, text)]
 
 
-def _effort(elements: list[ElementTree.Element]) -> float:
+def length_of(text: str, whole: float = 0) -> float:
+    """A length in pixels, which may be a percentage of a `whole`. 0 for what is no length."""
+    found = re.fullmatch(rf"\s*({NUMBER})\s*([a-z%]*)\s*", text)
+    return float(found[1]) * (_PIXELS | {"%": whole / 100}).get(found[2], 0) if found else 0.0
+
+
+def with_own_copies(root: Element) -> tuple[dict[Element, Element], dict[Element, Element]]:
+    """Point each `use` at a copy of its own. Gives those, and the original of each copied part."""
+    by_id = {f"#{each.get('id')}": each for each in root.iter()}
+    copies: dict[Element, Element] = {}
+    originals: dict[Element, Element] = {}
+    uses = [each for each in root.iter() if tag_of(each) == "use"]
+    for use in uses:
+        if (used := by_id.get(use.get(HREFS[0]) or use.get(HREFS[1], ""))) is None:
+            continue
+        copies[use] = made = copy.deepcopy(used)
+        for part, original in zip(made.iter(), used.iter(), strict=True):
+            originals[part] = original
+            part.attrib.pop("id", None)
+            if tag_of(part) == "use":
+                uses.append(part)
+        if len(originals) > _MAX_COPIES:
+            raise MusterError(f"its uses are over the limit of {_MAX_COPIES:,} elements")
+    for number, (use, made) in enumerate(copies.items()):
+        made.set("id", name := f"muster-copy-{number}")
+        use.attrib.pop(HREFS[1], None)
+        use.set(HREFS[0], f"#{name}")
+    ElementTree.SubElement(root, named("defs")).extend(copies.values())
+    return copies, originals
+
+
+def _effort(elements: list[Element]) -> float:
     """About how many times as long as plain art its filters take to draw."""
     uses = sum("filter" in each.attrib or "filter" in each.get("style", "") for each in elements)
-    wide = sum(_tag(each) in ("feMorphology", "feConvolveMatrix") for each in elements)
+    wide = sum(tag_of(each) in ("feMorphology", "feConvolveMatrix") for each in elements)
     return 1 + uses / 4 + 4 * wide
 
 
@@ -71,9 +94,12 @@ def framed(markup: str, box: Array, size: tuple[int, int]) -> str:
 
 
 class Document:
-    """A file within the limits. Its markup names no other file."""
+    """A file within the limits. Its markup names no other file.
 
-    def __init__(self, data: bytes, name: str) -> None:
+    `simplify` rewrites what the renderer does not know. It gets the root and the page's `unit`.
+    """
+
+    def __init__(self, data: bytes, name: str, simplify: Simplifier) -> None:
         self._name = name
         try:
             self._root = root = ElementTree.fromstring(data.lstrip())
@@ -81,31 +107,53 @@ class Document:
             line = f", line {error.position[0]}" if hasattr(error, "position") else ""
             cause = "unpack it first" if data[:2] == b"\x1f\x8b" else str(error).partition(":")[0]
             raise MusterError(f"{name}{line}: this is not a readable SVG file: {cause}") from None
-        if _tag(root) != "svg":
+        if tag_of(root) != "svg":
             raise MusterError(f"{name} is not an SVG file")
         elements = list(root.iter())
         self._by_id = {f"#{each.get('id')}": each for each in elements}
-        self._counts: dict[ElementTree.Element, int] = {}
+        self._counts: dict[Element, int] = {}
         self._count(root, 0)
-        self.text = "".join("".join(e.itertext()) for e in elements if _tag(e) == "text")
-        if any(_tag(each) == "flowRoot" and "".join(each.itertext()).strip() for each in elements):
+        self.text = "".join("".join(e.itertext()) for e in elements if tag_of(e) == "text")
+        if any(
+            tag_of(each) == "flowRoot" and "".join(each.itertext()).strip() for each in elements
+        ):
             raise MusterError(f"{name} has flowed text. In Inkscape, use Text > Convert to Text")
-        _use_fallbacks(elements)
-        self.effort = _effort(elements)
-        self._links = []
         for element in elements:
             if "}" not in element.tag:
-                element.tag = f"{{{_NAMESPACE}}}{element.tag}"
-            self._links += [(element, link) for link in self._unlinked(element)]
+                element.tag = named(element.tag)
+            if tag_of(element) == "image":
+                self._simplify_embedded(element, simplify)
         # Each box is one that the art may lie in.
         self.boxes, self.unit = self._page()
+        try:
+            simplify(root, self.unit)
+        except MusterError as error:
+            raise error.about(name) from None
+        except RecursionError:
+            raise MusterError(f"{name} has CSS that is nested too deeply") from None
+        self.effort = _effort(list(root.iter()))
+        self._links = [(each, link) for each in root.iter() for link in self._unlinked(each)]
 
-    def _count(self, element: ElementTree.Element, depth: int) -> int:
+    def _simplify_embedded(self, image: Element, simplify: Simplifier) -> None:
+        """An SVG file that is embedded as a picture has styles of its own."""
+        for href in HREFS:
+            kind, _, content = image.get(href, "").strip().partition(",")
+            if not kind.lower().startswith("data:image/svg+xml"):
+                continue
+            data = unquote_to_bytes(content)
+            with suppress(binascii.Error):
+                data = base64.b64decode(data + b"==") if kind.endswith(";base64") else data
+            # One that is packed, or has no size of its own, is left to the renderer.
+            if b"<svg" in data and len((inner := Document(data, self._name, simplify)).boxes) == 1:
+                packed = base64.b64encode(inner.markup().encode()).decode()
+                image.set(href, f"data:image/svg+xml;base64,{packed}")
+
+    def _count(self, element: Element, depth: int) -> int:
         """How many shapes an element draws, with those that it uses."""
         if element not in self._counts and depth <= _MAX_DEPTH:
-            used = [self._by_id.get(element.get(href, "")) for href in _HREFS]
-            parts = [*element, *(e for e in used if e is not None and _tag(element) == "use")]
-            own = max(_tag(element) in _SHAPES, 0 if parts else _tag(element) in ("g", "use"))
+            used = [self._by_id.get(element.get(href, "")) for href in HREFS]
+            parts = [*element, *(e for e in used if e is not None and tag_of(element) == "use")]
+            own = max(tag_of(element) in _SHAPES, 0 if parts else tag_of(element) in ("g", "use"))
             self._counts[element] = own + sum(self._count(part, depth + 1) for part in parts)
         if depth > _MAX_DEPTH:
             raise MusterError(f"{self._name} is over the limit of {_MAX_DEPTH} nested groups")
@@ -113,13 +161,13 @@ class Document:
             raise MusterError(f"{self._name} is over the limit of {MAX_SHAPES:,} shapes")
         return self._counts[element]
 
-    def _unlinked(self, element: ElementTree.Element) -> list[str]:
+    def _unlinked(self, element: Element) -> list[str]:
         """Takes a picture's links to files and addresses away, and gives them."""
-        if _tag(element) not in ("image", "feImage"):
+        if tag_of(element) not in ("image", "feImage"):
             return []
         links = {key: link for key, link in element.items() if key.rpartition("}")[2] == "href"}
         for key, link in list(links.items()):
-            is_part = _tag(element) == "feImage" and link in self._by_id
+            is_part = tag_of(element) == "feImage" and link in self._by_id
             if is_part or _EMBEDDED.match(link):
                 del links[key]
             else:
@@ -129,8 +177,8 @@ class Document:
     def _page(self) -> tuple[list[Array], float]:
         """Boxes to look in, and the length of one of the file's own units there."""
         root = self._root
-        view = [float(number) for number in re.findall(_NUMBER, root.get("viewBox", ""))][2:]
-        width, height = _length(root.get("width", "")), _length(root.get("height", ""))
+        view = numbers_in(root.get("viewBox", ""))[2:]
+        width, height = (max(length_of(root.get(key, "")), 0) for key in ("width", "height"))
         root.attrib |= {"x": "0", "y": "0"}
         if len(view) == 2 and min(view) > 0:
             if not (width and height):

@@ -1,5 +1,6 @@
 """An SVG file as ink."""
 
+from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -11,6 +12,8 @@ from ...core.model.ink import Ink
 from ...core.sampling.pixels import differs, grown, width_of
 from . import fonts
 from .renderer import USUAL_PIXELS, Renderer, renderer, size_for
+from .svg_strokes import keep_widths
+from .svg_styles import apply_styles
 
 # Without soft edges every pixel has the color of one shape, and shapes that abut have no seam.
 _CRISP = "shape-rendering: crispEdges; text-rendering: optimizeSpeed;"
@@ -20,9 +23,13 @@ _LINE_PIXELS = 2.2
 _MOST_SAVING = 5
 
 
+def _simplify(root: Element, unit: float) -> None:
+    keep_widths(root, apply_styles(root), unit)
+
+
 def read_svg(data: bytes, name: str) -> dict[str, Array]:
     """The `Ink` of a file, as arrays to store."""
-    document = Document(data, name)
+    document = Document(data, name, _simplify)
     characters = sorted(filter(fonts.needs_glyph, set(document.text)))
     found = {character: fonts.fallback_for({character}) for character in characters}
     faces = (
