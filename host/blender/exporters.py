@@ -118,6 +118,9 @@ def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -
             prepared.enter_context(unit_colors.as_plain_materials([] if is_gltf else objects))
             if is_gltf or ending == ".fbx":
                 prepared.enter_context(sharing_meshes(objects))
+            if is_gltf:
+                # In a file without actions Blender 4.3 writes no clip, though adopted objects move.
+                prepared.enter_context(scratch.scratch()).append(bpy.data.actions.new(scratch.NAME))
             if ending == ".fbx":
                 prepared.enter_context(fbx.writing(clip))
             run_exporter(exporter(ending), temporary.with_suffix(ending), FORMATS[ending][1])

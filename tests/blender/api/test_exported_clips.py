@@ -94,6 +94,15 @@ def test_a_loop_is_one_lap_with_no_seam(scene, tmp_path, loop, origin, start, en
     assert (scene.frame_start, scene.frame_end, census()) == (start, end, before)
 
 
+def test_adopted_objects_move_in_a_file_without_keys(scene, tmp_path):
+    formation, scene.frame_end = scene.muster.adopt("Own", [box("A"), box("B")]), 9
+    formation.add_cue("ring", 1, 8, radius=3)
+    formation.export(tmp_path / "a.glb")
+    wanted = formation.sample(range(1, 10)).positions[:, 1]
+    close(places(gltf_clip(tmp_path / "a.glb")[1], "B", np.arange(9) / 24), wanted, 1e-4)
+    assert not bpy.data.actions
+
+
 def test_a_lap_keeps_its_time_in_a_stretched_scene_of_an_odd_rate(scene, tmp_path):
     render = scene.render
     render.fps, render.fps_base, render.frame_map_new, scene.frame_end = 30, 1.001, 200, 9
