@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.formats.clips import needed_keys
 from ...core.geometry.simplify import keys_to_keep
 from ..write import keys
 from ..write.keys import Keys
@@ -19,9 +20,14 @@ class Tolerance(NamedTuple):
 
     def of(self, path: str) -> float:
         """For one component, so that all of them together stay within bounds."""
-        if "location" in path:
-            return self.distance / 3**0.5
         return self.angle / 4 if "rotation" in path else min(self.distance, 0.002)
+
+
+def _keys_of_ways(frames: Array, places: Array, distance: float) -> Array:
+    """A (units, frames) mask. The axes share their keys, as they must in a glTF file."""
+    parts = np.array_split(places.transpose(1, 0, 2), places.size // 500_000 + 1)
+    # A little is left for the rounding of an export.
+    return np.concatenate([needed_keys(frames, part, 0.998 * distance, False) for part in parts])
 
 
 class Channel:
@@ -33,9 +39,11 @@ class Channel:
         # Each curve in one piece of memory.
         self._curves = np.ascontiguousarray(values[:, self.moving].T)
         self._row = np.cumsum(self.moving).reshape(self.moving.shape) - 1
-        self._keep = (
-            keys_to_keep(frames, self._curves, tolerance.of(path)) if tolerance.distance else None
-        )
+        self._keep: Array | None = None
+        if tolerance.distance and "location" in path:
+            self._keep = _keys_of_ways(frames, values, tolerance.distance)[self.moving.nonzero()[0]]
+        elif tolerance.distance:
+            self._keep = keys_to_keep(frames, self._curves, tolerance.of(path))
         self.key_count = self._curves.size if self._keep is None else int(self._keep.sum())
 
     def curves(self, unit: int, even_still: bool = False) -> Iterator[Keys]:
