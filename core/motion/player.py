@@ -18,6 +18,7 @@ from ..model.poses import ONE
 from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
 from ..plan.plan import Plan
+from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
 from .apart.group import Group, group_of
@@ -26,7 +27,6 @@ from .appearance import Appearance
 from .history import History
 from .look import Look
 from .motion import Motion
-from .runs import KeptRun
 from .stepping import Habits, Standing, Stepper, StepState
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 from .world_poses import Sample, WorldPoses

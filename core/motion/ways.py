@@ -11,8 +11,8 @@ from ..frame.targets import Targets
 from ..model.poses import ONE, Poses
 from ..model.saved import Results
 from ..plan.plan import Plan
+from ..plan.runs import KeptRun
 from ..schema.params import Affects
-from .runs import KeptRun
 from .steering import storage
 from .steering.agents import Agents, steers
 from .steering.simulation import Simulation

@@ -13,8 +13,8 @@ from ...base.errors import MusterError
 from ...base.work import Progress, Work, finish
 from ...model.keys import stored_key
 from ...model.saved import Results
+from ...plan.runs import KeptRun
 from ...schema.params import Affects
-from ..runs import KeptRun
 from .knots import AHEAD, Knots
 from .party import Party
 from .piece import NO_DETOURS, Piece

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 from ..base.cache import SOLUTIONS, size_of
-from ..plan.plan import Plan
 from ..schema.params import Affects
+from .plan import Plan
 
 R = TypeVar("R")
 
