@@ -11,6 +11,9 @@ from ..model.slots import Slots
 from ..plan.course import Course
 from ..plan.planned_cue import Playing
 
+# A unit that is inside a falloff for less than this share of a loop makes no lap for that.
+_GRAZED = 0.1
+
 
 class Rate(NamedTuple):
     """A speed or frequency, read as the cycles that it has made since the time origin."""
@@ -21,26 +24,31 @@ class Rate(NamedTuple):
     loop: float
     frame: float
 
-    def _cycles_at(self, frame: float) -> float:
+    def made_by(self, frame: float) -> float:
+        """The cycles from the time origin to a frame, whatever the loop."""
         return self.signal.integral(self.clock.origin, frame) / (self.clock.fps * self.period)
 
-    def cycles(self, multiple: Any = 1.0, least: Any = 1, frame: float | None = None) -> Any:
-        """The cycles of `multiple` times this rate.
+    def cycles(
+        self,
+        multiple: Any = 1.0,
+        least: Any = 1,
+        frame: float | None = None,
+        made_by: Callable[[float], Any] | None = None,
+    ) -> Any:
+        """The cycles of `multiple` times this rate, or of what each unit has `made_by` a frame.
 
         In a loop they are stretched to a whole number, of at least `least`.
         """
-        frame = self.frame if frame is None else frame
+        frame, made_by = self.frame if frame is None else frame, made_by or self.made_by
         if not self.loop:
-            return self._cycles_at(frame) * multiple
+            return made_by(frame) * multiple
         laps, into_lap = divmod(frame - self.clock.origin, self.loop)
-        natural = self._cycles_at(self.clock.origin + self.loop)
-        done = self._cycles_at(self.clock.origin + into_lap)
-        if abs(natural) < 1e-9:
-            return done * multiple
-        per_lap = natural * multiple
-        return (
-            (laps + done / natural) * np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), least)
-        )
+        natural, done = (made_by(self.clock.origin + at) for at in (self.loop, into_lap))
+        per_lap, stands = natural * multiple, abs(natural) < 1e-9
+        whole = np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), least)
+        if np.ndim(stands):
+            return np.where(stands, done * multiple, (laps + done / (natural + stands)) * whole)
+        return done * multiple if stands else (laps + done / natural) * whole
 
     @property
     def is_idle(self) -> bool:
@@ -79,9 +87,10 @@ class BehaviorContext(NamedTuple):
     old_motion: bool = False
     # The cues in play.
     playing: Sequence[Playing] = ()
-    # For a graded behavior: each unit's share of the effect, and whether that holds still.
+    # For a graded behavior: each unit's share of the effect.
     strength: Any = 1.0
-    is_strength_steady: bool = True
+    # Where that changes: gives the (n,) cycles that units have made inside the falloff by a frame.
+    made_inside: Callable[[float], Array] | None = None
 
     @property
     def slots(self) -> Slots:
@@ -115,12 +124,14 @@ class BehaviorContext(NamedTuple):
         Scaling all the laps made so far by a fading weight would spin them all back. So the whole
         laps from before the fade, which change nothing, are left out.
         """
-        multiple, strength = multiple * self.steady_weight, self.strength
-        if np.ndim(strength) and self.is_strength_steady:
+        multiple, inside = multiple * self.steady_weight, self.made_inside
+        if inside is None:
             # So a loop has whole laps for every unit.
-            multiple, least, strength = multiple * strength, least * (strength > 0.5), 1.0
-        laps = rate.cycles(multiple, least)
-        fade = self.weight / self.steady_weight
-        if fade != 1:
-            laps = fade * (laps - np.rint(rate.cycles(multiple, least, self.settled_frame())))
-        return laps * strength
+            multiple, least = multiple * self.strength, least * (self.strength > 0.5)
+        elif rate.loop:
+            ends = rate.clock.origin + rate.loop
+            least = least * (np.abs(inside(ends)) > _GRAZED * abs(rate.made_by(ends)))
+        laps, fade = rate.cycles(multiple, least, None, inside), self.weight / self.steady_weight
+        if fade == 1:
+            return laps
+        return fade * (laps - np.rint(rate.cycles(multiple, least, self.settled_frame(), inside)))

@@ -1,16 +1,17 @@
 """Run a list of behaviors: their timing, weights, falloffs and order."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..base.arrays import Array, smoothstep
 from ..base.cache import memoized
+from ..base.digest import digest
 from ..base.errors import MusterError
 from ..geometry import quaternions
 from ..model.poses import ONE, Poses
@@ -18,11 +19,17 @@ from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
-from .behavior_context import BehaviorContext, layouts_of
+from ..plan.runs import KeptRun
+from ..schema.params import Affects
+from .behavior_context import BehaviorContext, Rate, layouts_of
 from .blending import blended
 from .canvas import Canvas
+from .exposure import Exposure, Sums
 from .falloffs import BY_UNIT, falloff
 from .ties import SWITCH, span_of, tie
+
+# For each course: the poses that a stack has yet to act on, its cues, and the units' share in it.
+Unshaped: TypeAlias = list[tuple[Poses, Sequence[Playing], Any]]
 
 
 def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> Slots:
@@ -44,6 +51,10 @@ def _with_positions(places: Slots, positions: Array) -> Slots:
     return replace(
         places, positions=np.concatenate((positions, places.positions[len(positions) :]))
     )
+
+
+def _of_units(values: Callable[[float], Array], units: Array, frame: float) -> Array:
+    return np.asarray(values(frame)[units])
 
 
 def _product(strength: Any, more: Any) -> Any:
@@ -89,6 +100,46 @@ class BehaviorStack:
         ):
             self._fixed_weights = [self.weight(index, 0) for index in range(len(behaviors))]
         self._settled: dict[tuple[int, int], float] = {}
+        self.exposures: dict[int, Exposure] = {}
+
+    def follow_falloffs(self, before: Callable[[float], Unshaped], is_kept: bool) -> None:
+        """Have units turn only while they are inside, where a falloff changes.
+
+        `before` gives what the stack acts on, on a frame. What `is_kept` outlives the plan.
+        """
+        plan, snapshot = self._plan, self._plan.snapshot
+        for place, index in enumerate(self.shaping):
+            kind, own = self.behaviors[index].kind, self.behaviors[index].settings
+            is_graded = kind.turns and kind.graded and own.falloff != "none"
+            if not is_graded or snapshot.settings.old_motion or self._is_steady(index):
+                continue
+            starts = [snapshot.clock.origin]
+            if not snapshot.settings.loop:
+                starts += [own.start] * own.use_range
+                starts += [self._cue.departure] if self._cue else []
+            sort = (
+                Sums,
+                self._cue and self._cue.index,
+                place,
+                plan.falls and digest(plan.falls.hit),
+            )
+            _, signal, period = self._rates[index][0]
+            self.exposures[index] = Exposure(
+                Rate(signal, period, snapshot.clock, 0, 0),
+                partial(self._strength_on, before, place),
+                max(starts),
+                KeptRun.of(plan, Affects.PLACES, lambda: (Sums(), snapshot.clock.origin), sort)
+                if is_kept
+                else None,
+            )
+
+    def _strength_on(self, before: Callable[[float], Unshaped], place: int, frame: float) -> Array:
+        own, strength = self.behaviors[self.shaping[place]].settings, np.zeros(self._plan.count)
+        for poses, playing, share in before(frame):
+            poses = self.apply(poses, frame, playing, self.shaping[:place])
+            units = Canvas(self._plan, frame, poses, self._plan.course_of(playing[0].cue))
+            strength += share * falloff(own, units)
+        return strength
 
     def _stage(self, behavior: BehaviorSpec) -> str:
         kind = behavior.kind
@@ -184,9 +235,8 @@ class BehaviorStack:
             )
             strength = self.strength(index, units)
             if strength is not None and kind.graded and not (old_motion and kind.turns):
-                context = context._replace(
-                    strength=strength, is_strength_steady=self._is_steady(index)
-                )
+                inside = self.exposures[index].cycles_at if index in self.exposures else None
+                context = context._replace(strength=strength, made_inside=inside)
                 strength = None
             run = partial(kind.function, **self._arguments(index, units))
             try:
@@ -256,7 +306,9 @@ class BehaviorStack:
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)
                 own = context.strength[units] if np.ndim(context.strength) else context.strength
-                after = run(before, context._replace(layouts=((1.0, slots),), strength=own))
+                inside = context.made_inside and partial(_of_units, context.made_inside, units)
+                picked = context._replace(layouts=((1.0, slots),), strength=own, made_inside=inside)
+                after = run(before, picked)
                 done = poses.with_rows(units, before, after)
             result = done if np.ndim(share) == 0 and share == 1 else result.blended(done, share)
         return result

@@ -1,15 +1,16 @@
-"""Where every unit's slot is, at any frame. It has no history."""
+"""Where every unit's slot is, at any frame. It depends on no order of asking."""
 
 from functools import partial
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.work import Work
 from ..model.poses import Poses
 from ..model.snapshot import BehaviorSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue, Playing
-from .behavior_stack import BehaviorStack, turned_places
+from .behavior_stack import BehaviorStack, Unshaped, turned_places
 from .canvas import Canvas
 from .fallen import Fallen
 from .morph import Morph, seated
@@ -40,6 +41,28 @@ class Targets:
         self._is_split = plan.snapshot.has_detachments
         self._fallen = plan.falls and Fallen(plan.snapshot, plan.falls, self._standing)
         plan.timeline.turned = partial(turned_places, plan)
+        if plan.count and not plan.is_draft:
+            self.stack.follow_falloffs(self._unshaped, without is None)
+            for cue, stack in self.cue_stacks.items():
+                stack.follow_falloffs(partial(self._unshaped_in, cue), without is None)
+        self.has_exposures = any(s.exposures for s in (self.stack, *self.cue_stacks.values()))
+
+    def prepare(self, frame: float) -> Work[None]:
+        """Do the slow part of `at`, in steps. The cues that are in play must be seated."""
+        cues = self.plan.timeline.in_play(frame) if self.has_exposures else ()
+        loop, origin = self.plan.snapshot.settings.loop, self.plan.snapshot.clock.origin
+        for stack in (*(self.cue_stacks[cue] for cue, _ in cues), self.stack):
+            for index, exposure in stack.exposures.items():
+                if stack.weight(index, frame):
+                    yield from exposure.prepare(origin + loop if loop else frame)
+
+    def _unshaped(self, frame: float) -> Unshaped:
+        playing = self.plan.timeline.in_play(frame)
+        parts: Any = by_course(playing, self.plan.count) if self._is_split else [(playing, 1.0)]
+        return [(self._morphed(own, frame, frame), own, share) for own, share in parts]
+
+    def _unshaped_in(self, cue: PlannedCue, frame: float) -> Unshaped:
+        return [(self._seated(cue, frame), [Playing(cue, 1.0)], 1.0)]
 
     def at(
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
@@ -92,15 +115,18 @@ class Targets:
         ]
         return joined(parts, playing, frame)
 
-    def _on_course(self, playing: list[Playing], frame: float, held: float) -> Placed:
-        plan, course = self.plan, self.plan.course_of(playing[0].cue)
+    def _morphed(self, playing: list[Playing], frame: float, held: float) -> Poses:
         morphed = self._cue_poses(playing[0].cue, frame)
         for cue, share in playing[1:]:
             morphed = self._morphs[cue](morphed, self._cue_poses(cue, frame), share, held)
         for cue, _ in playing:
-            if (stack := self.cue_stacks[cue]).after_morph and plan.count:
+            if (stack := self.cue_stacks[cue]).after_morph and self.plan.count:
                 morphed = stack.apply(morphed, frame, [Playing(cue, 1.0)], stack.after_morph)
-        local = morphed
+        return morphed
+
+    def _on_course(self, playing: list[Playing], frame: float, held: float) -> Placed:
+        plan, course = self.plan, self.plan.course_of(playing[0].cue)
+        local = morphed = self._morphed(playing, frame, held)
         if self.stack.shaping and plan.count:
             local = self.stack.apply(morphed, frame, playing)
         poses = course.place(local, frame, playing)
@@ -124,13 +150,17 @@ class Targets:
             return self.plan.course.heights(positions, placed.local, frame)
         return np.asarray(placed.heights + positions[:, 2] - placed.poses.positions[:, 2])
 
-    def _cue_poses(self, cue: PlannedCue, frame: float) -> Poses:
-        poses, stack = self._still_poses.get(cue), self.cue_stacks[cue]
+    def _seated(self, cue: PlannedCue, frame: float) -> Poses:
+        poses = self._still_poses.get(cue)
         if poses is None:
             poses = seated(self.plan.snapshot, cue, frame)
             if cue.slots.static and self._has_still_colors and cue.settings.unit_scale.static:
                 kept = [*self._still_poses.items(), (cue, poses)]
                 self._still_poses = dict(kept[-_CUES_AT_HAND:])
+        return poses
+
+    def _cue_poses(self, cue: PlannedCue, frame: float) -> Poses:
+        poses, stack = self._seated(cue, frame), self.cue_stacks[cue]
         if stack.shaping and self.plan.count:
             poses = stack.apply(poses, frame, [Playing(cue, 1.0)])
         return poses.moved(cue.closing.moved(poses.positions, frame)) if cue.closing else poses

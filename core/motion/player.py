@@ -89,7 +89,7 @@ class Player(Motion):
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
-        has_history = self._remembers or self.steers or self.party
+        has_history = self._remembers or self.steers or self.party or self.targets.has_exposures
         return not has_history and self.plan.timeline.begun(frame)[-1].is_seated
 
     def prepare(self, frame: float) -> Work[None]:

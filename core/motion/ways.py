@@ -70,6 +70,7 @@ class PlannedWays:
         yield from timeline.seat(timeline.begun(ahead)[-1])
         if self.steers:
             yield from self._simulate(frame)
+        yield from self.targets.prepare(frame)
 
     def _simulate(self, frame: float) -> Work[Simulation]:
         simulation = self._simulation.up_to(frame)

@@ -59,6 +59,7 @@ class Plan:
         self.snapshot, self.saved, self.falls = snapshot, saved, None
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
+        self.is_draft = draft is not None
         self._keys: dict[tuple[Affects, float, float], str] = {}
         # The matches by which it was decided who falls.
         self.matches_before_falls: dict[str, Array] = {}

@@ -48,9 +48,11 @@ class KeptRun(Generic[R]):
         self._checked = -math.inf
 
     @staticmethod
-    def of(plan: Plan, affects: Affects, begin: Callable[[], tuple[R, float]]) -> "KeptRun[R]":
+    def of(
+        plan: Plan, affects: Affects, begin: Callable[[], tuple[R, float]], sort: Hashable = None
+    ) -> "KeptRun[R]":
         """A run that reads only one plan. Saved slots and matches are inputs too."""
-        start = ((affects, plan.saved.key), plan.snapshot.clock.origin)
+        start = ((affects, plan.saved.key, sort), plan.snapshot.clock.origin)
         return KeptRun(partial(plan.key, affects), lambda: start, begin)
 
     @cached_property
