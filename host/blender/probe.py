@@ -14,7 +14,7 @@ import bpy
 from ...core.base.cache import TALLY
 from ...core.base.errors import MusterError
 from . import nodes, scatter, scratch, stand_ins
-from .scenes import go_to
+from .scenes import camera_cuts, go_to
 
 T = TypeVar("T")
 
@@ -53,6 +53,9 @@ class _Probe:
         self._pulled: dict[tuple[int, str], Any] = {}
         self._at: float | None = None
         self._passes = 1
+        self._cuts = camera_cuts(scene)
+        for marker in scene.timeline_markers:
+            marker.camera = None
 
     def _new_helper(self) -> tuple[Any, nodes.Builder]:
         mesh, tree = bpy.data.meshes.new(scratch.NAME), nodes.new_tree(scratch.NAME)
@@ -95,9 +98,18 @@ class _Probe:
         if self._at != frame:
             self._at = frame
             _keep_physics_asleep(self._scene, frame)
+            self._cut_to_camera(frame)
             for _ in range(self._passes):
                 go_to(self._scene, frame)
         return self._pulled[key].evaluated_get(self.depsgraph)
+
+    def _cut_to_camera(self, frame: float) -> None:
+        """Playback and renders switch cameras before they evaluate. `frame_set` does it after."""
+        if self._cuts:
+            begun = [cut for cut in self._cuts if cut[0] <= frame] or self._cuts[:1]
+            camera = next(camera for at, camera in begun if at == begun[-1][0])
+            if self._scene.camera != camera:
+                self._scene.camera = camera
 
     @property
     def depsgraph(self) -> Any:

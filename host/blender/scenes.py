@@ -66,6 +66,12 @@ def go_to(scene: Any, frame: float) -> None:
     scene.frame_set(int(whole), subframe=part)
 
 
+def camera_cuts(scene: Any) -> list[tuple[int, Any]]:
+    """The frame and the camera of each marker that switches to one, in time order."""
+    cuts = [(m.frame, m.camera) for m in scene.timeline_markers if m.camera]
+    return sorted((cut for cut in cuts if not cut[1].hide_render), key=lambda cut: cut[0])
+
+
 def markers_of(scene: Any) -> list[tuple[str, int]]:
     """Names and frames, latest first, so that of two with one name the earlier wins in a dict."""
     return sorted(((m.name, m.frame) for m in scene.timeline_markers), reverse=True)

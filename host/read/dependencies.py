@@ -14,6 +14,7 @@ from ..blender.parts import (
     pointers,
     strips_of,
 )
+from ..blender.scenes import camera_cuts
 from ..stored.references import is_formation
 from . import physics
 
@@ -41,6 +42,8 @@ def _direct(block: Any, geometry: bool, scene: Any) -> Iterator[Any]:
         for variable in curve.driver.variables:
             is_context = variable.type == "CONTEXT_PROP"
             yield from [scene] if is_context else (target.id for target in variable.targets)
+            if scene and variable.targets[0].data_path.startswith("camera"):
+                yield from (scene.camera, *(camera for _, camera in camera_cuts(scene)))
     yield from actions_of(block)
     yield getattr(block, "shape_keys", None)
     if isinstance(block, bpy.types.NodeTree):

@@ -16,7 +16,7 @@ from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, cameras, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
-from ..blender.scenes import fps_of
+from ..blender.scenes import camera_cuts, fps_of
 from ..blender.typeface import Typeface
 from ..stored import references, store
 from . import dependencies, physics
@@ -253,7 +253,8 @@ class Reader:
             def evaluated(frame: float) -> Any:
                 if has_instances:
                     return read(probe.evaluated(subject, frame, probe.REALIZED))
-                ready = probe.at_hand(obj, frame, geometry=True)
+                is_cut = subject.blocks and camera_cuts(self.scene)
+                ready = None if is_cut else probe.at_hand(obj, frame, geometry=True)
                 return read(ready or probe.evaluated(subject, frame, probe.GEOMETRY))
 
             if settles == -math.inf:

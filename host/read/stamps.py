@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ..blender import artwork, compat
+from ..blender.scenes import camera_cuts
 from ..stored.references import adopter_of
 from ..stored.revisions import revision
 from .dependencies import CHANNELS
@@ -104,6 +105,7 @@ def _collection_stamp(collection: Any) -> list[Any]:
 def _scene_stamp(scene: Any, animated: Set[tuple[str, int]] | None) -> list[Any]:
     world = scene.rigidbody_world
     parts = [world and (world.enabled, world.point_cache.is_baked)]
+    parts.append(camera_cuts(scene) or scene.camera)
     if animated is not None:
         paths = {path for path, _ in animated}
         parts += [
