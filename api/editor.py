@@ -95,6 +95,8 @@ def duplicate_cue(obj: Any, index: int) -> None:
         if kind and not kind.counts_itself and not data["settings"]["roles"]:
             data["settings"] |= {"count": formation.cues[index].count, "auto_count": False}
         data["settings"]["reuse"] = data["settings"]["reuse"] if index else "none"
+        if formation.member_list and not index:
+            data["settings"]["own_places"] = True
         presets.add_from(edit, formation, "cue", data)
     paths = [f"{formation.cue_list[at].path_from_id()}." for at in (index, -1)]
     with store.editing(obj) as edit:

@@ -18,7 +18,7 @@ from ..host.blender.scratch import is_removed
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of
-from ..host.stored import fields, lists, store
+from ..host.stored import fields, fitting, lists, store
 from ..host.stored.store import display_name
 from . import gaits
 from .changes import change
@@ -71,6 +71,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     if "name" in values and "label" in item.bl_rna.properties:
         edit.put(item, "default_name", "")
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
+    if cue := fitting.held_larger(item, values.keys()):
+        edit.put(cue, "min_spacing", 0)
     edit.set(item, values)
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))

@@ -1,12 +1,15 @@
 """The list of cues, and the selected cue's settings."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
 from ..api import timing
+from ..core.base.errors import MusterError
 from ..core.frame import inspection
 from ..core.plan.timeline import Timeline
+from ..host.blender.scenes import metres_of
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import store
@@ -80,6 +83,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             _count(layout, cue, index, _timeline(preview))
             widgets.kind_rows(layout, cue)
         widgets.rows(layout, cue, ("min_spacing",))
+        _real_size(layout, cue, index, _timeline(preview))
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
         if cue.edited_from and cue.kind == "custom":
@@ -111,6 +115,14 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             )
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
             behavior_stack(body, cue, "cue_behavior")
+
+
+def _real_size(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
+    """Where other settings make the figure larger or smaller than its layout says."""
+    if timeline and (cue.min_spacing or cue.scale != 1):
+        with suppress(MusterError):
+            size = timeline.listed[index].slots_at_rest.extents.max() * metres_of(bpy.context.scene)
+            widgets.figure(layout, "Real Size", f"{size:.3g} m")
 
 
 def _frames(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
@@ -157,8 +169,11 @@ def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None
 def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
     if index:
         matched = ("assignment", "keep_within") if cue.reuse in ("none", "first") else ()
+        matched = () if cue.own_places and cue.kind == "custom" else matched
         roles = ("roles",) if formation.role_list or cue.roles else ()
         widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched, *roles))
+    if formation.member_list and cue.kind == "custom" and index:
+        widgets.rows(layout, cue, ("own_places",))
     widgets.rows(layout, cue, ("spare",))
     row = layout.row(align=True)
     row.operator("muster.pin", text="Pin", icon="PINNED")

@@ -203,10 +203,12 @@ class Timeline:
         if cue.repeats:
             return seating.repeated(cue.repeats.seating, self.members, cue.roles, spec.swaps)
         # The user's own objects start where they stand, whatever their roles prefer.
-        stays = not cue.number and self._snapshot.models.adopts and spec.kind.lists_points
+        stays = own.own_places or (not cue.number and self._snapshot.models.adopts)
+        stays &= spec.kind.lists_points
+        assignment = "follow" if own.way == "follow" and cue.number else own.assignment
         rules = SeatingRules(
-            assignment="follow" if own.way == "follow" and cue.number else own.assignment,
-            keep_within=own.keep_within,
+            assignment="index" if stays else assignment,
+            keep_within=0 if stays else own.keep_within,
             seed=own.cue_seed,
             pins=spec.pins,
             swaps=spec.swaps,

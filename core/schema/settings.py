@@ -283,6 +283,10 @@ class CueSettings(Settings):
     keep_within: float = p.distance(
         0, "A unit this near to a slot keeps it. 0 matches every unit", keyable=False
     )
+    own_places: bool = p.toggle(
+        False,
+        "Give each unit the custom point with its number, as adopted objects have where they stood",
+    )
     roles: str = p.text("", "Roles that move, separated by commas. Empty moves every unit")
     spare: str = p.choice(
         "hide",

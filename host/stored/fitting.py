@@ -1,6 +1,7 @@
 """What the sidebar fits by itself: spacings to the model, and art to the view."""
 
 import math
+from collections.abc import Set
 from typing import Any
 
 import bpy
@@ -40,7 +41,21 @@ def fit_cue(cue: Any, before: float = 0.0) -> None:
     if (kind := store.kind_of(cue)) and (param := kind.params.get("spacing")):
         _refit(getattr(cue, kind.name), "spacing", param.default, _SPACING, before)
     elif kind and kind.name in _ART:
-        _refit(cue, "min_spacing", 0, _ART_SPACING, before)
+        is_unsized = getattr(cue, kind.name).size == kind.params["size"].default and cue.scale == 1
+        if is_unsized or cue.min_spacing:
+            _refit(cue, "min_spacing", 0, _ART_SPACING, before)
+
+
+def held_larger(holder: Any, edited: Set[str]) -> Any:
+    """The cue whose size was just set, if a Min Spacing that was fitted would overrule that."""
+    if (
+        not (holder.NOUN.startswith("cue") and edited & {"size", "scale"})
+        or "min_spacing" in edited
+    ):
+        return None
+    cue = holder.id_data.path_resolve(holder.path_from_id().partition("]")[0] + "]")
+    fitted = holder.id_data.muster.fitted_width * _ART_SPACING
+    return cue if fitted and math.isclose(cue.min_spacing, fitted, rel_tol=1e-5) else None
 
 
 def fit_to_model(formation: Any) -> None:

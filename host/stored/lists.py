@@ -28,6 +28,9 @@ def move(owner: Any, name: str, old: int, new: int) -> None:
     items = getattr(owner, f"{name}_list")
     order = list(range(len(items)))
     order.insert(new, order.pop(old))
+    if name == "cue" and old != new and 0 in (old, new) and owner.member_list:
+        # Only a first cue seats adopted objects where they stand without being told to.
+        items[0].own_places |= items[0].kind == "custom" and not any(c.own_places for c in items)
     if old != new:
         _renumber(owner, name, order.index)
         items.move(old, new)

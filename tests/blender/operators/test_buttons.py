@@ -93,3 +93,20 @@ def test_the_estimate_counts_a_bakes_keys_and_suggests_a_cache(formation, scene)
     assert estimate(formation.id_data, 10_000)[2]
     formation.bake_mode = "cache"
     assert estimate(formation.id_data, 10_000)[::2] == (None, False)
+
+
+@pytest.mark.parametrize("typed", ["in the panel", "in the console"])
+def test_a_size_that_is_typed_overrules_a_spacing_that_was_fitted(typed):
+    formation = new("A", count=300)
+    formation.unit_object = box(size=(2, 2, 2))
+    select(formation.id_data)
+    bpy.ops.muster.add_cue(kind="text")
+
+    def width():
+        return np.ptp(formation.sample([900]).positions[0], axis=0).max()
+
+    assert width() > 30
+    (formation.cue_list[1].text if "panel" in typed else formation.cues[1]).size = 7
+    close(width(), 7, 1e-3)
+    formation.unit_object = box(size=(3, 3, 3))
+    close(width(), 7, 1e-3)

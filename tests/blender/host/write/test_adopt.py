@@ -11,6 +11,7 @@ from scenes import (
     key,
     linked,
     make_linear,
+    muster,
     problems,
     save,
     select,
@@ -219,3 +220,22 @@ def test_an_object_that_a_constraint_moves_is_refused(scene, constraint):
     ship.constraints.new(constraint).target = tug
     with pytest.raises(ValueError, match=r"Ship (is placed by|hangs on Tug)"):
         scene.muster.adopt("A", [ship])
+
+
+@pytest.mark.parametrize("how", ["arrow", "console", "duplicate"])
+def test_objects_end_in_their_own_places_after_a_cue_that_goes_first(scene, how):
+    places = np.random.default_rng(1).uniform(-9, 9, (64, 3))
+    objects = [box(f"Piece {at}", location=place) for at, place in enumerate(places)]
+    formation = scene.muster.adopt("Pieces", objects[:-1])
+    formation.add_role("Few", count=5, place="front")
+    cloud = formation.add_cue("sphere", 10, 20, spacing=3)
+    if how == "arrow":
+        muster("api.editor").shift(formation, "cue", -1)
+    elif how == "console":
+        cloud.move(0)
+    else:
+        formation.cues[0].duplicate()
+    if how != "duplicate":
+        formation.add_objects(objects[-1:])
+    go(200)
+    close(world(objects)[:, :3, 3], places, 1e-4)
