@@ -37,8 +37,23 @@ def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"formation": formation}
 
 
+def _as_in_format_2(data: Any) -> Any:
+    """Any part of a preset, with the old value of each default that has changed."""
+    if isinstance(data, list):
+        return list(map(_as_in_format_2, data))
+    if not isinstance(data, dict):
+        return data
+    if data.get("kind") == "project" and isinstance(own := data.get("settings", {}), dict):
+        return data | {"settings": {"sizing": "crop"} | own}
+    holders = data.keys() & {"formation", "cue", "cues", "behaviors"}
+    return data | {name: _as_in_format_2(data[name]) for name in holders}
+
+
 # By the version that each leads to: a step on the JSON data, where that version needs one.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {2: _as_in_format_1}
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    2: _as_in_format_1,
+    3: _as_in_format_2,
+}
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")

@@ -56,6 +56,9 @@ class SavedResults:
         """The arrays of a layout's slots. Empty if they were not saved."""
         return self.find(slots_key(kind, count, values)) if self._results else {}
 
+    def all(self) -> Results:
+        return dict(self._results)
+
     def simulations(self) -> Results:
         """The saved simulations, whether they still fit or not."""
         return {key: parts for key, parts in self._results.items() if "seats" in parts}

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...core.model.keys import stored_key
+from ...core.motion.player import Player
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects
+from .carried import Carried
 from .models import Model
 
 
@@ -21,3 +23,11 @@ def bake_key(
         model.fingerprint() | ({"motion": model.motion()} if model.acts else {}) for model in models
     ]
     return stored_key("bake", {"poses": poses, "models": prints, **carried})
+
+
+def key_of_bake(
+    player: Player, models: Sequence[Model], carried: Carried, first: float, last: float
+) -> str:
+    """That key, and after a "+" the key of the formations that it keeps apart from."""
+    own = bake_key(player.plan, models, carried.described(first, last), first, last)
+    return own + player.company_key(last)

@@ -54,9 +54,7 @@ class Reading:
     def bake_key(self, first: float, last: float) -> str:
         """The key of a bake between two frames, also while there are problems."""
         assert self.partial_player is not None
-        carried = self.carried.described(first, last)
-        own = bake_keys.bake_key(self.partial_player.plan, self.models, carried, first, last)
-        return own + self.partial_player.company_key(last)
+        return bake_keys.key_of_bake(self.partial_player, self.models, self.carried, first, last)
 
     def note(self, error: MusterError) -> None:
         """Add an error to the problems, unless it is one of them."""

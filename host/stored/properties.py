@@ -199,6 +199,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         version=hidden(props.IntProperty),
         # The format whose keys its saved results and its bake have. 0 stands for 1.
         results_version=hidden(props.IntProperty),
+        # As JSON, while saved results wait: the settings that a migration has changed.
+        migrated=hidden(props.StringProperty),
         # The scene's range as format 1 saved it, which its keys were made with.
         format_1_range=hidden(props.IntVectorProperty, size=2),
         last_uid=hidden(props.IntProperty),

@@ -72,12 +72,13 @@ class Group:
         return _in_order(self._members)
 
     @cached_property
-    def _parties(self) -> list[Party]:
+    def parties(self) -> list[Party]:
+        """The members, and then the bodies."""
         return [*self.members, *_in_order(list(self._bodies))]
 
     @cached_property
     def knots(self) -> Knots:
-        parties, fps = self._parties, self._members[0].clock.fps
+        parties, fps = self.parties, self._members[0].clock.fps
         first = min(party.first_frame for party in parties)
         seconds = min(max(0.45 * math.sqrt(min(p.distance for p in self.members)), 0.25), 0.75)
         loops = {(p.settings.loop, p.clock.origin) for p in self.members if p.settings.loop}
@@ -88,7 +89,7 @@ class Group:
 
     @cached_property
     def _sampler(self) -> Sampler:
-        bodies = self._parties[len(self.members) :]
+        bodies = self.parties[len(self.members) :]
         return Sampler(self.members, bodies, self.knots, lambda p, at: self._bodies[p].of(p, at))
 
     def key(self, last: float) -> str:
@@ -109,7 +110,7 @@ class Group:
         return digest(self.key(last), self.members.index(party))
 
     def _inputs(self) -> tuple[object, float]:
-        return ("detours", *(party.plan.saved.key for party in self._parties)), self.knots.frame(0)
+        return ("detours", *(party.plan.saved.key for party in self.parties)), self.knots.frame(0)
 
     def _stored_key(self, count: int) -> str:
         return stored_key("detours", self.key(self._end_of(count)))
@@ -165,9 +166,9 @@ class Group:
     def _extend(self, detours: Detours, number: int) -> Work[None]:
         sampler, knots = self._sampler, self.knots
         last = self._last_read_by(number)
-        for party in self._parties:
+        for party in self.parties:
             party.refuse_heaps(last)
-        for party in self._parties:
+        for party in self.parties:
             yield from party.prepare(last)
         for group in self._bodies.values():
             yield from group.prepare(last)

@@ -18,8 +18,8 @@ from . import format_2, format_3
 class Migration(NamedTuple):
     """The step from one format to the next. Each part takes the object and its scene."""
 
-    # Store what keeps it playing as it did. It must not change a setting that the older format's
-    # keys were made of, because results may wait to be carried.
+    # Store what keeps it playing as it did. A setting that the older format's keys were made of
+    # is changed through `changed_settings`, because results may wait to be carried.
     settings: Callable[[Any, Any], None] | None = None
     # Put its saved results and its bake under the new keys. It may raise, to be tried again later.
     results: Callable[[Any, Any], None] | None = None
@@ -52,3 +52,7 @@ def upgrade_all() -> None:
                     if step := MIGRATIONS[version].results:
                         step(obj, scene_of(obj))
                     obj.muster.results_version = version
+        formations: list[Any] = list(filter(is_formation, bpy.data.objects)) if old else []
+        if all(map(is_current, formations)):
+            for obj in formations:
+                obj.muster.migrated = ""

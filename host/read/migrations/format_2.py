@@ -22,7 +22,7 @@ from ...stored.references import INSTANCER_MARK, own_bake
 from .. import snapshots
 from ..bake_keys import bake_key
 from ..reader import Reader
-from . import format_1_keys
+from . import changed_settings, format_1_keys
 from .home_scene import home_of
 
 
@@ -115,6 +115,7 @@ def _tie(obj: Any) -> None:
             nodes.tie(obj.data, tree)
 
 
+@changed_settings.as_saved()
 def carry_results(obj: Any, scene: Any) -> None:
     """Put what still fits a formation under the new keys. Raises if it cannot be read."""
     arrays, bake = vault.raw_arrays(obj), own_bake(obj)

@@ -6,17 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from ....core.motion.player import Player
+from ....core.plan.plan import Plan
 from ...blender import compat
 from ...blender.key_marks import keys_of, mark_of
 from ...blender.parts import curves_on, strips_of
+from ...stored import vault
 from ...stored.references import own_bake
 from .. import snapshots
 from ..adoption import WRITTEN
 from ..animation import BAKE_STRIP
-from ..carried import RENDER_DEFAULTS
+from ..bake_keys import key_of_bake
+from ..carried import RENDER_DEFAULTS, carried_by
+from ..company import Company
 from ..copied import copied_by_bake
+from ..models import Model
 from ..reader import Reader
 from ..timing import Timing
+from . import changed_settings
 
 _CONSTANT, _LINEAR = 0, 1
 _POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
@@ -60,20 +67,61 @@ def _marked(member: Any, record: Any) -> dict[str, Any]:
 
 
 def store_settings(obj: Any, scene: Any) -> None:
-    """Note which of a bake's keys are still its own."""
+    """Keep the defaults that have changed, and note which of a bake's keys are still its own."""
+    formation = obj.muster
+    for behavior in (b for owner in (formation, *formation.cue_list) for b in owner.behavior_list):
+        if behavior.kind == "project":
+            changed_settings.put(behavior.project, "sizing", "crop")
     if bake := own_bake(obj):
         for at, member in enumerate(bake.muster.members):
-            if (member.target and member.action) or (
-                not member.action and (member.unit >= 0 or not at)
-            ):
+            is_root = not member.action and (member.unit >= 0 or not at)
+            if is_root or (member.target and member.action):
                 member.original = json.dumps(_marked(member, bake.muster))
 
 
+def _read(obj: Any, scene: Any) -> tuple[Player, list[Model], Reader]:
+    reader = Reader(scene)
+    snapshot, models, _ = snapshots.take(obj, reader)
+    for problem in reader.problems:
+        raise problem.error
+    Company(scene).introduce(obj, player := Player(snapshot, vault.load(obj)), reader)
+    return player, models, reader
+
+
+def _bake_key(obj: Any, scene: Any, bake: Any) -> tuple[str, list[Model]]:
+    player, models, reader = _read(obj, scene)
+    return key_of_bake(player, models, carried_by(obj, reader), *bake.muster.frames), models
+
+
+def _has_spares(plan: Plan) -> bool:
+    return any(
+        len(cue.settings.touch_ups) or (cue.spare == "hide" and cue.count < cue.moves.sum())
+        for cue in plan.timeline.cues
+    )
+
+
+def _drop_mended(obj: Any, player: Player) -> None:
+    """Saved steering and detours fit the ways that they were solved for, and some have changed."""
+    saved, stale = player.plan.saved, set[str]()
+    if player.targets.has_exposures:
+        stale |= saved.simulations().keys()
+    others = player.group.parties if player.group else ()
+    if any(each.ways.targets.has_exposures or _has_spares(each.plan) for each in others):
+        stale |= saved.detours().keys()
+    if stale:
+        vault.save(obj, {key: parts for key, parts in saved.all().items() if key not in stale})
+
+
 def carry_results(obj: Any, scene: Any) -> None:
-    """Take a bake's copies to be of the models as they are. Raises if those cannot be read."""
+    """Keep a bake that was up to date so. Raises if the formation cannot be read."""
     if bake := own_bake(obj):
-        reader = Reader(scene)
-        models = snapshots.take(obj, reader).models
-        for problem in reader.problems:
-            raise problem.error
+        with changed_settings.as_saved():
+            was = _bake_key(obj, scene, bake)[0]
+        now, models = _bake_key(obj, scene, bake)
+        # The formations that a linked one went round may have stayed in its own file.
+        (own, _, others), stored = was.partition("+"), bake.muster.digest.partition("+")
+        if stored[0] == own and (stored[2] == others or bake.library):
+            bake.muster.digest = now
         bake.muster.copied = copied_by_bake(models, bake.muster.mode)
+    if (saved := vault.load(obj)).simulations() or saved.detours():
+        _drop_mended(obj, _read(obj, scene)[0])
