@@ -157,6 +157,7 @@ class Cue(Listed):
 
     def pin(self, unit: int | str, slot: int) -> None:
         """Give a unit, by number or name, this slot, whatever the matching would do."""
+        store.refuse_linked(self._obj)
         player, cue = planned(self)
         unit = self._unit("unit", unit, player)
         slot = _index("slot", slot, cue.slot_count())

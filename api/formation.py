@@ -17,7 +17,7 @@ from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.live import runtime
 from ..host.read.reading import player_of
-from ..host.stored import lists, store
+from ..host.stored import lists, overrides, store
 from . import (
     baking,
     checking,
@@ -274,6 +274,10 @@ class FormationVerbs:
         """Remove the bake and go back to the live preview."""
         with store.editing(self.id_data):
             records.clear(self.id_data)
+
+    def make_local(self) -> None:
+        """Make a library override this file's own, so that it can be edited and baked."""
+        overrides.make_local(self.id_data)
 
     def add_objects(self, objects: Iterable[Any]) -> None:
         """Let more of your own objects join an adopted formation, where they stand."""

@@ -56,9 +56,11 @@ def take_in(owner: Any, objects: list[Any], anchor: Transform | None = None) -> 
     note_edit(owner)
 
 
-def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
-    """Keep the first slots of the `kept` units, and add (a, 3) more."""
-    cue = owner.muster.cues[0]
+def _resize_own_cue(owner: Any, kept: Array, added: Array) -> None:
+    """Keep the slots that the `kept` units joined in, and add (a, 3) more."""
+    cue = next((each for each in owner.muster.cues if each.own_places), owner.muster.cues[0])
+    if cue.index and not (first := owner.muster.cues[0]).auto_count:
+        first.set(count=len(kept) + len(added))
     if cue.layout != "custom":
         cue.set(count=len(kept) + len(added))
         return
@@ -67,12 +69,13 @@ def _resize_first_cue(owner: Any, kept: Array, added: Array) -> None:
     colors = np.r_[colors[kept], np.ones_like(added)] if len(colors) else ()
     with store.editing(owner) as edit:
         edit.set(
-            owner.muster.cue_list[0],
+            owner.muster.cue_list[cue.index],
             {"points": np.r_[points[kept], added], "colors": colors, "count": None},
         )
 
 
 def add(owner: Any, objects: Any) -> None:
+    store.refuse_linked(owner)
     objects, members = as_objects(objects), adoption.members_of(owner)
     if not members:
         raise MusterError(
@@ -81,7 +84,7 @@ def add(owner: Any, objects: Any) -> None:
     scene = scene_of(owner)
     matrices = places_of(scene, objects, members)
     anchor = player_of(owner).plan.course.anchor(scene.frame_current_final)
-    _resize_first_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
+    _resize_own_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
     take_in(owner, objects, anchor)
 
 
@@ -96,10 +99,11 @@ def remove(owner: Any, objects: Any) -> None:
 
 def drop_units(owner: Any, units: list[int]) -> None:
     """Give their objects back, and renumber the rest. A bake no longer fits, and is cleared."""
+    store.refuse_linked(owner)
     formation = owner.muster
     kept = np.delete(np.arange(len(formation.member_list)), units)
     records.clear(owner)
-    _resize_first_cue(owner, kept, np.empty((0, 3)))
+    _resize_own_cue(owner, kept, np.empty((0, 3)))
     for unit in sorted(units, reverse=True):
         if obj := formation.member_list[unit].target:
             deltas.give_back(obj)

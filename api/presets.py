@@ -62,6 +62,7 @@ def _fill(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     for name, value in files.items():
         edit.put(settings[name].holder, name, value["path"])
         edit.put(settings[name].holder, f"{name}_content", blobs.to_text(value["content"]))
+        edit.put(settings[name].holder, f"{name}_digest", "")
 
 
 def _replace(edit: store.Edit, owner: Any, noun: str, items: list[dict[str, Any]]) -> None:

@@ -15,6 +15,7 @@ from . import (
     manual,
     members,
     menus,
+    names,
     orders,
     picking,
     presets,
@@ -29,6 +30,7 @@ from . import (
 _MODULES = (
     formation,
     items,
+    names,
     slots,
     timeline,
     handles,

@@ -43,7 +43,8 @@ class FormationAction(Action):
     @classmethod
     def refusal(cls, formation: Any) -> str:
         """Why the operator cannot run on this formation, or nothing."""
-        return "" if formation.id_data.is_editable else "The formation is linked from another file"
+        reason = store.why_read_only(formation.id_data)
+        return reason and f"The formation {reason}"
 
     @classmethod
     def poll(cls, context: Any) -> bool:

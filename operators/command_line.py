@@ -15,6 +15,7 @@ from ..core.checks.report import ERROR, WARNING, Finding
 from ..core.formats import reports
 from ..core.formats.files import write_csv
 from ..host.blender import probe
+from ..host.stored.store import why_read_only
 
 _command: list[Any] = []
 
@@ -178,7 +179,7 @@ def _bake(options: Any) -> int:
     if options.output.suffix != ".blend":
         options.parser.error("--output must end in .blend")
     for obj in _formations(options):
-        if obj.is_editable:
+        if not why_read_only(obj):
             obj.muster.bake(
                 *(options.start, options.end, options.step, options.mode, options.tolerance),
                 overwrite=options.overwrite,

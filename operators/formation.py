@@ -6,8 +6,8 @@ import bpy
 from bpy.props import IntProperty
 
 from ..core.base.errors import MusterError
-from ..host.stored.active import select_only
-from .base import Action
+from ..host.stored.active import active_formation, select_only
+from .base import Action, FormationAction
 
 
 class InObjectMode(Action):
@@ -48,4 +48,19 @@ class MUSTER_OT_select_formation(InObjectMode):
         select_only(context, obj)
 
 
-CLASSES = (MUSTER_OT_add_formation, MUSTER_OT_select_formation)
+class MUSTER_OT_make_local(FormationAction):
+    """Make this library override the file's own, so that it can be edited and baked"""
+
+    bl_idname = "muster.make_local"
+    bl_label = "Make Local"
+
+    @classmethod
+    def refusal(cls, formation: Any) -> str:
+        obj = formation.id_data
+        return "" if obj.is_editable and obj.override_library else "It is not a library override"
+
+    def run(self, context: Any) -> None:
+        active_formation(context).make_local()
+
+
+CLASSES = (MUSTER_OT_add_formation, MUSTER_OT_make_local, MUSTER_OT_select_formation)

@@ -153,7 +153,9 @@ class MUSTER_GGT_cue(bpy.types.GizmoGroup):
     @classmethod
     def poll(cls, context: Any) -> bool:
         formation = active_formation(context)
-        is_wanted = formation and formation.show_handles and formation.id_data.is_editable
+        is_wanted = (
+            formation and formation.show_handles and not store.why_read_only(formation.id_data)
+        )
         # Blender's own handles for the object would be on the same spot.
         tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
         is_free = (

@@ -17,6 +17,7 @@ class MUSTER_PT_bake(widgets.FormationPanel):
 
     bl_label = "Bake"
     bl_ui_units_x = 13
+    is_for_all = True
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         unused = () if formation.bake_tolerance else ("bake_angle_tolerance",)

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..api import props
 from ..host.live import runtime
+from ..host.stored import store
 from ..host.stored.active import active_formation, edited_slots
 from . import widgets
 
@@ -29,6 +30,12 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
             return
         obj = formation.id_data
         preview = runtime.peek(obj, context.scene)
+        if reason := store.why_read_only(obj):
+            widgets.message(layout, f"It {reason}", "LINKED")
+            if obj.is_editable:
+                layout.operator("muster.make_local")
+            layout = layout.column()
+            layout.enabled = False
         if preview and preview.members:
             _members(layout, len(preview.members))
         else:

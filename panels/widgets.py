@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -10,22 +10,15 @@ import bpy
 from ..core.schema.params import FILES, Param
 from ..host.live import runtime
 from ..host.live.preview import Preview
-from ..host.stored import stops, store
+from ..host.stored import files, stops, store
 from ..host.stored.active import active_formation
+from ..host.stored.names import is_picked
 from ..host.stored.options import GAIT
 from ..operators.base import LongAction
 
 SECTIONS_START_CLOSED = True
 
 _ZERO = re.compile(r"\. (?:At )?0,? (is no |only|keeps all|matches|breathes|reaches)?")
-# The lists that some names are picked from.
-_PICKED_FROM: dict[str, Callable[[Any], tuple[Any, str]]] = {
-    "marker": lambda _: (bpy.context.scene, "timeline_markers"),
-    "falloff_role": lambda holder: (holder.id_data.muster, "role_list"),
-    **dict.fromkeys(
-        ("selection", "falloff_selection"), lambda holder: (holder.id_data.muster, "selection_list")
-    ),
-}
 
 
 def _preset_menu(layout: Any, target: str) -> None:
@@ -55,13 +48,18 @@ class SidebarPanel(bpy.types.Panel):
 class FormationPanel(SidebarPanel):
     """A sidebar panel that shows the active formation"""
 
+    # Whether it has something to offer for a formation that cannot be edited.
+    is_for_all = False
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         return active_formation(context) is not None
 
     def draw(self, context: Any) -> None:
         formation = active_formation(context)
-        self.show(self.body(), formation, runtime.peek(formation.id_data, context.scene))
+        layout = self.body()
+        layout.enabled = self.is_for_all or not store.why_read_only(formation.id_data)
+        self.show(layout, formation, runtime.peek(formation.id_data, context.scene))
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         raise NotImplementedError
@@ -110,14 +108,24 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
         if param.type == "stops":
             _stops(column, holder, param)
             continue
-        if name in _PICKED_FROM:
-            column.prop_search(holder, name, *_PICKED_FROM[name](holder))
+        if is_picked(param):
+            _name(column, holder, param)
             continue
         column.prop(holder, name, text=_label(holder, param))
         if param.type in FILES:
             column.operator("muster.reload", icon="FILE_REFRESH")
             if error := getattr(holder, f"{name}_error"):
                 message(column, error)
+            elif files.is_known_to_differ(holder, param):
+                message(column, "The file has changed since it was read")
+
+
+def _name(layout: Any, holder: Any, param: Param) -> None:
+    row = layout.row(align=True)
+    row.use_property_decorate = False
+    row.prop(holder, param.name)
+    pick = row.operator("muster.pick_name", text="", icon="DOWNARROW_HLT")
+    pick.path = holder.path_from_id(param.name)
 
 
 def _stops(layout: Any, holder: Any, param: Param) -> None:

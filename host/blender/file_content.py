@@ -1,5 +1,7 @@
 """Read the files whose content a formation stores."""
 
+import hashlib
+from functools import lru_cache
 from pathlib import Path
 
 import bpy
@@ -11,6 +13,20 @@ from ...core.formats.trajectories import read_trajectories
 from .svg_art import read_svg
 
 _READERS = {"table": read_points, "svg": read_svg, "trajectories": read_trajectories}
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, _changed: int, _size: int) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()[:32]
+
+
+def digest_of(path: str) -> str:
+    """A text that is equal for files with the same bytes. Empty where none can be read."""
+    try:
+        stat = (full := Path(bpy.path.abspath(path)).expanduser()).stat()
+        return _digest(full, stat.st_mtime_ns, stat.st_size)
+    except (OSError, ValueError):
+        return ""
 
 
 def read(file_type: str, path: str, metres: float) -> dict[str, Array]:

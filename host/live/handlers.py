@@ -1,5 +1,7 @@
 """Every event enters Muster here."""
 
+import os
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -12,13 +14,15 @@ from ..blender import probe
 from ..blender.scratch import is_removed, is_scratch
 from ..read import migrations
 from ..read.reading import results_of
-from ..stored import references, scripts, vault
+from ..stored import files, references, scripts, store, vault
 from ..write import hidden_helpers
-from . import runtime
+from . import renders, runtime
 
 # The session_uids of what was edited before this change of frame, and of the scenes that render.
 _pending: set[int] = set()
 _rendering: set[int] = set()
+# While a file is written to another folder: each path that was remapped, and its earlier value.
+_remapped: list[tuple[Any, str, str]] = []
 
 
 def _frame_will_change(scene: Any, _depsgraph: Any = None) -> None:
@@ -42,11 +46,15 @@ def _frame_changed(scene: Any, depsgraph: Any) -> None:
     runtime.refresh(
         scene, depsgraph, touched, is_edit=False, hurry=bool(screen and screen.is_scrubbing)
     )
+    if depsgraph.mode == "RENDER":
+        renders.tell_of_faults(scene, depsgraph)
 
 
 def _render_begins(scene: Any, *_: Any) -> None:
     """A render builds a depsgraph of its own, which knows nothing of earlier edits."""
     _rendering.add(scene.session_uid)
+    # Blender calls this from no script only for a render that its own command line has asked for.
+    renders.begin(stops=bpy.app.background and sys._getframe().f_back is None)
     runtime.distrust()
 
 
@@ -97,9 +105,28 @@ def _closing(*_: Any) -> None:
     SOLUTIONS.clear()
 
 
-def _imported(*_: Any) -> None:
+def _imported(imported: Any, *_: Any) -> None:
+    for item in imported.import_items:
+        is_appended = item.append_action in ("MAKE_LOCAL", "COPY_LOCAL")
+        if is_appended and references.is_formation(item.id):
+            files.remap(item.id, bpy.path.abspath(item.source_library.filepath), bpy.data.filepath)
     hidden_helpers.put_away()
     scripts.catch_up_all()
+
+
+def _saving_as(path: str, *_: Any) -> None:
+    """Blender remaps its own relative paths, but not an extension's."""
+    if path and os.path.dirname(path) != os.path.dirname(bpy.data.filepath):
+        for obj in (each.obj for each in runtime.previews() if not store.why_read_only(each.obj)):
+            _remapped.extend(files.remap(obj, bpy.data.filepath, path))
+
+
+def _saved(path: str, *_: Any) -> None:
+    """After Save Copy, or a failure, the open file is still where it was."""
+    with store.quietly():
+        for holder, name, before in _remapped if path != bpy.data.filepath else ():
+            setattr(holder, name, before)
+    _remapped.clear()
 
 
 def _saving(*_: Any) -> None:
@@ -140,6 +167,9 @@ _HANDLERS = [
         ("load_post", _loaded),
         ("blend_import_post", _imported),
         ("save_pre", _saving),
+        ("save_pre", _saving_as),
+        ("save_post", _saved),
+        ("save_post_fail", _saved),
     )
 ]
 

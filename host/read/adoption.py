@@ -10,6 +10,7 @@ from ...core.base.arrays import Array
 from ...core.base.signals import Constant, Signal
 from ...core.geometry.transform import decompose
 from ..stored.references import adopter_of, is_formation, was_unlinked
+from ..stored.store import why_read_only
 from . import dependencies, physics
 from .animation import combined, rotation_of
 from .problems import Problem
@@ -39,8 +40,8 @@ def refusal(obj: Any, reader: Reader) -> str:
     """Why an object cannot join a formation, or nothing."""
     channels, scene = reader.channels(obj), reader.scene
     animated = {*channels.keyed, *channels.computed}
-    if is_formation(obj) or not obj.is_editable:
-        return "is a formation" if is_formation(obj) else "is linked from another file"
+    if reason := "is a formation" if is_formation(obj) else why_read_only(obj):
+        return reason
     if obj.muster.adoption.active and (owner := adopter_of(obj)):
         return f"is a unit of {owner.name} already"
     if animated & {*dependencies.DELTAS}:

@@ -59,6 +59,8 @@ def fields_for(param: Param) -> dict[str, Any]:
         return {
             name: props.StringProperty(subtype="FILE_PATH", **common),
             f"{name}_content": hidden(props.StringProperty),
+            # Of the file as it was read. Empty in older files, and for a preset's content.
+            f"{name}_digest": hidden(props.StringProperty),
             f"{name}_error": hidden(props.StringProperty),
         }
     if param.type == "stops":
@@ -75,8 +77,6 @@ def _plain(param: Param, common: dict[str, Any]) -> Any:
     if param.type == "bool":
         return props.BoolProperty(**common)
     if param.type == "text":
-        if param.groups_of:
-            common["search"] = lambda self, _context, _text: _groups(self, param)
         return props.StringProperty(**common)
     if param.type == "choice":
         items = [
@@ -132,6 +132,8 @@ def _edited(holder: Any, param: Param) -> None:
         _keep_groups_valid(holder)
     elif param.name == "count" and "auto_count" in holder.PARAMS:
         holder.auto_count = False
+    elif cue := fitting.held_larger(holder, {param.name}):
+        cue.min_spacing = 0
     note_edit(holder.id_data)
     for follow_up in after_edit:
         follow_up(holder, {param.name})

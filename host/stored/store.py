@@ -123,13 +123,14 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
         return {name: json.dumps(value)}
     if param.type in FILES:
         stored = blobs.to_text(file_content.read(param.type, value, metres_of(scene_of(owner))))
+        read_as = {f"{name}_digest": file_content.digest_of(value), f"{name}_error": ""}
         # Reload must find the file from any working folder.
         path = (
             value
             if not value or value.startswith("//")
             else os.path.abspath(os.path.expanduser(value))
         )
-        return {name: path, f"{name}_content": stored, f"{name}_error": ""}
+        return {name: path, f"{name}_content": stored, **read_as}
     return {name: value}
 
 
@@ -220,9 +221,18 @@ class Edit:
             action()
 
 
-def refuse_linked(obj: Any) -> None:
+def why_read_only(obj: Any) -> str:
+    """Why edits of an object's settings would not be saved, or nothing."""
     if not obj.is_editable:
-        raise MusterError(f"{obj.name} is linked from another file. Edit it there")
+        return "is linked from another file. Edit it there"
+    if obj.override_library:
+        return "is a library override, which does not keep Muster's settings. Make it local"
+    return ""
+
+
+def refuse_linked(obj: Any) -> None:
+    if reason := why_read_only(obj):
+        raise MusterError(f"{obj.name} {reason}")
 
 
 @contextmanager
@@ -247,6 +257,7 @@ def reload(holder: Any, param: Param) -> None:
     """Read a file again. If that fails, the stored content stays and the panel says why."""
     with quietly():
         try:
+            refuse_linked(holder.id_data)
             for prop, stored in prepared(
                 param, holder.id_data, getattr(holder, param.name)
             ).items():

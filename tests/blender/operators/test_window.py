@@ -7,7 +7,7 @@ from measures import PROJECT
 from scenes import muster
 
 
-@pytest.mark.parametrize("script", ["tour", "editing"])
+@pytest.mark.parametrize("script", ["tour", "editing", "undoing"])
 def test_every_panel_overlay_and_drag_in_the_real_window(script):
     folder = PROJECT / "tests" / "window"
     setup = f"import sys; sys.path += {[str(folder), *sys.path]!r}"

@@ -1,0 +1,25 @@
+"""The settings whose value is one of some names."""
+
+from typing import Any
+
+from ...core.kinds.layouts.listed import group_names
+from ...core.schema.params import Param
+from ..blender.scenes import scene_of
+from . import store
+
+_LISTS = {"falloff_role": "role", "selection": "selection", "falloff_selection": "selection"}
+
+
+def is_picked(param: Param) -> bool:
+    return bool(param.groups_of or param.name in (*_LISTS, "marker"))
+
+
+def choices(holder: Any, param: Param) -> list[str]:
+    """The names that such a setting can now have."""
+    if param.groups_of:
+        content = store.content(holder, holder.PARAMS[param.groups_of])
+        return group_names(content) or list(dict.fromkeys(content.get("tags", ())))
+    if param.name == "marker":
+        markers = scene_of(holder.id_data).timeline_markers
+        return [marker.name for marker in sorted(markers, key=lambda each: each.frame)]
+    return list(getattr(holder.id_data.muster, f"{_LISTS[param.name]}_list").keys())
