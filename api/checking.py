@@ -10,6 +10,7 @@ from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
+from ..core.checks.roles import role_findings
 from ..core.checks.subjects import Subject
 from ..core.checks.violations import MOST_LISTED
 from ..core.checks.written import check_usual_file
@@ -26,7 +27,7 @@ from ..host.read.company import Company
 from ..host.read.reading import Reading, read, results_of
 from ..host.read.showings import MOST_INSTANCES, Showing
 from ..host.read.snapshots import limits_in
-from ..host.stored import store, vault
+from ..host.stored import files, store, vault
 from ..host.stored.references import is_formation
 from ..host.write import instancer
 from . import baking, editor, members
@@ -85,7 +86,7 @@ def _bake_findings(
     obj: Any, reading: Reading | None, frames: tuple[float, float], require_baked: bool
 ) -> Iterator[Finding]:
     bake, severity = records.bake_of(obj), ERROR if require_baked else WARNING
-    fix = "bake" if reading and obj.is_editable else ""
+    fix = "bake" if reading and not store.why_read_only(obj) else ""
     if not bake and require_baked:
         yield Finding(
             "not_baked", ERROR, "It is not baked, and will not move without Muster", fix=fix
@@ -110,6 +111,12 @@ def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Fi
         if not scene.render.use_lock_interface:
             message = "Render > Lock Interface is off, so a render in the window may crash Blender"
             yield Finding("unlocked_interface", WARNING, message, fix="lock_interface")
+    for index, holder, param in files.in_use(obj):
+        if files.differs(holder, param):
+            label = f"Cue {index + 1} ({store.display_name(obj.muster.cue_list[index])})"
+            message = f"{label}: {getattr(holder, param.name)} has changed since it was read"
+            fix = "" if store.why_read_only(obj) else "reload"
+            yield Finding("changed_file", WARNING, message, fix=fix, path=str(index))
     if reading is None:
         return
     for source in reading.reader.simulated.values():
@@ -193,6 +200,7 @@ def check(
             report.findings += _bake_findings(obj, reading, frames, require_baked)
             report.findings += _live_findings(obj, scene, reading)
             report.findings += cue_findings(reading.player.plan, playback) if reading else ()
+            report.findings += role_findings(reading.player, obj.name) if reading else ()
         if reading is None:
             continue
         try:
@@ -257,7 +265,7 @@ def repair(obj: Any, finding: Finding) -> None:
             play_at_least_to(scene, finding.value or 0)
         elif action == "keep_apart":
             for each in (obj, scene.objects.get(finding.path)):
-                if each and each.is_editable:
+                if each and not store.why_read_only(each):
                     each.muster.keep_apart = "on"
         elif action == "add_takeoff":
             editor.add_takeoff(obj.muster)
@@ -267,6 +275,8 @@ def repair(obj: Any, finding: Finding) -> None:
             scene.render.use_lock_interface = True
         elif action == "store_simulation":
             vault.save(obj, results_of(obj))
+        elif action == "reload":
+            obj.muster.cues[int(finding.path)].reload()
         elif action == "bake":
             finish(baking.bake_again(obj))
         else:

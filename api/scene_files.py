@@ -13,6 +13,7 @@ from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.baking.channels import Tolerance
 from ..host.baking.pending import PendingBake
+from ..host.baking.shown import Shown, showings_in
 from ..host.blender import exporters, probe, scratch
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
@@ -20,7 +21,7 @@ from ..host.blender.scenes import (
     playback_of,
     scene_of,
 )
-from ..host.read.reading import read
+from ..host.read.reading import Reading, read
 from .baking import bake_frames
 
 
@@ -35,6 +36,23 @@ def _free_names(objects: Sequence[Any], undo: ExitStack) -> None:
     for at, obj in enumerate(each for each in objects if each.is_editable):
         undo.callback(setattr, obj, "name", obj.name)
         obj.name = f"{scratch.NAME} {at}"
+
+
+def _without_bake(reading: Reading, first: float, last: float) -> list[str]:
+    """Notes on exporting the live motion of a baked formation. Raises if edits would be missing."""
+    shown = Shown(reading)
+    if shown.modifiers or shown.is_cache_moved:
+        raise MusterError(
+            "Objects cannot follow a cache that has modifiers or was moved. Bake to keyframes"
+        )
+    if not shown.is_stale and records.covers(shown.bake, first, last):
+        return []
+    if shown.posed_by_hand or any(reading.members):
+        raise MusterError(
+            f"The bake is out of date, or lacks some of the frames {first:g} to {last:g}. "
+            "Bake again, or clear it"
+        )
+    return ["The bake is out of date or lacks frames, so the file has the live motion instead"]
 
 
 def scene_file(obj: Any, path: Any) -> Work[list[str]]:
@@ -58,11 +76,9 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         and bake.muster.mode == "keyframes"
         and records.covers(bake, first, last)
         and records.is_fresh(bake, reading)
-        and not records.has_lost_objects(bake)
     )
     own, pending = [member.obj for member in reading.members if member], PendingBake()
-    if own and bake and not is_current:
-        raise MusterError("The bake is out of date, or lacks frames. Bake again, or clear it")
+    notes = [] if is_current or not bake else _without_bake(reading, first, last)
     with ExitStack() as undo:
         # Names go back only when the objects that have borrowed them are gone.
         names = undo.enter_context(ExitStack())
@@ -80,6 +96,11 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         clip = ExportedClip(obj.name, start, length, lap is not None, *tolerance)
         with probe.paused(), at_hand(scene):
             lost = exporters.export(scene, objects + family, path, clip)
+    lost += notes
+    if any(showings_in(scene, [obj])[obj]):
+        lost.append(
+            f"{path.name} has {obj.name} in its own place, without its collection instances"
+        )
     if lap and not lap.is_all:
         lost.append(
             f"{path.name} has one lap, from frame {clip.first}, and not the rest of the scene. "

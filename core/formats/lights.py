@@ -97,6 +97,7 @@ class Lights:
         """Each unit's light program. It has the colors of `rows`, and of frames where it must."""
         player, motion = self._player, self._motion
         frames = np.arange(playback.first, playback.last + 1e-6, playback.step)
+        yield from player.plan.timeline.seat(player.plan.timeline.started()[-1])
         at_rows = playback.first + rows.seconds * playback.fps
         busy = self._busy_frames(frames, np.diff(at_rows).max(initial=0))
         calm = np.interp(at_rows, frames, busy) == 0

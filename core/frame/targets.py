@@ -1,6 +1,7 @@
 """Where every unit's slot is, at any frame. It depends on no order of asking."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 

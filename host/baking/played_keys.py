@@ -108,7 +108,7 @@ class PlayedKeys:
             if not _is_plain(obj):
                 self._probed[row] = reader.subject(obj)
             elif obj.parent:
-                inverse = obj.matrix_parent_inverse.copy().freeze()
+                inverse = tuple(map(tuple, obj.matrix_parent_inverse))
                 children.setdefault((obj.parent, inverse), []).append(row)
         self._families = [
             (reader.matrix(parent), np.array(inverse), rows)

@@ -4,6 +4,8 @@ import json
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from ...core.base.errors import MusterError
 from ...core.motion.motion import Motion
 from ...core.motion.shown import Baked, Instanced, instanced
@@ -78,6 +80,14 @@ class Shown:
         else:
             stack = [*self._reading.carried.before, *self._reading.carried.after]
         return [each for each in stack if each.show_render]
+
+    @property
+    def is_cache_moved(self) -> bool:
+        cache = self._objects.get(CACHE)
+        if cache is None or cache.parent == self._obj:
+            return False
+        matrix = self._reading.reader.matrix(cache)
+        return not (matrix.static and np.allclose(matrix(0), np.eye(4)))
 
     @cached_property
     def motion(self) -> Motion:
