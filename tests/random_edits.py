@@ -3,7 +3,8 @@
 import random
 
 import bpy
-from scenes import box, collection, curve, go, key, linked, new, save
+from mathutils import Vector
+from scenes import box, collection, curve, curves_of, go, key, linked, muster, new, save
 
 _LAYOUTS = ("grid", "ring", "wedge", "line", "spiral", "sphere", "poisson", "star", "text")
 _BEHAVIORS = {
@@ -98,6 +99,14 @@ class Editor:
             start=self._frame(), duration=self._between(1, 20), **self._layout(), **more
         )
 
+    def add_counted_cue(self):
+        formation = self._formation()
+        count = self._pick((formation.count, self._random.randint(1, 12)))
+        spare = self._pick(("hide", "park"))
+        formation.add_cue(
+            self._pick(("ring", "grid", "line")), self._frame(), 9, count=count, spare=spare
+        )
+
     def add_triggered_cue(self):
         near = {"trigger_object": self._source("empty"), "trigger_distance": self._between(4, 14)}
         self._formation().add_cue("ring", duration=9, **self._pick((near, {"trigger": "arrival"})))
@@ -142,6 +151,12 @@ class Editor:
         )
         self._formation().add_order(kind, self._pick((None, None, self._frame())), **settings)
 
+    def mingle(self):
+        """Slow orders to one place, which go on long after the scene's end."""
+        x, y, _ = self._point(2)
+        for at, formation in enumerate(formations()):
+            formation.add_order("move", to=(x + at / 2, y + at / 2), speed=self._between(0.3, 2))
+
     def detach(self):
         formation = self._formation()
         if not formation.roles:
@@ -151,7 +166,9 @@ class Editor:
         cue.set_route(*self._pick(((None,), ("destination",))))
 
     def add_casualties(self):
-        self._formation().add_casualties(self._frame(), self._between(0, 20), count=1)
+        self._formation().add_casualties(
+            self._frame(), self._between(0, 20), count=self._random.randint(1, 3)
+        )
 
     def steer(self):
         self._formation().set_steering(self._random.random() < 0.5)
@@ -220,7 +237,48 @@ class Editor:
 
     def bake(self):
         ends = self._pick(((), (), (self._frame(), self._frame())))
-        self._formation().bake(*ends, mode=self._pick(("keyframes", "cache")))
+        options = self._pick(({}, {}, {"overwrite": True}, {"tolerance": 0.1}, {"step": 3}))
+        self._formation().bake(
+            *ends, mode=self._pick(("keyframes", "keyframes", "cache")), **options
+        )
+
+    def edit_bake(self):
+        """By hand: a key is added, moved or deleted, or a unit is moved."""
+        unit = self._pick(self._formation().bake())
+        curves = [each for each in curves_of(unit) if len(each.keyframe_points) > 1]
+        how = self._pick(("add", "move", "delete") if curves else ("add", "place"))
+        if how == "add":
+            key(
+                unit,
+                "delta_location" if unit.muster.adoption.active else "location",
+                (self._frame(), self._point()),
+                linear=False,
+            )
+        elif how == "place":
+            unit.location = self._point()
+        elif how == "move":
+            (curve := self._pick(curves)).keyframe_points[-1].co += Vector(self._point(0.4)[:2])
+            curve.update()
+        else:
+            (points := self._pick(curves).keyframe_points).remove(points[-1])
+        unit.update_tag()
+
+    def edit_model(self):
+        model = self._source("mesh")
+        (model.modifiers.get("Smooth") or model.modifiers.new("Smooth", "SUBSURF")).levels ^= 1
+
+    def instance(self):
+        kit = bpy.data.collections.get("Kit") or collection("Kit")
+        if (obj := self._formation().id_data).name not in kit.objects:
+            kit.objects.link(obj)
+        linked(
+            "Copy", instance_type="COLLECTION", instance_collection=kit, location=self._point(20)
+        )
+
+    def export(self):
+        formation, name = self._formation(), self._pick(("show.zip", "show.skyc", "sheet.csv"))
+        write = formation.export_sheet if name == "sheet.csv" else formation.export_trajectories
+        write(self._folder / name)
 
     def clear_bake(self):
         self._formation().clear_bake()
@@ -253,3 +311,12 @@ class Editor:
 
     def save_and_reopen(self):
         bpy.ops.wm.open_mainfile(filepath=save(self._folder))
+
+    def save_half_solved(self):
+        """With only as much solved as one frame needs, in another folder."""
+        cache = muster("core.base.cache")
+        cache.SOLUTIONS.clear()
+        muster("host.live.runtime").distrust()
+        go(self._random.randint(-3, 300))
+        (folder := self._folder / str(self._random.randint(0, 2))).mkdir(exist_ok=True)
+        bpy.ops.wm.open_mainfile(filepath=save(folder))

@@ -1,5 +1,6 @@
 """After any edit, what Blender shows equals `sample`, and equals a run from nothing."""
 
+import json
 import random
 from collections import OrderedDict
 from contextlib import suppress
@@ -18,7 +19,7 @@ TOLERANCE = 2e-3
 REFUSAL = muster("core.base.errors").MusterError
 
 
-def cold_sample(formation, frame):
+def cold_sample(formation, *frames):
     """With no cache and no saved result. The warm ones are put back, to go on ageing."""
     cache, vault = muster("core.base.cache"), muster("host.stored.vault")
     with pytest.MonkeyPatch.context() as patch:
@@ -26,7 +27,7 @@ def cold_sample(formation, frame):
             patch.setattr(store, "_entries", OrderedDict())
             patch.setattr(store, "nbytes", 0)
         patch.setattr(vault, "load", lambda _: vault.NOTHING_SAVED)
-        return formation.sample([frame])
+        return formation.sample(frames)
 
 
 def displayed(formation, frame):
@@ -38,7 +39,10 @@ def displayed(formation, frame):
         with muster("host.blender.probe").session():
             reading = muster("host.read.reading").read(obj)
             is_fresh = reading.player and records.is_fresh(bake, reading)
-        if not (is_fresh and first <= frame <= last and frame % 1 == 0):
+        is_whole = json.loads(bake.muster.arguments)[2::2] == [1, 0] and not records.posed_by_hand(
+            obj
+        )
+        if not (is_fresh and is_whole and first <= frame <= last and frame % 1 == 0):
             return None, False
         if bake.muster.mode == "cache" and not own:
             return shown(records.objects_of(bake)[0].muster), False
@@ -47,6 +51,28 @@ def displayed(formation, frame):
     if own:
         return (world(own) if len(own) == formation.count else None), True
     return shown(formation), False
+
+
+def compare_judged(formation):
+    """Check and the exports take the places that a bake has on screen, whatever was done to it."""
+    frame, host = bpy.context.scene.frame_current_final, muster("host.baking.shown")
+    with suppress(REFUSAL), muster("host.blender.probe").session():
+        judged = host.Shown(muster("host.read.reading").read(formation.id_data))
+        objects = host.shown_objects(formation.id_data)
+        if judged.bake and judged.motion.is_keyed:
+            poses = judged.motion.frame_at(frame)
+            if judged.bake.muster.mode == "cache":
+                seen = shown(objects[-1].muster)[:, :3, 3]
+                assert np.allclose(seen, poses.positions[poses.scales.any(1)], atol=TOLERANCE)
+            else:
+                close(world(objects.values())[:, :3, 3], poses.positions, TOLERANCE)
+
+
+def compare_later(formation):
+    """What was saved goes on, past where it was solved, as a run from nothing does."""
+    with suppress(REFUSAL):
+        frames = (5, 31, 290, 420)
+        close(formation.sample(frames).positions, cold_sample(formation, *frames).positions, 1e-6)
 
 
 def compare(formation):
@@ -75,7 +101,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(muster("core.base.signals"), "PATIENCE", 10)
 
 
-@pytest.mark.parametrize("seed", seeds(5))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_random_edits(scene, tmp_path, seed):
     scene.frame_end = 30
     editor, dice, compared = Editor(seed, tmp_path), random.Random(seed), 0
@@ -95,4 +121,8 @@ def test_random_edits(scene, tmp_path, seed):
             go(bpy.context.scene.frame_current_final)
         print(f"@{bpy.context.scene.frame_current_final:g}", end=", ")
         compared += sum(map(compare, formations()))
+        for formation in formations():
+            compare_judged(formation)
+            if step.__name__ == "save_half_solved":
+                compare_later(formation)
     assert compared
