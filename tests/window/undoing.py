@@ -30,10 +30,14 @@ def field(share=0.55, rows=0):
     return pixel(side.x + side.width * share, side.y + side.height - 43 - 22 * rows)
 
 
-def pick(share=0.8):
-    yield from press("LEFTMOUSE", field(share))
-    yield from press("DOWN_ARROW", field())
-    yield from press("RET", field())
+def pick():
+    yield from press("LEFTMOUSE", field(0.8))
+    yield from press("RET", field(0.8))
+
+
+def pick_object():
+    for key in ("LEFTMOUSE", "DOWN_ARROW", "RET"):
+        yield from press(key, field())
 
 
 def choose():
@@ -55,7 +59,7 @@ EDITS = [
     (cue, "marker", pick),
     (lambda: formation().cue_list[2].table, "group", pick),
     (cue, "marker", lambda: type_in(field(), "Drop")),
-    (formation, "unit_object", lambda: pick(0.55)),
+    (formation, "unit_object", pick_object),
     (formation, "facing", choose),
     (cue, "locked", lambda: press("LEFTMOUSE", field(0.42))),
     (cue, "duration", lambda: type_in(field(), "7")),

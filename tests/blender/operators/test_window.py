@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -45,3 +46,14 @@ def test_every_control_has_a_tooltip():
     assert [each.identifier for each in operators if "undocumented" in each.description] == []
     assert [each.identifier for each in operators if not each.description] == []
     assert [(owner, prop.identifier) for owner, prop in controls if not prop.description] == []
+
+
+def test_every_button_that_edits_makes_one_undo_step():
+    """The fields are clicked in `window/undoing.py`. Blender 5 makes no step for a search field."""
+    leave_the_file_alone = {"check", "status", "resume"}
+    panels = "".join(path.read_text() for path in (PROJECT / "panels").glob("*.py"))
+    names = set(re.findall(r'"muster\.(\w+)"', panels))
+    assert len(names) > 30 and "prop_search" not in panels
+    assert {
+        n for n in names if "UNDO" not in getattr(bpy.ops.muster, n).bl_options
+    } == leave_the_file_alone
