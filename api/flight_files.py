@@ -23,7 +23,14 @@ from ..core.schema import validation
 from ..host.baking.shown import Shown
 from ..host.blender import shapes
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import markers_of, metres_of, play_at_least_to, playback_of, scene_of
+from ..host.blender.scenes import (
+    collection_for,
+    markers_of,
+    metres_of,
+    play_at_least_to,
+    playback_of,
+    scene_of,
+)
 from ..host.read.reading import Reading, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
@@ -143,6 +150,6 @@ def set_up_import(obj: Any, settings: skyc.Settings | None) -> None:
         fence = shapes.outline_object(
             f"{obj.name} Fence", [loop / metres_of(scene) for loop in loops]
         )
-        obj.users_collection[0].objects.link(fence)
+        collection_for(scene_of(obj), obj.users_collection).objects.link(fence)
         with store.editing(obj) as edit:
             edit.set(obj.muster.limits_settings, {"geofence": fence})

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..host.blender import marker, shapes
-from ..host.blender.scenes import playback_of, scene_of
+from ..host.blender.scenes import collection_for, playback_of, scene_of
 from ..host.read.reading import read
 from ..host.stored import store
 
@@ -33,7 +33,7 @@ def add_falloff_object(behavior: Any) -> Any:
         {"sphere": "SPHERE", "box": "CUBE", "linear": "ARROWS", "image": "CUBE"}[shape],
     )
     empty.location, empty.scale = middle, [reach * (0.6 if shape in ("sphere", "box") else 1)] * 3
-    obj.users_collection[0].objects.link(empty)
+    collection_for(scene_of(obj), obj.users_collection).objects.link(empty)
     with store.editing(obj) as edit:
         edit.set(behavior, {"falloff": shape, "falloff_object": empty})
     return empty
@@ -46,7 +46,7 @@ def add_path(obj: Any) -> Any:
         f"{obj.name} Path", reach * np.array([(0, 0, 0), (0, -3, 0), (2, -6, 0)])
     )
     path.matrix_world = anchor.matrix.T.tolist()
-    obj.users_collection[0].objects.link(path)
+    collection_for(scene_of(obj), obj.users_collection).objects.link(path)
     if obj.muster.route_settings.kind == "path":
         obj.muster.route.set(curve=path)
     else:

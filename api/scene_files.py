@@ -90,7 +90,10 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
             _free_names(records.objects_of(bake) if bake else (), names)
             for block, name in pending.names:
                 block.name = name
-        objects = records.objects_of(bake) if is_current else pending.objects
+        objects = pending.objects
+        if is_current:
+            hidden = records.hidden_by_hand(bake)
+            objects = [each for each in records.objects_of(bake) if each not in hidden]
         family = [relative for each in own for relative in (each, *each.children_recursive)]
         start, length = round(first / playback.step), round((last - first) / playback.step, 4)
         clip = ExportedClip(obj.name, start, length, lap is not None, *tolerance)
@@ -101,7 +104,8 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         lost.append(
             f"{path.name} has {obj.name} in its own place, without its collection instances"
         )
-    if lap and not lap.is_all:
+    is_cut = first > playback.first or last < playback.last
+    if lap and (not lap.is_all or (is_cut and Shown(reading).posed_by_hand)):
         lost.append(
             f"{path.name} has one lap, from frame {clip.first}, and not the rest of the scene. "
             "For all of it, set loop to 0"

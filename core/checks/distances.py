@@ -137,6 +137,12 @@ def _note_pairs(
             pairs = near_pairs(places, sizes * radii, times, sides)
         for tracker in trackers:
             tracker.add(frames[at], frames[at + 1], pairs)
+        # Spares that are not whole count once they are too near.
+        for report in (each.report for each in told if each.report and len(pairs.first)):
+            report.min_distance = min(report.min_distance, float(pairs.distance.min()))
+            report.series["min_distance"].add(
+                frames[at : at + 1], pairs.distance.min(keepdims=True)
+            )
 
 
 def _refine(

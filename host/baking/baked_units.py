@@ -11,7 +11,7 @@ from ..blender.key_marks import mark_for, mark_of
 from ..read import adoption
 from ..write import keys
 from ..write.keys import Keys
-from .edits import POSE_PATHS, copy_curve, repeat_edits, state_of
+from .edits import POSE_PATHS, copy_curve, is_moved_besides_keys, repeat_edits, state_of
 
 # The number of the one object that plays a cache.
 CACHE = -1
@@ -110,6 +110,10 @@ class BakedUnit:
 
     def is_posed_by_hand(self) -> bool:
         return bool(self.edited_keys() or self.edited_values())
+
+    def is_moved_otherwise(self) -> bool:
+        """Whether the user has given it a parent, a constraint, a driver or a delta."""
+        return bool(self.parts[0]) and is_moved_besides_keys(self.parts[0], self.original.parts[0])
 
     def edited_keys(self) -> set[Channel]:
         """The channels of its pose on which the user has changed, added or removed keys."""

@@ -7,6 +7,7 @@ from ..blender import compat, modifiers
 from ..blender.parts import drivers_of, tracks_of
 from ..read.animation import BAKE_STRIP
 from ..read.carried import RENDER_DEFAULTS
+from ..read.dependencies import CHANNELS, DELTAS
 from ..write import keys
 
 # What a keyframe bake sets on a unit's first object.
@@ -51,6 +52,18 @@ def state_of(part: Any) -> dict[str, Any]:
         "animation": sorted(_animation_of(part)),
         "has_parent": part.parent is not None,
     }
+
+
+def is_moved_besides_keys(root: Any, made: Mapping[str, Any]) -> bool:
+    """Whether more than its pose moves a unit's first object, which once had the state `made`."""
+    added = (name.split() for name in _animation_of(root).keys() - made.get("animation", ()))
+    return bool(
+        set(root.constraints.keys()).difference(made.get("constraints", ()))
+        or (root.parent and not made.get("has_parent"))
+        or any(words[0] != "track" and words[1] in (*CHANNELS, *DELTAS) for words in added)
+        or any((*root.delta_location, *root.delta_rotation_quaternion[1:]))
+        or root.delta_scale[:] != (1, 1, 1)
+    )
 
 
 def repeat_edits(old: Any, made: Mapping[str, Any], new: Any) -> None:

@@ -9,10 +9,11 @@ import bpy
 from ...core.base.arrays import Array
 from ..blender import scratch
 from ..blender.parts import curves_on, drivers_of
-from ..blender.scenes import playback_of, scene_of
+from ..blender.scenes import collection_for, playback_of, scene_of
 from ..blender.scratch import is_removed
 from ..read import adoption, copied
 from ..read.reading import Reading
+from ..read.showings import is_ever_rendered
 from ..read.timing import timing_in
 from ..stored.references import own_bake, users_of
 from ..stored.revisions import note_edit
@@ -50,6 +51,17 @@ def bake_of(obj: Any) -> Any:
 
 def _has_made_objects(collection: Any) -> bool:
     return any(member.target and not member.action for member in collection.muster.members)
+
+
+def hidden_by_hand(collection: Any) -> set[Any]:
+    """The objects of the units that the user has switched off in renders."""
+    return {
+        part
+        for unit in units_of(collection).values()
+        if unit.parts[0] and not is_ever_rendered(unit.parts[0])
+        if not unit.original.values.get("hide_render")
+        for part in unit.alive
+    }
 
 
 def objects_of(collection: Any) -> list[Any]:
@@ -102,8 +114,11 @@ def adopted_in(collection: Any) -> dict[Any, tuple[Any, Original]]:
     return {each.target: (each.action, original_of(each)) for each in members}
 
 
-def posed_by_hand(obj: Any) -> dict[int, str]:
-    """The number and object's name of each baked unit whose keys or pose the user has edited."""
+def posed_by_hand(obj: Any, in_any_way: bool = False) -> dict[int, str]:
+    """The number and object's name of each baked unit whose keys or pose the user has edited.
+
+    `in_any_way` adds those that something else moves, which no new bake takes away.
+    """
     if (collection := bake_of(obj)) is None or collection.muster.mode != "keyframes":
         return {}
     adopted, units = adopted_in(collection), units_of(collection).values()
@@ -114,7 +129,7 @@ def posed_by_hand(obj: Any) -> dict[int, str]:
         unit.number: unit.parts[0].name
         for unit in units
         if unit.parts[0] in unit.alive and not unit.original.is_spare
-        if unit.is_posed_by_hand()
+        if unit.is_posed_by_hand() or (in_any_way and unit.is_moved_otherwise())
     }
 
 
@@ -138,8 +153,7 @@ def _collection_for(obj: Any, pending: PendingBake) -> Any:
         collection.hide_render = obj.hide_render and not is_animated
         collection.muster.owner, obj.muster.bake_collection = obj, collection
     if (pending.made or not pending.adopted) and not _is_shown(collection, obj):
-        homes = (each for each in obj.users_collection if each.is_editable)
-        next(homes, scene_of(obj).collection).children.link(collection)
+        collection_for(scene_of(obj), obj.users_collection).children.link(collection)
     return collection
 
 

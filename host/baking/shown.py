@@ -55,10 +55,9 @@ class Shown:
 
     @cached_property
     def posed_by_hand(self) -> dict[int, str]:
-        """The number and the name of each baked unit whose keys or pose the user has edited."""
-        return {
-            unit: self._name(unit, own) for unit, own in records.posed_by_hand(self._obj).items()
-        }
+        """The number and the name of each baked unit that the user has moved in any way."""
+        found = records.posed_by_hand(self._obj, in_any_way=True)
+        return {unit: self._name(unit, own) for unit, own in found.items()}
 
     @cached_property
     def _objects(self) -> dict[int, Any]:

@@ -1,7 +1,7 @@
 """The scene that an object plays in, and that scene's time and units."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -19,6 +19,12 @@ def scene_of(obj: Any) -> Any:
         return current
     showing = (scene for scene in (current, *bpy.data.scenes) if obj in objects_in(scene))
     return next(iter(obj.users_scene), None) or next(showing, current)
+
+
+def collection_for(scene: Any, wanted: Iterable[Any]) -> Any:
+    """The first of some collections that can take new things, or else the scene's own."""
+    usable = (each for each in wanted if each and each.is_editable and not each.override_library)
+    return next(usable, scene.collection)
 
 
 def objects_in(scene: Any) -> set[Any]:

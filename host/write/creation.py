@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..blender import scratch
-from ..blender.scenes import playback_of
+from ..blender.scenes import collection_for, playback_of
 from ..stored import store
 from ..stored.properties import FORMAT_VERSION
 from . import instancer
@@ -33,7 +33,7 @@ def formation_object(scene: Any, name: str) -> Iterator[Any]:
     first, formation = obj.data.session_uid, obj.muster
     try:
         active = bpy.context.collection if scene == bpy.context.scene else None
-        (active if active and active.is_editable else scene.collection).objects.link(obj)
+        collection_for(scene, [active]).objects.link(obj)
         formation.version = formation.results_version = FORMAT_VERSION
         for group in (formation, formation.steering_settings, formation.limits_settings):
             store.fill_defaults(group)

@@ -236,3 +236,40 @@ def test_a_unit_in_two_roles_is_named(show):
     show.add_cue("line", 14, 8, roles="Wing", offset=(9, 0, 0))
     [finding] = found(show, "shared_units")
     assert (finding.severity, finding.units) == ("error", (1,)) and "Show 1" in finding.message
+
+
+@pytest.mark.parametrize("how", ["constraint", "parent", "delta", "delta keys"])
+def test_a_unit_that_is_moved_besides_its_keys_counts_as_edited(show, tmp_path, how):
+    unit, other = show.bake()[1:3]
+    if how == "constraint":
+        unit.constraints.new("COPY_LOCATION").target = other
+    elif how == "parent":
+        unit.parent = other
+    elif how == "delta":
+        unit.delta_location.z = 2
+    else:
+        key(unit, "delta_location", (1, (0, 0, 0)), (20, (0, 0, 7)))
+        go(1)
+    assert [each.units for each in found(show, "edited_keys")] == [(1,)]
+    assert all("by hand" in each.message for each in found(show, "overlap"))
+    show.cues[1].set(radius=5)
+    with pytest.raises(ValueError, match="Bake again"):
+        show.export(tmp_path / "a.glb")
+
+
+def test_a_hidden_unit_and_keys_past_the_lap_are_not_exported_unseen(show, tmp_path):
+    show.cues[1].remove()
+    units = show.set(loop=12).bake()
+    units[1].hide_render = True
+    assert show.export(tmp_path / "a.gltf") == []
+    names = {node["name"] for node in json.loads((tmp_path / "a.gltf").read_text())["nodes"]}
+    assert names == {each.name for each in units} - {units[1].name}
+    key(units[0], "location", (20, units[0].location[:]), (25, (0, 0, 7)))
+    assert "not the rest of the scene" in show.export(tmp_path / "a.gltf")[0]
+
+
+def test_the_least_distance_is_no_more_than_a_finding_gives():
+    formation = new("A", count=49, spacing=0.7)
+    formation.add_cue("ring", 5, 40, count=15, spacing=0.7)
+    report = formation.check()
+    assert report.min_distance <= min(each.value for each in report.errors)

@@ -121,8 +121,7 @@ def test_an_override_that_is_made_local_keeps_its_edits(override, tmp_path):
     override.make_local()
     override.cues[0].set(spacing=3)
     override.cues[1].key(9, radius=5)
-    if mode:
-        override.bake(mode=mode)
+    override.bake(mode=mode or "keyframes")
     bpy.ops.wm.open_mainfile(filepath=save(tmp_path))
     [report], formation = bpy.context.scene.muster.check(), bpy.data.objects["A", None].muster
     assert {each.code for each in report.findings} <= {"unlocked_interface"}
