@@ -42,7 +42,7 @@ def pick_object():
 
 def choose():
     yield from press("LEFTMOUSE", field())
-    yield from press("THREE", field())
+    yield from press("LEFTMOUSE", field(rows=3))
 
 
 def behavior():
