@@ -1,5 +1,6 @@
 """The one clip of an exported file, and the keys that its curves need."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -65,6 +66,31 @@ def needed_keys(times: Array, curves: Array, error: float, are_turns: bool) -> A
         if not worst.any():
             return keep.reshape(curves.shape[:2])
         keep |= worst
+
+
+def keys_by_axis(times: Array, ways: Array, error: float) -> Array:
+    """An (n, k, 3) mask for (n, k, 3) ways: of their `needed_keys`, those that each axis needs.
+
+    A glTF file has a key wherever any axis has one, so no axis gets keys of its own.
+    """
+    keep = np.tile(needed_keys(times, ways, error, False).ravel(), (3, 1))
+    values, times = ways.reshape(-1, 3).T.astype(float), np.tile(times.astype(float), len(ways))
+    line, is_end = np.arange(len(times)), (times == times[0]) | (times == times[-1])
+    # The units are laid end to end in time.
+    when = np.cumsum(np.abs(np.diff(times, prepend=0)))
+
+    def misses(axis: int, kept: Array) -> Array:
+        return np.asarray((np.interp(when, when[kept], values[axis, kept]) - values[axis]) ** 2)
+
+    squares = np.array([misses(axis, line[keep[axis]]) for axis in range(3)])
+    for turn, axis in itertools.product(range(4), range(3)):
+        # Every other key is tried, so that no two trials share a stretch.
+        fewer = keep[axis] & ((np.cumsum(keep[axis]) % 2 == turn % 2) | is_end)
+        own, kept = misses(axis, line[fewer]), line[fewer]
+        worst = np.maximum.reduceat(squares.sum(0) - squares[axis] + own, kept)
+        fits = (worst <= error**2)[np.cumsum(fewer) - 1]
+        keep[axis, fits], squares[axis, fits] = fewer[fits], own[fits]
+    return np.asarray(keep.T.reshape(ways.shape))
 
 
 def _straight_misses(start: Array, end: Array, share: Array, wanted: Array) -> Array:

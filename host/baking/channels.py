@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.formats.clips import needed_keys
+from ...core.formats.clips import keys_by_axis
 from ...core.geometry.simplify import keys_to_keep
 from ..write import keys
 from ..write.keys import Keys
@@ -24,10 +24,12 @@ class Tolerance(NamedTuple):
 
 
 def _keys_of_ways(frames: Array, places: Array, distance: float) -> Array:
-    """A (units, frames) mask. The axes share their keys, as they must in a glTF file."""
+    """A (units, 3, frames) mask."""
     parts = np.array_split(places.transpose(1, 0, 2), places.size // 500_000 + 1)
     # A little is left for the rounding of an export.
-    return np.concatenate([needed_keys(frames, part, 0.998 * distance, False) for part in parts])
+    return np.concatenate(
+        [keys_by_axis(frames, part, 0.998 * distance) for part in parts]
+    ).swapaxes(1, 2)
 
 
 class Channel:
@@ -41,7 +43,7 @@ class Channel:
         self._row = np.cumsum(self.moving).reshape(self.moving.shape) - 1
         self._keep: Array | None = None
         if tolerance.distance and "location" in path:
-            self._keep = _keys_of_ways(frames, values, tolerance.distance)[self.moving.nonzero()[0]]
+            self._keep = _keys_of_ways(frames, values, tolerance.distance)[self.moving]
         elif tolerance.distance:
             self._keep = keys_to_keep(frames, self._curves, tolerance.of(path))
         self.key_count = self._curves.size if self._keep is None else int(self._keep.sum())

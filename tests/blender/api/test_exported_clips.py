@@ -78,7 +78,8 @@ def test_a_loop_is_one_lap_with_no_seam(scene, tmp_path, loop, origin, start, en
     before = census()
     for ending, read in (("fbx", fbx_clip), ("glb", gltf_clip)):
         path = tmp_path / f"a.{ending}"
-        assert formation.export(path) == []
+        lacks_frames = baked and end - start < loop
+        assert ["lacks frames" in note for note in formation.export(path)] == [True] * lacks_frames
         name, curves = read(path)
         assert name == "Crowd-loop"
         for times, values in curves.values():

@@ -125,8 +125,9 @@ def test_the_cause_that_it_names_is_the_true_one(culprit):
         "behavior": "rotate behavior",
         "neighbor": "formation, B",
     }
-    (error,) = show.make_safe(max_speed_xy=5).errors
-    assert words[culprit] in error.message and "wave" not in error.message
+    errors = show.make_safe(max_speed_xy=5).errors
+    assert len(errors) == (4 if culprit == "neighbor" else 1)
+    assert all(words[culprit] in each.message and "wave" not in each.message for each in errors)
 
 
 @pytest.mark.parametrize("keyed", ["offset", "rotation", "weight", "object"])

@@ -127,7 +127,7 @@ def at(data, *steps):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda d: d.update(version=3), "version is 3.*Update Muster"),
+        (lambda d: d.update(version=4), "version is 4.*Update Muster"),
         (lambda d: d.update(format="other"), "not a Muster preset"),
         (lambda d: at(d).update(cues=[]), r"formation.cues is empty"),
         (lambda d: at(d, "cues", 1).update(kind="blob"), r"cues\[1\].kind.*blob"),
