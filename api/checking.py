@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
-from ..core.checks.cues import cue_findings
+from ..core.checks.cues import cue_findings, fleet_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.roles import role_findings
@@ -205,6 +205,7 @@ def check(
             continue
         try:
             held_to = limits_in(obj, reading.reader, own_limits)
+            report.findings += fleet_findings(reading.player.plan, held_to)
             if is_chosen and to_mend:
                 own = [_to_mend(reading, held_to, report, ways)]
             else:
@@ -269,6 +270,8 @@ def repair(obj: Any, finding: Finding) -> None:
                     each.muster.keep_apart = "on"
         elif action == "add_takeoff":
             editor.add_takeoff(obj.muster)
+        elif action == "start_later":
+            editor.start_later(obj, finding.value or 0)
         elif action == "add_landing":
             editor.add_landing(obj.muster)
         elif action == "lock_interface":

@@ -70,7 +70,10 @@ class Cue(Listed):
     @property
     def count(self) -> int:
         """The number of slots, wherever it comes from."""
-        return planned(self)[1].slot_count()
+        player, cue = planned(self)
+        return (
+            player.count if player.snapshot.limits.aircraft and not cue.number else cue.slot_count()
+        )
 
     @property
     def start_frame(self) -> float | None:

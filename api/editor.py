@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.base.errors import MusterError
+from ..core.checks.flight import LEAD_IN
 from ..core.plan.timeline import last_arrival
 from ..core.plan.triggers import NEVER
 from ..host.blender.scenes import (
@@ -16,6 +17,8 @@ from ..host.blender.scenes import (
     scene_of,
     stretch_of,
 )
+from ..host.read.reader import Reader
+from ..host.read.snapshots import limits_in
 from ..host.stored import fitting, lists, store
 from . import presets, retiming, timing
 from .changes import change
@@ -126,15 +129,39 @@ def shift(owner: Any, noun: str, by: int) -> None:
 
 def add_takeoff(formation: Any, height: float | None = None) -> None:
     """Add a takeoff before all other morphs, which move later as far as they must."""
-    later = formation.cues[1:]
-    first = min([playback_of(scene_of(formation.id_data)).first, *(cue.start - 1 for cue in later)])
+    later, playback = formation.cues[1:], playback_of(scene_of(formation.id_data))
+    first = min([playback.first, *(cue.start - 1 for cue in later)])
     takeoff = formation.add_takeoff(first, height)
+    limits = limits_in(formation.id_data, Reader(scene_of(formation.id_data)))
+    is_outdoors = limits.aircraft and not limits.are_indoors
+    start = math.ceil(playback.first + LEAD_IN * playback.fps) if is_outdoors else first
     delay = max(
-        (first + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0
+        (start + takeoff.duration - cue.start for cue in later if cue.trigger == "frame"), default=0
     )
     if delay > 0:
         with store.editing(formation.id_data) as edit:
             timing.shift_after(edit, delay, first)
+    takeoff.set(start=start)
+    play_at_least_to(scene_of(formation.id_data), end_of_morphs(formation.id_data))
+
+
+def start_later(obj: Any, frames: float) -> None:
+    """Have a show wait on the ground for some frames more. What need not move stays."""
+    scene, formation = scene_of(obj), obj.muster
+    spans = sorted(timing.read_spans(obj), key=lambda span: span.start)
+    morphs = [span for span in spans if span.at]
+    first, later = next(iter(morphs), None), morphs[1:]
+    plays = any(kind and kind.plays for kind in map(store.kind_of, formation.cue_list))
+    with store.editing(obj) as edit:
+        if first and later and not plays and first.end + frames <= later[0].start:
+            timing.move_cue(edit, first, first.start + frames, first.end + frames)
+            return
+        timing.shift_after(edit, frames, -math.inf)
+        if all(cue.trigger != "marker" for cue in formation.cue_list[1:]):
+            edit.set(formation, {"time_origin": formation.time_origin + frames})
+        if first and formation.cue_list[first.at].trigger == "marker":
+            retiming.set_timing(edit, first.at, first.start + frames, None)
+    play_at_least_to(scene, playback_of(scene).last + frames)
 
 
 def add_landing(formation: Any, height: float | None = None, own_pads: bool = True) -> None:

@@ -143,6 +143,7 @@ def set_up_import(obj: Any, settings: skyc.Settings | None) -> None:
         down = limits.pop("max_speed_down", 0)
         up = limits.pop("max_speed_up", down)
         own = {"max_speed_z": down, "max_speed_up": up * (up != down), "aircraft": True}
+        own["fence_margin"] = limits.get("min_distance", 0)
         obj.muster.set_limits(**{"floor": usual["floor"]} | limits | own)
     if loops := [loop for loop, _ in settings.fence if len(loop) > 2]:
         if not any(holds for _, holds in settings.fence):

@@ -9,6 +9,8 @@ from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path, shipped_presets
+from ..host.blender.scenes import scene_of
+from ..host.read.migrations.fleets import pads_as_flown
 from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
 from ..host.stored.references import is_formation
@@ -136,6 +138,8 @@ def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:
         _put_cue(edit, data, cue)
     else:
         _put_formation(edit, data)
+        if preset.get("version", 3) < 3:
+            edit.set(formation.cue_list[0], pads_as_flown(edit.obj, scene_of(edit.obj)))
 
 
 def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:

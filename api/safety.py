@@ -92,7 +92,7 @@ def make_safe(obj: Any, shorten: bool, changes: Mapping[str, Any]) -> Work[Any]:
         if checking.limits_of(obj) != stored:
             notes.append("The limits are stored")
         reading = read(obj)
-        if not any(cue.kind.plays for cue in reading.player.snapshot.cues):
+        if not all(cue.kind.plays for cue in reading.player.snapshot.cues):
             notes += ["Keep Apart is now on"] * (not reading.player.plan.keeps_apart)
             edit.put(obj.muster, "keep_apart", "on")
         report = yield from mending.make_safe(

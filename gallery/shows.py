@@ -52,7 +52,7 @@ def marching_band(stage: Stage) -> Any:
     return band
 
 
-@demo("Drone Show", seconds=250, reach=60, highlight=108, view=(0.15, -1, 0.1))
+@demo("Drone Show", seconds=254, reach=60, highlight=112, view=(0.15, -1, 0.1))
 def drone_show(stage: Stage) -> Any:
     """300 drones take off in layers, fly three lit figures to music markers, and land."""
     show = stage.formation(
@@ -60,7 +60,7 @@ def drone_show(stage: Stage) -> Any:
     )
     show.set(unit_scale=2.5)
     show.set_limits("outdoor_drones")
-    show.add_takeoff(stage.frame(0))
+    show.add_takeoff(stage.frame(4))
 
     def figure(marker: str, second: float, length: float, layout: str, **settings: Any) -> Any:
         stage.scene.timeline_markers.new(marker, frame=round(stage.frame(second)))
@@ -68,18 +68,18 @@ def drone_show(stage: Stage) -> Any:
         return show.add_cue(layout, marker=marker, duration=duration, spacing=3.4, **settings)
 
     upright = {"rotation": (math.pi / 2, 0, 0), "offset": (0, 0, 46)}
-    globe = figure("Intro", 16, 34, "sphere", offset=(0, 0, 28))
+    globe = figure("Intro", 20, 34, "sphere", offset=(0, 0, 28))
     globe.add_behavior("rotate", speed=0.1)
     globe.add_behavior("ramp", stops=[(0, 0.1, 1), (0, 1, 0.5), (1, 1, 1)], along="z", scroll=0.15)
     star = {"color": (1, 0.9, 0.2), "color_end": (1, 0.1, 0), "gradient": "center", **upright}
-    cue = figure("Verse", 58, 46, "star", count=160, filled=True, dark=True, **star)
+    cue = figure("Verse", 62, 46, "star", count=160, filled=True, dark=True, **star)
     cue.add_behavior("wave", axis="y", amplitude=2, wavelength=40, frequency=0.1)
     cue.add_behavior("sparkle", color=(1, 1, 1), frequency=1.5, during="hold")
-    cue = figure("Chorus", 114, 44, "ring", count=300, rings=6, **upright)
+    cue = figure("Chorus", 118, 44, "ring", count=300, rings=6, **upright)
     cue.add_behavior("rotate", axis="y", speed=0.015)
     cue.add_behavior("rainbow", along="distance", frequency=0.1)
     cue.add_behavior("wipe", color=(1, 1, 1), shape="clock", width=0.08, during="hold")
-    show.add_landing(stage.frame(166))
+    show.add_landing(stage.frame(170))
     return show
 
 

@@ -103,6 +103,8 @@ def _findings(layout: Any, context: Any) -> None:
             f"{shown(report.max_speed_xy, 3)}, {shown(report.max_speed_z, 3)} m/s",
         )
         widgets.figure(column, "Acceleration", f"{shown(report.max_acceleration, 3)} m/s\u00b2")
+        for name, figure in report.margins.items():
+            widgets.figure(column, name, figure)
         if report.notes and (body := widgets.section(layout, "What Make Safe Did")):
             for note in report.notes:
                 widgets.message(body, note, "DOT")

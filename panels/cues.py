@@ -153,6 +153,8 @@ def _stepping(layout: Any, index: int, preview: Preview | None) -> None:
 
 def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
     kind = store.kind_of(cue)
+    if not index and cue.pads_behind:
+        layout.prop(cue, "pads_behind")
     if not index and not (kind and kind.counts_itself):
         layout.prop(cue, "count")
         return

@@ -69,6 +69,6 @@ def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> N
     elif finding.code == "jump" and not are_bodies(player):
         # Units that are no bodies may cut from one place to another.
         finding.severity = WARNING
-    elif not any(cue.kind.plays for each in off for cue in each.snapshot.cues):
+    elif not any(all(cue.kind.plays for cue in each.snapshot.cues) for each in off):
         finding.message += ". Keep Apart is off" + " for the other" * (player not in off)
         finding.fix = "keep_apart"

@@ -205,6 +205,11 @@ def causes_of(player: Player, finding: Finding) -> list[Cause]:
         return [_movers(moment, finding.code)[0]]
     if finding.code in BOUNDS:
         return [_of_bound(moment)]
+    if finding.code == "obstacle" and player.snapshot.berth:
+        if (cause := _of_bound(moment)).kind == "figure" or moment.cue.spec.kind.plays:
+            return [cause]
+        if moment.morphs and moment.cue.settings.phase not in ("takeoff", "landing"):
+            return [moment.cause("detours", f"the obstacles on the way into {moment.cue.label}")]
     return [
         moment.cause("other", "the obstacles" if finding.code == "obstacle" else "the turn speed")
     ]

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..geometry.neighbors import closest_pair
+from ..model.limits import Limits
 from ..model.playback import Playback
 from ..model.snapshot import OrderSpec
 from ..plan.plan import Plan
 from ..plan.planned_cue import PlannedCue
-from .report import WARNING, Finding
+from .report import ERROR, WARNING, Finding
 
 
 def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
@@ -44,6 +45,24 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             yield Finding(
                 "no_casualties", WARNING, f"{lot.label} pick nobody{hint}", lot.settings.start
             )
+
+
+def too_large(plan: Plan) -> Iterator[tuple[PlannedCue, int]]:
+    """Each cue that has more slots than there are pads or units in its roles, and that number."""
+    pads, *cues = plan.timeline.cues
+    for cue in (each for each in cues if not each.reuses):
+        drones = min(pads.wanted, int(plan.timeline.members.among(cue.roles).sum()))
+        if cue.wanted > drones:
+            yield cue, drones
+
+
+def fleet_findings(plan: Plan, limits: Limits) -> Iterator[Finding]:
+    for cue, drones in too_large(plan) if limits.aircraft else ():
+        message = (
+            f"{cue.label} has {cue.wanted:,} slots for {drones:,} drones. "
+            "Lower its count, or raise that of the pads"
+        )
+        yield Finding("fleet", ERROR, message, cue.departure, value=cue.wanted)
 
 
 def _why_endless(order: OrderSpec) -> str:

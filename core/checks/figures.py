@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Array, lengths, normalized
+from ..base.arrays import UP, Array, lengths, normalized
 from ..geometry.neighbors import closest_pair, nearest_within
 from ..motion.player import Player
 from ..plan.airspace import Airspace
@@ -21,20 +21,34 @@ _MOST_FOR_BEHAVIORS = 1.5
 _LOOKS = 13
 
 
+def _pushed_into(airspace: Airspace, points: Array, shift: Array, margin: float) -> Array | None:
+    """A (3,) shift that brings (m, 3) points within all bounds, found in steps from another."""
+    for _ in range(12):
+        heights = airspace.heights(points + shift)
+        least, most = airspace.floor + margin - heights.min(), airspace.top - margin - heights.max()
+        if least > most:
+            return None
+        shift = shift + np.ravel(UP) * min(max(0, least), most)
+        room, way = airspace.room(points + shift)
+        if room.min() > 0.9 * margin:
+            return shift
+        shift = shift + way[room.argmin()] * (margin - room.min())
+    return None
+
+
 def _shift_into(airspace: Airspace, points: Array, is_upright: bool = False) -> Array | None:
     """A short (3,) shift that brings (m, 3) points within all bounds, or None if none is found."""
-    fence, low, high = None if is_upright else airspace.fence, *np.sort(points[:, 2])[[0, -1]]
+    if is_upright:
+        airspace = airspace._replace(fence=None, obstacles=None, ceiling=airspace.top)
+    starts = [np.zeros(3)]
+    if airspace.obstacles:
+        # One in the middle of a figure pushes its points all ways.
+        reaches = np.ptp(points, axis=0).max() * np.array([0.3, 0.6, 1.2]) + airspace.distance
+        starts += [way * reach for reach in reaches for way in (*-np.eye(3)[1::-1], *np.eye(3))]
     for margin in airspace.distance * np.array(_MARGINS):
-        least, most = airspace.floor + margin - low, airspace.ceiling - margin - high
-        shift = np.zeros(3)
-        for _ in range(12 * (least <= most)):
-            shift[2] = min(max(shift[2], least), most)
-            if fence is None:
+        for start in starts:
+            if (shift := _pushed_into(airspace, points, start, margin)) is not None:
                 return shift
-            room, inward = fence.room(points + shift)
-            if room.min() > 0.9 * margin:
-                return shift
-            shift += inward[room.argmin()] * (margin - room.min())
     return None
 
 
@@ -175,7 +189,9 @@ class Figure:
         )
 
     def _fit(self) -> bool:
-        airspace = self._airspace._replace(fence=None) if self._is_over_pads else self._airspace
+        airspace = self._airspace
+        if self._is_over_pads:
+            airspace = airspace._replace(fence=None, obstacles=None, ceiling=airspace.top)
         return not airspace.has_room(self._held.reshape(-1, 3), -1e-4).all() and self.bring_in()
 
     def bring_in(self) -> bool:
@@ -225,13 +241,14 @@ class Figure:
     def _refuse_size(self, factor: float) -> bool:
         metres, airspace = self._show.playback().metres, self._airspace
         width, depth, height = np.ptp(self._swept, axis=(0, 1)) * factor * metres
-        has = (airspace.ceiling - max(airspace.floor, 0)) * metres
+        has = (airspace.top - max(airspace.floor, 0)) * metres
         if has <= 0:
             return self._refuse("has no room, because the ceiling is not above the floor")
-        if airspace.fence and height < 0.99 * has:
-            return self._refuse(
-                f"needs {width:.0f} by {depth:.0f} m, which the geofence does not have"
+        if (airspace.fence or airspace.obstacles) and height < 0.99 * has:
+            where = (
+                "the obstacles do not leave" if airspace.obstacles else "the geofence does not have"
             )
+            return self._refuse(f"needs {width:.0f} by {depth:.0f} m, which {where}")
         return self._refuse(f"needs {height:.4g} m of height, has {has:.4g}")
 
     def _refuse(self, reason: str) -> bool:

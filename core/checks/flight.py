@@ -1,26 +1,28 @@
-"""The rules of real flight: the fence, the ground, and a start and an end on it."""
+"""The rules of real flight: the ground, a start and an end on it, and the time in the air."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
-from ..base.arrays import Array, lengths
-from ..base.work import finish
-from ..geometry.fence import Fence
+from ..base.arrays import Array
+from ..base.work import Work, finish
 from ..geometry.neighbors import nearest_within
-from ..world.ground import Ground
 from .approach import closest_approaches
 from .measures import SLACK, shown
 from .near_pairs import near_pairs
+from .report import WARNING, Finding
 from .subjects import Stretch, Subject
 from .violations import Breach, and_others
 
 # In metres: what is rounding, and how near to its pad a drone has landed.
 _ROUNDING, _LANDED = 1e-3, 0.02
 # In metres a second.
-_DRIFT = 0.01
+DRIFT = 0.01
+# The metres that the firmware climbs by itself, and the seconds that a show leaves for that.
+_OWN_CLIMB, LEAD_IN = 2.5, 5
 _WORDS = {
-    "geofence": "{} is {} m outside the geofence",
+    "duration": "{} is in the air for {} s, which is over the limit",
     "underground": "{} is {} m under the ground",
     "low_flight": "{} moves sideways at {} m/s below the floor",
     "starts_in_air": "{} begins the show {} m up",
@@ -51,56 +53,84 @@ def _note(subject: Subject, rule: str, frames: Array, values: Array, allowed: fl
         tracker.add(spans, when, values, values > allowed)
 
 
-def _heights(subject: Subject, positions: Array, frame: float) -> Array:
-    """(samples, n) heights over the ground, from (samples, 3, n) positions."""
-    if (ground := subject.player.snapshot.settings.ground) is None:
-        return positions[:, 2]
-    points = positions.swapaxes(1, 2).reshape(-1, 3) / subject.metres
-    terrain = Ground(ground(frame)).heights(points, np.zeros(len(points))) * subject.metres
-    return np.asarray(positions[:, 2] - terrain.reshape(len(positions), -1))
-
-
 def _pads(subject: Subject) -> Array:
     """(p, 3) first places, with heights over the ground, that an uneven field accounts for."""
     if subject.pads is None:
-        first = subject.playback.first
-        positions = finish(subject.sampled(np.array([first]))).positions
-        pads = np.c_[positions[0, :2].T, _heights(subject, positions, first)[0]]
+        start = finish(subject.sampled(np.array([subject.playback.first])))
+        pads = np.c_[start.positions[0, :2].T, start.heights[0]]
         subject.pads = pads[np.abs(pads[:, 2]) <= subject.floor / 2]
     return subject.pads
 
 
-def _clearance(subject: Subject, places: Array, heights: Array) -> Array:
-    """(1, n) heights of units at (3, n) places, over the ground or the pad that is under them."""
-    if len(pads := _pads(subject)):
-        under = nearest_within(places[:2].T, pads[:, :2], 5 * _LANDED)
-        heights = heights - np.where(under < 0, 0, pads[under, 2])
-    return heights[None]
+def _clearances(subject: Subject, positions: Array, heights: Array) -> Array:
+    """(samples, n) heights over the ground, or over the pad that a low unit is above."""
+    pads, heights = _pads(subject), heights.copy()
+    sample, unit = low = np.nonzero(heights <= pads[:, 2].max(initial=0) + 2 * _LANDED)
+    if len(unit) and pads[:, 2].any():
+        under = nearest_within(positions[sample, :2, unit], pads[:, :2], 5 * _LANDED)
+        heights[low] -= np.where(under < 0, 0, pads[under, 2])
+    return heights
+
+
+def off_the_ground(subject: Subject, stretch: Stretch) -> Array:
+    """(samples - 1, n): who is in the air at either end of each interval."""
+    is_up = _clearances(subject, stretch.positions, stretch.heights) > _LANDED
+    return np.asarray(is_up[:-1] | is_up[1:])
+
+
+def _check_air_time(subject: Subject, stretch: Stretch, frames: Array) -> None:
+    assert subject.report is not None
+    seconds = off_the_ground(subject, stretch)[1:] * np.diff(frames[1:])[:, None] / subject.fps
+    times = subject.air_times + np.cumsum(seconds, axis=0)
+    subject.air_times = times[-1]
+    subject.report.max_duration = max(subject.report.max_duration, float(times.max()))
+    if limit := subject.limits.max_duration:
+        _note(subject, "duration", frames, times * (seconds > 0), limit * (1 + SLACK))
 
 
 def check_flight(
     subject: Subject, stretch: Stretch, frames: Array, measured: Mapping[str, Array]
 ) -> None:
-    _check_fence(subject, stretch, frames)
+    if subject.limits.aircraft or subject.limits.max_duration:
+        _check_air_time(subject, stretch, frames)
     if not subject.limits.aircraft:
         return
-    positions = stretch.positions
-    heights = _heights(subject, positions, frames[1])
+    positions, heights = stretch.positions, stretch.heights
     if heights.min() < max(subject.floor, 0):
         lowest = _pads(subject)[:, 2].min(initial=0)
         _note(subject, "underground", frames, lowest - heights[1:], _ROUNDING)
         is_low = np.minimum(heights[1:-1], heights[2:]) < subject.floor - _ROUNDING
-        _note(subject, "low_flight", frames, measured["max_speed_xy"] * is_low, _DRIFT)
+        _note(subject, "low_flight", frames, measured["max_speed_xy"] * is_low, DRIFT)
         _check_touching(subject, positions[1:], is_low, frames[1:])
     if is_start_of_flight(subject, frames):
-        clearance = _clearance(subject, positions[1], heights[1])
+        clearance = _clearances(subject, positions[1:2], heights[1:2])
         _note(subject, "starts_in_air", frames[:2], clearance, _LANDED)
     if frames[-1] >= subject.playback.last - 1e-3 * subject.fps:
-        clearance = _clearance(subject, positions[-1], heights[-1])
+        clearance = _clearances(subject, positions[-1:], heights[-1:])
         _note(subject, "not_landed", frames, clearance, _LANDED)
         if (braking := subject.limits.max_acceleration) and clearance.max() <= _LANDED:
             stops = braking * (frames[-1] - frames[-2]) / subject.fps
             _note(subject, "still_moving", frames, measured["max_speed_down"][-1:], stops)
+
+
+def early_takeoff(subject: Subject) -> Work[list[Finding]]:
+    """A warning if an outdoor drone is past the firmware's own climb too soon after time 0."""
+    playback = subject.playback
+    if not (subject.limits.aircraft and subject.count) or subject.limits.are_indoors:
+        return []
+    frames = playback.first + np.linspace(0, LEAD_IN, 51) * playback.fps
+    heights = (yield from subject.sampled(frames[frames <= playback.last])).heights
+    sample, unit = np.nonzero(heights >= _OWN_CLIMB)
+    if not len(sample) or not sample[0]:
+        return []
+    frame, seconds = float(frames[sample[0]]), (frames[sample[0]] - playback.first) / playback.fps
+    message = (
+        f"{subject.name_of(unit[0])} is {_OWN_CLIMB} m up after {seconds:.1f} s. The firmware "
+        f"flies that climb by itself, and is late unless the show leaves it {LEAD_IN} s"
+    )
+    delay = math.ceil((LEAD_IN - seconds + 0.2) * playback.fps)
+    units = (int(subject.motion.unit_numbers[unit[0]]),)
+    return [Finding("early_takeoff", WARNING, message, frame, units, delay, fix="start_later")]
 
 
 def _check_touching(subject: Subject, positions: Array, is_low: Array, frames: Array) -> None:
@@ -118,32 +148,3 @@ def _check_touching(subject: Subject, positions: Array, is_low: Array, frames: A
         ends, radii = slice(at, at + 2), np.tile(is_low[at] * needed / 2, (2, 1))
         pairs = near_pairs(positions[ends], radii, frames[ends], None)
         subject.pair_tracker("touching", "overlap", describe).add(frames[at], frames[at + 1], pairs)
-
-
-def _check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
-    if (fence := subject.fence) is None:
-        return
-    positions = stretch.positions[1:] / subject.metres
-    low, high = positions.min((0, 2)), positions.max((0, 2))
-    if not fence.may_cross(low, high) and fence.holds(low[None])[0]:
-        return
-    points = positions.swapaxes(1, 2)
-    outside = ~fence.holds(points.reshape(-1, 3)).reshape(points.shape[:2])
-    outside &= stretch.presence[1:] > 0
-    _note(subject, "geofence", frames, _beyond(fence, points, outside) * subject.metres, _ROUNDING)
-
-
-def _beyond(fence: Fence, points: Array, outside: Array) -> Array:
-    """(samples, n): at least how far the (samples, n, 3) points are outside. The farthest is exact.
-
-    Measuring takes long with a fence of many faces, so a unit is left alone while its last measure
-    shows that it is still outside, and cannot be the farthest.
-    """
-    beyond, known, where = np.zeros(outside.shape), np.zeros(points.shape[1]), points[0].copy()
-    for at in np.flatnonzero(outside.any(1)).tolist():
-        moved = lengths(points[at] - where)
-        is_open = (known - moved <= 100 * _ROUNDING) | (known + moved > known.max() + 1e-9)
-        units = outside[at] & is_open & ((moved > 0) | (known == 0))
-        known[units], where[units] = -fence.room(points[at, units])[0], points[at, units]
-        beyond[at] = (known - moved * ~units) * outside[at]
-    return beyond

@@ -30,7 +30,9 @@ def instant(player: Player, frame: float, limits: Limits, playback: Playback) ->
     """A frame's figures. It looks only back, so it needs nothing that the preview has not."""
     subject, step = Subject("", player, limits, None, playback), sample_step([player])
     stretch = finish(subject.sampled(frame - step * np.arange(2, -1, -1)))
-    values = motion_values(stretch.positions, stretch.headings, np.full(2, step / playback.fps))
+    values = motion_values(
+        stretch.positions, stretch.headings, stretch.heights, np.full(2, step / playback.fps)
+    )
     if subject.row_stride:
         del values["max_acceleration"]
     seen, breaking = stretch.presence[-1] > 0, np.zeros(player.count, bool)

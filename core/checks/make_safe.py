@@ -14,7 +14,7 @@ from .editable import Changes, Editable
 from .figures import Figure
 from .morph_limits import frames_needed
 from .motion import check_each_alone, check_frames, frames_between
-from .pad_legs import ground_behaviors, name_legs
+from .pad_legs import ground_behaviors, lower_counts, name_legs
 from .remedies import Remedies, Tries, soften
 from .report import Finding, Report
 from .scheduling import Wishes, scheduled, stretched
@@ -111,6 +111,7 @@ class _Mending:
 
     def run(self, shorten: bool) -> Work[Report]:
         show, checks = self._show, itertools.count(1)
+        lower_counts(show, self.changes)
         name_legs(show, self.changes)
         player = yield from self.shape()
         shortest = {
@@ -139,7 +140,7 @@ def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     report = yield from show.verdict((yield from mending.run(shorten)))
     report.notes[:0], player = mending.changes.notes.values(), show.player()
     for finding in report.errors:
-        if finding.is_of_plan and finding.fix in ("", "keep_apart"):
+        if finding.is_of_plan and finding.code != "duration" and finding.fix in ("", "keep_apart"):
             cause = causes_of(player, finding)[0]
             keys = ((kind, cause.cue.index) for kind in ("figure", "time"))
             reason = next(filter(None, map(mending.changes.refusals.get, keys)), "")

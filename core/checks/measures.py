@@ -32,7 +32,9 @@ MEASURES = {
 SLACK = 1e-4
 
 
-def motion_values(positions: Array, headings: Array | None, seconds: Array) -> dict[str, Array]:
+def motion_values(
+    positions: Array, headings: Array | None, heights: Array, seconds: Array
+) -> dict[str, Array]:
     """Each measure for each unit, from (samples, 3, n) positions and the seconds between them.
 
     Row i belongs to the interval that ends on sample i + 2.
@@ -45,7 +47,7 @@ def motion_values(positions: Array, headings: Array | None, seconds: Array) -> d
         "max_speed_up": velocities[:, 2],
         "max_speed_down": -velocities[:, 2],
         "max_acceleration": np.sqrt((changes * changes).sum(1)) / between,
-        "max_altitude": positions[2:, 2],
+        "max_altitude": heights[2:],
     }
     if headings is not None:
         turns = quaternions.angles_between(headings[1:-1], headings[2:])

@@ -15,10 +15,12 @@ from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..motion.player import Player
 from ..plan.planned_cue import stagger_of
+from .crossings import check_crossings
 from .distances import check_distances
 from .flight import check_flight, is_start_of_flight
 from .listing import findings_of
 from .measures import MEASURES, SLACK, Measure, motion_values, shown, without_rounding
+from .rooms import check_berth, check_fence
 from .subjects import Stretch, Subject
 from .violations import Breach, and_others
 from .ways import check_jumps, check_obstacles
@@ -95,6 +97,7 @@ def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> Non
     for subject, stretch in stretches.items():
         if subject.report and subject.is_in_its_place:
             measured = _measured(subject, stretch, frames)
+            check_fence(subject, stretch, frames)
             check_flight(subject, stretch, frames, measured)
             if subject.row_stride:
                 del measured["max_acceleration"]
@@ -109,12 +112,15 @@ def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> 
         is_scaled = subject.limits.min_distance and abs(subject.motion.scale - 1) > SLACK
         if subject.report and (is_scaled or not subject.instance):
             check_distances([subject], [stretch], frames)
+            check_crossings([subject], [stretch], frames)
         if subject.report and not subject.instance:
-            check_obstacles(subject, stretch, frames)
+            keeps_distance = subject.limits.aircraft and subject.limits.min_distance
+            (check_berth if keeps_distance else check_obstacles)(subject, stretch, frames)
     meeting = [subject for subject in stretches if subject.is_shown]
     for pair in _near_pairs(meeting, stretches):
         if any(subject.report for subject in pair):
             check_distances(pair, [stretches[subject] for subject in pair], frames)
+            check_crossings(pair, [stretches[subject] for subject in pair], frames)
 
 
 def _near_pairs(
@@ -152,7 +158,7 @@ def _check_rows(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
 def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Array]:
     steps = np.diff(frames)
     seconds = np.where(steps > 0, steps, steps[1] or 1) / subject.fps
-    measured = motion_values(stretch.positions, stretch.headings, seconds)
+    measured = motion_values(stretch.positions, stretch.headings, stretch.heights, seconds)
     if subject.is_rounded:
         measured = without_rounding(measured, stretch.positions, seconds)
         # The turn at a key is that of a whole frame, however close the samples are.
@@ -161,7 +167,7 @@ def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Ar
         # Nothing is known of the speed before the range, but that aircraft start from rest.
         measured["max_acceleration"][0] *= is_start_of_flight(subject, frames)
         measured["max_altitude"] = np.r_[
-            np.maximum(*stretch.positions[1:3, 2])[None], measured["max_altitude"][1:]
+            np.maximum(*stretch.heights[1:3])[None], measured["max_altitude"][1:]
         ]
     return measured
 

@@ -10,6 +10,7 @@ from ..motion.player import Player
 from ..plan.planned_cue import PlannedCue
 from ..plan.swell import TIGHT
 from ..schema.params import Affects
+from .cues import too_large
 from .editable import Changes, Editable
 
 
@@ -33,6 +34,16 @@ def _legs(player: Player) -> dict[PlannedCue, str]:
             elif cue.settings.reuse == "previous":
                 legs |= {before: legs.get(before, "return"), cue: "landing"}
     return legs
+
+
+def lower_counts(show: Editable, changes: Changes) -> None:
+    """Give no cue more slots than there are drones for it."""
+    player = show.player()
+    for cue, drones in too_large(player.plan) if player.snapshot.limits.aircraft else ():
+        show.set(cue.spec, count=drones)
+        changes.notes["count", cue.index] = (
+            f"{cue.label} now has {drones:,} slots, one for each drone"
+        )
 
 
 def name_legs(show: Editable, changes: Changes) -> None:

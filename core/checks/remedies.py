@@ -65,6 +65,8 @@ class Remedies:
     def consider(self, finding: Finding) -> None:
         if finding.frame is None or finding.fix in ("add_takeoff", "add_landing", "extend_range"):
             return
+        if finding.code in ("fleet", "duration"):
+            return
         causes = causes_of(self._player, finding)
         self._untangle(finding.frame)
         if finding.code in RATES and finding.limit:
@@ -73,6 +75,10 @@ class Remedies:
             finding.code in GAPS and causes[0].kind != "other" and not causes[0].cue.goes_by_layers
         ):
             self._make_way(finding, causes[0], causes[0] if causes[0].behavior else None)
+        elif finding.code == "obstacle" and self._player.snapshot.berth:
+            self._strays |= {causes[0].cue} if causes[0].kind == "figure" else set()
+            if causes[0].kind == "detours":
+                self._make_way(finding, causes[0], None)
         elif finding.code in BOUNDS:
             self._confine(finding, causes[0])
 

@@ -61,6 +61,10 @@ class Report:
     max_acceleration: float = 0.0
     max_turn_rate: float = 0.0
     max_altitude: float = float("-inf")
+    # The least room to the geofence, and for aircraft to obstacles and the most seconds in the air.
+    min_fence_room: float = float("inf")
+    min_obstacle_room: float = float("inf")
+    max_duration: float = 0.0
     # By the names above: the limits that were applied, and the figures over time.
     limits: dict[str, float] = field(default_factory=dict, repr=False)
     series: dict[str, Series] = field(default_factory=dict, repr=False)
@@ -70,6 +74,15 @@ class Report:
     @property
     def max_speed_z(self) -> float:
         return max(self.max_speed_up, self.max_speed_down)
+
+    @property
+    def margins(self) -> dict[str, str]:
+        """The room and the time in the air, as far as they were measured, for people to read."""
+        minutes, seconds = divmod(round(self.max_duration), 60)
+        rooms = {"Room to Fence": self.min_fence_room, "Room to Obstacles": self.min_obstacle_room}
+        return {name: f"{room:.2f} m" for name, room in rooms.items() if room < np.inf} | (
+            {"Time in the Air": f"{minutes}:{seconds:02} min"} if self.max_duration else {}
+        )
 
     @property
     def errors(self) -> list[Finding]:

@@ -15,6 +15,7 @@ from ..model.poses import SOLID
 from ..motion.motion import Motion
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
+from ..world.ground import Ground
 from .measures import MEASURES
 from .report import Report, Series
 from .violations import Breach, PairViolations, UnitViolations, Violations
@@ -28,10 +29,12 @@ class Stretch(NamedTuple):
     positions: Array  # (samples, 3, n)
     presence: Array  # (samples, n)
     headings: Array | None  # (samples, n or 1, 4), or None if they hold still
+    heights: Array  # (samples, n): those of aircraft are over their ground
 
     def between(self, at: int) -> "Stretch":
         """The two samples of one interval."""
-        return Stretch(self.positions[at : at + 2], self.presence[at : at + 2], None)
+        ends = slice(at, at + 2)
+        return Stretch(self.positions[ends], self.presence[ends], None, self.heights[ends])
 
     def repeats(self, at: int) -> bool:
         """Whether all is still in an interval and in the one before."""
@@ -76,6 +79,10 @@ class Subject:
         self.violations: dict[object, Violations] = {}
         # The places that aircraft start from, once they have been needed.
         self.pads: Array | None = None
+        # (n,) seconds in the air so far.
+        self.air_times = np.zeros(self.count)
+        # By rule: (n, 3) places, and the (n,) room that the units had there at least.
+        self.known_rooms: dict[str, tuple[Array, Array]] = {}
         # What stopped it from being played to the end.
         self.error: MusterError | None = None
         self._last: tuple[object, WorldPoses] | None = None
@@ -121,12 +128,20 @@ class Subject:
         if self.metres != 1:
             positions *= self.metres
         still = all(each is headings[0] for each in headings)
-        return Stretch(
-            positions, presence, None if still else np.array(np.broadcast_arrays(*headings))
-        )
+        turns = None if still else np.array(np.broadcast_arrays(*headings))
+        return Stretch(positions, presence, turns, self.heights(positions))
+
+    def heights(self, positions: Array) -> Array:
+        """(samples, n) heights, from (samples, 3, n) positions."""
+        ground = self.player.snapshot.settings.ground
+        if not (ground and self.limits.aircraft):
+            return positions[:, 2]
+        points = positions.swapaxes(1, 2).reshape(-1, 3) / self.metres
+        terrain = Ground(ground(self.player.snapshot.clock.origin)).heights(points, 0.0)
+        return np.asarray(positions[:, 2] - terrain.reshape(len(positions), -1) * self.metres)
 
     def _is_up(self, stretch: Stretch) -> Array:
-        return np.asarray(stretch.positions[:, 2] >= self.floor - 1e-6)
+        return np.asarray(stretch.heights >= self.floor - 1e-6)
 
     def counted(self, stretch: Stretch) -> Array:
         """(samples - 1, n): which whole units take part in the distance check, in each interval."""

@@ -12,6 +12,7 @@ from ..model.playback import Playback
 from ..model.rows import Rows
 from ..motion.motion import Motion
 from ..motion.world_poses import WorldPoses
+from .flight import early_takeoff
 from .motion import check_frames, check_straight_ways
 from .report import Report
 from .subjects import Stretch, Subject
@@ -65,7 +66,7 @@ class _Written(Subject):
         positions, share = self.positions[before], (place - before)[:, None, None]
         if (share > 1e-9).any():
             positions += (self.positions.take(before + 1, 0, mode="clip") - positions) * share
-        return Stretch(positions, np.ones(positions.shape[::2]), None)
+        return Stretch(positions, np.ones(positions.shape[::2]), None, self.heights(positions))
 
 
 def check_rows(rows: Rows, of: Subject, report: Report) -> Work[None]:
@@ -82,6 +83,8 @@ def check_rows(rows: Rows, of: Subject, report: Report) -> Work[None]:
 def check_usual_file(subject: Subject) -> Work[None]:
     """Add to the report on aircraft that pass what only their exported file would break."""
     report = subject.report
+    if report:
+        report.findings += yield from early_takeoff(subject)
     if report and report.ok and subject.limits.aircraft:
         rows = yield from rows_of(subject.motion, subject.playback, USUAL_RATE)
         yield from check_rows(rows, subject, of_file := Report(report.formation))

@@ -45,6 +45,8 @@ def _as_in_format_2(data: Any) -> Any:
         return data
     if data.get("kind") == "project" and isinstance(own := data.get("settings", {}), dict):
         return data | {"settings": {"sizing": "crop"} | own}
+    if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):
+        data = data | {"limits": {"fence_margin": limits.get("min_distance", 0)} | limits}
     holders = data.keys() & {"formation", "cue", "cues", "behaviors"}
     return data | {name: _as_in_format_2(data[name]) for name in holders}
 
@@ -234,7 +236,8 @@ class _Checker:
             validation.checked(_NAME.named(where), note)
             for where, note in _listed("omitted", data.get("omitted", []))
         ]
-        return {"type": kind, "omitted": omitted, kind: getattr(self, kind)(kind, data[kind])}
+        own = getattr(self, kind)(kind, data[kind])
+        return {"version": version, "type": kind, "omitted": omitted, kind: own}
 
     def _item(
         self, where: str, value: Any, registry: Registry, more: tuple[str, ...] = ()

@@ -85,6 +85,7 @@ def _section(report: Report) -> str:
     title = _tag("h2", f"{escape(report.formation)} {verdict}")
     return (
         title
+        + "".join(_tag("p", f"{name}: {_tag('b', text)}") for name, text in report.margins.items())
         + (rows and _tag("table", headings + rows))
         + _tag("div", "".join(plots), class_="plots")
     )

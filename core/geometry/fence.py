@@ -131,10 +131,6 @@ class Fence:
             inside[~inside] = self._across.encloses(raised[~inside] + aside)
         return inside
 
-    def may_cross(self, low: Array, high: Array) -> bool:
-        """Whether its walls may pass through the box between two corners."""
-        return bool(((self._corners.min(1) <= high) & (self._corners.max(1) >= low)).all(1).any())
-
     def room(self, points: Array) -> tuple[Array, Array]:
         """The (m,) distances from its walls, negative outside, and the (m, 3) ways inward."""
         parts = np.array_split(points, len(points) * len(self._corners) // _BATCH + 1)

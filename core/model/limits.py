@@ -55,6 +55,9 @@ class Limits(Settings):
     max_altitude: float = p.distance(
         0, f"Greatest height. {_OFF}", keyable=False, label="Altitude", real=True
     )
+    max_duration: float = p.number(
+        0, f"Most seconds that a unit is in the air. {_OFF}", low=0, keyable=False, label="Air Time"
+    )
     use_floor: bool = p.toggle(
         False, "Leave units below a height out of the distance check", label="Floor"
     )
@@ -70,6 +73,9 @@ class Limits(Settings):
     geofence: Signal[MeshShape] | None = p.reference(
         "mesh", "A closed mesh, or an outline on the ground, that units stay within", optional=True
     )
+    fence_margin: float = p.distance(
+        0, "Room that units leave to the geofence", keyable=False, label="Margin", real=True
+    )
 
     def on(self, measure: str) -> float:
         """The limit on a measure. A climb or a descent without its own has that on Speed Z."""
@@ -78,7 +84,13 @@ class Limits(Settings):
 
     @property
     def are_none(self) -> bool:
-        return all(self.values[name] in (0, None) for name in self.PARAMS if name != "floor")
+        names = self.PARAMS.keys() - {"floor", "fence_margin"}
+        return all(self.values[name] in (0, None) for name in names)
+
+    @property
+    def are_indoors(self) -> bool:
+        """Whether they are those of drones that fly too near for satellite positions."""
+        return 0 < self.min_distance < 1
 
     def fence(self, frame: float) -> Fence | None:
         """The geofence as it is on a frame, in the scene's own lengths."""
@@ -97,6 +109,9 @@ class Limits(Settings):
             max_turn_rate=self.max_turn_rate / time,
             max_altitude=self.max_altitude * length,
             floor=self.floor * length,
+            fence_margin=self.fence_margin * length,
+            # No motion depends on it.
+            max_duration=0,
         )
 
 
@@ -113,6 +128,7 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
     | {
         "aircraft": True,
         "min_distance": 3,
+        "fence_margin": 3,
         "max_speed_xy": 10,
         "max_speed_z": 2,
         "max_acceleration": 4,
@@ -123,6 +139,7 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
     | {
         "aircraft": True,
         "min_distance": 0.5,
+        "fence_margin": 0.5,
         "max_speed_xy": 2,
         "max_speed_z": 1,
         "max_acceleration": 1.5,

@@ -190,6 +190,17 @@ class Snapshot:
         usual = self.settings.unit_radius
         return [*(role.settings.unit_radius or usual for role in self.roles), usual]
 
+    @property
+    def berth(self) -> float:
+        """What aircraft keep from obstacles, with a little for rounding. 0 for other units."""
+        return 1.002 * self.limits.min_distance * self.limits.aircraft
+
+    @property
+    def airfield(self) -> MeshShape | None:
+        """The ground of aircraft. Their pads are on it, and it does not bend their figures."""
+        ground = self.settings.ground
+        return ground(self.clock.origin) if ground and self.limits.aircraft else None
+
     @cached_property
     def facings(self) -> set[str]:
         """The facing modes that any cue uses."""

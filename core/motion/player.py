@@ -123,7 +123,7 @@ class Player(Motion):
             poses = poses.moved(poses.positions + detours)
         if self.ways.headroom:
             poses = self.ways.headroom.above(poses, frame)
-        elif self.count and self.snapshot.settings.ground:
+        elif self.count and self.plan.surroundings.follows_ground:
             standing = on_ground(self.targets, poses.positions, placed, frame)
             slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
             poses = poses.moved(standing)

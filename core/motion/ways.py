@@ -59,7 +59,7 @@ class PlannedWays:
         self.steers = is_exact and steers(plan.snapshot)
         self.keeps_apart = is_exact and plan.keeps_apart
         self._simulation = KeptRun.of(plan, Affects.PLACES, partial(_begin_simulation, plan))
-        flies_over = plan.snapshot.settings.ground and not plan.surroundings.follows_ground
+        flies_over = plan.snapshot.settings.ground and plan.flies and not plan.snapshot.airfield
         self.headroom = Headroom(self.targets) if flies_over and plan.count else None
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
 

@@ -12,6 +12,9 @@ from ..geometry.transform import Transform
 from ..model.limits import floor_of
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
+from ..world.ground import Ground
+from ..world.obstacles import Obstacles
+from ..world.scenery import in_the_air
 
 # In distances: room enough for a plain morph to need no detour.
 _HOVER_SPACING = 1.5
@@ -24,20 +27,28 @@ class Airspace(NamedTuple):
     anchor: Array
     # What two units keep between them.
     distance: float
+    # Heights over the ground.
     floor: float
     ceiling: float
     fence: Fence | None
+    fence_margin: float = 0.0
+    ground: Ground | None = None
+    # Those that hold still, if aircraft keep their distance from them.
+    obstacles: Obstacles | None = None
 
     @staticmethod
     def of(snapshot: Snapshot, anchor: Transform) -> "Airspace":
         limits = snapshot.limits
-        fence = limits.fence(snapshot.clock.origin)
+        still = [each(0) for each in snapshot.obstacles if each.static and snapshot.berth]
         return Airspace(
             anchor.matrix,
             limits.min_distance or 2 * max(*snapshot.radii, 0.05),
             max(floor_of(limits), 0),
-            min(limits.max_altitude or np.inf, fence.top if fence else np.inf),
-            fence,
+            limits.max_altitude or np.inf,
+            limits.fence(snapshot.clock.origin),
+            limits.fence_margin,
+            Ground(snapshot.airfield) if snapshot.airfield else None,
+            in_the_air(still, snapshot.berth),
         )
 
     @property
@@ -45,14 +56,36 @@ class Airspace(NamedTuple):
         """The least of the world's lengths that one of the formation's own makes."""
         return float(lengths(self.anchor[:3, :3].T).min()) or 1.0
 
+    @property
+    def top(self) -> float:
+        """The ceiling, or the fence's roof if that is lower."""
+        level = float(self.anchor[2, 3]) if self.ground else 0.0
+        return min(
+            self.ceiling, self.fence.top - self.fence_margin - level if self.fence else np.inf
+        )
+
     def in_world(self, places: Array) -> Array:
         return np.asarray(places @ self.anchor[:3, :3].T + self.anchor[:3, 3])
 
+    def heights(self, points: Array) -> Array:
+        """The (m,) heights over the ground of (m, 3) points in the world."""
+        return np.asarray(points[:, 2] - (self.ground.heights(points, 0.0) if self.ground else 0))
+
+    def room(self, points: Array) -> tuple[Array, Array]:
+        """The (m,) room to spare from the fence and the obstacles, and the (m, 3) ways to more."""
+        room, way = np.full(len(points), np.inf), np.zeros((len(points), 3))
+        for walls, needed in ((self.fence, self.fence_margin), (self.obstacles, self.distance)):
+            if walls and len(points):
+                own, out = walls.room(points)
+                way[own - needed < room] = out[own - needed < room]
+                room = np.minimum(room, own - needed)
+        return room, way
+
     def has_room(self, points: Array, margin: float) -> Array:
         """An (m,) mask of the (m, 3) points in the world that are so far within all bounds."""
-        fits = (points[:, 2] >= self.floor + margin) & (points[:, 2] <= self.ceiling - margin)
-        if self.fence and fits.any():
-            fits[fits] = self.fence.room(points[fits])[0] >= margin
+        heights = self.heights(points)
+        fits = (heights >= self.floor + margin) & (heights <= self.ceiling - margin)
+        fits[fits] = self.room(points[fits])[0] >= margin
         return np.asarray(fits)
 
 
@@ -61,8 +94,8 @@ def hovering(count: int, boxes: Sequence[Array], airspace: Airspace) -> Slots:
     """Places behind the first of some (2, 3) boxes, and clear of them all."""
     step = _HOVER_SPACING * airspace.distance / airspace.scale
     behind = np.r_[boxes[0][:, 0].mean(), boxes[0][1, 1] + step, boxes[0][:, 2].mean()]
-    height, edge = airspace.in_world(behind)[2], 0.51 * airspace.distance
-    behind[2] += (min(max(height, airspace.floor + edge), airspace.ceiling - edge) - height) / (
+    height, edge = airspace.heights(airspace.in_world(behind[None]))[0], 0.51 * airspace.distance
+    behind[2] += (min(max(height, airspace.floor + edge), airspace.top - edge) - height) / (
         airspace.scale
     )
     reach = int(count ** (1 / 3)) + 1

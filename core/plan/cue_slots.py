@@ -90,7 +90,16 @@ class CueSlots:
             each.static for each in (*arranging, own.color, own.color_end)
         ) and (base.static if base else cue.params.static and not cue.kind.plays)
         self._last: _Arranged | None = None
+        # Puts the slots on the ground, if they are pads. Those that reuse them follow.
+        self._settle: Callable[[Slots], Slots] | None = None
         self._spaces, self._is_reversed = spaces and cue.kind.uneven, is_reversed
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self._settle or (self._base and self._base.is_settled))
+
+    def settle(self, on_ground: Callable[[Slots], Slots]) -> None:
+        self._settle, self._last = on_ground, None
 
     def at(self, frame: float) -> Slots:
         """The slots on a frame. The same object for as long as they hold still."""
@@ -133,9 +142,8 @@ class CueSlots:
             if self._base:
                 uncolored = self._placed(self._base.uncolored(frame), frame)
             both = [uncolored, self._colored(colored, frame)]
-            self._last = _Arranged(
-                frame, *(map(arrangement.reversed_slots, both) if self._is_reversed else both)
-            )
+            both = list(map(arrangement.reversed_slots, both)) if self._is_reversed else both
+            self._last = _Arranged(frame, *(map(self._settle, both) if self._settle else both))
         return self._last
 
     def _placed(self, slots: Slots, frame: float) -> Slots:

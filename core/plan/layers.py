@@ -40,10 +40,13 @@ def _colored(first: Array, second: Array, order: Array) -> Array:
 
 
 @memoized()
-def layers_of(places: Slots, distance: float) -> Layers:
-    """The fewest layers found in which no two places of one are nearer than a distance."""
+def layers_of(places: Slots, distance: float, from_above: bool = False) -> Layers:
+    """The fewest layers found in which no two places of one are nearer than a distance.
+
+    On a slope that is measured `from_above`, because the lower pad's drone climbs past the other.
+    """
     positions = places.positions
-    first, second = pairs_within(positions, distance * (1 - 2e-5) or 1e-9)
+    first, second = pairs_within(positions * (1, 1, not from_above), distance * (1 - 2e-5) or 1e-9)
     if not len(first):
         return Layers(np.zeros(len(places), int), 0.0)
     orders = (np.arange(len(places)), np.lexsort(np.round(positions - positions[0], 3).T))

@@ -21,6 +21,7 @@ from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
 from ..schema.params import Affects
 from ..world.scenery import Scenery
+from .airfield import levelled
 from .course import Course
 from .detachments import Detachments
 from .falls import Falls
@@ -56,6 +57,9 @@ class Plan:
         saved: SavedResults = NOTHING_SAVED,
         draft: Sequence[Array] | None = None,
     ) -> None:
+        if snapshot.airfield and not snapshot.cues[0].kind.plays:
+            pads = Lineup(snapshot, saved).cues[0].slots_at_rest.positions
+            snapshot = levelled(snapshot, pads) if len(pads) else snapshot
         self.snapshot, self.saved, self.falls = snapshot, saved, None
         matches = saved.find(MATCHES)
         self.matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)

@@ -17,6 +17,7 @@ from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
 from ..schema.settings import TEXT_PARTS, CueSettings
 from . import arrangement, swing
+from .airfield import laid_on
 from .airspace import Airspace, hovering
 from .cue_slots import CueSlots, Letters
 from .falls import Closing, Falls, closing_of
@@ -62,8 +63,9 @@ class PlannedCue:
     # The frames on which units are taken to leave and to arrive, which are always finite.
     departure: float
     rest_frame: float
-    # The number of slots that it asks for.
+    # The number of slots that it has, and that it would have if there were units enough.
     count: int
+    wanted: int
     slots: CueSlots
     members: Membership
     # The roles that move, or none if all units do.
@@ -157,7 +159,7 @@ class PlannedCue:
     @cached_property
     def is_grounded(self) -> bool:
         """Whether all its slots are on the ground, or below the floor."""
-        heights = self.airspace.in_world(self.slots_at_rest.positions)[:, 2]
+        heights = self.airspace.heights(self.airspace.in_world(self.slots_at_rest.positions))
         return bool(len(heights) and np.abs(heights).max() < max(self.airspace.floor, 1e-3))
 
     def _unstacked(self, frame: float) -> Slots:
@@ -178,11 +180,13 @@ class PlannedCue:
             boxes = [self._box, *(each._box for each in others)]
             boxes += [swept_box([places], ()) for places in waiting if places]
             return hovering(count, boxes, self.airspace)
-        # Aircraft that the first cue has no pad for get one, and follow it up and down.
+        # The pads behind a first cue's layout follow it up and down.
         base = root if self.spare == "hover" else origin
         at_rest, frame = base.slots.uncolored(base.rest_frame), base.rest_frame
         shift = (self.slots_at_rest.pivot - at_rest.pivot) * (self.spare == "hover")
-        return arrangement.parking(at_rest, count, base.settings.min_spacing(frame), shift)
+        places = arrangement.parking(at_rest, count, base.settings.min_spacing(frame), shift)
+        ground = self.snapshot.airfield
+        return laid_on(ground, self.airspace.anchor, places) if ground else places
 
     @cached_property
     def _box(self) -> Array:
@@ -198,7 +202,7 @@ class PlannedCue:
         if self.settings.phase not in ("takeoff", "return") or not self.number:
             return None
         distance = self.snapshot.limits.min_distance / self.airspace.scale
-        layers = layers_of(self._unstacked(self.rest_frame), distance)
+        layers = layers_of(self._unstacked(self.rest_frame), distance, bool(self.airspace.ground))
         return layers if layers.number > 1 else None
 
     @cached_property

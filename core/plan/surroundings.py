@@ -29,6 +29,8 @@ class Surroundings:
     def flies(self) -> bool:
         """Whether units move and meet obstacles in three dimensions."""
         snapshot, settings = self._snapshot, self._snapshot.settings
+        if snapshot.airfield:
+            return True
         if settings.ground and settings.old_motion:
             return False
         if settings.movement != "auto":
@@ -43,9 +45,8 @@ class Surroundings:
 
     @cached_property
     def follows_ground(self) -> bool:
-        """Whether heights count from the ground. Those of aircraft do, as their pads are on it."""
-        has_ground = self._snapshot.settings.ground is not None
-        return has_ground and (not self.flies or self._snapshot.limits.aircraft)
+        """Whether each unit's height counts from the ground under it."""
+        return self._snapshot.settings.ground is not None and not self.flies
 
     @cached_property
     def terrain(self) -> Terrain | None:

@@ -43,7 +43,7 @@ def swell_of(places: Slots, airspace: Airspace, speed: float, acceleration: floa
         return None
     swell = Swell(places.middle, _OPEN / gap - 1, 1.0)
     before, after = map(airspace.in_world, (places.positions, swell.of(places.positions, 1.0)))
-    if airspace.fence and not airspace.fence.holds(after).all():
+    if airspace.room(after)[0].min() < 0:
         return None
     way = float(lengths(after - before).max()) / _EFFORT
     needed = (1.5 * way / (speed or np.inf), math.sqrt(6 * way / (acceleration or np.inf)))

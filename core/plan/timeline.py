@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
 from . import seating, swing
+from .airfield import are_pads, laid_on
 from .cue_slots import CueSlots
 from .falls import Falls
 from .namesakes import namesakes
@@ -58,8 +60,9 @@ class Timeline:
         specs = [snapshot.cues[index] for index in order]
         roles = [self._roles_of(spec, number) for number, spec in enumerate(specs)]
         counts = [self._own_count(spec, number) for number, spec in enumerate(specs)]
-        # The number of units.
-        self.count = max(count or 0 for count, some in zip(counts, roles, strict=True) if not some)
+        largest = max(count or 0 for count, some in zip(counts, roles, strict=True) if not some)
+        # The number of units. For aircraft, the pads are the fleet.
+        self.count = counts[0] or 0 if snapshot.limits.aircraft else largest
         self.members = membership(snapshot, self.count)
         self.cues: list[PlannedCue] = []
         for index, count, some in zip(order, counts, roles, strict=True):
@@ -106,10 +109,16 @@ class Timeline:
         elif count is None:
             count = next(cue.count for cue in reversed(self.cues) if not cue.roles)
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
-        left = int(members.among(roles).sum())
-        # More slots than its roles ever had is an error.
-        if not reuses and left < count <= self.members.among(roles).sum():
+        left, wanted, is_fleet = (
+            int(members.among(roles).sum()),
+            count,
+            self._snapshot.limits.aircraft,
+        )
+        # More slots than its roles ever had is an error, which for aircraft Check reports.
+        if not reuses and left < count and (is_fleet or count <= self.members.among(roles).sum()):
             asked = count = left
+        if is_fleet and not number and spec.settings.pads_behind:
+            asked = count = max(count - spec.settings.pads_behind, min(count, 1))
         rest, base = self._finite(end), reuses.slots if reuses else None
         cue = PlannedCue(
             spec=spec,
@@ -120,6 +129,7 @@ class Timeline:
             departure=self._finite(start),
             rest_frame=rest,
             count=count,
+            wanted=wanted,
             slots=CueSlots(
                 spec,
                 asked,
@@ -142,11 +152,19 @@ class Timeline:
             detached_by=away,
             companions=self.cues[-1].companions if roles else [],
         )
+        self._settle(cue)
         if spec.settings.falloff != "none" and math.isfinite(start) and len(cue.slots_at_rest):
             slots, clock = cue.slots.uncolored(rest), self._snapshot.clock
             cue.waits = frames_until_reached(spec.settings, slots, start, clock, self._anchor)
             cue.end += float(cue.waits[cue.waits < np.inf].max(initial=0))
         return cue
+
+    def _settle(self, cue: PlannedCue) -> None:
+        """Put pads on the ground. An imported show has its own heights."""
+        snapshot, ground = self._snapshot, self._snapshot.airfield
+        is_open = ground and not (cue.slots.is_settled or cue.root.spec.kind.plays)
+        if ground and is_open and are_pads(snapshot, cue.slots_at_rest):
+            cue.slots.settle(partial(laid_on, ground, self._anchor(cue.rest_frame).matrix))
 
     def _anchor_of(self, cue: PlannedCue, frame: float) -> Transform:
         away = cue.detached_by

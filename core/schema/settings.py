@@ -180,6 +180,12 @@ class CueSettings(Settings):
     auto_count: bool = p.toggle(
         True, "Take the count from the layout's own points, or the cue before"
     )
+    pads_behind: int = p.whole(
+        0,
+        "How many of an aircraft's pads stand in rows behind the first cue's layout",
+        high=MAX_UNITS,
+        keyable=False,
+    )
     reuse: str = p.choice(
         "none",
         "Take the slots of another cue in place of a layout",

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import TAU, Array, normalized
+from ..base.arrays import TAU, Array, lengths, normalized
 from ..base.cache import Identified
 from ..base.digest import digest
 from ..geometry.components import pieces_of, welded
@@ -149,6 +149,13 @@ class Obstacles(Identified):
         enclosed = (np.bincount(column, height > 0) % 2 == 1) & (np.bincount(column) % 2 == 0)
         inside[columns[enclosed] // self._piece_count] = True
         return inside
+
+    def room(self, points: Array) -> tuple[Array, Array]:
+        """The (n,) distances from the walls, negative inside, and the (n, axes) ways out."""
+        assert self.walls is not None
+        away = points - self.walls.nearest_anywhere(points)
+        sign = np.where(self.contain(points), -1.0, 1.0)
+        return lengths(away) * sign, normalized(away) * sign[:, None]
 
     def push_from_walls(self, points: Array, clearance: float) -> Array:
         """An (n,) mask of the points that it moves, in place, to `clearance` from every wall.

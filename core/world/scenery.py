@@ -23,6 +23,13 @@ def _obstacles(
     return Obstacles(meshes, body, reach, cliffs)
 
 
+def in_the_air(meshes: Sequence[MeshShape], berth: float) -> Obstacles | None:
+    """Some meshes as obstacles to flyers that keep so far from them. None if they have no faces."""
+    body = Body(berth, berth, True, 0.0, None)
+    meshes = [mesh for mesh in meshes if len(mesh.triangles)]
+    return _obstacles(meshes, body, berth) if meshes else None
+
+
 @memoized(SOLUTIONS)
 def _grid(obstacles: Obstacles, wanted: float, area: Array | None) -> ClearanceGrid:
     return ClearanceGrid(obstacles, wanted, area)
@@ -56,7 +63,7 @@ class Scenery:
         """
         settings = snapshot.settings
         self._snapshot = snapshot
-        radius = max(*snapshot.radii, 0.01)
+        radius = max(*snapshot.radii, snapshot.berth, 0.01)
         ground = settings.ground(snapshot.clock.origin) if settings.ground else None
         floor = 0.0 if level else floor
         floor += float(slots[:, 2].min()) if len(slots) else 0.0

@@ -34,12 +34,18 @@ def shown_objects(obj: Any) -> dict[int, Any]:
 
 
 def showings_in(scene: Any, formations: list[Any]) -> dict[Any, list[Showing]]:
-    """The ways in which a scene's renders show each formation. Its own place comes first."""
+    """The ways in which a scene's renders show each formation. Its own place comes first.
+
+    Aircraft that nothing shows still fly.
+    """
     stand_ins = {
         obj: next(filter(is_ever_rendered, shown_objects(obj).values()), obj) for obj in formations
     }
     found = showings(scene, set(stand_ins.values()))
-    return {obj: found.get(stand_ins[obj], []) for obj in formations}
+    return {
+        obj: found.get(stand_ins[obj]) or [()] * obj.muster.limits_settings.aircraft
+        for obj in formations
+    }
 
 
 class Shown:

@@ -12,8 +12,9 @@ from .showings import is_ever_rendered
 
 
 def takes_part(obj: Any) -> bool:
-    """Whether others meet a formation, which they do unless it is never rendered."""
-    return is_ever_rendered(obj) and not all(each.hide_render for each in obj.users_collection)
+    """Whether others meet a formation, which they do unless it is never rendered. Aircraft fly."""
+    is_hidden = all(each.hide_render for each in obj.users_collection)
+    return obj.muster.limits_settings.aircraft or (is_ever_rendered(obj) and not is_hidden)
 
 
 def _listen_to_collections(obj: Any, reader: Reader) -> None:

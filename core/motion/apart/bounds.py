@@ -80,6 +80,7 @@ class Bounds:
         self._heights: tuple[Array, Array] | None = None
         if cast.flies[units].any():
             floor, top, z = cast.floor[units], cast.max_altitude[units], ways[2]
+            z = z if window.ground is None else z - window.ground[:, units]
             floor = np.where(np.isfinite(floor) | (z < 0), floor, 0.0)
             if window.lowest is not None:
                 floor = np.maximum(floor, window.lowest[:, units])

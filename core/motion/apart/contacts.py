@@ -62,7 +62,7 @@ class Touches:
     def follow(self, offsets: Array) -> None:
         if not self._window.solids:
             return
-        moved = norms(offsets - self._found_at).max(0) > _TRUSTED * self._window.cast.radius
+        moved = norms(offsets - self._found_at).max(0) > _TRUSTED * self._window.cast.berth
         if len(units := np.flatnonzero(moved)):
             self._found_at[..., units] = offsets[..., units]
             kept = self.contacts.only(~moved[self.contacts.unit])
@@ -83,7 +83,7 @@ class Touches:
         window, obstacles, first = self._window, solid.obstacles, solid.steps[0]
         assert obstacles.walls is not None
         points = slice(2 * first, 2 * solid.steps[-1] + 3)
-        axes, radii = obstacles.body.axes, window.cast.radius[units]
+        axes, radii = obstacles.body.axes, window.cast.berth[units]
         ways = window.ways[:, points, units] + offsets[:, points, units] - solid.shifts[..., None]
         ways[axes:] = 0
         halves = norms(np.diff(ways, axis=1))
@@ -206,7 +206,7 @@ class Presses:
     """The squared depth of some contacts within their aim, as a function of the active offsets."""
 
     def __init__(self, contacts: Contacts, window: Window, column: Array, count: int) -> None:
-        self._radius, self._count = window.cast.radius[contacts.unit], count
+        self._radius, self._count = window.cast.berth[contacts.unit], count
         self._contacts = contacts._replace(unit=column[contacts.unit], needed=AIM * self._radius)
         self._allowed = AIM * self._radius - contacts.needed - 0.02 * self._radius
 

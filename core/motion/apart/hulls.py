@@ -34,8 +34,8 @@ def _prism(reaches: Array, low: float, high: float) -> MeshShape:
 def _hulls(window: Window, body: int, member: int) -> Iterator[Solid]:
     cast = window.cast
     theirs, own = np.flatnonzero(cast.party == body), np.flatnonzero(cast.party == member)
-    ways, flies, radius = window.ways[..., theirs], bool(cast.flies[own[0]]), cast.radius[own].max()
-    padding = max(cast.distance - cast.radius[own].min(), 0.1 * cast.distance)
+    ways, flies, radius = window.ways[..., theirs], bool(cast.flies[own[0]]), cast.berth[own].max()
+    padding = max(cast.distance - cast.berth[own].min(), 0.1 * cast.distance)
     centers = ways.mean(2) * np.array([1, 1, flies])[:, None]
     shapes = ways - centers[..., None]
     reaches = np.einsum("sa,apn->psn", _NORMALS, shapes[:2]).max(2) + padding

@@ -18,6 +18,7 @@ from ...model.snapshot import BehaviorSpec
 from ...plan.plan import Plan
 from ...plan.planned_cue import PlannedCue
 from ...plan.seating import Seating
+from ...world.ground import Ground
 from ..ways import PlannedWays, Steered
 
 # A tight layout is held to a little under its own gap, so that nothing pushes it apart.
@@ -59,6 +60,8 @@ class Party:
         self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
         self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
         self.radii = np.maximum(spread(ways.plan.radii, self.count), 1e-3)
+        self.berths = np.maximum(self.radii, snapshot.berth)
+        self.ground = Ground(snapshot.airfield) if snapshot.airfield else None
         top, steers = snapshot.steering.max_speed, ways.steers and snapshot.steering.enabled
         self.max_speed = top(0) if steers and top.static else 0.0
         self.distance = self.limits.min_distance or 2 * float(self.radii.max())
@@ -97,6 +100,15 @@ class Party:
     def morphs(self) -> list[tuple[float, float]]:
         """The first and last frame of each morph."""
         return [(cue.start, cue.end) for cue in self.plan.timeline.started()[1:]]
+
+    @cached_property
+    def lift_off(self) -> float:
+        """The height over the ground from which others keep their distance from its units."""
+        pads = self.plan.timeline.cues[0]
+        if not (self.limits.aircraft and pads.is_grounded):
+            return min(self.floor, 0.005 * self.distance) if self.limits.aircraft else self.floor
+        heights = pads.airspace.heights(pads.airspace.in_world(pads.slots_at_rest.positions))
+        return min(self.floor, max(float(heights.max()), 0) + 0.005 * self.distance)
 
     def is_on_pad_leg(self, frame: float) -> bool:
         """Whether all its units are in a takeoff or a landing, where they go straight."""
@@ -139,6 +151,8 @@ class Party:
         """The scale of a cue's space, and the floor's height in that."""
         anchor = cue.anchor(frame)
         scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
+        if self.ground:
+            return scale, math.inf if cue.is_grounded and self.limits.use_floor else -math.inf
         return scale, round((self.floor - float(anchor.position[2])) / scale, 2)
 
     def refuse_heaps(self, last: float) -> None:

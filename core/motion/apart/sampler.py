@@ -111,7 +111,7 @@ class Sampler:
         for party in self._parties[: self._members]:
             for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
                 start, middle, end = (signal(point.frame) for point in points)
-                allowed, axes = party.radii.min(), 3 if party.plan.flies else 2
+                allowed, axes = party.berths.min(), 3 if party.plan.flies else 2
                 centers = [mesh.vertices.mean(0) for mesh in (start, middle, end)]
                 if _deformation(start, end, axes) > 5 * _RIGID * allowed or (
                     np.abs(centers[1] - (centers[0] + centers[2]) / 2).max() > 0.1 * allowed
@@ -153,8 +153,11 @@ class Sampler:
         interval = np.repeat(np.arange(len(sampled)), [len(each) // 2 for each in sampled])
         presence = np.array([point.presence for point in points])
         floors = np.array([point.floors for point in points[1::2]])
-        above = ways[2] >= self._cast.floor - 1e-6
-        there, below = (presence > 0) & above, ~above
+        ground = self._ground(ways)
+        heights = ways[2] if ground is None else ways[2] - ground
+        lift_offs = np.array([party.lift_off for party in self._parties])[self._cast.party]
+        there = (presence > 0) & (heights >= lift_offs - 1e-6)
+        below = heights < self._cast.floor - 1e-6
         sizes = np.max([presence[:-1:2], presence[1::2], presence[2::2]], axis=0)
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
         still_unparted = self._unparted([each[0] for each in sampled], unparted)
@@ -180,14 +183,29 @@ class Sampler:
             solids=tuple(
                 itertools.chain(*(self._solids(at, frames, floors) for at in range(self._members)))
             ),
-            fences=tuple(p.limits.fence(p.clock.origin) for p in self._parties),
+            fences=tuple(
+                (p.limits.fence(p.clock.origin), p.limits.fence_margin) for p in self._parties
+            ),
             down=self._down(frames[2::2][np.r_[firsts[1:], len(interval)] - 1]),
             decided=decided,
             is_lap=is_lap,
             lowest=self._lowest(ways, frames),
             sizes=sizes if ((sizes > 0) & (sizes < 1)).any() else None,
+            ground=ground,
         )
         return window, still_unparted[decided]
+
+    def _ground(self, ways: Array) -> Array | None:
+        """The (points, n) ground under (3, points, n) ways of aircraft, if any have one."""
+        if not any(party.ground for party in self._parties):
+            return None
+        ground = np.zeros(ways.shape[1:])
+        for index, party in enumerate(self._parties):
+            if party.ground:
+                units = self._cast.party == index
+                own = ways[..., units].reshape(3, -1).T
+                ground[:, units] = party.ground.heights(own, 0.0).reshape(len(ground), -1)
+        return ground
 
     def _lowest(self, ways: Array, frames: Array) -> Array | None:
         if not any(party.ways.headroom for party in self._parties):
@@ -257,9 +275,9 @@ class Sampler:
         cast, point = self._cast, self._point(self._knots.frame(0))
         found = np.zeros((len(self._parties),) * 2, bool)
         if self._overlaps(point, cast.distance).any():
-            units = np.flatnonzero(
-                (point.presence > SOLID) & (point.places[2] >= cast.floor - 1e-6)
-            )
+            ground = self._ground(point.places[:, None])
+            heights = point.places[2] - (0 if ground is None else ground[0])
+            units = np.flatnonzero((point.presence > SOLID) & (heights >= cast.floor - 1e-6))
             for pair in batches_within(point.places[:, units].T, cast.distance):
                 first, second = units[np.array(pair)]
                 gaps = norms(point.places[:, first] - point.places[:, second])
@@ -279,7 +297,7 @@ class Sampler:
         party, steps = self._parties[index], len(frames) // 2
         if scenery.still:
             yield Solid(scenery.still, index, range(steps), np.zeros((3, len(frames))), False)
-        axes, allowed = scenery.body.axes, _RIGID * party.radii.min()
+        axes, allowed = scenery.body.axes, _RIGID * party.berths.min()
         for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
             meshes, first = list(map(signal, frames.tolist())), 0
             centers = np.array([mesh.vertices.mean(0) for mesh in meshes]).T

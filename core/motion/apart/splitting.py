@@ -36,6 +36,7 @@ def _only(window: Window, parties: Array, units: Array) -> Window:
         absent=window.absent[:, units],
         down=window.down[units],
         lowest=None if window.lowest is None else window.lowest[:, units],
+        ground=None if window.ground is None else window.ground[:, units],
         sizes=None if window.sizes is None else window.sizes[:, units],
         shares=window.shares[:, parties][..., parties],
         morphing=window.morphing[:, parties],

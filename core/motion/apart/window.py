@@ -41,6 +41,8 @@ class Cast:
     gives_way: Array
     flies: Array
     radius: Array
+    # What each keeps from obstacles.
+    berth: Array
     min_distance: Array
     max_speed_xy: Array
     max_speed_up: Array
@@ -64,6 +66,7 @@ class Cast:
             gives_way=party < len(members),
             flies=np.array([each.plan.flies for each in parties])[party],
             radius=np.concatenate([each.radii for each in parties]),
+            berth=np.concatenate([each.berths for each in parties]),
             floor=np.array([each.floor for each in parties])[party],
             steers=np.array([each.ways.steers for each in parties])[party],
             max_speed=np.array([each.max_speed for each in parties], float)[party],
@@ -133,8 +136,8 @@ class Window:
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array
     solids: tuple[Solid, ...]
-    # For each party.
-    fences: tuple[Fence | None, ...]
+    # For each party: its fence, and the margin that it leaves to that.
+    fences: tuple[tuple[Fence | None, float], ...]
     # (n,): the row of the spline from which each unit lies still for good, or one past the last.
     down: Array
     # How many intervals it decides, and whether its end joins its beginning.
@@ -144,6 +147,8 @@ class Window:
     lowest: Array | None = None
     # (steps, n): the share of its room that each unit needs, if some shrink or grow.
     sizes: Array | None = None
+    # (points, n): the ground from which the floor and the altitude count, if that is not at 0.
+    ground: Array | None = None
 
     @cached_property
     def key(self) -> str:
@@ -160,13 +165,13 @@ class Window:
     def fenced(self) -> tuple[Array, Array] | None:
         """The (points, n) room within the fences, and the (3, points, n) ways in, or None."""
         room, inward = np.full(self.ways.shape[1:], np.inf), np.zeros_like(self.ways)
-        for party, fence in enumerate(self.fences):
+        for party, (fence, margin) in enumerate(self.fences):
             if fence:
                 units = np.flatnonzero(self.cast.party == party)
-                reach = self.strides[:, units].sum(0) + _FARTHEST * self.cast.distance
+                reach = self.strides[:, units].sum(0) + _FARTHEST * self.cast.distance + margin
                 units = units[fence.room(self.ways[:, 0, units].T)[0] < reach]
                 found, ways_in = fence.room(self.ways[..., units].reshape(3, -1).T)
-                room[:, units] = found.reshape(len(room), -1)
+                room[:, units] = found.reshape(len(room), -1) - margin
                 inward[..., units] = ways_in.T.reshape(3, len(room), -1)
         return (room, inward) if np.isfinite(room).any() else None
 

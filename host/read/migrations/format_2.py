@@ -100,9 +100,8 @@ def store_settings(obj: Any, scene: Any) -> None:
     limits.aircraft = limits.use_floor
     stored = store.plain_values(limits, Limits.PARAMS)
     # A ready set was meant in metres. What was typed in was shown in the scene's units.
-    if not any(
-        all(stored[n] == as_stored(v) for n, v in each.items()) for each in LIMIT_SETS.values()
-    ):
+    sets = (each | {"fence_margin": 0} for each in LIMIT_SETS.values())
+    if not any(all(stored[n] == as_stored(v) for n, v in each.items()) for each in sets):
         for name, param in Limits.PARAMS.items():
             if param.real:
                 setattr(limits, name, stored[name] * metres)

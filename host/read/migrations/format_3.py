@@ -24,6 +24,7 @@ from ..models import Model
 from ..reader import Reader
 from ..timing import Timing
 from . import changed_settings
+from .fleets import pads_as_flown
 
 _CONSTANT, _LINEAR = 0, 1
 _POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
@@ -72,6 +73,10 @@ def store_settings(obj: Any, scene: Any) -> None:
     for behavior in (b for owner in (formation, *formation.cue_list) for b in owner.behavior_list):
         if behavior.kind == "project":
             changed_settings.put(behavior.project, "sizing", "crop")
+    if (limits := formation.limits_settings).aircraft:
+        changed_settings.put(limits, "fence_margin", limits.min_distance)
+    for name, value in pads_as_flown(obj, scene).items():
+        changed_settings.put(formation.cue_list[0], name, value)
     if bake := own_bake(obj):
         for at, member in enumerate(bake.muster.members):
             is_root = not member.action and (member.unit >= 0 or not at)

@@ -1,0 +1,29 @@
+"""Before format 3, a show had as many drones as its largest cue had slots."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ....core.base.errors import MusterError
+from ....core.model.limits import Limits
+from ....core.model.saved import NOTHING_SAVED
+from ....core.plan.lineup import Lineup
+from .. import snapshots
+from ..reader import Reader
+
+
+def pads_as_flown(obj: Any, scene: Any) -> dict[str, Any]:
+    """The settings by which the first cue has a pad for each of those drones, if it lacks any."""
+    if not obj.muster.limits_settings.aircraft:
+        return {}
+    stored = obj.muster.cue_list
+    own = (cue for cue in stored[1:] if not (cue.auto_count or cue.roles or cue.reuse != "none"))
+    counts = [cue.count for cue in (*stored[:1], *own)]
+    # A layout that counts itself is not known while its source is missing.
+    with suppress(MusterError):
+        snapshot = snapshots.take(obj, Reader(scene)).snapshot
+        cues = Lineup(replace(snapshot, limits=Limits()), NOTHING_SAVED).cues
+        counts = [cue.count for cue in cues if not cue.roles]
+    if not counts or max(counts) <= counts[0]:
+        return {}
+    return {"auto_count": False, "count": max(counts), "pads_behind": max(counts) - counts[0]}
