@@ -225,6 +225,23 @@ def check(
     return reports
 
 
+def _fleets_beside(own: Subject, subjects: Sequence[Subject]) -> list[Subject]:
+    flying = (s for s in subjects if s.limits.aircraft and s.is_shown and s.count and not s.error)
+    return [each for each in flying if each.player is not own.player]
+
+
+def other_fleets(obj: Any) -> list[Subject]:
+    """The other aircraft of a formation's scene, as it shows them. Raises if one cannot be read."""
+    scene, subjects = scene_of(obj), list[Subject]()
+    fleets = [o for o in formations_in(scene) if o != obj and o.muster.limits_settings.aircraft]
+    for other, ways in showings_in(scene, fleets).items():
+        reading = read(other, scene).verified()
+        for problem in reading.problems:
+            raise MusterError(f"The fleet {other.name} cannot be played. {problem.error}")
+        subjects += _subjects(reading, limits_in(other, reading.reader), None, ways)
+    return [each for each in subjects if each.is_shown and each.count]
+
+
 def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> Work[None]:
     checked = [subject for subject in subjects if subject.report]
     try:
@@ -240,7 +257,7 @@ def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> W
                 and subject.is_in_its_place
                 and (first, last) == subject.playback[:2]
             ):
-                yield from check_usual_file(subject)
+                yield from check_usual_file(subject, _fleets_beside(subject, subjects))
         except MusterError as error:
             subject.error = error
         if subject.error and subject.report:

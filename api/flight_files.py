@@ -1,53 +1,56 @@
-"""Drone shows out and in: Skybrush's ZIP and its .skyc file."""
+"""Export a drone show as Skybrush's ZIP or its .skyc file."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..core.base.errors import MusterError
-from ..core.base.limits import MAX_FRAME
 from ..core.base.signals import Constant, Signal
 from ..core.base.work import Work
+from ..core.checks import written
+from ..core.checks.cues import fleet_findings
+from ..core.checks.fitting import curves_of
+from ..core.checks.flight import early_takeoff
 from ..core.checks.report import WARNING, Finding
 from ..core.checks.subjects import Subject
-from ..core.checks.written import USUAL_RATE, check_rows, rows_of
-from ..core.formats import skyc
-from ..core.formats.files import read_bytes
+from ..core.formats import skyc, skyc_writer
+from ..core.formats.carried import Carried
 from ..core.formats.lights import Lights
 from ..core.formats.trajectories import write_trajectories
-from ..core.model.limits import LIMIT_SETS, Limits
+from ..core.model.curves import BLOCK_BYTES, Curves
+from ..core.model.limits import Limits
 from ..core.motion.motion import Motion
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking.shown import Shown
-from ..host.blender import shapes
+from ..host.blender.music import music_of
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import (
-    collection_for,
-    markers_of,
-    metres_of,
-    play_at_least_to,
-    playback_of,
-    scene_of,
-)
+from ..host.blender.scenes import markers_of, playback_of, scene_of
 from ..host.read.reading import Reading, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
-from .checking import Checked
+from .checking import Checked, other_fleets
+from .site import site_of
 
-RATE = p.number(USUAL_RATE, "Samples per second", low=0.01, high=1000, keyable=False).named("rate")
+RATE = p.number(
+    written.USUAL_RATE, "Rows per second in a ZIP", low=0.01, high=1000, keyable=False
+).named("rate")
 FORCE = p.toggle(False, "Write the file even if it breaks the limits").named("force")
 _MOST_TOLD = 4
-# In metres: around a fence that only keeps drones out.
-_FAR = 5000
+# In levels of 255: how far lights may stray, and how far if they would not fit otherwise.
+_LEVELS = (1.5, 5)
 
 
 def lights_of(reading: Reading, motion: Motion) -> Lights:
     objects = {unit: member.obj for unit, member in enumerate(reading.members) if member}
     colors = (reading.reader.animated(obj, "color", tuple(obj.color)) for obj in objects.values())
     signals = (color if isinstance(color, Signal) else Constant(color) for color in colors)
-    return Lights(reading.player, motion, dict(zip(objects, signals, strict=True)))
+    shown, own = Shown(reading), dict(zip(objects, signals, strict=True))
+    is_fresh = motion.is_keyed and not shown.is_stale
+    unedited = set(range(reading.player.count)) - shown.posed_by_hand.keys() if is_fresh else set()
+    return Lights(reading.player, motion, own, unedited)
 
 
 def _settings(obj: Any, player: Player, limits: Limits) -> skyc.Settings:
@@ -70,87 +73,145 @@ def _settings(obj: Any, player: Player, limits: Limits) -> skyc.Settings:
         outlines = [(loop * playback.metres, holds) for loop, holds in fence.outlines]
         top = min(limits.max_altitude or np.inf, fence.top * playback.metres)
         values["max_altitude"] = top if top < np.inf else 0
-    return skyc.Settings(obj.name, 0 < limits.min_distance < 1, cues, values, outlines)
+    return skyc.Settings(obj.name, limits.are_indoors, cues, values, outlines)
+
+
+class _Export:
+    """One export, and its report."""
+
+    def __init__(self, obj: Any, path: Path, force: bool) -> None:
+        self._obj, self._path, self._force, self._scene = obj, path, force, scene_of(obj)
+        reading, self._playback, self.report = (
+            read(obj),
+            playback_of(self._scene),
+            Checked(obj.name),
+        )
+        self._player, self._limits = reading.player, limits_in(obj, reading.reader)
+        self._motion, self.notes = Shown(reading).for_file(self._scene)
+        self._lights, self._names = (
+            lights_of(reading, self._motion),
+            self._motion.unit_names(obj.name),
+        )
+        self._own = Subject(
+            obj.name, self._player, self._limits, None, self._playback, self._motion
+        )
+        self._fleets = [self._own, *(other_fleets(obj) if self._limits.aircraft else ())]
+
+    def _warn(self, code: str, message: str, **more: Any) -> None:
+        self.report.findings.append(Finding(code, WARNING, message, **more))
+
+    def _judge(self) -> Work[None]:
+        """After the check of what is to be written: raise if it has errors, unless it is forced."""
+        report, name = self.report, self._path.name
+        report.findings[:0] = fleet_findings(self._player.plan, self._limits)
+        report.findings += yield from early_takeoff(self._own)
+        if self._limits.are_none:
+            self._warn("unchecked", f"Nothing was checked, because {self._obj.name} has no limits")
+        if report.errors and not self._force:
+            told = [finding.message for finding in report.errors[:_MOST_TOLD]]
+            told += [f"{more} more errors"] if (more := len(report.errors) - len(told)) else []
+            heading = f"{name} would break the limits, and was not written. Mend that, or force it"
+            raise MusterError("\n".join((heading, *told)), "unsafe")
+        if report.errors:
+            self.notes.append(f"{name} is not safe to fly: {report.errors[0].message}")
+
+    def as_rows(self, rate: float) -> Work[None]:
+        playback = self._playback
+        rows = yield from written.rows_of(self._motion, playback, rate, self._lights.of)
+        if not self._limits.are_none:
+            yield from written.check_rows(rows, rate, self._fleets, self.report)
+        yield from self._judge()
+        if lost := (yield from self._lights.lost_flash(rows, playback)):
+            message = (
+                f"At {rate:g} rows a second the file loses flashes, first of "
+                f"{self._names[lost[0]]} after {lost[1]:.2f} s. Raise the rate, or write .skyc"
+            )
+            self._warn("lost_flashes", message, frame=playback.first + lost[1] * playback.fps)
+        for cue in self._player.plan.timeline.started()[1:]:
+            if rate < 1 and cue.settings.duration / playback.fps * rate < 1:
+                self.notes.append(f"At this rate the file skips the morph into {cue.label}")
+        yield from write_trajectories(self._path, self._names, rows)
+
+    def _curves(self, carried: Carried | None) -> Work[Curves]:
+        if carried and carried.has_same_ways:
+            curves = carried.curves()
+            if not self._limits.are_none:
+                yield from written.check_curves(curves, self._fleets, self.report)
+            return curves
+        if self._limits.are_none:
+            return (yield from curves_of(self._fleets))
+        return (yield from written.checked_curves(self._fleets, self.report))
+
+    def _programs(self) -> Work[list[bytes]]:
+        for levels in _LEVELS:
+            programs = yield from self._lights.programs(self._playback, levels)
+            if (most := max(map(len, programs))) <= BLOCK_BYTES or most > 4 * BLOCK_BYTES:
+                break
+        if levels > _LEVELS[0]:
+            self.notes.append(f"To fit, the lights stray by up to {levels} levels of 255")
+        return programs
+
+    def _segments(self, curves: Curves) -> dict[str, list[float]]:
+        playback, cues = self._playback, self._player.plan.timeline.started()[1:]
+        aloft = next((cue.end for cue in cues if cue.settings.phase == "takeoff"), None)
+        down = [cue for cue in cues[-2:] if cue.settings.phase in ("return", "landing")]
+        frames = (aloft, down[0].start if down else None)
+        times = (None if at is None else (at - playback.first) / playback.fps for at in frames)
+        return skyc_writer.segments_of(curves, *times)
+
+    def _staging(self, curves: Curves, carried: Carried | None) -> skyc_writer.Staging:
+        """The scene's site and music take the place of those that were imported."""
+        (audio, notes), site = music_of(self._scene), site_of(self._scene)
+        segments, location = self._segments(curves), skyc_writer.location_of(*site) if site else {}
+        for note in notes:
+            self._warn("music", note)
+        if not (carried and (old := carried.staging())):
+            if carried:
+                self._warn("carried", "Reload the imported show to keep its yaw, pyro and the like")
+            camera = skyc_writer.audience_camera(curves, segments["show"])
+            return skyc_writer.Staging(segments, [camera], location, audio, [{}] * len(self._names))
+        kept = old._replace(audio={} if audio else old.audio, location={} if site else old.location)
+        if doubtful := carried.doubtful(kept):
+            listed = ", ".join(doubtful)
+            self._warn(
+                "carried", f"The imported show was edited. These may no longer fit: {listed}"
+            )
+        if site and old.location not in ({}, location):
+            self._warn("carried", "The file has the scene's site, and not the imported location")
+        return old._replace(
+            segments=old.segments or segments,
+            location=location or old.location,
+            audio=audio or old.audio,
+        )
+
+    def as_show(self) -> Work[None]:
+        if not 0 < (count := self._motion.count) <= skyc.MAX_DRONES:
+            raise MusterError(f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {count:,}")
+        carried = yield from Carried.of(self._player, self._motion, self._playback)
+        curves = yield from self._curves(carried)
+        yield from self._judge()
+        advice = "Shorten the show, or calm its motion"
+        skyc_writer.refuse_too_large("trajectory", self._names, curves.bytes_taken, advice)
+        self.report.findings += written.crazyflie_findings(self._own, curves)
+        programs = (carried and carried.programs()) or (yield from self._programs())
+        advice = "Let them flash or change color more slowly, or for less time"
+        skyc_writer.refuse_too_large("lights", self._names, list(map(len, programs)), advice)
+        settings = _settings(self._obj, self._player, self._limits)
+        if self.report.errors:
+            settings = settings._replace(title=f"{settings.title} (forced, not safe to fly)")
+        staging = self._staging(curves, carried)
+        yield from skyc_writer.write(self._path, self._names, curves, programs, settings, staging)
 
 
 def export(obj: Any, path: Any, rate: float, force: bool) -> Work[Checked]:
-    """Write the file if its rows keep the limits, and return their check."""
-    path, rate, force = (
-        as_path(path),
-        validation.checked(RATE, rate),
-        validation.checked(FORCE, force),
-    )
-    reading, playback, report = read(obj), playback_of(scene_of(obj)), Checked(obj.name)
-    player, limits = reading.player, limits_in(obj, reading.reader)
-    motion, notes = Shown(reading).for_file(scene_of(obj))
-    lights = lights_of(reading, motion)
-    is_skyc = path.suffix.lower() == ".skyc"
-    if is_skyc and not 0 < motion.count <= skyc.MAX_DRONES:
-        raise MusterError(
-            f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {motion.count:,}"
-        )
-    rows = yield from rows_of(motion, playback, rate, lights.of)
-    if limits.are_none:
-        message = f"Nothing was checked, because {obj.name} has no limits"
-        report.findings.append(Finding("unchecked", WARNING, message))
-    else:
-        yield from check_rows(
-            rows, Subject(obj.name, player, limits, None, playback, motion), report
-        )
-    if report.errors and not force:
-        told = [finding.message for finding in report.errors[:_MOST_TOLD]]
-        told += [f"{more} more errors"] if (more := len(report.errors) - len(told)) else []
-        heading = f"{path.name} would break the limits, and was not written. Mend that, or force it"
-        raise MusterError("\n".join((heading, *told)), "unsafe")
-    names = motion.unit_names(obj.name)
-    if is_skyc:
-        programs = yield from lights.programs(rows, playback)
-        yield from skyc.write(path, names, rows, programs, _settings(obj, player, limits))
-    else:
-        yield from write_trajectories(path, names, rows)
-    report.notes = [finding.message for finding in report.findings if finding.code == "unchecked"]
-    report.notes += notes
-    for cue in player.plan.timeline.started()[1:]:
-        if rate < 1 and cue.settings.duration / playback.fps * rate < 1:
-            report.notes.append(f"At this rate the file skips the morph into {cue.label}")
-    if report.errors:
-        report.notes.append(f"{path.name} is not safe to fly: {report.errors[0].message}")
+    """Write the file if what it holds keeps the limits, and return the check of that."""
+    path, rate = as_path(path), validation.checked(RATE, rate)
+    job = _Export(obj, path, validation.checked(FORCE, force))
+    yield from job.as_show() if path.suffix.lower() == ".skyc" else job.as_rows(rate)
+    report = job.report
+    report.notes = [
+        each.message for each in report.findings if each.severity == WARNING
+    ] + job.notes
     for finding in report.findings:
         finding.formation = obj.name
     return report
-
-
-def read_settings(path: Any) -> skyc.Settings | None:
-    return skyc.read_settings(read_bytes(as_path(path)), as_path(path).name)
-
-
-def set_up_import(obj: Any, settings: skyc.Settings | None) -> None:
-    """Make the scene long enough for a recording, and take over a show's cues, limits and fence."""
-    scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
-    times = store.content(recording, recording.PARAMS["path"])["times"]
-    origin, fps = obj.muster.time_origin, playback_of(scene).fps
-    play_at_least_to(scene, origin + times.max() * fps)
-    if settings is None:
-        return
-    for name, seconds in settings.cues:
-        if abs(frame := round(origin + seconds * fps)) <= MAX_FRAME and (
-            name,
-            frame,
-        ) not in markers_of(scene):
-            scene.timeline_markers.new(name, frame=frame)
-    if limits := dict(settings.limits):
-        usual = LIMIT_SETS["indoor_drones" if settings.is_indoor else "outdoor_drones"]
-        down = limits.pop("max_speed_down", 0)
-        up = limits.pop("max_speed_up", down)
-        own = {"max_speed_z": down, "max_speed_up": up * (up != down), "aircraft": True}
-        own["fence_margin"] = limits.get("min_distance", 0)
-        obj.muster.set_limits(**{"floor": usual["floor"]} | limits | own)
-    if loops := [loop for loop, _ in settings.fence if len(loop) > 2]:
-        if not any(holds for _, holds in settings.fence):
-            loops.append(_FAR * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]))
-        fence = shapes.outline_object(
-            f"{obj.name} Fence", [loop / metres_of(scene) for loop in loops]
-        )
-        collection_for(scene_of(obj), obj.users_collection).objects.link(fence)
-        with store.editing(obj) as edit:
-            edit.set(obj.muster.limits_settings, {"geofence": fence})

@@ -338,7 +338,7 @@ class FormationVerbs:
     def export_trajectories(
         self, path: Any, rate: float = 4, force: bool = False
     ) -> checking.Checked:
-        """Write the scene's range as a .skyc file or a Skybrush ZIP, at `rate` samples a second.
+        """Write the scene's range as a .skyc file, or as a Skybrush ZIP of `rate` rows a second.
 
         Returns the check of the file. If that has errors, it raises instead, unless `force` is set.
         """

@@ -15,7 +15,7 @@ from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
 from ..host.live import runtime
 from ..host.stored import scripts
-from . import checking, demos, flight_files, members, presets, timing
+from . import checking, demos, flight_import, members, presets, site, timing
 from .creation import new_formation
 from .handles import add_item, set_values
 
@@ -58,10 +58,19 @@ class SceneVerbs:
         The scene is made long enough to play it. A .skyc file brings its cues, limits and fence.
         """
         name, pace = as_path(path).stem or "Show", 1 / stretch_of(self.id_data)
-        settings = flight_files.read_settings(path)
+        settings = flight_import.read_settings(path)
         formation = self.new(name, "recording", path=path, pace=pace)
-        flight_files.set_up_import(formation.id_data, settings)
+        flight_import.set_up_import(formation.id_data, settings)
         return formation
+
+    def set_site(
+        self, latitude: float, longitude: float, heading: float, altitude: float | None = None
+    ) -> None:
+        """Say where the origin is, for .skyc files: in degrees, and metres above sea level.
+
+        `heading` is the angle from north to +X, clockwise, in radians.
+        """
+        site.set_site(self.id_data, site.Site(latitude, longitude, heading, altitude))
 
     def check(self, require_baked: bool = False) -> list[checking.Checked]:
         """Check every formation of the scene by its own limits."""

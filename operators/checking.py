@@ -1,12 +1,13 @@
 """Check, its list of findings, repairs, limits and Make Safe."""
 
+import math
 from typing import Any, NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..api import checking, editor, pads, safety
+from ..api import checking, editor, pads, safety, site
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
 from ..core.checks.report import Finding, Report
@@ -215,6 +216,38 @@ class MUSTER_OT_make_safe(LongAction):
         )
 
 
+class MUSTER_OT_set_site(Action):
+    """Say where on Earth the scene's origin is, for .skyc files"""
+
+    bl_idname = "muster.set_site"
+    bl_label = "Set Site"
+
+    place: StringProperty(
+        name="Place", description="Latitude and longitude in degrees, such as 47.4979, 19.0402"
+    )
+    heading: FloatProperty(
+        name="Heading", description="The angle from north to +X, clockwise", subtype="ANGLE"
+    )
+    altitude: StringProperty(name="Altitude", description="Metres above sea level, or empty")
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        now = site.site_of(context.scene)
+        self.place, self.heading = (f"{now[0]}, {now[1]}", now.heading) if now else ("", 0)
+        self.altitude = f"{now.altitude:g}" if now and now.altitude is not None else ""
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any) -> None:
+        try:
+            place: list[Any] = [float(part) for part in self.place.replace(",", " ").split()]
+            altitude = float(self.altitude) if self.altitude.strip() else None
+            latitude, longitude = place or (None, None)
+        except ValueError:
+            raise MusterError(
+                "Give the place as 47.4979, 19.0402, and the altitude as 120"
+            ) from None
+        context.scene.muster.set_site(latitude, longitude, self.heading % math.tau, altitude)
+
+
 class VerticalCue(FormationAction):
     """An operator that adds a takeoff or a landing of some height"""
 
@@ -280,6 +313,7 @@ CLASSES = (
     MUSTER_OT_save_report,
     MUSTER_OT_use_limits,
     MUSTER_OT_make_safe,
+    MUSTER_OT_set_site,
     MUSTER_OT_add_takeoff,
     MUSTER_OT_add_landing,
 )

@@ -49,7 +49,7 @@ _OBJECT_MENU = (
     ("pin", "swap", "clear_pins"),
     ("place_waypoints", "insert_waypoint", "remove_waypoint"),
     ("adopt", "add_objects", "remove_objects", "release", "measure_stride"),
-    ("add_takeoff", "add_landing", "check", "make_safe", "save_report"),
+    ("add_takeoff", "add_landing", "set_site", "check", "make_safe", "save_report"),
     ("generate", "copy_to_selected", "frame_camera"),
     ("bake", "clear_bake"),
 )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..api.site import site_of
 from ..core.checks.measures import MEASURES, shown
 from ..core.checks.report import ERROR
 from ..host.live import runtime
@@ -56,6 +57,10 @@ class MUSTER_PT_check(widgets.SidebarPanel):
                 row = body.row(align=True)
                 row.operator("muster.add_takeoff", text="Takeoff", icon="TRIA_UP_BAR")
                 row.operator("muster.add_landing", text="Landing", icon="TRIA_DOWN_BAR")
+                if formation.limits_settings.aircraft:
+                    now = site_of(context.scene)
+                    text = f"Site: {now.latitude:.4f}, {now.longitude:.4f}" if now else "Set Site"
+                    body.operator("muster.set_site", text=text, icon="WORLD")
             if body := widgets.section(layout, "This Frame"):
                 _this_frame(body, formation, runtime.peek(formation.id_data, context.scene))
         if not any(

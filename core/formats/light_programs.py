@@ -9,20 +9,78 @@ TICKS_PER_SECOND = 50
 _END, _NOTHING, _WAIT, _WAIT_UNTIL, _SET, _FADE, _LOOP, _LOOP_END = 0, 1, 2, 3, 4, 8, 12, 13
 # They fire pyrotechnics, and have one byte of their own.
 _PYRO = (20, 21)
+# In levels of 255.
+_SUDDEN = 24
+
+
+def _commands(codes: Array, colors: Array, ticks: Array) -> tuple[Array, Array]:
+    """The (k, 8) bytes of commands with a color and a duration, and a mask of those in use."""
+    is_gray = (colors == colors[:, :1]).all(1)
+    # Gray takes one byte, and black and white take none.
+    form = (is_gray * (1 + (colors[:, 0] == 0) + 2 * (colors[:, 0] == 255))) * (codes != _WAIT)
+    length = np.array([3, 1, 0, 0])[form] * (codes != _WAIT)
+    parts = ticks[:, None] >> 7 * np.arange(4)
+    has_more = parts > 127
+    data = np.c_[codes + form, colors, parts & 127 | has_more << 7].astype(np.uint8)
+    return data, np.c_[codes > 0, length[:, None] > np.arange(3), codes > 0, has_more[:, :3]]
 
 
 def encode(ticks: Array, colors: Array) -> bytes:
-    """A program that fades from one of (k, 3) byte colors to the next, on (k,) rising ticks."""
-    changes = np.r_[True, (colors[1:] != colors[:-1]).any(1)]
-    kept = changes | np.r_[changes[1:], True]
-    durations, changes = np.diff(ticks[kept], prepend=0), changes[kept]
-    parts = durations[:, None] >> 7 * np.arange(4)
-    has_more = parts > 127
-    codes = np.where(changes, _FADE, _WAIT)
-    codes[0] = _SET
-    commands = np.c_[codes, colors[kept], parts & 127 | has_more << 7].astype(np.uint8)
-    used = np.c_[codes > 0, changes, changes, changes, codes > 0, has_more[:, :3]]
-    return bytes(commands[used].tobytes()) + bytes([_END])
+    """A program that goes from one of (k, 3) byte colors to the next, on (k,) rising ticks.
+
+    It fades, but for a sudden change within one tick, which is a step on that tick.
+    """
+    changes = np.abs(np.diff(colors.astype(int), axis=0, prepend=-999)).max(1)
+    durations = np.diff(ticks, prepend=0)
+    fades = (changes > 0) & ((durations > 1) | (changes <= _SUDDEN))
+    fades[0], durations[0] = False, 0
+    events = np.flatnonzero(changes)
+    holds = np.add.reduceat(np.r_[(durations * ~fades)[1:], 0], events)
+    holds[0] += ticks[0]
+    fades, colors = fades[events], colors[events]
+    own, used = _commands(
+        np.where(fades, _FADE, _SET), colors, np.where(fades, durations[events], holds)
+    )
+    waits, waited = _commands(np.full(len(events), _WAIT), colors, holds)
+    waited &= (fades & (holds > 0))[:, None]
+    return bytes(np.c_[own, waits][np.c_[used, waited]].tobytes()) + bytes([_END])
+
+
+class Fades:
+    """Of many units' colors on rising ticks, keeps those that fades would miss by some levels."""
+
+    def __init__(self, tick: int, colors: Array, levels: float) -> None:
+        count = len(colors)
+        self._levels, self._last = levels, (tick, colors)
+        self._kept = [(np.arange(count), tick, colors)]
+        # How many colors each unit has kept.
+        self.sizes = np.ones(count, int)
+        # Where each one's fade began, and the least and most slopes that pass all colors since.
+        self._ticks, self._colors = np.full((count, 1), tick), colors.astype(float)
+        self._least, self._most = np.full((2, count, 3), [[[-np.inf]], [[np.inf]]])
+
+    def add(self, tick: int, colors: Array) -> None:
+        """Take the (n, 3) byte colors of the next tick."""
+        slopes = (colors - self._colors) / (tick - self._ticks)
+        if len(units := np.flatnonzero(((slopes < self._least) | (slopes > self._most)).any(1))):
+            before, shown = self._last[0], self._last[1][units]
+            self._kept.append((units.astype(np.int32), before, shown))
+            self._ticks[units], self._colors[units] = before, shown
+            self._least[units], self._most[units] = -np.inf, np.inf
+            self.sizes[units] += 1
+            slopes[units] = (colors[units] - shown.astype(float)) / (tick - before)
+        # A dark drone stays quite dark.
+        room = np.where(colors.any(1, keepdims=True), self._levels, 0.4) / (tick - self._ticks)
+        np.maximum(self._least, slopes - room, out=self._least)
+        np.minimum(self._most, slopes + room, out=self._most)
+        self._last = (tick, colors)
+
+    def programs(self) -> list[bytes]:
+        kept = [*self._kept, (np.arange(len(self.sizes)), *self._last)]
+        units, colors = (np.concatenate([each[at] for each in kept]) for at in (0, 2))
+        ticks = np.repeat([each[1] for each in kept], [len(each[0]) for each in kept])
+        rows = np.split(np.argsort(units, kind="stable"), np.cumsum(self.sizes + 1)[:-1])
+        return [encode(ticks[own], colors[own]) for own in rows]
 
 
 class _Run:

@@ -1,16 +1,17 @@
 """The colors that a file shows for a formation's units, and the times at which they change."""
 
+import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array, spread
-from ..base.limits import refuse_too_many_poses
 from ..base.signals import Signal
 from ..base.work import Progress, Work
+from ..model.curves import BLOCK_BYTES
 from ..model.playback import Playback
 from ..model.poses import Poses
 from ..model.rows import Rows, as_bytes
@@ -20,17 +21,24 @@ from ..motion.world_poses import WorldPoses
 from ..plan.planned_cue import PlannedCue
 from . import light_programs
 
-# The rows of a file follow a fade that takes so many of them to within a level of 255.
-_SLOW = 16
-# A light is kept to its end if it changes by more levels than this from a frame to the next.
-_SUDDEN = 24
-_UNITS_AT_A_TIME = 64
+# Where colors are calm, they are looked at so many ticks apart. That follows a fade which takes so
+# many such looks to within a level of 255.
+_CALM_TICKS, _SLOW = 12, 16
+# In levels of 255.
+_FLASH = 64
 
 
 class Lights:
     """`own` has the RGBA color of each adopted unit, which counts unless it is plain white."""
 
-    def __init__(self, player: Player, motion: Motion, own: Mapping[int, Signal[Any]]) -> None:
+    def __init__(
+        self,
+        player: Player,
+        motion: Motion,
+        own: Mapping[int, Signal[Any]],
+        unedited: Set[int] = frozenset(),
+    ) -> None:
+        """The `unedited` units of a bake have their live colors, also between frames."""
         self._player, self._motion = player, motion
         numbers = motion.unit_numbers.tolist()
         self._own = {
@@ -40,7 +48,11 @@ class Lights:
         }
         # A bake does not key the colors of adopted objects.
         is_unkeyed = motion.is_keyed and player.count
-        self._live = [at for at, unit in enumerate(numbers) if is_unkeyed and unit in own]
+        self._live = [
+            at
+            for at, unit in enumerate(numbers)
+            if is_unkeyed and (unit in own or unit in unedited)
+        ]
 
     def of(self, poses: Poses | WorldPoses, frame: float) -> Array:
         """(n, 3) byte colors, for the poses of a frame."""
@@ -93,27 +105,65 @@ class Lights:
             busy[within[1:]] |= np.array(list(map(operator.ne, values, values[1:])), bool)
         return np.asarray(busy | np.r_[busy[1:], False] | np.r_[False, busy[:-1]])
 
-    def programs(self, rows: Rows, playback: Playback) -> Work[Iterator[bytes]]:
-        """Each unit's light program. It has the colors of `rows`, and of frames where it must."""
-        player, motion = self._player, self._motion
-        frames = np.arange(playback.first, playback.last + 1e-6, playback.step)
-        yield from player.plan.timeline.seat(player.plan.timeline.started()[-1])
-        at_rows = playback.first + rows.seconds * playback.fps
-        busy = self._busy_frames(frames, np.diff(at_rows).max(initial=0))
-        calm = np.interp(at_rows, frames, busy) == 0
-        refuse_too_many_poses(int(busy.sum()), motion.count)
-        colors = np.empty((busy.sum(), motion.count, 3), np.uint8)
-        for at, frame in enumerate(frames[busy].tolist()):
-            is_final = motion is not player or player.party or player.steers or player.look.is_used
-            poses = motion.frame_at(frame) if is_final else player.targets.at(frame).poses
-            colors[at] = self.of(poses, frame)
-            yield Progress("Computing lights", at / len(colors))
-        seconds = np.r_[(frames[busy] - playback.first) / playback.fps, rows.seconds[calm]]
-        ticks = np.floor(seconds * light_programs.TICKS_PER_SECOND + 1e-6).astype(np.int64)
-        ticks, order = np.unique(ticks, return_index=True)
-        return _encoded(
-            ticks, np.concatenate((colors, rows.colors[calm]))[order], order < len(colors)
+    def _on_ticks(
+        self, playback: Playback, watch: Callable[[int, Array], bool], calm: bool
+    ) -> Work[None]:
+        """Hand the ticks and their (n, 3) byte colors to `watch`, until that returns True.
+
+        Where nothing changes quickly only a few ticks are taken, and none without `calm`.
+        """
+        player, motion, rate = self._player, self._motion, light_programs.TICKS_PER_SECOND
+        ticks = np.arange(
+            math.ceil((playback.last - playback.first) / playback.fps * rate - 1e-6) + 1
         )
+        # Just after the tick, so that a flash that begins on it is seen whatever the rounding.
+        frames = playback.first + (ticks / rate + 1e-5) * playback.fps
+        yield from player.plan.timeline.seat(player.plan.timeline.started()[-1])
+        wanted = self._busy_frames(frames, _CALM_TICKS / rate * playback.fps)
+        wanted |= calm & ((ticks % _CALM_TICKS == 0) | (ticks == ticks[-1]))
+        is_final = motion is not player or player.party or player.steers or player.look.is_used
+        for tick, frame in zip(ticks[wanted].tolist(), frames[wanted].tolist(), strict=True):
+            yield from motion.prepare(frame)
+            poses = motion.frame_at(frame) if is_final else player.targets.at(frame).poses
+            if watch(tick, self.of(poses, frame)):
+                return
+            yield Progress("Computing lights", tick / len(ticks))
+
+    def programs(self, playback: Playback, levels: float) -> Work[list[bytes]]:
+        """Each unit's light program, within some levels of 255. All end if one is far too long."""
+        fades: list[light_programs.Fades] = []
+
+        def add(tick: int, colors: Array) -> bool:
+            if fades:
+                fades[0].add(tick, colors)
+            else:
+                fades.append(light_programs.Fades(tick, colors, levels))
+            return not tick % 500 and bool(fades[0].sizes.max() > 2 * BLOCK_BYTES)
+
+        yield from self._on_ticks(playback, add, True)
+        return fades[0].programs()
+
+    def lost_flash(self, rows: Rows, playback: Playback) -> Work[tuple[int, float] | None]:
+        """A unit whose light goes to and fro between two rows, and the seconds at which it does."""
+        found, since = [], dict[str, Any](row=-1)
+
+        def compare(tick: int, colors: Array) -> bool:
+            seconds = tick / light_programs.TICKS_PER_SECOND
+            row = max(int(np.searchsorted(rows.seconds, seconds + 1e-6)) - 1, 0)
+            start, end = rows.colors.take([row, row + 1], axis=0, mode="clip").astype(int)
+            before, changed = (
+                (since["color"], since["changed"]) if row == since["row"] else (start, 0)
+            )
+            since.update(
+                row=row, color=colors.astype(int), changed=changed + np.abs(colors - before)
+            )
+            detour = (since["changed"] + np.abs(end - colors) - np.abs(end - start)).max(1)
+            if detour.max(initial=0) > 2 * _FLASH:
+                found.append((int(detour.argmax()), seconds))
+            return bool(found)
+
+        yield from self._on_ticks(playback, compare, False)
+        return found[0] if found else None
 
 
 def _while_acting(weight: Callable[[float], float], frame: float) -> float | None:
@@ -125,37 +175,3 @@ def _has_changing_layout_colors(cue: PlannedCue) -> bool:
     is_colored = cue.root.slots_at_rest.colors is not None and spec.settings.coloring != "color"
     is_still = cue.root.slots.static or (spec.settings.coloring == "layout" and spec.params.static)
     return is_colored and (spec.kind.plays or not is_still)
-
-
-def _needed(ticks: Array, colors: Array) -> Array:
-    """An (n, k) mask of the (n, 3, k) colors that plain fades miss by more than a level."""
-    needed = np.ones(colors.shape[::2], bool)
-    for size in (4, 16):
-        blocks = (len(ticks) - 1) // size
-        starts, ends = (slice(at, at + blocks * size, size) for at in (0, size))
-        shape = (blocks, size)
-        share = (ticks[: blocks * size].reshape(shape) - ticks[starts, None]) / (
-            ticks[ends] - ticks[starts]
-        )[:, None]
-        before, after = colors[..., starts, None], colors[..., ends, None]
-        misses = colors[..., : blocks * size].reshape(*colors.shape[:2], *shape) - before
-        misses -= (after - before) * share.astype(np.float32)
-        units, plain = np.nonzero((np.abs(misses) <= 1).all(1).all(2))
-        needed[units[:, None], plain[:, None] * size + np.arange(1, size)] = False
-    return needed
-
-
-def _encoded(ticks: Array, colors: Array, is_frame: Array) -> Iterator[bytes]:
-    """A program for each unit, from (k, n, 3) colors on (k,) ticks."""
-    may_hold = np.flatnonzero(is_frame[:-1] & is_frame[1:] & (np.diff(ticks) > 1))
-    for first in range(0, colors.shape[1], _UNITS_AT_A_TIME):
-        some = (
-            colors[:, first : first + _UNITS_AT_A_TIME].transpose(1, 2, 0).astype(np.float32, "C")
-        )
-        for own, needed in zip(some, _needed(ticks, some), strict=True):
-            held = may_hold[np.abs(own[:, may_hold + 1] - own[:, may_hold]).max(0) > _SUDDEN]
-            needed[held] = needed[held + 1] = True
-            times = np.r_[ticks[needed], ticks[held + 1] - 1]
-            order = np.argsort(times)
-            knots = np.c_[own[:, needed], own[:, held]].T[order].astype(np.uint8)
-            yield light_programs.encode(times[order], knots)

@@ -88,6 +88,7 @@ _CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
         "controls": (np.float32, (2, 3)),
         "light_sizes": (int, ()),
         "light_times": (float, ()),
+        "carried": (str, ()),
     },
 }
 _OF_SKYC = {"controls", "light_sizes", "light_times"}
@@ -143,7 +144,7 @@ def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
         return "positions" in rows and len(set(rows.values())) == 1
     if rows.keys() == _OF_INK:
         return bool(Ink.from_arrays(content).shown.any())
-    lacking = _CONTENT[file_type].keys() - rows.keys() - _OF_INK
+    lacking = _CONTENT[file_type].keys() - rows.keys() - _OF_INK - {"carried"}
     if lacking not in (set(), _OF_SKYC, {*_OF_SKYC, "stride"}):
         return False
 
@@ -160,7 +161,7 @@ def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
             and equal(
                 content["sizes"].sum(), "times", "positions", "colors" if lacking else "controls"
             )
-            and rows.get("stride", 1) == 1
+            and rows.get("stride", 1) == rows.get("carried", 1) == 1
             and ("stride" in lacking or not content["stride"][0] or within("stride", 0.1, 2))
             and (
                 bool(lacking)

@@ -1,14 +1,12 @@
-"""Skybrush's own show file: a ZIP of JSON, with trajectories, light programs and settings."""
+"""Read Skybrush's own show file: a ZIP of JSON, with trajectories, light programs and settings."""
 
 import base64
-import itertools
 import json
 import math
 import posixpath
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -16,16 +14,15 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import MusterError
-from ..base.work import Progress, Work
-from ..model.rows import LEAST_STRIDE, MAX_SAMPLES, Rows, numbered
+from ..model.rows import LEAST_STRIDE, MAX_SAMPLES
 from ..schema.params import HUGE
 from . import archives, light_programs
 from .files import as_text
 
 MAX_DRONES = 5000
-_INDEX = "show.json"
+INDEX = "show.json"
 # The limit that each of Skybrush's stands for.
-_LIMITS = {
+LIMITS = {
     "minDistance": "min_distance",
     "maxVelocityXY": "max_speed_xy",
     "maxVelocityZ": "max_speed_down",
@@ -53,61 +50,14 @@ class Settings(NamedTuple):
     fence: list[tuple[Array, bool]]
 
 
-def _described(settings: Settings, drones: Sequence[Any]) -> dict[str, Any]:
-    cues = [{"name": name, "time": round(time, 3)} for name, time in settings.cues]
-    limits = {theirs: settings.limits.get(ours) for theirs, ours in _LIMITS.items()}
-    own: dict[str, Any] = {"cues": {"version": 1, "items": cues}}
-    if any(limits.values()):
-        own["validation"] = {name: round(value, 4) for name, value in limits.items() if value}
-    if settings.fence:
-        polygons = [
-            {"isInclusion": holds, "points": np.pad(loop, ((0, 0), (0, 1))).round(4).tolist()}
-            for loop, holds in settings.fence
-        ]
-        own["geofence"] = {"version": 1, "polygons": polygons}
-    return {
-        "version": 1,
-        "meta": {"title": settings.title},
-        "environment": {"type": "indoor" if settings.is_indoor else "outdoor"},
-        "settings": own,
-        "swarm": {"drones": drones},
-    }
-
-
-def write(
-    path: Path, names: Sequence[str], rows: Rows, programs: Iterator[bytes], settings: Settings
-) -> Work[None]:
-    place = ",".join([f"%.{rows.digits}f"] * 3)
-    points, drones = [f"[{time:.3f},[{place}],[]]" for time in rows.seconds.tolist()], []
-    # The rows within a standstill are left out, but for two at each of its ends.
-    moves = np.pad(np.diff(rows.positions, axis=0).any(1), ((2, 2), (0, 0)), constant_values=True)
-    needed = moves[:-3] | moves[1:-2] | moves[2:-1] | moves[3:]
-    with archives.created(path) as archive:
-        for unit, (name, program) in enumerate(zip(numbered(names), programs, strict=True)):
-            # By number, because a reference to it is a URL, which not every name can be part of.
-            member, kept = f"drones/{unit + 1}/trajectory.json", needed[:, unit]
-            text = ",".join(itertools.compress(points, kept.tolist()))
-            text %= tuple(rows.positions[kept, :, unit].ravel().tolist())
-            archive.writestr(member, f'{{"version":1,"points":[{text}]}}')
-            own = {
-                "name": name,
-                "home": rows.positions[0, :, unit].tolist(),
-                "trajectory": {"$ref": f"./{member}#"},
-                "lights": {"version": 1, "data": base64.b64encode(program).decode()},
-            }
-            drones.append({"type": "generic", "settings": own})
-            yield Progress("Writing trajectories", unit / len(names))
-        archive.writestr(_INDEX, json.dumps(_described(settings, drones)))
-
-
 def is_show(archive: zipfile.ZipFile, name: str) -> bool:
-    if name.lower().endswith(".skyc") and _INDEX not in archive.namelist():
-        raise MusterError(f"{name} has no {_INDEX}")
-    return _INDEX in archive.namelist()
+    if name.lower().endswith(".skyc") and INDEX not in archive.namelist():
+        raise MusterError(f"{name} has no {INDEX}")
+    return INDEX in archive.namelist()
 
 
 @contextmanager
-def _reading(what: str) -> Iterator[None]:
+def reading(what: str) -> Iterator[None]:
     """JSON of another shape than the format's ends in one of Python's errors."""
     try:
         yield
@@ -132,7 +82,7 @@ class _Show:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive, self._last = archive, ("", None)
-        self.root = self._member(_INDEX)
+        self.root = self._member(INDEX)
         if self.root.get("version") != 1:
             raise MusterError(f"its version is {self.root.get('version')}, and only 1 is read")
 
@@ -143,6 +93,15 @@ class _Show:
             data = archives.unpacked(self._archive, self._archive.getinfo(path))
             self._last = (path, json.loads(as_text(data, path)))
         return self._last[1]
+
+    def asset(self, value: Any) -> str:
+        """A file that is referred to, or given, in base64."""
+        if isinstance(value, str):
+            return value
+        path = posixpath.normpath(unquote(value["$ref"].partition("#")[0]))
+        return base64.b64encode(
+            archives.unpacked(self._archive, self._archive.NameToInfo[path])
+        ).decode()
 
     def part(self, holder: Mapping[str, Any], name: str) -> Any:
         """A field, or what it refers to. Empty if there is none."""
@@ -207,9 +166,27 @@ def _trajectory(described: Mapping[str, Any]) -> tuple[Array, Array, Array, Arra
     return times, places, controls, spans
 
 
+def _carried(show: _Show, drones: list[Any]) -> str:
+    """As JSON: all that Muster does not play, and gives back in an export."""
+    environment, meta = (show.part(show.root, name) for name in ("environment", "meta"))
+    audio = show.part(show.part(show.root, "media"), "audio")
+    parts = {name: show.part(environment, name) for name in ("cameras", "location")}
+    parts["segments"] = show.part(meta, "segments")
+    parts["audio"] = audio and audio | {"data": show.asset(audio["data"])}
+    parts["drones"] = [
+        {
+            name: value
+            for name in ("yawControl", "pyro", "lights")
+            if (value := show.part(own, name))
+        }
+        for own in drones
+    ]
+    return json.dumps(parts)
+
+
 def read_tracks(archive: zipfile.ZipFile, name: str) -> dict[str, Array]:
     """As `read_trajectories`, with the drones in the file's order."""
-    with _reading(name):
+    with reading(name):
         show = _Show(archive)
         drones = [each["settings"] for each in show.part(show.root, "swarm")["drones"]]
         if not 0 < len(drones) <= MAX_DRONES:
@@ -217,18 +194,20 @@ def read_tracks(archive: zipfile.ZipFile, name: str) -> dict[str, Array]:
         names = [str(own.get("name") or f"Drone {at + 1}") for at, own in enumerate(drones)]
     tracks, lights, room = [], [], MAX_SAMPLES
     for unit, own in zip(names, drones, strict=True):
-        with _reading(f"{name}, the trajectory of {unit}"):
+        with reading(f"{name}, the trajectory of {unit}"):
             tracks.append(_trajectory(show.part(own, "trajectory")))
         if (room := room - len(tracks[-1][0])) < 0:
             raise MusterError(f"{name} is over the limit of {MAX_SAMPLES:,} samples")
     last, room = max(track[0][-1] for track in tracks), MAX_SAMPLES
     for unit, own in zip(names, drones, strict=True):
-        with _reading(f"{name}, {unit}"):
+        with reading(f"{name}, {unit}"):
             given = show.part(own, "lights")
             # One without a program is white.
             program = base64.b64decode(given["data"]) if given else b"\x07\x00"
             lights.append(light_programs.decode(program, last, room))
             room -= len(lights[-1][0])
+    with reading(name):
+        carried = _carried(show, drones)
     times, places, controls, spans = map(np.concatenate, zip(*tracks, strict=True))
     light_times, colors = map(np.concatenate, zip(*lights, strict=True))
     step = max(float(np.median(spans)), 1e-3) if len(spans) else 0.0
@@ -241,6 +220,7 @@ def read_tracks(archive: zipfile.ZipFile, name: str) -> dict[str, Array]:
         "light_sizes": np.array([len(each[0]) for each in lights]),
         "light_times": light_times,
         "colors": colors,
+        "carried": np.array([carried]),
         "stride": np.array([step and min(step * math.ceil(LEAST_STRIDE / step - 0.01), 1.0)]),
     }
 
@@ -249,14 +229,14 @@ def read_settings(data: bytes, name: str) -> Settings | None:
     """None for a file of another format."""
     if not data.startswith(b"PK"):
         return None
-    with archives.opened(data, name) as archive, _reading(f"{name}, its settings"):
+    with archives.opened(data, name) as archive, reading(f"{name}, its settings"):
         if not is_show(archive, name):
             return None
         show = _Show(archive)
         own, limits = show.part(show.root, "settings"), dict[str, float]()
         for theirs, value in show.part(own, "validation").items():
-            if theirs in _LIMITS and value and (number := float(_numbers([value])[0])) > 0:
-                limits[_LIMITS[theirs]] = min(number, limits.get(_LIMITS[theirs], np.inf))
+            if theirs in LIMITS and value and (number := float(_numbers([value])[0])) > 0:
+                limits[LIMITS[theirs]] = min(number, limits.get(LIMITS[theirs], np.inf))
         cues = show.part(own, "cues").get("items", ())
         polygons = show.part(own, "geofence").get("polygons", ())
         return Settings(

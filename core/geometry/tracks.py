@@ -24,8 +24,11 @@ class _Times:
         self._offsets = np.arange(len(sizes)) * (np.ptp(times) + 1)
         self._line = times + np.repeat(self._offsets, sizes)
 
-    def around(self, seconds: float) -> tuple[Array, Array, Array]:
-        """Each unit's (n,) rows before and after a time, and its (n,) share of the way between."""
+    def around(self, seconds: float | Array) -> tuple[Array, Array, Array]:
+        """Each unit's (n,) rows before and after a time, and its (n,) share of the way between.
+
+        For (k, 1) times they are (k, n).
+        """
         now = np.clip(seconds, self.times[self.firsts], self.times[self.lasts])
         a = np.searchsorted(self._line, now + self._offsets + 1e-7) - 1
         b = np.minimum(a + 1, self.lasts)
@@ -76,23 +79,27 @@ class Tracks:
         self._rows = self._lights = rows = _Times(content["times"], content["sizes"])
         if "light_times" in content:
             self._lights = _Times(content["light_times"], content["light_sizes"])
-        self._positions, self._colors = content["positions"].astype(float), content["colors"]
+        self._positions, self._colors = content["positions"].astype(float), content.get("colors")
         self._controls = content.get("controls")
         if self._controls is None:
             # What format 1 imported has no stride, and plays as it did.
             self._velocities = _velocities(rows, self._positions, "stride" not in content)
 
-    def at(self, seconds: float) -> tuple[Array, Array]:
-        """(n, 3) positions in metres and (n, 4) RGBA colors. Outside its samples a unit holds."""
+    def places(self, seconds: float | Array) -> Array:
+        """(n, 3) positions in metres, or for (k, 1) times (k, n, 3). Outside its rows one holds."""
         a, b, share = self._rows.around(seconds)
-        start, end, t = self._positions[a], self._positions[b], share[:, None]
+        start, end, t = self._positions[a], self._positions[b], share[..., None]
         if self._controls is None:
-            span = (self._rows.times[b] - self._rows.times[a])[:, None]
+            span = (self._rows.times[b] - self._rows.times[a])[..., None]
             leaving, arriving = self._velocities[a] * span, self._velocities[b] * span
         else:
             leaving, arriving = 3 * (self._controls[b, 0] - start), 3 * (end - self._controls[b, 1])
         bend = (leaving * (1 - t) - arriving * t) * (t * (1 - t))
+        return np.asarray(start + (end - start) * (t * t * (3 - 2 * t)) + bend)
+
+    def at(self, seconds: float) -> tuple[Array, Array]:
+        """The `places`, and the (n, 4) RGBA colors."""
+        assert self._colors is not None
         a, b, share = self._lights.around(seconds)
         colors = lerp(self._colors[a] / 255, self._colors[b] / 255, share)
-        positions = start + (end - start) * (t * t * (3 - 2 * t)) + bend
-        return positions, np.c_[colors, np.ones(len(colors))]
+        return self.places(seconds), np.c_[colors, np.ones(len(colors))]

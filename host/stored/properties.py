@@ -259,6 +259,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
                 verbs=scene_verbs,
                 token=hidden(props.StringProperty),
                 has_locked=hidden(props.BoolProperty),
+                # As JSON: the place on Earth.
+                site_text=hidden(props.StringProperty),
                 # The frames of the music's first beat, and from each to the next.
                 beats=hidden(props.FloatVectorProperty, size=2),
             ),

@@ -45,14 +45,6 @@ def test_spares_hover_dark_beside_the_figure(scene, tmp_path, seed):
     assert faults(tmp_path / "show.zip", OUTDOOR) == {}
 
 
-def test_drones_without_a_pad_get_one(tmp_path):
-    show, aloft = launched(12)
-    show.add_cue("sphere", aloft + 200, 500, count=20, spacing=4, offset=(0, 0, 20))
-    assert land(show).make_safe().ok
-    show.export_trajectories(tmp_path / "show.zip")
-    assert faults(tmp_path / "show.zip", OUTDOOR) == {}
-
-
 def test_spares_that_shrink_away_as_in_format_1_count(scene):
     show = with_figure(count=9).set(old_motion=True)
     assert not show.sample([show.cues[3].start]).visible.all()

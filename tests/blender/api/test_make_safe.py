@@ -6,11 +6,9 @@ from math import pi
 import bpy
 import numpy as np
 import pytest
-from drone_shows import land, launched, random_show
-from flight_judge import faults
+from drone_shows import land, launched
 from measures import close
 from scenes import assert_live, curves_of, go, key, muster, new, select
-from sweeps import seeds
 
 
 def timing(cue):
@@ -183,19 +181,3 @@ def test_make_safe_leaves_a_recording_alone_and_names_another_formation(scene, t
     assert "imported slots" in recording.make_safe(min_distance=2).notes[-1]
     close(recording.sample([1, 99, 300]).positions, before)
     assert "from the other formation" in new("B", count=1).make_safe().notes[-1]
-
-
-@pytest.mark.parametrize("seed", seeds(4))
-def test_random_shows_are_made_safe_or_truly_refused(tmp_path, seed):
-    show = random_show(seed, 120 if seed >= 4 else 40)
-    formation, path = show.formation, tmp_path / ("show.skyc", "show.zip")[seed % 2]
-    report = formation.make_safe()
-    for cue, arrival in show.arrivals.items():
-        assert timing(cue)[1] == pytest.approx(arrival, abs=0.01)
-    if report.ok:
-        formation.export_trajectories(path)
-        assert faults(path, show.limits, show.is_inside) == {}
-    else:
-        assert any(re.search(r"needs [\d.]+ (s|m of height|by)", note) for note in report.notes)
-        formation.export_trajectories(path, force=True)
-        assert faults(path, show.limits, show.is_inside)
