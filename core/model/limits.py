@@ -109,7 +109,7 @@ class Limits(Settings):
             max_turn_rate=self.max_turn_rate / time,
             max_altitude=self.max_altitude * length,
             floor=self.floor * length,
-            fence_margin=self.fence_margin * length,
+            fence_margin=self.fence_margin * length * bool(self.geofence),
             # No motion depends on it.
             max_duration=0,
         )

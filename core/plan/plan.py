@@ -260,6 +260,17 @@ class Plan:
             self._keys[affects, *span] = digest(self.described(frames, affects))
         return self._keys[affects, *span]
 
+    @cached_property
+    def _with_laid_out_pads(self) -> Snapshot:
+        """The snapshot without the pads behind the first cue, which the largest cue implies."""
+        snapshot, first = self.snapshot, self.snapshot.cues[0]
+        if not (snapshot.limits.aircraft and first.settings.pads_behind):
+            return snapshot
+        is_listed = first.kind.counts_itself and first.settings.auto_count
+        count = first.settings.count if is_listed else self.timeline.cues[0].count
+        first = replace(first, settings=first.settings.replace(pads_behind=0, count=count))
+        return replace(snapshot, cues=(first, *snapshot.cues[1:]))
+
     def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
         """The snapshot as data that has a digest, with probed values as they are on `frames`."""
         cues = self.timeline.cues
@@ -267,11 +278,19 @@ class Plan:
         matched = np.array([(cue.departure, cue.rest_frame) for cue in cues])
         ahead = np.arange(frames.max(), max(c.reads_until(frames.max()) for c in self.courses()))
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
-        described = Describer(frames, affects)(self.snapshot)
+        described = Describer(frames, affects)(self._with_laid_out_pads)
+        if self.count != max(
+            cue.wanted if cue.number else cue.count for cue in cues if not cue.roles
+        ):
+            described["fleet"] = self.count
         if (self.keeps_apart and affects >= Affects.DETOURS) or any(
             cue.spare == "hover" or cue.settings.phase != "show" for cue in cues
         ):
-            described["apart"] = Describer(frames, affects)(self.snapshot.limits)
+            # The margin that aircraft usually have is left out, as other defaults are.
+            limits = self.snapshot.limits
+            usual = limits.min_distance * bool(limits.aircraft and limits.geofence)
+            limits = limits.replace(fence_margin=limits.fence_margin - usual)
+            described["apart"] = Describer(frames, affects)(limits)
         # A trigger may have watched its object for longer than those frames.
         triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
         triggered += [cue.end for cue in cues if cue.waits is not None]

@@ -90,7 +90,8 @@ class Timeline:
         if not spec.kind.counts_itself:
             return None
         frame = self._finite(self._starts[number] + spec.settings.duration)
-        return len(CueSlots(spec, None, frame, self._snapshot.clock).at(frame))
+        behind = spec.settings.pads_behind * (self._snapshot.limits.aircraft and not number)
+        return len(CueSlots(spec, None, frame, self._snapshot.clock).at(frame)) + behind
 
     def _planned(self, index: int, count: int | None, roles: tuple[int, ...]) -> PlannedCue:
         """The listed cue that comes next in time."""
@@ -118,7 +119,8 @@ class Timeline:
         if not reuses and left < count and (is_fleet or count <= self.members.among(roles).sum()):
             asked = count = left
         if is_fleet and not number and spec.settings.pads_behind:
-            asked = count = max(count - spec.settings.pads_behind, min(count, 1))
+            count = max(count - spec.settings.pads_behind, min(count, 1))
+            asked = asked and count
         rest, base = self._finite(end), reuses.slots if reuses else None
         cue = PlannedCue(
             spec=spec,

@@ -11,10 +11,13 @@ from .reader import Reader
 from .showings import is_ever_rendered
 
 
+def is_rendered_at_all(obj: Any) -> bool:
+    return is_ever_rendered(obj) and not all(each.hide_render for each in obj.users_collection)
+
+
 def takes_part(obj: Any) -> bool:
-    """Whether others meet a formation, which they do unless it is never rendered. Aircraft fly."""
-    is_hidden = all(each.hide_render for each in obj.users_collection)
-    return obj.muster.limits_settings.aircraft or (is_ever_rendered(obj) and not is_hidden)
+    """Whether others meet a formation. Aircraft fly even where they are not rendered."""
+    return obj.muster.limits_settings.aircraft or is_rendered_at_all(obj)
 
 
 def _listen_to_collections(obj: Any, reader: Reader) -> None:

@@ -155,9 +155,8 @@ class Sampler:
         floors = np.array([point.floors for point in points[1::2]])
         ground = self._ground(ways)
         heights = ways[2] if ground is None else ways[2] - ground
-        lift_offs = np.array([party.lift_off for party in self._parties])[self._cast.party]
-        there = (presence > 0) & (heights >= lift_offs - 1e-6)
         below = heights < self._cast.floor - 1e-6
+        there = (presence > 0) & (~below | self._passed_over(ways, heights, below))
         sizes = np.max([presence[:-1:2], presence[1::2], presence[2::2]], axis=0)
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
         still_unparted = self._unparted([each[0] for each in sampled], unparted)
@@ -194,6 +193,27 @@ class Sampler:
             ground=ground,
         )
         return window, still_unparted[decided]
+
+    def _passed_over(self, ways: Array, heights: Array, below: Array) -> Array:
+        """(points, n): the aircraft in the air below the floor, if another party would cross near.
+
+        Within a party that comes of cues that overlap, and detours are no cure for those.
+        """
+        party = self._cast.party
+        lift_offs = np.array([each.lift_off for each in self._parties])[party]
+        hovers, is_met = below & (heights >= lift_offs), np.zeros(len(lift_offs), bool)
+        passes = ~below[1:] & (np.abs(np.diff(ways[:2], axis=1)).max(0) > 1e-4)
+        for at in np.flatnonzero(hovers[1:].any(1) & passes.any(1) & party.any()).tolist():
+            low, high = np.flatnonzero(hovers[at + 1] & ~is_met), np.flatnonzero(passes[at])
+            for some in np.array_split(low, len(low) * len(high) // 200_000 + 1):
+                start, end = (
+                    p[:, some, None] - p[:, None, high] for p in (ways[:, at], ways[:, at + 1])
+                )
+                move = end - start
+                share = (-inner(start, move) / np.maximum(inner(move, move), 1e-30)).clip(0, 1)
+                is_near = norms(start + move * share) < self._cast.distance
+                is_met[some] = (is_near & (party[some, None] != party[high])).any(1)
+        return np.asarray(hovers & is_met)
 
     def _ground(self, ways: Array) -> Array | None:
         """The (points, n) ground under (3, points, n) ways of aircraft, if any have one."""

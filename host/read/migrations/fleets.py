@@ -8,6 +8,7 @@ from ....core.base.errors import MusterError
 from ....core.model.limits import Limits
 from ....core.model.saved import NOTHING_SAVED
 from ....core.plan.lineup import Lineup
+from ...stored import store
 from .. import snapshots
 from ..reader import Reader
 
@@ -26,4 +27,6 @@ def pads_as_flown(obj: Any, scene: Any) -> dict[str, Any]:
         counts = [cue.count for cue in cues if not cue.roles]
     if not counts or max(counts) <= counts[0]:
         return {}
-    return {"auto_count": False, "count": max(counts), "pads_behind": max(counts) - counts[0]}
+    kind = store.kind_of(stored[0])
+    count = {} if kind and kind.counts_itself and stored[0].auto_count else {"count": max(counts)}
+    return count | {"auto_count": stored[0].auto_count, "pads_behind": max(counts) - counts[0]}

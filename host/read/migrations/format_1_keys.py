@@ -20,6 +20,7 @@ from ....core.schema.params import Param
 from ....core.schema.registry import Kind
 from ...blender import shapes
 from ...blender.typeface import Typeface
+from ...stored import store
 from ...stored.references import is_formation
 from .. import snapshots, world
 from ..animation import Channels
@@ -146,6 +147,12 @@ class SnapshotKeys:
     def _settings(self, holder: Any) -> str:
         params = {name: holder.PARAMS[name] for name in NAMES.get(holder.NOUN, "").split()}
         values = self._reader.values(holder, params, "")
+        if holder.NOUN == "cue" and holder.pads_behind:
+            # Format 3's migration has added those to a count that was in use.
+            kind = store.kind_of(holder)
+            values["count"] -= holder.pads_behind * (
+                not (kind and kind.counts_itself and holder.auto_count)
+            )
         return digest({name: self._setting(holder, params[name], values[name]) for name in params})
 
     def _setting(self, holder: Any, param: Param, value: Any) -> Any:

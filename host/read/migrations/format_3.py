@@ -12,13 +12,13 @@ from ...blender import compat
 from ...blender.key_marks import keys_of, mark_of
 from ...blender.parts import curves_on, strips_of
 from ...stored import vault
-from ...stored.references import own_bake
+from ...stored.references import is_formation, own_bake
 from .. import snapshots
 from ..adoption import WRITTEN
 from ..animation import BAKE_STRIP
 from ..bake_keys import key_of_bake
 from ..carried import RENDER_DEFAULTS, carried_by
-from ..company import Company
+from ..company import Company, is_rendered_at_all
 from ..copied import copied_by_bake
 from ..models import Model
 from ..reader import Reader
@@ -74,9 +74,9 @@ def store_settings(obj: Any, scene: Any) -> None:
         if behavior.kind == "project":
             changed_settings.put(behavior.project, "sizing", "crop")
     if (limits := formation.limits_settings).aircraft:
-        changed_settings.put(limits, "fence_margin", limits.min_distance)
+        limits.fence_margin = limits.min_distance
     for name, value in pads_as_flown(obj, scene).items():
-        changed_settings.put(formation.cue_list[0], name, value)
+        setattr(formation.cue_list[0], name, value)
     if bake := own_bake(obj):
         for at, member in enumerate(bake.muster.members):
             is_root = not member.action and (member.unit >= 0 or not at)
@@ -105,13 +105,33 @@ def _has_spares(plan: Plan) -> bool:
     )
 
 
+def _has_site(plan: Plan) -> bool:
+    """Whether aircraft have a ground, obstacles, or a fence that a detour could come near."""
+    snapshot = plan.snapshot
+    if not snapshot.limits.aircraft or snapshot.obstacles or snapshot.airfield:
+        return snapshot.limits.aircraft
+    spaces = ((cue.airspace, cue.places(cue.rest_frame)) for cue in plan.timeline.started())
+    return any(
+        space.room(space.in_world(places.positions))[0].min() < 3 * space.distance
+        for space, places in spaces
+    )
+
+
+def _has_hidden_fleet(scene: Any) -> bool:
+    fleets = (o for o in scene.objects if is_formation(o) and o.muster.limits_settings.aircraft)
+    return not all(map(is_rendered_at_all, fleets))
+
+
 def _drop_mended(obj: Any, player: Player) -> None:
     """Saved steering and detours fit the ways that they were solved for, and some have changed."""
     saved, stale = player.plan.saved, set[str]()
     if player.targets.has_exposures:
         stale |= saved.simulations().keys()
     others = player.group.parties if player.group else ()
-    if any(each.ways.targets.has_exposures or _has_spares(each.plan) for each in others):
+    if any(
+        each.ways.targets.has_exposures or _has_spares(each.plan) or _has_site(each.plan)
+        for each in others
+    ):
         stale |= saved.detours().keys()
     if stale:
         vault.save(obj, {key: parts for key, parts in saved.all().items() if key not in stale})
@@ -124,8 +144,9 @@ def carry_results(obj: Any, scene: Any) -> None:
             was = _bake_key(obj, scene, bake)[0]
         now, models = _bake_key(obj, scene, bake)
         # The formations that a linked one went round may have stayed in its own file.
+        # Nobody went round a hidden fleet.
         (own, _, others), stored = was.partition("+"), bake.muster.digest.partition("+")
-        if stored[0] == own and (stored[2] == others or bake.library):
+        if stored[0] == own and (stored[2] == others or bake.library or _has_hidden_fleet(scene)):
             bake.muster.digest = now
         bake.muster.copied = copied_by_bake(models, bake.muster.mode)
     if (saved := vault.load(obj)).simulations() or saved.detours():

@@ -189,3 +189,15 @@ def test_an_early_takeoff_is_a_warning_with_a_fix(scene, tmp_path, kind):
     show.fix(*early(show))
     assert early(show) == [] and show.check().ok
     assert (ring.start == start) == (kind != "packed")
+
+
+def test_detours_go_round_a_drone_that_hovers_low(scene):
+    low, high = (new(name, count=1, offset=(x, 0, 0)) for name, x in (("Low", 0), ("High", -20)))
+    for show, height in ((low, 2), (high, 3)):
+        show.set_limits("outdoor_drones")
+        show.add_takeoff(130, height)
+    high.add_cue("grid", 250, 300, offset=(20, 0.2, 3))
+    high.add_cue("grid", 560, 100, offset=(20, 0.2, 0))
+    low.add_cue("grid", 560, 100)
+    scene.frame_end = 670
+    assert high.check().ok and high.check().min_distance < 4
