@@ -183,6 +183,10 @@ class Editor:
                 rocks.objects.link(rock)
             formation.set(obstacles=self._pick((None, rocks, rocks)))
 
+    def set_limits(self):
+        limits = self._pick(("outdoor_drones", "indoor_drones", "none"))
+        self._formation().set_limits(limits, max_duration=self._pick((0, 1)))
+
     def edit(self):
         part, name = self._number(self._formation())
         part.set(**{name: self._between(0.1, 1)})
@@ -278,7 +282,7 @@ class Editor:
     def export(self):
         formation, name = self._formation(), self._pick(("show.zip", "show.skyc", "sheet.csv"))
         write = formation.export_sheet if name == "sheet.csv" else formation.export_trajectories
-        write(self._folder / name)
+        write(self._folder / name, **({} if name == "sheet.csv" else {"force": True}))
 
     def clear_bake(self):
         self._formation().clear_bake()
