@@ -86,7 +86,7 @@ class FormationVerbs:
 
     @property
     def count(self) -> int:
-        """The number of units: the largest cue's count."""
+        """The number of units: the largest cue's count, or for aircraft the first cue's."""
         return player_of(self.id_data).count
 
     @property

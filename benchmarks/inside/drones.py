@@ -28,4 +28,5 @@ with tempfile.TemporaryDirectory() as folder:
         for ending in (".skyc", ".zip")
     ]
     skyc, plain = report.interleaved(exports, range(3), run=1)
-report.costs("Export that as `.skyc`", skyc, "as a ZIP", plain, 1)
+report.costs("Export that as `.skyc`", skyc, "Check, which it includes", checking, 3)
+report.costs("Export that as a ZIP", plain, "Check", checking, 1)
