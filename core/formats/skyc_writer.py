@@ -19,6 +19,8 @@ from . import archives
 from .skyc import INDEX, LIMITS, Settings
 
 _MUSIC = "assets/music.mp3"
+# In metres: the firmware flies so far by itself.
+_UP = 2.5
 # The camera: its millimetres, its metres over the pads, and its distance in radii of the figures.
 _FOCAL_LENGTH, _EYE, _DISTANCE = 23, 1.7, 2.6
 
@@ -47,13 +49,16 @@ def location_of(
 def segments_of(
     curves: Curves, aloft: float | None, leaves: float | None
 ) -> dict[str, list[float]]:
-    """Without times of their own, the takeoff and the landing are all but the flight across."""
-    across = (np.diff(curves.positions[:, :2], axis=0) != 0).any(1) & (np.diff(curves.times) > 0)
-    end, moving = float(curves.times.max()), np.flatnonzero(across)
+    """Without times of their own, the takeoff lasts until all are up, and so the landing."""
+    end, heights = float(curves.times.max()), curves.positions[:, 2]
+    low, high = (each.reduceat(heights, curves.firsts) for each in (np.minimum, np.maximum))
+    is_up = heights >= np.repeat(low + np.minimum((high - low) / 2, _UP), curves.sizes)
     if aloft is None:
-        aloft = curves.times[moving].min() if len(moving) else end / 3
+        aloft = np.minimum.reduceat(np.where(is_up, curves.times, end), curves.firsts).max()
     if leaves is None:
-        leaves = curves.times[moving + 1].max() if len(moving) else 2 * end / 3
+        leaves = np.maximum.reduceat(curves.times * is_up, curves.firsts)[high > low].min(
+            initial=end
+        )
     aloft, leaves = np.round(np.clip([aloft, max(aloft, leaves)], 0, end), 3).tolist()
     return {"takeoff": [0, aloft], "show": [aloft, leaves], "landing": [leaves, end]}
 
