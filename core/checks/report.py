@@ -79,7 +79,7 @@ class Report:
     def margins(self) -> dict[str, str]:
         """The room and the time in the air, as far as they were measured, for people to read."""
         minutes, seconds = divmod(round(self.max_duration), 60)
-        rooms = {"Room to Fence": self.min_fence_room, "Room to Obstacles": self.min_obstacle_room}
+        rooms = {"Fence Room": self.min_fence_room, "Obstacle Room": self.min_obstacle_room}
         return {name: f"{room:.2f} m" for name, room in rooms.items() if room < np.inf} | (
             {"Time in the Air": f"{minutes}:{seconds:02} min"} if self.max_duration else {}
         )

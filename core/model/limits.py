@@ -56,7 +56,11 @@ class Limits(Settings):
         0, f"Greatest height. {_OFF}", keyable=False, label="Altitude", real=True
     )
     max_duration: float = p.number(
-        0, f"Most seconds that a unit is in the air. {_OFF}", low=0, keyable=False, label="Air Time"
+        0,
+        f"Most seconds that a unit is in the air. {_OFF}",
+        low=0,
+        keyable=False,
+        label="Air Time (s)",
     )
     use_floor: bool = p.toggle(
         False, "Leave units below a height out of the distance check", label="Floor"
