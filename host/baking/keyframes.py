@@ -61,6 +61,7 @@ def build(
         if unit < len(own) and (member := own[unit]):
             objects.append(member.obj)
             _adopt(pending, member.obj, _delta_curves(member, sample, unit, tolerance))
+            pending.adopted[member.obj][1].values["base"] = member.base(sample.frames[[0, -1]])
         else:
             objects.append(keyer.bake(unit, names[unit], index).parts[0])
         yield Progress("Writing keys", unit / player.count)

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...core.base.arrays import Array
 from ..blender import scratch
@@ -83,6 +84,19 @@ def edited_count(collection: Any) -> int:
     return sum(unit.is_edited() for unit in units if unit.alive and inside.issuperset(unit.alive))
 
 
+def _have_moved(collection: Any, members: Sequence[adoption.Member | None]) -> bool:
+    """Whether an adopted object is no longer where the keys of its deltas count from."""
+    adopted, frames = adopted_in(collection) if members else {}, collection.muster.frames[:]
+    bases = (
+        (each, adopted[each.obj][1].values) for each in members if each and each.obj in adopted
+    )
+    return any(
+        not np.allclose(each.base(frames), made["base"], 1e-5, 1e-3)
+        for each, made in bases
+        if "base" in made
+    )
+
+
 def is_fresh(collection: Any, reading: Reading) -> bool:
     """Whether baking its frames again would give the same."""
     if collection.muster.mode == "cache" and reading.attributes:
@@ -91,6 +105,8 @@ def is_fresh(collection: Any, reading: Reading) -> bool:
         )
         if not set(has.split()).issuperset(reading.attributes):
             return False
+    if _have_moved(collection, reading.members):
+        return False
     if any(copied.edited_since(collection.muster.copied, reading.models)):
         return False
     stored, now = collection.muster.digest, reading.bake_key(*collection.muster.frames)

@@ -1,6 +1,7 @@
 """The user's own objects as units: which may join, and what their deltas must make up for."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,6 +84,11 @@ class Member(NamedTuple):
     own: Signal[Any]
     rest_scale: Array
     delta_scale: Array
+
+    def base(self, frames: Iterable[float]) -> list[float]:
+        """Where it would be without its deltas on some frames, as plain numbers."""
+        parts = (part for at in frames for part in (self.parent(at)[:3].ravel(), self.own(at)))
+        return [round(float(value), 5) for part in parts for value in part]
 
 
 def read_members(owner: Any, reader: Reader) -> tuple[list[Member | None], Array]:

@@ -273,3 +273,16 @@ def test_the_least_distance_is_no_more_than_a_finding_gives():
     formation.add_cue("ring", 5, 40, count=15, spacing=0.7)
     report = formation.check()
     assert report.min_distance <= min(each.value for each in report.errors)
+
+
+@pytest.mark.parametrize("moved", ["object", "parent"])
+def test_moving_an_adopted_object_outdates_its_bake(scene, moved):
+    scene.frame_end, own, parent = 9, [box(location=(3 * n, 0, 0)) for n in range(2)], linked("P")
+    own[0].parent = parent
+    formation = scene.muster.adopt("Own", own)
+    formation.bake()
+    assert not found(formation, "stale_bake")
+    (own[0] if moved == "object" else parent).location.z = 5
+    formation.fix(*found(formation, "stale_bake"))
+    assert not found(formation, "stale_bake")
+    close(ways(own, [5]), formation.sample([5]).positions, 1e-5)
