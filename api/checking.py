@@ -50,6 +50,8 @@ def changed_limits(obj: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
         if not isinstance(name, str) or name not in LIMIT_SETS:
             raise validation.unknown("set of limits", name, LIMIT_SETS)
         values |= LIMIT_SETS[name]
+        if values["aircraft"] and "min_distance" in changes:
+            changes.setdefault("fence_margin", changes["min_distance"])
     if "floor" in changes:
         values["use_floor"] = changes["floor"] is not None
     for name, value in changes.items():

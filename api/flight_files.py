@@ -39,6 +39,7 @@ RATE = p.number(
 ).named("rate")
 FORCE = p.toggle(False, "Write the file even if it breaks the limits").named("force")
 _MOST_TOLD = 4
+_FORCED = " (forced, not safe to fly)"
 # In levels of 255: how far lights may stray, and how far if they would not fit otherwise.
 _LEVELS = (1.5, 5)
 
@@ -184,6 +185,21 @@ class _Export:
             audio=audio or old.audio,
         )
 
+    def _allow_for_ground(
+        self, curves: Curves, settings: skyc.Settings, staging: skyc_writer.Staging
+    ) -> None:
+        """A file knows no ground: its heights, and its limit on them, count from the origin."""
+        if not self._player.snapshot.airfield:
+            return
+        heights = curves.positions[:, 2]
+        level = float(heights[curves.firsts].mean())
+        if ceiling := self._limits.max_altitude:
+            roof = self._own.fence.top * self._playback.metres if self._own.fence else np.inf
+            settings.limits["max_altitude"] = min(max(ceiling + level, heights.max() + 0.1), roof)
+        if abs(level) > 1 and len(staging.location.get("origin", ())) < 3:
+            message = f"The pads are at Z = {level:.1f} m. Give the site the altitude at Z = 0"
+            self._warn("site", message)
+
     def as_show(self) -> Work[None]:
         if not 0 < (count := self._motion.count) <= skyc.MAX_DRONES:
             raise MusterError(f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {count:,}")
@@ -196,10 +212,14 @@ class _Export:
         programs = (carried and carried.programs()) or (yield from self._programs())
         advice = "Let them flash or change color more slowly, or for less time"
         skyc_writer.refuse_too_large("lights", self._names, list(map(len, programs)), advice)
-        settings = _settings(self._obj, self._player, self._limits)
-        if self.report.errors:
-            settings = settings._replace(title=f"{settings.title} (forced, not safe to fly)")
         staging = self._staging(curves, carried)
+        settings = _settings(self._obj, self._player, self._limits)
+        title = str(staging.meta.get("title", settings.title)).removesuffix(_FORCED)
+        settings = settings._replace(
+            title=title + _FORCED * bool(self.report.errors),
+            cues=carried.exact(settings.cues) if carried else settings.cues,
+        )
+        self._allow_for_ground(curves, settings, staging)
         yield from skyc_writer.write(self._path, self._names, curves, programs, settings, staging)
 
 

@@ -31,6 +31,10 @@ def _cause(finding: Finding, player: Player) -> str:
 def _for_aircraft(finding: Finding, player: Player) -> str:
     cues, frame = player.plan.timeline.started(), finding.frame or 0
     phases = {cue.settings.phase for cue in cues}
+    if finding.code == "duration":
+        return "Shorten the holds, or the morphs as Make Safe's Shorten does"
+    if any(cue.spec.kind.plays and cue.start < frame <= cue.end for cue in cues[1:]):
+        return "The recording plays on meanwhile. Go back to it earlier, where it is calm and high"
     if any(cue.spec.kind.plays for cue in cues):
         return ""
     if finding.code == "starts_in_air" and not cues[0].is_grounded:

@@ -21,7 +21,7 @@ BOUNDS = ("altitude", "geofence", "underground", "low_flight", "starts_in_air", 
 class Cause(NamedTuple):
     """One thing that moves a unit, or puts it where it is."""
 
-    # "morph", "detours", "behavior", "slots", "anchor", "figure", "arch" or "other".
+    # "morph", "detours", "behavior", "slots", "anchor", "figure", "arch", "ground" or "other".
     kind: str
     words: str
     # The cue that the unit is in, or on its way into.
@@ -170,6 +170,14 @@ def _of_bound(moment: _Moment) -> Cause:
             what = "the spares, which have no room beside" if is_spare else "the place and size of"
             return Cause("figure", f"{what} {each.label}", each)
     here = moment.slots(player.targets, frame)
+    if (
+        moment.morphs
+        and (space := cue.airspace).ground
+        and cue.settings.phase in ("show", "return")
+    ):
+        low = space._replace(fence=None, obstacles=None, ceiling=np.inf)
+        if not low.has_room(here + moment.detours(frame), 0.02 * space.distance)[0]:
+            return moment.cause("ground", f"the ground under the way into {cue.label}")
     pushes = [(lengths(here - moment.slots(t, frame))[0], cause) for cause, t in moment.behaviors()]
     for morph in moment.morphs:
         own = morph.settings
@@ -206,7 +214,7 @@ def causes_of(player: Player, finding: Finding) -> list[Cause]:
     if finding.code in BOUNDS:
         return [_of_bound(moment)]
     if finding.code == "obstacle" and player.snapshot.berth:
-        if (cause := _of_bound(moment)).kind == "figure" or moment.cue.spec.kind.plays:
+        if (cause := _of_bound(moment)).kind in ("figure", "ground") or moment.cue.spec.kind.plays:
             return [cause]
         if moment.morphs and moment.cue.settings.phase not in ("takeoff", "landing"):
             return [moment.cause("detours", f"the obstacles on the way into {moment.cue.label}")]

@@ -25,7 +25,7 @@ def _describe(first: Subject, last: Subject, breach: Breach) -> str:
     )
 
 
-def _sideways(subject: Subject, stretch: Stretch, frames: Array) -> Array:
+def moving_sideways(subject: Subject, stretch: Stretch, frames: Array) -> Array:
     """(samples - 1, n): who moves sideways above the floor."""
     moves = np.diff(stretch.positions[:, :2], axis=0)
     allowed = DRIFT * np.diff(frames)[:, None] / subject.fps
@@ -46,7 +46,9 @@ def check_crossings(
         hovers[:, ends[low] : ends[low + 1]] = off_the_ground(subject, stretch) & ~subject.counted(
             stretch
         )
-        passes[:, ends[high] : ends[high + 1]] = _sideways(subjects[high], stretches[high], frames)
+        passes[:, ends[high] : ends[high + 1]] = moving_sideways(
+            subjects[high], stretches[high], frames
+        )
         positions = np.concatenate([each.positions for each in stretches], axis=2)
         for at in (np.flatnonzero((hovers.any(1) & passes.any(1))[1:]) + 1).tolist():
             _note(subjects, positions[at : at + 2], frames[at : at + 2], hovers[at], passes[at])

@@ -38,9 +38,7 @@ def _pushed_into(airspace: Airspace, points: Array, shift: Array, margin: float)
 
 def _shift_into(airspace: Airspace, points: Array, is_upright: bool = False) -> Array | None:
     """A short (3,) shift that brings (m, 3) points within all bounds, or None if none is found."""
-    if is_upright:
-        airspace = airspace._replace(fence=None, obstacles=None, ceiling=airspace.top)
-    starts = [np.zeros(3)]
+    airspace, starts = airspace.over_pads if is_upright else airspace, [np.zeros(3)]
     if airspace.obstacles:
         # One in the middle of a figure pushes its points all ways.
         reaches = np.ptp(points, axis=0).max() * np.array([0.3, 0.6, 1.2]) + airspace.distance
@@ -189,9 +187,7 @@ class Figure:
         )
 
     def _fit(self) -> bool:
-        airspace = self._airspace
-        if self._is_over_pads:
-            airspace = airspace._replace(fence=None, obstacles=None, ceiling=airspace.top)
+        airspace = self._airspace.over_pads if self._is_over_pads else self._airspace
         return not airspace.has_room(self._held.reshape(-1, 3), -1e-4).all() and self.bring_in()
 
     def bring_in(self) -> bool:

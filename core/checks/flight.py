@@ -118,14 +118,14 @@ def early_takeoff(subject: Subject) -> Work[list[Finding]]:
     playback = subject.playback
     if not (subject.limits.aircraft and subject.count) or subject.limits.are_indoors:
         return []
-    frames = playback.first + np.linspace(0, LEAD_IN, 51) * playback.fps
+    frames = playback.first + np.linspace(0.0, LEAD_IN, 51).clip(max=LEAD_IN - 0.01) * playback.fps
     heights = (yield from subject.sampled(frames[frames <= playback.last])).heights
     sample, unit = np.nonzero(heights >= _OWN_CLIMB)
     if not len(sample) or not sample[0]:
         return []
     frame, seconds = float(frames[sample[0]]), (frames[sample[0]] - playback.first) / playback.fps
     message = (
-        f"{subject.name_of(unit[0])} is {_OWN_CLIMB} m up after {seconds:.1f} s. The firmware "
+        f"{subject.name_of(unit[0])} is {_OWN_CLIMB} m up after {seconds:.3g} s. The firmware "
         f"flies that climb by itself, and is late unless the show leaves it {LEAD_IN} s"
     )
     delay = math.ceil((LEAD_IN - seconds + 0.2) * playback.fps)

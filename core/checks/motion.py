@@ -20,7 +20,7 @@ from .distances import check_distances
 from .flight import check_flight, is_start_of_flight
 from .listing import findings_of
 from .measures import MEASURES, SLACK, Measure, motion_values, shown, without_rounding
-from .rooms import check_berth, check_fence
+from .rooms import check_berth, check_cliffs, check_fence
 from .subjects import Stretch, Subject
 from .violations import Breach, and_others
 from .ways import check_jumps, check_obstacles
@@ -98,6 +98,7 @@ def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> Non
         if subject.report and subject.is_in_its_place:
             measured = _measured(subject, stretch, frames)
             check_fence(subject, stretch, frames)
+            check_cliffs(subject, stretch, frames)
             check_flight(subject, stretch, frames, measured)
             if subject.row_stride:
                 del measured["max_acceleration"]

@@ -59,6 +59,7 @@ class Remedies:
         self._guesses: list[tuple[PlannedCue, float, bool]] = []
         self._factors: dict[tuple[int, str], tuple[ItemSpec[Any], float, str]] = {}
         self._growths: dict[PlannedCue, float] = {}
+        self._lifts: dict[PlannedCue, float] = {}
         self._strays: set[PlannedCue] = set()
         self._met: dict[object, tuple[int, float]] = {}
 
@@ -75,11 +76,9 @@ class Remedies:
             finding.code in GAPS and causes[0].kind != "other" and not causes[0].cue.goes_by_layers
         ):
             self._make_way(finding, causes[0], causes[0] if causes[0].behavior else None)
-        elif finding.code == "obstacle" and self._player.snapshot.berth:
-            self._strays |= {causes[0].cue} if causes[0].kind == "figure" else set()
-            if causes[0].kind == "detours":
-                self._make_way(finding, causes[0], None)
-        elif finding.code in BOUNDS:
+        elif finding.code == "obstacle" and causes[0].kind == "detours":
+            self._make_way(finding, causes[0], None)
+        elif finding.code in (*BOUNDS, "obstacle"):
             self._confine(finding, causes[0])
 
     def _attempt(self, finding: Finding, cause: Cause, excess: float = 0) -> int | None:
@@ -235,6 +234,8 @@ class Remedies:
                     0.5 if count < 3 else 0,
                     "{} now arches {:.2g} times as far",
                 )
+        elif cause.kind == "ground":
+            self._lifts[cue] = cue.airspace.distance / cue.airspace.scale * 1.3**count
         elif cause.kind == "detours":
             self.wishes.lengthen(cue, slowed(cue, _LONGER))
         else:
@@ -261,4 +262,7 @@ class Remedies:
             self._changes.notes[uid, note] = note.format(
                 item.label, self._changes.times((uid, name), factor)
             )
-        return any(done) or bool(self._factors)
+        for cue, rise in self._lifts.items():
+            self._show.adjust(cue.spec, "lift", shift=rise)
+            self._changes.notes["lift", cue.index] = f"{cue.label} now arches over the ground"
+        return any(done) or bool(self._factors or self._lifts)

@@ -10,7 +10,8 @@ import numpy as np
 from ..base.arrays import Array, lengths, lerp, places_in_runs
 from ..base.signals import Signal
 from ..model.sources import MeshShape
-from ..world.scenery import in_the_air
+from ..world.scenery import cliffs_of, in_the_air
+from .crossings import moving_sideways
 from .measures import shown
 from .subjects import Stretch, Subject
 from .violations import Breach, and_others
@@ -18,6 +19,7 @@ from .violations import Breach, and_others
 # In metres.
 _ROUNDING = 1e-3
 _SHORTEST = 1 / 256
+_FENCE = "the geofence"
 # Gives the (m,) room at (m, 3) points in real metres, at (m,) places among the samples.
 RoomAt: TypeAlias = Callable[[Array, Array], Array]
 
@@ -106,21 +108,25 @@ def _along(
     return rooms
 
 
-def _note(subject: Subject, code: str, frames: Array, rooms: Array, needed: float) -> None:
+def _note(subject: Subject, what: str, frames: Array, rooms: Array, needed: float) -> None:
     """The value of a finding is the room that is lacking."""
-    what, limit = ("the geofence", "margin") if code == "geofence" else ("an obstacle", "limit")
+    code, limit = ("geofence", "margin") if what == _FENCE else ("obstacle", "limit")
 
     def describe(breach: Breach) -> str:
         room, who = needed - breach.value, subject.name_of(breach.units[0])
         if room > 0:
             near = f"comes within {shown(room)} m of {what}, under the {limit} of {needed:.4g} m"
             return f"{who} {near}{and_others(breach)}"
-        past = f"is {shown(-room)} m outside" if code == "geofence" else "touches or passes through"
+        past = (
+            f"is {shown(abs(room))} m outside"
+            if code == "geofence"
+            else "touches or passes through"
+        )
         return f"{who} {past} {what}{and_others(breach)}"
 
     if (broken := rooms < needed - _ROUNDING).any():
         spans = np.c_[frames[1:-1], frames[2:]]
-        subject.tracker(code, code, describe).add(spans, spans[:, 1], needed - rooms, broken)
+        subject.tracker(what, code, describe).add(spans, spans[:, 1], needed - rooms, broken)
 
 
 def check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
@@ -134,7 +140,22 @@ def check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
     margin = subject.limits.fence_margin
     rooms = _along(subject, stretch, room_at, margin, report.min_fence_room, "fence")
     report.min_fence_room = min(report.min_fence_room, float(rooms.min()))
-    _note(subject, "geofence", frames, rooms, margin)
+    _note(subject, _FENCE, frames, rooms, margin)
+
+
+def check_cliffs(subject: Subject, stretch: Stretch, frames: Array) -> None:
+    """Aircraft that move sideways keep as far from steep ground as the floor is from flat."""
+    snapshot, floor, metres = subject.player.snapshot, subject.floor, subject.metres
+    if not (subject.limits.aircraft and snapshot.settings.ground and floor > 0):
+        return
+    if cliffs := cliffs_of(snapshot.settings.ground(snapshot.clock.origin), floor / metres):
+
+        def room_at(points: Array, _: Array) -> Array:
+            return cliffs.room(points / metres)[0] * metres
+
+        rooms = _along(subject, stretch, room_at, floor, floor, "cliffs")
+        rooms[~moving_sideways(subject, stretch, frames)[1:]] = np.inf
+        _note(subject, "steep ground", frames, rooms, floor)
 
 
 def _room_from(
@@ -178,4 +199,4 @@ def check_berth(subject: Subject, stretch: Stretch, frames: Array) -> None:
         swings = _swings(mesh, frames[1:]) * metres
         rooms = np.minimum(rooms, _along(subject, stretch, room_from, needed, least, swings))
     report.min_obstacle_room = min(least, max(float(rooms.min()), 0))
-    _note(subject, "obstacle", frames, rooms, needed)
+    _note(subject, "an obstacle", frames, rooms, needed)

@@ -119,7 +119,25 @@ class Carried:
                 dict(parts["location"]),
                 audio,
                 drones,
+                dict(parts["meta"]),
             )
+
+    def exact(self, cues: list[tuple[str, float]]) -> list[tuple[str, float]]:
+        """Named times, with those that came from the import as it has them, between frames."""
+        frame = self._playback.step / self._playback.fps
+        with reading(self._cue.label):
+            given = [
+                (str(each.get("name", "")), float(each["time"]))
+                for each in self._parts.get("cues", ())
+            ]
+
+        def timed(name: str, seconds: float) -> float:
+            # Its marker stays where it was, if the show is moved in time.
+            times = ((at, self._time(at)) for own, at in given if own == name)
+            near = (now for at, now in times if min(abs(at - seconds), abs(now - seconds)) < frame)
+            return float(next(near, seconds))
+
+        return sorted(((name, timed(name, at)) for name, at in cues), key=lambda each: each[1])
 
     def doubtful(self, staging: Staging) -> list[str]:
         """The names of the parts that are carried, and that an edit may have made untrue."""

@@ -171,6 +171,8 @@ def _carried(show: _Show, drones: list[Any]) -> str:
     environment, meta = (show.part(show.root, name) for name in ("environment", "meta"))
     audio = show.part(show.part(show.root, "media"), "audio")
     parts = {name: show.part(environment, name) for name in ("cameras", "location")}
+    parts["meta"] = {name: meta[name] for name in ("title", "id") if name in meta}
+    parts["cues"] = show.part(show.part(show.root, "settings"), "cues").get("items", [])
     parts["segments"] = show.part(meta, "segments")
     parts["audio"] = audio and audio | {"data": show.asset(audio["data"])}
     parts["drones"] = [

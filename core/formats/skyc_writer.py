@@ -35,6 +35,8 @@ class Staging(NamedTuple):
     audio: Mapping[str, Any]
     # For each drone: its yaw control, its pyro, or neither.
     drones: Sequence[Mapping[str, Any]]
+    # An imported show's title and id.
+    meta: Mapping[str, Any] = {}
 
 
 def location_of(
@@ -114,7 +116,7 @@ def _described(settings: Settings, staging: Staging, drones: Sequence[Any]) -> d
     audio = {**staging.audio, "data": {"$ref": f"./{_MUSIC}"}}
     return {
         "version": 1,
-        "meta": {"title": settings.title, "segments": staging.segments},
+        "meta": {**staging.meta, "title": settings.title, "segments": staging.segments},
         "environment": environment | {name: part for name, part in place.items() if part},
         "settings": own,
         **({"media": {"audio": audio}} if staging.audio else {}),

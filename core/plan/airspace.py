@@ -14,7 +14,7 @@ from ..model.slots import Slots
 from ..model.snapshot import Snapshot
 from ..world.ground import Ground
 from ..world.obstacles import Obstacles
-from ..world.scenery import in_the_air
+from ..world.scenery import cliffs_of, in_the_air
 
 # In distances: room enough for a plain morph to need no detour.
 _HOVER_SPACING = 1.5
@@ -35,21 +35,30 @@ class Airspace(NamedTuple):
     ground: Ground | None = None
     # Those that hold still, if aircraft keep their distance from them.
     obstacles: Obstacles | None = None
+    # The steep parts of the ground, from which they keep the floor's height sideways too.
+    cliffs: Obstacles | None = None
 
     @staticmethod
     def of(snapshot: Snapshot, anchor: Transform) -> "Airspace":
         limits = snapshot.limits
         still = [each(0) for each in snapshot.obstacles if each.static and snapshot.berth]
+        ground, floor = snapshot.airfield, max(floor_of(limits), 0)
         return Airspace(
             anchor.matrix,
             limits.min_distance or 2 * max(*snapshot.radii, 0.05),
-            max(floor_of(limits), 0),
+            floor,
             limits.max_altitude or np.inf,
             limits.fence(snapshot.clock.origin),
             limits.fence_margin,
-            Ground(snapshot.airfield) if snapshot.airfield else None,
+            Ground(ground) if ground else None,
             in_the_air(still, snapshot.berth),
+            cliffs_of(ground, floor) if ground and floor else None,
         )
+
+    @property
+    def over_pads(self) -> "Airspace":
+        """The bounds on height alone, since no figure over the pads can move sideways."""
+        return self._replace(fence=None, obstacles=None, cliffs=None, ceiling=self.top)
 
     @property
     def scale(self) -> float:
@@ -74,7 +83,10 @@ class Airspace(NamedTuple):
     def room(self, points: Array) -> tuple[Array, Array]:
         """The (m,) room to spare from the fence and the obstacles, and the (m, 3) ways to more."""
         room, way = np.full(len(points), np.inf), np.zeros((len(points), 3))
-        for walls, needed in ((self.fence, self.fence_margin), (self.obstacles, self.distance)):
+        every = (self.fence, self.obstacles, self.cliffs)
+        for walls, needed in zip(
+            every, (self.fence_margin, self.distance, self.floor), strict=True
+        ):
             if walls and len(points):
                 own, out = walls.room(points)
                 way[own - needed < room] = out[own - needed < room]

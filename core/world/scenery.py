@@ -15,6 +15,9 @@ from .floor import Floor
 from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 
+# The cosine of a slope.
+_CLIFF = 0.5
+
 
 @memoized(SOLUTIONS)
 def _obstacles(
@@ -28,6 +31,13 @@ def in_the_air(meshes: Sequence[MeshShape], berth: float) -> Obstacles | None:
     body = Body(berth, berth, True, 0.0, None)
     meshes = [mesh for mesh in meshes if len(mesh.triangles)]
     return _obstacles(meshes, body, berth) if meshes else None
+
+
+@memoized(SOLUTIONS)
+def cliffs_of(ground: MeshShape, berth: float) -> Obstacles | None:
+    """The faces of a ground that are too steep for a height over it to mean room."""
+    is_steep = np.abs(ground.face_normals(ground.triangles)[:, 2]) < _CLIFF
+    return in_the_air([MeshShape(ground.vertices, ground.triangles[is_steep], ground.edges)], berth)
 
 
 @memoized(SOLUTIONS)

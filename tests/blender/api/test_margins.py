@@ -150,6 +150,8 @@ def test_a_bank_bends_no_figure(scene, tmp_path, start, level):
     assert np.ptp(np.linalg.norm(held - held.mean(0), axis=1)) < 1e-3
     assert judged(show, tmp_path, ground=ground) == {}
     places = flights(tmp_path / "show.skyc")[1]
+    ceiling = show_json(tmp_path / "show.skyc")["settings"]["validation"]["maxAltitude"]
+    assert ceiling == pytest.approx(150 + pads[:, 2].mean(), abs=1e-3)
     assert report.max_altitude == pytest.approx((places[..., 2] - ground(places)).max(), abs=0.03)
 
 
@@ -201,3 +203,20 @@ def test_detours_go_round_a_drone_that_hovers_low(scene):
     low.add_cue("grid", 560, 100)
     scene.frame_end = 670
     assert high.check().ok and high.check().min_distance < 4
+
+
+@pytest.mark.parametrize(("start", "width", "height"), [(16.6, 0.1, 30), (7, 4, 12)])
+def test_drones_keep_clear_of_a_cliff_and_arch_over_a_bank(tmp_path, start, width, height):
+    show, aloft = launched(6, spacing=4)
+    ground = bank(show, start, width, height)
+    show.add_cue("ring", aloft, 400, radius=6, offset=(10 if height > 20 else 25, 0, 16))
+    assert codes(land(show)) & {"obstacle", "low_flight"}
+    assert show.make_safe().ok and judged(show, tmp_path, ground=ground) == {}
+    places = flights(tmp_path / "show.skyc")[1]
+    assert height < 20 or places[..., 0].max() < start - 2.5
+
+
+def test_the_margin_follows_a_distance_that_is_given_with_a_set():
+    show = new("A")
+    show.set_limits("outdoor_drones", min_distance=5)
+    assert show.limits["fence_margin"] == 5

@@ -169,7 +169,7 @@ def test_import_then_export_loses_nothing(gala, tmp_path, metres):
     assert warnings(again.export_trajectories(path)) == set()
     old, new_file = show_json(given), show_json(path)
     assert old["environment"] == new_file["environment"]
-    assert old["meta"]["segments"] == new_file["meta"]["segments"]
+    assert (old["meta"], old["settings"]) == (new_file["meta"], new_file["settings"])
     assert zipfile.ZipFile(path).read(new_file["media"]["audio"]["data"]["$ref"][2:]) == b"la la"
     for part in ("name", "yawControl", "pyro", "lights"):
         assert [own[part] for own in drones(given)] == [own[part] for own in drones(path)]
@@ -177,6 +177,7 @@ def test_import_then_export_loses_nothing(gala, tmp_path, metres):
     close(places_at(path, seconds), places_at(given, seconds), 1e-4)
     again.time_origin, scene.frame_end = 49, scene.frame_end + 48
     assert warnings(again.export_trajectories(path)) == set()
+    assert show_json(path)["settings"]["cues"]["items"][0]["time"] == 2
     assert drones(path)[1]["pyro"]["events"] == [[12, 0, "a"]]
     assert show_json(path)["media"]["audio"]["startTime"] == 2
     again.id_data.location.x = 5 / metres
