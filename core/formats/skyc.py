@@ -95,10 +95,12 @@ class _Show:
         return self._last[1]
 
     def asset(self, value: Any) -> str:
-        """A file that is referred to, or given, in base64."""
+        """A file that is referred to, or given, in base64. Empty if it is not in the show."""
         if isinstance(value, str):
             return value
         path = posixpath.normpath(unquote(value["$ref"].partition("#")[0]))
+        if path not in self._archive.NameToInfo:
+            return ""
         return base64.b64encode(
             archives.unpacked(self._archive, self._archive.NameToInfo[path])
         ).decode()
@@ -174,7 +176,8 @@ def _carried(show: _Show, drones: list[Any]) -> str:
     parts["meta"] = {name: meta[name] for name in ("title", "id") if name in meta}
     parts["cues"] = show.part(show.part(show.root, "settings"), "cues").get("items", [])
     parts["segments"] = show.part(meta, "segments")
-    parts["audio"] = audio and audio | {"data": show.asset(audio["data"])}
+    data = show.asset(audio.get("data", ""))
+    parts["audio"] = audio | {"data": data} if data else {}
     parts["drones"] = [
         {
             name: value
