@@ -35,21 +35,30 @@ def _least_between(first: Array, last: Array, length: Array, is_straight: Array)
 
 
 def _rooms(
-    ways: Array, gone: Array, there: Array, room_at: RoomAt, needed: float, least: float
+    ways: Array,
+    gone: Array,
+    there: Array,
+    room_at: RoomAt,
+    needed: float,
+    least: float,
+    since: float,
 ) -> tuple[Array, Array]:
     """The (samples - 1, n) room on (samples, n, 3) ways, and the (n,) room at their ends.
 
     `gone` has the (samples, n) lengths so far. Measuring is slow, so a way is halved only while it
-    may hide a breach or a new `least`. Elsewhere the room is given as infinite.
+    may hide a breach or a new `least`. Elsewhere, and before `since`, the room is infinite.
     """
     steps, found = len(there), np.full(there.shape, np.inf)
 
     def measured(unit: Array, at: Array) -> Array:
         """(3, m): the places among the samples, the room there and the length so far."""
-        step = np.minimum(at.astype(np.intp), steps - 1)
+        # A sample belongs to the interval that ends on it.
+        step = np.maximum(np.ceil(at).astype(np.intp) - 1, 0)
         points, length = (lerp(e[step, unit], e[step + 1, unit], at - step) for e in (ways, gone))
         room = room_at(points, at)
-        np.minimum.at(found, (step, unit), np.where(there[step, unit], room, np.inf))
+        np.minimum.at(
+            found, (step, unit), np.where(there[step, unit] & (at >= since), room, np.inf)
+        )
         return np.array([at, room, length])
 
     unit = np.arange(ways.shape[1])
@@ -67,8 +76,8 @@ def _rooms(
         is_open = may_be_worst | ((lowest < needed - _ROUNDING) & ~is_broken)
         is_there = there[np.minimum(start[0].astype(np.intp), steps - 1), unit]
         is_open &= (span > 1) | ((span > _SHORTEST) & (nearer > 0) & is_there)
-        filled = np.flatnonzero(is_broken & ~is_open)
-        run, place = places_in_runs(np.ceil(span[filled]).astype(np.intp))
+        filled = np.flatnonzero(is_broken & ~is_open & (span > 1))
+        run, place = places_in_runs(span[filled].astype(np.intp))
         cells = start[0, filled[run]].astype(np.intp) + place, unit[filled[run]]
         np.minimum.at(found, cells, np.where(there[cells], nearer[filled[run]], np.inf))
         if not is_open.any():
@@ -101,9 +110,11 @@ def _along(
         subject.known_rooms[kept] = ways[-1], known
     near = there.any(0) & (known < max(needed, least) - _ROUNDING)
     rooms = np.full(there.shape, np.inf)
+    # The stretch before has had the start. A first stretch begins with one sample twice.
+    since = 0.0 if np.array_equal(stretch.positions[0], stretch.positions[1]) else 1e-9
     if near.any():
         rooms[:, near], known[near] = _rooms(
-            ways[:, near], gone[:, near], there[:, near], room_at, needed, least
+            ways[:, near], gone[:, near], there[:, near], room_at, needed, least, since
         )
     return rooms
 
