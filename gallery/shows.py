@@ -60,7 +60,7 @@ def drone_show(stage: Stage) -> Any:
     )
     show.set(unit_scale=2.5)
     show.set_limits("outdoor_drones")
-    show.add_takeoff(stage.frame(4))
+    show.add_takeoff(stage.frame(2.5))
 
     def figure(marker: str, second: float, length: float, layout: str, **settings: Any) -> Any:
         stage.scene.timeline_markers.new(marker, frame=round(stage.frame(second)))

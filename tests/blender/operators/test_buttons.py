@@ -26,8 +26,8 @@ def test_limits_takeoff_and_landing(formation):
     takeoff, landing = formation.cues[1], formation.cues[-1]
     arrivals = [cue.start + cue.duration for cue in (takeoff, ring, landing)]
     close(formation.sample(arrivals).positions[..., 2].T, (5, 9, 0))
-    # Five metres at 2 m/s, with a peak of 1.5 times the mean.
-    assert ring.start == arrivals[0] == pytest.approx(1 + 1.5 * 5 / 2 * 24, rel=0.02)
+    # Five metres at 2 m/s, with a peak of 1.5 times the mean, after five seconds on the ground.
+    assert ring.start == arrivals[0] == pytest.approx(121 + 1.5 * 5 / 2 * 24, abs=1.8)
 
 
 def test_moving_a_behavior_and_clearing_pins(formation):
