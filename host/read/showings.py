@@ -23,23 +23,18 @@ def is_ever_rendered(obj: Any) -> bool:
     )
 
 
-def _in_layer(layer: Any) -> Iterator[Any]:
-    if not layer.collection.hide_render:
-        yield from () if layer.exclude else layer.collection.objects
-        for child in layer.children:
-            yield from _in_layer(child)
-
-
-def _in_collection(collection: Any) -> Iterator[Any]:
+def _in_collection(collection: Any, layer: Any = None) -> Iterator[Any]:
+    """`layer` is its place in a view layer. A scene that was never shown may lack that."""
     if not collection.hide_render:
-        yield from collection.objects
+        yield from () if layer and layer.exclude else collection.objects
+        layers = {each.collection: each for each in layer.children} if layer else {}
         for child in collection.children:
-            yield from _in_collection(child)
+            yield from _in_collection(child, layers.get(child))
 
 
 def _in_scene(scene: Any) -> Iterator[Any]:
     for layer in [each for each in scene.view_layers if each.use] or scene.view_layers:
-        yield from _in_layer(layer.layer_collection)
+        yield from _in_collection(scene.collection, layer.layer_collection)
     if scene.background_set:
         yield from _in_scene(scene.background_set)
 
