@@ -242,6 +242,8 @@ def a_drag_does_not_wait_for_the_solver():
     select(formation.id_data)
     go(30)
     before = tally()
+    # On a busy machine redraws are slow, and then a first edit is rightly solved at once.
+    muster("host.live.preview").REDRAWS.cost = 0.0
     for columns in (20, 21, 22):
         formation.cue_list[0].grid.columns = columns
         bpy.context.view_layer.update()
