@@ -82,20 +82,13 @@ class _Export:
 
     def __init__(self, obj: Any, path: Path, force: bool) -> None:
         self._obj, self._path, self._force, self._scene = obj, path, force, scene_of(obj)
-        reading, self._playback, self.report = (
-            read(obj),
-            playback_of(self._scene),
-            Checked(obj.name),
-        )
+        reading, self._playback = read(obj), playback_of(self._scene)
+        self.report = Checked(obj.name)
         self._player, self._limits = reading.player, limits_in(obj, reading.reader)
-        self._motion, self.notes = Shown(reading).for_file(self._scene)
-        self._lights, self._names = (
-            lights_of(reading, self._motion),
-            self._motion.unit_names(obj.name),
-        )
-        self._own = Subject(
-            obj.name, self._player, self._limits, None, self._playback, self._motion
-        )
+        motion, self.notes = Shown(reading).for_file(self._scene)
+        self._motion, self._names = motion, motion.unit_names(obj.name)
+        self._lights = lights_of(reading, motion)
+        self._own = Subject(obj.name, self._player, self._limits, None, self._playback, motion)
         self._fleets = [self._own, *(other_fleets(obj) if self._limits.aircraft else ())]
 
     def _warn(self, code: str, message: str, **more: Any) -> None:
@@ -229,9 +222,8 @@ def export(obj: Any, path: Any, rate: float, force: bool) -> Work[Checked]:
     job = _Export(obj, path, validation.checked(FORCE, force))
     yield from job.as_show() if path.suffix.lower() == ".skyc" else job.as_rows(rate)
     report = job.report
-    report.notes = [
-        each.message for each in report.findings if each.severity == WARNING
-    ] + job.notes
+    warnings = (each.message for each in report.findings if each.severity == WARNING)
+    report.notes = [*warnings, *job.notes]
     for finding in report.findings:
         finding.formation = obj.name
     return report

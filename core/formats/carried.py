@@ -52,11 +52,21 @@ class Carried:
     def _time(self, seconds: Any) -> Any:
         return np.round(self._start + self._stretch * np.asarray(seconds, float), 3).tolist()
 
+    @property
+    def _has_its_ends(self) -> bool:
+        """Whether the new file begins and ends as the imported one does."""
+        playback, cues = self._playback, self._player.plan.timeline.started()
+        length = (playback.last - playback.first) / playback.fps
+        is_whole = 0 <= self._start <= length - self._content["times"].max() * self._stretch + 1e-3
+        return bool(is_whole and cues[0].spec.kind.plays and cues[-1].root.spec.kind.plays)
+
     def _compare(self) -> Work[None]:
         playback, tracks = self._playback, Tracks(self._content)
         length = (playback.last - playback.first) / playback.fps
-        is_whole = 0 <= self._start <= length - self._content["times"].max() * self._stretch + 1e-3
-        if not (is_whole and np.array_equal(self._tracks, np.arange(len(self._content["names"])))):
+        if not (
+            self._has_its_ends
+            and np.array_equal(self._tracks, np.arange(len(self._content["names"])))
+        ):
             return
         snapshot = self._player.snapshot
         is_lit = not (snapshot.all_behaviors or self._start) and abs(self._stretch - 1) < 1e-6
@@ -114,7 +124,7 @@ class Carried:
             segments = {name: self._time(span) for name, span in parts["segments"].items()}
             drones = [self._drone(parts["drones"][at]) if at >= 0 else {} for at in self._tracks]
             return Staging(
-                segments if self.has_same_ways else {},
+                segments if self._has_its_ends else {},
                 list(parts["cameras"]),
                 dict(parts["location"]),
                 audio,

@@ -182,4 +182,5 @@ def test_import_then_export_loses_nothing(gala, tmp_path, metres):
     assert show_json(path)["media"]["audio"]["startTime"] == 2
     again.id_data.location.x = 5 / metres
     assert "yaw, pyro, cameras" in again.export_trajectories(path).notes[-1]
+    close(show_json(path)["meta"]["segments"]["show"], np.add(old["meta"]["segments"]["show"], 2))
     close(places_at(path, seconds + 2), places_at(given, seconds) + np.array([5, 0, 0]), 0.02)
