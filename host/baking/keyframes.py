@@ -128,6 +128,7 @@ class _Keyer:
         self._key(unit, name, copier)
         if held:
             held.hand_pose_to(unit)
+            pending.copy_no_earlier_action()
         return unit
 
     def _keeps_keys(self, unit: BakedUnit, copier: Copier) -> bool:

@@ -60,6 +60,10 @@ class PendingBake:
         self.names.append((action, name))
         return action
 
+    def copy_no_earlier_action(self) -> None:
+        """One of them has got the user's keys, and is no pattern for other units any more."""
+        self._by_build.clear()
+
     def key(self, obj: Any, name: str, curves: Sequence[Keys], old: Iterable[Channel] = ()) -> None:
         """Give an object keys, in place of the F-curves of the `old` channels.
 

@@ -82,6 +82,17 @@ def test_an_edited_unit_keeps_its_keys_until_they_are_overwritten(army, scene, e
     assert not named(army, "edited_keys") and not named(army, "stale_bake")
 
 
+@pytest.mark.parametrize("edit", EDITS)
+def test_with_another_model_no_other_unit_gets_the_edited_keys(army, edit):
+    unit = army.bake()[0]
+    edit(unit, next(each for each in curves_of(unit) if "location" in each.data_path))
+    baked = army.set(unit=box("Knight")).bake()
+    assert [each.units for each in named(army, "edited_keys")] == [(0,)]
+    wanted = army.sample(np.arange(1, 12)).positions
+    for at in (1, 2, 3):
+        close(way(baked[at])[::2, :3, 3], wanted[:, at], 1e-4)
+
+
 def test_a_unit_that_was_moved_is_not_given_keys_that_take_that_back(army):
     army.cues[1].remove()
     unit = army.bake()[0]
