@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.cache import memoized
+from ..base.digest import rounded
 from ..base.signals import Signal
 from ..geometry.transform import Transform
 from ..model.limits import floor_of
@@ -21,7 +22,7 @@ def levelled(snapshot: Snapshot, pads: Array) -> Snapshot:
     anchor = snapshot.anchor
     place, rise = Transform(anchor(snapshot.clock.origin)), np.zeros((4, 4))
     level = float(place.position[2])
-    rise[2, 3] = Ground(snapshot.airfield).heights(place.apply(pads), level).mean() - level
+    rise[2, 3] = rounded(Ground(snapshot.airfield).heights(place.apply(pads), level).mean()) - level
     # The ground and the pads are in every key already.
     raised = Signal(lambda frame: anchor(frame) + rise, anchor.describe, anchor.settles)
     raised.static, raised.keyed_span = anchor.static, anchor.keyed_span
@@ -39,5 +40,5 @@ def laid_on(ground: MeshShape, anchor: Array, slots: Slots) -> Slots:
     """The slots, each raised by the ground under it. `anchor` is a (4, 4) matrix."""
     place = Transform(anchor)
     level, positions = float(place.position[2]), slots.positions
-    rise = Ground(ground).heights(place.apply(positions), level) - level
+    rise = rounded(Ground(ground).heights(place.apply(positions), level)) - level
     return replace(slots, positions=positions + rise[:, None] * place.inverted.matrix[:3, 2])
