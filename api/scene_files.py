@@ -50,7 +50,7 @@ def _without_bake(reading: Reading, first: float, last: float) -> list[str]:
     if shown.posed_by_hand or any(reading.members):
         raise MusterError(
             f"The bake is out of date, or lacks some of the frames {first:g} to {last:g}. "
-            "Bake again, or clear it"
+            "Bake again"
         )
     return ["The bake is out of date or lacks frames, so the file has the live motion instead"]
 
