@@ -159,3 +159,20 @@ def test_a_cue_with_more_slots_than_units_are_left_seats_them_all(later, place):
     assert gaps.min() > 0.99
     if later["layout"] == "ring":
         close(gaps, gaps.min(), 1e-6)
+
+
+@pytest.mark.parametrize(("radius", "steps_up"), [(0.25, True), (0.4, False)])
+def test_only_a_unit_of_the_same_size_takes_a_fallen_ones_place(radius, steps_up):
+    roles = (role("Chief", unit_radius=radius), role("Rest", count=3))
+    file = cue("custom", points=points3([(0, y) for y in range(4)]))
+    formation = show(file, roles=roles, casualties=(casualties(5, 20, roles="Chief"),))
+    before, after = positions(formation, 0), formation.targets.at(300).poses.positions
+    close(after[1:], before[:-1] if steps_up else before[1:])
+
+
+def test_spares_that_are_out_of_sight_do_not_fall(dice):
+    seen = dice.randint(5, 9)
+    lot = casualties(30, count=seen - 1, seed=dice.randrange(99))
+    formation = show(cue("grid", count=40), cue("ring", count=seen), casualties=(lot,))
+    result = sample(formation, [20, 99])
+    assert result.fallen[1].sum() == seen - 1 and result.visible[0, result.fallen[1]].all()

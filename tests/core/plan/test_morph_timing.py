@@ -105,3 +105,11 @@ def test_a_cue_has_its_own_unit_size():
     formation = show(cue("line", count=3, unit_scale=1.5), small, unit_scale=2)
     close(sample(formation, [0, 15, 20, 25, 40]).scales[:, 0, 0], [3, 2, 1, 2.5, 4])
     assert formation.state(22) != formation.state(23)
+
+
+@pytest.mark.parametrize("stagger", [0, 10, 500])
+def test_a_speed_is_that_of_the_fastest_unit_whatever_the_stagger(dice, stagger):
+    speed = dice.uniform(0.3, 2)
+    risen = heights(rising(speed=speed, stagger=stagger), np.arange(0, 700, 0.5))
+    assert np.diff(risen, axis=0).max() * 48 == pytest.approx(speed, rel=0.01)
+    close(risen[-1], 1)

@@ -31,11 +31,11 @@ def test_each_unit_goes_to_the_row_with_its_name(seed):
                 close(positions(formation, frame)[unit], rows[shape][name])
 
 
-@pytest.mark.parametrize("own", [{"keep_names": False}, {"assignment": "index"}, "old"])
+@pytest.mark.parametrize("own", [{"keep_names": False}, {"assignment": "index"}])
 def test_names_can_be_left_out_of_it(own):
     table = read_points(b"shape,name,x,y\na,T1,0,0\na,B1,4,0\nb,B1,0,6\nb,T1,4,8", "drill.csv")
-    second = cue("table", path=table, group="b", **({} if own == "old" else own))
-    formation = show(cue("table", path=table, group="a"), second, old_motion=own == "old")
+    second = cue("table", path=table, group="b", **own)
+    formation = show(cue("table", path=table, group="a"), second)
     close(positions(formation, 20), [(0, 6, 0), (4, 8, 0)])
 
 
@@ -43,4 +43,11 @@ def test_a_stored_table_that_repeats_a_name_still_plays():
     table = read_points(b"shape,name,x,y\na,T,0,0\na,B,4,0\nb,B,0,6\nb,T,4,8", "drill.csv")
     table["names"] = np.array(["T"] * 4)
     formation = show(*(cue("table", path=table, group=shape) for shape in "ab"))
+    close(positions(formation, 20), [(0, 6, 0), (4, 8, 0)])
+
+
+def test_names_in_two_files_are_not_the_same_units():
+    first = read_points(b"name,x,y\nT1,0,0\nB1,4,0", "winds.csv")
+    second = read_points(b"name,x,y\nB1,0,6\nT1,4,8", "drums.csv")
+    formation = show(cue("table", path=first), cue("table", path=second))
     close(positions(formation, 20), [(0, 6, 0), (4, 8, 0)])

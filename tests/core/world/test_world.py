@@ -15,7 +15,7 @@ from building import (
     show,
     terrain,
 )
-from measures import close, forwards, largest_step, same_places, spacing, ups
+from measures import close, forwards, largest_step, spacing, ups
 
 from muster.core.base.errors import MusterError
 from muster.core.kinds.layouts.ranks import grid
@@ -150,16 +150,19 @@ def test_a_formation_that_has_already_thinned_is_left_alone():
     )
 
 
-def test_a_tree_does_not_narrow_the_formation():
-    formation = show(
-        cue("grid", count=100),
-        obstacles=[pillar(0.3, (2, 0))],
-        route=route("path", curve=STRAIGHT, start=0, end=45),
-    )
-    moved = np.linalg.norm(positions(formation, 20) - grid(100).positions, axis=1) > 1e-6
-    assert moved.sum() <= 30 and same_places(
-        positions(formation, 150), np.add(grid(100).positions, (0, -25, 0))
-    )
+@pytest.mark.parametrize("x", [2, -0.2, 3.5])
+def test_a_tree_does_not_narrow_the_formation(x):
+    def marched(*trees):
+        way = route("path", curve=STRAIGHT, start=0, end=45)
+        return sample(show(cue("grid", count=100), obstacles=trees, route=way), range(50)).positions
+
+    free, passing = marched(), marched(pillar(0.3, (x, 0)))
+    # Only the files that would touch it step aside, and the ranks keep their pace.
+    moved = np.linalg.norm(passing - free, axis=2).max(0) > 1e-6
+    assert moved[np.abs(free[0, :, 0] - x) < 0.55].all()
+    assert not moved[np.abs(free[0, :, 0] - x) > 1.4].any()
+    assert np.ptp(passing[..., 0], axis=1).min() > 9 - 1e-6
+    close(passing[[0, -1]], free[[0, -1]])
 
 
 def march(*cues, way, obstacles, **settings):

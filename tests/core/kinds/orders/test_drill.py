@@ -112,10 +112,20 @@ def test_in_a_wheel_the_inner_flank_marks_time_and_the_outer_keeps_the_speed(dic
     left = np.cross((0, 0, 1), forwards(result.rotations)[24 * turned_about, 0])
     inward = result.positions[0] @ left * np.sign(angle)
     assert inward[pivot] == pytest.approx(inward.max())
+    ahead = result.positions[0] @ np.cross(left, (0, 0, 1))
+    assert ahead[pivot] == pytest.approx(ahead.max())
     assert rules.speeds(places, 24).max() == pytest.approx(speed, rel=0.005)
     assert (np.diff(places, axis=0) * (fronts[1:] + fronts[:-1])).sum(2).min() > -1e-6
     total = angle + np.pi * turned_about
     assert rules.angles_from(result.rotations[-1], (np.sin(total), -np.cos(total))).max() < 0.01
+
+
+@pytest.mark.parametrize("about_faces", [0, 1, 2])
+def test_face_turns_the_front_that_the_formation_then_has(dice, about_faces):
+    place = point(dice)
+    orders = (order("about_face"),) * about_faces + (order("face", toward=tuple(place)),)
+    result = played(show(block_of(dice), orders=orders))
+    assert rules.angles_from(result.rotations[-1], place[:2]).max() < 0.01
 
 
 @pytest.mark.parametrize("facing", ["formation", "travel"])
