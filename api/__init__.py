@@ -1,5 +1,7 @@
 """The console verbs, as methods on `scene.muster` and `obj.muster`. Operators call these too."""
 
+from ..host import migrations
+from ..host.read import reading
 from ..host.stored import fields, properties, scripts
 from . import gaits
 from .formation import FormationVerbs
@@ -9,6 +11,7 @@ from .scene import SceneVerbs
 def register() -> None:
     properties.register(FormationVerbs, SceneVerbs)
     fields.after_edit[:] = [gaits.after_edit]
+    reading.upgrades[:] = [migrations.upgrade_all]
 
 
 def unregister() -> None:

@@ -10,7 +10,7 @@ from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path, shipped_presets
 from ..host.blender.scenes import scene_of
-from ..host.read.migrations.fleets import pads_as_flown
+from ..host.migrations.fleets import pads_as_flown
 from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
 from ..host.stored.references import is_formation

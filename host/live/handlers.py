@@ -10,9 +10,9 @@ from bpy.app.handlers import persistent
 
 from ...core.base.cache import SHAPES, SOLUTIONS
 from ...core.base.errors import MusterError
+from .. import migrations
 from ..blender import probe
 from ..blender.scratch import is_removed, is_scratch
-from ..read import migrations
 from ..read.reading import results_of
 from ..stored import files, references, scripts, store, vault
 from ..write import hidden_helpers

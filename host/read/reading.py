@@ -1,6 +1,6 @@
 """The one way to read a formation."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -12,8 +12,9 @@ from ...core.motion.player import Player
 from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
 from ..stored import vault
+from ..stored.properties import is_current
 from ..stored.references import is_formation
-from . import bake_keys, migrations, snapshots
+from . import bake_keys, snapshots
 from .adoption import Member
 from .attribute_use import attributes_in_use
 from .carried import Carried, carried_by
@@ -21,6 +22,9 @@ from .company import Company
 from .models import Model
 from .problems import Problem
 from .reader import Reader
+
+# Brings older formations up to today's format. That takes the layers above, which put it here.
+upgrades: list[Callable[[], None]] = []
 
 
 @dataclass
@@ -88,8 +92,8 @@ def read(
     if not is_formation(obj):
         raise MusterError(f"{obj.name} is not a formation")
     scene = scene or scene_of(obj)
-    if not migrations.is_current(obj):
-        migrations.upgrade_all()
+    for upgrade in () if is_current(obj) else upgrades:
+        upgrade()
     reader = reader or Reader(scene)
     reading = Reading(obj, reader, reader.problems)
     try:

@@ -32,6 +32,11 @@ _classes: list[Any] = []
 _OWNERS = ("Object", "Scene", "Collection")
 
 
+def is_current(obj: Any) -> bool:
+    """Whether no migration has work left on a formation."""
+    return bool(obj.muster.results_version >= FORMAT_VERSION or obj.muster.version > FORMAT_VERSION)
+
+
 def _group(
     name: str,
     params: Mapping[str, Param] | None = None,

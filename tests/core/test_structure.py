@@ -14,7 +14,8 @@ ORDER = [
         f"core/{name}"
         for name in ("world", "plan", "frame", "motion", "checks", "formats", "kinds")
     ),
-    *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking", "live")),
+    *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking")),
+    *(f"host/{name}" for name in ("migrations", "live")),
     *("api", "overlays", "operators", "panels"),
 ]
 LAYERS = dict.fromkeys(folder.split("/")[0] for folder in ORDER)

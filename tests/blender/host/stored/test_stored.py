@@ -40,7 +40,7 @@ def test_no_stored_name_number_or_default_has_changed():
 def test_every_earlier_format_has_its_fixtures_and_a_way_to_the_next():
     earlier = range(1, muster("host.stored.properties").FORMAT_VERSION)
     assert {folder.name for folder in FORMATS} >= {f"format-{version}" for version in earlier}
-    assert list(muster("host.read.migrations").MIGRATIONS) == [version + 1 for version in earlier]
+    assert list(muster("host.migrations").MIGRATIONS) == [version + 1 for version in earlier]
 
 
 @every_format

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ....core.base.errors import MusterError
-from ...blender import probe
-from ...blender.scenes import scene_of
-from ...stored import store
-from ...stored.properties import FORMAT_VERSION
-from ...stored.references import is_formation
+from ...core.base.errors import MusterError
+from ..blender import probe
+from ..blender.scenes import scene_of
+from ..stored import store
+from ..stored.properties import FORMAT_VERSION, is_current
+from ..stored.references import is_formation
 from . import format_2, format_3
 
 
@@ -30,10 +30,6 @@ MIGRATIONS = {
     2: Migration(format_2.store_settings, format_2.carry_results),
     3: Migration(format_3.store_settings, format_3.carry_results),
 }
-
-
-def is_current(obj: Any) -> bool:
-    return bool(obj.muster.results_version >= FORMAT_VERSION or obj.muster.version > FORMAT_VERSION)
 
 
 def upgrade_all() -> None:

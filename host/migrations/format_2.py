@@ -4,24 +4,24 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.base.arrays import Array
-from ....core.base.digest import digest
-from ....core.model.keys import as_stored, plain_settings
-from ....core.model.limits import LIMIT_SETS, Limits
-from ....core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
-from ....core.model.sources import Picture
-from ....core.motion.steering import storage
-from ....core.motion.steering.agents import steers
-from ....core.plan.plan import Plan
-from ....core.schema.registry import Kind
-from ....core.schema.settings import FORMAT_1_SETTINGS
-from ...blender import artwork, nodes
-from ...blender.scenes import metres_of
-from ...stored import store, vault
-from ...stored.references import INSTANCER_MARK, own_bake
-from .. import snapshots
-from ..bake_keys import bake_key
-from ..reader import Reader
+from ...core.base.arrays import Array
+from ...core.base.digest import digest
+from ...core.model.keys import as_stored, plain_settings
+from ...core.model.limits import LIMIT_SETS, Limits
+from ...core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
+from ...core.model.sources import Picture
+from ...core.motion.steering import storage
+from ...core.motion.steering.agents import steers
+from ...core.plan.plan import Plan
+from ...core.schema.registry import Kind
+from ...core.schema.settings import FORMAT_1_SETTINGS
+from ..blender import artwork, nodes
+from ..blender.scenes import metres_of
+from ..read import snapshots
+from ..read.bake_keys import bake_key
+from ..read.reader import Reader
+from ..stored import store, vault
+from ..stored.references import INSTANCER_MARK, own_bake
 from . import changed_settings, format_1_keys
 from .home_scene import home_of
 

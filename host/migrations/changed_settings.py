@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ...blender import probe
-from ...stored.references import is_formation
+from ..blender import probe
+from ..stored.references import is_formation
 
 
 def put(holder: Any, name: str, value: Any) -> None:

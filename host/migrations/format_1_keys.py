@@ -10,22 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from ....core.base.arrays import Array
-from ....core.base.digest import digest, rounded
-from ....core.base.signals import Signal
-from ....core.geometry.splines import Curve
-from ....core.model.snapshot import Models
-from ....core.model.sources import MeshShape, Picture
-from ....core.schema.params import Param
-from ....core.schema.registry import Kind
-from ...blender import shapes
-from ...blender.typeface import Typeface
-from ...stored import store
-from ...stored.references import is_formation
-from .. import snapshots, world
-from ..animation import Channels
-from ..models import Model
-from ..reader import Reader
+from ...core.base.arrays import Array
+from ...core.base.digest import digest, rounded
+from ...core.base.signals import Signal
+from ...core.geometry.splines import Curve
+from ...core.model.snapshot import Models
+from ...core.model.sources import MeshShape, Picture
+from ...core.schema.params import Param
+from ...core.schema.registry import Kind
+from ..blender import shapes
+from ..blender.typeface import Typeface
+from ..read import snapshots, world
+from ..read.animation import Channels
+from ..read.models import Model
+from ..read.reader import Reader
+from ..stored import store
+from ..stored.references import is_formation
 from .format_1_names import NAMES
 
 _MESH_ARRAYS = ("triangles", "edges", "corner_colors", "vertex_colors", "weights")

@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from ....core.motion.player import Player
-from ....core.plan.plan import Plan
-from ...blender import compat
-from ...blender.key_marks import keys_of, mark_of
-from ...blender.parts import curves_on, strips_of
-from ...stored import vault
-from ...stored.references import is_formation, own_bake
-from .. import snapshots
-from ..adoption import WRITTEN
-from ..animation import BAKE_STRIP
-from ..bake_keys import key_of_bake
-from ..carried import RENDER_DEFAULTS, carried_by
-from ..company import Company, is_rendered_at_all
-from ..copied import copied_by_bake
-from ..models import Model
-from ..reader import Reader
-from ..timing import Timing
+from ...core.motion.player import Player
+from ...core.plan.plan import Plan
+from ..blender import compat
+from ..blender.key_marks import keys_of, mark_of
+from ..blender.parts import curves_on, strips_of
+from ..read import snapshots
+from ..read.adoption import WRITTEN
+from ..read.animation import BAKE_STRIP
+from ..read.bake_keys import key_of_bake
+from ..read.carried import RENDER_DEFAULTS, carried_by
+from ..read.company import Company, is_rendered_at_all
+from ..read.copied import copied_by_bake
+from ..read.models import Model
+from ..read.reader import Reader
+from ..read.timing import Timing
+from ..stored import vault
+from ..stored.references import is_formation, own_bake
 from . import changed_settings
 from .fleets import pads_as_flown
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ....core.base.errors import MusterError
-from ....core.model.limits import Limits
-from ....core.model.saved import NOTHING_SAVED
-from ....core.plan.lineup import Lineup
-from ...stored import store
-from .. import snapshots
-from ..reader import Reader
+from ...core.base.errors import MusterError
+from ...core.model.limits import Limits
+from ...core.model.saved import NOTHING_SAVED
+from ...core.plan.lineup import Lineup
+from ..read import snapshots
+from ..read.reader import Reader
+from ..stored import store
 
 
 def pads_as_flown(obj: Any, scene: Any) -> dict[str, Any]:

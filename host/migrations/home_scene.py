@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...stored.references import own_bake
-from ..timing import Timing, timing_in
+from ..read.timing import Timing, timing_in
+from ..stored.references import own_bake
 
 
 class Home(NamedTuple):
