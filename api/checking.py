@@ -33,6 +33,10 @@ from ..host.write import instancer
 from . import baking, editor, members
 
 _SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind", "unbaked_physics")
+NEW_RULES = (
+    "It was made with Muster 0.1. Its slots, matches and bakes are as they were, "
+    "but its live motion follows today's rules"
+)
 
 
 class Checked(Report):
@@ -107,6 +111,9 @@ def _bake_findings(
 
 
 def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Finding]:
+    if obj.muster.has_new_rules:
+        fix = "" if store.why_read_only(obj) else "dismiss"
+        yield Finding("new_rules", WARNING, NEW_RULES, fix=fix)
     if not records.bake_of(obj):
         if damage := instancer.damage(obj):
             yield Finding("damaged_instancer", ERROR, damage, fix="rebuild_instancer")
@@ -293,6 +300,8 @@ def repair(obj: Any, finding: Finding) -> None:
             editor.start_later(obj, finding.value or 0)
         elif action == "add_landing":
             editor.add_landing(obj.muster)
+        elif action == "dismiss":
+            obj.muster.has_new_rules = False
         elif action == "lock_interface":
             scene.render.use_lock_interface = True
         elif action == "store_simulation":

@@ -9,8 +9,7 @@ from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path, shipped_presets
-from ..host.blender.scenes import scene_of
-from ..host.migrations.fleets import pads_as_flown
+from ..host.migrations.presets import upgrade_applied
 from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
 from ..host.stored.references import is_formation
@@ -138,8 +137,7 @@ def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:
         _put_cue(edit, data, cue)
     else:
         _put_formation(edit, data)
-        if preset.get("version", 3) < 3:
-            edit.set(formation.cue_list[0], pads_as_flown(edit.obj, scene_of(edit.obj)))
+    upgrade_applied(edit, preset)
 
 
 def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:
@@ -156,7 +154,7 @@ def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:
 
 def _try_out(obj: Any, preset: Mapping[str, Any], cue: int | None) -> None:
     """Raise if a preset does not work on a copy. Removed keys could not be brought back."""
-    with scratch.leaving_nothing("objects", "actions"):
+    with scratch.leaving_nothing("objects", "actions", "meshes"):
         trial, before = obj.copy(), problems_of(obj)
         for collection in obj.users_collection[:1]:
             collection.objects.link(trial)

@@ -87,7 +87,6 @@ def shift(obj: Any, frames: Any, after: Any) -> None:
         shift_after(edit, frames, after)
         if (formation := obj.muster).time_origin > after:
             edit.set(formation, {"time_origin": formation.time_origin + frames})
-            edit.put(formation, "old_end", formation.old_end + frames * formation.old_motion)
 
 
 def scale(obj: Any, factor: Any) -> None:

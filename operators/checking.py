@@ -16,6 +16,7 @@ from ..core.model.limits import LIMIT_SETS
 from ..core.schema.params import title
 from ..host.blender.paths import as_path
 from ..host.live import runtime
+from ..host.stored import store
 from ..host.stored.active import active_formation, active_object, select_only
 from ..host.stored.fields import hidden
 from ..overlays import highlights
@@ -141,6 +142,17 @@ class MUSTER_OT_fix(Action):
         _show(
             context, [_formation_of(each) for each in headings], [each.report for each in headings]
         )
+
+
+class MUSTER_OT_dismiss(FormationAction):
+    """Do not show this warning again for this formation"""
+
+    bl_idname = "muster.dismiss"
+    bl_label = "Dismiss"
+
+    def run(self, context: Any) -> None:
+        with store.editing(obj := active_object(context)) as edit:
+            edit.put(obj.muster, "has_new_rules", False)
 
 
 class MUSTER_OT_save_report(SaveDialog, Action):
@@ -310,6 +322,7 @@ CLASSES = (
     MUSTER_PG_finding,
     MUSTER_OT_check,
     MUSTER_OT_fix,
+    MUSTER_OT_dismiss,
     MUSTER_OT_save_report,
     MUSTER_OT_use_limits,
     MUSTER_OT_make_safe,

@@ -98,7 +98,8 @@ def _findings(layout: Any, context: Any) -> None:
     if row and row.finding:
         widgets.message(layout, row.finding.message, "INFO")
         if row.finding.fix:
-            layout.operator("muster.fix", icon="TOOL_SETTINGS")
+            text = "Dismiss" if row.finding.fix == "dismiss" else "Fix"
+            layout.operator("muster.fix", text=text, icon="TOOL_SETTINGS")
     elif row and row.report.series:
         column, report = layout.column(align=True), row.report
         widgets.figure(column, "Closest", f"{shown(report.min_distance, 3)} m")

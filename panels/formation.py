@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..api import props
+from ..api.checking import NEW_RULES
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, edited_slots
@@ -36,6 +37,9 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
                 layout.operator("muster.make_local")
             layout = layout.column()
             layout.enabled = False
+        if formation.has_new_rules:
+            widgets.message(layout, NEW_RULES, "INFO")
+            layout.operator("muster.dismiss", icon="X")
         if preview and preview.members:
             _members(layout, len(preview.members))
         else:

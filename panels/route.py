@@ -80,8 +80,7 @@ class MUSTER_PT_keep_apart(widgets.FormationPanel):
             plan = preview.player.plan
             state, icon = ("On", "CHECKMARK") if plan.keeps_apart else ("Off", "X")
             layout.label(text=f"{state}: {plan.why_apart}", icon=icon)
-        names = ["unit_radius", "priority", "show_detours"]
-        widgets.rows(layout, formation, names + ["old_motion"] * formation.old_motion)
+        widgets.rows(layout, formation, ("unit_radius", "priority", "show_detours"))
 
 
 class MUSTER_PT_steering(widgets.FormationPanel):

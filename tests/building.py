@@ -7,6 +7,7 @@ import numpy as np
 from muster.core.base.signals import Constant, Signal
 from muster.core.base.work import finish
 from muster.core.geometry.splines import Curve, Polyline
+from muster.core.model.ink import Ink
 from muster.core.model.peers import Peer
 from muster.core.model.saved import NOTHING_SAVED
 from muster.core.model.snapshot import CasualtySpec, CueSpec, ItemSpec, RoleSpec, Snapshot
@@ -212,6 +213,10 @@ SQUARE = drawing(
 )
 
 
+_INKED = np.pad(np.ones((300, 300), bool), 4)
+_RED_SQUARE = Ink(_INKED[..., None] * np.uint8((255, 0, 0)), _INKED, _INKED, *[_INKED & False] * 2)
+
+
 def picture(*rows):
     """A picture from rows of RGB or RGBA colors, top row first."""
     pixels = np.array(rows[::-1], np.float32)
@@ -242,7 +247,7 @@ SOURCES = {
         }
     },
     "text": {"font": Blocks()},
-    "svg": {"path": SQUARE},
+    "svg": {"path": _RED_SQUARE.arrays()},
     "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},
     "image": {"image": Picture(np.pad(np.ones((9, 9, 4)), ((2, 2), (2, 2), (0, 0))))},
     "mesh": {"source": block((0, 0, 0), (9, 9, 9))},

@@ -1,7 +1,9 @@
 """What a .blend file stores of Muster, read from Blender's own description of it."""
 
 import bpy
-from measures import PROJECT
+import numpy as np
+from measures import PROJECT, close
+from scenes import muster
 
 FIXTURES = PROJECT / "tests" / "fixtures"
 
@@ -37,3 +39,25 @@ def schema():
 
 def broken(stored, now):
     return {name: (was, now.get(name)) for name, was in stored.items() if now.get(name) != was}
+
+
+def cues_of(formation, name):
+    """By name: each cue's slots, the slot of each unit that has one, and its frames."""
+    with muster("host.blender.probe").session():
+        timeline = muster("host.read.reading").player_of(formation.id_data).plan.timeline
+        muster("core.base.work").finish(timeline.seat(timeline.cues[-1]))
+        arrays = {}
+        for cue in timeline.listed:
+            seats = np.full(timeline.count, -1, np.int16)
+            seats[cue.seating.holders] = cue.seating.slot[cue.seating.holders]
+            own = {"slots": cue.slots_at_rest.positions.astype(np.float32), "seats": seats}
+            own["frames"] = np.array([cue.start, cue.end])
+            arrays |= {f"{name}.{cue.index}.{part}": rows for part, rows in own.items()}
+    return arrays
+
+
+def assert_cues_as_stored(formation, name, folder):
+    stored, now = np.load(folder / "cues.npz"), cues_of(formation, name)
+    assert now.keys() == {key for key in stored if key.startswith(f"{name}.")}
+    for key, rows in now.items():
+        close(rows, stored[key], 1e-3)

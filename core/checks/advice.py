@@ -51,10 +51,6 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
     if finding.code == "low_flight" and is_leaving and "takeoff" not in phases:
         finding.fix = "add_takeoff"
         return "The show has no takeoff"
-    if finding.code in ("distance", "overlap"):
-        playing = player.plan.timeline.in_play(frame)
-        if not all(cue.seating.present[list(finding.units[:2])].all() for cue, _ in playing):
-            return "Aircraft cannot shrink away. Set spare to hover, as Make Safe does"
     return ""
 
 

@@ -1,4 +1,4 @@
-"""Ready a show's takeoff, landing and spares for real flight."""
+"""Ready a show's takeoff and landing for real flight."""
 
 import math
 
@@ -47,7 +47,7 @@ def lower_counts(show: Editable, changes: Changes) -> None:
 
 
 def name_legs(show: Editable, changes: Changes) -> None:
-    """Have spares hover, and pads that are too near flown in layers."""
+    """Have pads that are too near flown in layers."""
     player = show.player()
     cues, distance = player.plan.timeline.started(), player.snapshot.limits.min_distance
     are_tight = (
@@ -59,10 +59,6 @@ def name_legs(show: Editable, changes: Changes) -> None:
             changes.notes["phase", cue.index] = (
                 f"{cue.label} is now flown as a {phase}, to part the drones"
             )
-    for cue in cues if player.snapshot.limits.aircraft else ():
-        if cue.spare != "hover" and not cue.repeats and cue.slot_count() < cue.moves.sum():
-            show.set(cue.spec, spare="hover")
-            changes.notes["spare", cue.index] = f"The spares of {cue.label} now hover"
 
 
 def _moves_between(player: Player, behavior: BehaviorSpec, first: float, last: float) -> bool:

@@ -21,6 +21,12 @@ def srgb_to_linear(values: Array) -> Array:
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
 
 
+def linear_to_srgb(values: Array) -> Array:
+    return np.where(
+        values <= 0.0031308, values * 12.92, 1.055 * values.clip(0) ** (1 / 2.4) - 0.055
+    )
+
+
 def read_colors(sheet: Sheet, always_bytes: bool = False) -> Array | None:
     """(n, 4) linear RGBA from linear red, green and blue columns or from sRGB hex, or None."""
     channels = [channel for channel in CHANNELS if channel in sheet.meanings]

@@ -1,98 +1,35 @@
 """Presets as JSON: plain data that is validated completely, and runs no code."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..base.errors import MusterError
-from ..model.ink import Ink
 from ..model.limits import Limits
 from ..schema import params as p
 from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param
 from ..schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Registry
 from ..schema.settings import (
-    FORMAT_1_SETTINGS,
     CasualtySettings,
     FormationSettings,
     RoleSettings,
     SteeringSettings,
 )
 from .files import as_text, read_bytes, written_whole
+from .preset_content import CONTENT, is_whole
+from .preset_migrations import MIGRATIONS, without_retired
 
 FORMAT, VERSION = "muster-preset", 3
 
 
-def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:
-    formation = data.get("formation")
-    if not isinstance(formation, dict):
-        return data
-    own, limits = formation.get("settings", {}), formation.get("limits", {})
-    if isinstance(own, dict) and isinstance(limits, dict):
-        limits = limits | {"aircraft": limits.get("use_floor", False)}
-        formation = formation | {"settings": own | FORMAT_1_SETTINGS, "limits": limits}
-    return data | {"formation": formation}
-
-
-def _as_in_format_2(data: Any) -> Any:
-    """Any part of a preset, with the old value of each default that has changed."""
-    if isinstance(data, list):
-        return list(map(_as_in_format_2, data))
-    if not isinstance(data, dict):
-        return data
-    if data.get("kind") == "project" and isinstance(own := data.get("settings", {}), dict):
-        return data | {"settings": {"sizing": "crop"} | own}
-    if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):
-        data = data | {"limits": {"fence_margin": limits.get("min_distance", 0)} | limits}
-    holders = data.keys() & {"formation", "cue", "cues", "behaviors"}
-    return data | {name: _as_in_format_2(data[name]) for name in holders}
-
-
-# By the version that each leads to: a step on the JSON data, where that version needs one.
-MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
-    2: _as_in_format_1,
-    3: _as_in_format_2,
-}
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")
 _UNITS = p.numbers("", low=0)
-
-# For each type of file, the arrays that are stored for it: their type, and the shape of a row.
-_CONTENT: dict[str, dict[str, tuple[Any, tuple[int, ...]]]] = {
-    "table": {
-        "positions": (float, (3,)),
-        "colors": (float, (4,)),
-        **dict.fromkeys(("names", "groups", "tags"), (str, ())),
-    },
-    "svg": {
-        "pixels": (np.uint8, ()),
-        "shape": (np.int64, ()),
-        # Format 1 stored a `drawing`.
-        "corners": (float, (3, 3)),
-        "line_points": (float, (3,)),
-        "line_closed": (bool, ()),
-        "colors": (float, (4,)),
-        **dict.fromkeys(("piece", "triangle_figure", "line_sizes", "line_figure"), (int, ())),
-    },
-    "trajectories": {
-        "names": (str, ()),
-        "sizes": (int, ()),
-        "times": (float, ()),
-        "positions": (np.float32, (3,)),
-        "colors": (np.uint8, (3,)),
-        "stride": (float, ()),
-        "controls": (np.float32, (2, 3)),
-        "light_sizes": (int, ()),
-        "light_times": (float, ()),
-        "carried": (str, ()),
-    },
-}
-_OF_SKYC = {"controls", "light_sizes", "light_times"}
-_OF_INK = {"pixels", "shape"}
 
 
 def write(path: Path, preset: Mapping[str, Any]) -> None:
@@ -138,57 +75,13 @@ def _listed(where: str, value: Any) -> list[tuple[str, Any]]:
     return [(f"{where}[{at}]", item) for at, item in enumerate(value)]
 
 
-def _is_whole(file_type: str, content: Mapping[str, Any]) -> bool:
-    rows = {name: len(array) for name, array in content.items()}
-    if file_type == "table":
-        return "positions" in rows and len(set(rows.values())) == 1
-    if rows.keys() == _OF_INK:
-        return bool(Ink.from_arrays(content).shown.any())
-    lacking = _CONTENT[file_type].keys() - rows.keys() - _OF_INK - {"carried"}
-    if lacking not in (set(), _OF_SKYC, {*_OF_SKYC, "stride"}):
-        return False
-
-    def equal(count: int, *names: str) -> bool:
-        return all(rows[name] == count for name in names)
-
-    def within(name: str, low: float, high: float) -> bool:
-        return bool(((content[name] >= low) & (content[name] < high)).all())
-
-    if file_type == "trajectories":
-        return (
-            within("sizes", 1, np.inf)
-            and equal(rows["sizes"], "names")
-            and equal(
-                content["sizes"].sum(), "times", "positions", "colors" if lacking else "controls"
-            )
-            and rows.get("stride", 1) == rows.get("carried", 1) == 1
-            and ("stride" in lacking or not content["stride"][0] or within("stride", 0.1, 2))
-            and (
-                bool(lacking)
-                or (
-                    within("light_sizes", 1, np.inf)
-                    and equal(rows["sizes"], "light_sizes")
-                    and equal(content["light_sizes"].sum(), "light_times", "colors")
-                )
-            )
-        )
-    return (
-        within("line_sizes", 2, np.inf)
-        and within("piece", 0, 3 * rows["corners"] + rows["line_points"])
-        and all(within(name, 0, rows["colors"]) for name in ("triangle_figure", "line_figure"))
-        and equal(rows["corners"], "piece", "triangle_figure")
-        and equal(rows["line_sizes"], "line_closed", "line_figure")
-        and equal(content["line_sizes"].sum(), "line_points")
-    )
-
-
 def _value(where: str, param: Param, value: Any) -> Any:
     if param.type not in FILES:
         return validation.checked(param.named(where), value)
     _fields(where, value, ("path", "content"), ("path", "content"))
     content = {}
-    for name, rows in _fields(f"{where}.content", value["content"], _CONTENT[param.type]).items():
-        kind, shape = _CONTENT[param.type][name]
+    for name, rows in _fields(f"{where}.content", value["content"], CONTENT[param.type]).items():
+        kind, shape = CONTENT[param.type][name]
         try:
             content[name] = np.array(rows, kind).reshape(len(rows), *shape)
         except (TypeError, ValueError, OverflowError):
@@ -197,7 +90,7 @@ def _value(where: str, param: Param, value: Any) -> Any:
             ) from None
         if kind is not str and not (np.abs(content[name].astype(float)) <= p.HUGE).all():
             raise validation.wrong(f"{where}.content.{name}", rows, "finite numbers")
-    if content and not _is_whole(param.type, content):
+    if content and not is_whole(param.type, content):
         raise MusterError(f"{where}.content is damaged: its parts do not fit together")
     return {
         "path": validation.checked(_NAME.named(f"{where}.path"), value["path"]),
@@ -229,6 +122,7 @@ class _Checker:
             )
         for later in range(version + 1, VERSION + 1):
             data = MIGRATIONS[later](data) if later in MIGRATIONS else data
+        data, is_old = without_retired(data) if version < 3 else (data, False)
         kind = validation.checked(
             p.choice("", "", dict.fromkeys(TYPES, "")).named("type"), data.get("type")
         )
@@ -238,7 +132,8 @@ class _Checker:
             for where, note in _listed("omitted", data.get("omitted", []))
         ]
         own = getattr(self, kind)(kind, data[kind])
-        return {"version": version, "type": kind, "omitted": omitted, kind: own}
+        about = {"version": version, "had_format_1_rules": is_old, "omitted": omitted}
+        return about | {"type": kind, kind: own}
 
     def _item(
         self, where: str, value: Any, registry: Registry, more: tuple[str, ...] = ()

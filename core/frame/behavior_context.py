@@ -84,7 +84,6 @@ class BehaviorContext(NamedTuple):
     steady_weight: float
     # Gives the frame on which the weight last stood at nothing or at its steady value.
     settled_frame: Callable[[], float]
-    old_motion: bool = False
     # The cues in play.
     playing: Sequence[Playing] = ()
     # For a graded behavior: each unit's share of the effect.

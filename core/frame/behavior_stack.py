@@ -111,7 +111,7 @@ class BehaviorStack:
         for place, index in enumerate(self.shaping):
             kind, own = self.behaviors[index].kind, self.behaviors[index].settings
             is_graded = kind.turns and kind.graded and own.falloff != "none"
-            if not is_graded or snapshot.settings.old_motion or self._is_steady(index):
+            if not is_graded or self._is_steady(index):
                 continue
             starts = [snapshot.clock.origin]
             if not snapshot.settings.loop:
@@ -144,9 +144,7 @@ class BehaviorStack:
     def _stage(self, behavior: BehaviorSpec) -> str:
         kind = behavior.kind
         if kind.paints:
-            # In format 1 a tint acted in its place in the list.
-            is_early = self._plan.snapshot.settings.old_motion and kind.name == "tint"
-            return "shaping" if is_early else "painting"
+            return "painting"
         if kind.springs:
             return "springs"
         # A morph would blend a tumble the short way round.
@@ -214,27 +212,22 @@ class BehaviorStack:
     ) -> Poses:
         """The local poses after the behaviors that shape them, or after `only` some."""
         layouts, course = layouts_of(playing, frame), self._plan.course_of(playing[0].cue)
-        old_motion = self._plan.snapshot.settings.old_motion
         for index in self.shaping if only is None else only:
             if not (weight := self.weight(index, frame)):
                 continue
             kind, units = self.behaviors[index].kind, Canvas(self._plan, frame, poses, course)
-            if kind.paints:
-                poses = poses._replace(colors=self.painted(poses.colors, units, [index]))
-                continue
             context = BehaviorContext(
                 frame=frame,
                 clock=self._plan.snapshot.clock,
                 course=course,
                 layouts=layouts,
                 weight=weight,
-                old_motion=old_motion,
                 steady_weight=self._steady[index],
                 settled_frame=partial(self._settled_frame, index, frame),
                 playing=playing,
             )
             strength = self.strength(index, units)
-            if strength is not None and kind.graded and not (old_motion and kind.turns):
+            if strength is not None and kind.graded:
                 inside = self.exposures[index].cycles_at if index in self.exposures else None
                 context = context._replace(strength=strength, made_inside=inside)
                 strength = None

@@ -36,7 +36,7 @@ class _Times:
         return a, b, share.clip(0, 1)
 
 
-def _velocities(rows: _Times, positions: Array, may_overshoot: bool) -> Array:
+def _velocities(rows: _Times, positions: Array) -> Array:
     """The spline's (samples, 3) velocities, in metres a second."""
     firsts, lasts = rows.firsts, rows.lasts
     spans = np.r_[np.diff(rows.times), 1.0]
@@ -62,8 +62,7 @@ def _velocities(rows: _Times, positions: Array, may_overshoot: bool) -> Array:
             previous, following = (np.roll(velocities, way, axis=0) for way in (1, -1))
             velocities = (3 * parabola - (before * previous + (1 - before) * following)) / 2
         velocities[ends] = at_ends
-        if not may_overshoot:
-            np.clip(velocities, low, high, out=velocities)
+        np.clip(velocities, low, high, out=velocities)
     return np.asarray(velocities)
 
 
@@ -82,8 +81,7 @@ class Tracks:
         self._positions, self._colors = content["positions"].astype(float), content.get("colors")
         self._controls = content.get("controls")
         if self._controls is None:
-            # What format 1 imported has no stride, and plays as it did.
-            self._velocities = _velocities(rows, self._positions, "stride" not in content)
+            self._velocities = _velocities(rows, self._positions)
 
     def places(self, seconds: float | Array) -> Array:
         """(n, 3) positions in metres, or for (k, 1) times (k, n, 3). Outside its rows one holds."""

@@ -1,6 +1,7 @@
 """Results that were saved with a file, because they are slow or could round another way."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from ..base.arrays import Array
@@ -62,6 +63,10 @@ class SavedResults:
     def simulations(self) -> Results:
         """The saved simulations, whether they still fit or not."""
         return {key: parts for key, parts in self._results.items() if "seats" in parts}
+
+    @cached_property
+    def has_seatings(self) -> bool:
+        return any("present" in parts for parts in self._results.values())
 
     def detours(self) -> Results:
         """The saved detours, whether they still fit or not."""

@@ -223,11 +223,6 @@ class Snapshot:
     def moving_behaviors(self) -> list[BehaviorSpec]:
         return [each for each in self.all_behaviors if not each.kind.paints]
 
-    @property
-    def spares_hover(self) -> bool:
-        """Whether all spares hover, whatever their cues say."""
-        return self.limits.aircraft and not self.settings.old_motion
-
     @cached_property
     def has_detachments(self) -> bool:
         return any(cue.route for cue in self.cues[1:])

@@ -48,10 +48,6 @@ class Acting:
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
         self.walks_by_distance = any(gait.stride for gait in self._gaits)
-        # Whether each step of the history must pass through `paced`.
-        self.keeps_pace = self.walks_by_distance and (
-            not plan.snapshot.settings.old_motion or any(gait.run_stride for gait in self._gaits)
-        )
         self._delays: dict[int, Array] = {}
         self._fields: dict[str, Array] = {}
 
@@ -74,7 +70,7 @@ class Acting:
     def _cycles(self, rates: Array, frame: Any) -> Array:
         """The cycles since the start, at rates that are rounded to close a loop."""
         settings, clock = self._snapshot.settings, self._snapshot.clock
-        if settings.loop and not settings.old_motion:
+        if settings.loop:
             lap = settings.loop / clock.fps
             rates = np.maximum(np.rint(rates * lap), rates > 0) / lap
         return np.asarray(rates * clock.seconds(frame))
@@ -139,12 +135,8 @@ class Acting:
         count, growth = self._plan.count, self._growth(frame)
         phases = self._luck * ~self._own("in_step") + self._cycles(self._own("cycle_rate"), frame)
         walking, running = np.ones(count), np.zeros(count)
-        if state is not None and self.walks_by_distance:
-            if state.paces is None:
-                cycles = state.walked / growth / self._stride(0.0)
-                pace = self._walking(state.speeds / growth)
-            else:
-                cycles, pace, running = state.paces.T
+        if state is not None and state.paces is not None:
+            cycles, pace, running = state.paces.T
             if lap is not None and lap.paces is not None:
                 whole = lap.paces[:, 0]
                 cycles = cycles * np.rint(whole) / np.where(whole == 0, 1, whole)

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ..base.arrays import lerp
 from ..base.cache import size_of
 from ..base.work import Progress, Work
@@ -38,7 +36,6 @@ class History:
         share = step - whole
         return StepState(
             quaternions.blend(before.headings, after.headings, share),
-            lerp(before.walked, after.walked, share),
             lerp(before.speeds, after.speeds, share),
             paces=None
             if before.paces is None or after.paces is None
@@ -56,8 +53,7 @@ class History:
             earlier, state = state, stepper(state, step)
             if not step:
                 state = state._replace(
-                    walked=np.zeros(len(state.walked)),
-                    paces=None if state.paces is None else state.paces * (0, 1, 1),
+                    paces=None if state.paces is None else state.paces * (0, 1, 1)
                 )
             elif earlier:
                 state = self._loop.closed(earlier, state, step, stepper)

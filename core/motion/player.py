@@ -54,7 +54,7 @@ class Player(Motion):
         self.group = self.party and Group([self.party], {})
         is_exact = draft is None and self.count > 0
         self._remembers = is_exact and (snapshot.aims or bool(acting and acting.walks_by_distance))
-        self._paced = acting.paced if acting and acting.keeps_pace else None
+        self._paced = acting.paced if acting and acting.walks_by_distance else None
         # A unit's pace depends on its model and its size.
         remembered = Affects.LOOK if self._paced else Affects.FACING
         self._lap: StepState | None = None
@@ -142,6 +142,7 @@ class Player(Motion):
         timeline, clock = self.plan.timeline, self.snapshot.clock
         yield from timeline.seat(timeline.started()[-1])
         results: Results = {MATCHES: self.plan.matches_before_falls | dict(timeline.matches())}
+        results |= timeline.stored_seatings()
         for cue in timeline.cues:
             results |= cue.slots.results()
         results |= yield from self.ways.results(last, only_known)

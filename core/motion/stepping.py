@@ -1,4 +1,4 @@
-"""What units carry from one step to the next: their heading and the distance that they walked."""
+"""What units carry from one step to the next: their heading, and how far they are in a walk."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -24,10 +24,9 @@ _NEAR = 8
 
 
 class StepState(NamedTuple):
-    """The units' (n, 4) headings in the world, (n,) metres walked and (n,) speeds."""
+    """The units' (n, 4) headings in the world, and their (n,) speeds."""
 
     headings: Array
-    walked: Array
     speeds: Array
     # (n, 3) from a point that each unit tows to the unit, or None if they tow nothing.
     leashes: Array | None = None
@@ -131,13 +130,12 @@ def _stepped(
     count, settings = len(now.positions), snapshot.settings
     behind, ahead = now.positions - last.positions, coming.positions - now.positions
     velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
-    walked = np.zeros(count) if state is None else state.walked + lengths(behind)
     speeds = lengths(velocities)
     if now.aims is NO_AIM and (state is None or not snapshot.aims):
-        return StepState(spread(now.rotations, count), walked, speeds)
+        return StepState(spread(now.rotations, count), speeds)
     travels, watches = now.aims.T > 0.5
     astray, leashes = None, None
-    if not settings.old_motion and any(each.slots is not each.poses.positions for each in three):
+    if any(each.slots is not each.poses.positions for each in three):
         velocities, astray = _meant(velocities, three, snapshot)
     is_level = habits.stay_level
     halted = np.zeros(1, bool)
@@ -145,7 +143,7 @@ def _stepped(
         slowest = np.minimum(lengths(behind), lengths(ahead)) * STEPS_PER_SECOND
         halted = travels & (np.minimum(slowest, lengths(velocities)) < _STANDING)
     velocities = velocities * (1, 1, 0) if is_level else velocities
-    if state and settings.least_move and not settings.old_motion:
+    if state and settings.least_move:
         held = (
             quaternions.rotate(state.headings, FORWARD) if state.leashes is None else state.leashes
         )
@@ -160,7 +158,7 @@ def _stepped(
     if state is None:
         # Along its route, a unit has that route's bank from the first.
         directions = (directions.T * watches).T if habits.roll_with_route else directions
-        return StepState(facing.facing_at_once(directions, now.rotations), walked, speeds)
+        return StepState(facing.facing_at_once(directions, now.rotations), speeds)
     most = settings.turn_speed / STEPS_PER_SECOND
     aimed = (travels & ~halted) | watches
     headings = state.headings
@@ -172,8 +170,7 @@ def _stepped(
         if astray is not None and not is_level and (astray := astray & travels).any():
             directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
         headings = facing.turned_toward(headings, directions, sky, most)
-        if not settings.old_motion:
-            headings = facing.within(state.headings, headings, most)
+        headings = facing.within(state.headings, headings, most)
     if not aimed.all():
         back = facing.turned_back(state.headings, now.rotations, most)
         headings = np.where(aimed[:, None], headings, back)
@@ -181,7 +178,7 @@ def _stepped(
         headings = np.where((habits.hit < keyed.frame)[:, None], state.headings, headings)
     if leashes is not None and halted.any():
         leashes[halted] = quaternions.rotate(headings[halted], FORWARD)
-    return StepState(headings, walked, speeds, leashes)
+    return StepState(headings, speeds, leashes)
 
 
 class Stepper:

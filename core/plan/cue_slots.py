@@ -11,7 +11,6 @@ from ..base.arrays import Array
 from ..base.cache import TALLY, Identified, memoized
 from ..base.errors import MusterError
 from ..base.signals import Clock, Signal
-from ..geometry.neighbors import nearest_within, typical_spacing
 from ..model.saved import NOTHING_SAVED, Results, SavedResults, slots_key
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec
@@ -42,6 +41,11 @@ def _carried(slots: Slots, rest: MeshShape, moved: MeshShape) -> Slots:
     return moved.carry(slots, rest)
 
 
+@memoized()
+def _grown(slots: Slots, factor: float) -> Slots:
+    return replace(slots, positions=slots.positions * factor)
+
+
 @dataclass(frozen=True)
 class Letters(Identified):
     """The (s, 3) numbers of each slot's letter, word and line."""
@@ -68,19 +72,21 @@ class CueSlots:
         clock: Clock,
         base: "CueSlots | None" = None,
         saved: SavedResults = NOTHING_SAVED,
-        spaces: bool = False,
         is_reversed: bool = False,
     ) -> None:
         """A `count` of None asks the layout for its own. `base` has slots that the cue reuses.
 
         A source object is laid out as it is on `rest_frame`. Slots may then stick to it.
-        With `spaces`, an uneven layout grows until no two slots are nearer than its spacing.
         One that `is_reversed` gets a half turn last of all.
         """
         self._cue, self._count, self._rest_frame = cue, count, rest_frame
         self._clock, self._base, self._saved = clock, base, saved
-        keyable = (cue.params[name] for name, param in cue.params.params.items() if param.keyable)
-        self._has_one_layout = not cue.kind.plays and all(each.static for each in keyable)
+        declared = cue.params.params.items()
+        keyed = [
+            (name, own) for name, own in declared if own.keyable and not cue.params[name].static
+        ]
+        self._sizes = [cue.params[name] for name, param in keyed if param.scales]
+        self._has_one_layout = not cue.kind.plays and len(keyed) == len(self._sizes)
         self._has_one_layout |= cue.kind.is_missing
         is_picked = cue.kind.samples and self._has_one_layout
         self._is_saved = not base and (is_picked or bool(cue.kind.script))
@@ -92,7 +98,7 @@ class CueSlots:
         self._last: _Arranged | None = None
         # Puts the slots on the ground, if they are pads. Those that reuse them follow.
         self._settle: Callable[[Slots], Slots] | None = None
-        self._spaces, self._is_reversed = spaces and cue.kind.uneven, is_reversed
+        self._is_reversed = is_reversed
 
     @property
     def is_settled(self) -> bool:
@@ -116,24 +122,15 @@ class CueSlots:
     @cached_property
     def letters(self) -> Letters | None:
         """Which part of a text each of its own slots is in. None for another layout."""
-        if not (self._cue.kind.writes and len(slots := self._at_rest)):
-            return None
-        if slots.letters is not None:
-            return Letters(slots.letters)
-        # Slots that format 1 saved have none, and may differ from those that are picked now.
-        fresh = _laid_out(
-            self._cue.kind.function, self._count, None, self._values(self._rest_frame)
-        )
-        assert fresh.letters is not None
-        reach = 4 * typical_spacing(fresh.positions)
-        return Letters(fresh.letters[nearest_within(slots.positions, fresh.positions, reach)])
+        slots = self.as_laid_out if self._cue.kind.writes else None
+        return Letters(slots.letters) if slots and slots.letters is not None else None
 
     def results(self) -> Results:
         """The slots to save with the file, if another machine might pick others."""
         if not self._is_saved:
             return {}
         key = slots_key(self._cue.kind, self._count, self._values(self._rest_frame))
-        return {key: self._at_rest.arrays()}
+        return {key: self.as_laid_out.arrays()}
 
     def _arranged(self, frame: float) -> _Arranged:
         if self._last is None or not (self.static or self._last.frame == frame):
@@ -189,7 +186,8 @@ class CueSlots:
             raise error.about(self._cue.label) from None
 
     @cached_property
-    def _at_rest(self) -> Slots:
+    def as_laid_out(self) -> Slots:
+        """What the layout itself gives at rest."""
         return self._run_layout(self._rest_frame)
 
     @cached_property
@@ -200,13 +198,10 @@ class CueSlots:
         return mesh, mesh(self._rest_frame)
 
     def _laid(self, frame: float) -> Slots:
-        if self._cue.kind.writes and self._cue.params["depth"] and not self._has_one_layout:
-            # At each size, a depth in metres would take another number of layers.
-            size = self._cue.params["size"]
-            grown = self._at_rest.positions * (size(frame) / size(self._rest_frame))
-            return replace(self._at_rest, positions=grown)
-        slots = self._at_rest if self._has_one_layout else self._run_layout(frame)
-        if self._spaces and len(slots) > 1:
+        slots = self.as_laid_out if self._has_one_layout else self._run_layout(frame)
+        for size in self._sizes if self._has_one_layout else ():
+            slots = _grown(slots, size(frame) / size(self._rest_frame))
+        if self._cue.kind.uneven and len(slots) > 1:
             params = self._cue.params
             if not any(params[name](frame) for name, param in params.params.items() if param.sizes):
                 slots = arrangement.spaced(slots, params["spacing"](frame))

@@ -24,17 +24,13 @@ def following(record: Callable[[float], Course], snapshot: Snapshot, settles: fl
 
     `record` lays the course from the motion up to a frame.
     """
-    clock, settings = snapshot.clock, snapshot.settings
+    clock = snapshot.clock
     seconds = clock.seconds(settles)
     length = max(seconds if seconds <= PATIENCE else 0, _LOOK_AHEAD) + _LOOK_AHEAD
-    is_old = settings.old_motion and settings.old_end > clock.origin
-    course = GrowingCourse(record, clock, length, settings.old_end if is_old else -math.inf)
+    course = GrowingCourse(record, clock, length)
     if settles == math.inf:
         course.waited_for_until = clock.origin + _WAITED_FOR * clock.fps
     first = course.recording(0)
-    if is_old:
-        course.rests_from = max(first.rests_from, course.old_until)
-        return course
     return first if first.rests_from < math.inf else course
 
 
@@ -44,18 +40,12 @@ class GrowingCourse(Course):
     A trail's facing looks ahead, so a longer recording can differ a little from a shorter one.
     """
 
-    def __init__(
-        self, record: Callable[[float], Course], clock: Clock, seconds: float, old_end: float
-    ) -> None:
-        """Up to `old_end`, frames take a recording that ends there, whose number is -1."""
-        self._old_end, self.old_until = old_end, old_end + (_HANDOVER + 1) * clock.fps
+    def __init__(self, record: Callable[[float], Course], clock: Clock, seconds: float) -> None:
         self._record, self._clock, self._seconds = record, clock, seconds
         self._recordings: dict[int, Course] = {}
         self.has_trail = self.recording(0).has_trail
 
     def _end(self, number: int) -> float:
-        if number < 0:
-            return self._old_end
         return float(self._clock.origin + self._seconds * 2**number * self._clock.fps)
 
     def recording(self, number: int) -> Course:
@@ -64,8 +54,6 @@ class GrowingCourse(Course):
         return self._recordings[number]
 
     def _number(self, frame: float) -> int:
-        if frame < self.old_until:
-            return -1
         needed = max((self._clock.seconds(frame) + _LOOK_AHEAD) / self._seconds, 1)
         return math.ceil(math.log2(needed))
 
@@ -75,10 +63,9 @@ class GrowingCourse(Course):
     def _handing_over(self, frame: float) -> tuple[Course, float]:
         """The next recording and its share, which is 0 but for a moment before it takes over."""
         number = self._number(frame)
-        ends = self.old_until if number < 0 else self._end(number) - _LOOK_AHEAD * self._clock.fps
+        ends = self._end(number) - _LOOK_AHEAD * self._clock.fps
         share = float(smoothstep(1 - (ends - frame) / self._clock.fps / _HANDOVER))
-        following = self._number(ends) if number < 0 else number + 1
-        return self.recording(following if share else number), share
+        return self.recording(number + bool(share)), share
 
     def anchor(self, frame: float) -> Transform:
         own, (following, share) = self._on(frame).anchor(frame), self._handing_over(frame)

@@ -21,12 +21,8 @@ def _single(cue: PlannedCue) -> tuple[Array, Array]:
 def namesakes(cue: PlannedCue) -> Array | None:
     """(2, k) units, and the slots of a cue that have their names. Earlier cues must be seated."""
     spec, names = cue.root.spec, cue.slots_at_rest.names
-    keeps_names = spec.params.get("keep_names") and not cue.snapshot.settings.old_motion
-    if (
-        names is None
-        or cue.settings.assignment != "optimal"
-        or not (keeps_names or spec.kind.plays)
-    ):
+    keeps_names = spec.params.get("keep_names") or spec.kind.plays
+    if names is None or cue.settings.assignment != "optimal" or not keeps_names:
         return None
     (wanted, slots), source = _single(cue), digest(spec.params["path"])
     units = np.full(len(slots), -1)

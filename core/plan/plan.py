@@ -99,7 +99,7 @@ class Plan:
         self._floors = Floors(around, lineup, snapshot.clock)
         self.course = self._course(around, None)
         if self.course.has_trail and around.has_obstacles:
-            if not snapshot.settings.old_motion and (parked := self._parked_along(self.course)):
+            if parked := self._parked_along(self.course):
                 more = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
                 around = Surroundings(more, lambda: lineup.all_slots)
                 self.course = self._course(around, None)

@@ -144,7 +144,7 @@ class PlannedCue:
     @property
     def spare(self) -> str:
         """What the units without a slot do."""
-        return "hover" if self.snapshot.spares_hover else self._origin.settings.spare
+        return "hover" if self.snapshot.limits.aircraft else self._origin.settings.spare
 
     @property
     def _origin(self) -> "PlannedCue":

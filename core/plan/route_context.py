@@ -71,12 +71,9 @@ class RouteContext:
         It waits at the distances `halts`. With a `steadiness`, it takes so many times its own
         radius to turn by a radian. It banks by (p,) `tilts`.
         """
-        settings = self.snapshot.settings
         level = self.settings.level or self.surroundings.follows_ground
         steadying = partial(self._steadying, steadiness) if steadiness else None
-        if settings.old_motion:
-            halts, steadying = (), None
-        tilts = None if level or settings.old_motion else tilts
+        tilts = None if level else tilts
         trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying, tilts)
         terrain = self.surroundings.terrain
         levels = terrain.levels(trail.line, self.radius) if terrain else ONE_LEVEL
@@ -89,14 +86,10 @@ class RouteContext:
         grids = {floor: each.grid for floor, each in sceneries.items() if each and each.grid}
         if not grids:
             return None
-        grid, is_old = next(iter(grids.values())), self.snapshot.settings.old_motion
-        radius = grid.obstacles.body.radius
-        narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots, is_old)
+        radius = next(iter(grids.values())).obstacles.body.radius
+        narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
-        grazes = narrowing.passes_walls
-        if is_old:
-            grazes = grid.room_at(trail.line[:, :2]).min() < grid.wanted + 2 * grid.cell
-        return narrowing if (bends and grazes) or narrowing.acts else None
+        return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
 
     def scenery(self, near: Array, floor: int = 0) -> Scenery | None:
         """The obstacles along (p, 3) points, as seen from the height of the first."""

@@ -1,6 +1,6 @@
 """Decide who stands where in one cue: pins, then roles, then the matching, then swaps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -67,6 +67,8 @@ class SeatingRules(NamedTuple):
     thins: bool = False
     # (2, k) units, and the slots that have their names.
     namesakes: Array | None = None
+    # The `slot` and `present` of a seating that the file has stored, before its swaps.
+    stored: Mapping[str, Array] | None = None
 
 
 class Held(NamedTuple):
@@ -151,6 +153,12 @@ class Seater:
 
     def seat_all(self, role_of: Array, matcher: Matcher) -> Work[Seating]:
         seating = self.seating
+        if stored := self.rules.stored:
+            units = self._waiting(stored["present"] & (stored["slot"] < len(self.places)))
+            self._seat(units, stored["slot"][units])
+            seating.slot[~seating.present] = stored["slot"][~seating.present]
+            yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
+            return swapped(seating, self.rules.swaps)
         if self.rules.assignment == "follow" and self._filed():
             return swapped(seating, self.rules.swaps)
         for unit, slot in self.rules.pins:

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Array
-from ..model.keys import is_default
 from ..model.snapshot import Snapshot
 from ..world.scenery import Scenery
 from ..world.terrain import Terrain, terrain_of
@@ -31,11 +30,9 @@ class Surroundings:
         snapshot, settings = self._snapshot, self._snapshot.settings
         if snapshot.airfield:
             return True
-        if settings.ground and settings.old_motion:
-            return False
         if settings.movement != "auto":
             return settings.movement == "fly"
-        if snapshot.spares_hover or snapshot.has_boids:
+        if snapshot.limits.aircraft or snapshot.has_boids:
             return True
         has_feet = any(gait and gait.stride for gait in snapshot.models.gaits)
         if settings.ground and (has_feet or snapshot.models.adopts):
@@ -53,8 +50,7 @@ class Surroundings:
         """The ground, if units walk on it and it has levels or places that they cannot walk."""
         settings = self._snapshot.settings
         ground, slope = settings.ground, settings.max_slope
-        is_old = settings.old_motion and is_default(settings.PARAMS["max_slope"], slope)
-        if not (ground and ground.static) or is_old or self.flies or not len(ground(0).triangles):
+        if not (ground and ground.static) or self.flies or not len(ground(0).triangles):
             return None
         terrain = terrain_of(ground(0), settings.unit_height, slope)
         return terrain if terrain.decks or not terrain.floors[0].is_open else None

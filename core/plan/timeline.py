@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from ..assignment.matcher import Matcher
 from ..base.arrays import Array
 from ..base.cache import memoized
+from ..base.digest import digest
 from ..base.work import Progress, Work, finish
 from ..geometry.transform import Transform
-from ..model.saved import SavedResults
+from ..model.keys import stored_key
+from ..model.saved import Results, SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import CueSpec, Snapshot
 from . import seating, swing
@@ -139,7 +141,6 @@ class Timeline:
                 self._snapshot.clock,
                 base,
                 self._saved,
-                not self._snapshot.settings.old_motion,
                 is_reversed,
             ),
             members=members,
@@ -218,15 +219,31 @@ class Timeline:
                     cue.seating = stop.value
                     self._seated += 1
 
-    def _seating(self, cue: PlannedCue) -> Work[Seating]:
+    @cached_property
+    def seating_keys(self) -> list[str]:
+        """For each cue, the key of a stored seating. It holds while the shapes up to it do."""
+        keys, before = [], ""
+        for cue in self.cues:
+            rules = self.rules_of(cue)._replace(swaps=(), thins=False)
+            shape = cue.slots_at_rest.shape.key if cue.count else ""
+            members = cue.members.role_of.astype(np.int32), cue.moves
+            keys.append(stored_key("seating", (before, rules[:8], shape, cue.spare, members)))
+            before = digest(keys[-1], cue.spec.swaps)
+        return keys
+
+    def stored_seatings(self) -> Results:
+        """Those of the file's seatings that still hold."""
+        keys = self.seating_keys if self._saved.has_seatings else ()
+        return {key: found for key in keys if (found := self._saved.find(key))}
+
+    def rules_of(self, cue: PlannedCue) -> SeatingRules:
+        """What a cue's own settings say about who stands where."""
         spec, own = cue.spec, cue.settings
-        if cue.repeats:
-            return seating.repeated(cue.repeats.seating, self.members, cue.roles, spec.swaps)
         # The user's own objects start where they stand, whatever their roles prefer.
         stays = own.own_places or (not cue.number and self._snapshot.models.adopts)
         stays &= spec.kind.lists_points
         assignment = "follow" if own.way == "follow" and cue.number else own.assignment
-        rules = SeatingRules(
+        return SeatingRules(
             assignment="index" if stays else assignment,
             keep_within=0 if stays else own.keep_within,
             seed=own.cue_seed,
@@ -236,14 +253,20 @@ class Timeline:
             places=() if stays else tuple(role.settings.place for role in self._snapshot.roles),
             is_reversed=cue.is_reversed,
             # Spares that hover are matched with all the rest, or their ways would cross.
-            thins=not (stays or self._snapshot.settings.old_motion) and cue.spare != "hover",
-            namesakes=namesakes(cue),
+            thins=not stays and cue.spare != "hover",
         )
+
+    def _seating(self, cue: PlannedCue) -> Work[Seating]:
+        own, saved = cue.settings, self._saved
+        if cue.repeats:
+            return seating.repeated(cue.repeats.seating, self.members, cue.roles, cue.spec.swaps)
+        stored = saved.find(self.seating_keys[cue.number]) if saved.has_seatings else None
+        rules = self.rules_of(cue)._replace(namesakes=namesakes(cue), stored=stored or None)
         slot_count = cue.slot_count()
         has_places = slot_count or (cue.spare != "hide" and cue.moves.any())
         places = cue.places(cue.rest_frame) if has_places else None
         held = cue.held()
-        if held and places and not self._snapshot.settings.old_motion:
+        if held and places:
             # Both go on turning all through the morph, so its middle is the nearest to all of it.
             frame = (cue.departure + cue.rest_frame) / 2
             places = self.turned(cue, places, frame)

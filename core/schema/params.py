@@ -70,6 +70,8 @@ class Param:
     real: bool = False
     # A dimension that, when set, sizes a layout in place of its spacing.
     sizes: bool = False
+    # A dimension that only scales a layout, so that its keys pick no other slots.
+    scales: bool = False
     keyable: bool = False
     # Files store a choice by its position: add new choices at the end.
     choices: Mapping[str, str] = field(default_factory=dict)

@@ -136,15 +136,6 @@ class FormationSettings(Settings):
         },
         affects=Affects.DETOURS,
     )
-    old_motion: bool = p.toggle(
-        False,
-        "Space, match, route and face units as in format 1, so that an older file plays as it did",
-    )
-    old_end: float = p.frame(
-        0,
-        "The scene's last frame in format 1, up to which a chase goes as it was laid then",
-        when={"old_motion": (True,)},
-    )
     priority: int = p.whole(
         0,
         "Where formations meet, the lower one gives way. Equals share the detour",
@@ -154,9 +145,6 @@ class FormationSettings(Settings):
         affects=Affects.DETOURS,
     )
 
-
-# What keeps a formation of format 1 playing as it did.
-FORMAT_1_SETTINGS = {"keep_apart": "off", "old_motion": True}
 
 _STAGGER_ORDERS = {
     "x": "Along X",

@@ -62,7 +62,11 @@ class Settings:
 
     def __init_subclass__(cls) -> None:
         found = {name: each for name, each in vars(cls).items() if isinstance(each, Param)}
+        inherited = (getattr(base, "PARAMS", {}) for base in cls.__bases__)
         cls.PARAMS = {name: param.named(name) for name, param in found.items()}
+        cls.PARAMS |= {
+            n: param for each in inherited for n, param in each.items() if n not in found
+        }
         for name, param in found.items():
             if param.varies != ("Signal[" in str(cls.__annotations__[name])):
                 raise TypeError(f"{cls.__name__}.{name} is a Signal if, and only if, it can vary")

@@ -25,14 +25,9 @@ class Corridor:
         grid: ClearanceGrid,
         block: Block,
         radius: float,
-        far_round: bool,
         stretch: Array,
     ) -> None:
-        """With `far_round`, it goes round a lone obstacle that is much wider than the formation.
-
-        The grid holds for the distances in the mask `stretch`.
-        """
-        self._far_round = far_round
+        """The grid holds for the distances in the mask `stretch`."""
         self._distances, self._grid, self._block, self._radius = distances, grid, block, radius
         self._centers = trail.positions(distances)[:, :2]
         self._rotations = spread(trail.rotations(distances), len(distances))
@@ -77,7 +72,7 @@ class Corridor:
         """Set the limits from the nearest wall on each side, at the distances `passed`."""
         grid, block = self._grid, self._block
         reach = max(-block.left, block.right) + block.width / 2 + 3
-        reach += _FAR_ROUND * self._far_round
+        reach += _FAR_ROUND
         across = np.arange(-(steps := int(reach / (grid.cell / 2))), steps + 1) * (grid.cell / 2)
         margin = grid.cell / 2 + 0.15 * self._radius
         near = np.flatnonzero(passed & (grid.room_at(self._centers) < grid.wanted + grid.cell))
@@ -100,7 +95,7 @@ class Corridor:
                 )
             free = np.flatnonzero(~blocked)
             # Once it has taken a side, it keeps to that.
-            side = last[1] if self._far_round and last[0] == at - 1 and not trail_is_free else 0.0
+            side = last[1] if last[0] == at - 1 and not trail_is_free else 0.0
             middle = across[free[np.abs(across[free] - side).argmin()]]
             last = (int(at), float(middle))
             self.low[at] = across[blocked & (across < middle)].max(initial=-np.inf) + margin

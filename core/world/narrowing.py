@@ -71,17 +71,16 @@ class Narrowing:
         radius: float,
         slots_between: Callable[[float, float], Array],
         all_slots: Array,
-        everywhere: bool,
     ) -> None:
         """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
 
-        The formation snakes and swings wide of bends only near walls, or else `everywhere`.
+        The formation snakes and swings wide of bends only near walls.
         `grids` has one for each of the floors in `levels` that has obstacles.
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
-        self._trail, self._packed, self._everywhere = trail, _PACKED * radius, everywhere
+        self._trail, self._packed = trail, _PACKED * radius
         self._step = max(min(grid.cell for grid in grids.values()) / 2, trail.length / 6000)
         # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
@@ -92,11 +91,11 @@ class Narrowing:
 
         floors = levels.at(self._distances)
         stretches = (
-            Corridor(trail, self._distances, grid, widest, radius, not everywhere, floors == number)
+            Corridor(trail, self._distances, grid, widest, radius, floors == number)
             for number, grid in grids.items()
         )
         corridor = reduce(Corridor.join, stretches)
-        walled = corridor.near_walls(2 * widest.spacing) | everywhere
+        walled = corridor.near_walls(2 * widest.spacing)
         self.passes_walls = bool(walled.any())
         corridor.keep_off_inner_bends(self._packed, walled)
         pinched = self._distances[corridor.tight]
@@ -219,7 +218,7 @@ class Narrowing:
         self._shift[run] = _softened(left - block.left * squeeze, self._soften)
         lanes = Lanes(block, width.min(), self._packed)
         # Lanes may want more room than the layout has, but at its full width nobody changes lane.
-        roomy = lanes.roomy if self._everywhere else min(lanes.roomy, block.width - 1e-6)
+        roomy = min(lanes.roomy, block.width - 1e-6)
         if width.min() < roomy - 1e-6:
             at = np.arange(len(width))
             crowded = np.flatnonzero(width < roomy)

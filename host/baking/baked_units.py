@@ -90,17 +90,6 @@ class BakedUnit:
         """Take the objects as they are for what the bake made."""
         self.original.parts = list(map(state_of, self.parts))
 
-    def guess_parts(self, made_from: Sequence[Any] = ()) -> None:
-        """For a bake of format 1, which kept no record: all that copies never have is an edit."""
-        self.original.parts = [state_of(part) if part else {} for part in self.parts]
-        for state, source in zip(self.original.parts, made_from, strict=False):
-            state["modifiers"] = source.modifiers.keys()
-        if self.original.parts[0]:
-            self.original.parts[0] |= {"name": "", "has_parent": False}
-            self.original.parts[0] |= {
-                name: [] for name in ("materials", "constraints", "properties", "animation")
-            }
-
     def is_edited(self) -> bool:
         """Whether the user has changed one of its objects, or its keys."""
         for part, made in zip(self.parts, self.original.parts, strict=True):
@@ -223,9 +212,6 @@ def units_of(collection: Any) -> dict[int, BakedUnit]:
         if member.unit >= 0 or not units:
             units.append(BakedUnit(member.unit, [], original_of(member)))
         units[-1].parts.append(member.target)
-    for unit in units:
-        if not unit.original.parts:
-            unit.guess_parts()
     return {unit.number: unit for unit in units}
 
 

@@ -143,12 +143,7 @@ class _Keyer:
         return {each.path: each.first[unit].tolist() for each in self._channels}
 
     def _is_copy(self, unit: BakedUnit, copier: Copier) -> bool:
-        if unit.original.model:
-            return unit.original.model == copier.key and copier not in self._outdated
-        # A bake of format 1 kept no record of that.
-        if is_alike := copier.could_have_made(unit.parts):
-            unit.guess_parts(copier.sources)
-        return is_alike
+        return unit.original.model == copier.key and copier not in self._outdated
 
     def _update(self, unit: BakedUnit, name: str, copier: Copier, keeps_keys: bool) -> None:
         original = unit.original

@@ -12,7 +12,7 @@ from ..blender.scenes import scene_of
 from ..stored import store
 from ..stored.properties import FORMAT_VERSION, is_current
 from ..stored.references import is_formation
-from . import format_2, format_3
+from . import format_1_rules, format_2, format_3
 
 
 class Migration(NamedTuple):
@@ -52,3 +52,5 @@ def upgrade_all() -> None:
         if all(map(is_current, formations)):
             for obj in formations:
                 obj.muster.migrated = ""
+                for name in format_1_rules.RETIRED:
+                    obj.muster.pop(name, None)

@@ -20,12 +20,13 @@ from ...core.schema.params import Param
 from ...core.schema.registry import Kind
 from ..blender import shapes
 from ..blender.typeface import Typeface
-from ..read import snapshots, world
+from ..read import snapshots
 from ..read.animation import Channels
 from ..read.models import Model
 from ..read.reader import Reader
 from ..stored import store
 from ..stored.references import is_formation
+from . import format_1_rules
 from .format_1_names import NAMES
 
 _MESH_ARRAYS = ("triangles", "edges", "corner_colors", "vertex_colors", "weights")
@@ -101,7 +102,7 @@ class SnapshotKeys:
             formation.route_settings,
             zip(formation.role_list, snapshot.roles, strict=True),
         )
-        obstacles = world.obstacle_objects(self._reader, formation)
+        obstacles = format_1_rules.obstacles(self._reader, formation)
         return digest(
             [
                 [self._cue(cue, at) for at, cue in enumerate(formation.cue_list)],

@@ -10,11 +10,8 @@ from ...core.model.keys import as_stored, plain_settings
 from ...core.model.limits import LIMIT_SETS, Limits
 from ...core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ...core.model.sources import Picture
-from ...core.motion.steering import storage
-from ...core.motion.steering.agents import steers
 from ...core.plan.plan import Plan
 from ...core.schema.registry import Kind
-from ...core.schema.settings import FORMAT_1_SETTINGS
 from ..blender import artwork, nodes
 from ..blender.scenes import metres_of
 from ..read import snapshots
@@ -26,7 +23,7 @@ from . import changed_settings, format_1_keys
 from .home_scene import home_of
 
 
-class _OldSlots(SavedResults):
+class OldSlots(SavedResults):
     """Gives a plan the slots that format 1 saved, and notes them under their new keys."""
 
     def __init__(self, obj: Any, arrays: Mapping[str, Array]) -> None:
@@ -66,8 +63,7 @@ def store_settings(obj: Any, scene: Any) -> None:
     """Keep what format 1 took from the scene: its start, its range and its units."""
     formation, home = obj.muster, home_of(obj, scene)
     formation.time_origin, formation.format_1_range = home.first, (home.first, home.last)
-    for name, value in (FORMAT_1_SETTINGS | {"old_end": home.last}).items():
-        setattr(formation, name, value)
+    formation.keep_apart, formation.has_new_rules = "off", True
     if bake := own_bake(obj):
         first, last = json.loads(bake.muster.arguments)[:2]
         bake.muster.frames = (
@@ -124,15 +120,13 @@ def carry_results(obj: Any, scene: Any) -> None:
     snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
-    old_slots = _OldSlots(obj, arrays)
+    old_slots = OldSlots(obj, arrays)
     plan = Plan(snapshot, old_slots)
     plan.verify()
     results = {MATCHES: _under(arrays, "match"), **old_slots.found}
-    if bake or steers(snapshot):
+    if bake:
         old_key = format_1_keys.SnapshotKeys(scene, *obj.muster.format_1_range).of(obj)
-        if simulation := _under(arrays, f"steering-{old_key}"):
-            results |= storage.as_result(plan, simulation)
-        if bake and bake.muster.digest == format_1_keys.bake_key(old_key, models):
+        if bake.muster.digest == format_1_keys.bake_key(old_key, models):
             # Those bakes took nothing over from the formation's object.
             bake.muster.digest = bake_key(plan, models, {}, *bake.muster.frames)
     vault.save(obj, results)

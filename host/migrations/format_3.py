@@ -1,4 +1,4 @@
-"""From format 2 to 3: a bake records what it has copied of its models, and marks its keys."""
+"""From format 2 to 3: no formation keeps the rules of format 1, and a bake records more."""
 
 import json
 import math
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.motion.player import Player
+from ...core.motion.steering.storage import saved_simulation
 from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
@@ -23,8 +24,10 @@ from ..read.reader import Reader
 from ..read.timing import Timing
 from ..stored import vault
 from ..stored.references import is_formation, own_bake
-from . import changed_settings
+from ..write.copies import Copier
+from . import art, changed_settings, format_1_bakes, format_1_rules
 from .fleets import pads_as_flown
+from .format_2 import OldSlots
 
 _CONSTANT, _LINEAR = 0, 1
 _POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
@@ -77,15 +80,23 @@ def store_settings(obj: Any, scene: Any) -> None:
         limits.fence_margin = limits.min_distance
     for name, value in pads_as_flown(obj, scene).items():
         setattr(formation.cue_list[0], name, value)
+    art.render_drawings(obj)
+    if formation.has_new_rules or formation.get("old_motion"):
+        is_carried = formation.results_version >= 2
+        saved = vault.load(obj) if is_carried else OldSlots(obj, vault.raw_arrays(obj))
+        format_1_rules.store_settings(obj, scene, saved, changed_settings.put)
     if bake := own_bake(obj):
         for at, member in enumerate(bake.muster.members):
             is_root = not member.action and (member.unit >= 0 or not at)
             if is_root or (member.target and member.action):
                 member.original = json.dumps(_marked(member, bake.muster))
+        format_1_bakes.record_parts(bake)
 
 
-def _read(obj: Any, scene: Any) -> tuple[Player, list[Model], Reader]:
+def _read(obj: Any, scene: Any, as_keyed: bool = False) -> tuple[Player, list[Model], Reader]:
     reader = Reader(scene)
+    if as_keyed:
+        reader.amend = format_1_rules.as_keyed
     snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
@@ -93,9 +104,8 @@ def _read(obj: Any, scene: Any) -> tuple[Player, list[Model], Reader]:
     return player, models, reader
 
 
-def _bake_key(obj: Any, scene: Any, bake: Any) -> tuple[str, list[Model]]:
-    player, models, reader = _read(obj, scene)
-    return key_of_bake(player, models, carried_by(obj, reader), *bake.muster.frames), models
+def _bake_key(obj: Any, bake: Any, player: Player, models: list[Model], reader: Reader) -> str:
+    return key_of_bake(player, models, carried_by(obj, reader), *bake.muster.frames)
 
 
 def _has_spares(plan: Plan) -> bool:
@@ -122,32 +132,52 @@ def _has_hidden_fleet(scene: Any) -> bool:
     return not all(map(is_rendered_at_all, fleets))
 
 
-def _drop_mended(obj: Any, player: Player) -> None:
+def _mended(player: Player) -> set[str]:
     """Saved steering and detours fit the ways that they were solved for, and some have changed."""
     saved, stale = player.plan.saved, set[str]()
-    if player.targets.has_exposures:
+    if player.targets.has_exposures or not saved_simulation(player.plan):
         stale |= saved.simulations().keys()
     others = player.group.parties if player.group else ()
-    if any(
+    if not (player.group and player.group.saved()) or any(
         each.ways.targets.has_exposures or _has_spares(each.plan) or _has_site(each.plan)
         for each in others
     ):
         stale |= saved.detours().keys()
-    if stale:
-        vault.save(obj, {key: parts for key, parts in saved.all().items() if key not in stale})
+    return stale
+
+
+def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
+    with changed_settings.as_saved():
+        was = _bake_key(obj, bake, *_read(obj, scene, as_keyed=True))
+    player, models, reader = _read(obj, scene)
+    # The formations that a linked one went round may have stayed in its own file.
+    # Nobody went round a hidden fleet.
+    (own, _, others), stored = was.partition("+"), bake.muster.digest.partition("+")
+    fits = stored[0] == own and (stored[2] == others or bake.library or _has_hidden_fleet(scene))
+    if fits or format_1_rules.key_is_lost(obj):
+        bake.muster.digest = _bake_key(obj, bake, player, models, reader)
+    bake.muster.copied = copied_by_bake(models, bake.muster.mode)
+    origin = player.snapshot.clock.origin
+    format_1_bakes.record_models(bake, [Copier(model, reader, origin) for model in models])
+
+
+def store_slots_and_seatings(obj: Any, scene: Any) -> None:
+    """Store what only the rules of format 1 would give. Raises if the formation cannot be read."""
+    if more := art.slots(_read(obj, scene)[0].plan):
+        vault.save(obj, vault.load(obj).all() | more)
+    art.drop_drawings(obj)
+    if obj.muster.has_new_rules and (more := format_1_rules.seatings(_read(obj, scene)[0].plan)):
+        vault.save(obj, vault.load(obj).all() | more)
 
 
 def carry_results(obj: Any, scene: Any) -> None:
     """Keep a bake that was up to date so. Raises if the formation cannot be read."""
+    if any(cue.kind in ("text", "svg") for cue in obj.muster.cue_list) or obj.muster.has_new_rules:
+        store_slots_and_seatings(obj, scene)
     if bake := own_bake(obj):
-        with changed_settings.as_saved():
-            was = _bake_key(obj, scene, bake)[0]
-        now, models = _bake_key(obj, scene, bake)
-        # The formations that a linked one went round may have stayed in its own file.
-        # Nobody went round a hidden fleet.
-        (own, _, others), stored = was.partition("+"), bake.muster.digest.partition("+")
-        if stored[0] == own and (stored[2] == others or bake.library or _has_hidden_fleet(scene)):
-            bake.muster.digest = now
-        bake.muster.copied = copied_by_bake(models, bake.muster.mode)
+        _carry_bake(obj, scene, bake)
     if (saved := vault.load(obj)).simulations() or saved.detours():
-        _drop_mended(obj, _read(obj, scene)[0])
+        stale = _mended(_read(obj, scene)[0])
+        if obj.muster.has_new_rules:
+            stale = saved.simulations().keys() | saved.detours().keys()
+        vault.save(obj, {key: parts for key, parts in saved.all().items() if key not in stale})

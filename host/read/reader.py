@@ -12,6 +12,7 @@ from ...core.base.signals import Constant, Signal
 from ...core.geometry.splines import Curve
 from ...core.geometry.transform import Transform
 from ...core.model.peers import Peer
+from ...core.model.snapshot import Snapshot
 from ...core.model.sources import MeshShape
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, cameras, compat, probe, scatter, shapes
@@ -67,6 +68,8 @@ class Reader:
         self.peers: dict[Any, Peer] = {}
         # Whether a formation that joins the scene may change what was read.
         self.has_company = False
+        # Has the last word on each snapshot. A migration reads as an earlier format did with it.
+        self.amend: Callable[[Any, Reader, Snapshot], Snapshot] = lambda _, __, snapshot: snapshot
         self._reusable = reusable or {}
         self._edit_frame = edit_frame
         self._channels: dict[int, Channels] = {}
@@ -82,7 +85,9 @@ class Reader:
 
     def sibling(self) -> "Reader":
         """A reader for another formation, whose problems are not this one's."""
-        return Reader(self.scene, self._edit_frame, {**self._reusable, **self.sources})
+        other = Reader(self.scene, self._edit_frame, {**self._reusable, **self.sources})
+        other.amend = self.amend
+        return other
 
     def take_in(self, other: "Reader") -> None:
         """Depend on all that another has read."""

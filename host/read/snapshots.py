@@ -146,7 +146,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
     )
     if formation.selection_list:
         snapshot = _with_selections(formation, snapshot)
-    return Taken(snapshot, collector.models, members)
+    return Taken(reader.amend(obj, reader, snapshot), collector.models, members)
 
 
 def _route(reader: Reader, owner: Any, label: str) -> RouteSpec | None:

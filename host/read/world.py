@@ -14,7 +14,7 @@ from .reader import Reader
 _ANY_MESH = FormationSettings.PARAMS["ground"]
 
 
-def _meshes_in(collection: Any, formation: Any) -> list[Any]:
+def meshes_in(collection: Any, formation: Any) -> list[Any]:
     """The objects in a collection that may have faces, and are not the formation's own."""
     if not collection:
         return []
@@ -28,15 +28,17 @@ def _meshes_in(collection: Any, formation: Any) -> list[Any]:
     ]
 
 
-def _is_solid(reader: Reader, obj: Any, formation: Any) -> bool:
-    is_shown = obj.show_instancer_for_render or not scatter.sources_of(obj)
-    if not formation.old_motion and (scatter.is_on_parent(obj) or not is_shown):
-        return False
+def has_faces(reader: Reader, obj: Any, formation: Any) -> bool:
     return bool(len(reader.own_mesh(obj)(formation.time_origin).triangles))
 
 
-def _grounds(formation: Any) -> list[Any]:
-    more = _meshes_in(formation.more_ground, formation)
+def _is_solid(reader: Reader, obj: Any, formation: Any) -> bool:
+    is_shown = obj.show_instancer_for_render or not scatter.sources_of(obj)
+    return is_shown and not scatter.is_on_parent(obj) and has_faces(reader, obj, formation)
+
+
+def grounds_of(formation: Any) -> list[Any]:
+    more = meshes_in(formation.more_ground, formation)
     return list(dict.fromkeys(filter(None, (formation.ground, *more))))
 
 
@@ -44,7 +46,7 @@ def whole_ground(reader: Reader, formation: Any) -> Signal[MeshShape] | None:
     """All that units stand on, as one mesh."""
     parts = [
         obj
-        for obj in _grounds(formation)
+        for obj in grounds_of(formation)
         if obj == formation.ground or _is_solid(reader, obj, formation)
     ]
     if not parts:
@@ -55,13 +57,13 @@ def whole_ground(reader: Reader, formation: Any) -> Signal[MeshShape] | None:
 
 def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:
     """The objects among a formation's obstacles whose own faces are in the way."""
-    grounds, listed = _grounds(formation), _meshes_in(formation.obstacles, formation)
+    grounds, listed = grounds_of(formation), meshes_in(formation.obstacles, formation)
     return [obj for obj in listed if obj not in grounds and _is_solid(reader, obj, formation)]
 
 
 def obstacles_of(reader: Reader, formation: Any) -> tuple[Signal[MeshShape], ...]:
     """Each obstacle in the world. What a ground among them scatters counts, as a forest does."""
-    listed = () if formation.old_motion else _meshes_in(formation.obstacles, formation)
+    listed = meshes_in(formation.obstacles, formation)
     scattered = (reader.scattered(obj) for obj in listed if scatter.sources_of(obj))
     return (
         *map(reader.mesh, obstacle_objects(reader, formation)),

@@ -107,13 +107,8 @@ class Copier:
         self.model, self._helpers = model, _helpers_of(model, reader, frame)
         is_instance = model.is_collection and not model.gait
         # What each object is a copy of, but for the empty that holds a collection.
-        self._originals = [*(() if is_instance else model.parts), *self._helpers]
-        self.shown = len(self._originals) - len(self._helpers) + model.is_collection
-
-    @property
-    def sources(self) -> list[Any]:
-        """The object that each of a unit's is a copy of. Empty for a collection."""
-        return [] if self.model.is_collection else self._originals
+        self.originals = [*(() if is_instance else model.parts), *self._helpers]
+        self.shown = len(self.originals) - len(self._helpers) + model.is_collection
 
     @cached_property
     def key(self) -> str:
@@ -123,7 +118,7 @@ class Copier:
                 modifiers.described(each, {c.data_path for c in curves_on(part)})
                 for each in part.modifiers
             ]
-            for part in self._originals
+            for part in self.originals
         ]
         return digest(
             self.model.fingerprint(), stacks, [rounded(each) for each in self._helpers.values()]
@@ -138,20 +133,8 @@ class Copier:
 
     def names(self, name: str) -> list[str]:
         """The names of a unit's objects."""
-        others = self._originals[0 if self.model.is_collection else 1 :]
+        others = self.originals[0 if self.model.is_collection else 1 :]
         return [name, *(f"{name} {each.name}" for each in others)]
-
-    def could_have_made(self, parts: Sequence[Any]) -> bool:
-        """Whether these objects have the data and the modifiers that copies would."""
-        if self.model.is_collection:
-            if not self.model.gait and parts[0].instance_collection != self.model.source:
-                return False
-            parts = parts[1:]
-        return len(parts) == len(self._originals) and all(
-            (part.data, part.instance_collection) == (source.data, source.instance_collection)
-            and {*source.modifiers.keys()} <= {*part.modifiers.keys()}
-            for part, source in zip(parts, self._originals, strict=True)
-        )
 
 
 def own_shapes(parts: Sequence[Any], model: Model) -> None:

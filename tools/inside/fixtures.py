@@ -14,7 +14,7 @@ HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE), str(HERE.parents[1] / "tests")]
 import every_feature  # noqa: E402
 from scenes import muster  # noqa: E402
-from schema import FIXTURES, broken, schema  # noqa: E402
+from schema import FIXTURES, broken, cues_of, schema  # noqa: E402
 
 
 def write_schema() -> None:
@@ -38,7 +38,7 @@ def write_format() -> None:
         bpy.ops.wm.save_as_mainfile(filepath=f"{scratch}/show.blend")
         every_feature.build().save_preset("preset.json")
         formations = muster("api.checking").formations_in(bpy.context.scene)
-        poses = {"frames": np.array(every_feature.FRAMES)}
+        poses, cues = {"frames": np.array(every_feature.FRAMES)}, {}
         for obj in formations:
             sample = obj.muster.sample(poses["frames"])
             for name in ("positions", "rotations", "scales", "colors", "visible", "phases"):
@@ -46,10 +46,12 @@ def write_format() -> None:
                     poses[f"{obj.name}.{name}"] = rows.astype(np.float32)
             poses[f"{obj.name}.names"] = np.array(obj.muster.unit_names)
             obj.muster.sample([bpy.context.scene.frame_end + 24])
+            cues |= cues_of(obj.muster, obj.name)
         np.savez_compressed("poses.npz", **poses)
+        np.savez_compressed("cues.npz", **cues)
         bpy.ops.wm.save_mainfile(compress=True)
         folder.mkdir(parents=True)
-        for name in ("show.blend", "preset.json", "poses.npz"):
+        for name in ("show.blend", "preset.json", "poses.npz", "cues.npz"):
             shutil.copy(name, folder)
         os.chdir(HERE)
 

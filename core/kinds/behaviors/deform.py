@@ -65,7 +65,7 @@ def _along_each(
     `deform` is given the axis, and whether the layout is just a line along it.
     """
     asked, shares = AXES[axis], defaultdict[tuple[int, bool], float](float)
-    for share, slots in () if context.old_motion else context.layouts:
+    for share, slots in context.layouts:
         has = smoothstep(slots.extents / max(0.05 * slots.radius, 1e-9))
         # A wall that is turned a little is still a wall.
         is_long = smoothstep(slots.extents[asked] / max(0.3 * slots.radius, 1e-9))

@@ -40,7 +40,7 @@ def _between(poses: Poses, origin: Array, goal: Array, share: Any) -> Poses:
 
 
 @memoized()
-def _belts(slots: Shape, old_motion: bool) -> tuple[Array, Array, Array, Array]:
+def _belts(slots: Shape) -> tuple[Array, Array, Array, Array]:
     """Each belt's first slot and size. Each slot's next, and whether that is far off."""
     count = len(slots.positions)
     starts = (
@@ -53,11 +53,8 @@ def _belts(slots: Shape, old_motion: bool) -> tuple[Array, Array, Array, Array]:
     following[starts + sizes - 1] = starts
     hops = lengths(slots.positions[following] - slots.positions)
     is_long, lasts = hops > 2.5 * np.median(hops), starts + sizes - 1
-    if not old_motion:
-        # A belt whose ends are farther apart than their neighbors is open.
-        is_long[lasts] |= (hops[lasts] > 1.5 * np.maximum(hops[starts], hops[lasts - 1])) & (
-            sizes > 2
-        )
+    # A belt whose ends are farther apart than their neighbors is open.
+    is_long[lasts] |= (hops[lasts] > 1.5 * np.maximum(hops[starts], hops[lasts - 1])) & (sizes > 2)
     return starts, sizes, following, is_long
 
 
@@ -104,7 +101,7 @@ def phase_shift(
     ),
 ) -> Poses:
     """Carry the units along the layout's own slot order, like a conveyor."""
-    starts, sizes, following, is_long = _belts(context.slots.shape, context.old_motion)
+    starts, sizes, following, is_long = _belts(context.slots.shape)
     advance = context.laps(speed, 1 / sizes) * sizes + shift * context.weight
     whole = np.floor(advance)
     origin = np.arange(len(following)) + np.repeat((whole % sizes).astype(np.intp), sizes)
@@ -112,12 +109,6 @@ def phase_shift(
     share = np.repeat(advance - whole, sizes)
     crossing = np.flatnonzero(is_long[origin] & hide_returns)
     size, away = np.ones(len(origin)), np.minimum(share[crossing], 1 - share[crossing])
-    if context.old_motion:
-        size[crossing], moved = (
-            1 - smoothstep(8 * away),
-            _between(poses, origin, following[origin], share),
-        )
-        return moved._replace(scales=(moved.scales.T * size).T) if len(crossing) else moved
     # It shrinks away at the end, and grows again at the start.
     size[crossing], share[crossing] = 1 - smoothstep(4 * away), np.rint(share[crossing])
     arcs = _arcs(poses.positions, following, is_long)

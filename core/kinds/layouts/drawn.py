@@ -26,10 +26,10 @@ _GROUP = "Your Own"
 
 
 def _size() -> Any:
-    return p.size(20, "The largest extent")
+    return p.size(20, "The largest extent", scales=True)
 
 
-def _fitted(slots: Slots) -> Slots:
+def fitted(slots: Slots) -> Slots:
     """Centered, with a largest extent of one in the plane."""
     low, high = slots.positions.min(0), slots.positions.max(0)
     positions = (slots.positions - (low + high) / 2) / (float((high - low)[:2].max()) or 1.0)
@@ -52,7 +52,7 @@ def _sampled(
 def _drawn(
     art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
 ) -> Slots:
-    return _fitted(_sampled(art, count, filled, grid, seed))
+    return fitted(_sampled(art, count, filled, grid, seed))
 
 
 @memoized()
@@ -67,7 +67,7 @@ def _deep(
     reaches = (options - 1) * typical_spacing(flat) * options ** (1 / 2 if filled else 1)
     if depth < 0.6 * reaches[0]:
         # Two whole layers would crowd each other, so the slots take turns on front and back.
-        return _fitted(replace(thin, positions=flat + columns(0, 0, np.arange(count) % 2 * depth)))
+        return fitted(replace(thin, positions=flat + columns(0, 0, np.arange(count) % 2 * depth)))
     layers = int(options[np.abs(reaches - depth).argmin()])
     each = -(-count // layers)
     # Scattered layers differ, so that from the front fewer units hide each other.
@@ -83,7 +83,7 @@ def _deep(
     del whole["pivot"]
     # The slots that are too many come from the back, one from each layer.
     surplus = (layers - 1 - np.arange(each * layers - count)) * each + each // 2
-    return _fitted(Slots.from_arrays(whole).subset(np.delete(np.arange(len(layer)), surplus)))
+    return fitted(Slots.from_arrays(whole).subset(np.delete(np.arange(len(layer)), surplus)))
 
 
 @memoized()
@@ -152,8 +152,6 @@ def svg(
     """A logo or drawing from an SVG file, which is stored in the .blend."""
     if not path:
         raise MusterError("choose an SVG file as the path")
-    if "pixels" not in path:
-        return common.scaled(_drawn(path, count, filled, grid, seed), size)
     ink = _unpacked(path) if background else inked.without_backdrop(_unpacked(path))
     return common.scaled(_drawn(ink, count, filled, grid, seed), size)
 
@@ -199,7 +197,7 @@ def _pictured(
         points = cloud[chosen[blue_noise.reading_order(cloud[chosen])]]
     colors = pixels.at(picture.pixels, points).astype(float)
     colors[:, 3] = 1
-    return _fitted(Slots(points, None if inked.is_black(colors[:, :3]) else colors))
+    return fitted(Slots(points, None if inked.is_black(colors[:, :3]) else colors))
 
 
 @LAYOUTS(31, group=_GROUP, samples=True)

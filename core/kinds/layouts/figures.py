@@ -1,4 +1,4 @@
-"""Slots on a `drawing`: a text in Blender's own font, or an SVG file that format 1 stored."""
+"""Slots on a `drawing`, such as a text in Blender's own font."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -246,6 +246,6 @@ def _on_trail(context: RouteContext, leader: Signal[Array], distance: float, las
             [np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1
         )
     behind: Array | float = distance
-    if isinstance(leader, Anchor) and not context.snapshot.settings.old_motion:
+    if isinstance(leader, Anchor):
         behind = distance + np.array(list(map(leader.trailing, frames.tolist())))
     return _recorded(context, frames, positions, leader.settles, behind)

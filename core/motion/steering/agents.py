@@ -76,9 +76,8 @@ class Agents:
         self.role_of = plan.timeline.members.role_of
         self.axes = 3 if plan.flies else 2
         self.radius = max(snapshot.settings.unit_radius, 1e-3)
-        if not snapshot.settings.old_motion:
-            # Contacts give a little. Where the layouts have room, that is made up for.
-            self.radius = max(self.radius, min(_FIRM * self.radius, plan.least_gap / 2))
+        # Contacts give a little. Where the layouts have room, that is made up for.
+        self.radius = max(self.radius, min(_FIRM * self.radius, plan.least_gap / 2))
         self.may_trade = snapshot.steering.trade and not (snapshot.has_boids or plan.falls)
 
     def goals(self, step: int) -> Goals:
@@ -105,16 +104,14 @@ class Agents:
         # Boids go at their own speed, unless steering has been given a limit.
         is_set = steering.enabled or not is_default(steering.PARAMS["max_speed"], top)
         return SpeedLimits(
-            top
-            if is_set and not self._plan.snapshot.settings.old_motion
-            else max(top, least_speed),
+            top if is_set else max(top, least_speed),
             max(steering.acceleration(frame), 2 * least_speed),
             steering.arrival(frame),
         )
 
     def pace(self, step: int) -> float:
         """The anchor's speed on a step, if units may have to catch up with it past obstacles."""
-        if not self.scenery or self._plan.snapshot.settings.old_motion:
+        if not self.scenery:
             return 0.0
         now, then = (
             self._plan.course.anchor(self.clock.frame_of_step(at)) for at in (step, step + 1)

@@ -45,13 +45,6 @@ def test_spares_hover_dark_beside_the_figure(scene, tmp_path, seed):
     assert faults(tmp_path / "show.zip", OUTDOOR) == {}
 
 
-def test_spares_that_shrink_away_as_in_format_1_count(scene):
-    show = with_figure(count=9).set(old_motion=True)
-    assert not show.sample([show.cues[3].start]).visible.all()
-    assert "Aircraft cannot shrink away" in show.check().errors[0].message
-    assert show.make_safe().ok and show.sample(range(1, scene.frame_end, 50)).visible.all()
-
-
 def test_what_cannot_be_flown_is_an_error(scene):
     show = with_figure()
     assert errors(show) == set()

@@ -98,7 +98,9 @@ def test_member_names_are_safe_and_unique():
 def test_tracks_are_the_cubic_splines_through_their_samples():
     random = np.random.default_rng(0)
     times = [np.cumsum(random.uniform(1, 3, size)) for size in (2, 9, 5)]
-    places = [random.normal(size=(len(each), 3)) for each in times]
+    # They go one way on each axis. Where they turn, a spline would overshoot, and is held back.
+    ways = [np.diff(t, prepend=0)[:, None] * random.uniform(0.8, 1.2, (len(t), 3)) for t in times]
+    places = [np.cumsum(each, axis=0) * (1, -2, 0.5) for each in ways]
     content = {
         "sizes": np.array([2, 9, 5]),
         "times": np.concatenate(times),

@@ -203,15 +203,3 @@ def test_a_chase_that_has_caught_up_beside_a_rock_stays_there(dice):
         cue("grid", count=4), route=chase, at=(5, 0), obstacles=[block((-1, -1), (1, 1))]
     )
     assert np.linalg.norm(positions(formation, 200).mean(0)[:2] - place) < 0.7
-
-
-def test_an_old_chase_is_laid_up_to_its_old_end_and_then_goes_on(dice):
-    end, first, second = dice.randint(30, 90), direction(dice), direction(dice)
-
-    def chase(*keys):
-        goes = route("target", target=moving((0, 5 * first), (end + 2, 15 * first), *keys), start=0)
-        return played(show(cue("grid"), route=goes, old_motion=True, old_end=end), 30).positions
-
-    stops, goes_on = chase(), chase((end + 90, 15 * first + 20 * second))
-    close(stops[:end], goes_on[:end], 1e-9)
-    assert np.linalg.norm(goes_on[-1].mean(0) - 15 * first - 20 * second) < 2.01

@@ -4,27 +4,16 @@ import dataclasses
 import shutil
 
 import bpy
-import numpy as np
 import pytest
-from measures import close
 from scenes import muster, problems, save, tally
-from schema import FIXTURES
+from schema import FIXTURES, assert_cues_as_stored
 
 FOLDER = FIXTURES / "format-1"
-STORED = np.load(FOLDER / "poses.npz")
 
 
 @pytest.fixture
 def old_file(tmp_path):
     return shutil.copy(FOLDER / "show.blend", tmp_path)
-
-
-def solved_since(before):
-    return {
-        work: count
-        for work in ("assignment", "steering step")
-        if (count := (tally() - before)[work])
-    }
 
 
 def stale(name):
@@ -34,10 +23,11 @@ def stale(name):
 
 def assert_all_carried(before, names=("Layouts", "Squad", "Flock", "Keyed", "Cached")):
     for name in names:
-        sample = bpy.data.objects[name].muster.sample(STORED["frames"])
-        close(sample.positions, STORED[f"{name}.positions"], 2e-4)
+        formation = bpy.data.objects[name].muster
+        assert_cues_as_stored(formation, name, FOLDER)
         assert not stale(name)
-    assert not solved_since(before)
+    # Portable's spares now hover.
+    assert (tally() - before)["assignment"] <= 1
 
 
 def opened_without_muster(path):
@@ -121,5 +111,5 @@ def test_presets_go_through_each_later_step(scene, monkeypatch):
         data["formation"]["settings"]["unit_scale"] = 3
         return data
 
-    monkeypatch.setitem(muster("core.formats.presets").MIGRATIONS, 2, to_2)
+    monkeypatch.setitem(muster("core.formats.preset_migrations").MIGRATIONS, 2, to_2)
     assert scene.muster.from_preset(str(FOLDER / "preset.json")).unit_scale == 3

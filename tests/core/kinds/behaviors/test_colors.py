@@ -186,8 +186,6 @@ def test_colors_go_by_the_final_places():
         behavior("transform", offset=(0, 0, 5)),
     )
     assert (colors(show(cue("line", count=7), behaviors=layers), 0)[0, :, 1] == 0).sum() == 3
-    old = show(cue("line", count=7), behaviors=layers, old_motion=True)
-    close(colors(old, 0), 1)
 
 
 def staged(own=(), everywhere=(), **values):
