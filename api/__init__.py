@@ -1,9 +1,9 @@
 """The console verbs, as methods on `scene.muster` and `obj.muster`. Operators call these too."""
 
 from ..host import migrations
+from ..host.edits import gaits
 from ..host.read import reading
 from ..host.stored import fields, properties, scripts
-from . import gaits
 from .formation import FormationVerbs
 from .scene import SceneVerbs
 

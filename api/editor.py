@@ -7,8 +7,8 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.checks.flight import LEAD_IN
-from ..core.plan.timeline import last_arrival
-from ..core.plan.triggers import NEVER
+from ..core.plan.courses.triggers import NEVER
+from ..core.plan.cues.timeline import last_arrival
 from ..host.blender.scenes import (
     fps_of,
     metres_of,
@@ -17,12 +17,13 @@ from ..host.blender.scenes import (
     scene_of,
     stretch_of,
 )
+from ..host.edits import retiming, timing
+from ..host.edits.dump import Dump
 from ..host.read.reader import Reader
 from ..host.read.snapshots import limits_in
 from ..host.stored import fitting, lists, store
-from . import presets, retiming, timing
+from . import presets
 from .changes import change
-from .dump import Dump
 from .handles import add_item
 
 # In metres a second.

@@ -13,7 +13,7 @@ from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.model.rows import numbered
 from ..core.motion.motion import Motion
 from ..core.motion.world_poses import WorldPoses
-from ..core.plan.planned_cue import PlannedCue
+from ..core.plan.cues.planned_cue import PlannedCue
 from ..host.baking import records
 from ..host.baking.shown import STALE, Shown
 from ..host.blender.paths import as_path

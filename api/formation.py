@@ -15,6 +15,7 @@ from ..core.schema import validation
 from ..host.baking import records
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
+from ..host.edits import gaits, timing
 from ..host.live import runtime
 from ..host.read.reading import player_of
 from ..host.stored import lists, overrides, store
@@ -24,7 +25,6 @@ from . import (
     demos,
     exchange,
     flight_files,
-    gaits,
     generator,
     members,
     orders,
@@ -35,7 +35,6 @@ from . import (
     scene_files,
     selections,
     slots,
-    timing,
 )
 from .changes import ANY_TIME, change
 from .cue import Cue

@@ -9,18 +9,18 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.motion.player import Player
-from ..core.plan.planned_cue import PlannedCue
+from ..core.plan.cues.planned_cue import PlannedCue
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
+from ..host.edits import gaits
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of
 from ..host.stored import fields, fitting, lists, store
 from ..host.stored.store import display_name
-from . import gaits
 from .changes import change
 
 FRAME = p.frame(0, "").named("frame")

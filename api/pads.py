@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.base.work import finish
-from ..core.checks.morph_limits import frames_needed
+from ..core.safety.morph_limits import frames_needed
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender.scenes import metres_of, scene_of

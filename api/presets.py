@@ -9,6 +9,7 @@ from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path, shipped_presets
+from ..host.edits.dump import Dump
 from ..host.migrations.presets import upgrade_applied
 from ..host.read.problems import new_among
 from ..host.stored import blobs, lists, options, store
@@ -16,7 +17,6 @@ from ..host.stored.references import is_formation
 from . import selections
 from .changes import problems_of
 from .creation import new_formation
-from .dump import Dump
 from .handles import add_item, choose_kind
 
 _EXTRAS = {**options.UNIT, **options.GAIT}

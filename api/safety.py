@@ -4,21 +4,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.base.work import Work, finish
-from ..core.checks import make_safe as mending
 from ..core.checks.report import Report
-from ..core.checks.scheduling import Schedule
 from ..core.model.playback import Playback
 from ..core.model.snapshot import ItemSpec
 from ..core.motion.player import Player
+from ..core.safety import make_safe as mending
+from ..core.safety.scheduling import Schedule
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.baking.shown import showings_in
 from ..host.blender.scenes import play_at_least_to, playback_of, scene_of
+from ..host.edits import retiming
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
-from . import baking, checking, retiming
+from . import baking, checking
 
 SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they must be").named(
     "shorten"

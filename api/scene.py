@@ -13,9 +13,10 @@ from ..core.schema.registry import REGISTRIES
 from ..host.blender import marker, probe
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
+from ..host.edits import timing
 from ..host.live import runtime
 from ..host.stored import scripts
-from . import checking, demos, flight_import, members, presets, site, timing
+from . import checking, demos, flight_import, members, presets, site
 from .creation import new_formation
 from .handles import add_item, set_values
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.base.work import finish
 from ..core.geometry import quaternions
-from ..core.plan.touch_ups import TouchUps, rows_of
+from ..core.plan.cues.touch_ups import TouchUps, rows_of
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.stored import store

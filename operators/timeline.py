@@ -6,9 +6,10 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, IntProperty
 
-from ..api import editor, retiming, timing
+from ..api import editor
 from ..core.base.warp import Warp
 from ..host.blender.scenes import play_at_least_to, playback_of, stretch_of
+from ..host.edits import retiming, timing
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
 from ..overlays import bars, lanes

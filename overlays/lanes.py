@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..api import timing
 from ..core.checks.report import ERROR
 from ..host.blender.scenes import playback_of
+from ..host.edits import timing
 from ..host.live import runtime
 from ..host.stored import store
 from . import highlights

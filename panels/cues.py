@@ -5,11 +5,11 @@ from typing import Any
 
 import bpy
 
-from ..api import timing
 from ..core.base.errors import MusterError
 from ..core.frame import inspection
-from ..core.plan.timeline import Timeline
+from ..core.plan.cues.timeline import Timeline
 from ..host.blender.scenes import metres_of
+from ..host.edits import timing
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import store

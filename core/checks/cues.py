@@ -8,8 +8,8 @@ from ..geometry.neighbors import closest_pair
 from ..model.limits import Limits
 from ..model.playback import Playback
 from ..model.snapshot import OrderSpec
+from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
-from ..plan.planned_cue import PlannedCue
 from .report import ERROR, WARNING, Finding
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..motion.player import Player
-from ..plan.roles import selected
+from ..plan.seating.roles import selected
 from .report import ERROR, WARNING, Finding
 
 

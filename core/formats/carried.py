@@ -14,7 +14,7 @@ from ..model.curves import Curves
 from ..model.playback import Playback
 from ..motion.motion import Motion
 from ..motion.player import Player
-from ..plan.planned_cue import PlannedCue
+from ..plan.cues.planned_cue import PlannedCue
 from .skyc import reading
 from .skyc_writer import Staging
 

@@ -18,7 +18,7 @@ from ..model.rows import Rows, as_bytes
 from ..motion.motion import Motion
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
-from ..plan.planned_cue import PlannedCue
+from ..plan.cues.planned_cue import PlannedCue
 from . import light_programs
 
 # Where colors are calm, they are looked at so many ticks apart. That follows a fade which takes so

@@ -8,8 +8,8 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.signals import Clock, Signal
 from ..model.slots import Slots
-from ..plan.course import Course
-from ..plan.planned_cue import Playing
+from ..plan.courses.course import Course
+from ..plan.cues.planned_cue import Playing
 
 # A unit that is inside a falloff for less than this share of a loop makes no lap for that.
 _GRAZED = 0.1

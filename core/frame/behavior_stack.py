@@ -17,8 +17,8 @@ from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
+from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
-from ..plan.planned_cue import PlannedCue, Playing
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .behavior_context import BehaviorContext, Rate, layouts_of

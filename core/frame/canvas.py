@@ -10,9 +10,9 @@ from ..base.arrays import AXES, Array, dots, lengths, lerp
 from ..base.signals import Signal
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
-from ..plan.course import Course
+from ..plan.courses.course import Course
+from ..plan.cues.planned_cue import Playing
 from ..plan.plan import Plan
-from ..plan.planned_cue import Playing
 from .behavior_context import Rate, layouts_of
 from .ranking import along_slots, spanned
 

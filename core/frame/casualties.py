@@ -8,9 +8,9 @@ from ..base.errors import MusterError
 from ..base.streams import Stream
 from ..geometry.triangles import OFF_EDGE, TriangleGrid
 from ..model.poses import SOLID
-from ..plan.falls import Falls
+from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
-from ..plan.roles import role_indices, selected
+from ..plan.seating.roles import role_indices, selected
 from ..schema.settings import CasualtySettings
 from .fallen import STUMBLE
 from .footing import on_ground

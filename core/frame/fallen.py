@@ -10,7 +10,7 @@ from ..base.streams import Stream
 from ..geometry import quaternions
 from ..model.poses import Poses
 from ..model.snapshot import Snapshot
-from ..plan.falls import Falls
+from ..plan.casualties.falls import Falls
 from .placed import Placed
 
 # The seconds from a hit until a unit is down.

@@ -11,7 +11,7 @@ from ..geometry.proximity import Solid, distances_to
 from ..geometry.transform import Transform
 from ..model.sources import MeshShape
 from ..plan.plan import Plan
-from ..plan.roles import role_indices
+from ..plan.seating.roles import role_indices
 from ..schema.settings import BehaviorSettings
 from .canvas import Canvas
 from .pictures import looked_up

@@ -7,9 +7,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..geometry.transform import Transform
 from ..model.poses import Poses
-from ..plan.course import Course
+from ..plan.courses.course import Course
+from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
-from ..plan.planned_cue import PlannedCue, Playing
 from .canvas import Canvas
 from .falloffs import falloff
 from .morph import seated

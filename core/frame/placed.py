@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..base.arrays import Array
 from ..model.poses import Poses
-from ..plan.planned_cue import Playing
+from ..plan.cues.planned_cue import Playing
 
 
 class Placed(NamedTuple):

@@ -7,9 +7,9 @@ import numpy as np
 from ..base.arrays import Array, clamped, lerp
 from ..base.cache import memoized
 from ..model.poses import ONE
-from ..plan.ordering import ordering
-from ..plan.planned_cue import PlannedCue, Playing
-from ..plan.seating import Seating
+from ..plan.cues.ordering import ordering
+from ..plan.cues.planned_cue import PlannedCue, Playing
+from ..plan.seating.seater import Seating
 
 
 def spanned(

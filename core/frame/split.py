@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Array, columns, lerp
-from ..plan.planned_cue import PlannedCue, Playing
+from ..plan.cues.planned_cue import PlannedCue, Playing
 from .placed import Placed
 
 

@@ -9,8 +9,8 @@ from ..base.arrays import Array
 from ..base.work import Work
 from ..model.poses import Poses
 from ..model.snapshot import BehaviorSpec
+from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
-from ..plan.planned_cue import PlannedCue, Playing
 from .behavior_stack import BehaviorStack, Unshaped, turned_places
 from .canvas import Canvas
 from .fallen import Fallen

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import clamped, smoothstep
-from ..plan.planned_cue import PlannedCue, Playing
+from ..plan.cues.planned_cue import PlannedCue, Playing
 
 # The seconds in which a light comes on or goes off.
 SWITCH = 0.25

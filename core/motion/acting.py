@@ -11,9 +11,9 @@ from ..base.streams import Stream
 from ..base.work import finish
 from ..geometry import quaternions
 from ..model.snapshot import Gait
-from ..plan.ordering import ordering
+from ..plan.cues.ordering import ordering
 from ..plan.plan import Plan
-from ..plan.roles import role_indices, selected
+from ..plan.seating.roles import role_indices, selected
 from .appearance import Appearance
 from .pose_table import PoseTable
 from .stepping import StepState

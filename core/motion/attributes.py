@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.cache import memoized
-from ..plan.roles import Membership
+from ..plan.seating.roles import Membership
 from .player import Player
 
 _NONE = np.full(1, -1)

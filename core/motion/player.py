@@ -21,8 +21,8 @@ from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
+from .apart.formation import Party
 from .apart.group import Group, group_of
-from .apart.party import Party
 from .appearance import Appearance
 from .history import History
 from .look import Look

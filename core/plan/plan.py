@@ -21,20 +21,20 @@ from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
 from ..schema.params import Affects
 from ..world.scenery import Scenery
-from .airfield import levelled
-from .course import Course
-from .detachments import Detachments
-from .falls import Falls
-from .floors import Floors
+from .casualties.falls import Falls
+from .courses.course import Course
+from .courses.detachments import Detachments
+from .courses.levels import Floors
+from .courses.route_context import RouteContext
+from .courses.surroundings import Surroundings
+from .courses.triggers import start_frame
+from .cues.cue_layouts import Lineup
+from .cues.pacing import paced, unpaced
+from .cues.planned_cue import PlannedCue
+from .cues.timeline import Timeline
+from .flight.airfield import levelled
 from .keeping_apart import verdict
-from .lineup import Lineup
-from .pacing import paced, unpaced
-from .planned_cue import PlannedCue
-from .roles import role_indices, selected
-from .route_context import RouteContext
-from .surroundings import Surroundings
-from .timeline import Timeline
-from .triggers import start_frame
+from .seating.roles import role_indices, selected
 
 # Seconds before the origin that a behavior can look back to.
 _LOOK_BACK = 11

@@ -12,8 +12,8 @@ from ..base.digest import digest
 from ..geometry.components import pieces_of, welded
 from ..geometry.triangles import OFF_EDGE, TriangleGrid, halved
 from ..model.sources import MeshShape
-from .floor import Floor
 from .ground import Ground
+from .level import Floor
 from .walls import Walls
 
 # The share of its height that a walker steps over.

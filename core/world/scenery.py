@@ -11,7 +11,7 @@ from ..base.errors import MusterError
 from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
 from .clearance_grid import ClearanceGrid
-from .floor import Floor
+from .level import Floor
 from .obstacles import SKIN, Body, Obstacles
 from .pathfinding import find_way
 

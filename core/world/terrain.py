@@ -16,8 +16,8 @@ from ..geometry.components import free_edges, pieces_of, welded
 from ..geometry.trail import arc_lengths, interpolate
 from ..geometry.triangles import OFF_EDGE
 from ..model.sources import MeshShape
-from .floor import Floor
 from .ground import Ground
+from .level import Floor
 
 # In heights of a unit: how far apart a way is looked at, and how much it can rise in between.
 _STRIDE, _CLIMB = 0.12, 0.35

@@ -13,7 +13,7 @@ from ...core.kinds.layouts import common, figures
 from ...core.kinds.layouts.drawn import fitted
 from ...core.model.saved import Results
 from ...core.model.sources import lines_of
-from ...core.plan.cue_slots import CueSlots
+from ...core.plan.cues.cue_slots import CueSlots
 from ...core.plan.plan import Plan
 from ..blender.svg_art import read_svg
 from ..stored import blobs

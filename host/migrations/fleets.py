@@ -7,7 +7,7 @@ from typing import Any
 from ...core.base.errors import MusterError
 from ...core.model.limits import Limits
 from ...core.model.saved import NOTHING_SAVED
-from ...core.plan.lineup import Lineup
+from ...core.plan.cues.cue_layouts import Lineup
 from ..read import snapshots
 from ..read.reader import Reader
 from ..stored import store

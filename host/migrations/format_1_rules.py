@@ -18,12 +18,12 @@ from ...core.model.keys import is_default
 from ...core.model.saved import MATCHES, Results, SavedResults
 from ...core.model.slots import Slots
 from ...core.model.snapshot import Snapshot
+from ...core.plan.cues.cue_layouts import Lineup
+from ...core.plan.cues.planned_cue import PlannedCue
+from ...core.plan.cues.timeline import Timeline
 from ...core.plan.keeping_apart import verdict
-from ...core.plan.lineup import Lineup
 from ...core.plan.plan import Plan
-from ...core.plan.planned_cue import PlannedCue
-from ...core.plan.seating import SeatingRules, swapped
-from ...core.plan.timeline import Timeline
+from ...core.plan.seating.seater import SeatingRules, swapped
 from ...core.schema import params as p
 from ...core.schema.settings import FormationSettings
 from ..read import snapshots, world

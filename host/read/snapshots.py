@@ -22,7 +22,7 @@ from ...core.model.snapshot import (
     RouteSpec,
     Snapshot,
 )
-from ...core.plan.course import Anchor
+from ...core.plan.courses.course import Anchor
 from ...core.plan.plan import Plan
 from ...core.schema.params import Affects, Param
 from ...core.schema.registry import Kind

@@ -12,10 +12,10 @@ ORDER = [
     *(f"core/{name}" for name in ("base", "geometry", "sampling", "assignment", "schema", "model")),
     *(
         f"core/{name}"
-        for name in ("world", "plan", "frame", "motion", "checks", "formats", "kinds")
+        for name in ("world", "plan", "frame", "motion", "checks", "safety", "formats", "kinds")
     ),
     *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking")),
-    *(f"host/{name}" for name in ("migrations", "live")),
+    *(f"host/{name}" for name in ("edits", "migrations", "live")),
     *("api", "overlays", "operators", "panels"),
 ]
 LAYERS = dict.fromkeys(folder.split("/")[0] for folder in ORDER)

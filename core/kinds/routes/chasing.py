@@ -11,10 +11,10 @@ from ...base.signals import STEPS_PER_SECOND, Signal
 from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
-from ...plan.course import Anchor, Course
-from ...plan.growing_course import following
-from ...plan.route_context import RouteContext
-from ...plan.trail_course import TimedTrail, TrailCourse, Wheel
+from ...plan.courses.course import Anchor, Course
+from ...plan.courses.growing_course import following
+from ...plan.courses.route_context import RouteContext
+from ...plan.courses.trail_course import TimedTrail, TrailCourse, Wheel
 from ...schema import params as p
 from ...schema.registry import ROUTES
 from .timetable import Odometer, Run, Timetable

@@ -1,8 +1,8 @@
 """Do as the formation's list of orders says."""
 
-from ...plan.course import Course
+from ...plan.courses.course import Course
+from ...plan.courses.route_context import RouteContext
 from ...plan.orders.course import OrderedCourse
-from ...plan.route_context import RouteContext
 from ...schema.registry import ROUTES
 
 

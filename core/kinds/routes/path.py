@@ -5,9 +5,9 @@ from functools import lru_cache
 from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry.splines import Curve
-from ...plan.course import Course
-from ...plan.route_context import RouteContext
-from ...plan.trail_course import TimedTrail, TrailCourse
+from ...plan.courses.course import Course
+from ...plan.courses.route_context import RouteContext
+from ...plan.courses.trail_course import TimedTrail, TrailCourse
 from ...schema import params as p
 from ...schema.registry import ROUTES
 

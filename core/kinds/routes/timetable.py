@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...base.limits import MAX_FRAME
 from ...base.signals import Clock, Signal
-from ...plan.route_context import RouteContext
+from ...plan.courses.route_context import RouteContext
 
 NEVER = float("inf")
 

@@ -9,8 +9,8 @@ from ...base.arrays import Array, dots, lengths, normalized
 from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry.trail import arc_lengths
-from ...plan.course import Course
-from ...plan.route_context import RouteContext
+from ...plan.courses.course import Course
+from ...plan.courses.route_context import RouteContext
 from ...schema import params as p
 from ...schema.registry import ROUTES
 from ...schema.validation import as_points

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.errors import MusterError
 from ...geometry.neighbors import batches_within
-from .party import HEAP_ADVICE
+from .formation import HEAP_ADVICE
 from .window import Window, inner, norms, parabola
 
 # In distances: the most that a push aims for, so that a finite one is enough, and how much farther

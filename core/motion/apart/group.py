@@ -15,8 +15,8 @@ from ...model.keys import stored_key
 from ...model.saved import Results
 from ...plan.runs import KeptRun
 from ...schema.params import Affects
+from .formation import Party
 from .knots import AHEAD, Knots
-from .party import Party
 from .piece import NO_DETOURS, Piece
 from .sampler import Sampler
 from .splitting import solve_apart

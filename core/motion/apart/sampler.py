@@ -15,8 +15,8 @@ from ...geometry.neighbors import batches_within
 from ...model.poses import SOLID
 from ...model.sources import MeshShape
 from ...world.scenery import Scenery
+from .formation import Party
 from .knots import AHEAD, Knots
-from .party import Party
 from .window import Cast, Solid, Window, inner, norms
 
 # A step is halved, so many times at most, while a way bulges from its chord by more than the

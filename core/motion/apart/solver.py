@@ -10,8 +10,8 @@ from ...base.work import Progress, Work
 from .bounds import Bounds
 from .contacts import Presses, Touches
 from .descent import Trial, descend
+from .detour_space import Freedom, Needs, Stillness
 from .encounters import AIM, Encounters, Pushes
-from .freedom import Freedom, Needs, Stillness
 from .hulls import with_hulls
 from .knots import AHEAD
 from .piece import NO_DETOURS, Piece

@@ -12,7 +12,7 @@ from ...base.digest import digest
 from ...geometry.fence import Fence
 from ...model.limits import Limits
 from ...world.obstacles import Obstacles
-from .party import Party
+from .formation import Party
 
 # In distances: farther than a detour in the air goes.
 _FARTHEST = 3

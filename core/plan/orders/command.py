@@ -12,7 +12,7 @@ from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
-from ..route_context import RouteContext
+from ..courses.route_context import RouteContext
 from .elbow_room import ElbowRoom, Shifted
 from .layouts import Layouts
 from .legs import RAMP, Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of

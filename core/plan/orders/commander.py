@@ -16,14 +16,14 @@ from ...geometry import quaternions
 from ...geometry.transform import Transform
 from ...model.peers import Peer
 from ...model.poses import Poses
-from ..lineup import Lineup
-from ..planned_cue import Playing
-from ..route_context import RouteContext
-from ..surroundings import Surroundings
+from ..courses.route_context import RouteContext
+from ..courses.surroundings import Surroundings
+from ..cues.cue_layouts import Lineup
+from ..cues.planned_cue import Playing
 from .command import Body, Command, Conduct, Past
+from .joined_legs import Stage
 from .layouts import Layouts
 from .legs import Leg, Stand, yaw_of
-from .stages import Stage
 
 NEVER = math.inf
 

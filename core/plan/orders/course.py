@@ -9,9 +9,9 @@ import numpy as np
 from ...base.arrays import Array
 from ...geometry.transform import Transform
 from ...model.poses import Poses
-from ..course import Course
-from ..planned_cue import Playing
-from ..route_context import RouteContext
+from ..courses.course import Course
+from ..courses.route_context import RouteContext
+from ..cues.planned_cue import Playing
 from .commander import Field
 from .legs import Stand
 

@@ -9,7 +9,7 @@ from ...base.arrays import TAU, Array, columns, lengths
 from ...geometry.neighbors import typical_spacing
 from ...model.poses import Poses
 from ...world.clearance_grid import ClearanceGrid
-from ..planned_cue import Playing
+from ..cues.planned_cue import Playing
 from .layouts import outermost
 from .legs import Leg, Pace, Stand
 

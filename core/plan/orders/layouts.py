@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import TAU, Array, lengths
 from ...base.cache import memoized
-from ..planned_cue import PlannedCue
+from ..cues.planned_cue import PlannedCue
 
 _SIDES = TAU * np.arange(64) / 64
 

@@ -10,8 +10,8 @@ from ...base.arrays import Array
 from ...geometry import quaternions
 from ...geometry.transform import Transform
 from ...model.poses import NO_AIM, Poses
-from ..planned_cue import Playing
-from ..trail_course import TrailCourse
+from ..courses.trail_course import TrailCourse
+from ..cues.planned_cue import Playing
 
 # The seconds that a formation takes to reach its speed, and to halt.
 RAMP = 1.0

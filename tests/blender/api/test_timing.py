@@ -161,7 +161,7 @@ def test_keyed_channels_have_their_items_name():
     item.label = "Breeze"
     item.kind = "flow"
     assert item.name == item.flow.name == "Breeze"
-    assert muster("api.dump").Dump(formation.id_data, True).cue(0)["name"] == ""
+    assert muster("host.edits.dump").Dump(formation.id_data, True).cue(0)["name"] == ""
 
 
 @pytest.mark.parametrize("nudged", [0, 1])

@@ -90,7 +90,7 @@ def test_an_uneven_layout_of_a_preset_keeps_its_size(scene, tmp_path, layout, ow
     preset = {"format": "muster-preset", "version": 1, "type": "formation"}
     (path := tmp_path / "old.json").write_text(json.dumps(preset | {"formation": {"cues": [cue]}}))
     slots = muster("core.schema.registry").LAYOUTS[layout].function(40)
-    arrangement = muster("core.plan.arrangement")
+    arrangement = muster("core.plan.cues.arrangement")
     slots = arrangement.jittered(slots, own.get("jitter", 0), 0)
     scale = max(own.get("scale", 1), arrangement.scale_for(slots, own.get("min_spacing", 0)))
     close(scene.muster.from_preset(path).sample([1]).positions[0], slots.positions * scale, 1e-4)

@@ -32,7 +32,7 @@ from muster.core.base.work import finish
 from muster.core.model.limits import LIMIT_SETS, Limits
 from muster.core.model.saved import SavedResults, flattened
 from muster.core.motion.player import Player
-from muster.core.plan.course import Anchor
+from muster.core.plan.courses.course import Anchor
 
 
 @pytest.fixture(params=seeds(3))

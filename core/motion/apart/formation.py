@@ -1,0 +1,201 @@
+"""All that Keep Apart reads of one formation."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array, lengths, spread
+from ...base.cache import memoized
+from ...base.errors import SCRIPT_FAILED, MusterError
+from ...base.work import Work
+from ...geometry.neighbors import batches_within, closest_pair
+from ...model.limits import floor_of
+from ...model.slots import Slots
+from ...model.snapshot import BehaviorSpec
+from ...plan.cues.planned_cue import PlannedCue
+from ...plan.plan import Plan
+from ...plan.seating.seater import Seating
+from ...world.ground import Ground
+from ..ways import PlannedWays, Steered
+
+# A tight layout is held to a little under its own gap, so that nothing pushes it apart.
+_TIGHT_HOLD = 0.92
+# A layout is a heap if its usual slot has more others than this within the distance.
+_HEAP = 500
+HEAP_ADVICE = "Keep Apart cannot sort that out. Give them room, lower unit_radius, or turn it off"
+
+
+@memoized()
+def _crowding(slots: Slots, distance: float, floor: float) -> int:
+    """How many others the usual slot above the floor has within a distance, from a sample."""
+    places = slots.positions[slots.positions[:, 2] >= floor]
+    sample = places[:: len(places) // 15 + 1]
+    return int(np.median([(lengths(places - each) < distance).sum() - 1 for each in sample] or 0))
+
+
+@memoized()
+def _room(places: Slots, seating: Seating, reaches: Array, floor: float) -> float:
+    """The least gap in a seated layout, as a share of the distance. `reaches` are half of that."""
+    positions = places.positions[seating.slot]
+    counted = seating.present & seating.moves & (positions[:, 2] >= floor)
+    positions, reaches = positions[counted], reaches[counted]
+    gap = closest_pair(positions)[0]
+    if gap == math.inf or not np.ptp(reaches) or gap >= 2 * reaches.max():
+        return gap / (2 * reaches.max(initial=1e-9))
+    return min(
+        (lengths(positions[a] - positions[b]) / (reaches[a] + reaches[b])).min(initial=1.0)
+        for a, b in batches_within(positions, 2 * reaches.max())
+    )
+
+
+class Party:
+    """One formation's planned ways, and the room that its units need."""
+
+    def __init__(self, ways: PlannedWays) -> None:
+        self.ways, self.plan = ways, ways.plan
+        snapshot = ways.plan.snapshot
+        self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
+        self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
+        self.radii = np.maximum(spread(ways.plan.radii, self.count), 1e-3)
+        self.berths = np.maximum(self.radii, snapshot.berth)
+        self.ground = Ground(snapshot.airfield) if snapshot.airfield else None
+        top, steers = snapshot.steering.max_speed, ways.steers and snapshot.steering.enabled
+        self.max_speed = top(0) if steers and top.static else 0.0
+        self.distance = self.limits.min_distance or 2 * float(self.radii.max())
+
+    @cached_property
+    def _unscripted(self) -> PlannedWays:
+        """Its ways without the user's own behaviors, and unsteered.
+
+        They stand in where one of those fails, which then stops no formation but its own.
+        """
+
+        def built_in(behaviors: Iterable[BehaviorSpec]) -> tuple[BehaviorSpec, ...]:
+            return tuple(each for each in behaviors if not each.kind.script)
+
+        snapshot = self.plan.snapshot
+        cues = tuple(replace(cue, behaviors=built_in(cue.behaviors)) for cue in snapshot.cues)
+        plain = replace(snapshot, cues=cues, behaviors=built_in(snapshot.behaviors))
+        return PlannedWays(Plan(plain, self.plan.saved), is_draft=True)
+
+    def prepare(self, frame: float) -> Work[None]:
+        try:
+            yield from self.ways.prepare(frame)
+        except MusterError as error:
+            if error.code != SCRIPT_FAILED:
+                raise
+
+    def steered(self, frame: float) -> Steered:
+        try:
+            return self.ways.steered(frame)
+        except MusterError as error:
+            if error.code != SCRIPT_FAILED:
+                raise
+            return self._unscripted.steered(frame)
+
+    @cached_property
+    def morphs(self) -> list[tuple[float, float]]:
+        """The first and last frame of each morph."""
+        return [(cue.start, cue.end) for cue in self.plan.timeline.started()[1:]]
+
+    @cached_property
+    def lift_off(self) -> float:
+        """The height over the ground from which others keep their distance from its units."""
+        pads = self.plan.timeline.cues[0]
+        if not (self.limits.aircraft and pads.is_grounded):
+            return min(self.floor, 0.005 * self.distance) if self.limits.aircraft else self.floor
+        heights = pads.airspace.heights(pads.airspace.in_world(pads.slots_at_rest.positions))
+        return min(self.floor, max(float(heights.max()), 0) + 0.005 * self.distance)
+
+    def is_on_pad_leg(self, frame: float) -> bool:
+        """Whether all its units are in a takeoff or a landing, where they go straight."""
+        cue = self.plan.timeline.begun(frame)[-1]
+        return frame < cue.end and cue.settings.phase in ("takeoff", "landing") and not cue.roles
+
+    @property
+    def first_frame(self) -> float:
+        """The frame on which it begins to move."""
+        route = self.plan.snapshot.route
+        sets_off = [route.params["start"]] if route and "start" in route.params else []
+        sets_off += [
+            self.plan.course.first_frame,
+            *(each.settings.start for each in self.plan.snapshot.casualties),
+        ]
+        return float(min([self.clock.origin, *sets_off, *(start for start, _ in self.morphs)]))
+
+    def morph_of(self, first: float, last: float) -> int:
+        """The number, from 1, of the morph that a stretch lies within, or 0.
+
+        After it the units are exactly in place. Morphs that overlap have one number.
+        """
+        number, until = 0, -math.inf
+        for start, end in self.morphs * (not self.ways.steers):
+            if start - 1e-6 <= first:
+                number, until = number + (start > until - 1e-6), max(until, end)
+        return number * (last <= until + 1e-6)
+
+    def share(self, frame: float) -> float:
+        """How much of the distance its layouts leave room for on a frame, up to 1."""
+        cues = [playing.cue for playing in self.plan.timeline.in_play(frame)]
+        room = min(self._room_in(cue, frame) for cue in cues)
+        if room > 1 - 5e-5:
+            return 1.0
+        return room * (
+            0.999 / math.sqrt(2) if any(frame < cue.end for cue in cues) else _TIGHT_HOLD
+        )
+
+    def _scale_and_floor(self, cue: PlannedCue, frame: float) -> tuple[float, float]:
+        """The scale of a cue's space, and the floor's height in that."""
+        anchor = cue.anchor(frame)
+        scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
+        if self.ground:
+            return scale, math.inf if cue.is_grounded and self.limits.use_floor else -math.inf
+        return scale, round((self.floor - float(anchor.position[2])) / scale, 2)
+
+    def refuse_heaps(self, last: float) -> None:
+        """Raises for a cue that begins before a frame, and has its slots all in a heap."""
+        for cue in self.plan.timeline.begun(last) if self.count > _HEAP else ():
+            scale, floor = self._scale_and_floor(cue, cue.rest_frame)
+            if (others := _crowding(cue.slots_at_rest, self.distance / scale, floor)) > _HEAP:
+                reason = (
+                    f"its slots are a heap, each with {others:,} others within {self.distance:g} m"
+                )
+                raise MusterError(f"{reason}. {HEAP_ADVICE}", "over_limit", cue.label)
+
+    def _room_in(self, cue: PlannedCue, frame: float) -> float:
+        scale, floor = self._scale_and_floor(cue, frame)
+        reaches = np.full(self.count, self.distance / 2) if self.limits.min_distance else self.radii
+        at = cue.rest_frame if cue.slots.static else frame
+        return scale * _room(cue.places(at), cue.seating, reaches, floor)
+
+    @cached_property
+    def region(self) -> Array:
+        """(2, 3) corners of a box that its units never leave. It may be endless."""
+        plan, snapshot = self.plan, self.plan.snapshot
+        cues, last = plan.timeline.started(), max(plan.course.rests_from, self.first_frame)
+        roams = snapshot.has_detachments or any(
+            each.kind.roams for each in snapshot.moving_behaviors
+        )
+        if roams or last == math.inf or not all(cue.slots.static for cue in cues):
+            return np.array([[-np.inf] * 3, [np.inf] * 3])
+        anchors = [
+            plan.course.anchor(at) for at in np.linspace(self.first_frame, last, 65).tolist()
+        ]
+        line = np.array([anchor.position for anchor in anchors])
+        size = max(lengths(cue.slots_at_rest.positions).max(initial=0) for cue in cues)
+        size *= max(np.abs(anchor.scale).max() for anchor in anchors)
+        # For gaps that draw it out, parked spares, bows and behaviors.
+        slack = 4 if plan.scenery else 3 if snapshot.moving_behaviors or cues[1:] else 1
+        reach = slack * size + 8 * self.distance + lengths(np.diff(line, axis=0)).max()
+        reach += 10 * bool(snapshot.moving_behaviors or plan.scenery)
+        low, high = line.min(0) - reach, line.max(0) + reach
+        if self.settings.ground or any(cue.settings.lift(cue.rest_frame) for cue in cues):
+            low[2], high[2] = -np.inf, np.inf
+        return np.array([low, high])
+
+    def may_meet(self, other: "Party") -> bool:
+        (low, high), (other_low, other_high) = self.region, other.region
+        return bool((low <= other_high).all() and (other_low <= high).all())

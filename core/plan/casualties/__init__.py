@@ -1,0 +1,1 @@
+"""Who falls when, and how the ranks close."""

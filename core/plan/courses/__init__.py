@@ -1,0 +1,1 @@
+"""The ways that the anchors take through the world."""

@@ -1,0 +1,142 @@
+"""What a route is told about the formation that takes it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from ...base.arrays import Array, lengths
+from ...base.easing import ease
+from ...base.errors import MusterError
+from ...base.signals import Clock
+from ...geometry.trail import Steadying, Trail, arc_lengths
+from ...model.snapshot import Snapshot
+from ...schema.settings import RouteSettings
+from ...world.narrowing import Narrowing
+from ...world.scenery import Scenery
+from ...world.terrain import ONE_LEVEL, Levels
+from ..cues.cue_layouts import Lineup
+from .surroundings import Surroundings
+from .trail_course import TimedTrail, TrailCourse
+
+
+@dataclass(frozen=True)
+class RouteContext:
+    """The formation that takes a route, and the means to lay a course for it."""
+
+    snapshot: Snapshot
+    # The settings that every route has.
+    settings: RouteSettings
+    # Gives the slots of all cues, at rest.
+    find_slots: Callable[[], Array]
+    surroundings: Surroundings
+    lineup: Lineup
+    # Gives the widest layout in play between two distances. Without it nothing narrows.
+    slots_between: Callable[[float, float], Array] | None = None
+
+    @property
+    def clock(self) -> Clock:
+        return self.snapshot.clock
+
+    @property
+    def snakes(self) -> bool:
+        return bool(self.settings.turn == "snake")
+
+    @cached_property
+    def slots(self) -> Array:
+        """(s, 3): the slots of all cues at rest, in the formation's own space."""
+        return self.find_slots()
+
+    @cached_property
+    def radius(self) -> float:
+        """The distance from the anchor to the farthest slot."""
+        return float(lengths(self.slots).max(initial=0))
+
+    def eased(self, progress: float) -> float:
+        return float(ease(self.settings.easing, progress, self.settings.overshoot))
+
+    def way(
+        self,
+        points: Array,
+        closed: bool = False,
+        wobbly: bool = False,
+        halts: Sequence[float] = (),
+        steadiness: float = 0.0,
+        tilts: Array | None = None,
+    ) -> TimedTrail:
+        """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group.
+
+        It waits at the distances `halts`. With a `steadiness`, it takes so many times its own
+        radius to turn by a radian. It banks by (p,) `tilts`.
+        """
+        level = self.settings.level or self.surroundings.follows_ground
+        steadying = partial(self._steadying, steadiness) if steadiness else None
+        tilts = None if level else tilts
+        trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying, tilts)
+        terrain = self.surroundings.terrain
+        levels = terrain.levels(trail.line, self.radius) if terrain else ONE_LEVEL
+        return TimedTrail(trail, self._narrowing(trail, levels), levels)
+
+    def _narrowing(self, trail: Trail, levels: Levels) -> Narrowing | None:
+        if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
+            return None
+        sceneries = {floor: self.scenery(trail.line, floor) for floor in levels.floors.tolist()}
+        grids = {floor: each.grid for floor, each in sceneries.items() if each and each.grid}
+        if not grids:
+            return None
+        radius = next(iter(grids.values())).obstacles.body.radius
+        narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots)
+        bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
+        return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
+
+    def scenery(self, near: Array, floor: int = 0) -> Scenery | None:
+        """The obstacles along (p, 3) points, as seen from the height of the first."""
+        return (
+            self.surroundings.scenery(self.slots, near, floor)
+            if self.surroundings.has_obstacles
+            else None
+        )
+
+    def scenery_between(
+        self, start: Array, goal: Array, threshold: float, lenient: bool = False
+    ) -> Scenery | None:
+        """The obstacles on the floor that has the best way from one (3,) point to another."""
+        ends, terrain = np.array([start, goal]), self.surroundings.terrain
+        if not (terrain and terrain.decks):
+            return self.scenery(ends)
+        found, errors, level = list[tuple[bool, float, Scenery]](), [], terrain.level_at(goal)
+        for floor in terrain.floors_between(start, goal):
+            scenery = self.scenery(ends, floor)
+            assert scenery is not None
+            try:
+                length = arc_lengths(scenery.way(start, goal, threshold, lenient))[-1]
+            except MusterError as error:
+                errors.append(error)
+                continue
+            found.append((abs(scenery.body.floors(goal[None])[0] - level) > 0.01, length, scenery))
+            if found[-1][:2] < (False, 1.15 * math.dist(start, goal)):
+                break
+        if not found:
+            raise errors[0]
+        is_off, _, scenery = min(found, key=lambda each: each[:2])
+        if is_off and not lenient and scenery.body.floors(goal[None])[0] < level:
+            raise MusterError(
+                "The goal is on a deck that the way would have to pass under first. "
+                "Go to the foot of its ramp, and on from there"
+            )
+        return scenery
+
+    def _steadying(self, steadiness: float) -> Steadying:
+        size = self._corner_reach() / 3 if self.snakes else self._corner_reach()
+        return Steadying(self.snapshot.settings.least_move, steadiness * size)
+
+    def _corner_reach(self) -> float:
+        """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""
+        half_width = float(np.abs(self.slots[:, 0]).max(initial=0))
+        return max(3 * half_width if self.snakes else self.radius, 0.5)
+
+    def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
+        """The course that follows a trail, given its effort on each frame."""
+        return TrailCourse(lambda _: way, effort, self.snakes)

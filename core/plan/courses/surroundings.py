@@ -1,0 +1,83 @@
+"""How a formation meets the world: whether it flies, the levels of its ground, its obstacles."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...model.snapshot import Snapshot
+from ...world.scenery import Scenery
+from ...world.terrain import Terrain, terrain_of
+
+# In metres: how far from its ends a way may lead at least, and the grid that this is rounded to.
+_FAR, _TILE = 192, 64
+
+
+class Surroundings:
+    """`find_slots` gives the (s, 3) slots of all cues."""
+
+    def __init__(self, snapshot: Snapshot, find_slots: Callable[[], Array]) -> None:
+        self._snapshot, self._find_slots = snapshot, find_slots
+        self._sceneries: dict[tuple[object, ...], Scenery] = {}
+        # The height from which a route has first seen the obstacles.
+        self.first_height: float | None = None
+
+    @cached_property
+    def flies(self) -> bool:
+        """Whether units move and meet obstacles in three dimensions."""
+        snapshot, settings = self._snapshot, self._snapshot.settings
+        if snapshot.airfield:
+            return True
+        if settings.movement != "auto":
+            return settings.movement == "fly"
+        if snapshot.limits.aircraft or snapshot.has_boids:
+            return True
+        has_feet = any(gait and gait.stride for gait in snapshot.models.gaits)
+        if settings.ground and (has_feet or snapshot.models.adopts):
+            return False
+        heights = self._find_slots()[:, 2]
+        return bool(len(heights) and np.ptp(heights) > settings.unit_radius)
+
+    @cached_property
+    def follows_ground(self) -> bool:
+        """Whether each unit's height counts from the ground under it."""
+        return self._snapshot.settings.ground is not None and not self.flies
+
+    @cached_property
+    def terrain(self) -> Terrain | None:
+        """The ground, if units walk on it and it has levels or places that they cannot walk."""
+        settings = self._snapshot.settings
+        ground, slope = settings.ground, settings.max_slope
+        if not (ground and ground.static) or self.flies or not len(ground(0).triangles):
+            return None
+        terrain = terrain_of(ground(0), settings.unit_height, slope)
+        return terrain if terrain.decks or not terrain.floors[0].is_open else None
+
+    @property
+    def has_obstacles(self) -> bool:
+        return bool(self._snapshot.obstacles or self.terrain)
+
+    @property
+    def has_decks(self) -> bool:
+        return bool(self.terrain and self.terrain.decks)
+
+    def scenery(self, slots: Array, near: Array, floor: int = 0) -> Scenery | None:
+        """The obstacles as a formation meets them on a floor, on its way along (p, 3) points."""
+        if not self.has_obstacles:
+            return None
+        height, level, area = float(near[0, 2]), None, None
+        if self.first_height is None:
+            self.first_height = height
+        if self.terrain:
+            level, height = self.terrain.floors[floor], 0.0
+            reach = max(_FAR, math.hypot(*np.ptp(near[:, :2], axis=0)))
+            low, high = near[:, :2].min(0) - reach, near[:, :2].max(0) + reach
+            area = np.array([np.floor(low / _TILE), np.ceil(high / _TILE)]) * _TILE
+            area = area.clip(level.ground.low, level.ground.high)
+        extent = (np.abs(slots).max(0, initial=0).tobytes(), slots[:, 2].min(initial=np.inf))
+        key = (height, floor, extent, None if area is None else area.tobytes())
+        if key not in self._sceneries:
+            self._sceneries[key] = Scenery(self._snapshot, slots, height, self.flies, level, area)
+        return self._sceneries[key]

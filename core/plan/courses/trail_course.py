@@ -1,0 +1,162 @@
+"""A course along a trail: rigid or snaking, and narrowing where it must."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array, columns, smoothstep
+from ...geometry import quaternions
+from ...geometry.trail import Trail
+from ...geometry.transform import Transform
+from ...model.poses import Poses
+from ...world.narrowing import Narrowing
+from ...world.queueing import CueInPlay
+from ...world.terrain import ONE_LEVEL, Levels
+from ..cues.planned_cue import Playing
+from .course import Course
+
+
+class TimedTrail(NamedTuple):
+    """A trail and its gaps. Routes advance by effort, which is distance where there are no gaps."""
+
+    trail: Trail
+    narrowing: Narrowing | None = None
+    levels: Levels = ONE_LEVEL
+
+    def effort_to(self, distances: Array) -> Array:
+        """(k,) efforts that it takes to get (k,) distances along the trail."""
+        return self.narrowing.effort_to(distances) if self.narrowing else distances
+
+    def distance_after(self, effort: float) -> float:
+        return (
+            float(self.narrowing.distance_after(np.array([effort]))[0])
+            if self.narrowing
+            else effort
+        )
+
+    @property
+    def effort(self) -> float:
+        """The effort of the whole trail."""
+        return (
+            float(self.effort_to(np.array([self.trail.length]))[0])
+            if self.narrowing
+            else self.trail.length
+        )
+
+
+class Wheel(NamedTuple):
+    """A turn about Z that the formation starts with, and the efforts between which it wheels out.
+
+    Below an effort of 0 it wheels on the spot.
+    """
+
+    angle: float = 0.0
+    begins: float = 0.0
+    ends: float = 1.0
+
+    def marched(self, effort: float) -> float:
+        """An effort without what went into wheeling on the spot."""
+        return max(effort, 0) if self.begins else effort
+
+
+def _in_lanes(playing: Playing, turn: Array) -> CueInPlay:
+    cue, share = playing
+
+    def standing() -> tuple[Array, Array]:
+        positions, there = cue.standing()
+        return quaternions.rotate(turn, positions), there & cue.on_route_of(cue)
+
+    return CueInPlay(cue.number, share if cue.seating.moves_all else np.max(share), standing)
+
+
+class TrailCourse(Course):
+    """The formation goes along a trail. `way` and `effort` give that, and how far, on a frame."""
+
+    has_trail = True
+
+    def __init__(
+        self, way: Callable[[float], TimedTrail], effort: Callable[[float], float], snake: bool
+    ) -> None:
+        self.way, self._effort, self._snake = way, effort, snake
+        self.wheel = Wheel()
+        # The turn that poses have been given before they get here.
+        self.lanes_turn = quaternions.IDENTITY
+        # The last frame of the motion that the trail was recorded from, if it was.
+        self.recorded_until = -math.inf
+
+    def effort(self, frame: float) -> float:
+        return self._effort(frame)
+
+    def trailing(self, frame: float) -> float:
+        narrowing = self.way(frame).narrowing
+        return narrowing.trailing(self.wheel.marched(self.effort(frame))) if narrowing else 0.0
+
+    def floors(self, frame: float, behind: Array) -> Array:
+        way = self.way(frame)
+        distances = way.distance_after(self.wheel.marched(self.effort(frame))) - behind
+        return way.levels.at(distances % way.trail.length if way.trail.closed else distances)
+
+    def reads_until(self, frame: float) -> float:
+        return max(frame, self.recorded_until)
+
+    def snakes(self, frame: float) -> float:
+        """How much each rank keeps to the trail, as it must close to obstacles, from 0 to 1."""
+        if self._snake or (narrowing := self.way(frame).narrowing) is None:
+            return float(self._snake)
+        return narrowing.snaking(self.wheel.marched(self.effort(frame)))
+
+    def _unwheeled(self, effort: float) -> Array:
+        angle, begins, ends = self.wheel
+        left = angle and angle * (1 - float(smoothstep((effort - begins) / (ends - begins))))
+        return quaternions.about(2, left) if left else quaternions.IDENTITY
+
+    def anchor(self, frame: float) -> Transform:
+        way, effort = self.way(frame), self.effort(frame)
+        position, rotation = way.trail.pose(way.distance_after(self.wheel.marched(effort)))
+        if self.wheel.angle:
+            rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
+                0
+            ].tolist()
+        return Transform.of(position, rotation)
+
+    def place(self, poses: Poses, frame: float, playing: Sequence[Playing] = ()) -> Poses:
+        if not (share := self.snakes(frame)) or not len(poses.positions):
+            return super().place(poses, frame)
+        snaking = self._snaking(poses, frame, playing)
+        return snaking if share == 1 else super().place(poses, frame).blended(snaking, share)
+
+    def _snaking(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
+        (trail, narrowing, _), effort = self.way(frame), self.effort(frame)
+        if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
+            poses = poses.turned(turn, np.zeros(3))
+        effort = self.wheel.marched(effort)
+        across, behind, above = poses.positions.T
+        distances = effort - behind
+        if narrowing:
+            distances, across = narrowing.place(
+                effort, across, behind, [_in_lanes(each, self.lanes_turn) for each in playing]
+            )
+        positions, rotations = trail.beside(distances, across, above)
+        return poses._replace(
+            positions=positions, rotations=quaternions.multiply(rotations, poses.rotations)
+        )
+
+    def heights(self, positions: Array, local: Poses, frame: float) -> Array:
+        if self.snakes(frame):
+            return local.positions[:, 2]
+        return super().heights(positions, local, frame)
+
+    def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
+        if not (self._snake or self.way(knots[-1]).narrowing):
+            return super().lagged(poses, knots, frames)
+        efforts = np.array([self.effort(knot) for knot in knots.tolist()])
+        behind = efforts[-1] - np.interp(frames, knots, efforts)
+        return poses.moved(poses.positions + columns(0, behind, 0))
+
+    def line(self, frame: float) -> Array | None:
+        return self.way(frame).trail.line
+
+    def state(self, frame: float) -> object:
+        return self.way(frame).trail, self.effort(frame)

@@ -1,0 +1,37 @@
+"""The layouts of a formation's cues, as a route needs them before it has timed those cues."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...assignment.matcher import Matcher
+from ...base.arrays import Array
+from ...model.saved import SavedResults
+from ...model.snapshot import Snapshot
+from ..courses.course import Course
+from .planned_cue import PlannedCue
+from .timeline import Timeline
+
+
+class Lineup:
+    """Triggers need the route, so this goes by the start frames that the cues store."""
+
+    def __init__(self, snapshot: Snapshot, saved: SavedResults) -> None:
+        self._snapshot, self._saved = snapshot, saved
+
+    @cached_property
+    def cues(self) -> list[PlannedCue]:
+        starts = [cue.settings.start for cue in self._snapshot.cues]
+        anchor = Course(self._snapshot.anchor).anchor
+        return Timeline(self._snapshot, starts, self._saved, Matcher({}), anchor).cues
+
+    @cached_property
+    def all_slots(self) -> Array:
+        """(s, 3): the slots of all cues at rest."""
+        return np.concatenate([cue.slots_at_rest.positions for cue in self.cues])
+
+    @cached_property
+    def slots(self) -> Array:
+        """As `all_slots`, without those of detachments."""
+        own = [cue.slots_at_rest.positions for cue in self.cues if not cue.detached_by]
+        return self.all_slots if len(own) == len(self.cues) else np.concatenate(own)

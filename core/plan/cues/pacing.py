@@ -1,0 +1,121 @@
+"""How fast units go in a morph, and the durations of cues that are given a speed."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Array, lengths, spread
+from ...base.limits import MAX_FRAME
+from ...base.work import finish
+from ...geometry.quaternions import from_euler, rotate
+from ...model.snapshot import Snapshot
+from ..flight.widening import MOST_SWELL
+from .planned_cue import MAX_STAGGER, PlannedCue
+from .single_file import SingleFile
+from .timeline import Timeline
+
+_SAMPLES = 1000
+
+
+def _nudges(cue: PlannedCue | None) -> Any:
+    """The units' (n, 3) offsets by touch-ups once a cue is complete, or 0."""
+    if cue is None:
+        return 0.0
+    own = sum(
+        rotate(from_euler(each.settings.rotation(cue.rest_frame)), each.touch_ups.offsets)
+        for each in cue.touched
+    )
+    return (
+        own if cue.seating.moves_all else np.where(cue.moves[:, None], own, _nudges(cue.previous))
+    )
+
+
+def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
+    """The units' (n, 3) places in the world before and after a morph, and (n,) which are there.
+
+    The anchor is taken as it is at the morph's end.
+    """
+    (after, there), arrivals, in_world = cue.standing(), cue.arrivals(), cue.airspace.in_world
+    ends = (arrivals.positions + _nudges(cue.previous), after + _nudges(cue))
+    before, after = (
+        in_world(swell.of(places, 1.0) if swell else places)
+        for places, swell in zip(ends, cue.swells, strict=True)
+    )
+    return before, after, there & arrivals.present
+
+
+def _along(cue: PlannedCue, units: Array, shares: Array) -> Array:
+    """(shares, units, 3) places in the world of some units that do not go straight."""
+    assert cue.way is not None
+    rows = np.tile(units, len(shares))
+    places = cue.way(
+        cue.arrivals().positions[rows], cue.goals()[rows], shares.repeat(len(units)), rows
+    )
+    return cue.airspace.in_world(places).reshape(len(shares), -1, 3)
+
+
+def peaks(cue: PlannedCue) -> dict[str, float]:
+    """A plain morph's top speeds and acceleration, in the scene's lengths and seconds."""
+    own, frame = cue.settings, cue.rest_frame
+    before, after, _ = morph_ends(cue)
+    ways, seconds = after - before, spread(np.atleast_1d(cue.schedule[1]), len(after))
+    ways, seconds = ways[cue.seating.moves], seconds[cue.seating.moves] / cue.snapshot.fps
+    extremes = (
+        lengths(ways[:, :2]),
+        ways[:, 2],
+        -ways[:, 2],
+        lengths(ways),
+        lengths(ways) / seconds,
+    )
+    some = np.unique([np.argsort(values / seconds)[-20:] for values in extremes])
+    if isinstance(cue.way, SingleFile):
+        some = np.argsort(np.abs(cue.way.arrives - cue.way.leaves)[cue.seating.moves] / seconds)[
+            -20:
+        ]
+    units = np.flatnonzero(cue.seating.moves)[some]
+    ways, rate = ways[some], _SAMPLES / seconds[some, None]
+    share, bow = cue.eased(np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
+    up = cue.airspace.anchor[:3, 2]
+    arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
+    along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])
+    velocities = np.diff(along + arch * (4 * share * (1 - share)), axis=0) * rate
+    values = {
+        "speed": lengths(velocities),
+        "max_speed_xy": lengths(velocities[..., :2]),
+        "max_speed_up": velocities[..., 2],
+        "max_speed_down": -velocities[..., 2],
+        "max_acceleration": lengths(np.diff(velocities, axis=0) * rate) * 1.002,
+    }
+    return {name: float(each.max(initial=0)) for name, each in values.items()}
+
+
+def slowed(cue: PlannedCue, factor: float) -> float:
+    """The duration with which each unit takes so many times as long. The stagger stays."""
+    own = cue.settings
+    if cue.goes_by_layers:
+        return own.duration * factor
+    moving = float(cue.schedule[1]) * factor
+    swells = [each.seconds * cue.snapshot.fps for each in cue.swells if each]
+    duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(swells)
+    return max(duration, max(swells, default=0) / MOST_SWELL)
+
+
+def unpaced(snapshot: Snapshot) -> Snapshot:
+    """The snapshot with the durations that its cues store, whatever their speeds."""
+    cues = (replace(cue, settings=cue.settings.replace(speed=0)) for cue in snapshot.cues)
+    return replace(snapshot, cues=tuple(cues))
+
+
+def paced(plain: Timeline, snapshot: Snapshot) -> Snapshot:
+    """The snapshot with a duration in place of each speed. `plain` is that of `unpaced`."""
+    cues = [cue.spec for cue in plain.listed]
+    for cue in plain.cues[1:]:
+        if speed := snapshot.cues[cue.index].settings.speed:
+            finish(plain.seat(cue))
+            if factor := peaks(cue)["speed"] / speed:
+                duration = min(max(round(slowed(cue, factor), 2), 1.0), MAX_FRAME)
+                cues[cue.index] = replace(
+                    cue.spec, settings=cue.settings.replace(duration=duration)
+                )
+    return replace(snapshot, cues=tuple(cues))

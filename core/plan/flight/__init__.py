@@ -1,0 +1,1 @@
+"""What aircraft add to a plan: pads, layers, and places to hover."""

@@ -1,0 +1,1 @@
+"""Who stands where in each cue."""

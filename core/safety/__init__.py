@@ -1,0 +1,1 @@
+"""Make Safe: the least edits that bring a formation within its limits."""

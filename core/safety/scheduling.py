@@ -1,0 +1,176 @@
+"""Fit morphs of new lengths on the timeline, and move as little else as possible."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..base.warp import Warp
+from ..plan.cues.planned_cue import PlannedCue
+
+# In seconds: a hold gives up time to the morph before it while this much, or half, is left; and
+# to an arrival that is fixed, while this much is.
+_AMPLE, _BRIEF = 5.0, 1.0
+# Of a hold that changes its length: the part in which keys keep their distance from the arrival.
+_RIGID = 0.8
+
+
+@dataclass
+class Wishes:
+    """What cues need, each by its list index."""
+
+    durations: dict[int, float] = field(default_factory=dict)
+    # Not by cue: factors on the frames between two keys, or of a fade.
+    spans: dict[tuple[float, float], float] = field(default_factory=dict)
+    # Those that must wait for the cues before them to arrive.
+    waiting: set[int] = field(default_factory=set)
+
+    def lengthen(self, cue: PlannedCue, duration: float) -> None:
+        if duration > self.durations.get(cue.index, cue.settings.duration):
+            self.durations[cue.index] = math.ceil(duration - 1e-6)
+
+
+class Schedule(NamedTuple):
+    """New starts and durations by list index, and how the frames around them move."""
+
+    timings: dict[int, tuple[float, float]]
+    # For the formation's keys, and for each cue's own.
+    warp: Warp
+    cue_warps: dict[int, Warp]
+    # For each arrival that cannot be met, why.
+    refusals: dict[int, str]
+
+
+def keeps_arrival(cue: PlannedCue) -> bool:
+    return cue.settings.locked or cue.settings.trigger == "marker"
+
+
+class _Block:
+    """Cues that play at the same time, and so move and stretch as one."""
+
+    def __init__(self, cues: Sequence[PlannedCue], before: float, wishes: Wishes) -> None:
+        self.cues = cues
+        self.old_start = self.start = cues[0].start
+        self.old_end = max(cue.end for cue in cues)
+        self.hold = max(self.start - before, 0)
+        self.factor = max(
+            wishes.durations.get(cue.index, cue.settings.duration) / cue.settings.duration
+            for cue in cues
+        )
+        self.locked = next(filter(keeps_arrival, cues), None)
+        self.is_triggered = any(cue.settings.trigger not in ("frame", "marker") for cue in cues)
+
+    def at(self, frame: float) -> float:
+        return self.start + (frame - self.old_start) * self.factor
+
+    @property
+    def end(self) -> float:
+        return self.at(self.old_end)
+
+    def timing(self, cue: PlannedCue) -> tuple[float, float]:
+        duration = cue.settings.duration * self.factor
+        start = cue.end - duration if keeps_arrival(cue) else self.at(cue.start)
+        return start if cue.settings.trigger in ("frame", "marker") else cue.start, duration
+
+
+def _together(cues: Sequence[PlannedCue], waiting: Set[int]) -> Iterator[list[PlannedCue]]:
+    block: list[PlannedCue] = []
+    for cue in cues:
+        waits = cue.index in waiting and any((each.moves & cue.moves).any() for each in block)
+        if block and (waits or cue.start > max(each.end for each in block) - 1e-3):
+            yield block
+            block = []
+        block.append(cue)
+    if block:
+        yield block
+
+
+def _make_room(run: Sequence[_Block], opens: float, fps: float, real_fps: float) -> str:
+    """Bring blocks forward so that the last keeps its arrival. Says why, if they cannot."""
+    last = run[-1]
+    assert last.locked is not None
+    last.start -= last.at(last.locked.end) - last.locked.end
+    slack = last.start - opens - sum(block.end - block.start for block in run[:-1])
+    if slack < -1e-3:
+        has = (last.locked.end - opens) / real_fps
+        who = f"{'The way to ' * (len(run) > 1)}{last.locked.label}"
+        needs = math.ceil(has - slack / real_fps)
+        return f"{who} needs {needs} s, has {max(min(round(has), needs - 1), 0)}"
+    for later, block in zip(run[:0:-1], run[-2::-1], strict=True):
+        hold = math.floor(min(later.hold, _BRIEF * fps, max(slack, 0) / len(run)))
+        block.start -= max(block.end + hold - later.start, 0)
+    return ""
+
+
+def scheduled(
+    cues: Sequence[PlannedCue], wishes: Wishes, first: float, real_fps: float, shorten: bool
+) -> Schedule:
+    """`cues` are the morphs in time order, and `first` is the frame on which the scene begins.
+
+    With `shorten` every hold keeps its length, so that what follows a shorter morph moves up.
+    """
+    blocks, refusals, fps = list[_Block](), {}, cues[0].snapshot.fps
+    run, opens = list[_Block](), min(first, cues[0].start)
+    old_end = end = first = opens
+    for together in _together(cues, wishes.waiting):
+        block = _Block(together, old_end, wishes)
+        stays = not shorten and block.start - end >= min(block.hold / 2, _AMPLE * fps)
+        if not (block.is_triggered or stays):
+            block.start = end + block.hold
+        blocks.append(block)
+        run.append(block)
+        if block.locked:
+            if reason := _make_room(run, opens, fps, real_fps):
+                refusals[block.locked.index] = reason
+                for each in run:
+                    each.start, each.factor = each.old_start, 1.0
+            run, opens = [], block.end
+        old_end, end = max(old_end, block.old_end), block.end
+    timings = {cue.index: block.timing(cue) for block in blocks for cue in block.cues}
+    return _with_warps(cues, timings, [*_pairs(blocks), (first, first)], refusals)
+
+
+def stretched(
+    cues: Sequence[PlannedCue], spans: Mapping[tuple[float, float], float]
+) -> Schedule | None:
+    """Some spans lengthened: within their hold, or else by moving on all that comes later."""
+    pairs, shift = list[tuple[float, float]](), 0
+    for (first, last), factor in sorted(spans.items()):
+        more, later = math.ceil((last - first) * (factor - 1)), [c for c in cues if c.end > first]
+        closes = min((cue.start for cue in later), default=last)
+        fits = more < (closes - last) / 2
+        is_held = any(keeps_arrival(cue) or cue.settings.trigger != "frame" for cue in later)
+        if (not pairs or first >= pairs[-1][0]) and (fits or not is_held):
+            pairs += [(first, first + shift), (last, last + shift + more)]
+            pairs += [(closes, closes + shift)] * fits
+            shift += more * (not fits)
+    warp = Warp(pairs)
+    timings = {c.index: (float(warp(c.start)), float(warp(c.end) - warp(c.start))) for c in cues}
+    return _with_warps(cues, timings, pairs, {}) if pairs else None
+
+
+def _pairs(blocks: Sequence[_Block]) -> Iterator[tuple[float, float]]:
+    for block in blocks:
+        yield from ((block.old_end, block.end), (block.old_start, block.start))
+    for block, later in itertools.pairwise(blocks):
+        rigid = _RIGID * min(later.old_start - block.old_end, later.start - block.end)
+        if rigid > 0:
+            yield block.old_end + rigid, block.end + rigid
+
+
+def _with_warps(
+    cues: Sequence[PlannedCue],
+    timings: Mapping[int, tuple[float, float]],
+    pairs: Sequence[tuple[float, float]],
+    refusals: dict[int, str],
+) -> Schedule:
+    warp, own, changed = Warp(pairs), {}, {}
+    for cue in cues:
+        start, duration = timings[cue.index]
+        ends = [(cue.end, start + duration), (cue.start, start)]
+        fits = all(abs(warp(old) - new) < 1e-3 for old, new in ends)
+        own[cue.index] = warp if fits else Warp([*ends, *pairs])
+        if any(abs(old - new) > 1e-3 for old, new in ends):
+            changed[cue.index] = (start, duration)
+    return Schedule(changed, warp, own, refusals)

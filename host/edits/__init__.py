@@ -1,0 +1,1 @@
+"""Edits that change many stored settings at once. The verbs call them."""

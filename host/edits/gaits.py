@@ -1,0 +1,99 @@
+"""Measure a character's walk and run, and store what the user has not set."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Array
+from ...core.base.errors import MusterError
+from ...core.motion.footfall import offset_between
+from ...core.motion.pose_table import RUN, WALK
+from ..blender import probe
+from ..read.models import Model, size_of
+from ..read.reading import read
+from ..stored import store
+from ..write import strides
+
+_MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step"}
+_PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
+
+
+def _of_model(model: Model, rest: Array, fps: float) -> dict[str, Any]:
+    walk, act = strides.measure(model, WALK, rest), model.acts[WALK]
+    if walk.stride is None:
+        return {"cycle_by": "time", "cycle_rate": act and fps / act.length, "in_step": False}
+    axis = int(np.abs(walk.stride).argmax())
+    values = {"cycle_by": "distance", "in_step": True, "stride": abs(float(walk.stride[axis]))}
+    values["forward"] = "-" * bool(walk.stride[axis] < 0) + "xy"[axis]
+    if model.acts[RUN] and (run := strides.measure(model, RUN, rest)).stride is not None:
+        values["run_stride"] = abs(float(run.stride[axis]))
+        values["run_offset"] = offset_between(walk.points, run.points, walk.stride)
+    return values | {"size": size_of(rest)}
+
+
+def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
+    """The settings that suit the first walker of a formation or role, or None if it has none."""
+    # Or the models would be measured as the last measuring has turned them.
+    edit.put(holder, "variant_gaits", "")
+    reading, roles = read(edit.obj), list(edit.obj.muster.role_list)
+    if (player := reading.partial_player) is None:
+        return None
+    snapshot = player.snapshot
+    pool = (
+        snapshot.roles[roles.index(holder)].models if holder in roles else snapshot.models.default
+    )
+    found = {
+        model.source.name: _of_model(model, snapshot.models.rest_matrix(index), snapshot.fps)
+        for index in pool
+        if (model := reading.models[index]).acts and model.acts[WALK]
+    }
+    if (first := next(iter(found.values()), None)) is None:
+        return None
+    variants = {
+        name: {key: own[key] / first[key] for key in own if "stride" in key and key in first}
+        | {"forward": own["forward"], "size": own["size"]}
+        for name, own in found.items()
+        if "stride" in own
+    }
+    first.pop("size", None)
+    return first | {"variant_gaits": json.dumps(variants)}
+
+
+def after_edit(holder: Any, names: set[str]) -> None:
+    """Note what the user has set, and measure if a model or an action was picked."""
+    if holder.NOUN in ("formation", "role") and names & (_MEASURED | _PICKED):
+        with probe.session(), store.editing(holder.id_data) as edit:
+            fit(edit, holder, names)
+
+
+def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
+    own = set(holder.own_gait.split()) | (names & _MEASURED)
+    if names & {"stride", "cycle_rate"}:
+        own.add("cycle_by")
+    edit.put(holder, "own_gait", " ".join(sorted(own)))
+    if not (names & _PICKED and holder.walk_action):
+        return
+    probe.expire()
+    values, formation = _measured(edit, holder) or {}, edit.obj.muster
+    # The others are turned to suit the formation's own model.
+    has_others = holder != formation and (formation.unit_object or formation.unit_collection)
+    has_others = has_others or (holder != formation and holder.forward != "inherit")
+    forward = values.pop("forward", None)
+    if forward and not has_others and "forward" not in formation.own_gait.split():
+        edit.put(formation, "forward", forward)
+    if "cycle_by" in own and values.get("cycle_by") != holder.cycle_by:
+        values.pop("in_step", None)
+    for name in values.keys() - own:
+        edit.put(holder, name, values[name])
+
+
+def measure_stride(holder: Any) -> float:
+    with store.editing(holder.id_data) as edit:
+        if (values := _measured(edit, holder)) is None:
+            raise MusterError("Pick a character and a walk action first")
+        if "stride" not in values:
+            raise MusterError(f"No feet push back along the ground in {holder.walk_action.name!r}")
+        names = values.keys() & {"stride", "run_stride", "run_offset", "variant_gaits"}
+        edit.set(holder, {name: values[name] for name in names})
+    return float(values["stride"])

@@ -1,0 +1,245 @@
+"""Shift, scale and reorder a formation's timing. Keys and ranges of frames go along."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.base.errors import MusterError
+from ...core.base.warp import Warp
+from ...core.plan.courses.triggers import NEVER
+from ...core.plan.orders.legs import RAMP
+from ...core.schema import params as p
+from ...core.schema import validation
+from ..blender.scenes import fps_of, markers_of, playback_of, scene_of
+from ..read.reading import read
+from ..stored import lists, store
+from . import retiming
+from .retiming import Frames
+
+FACTOR = p.number(1, "How many times as long everything takes", low=0.001, high=1000).named(
+    "factor"
+)
+TEMPO = p.number(120, "Beats per minute", low=1, high=1000).named("tempo")
+EVERY = p.whole(1, "Beats from one marker to the next", low=1, high=1000).named("every")
+_FRAME = p.frame(0, "")
+_WHEN = ("trigger", "marker", "lead", "waypoint", "order", "trigger_object", "trigger_distance")
+_MOST_MARKERS = 5000
+
+
+class Span(NamedTuple):
+    """A cue's place in its list, and its morph. The first cue's is over before all frames."""
+
+    at: int
+    start: float
+    end: float
+
+
+def spans_of(obj: Any, player: Any = None) -> list[Span]:
+    """The cues in time order. Without a player, only frames and markers are known."""
+    if player:
+        return [Span(cue.index, cue.start, cue.end) for cue in player.plan.timeline.cues]
+    markers, spans = dict(markers_of(scene_of(obj))), []
+    for at, cue in list(enumerate(obj.muster.cue_list))[1:]:
+        starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER) - cue.lead}
+        spans.append(Span(at, start := starts.get(cue.trigger, NEVER), start + cue.duration))
+    return [Span(0, -math.inf, -math.inf), *sorted(spans, key=lambda span: span.start)]
+
+
+def read_spans(obj: Any) -> list[Span]:
+    return spans_of(obj, read(obj).partial_player)
+
+
+def _unchanged(frames: Any) -> Any:
+    return frames
+
+
+def _moved_by(shift: float) -> Frames:
+    return lambda frames: frames + shift
+
+
+def shift_after(
+    edit: store.Edit, frames: float, after: float, own: dict[int, Frames] | None = None
+) -> None:
+    """`own` has the warps of the cues that the caller moves by itself, by list index."""
+    formation, warps = edit.obj.muster, dict(own or {})
+
+    def later(old: Any) -> Any:
+        return old + frames * (np.asarray(old) > after)
+
+    starts = [cue.start for cue in formation.cue_list[1:] if cue.trigger == "frame"]
+    if any(a <= after < b and b + frames <= a for a in starts for b in starts):
+        raise MusterError("That would move a cue onto or past another")
+    for at, cue in list(enumerate(formation.cue_list))[1:]:
+        if at not in warps and cue.trigger == "marker":
+            warps[at] = _unchanged
+        elif at not in warps and cue.trigger == "frame" and cue.start > after:
+            warps[at] = _moved_by(frames)
+            edit.set(cue, {"start": cue.start + frames})
+    retiming.warp_timing(edit, later, warps, after == -math.inf)
+
+
+def shift(obj: Any, frames: Any, after: Any) -> None:
+    frames = validation.checked(_FRAME.named("frames"), frames)
+    after = -math.inf if after is None else validation.checked(_FRAME.named("after"), after)
+    with store.editing(obj) as edit:
+        shift_after(edit, frames, after)
+        if (formation := obj.muster).time_origin > after:
+            edit.set(formation, {"time_origin": formation.time_origin + frames})
+
+
+def scale(obj: Any, factor: Any) -> None:
+    factor, formation = validation.checked(FACTOR, factor), obj.muster
+    origin, markers, warps = formation.time_origin, dict(markers_of(scene_of(obj))), {}
+
+    def about(fixed: float) -> Frames:
+        return lambda frames: fixed + (frames - fixed) * factor
+
+    with store.editing(obj) as edit:
+        for at, cue in list(enumerate(formation.cue_list))[1:]:
+            values = {name: getattr(cue, name) * factor for name in ("duration", "stagger", "lead")}
+            values |= {"start": about(origin)(cue.start), "speed": cue.speed / factor}
+            edit.set(
+                cue, values | {"trigger": cue.trigger, "duration": max(values["duration"], 0.01)}
+            )
+            if cue.trigger == "marker" and cue.marker in markers:
+                warps[at] = about(markers[cue.marker])
+        retiming.warp_timing(edit, about(origin), warps, is_even=True)
+        edit.set(formation, {"loop": formation.loop * factor})
+        routes = (owner.route_settings for owner in (formation, *formation.cue_list))
+        for item in (*routes, *formation.order_list):
+            slow_down(edit, item, factor)
+
+
+def slow_down(edit: store.Edit, route: Any, factor: float) -> None:
+    """Have a route or an order take so many times as long."""
+    for name, (holder, param) in store.settings_of(route).items():
+        if name == "speed":
+            retiming.adjust(edit, route, name, 1 / factor, 0)
+        elif name == "duration":
+            retiming.adjust(edit, route, name, factor, 0)
+        elif name == "waits":
+            waits = store.read(holder, param) * factor
+            edit.put(holder, name, store.prepared(param, edit.obj, waits)[name])
+
+
+def move_route(edit: store.Edit, old: tuple[float, float], start: float, end: float) -> None:
+    """Give the route other frames than its `old` start and end."""
+    warp = Warp([(old[0], start), (max(old[1], old[0] + 1e-3), end)])
+    retiming.warp_keys(edit, "muster.route_settings.", warp)
+    retiming.warp_route(edit, route := edit.obj.muster.route_settings, warp)
+    if old[1] > old[0]:
+        slow_down(edit, route, (end - start) / (old[1] - old[0]))
+
+
+def _carry(edit: store.Edit, at: int, warp: Frames, shift: float) -> None:
+    """Move a cue's own keys, and the ranges of its own behaviors. Its route moves by `shift`."""
+    cue = edit.obj.muster.cue_list[at]
+    retiming.warp_keys(edit, f"{cue.path_from_id()}.", warp)
+    for behavior in cue.behavior_list:
+        retiming.warp_range(edit, behavior, warp)
+    retiming.warp_route(edit, cue.route_settings, _moved_by(shift))
+
+
+def move_order(
+    edit: store.Edit, index: int, old: tuple[float, float], start: float, end: float
+) -> None:
+    """Give an order its own start if that moves, and a speed or duration to end about then."""
+    order = edit.obj.muster.order_list[index]
+    if abs(start - old[0]) > 1e-3:
+        edit.set(order, {"start": start})
+    # Getting up to speed takes as long at any speed.
+    ramp = RAMP * fps_of(scene_of(edit.obj)) * (order.kind in ("move", "face", "wheel"))
+    if old[1] - old[0] > ramp:
+        slow_down(edit, order, max(end - start - ramp, 1) / (old[1] - old[0] - ramp))
+
+
+def move_cue(edit: store.Edit, old: Span, start: float, end: float, ripple: bool = False) -> None:
+    """Give a morph other frames. With `ripple`, all that comes later moves as its end does."""
+    is_moved = abs((end - start) - (old.end - old.start)) < 1e-3
+    warp = Warp([(old.start, start), (old.end, end)])
+    retiming.set_timing(edit, old.at, start, None if is_moved else end - start)
+    if ripple and end != old.end:
+        shift_after(
+            edit, end - old.end, (old.start if is_moved else old.end) - 1e-3, {old.at: warp}
+        )
+    else:
+        _carry(edit, old.at, warp, start - old.start)
+
+
+def reorder(obj: Any, index: int, by: int) -> None:
+    """Let a cue trade places with the one before or after it. The time between them stays."""
+    spans = read_spans(obj)
+    place = [span.at for span in spans].index(index) - (by < 0)
+    if not 0 <= place < len(spans) - 1:
+        return
+    (early, late), cues = spans[place : place + 2], obj.muster.cue_list
+    if late.start == NEVER:
+        raise MusterError(
+            f"{store.display_name(cues[late.at])} never starts, so it has no place to give"
+        )
+    if not place:
+        _replace_first(obj, late)
+        return
+    with store.editing(obj) as edit:
+        whens = [{name: getattr(cues[each.at], name) for name in _WHEN} for each in (late, early)]
+        for span, when in zip((early, late), whens, strict=True):
+            edit.set(cues[span.at], when)
+        start = (
+            late.start if whens[0]["trigger"] != "frame" else late.end - (early.end - early.start)
+        )
+        for span, at in ((late, early.start), (early, max(start, early.start + 1))):
+            move_cue(edit, span, at, at + span.end - span.start)
+    if (cues[early.at].speed or cues[late.at].speed) and cues[early.at].trigger == "frame":
+        _keep_gap(obj, late.at, early.at, late.start - early.end)
+
+
+def _keep_gap(obj: Any, first: int, second: int, gap: float) -> None:
+    """A morph with a speed lasts another time from other places."""
+    spans = {span.at: span for span in read_spans(obj)}
+    old, start = spans[second], max(spans[first].end + gap, spans[first].start + 1)
+    with store.editing(obj) as edit:
+        move_cue(edit, old, start, start + old.end - old.start)
+
+
+def _replace_first(obj: Any, second: Span) -> None:
+    """The first cue is the first in the list, so here the list changes too."""
+    first, other = obj.muster.cue_list[0], obj.muster.cue_list[second.at]
+    if other.reuse != "none" or other.roles:
+        raise MusterError("The first cue needs a layout of its own, for all units")
+    counts = [cue.count for cue in read(obj).player.plan.timeline.listed]
+    with store.editing(obj) as edit:
+        edit.set(
+            first, {name: getattr(other, name) for name in (*_WHEN, "start", "duration", "speed")}
+        )
+        for cue, count in ((first, counts[0]), (other, counts[second.at])):
+            kind = store.kind_of(cue)
+            if cue.auto_count and kind and not kind.counts_itself:
+                edit.set(cue, {"count": count, "auto_count": counts[0] == counts[second.at]})
+        was_first = obj.muster.active_cue == 0
+        lists.move(obj.muster, "cue", second.at, 0)
+        obj.muster.active_cue = int(was_first)
+
+
+def add_beat_markers(scene: Any, tempo: Any, first: Any, every: Any) -> list[Any]:
+    tempo, every, playback = (
+        validation.checked(TEMPO, tempo),
+        validation.checked(EVERY, every),
+        playback_of(scene),
+    )
+    first = validation.checked(_FRAME.named("first"), playback.first if first is None else first)
+    beat = 60 * playback.fps / tempo
+    beats = range(0, math.floor((playback.last - first) / beat + 1e-9) + 1, every)
+    if not 0 < len(beats) <= _MOST_MARKERS:
+        raise MusterError(
+            f"The scene has room for {len(beats):,} such markers, not 1 to {_MOST_MARKERS:,}"
+        )
+    scene.muster.beats, markers = (first, beat), scene.timeline_markers
+    known, names = dict(markers.items()), [f"Beat {number + 1}" for number in beats]
+    known |= {name: markers.new(name) for name in names if name not in known}
+    for name, marker in known.items():
+        # Those of an earlier tempo move too, and their cues with them.
+        if found := re.fullmatch(r"Beat ([0-9]{1,6})", name):
+            marker.frame = math.floor(first + (int(found[1]) - 1) * beat + 0.5)
+    return [known[name] for name in names]
