@@ -15,7 +15,7 @@ from ..core.checks.flight import early_takeoff
 from ..core.checks.report import WARNING, Finding
 from ..core.checks.subjects import Subject
 from ..core.formats import skyc, skyc_writer
-from ..core.formats.carried import Carried
+from ..core.formats.carried import ImportedShow
 from ..core.formats.lights import Lights
 from ..core.formats.trajectories import write_trajectories
 from ..core.model.curves import BLOCK_BYTES, Curves
@@ -54,7 +54,7 @@ def lights_of(reading: Reading, motion: Motion) -> Lights:
     return Lights(reading.player, motion, own, unedited)
 
 
-def _settings(obj: Any, player: Player, limits: Limits) -> skyc.Settings:
+def _settings(obj: Any, player: Player, limits: Limits) -> skyc.ShowSettings:
     scene = scene_of(obj)
     playback, items = playback_of(scene), obj.muster.cue_list
     named = [
@@ -74,7 +74,7 @@ def _settings(obj: Any, player: Player, limits: Limits) -> skyc.Settings:
         outlines = [(loop * playback.metres, holds) for loop, holds in fence.outlines]
         top = min(limits.max_altitude or np.inf, fence.top * playback.metres)
         values["max_altitude"] = top if top < np.inf else 0
-    return skyc.Settings(obj.name, limits.are_indoors, cues, values, outlines)
+    return skyc.ShowSettings(obj.name, limits.are_indoors, cues, values, outlines)
 
 
 class _Export:
@@ -126,7 +126,7 @@ class _Export:
                 self.notes.append(f"At this rate the file skips the morph into {cue.label}")
         yield from write_trajectories(self._path, self._names, rows)
 
-    def _curves(self, carried: Carried | None) -> Work[Curves]:
+    def _curves(self, carried: ImportedShow | None) -> Work[Curves]:
         if carried and carried.has_same_ways:
             curves = carried.curves()
             if not self._limits.are_none:
@@ -153,7 +153,7 @@ class _Export:
         times = (None if at is None else (at - playback.first) / playback.fps for at in frames)
         return skyc_writer.segments_of(curves, *times)
 
-    def _staging(self, curves: Curves, carried: Carried | None) -> skyc_writer.Staging:
+    def _staging(self, curves: Curves, carried: ImportedShow | None) -> skyc_writer.Staging:
         """The scene's site and music take the place of those that were imported."""
         (audio, notes), site = music_of(self._scene), site_of(self._scene)
         segments, location = self._segments(curves), skyc_writer.location_of(*site) if site else {}
@@ -179,7 +179,7 @@ class _Export:
         )
 
     def _allow_for_ground(
-        self, curves: Curves, settings: skyc.Settings, staging: skyc_writer.Staging
+        self, curves: Curves, settings: skyc.ShowSettings, staging: skyc_writer.Staging
     ) -> None:
         """A file knows no ground: its heights, and its limit on them, count from the origin."""
         if not self._player.snapshot.airfield:
@@ -196,7 +196,7 @@ class _Export:
     def as_show(self) -> Work[None]:
         if not 0 < (count := self._motion.count) <= skyc.MAX_DRONES:
             raise MusterError(f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {count:,}")
-        carried = yield from Carried.of(self._player, self._motion, self._playback)
+        carried = yield from ImportedShow.of(self._player, self._motion, self._playback)
         curves = yield from self._curves(carried)
         yield from self._judge()
         advice = "Shorten the show, or calm its motion"

@@ -24,11 +24,11 @@ from ..host.stored import store
 _FAR = 5000
 
 
-def read_settings(path: Any) -> skyc.Settings | None:
+def read_settings(path: Any) -> skyc.ShowSettings | None:
     return skyc.read_settings(read_bytes(as_path(path)), as_path(path).name)
 
 
-def set_up_import(obj: Any, settings: skyc.Settings | None) -> None:
+def set_up_import(obj: Any, settings: skyc.ShowSettings | None) -> None:
     """Make the scene long enough for a recording, and take over a show's cues, limits and fence."""
     scene, recording = scene_of(obj), obj.muster.cue_list[0].recording
     times = store.content(recording, recording.PARAMS["path"])["times"]

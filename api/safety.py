@@ -26,7 +26,7 @@ SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they mus
 )
 
 
-class _Stored:
+class _StoredFormation:
     """A formation within one edit, which takes all back if it is stopped."""
 
     def __init__(self, edit: store.Edit) -> None:
@@ -97,7 +97,7 @@ def make_safe(obj: Any, shorten: bool, changes: Mapping[str, Any]) -> Work[Any]:
             notes += ["Keep Apart is now on"] * (not reading.player.plan.keeps_apart)
             edit.put(obj.muster, "keep_apart", "on")
         report = yield from mending.make_safe(
-            _Stored(edit), limits_in(obj, reading.reader), shorten
+            _StoredFormation(edit), limits_in(obj, reading.reader), shorten
         )
     report.notes[:0] = notes
     return report

@@ -112,12 +112,12 @@ def _on_ground(plan: Plan, line: Array, frames: Array) -> Array:
     """An order's (p, 3) way, on the surface that is walked on its (p,) frames."""
     if not plan.surroundings.follows_ground:
         return line
-    floors, line = None, line.copy()
+    levels, line = None, line.copy()
     if plan.surroundings.has_decks:
-        floors = np.concatenate(
-            [plan.floors_of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
+        levels = np.concatenate(
+            [plan.levels_of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
         )
-    for ground, points in grounds(plan, floors, float(frames[0])):
+    for ground, points in grounds(plan, levels, float(frames[0])):
         line[points, 2] = ground.heights(line[points], line[points, 2])
     return line
 

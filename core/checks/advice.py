@@ -6,7 +6,7 @@ from .report import WARNING, Finding
 
 
 def are_bodies(player: Player) -> bool:
-    return bool(player.party or player.plan.scenery or player.snapshot.limits.min_distance)
+    return bool(player.apart or player.plan.scenery or player.snapshot.limits.min_distance)
 
 
 def _detours(finding: Finding, player: Player) -> bool:
@@ -16,14 +16,14 @@ def _detours(finding: Finding, player: Player) -> bool:
 
 def _cause(finding: Finding, player: Player) -> str:
     """Why Keep Apart, which is on, has not mended a finding."""
-    assert player.party is not None and finding.frame is not None
+    assert player.apart is not None and finding.frame is not None
     if finding.code == "jump":
         return "Keep Apart cannot smooth a jump of the slots. Give that move more frames"
     if finding.code == "obstacle":
         return "Keep Apart finds no way round. Widen the gap, or move the route or the layout"
     if finding.path:
         return "Start the two clear of each other, and let them end so. One priority helps too"
-    if player.party.share(finding.frame) < 1:
+    if player.apart.share(finding.frame) < 1:
         return "A layout is tighter than that, and is never spread. Raise its spacing"
     return "Keep Apart finds no room. Raise the spacing, or allow more time or speed"
 
@@ -59,7 +59,7 @@ def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> N
     if limits.aircraft and (advice := _for_aircraft(finding, player)):
         finding.message += f". {advice}"
         return
-    off = [each for each in (player, other) if not each.party]
+    off = [each for each in (player, other) if not each.apart]
     if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
         finding.message += ". It is on a detour: raise the spacing, or allow more time"
     if finding.code not in ("distance", "overlap", "obstacle", "jump"):

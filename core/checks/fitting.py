@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..base.work import Progress, Work
-from ..geometry.curve_fit import Knots, Paces, fitted
+from ..geometry.curve_fit import Paces, SegmentEnds, fitted
 from ..model.curves import Curves
 from .flight import DRIFT
 from .measures import SLACK
@@ -46,7 +46,7 @@ class _Frames:
             here + (before + after) * (share / 2) + (after - before) * (share**2 / 2 + 1 / 8)
         )
 
-    def knots(self, times: Array, stride: float) -> tuple[Knots, float]:
+    def knots(self, times: Array, stride: float) -> tuple[SegmentEnds, float]:
         """Knots on or between some times, and how far they are from the frames.
 
         A motion that jolts, or that was imported as rows `stride` apart, keeps its corners.
@@ -55,14 +55,18 @@ class _Frames:
         smoothed = jolt * (1 + (_STEP / self._seconds) ** 2) / 8
         if smoothed <= _MOST_SMOOTHED and not stride:
             before, after = (self._rounded(times + side * _STEP) for side in (-0.5, 0.5))
-            return Knots(times, (before + after) / 2, (after - before) / _STEP, False), smoothed
+            return SegmentEnds(
+                times, (before + after) / 2, (after - before) / _STEP, False
+            ), smoothed
         frames = np.round((self._first + np.arange(len(self._places))) * self._seconds, 3)
         inner = frames[(frames > times[0] + 0.0055) & (frames < times[-1] - 0.0055)]
         times, reach = np.unique(np.r_[times[0], inner, times[-1]]), max(stride / 2, self._seconds)
         before, after = (self._straight(times + side * reach) for side in (-1, 1))
         # A corner moves to a whole millisecond.
         strayed = min(0.001 * lengths(np.diff(self._places, axis=0)).max() / self._seconds, 0.015)
-        return Knots(times, self._straight(times), (after - before) / (2 * reach), True), strayed
+        return SegmentEnds(
+            times, self._straight(times), (after - before) / (2 * reach), True
+        ), strayed
 
 
 def _frames_around(subjects: Sequence[Subject], start: float, end: float) -> Work[_Frames]:
@@ -112,7 +116,7 @@ def _left_by_neighbors(subjects: Sequence[Subject], places: Array) -> Array:
     return left
 
 
-def _left_by_heights(subject: Subject, knots: Knots) -> Array:
+def _left_by_heights(subject: Subject, knots: SegmentEnds) -> Array:
     """(k, n): how far each unit may stray without passing its pad, the floor or the ceiling."""
     heights = subject.heights(knots.places.swapaxes(1, 2))
     lowest, goes_across = heights.min(0), np.hypot(*knots.velocities[..., :2].T).T > DRIFT / 2

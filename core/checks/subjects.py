@@ -73,7 +73,7 @@ class Subject:
         self.pause = 0.0
         self.floor, self.fence = floor_of(limits), limits.fence(player.snapshot.clock.origin)
         # Steering alone lets units press a little closer than they touch.
-        self.is_pressed = player.steers and not player.party
+        self.is_pressed = player.steers and not player.apart
         radii = self.of_units(player.plan.radii) * self.metres * (0.95 if self.is_pressed else 1)
         self.radii: Array = radii * motion.scale
         self.violations: dict[object, Violations] = {}

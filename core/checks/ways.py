@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.arrays import Array, lengths, places_in_runs
 from ..base.work import finish
-from ..frame.footing import by_floor
+from ..frame.footing import by_level
 from ..model.poses import SOLID
-from ..world.obstacles import Body, Obstacles
+from ..world.obstacles import Mover, Obstacles
 from ..world.scenery import Scenery
 from .advice import are_bodies
 from .measures import shown
@@ -59,7 +59,7 @@ def _touch(obstacles: Obstacles, start: Array, end: Array, radii: Array, between
 
 def _hit_by_moving(scenery: Scenery, ends: Array, frames: Array, radii: Array) -> Array:
     """An (n,) mask of the (2, n, axes) straight ways that moving obstacles touch."""
-    hit, axes = np.zeros(len(radii), bool), scenery.body.axes
+    hit, axes = np.zeros(len(radii), bool), scenery.mover.axes
     low, high = ends.min(0) - radii[:, None], ends.max(0) + radii[:, None]
     for signal in scenery.moving_meshes:
         before, after = (signal(frame).vertices for frame in frames.tolist())
@@ -78,12 +78,12 @@ def _hit_by_moving(scenery: Scenery, ends: Array, frames: Array, radii: Array) -
     return hit
 
 
-def _climb(body: Body, ends: Array, max_slope: float) -> Array | bool:
+def _climb(mover: Mover, ends: Array, max_slope: float) -> Array | bool:
     """An (n,) mask of (2, n, 2) ways up or down a cliff, which may go on past the ground's edge."""
-    if body.level is None:
+    if mover.level is None:
         return False
-    start, end = map(body.floors, ends)
-    allowed = lengths(ends[1] - ends[0]) * math.tan(min(max_slope, 1.5707)) + 0.4 * body.height
+    start, end = map(mover.ground_heights, ends)
+    allowed = lengths(ends[1] - ends[0]) * math.tan(min(max_slope, 1.5707)) + 0.4 * mover.height
     return np.asarray(np.abs(end - start) > allowed)
 
 
@@ -98,7 +98,7 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
         "obstacle",
         lambda b: f"{subject.name_of(b.units[0])} touches or passes through {what}{and_others(b)}",
     )
-    places = stretch.positions[:, : plan.scenery.body.axes].transpose(0, 2, 1) / subject.metres
+    places = stretch.positions[:, : plan.scenery.mover.axes].transpose(0, 2, 1) / subject.metres
     there = stretch.presence > 0
     between = 0.5 if subject.is_pressed else 0.9
     for at in range(2, len(frames)):
@@ -106,14 +106,14 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
         # One that has just appeared has not come the straight way.
         ends = np.array([np.where(there[at - 1, :, None], places[at - 1], places[at]), places[at]])
         hit, has_decks = np.zeros(len(radii), bool), plan.surroundings.has_decks
-        floors = subject.player.targets.at(frames[at]).floors if has_decks else None
-        for floor, units in by_floor(None if floors is None else subject.of_units(floors)):
-            scenery = plan.scenery_on(floor)
+        levels = subject.player.targets.at(frames[at]).levels if has_decks else None
+        for level, units in by_level(None if levels is None else subject.of_units(levels)):
+            scenery = plan.scenery_on(level)
             assert scenery is not None
             hit[units] = _hit_by_moving(
                 scenery, ends[:, units], frames[at - 1 : at + 1], radii[units]
             )
-            hit[units] |= _climb(scenery.body, ends[:, units], plan.snapshot.settings.max_slope)
+            hit[units] |= _climb(scenery.mover, ends[:, units], plan.snapshot.settings.max_slope)
             if scenery.still:
                 hit[units] |= _touch(
                     scenery.still, ends[0, units], ends[1, units], radii[units], between

@@ -22,7 +22,7 @@ from .skyc_writer import Staging
 _SAME = 2e-4
 
 
-class Carried:
+class ImportedShow:
     """The imported show of a formation's first recording cue, in the time of a new file."""
 
     def __init__(self, player: Player, cue: PlannedCue, motion: Motion, playback: Playback) -> None:
@@ -40,12 +40,12 @@ class Carried:
         self.has_same_ways = self.has_same_lights = False
 
     @staticmethod
-    def of(player: Player, motion: Motion, playback: Playback) -> Work["Carried | None"]:
+    def of(player: Player, motion: Motion, playback: Playback) -> Work["ImportedShow | None"]:
         timeline = player.plan.timeline
         for cue in timeline.started():
             if cue.spec.kind.plays and not cue.reuses and "controls" in cue.spec.params["path"]:
                 yield from timeline.seat(cue)
-                yield from (carried := Carried(player, cue, motion, playback))._compare()
+                yield from (carried := ImportedShow(player, cue, motion, playback))._compare()
                 return carried
         return None
 

@@ -20,7 +20,7 @@ Reference = tuple[Any, str]
 _FLOAT, _WIDTHS = 5126, {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
 
-class Curve(NamedTuple):
+class Sampled(NamedTuple):
     """The (k,) seconds and (k, c) values of one property of a node."""
 
     path: str
@@ -29,7 +29,7 @@ class Curve(NamedTuple):
     is_linear: bool
 
 
-class Document:
+class GltfFile:
     """A .glb file, or a .gltf file with the one buffer beside it."""
 
     def __init__(self, path: Path) -> None:
@@ -72,7 +72,7 @@ class Document:
             paths = {each["sampler"]: each["target"]["path"] for each in clip["channels"]}
             yield from ((path, clip["samplers"][number]) for number, path in paths.items())
 
-    def curves(self) -> list[Curve]:
+    def curves(self) -> list[Sampled]:
         """The curves of its clip. Blender has sampled them, so they are plain floats."""
 
         def floats(number: int) -> Array:
@@ -83,10 +83,10 @@ class Document:
         for path, sampler in self._samplers():
             times, is_linear = floats(sampler["input"]), sampler.get("interpolation") != "STEP"
             values = floats(sampler["output"]).reshape(len(times), -1)
-            curves.append(Curve(path, times, values, is_linear))
+            curves.append(Sampled(path, times, values, is_linear))
         return curves
 
-    def set_clip(self, name: str, curves: Sequence[Curve]) -> None:
+    def set_clip(self, name: str, curves: Sequence[Sampled]) -> None:
         """Name its clip, and put these in place of its `curves`. `compact` drops the old ones."""
         views, accessors, buffer = (
             self._all("bufferViews"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from .clips import ExportedClip, closed, needed_keys
-from .gltf import Curve, Document
+from .gltf import GltfFile, Sampled
 
 # The shares of a bake's tolerances that count as nothing. The bake has used up the rest. Blender
 # and glTF turn a little differently between two keys, so turns need more.
@@ -16,7 +16,7 @@ _KEYS_AT_A_TIME = 200_000
 _BYTES_FOR_TIMES = 180
 
 
-def shape_clip(document: Document, clip: ExportedClip, fps: float) -> None:
+def shape_clip(document: GltfFile, clip: ExportedClip, fps: float) -> None:
     """Name the clip, close its lap, and drop the keys that the bake did not have either."""
     curves = document.curves()
     span = max((curve.times[-1] for curve in curves), default=0) or 1
@@ -27,14 +27,14 @@ def shape_clip(document: Document, clip: ExportedClip, fps: float) -> None:
     document.set_clip(clip.name, _thinned(curves, clip) if clip.tolerance else curves)
 
 
-def _closed(curve: Curve, clip: ExportedClip) -> Array:
+def _closed(curve: Sampled, clip: ExportedClip) -> Array:
     first, last = curve.values[[0, -1]]
     if curve.path == "rotation":
         return closed(curve.values, first * np.copysign(1, first @ last), clip.angle_tolerance)
     return closed(curve.values, first, clip.tolerance)
 
 
-def _thinned(curves: list[Curve], clip: ExportedClip) -> list[Curve]:
+def _thinned(curves: list[Sampled], clip: ExportedClip) -> list[Sampled]:
     alike, thinned = defaultdict(list), list(curves)
     for at, curve in enumerate(curves):
         if curve.is_linear:

@@ -83,7 +83,7 @@ class Fades:
         return [encode(ticks[own], colors[own]) for own in rows]
 
 
-class _Run:
+class _Program:
     """A program as it plays. `knots` has a tick, red, green and blue wherever its fade changes."""
 
     def __init__(self, program: bytes) -> None:
@@ -141,7 +141,7 @@ class _Run:
 
 def decode(program: bytes, seconds: float, most: int) -> tuple[Array, Array]:
     """The (k,) seconds and (k, 3) byte colors that a program fades between, up to a time."""
-    run = _Run(program)
+    run = _Program(program)
     # A loop that takes no time would never end. No real one has four commands to a tick.
     for _ in range(min(most, len(program) + round(4 * TICKS_PER_SECOND * seconds) + 1000)):
         if run.knots[-1][0] > seconds * TICKS_PER_SECOND or not run.step():

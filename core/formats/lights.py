@@ -121,7 +121,7 @@ class Lights:
         yield from player.plan.timeline.seat(player.plan.timeline.started()[-1])
         wanted = self._busy_frames(frames, _CALM_TICKS / rate * playback.fps)
         wanted |= calm & ((ticks % _CALM_TICKS == 0) | (ticks == ticks[-1]))
-        is_final = motion is not player or player.party or player.steers or player.look.is_used
+        is_final = motion is not player or player.apart or player.steers or player.look.is_used
         for tick, frame in zip(ticks[wanted].tolist(), frames[wanted].tolist(), strict=True):
             yield from motion.prepare(frame)
             poses = motion.frame_at(frame) if is_final else player.targets.at(frame).poses

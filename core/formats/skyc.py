@@ -37,7 +37,7 @@ _PIECES = 16
 _MOST_SECONDS = 24 * 3600
 
 
-class Settings(NamedTuple):
+class ShowSettings(NamedTuple):
     """All of a show but its drones, in metres and seconds."""
 
     title: str
@@ -230,7 +230,7 @@ def read_tracks(archive: zipfile.ZipFile, name: str) -> dict[str, Array]:
     }
 
 
-def read_settings(data: bytes, name: str) -> Settings | None:
+def read_settings(data: bytes, name: str) -> ShowSettings | None:
     """None for a file of another format."""
     if not data.startswith(b"PK"):
         return None
@@ -244,7 +244,7 @@ def read_settings(data: bytes, name: str) -> Settings | None:
                 limits[LIMITS[theirs]] = min(number, limits.get(LIMITS[theirs], np.inf))
         cues = show.part(own, "cues").get("items", ())
         polygons = show.part(own, "geofence").get("polygons", ())
-        return Settings(
+        return ShowSettings(
             str(show.part(show.root, "meta").get("title", "")),
             show.part(show.root, "environment").get("type") == "indoor",
             [(str(cue.get("name", "")), float(_numbers([cue["time"]])[0])) for cue in cues],

@@ -16,7 +16,7 @@ from ..base.work import Progress, Work
 from ..model.curves import BLOCK_BYTES, Curves
 from ..model.rows import numbered
 from . import archives
-from .skyc import INDEX, LIMITS, Settings
+from .skyc import INDEX, LIMITS, ShowSettings
 
 _MUSIC = "assets/music.mp3"
 # In metres: the firmware flies so far by itself.
@@ -99,7 +99,7 @@ def refuse_too_large(
         )
 
 
-def _described(settings: Settings, staging: Staging, drones: Sequence[Any]) -> dict[str, Any]:
+def _described(settings: ShowSettings, staging: Staging, drones: Sequence[Any]) -> dict[str, Any]:
     cues = [{"name": name, "time": round(time, 3)} for name, time in settings.cues]
     limits = {theirs: settings.limits.get(ours) for theirs, ours in LIMITS.items()}
     own: dict[str, Any] = {"cues": {"version": 1, "items": cues}}
@@ -129,7 +129,7 @@ def write(
     names: Sequence[str],
     curves: Curves,
     programs: Sequence[bytes],
-    settings: Settings,
+    settings: ShowSettings,
     staging: Staging,
 ) -> Work[None]:
     drones, are_curved = [], curves.are_curved

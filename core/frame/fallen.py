@@ -22,7 +22,7 @@ _MOMENT = 0.01
 
 
 def _rows(placed: Placed) -> list[Array]:
-    extras = (placed.heights, placed.floors)
+    extras = (placed.heights, placed.levels)
     return [*placed.poses, *(each for each in extras if each is not None)]
 
 
@@ -81,7 +81,7 @@ class Fallen:
             0, self._angles * smoothstep(np.maximum(frame - self._falls.hit, 0) / self._toppling)
         )
         poses.turns[units] = quaternions.multiply(tips[units], poses.turns[units])
-        heights, floors = (
-            None if each is None else next(extras) for each in (placed.heights, placed.floors)
+        heights, levels = (
+            None if each is None else next(extras) for each in (placed.heights, placed.levels)
         )
-        return placed._replace(poses=poses, heights=heights, floors=floors)
+        return placed._replace(poses=poses, heights=heights, levels=levels)

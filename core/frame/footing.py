@@ -15,26 +15,26 @@ from .placed import Placed
 from .targets import Targets
 
 
-def by_floor(floors: Array | None) -> Iterator[tuple[int, Any]]:
-    """Each floor that is in use, with an index of the units on it."""
-    if floors is None or (floors == floors[:1]).all():
-        yield 0 if floors is None or not len(floors) else int(floors[0]), slice(None)
+def by_level(levels: Array | None) -> Iterator[tuple[int, Any]]:
+    """Each level that is in use, with an index of the units on it."""
+    if levels is None or (levels == levels[:1]).all():
+        yield 0 if levels is None or not len(levels) else int(levels[0]), slice(None)
     else:
-        yield from ((floor, floors == floor) for floor in np.unique(floors).tolist())
+        yield from ((level, levels == level) for level in np.unique(levels).tolist())
 
 
-def grounds(plan: Plan, floors: Array | None, frame: float) -> Iterator[tuple[Ground, Any]]:
+def grounds(plan: Plan, levels: Array | None, frame: float) -> Iterator[tuple[Ground, Any]]:
     """Each level of the ground that is in use, with an index of the units on it."""
     terrain, mesh = plan.surroundings.terrain, plan.snapshot.settings.ground
     assert mesh is not None
-    for floor, units in by_floor(floors):
-        yield terrain.floors[floor].ground if terrain else Ground(mesh(frame)), units
+    for level, units in by_level(levels):
+        yield terrain.levels[level].ground if terrain else Ground(mesh(frame)), units
 
 
 def on_ground(targets: Targets, positions: Array, placed: Placed, frame: float) -> Array:
     """(n, 3) positions, put on the ground at the heights that their slots have."""
     above, standing = targets.heights(positions, placed, frame), positions.copy(order="F")
-    for ground, units in grounds(targets.plan, placed.floors, frame):
+    for ground, units in grounds(targets.plan, placed.levels, frame):
         flat = positions[units, 2] - above[units]
         standing[units, 2] = above[units] + ground.heights(positions[units], flat)
     return standing

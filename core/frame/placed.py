@@ -16,7 +16,7 @@ class Placed(NamedTuple):
     local: Poses
     # In the world.
     poses: Poses
-    # (n,) heights above their own floor, where units are not all on the formation's course.
+    # (n,) heights above their own ground, where units are not all on the formation's course.
     heights: Array | None = None
-    # (n or 1,) numbers of the floors that they are on, where the ground has decks.
-    floors: Array | None = None
+    # (n or 1,) numbers of the levels that they are on, where the ground has decks.
+    levels: Array | None = None

@@ -35,12 +35,12 @@ def joined(parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame:
         morphed, local, poses = (
             a.blended(b, share) for a, b in zip(whole[1:4], part[1:4], strict=True)
         )
-        heights, floors = whole.heights, whole.floors
+        heights, levels = whole.heights, whole.levels
         if heights is not None and part.heights is not None:
             heights = lerp(heights, part.heights, share)
-        if floors is not None and part.floors is not None:
-            floors = np.where(share > 0.5, part.floors, floors)
-        whole = Placed(playing, morphed, local, poses, heights, floors)
+        if levels is not None and part.levels is not None:
+            levels = np.where(share > 0.5, part.levels, levels)
+        whole = Placed(playing, morphed, local, poses, heights, levels)
     for cue, share in playing[1:]:
         if (lift := cue.settings.lift(frame)) and cue.previous:
             # A morph within one course has its lift already.

@@ -138,15 +138,15 @@ class Targets:
             if self._is_split or self._fallen
             else None
         )
-        floors = (
-            plan.floors_of(course, frame, local.positions[:, 1])
+        levels = (
+            plan.levels_of(course, frame, local.positions[:, 1])
             if plan.surroundings.has_decks
             else None
         )
-        return Placed(playing, morphed, local, poses, heights, floors)
+        return Placed(playing, morphed, local, poses, heights, levels)
 
     def heights(self, positions: Array, placed: Placed, frame: float) -> Array:
-        """(n,) heights above their own floor, of units at (n, 3) places near their slots."""
+        """(n,) heights above their own ground, of units at (n, 3) places near their slots."""
         if placed.heights is None:
             return self.plan.course.heights(positions, placed.local, frame)
         return np.asarray(placed.heights + positions[:, 2] - placed.poses.positions[:, 2])

@@ -11,7 +11,7 @@ _STILL = 5
 _SHARES = np.linspace(0, 1, 33)
 
 
-class Knots(NamedTuple):
+class SegmentEnds(NamedTuple):
     """The places where a segment may end: (k,) seconds, and (k, n, 3) places and velocities."""
 
     times: Array
@@ -35,7 +35,7 @@ class Paces(NamedTuple):
         return np.maximum(np.hypot(x, y) / self.across, np.maximum(z / self.up, -z / self.down))
 
 
-def _stops(knots: Knots) -> Array:
+def _stops(knots: SegmentEnds) -> Array:
     """A (k, n) mask of the knots on which a unit begins or ends a stand, across or in height.
 
     With segments that end there, a takeoff is exactly upright and a hold exactly still.
@@ -76,7 +76,7 @@ class _Cubics(NamedTuple):
 
 
 def fitted(
-    knots: Knots, allowed: Array, paces: Paces, slack: float
+    knots: SegmentEnds, allowed: Array, paces: Paces, slack: float
 ) -> tuple[Array, Array, Array, Array]:
     """The units, end times, ends and (m, 2, 3) controls of segments through some of the knots.
 

@@ -21,7 +21,7 @@ from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
-from .apart.formation import Party
+from .apart.formation import ApartFormation
 from .apart.group import Group, group_of
 from .appearance import Appearance
 from .history import History
@@ -50,8 +50,8 @@ class Player(Motion):
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
         self.acting = acting = Acting(plan, self.appearance) if snapshot.models.gaits else None
         self.look = Look(ways, self.velocities)
-        self.party = Party(ways) if ways.keeps_apart else None
-        self.group = self.party and Group([self.party], {})
+        self.apart = ApartFormation(ways) if ways.keeps_apart else None
+        self.group = self.apart and Group([self.apart], {})
         is_exact = draft is None and self.count > 0
         self._remembers = is_exact and (snapshot.aims or bool(acting and acting.walks_by_distance))
         self._paced = acting.paced if acting and acting.walks_by_distance else None
@@ -71,25 +71,25 @@ class Player(Motion):
 
         It must be called before anything is played.
         """
-        if self.party:
+        if self.apart:
             ranks = {
-                each.party: (library, each.snapshot.settings.priority)
+                each.apart: (library, each.snapshot.settings.priority)
                 for each, library in everyone.items()
-                if each.party
+                if each.apart
             }
-            self.group = group_of(self.party, ranks)
+            self.group = group_of(self.apart, ranks)
 
     def company_key(self, last: float) -> str:
         """A "+" and a digest of all that its detours depend on up to a frame, if it has any."""
-        return f"+{self.group.key_for(self.party, last)}" if self.group and self.party else ""
+        return f"+{self.group.key_for(self.apart, last)}" if self.group and self.apart else ""
 
     def detours(self, frame: float) -> Array | None:
         """The units' (n, 3) offsets from their planned ways, or None if there are none."""
-        return self.group.of(self.party, frame) if self.group and self.party else None
+        return self.group.of(self.apart, frame) if self.group and self.apart else None
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
-        has_history = self._remembers or self.steers or self.party or self.targets.has_exposures
+        has_history = self._remembers or self.steers or self.apart or self.targets.has_exposures
         return not has_history and self.plan.timeline.begun(frame)[-1].is_seated
 
     def prepare(self, frame: float) -> Work[None]:
@@ -127,7 +127,7 @@ class Player(Motion):
             standing = on_ground(self.targets, poses.positions, placed, frame)
             slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
             poses = poses.moved(standing)
-        return self._stood.keep(frame, Standing(poses, slots, placed.floors))
+        return self._stood.keep(frame, Standing(poses, slots, placed.levels))
 
     def velocities(self, frame: float) -> Array:
         """The units' (n, 3) velocities in the world, per second, over the frame around one."""
@@ -167,13 +167,13 @@ class Player(Motion):
     def frame_at(self, frame: float) -> WorldPoses:
         """The units' final poses on a frame."""
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots, floors = self.standing(frame)
+        poses, slots, levels = self.standing(frame)
         headings = state.headings if state and self.snapshot.aims else poses.rotations
         settings = self.snapshot.settings
         if self.count and self.plan.surroundings.follows_ground and (tilt := settings.tilt(frame)):
             reach = max(settings.unit_radius, 0.05)
             slopes = np.empty((self.count, 3))
-            for ground, units in grounds(self.plan, floors, frame):
+            for ground, units in grounds(self.plan, levels, frame):
                 slopes[units] = ground.normals(poses.positions[units], reach)
             headings = quaternions.multiply(
                 quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings

@@ -39,8 +39,8 @@ class Standing(NamedTuple):
 
     poses: Poses
     slots: Array
-    # (n or 1,) numbers of the floors that they are on, where the ground has decks.
-    floors: Array | None = None
+    # (n or 1,) numbers of the levels that they are on, where the ground has decks.
+    levels: Array | None = None
 
 
 class Habits(NamedTuple):

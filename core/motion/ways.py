@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from ..base.arrays import Array, clamped
 from ..base.work import Work, finish
-from ..frame.footing import Headroom, by_floor
+from ..frame.footing import Headroom, by_level
 from ..frame.placed import Placed
 from ..frame.targets import Targets
 from ..model.poses import ONE, Poses
@@ -90,8 +90,8 @@ class PlannedWays:
             placed = placed._replace(poses=self.headroom.lifted(placed, frame))
         if self.plan.count and (self.steers or not self.keeps_apart) and self.plan.scenery:
             freed = placed.poses.positions.copy(order="F")
-            for floor, units in by_floor(placed.floors):
-                if scenery := self.plan.scenery_on(floor):
+            for level, units in by_level(placed.levels):
+                if scenery := self.plan.scenery_on(level):
                     # Steering itself gets units out of the way of what moves.
                     freed[units] = scenery.freed(freed[units], None if self.steers else frame)
             placed = placed._replace(poses=placed.poses.moved(freed))

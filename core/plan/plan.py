@@ -24,11 +24,11 @@ from ..world.scenery import Scenery
 from .casualties.falls import Falls
 from .courses.course import Course
 from .courses.detachments import Detachments
-from .courses.levels import Floors
+from .courses.levels import CourseLevels
 from .courses.route_context import RouteContext
 from .courses.surroundings import Surroundings
 from .courses.triggers import start_frame
-from .cues.cue_layouts import Lineup
+from .cues.cue_layouts import CueLayouts
 from .cues.pacing import paced, unpaced
 from .cues.planned_cue import PlannedCue
 from .cues.timeline import Timeline
@@ -58,7 +58,7 @@ class Plan:
         draft: Sequence[Array] | None = None,
     ) -> None:
         if snapshot.airfield and not snapshot.cues[0].kind.plays:
-            pads = Lineup(snapshot, saved).cues[0].slots_at_rest.positions
+            pads = CueLayouts(snapshot, saved).cues[0].slots_at_rest.positions
             snapshot = levelled(snapshot, pads) if len(pads) else snapshot
         self.snapshot, self.saved, self.falls = snapshot, saved, None
         matches = saved.find(MATCHES)
@@ -94,14 +94,14 @@ class Plan:
 
     def _lay_course(self) -> None:
         snapshot = self.snapshot
-        self._lineup = lineup = Lineup(snapshot, self.saved)
-        self.surroundings = around = Surroundings(snapshot, lambda: lineup.all_slots)
-        self._floors = Floors(around, lineup, snapshot.clock)
+        self._cue_layouts = cue_layouts = CueLayouts(snapshot, self.saved)
+        self.surroundings = around = Surroundings(snapshot, lambda: cue_layouts.all_slots)
+        self._levels = CourseLevels(around, cue_layouts, snapshot.clock)
         self.course = self._course(around, None)
         if self.course.has_trail and around.has_obstacles:
             if parked := self._parked_along(self.course):
                 more = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
-                around = Surroundings(more, lambda: lineup.all_slots)
+                around = Surroundings(more, lambda: cue_layouts.all_slots)
                 self.course = self._course(around, None)
             # Which cue meets which gap is judged on the course as it would be with no gaps.
             self.course = self._course(around, self._slots_between(self.course))
@@ -120,7 +120,7 @@ class Plan:
             self.falls,
         )
         self._detachments = Detachments(
-            timeline, course, self.surroundings, self._lineup, self._floors
+            timeline, course, self.surroundings, self._cue_layouts, self._levels
         )
         return timeline
 
@@ -135,11 +135,11 @@ class Plan:
     def _course(
         self, around: Surroundings, slots_between: Callable[[float, float], Array] | None
     ) -> Course:
-        snapshot, route, lineup = self.snapshot, self.snapshot.route, self._lineup
+        snapshot, route, cue_layouts = self.snapshot, self.snapshot.route, self._cue_layouts
         if route is None:
             return Course(snapshot.anchor)
         context = RouteContext(
-            snapshot, route.settings, lambda: lineup.slots, around, lineup, slots_between
+            snapshot, route.settings, lambda: cue_layouts.slots, around, cue_layouts, slots_between
         )
         course: Course = route.kind.function(context, **route.params)
         return course
@@ -152,7 +152,7 @@ class Plan:
             return parked
         frames = np.linspace(clock.origin, last, 65)
         line = np.array([course.anchor(frame).position for frame in frames.tolist()])
-        reach = lengths(self._lineup.slots).max(initial=0)
+        reach = lengths(self._cue_layouts.slots).max(initial=0)
         for signal in moving:
             for frame, place in zip(frames.tolist(), line, strict=True):
                 mesh = signal(frame)
@@ -181,7 +181,7 @@ class Plan:
                 if begin <= last and leave >= first and len(slots)
             ]
             return max(
-                playing or [self._lineup.slots], key=lambda slots: float(np.ptp(slots[:, 0]))
+                playing or [self._cue_layouts.slots], key=lambda slots: float(np.ptp(slots[:, 0]))
             )
 
         return widest
@@ -203,13 +203,13 @@ class Plan:
 
     @cached_property
     def scenery(self) -> Scenery | None:
-        """The obstacles as the units meet them on the usual floor, or None if there are none."""
+        """The obstacles as the units meet them on the usual level, or None if there are none."""
         return self.scenery_on(0)
 
-    def scenery_on(self, floor: int) -> Scenery | None:
+    def scenery_on(self, level: int) -> Scenery | None:
         if not self.surroundings.has_obstacles:
             return None
-        return self.surroundings.scenery(self._lineup.all_slots, self._whereabouts, floor)
+        return self.surroundings.scenery(self._cue_layouts.all_slots, self._whereabouts, level)
 
     @cached_property
     def _whereabouts(self) -> Array:
@@ -219,9 +219,9 @@ class Plan:
         points = points if line is None else np.r_[points, line]
         return points if height is None else columns(*points.T[:2], height)
 
-    def floors_of(self, course: Course, frame: float, behind: Array) -> Array:
-        """The (n or 1,) floors of units that are (n,) distances behind a course's anchor."""
-        return self._floors.of(course, frame, behind)
+    def levels_of(self, course: Course, frame: float, behind: Array) -> Array:
+        """The (n or 1,) levels of units that are (n,) distances behind a course's anchor."""
+        return self._levels.of(course, frame, behind)
 
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""

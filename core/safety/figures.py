@@ -54,7 +54,7 @@ def _least_gap(poses: Array) -> float:
     return min(closest_pair(each)[0] for each in poses)
 
 
-class Figure:
+class PlacedFigure:
     """One seated cue's slots in the world, from when it begins to form until it has gone."""
 
     def __init__(self, show: Editable, player: Player, cue: PlannedCue, changes: Changes) -> None:

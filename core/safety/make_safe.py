@@ -14,7 +14,7 @@ from ..motion.player import Player
 from ..plan.cues.planned_cue import PlannedCue
 from .causes import causes_of
 from .editable import Changes, Editable
-from .figures import Figure
+from .figures import PlacedFigure
 from .morph_limits import frames_needed
 from .pad_legs import ground_behaviors, lower_counts, name_legs
 from .remedies import Remedies, Tries, soften
@@ -68,7 +68,7 @@ class _Mending:
             player = yield from _seated(self._show)
             cues, changed = player.plan.timeline.started(), set[PlannedCue]()
             for cue in cues:
-                figure = Figure(self._show, player, cue, self.changes)
+                figure = PlacedFigure(self._show, player, cue, self.changes)
                 waits = cue.root in changed or (cue.roles and changed.intersection(cue.companions))
                 if waits or (cue.number and soften(self._show, cue, self.changes)) | figure.mend():
                     changed.add(cue)

@@ -10,7 +10,7 @@ from ..plan.cues.pacing import peaks, slowed
 from ..plan.cues.planned_cue import PlannedCue
 from .causes import BOUNDS, GAPS, RATES, Cause, causes_of
 from .editable import Changes, Editable
-from .figures import Figure
+from .figures import PlacedFigure
 from .morph_limits import AIMS, frames_needed, order_of
 from .scheduling import Wishes
 
@@ -245,7 +245,7 @@ class Remedies:
         """Make the edits other than those of `wishes`. Returns whether there were any."""
         self._tries |= self._met
         figures = {
-            cue: Figure(self._show, self._player, cue, self._changes)
+            cue: PlacedFigure(self._show, self._player, cue, self._changes)
             for cue in (*self._strays, *self._growths)
         }
         done = [figures[cue].bring_in() for cue in sorted(self._strays, key=lambda cue: cue.number)]

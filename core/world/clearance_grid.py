@@ -23,7 +23,7 @@ class ClearanceGrid(Identified):
     def __init__(self, obstacles: Obstacles, wanted: float, area: Array | None = None) -> None:
         """`area` has the (2, 2) corners of the part of a large ground that ways keep within."""
         assert obstacles.walls is not None
-        outline, radius = obstacles.walls.walls, obstacles.body.radius
+        outline, radius = obstacles.walls.walls, obstacles.mover.radius
         if area is not None:
             near = ((outline.max(1) > area[0]) & (outline.min(1) < area[1])).all(1)
             outline = outline[near] if near.any() else outline[:1]
@@ -137,7 +137,7 @@ class ClearanceGrid(Identified):
     @cached_property
     def _beyond(self) -> Array | None:
         """(cells,): what is off the ground or the area. A cliff does not end where those do."""
-        if self._area is None or (level := self.obstacles.body.level) is None:
+        if self._area is None or (level := self.obstacles.mover.level) is None:
             return None
         places = self.centers(np.arange(len(self.room)))
         is_outside = ((places < self._area[0]) | (places > self._area[1])).any(1)

@@ -18,7 +18,7 @@ _FOOTING, _PIECE = 0.11, 0.3
 _MOST_PIECES = 200_000
 
 
-class Floor:
+class Level:
     """A mesh without the triangles in the (t,) mask `overhead`. Its `normals` point outward."""
 
     def __init__(

@@ -18,7 +18,7 @@ from ..geometry.trail import Trail, interpolate
 from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
 from .queueing import Block, CueInPlay, Lanes
-from .terrain import Levels
+from .terrain import LevelsAlong
 
 # Meters sideways for each metre along, at most.
 _SLOPE = 0.45
@@ -67,7 +67,7 @@ class Narrowing:
         self,
         trail: Trail,
         grids: Mapping[int, ClearanceGrid],
-        levels: Levels,
+        levels: LevelsAlong,
         radius: float,
         slots_between: Callable[[float, float], Array],
         all_slots: Array,
@@ -75,7 +75,7 @@ class Narrowing:
         """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
 
         The formation snakes and swings wide of bends only near walls.
-        `grids` has one for each of the floors in `levels` that has obstacles.
+        `grids` has one for each of the levels in `levels` that has obstacles.
         """
         widest = Block.of(slots_between(-np.inf, np.inf))
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
@@ -89,9 +89,9 @@ class Narrowing:
         # How many samples a change of width is smoothed over, each way.
         self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / self._step))
 
-        floors = levels.at(self._distances)
+        numbers = levels.at(self._distances)
         stretches = (
-            Corridor(trail, self._distances, grid, widest, radius, floors == number)
+            Corridor(trail, self._distances, grid, widest, radius, numbers == number)
             for number, grid in grids.items()
         )
         corridor = reduce(Corridor.join, stretches)

@@ -13,7 +13,7 @@ from ..geometry.components import pieces_of, welded
 from ..geometry.triangles import OFF_EDGE, TriangleGrid, halved
 from ..model.sources import MeshShape
 from .ground import Ground
-from .level import Floor
+from .level import Level
 from .walls import Walls
 
 # The share of its height that a walker steps over.
@@ -25,44 +25,42 @@ _MOST_SEGMENTS = 20_000
 
 
 @dataclass(frozen=True)
-class Body:
+class Mover:
     """The size of a unit, and what it stands on. A flyer stands on nothing."""
 
     radius: float
     height: float
     flies: bool
-    floor: float
+    base: float
     ground: MeshShape | None
     # The level of that ground, where it may have others, or cliffs.
-    level: Floor | None = None
+    level: Level | None = None
 
     @property
     def axes(self) -> int:
         return 3 if self.flies else 2
 
-    def floors(self, points: Array) -> Array:
-        """The (n,) world height of the ground or floor under each point."""
+    def ground_heights(self, points: Array) -> Array:
+        """The (n,) world height of the ground, or of the base, under each point."""
         if self.ground is None:
-            return np.full(len(points), self.floor)
-        return (self.level.ground if self.level else Ground(self.ground)).heights(
-            points, self.floor
-        )
+            return np.full(len(points), self.base)
+        return (self.level.ground if self.level else Ground(self.ground)).heights(points, self.base)
 
 
-def _are_in_reach(segments: Array, faces: Array, body: Body) -> Array:
-    """(s,): False where a flat face only seems to rise from the floor, because it spans a cliff."""
+def _are_in_reach(segments: Array, faces: Array, mover: Mover) -> Array:
+    """(s,): False where a flat face only seems to rise from the ground, as it spans a cliff."""
     middles = segments.mean(1)
-    heights = (middles[:, 2] - body.floors(middles)) / body.height
+    heights = (middles[:, 2] - mover.ground_heights(middles)) / mover.height
     normals = normalized(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]))
     return np.asarray((np.abs(normals[:, 2]) < 0.1) | ((heights > _STEP / 2) & (heights < 1.05)))
 
 
-def footprint(corners: Array, body: Body) -> Array:
+def footprint(corners: Array, mover: Mover) -> Array:
     """(s, 2, 2) segments around all that is between a walker's shins and the top of its head."""
-    if body.ground is not None:
+    if mover.ground is not None:
         corners = halved(corners, 3.0)
-    heights = corners[..., 2] - body.floors(corners.reshape(-1, 3)).reshape(-1, 3)
-    low, high = _STEP * body.height, body.height
+    heights = corners[..., 2] - mover.ground_heights(corners.reshape(-1, 3)).reshape(-1, 3)
+    low, high = _STEP * mover.height, mover.height
     starts, way = corners, np.roll(corners, -1, axis=1) - corners
     rise = np.roll(heights, -1, axis=1) - heights
     rise = np.where(np.abs(rise) < 1e-12, 1e-12, rise)
@@ -80,10 +78,10 @@ def footprint(corners: Array, body: Body) -> Array:
         parts.append((starts + way * share[..., None])[crosses].reshape(-1, 2, 3))
         faces.append(np.nonzero(crosses)[0][::2])
     segments = np.concatenate(parts)
-    if body.level and len(body.level.cliffs):
-        segments = segments[_are_in_reach(segments, corners[np.concatenate(faces)], body)]
+    if mover.level and len(mover.level.cliffs):
+        segments = segments[_are_in_reach(segments, corners[np.concatenate(faces)], mover)]
     segments = segments[..., :2]
-    grain = body.radius / 8 if len(segments) > _MOST_SEGMENTS else 1e-5
+    grain = mover.radius / 8 if len(segments) > _MOST_SEGMENTS else 1e-5
     segments = np.rint(segments / grain)
     backward = (segments[:, 0] @ (1, 1e-9)) > (segments[:, 1] @ (1, 1e-9))
     segments[backward] = segments[backward, ::-1]
@@ -91,15 +89,15 @@ def footprint(corners: Array, body: Body) -> Array:
 
 
 class Obstacles(Identified):
-    """Solid meshes at one moment. Points are (n, `body.axes`), in metres in the world."""
+    """Solid meshes at one moment. Points are (n, `mover.axes`), in metres in the world."""
 
     def __init__(
-        self, meshes: Sequence[MeshShape], body: Body, reach: float, cliffs: bool = False
+        self, meshes: Sequence[MeshShape], mover: Mover, reach: float, cliffs: bool = False
     ) -> None:
-        """With `cliffs`, what cannot be walked of the body's ground is among them."""
-        self._level = body.level if cliffs else None
+        """With `cliffs`, what cannot be walked of the mover's ground is among them."""
+        self._level = mover.level if cliffs else None
         meshes = [*meshes, self._level.solids] if self._level else meshes
-        self.body, self.reach, self._meshes = body, reach, meshes
+        self.mover, self.reach, self._meshes = mover, reach, meshes
         corners = np.concatenate([mesh.vertices[mesh.triangles] for mesh in meshes])
         pieces, count = [], 0
         for mesh in meshes:
@@ -107,19 +105,19 @@ class Obstacles(Identified):
             count += len(mesh.vertices)
         self._piece, self._piece_count = np.concatenate(pieces), count
         self._from_above = TriangleGrid(corners)
-        outline = corners if body.flies else footprint(corners, body)
+        outline = corners if mover.flies else footprint(corners, mover)
         outline = np.concatenate((outline, self._level.cliffs)) if self._level else outline
         self.walls = Walls(outline, reach) if len(outline) else None
 
     @cached_property
     def key(self) -> str:
-        return digest(self._meshes, vars(self.body), self.reach)
+        return digest(self._meshes, vars(self.mover), self.reach)
 
     @cached_property
     def _boxes(self) -> tuple[Array, Array]:
         """The (m, axes) low and high corners of each mesh, or of all if they are many."""
         corners = np.array([(m.vertices.min(0), m.vertices.max(0)) for m in self._meshes])
-        low, high = corners[..., : self.body.axes].transpose(1, 0, 2)
+        low, high = corners[..., : self.mover.axes].transpose(1, 0, 2)
         return (low, high) if len(low) < 40 else (low.min(0)[None], high.max(0)[None])
 
     def may_touch(self, points: Array, reaches: Array) -> Array:
@@ -132,15 +130,15 @@ class Obstacles(Identified):
 
     def contain(self, points: Array) -> Array:
         """An (n,) mask of the points in a closed mesh or, for a walker, under a low ceiling."""
-        body = self.body
+        mover = self.mover
         places = np.c_[points[:, :2], np.zeros(len(points))] + OFF_EDGE
         point, triangle, height = self._from_above.hits(places)
         inside = self._level.is_steep(points) if self._level else np.zeros(len(points), bool)
-        if body.flies:
+        if mover.flies:
             height = height - points[point, 2]
         else:
             covered, which = np.unique(point, return_inverse=True)
-            height = (height - body.floors(places[covered])[which]) / body.height
+            height = (height - mover.ground_heights(places[covered])[which]) / mover.height
             inside[point[(height > _STEP) & (height < 1)]] = True
             height -= 0.5
         columns, column = np.unique(

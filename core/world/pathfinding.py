@@ -75,10 +75,10 @@ def _straightened(grid: ClearanceGrid, points: Array, wanted: float) -> Array:
 def _rounded(grid: ClearanceGrid, corners: Array, wanted: float) -> Array:
     """The way with bends about as wide as the group, where that takes no room that it needs."""
     points = _along(corners, max(wanted / 6, grid.cell))
-    floor = np.minimum(grid.room_at(points) - 0.1 * grid.cell, wanted)
-    floor = np.maximum(floor, np.minimum(floor + 0.1 * grid.cell, grid.least))
+    least = np.minimum(grid.room_at(points) - 0.1 * grid.cell, wanted)
+    least = np.maximum(least, np.minimum(least + 0.1 * grid.cell, grid.least))
     for _ in range(80):
         eased = (points[:-2] + 2 * points[1:-1] + points[2:]) / 4
-        fits = grid.room_at(eased) >= floor[1:-1]
+        fits = grid.room_at(eased) >= least[1:-1]
         points[1:-1] = np.where(fits[:, None], eased, points[1:-1])
     return points if lengths(np.diff(points, axis=0)).min() > 0 else without_repeats(points)

@@ -11,8 +11,8 @@ from ..base.errors import MusterError
 from ..model.snapshot import Snapshot
 from ..model.sources import MeshShape
 from .clearance_grid import ClearanceGrid
-from .level import Floor
-from .obstacles import SKIN, Body, Obstacles
+from .level import Level
+from .obstacles import SKIN, Mover, Obstacles
 from .pathfinding import find_way
 
 # The cosine of a slope.
@@ -21,16 +21,16 @@ _CLIFF = 0.5
 
 @memoized(SOLUTIONS)
 def _obstacles(
-    meshes: Sequence[MeshShape], body: Body, reach: float, cliffs: bool = False
+    meshes: Sequence[MeshShape], mover: Mover, reach: float, cliffs: bool = False
 ) -> Obstacles:
-    return Obstacles(meshes, body, reach, cliffs)
+    return Obstacles(meshes, mover, reach, cliffs)
 
 
 def in_the_air(meshes: Sequence[MeshShape], berth: float) -> Obstacles | None:
     """Some meshes as obstacles to flyers that keep so far from them. None if they have no faces."""
-    body = Body(berth, berth, True, 0.0, None)
+    mover = Mover(berth, berth, True, 0.0, None)
     meshes = [mesh for mesh in meshes if len(mesh.triangles)]
-    return _obstacles(meshes, body, berth) if meshes else None
+    return _obstacles(meshes, mover, berth) if meshes else None
 
 
 @memoized(SOLUTIONS)
@@ -61,23 +61,23 @@ class Scenery:
         self,
         snapshot: Snapshot,
         slots: Array,
-        floor: float,
+        base: float,
         flies: bool,
-        level: Floor | None = None,
+        level: Level | None = None,
         area: Array | None = None,
     ) -> None:
         """`slots` are those of all cues.
 
-        `floor` is the anchor's height, where there is no ground. `level` is the ground's, and
+        `base` is the anchor's height, where there is no ground. `level` is the ground's, and
         `area` has the (2, 2) corners of the part of it that the formation may cross.
         """
         settings = snapshot.settings
         self._snapshot = snapshot
         radius = max(*snapshot.radii, snapshot.berth, 0.01)
         ground = settings.ground(snapshot.clock.origin) if settings.ground else None
-        floor = 0.0 if level else floor
-        floor += float(slots[:, 2].min()) if len(slots) else 0.0
-        self.body = Body(radius, settings.unit_height, flies, round(floor, 4), ground, level)
+        base = 0.0 if level else base
+        base += float(slots[:, 2].min()) if len(slots) else 0.0
+        self.mover = Mover(radius, settings.unit_height, flies, round(base, 4), ground, level)
         self._has_cliffs = bool(level and not level.is_open)
         self._area = area if self._has_cliffs else None
         self.clearance = SKIN * radius
@@ -96,12 +96,12 @@ class Scenery:
         meshes = [*(signal(0) for signal in self._still), *parked]
         if not (meshes or self._has_cliffs):
             return None
-        found = _obstacles(meshes, self.body, 2.5 * self.clearance, self._has_cliffs)
+        found = _obstacles(meshes, self.mover, 2.5 * self.clearance, self._has_cliffs)
         return found if found.walls else None
 
     def of(self, mesh: MeshShape) -> Obstacles | None:
         """One mesh as an obstacle, or None if it is not in the units' way."""
-        found = _obstacles([mesh], self.body, 2.5 * self.clearance)
+        found = _obstacles([mesh], self.mover, 2.5 * self.clearance)
         return found if found.walls else None
 
     @cached_property
@@ -114,13 +114,13 @@ class Scenery:
         if not self.moving_meshes:
             return None
         found = Obstacles(
-            [signal(frame) for signal in self.moving_meshes], self.body, max(reach, self.clearance)
+            [signal(frame) for signal in self.moving_meshes], self.mover, max(reach, self.clearance)
         )
         return found if found.walls else None
 
     def moving_velocities(self, frame: float) -> tuple[Array, Array]:
         """The (m, axes) middles and velocities, in m/s, of the moving obstacles."""
-        clock, axes = self._snapshot.clock, self.body.axes
+        clock, axes = self._snapshot.clock, self.mover.axes
         later = clock.frame_of_step(clock.step_at(frame) + 1)
         now, soon = (
             np.array([s(at).vertices.mean(0)[:axes] for s in self.moving_meshes])
@@ -147,14 +147,14 @@ class Scenery:
         if not parked:
             return self.grid
         found = self._standing(parked)
-        return _grid(found, 4 * self.body.radius, self._area) if found else None
+        return _grid(found, 4 * self.mover.radius, self._area) if found else None
 
     def way(self, start: Array, goal: Array, threshold: float, lenient: bool = False) -> Array:
         """(n, 3) points around the still obstacles. Goals within `threshold` share one search.
 
         A `lenient` way to a goal inside an obstacle ends beside it.
         """
-        grid, axes = self.grid, self.body.axes
+        grid, axes = self.grid, self.mover.axes
         if grid is None or self.still is None:
             return np.array([start, goal])
         ends = np.array([start, goal])[:, :axes]
@@ -183,7 +183,7 @@ class Scenery:
         for obstacles in (None if frame is None else self.moving(frame), self.still):
             if obstacles:
                 positions = positions.copy(order="F")
-                positions[:, : self.body.axes] = obstacles.freed(
-                    positions[:, : self.body.axes], self.clearance
+                positions[:, : self.mover.axes] = obstacles.freed(
+                    positions[:, : self.mover.axes], self.clearance
                 )
         return positions

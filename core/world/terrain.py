@@ -1,7 +1,7 @@
 """A ground with levels: its decks, and which of them a way leads over and which under.
 
 A deck is a surface with room to walk beneath it. Once it is known which decks are overhead, the
-ground is a plain field of heights again: a `Floor`.
+ground is a plain field of heights again: a `Level`.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from ..geometry.trail import arc_lengths, interpolate
 from ..geometry.triangles import OFF_EDGE
 from ..model.sources import MeshShape
 from .ground import Ground
-from .level import Floor
+from .level import Level
 
 # In heights of a unit: how far apart a way is looked at, and how much it can rise in between.
 _STRIDE, _CLIMB = 0.12, 0.35
@@ -29,22 +29,22 @@ _FINE = 50_000
 _MOST_TRIED = 4
 
 
-class Levels(NamedTuple):
-    """The number of the floor on each stretch of a way, and the distances at which they change."""
+class LevelsAlong(NamedTuple):
+    """The number of the level on each stretch of a way, and the distances at which they change."""
 
-    floors: Array
+    numbers: Array
     changes: Array = np.empty(0)
 
     def at(self, distances: Array) -> Array:
-        """The (n,) floors at (n,) distances, or one for all."""
+        """The (n,) levels at (n,) distances, or one for all."""
         return (
-            self.floors[np.searchsorted(self.changes, distances)]
+            self.numbers[np.searchsorted(self.changes, distances)]
             if len(self.changes)
-            else self.floors
+            else self.numbers
         )
 
 
-ONE_LEVEL = Levels(np.zeros(1, np.intp))
+ONE_LEVEL = LevelsAlong(np.zeros(1, np.intp))
 
 
 class _Hits(NamedTuple):
@@ -57,7 +57,7 @@ class _Hits(NamedTuple):
 
 
 class Terrain:
-    """A mesh that holds still, as units of some height meet it. Floor 0 is the usual one."""
+    """A mesh that holds still, as units of some height meet it. Level 0 is the usual one."""
 
     def __init__(self, mesh: MeshShape, height: float, max_slope: float) -> None:
         self._mesh, self._height, self._max_slope = mesh, height, max_slope
@@ -71,7 +71,7 @@ class Terrain:
         self._deck = self._find_decks()
         self.decks = int(self._deck.max(initial=-1)) + 1
         self._numbers: dict[frozenset[int], int] = {}
-        self.floors: list[Floor] = []
+        self.levels: list[Level] = []
         self._usual = self._hanging()
         self.number_of(self._usual)
 
@@ -114,26 +114,26 @@ class Terrain:
         return frozenset(self._deck[faces[triangle[drops]]].tolist())
 
     def number_of(self, overhead: frozenset[int]) -> int:
-        """The number of the floor on which units pass under some decks, and over the others."""
+        """The number of the level on which units pass under some decks, and over the others."""
         if overhead not in self._numbers:
-            self._numbers[overhead] = len(self.floors)
+            self._numbers[overhead] = len(self.levels)
             above = np.isin(self._deck, list(overhead))
-            self.floors.append(
-                Floor(self._mesh, self._welded, self._normals, above, self._height, self._max_slope)
+            self.levels.append(
+                Level(self._mesh, self._welded, self._normals, above, self._height, self._max_slope)
             )
         return self._numbers[overhead]
 
     @cached_property
-    def lowest(self) -> Floor:
-        """The floor that is under every deck."""
-        return self.floors[self.number_of(frozenset(range(self.decks)))]
+    def lowest(self) -> Level:
+        """The level that is under every deck."""
+        return self.levels[self.number_of(frozenset(range(self.decks)))]
 
-    def level_at(self, point: Array) -> float:
+    def height_at(self, point: Array) -> float:
         """The height of the surface at a (3,) point that is nearest to the point's own."""
         hits = self._hits(point[None])
         heights = hits.height[hits.has_room]
         if not len(heights):
-            return float(self.floors[0].ground.heights(point[None], point[2])[0])
+            return float(self.levels[0].ground.heights(point[None], point[2])[0])
         return float(heights[np.abs(heights - point[2]).argmin()])
 
     def _walked(self, line: Array) -> Iterator[tuple[float, int, bool]]:
@@ -148,18 +148,18 @@ class Terrain:
             self._deck[hits.triangle],
             np.searchsorted(hits.point, np.arange(len(looks) + 1)),
         )
-        level, last = self.level_at(line[0]), -1
+        surface, last = self.height_at(line[0]), -1
         for at in np.unique(hits.point[decks >= 0]).tolist():
             if at > last + 1 and bounds[at]:
-                level = hits.height[bounds[at] - 1]
+                surface = hits.height[bounds[at] - 1]
             here, last = slice(bounds[at], bounds[at + 1]), at
             heights = hits.height[here][hits.has_room[here]]
-            level = heights[heights < level + _CLIMB * self._height].max(
+            surface = heights[heights < surface + _CLIMB * self._height].max(
                 initial=heights.min(initial=np.inf)
             )
             for deck, height in zip(decks[here].tolist(), hits.height[here].tolist(), strict=True):
-                if deck >= 0 and height >= level:
-                    yield float(looks[at]), deck, height > level
+                if deck >= 0 and height >= surface:
+                    yield float(looks[at]), deck, height > surface
 
     def _met(self, line: Array) -> tuple[dict[int, bool], list[tuple[float, int]]]:
         """Whether each deck that a line meets is overhead at first, and where that changes."""
@@ -174,8 +174,8 @@ class Terrain:
     def _overhead(self, met: dict[int, bool]) -> frozenset[int]:
         return self._usual.difference(met).union(deck for deck in met if met[deck])
 
-    def levels(self, line: Array, reach: float) -> Levels:
-        """The floors along (p, 3) points, of which only the first one's height counts.
+    def levels_along(self, line: Array, reach: float) -> LevelsAlong:
+        """The levels along (p, 3) points, of which only the first one's height counts.
 
         Units stand up to `reach` from the line's ends, and so may be on a ramp that it is not on.
         """
@@ -191,11 +191,11 @@ class Terrain:
         overhead = [self._overhead(met)]
         for _, deck in changes:
             overhead.append(overhead[-1] ^ {deck})
-        floors = np.array(list(map(self.number_of, overhead)))
-        return Levels(floors, np.array([distance for distance, _ in changes]))
+        numbers = np.array(list(map(self.number_of, overhead)))
+        return LevelsAlong(numbers, np.array([distance for distance, _ in changes]))
 
-    def floors_between(self, start: Array, goal: Array) -> list[int]:
-        """The floors to look for a way on, the likeliest first. All are at the start's level."""
+    def levels_between(self, start: Array, goal: Array) -> list[int]:
+        """The levels to look for a way on, the likeliest first. All are at the start's level."""
         if not self.decks:
             return [0]
         at_start, at_goal = (self._met(point[None])[0] for point in (start, goal))

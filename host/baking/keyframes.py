@@ -168,7 +168,7 @@ class _Keyer:
         clips = range(len(self._player.snapshot.clips))
         return [acting.idle_phases(frames), *(acting.clip_times(at, frames) for at in clips)]
 
-    def _playing(self, unit: int, gait: Gait) -> list[rigs.Playing]:
+    def _playing(self, unit: int, gait: Gait) -> list[rigs.ActionPlay]:
         sample = self._sample
         assert not (sample.phases is None or sample.walking is None or sample.running is None)
         idles, *times = (rows[:, unit] for rows in self._timed)
@@ -177,11 +177,15 @@ class _Keyer:
         clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)
         return [
             # Or it would go on moving what the walk has no keys for.
-            rigs.Playing(idles, np.minimum(10 * (1 - walking), 1) if gait.walk_poses else always),
-            rigs.Playing(phases, walking),
-            rigs.Playing(phases + gait.run_offset, sample.running[:, unit] * walking),
+            rigs.ActionPlay(
+                idles, np.minimum(10 * (1 - walking), 1) if gait.walk_poses else always
+            ),
+            rigs.ActionPlay(phases, walking),
+            rigs.ActionPlay(phases + gait.run_offset, sample.running[:, unit] * walking),
             *(
-                rigs.Playing(clip_phase(clip, length or 1, own), clip_weight(clip, own), clip.loop)
+                rigs.ActionPlay(
+                    clip_phase(clip, length or 1, own), clip_weight(clip, own), clip.loop
+                )
                 for clip, length, own in clips
             ),
         ]

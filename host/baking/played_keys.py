@@ -103,7 +103,7 @@ class PlayedKeys:
     def __init__(self, objects: Sequence[Any], reader: Reader) -> None:
         self._curves = curves = _Curves(objects)
         self._has_eulers = np.array([obj.rotation_mode != "QUATERNION" for obj in objects], bool)
-        self._probed, children = dict[int, probe.Subject](), dict[Any, list[int]]()
+        self._probed, children = dict[int, probe.Evaluated](), dict[Any, list[int]]()
         for row, obj in enumerate(objects):
             if not _is_plain(obj):
                 self._probed[row] = reader.subject(obj)

@@ -126,7 +126,7 @@ def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -
             run_exporter(exporter(ending), temporary.with_suffix(ending), FORMATS[ending][1])
         temporary.with_suffix(ending).replace(temporary)
         if is_gltf:
-            document = gltf.Document(temporary)
+            document = gltf.GltfFile(temporary)
             shape_clip(document, clip, fps_of(scene))
             document.compact()
             document.color(colors, glows)

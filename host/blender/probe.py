@@ -25,7 +25,7 @@ REALIZED = "instances"
 SCATTERING = "scatter"
 
 
-class Subject(NamedTuple):
+class Evaluated(NamedTuple):
     """An object to evaluate, and the scene that it plays in."""
 
     obj: Any
@@ -65,7 +65,7 @@ class _Probe:
         helper.modifiers.new("Probe", "NODES").node_group = tree
         return helper, nodes.Builder(tree)
 
-    def _pull(self, subject: Subject, part: str) -> Any:
+    def _pull(self, subject: Evaluated, part: str) -> Any:
         """The object to read. Blender evaluates only what something in the scene depends on."""
         obj = subject.obj
         if stand_ins.reads_scene(subject.blocks, self._real):
@@ -90,7 +90,7 @@ class _Probe:
             target.id, target.data_path = obj, part + "[0]" * is_array
         return obj
 
-    def evaluated(self, subject: Subject, frame: float, part: str) -> Any:
+    def evaluated(self, subject: Evaluated, frame: float, part: str) -> Any:
         key = (subject.obj.session_uid, part)
         if key not in self._pulled:
             self._pulled[key], self._at = self._pull(subject, part), None
@@ -147,7 +147,7 @@ class _Session:
         self._probes: dict[tuple[int, bool], _Probe] = {}
         self.is_outdated = False
 
-    def probe_for(self, subject: Subject) -> _Probe:
+    def probe_for(self, subject: Evaluated) -> _Probe:
         if self.is_outdated:
             scratch.remove(self._owned)
             self._probes, self.is_outdated = {}, False
@@ -216,7 +216,7 @@ def at_hand(obj: Any, frame: float, geometry: bool = False) -> Any:
     return evaluated if evaluated.is_evaluated else None
 
 
-def evaluated(subject: Subject, frame: float, part: str = MATRIX) -> Any:
+def evaluated(subject: Evaluated, frame: float, part: str = MATRIX) -> Any:
     """The object with `part`, or a setting's path, evaluated. Good until the next call."""
     if _session is None:
         raise MusterError(f"{subject.obj.name} is not known at frame {frame:g} yet", "not_probed")

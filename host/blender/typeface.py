@@ -40,7 +40,7 @@ class _Cluster(NamedTuple):
     number: int
 
 
-class _Run(NamedTuple):
+class _TextRun(NamedTuple):
     """Clusters that are shaped together. At an odd `level` they run to the left."""
 
     face: Face
@@ -65,7 +65,7 @@ def _lines(text: str, numbers: Array) -> list[list[_Cluster]]:
     return lines
 
 
-def _runs(line: list[_Cluster], faces: Mapping[str, Face]) -> list[_Run]:
+def _runs(line: list[_Cluster], faces: Mapping[str, Face]) -> list[_TextRun]:
     """The parts of a line that have one font, script and direction, from left to right."""
     starts = "".join(cluster.text[0] for cluster in line)
     scripts = [fonts.script_of(character) for character in starts]
@@ -75,13 +75,13 @@ def _runs(line: list[_Cluster], faces: Mapping[str, Face]) -> list[_Run]:
         (faces[each.text] for each in line), directions.levels(starts), scripts, strict=True
     )
     runs = [
-        _Run(face, level, [cluster for _, cluster in run])
+        _TextRun(face, level, [cluster for _, cluster in run])
         for (face, level, _), run in itertools.groupby(zip(kinds, line, strict=True), itemgetter(0))
     ]
     return [runs[at] for at in directions.left_to_right([run.level for run in runs])]
 
 
-def _markup(run: _Run, y: float, gap: float, numbered: bool) -> str:
+def _markup(run: _TextRun, y: float, gap: float, numbered: bool) -> str:
     """A run, with each letter's number as its color. With a `y` of its own it is shaped alone."""
     texts = [escape(cluster.text) for cluster in run.clusters]
     if run.level % 2:
@@ -119,7 +119,7 @@ def _face_for(cluster: str, own: Face) -> Face:
     raise fonts.lacking(next(lacking, cluster[-1]))
 
 
-class Typeface:
+class BlenderFont:
     """A font of Blender's, or with None its own."""
 
     def __init__(self, font: Any) -> None:

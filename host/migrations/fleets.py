@@ -7,7 +7,7 @@ from typing import Any
 from ...core.base.errors import MusterError
 from ...core.model.limits import Limits
 from ...core.model.saved import NOTHING_SAVED
-from ...core.plan.cues.cue_layouts import Lineup
+from ...core.plan.cues.cue_layouts import CueLayouts
 from ..read import snapshots
 from ..read.reader import Reader
 from ..stored import store
@@ -23,7 +23,7 @@ def pads_as_flown(obj: Any, scene: Any) -> dict[str, Any]:
     # A layout that counts itself is not known while its source is missing.
     with suppress(MusterError):
         snapshot = snapshots.take(obj, Reader(scene)).snapshot
-        cues = Lineup(replace(snapshot, limits=Limits()), NOTHING_SAVED).cues
+        cues = CueLayouts(replace(snapshot, limits=Limits()), NOTHING_SAVED).cues
         counts = [cue.count for cue in cues if not cue.roles]
     if not counts or max(counts) <= counts[0]:
         return {}

@@ -19,7 +19,7 @@ from ...core.model.sources import MeshShape, Picture
 from ...core.schema.params import Param
 from ...core.schema.registry import Kind
 from ..blender import shapes
-from ..blender.typeface import Typeface
+from ..blender.typeface import BlenderFont
 from ..read import snapshots
 from ..read.animation import Channels
 from ..read.models import Model
@@ -40,7 +40,7 @@ def _value_key(value: Any) -> Any:
         return digest(value.vertices.astype(np.float32) + 0.0, arrays)
     if isinstance(value, Curve):
         return digest([(line.points.astype(np.float32) + 0.0, line.closed) for line in value.lines])
-    if isinstance(value, Typeface):
+    if isinstance(value, BlenderFont):
         return value.key or digest(None)
     return value
 

@@ -18,7 +18,7 @@ from ...core.model.keys import is_default
 from ...core.model.saved import MATCHES, Results, SavedResults
 from ...core.model.slots import Slots
 from ...core.model.snapshot import Snapshot
-from ...core.plan.cues.cue_layouts import Lineup
+from ...core.plan.cues.cue_layouts import CueLayouts
 from ...core.plan.cues.planned_cue import PlannedCue
 from ...core.plan.cues.timeline import Timeline
 from ...core.plan.keeping_apart import verdict
@@ -100,7 +100,7 @@ def _shrinkage(cue: PlannedCue) -> float:
 
 
 def _keep_sizes(obj: Any, reader: Reader, saved: SavedResults, put: Put) -> None:
-    for cue in Lineup(snapshots.take(obj, reader).snapshot, saved).cues:
+    for cue in CueLayouts(snapshots.take(obj, reader).snapshot, saved).cues:
         item, own = obj.muster.cue_list[cue.index], cue.settings
         if (share := _shrinkage(cue)) == 1:
             continue

@@ -137,7 +137,7 @@ def _mended(player: Player) -> set[str]:
     saved, stale = player.plan.saved, set[str]()
     if player.targets.has_exposures or not saved_simulation(player.plan):
         stale |= saved.simulations().keys()
-    others = player.group.parties if player.group else ()
+    others = player.group.formations if player.group else ()
     if not (player.group and player.group.saved()) or any(
         each.ways.targets.has_exposures or _has_spares(each.plan) or _has_site(each.plan)
         for each in others

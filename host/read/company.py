@@ -54,7 +54,7 @@ class Company:
 
     def introduce(self, obj: Any, player: Player, reader: Reader) -> None:
         """Have a formation's player avoid the others. Its reader then depends on them all."""
-        if not player.party:
+        if not player.apart:
             return
         if self._formations is None:
             self._formations = sorted(

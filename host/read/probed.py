@@ -19,7 +19,7 @@ class Probed(Signal[Any]):
     """A property of an object as Blender evaluates it. Each frame is probed once, and kept."""
 
     def __init__(
-        self, subject: probe.Subject, path: str, cast: Callable[[Any], Any], settles: float
+        self, subject: probe.Evaluated, path: str, cast: Callable[[Any], Any], settles: float
     ) -> None:
         super().__init__(self._value, self._sampled, settles)
         self._subject, self._path, self._cast = subject, path, cast

@@ -18,7 +18,7 @@ from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, cameras, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import camera_cuts, fps_of
-from ..blender.typeface import Typeface
+from ..blender.typeface import BlenderFont
 from ..stored import references, store
 from . import dependencies, physics
 from .animation import Channels, combined
@@ -35,7 +35,7 @@ class Source(NamedTuple):
     stamps: list[Any]
 
 
-def _probed_matrix(subject: probe.Subject, settles: float) -> Signal[Any]:
+def _probed_matrix(subject: probe.Evaluated, settles: float) -> Signal[Any]:
     if settles == -math.inf:
         return Constant(np.array(probe.evaluated(subject, 0).matrix_world))
     return Probed(subject, probe.MATRIX, np.array, settles)
@@ -149,7 +149,7 @@ class Reader:
 
     def _referenced(self, holder: Any, param: Param, block: Any, label: str) -> Any:
         if param.type == "font":
-            return Typeface(block)
+            return BlenderFont(block)
         if block is None:
             return None
         if param.type == "image":
@@ -193,11 +193,11 @@ class Reader:
         build = Constant(cameras.build_of(obj.data, self.scene))
         return combined(cameras.projection, self.matrix(obj), build, *lens)
 
-    def subject(self, obj: Any, blocks: Sequence[Any] = ()) -> probe.Subject:
+    def subject(self, obj: Any, blocks: Sequence[Any] = ()) -> probe.Evaluated:
         """An object to probe. `blocks` are all that it depends on, if they are known."""
         blocks = blocks or dependencies.closure(obj, self.scene)
         passes = compat.PASSES_FOR_MIXED_VECTORS if any(map(has_mixed_vector, blocks)) else 1
-        return probe.Subject(obj, self.scene, blocks if self.scene in blocks else (), passes)
+        return probe.Evaluated(obj, self.scene, blocks if self.scene in blocks else (), passes)
 
     def _kept(
         self, key: tuple[Any, ...], obj: Any, geometry: bool, make: Callable[..., Signal[Any]]
@@ -253,7 +253,7 @@ class Reader:
             not obj.data or any(modifier.type == "NODES" for modifier in obj.modifiers)
         )
 
-        def make(subject: probe.Subject, settles: float) -> Signal[Any]:
+        def make(subject: probe.Evaluated, settles: float) -> Signal[Any]:
             @lru_cache(maxsize=4)
             def evaluated(frame: float) -> Any:
                 if has_instances:
@@ -306,7 +306,7 @@ class Reader:
     def scattered(self, obj: Any) -> Signal[MeshShape]:
         """What an object scatters with particles, or on its faces or vertices, in the world."""
 
-        def make(subject: probe.Subject, settles: float) -> Signal[Any]:
+        def make(subject: probe.Evaluated, settles: float) -> Signal[Any]:
             evaluated = probe.evaluated(subject, 1, probe.SCATTERING)
             return Constant(scatter.read(evaluated, probe.depsgraph_of(evaluated)))
 

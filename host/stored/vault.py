@@ -23,7 +23,7 @@ def is_vault(data: Any) -> bool:
     return isinstance(data, bpy.types.Mesh) and data.name.startswith(_NAME)
 
 
-class _Stored:
+class _Vault:
     """The mesh that holds a formation's results, known by their digest."""
 
     def __init__(self, mesh: Any) -> None:
@@ -34,20 +34,20 @@ class _Stored:
 
 
 @memoized(SOLUTIONS)
-def _loaded(stored: _Stored) -> SavedResults:
+def _loaded(stored: _Vault) -> SavedResults:
     return SavedResults(stored.arrays())
 
 
 def load(obj: Any) -> SavedResults:
     """The results that were saved with a formation."""
     mesh = obj.muster.vault
-    return _loaded(_Stored(mesh)) if mesh and "digest" in mesh else NOTHING_SAVED
+    return _loaded(_Vault(mesh)) if mesh and "digest" in mesh else NOTHING_SAVED
 
 
 def raw_arrays(obj: Any) -> Mapping[str, Array]:
     """The saved arrays under the names that they have in the file, for a migration."""
     mesh = obj.muster.vault
-    return _Stored(mesh).arrays() if mesh and "digest" in mesh else {}
+    return _Vault(mesh).arrays() if mesh and "digest" in mesh else {}
 
 
 def save(obj: Any, results: Results) -> None:

@@ -18,7 +18,7 @@ from . import keys
 _IN_PLACE = "muster_in_place"
 
 
-class Playing(NamedTuple):
+class ActionPlay(NamedTuple):
     """On each frame: how often a unit has played an action, and how far that shows."""
 
     laps: Array
@@ -90,7 +90,7 @@ def _sawtooth(frames: Array, phases: Array) -> tuple[Array, Array]:
 
 
 def key_acts(
-    parts: Sequence[Any], acts: Sequence[Act | None], frames: Array, playing: Sequence[Playing]
+    parts: Sequence[Any], acts: Sequence[Act | None], frames: Array, playing: Sequence[ActionPlay]
 ) -> None:
     """Key each act over those before it, in place of earlier keys. `parts` are as the model's."""
     for player in filter(None, map(player_in, parts)):

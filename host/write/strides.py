@@ -52,9 +52,9 @@ def measure(model: Model, number: int, matrix: Array) -> Cycle:
         own_shapes(parts, model)
         blocks += (parts[at + model.is_collection].data for at in model.shaped)
         parts[0].matrix_basis = np.eye(4).tolist()
-        playing = rigs.Playing(frames / _SAMPLES, np.ones(1), loops=False)
+        playing = rigs.ActionPlay(frames / _SAMPLES, np.ones(1), loops=False)
         rigs.key_acts(parts[model.is_collection :], [act], frames, [playing])
-        subjects = [probe.Subject(part, bpy.context.scene) for part in _bodies(parts)]
+        subjects = [probe.Evaluated(part, bpy.context.scene) for part in _bodies(parts)]
         for subject in subjects:
             probe.evaluated(subject, 0, probe.POSE)
         places = np.array(
@@ -65,7 +65,9 @@ def measure(model: Model, number: int, matrix: Array) -> Cycle:
                 for at in frames.tolist()
             ]
         )
-        own = np.array(probe.evaluated(probe.Subject(parts[0], bpy.context.scene), 0).matrix_world)
+        own = np.array(
+            probe.evaluated(probe.Evaluated(parts[0], bpy.context.scene), 0).matrix_world
+        )
         probe.expire()
     places = places @ (matrix[:3, :3] @ np.linalg.pinv(own[:3, :3])).T
     travel = (places[-1] - places[0]).mean(0)

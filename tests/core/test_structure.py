@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from measures import PROJECT
@@ -73,6 +74,9 @@ def test_every_class_says_what_it_is():
     nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text("utf-8"))))
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     assert [each.name for each in classes if not ast.get_docstring(each)] == []
+    assert [
+        name for name, times in Counter(each.name for each in classes).items() if times > 1
+    ] == []
 
 
 def test_core_needs_only_numpy_and_the_standard_library():

@@ -1,4 +1,4 @@
-"""Orders: `kind(command, **params) -> Conduct`. Objects and formations arrive as Signals."""
+"""Orders: `kind(command, **params) -> RunningOrder`. Objects and formations arrive as Signals."""
 
 from . import drill, following
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.signals import Signal
-from ...plan.orders.command import Command, Conduct
+from ...plan.orders.command import Command, RunningOrder
 from ...plan.orders.legs import heading_of, wrapped
 from ...schema import params as p
 from ...schema.registry import ORDERS
@@ -34,7 +34,7 @@ def _object(tip: str) -> Any:
 
 
 def _where(command: Command, point: tuple[float, ...], other: Signal[Array] | None) -> Array:
-    return command.body_of(other).position(command.frame) if other else np.array(point, float)
+    return command.target_of(other).position(command.frame) if other else np.array(point, float)
 
 
 @ORDERS(1)
@@ -45,9 +45,9 @@ def move(
     to_object: Signal[Array] | None = _object("Go to where this is when the order begins"),
     speed: float = pace("Top speed of the anchor"),
     keep_facing: bool = p.toggle(False, "Do not turn, so as to sidestep or back up"),
-) -> Conduct:
+) -> RunningOrder:
     """Find a way round the obstacles, and halt facing as it came."""
-    return Conduct(command.march(_where(command, to, to_object), speed, keep_facing))
+    return RunningOrder(command.march(_where(command, to, to_object), speed, keep_facing))
 
 
 @ORDERS(2)
@@ -57,13 +57,13 @@ def face(
     toward: tuple[float, ...] = _point("toward", "The place to face, in the world"),
     toward_object: Signal[Array] | None = _object("Face where this is when the order begins"),
     speed: float = pace("Top speed of the outermost unit"),
-) -> Conduct:
+) -> RunningOrder:
     """Turn the formation on the spot."""
     way = _where(command, toward, toward_object) - command.stand.position
     angle = wrapped(heading_of(way) - command.stand.heading - command.front)
     if math.hypot(*way[:2]) < 1e-6 or abs(angle) < 1e-6:
-        return Conduct(command.hold())
-    return Conduct(command.turn(angle, speed, np.zeros(3)))
+        return RunningOrder(command.hold())
+    return RunningOrder(command.turn(angle, speed, np.zeros(3)))
 
 
 @ORDERS(3)
@@ -78,14 +78,16 @@ def wheel(
         keyable=False,
     ),
     speed: float = pace("Top speed of the outer flank"),
-) -> Conduct:
+) -> RunningOrder:
     """Swing about the inner flank, which marks time."""
     slots = np.concatenate(command.layouts.between(command.frame, command.frame))
     if not (len(slots) and angle):
-        return Conduct(command.hold())
+        return RunningOrder(command.hold())
     inward, behind = (slots[:, :2] * (math.copysign(1, angle), 1) * math.cos(command.front)).T
     flank = np.flatnonzero(inward > inward.max() - 1e-4)
-    return Conduct(command.turn(angle, speed, slots[flank[behind[flank].argmin()]] * (1, 1, 0)))
+    return RunningOrder(
+        command.turn(angle, speed, slots[flank[behind[flank].argmin()]] * (1, 1, 0))
+    )
 
 
 @ORDERS(4)
@@ -93,15 +95,15 @@ def about_face(
     command: Command,
     *,
     duration: float = p.frame(24, "Frames that the turn takes, if the turn speed allows", low=0.01),
-) -> Conduct:
+) -> RunningOrder:
     """Each unit turns where it stands, and the rear becomes the front."""
     # A smooth turn peaks at 1.5 times its mean rate.
     frames = max(
         duration, 1.5 * math.pi / command.context.snapshot.settings.turn_speed * command.fps
     )
-    conduct = Conduct(command.hold(), lambda: command.frame + frames)
-    conduct.about_face = frames
-    return conduct
+    running = RunningOrder(command.hold(), lambda: command.frame + frames)
+    running.about_face = frames
+    return running
 
 
 _FOR_ORDER = {"until": ("order_end", "order")}
@@ -127,7 +129,7 @@ def wait(
         "formation", "The formation to wait for", peer=True, when=_FOR_ORDER
     ),
     order: int = p.whole(0, "Number of its order, from 0", low=-1, keyable=False, when=_FOR_ORDER),
-) -> Conduct:
+) -> RunningOrder:
     """Stand for a time, or until a marker or another formation's order."""
 
     def end() -> float:
@@ -136,6 +138,6 @@ def wait(
         if until == "marker":
             return command.context.snapshot.markers.get(marker, math.inf)
         assert formation is not None
-        return command.body_of(formation).order_frames(order)[until == "order_end"]
+        return command.target_of(formation).order_frames(order)[until == "order_end"]
 
-    return Conduct(command.hold(), lambda: max(end(), command.frame))
+    return RunningOrder(command.hold(), lambda: max(end(), command.frame))

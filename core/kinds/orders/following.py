@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Array, lengths, normalized
 from ...base.errors import MusterError
 from ...base.signals import Signal
-from ...plan.orders.command import Body, Command, Conduct
+from ...plan.orders.command import Command, RunningOrder, Target
 from ...plan.orders.elbow_room import Shifted
 from ...plan.orders.legs import RAMP, Drift, Leg, March, Stand, heading_of, wrapped
 from ...schema import params as p
@@ -46,13 +46,13 @@ def _capped(vector: Array, most: float) -> Array:
     return vector * min(most / max(float(lengths(vector)), 1e-12), 1)
 
 
-class _Following(Conduct):
+class _Following(RunningOrder):
     """It ends when it first stands at its distance, or after its frames. It goes on after that."""
 
     def __init__(
         self,
         command: Command,
-        target: Body,
+        target: Target,
         speed: float,
         distance: float,
         surround: bool,
@@ -92,7 +92,7 @@ class _Following(Conduct):
     def _is_open(self, command: Command, sight: _Sight, width: float, behind: float) -> bool:
         """Whether only small obstacles are on the straight way, for a half `width` to each side."""
         context, start = command.context, command.stand.position
-        scenery = context.scenery(np.array([start, sight.place]), command.past.floor())
+        scenery = context.scenery(np.array([start, sight.place]), command.past.level())
         if scenery is None or (grid := scenery.grid) is None:
             return True
         step, ahead = grid.cell / 1.5, min(max(sight.left, 0) + behind, sight.distance)
@@ -228,6 +228,6 @@ def follow(
     surround: bool = p.toggle(False, "Keep the anchor right on the target"),
     speed: float = pace("Top speed of the anchor"),
     duration: float = p.frame(0, "Frames after which it ends. 0 is no such limit", low=0),
-) -> Conduct:
+) -> RunningOrder:
     """Chase or surround a moving object or formation. It ends when it has caught up and stands."""
-    return _Following(command, command.body_of(target), speed, distance, surround, duration)
+    return _Following(command, command.target_of(target), speed, distance, surround, duration)

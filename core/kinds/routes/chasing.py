@@ -97,7 +97,7 @@ def _chase_until(
     settles = max(goal.settles, speed.settles, start)
     origin = Transform(context.snapshot.anchor(start))
     scenery, around = context.scenery(origin.position[None]), context.surroundings
-    floor_chosen_for = None
+    level_chosen_for = None
     frames, odometer = context.clock.step_frames(max(last, start)), Odometer(speed, context)
     frames = np.r_[start, frames[frames > start]]
     eases = context.settings.easing != "linear"
@@ -108,11 +108,13 @@ def _chase_until(
         if (
             scenery
             and around.terrain
-            and (floor_chosen_for is None or math.dist(there, floor_chosen_for) > threshold)
+            and (level_chosen_for is None or math.dist(there, level_chosen_for) > threshold)
         ):
-            height = here[2] if floor_chosen_for is None else scenery.body.floors(here[None])[0]
+            height = (
+                here[2] if level_chosen_for is None else scenery.mover.ground_heights(here[None])[0]
+            )
             scenery = context.scenery_between(np.r_[here[:2], height], there, 0, lenient=True)
-            floor_chosen_for = there.copy()
+            level_chosen_for = there.copy()
         there[2] = here[2] if around.follows_ground else there[2]
         if scenery is None or len(line) <= 3 or math.dist(there, planned_for) > threshold:
             line = (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
-from .window import Cast, Window, inner
+from .window import UnitTable, Window, inner
 
 # From a step's three points: its velocity at both ends, and its acceleration.
 _VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
@@ -50,11 +50,11 @@ def _top_speed(window: Window) -> float:
     return float(np.concatenate(speeds).max())
 
 
-def _most_rise(cast: Cast, units: Array, ways: Array, seconds: Array) -> Array:
+def _most_rise(table: UnitTable, units: Array, ways: Array, seconds: Array) -> Array:
     """The most that units may rise or sink in each step. A detour can turn a slow one round."""
     up, down = (
         0.99 * np.where(limit > 0, limit, np.inf)[units] * seconds
-        for limit in (cast.max_speed_up, cast.max_speed_down)
+        for limit in (table.max_speed_up, table.max_speed_down)
     )
     planned, slower = _sums(_VELOCITIES, ways[2:])[0], np.minimum(up, down)
     most = np.where(np.abs(planned) < slower / 2, slower, np.where(planned > 0, up, down))
@@ -68,18 +68,20 @@ class Bounds:
     """
 
     def __init__(self, window: Window, units: Array) -> None:
-        cast, ways, seconds = window.cast, window.ways[..., units], window.seconds[:, None]
-        self._distance, self._bounds = cast.distance, list[_Bound]()
-        usual = max(_HURRY * _top_speed(window), 0.5 * cast.distance)
-        xy = np.where(cast.max_speed_xy > 0, 0.99 * cast.max_speed_xy, usual)[units]
+        table, ways, seconds = window.table, window.ways[..., units], window.seconds[:, None]
+        self._distance, self._bounds = table.distance, list[_Bound]()
+        usual = max(_HURRY * _top_speed(window), 0.5 * table.distance)
+        xy = np.where(table.max_speed_xy > 0, 0.99 * table.max_speed_xy, usual)[units]
         self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
-        self._add(ways, slice(2, 3), _VELOCITIES, _most_rise(cast, units, ways, seconds))
-        self._add(ways, slice(0, 3), _CHORDS, cast.max_speed[units] * seconds)
+        self._add(ways, slice(2, 3), _VELOCITIES, _most_rise(table, units, ways, seconds))
+        self._add(ways, slice(0, 3), _CHORDS, table.max_speed[units] * seconds)
         # A step's mean acceleration falls short of its peak.
-        self._add(ways, slice(0, 3), _ACCELERATION, 0.9 * cast.max_acceleration[units] * seconds**2)
+        self._add(
+            ways, slice(0, 3), _ACCELERATION, 0.9 * table.max_acceleration[units] * seconds**2
+        )
         self._heights: tuple[Array, Array] | None = None
-        if cast.flies[units].any():
-            floor, top, z = cast.floor[units], cast.max_altitude[units], ways[2]
+        if table.flies[units].any():
+            floor, top, z = table.floor[units], table.max_altitude[units], ways[2]
             z = z if window.ground is None else z - window.ground[:, units]
             floor = np.where(np.isfinite(floor) | (z < 0), floor, 0.0)
             if window.lowest is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Array, places_in_runs
 from ...world.obstacles import Obstacles
-from .window import Solid, Window, inner, norms, parabola
+from .window import PassingObstacles, Window, inner, norms, parabola
 
 # In radii: the length of way between two tests; the room that a moving unit must have at each of
 # them; what the push aims for; and the room under which a way may pass through a thin wall.
@@ -57,40 +57,42 @@ class Touches:
 
     def __init__(self, window: Window) -> None:
         self._window, self._found_at = window, np.zeros_like(window.ways)
-        self.contacts = self._find(self._found_at, np.flatnonzero(window.cast.gives_way))
+        self.contacts = self._find(self._found_at, np.flatnonzero(window.table.gives_way))
 
     def follow(self, offsets: Array) -> None:
         if not self._window.solids:
             return
-        moved = norms(offsets - self._found_at).max(0) > _TRUSTED * self._window.cast.berth
+        moved = norms(offsets - self._found_at).max(0) > _TRUSTED * self._window.table.berth
         if len(units := np.flatnonzero(moved)):
             self._found_at[..., units] = offsets[..., units]
             kept = self.contacts.only(~moved[self.contacts.unit])
             self.contacts = _joined([kept, self._find(offsets, units)])
 
     def _find(self, offsets: Array, units: Array) -> Contacts:
-        party = self._window.cast.party[units]
+        formation = self._window.table.formation[units]
         return _joined(
             [
                 self._with(solid, offsets, some)
                 for solid in self._window.solids
-                if len(own := units[party == solid.party])
+                if len(own := units[formation == solid.formation])
                 for some in np.array_split(own, len(own) * len(solid.steps) // 100_000 + 1)
             ]
         )
 
-    def _with(self, solid: Solid, offsets: Array, units: Array) -> Contacts:
+    def _with(self, solid: PassingObstacles, offsets: Array, units: Array) -> Contacts:
         window, obstacles, first = self._window, solid.obstacles, solid.steps[0]
         assert obstacles.walls is not None
         points = slice(2 * first, 2 * solid.steps[-1] + 3)
-        axes, radii = obstacles.body.axes, window.cast.berth[units]
+        axes, radii = obstacles.mover.axes, window.table.berth[units]
         ways = window.ways[:, points, units] + offsets[:, points, units] - solid.shifts[..., None]
         ways[axes:] = 0
         halves = norms(np.diff(ways, axis=1))
         strides = halves[::2] + halves[1::2]
         near = obstacles.may_touch(ways[:axes, 1::2].reshape(axes, -1).T, strides.ravel())
         if solid.met is not None:
-            near &= solid.met[:, units - np.searchsorted(window.cast.party, solid.party)].ravel()
+            near &= solid.met[
+                :, units - np.searchsorted(window.table.formation, solid.formation)
+            ].ravel()
         column, step = np.nonzero(
             (near.reshape(strides.shape) & window.counted[first:][: len(strides), units]).T
         )
@@ -122,7 +124,7 @@ def _room(obstacles: Obstacles, places: Array) -> tuple[Array, Array]:
     """
     assert obstacles.walls is not None
     axes, room, normal = (
-        obstacles.body.axes,
+        obstacles.mover.axes,
         np.full(places.shape[1], np.inf),
         np.zeros_like(places),
     )
@@ -155,7 +157,7 @@ def _lead_round(
     _, firsts, run = np.unique(run[points], return_index=True, return_inverse=True)
     ends = points[np.r_[firsts[1:], len(points)] - 1]
     chords = places[:, ends] - places[:, points[firsts]]
-    sides = _sides(chords, obstacles.body.flies)
+    sides = _sides(chords, obstacles.mover.flies)
     halts = np.flatnonzero(~moves[ends] | (norms(chords) < 0.3 * radius[ends]))
     sides[..., halts] = _ways_out(obstacles, places[:, ends[halts]], radius[ends[halts]])
     reaches = np.array(
@@ -183,7 +185,7 @@ def _sides(chords: Array, flies: bool) -> Array:
 
 def _ways_out(obstacles: Obstacles, places: Array, radius: Array) -> Array:
     """(3, m) directions from (3, m) places to the nearest free ones."""
-    axes, way = obstacles.body.axes, np.zeros_like(places)
+    axes, way = obstacles.mover.axes, np.zeros_like(places)
     way[:axes] = obstacles.freed(places[:axes].T, AIM * radius.max(initial=0)).T - places[:axes]
     return np.asarray(way / np.maximum(norms(way), 1e-12))
 
@@ -206,7 +208,7 @@ class Presses:
     """The squared depth of some contacts within their aim, as a function of the active offsets."""
 
     def __init__(self, contacts: Contacts, window: Window, column: Array, count: int) -> None:
-        self._radius, self._count = window.cast.berth[contacts.unit], count
+        self._radius, self._count = window.table.berth[contacts.unit], count
         self._contacts = contacts._replace(unit=column[contacts.unit], needed=AIM * self._radius)
         self._allowed = AIM * self._radius - contacts.needed - 0.02 * self._radius
 

@@ -59,7 +59,7 @@ class Stillness:
         self._moving = window.in_intervals(window.strides > 1e-6)
         self._stirring = np.zeros((len(window.seconds), window.shares.shape[1]), bool)
         for solid in window.solids:
-            self._stirring[solid.steps, solid.party] |= solid.moves
+            self._stirring[solid.steps, solid.formation] |= solid.moves
         self._stirring = window.in_intervals(self._stirring)
         self.of_all: Array = np.asarray(~(self._moving.any(1) | self._stirring.any(1)))
 
@@ -67,15 +67,15 @@ class Stillness:
     def quiet(self) -> Array:
         """(intervals, n): who stands with nothing moving nearby, while some trouble lasts."""
         window, moving = self._window, self._moving
-        quiet = ~moving & ~self._stirring[:, window.cast.party] & self._intruded[:, None]
+        quiet = ~moving & ~self._stirring[:, window.table.formation] & self._intruded[:, None]
         for at in np.flatnonzero(quiet.any(1) & moving.any(1)).tolist():
             places = window.ways[:, 2 * np.searchsorted(window.interval, at) + 1].T
-            reach, standing = _NOTICE * window.cast.distance, quiet[at]
+            reach, standing = _NOTICE * window.table.distance, quiet[at]
             quiet[at, standing] = nearest_within(places[standing], places[moving[at]], reach) < 0
         return np.asarray(quiet)
 
 
-class Freedom:
+class DetourSpace:
     """A linear map from free numbers to the spline rows of the units that have a need.
 
     Each unit has a clock of its own, which stops while it stands aside, so that it stands still.
@@ -97,8 +97,8 @@ class Freedom:
         self._clock = np.cumsum(rates * window.paces[rows, None] / needs.leisure[units], axis=0)
         outer, clock, allowed = self._near(otherwise, self._clock), self._clock, np.ones(1)
         # Where something intrudes, a morph's trouble need not be its own.
-        if not (may_hurry and (window.solids or window.cast.party.any())):
-            morphs = window.morphing[:, window.cast.party[units]]
+        if not (may_hurry and (window.solids or window.table.formation.any())):
+            morphs = window.morphing[:, window.table.formation[units]]
             # Of two rows that differ in their morph, both act on the knot between.
             joins = (morphs[rows] != morphs[np.roll(rows, 1)]) & (rows > np.roll(rows, 1))[:, None]
             allowed = self.away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
@@ -116,7 +116,7 @@ class Freedom:
             self.mask *= smoothstep(_time_to(fixed, self._clock, False) / _LEAVING)
         self.mask, self._clock = (window.stilled(each, units) for each in (self.mask, self._clock))
         self._axes = np.ones((3, 1, len(units)))
-        self._axes[2] = window.cast.flies[units]
+        self._axes[2] = window.table.flies[units]
         self._lay_clocks()
 
     def _near(self, flags: Array, clock: Array) -> Array:

@@ -25,7 +25,7 @@ _HEAP = 250
 _FEW_PAIRS, _MOST_PAIRS = 3_000_000, 25
 
 
-class Pairs(NamedTuple):
+class PairsInSteps(NamedTuple):
     """Two units and a step for each pair, and the distance that it keeps. All are (m,)."""
 
     step: Array
@@ -33,8 +33,8 @@ class Pairs(NamedTuple):
     second: Array
     distance: Array
 
-    def only(self, which: Array) -> "Pairs":
-        return Pairs(*(rows[which] for rows in self))
+    def only(self, which: Array) -> "PairsInSteps":
+        return PairsInSteps(*(rows[which] for rows in self))
 
     def gaps(self, ways: Array) -> Array:
         """(3, 3, m): from the second to the first, at the step's start, middle and end."""
@@ -75,7 +75,7 @@ def _bulge(gaps: Array, gap: Array) -> Array:
     )
 
 
-def _spare(pairs: Pairs, planned: Array) -> Array:
+def _spare(pairs: PairsInSteps, planned: Array) -> Array:
     """(m,) shares of the distance that a push aims past it, from the pairs' planned gaps.
 
     A layout may stand right on the distance. Near there, little is asked, or it would be spread.
@@ -89,14 +89,14 @@ class Encounters:
     """The pairs that are near in each step of a window, listed anew where units have moved."""
 
     def __init__(self, window: Window) -> None:
-        self._window, self._skin = window, _SKIN * window.cast.distance
+        self._window, self._skin = window, _SKIN * window.table.distance
         self._shares = window.shares.max((1, 2))[window.interval].clip(1e-6)
         self.pairs = self._search(window.ways, np.arange(len(window.seconds)), 0.0)
         # The offsets at the last search, and how far each step's units may be from those.
         self._searched: Array | None = None
         self._leeway = np.zeros(len(window.seconds))
 
-    def _search(self, ways: Array, steps: Array, skin: float) -> Pairs:
+    def _search(self, ways: Array, steps: Array, skin: float) -> PairsInSteps:
         window = self._window
         start, middle, end = (ways[:, 2 * steps + point] for point in range(3))
         counted = window.counted[steps]
@@ -115,24 +115,24 @@ class Encounters:
             found.append(np.array([chunk[at], first, second]))
             _refuse_heap(sum(each.shape[1] for each in found), counted)
         at, first, second = listed = np.concatenate(found, axis=1)
-        pairs = self._close(Pairs(steps[at], first, second, at), ways, skin)
+        pairs = self._close(PairsInSteps(steps[at], first, second, at), ways, skin)
         if len(own) < len(steps):
             listed = np.array([np.searchsorted(steps, pairs.step), pairs.first, pairs.second])
             copies = np.diff(np.r_[own, len(steps)])[np.searchsorted(own, listed[0])]
             _refuse_heap(copies.sum(), counted)
             at, first, second = np.repeat(listed, copies, axis=1)
             at += np.arange(len(at)) - np.repeat(np.cumsum(copies) - copies, copies)
-            pairs = Pairs(steps[at], first, second, at)
+            pairs = PairsInSteps(steps[at], first, second, at)
         distance = window.distances(*pairs[:3])
         return pairs._replace(distance=distance).only(distance > 0)
 
-    def _close(self, pairs: Pairs, ways: Array, skin: float) -> Pairs:
+    def _close(self, pairs: PairsInSteps, ways: Array, skin: float) -> PairsInSteps:
         gap = closest(pairs.gaps(ways))[0]
         return pairs.only(inner(gap, gap) < self._reach(pairs.step, skin) ** 2)
 
     def _reach(self, steps: Array, skin: float) -> Array:
         """How far pairs are listed. A tight layout keeps less, or it would list far too many."""
-        return np.asarray((AIM * self._window.cast.distance + skin) * self._shares[steps])
+        return np.asarray((AIM * self._window.table.distance + skin) * self._shares[steps])
 
     def follow(self, ways: Array, offsets: Array) -> None:
         """Bring the list up to date with (3, points, n) ways, which have these offsets."""
@@ -141,12 +141,12 @@ class Encounters:
         # What is left after the moves, of the room between the aim and what is asked for.
         self._leeway -= 2 * moved / self._shares
         self._searched = offsets
-        stale = np.flatnonzero(self._leeway < -(AIM - 1) / 2 * self._window.cast.distance)
+        stale = np.flatnonzero(self._leeway < -(AIM - 1) / 2 * self._window.table.distance)
         if len(stale):
             self._leeway[stale] = self._skin
             kept = self.pairs.only(~np.isin(self.pairs.step, stale))
             found = self._search(ways, stale, self._skin)
-            self.pairs = Pairs(*map(np.concatenate, zip(kept, found, strict=True)))
+            self.pairs = PairsInSteps(*map(np.concatenate, zip(kept, found, strict=True)))
 
     def measured(self, ways: Array) -> tuple[Array, Array]:
         """For each pair, its least gap and by how much that is too little, both in distances."""
@@ -157,8 +157,10 @@ class Encounters:
             norms(gaps).max(0) - least, 1.5 * _bulge(gaps, gap) + 1e-3 * pairs.distance
         )
         # Steering has seen to the small margins among its own units.
-        cast = self._window.cast
-        doubt *= ~cast.steers[pairs.first] | (cast.party[pairs.first] != cast.party[pairs.second])
+        table = self._window.table
+        doubt *= ~table.steers[pairs.first] | (
+            table.formation[pairs.first] != table.formation[pairs.second]
+        )
         needed = pairs.distance * (1 - _ROUNDING) + doubt * 2 * np.sqrt(share * (1 - share))
         near = np.flatnonzero(least < AIM * pairs.distance)
         some = pairs.only(near)
@@ -206,7 +208,7 @@ def _near(places: Array, counted: Array) -> tuple[Array, Array, Array]:
 class Pushes:
     """The squared depth of some pairs within their aim, as a function of the active offsets."""
 
-    def __init__(self, pairs: Pairs, window: Window, column: Array, count: int) -> None:
+    def __init__(self, pairs: PairsInSteps, window: Window, column: Array, count: int) -> None:
         """`column` gives each unit's among the `count` of the offsets. The last one stays 0."""
         self._planned = pairs.gaps(window.ways)
         spare = _spare(pairs, self._planned) * pairs.distance

@@ -51,7 +51,7 @@ def _room(places: Slots, seating: Seating, reaches: Array, floor: float) -> floa
     )
 
 
-class Party:
+class ApartFormation:
     """One formation's planned ways, and the room that its units need."""
 
     def __init__(self, ways: PlannedWays) -> None:
@@ -196,6 +196,6 @@ class Party:
             low[2], high[2] = -np.inf, np.inf
         return np.array([low, high])
 
-    def may_meet(self, other: "Party") -> bool:
+    def may_meet(self, other: "ApartFormation") -> bool:
         (low, high), (other_low, other_high) = self.region, other.region
         return bool((low <= other_high).all() and (other_low <= high).all())

@@ -15,7 +15,7 @@ from ...model.keys import stored_key
 from ...model.saved import Results
 from ...plan.runs import KeptRun
 from ...schema.params import Affects
-from .formation import Party
+from .formation import ApartFormation
 from .knots import AHEAD, Knots
 from .piece import NO_DETOURS, Piece
 from .sampler import Sampler
@@ -30,7 +30,7 @@ class Detours:
     """The pieces that have been solved so far. It holds arrays only."""
 
     pieces: list[Piece] = field(default_factory=list)
-    # The parties that began on top of each other, and have not parted by the last piece's end.
+    # The formations that began on top of each other, and have not parted by the last piece's end.
     unparted: Array | None = None
     # If all pieces so far are one lap over again, what its ways add up to at each point.
     lap_sums: Array | None = None
@@ -59,58 +59,67 @@ class Detours:
 
 
 class Group:
-    """`members` share their detours. They also go round `bodies`, each of another group."""
+    """`members` share their detours. They also go round `unyielding`, each of another group."""
 
-    def __init__(self, members: Sequence[Party], bodies: Mapping[Party, "Group"]) -> None:
-        self._members, self._bodies = members, bodies
+    def __init__(
+        self, members: Sequence[ApartFormation], unyielding: Mapping[ApartFormation, "Group"]
+    ) -> None:
+        self._members, self._unyielding = members, unyielding
         self._keys: dict[int, str] = {}
         self._run = KeptRun(self.key, self._inputs, self._begin)
 
     @cached_property
-    def members(self) -> list[Party]:
+    def members(self) -> list[ApartFormation]:
         """In an order that depends on neither names nor on who asks."""
         return _in_order(self._members)
 
     @cached_property
-    def parties(self) -> list[Party]:
-        """The members, and then the bodies."""
-        return [*self.members, *_in_order(list(self._bodies))]
+    def formations(self) -> list[ApartFormation]:
+        """The members, and then the unyielding."""
+        return [*self.members, *_in_order(list(self._unyielding))]
 
     @cached_property
     def knots(self) -> Knots:
-        parties, fps = self.parties, self._members[0].clock.fps
-        first = min(party.first_frame for party in parties)
+        formations, fps = self.formations, self._members[0].clock.fps
+        first = min(formation.first_frame for formation in formations)
         seconds = min(max(0.45 * math.sqrt(min(p.distance for p in self.members)), 0.25), 0.75)
         loops = {(p.settings.loop, p.clock.origin) for p in self.members if p.settings.loop}
         lap, origin = loops.pop() if len(loops) == 1 else (0.0, first)
         lap = lap if lap > 0.2 * fps else 0.0
         first = origin - lap * math.ceil((origin - first) / lap) if lap else first
-        return Knots(first, seconds * fps, [m for party in parties for m in party.morphs], lap)
+        return Knots(
+            first, seconds * fps, [m for formation in formations for m in formation.morphs], lap
+        )
 
     @cached_property
     def _sampler(self) -> Sampler:
-        bodies = self.parties[len(self.members) :]
-        return Sampler(self.members, bodies, self.knots, lambda p, at: self._bodies[p].of(p, at))
+        unyielding = self.formations[len(self.members) :]
+        return Sampler(
+            self.members, unyielding, self.knots, lambda p, at: self._unyielding[p].of(p, at)
+        )
 
     def key(self, last: float) -> str:
         """A digest of all that the detours up to a frame, and a little past it, depend on."""
         window = self._window_at(last + self._members[0].clock.fps)
         if window not in self._keys:
             first, last = self.knots.frame(0), self._last_read_by(window)
-            own = [party.plan.key(Affects.DETOURS, last, first) for party in self.members]
-            others = [group.key_for(body, last) for body, group in self._bodies.items()]
+            own = [formation.plan.key(Affects.DETOURS, last, first) for formation in self.members]
+            others = [group.key_for(other, last) for other, group in self._unyielding.items()]
             self._keys[window] = digest(own, sorted(others))
         return self._keys[window]
 
     def _last_read_by(self, window: int) -> float:
         return self.knots.frame(self.knots.window_start(window + 1) + AHEAD)
 
-    def key_for(self, party: Party, last: float) -> str:
+    def key_for(self, formation: ApartFormation, last: float) -> str:
         """As `key`, for one member's detours."""
-        return digest(self.key(last), self.members.index(party))
+        return digest(self.key(last), self.members.index(formation))
 
     def _inputs(self) -> tuple[object, float]:
-        return ("detours", *(party.plan.saved.key for party in self.parties)), self.knots.frame(0)
+        return (
+            "detours",
+            *(formation.plan.saved.key for formation in self.formations),
+        ), self.knots.frame(0)
 
     def _stored_key(self, count: int) -> str:
         return stored_key("detours", self.key(self._end_of(count)))
@@ -121,8 +130,8 @@ class Group:
 
     def saved(self) -> Mapping[str, Array]:
         """The arrays of the detours in the file. Empty if there are none that fit."""
-        for party in self.members:
-            for key, arrays in party.plan.saved.detours().items():
+        for formation in self.members:
+            for key, arrays in formation.plan.saved.detours().items():
                 if key == self._stored_key(int(arrays["pieces"][0])):
                     return arrays
         return {}
@@ -166,11 +175,11 @@ class Group:
     def _extend(self, detours: Detours, number: int) -> Work[None]:
         sampler, knots = self._sampler, self.knots
         last = self._last_read_by(number)
-        for party in self.parties:
-            party.refuse_heaps(last)
-        for party in self.parties:
-            yield from party.prepare(last)
-        for group in self._bodies.values():
+        for formation in self.formations:
+            formation.refuse_heaps(last)
+        for formation in self.formations:
+            yield from formation.prepare(last)
+        for group in self._unyielding.values():
             yield from group.prepare(last)
         unparted, lap_sums = detours.unparted, detours.lap_sums
         if unparted is None:
@@ -203,7 +212,7 @@ class Group:
                 return None
         return sums
 
-    def of(self, party: Party, frame: float) -> Array | None:
+    def of(self, formation: ApartFormation, frame: float) -> Array | None:
         """A member's (n, 3) offsets on a frame, or None if all its units are on their ways."""
         knots, interval = self.knots, self.knots.interval_at(frame)
         number = knots.window_of(interval)
@@ -211,22 +220,25 @@ class Group:
             finish(self.prepare(frame)).pieces[number],
             interval - knots.window_start(number),
         )
-        first = sum(each.count for each in self.members[: self.members.index(party)])
-        low, high = np.searchsorted(piece.units, (first, first + party.count))
+        first = sum(each.count for each in self.members[: self.members.index(formation)])
+        low, high = np.searchsorted(piece.units, (first, first + formation.count))
         rows = piece.rows[:, row : row + 3, low:high]
         if not rows.any():
             return None
-        offsets = np.zeros((3, party.count))
+        offsets = np.zeros((3, formation.count))
         # From the middle row, so that equal rows give exactly that value.
         middle, weights = rows[:, 1].astype(float), knots.weights(interval, frame)
         offsets[:, piece.units[low:high] - first] = middle + weights @ (rows - middle[:, None])
         return offsets.T
 
 
-def _in_order(parties: Sequence[Party]) -> list[Party]:
-    if len(parties) < 2:
-        return list(parties)
-    return sorted(parties, key=lambda party: party.plan.key(Affects.DETOURS, party.clock.origin))
+def _in_order(formations: Sequence[ApartFormation]) -> list[ApartFormation]:
+    if len(formations) < 2:
+        return list(formations)
+    return sorted(
+        formations,
+        key=lambda formation: formation.plan.key(Affects.DETOURS, formation.clock.origin),
+    )
 
 
 def _sums(ways: Array) -> Array:
@@ -237,29 +249,29 @@ def _are_close(a: Array | None, b: Array | None) -> bool:
     return a is not None and b is not None and a.shape == b.shape and np.allclose(a, b, atol=1e-5)
 
 
-def group_of(party: Party, ranks: Mapping[Party, tuple[str, int]]) -> Group:
-    """A party's group among others, each with the library that it is from and its priority.
+def group_of(formation: ApartFormation, ranks: Mapping[ApartFormation, tuple[str, int]]) -> Group:
+    """A formation's group among others, each with the library that it is from and its priority.
 
-    Equals that may meet are one group. A higher priority, or a linked one, is a body to it.
+    Equals that may meet are one group. A higher priority, or a linked one, does not yield to it.
     """
-    groups: dict[Party, Group] = {}
+    groups: dict[ApartFormation, Group] = {}
 
-    def outranks(other: Party, member: Party) -> bool:
+    def outranks(other: ApartFormation, member: ApartFormation) -> bool:
         (home, priority), (own_home, own_priority) = ranks[other], ranks[member]
         return priority > own_priority if home == own_home else not own_home
 
-    def near(members: Sequence[Party]) -> Iterator[Party]:
+    def near(members: Sequence[ApartFormation]) -> Iterator[ApartFormation]:
         return (p for p in ranks if p not in members and any(map(p.may_meet, members)))
 
-    def find(first: Party) -> Group:
+    def find(first: ApartFormation) -> Group:
         if first not in groups:
             members = [first]
             while equals := [p for p in near(members) if ranks[p] == ranks[first]]:
                 members += equals
             # Twins are told apart by their place among the others.
             members.sort(key=list(ranks).index)
-            bodies = {p: find(p) for p in near(members) if outranks(p, first)}
-            groups.update(dict.fromkeys(members, Group(members, bodies)))
+            unyielding = {p: find(p) for p in near(members) if outranks(p, first)}
+            groups.update(dict.fromkeys(members, Group(members, unyielding)))
         return groups[first]
 
-    return find(party)
+    return find(formation)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...base.arrays import TAU, Array
 from ...model.sources import MeshShape
-from ...world.obstacles import Body, Obstacles
-from .window import Solid, Window
+from ...world.obstacles import Mover, Obstacles
+from .window import PassingObstacles, Window
 
 _SIDES = 16
 _TURNS = TAU * np.arange(_SIDES) / _SIDES
@@ -31,41 +31,51 @@ def _prism(reaches: Array, low: float, high: float) -> MeshShape:
     return MeshShape(corners, np.r_[walls, fan, fan + _SIDES], walls[:, :2])
 
 
-def _hulls(window: Window, body: int, member: int) -> Iterator[Solid]:
-    cast = window.cast
-    theirs, own = np.flatnonzero(cast.party == body), np.flatnonzero(cast.party == member)
-    ways, flies, radius = window.ways[..., theirs], bool(cast.flies[own[0]]), cast.berth[own].max()
-    padding = max(cast.distance - cast.berth[own].min(), 0.1 * cast.distance)
+def _hulls(window: Window, mover: int, member: int) -> Iterator[PassingObstacles]:
+    table = window.table
+    theirs, own = (
+        np.flatnonzero(table.formation == mover),
+        np.flatnonzero(table.formation == member),
+    )
+    ways, flies, radius = (
+        window.ways[..., theirs],
+        bool(table.flies[own[0]]),
+        table.berth[own].max(),
+    )
+    padding = max(table.distance - table.berth[own].min(), 0.1 * table.distance)
     centers = ways.mean(2) * np.array([1, 1, flies])[:, None]
     shapes = ways - centers[..., None]
     reaches = np.einsum("sa,apn->psn", _NORMALS, shapes[:2]).max(2) + padding
     heights = (shapes[2].min() - padding, shapes[2].max() + padding) if flies else (-9.0, 9.0)
-    meets = (window.shares[window.interval, body, member] > 0) & window.counted[:, theirs].any(1)
+    meets = (window.shares[window.interval, mover, member] > 0) & window.counted[:, theirs].any(1)
     first = 0
     while first < len(meets):
         last = first + 1
         while (
             last < len(meets)
             and meets[last] == meets[first]
-            and np.ptp(reaches[2 * first : 2 * last + 3], axis=0).max() < _STEADY * cast.distance
+            and np.ptp(reaches[2 * first : 2 * last + 3], axis=0).max() < _STEADY * table.distance
         ):
             last += 1
         if meets[first]:
             points = slice(2 * first, 2 * last + 1)
             mesh = _prism(reaches[points].max(0), *heights)
-            obstacles = Obstacles([mesh], Body(radius, 1.8, flies, 0.0, None), 2.75 * radius)
+            obstacles = Obstacles([mesh], Mover(radius, 1.8, flies, 0.0, None), 2.75 * radius)
             moves = bool(np.ptp(ways[:, points], axis=1).any())
-            yield Solid(obstacles, member, range(first, last), centers[:, points], moves)
+            yield PassingObstacles(obstacles, member, range(first, last), centers[:, points], moves)
         first = last
 
 
 def with_hulls(window: Window) -> Window:
-    """The window with a solid around each party that does not give way."""
-    cast = window.cast
-    members, bodies = (
-        np.unique(cast.party[each]).tolist() for each in (cast.gives_way, ~cast.gives_way)
+    """The window with a solid around each formation that does not give way."""
+    table = window.table
+    members, unyielding = (
+        np.unique(table.formation[each]).tolist() for each in (table.gives_way, ~table.gives_way)
     )
     hulls = (
-        solid for body in bodies for member in members for solid in _hulls(window, body, member)
+        solid
+        for body in unyielding
+        for member in members
+        for solid in _hulls(window, mover, member)
     )
     return replace(window, solids=(*window.solids, *hulls))

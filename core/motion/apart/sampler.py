@@ -15,9 +15,9 @@ from ...geometry.neighbors import batches_within
 from ...model.poses import SOLID
 from ...model.sources import MeshShape
 from ...world.scenery import Scenery
-from .formation import Party
+from .formation import ApartFormation
 from .knots import AHEAD, Knots
-from .window import Cast, Solid, Window, inner, norms
+from .window import PassingObstacles, UnitTable, Window, inner, norms
 
 # A step is halved, so many times at most, while a way bulges from its chord by more than the
 # first share of the distance, or passes others by more than the second.
@@ -27,69 +27,73 @@ _RIGID = 0.04
 
 
 class _Point(NamedTuple):
-    """The units on one frame: (3, n) places, and their (n,) presence and floors."""
+    """The units on one frame: (3, n) places, and their (n,) presence and levels."""
 
     frame: float
     places: Array
     presence: Array
-    floors: Array
+    levels: Array
 
 
 class Sampler:
-    """Reads the scene as it goes, so it lasts no longer than its parties."""
+    """Reads the scene as it goes, so it lasts no longer than its formations."""
 
     def __init__(
         self,
-        members: Sequence[Party],
-        bodies: Sequence[Party],
+        members: Sequence[ApartFormation],
+        unyielding: Sequence[ApartFormation],
         knots: Knots,
-        detours_of: Callable[[Party, float], Array | None],
+        detours_of: Callable[[ApartFormation, float], Array | None],
     ) -> None:
-        """`detours_of` gives a body's own (n, 3) offsets on a frame."""
-        self._parties, self._members = [*members, *bodies], len(members)
+        """`detours_of` gives an unyielding one's own (n, 3) offsets on a frame."""
+        self._formations, self._members = [*members, *unyielding], len(members)
         self._knots, self._detours_of = knots, detours_of
-        self._cast = Cast.of(members, bodies)
+        self._table = UnitTable.of(members, unyielding)
         # Where all stand on a ground, its slopes make no difference.
-        self._is_level = all(party.plan.surroundings.follows_ground for party in self._parties)
+        self._is_level = all(
+            formation.plan.surroundings.follows_ground for formation in self._formations
+        )
         self._latest: dict[int, tuple[Any, ...]] = {}
         self._intervals: dict[int, list[_Point]] = {}
 
-    def _party_on(self, index: int, frame: float) -> tuple[Array, Array, Array]:
-        party = self._parties[index]
-        state, known = party.ways.state(frame), self._latest.get(index)
+    def _formation_on(self, index: int, frame: float) -> tuple[Array, Array, Array]:
+        formation = self._formations[index]
+        state, known = formation.ways.state(frame), self._latest.get(index)
         if known is None or known[0] != state:
-            placed, poses, _ = party.steered(frame)
+            placed, poses, _ = formation.steered(frame)
             places = poses.positions.T.copy()
             if self._is_level:
-                places[2] = self._storeys(party, poses.positions, placed, frame)
-            elif party.plan.surroundings.follows_ground:
-                places = on_ground(party.ways.targets, poses.positions, placed, frame).T
-            floors = np.zeros(1, np.intp) if placed.floors is None else placed.floors
-            marks = (spread(each, party.count) for each in (poses.presence, floors))
+                places[2] = self._storeys(formation, poses.positions, placed, frame)
+            elif formation.plan.surroundings.follows_ground:
+                places = on_ground(formation.ways.targets, poses.positions, placed, frame).T
+            levels = np.zeros(1, np.intp) if placed.levels is None else placed.levels
+            marks = (spread(each, formation.count) for each in (poses.presence, levels))
             known = self._latest[index] = (state, places, *marks)
-        detours = self._detours_of(party, frame) if index >= self._members else None
+        detours = self._detours_of(formation, frame) if index >= self._members else None
         return known[1] if detours is None else known[1] + detours.T, known[2], known[3]
 
-    def _storeys(self, party: Party, positions: Array, placed: Placed, frame: float) -> Array:
+    def _storeys(
+        self, formation: ApartFormation, positions: Array, placed: Placed, frame: float
+    ) -> Array:
         """(n,) heights that slopes do not change. A deck's are clear of those under it."""
         heights, terrain = (
-            party.ways.targets.heights(positions, placed, frame),
-            party.plan.surroundings.terrain,
+            formation.ways.targets.heights(positions, placed, frame),
+            formation.plan.surroundings.terrain,
         )
         if not (terrain and terrain.decks):
             return heights
-        standing = on_ground(party.ways.targets, positions, placed, frame)[:, 2] - heights
+        standing = on_ground(formation.ways.targets, positions, placed, frame)[:, 2] - heights
         over = (
             standing - terrain.lowest.ground.heights(positions, standing)
-        ) / party.settings.unit_height
-        return np.asarray(heights + 1.2 * self._cast.distance * smoothstep(2 * over - 1))
+        ) / formation.settings.unit_height
+        return np.asarray(heights + 1.2 * self._table.distance * smoothstep(2 * over - 1))
 
     def _point(self, frame: float) -> _Point:
-        places, presence, floors = zip(
-            *(self._party_on(at, frame) for at in range(len(self._parties))), strict=True
+        places, presence, levels = zip(
+            *(self._formation_on(at, frame) for at in range(len(self._formations))), strict=True
         )
         return _Point(
-            frame, np.concatenate(places, axis=1), np.concatenate(presence), np.concatenate(floors)
+            frame, np.concatenate(places, axis=1), np.concatenate(presence), np.concatenate(levels)
         )
 
     def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
@@ -100,7 +104,7 @@ class Sampler:
         return [middle, end]
 
     def _is_too_long(self, start: _Point, middle: _Point, end: _Point) -> bool:
-        there, distance = np.minimum(start.presence, end.presence) > 0, self._cast.distance
+        there, distance = np.minimum(start.presence, end.presence) > 0, self._table.distance
         bulge, move = middle.places - (start.places + end.places) / 2, end.places - start.places
         move -= move.mean(1, keepdims=True)
         excess = np.maximum(inner(bulge, bulge) / _BULGE**2, inner(move, move) / _STRIDE**2)
@@ -108,10 +112,10 @@ class Sampler:
 
     def _bends(self, *points: _Point) -> bool:
         """Whether an obstacle turns, changes shape or swerves too much within a step."""
-        for party in self._parties[: self._members]:
-            for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
+        for formation in self._formations[: self._members]:
+            for signal in (each for each in formation.plan.snapshot.obstacles if not each.static):
                 start, middle, end = (signal(point.frame) for point in points)
-                allowed, axes = party.berths.min(), 3 if party.plan.flies else 2
+                allowed, axes = formation.berths.min(), 3 if formation.plan.flies else 2
                 centers = [mesh.vertices.mean(0) for mesh in (start, middle, end)]
                 if _deformation(start, end, axes) > 5 * _RIGID * allowed or (
                     np.abs(centers[1] - (centers[0] + centers[2]) / 2).max() > 0.1 * allowed
@@ -136,9 +140,9 @@ class Sampler:
         return np.allclose(start.places, end.places, atol=1e-3)
 
     def window(self, number: int, unparted: Array, is_lap: bool) -> Work[tuple[Window, Array]]:
-        """The window, and which parties have not parted when the next begins.
+        """The window, and which formations have not parted when the next begins.
 
-        `unparted` is a (parties, parties) mask of those that began on top of each other.
+        `unparted` is a (formations, formations) mask of those that began on top of each other.
         """
         knots, first = self._knots, self._knots.window_start(number)
         decided = knots.window_start(number + 1) - first
@@ -152,38 +156,40 @@ class Sampler:
         frames, ways = np.array([p.frame for p in points]), np.stack([p.places for p in points], 1)
         interval = np.repeat(np.arange(len(sampled)), [len(each) // 2 for each in sampled])
         presence = np.array([point.presence for point in points])
-        floors = np.array([point.floors for point in points[1::2]])
+        levels = np.array([point.levels for point in points[1::2]])
         ground = self._ground(ways)
         heights = ways[2] if ground is None else ways[2] - ground
-        below = heights < self._cast.floor - 1e-6
+        below = heights < self._table.floor - 1e-6
         there = (presence > 0) & (~below | self._passed_over(ways, heights, below))
         sizes = np.max([presence[:-1:2], presence[1::2], presence[2::2]], axis=0)
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
         still_unparted = self._unparted([each[0] for each in sampled], unparted)
         middles = [each[len(each) // 2].frame for each in sampled]
-        on_legs = np.array([[party.is_on_pad_leg(at) for party in self._parties] for at in middles])
+        on_legs = np.array(
+            [[formation.is_on_pad_leg(at) for formation in self._formations] for at in middles]
+        )
         window = Window(
-            cast=self._cast,
+            table=self._table,
             ways=ways,
             basis=self._basis(frames, first + np.r_[0, np.repeat(interval, 2)], is_lap),
             interval=interval,
-            seconds=np.diff(frames[::2]) / self._parties[0].clock.fps,
+            seconds=np.diff(frames[::2]) / self._formations[0].clock.fps,
             counted=there[:-1:2] | there[1::2] | there[2::2],
             absent=np.logical_or.reduceat(below[:-1:2] | below[2::2], firsts)
-            | on_legs[:, self._cast.party],
+            | on_legs[:, self._table.formation],
             shares=self._shares(middles) * ~still_unparted[:-1],
             morphing=np.array(
                 [
-                    [p.morph_of(each[0].frame, each[-1].frame) for p in self._parties]
+                    [p.morph_of(each[0].frame, each[-1].frame) for p in self._formations]
                     for each in sampled
                 ]
             ),
             paces=np.array(list(map(knots.pace, intervals))),
             solids=tuple(
-                itertools.chain(*(self._solids(at, frames, floors) for at in range(self._members)))
+                itertools.chain(*(self._solids(at, frames, levels) for at in range(self._members)))
             ),
             fences=tuple(
-                (p.limits.fence(p.clock.origin), p.limits.fence_margin) for p in self._parties
+                (p.limits.fence(p.clock.origin), p.limits.fence_margin) for p in self._formations
             ),
             down=self._down(frames[2::2][np.r_[firsts[1:], len(interval)] - 1]),
             decided=decided,
@@ -195,15 +201,15 @@ class Sampler:
         return window, still_unparted[decided]
 
     def _passed_over(self, ways: Array, heights: Array, below: Array) -> Array:
-        """(points, n): the aircraft in the air below the floor, if another party would cross near.
+        """(points, n): aircraft in the air below the floor, if another fleet would cross near.
 
-        Within a party that comes of cues that overlap, and detours are no cure for those.
+        Within a formation that comes of cues that overlap, and detours are no cure for those.
         """
-        party = self._cast.party
-        lift_offs = np.array([each.lift_off for each in self._parties])[party]
+        formation = self._table.formation
+        lift_offs = np.array([each.lift_off for each in self._formations])[formation]
         hovers, is_met = below & (heights >= lift_offs), np.zeros(len(lift_offs), bool)
         passes = ~below[1:] & (np.abs(np.diff(ways[:2], axis=1)).max(0) > 1e-4)
-        for at in np.flatnonzero(hovers[1:].any(1) & passes.any(1) & party.any()).tolist():
+        for at in np.flatnonzero(hovers[1:].any(1) & passes.any(1) & formation.any()).tolist():
             low, high = np.flatnonzero(hovers[at + 1] & ~is_met), np.flatnonzero(passes[at])
             for some in np.array_split(low, len(low) * len(high) // 200_000 + 1):
                 start, end = (
@@ -211,29 +217,29 @@ class Sampler:
                 )
                 move = end - start
                 share = (-inner(start, move) / np.maximum(inner(move, move), 1e-30)).clip(0, 1)
-                is_near = norms(start + move * share) < self._cast.distance
-                is_met[some] = (is_near & (party[some, None] != party[high])).any(1)
+                is_near = norms(start + move * share) < self._table.distance
+                is_met[some] = (is_near & (formation[some, None] != formation[high])).any(1)
         return np.asarray(hovers & is_met)
 
     def _ground(self, ways: Array) -> Array | None:
         """The (points, n) ground under (3, points, n) ways of aircraft, if any have one."""
-        if not any(party.ground for party in self._parties):
+        if not any(formation.ground for formation in self._formations):
             return None
         ground = np.zeros(ways.shape[1:])
-        for index, party in enumerate(self._parties):
-            if party.ground:
-                units = self._cast.party == index
+        for index, formation in enumerate(self._formations):
+            if formation.ground:
+                units = self._table.formation == index
                 own = ways[..., units].reshape(3, -1).T
-                ground[:, units] = party.ground.heights(own, 0.0).reshape(len(ground), -1)
+                ground[:, units] = formation.ground.heights(own, 0.0).reshape(len(ground), -1)
         return ground
 
     def _lowest(self, ways: Array, frames: Array) -> Array | None:
-        if not any(party.ways.headroom for party in self._parties):
+        if not any(formation.ways.headroom for formation in self._formations):
             return None
         lowest = np.full(ways.shape[1:], -np.inf)
-        for index, party in enumerate(self._parties):
-            if headroom := party.ways.headroom:
-                units = self._cast.party == index
+        for index, formation in enumerate(self._formations):
+            if headroom := formation.ways.headroom:
+                units = self._table.formation == index
                 for at, frame in enumerate(frames.tolist()):
                     lowest[at, units] = headroom.least(ways[:, at, units].T, frame)
         return lowest
@@ -241,7 +247,8 @@ class Sampler:
     def _down(self, ends: Array) -> Array:
         """(n,): the interval in which each unit falls, from the frames on which those end."""
         frames = [
-            p.plan.falls.down if p.plan.falls else np.full(p.count, np.inf) for p in self._parties
+            p.plan.falls.down if p.plan.falls else np.full(p.count, np.inf)
+            for p in self._formations
         ]
         found = np.searchsorted(ends, np.concatenate(frames), side="right")
         return np.where(found < len(ends), found, found + 2)
@@ -255,15 +262,15 @@ class Sampler:
         return basis
 
     def _shares(self, frames: Sequence[float]) -> Array:
-        shares = np.ones((len(frames), len(self._parties), len(self._parties)))
+        shares = np.ones((len(frames), len(self._formations), len(self._formations)))
         shares[:, self._members :, self._members :] = 0
-        for at, party in enumerate(self._parties[: self._members]):
-            shares[:, at, at] = list(map(party.share, frames))
+        for at, formation in enumerate(self._formations[: self._members]):
+            shares[:, at, at] = list(map(formation.share, frames))
         return shares
 
     def _overlaps(self, point: _Point, reach: float) -> Array:
-        """(parties, parties): whose boxes come within a reach of each other."""
-        firsts = np.flatnonzero(np.diff(self._cast.party, prepend=-1))
+        """(formations, formations): whose boxes come within a reach of each other."""
+        firsts = np.flatnonzero(np.diff(self._table.formation, prepend=-1))
         low, high = (
             each.reduceat(point.places, firsts, axis=1) for each in (np.minimum, np.maximum)
         )
@@ -271,7 +278,7 @@ class Sampler:
         return np.asarray(ahead & ahead.T & ~np.eye(len(firsts), dtype=bool))
 
     def unparted_at(self, knot: int) -> Array:
-        """(parties, parties): those that began on top of each other, and are not yet parted."""
+        """(formations, formations): those that began on top of each other, and have not parted."""
         unparted = self._on_top_of_each_other()
         for earlier in range(knot + 1):
             if not unparted.any():
@@ -280,45 +287,47 @@ class Sampler:
         return unparted
 
     def _unparted(self, points: Sequence[_Point], unparted: Array) -> Array:
-        """(points + 1, parties, parties): the mask from each point on, and then once more."""
+        """(points + 1, formations, formations): the mask from each point on, and then once more."""
         masks = [unparted]
         for point in points:
             masks.append(
-                masks[-1] & self._overlaps(point, 1.5 * self._cast.distance)
+                masks[-1] & self._overlaps(point, 1.5 * self._table.distance)
                 if masks[-1].any()
                 else masks[-1]
             )
         return np.array([*masks[1:], masks[-1]])
 
     def _on_top_of_each_other(self) -> Array:
-        """(parties, parties): those that begin with units in each other's room."""
-        cast, point = self._cast, self._point(self._knots.frame(0))
-        found = np.zeros((len(self._parties),) * 2, bool)
-        if self._overlaps(point, cast.distance).any():
+        """(formations, formations): those that begin with units in each other's room."""
+        table, point = self._table, self._point(self._knots.frame(0))
+        found = np.zeros((len(self._formations),) * 2, bool)
+        if self._overlaps(point, table.distance).any():
             ground = self._ground(point.places[:, None])
             heights = point.places[2] - (0 if ground is None else ground[0])
-            units = np.flatnonzero((point.presence > SOLID) & (heights >= cast.floor - 1e-6))
-            for pair in batches_within(point.places[:, units].T, cast.distance):
+            units = np.flatnonzero((point.presence > SOLID) & (heights >= table.floor - 1e-6))
+            for pair in batches_within(point.places[:, units].T, table.distance):
                 first, second = units[np.array(pair)]
                 gaps = norms(point.places[:, first] - point.places[:, second])
-                near = gaps < 0.999 * cast.distances(first, second)
-                found[cast.party[first[near]], cast.party[second[near]]] = True
+                near = gaps < 0.999 * table.distances(first, second)
+                found[table.formation[first[near]], table.formation[second[near]]] = True
         return np.asarray((found | found.T) & ~np.eye(len(found), dtype=bool))
 
-    def _solids(self, index: int, frames: Array, floors: Array) -> Iterator[Solid]:
-        """`floors` has that of each unit in each step."""
-        floors = floors[:, self._cast.party == index]
-        for floor in (used := np.unique(floors).tolist()):
-            if scenery := self._parties[index].plan.scenery_on(floor):
+    def _solids(self, index: int, frames: Array, levels: Array) -> Iterator[PassingObstacles]:
+        """`levels` has that of each unit in each step."""
+        levels = levels[:, self._table.formation == index]
+        for level in (used := np.unique(levels).tolist()):
+            if scenery := self._formations[index].plan.scenery_on(level):
                 for solid in self._solids_in(scenery, index, frames):
-                    yield replace(solid, met=(floors == floor)[solid.steps]) if used[1:] else solid
+                    yield replace(solid, met=(levels == level)[solid.steps]) if used[1:] else solid
 
-    def _solids_in(self, scenery: Scenery, index: int, frames: Array) -> Iterator[Solid]:
-        party, steps = self._parties[index], len(frames) // 2
+    def _solids_in(self, scenery: Scenery, index: int, frames: Array) -> Iterator[PassingObstacles]:
+        formation, steps = self._formations[index], len(frames) // 2
         if scenery.still:
-            yield Solid(scenery.still, index, range(steps), np.zeros((3, len(frames))), False)
-        axes, allowed = scenery.body.axes, _RIGID * party.berths.min()
-        for signal in (each for each in party.plan.snapshot.obstacles if not each.static):
+            yield PassingObstacles(
+                scenery.still, index, range(steps), np.zeros((3, len(frames))), False
+            )
+        axes, allowed = scenery.mover.axes, _RIGID * formation.berths.min()
+        for signal in (each for each in formation.plan.snapshot.obstacles if not each.static):
             meshes, first = list(map(signal, frames.tolist())), 0
             centers = np.array([mesh.vertices.mean(0) for mesh in meshes]).T
             centers[axes:] = 0
@@ -333,7 +342,9 @@ class Sampler:
                     last += 1
                 if obstacles := scenery.of(shape):
                     shifts = centers[:, 2 * first : 2 * last + 1] - centers[:, 2 * first + 1, None]
-                    yield Solid(obstacles, index, range(first, last), shifts, is_moving[first])
+                    yield PassingObstacles(
+                        obstacles, index, range(first, last), shifts, is_moving[first]
+                    )
                 first = last
 
 

@@ -10,7 +10,7 @@ from ...base.work import Progress, Work
 from .bounds import Bounds
 from .contacts import Presses, Touches
 from .descent import Trial, descend
-from .detour_space import Freedom, Needs, Stillness
+from .detour_space import DetourSpace, Needs, Stillness
 from .encounters import AIM, Encounters, Pushes
 from .hulls import with_hulls
 from .knots import AHEAD
@@ -35,7 +35,7 @@ def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
     """The detours of a window. They go on from those of the one before, if there is one."""
     TALLY["detour window"] += 1
     piece, overlap = yield from _attempt(window, earlier)
-    if overlap > _HARMLESS and not window.cast.gives_way.all():
+    if overlap > _HARMLESS and not window.table.gives_way.all():
         around, left = yield from _attempt(with_hulls(window), earlier)
         return around if left < overlap else piece
     return piece
@@ -64,7 +64,7 @@ class _Solver:
 
     def __init__(self, window: Window, earlier: Piece | None) -> None:
         self._window = window
-        count, shape = len(window.cast.party), (len(window.paces), len(window.cast.party))
+        count, shape = len(window.table.formation), (len(window.paces), len(window.table.formation))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
         self._encounters, self._touches = Encounters(window), Touches(window)
         self._note_needs(window.ways, None)
@@ -80,7 +80,7 @@ class _Solver:
         self._guess = np.zeros((3, window.basis.shape[1], count))
         # A slight sway breaks the symmetry of ranks and rings.
         self._numbers = (
-            1e-3 * window.cast.distance * np.sin(np.arange(self._guess.size) ** 2 % 1009)
+            1e-3 * window.table.distance * np.sin(np.arange(self._guess.size) ** 2 % 1009)
         )
         self._numbers = self._numbers.reshape(self._guess.shape)
         if earlier and goes_on:
@@ -90,7 +90,7 @@ class _Solver:
 
     def _in_trouble_at_first(self, ways: Array) -> Array:
         """(n,): who has no room at the window's very first point."""
-        found = np.zeros(len(self._window.cast.party), bool)
+        found = np.zeros(len(self._window.table.formation), bool)
         pairs, contacts = self._encounters.pairs, self._touches.contacts
         pairs = pairs.only((pairs.step == 0) & (self._lacks > 0))
         pairs = pairs.only(norms(pairs.gaps(ways)[:, 0]) < AIM * pairs.distance)
@@ -106,41 +106,43 @@ class _Solver:
         needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
         stands = np.logical_and.accumulate(self._still.quiet[AHEAD - 1 :, units])
         needs.otherwise[AHEAD - 1 :, units] |= stands & earlier.needs[1, -1]
-        freedom, rows = self._free(), earlier.rows[:, -known:]
+        space, rows = self._free(), earlier.rows[:, -known:]
         # It could not see who must be on their way just past its end.
-        pinned = self._window.absent[:, freedom.units]
+        pinned = self._window.absent[:, space.units]
         pinned[:AHEAD] = False
         taper = np.ones((known, len(needs.leisure)))
-        taper[2:, freedom.units] = freedom.away_from(pinned)[2:known]
+        taper[2:, space.units] = space.away_from(pinned)[2:known]
         self._guess[:, :known, units] = rows = rows * taper[:, units]
-        free = np.isin(units, freedom.units)
-        fading = freedom.fading[known - 1 :, np.searchsorted(freedom.units, units[free])]
+        free = np.isin(units, space.units)
+        fading = space.fading[known - 1 :, np.searchsorted(space.units, units[free])]
         fading = np.minimum.accumulate(np.minimum(fading[1:] / np.maximum(fading[0], 1e-3), 1))
         coasting = np.cumsum(0.5 ** np.arange(1, len(fading) + 1))[:, None]
         last, speed = rows[:, -1:, free], np.diff(rows[:, -2:, free], axis=1)
         self._guess[:, known:, units[free]] = (last + speed * coasting * ~stands[-1, free]) * fading
 
-    def _free(self) -> Freedom:
-        return Freedom(self._window, self.needs, self._still, self._loose, self._may_hurry)
+    def _free(self) -> DetourSpace:
+        return DetourSpace(self._window, self.needs, self._still, self._loose, self._may_hurry)
 
     def _note_needs(self, ways: Array, offsets: Array | None) -> None:
-        window, needs, cast = self._window, self.needs, self._window.cast
+        window, needs, table = self._window, self.needs, self._window.table
         self._gaps, self._lacks = self._encounters.measured(ways)
         pairs = self._encounters.pairs.only(self._lacks > 0)
-        interval, party = window.interval[pairs.step], cast.party[pairs.first]
-        in_morph = (party == cast.party[pairs.second]) & (window.morphing[interval, party] > 0)
+        interval, formation = window.interval[pairs.step], table.formation[pairs.first]
+        in_morph = (formation == table.formation[pairs.second]) & (
+            window.morphing[interval, formation] > 0
+        )
         for units in (pairs.first, pairs.second):
             for marks, which in ((needs.in_morph, in_morph), (needs.otherwise, ~in_morph)):
-                chosen = which & cast.gives_way[units]
+                chosen = which & table.gives_way[units]
                 marks[interval[chosen], units[chosen]] = True
         contacts = self._touches.contacts
         lack = contacts.needed - contacts.room if offsets is None else contacts.lack(offsets)
-        self._wall_lacks = lack / cast.distance
+        self._wall_lacks = lack / table.distance
         units = contacts.unit[lack > 0]
         needs.otherwise[window.interval[contacts.step[lack > 0]], units] = True
         if offsets is None:
             np.maximum.at(
-                needs.leisure, units, np.sqrt(lack[lack > 0] / cast.distance / 1.5).clip(1, 2)
+                needs.leisure, units, np.sqrt(lack[lack > 0] / table.distance / 1.5).clip(1, 2)
             )
 
     def survey(self) -> float:
@@ -154,9 +156,9 @@ class _Solver:
         if self._loose.any():
             # They push their neighbors aside.
             self._loose |= self._in_trouble_at_first(ways)
-        self._freedom = freedom = self._free()
+        self._space = space = self._free()
         can_move = np.zeros(window.counted.shape, bool)
-        can_move[:, freedom.units] = window.basis[1::2] @ freedom.mask > 1e-3
+        can_move[:, space.units] = window.basis[1::2] @ space.mask > 1e-3
         pairs, contacts = self._encounters.pairs, self._touches.contacts
         movable = can_move[pairs.step, pairs.first] | can_move[pairs.step, pairs.second]
         self._pairs = pairs.only(movable & (self._gaps < _WATCHED))
@@ -186,10 +188,10 @@ class _Solver:
 
     def improve(self) -> Work[None]:
         """One round of descent, on the pairs and contacts of the last survey."""
-        window, freedom, units = self._window, self._freedom, self._freedom.units
+        window, space, units = self._window, self._space, self._space.units
         moved = np.union1d(units, np.flatnonzero(self._guess.any((0, 1))))
         free = slice(len(moved)) if len(moved) == len(units) else np.searchsorted(moved, units)
-        column = np.full(len(window.cast.party), len(moved))
+        column = np.full(len(window.table.formation), len(moved))
         column[moved] = np.arange(len(moved))
         guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
         pushes = Pushes(self._pairs, window, column, len(moved) + 1)
@@ -199,7 +201,7 @@ class _Solver:
         def measure(numbers: Array) -> Trial:
             TALLY["detour trial"] += 1
             rows = guess.copy()
-            rows[..., free] += freedom.rows(numbers)
+            rows[..., free] += space.rows(numbers)
             offsets = window.basis @ rows
             slope = np.zeros_like(offsets)
             crowding, is_apart = pushes(offsets, slope)
@@ -208,21 +210,21 @@ class _Solver:
             energy = (
                 crowding + pressing + excess + self._price * float(np.vdot(numbers, numbers)) / 2
             )
-            slope = freedom.slope((window.basis.T @ slope)[..., free]) + self._price * numbers
+            slope = space.slope((window.basis.T @ slope)[..., free]) + self._price * numbers
             return Trial(numbers, energy, slope, is_apart and is_clear and self._bounds_hold)
 
-        stride = window.cast.distance * max(0.5, 0.3 * self._worst)
+        stride = window.table.distance * max(0.5, 0.3 * self._worst)
         trials = descend(
             measure,
             self._numbers[..., units],
-            lambda move: np.abs(freedom.rows(move)).max() / stride,
+            lambda move: np.abs(space.rows(move)).max() / stride,
         )
         for at, trial in enumerate(itertools.islice(trials, _STEPS_IN_A_ROUND + 1)):
             yield Progress("", 0)
             if at and trial.holds:
                 break
         self._numbers[..., units] = trial.numbers
-        self._rows[..., units] = self._guess[..., units] + freedom.rows(trial.numbers)
+        self._rows[..., units] = self._guess[..., units] + space.rows(trial.numbers)
 
     def piece(self) -> Piece:
         window, rows = self._window, self._rows

@@ -1,4 +1,4 @@
-"""Solve apart the parties that stay far from each other, so that none changes another's detours."""
+"""Solve formations that stay far apart each by itself, so that none changes another's detours."""
 
 from dataclasses import fields, replace
 
@@ -9,28 +9,28 @@ from ...base.work import Work
 from ...geometry.components import components
 from .piece import NO_DETOURS, Piece
 from .solver import solve
-from .window import Cast, Window
+from .window import UnitTable, Window
 
 # In distances: farther than detours go, on open ground and round obstacles.
 _FAR, _FAR_ROUND = 12, 40
 
 
 def _clusters(window: Window) -> Array:
-    """(parties,) labels, equal for parties that may meet in the window."""
-    firsts = np.flatnonzero(np.diff(window.cast.party, prepend=-1))
+    """(formations,) labels, equal for formations that may meet in the window."""
+    firsts = np.flatnonzero(np.diff(window.table.formation, prepend=-1))
     low, high = (each.reduceat(window.ways, firsts, axis=2) for each in (np.minimum, np.maximum))
-    reach = window.cast.distance * (_FAR_ROUND if window.solids else _FAR) + window.strides.max()
+    reach = window.table.distance * (_FAR_ROUND if window.solids else _FAR) + window.strides.max()
     near = (low[:, 1::2, :, None] < high[:, 1::2, None] + reach).all(0)
     meet = (near & near.swapaxes(1, 2) & (window.shares[window.interval] > 0)).any(0)
     return components(len(firsts), *np.nonzero(meet))
 
 
-def _only(window: Window, parties: Array, units: Array) -> Window:
-    cast = Cast(*(getattr(window.cast, each.name)[units] for each in fields(Cast)))
-    number = {party: at for at, party in enumerate(parties.tolist())}
+def _only(window: Window, formations: Array, units: Array) -> Window:
+    table = UnitTable(*(getattr(window.table, each.name)[units] for each in fields(UnitTable)))
+    number = {formation: at for at, formation in enumerate(formations.tolist())}
     return replace(
         window,
-        cast=replace(cast, party=np.searchsorted(parties, cast.party)),
+        table=replace(table, formation=np.searchsorted(formations, table.formation)),
         ways=np.ascontiguousarray(window.ways[..., units]),
         counted=window.counted[:, units],
         absent=window.absent[:, units],
@@ -38,10 +38,14 @@ def _only(window: Window, parties: Array, units: Array) -> Window:
         lowest=None if window.lowest is None else window.lowest[:, units],
         ground=None if window.ground is None else window.ground[:, units],
         sizes=None if window.sizes is None else window.sizes[:, units],
-        shares=window.shares[:, parties][..., parties],
-        morphing=window.morphing[:, parties],
-        fences=tuple(window.fences[party] for party in number),
-        solids=tuple(replace(s, party=number[s.party]) for s in window.solids if s.party in number),
+        shares=window.shares[:, formations][..., formations],
+        morphing=window.morphing[:, formations],
+        fences=tuple(window.fences[formation] for formation in number),
+        solids=tuple(
+            replace(s, formation=number[s.formation])
+            for s in window.solids
+            if s.formation in number
+        ),
     )
 
 
@@ -56,13 +60,13 @@ def _picked(piece: Piece, which: Array, units: Array) -> Piece:
 
 
 def solve_apart(window: Window, earlier: Piece | None) -> Work[Piece]:
-    """As `solve`, for one cluster of parties at a time."""
-    labels = _clusters(window) if window.cast.party.any() else np.zeros(1)
+    """As `solve`, for one cluster of formations at a time."""
+    labels = _clusters(window) if window.table.formation.any() else np.zeros(1)
     if not np.ptp(labels):
         return (yield from solve(window, earlier))
     pieces = []
-    for label in np.unique(labels[window.cast.party[window.cast.gives_way]]):
-        units, before = np.flatnonzero(labels[window.cast.party] == label), earlier
+    for label in np.unique(labels[window.table.formation[window.table.gives_way]]):
+        units, before = np.flatnonzero(labels[window.table.formation] == label), earlier
         if earlier:
             own = np.isin(earlier.units, units)
             before = _picked(earlier, own, np.searchsorted(units, earlier.units[own]))

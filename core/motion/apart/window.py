@@ -12,7 +12,7 @@ from ...base.digest import digest
 from ...geometry.fence import Fence
 from ...model.limits import Limits
 from ...world.obstacles import Obstacles
-from .formation import Party
+from .formation import ApartFormation
 
 # In distances: farther than a detour in the air goes.
 _FARTHEST = 3
@@ -34,10 +34,10 @@ def parabola(share: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Cast:
-    """The units of all parties in a row. Each array is (n,), and a limit of 0 is none."""
+class UnitTable:
+    """The units of all formations in a row. Each array is (n,), and a limit of 0 is none."""
 
-    party: Array
+    formation: Array
     gives_way: Array
     flies: Array
     radius: Array
@@ -55,22 +55,22 @@ class Cast:
     max_speed: Array
 
     @staticmethod
-    def of(members: Sequence[Party], bodies: Sequence[Party]) -> "Cast":
-        """`members` give way, and `bodies` do not."""
-        parties = [*members, *bodies]
-        party = np.repeat(np.arange(len(parties)), [each.count for each in parties])
-        names = [each.name for each in fields(Cast) if each.name in Limits.PARAMS]
+    def of(members: Sequence[ApartFormation], unyielding: Sequence[ApartFormation]) -> "UnitTable":
+        """`members` give way, and `unyielding` do not."""
+        formations = [*members, *unyielding]
+        formation = np.repeat(np.arange(len(formations)), [each.count for each in formations])
+        names = [each.name for each in fields(UnitTable) if each.name in Limits.PARAMS]
         names.remove("floor")
-        return Cast(
-            party=party,
-            gives_way=party < len(members),
-            flies=np.array([each.plan.flies for each in parties])[party],
-            radius=np.concatenate([each.radii for each in parties]),
-            berth=np.concatenate([each.berths for each in parties]),
-            floor=np.array([each.floor for each in parties])[party],
-            steers=np.array([each.ways.steers for each in parties])[party],
-            max_speed=np.array([each.max_speed for each in parties], float)[party],
-            **{n: np.array([p.limits.on(n) for p in parties], float)[party] for n in names},
+        return UnitTable(
+            formation=formation,
+            gives_way=formation < len(members),
+            flies=np.array([each.plan.flies for each in formations])[formation],
+            radius=np.concatenate([each.radii for each in formations]),
+            berth=np.concatenate([each.berths for each in formations]),
+            floor=np.array([each.floor for each in formations])[formation],
+            steers=np.array([each.ways.steers for each in formations])[formation],
+            max_speed=np.array([each.max_speed for each in formations], float)[formation],
+            **{n: np.array([p.limits.on(n) for p in formations], float)[formation] for n in names},
         )
 
     def distances(self, first: Array, second: Array, sizes: Sequence[Any] = (1, 1)) -> Array:
@@ -90,23 +90,23 @@ class Cast:
 
 
 @dataclass(frozen=True)
-class Solid:
-    """Obstacles that one party meets over some steps, in which they move but keep their shape."""
+class PassingObstacles:
+    """Obstacles that one formation meets over some steps, in which they keep their shape."""
 
     obstacles: Obstacles
-    party: int
+    formation: int
     steps: range
     # (3, 2 * steps + 1): how far they have moved from where `obstacles` has them.
     shifts: Array
     # Whether they move at all, or change shape.
     moves: bool
-    # (steps, the party's units): who is on the floor that they are on, if not all are.
+    # (steps, the formation's units): who is on the level that they are on, if not all are.
     met: Array | None = None
 
     @property
     def key(self) -> str:
         return digest(
-            self.obstacles.key, self.party, self.steps[0], self.shifts, self.moves, self.met
+            self.obstacles.key, self.formation, self.steps[0], self.shifts, self.moves, self.met
         )
 
 
@@ -117,7 +117,7 @@ class Window:
     Step i runs through the points 2i, 2i + 1 and 2i + 2.
     """
 
-    cast: Cast
+    table: UnitTable
     # (3, points, n)
     ways: Array
     # (points, rows): turns the spline's rows into offsets at the points.
@@ -129,14 +129,14 @@ class Window:
     counted: Array
     # (intervals, n): who is below the floor or over its pad, and so may not move.
     absent: Array
-    # (intervals, parties, parties): the share of the distance that two parties keep.
+    # (intervals, formations, formations): the share of the distance that two formations keep.
     shares: Array
-    # (intervals, parties): the number of the morph that each is within, or 0.
+    # (intervals, formations): the number of the morph that each is within, or 0.
     morphing: Array
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array
-    solids: tuple[Solid, ...]
-    # For each party: its fence, and the margin that it leaves to that.
+    solids: tuple[PassingObstacles, ...]
+    # For each formation: its fence, and the margin that it leaves to that.
     fences: tuple[tuple[Fence | None, float], ...]
     # (n,): the row of the spline from which each unit lies still for good, or one past the last.
     down: Array
@@ -165,10 +165,10 @@ class Window:
     def fenced(self) -> tuple[Array, Array] | None:
         """The (points, n) room within the fences, and the (3, points, n) ways in, or None."""
         room, inward = np.full(self.ways.shape[1:], np.inf), np.zeros_like(self.ways)
-        for party, (fence, margin) in enumerate(self.fences):
+        for formation, (fence, margin) in enumerate(self.fences):
             if fence:
-                units = np.flatnonzero(self.cast.party == party)
-                reach = self.strides[:, units].sum(0) + _FARTHEST * self.cast.distance + margin
+                units = np.flatnonzero(self.table.formation == formation)
+                reach = self.strides[:, units].sum(0) + _FARTHEST * self.table.distance + margin
                 units = units[fence.room(self.ways[:, 0, units].T)[0] < reach]
                 found, ways_in = fence.room(self.ways[..., units].reshape(3, -1).T)
                 room[:, units] = found.reshape(len(room), -1) - margin
@@ -177,10 +177,10 @@ class Window:
 
     def distances(self, step: Array, first: Array, second: Array) -> Array:
         """The (m,) distances that pairs of units keep in some steps. 0 where they keep none."""
-        cast, sizes = self.cast, self.sizes
-        share = self.shares[self.interval[step], cast.party[first], cast.party[second]]
+        table, sizes = self.table, self.sizes
+        share = self.shares[self.interval[step], table.formation[first], table.formation[second]]
         own = (1, 1) if sizes is None else (sizes[step, first], sizes[step, second])
-        return np.asarray(cast.distances(first, second, own) * share)
+        return np.asarray(table.distances(first, second, own) * share)
 
     def stilled(self, rows: Array, units: Any = slice(None)) -> Array:
         """(..., rows, a) values of some units, with those of the fallen held from their fall on."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Array, take
 from ...frame.canvas import Canvas
-from ...frame.footing import by_floor
+from ...frame.footing import by_level
 from ...frame.placed import Placed
 from ...frame.targets import Targets
 from ...model.keys import is_default
@@ -87,11 +87,11 @@ class Agents:
         return Goals(poses.positions, poses.scales, poses.presence, *self._flocking(placed, frame))
 
     def scenery_on(self, step: int) -> Scenery | None:
-        """The obstacles, unless units are on several floors. Those are left to the detours."""
+        """The obstacles, unless units are on several levels. Those are left to the detours."""
         if not self._plan.surroundings.has_decks:
             return self.scenery
-        (floor, _), *others = by_floor(self._placed(self.clock.frame_of_step(step)).floors)
-        return None if others else self._plan.scenery_on(floor)
+        (level, _), *others = by_level(self._placed(self.clock.frame_of_step(step)).levels)
+        return None if others else self._plan.scenery_on(level)
 
     def down(self, step: int) -> Array | None:
         """(n,): who has fallen by a step, if any ever does."""

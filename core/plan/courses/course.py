@@ -54,7 +54,7 @@ class Course:
         return poses.transformed(self.anchor(frame))
 
     def heights(self, positions: Array, local: Poses, frame: float) -> Array:
-        """(n,) heights above the formation's own floor, of units at (n, 3) places in the world."""
+        """(n,) heights above the formation's own ground, of units at (n, 3) places in the world."""
         anchor = self.anchor(frame)
         return anchor.inverted.apply(positions)[:, 2] * anchor.scale[0, 2]
 
@@ -72,8 +72,8 @@ class Course:
         turned = poses.turned(normalized(both[:, 3:]), np.zeros(3))
         return turned.moved(turned.positions + both[:, :3])
 
-    def floors(self, frame: float, behind: Array) -> Array | None:
-        """The (n or 1,) floors of units that are (n,) distances behind it, if it knows them."""
+    def levels(self, frame: float, behind: Array) -> Array | None:
+        """The (n or 1,) levels of units that are (n,) distances behind it, if it knows them."""
         return None
 
     def order_frames(self, index: int) -> tuple[float, float]:

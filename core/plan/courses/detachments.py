@@ -12,11 +12,11 @@ from ...base.work import finish
 from ...geometry import quaternions
 from ...geometry.transform import Transform
 from ...model.snapshot import RouteSpec
-from ..cues.cue_layouts import Lineup
+from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import PlannedCue
 from ..cues.timeline import Timeline
 from .course import Course
-from .levels import Floors
+from .levels import CourseLevels
 from .route_context import RouteContext
 from .surroundings import Surroundings
 from .trail_course import TrailCourse
@@ -35,10 +35,15 @@ class Detachments:
     """Each course is laid when it is first needed, as that takes the seatings before it."""
 
     def __init__(
-        self, timeline: Timeline, main: Course, around: Surroundings, lineup: Lineup, floors: Floors
+        self,
+        timeline: Timeline,
+        main: Course,
+        around: Surroundings,
+        cue_layouts: CueLayouts,
+        levels: CourseLevels,
     ) -> None:
-        self._timeline, self._main, self._floors = timeline, main, floors
-        self._around, self._lineup = around, lineup
+        self._timeline, self._main, self._levels = timeline, main, levels
+        self._around, self._cue_layouts = around, cue_layouts
         self._courses: dict[PlannedCue, Course] = {}
         timeline.detached_anchor = lambda cue, frame: self.course_of(cue).anchor(frame)
 
@@ -67,7 +72,7 @@ class Detachments:
                 route.settings,
                 lambda: slots,
                 self._around,
-                self._lineup,
+                self._cue_layouts,
                 lambda *_: slots,
             )
             course: Course = route.kind.function(context, **_timed(route, cue.start))
@@ -96,8 +101,8 @@ class Detachments:
         middle[2] = middle[2] if self._around.flies else anchor.position[2]
         course = self.course_of(left.detached_by) if left.detached_by else self._main
         if self._around.terrain and self._around.has_decks:
-            floor = self._floors.of(course, cue.start, np.zeros(1))[0]
-            middle[2] = self._around.terrain.floors[floor].ground.heights(middle[None], 0.0)[0]
+            level = self._levels.of(course, cue.start, np.zeros(1))[0]
+            middle[2] = self._around.terrain.levels[level].ground.heights(middle[None], 0.0)[0]
         w, _, _, z = anchor.rotation[0].tolist()
         half = math.atan2(z, w) + math.pi / 2 * course.is_reversed(cue.start)
         return Transform.of(middle.tolist(), (math.cos(half), 0, 0, math.sin(half)))

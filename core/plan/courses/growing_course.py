@@ -86,8 +86,8 @@ class GrowingCourse(Course):
     def lagged(self, poses: Poses, knots: Array, frames: Array) -> Poses:
         return self._on(knots[-1]).lagged(poses, knots, frames)
 
-    def floors(self, frame: float, behind: Array) -> Array | None:
-        return self._on(frame).floors(frame, behind)
+    def levels(self, frame: float, behind: Array) -> Array | None:
+        return self._on(frame).levels(frame, behind)
 
     def effort(self, frame: float) -> float:
         return self._on(frame).effort(frame)

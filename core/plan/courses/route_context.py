@@ -16,8 +16,8 @@ from ...model.snapshot import Snapshot
 from ...schema.settings import RouteSettings
 from ...world.narrowing import Narrowing
 from ...world.scenery import Scenery
-from ...world.terrain import ONE_LEVEL, Levels
-from ..cues.cue_layouts import Lineup
+from ...world.terrain import ONE_LEVEL, LevelsAlong
+from ..cues.cue_layouts import CueLayouts
 from .surroundings import Surroundings
 from .trail_course import TimedTrail, TrailCourse
 
@@ -32,7 +32,7 @@ class RouteContext:
     # Gives the slots of all cues, at rest.
     find_slots: Callable[[], Array]
     surroundings: Surroundings
-    lineup: Lineup
+    cue_layouts: CueLayouts
     # Gives the widest layout in play between two distances. Without it nothing narrows.
     slots_between: Callable[[float, float], Array] | None = None
 
@@ -76,25 +76,25 @@ class RouteContext:
         tilts = None if level else tilts
         trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying, tilts)
         terrain = self.surroundings.terrain
-        levels = terrain.levels(trail.line, self.radius) if terrain else ONE_LEVEL
+        levels = terrain.levels_along(trail.line, self.radius) if terrain else ONE_LEVEL
         return TimedTrail(trail, self._narrowing(trail, levels), levels)
 
-    def _narrowing(self, trail: Trail, levels: Levels) -> Narrowing | None:
+    def _narrowing(self, trail: Trail, levels: LevelsAlong) -> Narrowing | None:
         if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
             return None
-        sceneries = {floor: self.scenery(trail.line, floor) for floor in levels.floors.tolist()}
-        grids = {floor: each.grid for floor, each in sceneries.items() if each and each.grid}
+        sceneries = {level: self.scenery(trail.line, level) for level in levels.numbers.tolist()}
+        grids = {level: each.grid for level, each in sceneries.items() if each and each.grid}
         if not grids:
             return None
-        radius = next(iter(grids.values())).obstacles.body.radius
+        radius = next(iter(grids.values())).obstacles.mover.radius
         narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
 
-    def scenery(self, near: Array, floor: int = 0) -> Scenery | None:
+    def scenery(self, near: Array, level: int = 0) -> Scenery | None:
         """The obstacles along (p, 3) points, as seen from the height of the first."""
         return (
-            self.surroundings.scenery(self.slots, near, floor)
+            self.surroundings.scenery(self.slots, near, level)
             if self.surroundings.has_obstacles
             else None
         )
@@ -102,26 +102,28 @@ class RouteContext:
     def scenery_between(
         self, start: Array, goal: Array, threshold: float, lenient: bool = False
     ) -> Scenery | None:
-        """The obstacles on the floor that has the best way from one (3,) point to another."""
+        """The obstacles on the level that has the best way from one (3,) point to another."""
         ends, terrain = np.array([start, goal]), self.surroundings.terrain
         if not (terrain and terrain.decks):
             return self.scenery(ends)
-        found, errors, level = list[tuple[bool, float, Scenery]](), [], terrain.level_at(goal)
-        for floor in terrain.floors_between(start, goal):
-            scenery = self.scenery(ends, floor)
+        found, errors, height = list[tuple[bool, float, Scenery]](), [], terrain.height_at(goal)
+        for level in terrain.levels_between(start, goal):
+            scenery = self.scenery(ends, level)
             assert scenery is not None
             try:
                 length = arc_lengths(scenery.way(start, goal, threshold, lenient))[-1]
             except MusterError as error:
                 errors.append(error)
                 continue
-            found.append((abs(scenery.body.floors(goal[None])[0] - level) > 0.01, length, scenery))
+            found.append(
+                (abs(scenery.mover.ground_heights(goal[None])[0] - height) > 0.01, length, scenery)
+            )
             if found[-1][:2] < (False, 1.15 * math.dist(start, goal)):
                 break
         if not found:
             raise errors[0]
         is_off, _, scenery = min(found, key=lambda each: each[:2])
-        if is_off and not lenient and scenery.body.floors(goal[None])[0] < level:
+        if is_off and not lenient and scenery.mover.ground_heights(goal[None])[0] < height:
             raise MusterError(
                 "The goal is on a deck that the way would have to pass under first. "
                 "Go to the foot of its ramp, and on from there"

@@ -53,7 +53,7 @@ class Surroundings:
         if not (ground and ground.static) or self.flies or not len(ground(0).triangles):
             return None
         terrain = terrain_of(ground(0), settings.unit_height, slope)
-        return terrain if terrain.decks or not terrain.floors[0].is_open else None
+        return terrain if terrain.decks or not terrain.levels[0].is_open else None
 
     @property
     def has_obstacles(self) -> bool:
@@ -63,21 +63,21 @@ class Surroundings:
     def has_decks(self) -> bool:
         return bool(self.terrain and self.terrain.decks)
 
-    def scenery(self, slots: Array, near: Array, floor: int = 0) -> Scenery | None:
-        """The obstacles as a formation meets them on a floor, on its way along (p, 3) points."""
+    def scenery(self, slots: Array, near: Array, level: int = 0) -> Scenery | None:
+        """The obstacles as a formation meets them on a level, on its way along (p, 3) points."""
         if not self.has_obstacles:
             return None
-        height, level, area = float(near[0, 2]), None, None
+        height, own, area = float(near[0, 2]), None, None
         if self.first_height is None:
             self.first_height = height
         if self.terrain:
-            level, height = self.terrain.floors[floor], 0.0
+            own, height = self.terrain.levels[level], 0.0
             reach = max(_FAR, math.hypot(*np.ptp(near[:, :2], axis=0)))
             low, high = near[:, :2].min(0) - reach, near[:, :2].max(0) + reach
             area = np.array([np.floor(low / _TILE), np.ceil(high / _TILE)]) * _TILE
-            area = area.clip(level.ground.low, level.ground.high)
+            area = area.clip(own.ground.low, own.ground.high)
         extent = (np.abs(slots).max(0, initial=0).tobytes(), slots[:, 2].min(initial=np.inf))
-        key = (height, floor, extent, None if area is None else area.tobytes())
+        key = (height, level, extent, None if area is None else area.tobytes())
         if key not in self._sceneries:
-            self._sceneries[key] = Scenery(self._snapshot, slots, height, self.flies, level, area)
+            self._sceneries[key] = Scenery(self._snapshot, slots, height, self.flies, own, area)
         return self._sceneries[key]

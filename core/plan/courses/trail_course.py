@@ -13,7 +13,7 @@ from ...geometry.transform import Transform
 from ...model.poses import Poses
 from ...world.narrowing import Narrowing
 from ...world.queueing import CueInPlay
-from ...world.terrain import ONE_LEVEL, Levels
+from ...world.terrain import ONE_LEVEL, LevelsAlong
 from ..cues.planned_cue import Playing
 from .course import Course
 
@@ -23,7 +23,7 @@ class TimedTrail(NamedTuple):
 
     trail: Trail
     narrowing: Narrowing | None = None
-    levels: Levels = ONE_LEVEL
+    levels: LevelsAlong = ONE_LEVEL
 
     def effort_to(self, distances: Array) -> Array:
         """(k,) efforts that it takes to get (k,) distances along the trail."""
@@ -93,7 +93,7 @@ class TrailCourse(Course):
         narrowing = self.way(frame).narrowing
         return narrowing.trailing(self.wheel.marched(self.effort(frame))) if narrowing else 0.0
 
-    def floors(self, frame: float, behind: Array) -> Array:
+    def levels(self, frame: float, behind: Array) -> Array:
         way = self.way(frame)
         distances = way.distance_after(self.wheel.marched(self.effort(frame))) - behind
         return way.levels.at(distances % way.trail.length if way.trail.closed else distances)

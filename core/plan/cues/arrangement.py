@@ -22,7 +22,7 @@ def jittered(slots: Slots, jitter: float, seed: int) -> Slots:
 
 
 def _jitter(positions: Array, seed: int) -> Array:
-    """(n, 3) shifts of length up to 1. A flat layout stays flat, so walkers stay on the floor."""
+    """(n, 3) shifts of length up to 1. A flat layout stays flat, so walkers stay on the ground."""
     random = seeded.uniform(seed, len(positions), 4)
     free = np.ptp(positions, axis=0) > 1e-9
     if free.sum() < 2:

@@ -13,7 +13,7 @@ from .planned_cue import PlannedCue
 from .timeline import Timeline
 
 
-class Lineup:
+class CueLayouts:
     """Triggers need the route, so this goes by the start frames that the cues store."""
 
     def __init__(self, snapshot: Snapshot, saved: SavedResults) -> None:

@@ -10,7 +10,7 @@ from ...base.limits import MAX_FRAME
 from ...base.work import finish
 from ...geometry.quaternions import from_euler, rotate
 from ...model.snapshot import Snapshot
-from ..flight.widening import MOST_SWELL
+from ..flight.widening import MOST_WIDENING
 from .planned_cue import MAX_STAGGER, PlannedCue
 from .single_file import SingleFile
 from .timeline import Timeline
@@ -39,8 +39,8 @@ def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
     (after, there), arrivals, in_world = cue.standing(), cue.arrivals(), cue.airspace.in_world
     ends = (arrivals.positions + _nudges(cue.previous), after + _nudges(cue))
     before, after = (
-        in_world(swell.of(places, 1.0) if swell else places)
-        for places, swell in zip(ends, cue.swells, strict=True)
+        in_world(widening.of(places, 1.0) if widening else places)
+        for places, widening in zip(ends, cue.widenings, strict=True)
     )
     return before, after, there & arrivals.present
 
@@ -96,9 +96,9 @@ def slowed(cue: PlannedCue, factor: float) -> float:
     if cue.goes_by_layers:
         return own.duration * factor
     moving = float(cue.schedule[1]) * factor
-    swells = [each.seconds * cue.snapshot.fps for each in cue.swells if each]
-    duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(swells)
-    return max(duration, max(swells, default=0) / MOST_SWELL)
+    widenings = [each.seconds * cue.snapshot.fps for each in cue.widenings if each]
+    duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(widenings)
+    return max(duration, max(widenings, default=0) / MOST_WIDENING)
 
 
 def unpaced(snapshot: Snapshot) -> Snapshot:

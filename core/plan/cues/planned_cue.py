@@ -21,7 +21,7 @@ from ..flight.airfield import laid_on
 from ..flight.airspace import Airspace, hovering
 from ..flight.layers import Layers, climbs, layers_of, stacked
 from ..flight.sweeps import swept_box
-from ..flight.widening import MOST_SWELL, Swell, swell_of
+from ..flight.widening import MOST_WIDENING, LayerWidening, widening_of
 from ..seating.roles import Membership
 from ..seating.seater import Arrivals, Held, Seating, arrivals_from, closed
 from . import arrangement, swing
@@ -393,7 +393,7 @@ class PlannedCue:
                 cue.duration * np.array(shares)[:, self.layers.of_place[self.seating.slot]]
             )
             return delays, lengths
-        opening, closing = self.swell_frames
+        opening, closing = self.widening_frames
         moving = cue.duration - opening - closing
         if self.waits is not None:
             return opening + self.waits[self.seating.slot % len(self.waits)], moving
@@ -401,27 +401,27 @@ class PlannedCue:
         return opening + (stagger * self._turns if stagger else 0.0), moving - stagger
 
     @cached_property
-    def swells(self) -> tuple[Swell | None, Swell | None]:
+    def widenings(self) -> tuple[LayerWidening | None, LayerWidening | None]:
         """How the layers that its units leave open up, and how those that they reach close."""
         left = self.previous
         while left and not (left.moves & self.moves).any():
             left = left.previous
         if not left or self.settings.reuse == "previous" or not self.snapshot.limits.min_distance:
             return None, None
-        return left._swell("takeoff"), self._swell("return")
+        return left._widening("takeoff"), self._widening("return")
 
-    def _swell(self, phase: str) -> Swell | None:
+    def _widening(self, phase: str) -> LayerWidening | None:
         if self.settings.phase != phase:
             return None
         places, limits = self.places(self.rest_frame), self.snapshot.limits
-        return swell_of(places, self.airspace, limits.max_speed_xy, limits.max_acceleration)
+        return widening_of(places, self.airspace, limits.max_speed_xy, limits.max_acceleration)
 
     @cached_property
-    def swell_frames(self) -> list[float]:
+    def widening_frames(self) -> list[float]:
         """The frames that those two take."""
-        most = MOST_SWELL * self.settings.duration
+        most = MOST_WIDENING * self.settings.duration
         return [
-            min(each.seconds * self.snapshot.fps, most) if each else 0.0 for each in self.swells
+            min(each.seconds * self.snapshot.fps, most) if each else 0.0 for each in self.widenings
         ]
 
     @property

@@ -19,10 +19,10 @@ TIGHT, _OPEN = 1.08, 1.15
 # Of the limits on speed and acceleration. The rest is for detours and behaviors.
 _EFFORT = 0.3
 # The most of a morph that it takes.
-MOST_SWELL = 0.25
+MOST_WIDENING = 0.25
 
 
-class Swell(NamedTuple):
+class LayerWidening(NamedTuple):
     """Level growth by a share about a (3,) middle, in so many seconds."""
 
     middle: Array
@@ -36,15 +36,17 @@ class Swell(NamedTuple):
 
 
 @memoized()
-def swell_of(places: Slots, airspace: Airspace, speed: float, acceleration: float) -> Swell | None:
+def widening_of(
+    places: Slots, airspace: Airspace, speed: float, acceleration: float
+) -> LayerWidening | None:
     """None if the places have room enough, or the fence has none."""
     gap = closest_pair(places.positions)[0] * airspace.scale / airspace.distance
     if not 0.99 < gap < TIGHT:
         return None
-    swell = Swell(places.middle, _OPEN / gap - 1, 1.0)
-    before, after = map(airspace.in_world, (places.positions, swell.of(places.positions, 1.0)))
+    widening = LayerWidening(places.middle, _OPEN / gap - 1, 1.0)
+    before, after = map(airspace.in_world, (places.positions, widening.of(places.positions, 1.0)))
     if airspace.room(after)[0].min() < 0:
         return None
     way = float(lengths(after - before).max()) / _EFFORT
     needed = (1.5 * way / (speed or np.inf), math.sqrt(6 * way / (acceleration or np.inf)))
-    return swell._replace(seconds=max(2.0, *needed))
+    return widening._replace(seconds=max(2.0, *needed))

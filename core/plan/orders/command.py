@@ -14,7 +14,7 @@ from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ..courses.route_context import RouteContext
 from .elbow_room import ElbowRoom, Shifted
-from .layouts import Layouts
+from .layouts import LayoutsInPlay
 from .legs import RAMP, Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of
 
 # In radians: what is left of a turn when the march begins.
@@ -22,7 +22,7 @@ _TURN_ON_THE_MOVE = 0.5
 _NO_ROOM = "there is no room to turn here. Move into the open first, or use about_face"
 
 
-class Body(Protocol):
+class Target(Protocol):
     """An object or a formation that an order names. It is asked only about the past."""
 
     # The room that each of its units needs. None for an object.
@@ -38,7 +38,7 @@ class Body(Protocol):
         """As `Course.order_frames`, as far as they have come."""
 
 
-class Conduct:
+class RunningOrder:
     """How an order is carried out. This kind is one leg, and ends on a frame that is known."""
 
     # The frame on which it wants to `tick` next.
@@ -66,8 +66,8 @@ class Past(NamedTuple):
     leg: Leg
     # Its outer units on that frame, in the world.
     outline: Callable[[], Array]
-    # The floor that its anchor is on.
-    floor: Callable[[], int]
+    # The level that its anchor is on.
+    level: Callable[[], int]
     # Whether it is out of its layout's shape, as in a gap.
     is_bent: Callable[[], bool]
 
@@ -82,9 +82,9 @@ class Command:
     stand: Stand
     # The turn from its -Y to its front.
     front: float
-    layouts: Layouts
+    layouts: LayoutsInPlay
     past: Past
-    body_of: Callable[[Signal[Array]], Body]
+    target_of: Callable[[Signal[Array]], Target]
 
     @property
     def fps(self) -> float:
@@ -121,9 +121,9 @@ class Command:
 
     def _room_for(self, turn: Turn, angle: float) -> tuple[ElbowRoom | None, Array | None]:
         """The obstacles, if any matter, and the (3,) sidestep that a turn needs, if one will do."""
-        scenery = self.context.scenery(self.stand.position[None], self.past.floor())
+        scenery = self.context.scenery(self.stand.position[None], self.past.level())
         slots = np.concatenate(self.layouts.between(self.frame, turn.end))
-        if not (scenery and len(slots)) or scenery.body.flies or (grid := scenery.grid) is None:
+        if not (scenery and len(slots)) or scenery.mover.flies or (grid := scenery.grid) is None:
             return None, np.zeros(3)
         room = ElbowRoom(grid, slots)
         frames = np.linspace(self.frame, turn.end, room.poses_for(angle)).tolist()
@@ -144,7 +144,7 @@ class Command:
         position, around = self.stand.position, self.context.surroundings
         if not (around.terrain and around.has_decks):
             return position
-        ground = around.terrain.floors[self.past.floor()].ground
+        ground = around.terrain.levels[self.past.level()].ground
         return np.r_[position[:2], ground.heights(position[None], position[2])]
 
     def _turned_context(

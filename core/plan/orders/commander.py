@@ -18,17 +18,17 @@ from ...model.peers import Peer
 from ...model.poses import Poses
 from ..courses.route_context import RouteContext
 from ..courses.surroundings import Surroundings
-from ..cues.cue_layouts import Lineup
+from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import Playing
-from .command import Body, Command, Conduct, Past
-from .joined_legs import Stage
-from .layouts import Layouts
+from .command import Command, Past, RunningOrder, Target
+from .joined_legs import JoinedLeg
+from .layouts import LayoutsInPlay
 from .legs import Leg, Stand, yaw_of
 
 NEVER = math.inf
 
 
-class Thing:
+class PassiveTarget:
     """An object, or a formation without orders."""
 
     def __init__(self, matrix: Signal[Array]) -> None:
@@ -36,8 +36,8 @@ class Thing:
         self.radius: float | None = None
         self.settles = matrix.settles
         if isinstance(matrix, Peer):
-            cues = Lineup(matrix.snapshot, matrix.saved).cues
-            self._layouts = Layouts(cues, self.order_frames, lambda _: False)
+            cues = CueLayouts(matrix.snapshot, matrix.saved).cues
+            self._layouts = LayoutsInPlay(cues, self.order_frames, lambda _: False)
             self.radius = max(matrix.snapshot.radii)
             self.settles = max([(matrix.anchor or matrix).settles, *(cue.end for cue in cues)])
 
@@ -54,25 +54,25 @@ class Thing:
 
 
 class Commander:
-    """One formation's stages, as far as its `Field` has run."""
+    """One formation's legs, as far as its `OrderRunner` has run."""
 
-    def __init__(self, context: RouteContext, body_of: Callable[[Signal[Array]], Body]) -> None:
+    def __init__(self, context: RouteContext, target_of: Callable[[Signal[Array]], Target]) -> None:
         snapshot = context.snapshot
         self._context = replace(context, settings=context.settings.replace(level=True))
-        self._orders, self._body_of, self._fps = snapshot.orders, body_of, snapshot.fps
+        self._orders, self._target_of, self._fps = snapshot.orders, target_of, snapshot.fps
         self.radius: float | None = max(snapshot.radii)
         self._refuse_falling_starts()
         self.frames = [[NEVER, NEVER] for _ in self._orders]
         # The start and the length of each about-face.
         self._turns: list[tuple[float, float]] = []
-        self.layouts = Layouts(context.lineup.cues, self.order_frames, self.is_reversed)
+        self.layouts = LayoutsInPlay(context.cue_layouts.cues, self.order_frames, self.is_reversed)
         self._index, self._origin = -1, snapshot.clock.origin
-        self.conduct: Conduct | None = None
+        self.running: RunningOrder | None = None
         self.first_frame = self._next_order()[0] if self._orders else self._origin
         origin = Transform(snapshot.anchor(self.first_frame))
         standing = Leg(Stand(origin.position, yaw_of(origin)), -NEVER)
-        self.stages = [Stage(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
-        # The index of the order that each stage is part of.
+        self.joined_legs = [JoinedLeg(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
+        # The index of the order that each leg is part of.
         self.owners = [-1]
 
     def _refuse_falling_starts(self) -> None:
@@ -89,16 +89,18 @@ class Commander:
     def is_reversed(self, frame: float) -> bool:
         return sum(start <= frame for start, _ in self._turns) % 2 == 1
 
-    def stage_on(self, frame: float) -> Stage:
-        return self.stages[
-            bisect.bisect_left(self.stages, frame, 1, key=lambda each: each.start) - 1
+    def joined_leg_on(self, frame: float) -> JoinedLeg:
+        return self.joined_legs[
+            bisect.bisect_left(self.joined_legs, frame, 1, key=lambda each: each.start) - 1
         ]
 
     def position(self, frame: float) -> Array:
-        return self.stage_on(frame).where(frame).position
+        return self.joined_leg_on(frame).where(frame).position
 
     def outline(self, frame: float) -> Array:
-        return self.stage_on(frame).place(Poses(self.layouts.outline(frame)), frame, ()).positions
+        return (
+            self.joined_leg_on(frame).place(Poses(self.layouts.outline(frame)), frame, ()).positions
+        )
 
     def about_turn(self, frame: float) -> float:
         """The radians that units have turned on the spot by a frame."""
@@ -110,22 +112,22 @@ class Commander:
         if angle := self.about_turn(frame):
             rotations = quaternions.multiply(poses.rotations, quaternions.about(2, -angle))
             poses = poses._replace(rotations=rotations)
-        return self.stage_on(frame).place(poses, frame, playing)
+        return self.joined_leg_on(frame).place(poses, frame, playing)
 
-    def floors(self, frame: float, behind: Array) -> Array:
-        found = self.stage_on(frame).floors(frame, behind)
-        return self._first_floor if found is None else found
+    def levels(self, frame: float, behind: Array) -> Array:
+        found = self.joined_leg_on(frame).levels(frame, behind)
+        return self._first_level if found is None else found
 
     @cached_property
-    def _first_floor(self) -> Array:
-        terrain, start = self._context.surroundings.terrain, self.stages[0].leg.stand.position
+    def _first_level(self) -> Array:
+        terrain, start = self._context.surroundings.terrain, self.joined_legs[0].leg.stand.position
         reach = self.layouts.radius(self.first_frame)
-        return terrain.levels(start[None], reach).floors if terrain else np.zeros(1, np.intp)
+        return terrain.levels_along(start[None], reach).numbers if terrain else np.zeros(1, np.intp)
 
     @property
     def busy_until(self) -> float:
         """The frame from which it holds still, if nothing more is ordered."""
-        return max([self.stages[-1].end, *map(sum, self._turns[-1:])])
+        return max([self.joined_legs[-1].end, *map(sum, self._turns[-1:])])
 
     def _next_order(self) -> tuple[float, int]:
         """When which order begins next, as far as that is known."""
@@ -134,20 +136,20 @@ class Commander:
         own = (NEVER, -1) if timed is None else (self._orders[timed].settings.start, timed)
         if not later or timed == later[0]:
             return own
-        return min((self.frames[self._index][1] if self.conduct else self._origin, later[0]), own)
+        return min((self.frames[self._index][1] if self.running else self._origin, later[0]), own)
 
     def next_event(self) -> tuple[float, int]:
         """Its frame, and 0 for the end of an order, 1 for the start of one or 2 for a tick."""
-        conduct = self.conduct
-        ends = conduct.end if conduct and self.frames[self._index][1] == NEVER else NEVER
+        running = self.running
+        ends = running.end if running and self.frames[self._index][1] == NEVER else NEVER
         return min(
-            (ends, 0), (self._next_order()[0], 1), (conduct.next_tick if conduct else NEVER, 2)
+            (ends, 0), (self._next_order()[0], 1), (running.next_tick if running else NEVER, 2)
         )
 
     @property
     def only_watches(self) -> bool:
         """Whether nothing is due but ticks."""
-        ends = self.conduct.end if self.conduct and self.frames[self._index][1] == NEVER else NEVER
+        ends = self.running.end if self.running and self.frames[self._index][1] == NEVER else NEVER
         return min(ends, self._next_order()[0]) == NEVER
 
     def act(self) -> None:
@@ -158,47 +160,47 @@ class Commander:
                 self.frames[index][1] = frame
             elif what == 1:
                 self._begin(index, frame)
-            elif self.conduct and (leg := self.conduct.tick(self._command(frame))):
+            elif self.running and (leg := self.running.tick(self._command(frame))):
                 self._take(leg, frame)
         except MusterError as error:
             is_own = not error.subject and error.code != "not_probed"
             raise (error.about(self._orders[index].label) if is_own else error) from None
 
     def _command(self, frame: float) -> Command:
-        stage = self.stages[-1]
+        joined = self.joined_legs[-1]
         past = Past(
-            stage.leg,
+            joined.leg,
             lambda: self.outline(frame),
-            lambda: int(self.floors(frame, np.zeros(1))[0]),
-            lambda: stage.leg.is_in_gap(frame) or stage.holds_shape,
+            lambda: int(self.levels(frame, np.zeros(1))[0]),
+            lambda: joined.leg.is_in_gap(frame) or joined.holds_shape,
         )
-        stand, front = stage.where(stage.stops_on(frame)), math.pi * self.is_reversed(frame)
-        return Command(self._context, frame, stand, front, self.layouts, past, self._body_of)
+        stand, front = joined.where(joined.stops_on(frame)), math.pi * self.is_reversed(frame)
+        return Command(self._context, frame, stand, front, self.layouts, past, self._target_of)
 
     def _begin(self, index: int, frame: float) -> None:
-        if self.conduct:
+        if self.running:
             self.frames[self._index][1] = min(self.frames[self._index][1], frame)
         order, self.frames[index][0] = self._orders[index], frame
-        self.conduct = conduct = order.kind.function(self._command(frame), **order.params)
+        self.running = running = order.kind.function(self._command(frame), **order.params)
         self._index = index
-        self._take(conduct.leg, frame)
-        if conduct.about_face:
-            self._turns.append((frame, conduct.about_face))
+        self._take(running.leg, frame)
+        if running.about_face:
+            self._turns.append((frame, running.about_face))
 
     def _take(self, leg: Leg, frame: float) -> None:
-        self.stages.append(
-            Stage(leg, frame, self._fps, self.stages[-1], self.layouts.outline(frame))
+        self.joined_legs.append(
+            JoinedLeg(leg, frame, self._fps, self.joined_legs[-1], self.layouts.outline(frame))
         )
         self.owners.append(self._index)
 
 
-class Field:
+class OrderRunner:
     """A formation's commander, and those of all that it names, and that they name."""
 
     def __init__(self, context: RouteContext) -> None:
-        self._bodies: dict[Signal[Array], Commander | Thing] = {}
+        self._targets: dict[Signal[Array], Commander | PassiveTarget] = {}
         self._fps, self._uid = context.clock.fps, context.snapshot.uid
-        self.own = Commander(context, self._bodies.__getitem__)
+        self.own = Commander(context, self._targets.__getitem__)
         self._commanders, contexts = [self.own], [context]
         for each in contexts:
             for order in each.snapshot.orders:
@@ -206,27 +208,31 @@ class Field:
                     value for name, value in order.params.items() if order.kind.params[name].peer
                 )
                 contexts += filter(None, (self._meet(value) for value in named if value))
-        things = (body for body in self._bodies.values() if isinstance(body, Thing))
+        passive = (each for each in self._targets.values() if isinstance(each, PassiveTarget))
         # The frame from which all that has no orders holds still.
-        self.settles = max((thing.settles for thing in things), default=-NEVER)
+        self.settles = max((each.settles for each in passive), default=-NEVER)
         self._reached = -NEVER
 
     def _meet(self, named: Signal[Array]) -> RouteContext | None:
-        if named in self._bodies:
+        if named in self._targets:
             return None
         if not (isinstance(named, Peer) and named.snapshot.orders and named.snapshot.route):
-            self._bodies[named] = Thing(named)
+            self._targets[named] = PassiveTarget(named)
             return None
         if self._uid and named.snapshot.uid == self._uid:
-            self._bodies[named] = self.own
+            self._targets[named] = self.own
             return None
-        lineup = Lineup(named.snapshot, named.saved)
-        around = Surroundings(named.snapshot, lambda: lineup.all_slots)
+        cue_layouts = CueLayouts(named.snapshot, named.saved)
+        around = Surroundings(named.snapshot, lambda: cue_layouts.all_slots)
         context = RouteContext(
-            named.snapshot, named.snapshot.route.settings, lambda: lineup.slots, around, lineup
+            named.snapshot,
+            named.snapshot.route.settings,
+            lambda: cue_layouts.slots,
+            around,
+            cue_layouts,
         )
-        self._commanders.append(commander := Commander(context, self._bodies.__getitem__))
-        self._bodies[named] = commander
+        self._commanders.append(commander := Commander(context, self._targets.__getitem__))
+        self._targets[named] = commander
         return context
 
     def _is_over(self, frame: float) -> bool:
@@ -235,7 +241,7 @@ class Field:
         return quiet > self.settles and all(
             each.only_watches
             and each.busy_until < quiet
-            and (not each.conduct or each.conduct.rests_since < quiet)
+            and (not each.running or each.running.rests_since < quiet)
             for each in self._commanders
         )
 

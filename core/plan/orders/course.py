@@ -12,7 +12,7 @@ from ...model.poses import Poses
 from ..courses.course import Course
 from ..courses.route_context import RouteContext
 from ..cues.planned_cue import Playing
-from .commander import Field
+from .commander import OrderRunner
 from .legs import Stand
 
 # The seconds for which a formation that follows something is waited for.
@@ -33,46 +33,46 @@ class OrderedCourse(Course):
     """Its anchor does not turn in an about-face, so that the formation's own space never jumps."""
 
     def __init__(self, context: RouteContext) -> None:
-        self._field = field = Field(context)
-        own = self._own = field.own
+        self._runner = runner = OrderRunner(context)
+        own = self._own = runner.own
         self._fps = context.clock.fps
         self.first_frame = own.first_frame
         self._drawn: tuple[object, list[Drawn]] = (None, [])
-        if field.settles < math.inf:
-            self._wait(lambda: field.is_done)
+        if runner.settles < math.inf:
+            self._wait(lambda: runner.is_done)
         else:
             self._wait(lambda: not own.frames or own.frames[-1][0] < math.inf)
-        if not own.frames or field.is_done:
+        if not own.frames or runner.is_done:
             self.rests_from = own.busy_until
             self.arrival = own.frames[-1][1] if own.frames else None
 
     def _wait(self, has_come: Callable[[], bool]) -> None:
         """Run the orders until something has come, or one has gone on following for too long."""
-        own, settles = self._own, self._field.settles
+        own, settles = self._own, self._runner.settles
 
         def is_enough() -> bool:
             began = max(
                 (start for start, _ in own.frames if start < math.inf), default=own.first_frame
             )
             limit = max(began, settles if settles < math.inf else began) + _WAITED_FOR * self._fps
-            return has_come() or self._field.only_watches_past(limit)
+            return has_come() or self._runner.only_watches_past(limit)
 
-        self._field.run(math.inf, is_enough)
+        self._runner.run(math.inf, is_enough)
 
     def anchor(self, frame: float) -> Transform:
-        self._field.run(frame)
-        return self._own.stage_on(frame).where(frame).transform
+        self._runner.run(frame)
+        return self._own.joined_leg_on(frame).where(frame).transform
 
     def place(self, poses: Poses, frame: float, playing: Sequence[Playing] = ()) -> Poses:
-        self._field.run(frame)
+        self._runner.run(frame)
         return self._own.place(poses, frame, playing)
 
     def heights(self, positions: Array, local: Poses, frame: float) -> Array:
         return local.positions[:, 2]
 
-    def floors(self, frame: float, behind: Array) -> Array:
-        self._field.run(frame)
-        return self._own.floors(frame, behind)
+    def levels(self, frame: float, behind: Array) -> Array:
+        self._runner.run(frame)
+        return self._own.levels(frame, behind)
 
     def order_frames(self, index: int) -> tuple[float, float]:
         if 0 <= index < len(frames := self._own.frames):
@@ -85,7 +85,7 @@ class OrderedCourse(Course):
     def arrival_by(self, frame: float) -> float | None:
         if self.arrival is not None or not self._own.frames:
             return self.arrival
-        self._field.run(
+        self._runner.run(
             min(frame, self._own.frames[-1][0] + _WAITED_FOR * self._fps),
             lambda: self._own.frames[-1][1] < math.inf,
         )
@@ -99,8 +99,8 @@ class OrderedCourse(Course):
         """Each order, in list order. It carries out nothing more, so drawing code may ask."""
         own = self._own
         known = (
-            len(own.stages),
-            own.conduct and own.conduct.next_tick,
+            len(own.joined_legs),
+            own.running and own.running.next_tick,
             tuple(own.frames[-1:] and own.frames[-1]),
         )
         if self._drawn[0] != known:
@@ -110,20 +110,20 @@ class OrderedCourse(Course):
     def _draw(self, index: int) -> Drawn:
         own, (start, end) = self._own, self._own.frames[index]
         if start == math.inf:
-            return Drawn(start, end, np.empty((0, 3)), np.empty(0), own.stages[0].leg.stand)
+            return Drawn(start, end, np.empty((0, 3)), np.empty(0), own.joined_legs[0].leg.stand)
         last = end
-        if own.conduct and index == own.owners[-1]:
-            known = (own.conduct.next_tick, own.conduct.leg.end, own.stages[-1].start)
+        if own.running and index == own.owners[-1]:
+            known = (own.running.next_tick, own.running.leg.end, own.joined_legs[-1].start)
             last = max(each for each in (*known, end) if each < math.inf)
         frames = np.linspace(start, last, 65)
         line = np.array([own.position(frame) for frame in frames.tolist()])
-        front = own.stage_on(last).where(last).heading + math.pi * own.is_reversed(start)
+        front = own.joined_leg_on(last).where(last).heading + math.pi * own.is_reversed(start)
         return Drawn(start, end, line, frames, Stand(line[-1], front))
 
     def line(self, frame: float) -> Array:
-        return np.concatenate([stage.leg.line() for stage in self._own.stages])
+        return np.concatenate([joined.leg.line() for joined in self._own.joined_legs])
 
     def state(self, frame: float) -> object:
-        self._field.run(frame)
-        stage = self._own.stage_on(frame)
-        return stage.start, min(frame, stage.end), self._own.about_turn(frame)
+        self._runner.run(frame)
+        joined = self._own.joined_leg_on(frame)
+        return joined.start, min(frame, joined.end), self._own.about_turn(frame)

@@ -104,8 +104,8 @@ class Shifted(Leg):
         placed = self._leg.place(poses, frame, playing)
         return placed.moved(placed.positions + self._shift(frame))
 
-    def floors(self, frame: float, behind: Array) -> Array | None:
-        return self._leg.floors(frame, behind)
+    def levels(self, frame: float, behind: Array) -> Array | None:
+        return self._leg.levels(frame, behind)
 
     def is_in_gap(self, frame: float) -> bool:
         return self._leg.is_in_gap(frame)

@@ -11,15 +11,15 @@ from ..cues.planned_cue import Playing
 from .legs import RAMP, Leg, Stand, wrapped
 
 
-class Stage:
-    """A leg from its start on, with what is left of the stage before.
+class JoinedLeg:
+    """A leg from its start on, with what is left of the leg before.
 
     That one's time slows to a stop, and the leg starts from where it will then stand. The two
     motions add up, so no velocity jumps. Then any shape that it has left, such as a bend, fades.
     """
 
     def __init__(
-        self, leg: Leg, start: float, fps: float, before: "Stage | None", slots: Array
+        self, leg: Leg, start: float, fps: float, before: "JoinedLeg | None", slots: Array
     ) -> None:
         self.leg, self.start, self._fps, self._before = leg, start, fps, before
         self._braked = start + RAMP * fps * bool(before and before.end > start)
@@ -32,7 +32,7 @@ class Stage:
                 self._faded = (
                     np.inf if leg.keeps_shape else self._braked + fps * (RAMP + 2 * far / leg.speed)
                 )
-        self._floors = before if before and leg.floors(start, np.zeros(1)) is None else None
+        self._levels = before if before and leg.levels(start, np.zeros(1)) is None else None
 
     @property
     def end(self) -> float:
@@ -41,7 +41,7 @@ class Stage:
 
     @property
     def holds_shape(self) -> bool:
-        """Whether it stands in the shape that the stage before has left."""
+        """Whether it stands in the shape that the leg before has left."""
         return self._faded == np.inf
 
     def stops_on(self, frame: float) -> float:
@@ -79,8 +79,8 @@ class Stage:
             own.scales,
         )
 
-    def floors(self, frame: float, behind: Array) -> Array | None:
-        stage = self
-        while stage._floors:
-            stage, frame = stage._floors, stage._slowed(frame)
-        return stage.leg.floors(frame, behind)
+    def levels(self, frame: float, behind: Array) -> Array | None:
+        joined = self
+        while joined._levels:
+            joined, frame = joined._levels, joined._slowed(frame)
+        return joined.leg.levels(frame, behind)

@@ -28,7 +28,7 @@ def outermost(slots: Array) -> Array:
     return slots[np.unique(reaches.argmax(0))] if len(slots) else np.zeros((1, 3))
 
 
-class Layouts:
+class LayoutsInPlay:
     """Goes by what is known so far. A cue that waits for an object is taken to be in play too."""
 
     def __init__(

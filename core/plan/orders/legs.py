@@ -81,8 +81,8 @@ class Leg:
     def place(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
         return poses.transformed(self.where(frame).transform)
 
-    def floors(self, frame: float, behind: Array) -> Array | None:
-        """As `Course.floors`. None if they stay as they were."""
+    def levels(self, frame: float, behind: Array) -> Array | None:
+        """As `Course.levels`. None if they stay as they were."""
         return None
 
     def is_in_gap(self, frame: float) -> bool:
@@ -161,8 +161,8 @@ class March(Leg):
             poses = poses._replace(aims=poses.aims * (0, 1))
         return self._course.place(poses, frame, playing)
 
-    def floors(self, frame: float, behind: Array) -> Array:
-        return self._course.floors(
+    def levels(self, frame: float, behind: Array) -> Array:
+        return self._course.levels(
             frame, behind * math.cos(self._aside(frame, self._course.anchor(frame)))
         )
 

@@ -15,7 +15,7 @@ FONTS = Path(bpy.utils.system_resource("DATAFILES", path="fonts"))
 
 def drawn(text, font=None):
     with muster("host.blender.probe").session():
-        return muster("host.blender.typeface").Typeface(font).draw(text, "left", 1, 1)
+        return muster("host.blender.typeface").BlenderFont(font).draw(text, "left", 1, 1)
 
 
 def order_of_letters(text):
