@@ -115,7 +115,7 @@ def _on_ground(plan: Plan, line: Array, frames: Array) -> Array:
     levels, line = None, line.copy()
     if plan.surroundings.has_decks:
         levels = np.concatenate(
-            [plan.levels_of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
+            [plan.courses.levels.of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
         )
     for ground, points in grounds(plan, levels, float(frames[0])):
         line[points, 2] = ground.heights(line[points], line[points, 2])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..core.plan.keeping_apart import verdict
 from ..host.live.preview import Preview
 from ..host.stored import waypoints
 from ..host.stored.active import active_formation, route_at_hand
@@ -79,7 +80,7 @@ class MUSTER_PT_keep_apart(widgets.FormationPanel):
         if preview and preview.player:
             plan = preview.player.plan
             state, icon = ("On", "CHECKMARK") if plan.keeps_apart else ("Off", "X")
-            layout.label(text=f"{state}: {plan.why_apart}", icon=icon)
+            layout.label(text=f"{state}: {verdict(plan.snapshot, plan.count)[1]}", icon=icon)
         widgets.rows(layout, formation, ("unit_radius", "priority", "show_detours"))
 
 

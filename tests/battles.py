@@ -268,7 +268,7 @@ def random_battle(seed):
 
 
 def _end(players, fps):
-    ends = [course.rests_from for p in players for course in p.plan.courses()]
+    ends = [course.rests_from for p in players for course in p.plan.all_courses()]
     ends += [p.plan.timeline.cues[-1].end for p in players]
     ends += [
         lot.settings.start + lot.settings.duration + 4 * fps

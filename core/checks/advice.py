@@ -37,17 +37,21 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
         return "The recording plays on meanwhile. Go back to it earlier, where it is calm and high"
     if any(cue.spec.kind.plays for cue in cues):
         return ""
-    if finding.code == "starts_in_air" and not cues[0].is_grounded:
+    if finding.code == "starts_in_air" and not cues[0].flight.is_grounded:
         return "The first cue must be the pads, on the ground"
     if finding.code == "not_landed" and frame + 0.5 < max(cue.end for cue in cues):
         finding.fix, finding.value = "extend_range", max(cue.end for cue in cues)
         return "The scene ends before the last cue does"
     if finding.code == "not_landed" and cues[-1].settings.phase == "landing":
         return f"The offset of {cues[-1].label} does not bring it to the ground"
-    if finding.code == "not_landed" and not cues[-1].is_grounded and cues[0].is_grounded:
+    if (
+        finding.code == "not_landed"
+        and not cues[-1].flight.is_grounded
+        and cues[0].flight.is_grounded
+    ):
         finding.fix = "add_landing"
         return "The show has no landing"
-    is_leaving = cues[1:] and cues[0].is_grounded and cues[1].start <= frame <= cues[1].end
+    is_leaving = cues[1:] and cues[0].flight.is_grounded and cues[1].start <= frame <= cues[1].end
     if finding.code == "low_flight" and is_leaving and "takeoff" not in phases:
         finding.fix = "add_takeoff"
         return "The show has no takeoff"

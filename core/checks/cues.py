@@ -26,10 +26,8 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
             yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
         yield from _coincident_slots(cue)
-        if cue.waits is not None and (missed := int(np.isinf(cue.waits).sum())):
-            message = (
-                f"The falloff of {cue.label} never reaches {missed} of its {len(cue.waits)} slots"
-            )
+        if (waits := cue.morph.waits) is not None and (missed := int(np.isinf(waits).sum())):
+            message = f"The falloff of {cue.label} never reaches {missed} of its {len(waits)} slots"
             yield Finding("slots_not_reached", WARNING, message, cue.start, value=missed)
     for each in plan.snapshot.all_behaviors:
         if (

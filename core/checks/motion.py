@@ -14,7 +14,7 @@ from ..base.errors import MusterError
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..motion.player import Player
-from ..plan.cues.planned_cue import stagger_of
+from ..plan.cues.morph_timing import stagger_of
 from .crossings import check_crossings
 from .distances import check_distances
 from .flight import check_flight, is_start_of_flight

@@ -108,7 +108,7 @@ def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
         hit, has_decks = np.zeros(len(radii), bool), plan.surroundings.has_decks
         levels = subject.player.targets.at(frames[at]).levels if has_decks else None
         for level, units in by_level(None if levels is None else subject.of_units(levels)):
-            scenery = plan.scenery_on(level)
+            scenery = plan.courses.scenery_on(level)
             assert scenery is not None
             hit[units] = _hit_by_moving(
                 scenery, ends[:, units], frames[at - 1 : at + 1], radii[units]

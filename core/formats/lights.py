@@ -94,7 +94,7 @@ class Lights:
         busy = np.zeros(len(frames), bool)
         for cue in self._player.plan.timeline.started()[1:]:
             if (
-                np.min(cue.schedule[1]) < _SLOW * row_step
+                np.min(cue.morph.schedule[1]) < _SLOW * row_step
                 or cue.settings.easing != "smooth"
                 or cue.settings.dark
             ):

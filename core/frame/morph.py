@@ -148,11 +148,13 @@ class Morph:
 
     def _ends(self, old: Poses, new: Poses, frame: float) -> tuple[Array, Array]:
         cue, before, after = self._cue, old.positions, new.positions
-        opening, closing = cue.widenings
+        opening, closing = cue.flight.widenings
         if opening:
-            before = opening.of(before, (frame - cue.start) / cue.widening_frames[0] * cue.moves)
+            before = opening.of(
+                before, (frame - cue.start) / cue.flight.widening_frames[0] * cue.moves
+            )
         if closing:
-            after = closing.of(after, (cue.end - frame) / cue.widening_frames[1])
+            after = closing.of(after, (cue.end - frame) / cue.flight.widening_frames[1])
         return before, after
 
     @cached_property

@@ -11,7 +11,7 @@ from ..model.poses import Poses
 from ..model.snapshot import BehaviorSpec
 from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
-from .behavior_stack import BehaviorStack, Unshaped, turned_places
+from .behavior_stack import BehaviorStack, Unshaped
 from .canvas import Canvas
 from .fallen import Fallen
 from .morph import Morph, seated
@@ -41,7 +41,6 @@ class Targets:
         self._still_poses: dict[PlannedCue, Poses] = {}
         self._is_split = plan.snapshot.has_detachments
         self._fallen = plan.falls and Fallen(plan.snapshot, plan.falls, self._standing)
-        plan.timeline.turned = partial(turned_places, plan)
         if plan.count and not plan.is_draft:
             self.stack.follow_falloffs(self._unshaped, without is None)
             for cue, stack in self.cue_stacks.items():
@@ -139,7 +138,7 @@ class Targets:
             else None
         )
         levels = (
-            plan.levels_of(course, frame, local.positions[:, 1])
+            plan.courses.levels.of(course, frame, local.positions[:, 1])
             if plan.surroundings.has_decks
             else None
         )
@@ -164,7 +163,11 @@ class Targets:
         poses, stack = self._seated(cue, frame), self.cue_stacks[cue]
         if stack.shaping and self.plan.count:
             poses = stack.apply(poses, frame, [Playing(cue, 1.0)])
-        return poses.moved(cue.closing.moved(poses.positions, frame)) if cue.closing else poses
+        return (
+            poses.moved(cue.ranks.closing.moved(poses.positions, frame))
+            if cue.ranks.closing
+            else poses
+        )
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if `at` is. Far cheaper than `at`."""
@@ -180,7 +183,8 @@ class Targets:
         if self._fallen and (
             self._fallen.is_changing(frame)
             or any(
-                cue.closing and cue.closing.start.min(initial=np.inf) < frame < cue.closing.end
+                cue.ranks.closing
+                and cue.ranks.closing.start.min(initial=np.inf) < frame < cue.ranks.closing.end
                 for cue in cues
             )
         ):
@@ -199,6 +203,6 @@ class Targets:
             plan.falls
             and (
                 int((plan.falls.hit < frame).sum()),
-                [bool(c.closing and c.closing.end <= frame) for c in cues],
+                [bool(c.ranks.closing and c.ranks.closing.end <= frame) for c in cues],
             ),
         )

@@ -17,11 +17,15 @@ def _ends(cue: PlannedCue, frame: float, fade: float) -> tuple[Any, Any]:
 
     Each takes `fade` frames, and at most half the flight.
     """
-    if cue.is_over(frame):
+    if cue.morph.is_over(frame):
         done, edge = 1.0, 0.5
     else:
-        done = cue.progress(frame) if cue.settings.easing == "keyed" else cue.elapsed(frame)
-        edge = np.minimum(fade / cue.schedule[1], 0.5)
+        done = (
+            cue.morph.progress(frame)
+            if cue.settings.easing == "keyed"
+            else cue.morph.elapsed(frame)
+        )
+        edge = np.minimum(fade / cue.morph.schedule[1], 0.5)
     moves = 1.0 if cue.seating.moves_all else cue.seating.moves
     return smoothstep(done / edge) * moves, smoothstep(1 - (1 - done) / edge) * moves
 
@@ -62,7 +66,7 @@ def span_of(
     span = _hold_of(own or playing[0].cue)
     for cue, _ in () if own else playing[1:]:
         # Halfway through its flight, a unit has left one hold behind and nears the next.
-        nears = (cue.elapsed(frame) >= 0.5) & cue.seating.moves
+        nears = (cue.morph.elapsed(frame) >= 0.5) & cue.seating.moves
         first, last = (np.where(nears, *ends) for ends in zip(_hold_of(cue), span, strict=True))
         span = first, last
     return span

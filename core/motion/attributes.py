@@ -29,7 +29,7 @@ def _letters(player: Player, frame: float) -> Array:
     for at, (cue, _) in enumerate(player.plan.timeline.in_play(frame)):
         own = cue.text_parts("letter")
         # A unit that leaves a text keeps its letter until it is in another shape.
-        if own is not None or cue.is_over(frame):
+        if own is not None or cue.morph.is_over(frame):
             own = _NONE if own is None else own
             letters = np.where(cue.seating.moves, own, letters) if at else own
     seats = player.ways.seats(frame)

@@ -10,14 +10,13 @@ from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Work, finish
-from ..frame.casualties import with_casualties
+from ..build.passes import build_plan
 from ..frame.footing import grounds, on_ground
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
 from ..model.poses import ONE
 from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
-from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
@@ -43,7 +42,7 @@ class Player(Motion):
     ) -> None:
         if "target" in snapshot.facings and snapshot.settings.facing_target is None:
             raise MusterError("Target facing needs an object: set facing_target")
-        self.plan = plan = with_casualties(Plan(snapshot, saved, draft))
+        self.plan = plan = build_plan(snapshot, saved, draft)
         self.snapshot = snapshot = plan.snapshot
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
@@ -141,7 +140,7 @@ class Player(Motion):
         """
         timeline, clock = self.plan.timeline, self.snapshot.clock
         yield from timeline.seat(timeline.started()[-1])
-        results: Results = {MATCHES: self.plan.matches_before_falls | dict(timeline.matches())}
+        results: Results = {MATCHES: {**self.plan.earlier_matches, **dict(timeline.matches())}}
         results |= timeline.stored_seatings()
         for cue in timeline.cues:
             results |= cue.slots.results()

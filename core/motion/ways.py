@@ -91,7 +91,7 @@ class PlannedWays:
         if self.plan.count and (self.steers or not self.keeps_apart) and self.plan.scenery:
             freed = placed.poses.positions.copy(order="F")
             for level, units in by_level(placed.levels):
-                if scenery := self.plan.scenery_on(level):
+                if scenery := self.plan.courses.scenery_on(level):
                     # Steering itself gets units out of the way of what moves.
                     freed[units] = scenery.freed(freed[units], None if self.steers else frame)
             placed = placed._replace(poses=placed.poses.moved(freed))

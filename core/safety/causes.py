@@ -131,11 +131,14 @@ def _of_gap(moment: _Moment) -> Cause:
         return float(lengths(places[0] - places[1]))
 
     for each in moment.cues[::-1]:
-        slots = each.airspace.in_world(
+        slots = each.flight.airspace.in_world(
             each.places(frame).positions[each.seating.slot[moment.units]]
         )
-        if each.seating.moves[moment.units].all() and gap(slots) < 0.9999 * cue.airspace.distance:
-            are_pads = each.root.is_grounded and not each.root.number
+        if (
+            each.seating.moves[moment.units].all()
+            and gap(slots) < 0.9999 * cue.flight.airspace.distance
+        ):
+            are_pads = each.root.flight.is_grounded and not each.root.number
             what = "the pads, which are flown without layers in" if are_pads else "the spacing of"
             return Cause("figure", f"{what} {each.label}", each)
     if moment.morphs:
@@ -149,7 +152,7 @@ def _of_gap(moment: _Moment) -> Cause:
     gain, cause = max(gains, key=lambda each: each[0], default=(0, None))
     if cause and gain > 1e-4:
         return cause
-    if planned >= 0.9999 * cue.airspace.distance:
+    if planned >= 0.9999 * cue.flight.airspace.distance:
         return moment.cause("detours", "the detours that keep other units apart")
     return moment.cause(
         "figure", " and ".join(each.label for each in moment.cues) + ", which overlap"
@@ -163,8 +166,12 @@ def _of_bound(moment: _Moment) -> Cause:
         return moment.cause("other", f"the imported slots of {cue.label}")
     for each in moment.cues[::-1]:
         slot = each.seating.slot[unit]
-        place = each.airspace.in_world(each.places(frame).positions[slot : slot + 1])
-        airspace = each.airspace._replace(floor=0) if each.is_grounded else each.airspace
+        place = each.flight.airspace.in_world(each.places(frame).positions[slot : slot + 1])
+        airspace = (
+            each.flight.airspace._replace(floor=0)
+            if each.flight.is_grounded
+            else each.flight.airspace
+        )
         if not airspace.has_room(place, -1e-3)[0]:
             is_spare = slot >= len(each.slots_at_rest)
             what = "the spares, which have no room beside" if is_spare else "the place and size of"
@@ -172,7 +179,7 @@ def _of_bound(moment: _Moment) -> Cause:
     here = moment.slots(player.targets, frame)
     if (
         moment.morphs
-        and (space := cue.airspace).ground
+        and (space := cue.flight.airspace).ground
         and cue.settings.phase in ("show", "return")
     ):
         low = space._replace(fence=None, obstacles=None, ceiling=np.inf)
@@ -206,9 +213,9 @@ def causes_of(player: Player, finding: Finding) -> list[Cause]:
         return _movers(moment, finding.code)
     if finding.code in GAPS:
         return [_of_gap(moment)]
-    if finding.code == "low_flight" and any(cue.is_grounded for cue in moment.cues):
+    if finding.code == "low_flight" and any(cue.flight.is_grounded for cue in moment.cues):
         is_leg = moment.cue.settings.phase in ("takeoff", "landing")
-        if is_leg and np.abs(moment.cue.airspace.anchor[:2, 2]).max() > 1e-4:
+        if is_leg and np.abs(moment.cue.flight.airspace.anchor[:2, 2]).max() > 1e-4:
             return [moment.cause("other", "the tilt of the formation's object")]
         return [_movers(moment, finding.code)[0]]
     if finding.code in BOUNDS:

@@ -61,19 +61,21 @@ class PlacedFigure:
         self._show, self._player, self.cue, self._changes = show, player, cue, changes
         limits, later = player.snapshot.limits, player.plan.timeline.started()[cue.number + 1 :]
         self._later, self._is_aircraft = later, limits.aircraft
-        self._airspace = cue.airspace if limits.aircraft else cue.airspace._replace(floor=-np.inf)
+        self._airspace = (
+            cue.flight.airspace if limits.aircraft else cue.flight.airspace._replace(floor=-np.inf)
+        )
         leaving = next((each for each in later if (each.moves & cue.moves).any()), None)
         playback, end = show.playback(), cue.rest_frame
         left, gone = (leaving.start, leaving.end) if leaving else (playback.last,) * 2
         self._hold, self._life = (end, max(left, end)), (cue.departure, max(gone, end))
-        is_stacked = cue.is_stacked and cue.root.is_grounded
+        is_stacked = cue.flight.is_stacked and cue.root.flight.is_grounded
         self._units = np.flatnonzero(cue.seating.moves) if is_stacked else cue.seating.holders
 
     @property
     def _is_over_pads(self) -> bool:
         first = self._player.plan.timeline.cues[0]
         takes_off = any(cue.settings.phase == "takeoff" for cue in self._player.plan.timeline.cues)
-        has_pads = first.is_grounded and (
+        has_pads = first.flight.is_grounded and (
             self._player.snapshot.limits.use_floor or self._is_aircraft
         )
         return self.cue.root is first and (has_pads or takes_off)
@@ -82,7 +84,7 @@ class PlacedFigure:
     def _is_fixed(self) -> bool:
         """Whether it is pads or an imported show, which are left as they are."""
         cue, is_last = self.cue, self._is_aircraft and not self._later
-        are_pads = cue.is_grounded and (is_last or self._is_over_pads)
+        are_pads = cue.flight.is_grounded and (is_last or self._is_over_pads)
         return are_pads or cue.root.spec.kind.plays or not len(self._units)
 
     def _frames(self, span: tuple[float, float]) -> list[float]:
@@ -111,7 +113,7 @@ class PlacedFigure:
     def _slot_gap(self, span: tuple[float, float]) -> float:
         cue, frames = self.cue, self._frames(span)[: 1 if self.cue.slots.static else None]
         return _least_gap(
-            np.array([cue.airspace.in_world(cue.slots.at(at).positions) for at in frames])
+            np.array([cue.flight.airspace.in_world(cue.slots.at(at).positions) for at in frames])
         )
 
     def mend(self) -> bool:
@@ -156,7 +158,7 @@ class PlacedFigure:
         if not self._is_aircraft:
             # It must not sink into the ground that it stood on.
             shift[2] += max(
-                min(self._swept[..., 2].min(), cue.airspace.floor) - points[:, 2].min(), 0
+                min(self._swept[..., 2].min(), cue.flight.airspace.floor) - points[:, 2].min(), 0
             )
         own, slots = cue.settings, cue.slots_at_rest
         if cue.slots.static and factor > 1:
@@ -179,7 +181,7 @@ class PlacedFigure:
         local = np.linalg.lstsq(self._airspace.anchor[:3, :3], shift, rcond=None)[0]
         self._show.adjust(cue.spec, "offset", shift=local)
         for later in self._later:
-            if later.reuses is cue and later.is_grounded:
+            if later.reuses is cue and later.flight.is_grounded:
                 self._show.adjust(later.spec, "offset", shift=-local)
         x, y, z = np.round(self._changes.plus(("offset", cue.index), shift * metres), 2) + 0.0
         self._changes.notes["offset", cue.index] = (

@@ -18,7 +18,7 @@ _FOR_DETOURS = 1.06
 
 def needs_detours(cue: PlannedCue, limits: Limits) -> bool:
     """Whether units may meet in a cue's morph, going by straight ways."""
-    if not limits.min_distance or cue.goes_by_layers:
+    if not limits.min_distance or cue.morph.goes_by_layers:
         return False
     before, after, there = morph_ends(cue)
     path = np.array([(before + (after - before) * share).T for share in np.linspace(0, 1, 17)])

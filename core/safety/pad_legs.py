@@ -25,11 +25,11 @@ def _legs(player: Player) -> dict[PlannedCue, str]:
     """The cues that are a takeoff, a return or a landing, whatever their settings call them."""
     pads, *cues = player.plan.timeline.started()
     legs = {}
-    for cue in filter(_is_over_pads, cues if pads.is_grounded else ()):
+    for cue in filter(_is_over_pads, cues if pads.flight.is_grounded else ()):
         before = cue.previous
         assert before is not None
-        if _is_over_pads(before) and before.is_grounded != cue.is_grounded:
-            if not cue.is_grounded:
+        if _is_over_pads(before) and before.flight.is_grounded != cue.flight.is_grounded:
+            if not cue.flight.is_grounded:
                 legs[cue] = "takeoff"
             elif cue.settings.reuse == "previous":
                 legs |= {before: legs.get(before, "return"), cue: "landing"}
@@ -51,7 +51,8 @@ def name_legs(show: Editable, changes: Changes) -> None:
     player = show.player()
     cues, distance = player.plan.timeline.started(), player.snapshot.limits.min_distance
     are_tight = (
-        closest_pair(cues[0].slots_at_rest.positions)[0] * cues[0].airspace.scale < TIGHT * distance
+        closest_pair(cues[0].slots_at_rest.positions)[0] * cues[0].flight.airspace.scale
+        < TIGHT * distance
     )
     for cue, phase in _legs(player).items() if are_tight else ():
         if cue.settings.phase == "show":

@@ -73,7 +73,9 @@ class Remedies:
         if finding.code in RATES and finding.limit:
             self._calm(finding, causes)
         elif (
-            finding.code in GAPS and causes[0].kind != "other" and not causes[0].cue.goes_by_layers
+            finding.code in GAPS
+            and causes[0].kind != "other"
+            and not causes[0].cue.morph.goes_by_layers
         ):
             self._make_way(finding, causes[0], causes[0] if causes[0].behavior else None)
         elif finding.code == "obstacle" and causes[0].kind == "detours":
@@ -235,7 +237,7 @@ class Remedies:
                     "{} now arches {:.2g} times as far",
                 )
         elif cause.kind == "ground":
-            self._lifts[cue] = cue.airspace.distance / cue.airspace.scale * 1.3**count
+            self._lifts[cue] = cue.flight.airspace.distance / cue.flight.airspace.scale * 1.3**count
         elif cause.kind == "detours":
             self.wishes.lengthen(cue, slowed(cue, _LONGER))
         else:

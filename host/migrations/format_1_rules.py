@@ -148,8 +148,7 @@ def seatings(plan: Plan) -> Results:
         starts,
         saved,
         matcher,
-        plan.course.anchor,
-        plan.course.is_reversed,
+        plan.course,
     )
     if before.count != now.count or snapshot.has_detachments:
         return {}

@@ -6,11 +6,11 @@ from typing import Any
 
 from ...core.base.arrays import Array
 from ...core.base.digest import digest
+from ...core.build.passes import build_plan
 from ...core.model.keys import as_stored, plain_settings
 from ...core.model.limits import LIMIT_SETS, Limits
 from ...core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ...core.model.sources import Picture
-from ...core.plan.plan import Plan
 from ...core.schema.registry import Kind
 from ..blender import artwork, nodes
 from ..blender.scenes import metres_of
@@ -121,7 +121,7 @@ def carry_results(obj: Any, scene: Any) -> None:
     for problem in reader.problems:
         raise problem.error
     old_slots = OldSlots(obj, arrays)
-    plan = Plan(snapshot, old_slots)
+    plan = build_plan(snapshot, old_slots)
     plan.verify()
     results = {MATCHES: _under(arrays, "match"), **old_slots.found}
     if bake:

@@ -120,7 +120,7 @@ def _has_site(plan: Plan) -> bool:
     snapshot = plan.snapshot
     if not snapshot.limits.aircraft or snapshot.obstacles or snapshot.airfield:
         return snapshot.limits.aircraft
-    spaces = ((cue.airspace, cue.places(cue.rest_frame)) for cue in plan.timeline.started())
+    spaces = ((cue.flight.airspace, cue.places(cue.rest_frame)) for cue in plan.timeline.started())
     return any(
         space.room(space.in_world(places.positions))[0].min() < 3 * space.distance
         for space, places in spaces

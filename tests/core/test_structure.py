@@ -11,10 +11,8 @@ from measures import PROJECT
 ORDER = [
     "gallery",
     *(f"core/{name}" for name in ("base", "geometry", "sampling", "assignment", "schema", "model")),
-    *(
-        f"core/{name}"
-        for name in ("world", "plan", "frame", "motion", "checks", "safety", "formats", "kinds")
-    ),
+    *(f"core/{name}" for name in ("world", "plan", "frame", "build", "motion")),
+    *(f"core/{name}" for name in ("checks", "safety", "formats", "kinds")),
     *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking")),
     *(f"host/{name}" for name in ("edits", "migrations", "live")),
     *("api", "overlays", "operators", "panels"),

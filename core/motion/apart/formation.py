@@ -11,12 +11,12 @@ from ...base.arrays import Array, lengths, spread
 from ...base.cache import memoized
 from ...base.errors import SCRIPT_FAILED, MusterError
 from ...base.work import Work
+from ...build.passes import build_plan
 from ...geometry.neighbors import batches_within, closest_pair
 from ...model.limits import floor_of
 from ...model.slots import Slots
 from ...model.snapshot import BehaviorSpec
 from ...plan.cues.planned_cue import PlannedCue
-from ...plan.plan import Plan
 from ...plan.seating.seater import Seating
 from ...world.ground import Ground
 from ..ways import PlannedWays, Steered
@@ -79,7 +79,7 @@ class ApartFormation:
         snapshot = self.plan.snapshot
         cues = tuple(replace(cue, behaviors=built_in(cue.behaviors)) for cue in snapshot.cues)
         plain = replace(snapshot, cues=cues, behaviors=built_in(snapshot.behaviors))
-        return PlannedWays(Plan(plain, self.plan.saved), is_draft=True)
+        return PlannedWays(build_plan(plain, self.plan.saved), is_draft=True)
 
     def prepare(self, frame: float) -> Work[None]:
         try:
@@ -105,9 +105,11 @@ class ApartFormation:
     def lift_off(self) -> float:
         """The height over the ground from which others keep their distance from its units."""
         pads = self.plan.timeline.cues[0]
-        if not (self.limits.aircraft and pads.is_grounded):
+        if not (self.limits.aircraft and pads.flight.is_grounded):
             return min(self.floor, 0.005 * self.distance) if self.limits.aircraft else self.floor
-        heights = pads.airspace.heights(pads.airspace.in_world(pads.slots_at_rest.positions))
+        heights = pads.flight.airspace.heights(
+            pads.flight.airspace.in_world(pads.slots_at_rest.positions)
+        )
         return min(self.floor, max(float(heights.max()), 0) + 0.005 * self.distance)
 
     def is_on_pad_leg(self, frame: float) -> bool:
@@ -152,7 +154,10 @@ class ApartFormation:
         anchor = cue.anchor(frame)
         scale = round(float(np.abs(anchor.scale[0, :2]).min()), 6) or 1e-6
         if self.ground:
-            return scale, math.inf if cue.is_grounded and self.limits.use_floor else -math.inf
+            return (
+                scale,
+                math.inf if cue.flight.is_grounded and self.limits.use_floor else -math.inf,
+            )
         return scale, round((self.floor - float(anchor.position[2])) / scale, 2)
 
     def refuse_heaps(self, last: float) -> None:

@@ -31,10 +31,10 @@ def _prism(reaches: Array, low: float, high: float) -> MeshShape:
     return MeshShape(corners, np.r_[walls, fan, fan + _SIDES], walls[:, :2])
 
 
-def _hulls(window: Window, mover: int, member: int) -> Iterator[PassingObstacles]:
+def _hulls(window: Window, other: int, member: int) -> Iterator[PassingObstacles]:
     table = window.table
     theirs, own = (
-        np.flatnonzero(table.formation == mover),
+        np.flatnonzero(table.formation == other),
         np.flatnonzero(table.formation == member),
     )
     ways, flies, radius = (
@@ -47,7 +47,7 @@ def _hulls(window: Window, mover: int, member: int) -> Iterator[PassingObstacles
     shapes = ways - centers[..., None]
     reaches = np.einsum("sa,apn->psn", _NORMALS, shapes[:2]).max(2) + padding
     heights = (shapes[2].min() - padding, shapes[2].max() + padding) if flies else (-9.0, 9.0)
-    meets = (window.shares[window.interval, mover, member] > 0) & window.counted[:, theirs].any(1)
+    meets = (window.shares[window.interval, other, member] > 0) & window.counted[:, theirs].any(1)
     first = 0
     while first < len(meets):
         last = first + 1
@@ -74,8 +74,8 @@ def with_hulls(window: Window) -> Window:
     )
     hulls = (
         solid
-        for body in unyielding
+        for other in unyielding
         for member in members
-        for solid in _hulls(window, mover, member)
+        for solid in _hulls(window, other, member)
     )
     return replace(window, solids=(*window.solids, *hulls))

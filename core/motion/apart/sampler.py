@@ -316,7 +316,7 @@ class Sampler:
         """`levels` has that of each unit in each step."""
         levels = levels[:, self._table.formation == index]
         for level in (used := np.unique(levels).tolist()):
-            if scenery := self._formations[index].plan.scenery_on(level):
+            if scenery := self._formations[index].plan.courses.scenery_on(level):
                 for solid in self._solids_in(scenery, index, frames):
                     yield replace(solid, met=(levels == level)[solid.steps]) if used[1:] else solid
 

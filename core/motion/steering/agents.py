@@ -91,7 +91,7 @@ class Agents:
         if not self._plan.surroundings.has_decks:
             return self.scenery
         (level, _), *others = by_level(self._placed(self.clock.frame_of_step(step)).levels)
-        return None if others else self._plan.scenery_on(level)
+        return None if others else self._plan.courses.scenery_on(level)
 
     def down(self, step: int) -> Array | None:
         """(n,): who has fallen by a step, if any ever does."""

@@ -12,13 +12,10 @@ from ...base.work import finish
 from ...geometry import quaternions
 from ...geometry.transform import Transform
 from ...model.snapshot import RouteSpec
-from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import PlannedCue
-from ..cues.timeline import Timeline
 from .course import Course
-from .levels import CourseLevels
+from .laying import Courses
 from .route_context import RouteContext
-from .surroundings import Surroundings
 from .trail_course import TrailCourse
 
 
@@ -34,18 +31,10 @@ def _timed(route: RouteSpec, start: float) -> dict[str, Any]:
 class Detachments:
     """Each course is laid when it is first needed, as that takes the seatings before it."""
 
-    def __init__(
-        self,
-        timeline: Timeline,
-        main: Course,
-        around: Surroundings,
-        cue_layouts: CueLayouts,
-        levels: CourseLevels,
-    ) -> None:
-        self._timeline, self._main, self._levels = timeline, main, levels
-        self._around, self._cue_layouts = around, cue_layouts
+    def __init__(self, courses: Courses) -> None:
+        self._main, self._levels = courses.main, courses.levels
+        self._around, self._cue_layouts = courses.surroundings, courses.layouts
         self._courses: dict[PlannedCue, Course] = {}
-        timeline.detached_anchor = lambda cue, frame: self.course_of(cue).anchor(frame)
 
     def course_of(self, cue: PlannedCue) -> Course:
         if cue not in self._courses:
@@ -90,11 +79,11 @@ class Detachments:
     def _origin(self, cue: PlannedCue) -> Transform:
         """Where its units are when it starts, and which way their front is."""
         assert cue.previous is not None
-        finish(self._timeline.seat(cue.previous))
+        finish(cue.timeline.seat(cue.previous))
         left, places = cue.previous, np.zeros((len(cue.moves), 3))
         for number, seating, slots in cue.held(in_place=True):
             if (units := seating.moves & cue.moves).any():
-                left = self._timeline.cues[number]
+                left = cue.timeline.cues[number]
                 places[units] = left.anchor(cue.start).apply(slots.positions[seating.slot[units]])
         anchor = left.anchor(cue.start)
         middle = places[cue.moves].mean(0) if cue.moves.any() else anchor.position.copy()

@@ -14,6 +14,10 @@ NEVER = float("inf")
 _STRETCH, _THOROUGH, _COARSE = 240, 4, 12
 
 
+def cue_starts(snapshot: Snapshot, course: Course) -> tuple[float, ...]:
+    return (-NEVER, *(start_frame(cue, snapshot, course) for cue in snapshot.cues[1:]))
+
+
 def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     """The frame on which a cue's trigger fires, or infinity if it never does."""
     settings = cue.settings

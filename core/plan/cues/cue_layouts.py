@@ -9,6 +9,7 @@ from ...base.arrays import Array
 from ...model.saved import SavedResults
 from ...model.snapshot import Snapshot
 from ..courses.course import Course
+from ..courses.triggers import cue_starts
 from .planned_cue import PlannedCue
 from .timeline import Timeline
 
@@ -17,13 +18,18 @@ class CueLayouts:
     """Triggers need the route, so this goes by the start frames that the cues store."""
 
     def __init__(self, snapshot: Snapshot, saved: SavedResults) -> None:
-        self._snapshot, self._saved = snapshot, saved
+        self.snapshot, self._saved = snapshot, saved
 
     @cached_property
     def cues(self) -> list[PlannedCue]:
-        starts = [cue.settings.start for cue in self._snapshot.cues]
-        anchor = Course(self._snapshot.anchor).anchor
-        return Timeline(self._snapshot, starts, self._saved, Matcher({}), anchor).cues
+        starts = [cue.settings.start for cue in self.snapshot.cues]
+        course = Course(self.snapshot.anchor)
+        return Timeline(self.snapshot, starts, self._saved, Matcher({}), course).cues
+
+    def on(self, course: Course) -> Timeline:
+        """The cues as their triggers start them on a course."""
+        starts = cue_starts(self.snapshot, course)
+        return Timeline(self.snapshot, starts, self._saved, Matcher({}), course)
 
     @cached_property
     def all_slots(self) -> Array:

@@ -1,5 +1,7 @@
 """How fast units go in a morph, and the durations of cues that are given a speed."""
 
+import itertools
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +11,11 @@ from ...base.arrays import Array, lengths, spread
 from ...base.limits import MAX_FRAME
 from ...base.work import finish
 from ...geometry.quaternions import from_euler, rotate
-from ...model.snapshot import Snapshot
+from ...model.snapshot import CueSpec, Snapshot
 from ..flight.widening import MOST_WIDENING
-from .planned_cue import MAX_STAGGER, PlannedCue
+from .morph_timing import MAX_STAGGER
+from .planned_cue import PlannedCue
 from .single_file import SingleFile
-from .timeline import Timeline
 
 _SAMPLES = 1000
 
@@ -36,11 +38,15 @@ def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
 
     The anchor is taken as it is at the morph's end.
     """
-    (after, there), arrivals, in_world = cue.standing(), cue.arrivals(), cue.airspace.in_world
+    (after, there), arrivals, in_world = (
+        cue.standing(),
+        cue.arrivals(),
+        cue.flight.airspace.in_world,
+    )
     ends = (arrivals.positions + _nudges(cue.previous), after + _nudges(cue))
     before, after = (
         in_world(widening.of(places, 1.0) if widening else places)
-        for places, widening in zip(ends, cue.widenings, strict=True)
+        for places, widening in zip(ends, cue.flight.widenings, strict=True)
     )
     return before, after, there & arrivals.present
 
@@ -52,14 +58,14 @@ def _along(cue: PlannedCue, units: Array, shares: Array) -> Array:
     places = cue.way(
         cue.arrivals().positions[rows], cue.goals()[rows], shares.repeat(len(units)), rows
     )
-    return cue.airspace.in_world(places).reshape(len(shares), -1, 3)
+    return cue.flight.airspace.in_world(places).reshape(len(shares), -1, 3)
 
 
 def peaks(cue: PlannedCue) -> dict[str, float]:
     """A plain morph's top speeds and acceleration, in the scene's lengths and seconds."""
     own, frame = cue.settings, cue.rest_frame
     before, after, _ = morph_ends(cue)
-    ways, seconds = after - before, spread(np.atleast_1d(cue.schedule[1]), len(after))
+    ways, seconds = after - before, spread(np.atleast_1d(cue.morph.schedule[1]), len(after))
     ways, seconds = ways[cue.seating.moves], seconds[cue.seating.moves] / cue.snapshot.fps
     extremes = (
         lengths(ways[:, :2]),
@@ -75,8 +81,8 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
         ]
     units = np.flatnonzero(cue.seating.moves)[some]
     ways, rate = ways[some], _SAMPLES / seconds[some, None]
-    share, bow = cue.eased(np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
-    up = cue.airspace.anchor[:3, 2]
+    share, bow = cue.morph.eased(np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
+    up = cue.flight.airspace.anchor[:3, 2]
     arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
     along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])
     velocities = np.diff(along + arch * (4 * share * (1 - share)), axis=0) * rate
@@ -93,29 +99,29 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
 def slowed(cue: PlannedCue, factor: float) -> float:
     """The duration with which each unit takes so many times as long. The stagger stays."""
     own = cue.settings
-    if cue.goes_by_layers:
+    if cue.morph.goes_by_layers:
         return own.duration * factor
-    moving = float(cue.schedule[1]) * factor
-    widenings = [each.seconds * cue.snapshot.fps for each in cue.widenings if each]
+    moving = float(cue.morph.schedule[1]) * factor
+    widenings = [each.seconds * cue.snapshot.fps for each in cue.flight.widenings if each]
     duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(widenings)
     return max(duration, max(widenings, default=0) / MOST_WIDENING)
 
 
-def unpaced(snapshot: Snapshot) -> Snapshot:
-    """The snapshot with the durations that its cues store, whatever their speeds."""
-    cues = (replace(cue, settings=cue.settings.replace(speed=0)) for cue in snapshot.cues)
-    return replace(snapshot, cues=tuple(cues))
+def with_durations(snapshot: Snapshot, durations: Mapping[int, float]) -> Snapshot:
+    """The snapshot without speeds. Cues have these durations, by list index, or else their own."""
+
+    def timed(index: int, cue: CueSpec) -> CueSpec:
+        if not cue.settings.speed:
+            return cue
+        duration = durations.get(index, cue.settings.duration)
+        return replace(cue, settings=cue.settings.replace(speed=0, duration=duration))
+
+    return replace(snapshot, cues=tuple(itertools.starmap(timed, enumerate(snapshot.cues))))
 
 
-def paced(plain: Timeline, snapshot: Snapshot) -> Snapshot:
-    """The snapshot with a duration in place of each speed. `plain` is that of `unpaced`."""
-    cues = [cue.spec for cue in plain.listed]
-    for cue in plain.cues[1:]:
-        if speed := snapshot.cues[cue.index].settings.speed:
-            finish(plain.seat(cue))
-            if factor := peaks(cue)["speed"] / speed:
-                duration = min(max(round(slowed(cue, factor), 2), 1.0), MAX_FRAME)
-                cues[cue.index] = replace(
-                    cue.spec, settings=cue.settings.replace(duration=duration)
-                )
-    return replace(snapshot, cues=tuple(cues))
+def duration_at(cue: PlannedCue, speed: float) -> float:
+    """The duration with which the fastest unit of a plain morph peaks at a speed."""
+    finish(cue.timeline.seat(cue))
+    if factor := peaks(cue)["speed"] / speed:
+        return min(max(round(slowed(cue, factor), 2), 1.0), MAX_FRAME)
+    return cue.settings.duration

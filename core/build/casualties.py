@@ -1,20 +1,23 @@
 """Decide who falls, from planned places alone. One lot of casualties is decided after another."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import seeded
 from ..base.arrays import UP, Array, spread
 from ..base.errors import MusterError
 from ..base.streams import Stream
+from ..frame.fallen import STUMBLE
+from ..frame.footing import on_ground
+from ..frame.targets import Targets
 from ..geometry.triangles import OFF_EDGE, TriangleGrid
 from ..model.poses import SOLID
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
 from ..plan.seating.roles import role_indices, selected
 from ..schema.settings import CasualtySettings
-from .fallen import STUMBLE
-from .footing import on_ground
-from .targets import Targets
+from .pacing import paced
 
 # Each moment of a hit costs a look at the whole formation, so units share them past this many.
 _MOST_MOMENTS = 200
@@ -77,5 +80,6 @@ def with_casualties(plan: Plan) -> Plan:
             falls = _with_more(falls, plan, event)
         except MusterError as error:
             raise (error if error.subject else error.about(lots[event].label)) from None
-        plan = plan.after(falls)
+        earlier = {**plan.earlier_matches, **dict(plan.timeline.matches())}
+        plan = paced(replace(plan, falls=falls, earlier_matches=earlier))
     return plan

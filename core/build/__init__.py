@@ -1,0 +1,1 @@
+"""Build a plan. It comes after the frame stage, because some passes look at frames."""

@@ -1,0 +1,44 @@
+"""The passes that build a plan, in their order. Each gives a new plan, and changes none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..assignment.matcher import DraftMatcher, Matcher
+from ..base.arrays import Array
+from ..frame.behavior_stack import turned_places
+from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
+from ..model.snapshot import Snapshot
+from ..plan.courses.laying import Courses
+from ..plan.courses.triggers import cue_starts
+from ..plan.cues.cue_layouts import CueLayouts
+from ..plan.flight.airfield import levelled
+from ..plan.plan import Plan
+from .casualties import with_casualties
+from .pacing import with_pacing
+
+
+def build_plan(
+    snapshot: Snapshot, saved: SavedResults = NOTHING_SAVED, draft: Sequence[Array] | None = None
+) -> Plan:
+    """With a `draft`, the matches of an earlier plan, nothing is solved."""
+    matches = saved.find(MATCHES)
+    matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
+    slots = _slots(snapshot, saved)
+    courses = Courses(slots)
+    plan = Plan(saved, matcher, courses, slots.snapshot, cue_starts(slots.snapshot, courses.main))
+    plan = _with_seating(plan)
+    plan = with_pacing(plan)
+    return with_casualties(plan)
+
+
+def _slots(snapshot: Snapshot, saved: SavedResults) -> CueLayouts:
+    layouts = CueLayouts(snapshot, saved)
+    if not snapshot.airfield or snapshot.cues[0].kind.plays:
+        return layouts
+    pads = layouts.cues[0].slots_at_rest.positions
+    return CueLayouts(levelled(snapshot, pads), saved) if len(pads) else layouts
+
+
+def _with_seating(plan: Plan) -> Plan:
+    """Cues are matched as their own behaviors have turned them."""
+    return replace(plan, turned=turned_places)

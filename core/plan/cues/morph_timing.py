@@ -1,0 +1,121 @@
+"""When each unit leaves and arrives in a morph, and how far it has come on a frame."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...base.arrays import Array, smoothstep
+from ...base.easing import ease
+from ...schema.settings import TEXT_PARTS, CueSettings
+from ..flight.layers import climbs
+from .ordering import ordering
+from .passing import frames_until_reached
+
+if TYPE_CHECKING:
+    from .planned_cue import PlannedCue
+
+# The most of a morph that stagger may take. More would leave each unit next to no time to move.
+MAX_STAGGER = 0.8
+
+
+def stagger_of(cue: CueSettings) -> float:
+    """The frames of a cue's morph that its stagger really takes."""
+    return min(cue.stagger, MAX_STAGGER * cue.duration)
+
+
+class MorphTiming:
+    """The timing of the morph into one cue. All but `waits` need it seated."""
+
+    def __init__(self, cue: "PlannedCue") -> None:
+        self._cue = cue
+
+    @cached_property
+    def waits(self) -> Array | None:
+        """With a falloff: the (s,) frames until it reaches each slot, which may be never."""
+        cue = self._cue
+        if cue.settings.falloff == "none" or not (math.isfinite(cue.start) and cue.slots_at_rest):
+            return None
+        slots, anchor = cue.slots.uncolored(cue.rest_frame), cue.timeline.course.anchor
+        return frames_until_reached(cue.settings, slots, cue.start, cue.snapshot.clock, anchor)
+
+    def is_over(self, frame: float) -> bool:
+        """Whether all its units are in place. Keys and a falloff can leave some on the way."""
+        if frame < self._cue.end or self._misses_slots:
+            return False
+        own = self._cue.settings
+        return not self._cue.number or own.easing != "keyed" or abs(own.progress(frame) - 1) < 1e-6
+
+    @cached_property
+    def _misses_slots(self) -> bool:
+        return self.waits is not None and bool(np.isinf(self.waits).any())
+
+    def elapsed(self, frame: float) -> Any:
+        """The share of its flight that each unit has behind it, not limited to 0 to 1."""
+        delays, lengths = self.schedule
+        return (frame - self._cue.start - delays) / lengths
+
+    def progress(self, frame: float) -> Any:
+        """How far the units have come into it, from 0 to 1: one share, or with stagger (n,)."""
+        own, elapsed = self._cue.settings, self.elapsed(frame)
+        if own.easing == "keyed" and not own.progress.static and not np.ndim(elapsed):
+            return own.progress(frame)
+        return self.eased(elapsed)
+
+    def eased(self, elapsed: Any) -> Any:
+        """The share of the way after some shares of the time."""
+        own = self._cue.settings
+        if own.easing != "keyed":
+            return ease(own.easing, elapsed, own.overshoot)
+        if own.progress.static:
+            return smoothstep(elapsed) * own.progress(0)
+        return np.interp(elapsed, *self._keyed_curve)
+
+    @cached_property
+    def _keyed_curve(self) -> tuple[Array, Array]:
+        own = self._cue.settings
+        times = np.linspace(0, 1, 8 * min(math.ceil(own.duration), 2000) + 1)
+        return times, np.array(list(map(own.progress, self._cue.departure + times * own.duration)))
+
+    @property
+    def goes_by_layers(self) -> bool:
+        return self._cue.flight.layers is not None and self._cue.settings.phase in (
+            "takeoff",
+            "landing",
+        )
+
+    @cached_property
+    def schedule(self) -> tuple[Any, Any]:
+        """The frames that units wait, and the frames that they then take: each one or (n,)."""
+        cue = self._cue.settings
+        if (layers := self._cue.flight.layers) and self.goes_by_layers:
+            lowest = abs(cue.offset(self._cue.rest_frame)[2])
+            shares = climbs(layers, lowest, self.eased, cue.phase == "landing")
+            delays, lengths = (
+                cue.duration * np.array(shares)[:, layers.of_place[self._cue.seating.slot]]
+            )
+            return delays, lengths
+        opening, closing = self._cue.flight.widening_frames
+        moving = cue.duration - opening - closing
+        if self.waits is not None:
+            return opening + self.waits[self._cue.seating.slot % len(self.waits)], moving
+        stagger = min(cue.stagger, MAX_STAGGER * moving)
+        return opening + (stagger * self._turns if stagger else 0.0), moving - stagger
+
+    @property
+    def _turns(self) -> Array:
+        """(n,): when each unit leaves, from 0 to 1, going by the slot that it is bound for."""
+        cue, moves = self._cue.settings, self._cue.seating.moves
+        turns, ahead = np.zeros(len(moves)), (-1, -1, 1) if self._cue.is_reversed else 1
+        order = cue.stagger_order
+        if order in TEXT_PARTS:
+            # A text that dissolves goes by the letters that are left.
+            texts = (each.text_parts(order) for each in (self._cue, self._cue.previous) if each)
+            if (numbers := next((each for each in texts if each is not None), None)) is not None:
+                turns = numbers / max(numbers.max(initial=0), 1)
+                return np.asarray(1 - turns if cue.stagger_reverse else turns)
+            order = "x"
+        if moves.any():
+            turns[moves] = ordering(self._cue.goals()[moves] * ahead, order, cue.cue_seed)
+        return 1 - turns if cue.stagger_reverse else turns

@@ -1,0 +1,46 @@
+"""The ways into a cue that are not straight: a swing, or single file."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...base.arrays import Array
+from . import swing
+from .single_file import SingleFile
+
+if TYPE_CHECKING:
+    from .planned_cue import PlannedCue
+
+
+def _rotation(cue: "PlannedCue", frame: float) -> Array:
+    """(3,): the Euler angles of a cue's layout, with those of one that it reuses."""
+    own = np.array(cue.settings.rotation(frame))
+    return own + _rotation(cue.reuses, cue.reuses.rest_frame) if cue.reuses else own
+
+
+def turn_into(cue: "PlannedCue") -> Array:
+    """(3,): the rotation vector by which a cue's units swing. Those before must be seated."""
+    earlier = cue.cues[cue.number - 1 :: -1]
+    left = next(each for each in earlier if (each.moves & cue.moves).any() or not each.number)
+    turn = swing.turn_between(_rotation(left, left.rest_frame), _rotation(cue, cue.rest_frame))
+    arrivals, slots = cue.arrivals(), cue.slots_at_rest.positions
+    old = arrivals.positions[arrivals.present & cue.moves]
+    return turn if turn.any() or not (len(old) and len(slots)) else swing.turn_of_shapes(old, slots)
+
+
+def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | None:
+    """What gives the units' places on their way into a cue, unless they go straight."""
+    if cue.settings.way == "straight" or not cue.number:
+        return None
+    arrivals, seating, slots = cue.arrivals(), cue.seating, cue.slots_at_rest.positions
+    if not (len(units := arrivals.in_order(seating.moves)) and len(slots)):
+        return None
+    old, new = arrivals.positions[units], cue.goals()[units]
+    if cue.settings.way == "follow":
+        old_of = np.zeros(len(seating.slot), np.intp)
+        old_of[units] = np.arange(len(units))
+        return SingleFile(old, slots, old_of, np.minimum(seating.slot, len(slots) - 1))
+    turn = turn_into(cue)
+    if not turn[:2].any() and (cue.repeats or cue.settings.assignment == "index"):
+        turn = turn + swing.turn_of_pairs(swing.turned(old, turn), new)
+    return swing.Swing(turn, old.mean(0), new.mean(0))

@@ -1,0 +1,78 @@
+"""The keys of a plan, under which its results are kept and stored."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.digest import digest
+from ..model.keys import Describer
+from ..model.snapshot import Snapshot
+from ..schema.params import Affects
+
+if TYPE_CHECKING:
+    from .plan import Plan
+
+# Seconds before the origin that a behavior can look back to.
+_LOOK_BACK = 11
+
+
+class PlanKeys:
+    """Digests of one plan's inputs. Each is worked out once."""
+
+    def __init__(self, plan: "Plan") -> None:
+        self._plan, self._snapshot = plan, plan.snapshot
+        self._keys: dict[tuple[Affects, float, float], str] = {}
+
+    def key(self, affects: Affects, last: float, first: float = np.inf) -> str:
+        """A digest of all that can change `affects`, from the origin or `first` up to `last`.
+
+        It is the same in every release, and for every `last` unless a value is probed.
+        """
+        clock = self._snapshot.clock
+        span = (min(first, clock.origin), clock.horizon(last))
+        if (affects, *span) not in self._keys:
+            frames = np.arange(math.floor(span[0] - _LOOK_BACK * clock.fps), span[1] + 1)
+            self._keys[affects, *span] = digest(self.described(frames, affects))
+        return self._keys[affects, *span]
+
+    @cached_property
+    def _with_laid_out_pads(self) -> Snapshot:
+        """The snapshot without the pads behind the first cue, which the largest cue implies."""
+        snapshot, first = self._snapshot, self._snapshot.cues[0]
+        if not (snapshot.limits.aircraft and first.settings.pads_behind):
+            return snapshot
+        is_listed = first.kind.counts_itself and first.settings.auto_count
+        count = first.settings.count if is_listed else self._plan.timeline.cues[0].count
+        first = replace(first, settings=first.settings.replace(pads_behind=0, count=count))
+        return replace(snapshot, cues=(first, *snapshot.cues[1:]))
+
+    def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
+        """The snapshot as data that has a digest, with probed values as they are on `frames`."""
+        cues = self._plan.timeline.cues
+        # Slots are matched as they are on these, however far off that is.
+        matched = np.array([(cue.departure, cue.rest_frame) for cue in cues])
+        ahead = np.arange(
+            frames.max(), max(c.reads_until(frames.max()) for c in self._plan.all_courses())
+        )
+        frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
+        described = Describer(frames, affects)(self._with_laid_out_pads)
+        if self._plan.count != max(
+            cue.wanted if cue.number else cue.count for cue in cues if not cue.roles
+        ):
+            described["fleet"] = self._plan.count
+        if (self._plan.keeps_apart and affects >= Affects.DETOURS) or any(
+            cue.spare == "hover" or cue.settings.phase != "show" for cue in cues
+        ):
+            # The margin that aircraft usually have is left out, as other defaults are.
+            limits = self._snapshot.limits
+            usual = limits.min_distance * bool(limits.aircraft and limits.geofence)
+            limits = limits.replace(fence_margin=limits.fence_margin - usual)
+            described["apart"] = Describer(frames, affects)(limits)
+        # A trigger may have watched its object for longer than those frames.
+        triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
+        triggered += [cue.end for cue in cues if cue.morph.waits is not None]
+        return described | {"triggered": np.round(triggered, 2)} if triggered else described
