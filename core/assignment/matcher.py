@@ -66,6 +66,18 @@ class DraftMatcher(Matcher):
         return split_match(sources, targets)
 
 
+class RoughMatcher(DraftMatcher):
+    """Never solves, and gives the same whatever has been solved."""
+
+    def __init__(self) -> None:
+        super().__init__({}, ())
+        self.key = "rough"
+
+    def optimal(self, sources: Array, targets: Array, used: dict[str, Array]) -> Work[Array]:
+        yield from ()
+        return split_match(sources, targets)
+
+
 def rank_numbers(positions: Array) -> Array:
     """(n,): each point's rank, from the front. Points less than half a spacing deep share one."""
     depth = positions[:, 1] - positions[:, 1].min()

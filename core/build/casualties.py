@@ -45,9 +45,7 @@ def _exposed(plan: Plan, own: CasualtySettings) -> Array:
             else feet
         )
         solid = TriangleGrid(mesh.vertices[mesh.triangles])
-        heights = (
-            np.array([0.01, 0.5, 0.9])[: 1 if plan.flies else 3] * snapshot.settings.unit_height
-        )
+        heights = np.array([0.01, 0.5, 0.9])[: 1 if plan.flies else 3] * plan.bodies.tallest
         exposed &= np.any(
             [solid.winds_round(feet + OFF_EDGE + UP * each) for each in heights], axis=0
         )

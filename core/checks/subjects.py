@@ -14,13 +14,12 @@ from ..model.playback import Playback
 from ..model.poses import SOLID
 from ..motion.motion import Motion
 from ..motion.player import Player
+from ..motion.reach import Reach, reach_between
 from ..motion.world_poses import WorldPoses
 from ..world.ground import Ground
 from .measures import MEASURES
 from .report import Report, Series
 from .violations import Breach, PairViolations, UnitViolations, Violations
-
-_LOOKS = 100
 
 
 class Stretch(NamedTuple):
@@ -74,7 +73,11 @@ class Subject:
         self.floor, self.fence = floor_of(limits), limits.fence(player.snapshot.clock.origin)
         # Steering alone lets units press a little closer than they touch.
         self.is_pressed = player.steers and not player.apart
-        radii = self.of_units(player.plan.radii) * self.metres * (0.95 if self.is_pressed else 1)
+        radii = (
+            self.of_units(player.plan.bodies.radius)
+            * self.metres
+            * (0.95 if self.is_pressed else 1)
+        )
         self.radii: Array = radii * motion.scale
         self.violations: dict[object, Violations] = {}
         # The places that aircraft start from, once they have been needed.
@@ -162,27 +165,15 @@ class Subject:
         return 0.0
 
     def may_meet(self, other: "Subject") -> bool:
-        """Whether two can come near, going by a few poses of their slots. That solves no motion."""
-        (low, high), (other_low, other_high) = self._boxes, other._boxes
-        return bool(((low <= other_high) & (other_low <= high)).all(1).any())
+        """Whether two can come near. That solves no motion."""
+        return self._reach.meets(other._reach)
 
     @cached_property
-    def _boxes(self) -> tuple[Array, Array]:
-        """The (looks - 1, 3) corners of roomy boxes around the slots, from one look to the next."""
-        frames = np.linspace(self.playback.first, self.playback.last, _LOOKS).tolist()
-        is_live = self.motion is self.player
-        places = (
-            (self.player.targets.at(at).poses if is_live else self.motion.frame_at(at)).positions
-            for at in frames
+    def _reach(self) -> Reach:
+        shown = (
+            None if self.motion is self.player else lambda at: self.motion.frame_at(at).positions
         )
-        corners = np.array(
-            [(each.min(0, initial=1e9), each.max(0, initial=-1e9)) for each in places]
-        )
-        both = np.array([corners[:-1], corners[1:]])
-        low, high = both[:, :, 0].min(0), both[:, :, 1].max(0)
-        distance = max(self.limits.min_distance, 2 * self.radii.max(initial=0)) / self.metres
-        slack = (1.0 if self.player.steers else 0.1) * (high - low).max(1, keepdims=True)
-        return low - slack - 4 * distance, high + slack + 4 * distance
+        return reach_between(self.player.plan, self.playback.first, self.playback.last, shown)
 
     def begin_report(self, start: float, end: float) -> None:
         assert self.report is not None

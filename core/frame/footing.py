@@ -45,12 +45,12 @@ class Headroom:
 
     def __init__(self, targets: Targets) -> None:
         self._targets, plan = targets, targets.plan
-        self._settings, self._radius = plan.snapshot.settings, max(float(plan.radii.max()), 0.01)
+        self._settings, self._radius = plan.snapshot.settings, max(plan.bodies.largest_radius, 0.01)
         cues = plan.timeline.cues
         self._lowest = min(float(cue.slots_at_rest.positions[:, 2].min(initial=0)) for cue in cues)
         self._still: Ground | None = None
         if (mesh := self._settings.ground) and mesh.static:
-            self._still = terrain_of(mesh(0), self._settings.unit_height, 0.0).lowest.ground
+            self._still = terrain_of(mesh(0), plan.snapshot.bodies.tallest, 0.0).lowest.ground
 
     def _ground(self, frame: float) -> Ground:
         assert self._settings.ground is not None

@@ -25,6 +25,7 @@ from ..schema.settings import (
     SteeringSettings,
 )
 from ..schema.values import Settings, Values
+from .body import Bodies
 from .limits import Limits
 from .sources import MeshShape
 
@@ -185,10 +186,9 @@ class Snapshot:
         return Clock(self.fps, self.settings.time_origin)
 
     @cached_property
-    def radii(self) -> list[float]:
-        """The radius of each role's units, and last of those without a role."""
-        usual = self.settings.unit_radius
-        return [*(role.settings.unit_radius or usual for role in self.roles), usual]
+    def bodies(self) -> Bodies:
+        """A row for each role, and last one for the units without a role."""
+        return Bodies.of_roles(self)
 
     @property
     def berth(self) -> float:

@@ -21,7 +21,7 @@ from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
 from .apart.formation import ApartFormation
-from .apart.group import Group, group_of
+from .apart.group import Group, ReachOf, group_of
 from .appearance import Appearance
 from .history import History
 from .look import Look
@@ -65,18 +65,20 @@ class Player(Motion):
         )
         self._stood = AtHand[Standing](FRAMES_AT_HAND * self._remembers)
 
-    def keep_apart_from(self, everyone: Mapping["Player", str]) -> None:
+    def keep_apart_from(
+        self, everyone: Mapping["Player", str], reach_of: ReachOf | None = None
+    ) -> None:
         """Have it avoid other formations. `everyone` has each one's library, and this one too.
 
         It must be called before anything is played.
         """
         if self.apart:
             ranks = {
-                each.apart: (library, each.snapshot.settings.priority)
+                each.apart: (library, int(each.plan.bodies.priority.max()))
                 for each, library in everyone.items()
                 if each.apart
             }
-            self.group = group_of(self.apart, ranks)
+            self.group = group_of(self.apart, ranks, reach_of or (lambda each: each.reach))
 
     def company_key(self, last: float) -> str:
         """A "+" and a digest of all that its detours depend on up to a frame, if it has any."""
@@ -170,7 +172,7 @@ class Player(Motion):
         headings = state.headings if state and self.snapshot.aims else poses.rotations
         settings = self.snapshot.settings
         if self.count and self.plan.surroundings.follows_ground and (tilt := settings.tilt(frame)):
-            reach = max(settings.unit_radius, 0.05)
+            reach = max(self.plan.bodies.largest_radius, 0.05)
             slopes = np.empty((self.count, 3))
             for ground, units in grounds(self.plan, levels, frame):
                 slopes[units] = ground.normals(poses.positions[units], reach)

@@ -78,7 +78,7 @@ def _meant(velocities: Array, three: Sequence[Standing], snapshot: Snapshot) -> 
         return meant, np.zeros(len(errors), bool)
     # Such a slot has been traded, or is one that the unit cannot keep up with.
     meant[pace > 3 * lengths(velocities) + _SLOW] = 0
-    near = 1e-6 if snapshot.has_boids else _NEAR * snapshot.settings.unit_radius
+    near = 1e-6 if snapshot.has_boids else _NEAR * snapshot.bodies.largest_radius
     return np.where((errors > near)[:, None], velocities, meant), errors > near
 
 

@@ -93,7 +93,9 @@ class PlannedWays:
             for level, units in by_level(placed.levels):
                 if scenery := self.plan.courses.scenery_on(level):
                     # Steering itself gets units out of the way of what moves.
-                    freed[units] = scenery.freed(freed[units], None if self.steers else frame)
+                    freed[units] = scenery.freed(
+                        freed[units], self.plan.bodies.berth[units], None if self.steers else frame
+                    )
             placed = placed._replace(poses=placed.poses.moved(freed))
         return self._free_slots.keep(frame, placed)
 

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-import numpy as np
-
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..geometry.neighbors import closest_pair
+from ..model.body import Bodies
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
@@ -103,10 +102,9 @@ class Plan:
         return min(closest_pair(cue.slots_at_rest.positions)[0] for cue in self.timeline.cues)
 
     @cached_property
-    def radii(self) -> Array:
-        """(n or 1,): the room that each unit needs."""
-        radii = np.array(self.snapshot.radii)
-        return radii[self.timeline.members.role_of] if np.ptp(radii) else radii[:1]
+    def bodies(self) -> Bodies:
+        """A row for each unit."""
+        return self.snapshot.bodies.picked(self.timeline.members.role_of)
 
     @property
     def flies(self) -> bool:

@@ -155,7 +155,7 @@ class Obstacles(Identified):
         sign = np.where(self.contain(points), -1.0, 1.0)
         return lengths(away) * sign, normalized(away) * sign[:, None]
 
-    def push_from_walls(self, points: Array, clearance: float) -> Array:
+    def push_from_walls(self, points: Array, clearance: Array | float) -> Array:
         """An (n,) mask of the points that it moves, in place, to `clearance` from every wall.
 
         The points must be outside the meshes.
@@ -163,16 +163,18 @@ class Obstacles(Identified):
         moved, rows = np.zeros(len(points), bool), np.arange(len(points))
         if self.walls is None:
             return moved
+        clearances = np.broadcast_to(clearance, len(points))
         for _ in range(6):
             near, places, distances = self.walls.nearest(points[rows])
-            close = distances < clearance * (1 - 1e-6)
+            close = distances < clearances[rows[near]] * (1 - 1e-6)
             rows, places = rows[near[close]], places[close]
             if not len(rows):
                 break
             away = points[rows] - places
             points[rows] = (
                 places
-                + normalized(away + 1e-9 * np.array([0.8, 0.6, 0.3])[: away.shape[1]]) * clearance
+                + normalized(away + 1e-9 * np.array([0.8, 0.6, 0.3])[: away.shape[1]])
+                * clearances[rows, None]
             )
             moved[rows] = True
         return moved
@@ -185,29 +187,30 @@ class Obstacles(Identified):
             free[near[distances < 0.98 * np.broadcast_to(clearance, len(points))[near]]] = False
         return free
 
-    def freed(self, points: Array, clearance: float) -> Array:
+    def freed(self, points: Array, clearance: Array | float) -> Array:
         """A copy of the points, each moved if need be to the nearest place where a unit fits."""
         result = points.copy()
         if self.walls is None:
             return result
         inside = np.flatnonzero(self.contain(points))
+        own = np.broadcast_to(clearance, len(points))
         if len(inside):
             places = self.walls.nearest_anywhere(points[inside])
-            result[inside] = places + normalized(places - points[inside]) * clearance
+            result[inside] = places + normalized(places - points[inside]) * own[inside, None]
         moved = self.push_from_walls(result, clearance)
         moved[inside] = True
         stuck = np.flatnonzero(moved)
-        stuck = stuck[~self.are_free(result[stuck], clearance)]
+        stuck = stuck[~self.are_free(result[stuck], own[stuck])]
         # Among overlapping meshes, the nearest wall may have another solid behind it.
         turns = TAU * np.arange(16) / 16
         ring = np.c_[np.cos(turns), np.sin(turns), 0 * turns][:, : points.shape[1]]
-        for distance in clearance * 1.25 ** np.arange(40):
+        for share in 1.25 ** np.arange(40):
             if not len(stuck):
                 break
-            trials = points[stuck, None] + ring * distance
-            free = self.are_free(trials.reshape(-1, points.shape[1]), clearance).reshape(
-                len(stuck), -1
-            )
+            trials = points[stuck, None] + ring * (own[stuck] * share)[:, None, None]
+            free = self.are_free(
+                trials.reshape(-1, points.shape[1]), own[stuck].repeat(len(ring))
+            ).reshape(len(stuck), -1)
             found = free.any(1)
             result[stuck[found]] = trials[found, free[found].argmax(1)]
             stuck = stuck[~found]

@@ -54,6 +54,11 @@ def _way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array
         return error.reason
 
 
+def clearance_of(berths: Array) -> Array:
+    """The (n,) distances that units with (n,) berths keep from walls."""
+    return np.asarray(SKIN * np.maximum(berths, 0.01))
+
+
 class Scenery:
     """The obstacles as one formation's units meet them: the still ones, and those of any frame."""
 
@@ -73,13 +78,14 @@ class Scenery:
         """
         settings = snapshot.settings
         self._snapshot = snapshot
-        radius = max(*snapshot.radii, snapshot.berth, 0.01)
+        radius = max(float(snapshot.bodies.berth.max()), 0.01)
         ground = settings.ground(snapshot.clock.origin) if settings.ground else None
         base = 0.0 if level else base
         base += float(slots[:, 2].min()) if len(slots) else 0.0
-        self.mover = Mover(radius, settings.unit_height, flies, round(base, 4), ground, level)
+        self.mover = Mover(radius, snapshot.bodies.tallest, flies, round(base, 4), ground, level)
         self._has_cliffs = bool(level and not level.is_open)
         self._area = area if self._has_cliffs else None
+        # That of the largest unit, for which the group's way is laid.
         self.clearance = SKIN * radius
         # The room that lets the widest cue pass as it is.
         across = slots[:, [0, 2] if flies else [0]]
@@ -178,12 +184,12 @@ class Scenery:
             points = np.c_[points, goal[2] + (start[2] - goal[2]) * left / max(left[0], 1e-9)]
         return np.concatenate(([start], points))
 
-    def freed(self, positions: Array, frame: float | None) -> Array:
+    def freed(self, positions: Array, berths: Array, frame: float | None) -> Array:
         """(n, 3) slots moved out of the still obstacles, and out of the moving ones on `frame`."""
         for obstacles in (None if frame is None else self.moving(frame), self.still):
             if obstacles:
                 positions = positions.copy(order="F")
                 positions[:, : self.mover.axes] = obstacles.freed(
-                    positions[:, : self.mover.axes], self.clearance
+                    positions[:, : self.mover.axes], clearance_of(berths)
                 )
         return positions

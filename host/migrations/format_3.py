@@ -2,12 +2,14 @@
 
 import json
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ...core.motion.player import Player
 from ...core.motion.steering.storage import saved_simulation
+from ...core.motion.ways import PlannedWays
 from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
@@ -28,6 +30,7 @@ from ..write.copies import Copier
 from . import art, changed_settings, format_1_bakes, format_1_rules
 from .fleets import pads_as_flown
 from .format_2 import OldSlots
+from .format_2_reach import guessed_reach
 
 _CONSTANT, _LINEAR = 0, 1
 _POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
@@ -100,7 +103,8 @@ def _read(obj: Any, scene: Any, as_keyed: bool = False) -> tuple[Player, list[Mo
     snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
-    Company(scene).introduce(obj, player := Player(snapshot, vault.load(obj)), reader)
+    company = Company(scene, cache(guessed_reach) if as_keyed else None)
+    company.introduce(obj, player := Player(snapshot, vault.load(obj)), reader)
     return player, models, reader
 
 
@@ -132,15 +136,21 @@ def _has_hidden_fleet(scene: Any) -> bool:
     return not all(map(is_rendered_at_all, fleets))
 
 
+def _moves_anew(ways: PlannedWays) -> bool:
+    """Whether it turns under a falloff that changes, or steers units of their own sizes."""
+    return ways.targets.has_exposures or bool(
+        ways.steers and np.ptp(ways.plan.snapshot.bodies.radius)
+    )
+
+
 def _mended(player: Player) -> set[str]:
     """Saved steering and detours fit the ways that they were solved for, and some have changed."""
     saved, stale = player.plan.saved, set[str]()
-    if player.targets.has_exposures or not saved_simulation(player.plan):
+    if _moves_anew(player.ways) or not saved_simulation(player.plan):
         stale |= saved.simulations().keys()
     others = player.group.formations if player.group else ()
     if not (player.group and player.group.saved()) or any(
-        each.ways.targets.has_exposures or _has_spares(each.plan) or _has_site(each.plan)
-        for each in others
+        _moves_anew(each.ways) or _has_spares(each.plan) or _has_site(each.plan) for each in others
     ):
         stale |= saved.detours().keys()
     return stale

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...core.base.errors import MusterError
+from ...core.motion.apart.group import ReachOf
 from ...core.motion.player import Player
 from ..stored import vault
 from ..stored.references import is_formation
@@ -31,8 +32,9 @@ def _library_of(obj: Any) -> str:
 class Company:
     """A scene's formations that keep apart, each read once however many ask."""
 
-    def __init__(self, scene: Any) -> None:
-        self._scene = scene
+    def __init__(self, scene: Any, reach_of: ReachOf | None = None) -> None:
+        """`reach_of` says where each can be, in place of a sample."""
+        self._scene, self._reach_of = scene, reach_of
         self._formations: list[Any] | None = None
         self._read: dict[Any, tuple[Reader, Player | None]] = {}
 
@@ -64,4 +66,5 @@ class Company:
         _listen_to_collections(obj, reader)
         if len(self._formations) > 1 and obj in self._formations and takes_part(obj):
             everyone = {o: player if o == obj else self._other(o, reader) for o in self._formations}
-            player.keep_apart_from({each: _library_of(o) for o, each in everyone.items() if each})
+            libraries = {each: _library_of(o) for o, each in everyone.items() if each}
+            player.keep_apart_from(libraries, self._reach_of)

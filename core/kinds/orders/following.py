@@ -85,7 +85,7 @@ class _Following(RunningOrder):
         way, distance = normalized(between), float(lengths(between))
         if target.radius is None or self._surrounds:
             return _Sight(place, way, velocity, distance, distance - self._distance)
-        room = SKIN * (target.radius + max(command.context.snapshot.radii))
+        room = SKIN * (target.radius + command.context.snapshot.bodies.largest_radius)
         gap = float((target.outline(frame) @ way).min() - (outline @ way).max())
         return _Sight(place, way, velocity, distance, gap - max(self._distance, room))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array
-from .window import UnitTable, Window, inner
+from .window import GroupUnits, Window, inner
 
 # From a step's three points: its velocity at both ends, and its acceleration.
 _VELOCITIES = np.array([[-3.0, 4, -1], [1, -4, 3]])
@@ -50,7 +50,7 @@ def _top_speed(window: Window) -> float:
     return float(np.concatenate(speeds).max())
 
 
-def _most_rise(table: UnitTable, units: Array, ways: Array, seconds: Array) -> Array:
+def _most_rise(table: GroupUnits, units: Array, ways: Array, seconds: Array) -> Array:
     """The most that units may rise or sink in each step. A detour can turn a slow one round."""
     up, down = (
         0.99 * np.where(limit > 0, limit, np.inf)[units] * seconds

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Array, lengths, spread
+from ...base.arrays import Array, lengths
 from ...base.cache import memoized
 from ...base.errors import SCRIPT_FAILED, MusterError
 from ...base.work import Work
@@ -19,6 +19,7 @@ from ...model.snapshot import BehaviorSpec
 from ...plan.cues.planned_cue import PlannedCue
 from ...plan.seating.seater import Seating
 from ...world.ground import Ground
+from ..reach import Reach, whole_reach
 from ..ways import PlannedWays, Steered
 
 # A tight layout is held to a little under its own gap, so that nothing pushes it apart.
@@ -59,12 +60,8 @@ class ApartFormation:
         snapshot = ways.plan.snapshot
         self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
         self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
-        self.radii = np.maximum(spread(ways.plan.radii, self.count), 1e-3)
-        self.berths = np.maximum(self.radii, snapshot.berth)
         self.ground = Ground(snapshot.airfield) if snapshot.airfield else None
-        top, steers = snapshot.steering.max_speed, ways.steers and snapshot.steering.enabled
-        self.max_speed = top(0) if steers and top.static else 0.0
-        self.distance = self.limits.min_distance or 2 * float(self.radii.max())
+        self.distance = ways.plan.bodies.distance
 
     @cached_property
     def _unscripted(self) -> PlannedWays:
@@ -172,35 +169,14 @@ class ApartFormation:
 
     def _room_in(self, cue: PlannedCue, frame: float) -> float:
         scale, floor = self._scale_and_floor(cue, frame)
-        reaches = np.full(self.count, self.distance / 2) if self.limits.min_distance else self.radii
+        reaches = (
+            np.full(self.count, self.distance / 2)
+            if self.limits.min_distance
+            else self.plan.bodies.radius
+        )
         at = cue.rest_frame if cue.slots.static else frame
         return scale * _room(cue.places(at), cue.seating, reaches, floor)
 
     @cached_property
-    def region(self) -> Array:
-        """(2, 3) corners of a box that its units never leave. It may be endless."""
-        plan, snapshot = self.plan, self.plan.snapshot
-        cues, last = plan.timeline.started(), max(plan.course.rests_from, self.first_frame)
-        roams = snapshot.has_detachments or any(
-            each.kind.roams for each in snapshot.moving_behaviors
-        )
-        if roams or last == math.inf or not all(cue.slots.static for cue in cues):
-            return np.array([[-np.inf] * 3, [np.inf] * 3])
-        anchors = [
-            plan.course.anchor(at) for at in np.linspace(self.first_frame, last, 65).tolist()
-        ]
-        line = np.array([anchor.position for anchor in anchors])
-        size = max(lengths(cue.slots_at_rest.positions).max(initial=0) for cue in cues)
-        size *= max(np.abs(anchor.scale).max() for anchor in anchors)
-        # For gaps that draw it out, parked spares, bows and behaviors.
-        slack = 4 if plan.scenery else 3 if snapshot.moving_behaviors or cues[1:] else 1
-        reach = slack * size + 8 * self.distance + lengths(np.diff(line, axis=0)).max()
-        reach += 10 * bool(snapshot.moving_behaviors or plan.scenery)
-        low, high = line.min(0) - reach, line.max(0) + reach
-        if self.settings.ground or any(cue.settings.lift(cue.rest_frame) for cue in cues):
-            low[2], high[2] = -np.inf, np.inf
-        return np.array([low, high])
-
-    def may_meet(self, other: "ApartFormation") -> bool:
-        (low, high), (other_low, other_high) = self.region, other.region
-        return bool((low <= other_high).all() and (other_low <= high).all())
+    def reach(self) -> Reach:
+        return whole_reach(self.plan, self.first_frame)

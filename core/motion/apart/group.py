@@ -1,9 +1,10 @@
 """Formations that keep apart as one, and their detours at any frame."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ...model.keys import stored_key
 from ...model.saved import Results
 from ...plan.runs import KeptRun
 from ...schema.params import Affects
+from ..reach import Reach
 from .formation import ApartFormation
 from .knots import AHEAD, Knots
 from .piece import NO_DETOURS, Piece
@@ -23,6 +25,7 @@ from .splitting import solve_apart
 
 _MOST_SECONDS = 3 * 3600
 _LABEL = "Keeping apart"
+ReachOf: TypeAlias = Callable[[ApartFormation], Reach]
 
 
 @dataclass
@@ -249,7 +252,9 @@ def _are_close(a: Array | None, b: Array | None) -> bool:
     return a is not None and b is not None and a.shape == b.shape and np.allclose(a, b, atol=1e-5)
 
 
-def group_of(formation: ApartFormation, ranks: Mapping[ApartFormation, tuple[str, int]]) -> Group:
+def group_of(
+    formation: ApartFormation, ranks: Mapping[ApartFormation, tuple[str, int]], reach_of: ReachOf
+) -> Group:
     """A formation's group among others, each with the library that it is from and its priority.
 
     Equals that may meet are one group. A higher priority, or a linked one, does not yield to it.
@@ -261,7 +266,8 @@ def group_of(formation: ApartFormation, ranks: Mapping[ApartFormation, tuple[str
         return priority > own_priority if home == own_home else not own_home
 
     def near(members: Sequence[ApartFormation]) -> Iterator[ApartFormation]:
-        return (p for p in ranks if p not in members and any(map(p.may_meet, members)))
+        others = (each for each in ranks if each not in members)
+        return (o for o in others if any(reach_of(o).meets(reach_of(each)) for each in members))
 
     def find(first: ApartFormation) -> Group:
         if first not in groups:

@@ -17,7 +17,7 @@ from ...model.sources import MeshShape
 from ...world.scenery import Scenery
 from .formation import ApartFormation
 from .knots import AHEAD, Knots
-from .window import PassingObstacles, UnitTable, Window, inner, norms
+from .window import GroupUnits, PassingObstacles, Window, inner, norms
 
 # A step is halved, so many times at most, while a way bulges from its chord by more than the
 # first share of the distance, or passes others by more than the second.
@@ -48,7 +48,7 @@ class Sampler:
         """`detours_of` gives an unyielding one's own (n, 3) offsets on a frame."""
         self._formations, self._members = [*members, *unyielding], len(members)
         self._knots, self._detours_of = knots, detours_of
-        self._table = UnitTable.of(members, unyielding)
+        self._table = GroupUnits.of(members, unyielding)
         # Where all stand on a ground, its slopes make no difference.
         self._is_level = all(
             formation.plan.surroundings.follows_ground for formation in self._formations
@@ -85,7 +85,7 @@ class Sampler:
         standing = on_ground(formation.ways.targets, positions, placed, frame)[:, 2] - heights
         over = (
             standing - terrain.lowest.ground.heights(positions, standing)
-        ) / formation.settings.unit_height
+        ) / formation.plan.bodies.height
         return np.asarray(heights + 1.2 * self._table.distance * smoothstep(2 * over - 1))
 
     def _point(self, frame: float) -> _Point:
@@ -115,7 +115,7 @@ class Sampler:
         for formation in self._formations[: self._members]:
             for signal in (each for each in formation.plan.snapshot.obstacles if not each.static):
                 start, middle, end = (signal(point.frame) for point in points)
-                allowed, axes = formation.berths.min(), 3 if formation.plan.flies else 2
+                allowed, axes = formation.plan.bodies.berth.min(), 3 if formation.plan.flies else 2
                 centers = [mesh.vertices.mean(0) for mesh in (start, middle, end)]
                 if _deformation(start, end, axes) > 5 * _RIGID * allowed or (
                     np.abs(centers[1] - (centers[0] + centers[2]) / 2).max() > 0.1 * allowed
@@ -326,7 +326,7 @@ class Sampler:
             yield PassingObstacles(
                 scenery.still, index, range(steps), np.zeros((3, len(frames))), False
             )
-        axes, allowed = scenery.mover.axes, _RIGID * formation.berths.min()
+        axes, allowed = scenery.mover.axes, _RIGID * formation.plan.bodies.berth.min()
         for signal in (each for each in formation.plan.snapshot.obstacles if not each.static):
             meshes, first = list(map(signal, frames.tolist())), 0
             centers = np.array([mesh.vertices.mean(0) for mesh in meshes]).T

@@ -9,7 +9,7 @@ from ...base.work import Work
 from ...geometry.components import components
 from .piece import NO_DETOURS, Piece
 from .solver import solve
-from .window import UnitTable, Window
+from .window import GroupUnits, Window
 
 # In distances: farther than detours go, on open ground and round obstacles.
 _FAR, _FAR_ROUND = 12, 40
@@ -26,7 +26,7 @@ def _clusters(window: Window) -> Array:
 
 
 def _only(window: Window, formations: Array, units: Array) -> Window:
-    table = UnitTable(*(getattr(window.table, each.name)[units] for each in fields(UnitTable)))
+    table = GroupUnits(*(getattr(window.table, each.name)[units] for each in fields(GroupUnits)))
     number = {formation: at for at, formation in enumerate(formations.tolist())}
     return replace(
         window,

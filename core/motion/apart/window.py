@@ -10,7 +10,7 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.digest import digest
 from ...geometry.fence import Fence
-from ...model.limits import Limits
+from ...model.body import Bodies
 from ...world.obstacles import Obstacles
 from .formation import ApartFormation
 
@@ -34,43 +34,31 @@ def parabola(share: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class UnitTable:
-    """The units of all formations in a row. Each array is (n,), and a limit of 0 is none."""
+class GroupUnits(Bodies):
+    """The bodies of all a group's formations in a row, with more (n,) columns."""
 
     formation: Array
     gives_way: Array
     flies: Array
-    radius: Array
-    # What each keeps from obstacles.
-    berth: Array
-    min_distance: Array
-    max_speed_xy: Array
-    max_speed_up: Array
-    max_speed_down: Array
-    max_acceleration: Array
-    max_altitude: Array
-    floor: Array
-    # Who steers, and steering's top speed.
     steers: Array
-    max_speed: Array
+    floor: Array
+    max_altitude: Array
 
     @staticmethod
-    def of(members: Sequence[ApartFormation], unyielding: Sequence[ApartFormation]) -> "UnitTable":
+    def of(members: Sequence[ApartFormation], unyielding: Sequence[ApartFormation]) -> "GroupUnits":
         """`members` give way, and `unyielding` do not."""
         formations = [*members, *unyielding]
         formation = np.repeat(np.arange(len(formations)), [each.count for each in formations])
-        names = [each.name for each in fields(UnitTable) if each.name in Limits.PARAMS]
-        names.remove("floor")
-        return UnitTable(
+        return GroupUnits(
+            **vars(Bodies.joined([each.plan.bodies for each in formations])),
             formation=formation,
             gives_way=formation < len(members),
             flies=np.array([each.plan.flies for each in formations])[formation],
-            radius=np.concatenate([each.radii for each in formations]),
-            berth=np.concatenate([each.berths for each in formations]),
-            floor=np.array([each.floor for each in formations])[formation],
             steers=np.array([each.ways.steers for each in formations])[formation],
-            max_speed=np.array([each.max_speed for each in formations], float)[formation],
-            **{n: np.array([p.limits.on(n) for p in formations], float)[formation] for n in names},
+            floor=np.array([each.floor for each in formations])[formation],
+            max_altitude=np.array([each.limits.max_altitude for each in formations], float)[
+                formation
+            ],
         )
 
     def distances(self, first: Array, second: Array, sizes: Sequence[Any] = (1, 1)) -> Array:
@@ -78,11 +66,6 @@ class UnitTable:
         limit = np.maximum(self.min_distance[first], self.min_distance[second])
         radii = self.radius[first] * sizes[0] + self.radius[second] * sizes[1]
         return np.where(limit > 0, limit * ((sizes[0] + sizes[1]) / 2), radii)
-
-    @cached_property
-    def distance(self) -> float:
-        """The largest that any pair keeps."""
-        return float(np.where(self.min_distance > 0, self.min_distance, 2 * self.radius).max())
 
     @cached_property
     def key(self) -> str:
@@ -117,7 +100,7 @@ class Window:
     Step i runs through the points 2i, 2i + 1 and 2i + 2.
     """
 
-    table: UnitTable
+    table: GroupUnits
     # (3, points, n)
     ways: Array
     # (points, rows): turns the spline's rows into offsets at the points.

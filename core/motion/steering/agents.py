@@ -14,7 +14,7 @@ from ...frame.targets import Targets
 from ...model.keys import is_default
 from ...model.snapshot import Snapshot
 from ...schema.settings import BehaviorSettings
-from ...world.scenery import Scenery
+from ...world.scenery import Scenery, clearance_of
 from .crowd import STEP, SpeedLimits
 from .flocking import Boids
 
@@ -75,9 +75,9 @@ class Agents:
         self.count, self.clock, self.scenery = plan.count, snapshot.clock, plan.scenery
         self.role_of = plan.timeline.members.role_of
         self.axes = 3 if plan.flies else 2
-        self.radius = max(snapshot.settings.unit_radius, 1e-3)
+        radii, self.clearances = plan.bodies.radius, clearance_of(plan.bodies.berth)
         # Contacts give a little. Where the layouts have room, that is made up for.
-        self.radius = max(self.radius, min(_FIRM * self.radius, plan.least_gap / 2))
+        self.radii = np.maximum(radii, np.minimum(_FIRM * radii, plan.least_gap / 2))
         self.may_trade = snapshot.steering.trade and not (snapshot.has_boids or plan.falls)
 
     def goals(self, step: int) -> Goals:

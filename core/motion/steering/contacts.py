@@ -41,6 +41,10 @@ class Pairs:
         """The (pairs, axes) vectors from each first unit to its second."""
         return positions.T.take(self.second, axis=1).T - positions.T.take(self.first, axis=1).T
 
+    def diameters(self, radii: Array) -> Array | float:
+        """The (pairs,) distances at which they touch, or with (1,) radii one for all."""
+        return radii[self.first] + radii[self.second] if len(radii) > 1 else 2 * float(radii[0])
+
     def total(self, on_first: Array | None, on_second: Array | None) -> Array:
         """The (count,) sum for each unit of (pairs,) values on either end. None counts as 1."""
         return np.bincount(self.first, on_first, self.count) + np.bincount(
@@ -92,7 +96,7 @@ def part(
 
 
 def hold_back(
-    positions: Array, before: Array, pairs: Pairs, least: float, free: Array | None
+    positions: Array, before: Array, pairs: Pairs, least: Array | float, free: Array | None
 ) -> None:
     """Undo, in place, the moves that left a pair nearer than `least`, and nearer than it was.
 
@@ -131,10 +135,12 @@ def hold_back(
 
 
 def spread_out(
-    goals: Array, diameter: float, solid: Array | None, free_of_walls: Callable[[Array], Any] | None
+    goals: Array, radii: Array, solid: Array | None, free_of_walls: Callable[[Array], Any] | None
 ) -> Array:
     """(n, axes) places near the goals at which no two units touch. `goals` itself if none do."""
-    if not len(Pairs.within(goals, diameter * (1 - 1e-5), solid)):
+    diameter = 2 * float(radii.max())
+    near = Pairs.within(goals, diameter * (1 - 1e-5), solid)
+    if not (lengths(near.gaps(goals)) <= near.diameters(radii) * (1 - 1e-5)).any():
         return goals
     spread = goals.copy(order="F")
     # Goals on one spot fan out like a sunflower, which pushing alone would take long to do.
@@ -155,7 +161,7 @@ def spread_out(
     for turn in range(400):
         if turn % 8 == 0:
             pairs = Pairs.within(spread, 1.8 * diameter, solid)
-        if part(spread, pairs, 1.03 * diameter) < 0.02:
+        if part(spread, pairs, 1.03 * pairs.diameters(radii)) < 0.02:
             break
         if free_of_walls:
             free_of_walls(spread)

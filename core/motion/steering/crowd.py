@@ -41,17 +41,22 @@ class SpeedLimits:
 class Crowd:
     """The steered units: (n, axes) world positions in metres, and velocities in m/s."""
 
-    def __init__(self, positions: Array, velocities: Array, radius: float) -> None:
+    def __init__(
+        self, positions: Array, velocities: Array, radii: Array, clearances: Array
+    ) -> None:
+        """Each unit has one of the (n,) `radii`, and keeps its clearance from walls."""
         self.positions, self.velocities = (
             np.asfortranarray(positions),
             np.asfortranarray(velocities),
         )
-        self.radius, self.steps = radius, 0
+        # One for all where they are alike, which spares each pair two lookups.
+        self.radii = radii if np.ptp(radii) else radii[:1]
+        self.largest, self.clearances, self.steps = float(radii.max()), clearances, 0
         # Which units can be bumped into, or None for all.
         self.solid: Array | None = None
         self._scenery: Scenery | None = None
         self._walls: Obstacles | None = None
-        self._ways_round = WaysRound(radius)
+        self._ways_round = WaysRound(self.largest)
         self._pairs: Pairs | None = None
         self._paired_at = self.positions
         self._paired_solid: Array | None = None
@@ -72,9 +77,9 @@ class Crowd:
         """
         moves = ahead - self._paired_at
         moves = moves - moves.mean(0)
-        stale = dots(moves, moves).max() > (0.85 * self.radius) ** 2
+        stale = dots(moves, moves).max() > (0.85 * self.largest) ** 2
         if self._pairs is None or stale or self._paired_solid is not self.solid:
-            self._pairs = Pairs.within(ahead, 4 * self.radius, self.solid)
+            self._pairs = Pairs.within(ahead, 4 * self.largest, self.solid)
             self._paired_at, self._paired_solid = ahead.copy(order="F"), self.solid
         return self._pairs
 
@@ -108,13 +113,13 @@ class Crowd:
 
     def _sidestepped(self, wanted: Array, settling: Array) -> Array:
         """`wanted`, turned right by as much as others block the way. Plain seeking deadlocks."""
-        pairs, radius = self.neighbors(self.positions), self.radius
+        pairs = self.neighbors(self.positions)
         pairs = pairs.only(~(settling[pairs.first] & settling[pairs.second]))
         if not len(pairs):
             return wanted
         gaps = pairs.gaps(self.positions)
         distances = np.maximum(lengths(gaps), 1e-9)
-        nearness = np.clip(2 - distances / (2 * radius), 0, 1) / distances
+        nearness = np.clip(2 - distances / pairs.diameters(self.radii), 0, 1) / distances
         # Whoever stands still will give way, and going round them all would never end.
         in_the_way = np.minimum(
             0.25 + 2 * lengths(wanted) / max(float(lengths(wanted).max()), 1e-9), 1
@@ -147,7 +152,7 @@ class Crowd:
         assert self._scenery and self._walls and self._walls.walls
         units, places, distances = self._walls.walls.nearest(self.positions)
         away = normalized(self.positions[units] - places)
-        room = np.maximum(distances - self._scenery.clearance, 0)
+        room = np.maximum(distances - self.clearances[units], 0)
         excess = -dots(wanted[units], away) - np.sqrt(limits.acceleration * room)
         wanted[units] += away * np.maximum(excess, 0)[:, None]
         return wanted
@@ -168,7 +173,7 @@ class Crowd:
             aside[:, :2] += 1e-3 * heading[:, 1::-1] * (1, -1)
             # In its way is whoever the obstacle would touch after coming level with them.
             met = here - heading * np.maximum(dots(here - middles[which], heading), 0)[:, None]
-            hit = (ahead > 0) & ~obstacles.are_free(met, 1.15 * self._scenery.clearance)
+            hit = (ahead > 0) & ~obstacles.are_free(met, 1.15 * self.clearances[units])
             wanted[units[hit]] = normalized(aside[hit]) * min(limits.max_speed, 1.5 * fastest + 0.5)
         return wanted, fastest
 
@@ -195,7 +200,7 @@ class Crowd:
         # Short enough that nobody passes through a wall or a neighbor.
         relative = velocities if self._walls or fastest else velocities - velocities.mean(0)
         stride = (lengths(relative).max() + fastest) * STEP
-        substeps = min(max(math.ceil(stride / (0.8 * self.radius)), 1), _MOST_SUBSTEPS)
+        substeps = min(max(math.ceil(stride / (0.8 * self.radii.min())), 1), _MOST_SUBSTEPS)
         for done in range(1, substeps + 1):
             moving = (
                 self._scenery.moving(frames[0] + (frames[1] - frames[0]) * done / substeps)
@@ -217,17 +222,18 @@ class Crowd:
         self, ahead: Array, goals: Array, moving: Obstacles | None, stride: float
     ) -> Array:
         """The positions `ahead`, corrected for contacts with other units and with obstacles."""
-        before, diameter = self.positions, 2 * self.radius
-        pairs = self.neighbors(ahead)
+        before, pairs = self.positions, self.neighbors(ahead)
+        diameter = pairs.diameters(self.radii)
         gaps = pairs.gaps(ahead)
         squares = dots(gaps, gaps)
         close = pairs.only(np.flatnonzero(squares < (1.45 * diameter) ** 2))
-        if not (self._walls or moving or squares.min(initial=np.inf) < (_CUSHION * diameter) ** 2):
+        if not (self._walls or moving or (squares < (_CUSHION * diameter) ** 2).any()):
             return ahead
         # Slots may stand closer than the cushion, and units must still reach them.
-        contact = np.clip(lengths(close.gaps(goals)), diameter * (1 - 1e-4), _CUSHION * diameter)
+        touch = close.diameters(self.radii)
+        contact = np.clip(lengths(close.gaps(goals)), touch * (1 - 1e-4), _CUSHION * touch)
         # Those who have far to go shoulder aside those who stand in their slots.
-        masses = np.minimum(1 + (lengths(goals - ahead) / self.radius) ** 2, 12)
+        masses = np.minimum(1 + (lengths(goals - ahead) / self.radii) ** 2, 12)
         pushed = self._push_out(ahead, moving)
         for turn in range(24 if pushed is not None and pushed.any() else 6):
             overlap = contacts.part(ahead, close, contact, masses if turn < 3 else None)
@@ -236,7 +242,7 @@ class Crowd:
             if overlap < 0.02:
                 break
         ahead = before + limited(
-            ahead - before, min(stride, 0.95 * self.radius) if self._walls else stride
+            ahead - before, np.minimum(stride, 0.95 * self.radii) if self._walls else stride
         )
         shoved = self._push_out(ahead, moving)
         free = None if shoved is None or pushed is None else shoved | pushed
@@ -250,10 +256,10 @@ class Crowd:
         """
         pushed = None
         if self._scenery and moving:
-            freed = moving.freed(positions, self._scenery.clearance)
+            freed = moving.freed(positions, self.clearances)
             pushed = (freed != positions).any(1)
             # Shoved no farther at once than a still wall can stop.
-            positions += limited(freed - positions, 0.9 * self.radius if self._walls else 1e30)
+            positions += limited(freed - positions, 0.9 * self.radii if self._walls else 1e30)
         if self._scenery and self._walls:
-            self._walls.push_from_walls(positions, self._scenery.clearance)
+            self._walls.push_from_walls(positions, self.clearances)
         return pushed

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -121,11 +122,10 @@ class _Run:
 
     def __init__(self, agents: Agents) -> None:
         self.step, self._top_pace = 0, 0.0
-        self._radius = agents.radius
         self._goals, self._next = agents.goals(0), agents.goals(1)
         start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
         velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
-        self._crowd = Crowd(start, velocities, agents.radius)
+        self._crowd = Crowd(start, velocities, agents.radii, agents.clearances)
         self.trades = Trades(agents.count)
         self.in_slot = np.ones(agents.count, bool)
         # The last goals that held still, and places near them that leave room for everyone.
@@ -140,25 +140,23 @@ class _Run:
         if self._resting is None or not np.array_equal(self._resting[0], goals):
             walls = scenery and scenery.still
             push = (
-                (lambda points: walls.push_from_walls(points, scenery.clearance))
-                if scenery and walls
-                else None
+                partial(walls.push_from_walls, clearance=self._crowd.clearances) if walls else None
             )
             self._settling_from = self._crowd.positions
             self._resting = (
                 goals,
-                contacts.spread_out(goals, 2 * self._radius, self._crowd.solid, push),
+                contacts.spread_out(goals, self._crowd.radii, self._crowd.solid, push),
             )
         goals, places = self._resting
         if places is not goals and self.step % _SETTLING == 0:
             # In a heap one place is as good as another: whoever has got there stays where they are.
             crowded = (places != goals).any(1)
-            heap = lengths(places - goals).max() + 2 * self._radius
+            heap = lengths(places - goals).max() + 2 * self._crowd.largest
             here = self._crowd.positions
-            touching = (
-                Pairs.within(here, 1.98 * self._radius, self._crowd.solid).total(None, None) > 0
-            )
-            slow = lengths(here - self._settling_from) < 4 * self._radius
+            near = Pairs.within(here, 1.98 * self._crowd.largest, self._crowd.solid)
+            near = near.only(lengths(near.gaps(here)) <= 0.99 * near.diameters(self._crowd.radii))
+            touching = near.total(None, None) > 0
+            slow = lengths(here - self._settling_from) < 4 * self._crowd.radii
             there = crowded & ~touching & slow & (lengths(here - goals) < heap)
             places[there], self._settling_from = here[there], here
         return places

@@ -40,9 +40,9 @@ class Trades:
         slots = self.seated(slots)
         goals = slots.positions[:, : agents.axes]
         away = lengths(goals - crowd.positions)
-        fine = (away < crowd.radius) | (away < self._nearest - 0.25 * crowd.radius)
-        self._nearest = np.where(fine, np.maximum(away, crowd.radius), self._nearest)
-        self._nearest[away < crowd.radius] = np.inf
+        fine = (away < crowd.radii) | (away < self._nearest - 0.25 * crowd.radii)
+        self._nearest = np.where(fine, np.maximum(away, crowd.radii), self._nearest)
+        self._nearest[away < crowd.radii] = np.inf
         self._stuck_for = np.where(fine, 0, self._stuck_for + _EVERY)
         stuck = self._stuck_for > _PATIENCE
         if stuck.any():

@@ -42,7 +42,7 @@ class Ranks:
         rears = np.array(
             [-1.0 if turns_about(frame) else 1.0 for frame in self._falls.hit[fallen].tolist()]
         )
-        sizes = np.array(self._cue.snapshot.radii)[self._cue.members.role_of]
+        sizes = self._cue.snapshot.bodies.radius[self._cue.members.role_of]
         seated = self._cue.seating.moves & self._cue.seating.present
         return closing_of(
             self._cue.goals(), seated, sizes, self._falls, fallen, rears, self._cue.snapshot.fps

@@ -38,7 +38,7 @@ class Surroundings:
         if settings.ground and (has_feet or snapshot.models.adopts):
             return False
         heights = self._find_slots()[:, 2]
-        return bool(len(heights) and np.ptp(heights) > settings.unit_radius)
+        return bool(len(heights) and np.ptp(heights) > snapshot.bodies.radius[-1])
 
     @cached_property
     def follows_ground(self) -> bool:
@@ -52,7 +52,7 @@ class Surroundings:
         ground, slope = settings.ground, settings.max_slope
         if not (ground and ground.static) or self.flies or not len(ground(0).triangles):
             return None
-        terrain = terrain_of(ground(0), settings.unit_height, slope)
+        terrain = terrain_of(ground(0), self._snapshot.bodies.tallest, slope)
         return terrain if terrain.decks or not terrain.levels[0].is_open else None
 
     @property

@@ -45,7 +45,7 @@ class Airspace(NamedTuple):
         ground, floor = snapshot.airfield, max(floor_of(limits), 0)
         return Airspace(
             anchor.matrix,
-            limits.min_distance or 2 * max(*snapshot.radii, 0.05),
+            limits.min_distance or 2 * max(snapshot.bodies.largest_radius, 0.05),
             floor,
             limits.max_altitude or np.inf,
             limits.fence(snapshot.clock.origin),

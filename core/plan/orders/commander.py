@@ -38,7 +38,7 @@ class PassiveTarget:
         if isinstance(matrix, Peer):
             cues = CueLayouts(matrix.snapshot, matrix.saved).cues
             self._layouts = LayoutsInPlay(cues, self.order_frames, lambda _: False)
-            self.radius = max(matrix.snapshot.radii)
+            self.radius = matrix.snapshot.bodies.largest_radius
             self.settles = max([(matrix.anchor or matrix).settles, *(cue.end for cue in cues)])
 
     def position(self, frame: float) -> Array:
@@ -60,7 +60,7 @@ class Commander:
         snapshot = context.snapshot
         self._context = replace(context, settings=context.settings.replace(level=True))
         self._orders, self._target_of, self._fps = snapshot.orders, target_of, snapshot.fps
-        self.radius: float | None = max(snapshot.radii)
+        self.radius: float | None = snapshot.bodies.largest_radius
         self._refuse_falling_starts()
         self.frames = [[NEVER, NEVER] for _ in self._orders]
         # The start and the length of each about-face.

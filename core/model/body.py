@@ -1,0 +1,77 @@
+"""The size, speeds and priority of units, for steering, obstacles, Keep Apart and Check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..base.arrays import Array
+
+if TYPE_CHECKING:
+    from .snapshot import Snapshot
+
+_LIMITS = ("min_distance", "max_speed_xy", "max_speed_up", "max_speed_down", "max_acceleration")
+# In metres. Nothing can be divided by a unit of no size.
+_LEAST = 1e-3
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """A table with a row for each unit, or for each role. A limit of 0 is none."""
+
+    radius: Array
+    height: Array
+    # What it keeps from obstacles. For aircraft that is more than their radius.
+    berth: Array
+    # What it keeps from other units, in place of their radii.
+    min_distance: Array
+    max_speed_xy: Array
+    max_speed_up: Array
+    max_speed_down: Array
+    max_acceleration: Array
+    # Its top speed while it steers, if that has no keys.
+    max_speed: Array
+    # Where two meet, the lower gives way.
+    priority: Array
+
+    @staticmethod
+    def of_roles(snapshot: "Snapshot") -> "Bodies":
+        """A row for each role, and last one for the units without a role."""
+        own, top = snapshot.settings, snapshot.steering.max_speed
+        radii = [role.settings.unit_radius or own.unit_radius for role in snapshot.roles]
+        radius = np.maximum([*radii, own.unit_radius], _LEAST)
+        shared = {name: snapshot.limits.on(name) for name in _LIMITS}
+        shared |= {"height": own.unit_height, "priority": own.priority}
+        shared["max_speed"] = top(0) if snapshot.steering.enabled and top.static else 0.0
+        return Bodies(
+            radius=radius,
+            berth=np.maximum(radius, snapshot.berth),
+            **{name: np.full(len(radius), float(value)) for name, value in shared.items()},
+        )
+
+    @staticmethod
+    def joined(tables: Sequence["Bodies"]) -> "Bodies":
+        return Bodies(*map(np.concatenate, zip(*(each._columns for each in tables), strict=True)))
+
+    @property
+    def _columns(self) -> list[Array]:
+        return [getattr(self, each.name) for each in fields(self)]
+
+    def picked(self, rows: Array) -> "Bodies":
+        return Bodies(*(column[rows] for column in self._columns))
+
+    @cached_property
+    def largest_radius(self) -> float:
+        return float(self.radius.max(initial=_LEAST))
+
+    @cached_property
+    def tallest(self) -> float:
+        return float(self.height.max(initial=0))
+
+    @cached_property
+    def distance(self) -> float:
+        """The largest that any two of them keep."""
+        kept = np.where(self.min_distance > 0, self.min_distance, 2 * self.radius)
+        return float(kept.max(initial=2 * _LEAST))
