@@ -96,7 +96,7 @@ def duplicate_cue(obj: Any, index: int) -> None:
     data["settings"] |= {"trigger": "frame", "start": start, "phase": "show"}
     kind = store.kind_of(formation.cue_list[index])
     with change(obj) as edit:
-        if kind and not kind.counts_itself and not data["settings"]["roles"]:
+        if kind and not kind.counts_itself and not store.is_for_some(formation.cue_list[index]):
             data["settings"] |= {"count": formation.cues[index].count, "auto_count": False}
         data["settings"]["reuse"] = data["settings"]["reuse"] if index else "none"
         if formation.member_list and not index:

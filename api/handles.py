@@ -59,6 +59,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         values |= {"ground": None, "more_ground": values["ground"]}
     if (shape := values.get("falloff")) in ("curve", "mesh") and "falloff_object" in values:
         values[f"falloff_{shape}"] = values.pop("falloff_object")
+    if {"count", "share"} <= values.keys() and "use_share" not in values and "share" in item.PARAMS:
+        raise MusterError("Give a count or a share, not both")
     if item.NOUN == "order":
         values = _on_its_level(item, values)
     if isinstance(order := values.get("order"), Order):
@@ -294,8 +296,18 @@ class Role(Listed):
     """A named group of units."""
 
 
+@probe.in_sessions
 class Clip(Listed):
     """An action that characters play for a while."""
+
+    @property
+    def units(self) -> list[int]:
+        """The numbers of those who play it."""
+        player = player_of(self._obj)
+        at = sum(bool(each.action) for each in self._formation().clip_list[: self.index])
+        if not (player.acting and self._item().action):
+            return []
+        return np.flatnonzero(player.acting.players_of(player.snapshot.clips[at])).tolist()
 
 
 @probe.in_sessions

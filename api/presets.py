@@ -85,7 +85,9 @@ def add_from(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -
     _fill(edit, item, data["settings"])
     if noun == "cue":
         _replace(edit, item, "behavior", data["behaviors"])
-        _put_route(edit, item.route_settings, data.get("route") if item.roles else None)
+        _put_route(
+            edit, item.route_settings, data.get("route") if store.is_for_some(item) else None
+        )
         for name in ("pin", "swap"):
             for first, second in data[f"{name}s"]:
                 pair = getattr(item, f"{name}_list").add()
@@ -99,6 +101,8 @@ def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> No
     known = {role.name for role in formation.role_list}
     named = map(str.strip, settings.get("roles", "").split(","))
     settings["roles"] = ", ".join(name for name in named if name in known)
+    if settings.get("selection") not in formation.selection_list.keys():  # noqa: SIM118
+        settings.pop("selection", None)
     if index is not None:
         settings |= {name: getattr(formation.cue_list[index], name) for name in _TIMING}
     add_from(edit, formation, "cue", {**data, "settings": settings})

@@ -68,5 +68,5 @@ def remove(obj: Any, name: Any) -> None:
             edit.on_failure(lambda: store_units(store.Edit(obj), name, units))
     except MusterError:
         raise MusterError(
-            f"The selection {name!r} is in use by a role, a falloff, a clip or casualties"
+            f"The selection {name!r} is in use by a cue, a role, a falloff, a clip or casualties"
         ) from None

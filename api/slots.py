@@ -55,7 +55,7 @@ def _keep_later_count(cue: Cue, count: int) -> None:
     """Have the next cue that took its count from this one keep what it had."""
     timeline = player_of(cue.id_data).plan.timeline
     for later in timeline.cues[timeline.listed[cue.index].number + 1 :]:
-        if not later.roles and not later.reuses:
+        if not later.is_for_some and not later.reuses:
             if (
                 later.settings.auto_count
                 and not later.spec.kind.counts_itself
@@ -78,7 +78,7 @@ def finish_editing(helper: Any, keep: bool = True) -> Any:
         touch_ups.move_to_slots(cue, origins)
         if before["layout"] != "custom" or before["reuse"] != "none":
             item.edited_from = json.dumps(before)
-        if count and not cue.roles:
+        if count and not (cue.roles or cue.selection or cue.inside):
             _keep_later_count(cue, count)
     scratch.remove(
         [

@@ -34,11 +34,10 @@ class Bar(NamedTuple):
 def _cue_bars(formation: Any, player: Any, first: float, last: float) -> Iterator[Bar]:
     spans = [span for span in timing.spans_of(formation.id_data, player) if span.start < math.inf]
     items = formation.cue_list
+    whos = [(c.roles, c.selection, c.inside) if store.is_for_some(c) else None for c in items]
     for place, span in enumerate(spans):
-        roles = items[span.at].roles * bool(place)
-        later = (
-            each for each in spans[place + 1 :] if not roles or items[each.at].roles in ("", roles)
-        )
+        own = whos[span.at] if place else None
+        later = (each for each in spans[place + 1 :] if not own or whos[each.at] in (None, own))
         until = next((each.start for each in later), max(last, span.end))
         start, end = (span.start, span.end) if place else (min(first, until),) * 2
         yield Bar("cue", store.display_name(items[span.at]), start, end, (span.at,), until)

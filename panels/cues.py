@@ -107,7 +107,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         if body := widgets.section(layout, "Assignment"):
             _assignment(body, formation, cue, index)
         if index and (body := widgets.section(layout, "Detachment")):
-            widgets.rows(body, cue, ("roles",))
+            widgets.who(body, cue)
             route_rows(body, cue.route_settings, of_cue=True)
         if body := widgets.section(layout, "Color"):
             widgets.rows(
@@ -172,8 +172,8 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
     if index:
         matched = ("assignment", "keep_within") if cue.reuse in ("none", "first") else ()
         matched = () if cue.own_places and cue.kind == "custom" else matched
-        roles = ("roles",) if formation.role_list or cue.roles else ()
-        widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched, *roles))
+        widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched))
+        widgets.who(layout, cue)
     if formation.member_list and cue.kind == "custom" and index:
         widgets.rows(layout, cue, ("own_places",))
     widgets.rows(layout, cue, ("spare",))

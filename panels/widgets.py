@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..core.schema.params import FILES, Param
+from ..core.schema.settings import WhoSettings
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import files, stops, store
@@ -118,6 +119,16 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
                 message(column, error)
             elif files.is_known_to_differ(holder, param):
                 message(column, "The file has changed since it was read")
+
+
+def who(layout: Any, item: Any) -> None:
+    """The rows that pick units. Roles and selections show once the formation has some."""
+    formation = item.id_data.muster
+    unused = {"roles": not formation.role_list, "selection": not formation.selection_list}
+    names = list(WhoSettings.PARAMS)
+    if "use_share" in item.PARAMS:
+        names += ["use_share", "count", "share", "seed"]
+    rows(layout, item, [name for name in names if getattr(item, name) or not unused.get(name)])
 
 
 def _name(layout: Any, holder: Any, param: Param) -> None:

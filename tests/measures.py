@@ -84,3 +84,7 @@ def close(actual, expected, tolerance=1e-5):
     np.testing.assert_allclose(
         actual, np.broadcast_to(expected, actual.shape), rtol=0, atol=tolerance
     )
+
+
+def descendants(base):
+    return [each for child in base.__subclasses__() for each in (child, *descendants(child))]

@@ -19,3 +19,4 @@ class Stream(IntEnum):
     SPARKLE = 17
     TWINKLE = 18
     EFFECTOR = 19
+    CLIP = 20

@@ -1,63 +1,35 @@
-"""Decide who falls, from planned places alone. One lot of casualties is decided after another."""
+"""Decide who falls, and who is inside a cue's volume: in time order, from planned places alone."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..base import seeded
-from ..base.arrays import UP, Array, spread
 from ..base.errors import MusterError
 from ..base.streams import Stream
 from ..frame.fallen import STUMBLE
-from ..frame.footing import on_ground
+from ..frame.picking import drawn, in_sight
 from ..frame.targets import Targets
-from ..geometry.triangles import OFF_EDGE, TriangleGrid
-from ..model.poses import SOLID
+from ..model.who import Who
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
-from ..plan.seating.roles import role_indices, selected
-from ..schema.settings import CasualtySettings
 from .pacing import paced
 
 # Each moment of a hit costs a look at the whole formation, so units share them past this many.
 _MOST_MOMENTS = 200
 
 
-def _exposed(plan: Plan, own: CasualtySettings) -> Array:
-    """(n,): who may be hit."""
-    snapshot, targets = plan.snapshot, Targets(plan)
-    if not (own.count or own.roles.strip() or own.selection or own.inside):
-        raise MusterError(
-            "say who falls, with a count, roles, a selection or an object to be inside"
-        )
-    if own.count > plan.count:
-        raise MusterError(f"count is {own.count}, but the formation has {plan.count} units")
-    placed = targets.at(own.start)
-    exposed = plan.timeline.members.among(role_indices(snapshot.roles, own.roles))
-    exposed = exposed & (spread(placed.poses.presence, plan.count) > SOLID)
-    if own.selection:
-        exposed &= selected(snapshot.selections, own.selection, plan.count)
-    if own.inside:
-        mesh, feet = own.inside(own.start), placed.poses.positions
-        feet = (
-            on_ground(targets, feet, placed, own.start)
-            if plan.surroundings.follows_ground
-            else feet
-        )
-        solid = TriangleGrid(mesh.vertices[mesh.triangles])
-        heights = np.array([0.01, 0.5, 0.9])[: 1 if plan.flies else 3] * plan.bodies.tallest
-        exposed &= np.any(
-            [solid.winds_round(feet + OFF_EDGE + UP * each) for each in heights], axis=0
-        )
-    return exposed
-
-
 def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
     own = plan.snapshot.casualties[event].settings
-    units = np.flatnonzero(_exposed(plan, own) & (falls.event < 0))
+    if (who := Who.of(own)).is_everyone:
+        raise MusterError(
+            "say who falls, with a count, a share, roles, a selection or an object to be inside"
+        )
+    who.verify(plan.snapshot, plan.timeline.members.role_of)
+    exposed = in_sight(who, Targets(plan), own.start) & (falls.event < 0)
     # With one seed, every lot would take the next of the same units.
     seed = own.seed + 7919 * int((falls.event >= 0).sum())
-    units = units[np.argsort(seeded.hashed(seed, units, Stream.CASUALTY))][: own.count or None]
+    units = drawn(who, exposed, seed, Stream.CASUALTY)
     stumble = min(STUMBLE * plan.snapshot.fps, own.duration)
     shares = np.floor(seeded.hashed(seed, units, Stream.MOMENT) * _MOST_MOMENTS) / _MOST_MOMENTS
     hit, down, events, closes = (
@@ -68,16 +40,26 @@ def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
     return Falls(hit, down, events, closes)
 
 
+def _after_lot(plan: Plan, event: int) -> Plan:
+    try:
+        return replace(plan, falls=_with_more(plan.falls or Falls.none(plan.count), plan, event))
+    except MusterError as error:
+        label = plan.snapshot.casualties[event].label
+        raise (error if error.subject else error.about(label)) from None
+
+
+def _after_pick(plan: Plan, index: int) -> Plan:
+    cue = plan.timeline.listed[index]
+    picked = in_sight(Who.of(cue.settings), Targets(plan), cue.start)
+    return replace(plan, picks={**plan.picks, index: picked})
+
+
 def with_casualties(plan: Plan) -> Plan:
-    """The plan in which its snapshot's casualties fall."""
-    lots, falls = plan.snapshot.casualties, Falls.none(plan.count)
-    for event in sorted(
-        range(len(lots) * bool(plan.count)), key=lambda at: lots[at].settings.start
-    ):
-        try:
-            falls = _with_more(falls, plan, event)
-        except MusterError as error:
-            raise (error if error.subject else error.about(lots[event].label)) from None
+    """The plan in which casualties fall, and cues have picked the units inside their volumes."""
+    lots = [(lot.settings.start, 0, at) for at, lot in enumerate(plan.snapshot.casualties)]
+    picks = [(c.start, 1, c.index) for c in plan.timeline.started()[1:] if c.settings.inside]
+    for _, is_pick, at in sorted(lots + picks) if plan.count else ():
+        decided = (_after_pick if is_pick else _after_lot)(plan, at)
         earlier = {**plan.earlier_matches, **dict(plan.timeline.matches())}
-        plan = paced(replace(plan, falls=falls, earlier_matches=earlier))
+        plan = paced(replace(decided, earlier_matches=earlier))
     return plan

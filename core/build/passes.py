@@ -18,9 +18,15 @@ from .pacing import with_pacing
 
 
 def build_plan(
-    snapshot: Snapshot, saved: SavedResults = NOTHING_SAVED, draft: Sequence[Array] | None = None
+    snapshot: Snapshot,
+    saved: SavedResults = NOTHING_SAVED,
+    draft: Sequence[Array] | None = None,
+    only_course: bool = False,
 ) -> Plan:
-    """With a `draft`, the matches of an earlier plan, nothing is solved."""
+    """With a `draft`, the matches of an earlier plan, nothing is solved.
+
+    `only_course` leaves out the passes that the anchor does not depend on.
+    """
     matches = saved.find(MATCHES)
     matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
     slots = _slots(snapshot, saved)
@@ -28,7 +34,7 @@ def build_plan(
     plan = Plan(saved, matcher, courses, slots.snapshot, cue_starts(slots.snapshot, courses.main))
     plan = _with_seating(plan)
     plan = with_pacing(plan)
-    return with_casualties(plan)
+    return plan if only_course else with_casualties(plan)
 
 
 def _slots(snapshot: Snapshot, saved: SavedResults) -> CueLayouts:

@@ -25,6 +25,9 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
         elif cue.number:
             yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
+        if cue.is_for_some and cue.settings.inside and not cue.moves.any():
+            message = f"{cue.label} picks nobody. A mesh to be inside must be closed"
+            yield Finding("picks_nobody", WARNING, message, cue.departure)
         yield from _coincident_slots(cue)
         if (waits := cue.morph.waits) is not None and (missed := int(np.isinf(waits).sum())):
             message = f"The falloff of {cue.label} never reaches {missed} of its {len(waits)} slots"
@@ -46,10 +49,10 @@ def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
 
 
 def too_large(plan: Plan) -> Iterator[tuple[PlannedCue, int]]:
-    """Each cue that has more slots than there are pads or units in its roles, and that number."""
+    """Each cue that has more slots than there are pads or units that it is for, and that number."""
     pads, *cues = plan.timeline.cues
     for cue in (each for each in cues if not each.reuses):
-        drones = min(pads.wanted, int(plan.timeline.members.among(cue.roles).sum()))
+        drones = min(pads.wanted, int(plan.timeline.members.among(cue.chosen).sum()))
         if cue.wanted > drones:
             yield cue, drones
 

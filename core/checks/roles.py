@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..model.who import role_indices, selected
 from ..motion.player import Player
-from ..plan.seating.roles import selected
 from .report import ERROR, WARNING, Finding
 
 
@@ -24,7 +24,11 @@ def role_findings(player: Player, name: str) -> Iterator[Finding]:
         message = (
             f"The roles {first.name} and {second.name} both select {who}. Only the first counts"
         )
-        left = [cue for cue in timeline.started() if lost in cue.roles and kept not in cue.roles]
+        cues = (
+            (cue, role_indices(snapshot.roles, cue.settings.roles))
+            for cue in timeline.started()[1:]
+        )
+        left = [cue for cue, named in cues if lost in named and kept not in named]
         if left:
             message += f", so {left[0].label} leaves that behind"
         frame = left[0].start if left else None

@@ -78,7 +78,7 @@ class Lights:
             yield *always, float
         cues, stacks = player.plan.timeline.started(), [(always, player.targets.stack)]
         for cue in cues:
-            leaves = (each.end for each in cues[cue.number + 1 :] if not each.roles)
+            leaves = (each.end for each in cues[cue.number + 1 :] if not each.is_for_some)
             span, own = (cue.start, next(leaves, np.inf)), cue.settings
             stacks.append((span, player.targets.cue_stacks[cue]))
             yield from ((*span, each) for each in (own.color, own.color_end) if not each.static)

@@ -141,7 +141,7 @@ class _Checker:
         _fields(where, value, ("kind", "settings", *more), ("kind",))
         if not isinstance(value["kind"], str) or value["kind"] not in registry:
             raise validation.unknown(f"{registry.noun} in {where}.kind:", value["kind"], registry)
-        params = {**registry[value["kind"]].params, **registry.shared.PARAMS}
+        params = {**registry.shared.PARAMS, **registry[value["kind"]].params}
         named = (
             {"name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", ""))}
             if more

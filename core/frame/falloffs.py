@@ -10,8 +10,8 @@ from ..geometry.noise import PACES, lattice_noise
 from ..geometry.proximity import Solid, distances_to
 from ..geometry.transform import Transform
 from ..model.sources import MeshShape
+from ..model.who import Who
 from ..plan.plan import Plan
-from ..plan.seating.roles import role_indices
 from ..schema.settings import BehaviorSettings
 from .canvas import Canvas
 from .pictures import looked_up
@@ -34,24 +34,17 @@ def _solid(mesh: MeshShape, softness: float) -> Solid:
 
 def falloff(settings: BehaviorSettings, units: Canvas) -> Array:
     """(n,) strengths from 0 to 1."""
-    if settings.falloff in BY_UNIT:
-        strength = _by_unit(settings, units.plan, units.frame).astype(float)
+    if who := Who.of_falloff(settings, units.frame):
+        strength = _by_unit(who, settings.falloff_seed, units.plan).astype(float)
     else:
         strength = _by_place(settings, units)
     return 1 - strength if settings.falloff_invert else strength
 
 
-def _by_unit(settings: BehaviorSettings, plan: Plan, frame: float) -> Array:
-    if settings.falloff == "role":
-        chosen = role_indices(plan.snapshot.roles, settings.falloff_role)
-        return np.isin(plan.timeline.members.role_of, chosen)
-    if settings.falloff == "selection":
-        return plan.selected(settings.falloff_selection)
-    if settings.falloff == "index":
-        units = np.arange(plan.count)
-        return (units >= settings.falloff_first(frame)) & (units <= settings.falloff_last(frame))
-    chosen_count = round(settings.falloff_share(frame) * plan.count)
-    return _turns(settings.falloff_seed, plan.count) < chosen_count
+def _by_unit(who: Who, seed: int, plan: Plan) -> Array:
+    if who.share is None:
+        return who.named(plan.snapshot, plan.timeline.members.role_of)
+    return _turns(seed, plan.count) < who.drawn_from(plan.count)
 
 
 def _by_place(settings: BehaviorSettings, units: Canvas) -> Array:

@@ -28,6 +28,8 @@ from ..schema.settings import STRUCTURE
 GROUP = "Scripts"
 # The arguments that come before the settings.
 LEADING = {"layout": ("count",), "behavior": ("positions", "seconds")}
+# Shared settings in place of which a function may have its own.
+_MAY_HIDE = {"selection", "inside"}
 _MOST_SETTINGS, _LONGEST_NAME = 64, 40
 # Blender's menus hold a kind's number in single precision.
 _NUMBERS = range(100_000, 1 << 24)
@@ -191,7 +193,9 @@ def _kind(registry: Registry, signature: Mapping[str, Any], function: Any) -> Ki
         raise MusterError(f"{name} has more than {_MOST_SETTINGS} settings")
     params = {}
     for key, (type_name, default) in signature["settings"].items():
-        blank = _BLANKS[type_name].named(_checked_name(key, taken, f"that setting of {name}"))
+        blank = _BLANKS[type_name].named(
+            _checked_name(key, taken - _MAY_HIDE, f"that setting of {name}")
+        )
         params[key] = replace(
             blank, default=validation.checked(blank, default), tip=f"A setting of {name}"
         )

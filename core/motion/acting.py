@@ -9,11 +9,13 @@ from ..base.arrays import FORWARD, Array, dots, lengths, lerp, smoothstep, take
 from ..base.signals import STEPS_PER_SECOND
 from ..base.streams import Stream
 from ..base.work import finish
+from ..frame.picking import drawn, in_sight
+from ..frame.targets import Targets
 from ..geometry import quaternions
 from ..model.snapshot import Gait
+from ..model.who import Who
 from ..plan.cues.ordering import ordering
-from ..plan.plan import Plan
-from ..plan.seating.roles import role_indices, selected
+from ..schema.settings import ClipSettings
 from .appearance import Appearance
 from .pose_table import PoseTable
 from .stepping import StepState
@@ -44,7 +46,8 @@ class Stride(NamedTuple):
 class Acting:
     """Only for a formation with characters."""
 
-    def __init__(self, plan: Plan, appearance: Appearance) -> None:
+    def __init__(self, targets: Targets, appearance: Appearance) -> None:
+        self._targets, plan = targets, targets.plan
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
         self.walks_by_distance = any(gait.stride for gait in self._gaits)
@@ -109,6 +112,15 @@ class Acting:
             paces[:, 0] = earlier.paces[:, 0] + cycles
         return paces
 
+    def players_of(self, clip: ClipSettings) -> Array:
+        """(n,): who plays a clip."""
+        plan, who = self._plan, Who.of(clip)
+        if not who.needs_frame:
+            return who.named(self._snapshot, plan.timeline.members.role_of)
+        fitting = in_sight(who, self._targets, clip.start)
+        fitting &= plan.falls.hit >= clip.start if plan.falls else True
+        return np.isin(np.arange(plan.count), drawn(who, fitting, clip.seed, Stream.CLIP))
+
     def clip_times(self, at: int, frame: Any) -> Array:
         """(n,) frames since each unit began a clip, or (f, n) for (f, 1) frames."""
         plan, clip = self._plan, self._snapshot.clips[at]
@@ -118,10 +130,7 @@ class Acting:
                 falls.event == lots.index(at), falls.hit - clip.start, -_NOT_YET
             )
         if at not in self._delays:
-            plays = plan.timeline.members.among(role_indices(self._snapshot.roles, clip.roles))
-            if clip.selection:
-                plays = plays & selected(self._snapshot.selections, clip.selection, plan.count)
-            turns = np.zeros(plan.count)
+            plays, turns = self.players_of(clip), np.zeros(plan.count)
             if clip.delay and plays.any():
                 finish(plan.timeline.seat(cue := plan.timeline.begun(clip.start)[-1]))
                 seed = self._snapshot.settings.seed + at

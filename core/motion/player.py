@@ -47,7 +47,9 @@ class Player(Motion):
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
-        self.acting = acting = Acting(plan, self.appearance) if snapshot.models.gaits else None
+        self.acting = acting = (
+            Acting(ways.targets, self.appearance) if snapshot.models.gaits else None
+        )
         self.look = Look(ways, self.velocities)
         self.apart = ApartFormation(ways) if ways.keeps_apart else None
         self.group = self.apart and Group([self.apart], {})

@@ -61,7 +61,7 @@ class PlanKeys:
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
         described = Describer(frames, affects)(self._with_laid_out_pads)
         if self._plan.count != max(
-            cue.wanted if cue.number else cue.count for cue in cues if not cue.roles
+            cue.wanted if cue.number else cue.count for cue in cues if not cue.is_for_some
         ):
             described["fleet"] = self._plan.count
         if (self._plan.keeps_apart and affects >= Affects.DETOURS) or any(

@@ -13,6 +13,7 @@ from ..model.body import Bodies
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
+from ..model.who import Who
 from ..schema.params import Affects
 from ..world.scenery import Scenery
 from .casualties.falls import Falls
@@ -25,7 +26,6 @@ from .cues.planned_cue import PlannedCue
 from .cues.timeline import Timeline
 from .keeping_apart import verdict
 from .keys import PlanKeys
-from .seating.roles import role_indices, selected
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,9 @@ class Plan:
     # By list index, the durations that take the place of speeds.
     durations: Mapping[int, float] | None = None
     falls: Falls | None = None
-    # The matches by which it was decided who falls.
+    # By list index, the (n,) mask of who is inside a cue's volume when it starts.
+    picks: Mapping[int, Array] = field(default_factory=dict)
+    # The matches by which those were decided.
     earlier_matches: Mapping[str, Array] = field(default_factory=dict)
 
     @cached_property
@@ -63,6 +65,7 @@ class Plan:
             self.matcher,
             self.course,
             self.falls,
+            self.picks,
             self.turned and partial(self.turned, self),
             Detachments(self.courses).course_of,
         )
@@ -123,22 +126,12 @@ class Plan:
         for cue in self.timeline.cues:
             cue.slot_count()
         for clip in self.snapshot.clips:
-            role_indices(self.snapshot.roles, clip.roles)
-            if clip.selection:
-                selected(self.snapshot.selections, clip.selection, self.count)
+            Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)
             if clip.use_end and clip.end < clip.start:
                 raise MusterError(f"A clip ends on frame {clip.end:g}, before it starts")
         for behavior in self.snapshot.all_behaviors:
-            if behavior.settings.falloff == "role":
-                role_indices(self.snapshot.roles, behavior.settings.falloff_role)
-            elif behavior.settings.falloff == "selection":
-                self.selected(behavior.settings.falloff_selection)
-
-    def selected(self, name: str) -> Array:
-        """(n,): which units a behavior's stored selection holds."""
-        return selected(
-            {**self.snapshot.selections, **self.snapshot.color_selections}, name, self.count
-        )
+            if who := Who.of_falloff(behavior.settings, self.snapshot.clock.origin):
+                who.verify(self.snapshot, self.timeline.members.role_of)
 
     @cached_property
     def keys(self) -> PlanKeys:

@@ -206,7 +206,7 @@ class PlacedFigure:
 
     def _part(self) -> bool:
         """Move it clear of the units that its roles leave in other figures."""
-        if not self.cue.roles:
+        if not self.cue.is_for_some:
             return False
         distance, frames = self._airspace.distance, self._frames(self._hold)
         begun = self._player.plan.timeline.begun

@@ -69,7 +69,9 @@ class _Mending:
             cues, changed = player.plan.timeline.started(), set[PlannedCue]()
             for cue in cues:
                 figure = PlacedFigure(self._show, player, cue, self.changes)
-                waits = cue.root in changed or (cue.roles and changed.intersection(cue.companions))
+                waits = cue.root in changed or (
+                    cue.is_for_some and changed.intersection(cue.companions)
+                )
                 if waits or (cue.number and soften(self._show, cue, self.changes)) | figure.mend():
                     changed.add(cue)
             if not changed:

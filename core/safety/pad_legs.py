@@ -17,7 +17,9 @@ from .editable import Changes, Editable
 def _is_over_pads(cue: PlannedCue) -> bool:
     slots, pads = cue.slots_at_rest.positions, cue.root.slots_at_rest.positions
     return (
-        not cue.root.number and not cue.roles and np.allclose(slots[:, :2], pads[:, :2], atol=1e-4)
+        not cue.root.number
+        and not cue.is_for_some
+        and np.allclose(slots[:, :2], pads[:, :2], atol=1e-4)
     )
 
 

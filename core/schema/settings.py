@@ -161,7 +161,32 @@ _GRADIENT = {"coloring": ("gradient",)}
 _SHAPED = {"falloff": ("sphere", "box", "linear")}
 
 
-class CueSettings(Settings):
+class WhoSettings(Settings):
+    """Which units an item is for. With none of these, it is for all."""
+
+    roles: str = p.text("", "Only the units of these roles, separated by commas")
+    selection: str = p.text("", "Only the units of this stored selection")
+    inside: Signal[Any] | None = p.reference(
+        "volume", "Only those inside this closed mesh or empty, at the start", optional=True
+    )
+
+
+class ShareSettings(WhoSettings):
+    """The same, or a random part of those."""
+
+    count: int = p.whole(
+        0,
+        "How many of them. 0 is all",
+        high=MAX_UNITS,
+        keyable=False,
+        when={"use_share": (False,)},
+    )
+    use_share: bool = p.toggle(False, "Take a share of them, not a count", label="By Share")
+    share: float = p.factor(0.25, "Share of them", keyable=False, when={"use_share": (True,)})
+    seed: int = p.seed("Picks other units")
+
+
+class CueSettings(WhoSettings):
     """What every cue has, whatever its layout."""
 
     count: int = p.whole(25, "Number of slots", high=MAX_UNITS, soft=(1, 10_000), keyable=False)
@@ -281,7 +306,6 @@ class CueSettings(Settings):
         False,
         "Give each unit the custom point with its number, as adopted objects have where they stood",
     )
-    roles: str = p.text("", "Roles that move, separated by commas. Empty moves every unit")
     spare: str = p.choice(
         "hide",
         "What units without a slot do",
@@ -504,20 +528,11 @@ class OrderSettings(Settings):
     start: float = p.frame(1, "Frame on which it begins", when={"use_start": (True,)})
 
 
-class CasualtySettings(Settings):
+class CasualtySettings(ShareSettings):
     """Who falls, and when."""
 
     start: float = p.frame(1, "Frame on which the first may be hit")
     duration: float = p.frame(48, "Frames by which the last is down", low=0)
-    count: int = p.whole(
-        0, "How many fall. 0 is all that the other settings pick", high=MAX_UNITS, keyable=False
-    )
-    roles: str = p.text("", "Only units of these roles, separated by commas")
-    selection: str = p.text("", "Only the units of this stored selection")
-    inside: Signal[Any] | None = p.reference(
-        "volume", "Only those inside this closed mesh or empty, at the start", optional=True
-    )
-    seed: int = p.seed("Picks other units and moments")
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
 
@@ -540,7 +555,7 @@ class SteeringSettings(Settings):
     )
 
 
-class ClipSettings(Settings):
+class ClipSettings(ShareSettings):
     """When characters play an action, and which of them."""
 
     start: float = p.frame(1, "Frame on which it begins to blend in")
@@ -553,8 +568,6 @@ class ClipSettings(Settings):
     delay: float = p.frame(0, "Frames from the first unit's start to the last one's", low=0)
     order: str = p.choice("random", "Who starts first", _STAGGER_ORDERS)
     reverse: bool = p.toggle(False, "Start in the opposite order")
-    roles: str = p.text("", "The roles that play it, separated by commas. Empty is all")
-    selection: str = p.text("", "The stored selection that plays it. Empty is all")
 
 
 class RoleSettings(Settings):

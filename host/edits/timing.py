@@ -206,7 +206,7 @@ def _keep_gap(obj: Any, first: int, second: int, gap: float) -> None:
 def _replace_first(obj: Any, second: Span) -> None:
     """The first cue is the first in the list, so here the list changes too."""
     first, other = obj.muster.cue_list[0], obj.muster.cue_list[second.at]
-    if other.reuse != "none" or other.roles:
+    if other.reuse != "none" or store.is_for_some(other):
         raise MusterError("The first cue needs a layout of its own, for all units")
     counts = [cue.count for cue in read(obj).player.plan.timeline.listed]
     with store.editing(obj) as edit:

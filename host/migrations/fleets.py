@@ -24,7 +24,7 @@ def pads_as_flown(obj: Any, scene: Any) -> dict[str, Any]:
     with suppress(MusterError):
         snapshot = snapshots.take(obj, Reader(scene)).snapshot
         cues = CueLayouts(replace(snapshot, limits=Limits()), NOTHING_SAVED).cues
-        counts = [cue.count for cue in cues if not cue.roles]
+        counts = [cue.count for cue in cues if not cue.is_for_some]
     if not counts or max(counts) <= counts[0]:
         return {}
     kind = store.kind_of(stored[0])

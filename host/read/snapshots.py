@@ -202,6 +202,7 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
     used = of(snapshot.moving_behaviors) | {role.settings.selection for role in snapshot.roles}
     used |= {clip.selection for clip in snapshot.clips}
     used |= {each.settings.selection for each in snapshot.casualties}
+    used |= {cue.settings.selection for cue in snapshot.cues[1:]}
     for_colors = of(snapshot.all_behaviors) - used
     return replace(snapshot, selections=stored(used), color_selections=stored(for_colors))
 
@@ -239,7 +240,9 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
             "Formations that go after each other both need a follow order"
         )
     has_orders = obj.muster.route_settings.kind == "orders"
-    plan = build_plan(take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj))
+    plan = build_plan(
+        take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj), only_course=True
+    )
     return Anchor(plan.course, lambda frames: plan.keys.described(frames, Affects.PLACES))
 
 

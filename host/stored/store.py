@@ -87,7 +87,14 @@ def own_settings(group: Any) -> dict[str, Setting]:
 def settings_of(item: Any) -> dict[str, Setting]:
     """The settings of an item's kind, then those that all such items share."""
     kind = kind_of(item)
-    return {**(own_settings(getattr(item, kind.name)) if kind else {}), **own_settings(item)}
+    own = own_settings(getattr(item, kind.name)) if kind else {}
+    # A user's kind may have taken a name before it became a shared one.
+    return {**own, **own_settings(item), **own}
+
+
+def is_for_some(item: Any) -> bool:
+    """Whether an item names roles, a selection or a volume."""
+    return bool(item.roles.strip() or item.selection or item.inside)
 
 
 def read(holder: Any, param: Param) -> Any:

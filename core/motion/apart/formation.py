@@ -112,7 +112,9 @@ class ApartFormation:
     def is_on_pad_leg(self, frame: float) -> bool:
         """Whether all its units are in a takeoff or a landing, where they go straight."""
         cue = self.plan.timeline.begun(frame)[-1]
-        return frame < cue.end and cue.settings.phase in ("takeoff", "landing") and not cue.roles
+        return (
+            frame < cue.end and cue.settings.phase in ("takeoff", "landing") and not cue.is_for_some
+        )
 
     @property
     def first_frame(self) -> float:

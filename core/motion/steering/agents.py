@@ -123,7 +123,7 @@ class Agents:
         spec, own = cue.spec, cue.settings
         forbids = own.assignment != "optimal" or own.reuse == "home"
         named = [unit for unit, _ in spec.pins] + [unit for pair in spec.swaps for unit in pair]
-        return TradingRules(cue.number, forbids, bool(forbids or named or own.roles), named)
+        return TradingRules(cue.number, forbids, bool(forbids or named or cue.is_for_some), named)
 
     def _flocking(self, placed: Placed, frame: float) -> tuple[Boids | None, Array | None]:
         best: tuple[Boids | None, Array | None] = (None, None)

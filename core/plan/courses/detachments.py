@@ -49,8 +49,8 @@ class Detachments:
         assert route is not None
         if route.kind.name == "orders":
             raise MusterError("only a whole formation takes orders. Pick another route")
-        if not cue.roles:
-            raise MusterError("a cue needs roles to send on a route of their own")
+        if not cue.is_for_some:
+            raise MusterError("a cue needs roles, a selection or a volume to send on a route")
         if not math.isfinite(cue.start):
             return self._main
 

@@ -58,8 +58,8 @@ class PlannedCue:
     wanted: int
     slots: CueSlots
     members: Membership
-    # The roles that move, or none if all units do.
-    roles: tuple[int, ...]
+    # (n,): the units that it is for, fallen or not. None if it is for all.
+    chosen: Array | None
     previous: "PlannedCue | None" = field(repr=False)
     # The cue whose slots it takes, if any.
     reuses: "PlannedCue | None" = field(repr=False)
@@ -109,9 +109,9 @@ class PlannedCue:
     @cached_property
     def companions(self) -> list["PlannedCue"]:
         """The cues from the last that moves all units up to the next, which are seen together."""
-        if self.roles and self.previous:
+        if self.is_for_some and self.previous:
             return self.previous.companions
-        return [self, *takewhile(lambda cue: cue.roles, self.cues[self.number + 1 :])]
+        return [self, *takewhile(lambda cue: cue.is_for_some, self.cues[self.number + 1 :])]
 
     @cached_property
     def detached_by(self) -> "PlannedCue | None":
@@ -155,8 +155,12 @@ class PlannedCue:
 
     @cached_property
     def moves(self) -> Array:
-        """(n,): which units have one of its roles."""
-        return self.members.among(self.roles)
+        """(n,): those that it is for, and that still stand."""
+        return self.members.among(self.chosen)
+
+    @property
+    def is_for_some(self) -> bool:
+        return self.chosen is not None
 
     @property
     def slots_at_rest(self) -> Slots:
@@ -164,15 +168,10 @@ class PlannedCue:
         return self.slots.at(self.rest_frame)
 
     def slot_count(self) -> int:
-        """The number of slots. More than its roles have units is an error."""
+        """The number of slots. More than it has units is an error."""
         slots = len(self.slots_at_rest)
-        if (
-            self.roles
-            and not self.repeats
-            and slots > (units := np.isin(self.members.role_of, self.roles).sum())
-        ):
-            reason = f"it has {slots} slots, but its roles only {units} units"
-            raise MusterError(reason, subject=self.label)
+        if self.chosen is not None and not self.repeats and slots > (units := self.chosen.sum()):
+            raise MusterError(f"it has {slots} slots, but only {units} units", subject=self.label)
         return slots
 
     @property

@@ -2,8 +2,9 @@
 
 import bisect
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from ...base.arrays import Array
 from ...base.work import Progress, Work, finish
 from ...model.saved import Results, SavedResults
 from ...model.snapshot import CueSpec, Snapshot
+from ...model.who import Who
 from ..casualties.falls import Falls
 from ..courses.course import Course
 from ..flight.airfield import are_pads, laid_on
 from ..seating import rules
 from ..seating.namesakes import namesakes
-from ..seating.roles import membership, role_indices, without
+from ..seating.roles import membership, without
 from ..seating.rules import Turned
 from ..seating.seater import Seating, SeatingRules, repeated
 from .cue_slots import CueSlots
@@ -41,6 +43,7 @@ class Timeline:
         matcher: Matcher,
         course: Course,
         falls: Falls | None = None,
+        picks: Mapping[int, Array] | None = None,
         turned: Turned | None = None,
         detached_course: Callable[[PlannedCue], Course] | None = None,
     ) -> None:
@@ -50,32 +53,36 @@ class Timeline:
         stay on the formation's.
         """
         self.snapshot, self.course, self.falls = snapshot, course, falls
-        self._saved, self._matcher = saved, matcher
+        self._saved, self._matcher, self._picks = saved, matcher, picks or {}
         self._turned, self._detached_course = turned, detached_course
         order = [0, *sorted(range(1, len(starts)), key=starts.__getitem__)]
         self._starts = [-np.inf, *(starts[index] for index in order[1:])]
         specs = [snapshot.cues[index] for index in order]
-        roles = [self._roles_of(spec, number) for number, spec in enumerate(specs)]
+        whole = [not at or Who.of(spec.settings).is_everyone for at, spec in enumerate(specs)]
         counts = [self._own_count(spec, number) for number, spec in enumerate(specs)]
-        largest = max(count or 0 for count, some in zip(counts, roles, strict=True) if not some)
+        largest = max(count or 0 for count in compress(counts, whole))
         # The number of units. For aircraft, the pads are the fleet.
         self.count = counts[0] or 0 if snapshot.limits.aircraft else largest
         self.members = membership(snapshot, self.count)
         self.cues: list[PlannedCue] = []
-        for index, count, some in zip(order, counts, roles, strict=True):
-            self.cues.append(self._planned(index, count, some))
+        for index, count in zip(order, counts, strict=True):
+            self.cues.append(self._planned(index, count))
         self.listed = sorted(self.cues, key=lambda cue: cue.index)
         # Those of the first cues in time order. Each is worked out when it is first needed.
         self.seatings: list[Seating] = []
 
-    def _roles_of(self, spec: CueSpec, number: int) -> tuple[int, ...]:
-        return tuple(role_indices(self.snapshot.roles, spec.settings.roles)) if number else ()
+    def _chosen(self, index: int) -> Array | None:
+        """The (n,) mask of the units that a later cue is for, unless it is for all."""
+        if not index or (who := Who.of(self.snapshot.cues[index].settings)).is_everyone:
+            return None
+        # Until a pass has picked those inside its volume, it is for all that it names.
+        return self._picks.get(index, who.named(self.snapshot, self.members.role_of))
 
     def _finite(self, frame: float) -> float:
         return frame if math.isfinite(frame) else self.snapshot.clock.origin
 
     def _own_count(self, spec: CueSpec, number: int) -> int | None:
-        """A cue's count, or None if it takes another cue's or its roles'."""
+        """A cue's count, or None if it takes another cue's or that of its units."""
         if number and spec.settings.reuse != "none":
             return None
         if not spec.settings.auto_count or not (number or spec.kind.counts_itself):
@@ -86,28 +93,29 @@ class Timeline:
         behind = spec.settings.pads_behind * (self.snapshot.limits.aircraft and not number)
         return len(CueSlots(spec, None, frame, self.snapshot.clock).at(frame)) + behind
 
-    def _planned(self, index: int, count: int | None, roles: tuple[int, ...]) -> PlannedCue:
+    def _planned(self, index: int, count: int | None) -> PlannedCue:
         """The listed cue that comes next in time."""
         spec, number = self.snapshot.cues[index], len(self.cues)
         start, reuse = self._starts[number], spec.settings.reuse if number else "none"
         reuses = None if reuse == "none" else self.cues[-1 if reuse == "previous" else 0]
         members = without(self.members, self.falls.hit <= start) if self.falls else self.members
+        chosen = self._chosen(index)
         is_placed_anew = number and reuse in ("none", "first") and not spec.route
         is_reversed = bool(is_placed_anew and self.course.is_reversed(start))
         if reuses:
             count = reuses.count
-        elif count is None and roles:
-            count = int(members.among(roles).sum())
+        elif count is None and chosen is not None:
+            count = int(members.among(chosen).sum())
         elif count is None:
-            count = next(cue.count for cue in reversed(self.cues) if not cue.roles)
+            count = next(cue.count for cue in reversed(self.cues) if not cue.is_for_some)
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
         left, wanted, is_fleet = (
-            int(members.among(roles).sum()),
+            int(members.among(chosen).sum()),
             count,
             self.snapshot.limits.aircraft,
         )
-        # More slots than its roles ever had is an error, which for aircraft Check reports.
-        if not reuses and left < count and (is_fleet or count <= self.members.among(roles).sum()):
+        # More slots than it ever had units is an error, which for aircraft Check reports.
+        if not reuses and left < count and (is_fleet or count <= self.members.among(chosen).sum()):
             asked = count = left
         if is_fleet and not number and spec.settings.pads_behind:
             count = max(count - spec.settings.pads_behind, min(count, 1))
@@ -126,7 +134,7 @@ class Timeline:
             wanted=wanted,
             slots=slots,
             members=members,
-            roles=roles,
+            chosen=chosen,
             previous=self.cues[-1] if number else None,
             reuses=reuses,
             is_reversed=is_reversed or bool(reuses and reuse == "previous" and reuses.is_reversed),
@@ -206,5 +214,5 @@ class Timeline:
 
     def _seating(self, cue: PlannedCue) -> Work[Seating]:
         if cue.repeats:
-            return repeated(cue.repeats.seating, self.members, cue.roles, cue.spec.swaps)
+            return repeated(cue.repeats.seating, self.members, cue.chosen, cue.spec.swaps)
         return (yield from rules.seating_of(cue, self.rules_of(cue), self._matcher, self._turned))

@@ -70,7 +70,10 @@ class LayoutsInPlay:
                 reuse = cue.settings.reuse if cue.number else "home"
                 is_reversed = reuse != "home" and self._is_reversed(min(start, last))
                 is_reversed = found[-1][1] if reuse == "previous" else is_reversed
-                found = [*found[: None if cue.roles or end > first else 0], (cue, is_reversed)]
+                found = [
+                    *found[: None if cue.is_for_some or end > first else 0],
+                    (cue, is_reversed),
+                ]
         return found
 
     def _slots(self, cue: PlannedCue, is_reversed: bool) -> Array:

@@ -1,16 +1,15 @@
 """Which units belong to which role, and which slots a role prefers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...base.arrays import Array, lengths
 from ...base.cache import Identified, memoized
-from ...base.errors import MusterError
 from ...geometry.neighbors import pairs_within, typical_spacing
-from ...model.snapshot import RoleSpec, Snapshot
-from ...schema.validation import unknown
+from ...model.snapshot import Snapshot
+from ...model.who import selected
 
 
 @dataclass(frozen=True)
@@ -22,22 +21,10 @@ class Membership(Identified):
     # (n,): who has fallen, if any have.
     gone: Array | None = None
 
-    def among(self, roles: Sequence[int]) -> Array:
-        """(n,): whether each unit stands, and has one of these roles. With none named, all do."""
-        chosen = np.isin(self.role_of, roles) if roles else np.ones(len(self.role_of), bool)
+    def among(self, chosen: Array | None) -> Array:
+        """(n,): who stands, of the units in a mask or of all."""
+        chosen = np.ones(len(self.role_of), bool) if chosen is None else chosen
         return chosen if self.gone is None else chosen & ~self.gone
-
-
-def selected(selections: Mapping[str, Array], name: str, count: int) -> Array:
-    """(count,): which units a stored selection holds."""
-    if name not in selections:
-        raise MusterError(f"There is no selection named {name!r}")
-    return _among(selections[name], count)
-
-
-@memoized()
-def _among(units: Array, count: int) -> Array:
-    return np.isin(np.arange(count), units)
 
 
 def membership(snapshot: Snapshot, count: int) -> Membership:
@@ -60,16 +47,6 @@ def _assigned(sizes: Sequence[float], chosen: Sequence[Array | None], count: int
     ends = np.floor(np.cumsum(np.multiply(sizes, [each is None for each in chosen])) + 0.5)
     role_of[role_of < 0] = np.searchsorted(ends, np.arange((role_of < 0).sum()), side="right")
     return Membership(role_of)
-
-
-def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
-    """The indices of the roles that are named in a text, separated by commas."""
-    known = [role.name for role in roles]
-    wanted = [name.strip() for name in names.split(",") if name.strip()]
-    for name in wanted:
-        if name not in known:
-            raise unknown("role", name, known)
-    return [known.index(name) for name in wanted]
 
 
 def preference(place: str, positions: Array) -> Array:

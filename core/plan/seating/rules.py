@@ -40,7 +40,7 @@ def rules_of(cue: PlannedCue) -> SeatingRules:
         seed=own.cue_seed,
         pins=spec.pins,
         swaps=spec.swaps,
-        roles=cue.roles,
+        chosen=cue.chosen,
         places=() if stays else tuple(role.settings.place for role in snapshot.roles),
         is_reversed=cue.is_reversed,
         # Spares that hover are matched with all the rest, or their ways would cross.

@@ -57,8 +57,8 @@ class SeatingRules(NamedTuple):
     seed: int
     pins: Pairs
     swaps: Pairs
-    # The roles that move, or none if all units do.
-    roles: tuple[int, ...]
+    # (n,): the units that move, or None if all do.
+    chosen: Array | None
     # For each role, the slots that it prefers.
     places: tuple[str, ...]
     # Whether the front is toward +Y.
@@ -119,15 +119,15 @@ def seat(
     """A cue's seating in its `places`, if it has any. The first `slot_count` are the layout's."""
     arrivals = arrivals_from(held, len(members.role_of)) if held else None
     positions = np.empty((0, 3)) if places is None else places.positions
-    seater = Seater(rules, positions, slot_count, members.among(rules.roles), arrivals)
+    seater = Seater(rules, positions, slot_count, members.among(rules.chosen), arrivals)
     seater.seating.gone = False if members.gone is None else members.gone
     return (yield from seater.seat_all(members.role_of, matcher))
 
 
 @memoized()
-def repeated(model: Seating, members: Membership, roles: Sequence[int], swaps: Pairs) -> Seating:
-    """Another cue's seating, for the units of some roles and with some swaps."""
-    moves = members.among(roles) & model.moves
+def repeated(model: Seating, members: Membership, chosen: Array | None, swaps: Pairs) -> Seating:
+    """Another cue's seating, for some units and with some swaps."""
+    moves = members.among(chosen) & model.moves
     return swapped(
         Seating(model.slot.copy(), model.present.copy(), moves, model.slot_count, gone=model.gone),
         swaps,

@@ -18,7 +18,7 @@ from building import (
     show,
     steering,
 )
-from measures import close
+from measures import close, descendants
 
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.digest import digest
@@ -78,7 +78,7 @@ def test_an_unused_setting_everywhere_changes_no_key(param, monkeypatch):
         "steering",
         "detours",
     }
-    for declared in Settings.__subclasses__():
+    for declared in descendants(Settings):
         monkeypatch.setattr(declared, "PARAMS", unused | declared.PARAMS)
     for registry in REGISTRIES.values():
         kinds = {

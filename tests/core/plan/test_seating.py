@@ -43,7 +43,7 @@ def test_one_role_morphs_while_the_other_holds():
     close(poses[:3, 6:], poses[0, 6:], 0)
     assert same_places(poses[2, :6], np.add(ring(6).positions, (0, 0, 5)))
     assert closest_approach(poses[2], poses[3]) > 0.7
-    with pytest.raises(MusterError, match="9 slots, but its roles only 6 units"):
+    with pytest.raises(MusterError, match="9 slots, but only 6 units"):
         positions(show(cue("grid", count=16), cue("ring", roles="A", count=9), roles=roles), 5)
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import bpy
 import pytest
+from measures import descendants
 from scenes import muster, problems, save, tally
 from schema import FIXTURES, assert_cues_as_stored
 
@@ -50,7 +51,7 @@ def test_a_release_with_a_new_setting_everywhere_carries_everything(old_file, mo
     addon = muster("addon")
     with monkeypatch.context() as patch:
         addon.unregister()
-        for declared in muster("core.schema.values").Settings.__subclasses__():
+        for declared in descendants(muster("core.schema.values").Settings):
             patch.setattr(declared, "PARAMS", declared.PARAMS | unused)
         later = dataclasses.replace(text, params=text.params | unused, function=with_unused)
         patch.setitem(layouts._kinds, "text", later)
