@@ -16,7 +16,6 @@ from ..core.checks.violations import MOST_LISTED
 from ..core.checks.written import check_usual_file
 from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS, Limits
-from ..core.motion.steering.storage import saved_simulation
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.baking.shown import STALE, Shown, showings_in
@@ -131,11 +130,7 @@ def _live_findings(obj: Any, scene: Any, reading: Reading | None) -> Iterator[Fi
     for source in reading.reader.simulated.values():
         message = f"{source.name} has a simulation zone, which is right only once it is baked"
         yield Finding("simulation_zone", WARNING, message)
-    plan = reading.player.plan
-    group = reading.player.group
-    if (reading.player.steers and plan.saved.simulations() and not saved_simulation(plan)) or (
-        group and any(len(each) > 1 for each in plan.saved.detours().values()) and not group.saved()
-    ):
+    if reading.player.has_stale_results:
         message = "The simulation in the file is out of date, so each machine would run its own"
         yield Finding("stale_simulation", WARNING, message, fix="store_simulation")
 
@@ -208,13 +203,13 @@ def check(
             reports.append(report)
             report.findings += _bake_findings(obj, reading, frames, require_baked)
             report.findings += _live_findings(obj, scene, reading)
-            report.findings += cue_findings(reading.player.plan, playback) if reading else ()
+            report.findings += cue_findings(reading.player, playback) if reading else ()
             report.findings += role_findings(reading.player, obj.name) if reading else ()
         if reading is None:
             continue
         try:
             held_to = limits_in(obj, reading.reader, own_limits)
-            report.findings += fleet_findings(reading.player.plan, held_to)
+            report.findings += fleet_findings(reading.player, held_to)
             if is_chosen and to_mend:
                 own = [_to_mend(reading, held_to, report, ways)]
             else:

@@ -32,7 +32,7 @@ def _sweep(obj: Any, last: float | None = None) -> Any:
     player, playback = player_of(obj), playback_of(scene_of(obj))
     frames = np.linspace(playback.first, last or playback.last, 25).tolist()
     return np.concatenate(
-        [player.targets.at(frame).poses.positions[:: player.count // 500 + 1] for frame in frames]
+        [player.view.slots(frame)[:: player.count // 500 + 1] for frame in frames]
     )
 
 

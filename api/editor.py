@@ -7,8 +7,6 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.checks.flight import LEAD_IN
-from ..core.plan.courses.triggers import NEVER
-from ..core.plan.cues.timeline import last_arrival
 from ..host.blender.scenes import (
     fps_of,
     metres_of,
@@ -38,7 +36,7 @@ def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
 def end_of_morphs(obj: Any) -> float:
     """The frame on which a formation's last morph is over, or with none the scene's start."""
     ends = (span.end for span in timing.read_spans(obj))
-    return last_arrival(ends, playback_of(scene_of(obj)).first)
+    return max([playback_of(scene_of(obj)).first, *filter(math.isfinite, ends)])
 
 
 def next_morph(formation: Any) -> tuple[float, float]:
@@ -79,7 +77,7 @@ def add_cue(formation: Any, layout: str, at_playhead: bool = False) -> None:
         item = add_item(edit, formation, "cue", values)
         fitting.fit_cue(item)
     new = next(span for span in timing.read_spans(obj) if span.at == len(spans))
-    following = min((span.start for span in spans if span.start >= start), default=NEVER)
+    following = min((span.start for span in spans if span.start >= start), default=math.inf)
     if (lacking := new.end + round(fps_of(scene)) - following) > 0:
         with store.editing(obj) as edit:
             timing.shift_after(

@@ -12,8 +12,8 @@ from ..core.formats.files import write_csv
 from ..core.formats.points import SKYBRUSH_HEADER
 from ..core.model.rows import numbered
 from ..core.motion.motion import Motion
+from ..core.motion.view import CueView
 from ..core.motion.world_poses import WorldPoses
-from ..core.plan.cues.planned_cue import PlannedCue
 from ..host.baking import records
 from ..host.baking.shown import STALE, Shown
 from ..host.blender.paths import as_path
@@ -28,7 +28,7 @@ from .flight_files import lights_of
 _MOST_ROWS = 1_500_000
 
 
-def _motion_at(reading: Reading, cues: Sequence[PlannedCue]) -> Motion:
+def _motion_at(reading: Reading, cues: Sequence[CueView]) -> Motion:
     """What the scene shows of a formation, which must be of these cues as they now are."""
     shown, frames = Shown(reading), [cue.rest_frame for cue in cues if cue.number]
     motion = shown.for_file(scene_of(reading.obj))[0]
@@ -41,7 +41,7 @@ def _motion_at(reading: Reading, cues: Sequence[PlannedCue]) -> Motion:
     return motion
 
 
-def _on_arrival(motion: Motion, cue: PlannedCue) -> tuple[float, WorldPoses, list[int]]:
+def _on_arrival(motion: Motion, cue: CueView) -> tuple[float, WorldPoses, list[int]]:
     """The frame on which a cue is complete, the poses then, and the units that are there."""
     frame = cue.rest_frame
     finish(motion.prepare(frame))
@@ -54,7 +54,7 @@ def _place(now: WorldPoses, unit: int, metres: float) -> list[float]:
 
 
 def formation_csv(obj: Any, index: int, path: Any) -> None:
-    cue = (reading := read(obj)).player.plan.timeline.listed[index]
+    cue = (reading := read(obj)).player.view.listed[index]
     if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
     motion = _motion_at(reading, [cue])
@@ -67,21 +67,20 @@ def formation_csv(obj: Any, index: int, path: Any) -> None:
 
 def coordinate_sheet(obj: Any, path: Any) -> None:
     player = (reading := read(obj)).player
-    timeline = player.plan.timeline
-    motion = _motion_at(reading, timeline.started())
-    names, role_of = motion.unit_names(obj.name), timeline.members.role_of[motion.unit_numbers]
+    view = player.view
+    motion = _motion_at(reading, view.started)
+    names, role_of = motion.unit_names(obj.name), view.role_of[motion.unit_numbers]
     metres = metres_of(scene_of(obj))
     roles = [*(role.name for role in player.snapshot.roles), ""]
-    if len(timeline.cues) * player.count > _MOST_ROWS:
+    if len(view.cues) * player.count > _MOST_ROWS:
         raise MusterError(
-            f"{len(timeline.cues):,} cues of {player.count:,} units are over the limit of "
+            f"{len(view.cues):,} cues of {player.count:,} units are over the limit of "
             f"{_MOST_ROWS:,} rows in a sheet. Export single cues",
             "over_limit",
         )
-    arrivals = [_on_arrival(motion, cue) for cue in timeline.started()]
+    arrivals = [_on_arrival(motion, cue) for cue in view.started]
     cues = [
-        f"{cue.index + 1} {store.display_name(obj.muster.cue_list[cue.index])}"
-        for cue in timeline.cues
+        f"{cue.index + 1} {store.display_name(obj.muster.cue_list[cue.index])}" for cue in view.cues
     ]
 
     def rows() -> Iterator[list[Any]]:

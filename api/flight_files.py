@@ -59,8 +59,8 @@ def _settings(obj: Any, player: Player, limits: Limits) -> skyc.ShowSettings:
     playback, items = playback_of(scene), obj.muster.cue_list
     named = [
         (store.display_name(items[cue.index]), cue.start if cue.number else playback.first)
-        for cue in player.plan.timeline.started()
-        if not cue.spec.kind.plays
+        for cue in player.view.started
+        if not cue.kind.plays
     ]
     cues = [
         (name, (frame - playback.first) / playback.fps)
@@ -97,7 +97,7 @@ class _Export:
     def _judge(self) -> Work[None]:
         """After the check of what is to be written: raise if it has errors, unless it is forced."""
         report, name = self.report, self._path.name
-        report.findings[:0] = fleet_findings(self._player.plan, self._limits)
+        report.findings[:0] = fleet_findings(self._player, self._limits)
         report.findings += yield from early_takeoff(self._own)
         if self._limits.are_none:
             self._warn("unchecked", f"Nothing was checked, because {self._obj.name} has no limits")
@@ -121,7 +121,7 @@ class _Export:
                 f"{self._names[lost[0]]} after {lost[1]:.2f} s. Raise the rate, or write .skyc"
             )
             self._warn("lost_flashes", message, frame=playback.first + lost[1] * playback.fps)
-        for cue in self._player.plan.timeline.started()[1:]:
+        for cue in self._player.view.started[1:]:
             if rate < 1 and cue.settings.duration / playback.fps * rate < 1:
                 self.notes.append(f"At this rate the file skips the morph into {cue.label}")
         yield from write_trajectories(self._path, self._names, rows)
@@ -146,7 +146,7 @@ class _Export:
         return programs
 
     def _segments(self, curves: Curves) -> dict[str, list[float]]:
-        playback, cues = self._playback, self._player.plan.timeline.started()[1:]
+        playback, cues = self._playback, self._player.view.started[1:]
         aloft = next((cue.end for cue in cues if cue.settings.phase == "takeoff"), None)
         down = [cue for cue in cues[-2:] if cue.settings.phase in ("return", "landing")]
         frames = (aloft, down[0].start if down else None)

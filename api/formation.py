@@ -9,7 +9,6 @@ from ..core.base.errors import MusterError
 from ..core.base.limits import MAX_FRAME, refuse_too_many_poses
 from ..core.base.work import finish
 from ..core.checks.report import Finding
-from ..core.frame import inspection
 from ..core.motion.world_poses import Sample
 from ..core.schema import validation
 from ..host.baking import records
@@ -233,7 +232,7 @@ class FormationVerbs:
         """Whether the group is "holding", "morphing", "moving" or has "arrived"."""
         scene = scene_of(self.id_data)
         frame = scene.frame_current_final if frame is None else validation.checked(FRAME, frame)
-        return inspection.activity(player_of(self.id_data).plan, frame)
+        return player_of(self.id_data).view.activity(frame)
 
     def sample(self, frames: float | Iterable[float]) -> Sample:
         """World-space poses on any frames, whole or not. The scene's frame does not change.

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.motion.player import Player
-from ..core.plan.cues.planned_cue import PlannedCue
+from ..core.motion.view import CueView
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe, shapes
@@ -317,7 +317,7 @@ class Order(Listed):
     @property
     def frames(self) -> tuple[float | None, float | None]:
         """The frames on which it begins and ends. None where that never comes."""
-        start, end = player_of(self._obj).plan.course.order_frames(self.index)
+        start, end = player_of(self._obj).view.order_frames(self.index)
         return start if start < math.inf else None, end if end < math.inf else None
 
 
@@ -328,8 +328,7 @@ class Casualties(Listed):
     @property
     def units(self) -> list[int]:
         """The numbers of those who fall."""
-        falls = player_of(self._obj).plan.falls
-        return np.flatnonzero(falls.event == self.index).tolist() if falls else []
+        return player_of(self._obj).view.fallen(self.index)
 
 
 class Single(Handle):
@@ -359,8 +358,8 @@ def handles(
     return [kind(obj, (*steps, (noun, item.uid))) for item in getattr(owner, f"{noun}_list")]
 
 
-def planned(cue: Listed) -> tuple[Player, PlannedCue]:
+def planned(cue: Listed) -> tuple[Player, CueView]:
     """The formation's player, and a cue as it plans it."""
     index = cue.index
     player = player_of(cue.id_data)
-    return player, player.plan.timeline.listed[index]
+    return player, player.view.listed[index]

@@ -83,7 +83,7 @@ def add(owner: Any, objects: Any) -> None:
         )
     scene = scene_of(owner)
     matrices = places_of(scene, objects, members)
-    anchor = player_of(owner).plan.course.anchor(scene.frame_current_final)
+    anchor = player_of(owner).view.anchor(scene.frame_current_final)
     _resize_own_cue(owner, np.arange(len(members)), anchor.inverted.apply(matrices[:, :3, 3]))
     take_in(owner, objects, anchor)
 

@@ -29,16 +29,16 @@ def add_ahead(obj: Any, kind: str) -> None:
     """Add an order that does something as it is, from where the last one ends."""
     settings, player = dict[str, Any](), read(obj).partial_player
     if player and kind in ("move", "face"):
-        plan, course = player.plan, player.plan.course
+        snapshot, view = player.snapshot, player.view
         last = (
-            min(course.rests_from, scene_of(obj).frame_end * 10)
-            if plan.snapshot.orders
-            else plan.snapshot.clock.origin
+            min(view.rests_from, scene_of(obj).frame_end * 10)
+            if snapshot.orders
+            else snapshot.clock.origin
         )
-        anchor, reach = course.anchor(last), max(3 * plan.timeline.cues[0].slots_at_rest.radius, 5)
+        anchor, reach = view.anchor(last), max(3 * view.cues[0].slots_at_rest.radius, 5)
         way = FORWARD if kind == "move" else np.array([[1.0, 0, 0]])
         ahead = quaternions.rotate(anchor.rotation, way)[0] * (
-            -reach if course.is_reversed(last) else reach
+            -reach if view.is_reversed(last) else reach
         )
         settings["to" if kind == "move" else "toward"] = anchor.position + ahead
     with store.editing(obj) as edit:
@@ -49,5 +49,5 @@ def add_ahead(obj: Any, kind: str) -> None:
 def play_to_the_end(obj: Any) -> None:
     """Make the scene long enough for a formation's orders."""
     if player := read(obj).partial_player:
-        ends = (player.plan.course.rests_from, player.plan.course.arrival or 0)
+        ends = (player.view.rests_from, player.view.arrival_by(player.snapshot.clock.origin) or 0)
         play_at_least_to(scene_of(obj), max((end for end in ends if end < np.inf), default=0))

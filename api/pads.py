@@ -3,13 +3,12 @@
 from typing import Any
 
 from ..core.base.work import finish
-from ..core.safety.morph_limits import frames_needed
+from ..core.safety.morph_limits import shortest_duration
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender.scenes import metres_of, scene_of
 from ..host.read.reading import player_of
 from .cue import Cue
-from .handles import planned
 
 _HEIGHT = p.size(6, "Height of the climb").named("height")
 OWN_PADS = p.toggle(True, "Land each unit on the pad that it left, not the nearest").named(
@@ -23,11 +22,8 @@ def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> C
     cue: Cue = obj.muster.add_cue(
         "grid", start, round(4 * fps) if duration is None else duration, **settings
     )
-    if duration is None:
-        player, laid = planned(cue)
-        finish(player.plan.timeline.seat(laid))
-        if needed := frames_needed(laid, player.snapshot.limits):
-            cue.set(duration=needed)
+    if duration is None and (needed := finish(shortest_duration(player_of(obj), cue.index))):
+        cue.set(duration=needed)
     return cue
 
 

@@ -16,7 +16,7 @@ def _extent(obj: Any) -> tuple[Any, float, Any]:
     if (player := read(obj).partial_player) is None:
         raise MusterError("The formation has no slots yet")
     frame = scene_of(obj).frame_current_final
-    places, anchor = player.targets.at(frame).poses.positions, player.plan.course.anchor(frame)
+    places, anchor = player.view.slots(frame), player.view.anchor(frame)
     places = places if len(places) else anchor.position[None]
     return places.mean(0), max(float(np.ptp(places, axis=0).max()) / 2, 0.5), anchor
 

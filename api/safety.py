@@ -94,7 +94,7 @@ def make_safe(obj: Any, shorten: bool, changes: Mapping[str, Any]) -> Work[Any]:
             notes.append("The limits are stored")
         reading = read(obj)
         if not all(cue.kind.plays for cue in reading.player.snapshot.cues):
-            notes += ["Keep Apart is now on"] * (not reading.player.plan.keeps_apart)
+            notes += ["Keep Apart is now on"] * (not reading.player.view.keeps_apart[0])
             edit.put(obj.muster, "keep_apart", "on")
         report = yield from mending.make_safe(
             _StoredFormation(edit), limits_in(obj, reading.reader), shorten

@@ -29,9 +29,9 @@ def local_points(obj: Any, sources: Any, frame: float) -> Array:
         reader.matrix(each)(scene.frame_current_final)[:3, 3] if is_object(each) else each
         for each in sources
     ]
-    course = player_of(obj).plan.course
-    local = course.anchor(frame).inverted.apply(as_points("sources", world))
-    return local * (-1, -1, 1) if course.is_reversed(frame) else local
+    view = player_of(obj).view
+    local = view.anchor(frame).inverted.apply(as_points("sources", world))
+    return local * (-1, -1, 1) if view.is_reversed(frame) else local
 
 
 def begin_editing(cue: Cue) -> Any:
@@ -41,10 +41,10 @@ def begin_editing(cue: Cue) -> Any:
     if cue.layout == "custom" and not len(cue.points) and cue.reuse == "none":
         return slot_mesh.make(scene, cue, None, np.array(cue.id_data.matrix_world))
     (player, laid), frame = planned(cue), scene.frame_current_final
-    anchor = laid.anchor(frame).matrix @ np.diag(
+    anchor = laid.anchor(frame, at_hand=False).matrix @ np.diag(
         (-1, -1, 1, 1) if laid.is_reversed else (1, 1, 1, 1)
     )
-    helper = slot_mesh.make(scene, cue, laid.slots.unarranged(frame), anchor)
+    helper = slot_mesh.make(scene, cue, laid.unarranged(frame), anchor)
     if player.count and not player.snapshot.models.adopts:
         model, (turns, sizes) = player.appearance.models[0], player.appearance.fit(frame)
         slot_mesh.show_units(helper, read(cue.id_data).models[model], turns[0], sizes[0], cue)
@@ -53,14 +53,10 @@ def begin_editing(cue: Cue) -> Any:
 
 def _keep_later_count(cue: Cue, count: int) -> None:
     """Have the next cue that took its count from this one keep what it had."""
-    timeline = player_of(cue.id_data).plan.timeline
-    for later in timeline.cues[timeline.listed[cue.index].number + 1 :]:
+    view = player_of(cue.id_data).view
+    for later in view.cues[view.listed[cue.index].number + 1 :]:
         if not later.is_for_some and not later.reuses:
-            if (
-                later.settings.auto_count
-                and not later.spec.kind.counts_itself
-                and later.count != count
-            ):
+            if later.settings.auto_count and not later.kind.counts_itself and later.count != count:
                 cue.id_data.muster.cues[later.index].set(count=count)
             return
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.base.work import finish
 from ..core.geometry import quaternions
-from ..core.plan.cues.touch_ups import TouchUps, rows_of
+from ..core.model.touch_ups import TouchUps, rows_of
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.stored import store
@@ -28,7 +28,7 @@ def touch_up(
     """Add an offset in the formation's own space, or with `clear` drop it."""
     player, laid = planned(cue)
     chosen = selections.units_of(cue.id_data, player, units)
-    finish(player.plan.timeline.seat(laid))
+    finish(laid.seat())
     offsets, hides = laid.touch_ups.offsets.copy(), laid.touch_ups.hidden.copy()
     if clear:
         offsets[chosen] = 0
@@ -44,7 +44,7 @@ def touch_up(
     if laid.settings.touched_shape == laid.shape_key:
         waiting = waiting[waiting[:, 1] < 0]
     waiting[:, 1] = -1
-    rows = np.r_[TouchUps(offsets, hides).stored(laid.seating), waiting.ravel()]
+    rows = np.r_[laid.as_stored(TouchUps(offsets, hides)), waiting.ravel()]
     values = {"touch_ups": rows, "touched_shape": laid.shape_key if len(rows) else ""}
     edit.set(cue.id_data.muster.cue_list[cue.index], values)
 

@@ -10,7 +10,6 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Matrix, Vector
 
 from ..core.base.errors import MusterError
-from ..core.frame import inspection
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, selected_item
@@ -50,10 +49,10 @@ def _grip(context: Any) -> Grip | None:
     preview = formation and runtime.peek(formation.id_data, context.scene)
     if not (preview and preview.player and selected_item(formation, "cue")) or preview.baked:
         return None
-    plan, now = preview.player.plan, context.scene.frame_current_final
+    view, now = preview.player.view, context.scene.frame_current_final
     try:
-        cue = plan.timeline.listed[formation.active_cue]
-        anchor = inspection.anchor_of(plan, cue, now)
+        cue = view.listed[formation.active_cue]
+        anchor = cue.anchor(now)
         slots, turn = cue.slots_at_rest, Euler(cue.settings.rotation(cue.rest_frame)).to_matrix()
     except MusterError:
         return None

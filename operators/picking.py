@@ -6,7 +6,6 @@ import numpy as np
 from bpy.props import IntProperty
 
 from ..core.base.arrays import Array, lengths
-from ..core.frame import inspection
 from ..host.blender.scenes import playback_of
 from ..host.live import runtime
 from ..host.stored.active import active_formation, active_object
@@ -41,9 +40,11 @@ class TwoClicks(ViewportTool, FormationAction):
         if not (preview and preview.shown and preview.poses):
             return np.empty((0, 3))
         if self._has_first and self.second_is_slot:
-            return inspection.slots_in_world(
-                preview.shown.plan, formation.active_cue, context.scene.frame_current_final
+            cue, now = (
+                preview.shown.view.listed[formation.active_cue],
+                context.scene.frame_current_final,
             )
+            return cue.in_world(cue.slots(now).positions, now)
         # Spares that have shrunk away hide in their neighbors' slots.
         return np.where(preview.poses.presence[:, None] > 0, preview.poses.positions, np.nan)
 

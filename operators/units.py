@@ -12,7 +12,6 @@ from ..api import touch_ups
 from ..core.base.arrays import Array, lengths, spread
 from ..core.base.errors import MusterError
 from ..core.base.limits import MAX_UNITS
-from ..core.frame import inspection
 from ..core.geometry.polygons import within
 from ..host.blender import probe
 from ..host.live import runtime
@@ -48,9 +47,9 @@ def _picked(context: Any) -> Array:
 def _cue_on_screen(context: Any) -> Any:
     """Touch-ups go to the cue that the user sees, which becomes the selected one."""
     formation, now = active_formation(context), context.scene.frame_current_final
-    plan = player_of(formation.id_data).plan
-    if not inspection.is_on_screen(plan, selected_cue(context).index, now):
-        formation.active_cue = inspection.cue_on_screen(plan, now)
+    view = player_of(formation.id_data).view
+    if not view.listed[selected_cue(context).index].is_on_screen(now):
+        formation.active_cue = view.cue_on(now).index
     return selected_cue(context)
 
 
@@ -193,8 +192,8 @@ class MUSTER_OT_nudge(Drag, OnPicked):
         preview = runtime.peek(active_object(context), context.scene)
         if not (preview and preview.poses and preview.player and len(units := _picked(context))):
             return {"CANCELLED"}
-        plan, now = preview.player.plan, context.scene.frame_current_final
-        anchor = inspection.anchor_of(plan, plan.timeline.begun(now)[-1], now)
+        now = context.scene.frame_current_final
+        anchor = preview.player.view.cue_on(now).anchor(now)
         middle, axes = (
             Vector(preview.poses.positions[units].mean(0)),
             Matrix(anchor.matrix.tolist()).to_3x3(),

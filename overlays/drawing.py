@@ -12,7 +12,6 @@ from gpu_extras.batch import batch_for_shader
 
 from ..core.base.arrays import Array, spread
 from ..core.base.errors import MusterError
-from ..core.frame import inspection
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored.active import pinned
@@ -145,7 +144,7 @@ def draw_numbers() -> None:
         patch = np.array([8 * len(str(preview.shown.count)) * sum(wanted) ** 1.5, 14]) * scale
         patch *= 3 if len(units) > _MOST_NUMBERS else 1
         cells = (pixels // patch).astype(int) @ (1, 10_000)
-        slots = inspection.slot_numbers(preview.shown.plan, preview.frame)
+        slots = preview.shown.view.slot_numbers(preview.frame)
         blf.size(0, 11 * scale)
         blf.color(0, 1, 1, 1, 1)
         blf.enable(0, blf.SHADOW)

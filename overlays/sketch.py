@@ -8,13 +8,10 @@ import numpy as np
 
 from ..core.base.arrays import FORWARD, TAU, Array, spread, take
 from ..core.base.errors import MusterError
-from ..core.frame import inspection
-from ..core.frame.footing import grounds
 from ..core.geometry import quaternions
 from ..core.geometry.neighbors import typical_spacing
 from ..core.motion.player import Player
-from ..core.plan.orders.course import OrderedCourse
-from ..core.plan.plan import Plan
+from ..core.motion.view import PlanView
 
 # More than this many of anything is clutter, so larger formations show an even sample.
 MOST, _MOST_SLOTS = 2000, 300
@@ -92,10 +89,9 @@ def unit_size(formation: Any, positions: Array) -> float:
 
 def _ghost(formation: Any, player: Player, frame: float) -> Iterator[Lines]:
     """A small cross at each slot of the selected cue, unless the units stand there."""
-    index, plan = formation.active_cue, player.plan
-    if index < len(plan.timeline.listed) and not inspection.is_on_screen(plan, index, frame):
-        cue = plan.timeline.listed[index]
-        slots = inspection.in_world(plan, cue, cue.slots_at_rest.positions, frame)
+    index, cues = formation.active_cue, player.view.listed
+    if index < len(cues) and not (cue := cues[index]).is_on_screen(frame):
+        slots = cue.in_world(cue.slots_at_rest.positions, frame)
         cross = np.stack((-np.eye(3), np.eye(3)), axis=1) * 0.6 * unit_size(formation, slots)
         yield Lines(stamped(cross, slots[sampled(len(slots))], quaternions.IDENTITY), _GHOST, 1.3)
 
@@ -108,31 +104,15 @@ def arrow(start: Array, end: Array, color: Any) -> Lines:
     return Lines(chain(points), color, 2.5)
 
 
-def _on_ground(plan: Plan, line: Array, frames: Array) -> Array:
-    """An order's (p, 3) way, on the surface that is walked on its (p,) frames."""
-    if not plan.surroundings.follows_ground:
-        return line
-    levels, line = None, line.copy()
-    if plan.surroundings.has_decks:
-        levels = np.concatenate(
-            [plan.courses.levels.of(plan.course, at, np.zeros(1)) for at in frames.tolist()]
-        )
-    for ground, points in grounds(plan, levels, float(frames[0])):
-        line[points, 2] = ground.heights(line[points], line[points, 2])
-    return line
-
-
-def _routes(formation: Any, plan: Plan, frame: float) -> Iterator[Lines]:
-    course, cues = plan.course, plan.timeline.started()
-    lines = {inspection.course_at_hand(plan, cue) for cue in cues} - {course}
-    for each in lines if isinstance(course, OrderedCourse) else (course, *lines):
-        if (line := each.line(frame)) is not None and len(line) > 1:
-            yield Lines(chain(line), _ROUTE if each is course else _DETACHED, 2.5)
-    size = max(1.5, 0.6 * cues[0].slots_at_rest.radius)
-    for at, order in enumerate(course.drawn if isinstance(course, OrderedCourse) else ()):
+def _routes(formation: Any, view: PlanView, frame: float) -> Iterator[Lines]:
+    detached = ((line, _DETACHED) for line in view.detachment_lines(frame))
+    for line, color in ((view.route_line(frame), _ROUTE), *detached):
+        if line is not None and len(line) > 1:
+            yield Lines(chain(line), color, 2.5)
+    size = max(1.5, 0.6 * view.cues[0].slots_at_rest.radius)
+    for at, order in enumerate(view.orders):
         if len(order.line):
-            color = PICKED if at == formation.active_order else _ROUTE
-            line = _on_ground(plan, order.line, order.frames)
+            color, line = PICKED if at == formation.active_order else _ROUTE, view.on_ground(order)
             ahead = quaternions.rotate(order.stand.transform.rotation, FORWARD)[0]
             yield Lines(chain(line), color, 2.5)
             yield arrow(line[-1], line[-1] + size * ahead, color)
@@ -140,11 +120,11 @@ def _routes(formation: Any, plan: Plan, frame: float) -> Iterator[Lines]:
 
 def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator[Lines]:
     """`units` is the frame's poses, where the preview has them."""
-    course = player.plan.course
+    view = player.view
     if formation.show_route:
-        yield from _routes(formation, player.plan, frame)
+        yield from _routes(formation, view, frame)
     if formation.show_assignment and 0 < formation.active_cue < len(player.snapshot.cues):
-        ways = inspection.ways_into(player.plan, formation.active_cue, frame)
+        ways = view.listed[formation.active_cue].ways(frame)
         yield Lines(ways[sampled(len(ways))], _WAY, 1.5)
     if formation.show_ghost:
         # Drawing may not probe for where a later cue's source will be.
@@ -152,11 +132,11 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
             yield from _ghost(formation, player, frame)
     if formation.show_slots and units and player.count:
         yield _slots(formation, player, frame, units)
-    if formation.show_detours and units and player.group and player.group.has_solved(frame):
+    if formation.show_detours and units and player.has_solved(frame):
         yield from _detours(player, frame, units)
     if formation.show_anchor:
-        anchor = course.anchor(frame)
-        size = max(1.0, 0.2 * player.plan.timeline.begun(frame)[-1].slots.at(frame).radius)
+        anchor = view.anchor(frame)
+        size = max(1.0, 0.2 * view.cue_on(frame).slots(frame).radius)
         yield Lines(
             stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
         )
@@ -164,7 +144,6 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
 
 def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:
     """For each unit that is off its way: how far, and where it goes in the seconds around."""
-    assert player.group is not None
     if (offsets := player.detours(frame)) is None:
         return
     shown = np.flatnonzero(offsets.any(1))
@@ -177,7 +156,7 @@ def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:
         ways = [
             player.standing(at).poses.positions[shown]
             for at in frames.tolist()
-            if player.group.has_solved(at)
+            if player.has_solved(at)
         ]
         yield Lines(np.stack((ways[:-1], ways[1:]), axis=2).reshape(-1, 2, 3), _DETOUR, 1.2)
 
@@ -186,12 +165,10 @@ def _slots(formation: Any, player: Player, frame: float, units: Any) -> Lines:
     present = np.flatnonzero(spread(units.presence, player.count) > 0.5)
     shown = present[sampled(len(present), _MOST_SLOTS)]
     shape = _SLOT_SHAPE * unit_size(formation, units.targets[present])
-    strength = inspection.falloff_of(player.targets, formation.active_behavior, frame)
+    strength = player.view.falloff(formation.active_behavior, frame)
     cue = min(formation.active_cue, len(formation.cue_list) - 1)
     if strength is None:
-        strength = inspection.falloff_of(
-            player.targets, formation.cue_list[cue].active_behavior, frame, cue
-        )
+        strength = player.view.falloff(formation.cue_list[cue].active_behavior, frame, cue)
     colors = _SLOT
     if strength is not None:
         colors = np.repeat(_SLOT + (_AFFECTED - _SLOT) * strength[shown, None], len(shape), axis=0)[

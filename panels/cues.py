@@ -6,8 +6,7 @@ from typing import Any
 import bpy
 
 from ..core.base.errors import MusterError
-from ..core.frame import inspection
-from ..core.plan.cues.timeline import Timeline
+from ..core.motion.view import PlanView
 from ..host.blender.scenes import metres_of
 from ..host.edits import timing
 from ..host.live import runtime
@@ -30,17 +29,17 @@ _TRIGGERS = (
 )
 
 
-def _timeline(preview: Preview | None) -> Timeline | None:
-    return preview.player.plan.timeline if preview and preview.player else None
+def _view(preview: Preview | None) -> PlanView | None:
+    return preview.player.view if preview and preview.player else None
 
 
-def _timing(cue: Any, index: int, timeline: Timeline | None) -> str:
+def _timing(cue: Any, index: int, view: PlanView | None) -> str:
     if index == 0:
         return "First"
-    start = timeline.listed[index].start if timeline else cue.start
+    start = view.listed[index].start if view else cue.start
     if start == float("inf"):
         return "Never"
-    end = timeline.listed[index].end if timeline else start + cue.duration
+    end = view.listed[index].end if view else start + cue.duration
     return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(end)}"
 
 
@@ -60,7 +59,7 @@ class MUSTER_UL_cues(widgets.ItemList):
         widgets.item_name(split, item, "KEYFRAME_HLT")
         right = split.row()
         right.alignment = "RIGHT"
-        right.label(text=_timing(item, index, _timeline(runtime.peek(item.id_data, context.scene))))
+        right.label(text=_timing(item, index, _view(runtime.peek(item.id_data, context.scene))))
 
 
 class MUSTER_PT_cues(widgets.FormationPanel):
@@ -80,10 +79,10 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             widgets.rows(layout, cue, ("reuse",))
         else:
             layout.prop(cue, "kind")
-            _count(layout, cue, index, _timeline(preview))
+            _count(layout, cue, index, _view(preview))
             widgets.kind_rows(layout, cue)
         widgets.rows(layout, cue, ("min_spacing",))
-        _real_size(layout, cue, index, _timeline(preview))
+        _real_size(layout, cue, index, _view(preview))
         row = layout.row(align=True)
         row.operator("muster.edit_slots", icon="EDITMODE_HLT")
         if cue.edited_from and cue.kind == "custom":
@@ -91,7 +90,7 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         row.operator("muster.upright", icon="AXIS_FRONT")
         if index:
             layout.separator()
-            _frames(layout, cue, index, _timeline(preview))
+            _frames(layout, cue, index, _view(preview))
             widgets.rows(layout, cue, ("easing", "overshoot", "progress", "locked"))
         if body := widgets.section(layout, "Placement"):
             widgets.rows(
@@ -117,18 +116,18 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             behavior_stack(body, cue, "cue_behavior")
 
 
-def _real_size(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
+def _real_size(layout: Any, cue: Any, index: int, view: PlanView | None) -> None:
     """Where other settings make the figure larger or smaller than its layout says."""
-    if timeline and (cue.min_spacing or cue.scale != 1):
+    if view and (cue.min_spacing or cue.scale != 1):
         with suppress(MusterError):
-            size = timeline.listed[index].slots_at_rest.extents.max() * metres_of(bpy.context.scene)
+            size = view.listed[index].slots_at_rest.extents.max() * metres_of(bpy.context.scene)
             widgets.figure(layout, "Real Size", f"{size:.3g} m")
 
 
-def _frames(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
-    own = timeline.listed[index].settings if timeline else None
+def _frames(layout: Any, cue: Any, index: int, view: PlanView | None) -> None:
+    own = view.listed[index].settings if view else None
     if own and own.easing == "keyed" and own.progress.keyed_span:
-        widgets.figure(layout, "Keys", _timing(cue, index, timeline))
+        widgets.figure(layout, "Keys", _timing(cue, index, view))
         return
     widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration"))
     if cue.speed:
@@ -136,10 +135,8 @@ def _frames(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> Non
 
 
 def _stepping(layout: Any, index: int, preview: Preview | None) -> None:
-    plan = preview and preview.player and preview.player.plan
-    is_away = plan and not inspection.is_on_screen(
-        plan, index, bpy.context.scene.frame_current_final
-    )
+    view = _view(preview)
+    is_away = view and not view.listed[index].is_on_screen(bpy.context.scene.frame_current_final)
     row = layout.row(align=True)
     row.operator("muster.go_to_cue", text="", icon="PREV_KEYFRAME").by = -1
     middle = row.row(align=True)
@@ -151,7 +148,7 @@ def _stepping(layout: Any, index: int, preview: Preview | None) -> None:
     row.operator("muster.open_timeline", text="", icon="NLA")
 
 
-def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None:
+def _count(layout: Any, cue: Any, index: int, view: PlanView | None) -> None:
     kind = store.kind_of(cue)
     if not index and cue.pads_behind:
         layout.prop(cue, "pads_behind")
@@ -161,8 +158,8 @@ def _count(layout: Any, cue: Any, index: int, timeline: Timeline | None) -> None
     row = layout.row(align=True, heading="Count")
     row.use_property_decorate = False
     if cue.auto_count:
-        count = timeline and timeline.listed[index].count
-        row.prop(cue, "auto_count", text=f"Automatic ({count})" if timeline else "Automatic")
+        count = view and view.listed[index].count
+        row.prop(cue, "auto_count", text=f"Automatic ({count})" if view else "Automatic")
     else:
         row.prop(cue, "auto_count", text="")
         row.prop(cue, "count", text="")

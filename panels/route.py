@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ..core.plan.keeping_apart import verdict
 from ..host.live.preview import Preview
 from ..host.stored import waypoints
 from ..host.stored.active import active_formation, route_at_hand
@@ -78,9 +77,9 @@ class MUSTER_PT_keep_apart(widgets.FormationPanel):
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         layout.row().prop(formation, "keep_apart", expand=True, text=" ")
         if preview and preview.player:
-            plan = preview.player.plan
-            state, icon = ("On", "CHECKMARK") if plan.keeps_apart else ("Off", "X")
-            layout.label(text=f"{state}: {verdict(plan.snapshot, plan.count)[1]}", icon=icon)
+            is_on, why = preview.player.view.keeps_apart
+            state, icon = ("On", "CHECKMARK") if is_on else ("Off", "X")
+            layout.label(text=f"{state}: {why}", icon=icon)
         widgets.rows(layout, formation, ("unit_radius", "priority", "show_detours"))
 
 

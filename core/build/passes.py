@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
+from ..base.signals import Signal
 from ..frame.behavior_stack import turned_places
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
 from ..model.snapshot import Snapshot
+from ..plan.courses.course import Anchor
 from ..plan.courses.laying import Courses
 from ..plan.courses.triggers import cue_starts
 from ..plan.cues.cue_layouts import CueLayouts
 from ..plan.flight.airfield import levelled
 from ..plan.plan import Plan
+from ..schema.params import Affects
 from .casualties import with_casualties
 from .pacing import with_pacing
 
@@ -48,3 +51,9 @@ def _slots(snapshot: Snapshot, saved: SavedResults) -> CueLayouts:
 def _with_seating(plan: Plan) -> Plan:
     """Cues are matched as their own behaviors have turned them."""
     return replace(plan, turned=turned_places)
+
+
+def anchor_of(snapshot: Snapshot, saved: SavedResults) -> Signal[Array]:
+    """The world matrix of a formation's anchor, for another to follow."""
+    plan = build_plan(snapshot, saved, only_course=True)
+    return Anchor(plan.course, lambda frames: plan.keys.described(frames, Affects.PLACES))

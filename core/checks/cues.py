@@ -8,14 +8,15 @@ from ..geometry.neighbors import closest_pair
 from ..model.limits import Limits
 from ..model.playback import Playback
 from ..model.snapshot import OrderSpec
+from ..motion.player import Player
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from .report import ERROR, WARNING, Finding
 
 
-def cue_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
+def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
     """Warnings about each cue, in time order."""
-    cues = plan.timeline.cues
+    plan, cues = player.plan, player.plan.timeline.cues
     for cue in cues:
         if cue.start == np.inf:
             message = f"{cue.label} never starts: its {cue.settings.trigger} trigger does not fire"
@@ -57,8 +58,8 @@ def too_large(plan: Plan) -> Iterator[tuple[PlannedCue, int]]:
             yield cue, drones
 
 
-def fleet_findings(plan: Plan, limits: Limits) -> Iterator[Finding]:
-    for cue, drones in too_large(plan) if limits.aircraft else ():
+def fleet_findings(player: Player, limits: Limits) -> Iterator[Finding]:
+    for cue, drones in too_large(player.plan) if limits.aircraft else ():
         message = (
             f"{cue.label} has {cue.wanted:,} slots for {drones:,} drones. "
             "Lower its count, or raise that of the pads"

@@ -72,17 +72,6 @@ def falloff_of(
     return falloff(stack.behaviors[index].settings, Canvas(plan, frame, poses, plan.course))
 
 
-def slots_in_world(plan: Plan, cue_index: int, frame: float) -> Array:
-    """(s, 3): a cue's slots in the world."""
-    cue = plan.timeline.listed[cue_index]
-    return in_world(plan, cue, cue.slots.at(frame).positions, frame)
-
-
-def cue_on_screen(plan: Plan, frame: float) -> int:
-    """The cue that units stand in or are on their way into, or of several the latest."""
-    return plan.timeline.begun(frame)[-1].index
-
-
 def is_on_screen(plan: Plan, cue_index: int, frame: float) -> bool:
     """Whether some units stand in a cue, and none of them has begun to leave."""
     cue = plan.timeline.listed[cue_index]

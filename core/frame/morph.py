@@ -16,8 +16,8 @@ from ..geometry.transform import UNSCALED
 from ..model.poses import AIMS, NO_AIM, ONE, WHITE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot, own_headings
+from ..model.touch_ups import TouchUps
 from ..plan.cues.planned_cue import PlannedCue
-from ..plan.cues.touch_ups import TouchUps
 from ..plan.seating.roles import Membership
 from ..plan.seating.seater import Seating
 from ..schema.values import Vector

@@ -26,7 +26,9 @@ from .appearance import Appearance
 from .history import History
 from .look import Look
 from .motion import Motion
+from .steering.storage import saved_simulation
 from .stepping import Habits, Standing, Stepper, StepState
+from .view import PlanView
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 from .world_poses import Sample, WorldPoses
 
@@ -46,6 +48,7 @@ class Player(Motion):
         self.snapshot = snapshot = plan.snapshot
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
+        self.view = PlanView(ways.targets)
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
         self.acting = acting = (
             Acting(ways.targets, self.appearance) if snapshot.models.gaits else None
@@ -81,6 +84,24 @@ class Player(Motion):
                 if each.apart
             }
             self.group = group_of(self.apart, ranks, reach_of or (lambda each: each.reach))
+
+    def as_draft(self, matches: Sequence[Array]) -> "Player":
+        """A player of the same that solves nothing, and stands in with earlier matches."""
+        return Player(self.snapshot, self.plan.saved, matches)
+
+    @property
+    def has_stale_results(self) -> bool:
+        """Whether the file has steering or detours that no longer fit."""
+        saved = self.plan.saved
+        has_detours = any(len(each) > 1 for each in saved.detours().values())
+        return bool(
+            (self.steers and saved.simulations() and not saved_simulation(self.plan))
+            or (self.group and has_detours and not self.group.saved())
+        )
+
+    def has_solved(self, frame: float) -> bool:
+        """Whether it has detours, and those of a frame are known."""
+        return bool(self.group and self.group.has_solved(frame))
 
     def company_key(self, last: float) -> str:
         """A "+" and a digest of all that its detours depend on up to a frame, if it has any."""

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from ..base.work import Work
 from ..checks.approach import closest_approaches
 from ..model.limits import Limits, floor_of
+from ..motion.player import Player
 from ..plan.cues.pacing import morph_ends, peaks, slowed
 from ..plan.cues.planned_cue import PlannedCue
 
@@ -41,3 +43,9 @@ def frames_needed(cue: PlannedCue, limits: Limits) -> int:
     )
     factor *= _FOR_DETOURS if factor and needs_detours(cue, limits) else 1
     return math.ceil(slowed(cue, factor) - 1e-6) if factor else 0
+
+
+def shortest_duration(player: Player, index: int) -> Work[float]:
+    """`frames_needed` for a listed cue, within the formation's own limits."""
+    yield from player.plan.timeline.seat(cue := player.plan.timeline.listed[index])
+    return frames_needed(cue, player.snapshot.limits)

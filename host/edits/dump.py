@@ -130,8 +130,8 @@ class Dump:
             }
         if self._needs_reference(item, *item.REGISTRY[item.kind].params):
             # The slots themselves can go where their source cannot.
-            laid = player_of(self._obj).plan.timeline.listed[index]
-            slots = laid.slots.unarranged(laid.rest_frame)
+            laid = player_of(self._obj).view.listed[index]
+            slots = laid.unarranged(laid.rest_frame)
             colors = () if slots.colors is None else slots.colors[:, :3]
             cue["kind"], cue["settings"] = (
                 "custom",

@@ -8,8 +8,6 @@ import numpy as np
 
 from ...core.base.errors import MusterError
 from ...core.base.warp import Warp
-from ...core.plan.courses.triggers import NEVER
-from ...core.plan.orders.legs import RAMP
 from ...core.schema import params as p
 from ...core.schema import validation
 from ..blender.scenes import fps_of, markers_of, playback_of, scene_of
@@ -26,6 +24,7 @@ EVERY = p.whole(1, "Beats from one marker to the next", low=1, high=1000).named(
 _FRAME = p.frame(0, "")
 _WHEN = ("trigger", "marker", "lead", "waypoint", "order", "trigger_object", "trigger_distance")
 _MOST_MARKERS = 5000
+NEVER = math.inf
 
 
 class Span(NamedTuple):
@@ -39,7 +38,7 @@ class Span(NamedTuple):
 def spans_of(obj: Any, player: Any = None) -> list[Span]:
     """The cues in time order. Without a player, only frames and markers are known."""
     if player:
-        return [Span(cue.index, cue.start, cue.end) for cue in player.plan.timeline.cues]
+        return [Span(cue.index, cue.start, cue.end) for cue in player.view.cues]
     markers, spans = dict(markers_of(scene_of(obj))), []
     for at, cue in list(enumerate(obj.muster.cue_list))[1:]:
         starts = {"frame": cue.start, "marker": markers.get(cue.marker, NEVER) - cue.lead}
@@ -150,7 +149,7 @@ def move_order(
     if abs(start - old[0]) > 1e-3:
         edit.set(order, {"start": start})
     # Getting up to speed takes as long at any speed.
-    ramp = RAMP * fps_of(scene_of(edit.obj)) * (order.kind in ("move", "face", "wheel"))
+    ramp = fps_of(scene_of(edit.obj)) * (order.kind in ("move", "face", "wheel"))
     if old[1] - old[0] > ramp:
         slow_down(edit, order, max(end - start - ramp, 1) / (old[1] - old[0] - ramp))
 
@@ -208,7 +207,7 @@ def _replace_first(obj: Any, second: Span) -> None:
     first, other = obj.muster.cue_list[0], obj.muster.cue_list[second.at]
     if other.reuse != "none" or store.is_for_some(other):
         raise MusterError("The first cue needs a layout of its own, for all units")
-    counts = [cue.count for cue in read(obj).player.plan.timeline.listed]
+    counts = [cue.count for cue in read(obj).player.view.listed]
     with store.editing(obj) as edit:
         edit.set(
             first, {name: getattr(other, name) for name in (*_WHEN, "start", "duration", "speed")}

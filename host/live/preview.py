@@ -12,13 +12,12 @@ import numpy as np
 from ...core.base.errors import MusterError
 from ...core.base.work import Progress, Redraws, Work, advance, finish
 from ...core.checks.instant import Instant, instant
-from ...core.frame import inspection
 from ...core.model.limits import Limits
 from ...core.model.poses import ONE
 from ...core.motion.attributes import attributes_on
 from ...core.motion.player import Player
+from ...core.motion.view import Drawn
 from ...core.motion.world_poses import WorldPoses
-from ...core.plan.orders.course import Drawn, OrderedCourse
 from ..baking import records
 from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
@@ -102,7 +101,7 @@ class Preview:
         """What the group is doing on the frame that is shown, if that is known without probing."""
         with suppress(MusterError):
             if self.player and self.frame is not None:
-                return inspection.activity(self.player.plan, self.frame)
+                return self.player.view.activity(self.frame)
         return ""
 
     @property
@@ -110,14 +109,13 @@ class Preview:
         """The frame on which the group arrives, if that is known without probing."""
         with suppress(MusterError):
             if self.player and self.frame is not None:
-                return self.player.plan.course.arrival_by(self.frame)
+                return self.player.view.arrival_by(self.frame)
         return None
 
     @property
     def orders(self) -> list[Drawn]:
         """The formation's orders, as far as they are known."""
-        course = self.player and self.player.plan.course
-        return course.drawn if isinstance(course, OrderedCourse) else []
+        return self.player.view.orders if self.player else []
 
     def instant(self) -> Instant | None:
         """The figures of the frame that is shown, if they are known without probing."""
@@ -168,7 +166,7 @@ class Preview:
         reader = Reader(scene, edit_frame, reusable)
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
         if self.shown:
-            self._earlier_matches = [match for _, match in self.shown.plan.timeline.matches()]
+            self._earlier_matches = self.shown.view.matches()
         self.player = self.shown = self.work = self.error = self._state = None
         self.is_dragged = time.monotonic() - self.edited_at < _DRAG_STEP + 2 * REDRAWS.cost
         self.paused, self.edited_at = False, time.monotonic()
@@ -216,7 +214,7 @@ class Preview:
             and (formation.show_ghost or formation.show_handles)
         ):
             with suppress(MusterError, IndexError):
-                _ = self.player.plan.timeline.listed[formation.active_cue].slots_at_rest
+                _ = self.player.view.listed[formation.active_cue].slots_at_rest
 
     def display(self, frame: float, hurry: bool = False) -> None:
         """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""
@@ -243,7 +241,7 @@ class Preview:
             finish(self._preparation(player, frame))
             self.work = None
         elif not self._prepared_in_time(player, frame):
-            player = Player(player.snapshot, player.plan.saved, draft=self._earlier_matches)
+            player = player.as_draft(self._earlier_matches)
         state = (player, frame if "velocity" in self._attributes else player.state(frame))
         if state == self._state:
             return
@@ -269,9 +267,8 @@ class Preview:
 
     def _preparation(self, player: Player, frame: float) -> Work[None]:
         yield from player.prepare(frame)
-        timeline = player.plan.timeline
-        if self._draws_ways and (index := self.obj.muster.active_cue) < len(timeline.listed):
-            yield from timeline.seat(timeline.listed[index])
+        if self._draws_ways and (index := self.obj.muster.active_cue) < len(player.view.listed):
+            yield from player.view.listed[index].seat()
 
     def _prepared_in_time(self, player: Player, frame: float) -> bool:
         self.work = self._preparation(player, frame)

@@ -11,6 +11,7 @@ from ...core.model.keys import as_stored, plain_settings
 from ...core.model.limits import LIMIT_SETS, Limits
 from ...core.model.saved import MATCHES, Content, Results, SavedResults, slots_key
 from ...core.model.sources import Picture
+from ...core.schema.params import Affects
 from ...core.schema.registry import Kind
 from ..blender import artwork, nodes
 from ..blender.scenes import metres_of
@@ -128,5 +129,6 @@ def carry_results(obj: Any, scene: Any) -> None:
         old_key = format_1_keys.SnapshotKeys(scene, *obj.muster.format_1_range).of(obj)
         if bake.muster.digest == format_1_keys.bake_key(old_key, models):
             # Those bakes took nothing over from the formation's object.
-            bake.muster.digest = bake_key(plan, models, {}, *bake.muster.frames)
+            first, last = bake.muster.frames
+            bake.muster.digest = bake_key(plan.key(Affects.LOOK, last, first), models, {})
     vault.save(obj, results)

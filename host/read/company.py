@@ -46,7 +46,7 @@ class Company:
             try:
                 if obj.muster.keep_apart != "off" and takes_part(obj):
                     player = Player(snapshots.take(obj, reader).snapshot, vault.load(obj))
-                    player.plan.verify()
+                    player.view.verify()
             except MusterError:
                 player = None
             self._read[obj] = (reader, None if reader.problems else player)

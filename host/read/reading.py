@@ -69,7 +69,7 @@ class Reading:
         """The reading, with those problems too that only a later cue would meet."""
         try:
             if self.partial_player:
-                self.partial_player.plan.verify()
+                self.partial_player.view.verify()
         except MusterError as error:
             self.note(error)
         return self

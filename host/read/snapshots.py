@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
-from ...core.build.passes import build_plan
+from ...core.build.passes import anchor_of
 from ...core.kinds.scripted import missing_words
 from ...core.model.limits import Limits
 from ...core.model.peers import Peer
@@ -23,7 +23,6 @@ from ...core.model.snapshot import (
     RouteSpec,
     Snapshot,
 )
-from ...core.plan.courses.course import Anchor
 from ...core.schema.params import Affects, Param
 from ...core.schema.registry import Kind
 from ...core.schema.settings import (
@@ -240,10 +239,7 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
             "Formations that go after each other both need a follow order"
         )
     has_orders = obj.muster.route_settings.kind == "orders"
-    plan = build_plan(
-        take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj), only_course=True
-    )
-    return Anchor(plan.course, lambda frames: plan.keys.described(frames, Affects.PLACES))
+    return anchor_of(take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj))
 
 
 def _parts(

@@ -128,3 +128,13 @@ def test_the_tools_and_benchmarks_import_what_is_there():
         return is_module or (holder.exists() and re.search(rf"\b{path.name}\b", holder.read_text()))
 
     assert [name for name in names if not exists(PROJECT / name)] == []
+
+
+def test_code_outside_the_core_sees_a_plan_through_its_view():
+    """Only a migration looks inside, because it has to play a plan by earlier rules."""
+    outside = [p for p in SOURCES if not {"core", "migrations"} & {*p.relative_to(PROJECT).parts}]
+    for path in outside:
+        assert not [name for name in imports(path) if name.startswith(("core/plan", "core/frame"))]
+        assert not re.search(r"\.plan\b|player\.(targets|ways|group)", path.read_text("utf-8")), (
+            path
+        )

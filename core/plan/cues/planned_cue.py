@@ -13,6 +13,7 @@ from ...base.errors import MusterError
 from ...geometry.transform import Transform
 from ...model.slots import Slots
 from ...model.snapshot import CueSpec, Snapshot
+from ...model.touch_ups import TouchUps
 from ...schema.settings import TEXT_PARTS, CueSettings
 from ..casualties.ranks import Ranks
 from ..flight.cue_flight import CueFlight
@@ -23,7 +24,7 @@ from .morph_timing import MorphTiming
 from .morph_ways import way_into
 from .single_file import SingleFile
 from .swing import Swing
-from .touch_ups import TouchUps, touch_ups_of
+from .touch_ups import touch_ups_of
 
 if TYPE_CHECKING:
     from .timeline import Timeline

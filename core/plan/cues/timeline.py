@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import compress
 from typing import Any
@@ -25,11 +25,6 @@ from ..seating.rules import Turned
 from ..seating.seater import Seating, SeatingRules, repeated
 from .cue_slots import CueSlots
 from .planned_cue import PlannedCue, Playing
-
-
-def last_arrival(ends: Iterable[float], first: float) -> float:
-    """The frame on which the last morph is over, or with none `first`. New cues go after it."""
-    return max([first, *filter(math.isfinite, ends)])
 
 
 class Timeline:

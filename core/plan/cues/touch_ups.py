@@ -1,36 +1,22 @@
-"""Units that the user has nudged or hidden in a cue, whose layout stays as it is.
+"""Whom a cue's stored touch-ups are for.
 
 A touch-up belongs to a slot while the layout keeps its shape, whoever comes to stand there. In
 another shape the slots mean nothing, and it stays with its unit.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.cache import Identified, memoized
+from ...base.cache import memoized
+from ...model.touch_ups import TouchUps, rows_of
 from ..seating.seater import Seating
 
-# A row has the unit, its slot, the offset, and whether it is hidden.
-_WIDTH = 6
 
-
-@dataclass(frozen=True)
-class TouchUps(Identified):
-    """(n, 3) offsets, before the cue's own rotation, and an (n,) mask of who is hidden."""
-
-    offsets: Array
-    hidden: Array
-
-    def stored(self, seating: Seating) -> Array:
-        units = np.flatnonzero(self.offsets.any(1) | self.hidden)
-        slots = np.where(np.isin(units, seating.holders), seating.slot[units], -1)
-        return np.c_[units, slots, self.offsets[units], self.hidden[units]].ravel()
-
-
-def rows_of(stored: Array) -> Array:
-    return np.resize(stored, (len(stored) // _WIDTH, _WIDTH))
+def as_stored(touch_ups: TouchUps, seating: Seating) -> Array:
+    offsets, hidden = touch_ups.offsets, touch_ups.hidden
+    units = np.flatnonzero(offsets.any(1) | hidden)
+    slots = np.where(np.isin(units, seating.holders), seating.slot[units], -1)
+    return np.c_[units, slots, offsets[units], hidden[units]].ravel()
 
 
 @memoized()

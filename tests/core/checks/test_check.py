@@ -161,7 +161,7 @@ def test_cue_findings():
         cue("grid", 245),
         cue("grid", trigger="arrival"),
     ]
-    codes = [finding.code for finding in cue_findings(show(*cues).plan, Playback(0, 250))]
+    codes = [finding.code for finding in cue_findings(show(*cues), Playback(0, 250))]
     assert codes == ["coincident_slots", "cue_overlap", "cue_outside_range", "cue_never_starts"]
 
 

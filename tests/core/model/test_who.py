@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from building import block, casualties, cue, order, positions, role, route, sample, snapshot
+from building import block, casualties, cue, moving, positions, role, route, sample, snapshot
 from measures import close
 from sweeps import seeds
 
@@ -45,7 +45,7 @@ def random_who(dice, places):
 def test_all_three_pick_the_same_units(seed):
     dice = random.Random(seed)
     start, goal = dice.uniform(1, 90), (dice.uniform(-9, 9), dice.uniform(-9, 9), 0)
-    moves = dice.choice(({}, {"orders": (order("move", to=goal),)}))
+    moves = dice.choice(({}, {"anchor": moving((0, (0, 0, 0)), (99, goal))}))
     plain = Player(army(**moves))
     own, mask = random_who(dice, positions(plain, start))
     raised = Player(army(cue("line", start, 10, offset=(0, 0, 5), **own), **moves))

@@ -206,7 +206,7 @@ def test_a_wait_that_never_ends_is_a_finding():
         one.snapshot = snapshot(
             cue("line"), orders=(order("wait", until="order_end", formation=other), order("wheel"))
         )
-    found = cue_findings(Player(a.snapshot).plan, Playback(1, 250, 24, 1, 1))
+    found = cue_findings(Player(a.snapshot), Playback(1, 250, 24, 1, 1))
     assert [each.code for each in found] == ["order_never_ends"]
 
 
