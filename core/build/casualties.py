@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import seeded
 from ..base.errors import MusterError
+from ..base.limits import MAX_FRAME
 from ..base.streams import Stream
 from ..frame.fallen import STUMBLE
 from ..frame.picking import drawn, in_sight
@@ -30,7 +31,7 @@ def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
     # With one seed, every lot would take the next of the same units.
     seed = own.seed + 7919 * int((falls.event >= 0).sum())
     units = drawn(who, exposed, seed, Stream.CASUALTY)
-    stumble = min(STUMBLE * plan.snapshot.fps, own.duration)
+    stumble = min(STUMBLE * plan.snapshot.own_clock.fps, own.duration)
     shares = np.floor(seeded.hashed(seed, units, Stream.MOMENT) * _MOST_MOMENTS) / _MOST_MOMENTS
     hit, down, events, closes = (
         each.copy() for each in (falls.hit, falls.down, falls.event, falls.closes)
@@ -57,6 +58,7 @@ def _after_pick(plan: Plan, index: int) -> Plan:
 def with_casualties(plan: Plan) -> Plan:
     """The plan in which casualties fall, and cues have picked the units inside their volumes."""
     lots = [(lot.settings.start, 0, at) for at, lot in enumerate(plan.snapshot.casualties)]
+    lots = [each for each in lots if each[0] < MAX_FRAME]
     picks = [(c.start, 1, c.index) for c in plan.timeline.started()[1:] if c.settings.inside]
     for _, is_pick, at in sorted(lots + picks) if plan.count else ():
         decided = (_after_pick if is_pick else _after_lot)(plan, at)

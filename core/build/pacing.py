@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ..plan.courses.laying import Courses
-from ..plan.courses.triggers import cue_starts
-from ..plan.cues.cue_layouts import CueLayouts
-from ..plan.cues.pacing import duration_at
+from ..plan.cues.pacing import duration_at, with_durations
 from ..plan.plan import Plan
+from .times import timed
 
 
 def paced(plan: Plan) -> Plan:
@@ -24,5 +23,14 @@ def with_pacing(plan: Plan) -> Plan:
     # Other formations lay its orders too, and do not know those durations.
     if plan.snapshot.orders:
         return plan
-    courses = Courses(CueLayouts(plan.snapshot, plan.saved))
-    return replace(plan, courses=courses, starts=cue_starts(plan.snapshot, courses.main))
+    layouts = plan.courses.layouts
+    assert plan.durations is not None
+    # What follows a morph has been given its length already, and the course must agree with that.
+    lengths = {e.at: length for e, length in layouts.measured.items() if e[:2] == ("ends", "cue")}
+    cues = plan.unpaced.cues
+    durations = {
+        at: lengths.get(at, own) if cues[at].settings.falloff == "none" else own
+        for at, own in plan.durations.items()
+    }
+    courses = Courses(layouts.with_snapshot(with_durations(layouts.snapshot, durations)))
+    return replace(plan, courses=courses, **timed(layouts.snapshot, courses))

@@ -1,23 +1,27 @@
 """The passes that build a plan, in their order. Each gives a new plan, and changes none."""
 
-from collections.abc import Sequence
+import itertools
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
+from ..base.errors import MusterError
 from ..base.signals import Signal
 from ..frame.behavior_stack import turned_places
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
 from ..model.snapshot import Snapshot
+from ..model.when import Time
 from ..plan.courses.course import Anchor
 from ..plan.courses.laying import Courses
-from ..plan.courses.triggers import cue_starts
 from ..plan.cues.cue_layouts import CueLayouts
 from ..plan.flight.airfield import levelled
 from ..plan.plan import Plan
 from ..schema.params import Affects
 from .casualties import with_casualties
 from .pacing import with_pacing
+from .times import timed
 
 
 def build_plan(
@@ -32,20 +36,31 @@ def build_plan(
     """
     matches = saved.find(MATCHES)
     matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
-    slots = _slots(snapshot, saved)
-    courses = Courses(slots)
-    plan = Plan(saved, matcher, courses, slots.snapshot, cue_starts(slots.snapshot, courses.main))
-    plan = _with_seating(plan)
-    plan = with_pacing(plan)
-    return plan if only_course else with_casualties(plan)
+    slots = _slots(CueLayouts(snapshot, saved, matcher))
+    # A time may follow what a later pass decides. Then they run again with what they have found.
+    for done in itertools.count():
+        courses = Courses(slots)
+        plan = Plan(saved, matcher, courses, **timed(slots.snapshot, courses))
+        plan = _with_seating(plan)
+        plan = with_pacing(plan)
+        assumed = slots.measured | plan.courses.layouts.measured
+        plan = with_casualties(plan) if assumed or not only_course else plan
+        found = {edge: plan.measure(edge) for edge in assumed}
+        if all(math.isclose(found[edge], assumed[edge], abs_tol=1e-3) for edge in found):
+            break
+        if done > len(found) + 1:
+            raise MusterError("Some of its times depend on each other in a circle")
+        slots = CueLayouts(slots.snapshot, saved, matcher, found)
+    return plan
 
 
-def _slots(snapshot: Snapshot, saved: SavedResults) -> CueLayouts:
-    layouts = CueLayouts(snapshot, saved)
+def _slots(layouts: CueLayouts) -> CueLayouts:
+    """For aircraft on a ground, all heights count from the pads."""
+    snapshot = layouts.snapshot
     if not snapshot.airfield or snapshot.cues[0].kind.plays:
         return layouts
     pads = layouts.cues[0].slots_at_rest.positions
-    return CueLayouts(levelled(snapshot, pads), saved) if len(pads) else layouts
+    return layouts.with_snapshot(levelled(snapshot, pads)) if len(pads) else layouts
 
 
 def _with_seating(plan: Plan) -> Plan:
@@ -57,3 +72,8 @@ def anchor_of(snapshot: Snapshot, saved: SavedResults) -> Signal[Array]:
     """The world matrix of a formation's anchor, for another to follow."""
     plan = build_plan(snapshot, saved, only_course=True)
     return Anchor(plan.course, lambda frames: plan.keys.described(frames, Affects.PLACES))
+
+
+def frames_of(snapshot: Snapshot, saved: SavedResults) -> Callable[[Time], float]:
+    """Gives the frame of each of a formation's times, for another to follow."""
+    return build_plan(snapshot, saved).frame_of

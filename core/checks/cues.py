@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..base.limits import MAX_FRAME
 from ..geometry.neighbors import closest_pair
 from ..model.limits import Limits
 from ..model.playback import Playback
-from ..model.snapshot import OrderSpec
+from ..model.snapshot import OrderSpec, Snapshot
 from ..motion.player import Player
+from ..plan.courses.route_context import sets_off
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from .report import ERROR, WARNING, Finding
+
+_NEVER_COMES = "the moment that it follows never comes"
 
 
 def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
@@ -19,7 +23,9 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
     plan, cues = player.plan, player.plan.timeline.cues
     for cue in cues:
         if cue.start == np.inf:
-            message = f"{cue.label} never starts: its {cue.settings.trigger} trigger does not fire"
+            trigger = cue.settings.trigger
+            why = _NEVER_COMES if trigger == "moment" else f"its {trigger} trigger does not fire"
+            message = f"{cue.label} never starts: {why}"
             if cue.settings.trigger == "marker":
                 message += f". There is no marker named {cue.settings.marker!r}"
             yield Finding("cue_never_starts", WARNING, message)
@@ -41,12 +47,24 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
         ):
             yield Finding("no_flashes", WARNING, f"{each.label} finds no marker to flash on")
     yield from _order_findings(plan, playback)
+    for label in _never_starting(plan.snapshot):
+        yield Finding("never_starts", WARNING, f"{label} never starts: {_NEVER_COMES}")
     for event, lot in enumerate(plan.snapshot.casualties):
-        if plan.falls and event not in plan.falls.event:
+        if plan.falls and event not in plan.falls.event and lot.settings.start < MAX_FRAME:
             hint = ". A mesh to be inside must be closed" * bool(lot.settings.inside)
             yield Finding(
                 "no_casualties", WARNING, f"{lot.label} pick nobody{hint}", lot.settings.start
             )
+
+
+def _never_starting(snapshot: Snapshot) -> Iterator[str]:
+    starts = [(each.label, each.settings.start) for each in snapshot.all_behaviors]
+    starts += [(each.label, each.settings.start) for each in snapshot.casualties]
+    own_clips = len(snapshot.clips) - sum(lot.clip is not None for lot in snapshot.casualties)
+    starts += [(f"Clip {at + 1}", clip.start) for at, clip in enumerate(snapshot.clips[:own_clips])]
+    yield from (label for label, start in starts if start >= MAX_FRAME)
+    routes = (snapshot.route, *(cue.route for cue in snapshot.cues))
+    yield from (route.label for route in routes if route and not sets_off(route))
 
 
 def too_large(plan: Plan) -> Iterator[tuple[PlannedCue, int]]:
@@ -83,7 +101,9 @@ def _order_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
     for index, order in enumerate(orders):
         start, end = plan.course.order_frames(index)
         if start == np.inf:
-            message = f"{order.label} never begins: a later one takes over before its turn"
+            is_waiting = order.settings.use_start and order.settings.start == np.inf
+            why = _NEVER_COMES if is_waiting else "a later one takes over before its turn"
+            message = f"{order.label} never begins: {why}"
             yield Finding("order_never_starts", WARNING, message)
         elif end == np.inf and (orders[index + 1 :] or order.kind.name == "wait"):
             yield Finding(

@@ -9,12 +9,13 @@ import numpy as np
 
 from ..base.errors import MusterError
 from ..model.limits import Limits
+from ..model.lists import LISTS, ItemList
+from ..model.when import EDGES
 from ..schema import params as p
 from ..schema import validation
 from ..schema.params import FILES, REFERENCES, Param
-from ..schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Registry
+from ..schema.registry import ROUTES
 from ..schema.settings import (
-    CasualtySettings,
     FormationSettings,
     RoleSettings,
     SteeringSettings,
@@ -29,6 +30,14 @@ FORMAT, VERSION = "muster-preset", 3
 TYPES = ("formation", "cue", "behaviors")
 _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")
+_ID = p.seed()
+_WHEN = {
+    "event": p.choice("", "", dict.fromkeys((*EDGES, "marker"), "")),
+    "offset": p.frame(0, ""),
+    "marker": _NAME,
+    "noun": p.choice("", "", dict.fromkeys((*LISTS, "route", ""), "")),
+    "uid": _ID,
+}
 _UNITS = p.numbers("", low=0)
 
 
@@ -106,6 +115,12 @@ def _settings(where: str, value: Any, params: Mapping[str, Param]) -> dict[str, 
     }
 
 
+def _when(where: str, value: Any) -> dict[str, Any]:
+    _fields(where, value, (*_WHEN, "number"), ("event",))
+    given = (name for name in _WHEN if name in value)
+    return {n: validation.checked(_WHEN[n].named(f"{where}.{n}"), value[n]) for n in given}
+
+
 class _Checker:
     """Checks a preset's JSON data, part by part, and gives it in its stored form."""
 
@@ -136,40 +151,36 @@ class _Checker:
         return about | {"type": kind, kind: own}
 
     def _item(
-        self, where: str, value: Any, registry: Registry, more: tuple[str, ...] = ()
+        self, where: str, value: Any, declared: ItemList | None, more: tuple[str, ...] = ()
     ) -> dict[str, Any]:
-        _fields(where, value, ("kind", "settings", *more), ("kind",))
-        if not isinstance(value["kind"], str) or value["kind"] not in registry:
-            raise validation.unknown(f"{registry.noun} in {where}.kind:", value["kind"], registry)
-        params = {**registry.shared.PARAMS, **registry[value["kind"]].params}
-        named = (
-            {"name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", ""))}
-            if more
-            else {}
-        )
-        return {
-            "kind": value["kind"],
-            **named,
-            "settings": _settings(f"{where}.settings", value.get("settings", {}), params),
-        }
+        """An item of a list, or with None a route. `more` are the fields that the caller checks."""
+        registry = declared.registry if declared else ROUTES
+        own = (("id", "name") if declared else ()) + (("kind",) if registry else ())
+        _fields(where, value, (*own, "settings", "follows", *more), ("kind",) if registry else ())
+        item, params = dict[str, Any](), (declared.settings if declared else ROUTES.shared).PARAMS
+        if registry:
+            if not isinstance(kind := value["kind"], str) or kind not in registry:
+                raise validation.unknown(f"{registry.noun} in {where}.kind:", kind, registry)
+            item["kind"], params = kind, {**params, **registry[kind].params}
+        if declared:
+            item["name"] = validation.checked(_NAME.named(f"{where}.name"), value.get("name", ""))
+            item["id"] = validation.checked(_ID.named(f"{where}.id"), value.get("id", 0))
+        item["settings"] = _settings(f"{where}.settings", value.get("settings", {}), params)
+        can_follow = tuple(name for name, param in params.items() if param.follows)
+        follows = _fields(f"{where}.follows", value.get("follows", {}), can_follow)
+        return item | {"follows": {n: _when(f"{where}.follows.{n}", w) for n, w in follows.items()}}
+
+    def _items(self, where: str, value: Any, declared: ItemList) -> list[dict[str, Any]]:
+        return [self._item(at, item, declared) for at, item in _listed(where, value)]
 
     def behaviors(self, where: str, value: Any) -> list[dict[str, Any]]:
-        return [self._item(at, item, BEHAVIORS, ("name",)) for at, item in _listed(where, value)]
+        return self._items(where, value, LISTS["behavior"])
 
     def _route(self, where: str, value: Any) -> dict[str, Any] | None:
-        return None if value is None else self._item(where, value, ROUTES)
-
-    def _casualty(self, where: str, value: Any) -> dict[str, Any]:
-        _fields(where, value, ("name", "settings"))
-        return {
-            "name": validation.checked(_NAME.named(f"{where}.name"), value.get("name", "")),
-            "settings": _settings(
-                f"{where}.settings", value.get("settings", {}), CasualtySettings.PARAMS
-            ),
-        }
+        return None if value is None else self._item(where, value, None)
 
     def cue(self, where: str, value: Any) -> dict[str, Any]:
-        cue = self._item(where, value, LAYOUTS, ("name", "behaviors", "pins", "swaps", "route"))
+        cue = self._item(where, value, LISTS["cue"], ("behaviors", "pins", "swaps", "route"))
         cue["route"] = self._route(f"{where}.route", value.get("route"))
         cue["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
         for name in ("pins", "swaps"):
@@ -188,12 +199,12 @@ class _Checker:
             "steering": SteeringSettings.PARAMS,
             "limits": Limits.PARAMS,
         }
-        _fields(
-            where,
-            value,
-            (*tables, "cues", "behaviors", "route", "orders", "casualties", "roles", "selections"),
-            ("cues",),
-        )
+        # Clips need their actions, and so stay with the formation.
+        others = [
+            each for each in LISTS.values() if each.is_timed and each.noun not in ("cue", "clip")
+        ]
+        lists = ("cues", "roles", *(each.plural for each in others))
+        _fields(where, value, (*tables, *lists, "route", "selections"), ("cues",))
         result: dict[str, Any] = {
             name: _settings(f"{where}.{name}", value.get(name, {}), params)
             for name, params in tables.items()
@@ -201,11 +212,11 @@ class _Checker:
         result["cues"] = [self.cue(at, cue) for at, cue in _listed(f"{where}.cues", value["cues"])]
         if not result["cues"]:
             raise MusterError(f"{where}.cues is empty")
-        result["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
         result["route"] = self._route(f"{where}.route", value.get("route"))
-        orders, lots = (_listed(f"{where}.{n}", value.get(n, [])) for n in ("orders", "casualties"))
-        result["orders"] = [self._item(at, item, ORDERS, ("name",)) for at, item in orders]
-        result["casualties"] = [self._casualty(at, item) for at, item in lots]
+        for each in others:
+            result[each.plural] = self._items(
+                f"{where}.{each.plural}", value.get(each.plural, []), each
+            )
         result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
         listed = value.get("selections", {})
         result["selections"] = {

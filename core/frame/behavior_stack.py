@@ -177,19 +177,25 @@ class BehaviorStack:
 
     def _tie(self, index: int, frame: float) -> Any:
         behavior, plan = self.behaviors[index], self._plan
-        usual = SWITCH * plan.snapshot.fps if behavior.kind.paints else np.inf
+        usual = SWITCH * plan.snapshot.own_clock.fps if behavior.kind.paints else np.inf
         fade, playing = behavior.settings.during_fade or usual, plan.timeline.in_play(frame)
         return tie(playing, self._cue, behavior.settings.during, frame, fade)
 
     def _settled_frame(self, index: int, frame: float) -> float:
         """The latest frame, up to this one, on which a weight was nothing or its steady value."""
-        start, ends = self._plan.snapshot.clock.origin, (0.0, self._steady[index])
-        asked = at = math.floor(frame)
+        settings, ends = self._plan.snapshot.settings, (0.0, self._steady[index])
+        origin, scale, known = settings.time_origin, settings.time_scale, self._settled
+
+        # It looks at the frames that were whole before the timing was scaled.
+        def scaled(whole: int) -> float:
+            return float(whole + (whole - origin) * (scale - 1))
+
+        asked = at = math.floor(frame + (frame - origin) * (1 / scale - 1))
         while (
-            (index, at) not in self._settled and at > start and self.weight(index, at) not in ends
+            (index, at) not in known and at > origin and self.weight(index, scaled(at)) not in ends
         ):
             at -= 1
-        return self._settled.setdefault((index, asked), self._settled.get((index, at), at))
+        return known.setdefault((index, asked), known.get((index, at), scaled(at)))
 
     def strength(self, index: int, units: Canvas) -> Any:
         """A behavior's share of its effect: (n,), or one for all, or None for the whole."""

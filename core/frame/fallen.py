@@ -39,7 +39,8 @@ class Fallen:
         topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]
         sides = np.where(seeded.hashed(0, np.arange(count), Stream.TOPPLE) < 0.5, -_LYING, _LYING)
         self._angles = sides * np.array([*topples, False])[falls.event]
-        self._toppling = max(STUMBLE, 1.5 * _LYING / snapshot.settings.turn_speed) * snapshot.fps
+        own = snapshot.settings
+        self._toppling = max(STUMBLE * own.time_scale, 1.5 * _LYING / own.turn_speed) * snapshot.fps
 
     def is_changing(self, frame: float) -> bool:
         hit = self._falls.hit

@@ -186,6 +186,11 @@ class Snapshot:
         return Clock(self.fps, self.settings.time_origin)
 
     @cached_property
+    def own_clock(self) -> Clock:
+        """For the times that have no setting. Its seconds stretch with `time_scale`."""
+        return Clock(self.fps * self.settings.time_scale, self.settings.time_origin)
+
+    @cached_property
     def bodies(self) -> Bodies:
         """A row for each role, and last one for the units without a role."""
         return Bodies.of_roles(self)

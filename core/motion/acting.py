@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import FORWARD, Array, dots, lengths, lerp, smoothstep, take
+from ..base.limits import MAX_FRAME
 from ..base.signals import STEPS_PER_SECOND
 from ..base.streams import Stream
 from ..base.work import finish
@@ -115,6 +116,8 @@ class Acting:
     def players_of(self, clip: ClipSettings) -> Array:
         """(n,): who plays a clip."""
         plan, who = self._plan, Who.of(clip)
+        if clip.start >= MAX_FRAME:
+            return np.zeros(plan.count, bool)
         if not who.needs_frame:
             return who.named(self._snapshot, plan.timeline.members.role_of)
         fitting = in_sight(who, self._targets, clip.start)

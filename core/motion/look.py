@@ -43,5 +43,7 @@ class Look:
         for stack in (*stacks, self._targets.stack):
             colors = stack.painted(colors, canvas, stack.effects)
         if dark := [each for each in canvas.playing if each.cue.settings.dark]:
-            colors = lerp(colors, _OFF, in_flight(dark, frame, SWITCH * self._plan.snapshot.fps))
+            colors = lerp(
+                colors, _OFF, in_flight(dark, frame, SWITCH * self._plan.snapshot.own_clock.fps)
+            )
         return colors

@@ -1,6 +1,7 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Player(Motion):
         self.acting = acting = (
             Acting(ways.targets, self.appearance) if snapshot.models.gaits else None
         )
-        self.look = Look(ways, self.velocities)
+        self.look = Look(ways, partial(self.velocities, over=snapshot.settings.time_scale))
         self.apart = ApartFormation(ways) if ways.keeps_apart else None
         self.group = self.apart and Group([self.apart], {})
         is_exact = draft is None and self.count > 0
@@ -153,10 +154,10 @@ class Player(Motion):
             poses = poses.moved(standing)
         return self._stood.keep(frame, Standing(poses, slots, placed.levels))
 
-    def velocities(self, frame: float) -> Array:
-        """The units' (n, 3) velocities in the world, per second, over the frame around one."""
-        before, after = (self.standing(frame + side).poses.positions for side in (-0.5, 0.5))
-        return np.asarray((after - before) * self.snapshot.fps)
+    def velocities(self, frame: float, over: float = 1) -> Array:
+        """The units' (n, 3) velocities in the world, per second, `over` the frames around one."""
+        before, after = (self.standing(frame + s * over).poses.positions for s in (-0.5, 0.5))
+        return np.asarray((after - before) * self.snapshot.fps / over)
 
     def results(self, last: float, only_known: bool = False) -> Work[Results]:
         """All that is slow to solve or could round another way, to play up to `last` elsewhere.

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..assignment.matcher import RoughMatcher
 from ..base.arrays import GOLDEN_ANGLE, TAU, Array, lengths
+from ..base.limits import MAX_FRAME
 from ..frame.falloffs import BY_UNIT
 from ..frame.targets import Targets
 from ..plan.plan import Plan
@@ -44,7 +45,7 @@ def _changes(plan: Plan) -> Iterator[float]:
     for cue in plan.timeline.started()[1:]:
         yield from (cue.start, cue.end)
     for own in (each.settings for each in plan.snapshot.moving_behaviors):
-        yield from (own.start, own.end) * own.use_range
+        yield from (at for at in (own.start, own.end) * own.use_range if at < MAX_FRAME)
 
 
 def _looks(plan: Plan, first: float, last: float) -> Array:

@@ -12,6 +12,7 @@ from ..frame.targets import Targets
 from ..geometry.transform import Transform
 from ..model.slots import Slots
 from ..model.touch_ups import TouchUps
+from ..model.when import Time
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.cues.touch_ups import as_stored
 from ..plan.keeping_apart import verdict
@@ -41,6 +42,11 @@ class CueView:
         self.settings: CueSettings = cue.settings
         self.is_for_some, self.is_reversed = cue.is_for_some, cue.is_reversed
         self.reuses = cue.reuses is not None
+
+    @property
+    def units(self) -> list[int]:
+        """The numbers of those that it is for."""
+        return np.flatnonzero(self._cue.moves).tolist()
 
     def slot_count(self) -> int:
         return self._cue.slot_count()
@@ -128,6 +134,10 @@ class PlanView:
     def fallen(self, lot: int) -> list[int]:
         falls = self._plan.falls
         return np.flatnonzero(falls.event == lot).tolist() if falls else []
+
+    def frame_of(self, time: Time) -> float:
+        """The frame on which one of the formation's own times falls. Infinite for never."""
+        return self._plan.frame_of(time)
 
     def verify(self) -> None:
         """Raise what a frame would raise, short of solving anything."""

@@ -8,11 +8,13 @@ from functools import cached_property, partial
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
 from ..base.errors import MusterError
+from ..base.limits import MAX_FRAME
 from ..geometry.neighbors import closest_pair
 from ..model.body import Bodies
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
+from ..model.when import Time
 from ..model.who import Who
 from ..schema.params import Affects
 from ..world.scenery import Scenery
@@ -21,11 +23,13 @@ from .courses.course import Course
 from .courses.detachments import Detachments
 from .courses.laying import Courses
 from .courses.surroundings import Surroundings
+from .courses.triggers import arrival_of
 from .cues.pacing import with_durations
 from .cues.planned_cue import PlannedCue
 from .cues.timeline import Timeline
 from .keeping_apart import verdict
 from .keys import PlanKeys
+from .times import Edge, Times
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +42,9 @@ class Plan:
     saved: SavedResults
     matcher: Matcher
     courses: Courses
-    # The snapshot with the durations that its cues store, and the start of each listed cue.
+    # The snapshot with a frame for each `When`, but the durations that its cues store.
     unpaced: Snapshot
+    # The start of each listed cue.
     starts: tuple[float, ...]
     # Gives a cue's places as its own behaviors have turned them by a frame.
     turned: Callable[["Plan", PlannedCue, Slots, float], Slots] | None = None
@@ -95,6 +100,25 @@ class Plan:
         """The course that a cue's units are on: a detachment's, or the formation's."""
         return self.timeline.course_of(cue)
 
+    def frame_of(self, time: Time) -> float:
+        """The frame on which one of its own times falls. Infinite for never."""
+        return self._times.frame_of(time)
+
+    @cached_property
+    def _times(self) -> Times:
+        return Times(self.snapshot, self.measure, self.course.order_frames)
+
+    def measure(self, edge: Edge) -> float:
+        """As `Measure`, from the plan itself."""
+        cue = self.timeline.listed[edge.at]
+        if edge.noun == "route":
+            return (
+                arrival_of(self.course_of(cue), self.snapshot) if cue.start < math.inf else math.inf
+            )
+        if edge.event == "begins":
+            return cue.start
+        return cue.end - cue.start if cue.start < math.inf else cue.settings.duration
+
     def all_courses(self) -> list[Course]:
         """The formation's course, and that of each detachment that ever leaves."""
         return list(dict.fromkeys(map(self.course_of, self.timeline.started())))
@@ -127,7 +151,7 @@ class Plan:
             cue.slot_count()
         for clip in self.snapshot.clips:
             Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)
-            if clip.use_end and clip.end < clip.start:
+            if clip.use_end and clip.end < clip.start < MAX_FRAME:
                 raise MusterError(f"A clip ends on frame {clip.end:g}, before it starts")
         for behavior in self.snapshot.all_behaviors:
             if who := Who.of_falloff(behavior.settings, self.snapshot.clock.origin):

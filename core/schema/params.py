@@ -38,6 +38,10 @@ ARRAYS = ("points", "numbers")
 FILES = ("table", "svg", "trajectories")
 
 
+# A "rate" is left alone. The others give the power of the factor by which they stretch.
+TIMES = {"moment": None, "length": 1, "speed": -1, "acceleration": -2, "rate": 0}
+
+
 class Affects(IntEnum):
     """What a setting can change. Each includes those after it."""
 
@@ -66,6 +70,12 @@ class Param:
     soft: tuple[float, float] | None = None
     # "distance", "angle", "factor", "frame", "speed", "acceleration" or "".
     unit: str = ""
+    # What it is in time, which says how retiming changes it: one of `TIMES`, or "".
+    time: str = ""
+    # On a length: the moment that it begins on, or with a "-" before that, ends on.
+    since: str = ""
+    # On a moment: it may follow a marker or another item, in place of a frame.
+    follows: bool = False
     # In real metres, whatever the scene's unit scale is.
     real: bool = False
     # A dimension that, when set, sizes a layout in place of its spacing.
@@ -140,17 +150,27 @@ def factor(default: float, tip: str, **more: Any) -> Any:
 
 
 def speed(default: float, tip: str, **more: Any) -> Any:
-    return number(default, tip, **{"unit": "speed", "low": 0.0, **more})
+    return number(default, tip, **{"unit": "speed", "time": "speed", "low": 0.0, **more})
 
 
 def rate(default: float, tip: str, period: float = 1.0, **more: Any) -> Any:
     """A speed or frequency. A behavior receives its integral, so keys never jolt the phase."""
-    return number(default, tip, period=period, **more)
+    return number(default, tip, period=period, time="rate", **more)
 
 
 def frame(default: float, tip: str, **more: Any) -> Any:
     limits = {"low": -MAX_FRAME, "high": MAX_FRAME}
     return number(default, tip, **{"unit": "frame", "keyable": False, **limits, **more})
+
+
+def moment(default: float, tip: str, **more: Any) -> Any:
+    """A frame on the timeline."""
+    return frame(default, tip, **{"time": "moment", "follows": True, **more})
+
+
+def length(default: float, tip: str, **more: Any) -> Any:
+    """A number of frames."""
+    return frame(default, tip, **{"time": "length", "low": 0, **more})
 
 
 def whole(default: int, tip: str, **more: Any) -> Any:

@@ -77,7 +77,12 @@ class FormationSettings(Settings):
         affects=_FACING,
     )
     turn_speed: float = p.angle(
-        8, "Fastest turn of a unit, per second", low=0.01, keyable=False, affects=_FACING
+        8,
+        "Fastest turn of a unit, per second",
+        low=0.01,
+        time="speed",
+        keyable=False,
+        affects=_FACING,
     )
     least_move: float = p.distance(
         0.3,
@@ -119,12 +124,21 @@ class FormationSettings(Settings):
             "fly": "In three dimensions",
         },
     )
-    time_origin: float = p.frame(
-        1, "Frame on which behaviors, steering and walks begin, whatever the scene's range"
+    time_origin: float = p.moment(
+        1,
+        "Frame on which behaviors, steering and walks begin, whatever the scene's range",
+        follows=False,
     )
-    loop: float = p.frame(
-        0, "Frames after which every behavior repeats exactly. 0 is no loop", low=0
+    time_scale: float = p.number(
+        1,
+        "Stretches the times that have no setting: setting off and halting under orders or in a "
+        "chase, falling, closing ranks and switching lights",
+        low=0.001,
+        high=1000,
+        time="length",
+        keyable=False,
     )
+    loop: float = p.length(0, "Frames after which every behavior repeats exactly. 0 is no loop")
     keep_apart: str = p.choice(
         "auto",
         "Plan small detours, so that units meet neither each other nor obstacles",
@@ -209,8 +223,10 @@ class CueSettings(WhoSettings):
             "previous": "Keep every unit in its slot of the cue before",
         },
     )
-    start: float = p.frame(1, "Frame on which the morph begins", when={"trigger": ("frame",)})
-    duration: float = p.frame(
+    start: float = p.moment(
+        1, "Frame on which the morph begins", when={"trigger": ("frame", "moment")}
+    )
+    duration: float = p.length(
         48, "Frames that the morph takes", low=0.01, soft=(1, 500), when={"speed": (0.0,)}
     )
     speed: float = p.speed(
@@ -252,11 +268,15 @@ class CueSettings(WhoSettings):
             "proximity": "An object coming within a distance of the anchor",
             "order": "An order beginning",
             "order_end": "An order ending",
+            "moment": "The start or end of another item",
         },
     )
     marker: str = p.text("", "Name of the timeline marker", when={"trigger": ("marker",)})
     lead: float = p.frame(
-        0, "Frames before the marker on which the morph begins", when={"trigger": ("marker",)}
+        0,
+        "Frames before the marker on which the morph begins",
+        time="length",
+        when={"trigger": ("marker",)},
     )
     locked: bool = p.toggle(False, "Make Safe keeps its arrival, as it does for a cue on a marker")
     phase: str = p.choice(
@@ -315,11 +335,10 @@ class CueSettings(WhoSettings):
             "hover": "Wait, dark, in free air near the figure. Aircraft always do",
         },
     )
-    stagger: float = p.frame(
+    stagger: float = p.length(
         0,
         "Frames between the first and the last unit to leave, up to 80% of the duration. "
         "Stagger gives up the no-collision bound",
-        low=0,
     )
     stagger_order: str = p.choice(
         "x", "Who leaves first", _STAGGER_ORDERS | TEXT_PARTS, label="Order"
@@ -426,10 +445,12 @@ class BehaviorSettings(Settings):
         False, "Switch off the behaviors in this list that are not solo", keyable=True
     )
     use_range: bool = p.toggle(False, "Act only between two frames", label="Frame Range")
-    start: float = p.frame(1, "Frame on which it begins to fade in", when=_RANGED)
-    end: float = p.frame(250, "Frame by which it has faded out", when=_RANGED)
-    fade_in: float = p.frame(12, "Frames that it takes to reach full strength", low=0, when=_RANGED)
-    fade_out: float = p.frame(12, "Frames that it takes to die away", low=0, when=_RANGED)
+    start: float = p.moment(1, "Frame on which it begins to fade in", when=_RANGED)
+    end: float = p.moment(250, "Frame by which it has faded out", when=_RANGED)
+    fade_in: float = p.length(
+        12, "Frames that it takes to reach full strength", since="start", when=_RANGED
+    )
+    fade_out: float = p.length(12, "Frames that it takes to die away", since="-end", when=_RANGED)
     during: str = p.choice(
         "always",
         "Tie it to its cue's morph or hold. On the formation, to that of every cue",
@@ -439,11 +460,10 @@ class BehaviorSettings(Settings):
             "hold": "While it is in place",
         },
     )
-    during_fade: float = p.frame(
+    during_fade: float = p.length(
         0,
         "Frames that it takes to come and go, within the morph. "
         "0 is a quarter of a second for a color, and half the flight for a motion",
-        low=0,
         label="Fade",
         when={"during": ("morph", "hold")},
     )
@@ -525,14 +545,14 @@ class OrderSettings(Settings):
     use_start: bool = p.toggle(
         False, "Begin on a frame. Otherwise it begins when the one before ends", label="Own Start"
     )
-    start: float = p.frame(1, "Frame on which it begins", when={"use_start": (True,)})
+    start: float = p.moment(1, "Frame on which it begins", when={"use_start": (True,)})
 
 
 class CasualtySettings(ShareSettings):
     """Who falls, and when."""
 
-    start: float = p.frame(1, "Frame on which the first may be hit")
-    duration: float = p.frame(48, "Frames by which the last is down", low=0)
+    start: float = p.moment(1, "Frame on which the first may be hit")
+    duration: float = p.length(48, "Frames by which the last is down", since="start")
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
 
@@ -545,7 +565,11 @@ class SteeringSettings(Settings):
     )
     max_speed: Signal[float] = p.speed(4, "Top speed, which stragglers use to catch up", low=0.001)
     acceleration: Signal[float] = p.number(
-        8, "Fastest change of speed or direction", low=0.001, unit="acceleration"
+        8,
+        "Fastest change of speed or direction",
+        low=0.001,
+        unit="acceleration",
+        time="acceleration",
     )
     arrival: Signal[float] = p.distance(
         0.1, "This near to its slot, a unit stops giving way and settles in"
@@ -558,14 +582,16 @@ class SteeringSettings(Settings):
 class ClipSettings(ShareSettings):
     """When characters play an action, and which of them."""
 
-    start: float = p.frame(1, "Frame on which it begins to blend in")
+    start: float = p.moment(1, "Frame on which it begins to blend in")
     use_end: bool = p.toggle(
         False, "Have it end. Otherwise it loops or holds for good", label="Ends"
     )
-    end: float = p.frame(49, "Frame on which it begins to blend out", when={"use_end": (True,)})
+    end: float = p.moment(49, "Frame on which it begins to blend out", when={"use_end": (True,)})
     loop: bool = p.toggle(False, "Repeat it. Otherwise it holds its last pose")
-    blend: float = p.frame(6, "Frames that it takes to blend in, and out", low=0)
-    delay: float = p.frame(0, "Frames from the first unit's start to the last one's", low=0)
+    blend: float = p.length(6, "Frames that it takes to blend in, and out", since="start")
+    delay: float = p.length(
+        0, "Frames from the first unit's start to the last one's", since="start"
+    )
     order: str = p.choice("random", "Who starts first", _STAGGER_ORDERS)
     reverse: bool = p.toggle(False, "Start in the opposite order")
 

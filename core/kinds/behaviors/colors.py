@@ -227,7 +227,7 @@ def strobe(
     frequency: Rate = p.rate(2, "Flashes per second", when={"on": ("rate",)}),
     share: float = p.factor(0.35, "Share of the time that it is on", when={"on": ("rate",)}),
     prefix: str = p.text("", "Only markers whose names begin so", when={"on": ("markers",)}),
-    duration: float = p.frame(4, "Frames that a flash lasts", low=0.01, when={"on": ("markers",)}),
+    duration: float = p.length(4, "Frames that a flash lasts", low=0.01, when={"on": ("markers",)}),
     decay: bool = p.toggle(False, "Let each flash die away"),
     blend: str = _blend("multiply"),
 ) -> Paint:

@@ -173,7 +173,9 @@ def spring(
     poses: Poses,
     context: BehaviorContext,
     *,
-    frequency: float = p.number(1, "Swings per second", low=0.1, high=8, keyable=False),
+    frequency: float = p.number(
+        1, "Swings per second", low=0.1, high=8, time="rate", keyable=False
+    ),
     damping: float = p.factor(
         0.3, "How soon a swing dies away. At 1 it does not swing back", low=0.03, keyable=False
     ),
@@ -187,7 +189,9 @@ def lag(
     poses: Poses,
     context: BehaviorContext,
     *,
-    delay: float = p.number(0.6, "Seconds by which the last units follow", low=0, high=10),
+    delay: float = p.number(
+        0.6, "Seconds by which the last units follow", low=0, high=10, time="length"
+    ),
     who: str = p.choice(
         "rear",
         "Which units are late",

@@ -12,7 +12,7 @@ def boids(
     poses: Poses,
     context: BehaviorContext,
     *,
-    speed: float = p.speed(4, "Cruising speed"),
+    speed: float = p.speed(4, "Cruising speed", time="rate"),
     separation: float = p.number(1, "How hard units avoid crowding", low=0, soft=(0, 4)),
     alignment: float = p.number(
         1, "How hard they match their neighbors' heading", low=0, soft=(0, 4)

@@ -101,7 +101,7 @@ def recording(
         "A .skyc file, a Skybrush ZIP, or a table of units, times and positions",
         label="File",
     ),
-    pace: float = p.number(1, "How fast it plays", low=0.001, keyable=False),
+    pace: float = p.number(1, "How fast it plays", low=0.001, time="speed", keyable=False),
 ) -> Slots:
     """An imported show, which plays from the formation's time origin."""
     if not path:

@@ -39,6 +39,7 @@ def mesh(
         1,
         "How fast the mesh's motion plays from the cue's start on",
         low=0.001,
+        time="rate",
         high=1,
         keyable=False,
         when={"stick": (True,)},

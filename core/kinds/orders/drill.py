@@ -94,13 +94,13 @@ def wheel(
 def about_face(
     command: Command,
     *,
-    duration: float = p.frame(24, "Frames that the turn takes, if the turn speed allows", low=0.01),
+    duration: float = p.length(
+        24, "Frames that the turn takes, if the turn speed allows", low=0.01
+    ),
 ) -> RunningOrder:
     """Each unit turns where it stands, and the rear becomes the front."""
     # A smooth turn peaks at 1.5 times its mean rate.
-    frames = max(
-        duration, 1.5 * math.pi / command.context.snapshot.settings.turn_speed * command.fps
-    )
+    frames = max(duration, 1.5 * math.pi / command.turn_speed * command.fps)
     running = RunningOrder(command.hold(), lambda: command.frame + frames)
     running.about_face = frames
     return running
@@ -123,7 +123,7 @@ def wait(
             "order": "Another formation's order beginning",
         },
     ),
-    duration: float = p.frame(48, "Frames to wait", low=0, when={"until": ("time",)}),
+    duration: float = p.length(48, "Frames to wait", when={"until": ("time",)}),
     marker: str = p.text("", "Name of the timeline marker", when={"until": ("marker",)}),
     formation: Signal[Array] | None = p.reference(
         "formation", "The formation to wait for", peer=True, when=_FOR_ORDER

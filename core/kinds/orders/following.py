@@ -227,7 +227,7 @@ def follow(
     ),
     surround: bool = p.toggle(False, "Keep the anchor right on the target"),
     speed: float = pace("Top speed of the anchor"),
-    duration: float = p.frame(0, "Frames after which it ends. 0 is no such limit", low=0),
+    duration: float = p.length(0, "Frames after which it ends. 0 is no such limit"),
 ) -> RunningOrder:
     """Chase or surround a moving object or formation. It ends when it has caught up and stands."""
     return _Following(command, command.target_of(target), speed, distance, surround, duration)

@@ -26,7 +26,7 @@ _STILL = 1e-6
 
 
 def _start() -> float:
-    return p.frame(1, "Frame on which the group sets off")
+    return p.moment(1, "Frame on which the group sets off")
 
 
 def _wheel(way: TimedTrail, origin: Transform, context: RouteContext, may_wait: bool) -> Wheel:
@@ -98,7 +98,10 @@ def _chase_until(
     origin = Transform(context.snapshot.anchor(start))
     scenery, around = context.scenery(origin.position[None]), context.surroundings
     level_chosen_for = None
-    frames, odometer = context.clock.step_frames(max(last, start)), Odometer(speed, context)
+    frames, odometer = (
+        context.snapshot.own_clock.step_frames(max(last, start)),
+        Odometer(speed, context),
+    )
     frames = np.r_[start, frames[frames > start]]
     eases = context.settings.easing != "linear"
     positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
@@ -234,7 +237,9 @@ def _behind(leader: Signal[Array], distance: float) -> Course:
 def _on_trail(context: RouteContext, leader: Signal[Array], distance: float, last: float) -> Course:
     """The course along the leader's trail up to a frame."""
     # Easing carries the leader's last move on for a little.
-    frames = context.clock.step_frames(min(last, leader.settles + _EASE_TIME * context.clock.fps))
+    frames = context.snapshot.own_clock.step_frames(
+        min(last, leader.settles + _EASE_TIME * context.snapshot.own_clock.fps)
+    )
     positions = np.array([leader(frame)[:3, 3] for frame in frames.tolist()])
     if not np.ptp(positions, axis=0).any():
         course = _behind(leader, distance)

@@ -105,12 +105,12 @@ def waypoints(
         "What sets the pace",
         {"speed": "One speed all the way", "frames": "A frame for each waypoint"},
     ),
-    start: float = p.frame(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
+    start: float = p.moment(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
     speed: Signal[float] = p.speed(2, "Mean speed of the anchor", when={"timing": ("speed",)}),
     frames: Sequence[float] = p.numbers(
-        "The frame of arrival at each waypoint", when={"timing": ("frames",)}
+        "The frame of arrival at each waypoint", time="moment", when={"timing": ("frames",)}
     ),
-    waits: Sequence[float] = p.numbers("Frames to wait at each waypoint", low=0),
+    waits: Sequence[float] = p.numbers("Frames to wait at each waypoint", low=0, time="length"),
     rounding: float = p.distance(0, "Radius of the turn at each waypoint", keyable=False),
     repeat: str = p.choice(
         "once",

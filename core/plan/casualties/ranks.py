@@ -45,7 +45,13 @@ class Ranks:
         sizes = self._cue.snapshot.bodies.radius[self._cue.members.role_of]
         seated = self._cue.seating.moves & self._cue.seating.present
         return closing_of(
-            self._cue.goals(), seated, sizes, self._falls, fallen, rears, self._cue.snapshot.fps
+            self._cue.goals(),
+            seated,
+            sizes,
+            self._falls,
+            fallen,
+            rears,
+            self._cue.snapshot.own_clock.fps,
         )
 
     @cached_property

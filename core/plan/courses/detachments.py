@@ -15,7 +15,7 @@ from ...model.snapshot import RouteSpec
 from ..cues.planned_cue import PlannedCue
 from .course import Course
 from .laying import Courses
-from .route_context import RouteContext
+from .route_context import RouteContext, sets_off
 from .trail_course import TrailCourse
 
 
@@ -53,6 +53,8 @@ class Detachments:
             raise MusterError("a cue needs roles, a selection or a volume to send on a route")
         if not math.isfinite(cue.start):
             return self._main
+        if not sets_off(route):
+            return Course(Constant(self._origin(cue).matrix))
 
         def from_(origin: Transform) -> Course:
             snapshot = replace(cue.snapshot, anchor=Constant(origin.matrix))

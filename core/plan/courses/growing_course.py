@@ -24,7 +24,7 @@ def following(record: Callable[[float], Course], snapshot: Snapshot, settles: fl
 
     `record` lays the course from the motion up to a frame.
     """
-    clock = snapshot.clock
+    clock = snapshot.own_clock
     seconds = clock.seconds(settles)
     length = max(seconds if seconds <= PATIENCE else 0, _LOOK_AHEAD) + _LOOK_AHEAD
     course = GrowingCourse(record, clock, length)

@@ -10,11 +10,13 @@ import numpy as np
 from ...base.arrays import Array, columns, lengths
 from ...base.signals import Constant, Signal
 from ...model.sources import MeshShape
+from ...model.when import with_frames
 from ...world.scenery import Scenery
 from ..cues.cue_layouts import CueLayouts
+from ..times import Times
 from .course import Course
 from .levels import CourseLevels
-from .route_context import RouteContext
+from .route_context import RouteContext, sets_off
 from .surroundings import Surroundings
 
 
@@ -39,7 +41,8 @@ class Courses:
         self, around: Surroundings, slots_between: Callable[[float, float], Array] | None = None
     ) -> Course:
         snapshot, route, layouts = self._snapshot, self._snapshot.route, self.layouts
-        if route is None:
+        route = route and with_frames(route, Times(snapshot, layouts.measure).frame_of)
+        if route is None or not sets_off(route):
             return Course(snapshot.anchor)
         context = RouteContext(
             snapshot, route.settings, lambda: layouts.slots, around, layouts, slots_between

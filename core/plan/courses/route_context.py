@@ -10,9 +10,11 @@ import numpy as np
 from ...base.arrays import Array, lengths
 from ...base.easing import ease
 from ...base.errors import MusterError
+from ...base.limits import MAX_FRAME
 from ...base.signals import Clock
 from ...geometry.trail import Steadying, Trail, arc_lengths
-from ...model.snapshot import Snapshot
+from ...model.snapshot import RouteSpec, Snapshot
+from ...model.when import EDGE_SETTINGS
 from ...schema.settings import RouteSettings
 from ...world.narrowing import Narrowing
 from ...world.scenery import Scenery
@@ -142,3 +144,8 @@ class RouteContext:
     def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
         """The course that follows a trail, given its effort on each frame."""
         return TrailCourse(lambda _: way, effort, self.snakes)
+
+
+def sets_off(route: RouteSpec) -> bool:
+    """False while its start or its end follows something that never comes."""
+    return all(route.params.get(name, 0) < MAX_FRAME for name in EDGE_SETTINGS)

@@ -1,4 +1,4 @@
-"""Find the frame on which each cue starts."""
+"""The triggers that go by the course: a waypoint, the arrival, and an object that comes near."""
 
 import math
 
@@ -14,31 +14,27 @@ NEVER = float("inf")
 _STRETCH, _THOROUGH, _COARSE = 240, 4, 12
 
 
-def cue_starts(snapshot: Snapshot, course: Course) -> tuple[float, ...]:
-    return (-NEVER, *(start_frame(cue, snapshot, course) for cue in snapshot.cues[1:]))
+def arrival_of(course: Course, snapshot: Snapshot) -> float:
+    arrival = course.arrival_by(min(snapshot.clock.watch_until(NEVER), course.waited_for_until))
+    return NEVER if arrival is None else arrival
 
 
-def start_frame(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
-    """The frame on which a cue's trigger fires, or infinity if it never does."""
-    settings = cue.settings
-    trigger = settings.trigger
-    if trigger == "marker":
-        return snapshot.markers.get(settings.marker, NEVER) - settings.lead
-    if trigger == "waypoint":
-        return course.waypoint_frame(settings.waypoint) if course.waypoint_frame else NEVER
-    if trigger == "arrival":
-        arrival = course.arrival_by(min(snapshot.clock.watch_until(NEVER), course.waited_for_until))
-        return NEVER if arrival is None else arrival
-    if trigger in ("order", "order_end"):
-        return course.order_frames(settings.order)[trigger == "order_end"]
-    if trigger == "proximity":
-        return _first_approach(cue, snapshot, course)
-    return float(settings.start)
+def fires_on(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
+    """The frame on which a cue's trigger on the course fires, or infinity if it never does."""
+    if cue.settings.trigger == "waypoint":
+        return course.waypoint_frame(cue.settings.waypoint) if course.waypoint_frame else NEVER
+    if cue.settings.trigger == "arrival":
+        return arrival_of(course, snapshot)
+    return _first_approach(cue, snapshot, course)
 
 
 def _first_approach(cue: CueSpec, snapshot: Snapshot, course: Course) -> float:
     """The frame on which the object first comes within the cue's distance of the anchor."""
-    other, reach, clock = cue.settings.trigger_object, cue.settings.trigger_distance, snapshot.clock
+    other, reach, clock = (
+        cue.settings.trigger_object,
+        cue.settings.trigger_distance,
+        snapshot.own_clock,
+    )
     assert other is not None
 
     def gaps(steps: range) -> Array:

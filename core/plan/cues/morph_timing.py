@@ -38,7 +38,7 @@ class MorphTiming:
         if cue.settings.falloff == "none" or not (math.isfinite(cue.start) and cue.slots_at_rest):
             return None
         slots, anchor = cue.slots.uncolored(cue.rest_frame), cue.timeline.course.anchor
-        return frames_until_reached(cue.settings, slots, cue.start, cue.snapshot.clock, anchor)
+        return frames_until_reached(cue.settings, slots, cue.start, cue.snapshot.own_clock, anchor)
 
     def is_over(self, frame: float) -> bool:
         """Whether all its units are in place. Keys and a falloff can leave some on the way."""

@@ -88,14 +88,20 @@ class Command:
 
     @property
     def fps(self) -> float:
-        return self.context.clock.fps
+        """Orders count in the seconds of the formation's own clock, and so do their speeds."""
+        return self.context.snapshot.own_clock.fps
+
+    @property
+    def turn_speed(self) -> float:
+        settings = self.context.snapshot.settings
+        return settings.turn_speed * settings.time_scale
 
     def hold(self, frames: float = 0.0) -> Leg:
         return Leg(self.stand, self.frame + frames)
 
     def arm(self, reach: float, speed: float) -> float:
         """The way that goes with a radian of a turn. A small formation is held to `turn_speed`."""
-        return max(reach, 2 * speed / self.context.snapshot.settings.turn_speed)
+        return max(reach, 2 * speed / self.turn_speed)
 
     def turn(self, angle: float, speed: float, pivot: Array) -> Leg:
         """About a (3,) pivot in its own space, with the farthest unit at a speed."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from ...geometry import quaternions
 from ...geometry.transform import Transform
 from ...model.peers import Peer
 from ...model.poses import Poses
+from ...model.snapshot import OrderSpec
 from ..courses.route_context import RouteContext
 from ..courses.surroundings import Surroundings
 from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import Playing
+from ..times import Times
 from .command import Command, Past, RunningOrder, Target
 from .joined_legs import JoinedLeg
 from .layouts import LayoutsInPlay
@@ -36,8 +39,9 @@ class PassiveTarget:
         self.radius: float | None = None
         self.settles = matrix.settles
         if isinstance(matrix, Peer):
-            cues = CueLayouts(matrix.snapshot, matrix.saved).cues
-            self._layouts = LayoutsInPlay(cues, self.order_frames, lambda _: False)
+            layouts = CueLayouts(matrix.snapshot, matrix.saved)
+            cues, times = layouts.cues, Times(matrix.snapshot, layouts.measure)
+            self._layouts = LayoutsInPlay(layouts, times, lambda _: False)
             self.radius = matrix.snapshot.bodies.largest_radius
             self.settles = max([(matrix.anchor or matrix).settles, *(cue.end for cue in cues)])
 
@@ -59,28 +63,39 @@ class Commander:
     def __init__(self, context: RouteContext, target_of: Callable[[Signal[Array]], Target]) -> None:
         snapshot = context.snapshot
         self._context = replace(context, settings=context.settings.replace(level=True))
-        self._orders, self._target_of, self._fps = snapshot.orders, target_of, snapshot.fps
+        self._orders, self._target_of, self._fps = (
+            snapshot.orders,
+            target_of,
+            snapshot.own_clock.fps,
+        )
         self.radius: float | None = snapshot.bodies.largest_radius
-        self._refuse_falling_starts()
         self.frames = [[NEVER, NEVER] for _ in self._orders]
+        self._times = Times(snapshot, context.cue_layouts.measure, self.order_frames)
+        self._refuse_falling_starts()
         # The start and the length of each about-face.
         self._turns: list[tuple[float, float]] = []
-        self.layouts = LayoutsInPlay(context.cue_layouts.cues, self.order_frames, self.is_reversed)
+        self.layouts = LayoutsInPlay(context.cue_layouts, self._times, self.is_reversed)
         self._index, self._origin = -1, snapshot.clock.origin
         self.running: RunningOrder | None = None
-        self.first_frame = self._next_order()[0] if self._orders else self._origin
+        first, self._now = self._next_order()[0], -NEVER
+        self.first_frame = first if first < NEVER else self._origin
         origin = Transform(snapshot.anchor(self.first_frame))
         standing = Leg(Stand(origin.position, yaw_of(origin)), -NEVER)
         self.joined_legs = [JoinedLeg(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
         # The index of the order that each leg is part of.
         self.owners = [-1]
 
+    def _own_starts(self, indices: range) -> list[tuple[float, int]]:
+        """The start of each of some orders that has its own, as far as that is known."""
+        timed = (at for at in indices if self._orders[at].settings.use_start)
+        return [(self._times.frame_of(self._orders[at].settings.start), at) for at in timed]
+
     def _refuse_falling_starts(self) -> None:
-        timed = [order for order in self._orders if order.settings.use_start]
-        for early, late in itertools.pairwise(timed):
-            if late.settings.start < early.settings.start:
-                reason = f"it starts on frame {late.settings.start:g}, before {early.label} does"
-                raise MusterError(reason, subject=late.label)
+        known = [each for each in self._own_starts(range(len(self._orders))) if each[0] < NEVER]
+        for (before, early), (start, late) in itertools.pairwise(known):
+            if start < before:
+                reason = f"it starts on frame {start:g}, before {self._orders[early].label} does"
+                raise MusterError(reason, subject=self._orders[late].label)
 
     def order_frames(self, index: int) -> tuple[float, float]:
         start, end = self.frames[index] if 0 <= index < len(self.frames) else (NEVER, NEVER)
@@ -132,9 +147,8 @@ class Commander:
     def _next_order(self) -> tuple[float, int]:
         """When which order begins next, as far as that is known."""
         later = range(self._index + 1, len(self._orders))
-        timed = next((at for at in later if self._orders[at].settings.use_start), None)
-        own = (NEVER, -1) if timed is None else (self._orders[timed].settings.start, timed)
-        if not later or timed == later[0]:
+        own = min(self._own_starts(later), default=(NEVER, -1))
+        if not later or self._orders[later[0]].settings.use_start:
             return own
         return min((self.frames[self._index][1] if self.running else self._origin, later[0]), own)
 
@@ -156,6 +170,12 @@ class Commander:
         frame, what = self.next_event()
         index = self._next_order()[1] if what == 1 else self._index
         try:
+            if what == 1 and frame < self._now - 1e-6:
+                raise MusterError(
+                    "it would have to start before the end of an order that it follows, and so "
+                    "cut that short. Let it start at that end, or later"
+                )
+            self._now = frame
             if what == 0:
                 self.frames[index][1] = frame
             elif what == 1:
@@ -181,11 +201,17 @@ class Commander:
         if self.running:
             self.frames[self._index][1] = min(self.frames[self._index][1], frame)
         order, self.frames[index][0] = self._orders[index], frame
-        self.running = running = order.kind.function(self._command(frame), **order.params)
+        self.running = running = order.kind.function(
+            self._command(frame), **self._in_own_time(order)
+        )
         self._index = index
         self._take(running.leg, frame)
         if running.about_face:
             self._turns.append((frame, running.about_face))
+
+    def _in_own_time(self, order: OrderSpec) -> dict[str, Any]:
+        scale, params = self._context.snapshot.settings.time_scale, order.kind.params
+        return {n: v * scale if params[n].time == "speed" else v for n, v in order.params.items()}
 
     def _take(self, leg: Leg, frame: float) -> None:
         self.joined_legs.append(
@@ -199,7 +225,7 @@ class OrderRunner:
 
     def __init__(self, context: RouteContext) -> None:
         self._targets: dict[Signal[Array], Commander | PassiveTarget] = {}
-        self._fps, self._uid = context.clock.fps, context.snapshot.uid
+        self._fps, self._uid = context.snapshot.own_clock.fps, context.snapshot.uid
         self.own = Commander(context, self._targets.__getitem__)
         self._commanders, contexts = [self.own], [context]
         for each in contexts:

@@ -35,7 +35,7 @@ class OrderedCourse(Course):
     def __init__(self, context: RouteContext) -> None:
         self._runner = runner = OrderRunner(context)
         own = self._own = runner.own
-        self._fps = context.clock.fps
+        self._fps = context.snapshot.own_clock.fps
         self.first_frame = own.first_frame
         self._drawn: tuple[object, list[Drawn]] = (None, [])
         if runner.settles < math.inf:

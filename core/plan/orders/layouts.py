@@ -1,14 +1,16 @@
 """Which layouts are in play while orders are carried out."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import TAU, Array, lengths
 from ...base.cache import memoized
+from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import PlannedCue
+from ..times import Times
 
 _SIDES = TAU * np.arange(64) / 64
 
@@ -33,29 +35,23 @@ class LayoutsInPlay:
 
     def __init__(
         self,
-        cues: Sequence[PlannedCue],
-        order_frames: Callable[[int], tuple[float, float]],
+        layouts: CueLayouts,
+        times: Times,
         is_reversed: Callable[[float], bool],
     ) -> None:
-        self._cues = [cue for cue in cues if not cue.detached_by]
-        self._order_frames, self._is_reversed = order_frames, is_reversed
+        self._cues = [cue for cue in layouts.cues if not cue.detached_by]
+        self._snapshot, self._times, self._is_reversed = layouts.snapshot, times, is_reversed
         self._known: dict[tuple[tuple[int, bool], ...], Array] = {}
 
     def _start(self, cue: PlannedCue) -> float:
-        own = cue.settings
-        if not cue.number:
-            return -math.inf
-        if own.trigger in ("order", "order_end"):
-            return self._order_frames(own.order)[own.trigger == "order_end"]
-        if own.trigger == "marker":
-            return cue.snapshot.markers.get(own.marker, math.inf) - own.lead
-        return own.start if own.trigger == "frame" else math.inf
+        is_on_course = cue.settings.trigger in ("waypoint", "arrival", "proximity")
+        return math.inf if cue.number and is_on_course else self._times.cue_start(cue.index)
 
     def _plays(self) -> Iterator[Play]:
         size = max(cue.slots_at_rest.radius for cue in self._cues)
         for cue in self._cues:
             # How long a morph with a speed takes is known only once it is matched.
-            speed, start = cue.settings.speed, self._start(cue)
+            speed, start = self._snapshot.cues[cue.index].settings.speed, self._start(cue)
             frames = 2 * size / speed * cue.snapshot.fps if speed else cue.settings.duration
             yield Play(start, start + frames, cue)
 

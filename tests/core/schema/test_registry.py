@@ -1,11 +1,15 @@
+import re
+
 import pytest
+from every_setting import SETTINGS
 
 from muster.core.base.errors import MusterError
+from muster.core.model.when import EDGE_SETTINGS
 from muster.core.schema import params as p
 from muster.core.schema import settings, validation
-from muster.core.schema.params import ARRAYS, FILES, REFERENCES
+from muster.core.schema.params import ARRAYS, FILES, REFERENCES, TIMES
 from muster.core.schema.registry import REGISTRIES, Registry
-from muster.core.schema.settings import CueSettings
+from muster.core.schema.settings import ClipSettings, CueSettings
 
 KINDS = [kind for registry in REGISTRIES.values() for kind in registry.values()]
 TABLES = {name: table for name, table in vars(settings).items() if isinstance(table, dict)}
@@ -71,3 +75,13 @@ def test_a_registry_refuses_repeats_and_reserved_names():
 def test_a_wrong_value_names_the_setting_the_value_and_what_is_allowed(name, value, words):
     with pytest.raises(MusterError, match=words):
         validation.checked(CueSettings.PARAMS[name], value)
+
+
+def test_every_setting_in_frames_or_per_second_says_how_retiming_takes_it():
+    def is_time(param):
+        said = param.type == "float" and re.search(r"per second|^Seconds|^How fast", param.tip)
+        return said or param.period or param.unit in ("frame", "speed", "acceleration")
+
+    declared = [each.param for each in SETTINGS] + list(ClipSettings.PARAMS.values())
+    assert [param.name for param in declared if is_time(param) and param.time not in TIMES] == []
+    assert {param.name for param in declared if param.follows} == set(EDGE_SETTINGS)

@@ -1,0 +1,124 @@
+"""The frame on which each `When` of a formation falls."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from ..base.errors import MusterError
+from ..model.snapshot import CueSpec, RouteSpec, Snapshot
+from ..model.when import EDGES, Time, When, start_of
+
+NEVER = math.inf
+
+
+class Edge(NamedTuple):
+    """Where a cue, an order or a route begins or ends. A route has its cue's `at`, or 0."""
+
+    event: str
+    noun: str
+    at: int
+
+
+# Gives what the settings alone do not: a morph's length, or the frame of any other edge.
+Measure: TypeAlias = Callable[[Edge], float]
+# Gives the frames on which an order begins and ends, as far as they are known.
+OrderFrames: TypeAlias = Callable[[int], tuple[float, float]]
+
+
+def no_orders(_index: int) -> tuple[float, float]:
+    return NEVER, NEVER
+
+
+def has_own_length(cue: CueSpec) -> bool:
+    return not cue.settings.speed and cue.settings.falloff == "none"
+
+
+class Times:
+    """Each edge hangs on one other, or on a frame, so a chain of them leads to its frame."""
+
+    def __init__(
+        self, snapshot: Snapshot, measure: Measure, order_frames: OrderFrames = no_orders
+    ) -> None:
+        self._snapshot, self._measure, self._order_frames = snapshot, measure, order_frames
+        self._known: dict[Edge, float] = {}
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, int], int]:
+        cues, orders = self._snapshot.cues, self._snapshot.orders
+        places = {(noun, cue.uid): at for at, cue in enumerate(cues) for noun in ("cue", "route")}
+        return places | {("order", e.uid): at for at, e in enumerate(orders)} | {("route", 0): 0}
+
+    def frame_of(self, time: Time) -> float:
+        """Infinite for what never comes, or is not known yet."""
+        frame, offset = self._step(time)
+        return (self._frame_on(frame) if isinstance(frame, Edge) else frame) + offset
+
+    def cue_start(self, index: int) -> float:
+        return self._frame_on(Edge("begins", "cue", index)) if index else -NEVER
+
+    def cue_starts(self) -> tuple[float, ...]:
+        return tuple(map(self.cue_start, range(len(self._snapshot.cues))))
+
+    def _step(self, time: Time) -> tuple[Edge | float, float]:
+        """What a time hangs on, and the frames after that."""
+        if not isinstance(time, When):
+            return time, 0.0
+        if time.event == "marker":
+            return self._snapshot.markers.get(time.marker, NEVER), time.offset
+        if time.number is not None:
+            return self._order_frames(time.number)[time.event == "ends"], time.offset
+        # The snapshot leaves out what is broken.
+        at = self._places.get((time.noun, time.uid))
+        return NEVER if at is None else Edge(time.event, time.noun, at), time.offset
+
+    def _frame_on(self, edge: Edge) -> float:
+        chain: dict[Edge, float] = {}
+        on: Edge | float = edge
+        while isinstance(on, Edge) and on not in self._known:
+            if on in chain:
+                raise MusterError("Some of its times follow each other in a circle")
+            before, chain[on] = self._before(on)
+            on = before
+        frame = self._known[on] if isinstance(on, Edge) else on
+        for each, offset in reversed(chain.items()):
+            if math.isfinite(frame := frame + offset):
+                self._known[each] = frame
+        return frame
+
+    def _before(self, edge: Edge) -> tuple[Edge | float, float]:
+        event, noun, at = edge
+        snapshot = self._snapshot
+        if noun == "route":
+            route = snapshot.cues[at].route if at else snapshot.route
+            return self._of_route(edge, route) if route else (NEVER, 0.0)
+        if noun == "order":
+            own = snapshot.orders[at].settings if 0 <= at < len(snapshot.orders) else None
+            if own and own.use_start and event == "begins":
+                return self._step(own.start)
+            return self._order_frames(at)[event == "ends"], 0.0
+        cue = snapshot.cues[at]
+        if not at:
+            return snapshot.clock.origin, 0.0
+        if event == "ends":
+            length = cue.settings.duration if has_own_length(cue) else self._measure(edge)
+            return edge._replace(event="begins"), length
+        start = start_of(cue.settings)
+        is_on_course = isinstance(start, When) and start.event not in (*EDGES, "marker")
+        return (self._measure(edge), 0.0) if is_on_course else self._step(start)
+
+    def _of_route(self, edge: Edge, route: RouteSpec) -> tuple[Edge | float, float]:
+        params, orders = route.params, self._snapshot.orders
+        if route.kind.name == "orders":
+            at = len(orders) - 1 if edge.event == "ends" else 0
+            return Edge(edge.event, "order", at), 0.0
+        with_cue = edge.at and route.settings.with_cue
+        if edge.event == "ends":
+            if "end" not in params or with_cue:
+                return self._measure(edge), 0.0
+            return self._step(params["end"])
+        if params.get("timing") == "frames" and len(params["frames"]):
+            return float(params["frames"][0]), 0.0
+        if edge.at and (with_cue or "start" not in params):
+            return edge._replace(noun="cue"), 0.0
+        return self._step(params.get("start", self._snapshot.clock.origin))
