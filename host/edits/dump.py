@@ -1,24 +1,30 @@
 """A formation's settings as plain data, for presets and copies."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...core.base.errors import MusterError
+from ...core.model.lists import PLAIN_LISTS, ItemList
 from ...core.schema.params import FILES, REFERENCES
 from ..blender import compat
-from ..read.reading import player_of
-from ..stored import options, store
+from ..read.reading import Reading, read
+from ..stored import links, options, store
+from ..stored.links import Link
 
 
 class Dump:
     """Settings as plain data. With `portable`, what points at this file's data is left out."""
 
-    def __init__(self, obj: Any, portable: bool) -> None:
-        self._obj, self._portable = obj, portable
+    def __init__(self, obj: Any, portable: bool, whole: bool = True) -> None:
+        """Unless it is of the `whole` formation, no other item is there to follow."""
+        self._obj, self._portable, self._is_whole = obj, portable, whole
         self.omitted: list[str] = []
+        # For the cues that go by an object to be inside: their units, as selections.
+        self._picked: dict[str, list[int]] = {}
         self.referenced: set[Any] = set()
         animation = obj.animation_data
         curves = [*compat.curves_in_use(animation), *animation.drivers] if animation else []
@@ -53,10 +59,46 @@ class Dump:
             for name, (holder, param) in store.settings_of(item).items()
         )
 
+    @cached_property
+    def _reading(self) -> Reading:
+        return read(self._obj, alone=True)
+
+    def _is_carried(self, link: Link) -> bool:
+        if not self._portable or link.when.event == "marker" or link.is_to_own_cue:
+            return True
+        return self._is_whole and not link.formation and link.when.noun != "clip"
+
     def _item(self, item: Any, label: str) -> dict[str, Any]:
-        if store.kind_of(item) is None:
+        """Any item of a list, or a route. A link stands beside the frame that it gives."""
+        if item.REGISTRY and store.kind_of(item) is None:
             raise MusterError(f"{label}: this version of Muster does not know its kind")
-        return {"kind": item.kind, "settings": self._values(store.settings_of(item), label)}
+        settings, follows = store.settings_of(item), {}
+        values = self._values(settings, label)
+        for name, (holder, param) in settings.items():
+            if link := links.link_of(holder, param):
+                if abs(frame := self._reading.frame_of(holder, name)) < param.high:
+                    values[name] = _tidy(frame)
+                if self._is_carried(link):
+                    follows[name] = vars(link.when) | (
+                        {"of": link.formation} if link.formation else {}
+                    )
+                    self.referenced.add(link.formation)
+                else:
+                    self.omitted.append(f"{label}: what its {name} follows")
+        own = {} if item.NOUN == "route" else {"id": item.uid, "name": store.own_name(item)}
+        return (
+            own
+            | ({"kind": item.kind} if item.REGISTRY else {})
+            | {"settings": values, "follows": follows}
+        )
+
+    def _plain(self, declared: ItemList) -> list[dict[str, Any]]:
+        """Without its object, an item would be for other units."""
+        items = enumerate(getattr(self._obj.muster, f"{declared.noun}_list"))
+        dumped = ((item, self._item(item, f"{declared.label} {at + 1}")) for at, item in items)
+        return [
+            data for item, data in dumped if not (self._portable and getattr(item, "inside", None))
+        ]
 
     def _route(self, owner: Any, label: str) -> dict[str, Any] | None:
         route = owner.route_settings
@@ -67,10 +109,7 @@ class Dump:
         """One that needs an object becomes a wait of no time, so the others keep their numbers."""
         found = []
         for at, item in enumerate(self._obj.muster.order_list):
-            order = {
-                "name": store.own_name(item),
-                **self._item(item, f"Order {at + 1} ({item.label})"),
-            }
+            order = self._item(item, f"Order {at + 1} ({item.label})")
             names_object = any(
                 getattr(holder, name)
                 for name, (holder, param) in store.settings_of(item).items()
@@ -84,30 +123,17 @@ class Dump:
             found.append(order)
         return found
 
-    def _casualties(self) -> list[dict[str, Any]]:
-        found = []
-        for at, item in enumerate(self._obj.muster.casualty_list):
-            settings = self._values(store.own_settings(item), f"Casualties {at + 1}")
-            if not (self._portable and item.inside):
-                found.append({"name": store.own_name(item), "settings": settings})
-        return found
-
     def behaviors(self, owner: Any) -> list[dict[str, Any]]:
         found = []
         for item in owner.behavior_list:
-            found.append(
-                {"name": store.own_name(item), **self._item(item, f"Behavior {item.label}")}
-            )
+            found.append(self._item(item, f"Behavior {item.label}"))
             found[-1]["settings"]["mute"] |= self._needs_reference(item)
         return found
 
     def cue(self, index: int) -> dict[str, Any]:
         item = self._obj.muster.cue_list[index]
-        cue = {
-            "name": store.own_name(item),
-            **self._item(item, f"Cue {index + 1} ({item.label})"),
-            "behaviors": self.behaviors(item),
-        }
+        cue = self._item(item, f"Cue {index + 1} ({item.label})")
+        cue["behaviors"] = self.behaviors(item)
         cue |= {
             f"{name}s": [[pair.first, pair.second] for pair in getattr(item, f"{name}_list")]
             for name in ("pin", "swap")
@@ -117,6 +143,9 @@ class Dump:
             cue["route"] = way
         if self._portable and settings["facing"] == "target":
             settings["facing"] = "inherit"
+        if self._portable and index and item.inside and self._is_whole:
+            settings["selection"] = name = f"Inside {item.inside.name}, cue {index + 1}"
+            self._picked[name] = self._reading.player.view.listed[index].units
         if self._needs_reference(item, "falloff_object"):
             settings["falloff"] = "none"
         if item.easing == "keyed" and item.path_from_id("progress") in self._animated:
@@ -130,7 +159,7 @@ class Dump:
             }
         if self._needs_reference(item, *item.REGISTRY[item.kind].params):
             # The slots themselves can go where their source cannot.
-            laid = player_of(self._obj).view.listed[index]
+            laid = self._reading.player.view.listed[index]
             slots = laid.unarranged(laid.rest_frame)
             colors = () if slots.colors is None else slots.colors[:, :3]
             cue["kind"], cue["settings"] = (
@@ -157,10 +186,12 @@ class Dump:
             self.omitted.append("Formation: the keys or drivers of its object")
         if self._portable and formation.clip_list:
             self.omitted.append("Formation: its clips, which need their actions")
-        clips = [
-            {"name": store.own_name(item), "settings": self._values(store.own_settings(item), "")}
-            for item in (() if self._portable else formation.clip_list)
-        ]
+        lists = {
+            each.plural: self._plain(each)
+            for each in PLAIN_LISTS
+            if not (self._portable and each.noun == "clip")
+        }
+        cues = [self.cue(index) for index in range(len(formation.cue_list))]
         return {
             "settings": settings,
             "steering": self._values(store.own_settings(formation.steering_settings), "Steering"),
@@ -172,13 +203,12 @@ class Dump:
                 }
                 for role in formation.role_list
             ],
-            "cues": [self.cue(index) for index in range(len(formation.cue_list))],
+            "cues": cues,
             "behaviors": self.behaviors(formation),
-            "selections": formation.selections,
-            **({} if self._portable else {"clips": clips}),
+            "selections": formation.selections | self._picked,
             "route": self._route(formation, "Route"),
             "orders": self._orders(),
-            "casualties": self._casualties(),
+            **lists,
         }
 
 

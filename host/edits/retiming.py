@@ -1,192 +1,122 @@
-"""Move a formation's keys and ranges of frames in time, and change settings with their keys."""
+"""Move and stretch the times of items, going by how their settings are marked."""
 
-import itertools
-import re
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
-from ...core.base.limits import MAX_FRAME
-from ...core.schema.params import Affects
-from ..blender import compat, shapes
-from ..blender.scenes import markers_of, scene_of
-from ..read import dependencies
-from ..stored import lists, store
-from ..write import keys
-
-# Gives the new frames for one or many old ones.
-Frames: TypeAlias = Callable[[Any], Any]
-
-# Blender merges keys that are nearer.
-_ONE_KEY = 0.01
-_POINTS = ("handle_left", "co", "handle_right")
-_OF_CUE = re.compile(r"muster\.cue_list\[(\d+)\]")
+from ...core.schema.params import TIMES, Param
+from ..stored import links, store
+from .keys import Frames, adjust_keys
 
 
-def _own_curves(obj: Any) -> list[Any]:
-    """The F-curves of an object's action, which no other object plays after this."""
-    users = [user for user in lists.own_actions(obj) if user == obj.animation_data]
-    return [
-        curve for user in users for curve in compat.curves_in_use(user) if curve.keyframe_points
-    ]
+def _timed(item: Any) -> Iterator[store.Setting]:
+    """An item's settings that are marked as times."""
+    return (each for each in store.settings_of(item).values() if each.param.time)
 
 
-def _change_keys(edit: store.Edit, curve: Any, change: Callable[[Array], Array]) -> None:
-    """`change` takes and gives (3, k, 2) left handles, keys and right handles."""
-
-    def write(points: Array) -> None:
-        for name, rows in zip(_POINTS, points, strict=True):
-            curve.keyframe_points.foreach_set(name, rows.astype(np.float32).ravel())
-        curve.update()
-        curve.id_data.update_tag()
-
-    before = np.array([shapes.rows(curve.keyframe_points, name, 2) for name in _POINTS], float)
-    if not np.allclose(after := change(before.copy()), before, rtol=0, atol=1e-6):
-        edit.on_failure(lambda: write(before))
-        write(after)
+def _put(edit: store.Edit, holder: Any, param: Param, value: Any) -> None:
+    """Change a number, or a list of them, and no switch or link with it."""
+    # A start past the last frame there is, is an error.
+    value = np.asarray(value) if param.name == "start" else np.clip(value, param.low, param.high)
+    edit.put(holder, param.name, store.prepared(param, edit.obj, value.tolist())[param.name])
 
 
-def _warped(warp: Frames, points: Array) -> Array:
-    """Keys on other frames. Each handle stretches with the span that it shapes."""
-    old, new = points[1, :, 0].copy(), warp(points[1, :, 0])
-    if ((np.diff(new) < _ONE_KEY) & (np.diff(old) >= _ONE_KEY)).any():
-        raise MusterError("That would move a key onto or past another")
-    stretches = np.diff(new) / np.maximum(np.diff(old), 1e-9) if len(old) > 1 else np.ones(1)
-    outer = np.r_[stretches[0], stretches, stretches[-1]][: len(old) + 1]
-    points[..., 0] = new + (points[..., 0] - old) * np.array([outer[:-1], 0 * old, outer[1:]])
-    return points
+def move_link(edit: store.Edit, holder: Any, param: Param, offset: float) -> None:
+    """Have a setting follow the same moment, by other frames."""
+    link = links.stored_link(holder, param.name)
+    assert link is not None
+    moved = link._replace(when=replace(link.when, offset=float(offset)))
+    name = f"{param.name}_follows"
+    edit.put(holder, name, links.prepared(param.name, edit.obj, moved)[name])
 
 
-def warp_range(edit: store.Edit, behavior: Any, warp: Frames) -> None:
-    if behavior.use_range:
-        start, end = behavior.start, behavior.end
-        frames = warp(np.array([start, start + behavior.fade_in, end - behavior.fade_out, end]))
-        if frames[3] <= frames[0] and end > start:
-            raise MusterError(f"That would end {store.display_name(behavior)} before it starts")
-        start, full, fading, end = frames.clip(-MAX_FRAME, MAX_FRAME).tolist()
-        fades = {"fade_in": max(full - start, 0), "fade_out": max(end - fading, 0)}
-        edit.set(behavior, {"start": start, "end": end, **fades})
+def warp_item(edit: store.Edit, item: Any, warp: Frames, cue_start: float = math.inf) -> None:
+    """Move an item's moments, and stretch the lengths that count from those.
 
-
-def warp_clip(edit: store.Edit, clip: Any, warp: Frames) -> None:
-    frames = warp(clip.start + np.array([0, clip.blend, clip.delay, clip.end - clip.start]))
-    start, blended, last, end = frames.clip(-MAX_FRAME, MAX_FRAME).tolist()
-    if clip.use_end and end < start:
-        raise MusterError(f"That would end {store.display_name(clip)} before it starts")
-    values = {"start": start, "end": end, "use_end": clip.use_end}
-    edit.set(clip, values | {"blend": max(blended - start, 0), "delay": max(last - start, 0)})
-
-
-def warp_route(edit: store.Edit, route: Any, warp: Frames) -> None:
-    for name, (holder, param) in store.settings_of(route).items():
-        if name in ("start", "end", "frames"):
-            for prop, value in store.prepared(
-                param, edit.obj, warp(store.read(holder, param))
-            ).items():
-                edit.put(holder, prop, value)
-
-
-def warp_orders(edit: store.Edit, warp: Frames) -> None:
-    for order in edit.obj.muster.order_list:
-        if order.use_start:
-            edit.set(order, {"start": float(warp(np.array(order.start)))})
-
-
-def warp_keys(edit: store.Edit, prefix: str, warp: Frames) -> None:
-    """Move the keys of the settings whose data paths begin in one way."""
-    for curve in _own_curves(edit.obj):
-        if curve.data_path.startswith(prefix):
-            _change_keys(edit, curve, partial(_warped, warp))
-
-
-def warp_timing(
-    edit: store.Edit, warp: Frames, cue_warps: Mapping[int, Frames], is_even: bool = False
-) -> None:
-    """Move all that has frames, but for the cues themselves. `cue_warps` are by list index.
-
-    A curve that repeats has no one place in time, so it moves only if the warp `is_even`.
+    What follows something else goes on doing so. With `cue_start`, the frame on which its cue began
+    until now, what is tied to that cue stretches too.
     """
-    formation = edit.obj.muster
-    for curve in _own_curves(edit.obj):
-        if is_even or not any(modifier.type == "CYCLES" for modifier in curve.modifiers):
-            found = _OF_CUE.match(curve.data_path)
-            own = cue_warps.get(int(found[1]), warp) if found else warp
-            _change_keys(edit, curve, partial(_warped, own))
-    for index, owner in ((-1, formation), *enumerate(formation.cue_list)):
-        for behavior in owner.behavior_list:
-            warp_range(edit, behavior, cue_warps.get(index, warp))
-    for clip in formation.clip_list:
-        warp_clip(edit, clip, warp)
-    for lot in formation.casualty_list:
-        start, end = warp(np.array([lot.start, lot.start + lot.duration])).tolist()
-        edit.set(lot, {"start": start, "duration": max(end - start, 0)})
-    warp_orders(edit, warp)
-    warp_route(edit, formation.route_settings, warp)
-    for index, cue in enumerate(formation.cue_list):
-        warp_route(edit, cue.route_settings, cue_warps.get(index, warp))
-
-
-def set_timing(edit: store.Edit, index: int, start: float, duration: float | None) -> None:
-    """A cue on a marker stays on it, with another lead. A duration takes the place of a speed."""
-    cue, values = (
-        edit.obj.muster.cue_list[index],
-        {} if duration is None else {"duration": duration},
-    )
-    if cue.trigger == "frame":
-        values["start"] = start
-    elif cue.trigger == "marker" and cue.marker in (
-        markers := dict(markers_of(scene_of(edit.obj)))
+    old, settings = dict[str, Any](), list(_timed(item))
+    for holder, param in settings:
+        if param.time != "moment" or not param.applies(partial(getattr, holder)):
+            continue
+        if (link := links.link_of(holder, param)) is None:
+            old[param.name] = np.asarray(store.read(holder, param))
+        elif link.is_to_own_cue and link.when.event == "begins" and math.isfinite(cue_start):
+            old[param.name] = np.asarray(cue_start + link.when.offset)
+            move_link(edit, holder, param, warp(old[param.name]) - warp(np.asarray(cue_start)))
+        else:
+            continue
+        _put(edit, holder, param, warp(old[param.name]))
+    if (
+        old.keys() >= {"start", "end"}
+        and old["end"] > old["start"]
+        and warp(old["end"]) <= warp(old["start"])
     ):
-        values["lead"] = markers[cue.marker] - start
-    edit.set(cue, values)
+        raise MusterError(f"That would end {store.display_name(item)} before it starts")
+    for holder, param in settings:
+        if (since := old.get(param.since.lstrip("-"))) is not None:
+            way = -1 if param.since.startswith("-") else 1
+            _put(
+                edit,
+                holder,
+                param,
+                way * (warp(since + way * store.read(holder, param)) - warp(since)),
+            )
 
 
-def copy_keys(obj: Any, old: str, new: str) -> None:
-    """Give the settings under one data path the keys and drivers of those under another."""
-    animation = obj.animation_data
-    for curve in _own_curves(obj):
-        if curve.data_path.startswith(old):
-            curves, path = compat.curves_in_use(animation), new + curve.data_path.removeprefix(old)
-            copy = curves.new(path, index=curve.array_index)
-            copy.group = curve.group
-            keys.copy_curve(curve, copy)
-    for curve in list(animation.drivers) if animation else ():
-        if curve.data_path.startswith(old):
-            copy = animation.drivers.from_existing(src_driver=curve)
-            copy.data_path = new + curve.data_path.removeprefix(old)
+def stretch(edit: store.Edit, item: Any, factor: float) -> None:
+    """Have an item's lengths, speeds and accelerations make it take so many times as long."""
+    for holder, param in _timed(item):
+        if power := TIMES[param.time]:
+            _put(edit, holder, param, np.multiply(store.read(holder, param), factor**power))
+            adjust_keys(edit, holder, param, factor**power, 0)
 
 
-def _adjusted(factor: float, shift: float, points: Array) -> Array:
-    return np.asarray(points * (1, factor) + (0, shift))
+def scale_item(edit: store.Edit, item: Any, origin: float, factor: float) -> None:
+    """Stretch all of an item's times about a frame."""
+    stretch(edit, item, factor)
+    for holder, param in _timed(item):
+        if param.time == "moment" and param.applies(partial(getattr, holder)):
+            _put(
+                edit,
+                holder,
+                param,
+                origin + (np.asarray(store.read(holder, param)) - origin) * factor,
+            )
+        if link := links.link_of(holder, param):
+            move_link(edit, holder, param, link.when.offset * factor)
 
 
-def adjust(edit: store.Edit, item: Any, name: str, factor: float, shift: Any) -> None:
-    """Multiply a setting and add to it, along with its keys."""
-    holder, param = store.settings_of(item)[name]
-    value = np.clip(np.multiply(store.read(holder, param), factor) + shift, param.low, param.high)
-    edit.put(holder, name, tuple(value.tolist()) if value.ndim else float(value))
-    for curve in _own_curves(edit.obj):
-        if curve.data_path == holder.path_from_id(name):
-            added = np.resize(shift, 4)[curve.array_index]
-            _change_keys(edit, curve, partial(_adjusted, factor, added))
+def give_frame(edit: store.Edit, holder: Any, name: str, old: float, new: float) -> None:
+    """Move a start or an end from the frame where it falls. One that follows goes on doing so."""
+    if link := links.link_of(holder, param := holder.PARAMS[name]):
+        move_link(edit, holder, param, link.when.offset + new - old)
+    _put(edit, holder, param, new)
 
 
-def keys_around(obj: Any, item: Any, frame: float) -> tuple[float, float] | None:
-    """The two nearest keys between which an item, or with None the object, moves on a frame."""
-    settings = store.settings_of(item).items() if item else ()
-    paths = {
-        holder.path_from_id(name)
-        for name, (holder, param) in settings
-        if param.affects == Affects.PLACES
-    }
-    spans = []
-    for curve in compat.curves_in_use(obj.animation_data):
-        if curve.data_path in (paths if item else dependencies.CHANNELS):
-            keys = shapes.rows(curve.keyframe_points, "co", 2).tolist()
-            spans += [(a[0], b[0]) for a, b in itertools.pairwise(keys) if a[1] != b[1]]
-    around = (span for span in spans if span[0] - 1 <= frame <= span[1] + 1)
-    return min(around, key=lambda span: span[1] - span[0], default=None)
+def warp_items(
+    edit: store.Edit, warp: Frames, cue_warps: Mapping[int, Frames], cue_starts: Mapping[int, float]
+) -> None:
+    """Move all items but the cues themselves. `cue_starts` are those from before the edit."""
+    for item in links.items_in(edit.obj.muster):
+        if item.NOUN != "cue":
+            at = links.cue_index_in(item.path_from_id()) or 0
+            warp_item(edit, item, cue_warps.get(at, warp), cue_starts.get(at, math.inf))
+
+
+def set_timing(
+    edit: store.Edit, index: int, old: float, start: float, duration: float | None
+) -> None:
+    """A cue that follows something goes on doing so. A duration takes the place of a speed."""
+    cue = edit.obj.muster.cue_list[index]
+    if cue.trigger in ("frame", "moment"):
+        give_frame(edit, cue, "start", old, start)
+    elif cue.trigger == "marker" and math.isfinite(old):
+        edit.set(cue, {"lead": cue.lead + old - start})
+    edit.set(cue, {} if duration is None else {"duration": duration})

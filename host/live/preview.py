@@ -82,6 +82,13 @@ class Preview:
     def models(self) -> list[Model]:
         return self._reading.models if self._reading else []
 
+    def frame_of(self, holder: Any, name: str) -> float:
+        """As `Reading.frame_of`, or the stored frame while that is not known without probing."""
+        with suppress(MusterError):
+            if self._reading:
+                return self._reading.frame_of(holder, name)
+        return float(getattr(holder, name))
+
     @property
     def problems(self) -> list[Problem]:
         found = list(self._reading.problems) if self._reading else []

@@ -11,7 +11,6 @@ from ..blender.scratch import is_removed
 from ..read.company import Company
 from ..read.reader import Reader, Source
 from ..read.stamps import stamp
-from ..read.timing import reads_markers
 
 # Every formation of the file that has a preview, by session_uid.
 known_formations: dict[int, Any] = {}
@@ -44,7 +43,7 @@ class Watch:
     def __init__(self, obj: Any, scene: Any, reader: Reader, has_members: bool) -> None:
         self.reader = reader
         self._has_unkeyed_edit = reader.has_unkeyed_edit
-        self._reads_markers = reads_markers(obj)
+        self._reads_markers = reader.reads_markers
         # Blender says nothing when an adopted object is removed.
         self._object_count = len(bpy.data.objects) if has_members else 0
         self.restamp(scene)

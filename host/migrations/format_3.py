@@ -14,6 +14,7 @@ from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
 from ..blender.parts import curves_on, strips_of
+from ..edits import ranges
 from ..read import snapshots
 from ..read.adoption import WRITTEN
 from ..read.animation import BAKE_STRIP
@@ -24,7 +25,7 @@ from ..read.copied import copied_by_bake
 from ..read.models import Model
 from ..read.reader import Reader
 from ..read.timing import Timing
-from ..stored import vault
+from ..stored import store, vault
 from ..stored.references import is_formation, own_bake
 from ..write.copies import Copier
 from . import art, changed_settings, format_1_bakes, format_1_rules
@@ -186,6 +187,7 @@ def carry_results(obj: Any, scene: Any) -> None:
         store_slots_and_seatings(obj, scene)
     if bake := own_bake(obj):
         _carry_bake(obj, scene, bake)
+    ranges.tie(store.Edit(obj))
     if (saved := vault.load(obj)).simulations() or saved.detours():
         stale = _mended(_read(obj, scene)[0])
         if obj.muster.has_new_rules:

@@ -14,6 +14,7 @@ from ...core.geometry.transform import Transform
 from ...core.model.peers import Peer
 from ...core.model.snapshot import Snapshot
 from ...core.model.sources import MeshShape
+from ...core.model.when import Time
 from ...core.schema.params import FILES, REFERENCES, Param
 from ..blender import artwork, cameras, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
@@ -68,6 +69,15 @@ class Reader:
         self.peers: dict[Any, Peer] = {}
         # Whether a formation that joins the scene may change what was read.
         self.has_company = False
+        self.reads_markers = False
+        # What each setting that follows something has come to, by its object and data path.
+        self.times: dict[tuple[Any, str], Time] = {}
+        # While another formation is read for a moment of its own: the edges that wait for that.
+        self.waiting: frozenset[Any] = frozenset()
+        # The frames of other formations' edges, and what gives more of each one's.
+        self.frames_of_others: dict[Any, Any] = {}
+        # Whether something was read as never coming, because it follows one of those edges.
+        self.has_waited = False
         # Has the last word on each snapshot. A migration reads as an earlier format did with it.
         self.amend: Callable[[Any, Reader, Snapshot], Snapshot] = lambda _, __, snapshot: snapshot
         self._reusable = reusable or {}
@@ -94,6 +104,7 @@ class Reader:
         self.watched |= other.watched
         self.listened |= other.listened
         self.probed |= other.probed
+        self.reads_markers |= other.reads_markers
         self.sources = other.sources | self.sources
         self._channels = other._channels | self._channels
 

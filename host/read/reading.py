@@ -20,6 +20,7 @@ from .attribute_use import attributes_in_use
 from .carried import Carried, carried_by
 from .company import Company
 from .models import Model
+from .moments import StoredEdge
 from .problems import Problem
 from .reader import Reader
 
@@ -60,6 +61,19 @@ class Reading:
         assert self.partial_player is not None
         return bake_keys.key_of_bake(self.partial_player, self.models, self.carried, first, last)
 
+    def frame_of(self, holder: Any, name: str) -> float:
+        """The frame on which a start or an end falls, whatever it follows. Infinite for never."""
+        time = self.reader.times.get((self.obj, holder.path_from_id(name)))
+        if time is None or self.partial_player is None:
+            return float(getattr(holder, name))
+        return self.partial_player.view.frame_of(time)
+
+    def frame_on(self, edge: StoredEdge) -> float:
+        """The frame on which an item begins or ends. Raises the first problem, if there is one."""
+        view, time = self.player.view, snapshots.moments_of(self.reader).time_of(edge)
+        assert time is not None
+        return view.frame_of(time)
+
     def note(self, error: MusterError) -> None:
         """Add an error to the problems, unless it is one of them."""
         if all(problem.error is not error for problem in self.problems):
@@ -83,17 +97,19 @@ def read(
     company: Company | None = None,
     without_cues: Set[int] = frozenset(),
     alone: bool = False,
+    upgrade: bool = True,
 ) -> Reading:
     """A formation as it is now, in its own scene or another.
 
     Its player reads the scene as it plays, so it is good until the next edit, in a probe session.
     To look for problems, it may be read `alone`, with no other to keep apart from, and in part.
+    A migration reads it without an `upgrade`.
     """
     if not is_formation(obj):
         raise MusterError(f"{obj.name} is not a formation")
     scene = scene or scene_of(obj)
-    for upgrade in () if is_current(obj) else upgrades:
-        upgrade()
+    for step in upgrades if upgrade and not is_current(obj) else ():
+        step()
     reader = reader or Reader(scene)
     reading = Reading(obj, reader, reader.problems)
     try:

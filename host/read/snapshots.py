@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
-from ...core.build.passes import anchor_of
+from ...core.build.passes import anchor_of, frames_of
 from ...core.kinds.scripted import missing_words
 from ...core.model.limits import Limits
+from ...core.model.lists import PLAIN_LISTS, ItemList
 from ...core.model.peers import Peer
 from ...core.model.playback import Playback
 from ...core.model.snapshot import (
@@ -23,10 +24,10 @@ from ...core.model.snapshot import (
     RouteSpec,
     Snapshot,
 )
+from ...core.model.when import EDGE_SETTINGS
 from ...core.schema.params import Affects, Param
 from ...core.schema.registry import Kind
 from ...core.schema.settings import (
-    CasualtySettings,
     ClipSettings,
     FormationSettings,
     RoleSettings,
@@ -38,9 +39,10 @@ from ..stored.properties import FORMAT_VERSION
 from ..stored.store import display_name
 from .adoption import Member, read_members
 from .models import Model, ModelCollector
+from .moments import Moments
 from .problems import Problem
 from .reader import Reader
-from .timing import timing_of
+from .timing import reads_markers, timing_of
 from .world import obstacles_of, whole_ground
 
 S = TypeVar("S", bound=Settings)
@@ -54,8 +56,43 @@ class Taken(NamedTuple):
     members: list[Member | None]
 
 
-def _settings(reader: Reader, holder: Any, declared: type[S], label: str) -> S:
-    return declared(**reader.values(holder, declared.PARAMS, label))
+def moments_of(reader: Reader, skipped: Set[int] = frozenset()) -> Moments:
+    return Moments(
+        reader, lambda obj, own: frames_of(take(obj, own).snapshot, vault.load(obj)), skipped
+    )
+
+
+class _Items:
+    """Reads the items of one formation."""
+
+    def __init__(self, reader: Reader, moments: Moments) -> None:
+        self.reader, self._moments = reader, moments
+
+    def values(
+        self, item: Any, holder: Any, params: Mapping[str, Param], label: str
+    ) -> dict[str, Any]:
+        values = self.reader.values(holder, params, label)
+        for name in EDGE_SETTINGS:
+            if name in params and params[name].follows and getattr(holder, f"{name}_follows"):
+                time = self._moments.read(item, holder, params[name])
+                values[name] = values[name] if time is None else time
+        return values
+
+    def settings(self, item: Any, declared: type[S], label: str) -> S:
+        return declared(**self.values(item, item, declared.PARAMS, label))
+
+    def listed(
+        self, formation: Any, declared: ItemList
+    ) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+        """Of each item of a plain list that is whole: its label, its settings and its pointers."""
+        for at, item in enumerate(getattr(formation, f"{declared.noun}_list")):
+            label, known = f"{declared.label} {at + 1}", len(self.reader.problems)
+            own = self.settings(item, declared.settings, label)
+            more = {
+                n: self.reader.pointer(item, param, label) for n, param in declared.more.items()
+            }
+            if len(self.reader.problems) == known:
+                yield label, own, more
 
 
 def limits_in(obj: Any, reader: Reader, changes: Mapping[str, Any] | None = None) -> Limits:
@@ -91,14 +128,29 @@ def take(
 def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> Taken:
     formation, timing = obj.muster, timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
-    clips = _clips(reader, formation)
-    casualties = () if as_peer else tuple(_casualties(reader, formation, clips))
+    moments = moments_of(reader, {formation.cue_list[index].uid for index in without_cues})
+    items = _Items(reader, moments)
+    reader.reads_markers |= reads_markers(obj)
+    listed = {
+        each.plural: [] if as_peer and each.noun != "clip" else list(items.listed(formation, each))
+        for each in PLAIN_LISTS
+    }
+    clips = [(more["action"], own) for _, own, more in listed.pop("clips") if more["action"]]
+    casualties = []
+    for label, own, more in listed.pop("casualties"):
+        # Their actions join the clips, on top of the others.
+        casualties.append(CasualtySpec(own, len(clips) if more["action"] else None, label))
+        if more["action"]:
+            clips.append((more["action"], ClipSettings(start=own.start, delay=own.duration)))
+    others: dict[str, Any] = {
+        name: tuple(own for _, own, _ in rows) for name, rows in listed.items()
+    }
     collector = ModelCollector(reader, formation.whole_collection, clock, clips)
     default_models = collector.add(formation, "Formation")
     roles = tuple(
         RoleSpec(
             role.name,
-            _settings(reader, role, RoleSettings, role.name),
+            items.settings(role, RoleSettings, role.name),
             collector.add(role, f"Role {role.name}"),
         )
         for role in formation.role_list
@@ -108,13 +160,13 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
             reason = f"no unit has an armature or shape keys that {action.name!r} moves"
             reader.problems.append(Problem.of("bad_setting", "Clip", reason))
     indices = sorted(set(range(len(formation.cue_list))) - without_cues)
-    cues = [_cue(reader, formation.cue_list[index], index) for index in indices]
+    cues = [_cue(items, formation.cue_list[index], index) for index in indices]
     if not cues or None in cues:
         raise reader.problems[-1].error if cues else MusterError("The formation has no cue")
     members, rests = read_members(obj, reader)
     limits, settings = (
         limits_in(obj, reader),
-        _settings(reader, formation, FormationSettings, "Formation"),
+        items.settings(formation, FormationSettings, "Formation"),
     )
     snapshot = Snapshot(
         cues=tuple(replace(cue, behaviors=()) if as_peer else cue for cue in cues if cue),
@@ -124,66 +176,45 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         else settings,
         behaviors=tuple(
             each
-            for each in _behaviors(reader, formation, "Behavior")
+            for each in _behaviors(items, formation, "Behavior")
             if each.kind.steers or not as_peer
         ),
-        route=_route(reader, formation, "Route"),
-        orders=_orders(reader, formation),
-        casualties=casualties,
+        route=_route(items, formation, "Route"),
+        orders=_orders(items, formation),
+        casualties=tuple(casualties),
         roles=roles,
         models=collector.finish(
             default_models, rests, tuple(m.obj.name if m else "" for m in members)
         ),
         anchor=reader.matrix(obj),
-        steering=_settings(reader, formation.steering_settings, SteeringSettings, "Steering"),
+        steering=items.settings(formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=obstacles_of(reader, formation),
         markers=timing.markers,
         flashes=tuple((name, frame) for name, frame in timing.flashes),
         uid=obj.session_uid,
         clips=tuple(settings for _, settings in clips),
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
+        **others,
     )
+    reader.problems += moments.problems
     if formation.selection_list:
         snapshot = _with_selections(formation, snapshot)
     return Taken(reader.amend(obj, reader, snapshot), collector.models, members)
 
 
-def _route(reader: Reader, owner: Any, label: str) -> RouteSpec | None:
+def _route(items: _Items, owner: Any, label: str) -> RouteSpec | None:
     route = owner.route_settings
-    return None if route.kind == "none" else _item(reader, route, label)
+    return None if route.kind == "none" else _item(items, route, label)
 
 
-def _orders(reader: Reader, formation: Any) -> tuple[OrderSpec, ...]:
+def _orders(items: _Items, formation: Any) -> tuple[OrderSpec, ...]:
     """The orders up to the first that is broken, as each goes on from the one before."""
-    items = formation.order_list if formation.route_settings.kind == "orders" else ()
+    stored = formation.order_list if formation.route_settings.kind == "orders" else ()
     orders = [
-        _item(reader, item, f"Order {at + 1} ({display_name(item)})")
-        for at, item in enumerate(items)
+        _item(items, item, f"Order {at + 1} ({display_name(item)})")
+        for at, item in enumerate(stored)
     ]
     return tuple(filter(None, itertools.takewhile(bool, orders)))
-
-
-def _casualties(
-    reader: Reader, formation: Any, clips: list[tuple[Any, ClipSettings]]
-) -> Iterator[CasualtySpec]:
-    """Their actions join `clips`, on top of the others."""
-    for at, item in enumerate(formation.casualty_list):
-        label, known = f"Casualties {at + 1}", len(reader.problems)
-        own = _settings(reader, item, CasualtySettings, label)
-        action = reader.pointer(item, item.PARAMS["action"], label)
-        if len(reader.problems) == known:
-            yield CasualtySpec(own, len(clips) if action else None, label)
-            if action:
-                clips.append((action, ClipSettings(start=own.start, delay=own.duration)))
-
-
-def _clips(reader: Reader, formation: Any) -> list[tuple[Any, ClipSettings]]:
-    """The action and the settings of each clip that has an action."""
-    return [
-        (action, _settings(reader, item, ClipSettings, "Clip"))
-        for item in formation.clip_list
-        if (action := reader.pointer(item, item.PARAMS["action"], "Clip"))
-    ]
 
 
 def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
@@ -199,8 +230,8 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
         return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
 
     used = of(snapshot.moving_behaviors) | {role.settings.selection for role in snapshot.roles}
-    used |= {clip.selection for clip in snapshot.clips}
-    used |= {each.settings.selection for each in snapshot.casualties}
+    plain = (item for each in PLAIN_LISTS for item in getattr(formation, f"{each.noun}_list"))
+    used |= {item.selection for item in plain if "selection" in item.PARAMS}
     used |= {cue.settings.selection for cue in snapshot.cues[1:]}
     for_colors = of(snapshot.all_behaviors) - used
     return replace(snapshot, selections=stored(used), color_selections=stored(for_colors))
@@ -243,54 +274,54 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
 
 
 def _parts(
-    reader: Reader, item: Any, label: str, unused: bool = False
+    items: _Items, item: Any, label: str, unused: bool = False
 ) -> tuple[Kind, Any, Values] | None:
-    kind, known = store.kind_of(item), len(reader.problems)
+    kind, known = store.kind_of(item), len(items.reader.problems)
     if kind is None:
         reason = f"this version of Muster does not know its {item.REGISTRY.noun}. Update Muster"
-        reader.problems.append(Problem.of("unknown_kind", label, reason))
+        items.reader.problems.append(Problem.of("unknown_kind", label, reason))
         return None
     shared, own = (
-        _settings(reader, item, item.REGISTRY.shared, label),
+        items.settings(item, item.REGISTRY.shared, label),
         {} if unused else kind.params,
     )
-    params = Values(own, **reader.values(getattr(item, kind.name), own, label))
-    is_whole = len(reader.problems) == known
+    params = Values(own, **items.values(item, getattr(item, kind.name), own, label))
+    is_whole = len(items.reader.problems) == known
     # A layout plays its saved slots, which are those of one moment.
     if kind.is_missing and not (item.NOUN == "cue" and params.static):
-        reader.problems.append(Problem.of("unknown_kind", label, missing_words(kind.name)))
+        items.reader.problems.append(Problem.of("unknown_kind", label, missing_words(kind.name)))
         is_whole &= item.NOUN == "cue"
     return (kind, shared, params) if is_whole else None
 
 
-def _item(reader: Reader, item: Any, label: str) -> ItemSpec[Any] | None:
-    parts = _parts(reader, item, label)
+def _item(items: _Items, item: Any, label: str) -> ItemSpec[Any] | None:
+    parts = _parts(items, item, label)
     return ItemSpec(*parts, label, uid=getattr(item, "uid", 0)) if parts else None
 
 
-def _behaviors(reader: Reader, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
-    items = []
+def _behaviors(items: _Items, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
+    specs = []
     for item in owner.behavior_list:
-        known = len(reader.problems)
-        items.append(_item(reader, item, f"{prefix} {display_name(item)}"))
+        known = len(items.reader.problems)
+        specs.append(_item(items, item, f"{prefix} {display_name(item)}"))
         # One that is switched off for good may wait for its object.
         if (
             item.mute
             and store.kind_of(item)
-            and item.path_from_id("mute") not in reader.channels(item.id_data).keyed
+            and item.path_from_id("mute") not in items.reader.channels(item.id_data).keyed
         ):
-            del reader.problems[known:]
-    return tuple(filter(None, items))
+            del items.reader.problems[known:]
+    return tuple(filter(None, specs))
 
 
-def _cue(reader: Reader, cue: Any, index: int) -> CueSpec | None:
+def _cue(items: _Items, cue: Any, index: int) -> CueSpec | None:
     label = f"Cue {index + 1} ({display_name(cue)})"
-    parts = _parts(reader, cue, label, unused=index > 0 and cue.reuse != "none")
+    parts = _parts(items, cue, label, unused=index > 0 and cue.reuse != "none")
     if parts is None:
         return None
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )
-    behaviors = _behaviors(reader, cue, f"{label}, behavior")
-    route = _route(reader, cue, f"{label}, route") if index else None
+    behaviors = _behaviors(items, cue, f"{label}, behavior")
+    route = _route(items, cue, f"{label}, route") if index else None
     return CueSpec(*parts, label, behaviors, pins, swaps, route, uid=cue.uid)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..blender.scenes import fps_of, markers_of, playback_of
+from ..stored.links import links_in
 from ..stored.references import own_bake
 
 
@@ -23,6 +24,7 @@ class Timing(NamedTuple):
 def _waited_for(formation: Any) -> set[str]:
     names = {cue.marker for cue in formation.cue_list if cue.trigger == "marker"}
     waits = (order.wait for order in formation.order_list if order.kind == "wait")
+    names |= {link.when.marker for *_, link in links_in(formation) if link.when.event == "marker"}
     return names | {wait.marker for wait in waits if wait.until == "marker"}
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,7 +13,7 @@ from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
 from ..blender import compat, marker
 from ..blender.scenes import playback_of
-from . import fitting, references, stops, store
+from . import fitting, links, references, stops, store
 from .revisions import note_edit
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -70,7 +71,40 @@ def fields_for(param: Param) -> dict[str, Any]:
         }
     if param.type in ARRAYS:
         return {name: props.StringProperty(**common)}
-    return {name: _plain(param, {**common, "default": param.default})}
+    own = {name: _plain(param, {**common, "default": param.default})}
+    return own | _link_fields(param) if param.follows else own
+
+
+def _link_fields(param: Param) -> dict[str, Any]:
+    name = param.name
+
+    def offset(holder: Any) -> float:
+        return link.when.offset if (link := links.stored_link(holder, name)) else 0.0
+
+    def set_offset(holder: Any, frames: float) -> None:
+        if link := links.stored_link(holder, name):
+            moved = link._replace(when=replace(link.when, offset=frames))
+            setattr(
+                holder,
+                f"{name}_follows",
+                links.prepared(name, holder.id_data, moved)[f"{name}_follows"],
+            )
+            note_edit(holder.id_data)
+
+    return {
+        f"{name}_follows": hidden(props.StringProperty),
+        f"{name}_formation": hidden(props.PointerProperty, type=bpy.types.Object),
+        f"{name}_offset": props.FloatProperty(
+            name="Later By",
+            description="Frames after the moment that it follows",
+            options=set(),
+            min=param.low,
+            max=param.high,
+            get=offset,
+            set=set_offset,
+            **_UNITS["frame"],
+        ),
+    }
 
 
 def _plain(param: Param, common: dict[str, Any]) -> Any:
@@ -125,6 +159,8 @@ def _edited(holder: Any, param: Param) -> None:
             fitting.fit_to_model(holder)
     elif param.name == "unit_type" and holder.unit_type == "glow":
         marker.let_light_through(bpy.context.scene)
+    elif param.follows:
+        setattr(holder, f"{param.name}_follows", "")
     elif param.name == "reuse":
         store.name_channels(holder)
     elif param.type in FILES:

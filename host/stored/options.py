@@ -88,8 +88,6 @@ GAIT = p.table(
     ),
 )
 
-CLIP = p.table(action=p.reference("action", "What the characters play", optional=True))
-
 DISPLAY = p.table(
     viewport_share=p.factor(
         1, "Share of the units to draw. Renders and bakes have all", keyable=False, label="Viewport"

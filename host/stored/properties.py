@@ -1,6 +1,7 @@
 """The stored groups, generated from the registry and the shared settings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -8,16 +9,11 @@ from bpy import props
 
 from ...core.kinds.generator import GENERATOR
 from ...core.model.limits import Limits
+from ...core.model.lists import LISTS, ItemList
 from ...core.schema.params import Param
-from ...core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES, Kind, Registry
+from ...core.schema.registry import ROUTES, Kind, Registry
 from ...core.schema.settings import (
-    BehaviorSettings,
-    CasualtySettings,
-    ClipSettings,
-    CueSettings,
     FormationSettings,
-    OrderSettings,
-    RoleSettings,
     RouteSettings,
     SteeringSettings,
 )
@@ -116,20 +112,19 @@ def _identity() -> dict[str, Any]:
     }
 
 
+def _item_group(declared: ItemList, **extra: Any) -> Any:
+    params, registry = {**declared.more, **declared.settings.PARAMS}, declared.registry
+    kind = {"kind": kind_field(registry)} if registry else {}
+    return _group(declared.noun, params, registry, **kind, **extra, **_identity())
+
+
 def _pointer(target: Any) -> Any:
     return hidden(props.PointerProperty, type=target)
 
 
 def register(formation_verbs: type, scene_verbs: type) -> None:
     types: Any = bpy.types
-    behavior = _group(
-        "behavior",
-        BehaviorSettings.PARAMS,
-        BEHAVIORS,
-        kind=kind_field(BEHAVIORS),
-        script=hidden(props.StringProperty),
-        **_identity(),
-    )
+    behavior = _item_group(LISTS["behavior"], script=hidden(props.StringProperty))
     pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
     no_route = ("None", "The anchor is the object itself. A cue stays with its formation")
     route = _group(
@@ -139,13 +134,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         kind=kind_field(ROUTES, no_route),
         **waypoints.fields(),
     )
-    order = _group("order", OrderSettings.PARAMS, ORDERS, kind=kind_field(ORDERS), **_identity())
-    casualty = _group("casualty", {**CasualtySettings.PARAMS, **options.CLIP}, **_identity())
-    cue = _group(
-        "cue",
-        CueSettings.PARAMS,
-        LAYOUTS,
-        kind=kind_field(LAYOUTS),
+    cue = _item_group(
+        LISTS["cue"],
         # As JSON, for a user's own kind: its name and its settings, with no code.
         script=hidden(props.StringProperty),
         pin_list=props.CollectionProperty(type=pair),
@@ -154,15 +144,13 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         edited_from=hidden(props.StringProperty),
         route_settings=props.PointerProperty(type=route),
         **_listed("behavior", behavior),
-        **_identity(),
     )
-    role = _group(
-        "role",
-        {**RoleSettings.PARAMS, **options.UNIT, **options.GAIT},
+    role = _item_group(
+        replace(LISTS["role"], more={**options.UNIT, **options.GAIT}),
         own_gait=hidden(props.StringProperty),
-        **_identity(),
     )
-    clip = _group("clip", {**options.CLIP, **ClipSettings.PARAMS}, **_identity())
+    own = {"behavior": behavior, "cue": cue, "role": role}
+    lists = [_listed(noun, own.get(noun) or _item_group(each)) for noun, each in LISTS.items()]
     member = _group(
         "member",
         target=_pointer(types.Object),
@@ -225,12 +213,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         pose_collection=_pointer(types.Collection),
         vault=_pointer(types.Mesh),
         bake_collection=_pointer(types.Collection),
-        **_listed("cue", cue),
-        **_listed("behavior", behavior),
-        **_listed("role", role),
-        **_listed("clip", clip),
-        **_listed("order", order),
-        **_listed("casualty", casualty),
+        **{name: field for each in lists for name, field in each.items()},
         # The names of the settings that the user has set, and that picking a walk leaves alone.
         own_gait=hidden(props.StringProperty),
         **_listed(

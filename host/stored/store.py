@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -10,17 +11,21 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import MusterError
+from ...core.model.lists import LISTS
 from ...core.model.saved import Content
 from ...core.schema import validation
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
 from ..blender import file_content, marker, scratch
 from ..blender.scenes import metres_of, scene_of
-from . import blobs, references
+from . import blobs, links, references
+from .links import Link
 from .revisions import note_edit
 
 # True while this module writes, so that update callbacks do not react as if to the user.
 writing = False
+# What is stored beside a setting.
+_BESIDE = re.compile("_(was|was_in|follows|formation)$")
 
 
 class Setting(NamedTuple):
@@ -54,10 +59,10 @@ def own_name(item: Any) -> str:
 def display_name(item: Any) -> str:
     """The user's name for a cue or behavior, or else its kind's."""
     kind = kind_of(item)
-    if item.NOUN == "clip":
-        return own_name(item) or str(item.action.name if item.action else "Clip")
-    if item.NOUN == "casualty":
-        return own_name(item) or "Casualties"
+    if item.NOUN == "clip" and item.action:
+        return own_name(item) or str(item.action.name)
+    if item.NOUN in LISTS and LISTS[item.NOUN].is_plain:
+        return own_name(item) or LISTS[item.NOUN].label
     reuse = getattr(item, "reuse", "none")
     return own_name(item) or str(
         reuse.title() if reuse != "none" else kind.label if kind else "Unknown"
@@ -67,8 +72,10 @@ def display_name(item: Any) -> str:
 def name_channels(item: Any) -> None:
     """Blender names a keyed channel after the group that holds it, so each group needs a name."""
     kind, has_label = kind_of(item), "label" in item.bl_rna.properties
+    # A clip goes by its action's name, and a role always has its own.
+    is_named_by_list = not item.REGISTRY and item.NOUN not in ("clip", "role")
     name = display_name(item) if has_label else item.NOUN.title()
-    if has_label and (kind or item.NOUN == "casualty") and not own_name(item):
+    if has_label and (kind or is_named_by_list) and not own_name(item):
         item.default_name = name
     for group in (item, getattr(item, kind.name)) if kind else () if has_label else (item,):
         if group.name != name and item.NOUN != "selection":
@@ -123,7 +130,12 @@ def prepared(param: Param, owner: Any, value: Any) -> dict[str, Any]:
     name = param.name
     if param.type in REFERENCES:
         return {name: references.checked(param, owner, value)}
+    if param.follows and isinstance(value, Link):
+        known = value.frame is not None and abs(value.frame) < param.high
+        return links.prepared(name, owner, value) | ({name: value.frame} if known else {})
     value = validation.checked(param, value)
+    if param.follows:
+        return {name: value, **links.prepared(name, owner, None)}
     if param.type in ARRAYS:
         return {name: blobs.to_text({param.type: value})}
     if param.type == "stops":
@@ -165,6 +177,14 @@ def _implied(settings: Mapping[str, Setting], values: Mapping[str, Any]) -> dict
     return implied
 
 
+def _trigger_for(cue: Any, start: Any) -> dict[str, Any]:
+    if not isinstance(start, Link):
+        return {"trigger": "frame"} if cue.trigger == "moment" else {}
+    if start.when.event == "marker":
+        return {"trigger": "marker", "marker": start.when.marker, "lead": -start.when.offset}
+    return {"trigger": "moment"}
+
+
 class Edit:
     """Changes to one formation, which `editing` takes back if anything fails."""
 
@@ -187,7 +207,7 @@ class Edit:
         """Make a group's settings as if never set."""
         for prop in group.bl_rna.properties:
             name = prop.identifier
-            is_setting = name.removesuffix("_was").removesuffix("_was_in") in group.PARAMS
+            is_setting = _BESIDE.sub("", name) in group.PARAMS
             if is_setting and group.is_property_set(name):
                 value = getattr(group, name)
                 self.put(group, name, tuple(value) if getattr(prop, "is_array", False) else value)
@@ -208,6 +228,8 @@ class Edit:
         if "auto_count" in settings and values.get("count", 0) is None:
             del values["count"]
             values["auto_count"] = True
+        if item.NOUN == "cue" and "start" in values:
+            values = _trigger_for(item, values["start"]) | values
         params = {name: setting.param for name, setting in settings.items()}
         for name in values:
             validation.declared(params, name, kind.name if kind else item.NOUN)

@@ -1,0 +1,212 @@
+"""Follow what a start or an end is linked to, as far as the plan must take over.
+
+That is at a cue, an order or a route of the same formation. All else comes to a frame here.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ...core.base.errors import MusterError
+from ...core.model.lists import LISTS
+from ...core.model.when import EDGE_SETTINGS, EDGES, NOT_AT_ALL, Time, When
+from ...core.schema.params import Param
+from ..stored import links, store
+from .problems import Problem
+from .reader import Reader
+from .timing import timing_of
+
+_PLANNED = ("cue", "order", "route")
+_SETTING_OF = dict(zip(EDGES, EDGE_SETTINGS, strict=True))
+# Reads another formation, and gives what tells the frames of its times.
+FramesOf = Callable[[Any, Reader], Callable[[Time], float]]
+
+
+class StoredEdge(NamedTuple):
+    """Where one item of a formation begins or ends."""
+
+    obj: Any
+    noun: str
+    uid: int
+    event: str
+
+
+# What an edge hangs on, and the frames after that. None is for the plan to say.
+_Step = tuple[StoredEdge | float | None, float]
+
+
+def edge_of(item: Any, event: str) -> StoredEdge:
+    return StoredEdge(item.id_data, *links.named(item), event)
+
+
+def label_of(item: Any) -> str:
+    """An item's name in a message or a menu."""
+    cue = links.cue_of(item)
+    if item.NOUN == "route":
+        return f"{label_of(cue)}, route" if cue else "Route"
+    name, label = store.display_name(item), LISTS[item.NOUN].label
+    if item.NOUN == "behavior":
+        return f"{label_of(cue)}, {name}" if cue else name
+    number = int(item.path_from_id().rpartition("[")[2][:-1]) + 1
+    return f"{label} {number}" + f" ({name})" * (name != label)
+
+
+def _length_of(item: Any) -> float:
+    """The frames that an item lasts if it has no end of its own."""
+    if item.NOUN == "clip" and item.action and not item.loop:
+        first, last = item.action.frame_range
+        return float(last - first + item.delay)
+    return float(item.duration) if "duration" in item.PARAMS else math.inf
+
+
+class Moments:
+    """One reading's links. What is broken falls back on its stored frame, and is in `problems`."""
+
+    def __init__(
+        self, reader: Reader, frames_of: FramesOf, skipped: Set[int] = frozenset()
+    ) -> None:
+        """`skipped` has the uids of the cues that the reading leaves out."""
+        self._reader, self._frames_of, self._skipped = reader, frames_of, skipped
+        self.problems: list[Problem] = []
+        self._items: dict[Any, dict[tuple[str, int], Any]] = {}
+        self._markers: dict[Any, dict[str, float]] = {}
+        self._sound: set[StoredEdge] = set()
+
+    def read(self, item: Any, holder: Any, param: Param) -> Time | None:
+        """What a setting comes to, or None if it is its stored frame."""
+        path = holder.path_from_id(param.name)
+        try:
+            if links.is_on_marker_moment(item):
+                self._marker(item.id_data, item.marker)
+            if not links.link_of(holder, param):
+                return None
+            time = self.time_of(edge_of(item, EDGES[param.name == "end"]), self._own(holder, param))
+        except MusterError as error:
+            reason = f"its {param.name} follows {error.reason}"
+            self.problems.append(
+                Problem.of("lost_moment", label_of(item), reason, "keep_frame", path)
+            )
+            return None
+        if time is not None:
+            self._reader.times[item.id_data, path] = time
+        return time
+
+    def time_of(self, asker: StoredEdge, step: _Step | None = None) -> Time | None:
+        """An edge as a time of its own formation. With a `step`, where that leads from it."""
+        self._refuse_circle(asker)
+        on, offset = step or (asker, 0.0)
+        while isinstance(on, StoredEdge) and on.noun not in _PLANNED:
+            on, more = self._before(on)
+            offset += more
+        if isinstance(on, StoredEdge):
+            when = When(on.event, offset, noun=on.noun, uid=on.uid)
+            if on.obj == asker.obj:
+                return None if on.uid in self._skipped else when
+            on = self._in_other(on, replace(when, offset=0), asker)
+        assert on is not None
+        return on + offset if math.isfinite(on + offset) else NOT_AT_ALL
+
+    def _item(self, edge: StoredEdge) -> Any:
+        if edge.obj not in self._items:
+            self._reader.watch(edge.obj)
+            self._items[edge.obj] = {links.named(e): e for e in links.items_in(edge.obj.muster)}
+        item = self._items[edge.obj].get((edge.noun, edge.uid))
+        if item is None or (edge.noun == "route" and item.kind == "none"):
+            what = (
+                "casualties that have"
+                if edge.noun == "casualty"
+                else f"one of the {edge.noun}s, which has"
+            )
+            raise MusterError(f"{what} been removed. Pick another, or give it a frame")
+        return item
+
+    def _marker(self, obj: Any, name: str) -> float:
+        if obj not in self._markers:
+            self._markers[obj] = timing_of(obj, self._reader.scene).markers
+            self._reader.reads_markers = True
+        if name not in self._markers[obj]:
+            raise MusterError(f"the marker {name!r}, which has been removed or renamed")
+        return self._markers[obj][name]
+
+    def _own(self, holder: Any, param: Param) -> _Step:
+        """What one setting says."""
+        if (link := links.link_of(holder, param)) is None:
+            return float(getattr(holder, param.name)), 0.0
+        when, obj = link.when, holder.id_data
+        if when.event == "marker":
+            return self._marker(obj, when.marker), when.offset
+        if name := links.lost_formation(holder, param.name):
+            raise MusterError(f"an item of {name}, which has been deleted")
+        uid = links.cue_of(holder).uid if link.is_to_own_cue else when.uid
+        return StoredEdge(link.formation or obj, when.noun, uid, when.event), when.offset
+
+    def _before(self, edge: StoredEdge) -> _Step:
+        item, formation = self._item(edge), edge.obj.muster
+        name, orders = _SETTING_OF[edge.event], formation.order_list
+        if edge.noun == "cue" and (item == formation.cue_list[0] or item.trigger != "moment"):
+            return (
+                edge._replace(event="begins") if edge.event == "ends" else self._trigger(item)
+            ), 0.0
+        holder = links.holder_of(item, name)
+        if holder and holder.PARAMS[name].applies(lambda other: getattr(holder, other)):
+            return self._own(holder, holder.PARAMS[name])
+        if edge.noun == "route" and item.kind == "orders" and orders:
+            return edge_of(orders[-1 if edge.event == "ends" else 0], edge.event), 0.0
+        if edge.event == "ends":
+            return edge._replace(event="begins"), _length_of(item)
+        if edge.noun == "order" and (at := orders[:].index(item)):
+            return edge_of(orders[at - 1], "ends"), 0.0
+        return edge_of(cue, "begins") if (cue := links.cue_of(item)) else formation.time_origin, 0.0
+
+    def _trigger(self, cue: Any) -> StoredEdge | None:
+        formation = cue.id_data.muster
+        if cue == formation.cue_list[0]:
+            return None
+        if cue.trigger in ("order", "order_end") and 0 <= cue.order < len(formation.order_list):
+            return edge_of(formation.order_list[cue.order], EDGES[cue.trigger == "order_end"])
+        if cue.trigger in ("waypoint", "arrival") and formation.route_settings.kind != "none":
+            return edge_of(formation.route_settings, EDGES[cue.trigger == "arrival"])
+        return None
+
+    def _chain(self, edge: StoredEdge) -> Iterator[StoredEdge]:
+        on: Any = edge
+        while isinstance(on, StoredEdge):
+            yield on
+            on = self._before(on)[0]
+
+    def _refuse_circle(self, edge: StoredEdge) -> None:
+        passed: dict[StoredEdge, None] = {}
+        for each in self._chain(edge):
+            if each in self._sound:
+                break
+            if each in passed:
+                ring = list(passed)[list(passed).index(each) :]
+                names = dict.fromkeys(label_of(self._item(one)) for one in ring)
+                raise MusterError(f"a circle of moments, through {' and '.join(names)}")
+            passed[each] = None
+        self._sound.update(passed)
+
+    def _in_other(self, edge: StoredEdge, when: When, asker: StoredEdge) -> float:
+        reader, known = self._reader, self._reader.frames_of_others
+        if not reader.waiting.isdisjoint((asker, *self._chain(edge))):
+            # It comes after what this reading is for, and so has no part in that.
+            reader.has_waited = True
+            return math.inf
+        if edge not in known:
+            known[edge] = (known.get(edge.obj) or self._read_other(edge.obj, asker))(when)
+        return float(known[edge])
+
+    def _read_other(self, obj: Any, asker: StoredEdge) -> Callable[[Time], float]:
+        reader, other = self._reader, self._reader.sibling()
+        other.waiting, other.frames_of_others = reader.waiting | {asker}, reader.frames_of_others
+        try:
+            frame_of = self._frames_of(obj, other)
+        except MusterError as error:
+            raise MusterError(f"an item of {obj.name}, which is broken. {error}") from None
+        finally:
+            reader.take_in(other)
+        reader.has_waited |= other.has_waited
+        if not other.has_waited:
+            reader.frames_of_others[obj] = frame_of
+        return frame_of
