@@ -31,7 +31,13 @@ from ..host.stored.references import is_formation
 from ..host.write import instancer
 from . import baking, editor, members
 
-_SET_UP_CODES = ("missing_reference", "missing_member", "unknown_kind", "unbaked_physics")
+_SET_UP_CODES = (
+    "missing_reference",
+    "missing_member",
+    "unknown_kind",
+    "unbaked_physics",
+    "lost_moment",
+)
 NEW_RULES = (
     "It was made with Muster 0.1. Its slots, matches and bakes are as they were, "
     "but its live motion follows today's rules"
@@ -272,7 +278,7 @@ def _check_subjects(subjects: Sequence[Subject], first: float, last: float) -> W
 def repair(obj: Any, finding: Finding) -> None:
     """Apply a finding's safe repair."""
     action, scene = finding.fix, scene_of(obj)
-    with store.editing(obj):
+    with store.editing(obj) as edit:
         if action == "rebuild_instancer":
             instancer.install(obj)
         elif action == "relink":
@@ -295,6 +301,12 @@ def repair(obj: Any, finding: Finding) -> None:
             editor.start_later(obj, finding.value or 0)
         elif action == "add_landing":
             editor.add_landing(obj.muster)
+        elif action == "keep_frame":
+            path, _, name = finding.path.rpartition(".")
+            holder = obj.path_resolve(path)
+            edit.put(holder, f"{name}_follows", "")
+            if holder.NOUN == "cue":
+                edit.put(holder, "trigger", "frame")
         elif action == "dismiss":
             obj.muster.has_new_rules = False
         elif action == "lock_interface":

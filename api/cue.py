@@ -12,7 +12,7 @@ from ..host.blender.scenes import scene_of
 from ..host.stored import store
 from . import editor, exchange, presets
 from .changes import change
-from .handles import Behavior, Listed, Route, add_item, handles, planned, replace_route
+from .handles import Behavior, Listed, Route, Timed, add_item, handles, planned, replace_route
 from .touch_ups import settle, touch_up
 
 _HIDDEN = p.toggle(True, "").named("hidden")
@@ -24,7 +24,7 @@ def _index(name: str, value: Any, count: int) -> int:
 
 
 @probe.in_sessions
-class Cue(Listed):
+class Cue(Listed, Timed):
     """A layout on the timeline."""
 
     @property

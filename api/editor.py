@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.checks.flight import LEAD_IN
+from ..core.model.lists import ItemList
 from ..host.blender.scenes import (
     fps_of,
     metres_of,
@@ -15,7 +16,7 @@ from ..host.blender.scenes import (
     scene_of,
     stretch_of,
 )
-from ..host.edits import retiming, timing
+from ..host.edits import keys, retiming, timing
 from ..host.edits.dump import Dump
 from ..host.read.reader import Reader
 from ..host.read.snapshots import limits_in
@@ -31,6 +32,16 @@ _BRISK = 2.0
 def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
     with store.editing(owner.id_data) as edit:
         add_item(edit, owner, noun, values)
+
+
+def add_at(formation: Any, declared: ItemList, frame: float) -> None:
+    """Add an item to a plain list, which does something as it is."""
+    values: dict[str, Any] = {"start": frame}
+    if "end" in declared.settings.PARAMS:
+        values["end"] = frame + 48
+    if declared.noun == "casualty":
+        values["count"] = max(formation.count // 10, 1)
+    add_unfinished(formation, declared.noun, **values)
 
 
 def end_of_morphs(obj: Any) -> float:
@@ -92,6 +103,7 @@ def duplicate_cue(obj: Any, index: int) -> None:
     old = next(span for span in timing.read_spans(obj) if span.at == index)
     start, data = end_of_morphs(obj) + round(fps_of(scene)), Dump(obj, portable=False).cue(index)
     data["settings"] |= {"trigger": "frame", "start": start, "phase": "show"}
+    data["follows"].pop("start", None)
     kind = store.kind_of(formation.cue_list[index])
     with change(obj) as edit:
         if kind and not kind.counts_itself and not store.is_for_some(formation.cue_list[index]):
@@ -99,10 +111,10 @@ def duplicate_cue(obj: Any, index: int) -> None:
         data["settings"]["reuse"] = data["settings"]["reuse"] if index else "none"
         if formation.member_list and not index:
             data["settings"]["own_places"] = True
-        presets.add_from(edit, formation, "cue", data)
+        presets.add_copy(edit, data)
     paths = [f"{formation.cue_list[at].path_from_id()}." for at in (index, -1)]
     with store.editing(obj) as edit:
-        retiming.copy_keys(obj, *paths)
+        keys.copy_keys(obj, *paths)
         if math.isfinite(old.start):
             copy = timing.Span(len(formation.cue_list) - 1, old.start, old.end)
             timing.move_cue(edit, copy, start, start + old.end - old.start)
@@ -159,7 +171,7 @@ def start_later(obj: Any, frames: float) -> None:
         if all(cue.trigger != "marker" for cue in formation.cue_list[1:]):
             edit.set(formation, {"time_origin": formation.time_origin + frames})
         if first and formation.cue_list[first.at].trigger == "marker":
-            retiming.set_timing(edit, first.at, first.start + frames, None)
+            retiming.set_timing(edit, first.at, first.start, first.start + frames, None)
     play_at_least_to(scene, playback_of(scene).last + frames)
 
 

@@ -52,6 +52,7 @@ from .handles import (
     replace_route,
     set_values,
 )
+from .moments import Moment
 
 
 @probe.in_sessions
@@ -104,9 +105,13 @@ class FormationVerbs:
         return self
 
     def add_cue(
-        self, layout: str, start: float | None = None, duration: float = 48, **settings: Any
+        self,
+        layout: str,
+        start: float | Moment | None = None,
+        duration: float = 48,
+        **settings: Any,
     ) -> Cue:
-        """Morph into a layout, from frame `start` over `duration` frames.
+        """Morph into a layout, from the frame or moment `start` over `duration` frames.
 
         The layout "home" returns every unit to its own slot of the first cue. Leave `start` out
         for a cue that has a trigger. A `speed` takes the place of the duration.
@@ -115,7 +120,8 @@ class FormationVerbs:
         values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
         values |= {"duration": duration, **settings, **({} if start is None else {"start": start})}
         when: Any = None if "trigger" in values else start
-        if start is None and not values.keys() & {"count", "reuse", "points", "path"}:
+        is_free = start is None or isinstance(start, Moment)
+        if is_free and not values.keys() & {"count", "reuse", "points", "path"}:
             when = ANY_TIME
         with change(obj, when) as edit:
             item = add_item(edit, self, "cue", values)
@@ -134,10 +140,11 @@ class FormationVerbs:
         return Cue(obj, (("cue", cues[index].uid),))
 
     def add_cue_from(
-        self, sources: Any, start: float, duration: float = 48, **settings: Any
+        self, sources: Any, start: float | Moment, duration: float = 48, **settings: Any
     ) -> Cue:
         """Add a custom cue whose slots are at these objects, or these points in the world."""
-        arrival = start + duration if all(map(validation.is_number, (start, duration))) else 0
+        frame: Any = start.frame if isinstance(start, Moment) else start
+        arrival = frame + duration if all(map(validation.is_number, (frame, duration))) else 0
         points = slots.local_points(self.id_data, sources, arrival)
         return self.add_cue("custom", start, duration, points=points, **settings)
 
@@ -189,7 +196,7 @@ class FormationVerbs:
         """The orders, in the order that they are carried out."""
         return handles(Order, self.id_data, self, "order")
 
-    def add_order(self, kind: str, start: float | None = None, **settings: Any) -> Order:
+    def add_order(self, kind: str, start: float | Moment | None = None, **settings: Any) -> Order:
         """Append an order, and make the orders the route. It begins when the one before ends.
 
         The kinds are "move", "face", "wheel", "about_face", "wait" and "follow".
@@ -203,10 +210,12 @@ class FormationVerbs:
         """Each lot of units that fall."""
         return handles(Casualties, self.id_data, self, "casualty")
 
-    def add_casualties(self, start: float, duration: float = 48, **settings: Any) -> Casualties:
+    def add_casualties(
+        self, start: float | Moment, duration: float = 48, **settings: Any
+    ) -> Casualties:
         """Have units fall, and stay where they fell.
 
-        It takes `count`, `roles`, `selection` or `inside` to pick them, and an `action` to play.
+        `roles`, `selection`, `inside`, and `count` or `share` pick them. They can play an `action`.
         """
         with change(self.id_data) as edit:
             add_item(edit, self, "casualty", {"start": start, "duration": duration, **settings})
@@ -304,14 +313,14 @@ class FormationVerbs:
     def add_clip(
         self,
         action: Any,
-        start: float,
-        end: float | None = None,
+        start: float | Moment,
+        end: float | Moment | None = None,
         loop: bool = False,
         blend: float = 6,
         delay: float = 0,
         **settings: Any,
     ) -> Clip:
-        """Have the characters play an action. It also takes `order`, `roles` and `selection`."""
+        """Have the characters play an action. It picks them as `add_casualties` does."""
         if action is None:
             raise validation.wrong("action", action, "an action")
         values = {"action": action, "start": start, "loop": loop, "blend": blend, "delay": delay}
@@ -394,7 +403,7 @@ class FormationVerbs:
         return report
 
     def add_takeoff(
-        self, start: float, height: float | None = None, duration: float | None = None
+        self, start: float | Moment, height: float | None = None, duration: float | None = None
     ) -> Cue:
         """Climb `height`, or 6 m, up from the first cue's slots, as fast as the limits allow.
 
@@ -404,7 +413,7 @@ class FormationVerbs:
 
     def add_landing(
         self,
-        start: float,
+        start: float | Moment,
         height: float | None = None,
         duration: float | None = None,
         own_pads: bool = True,

@@ -15,13 +15,15 @@ from ..core.schema import validation
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
-from ..host.edits import gaits
+from ..host.edits import gaits, ranges
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
-from ..host.read.reading import player_of
-from ..host.stored import fields, fitting, lists, store
+from ..host.read.reading import player_of, read
+from ..host.stored import fields, fitting, links, lists, store
 from ..host.stored.store import display_name
+from . import moments
 from .changes import change
+from .moments import Moment
 
 FRAME = p.frame(0, "").named("frame")
 
@@ -75,7 +77,9 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
     if cue := fitting.held_larger(item, values.keys()):
         edit.put(cue, "min_spacing", 0)
-    edit.set(item, values)
+    edit.set(item, moments.with_links(item, values, store.settings_of(item)))
+    if item.NOUN == "behavior" and (cue := links.cue_of(item)):
+        ranges.tie(edit, [cue])
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
 
@@ -231,6 +235,12 @@ class Handle:
             raise AttributeError(name)
         item = self._item()
         settings = store.settings_of(item)
+        if name in settings and links.link_of(*settings[name]):
+            with probe.session():
+                frame = read(self._obj, alone=True).frame_of(settings[name].holder, name)
+            return frame if math.isfinite(frame) else None
+        if name == "start" and links.is_on_marker_moment(item):
+            return self.begins.frame
         if name in settings:
             return store.read(*settings[name])
         if name in ("kind", "layout") and item.REGISTRY:
@@ -251,6 +261,20 @@ class Handle:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {display_name(self._item())} of {self._obj.name}>"
+
+
+class Timed(Handle):
+    """A part of a formation that begins and ends."""
+
+    @property
+    def begins(self) -> Moment:
+        """The moment on which it begins, for a `start` or an `end` to follow."""
+        return moments.of_item(self._item(), "begins")
+
+    @property
+    def ends(self) -> Moment:
+        """The moment on which it ends."""
+        return moments.of_item(self._item(), "ends")
 
 
 class Listed(Handle):
@@ -284,11 +308,12 @@ class Listed(Handle):
         owner, noun, index = self._locate()
         if noun == "cue" and len(owner.cue_list) == 1:
             raise MusterError("A formation needs at least one cue")
-        with store.editing(self._obj):
+        with store.editing(self._obj) as edit, probe.session():
+            ranges.note_frames(edit)
             lists.remove(owner, noun, index)
 
 
-class Behavior(Listed):
+class Behavior(Listed, Timed):
     """A layer of motion."""
 
 
@@ -297,7 +322,7 @@ class Role(Listed):
 
 
 @probe.in_sessions
-class Clip(Listed):
+class Clip(Listed, Timed):
     """An action that characters play for a while."""
 
     @property
@@ -311,7 +336,7 @@ class Clip(Listed):
 
 
 @probe.in_sessions
-class Order(Listed):
+class Order(Listed, Timed):
     """Something that the formation is told to do."""
 
     @property
@@ -322,7 +347,7 @@ class Order(Listed):
 
 
 @probe.in_sessions
-class Casualties(Listed):
+class Casualties(Listed, Timed):
     """Some units that fall."""
 
     @property
@@ -341,7 +366,7 @@ class Single(Handle):
         return f"<{type(self).__name__} of {self._obj.name}>"
 
 
-class Route(Single):
+class Route(Single, Timed):
     """What moves the anchor, or a cue's detachment."""
 
     def _item(self) -> Any:

@@ -9,6 +9,7 @@ from ..core.schema import validation
 from ..host.blender.scenes import metres_of, scene_of
 from ..host.read.reading import player_of
 from .cue import Cue
+from .moments import Moment
 
 _HEIGHT = p.size(6, "Height of the climb").named("height")
 OWN_PADS = p.toggle(True, "Land each unit on the pad that it left, not the nearest").named(
@@ -16,7 +17,7 @@ OWN_PADS = p.toggle(True, "Land each unit on the pad that it left, not the neare
 )
 
 
-def _timed(obj: Any, start: float, duration: float | None, **settings: Any) -> Cue:
+def _timed(obj: Any, start: float | Moment, duration: float | None, **settings: Any) -> Cue:
     """A new cue. Without a duration it takes the shortest within the limits, or four seconds."""
     fps = player_of(obj).snapshot.clock.fps
     cue: Cue = obj.muster.add_cue(
@@ -37,19 +38,19 @@ def checked_height(obj: Any, height: float | None) -> float:
     return float(validation.checked(_HEIGHT, height))
 
 
-def takeoff(obj: Any, start: float, height: float | None, duration: float | None) -> Cue:
+def takeoff(obj: Any, start: float | Moment, height: float | None, duration: float | None) -> Cue:
     up = (0, 0, checked_height(obj, height))
     return _timed(obj, start, duration, name="Takeoff", phase="takeoff", reuse="home", offset=up)
 
 
 def landing(
-    obj: Any, start: float, height: float | None, duration: float | None, own_pads: bool
+    obj: Any, start: float | Moment, height: float | None, duration: float | None, own_pads: bool
 ) -> tuple[Cue, Cue]:
     height = checked_height(obj, height)
     reuse = "home" if validation.checked(OWN_PADS, own_pads) else "first"
     up, down = (0, 0, height), (0, 0, -height)
     back = _timed(obj, start, duration, name="Return", phase="return", reuse=reuse, offset=up)
-    start += back.duration
+    start = back.ends if isinstance(start, Moment) else start + back.duration
     return back, _timed(
         obj, start, duration, name="Landing", phase="landing", reuse="previous", offset=down
     )

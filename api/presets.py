@@ -1,18 +1,24 @@
 """Save and apply presets, and copy settings from one formation to another."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.formats import presets
+from ..core.model.lists import LISTS
+from ..core.model.when import When
 from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
 from ..host.blender.paths import as_path, shipped_presets
+from ..host.blender.scenes import markers_of, scene_of
+from ..host.edits import ranges
 from ..host.edits.dump import Dump
 from ..host.migrations.presets import upgrade_applied
 from ..host.read.problems import new_among
-from ..host.stored import blobs, lists, options, store
+from ..host.stored import blobs, links, lists, options, store
+from ..host.stored.links import Link
 from ..host.stored.references import is_formation
 from . import selections
 from .changes import problems_of
@@ -20,6 +26,8 @@ from .creation import new_formation
 from .handles import add_item, choose_kind
 
 _EXTRAS = {**options.UNIT, **options.GAIT}
+# The data of each item that was added, and the noun and uid that name it now.
+_Placed = list[tuple[Mapping[str, Any], tuple[str, int]]]
 _TIMING = (
     "start",
     "duration",
@@ -36,7 +44,7 @@ _TIMING = (
 
 def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
     """Write a preset file. Returns what it could not carry."""
-    dump = Dump(obj, portable=True)
+    dump = Dump(obj, portable=True, whole=type == "formation")
     if type == "behaviors":
         data: Any = dump.behaviors(obj.muster if cue is None else obj.muster.cue_list[cue])
     else:
@@ -66,27 +74,57 @@ def _fill(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         edit.put(settings[name].holder, f"{name}_digest", "")
 
 
-def _replace(edit: store.Edit, owner: Any, noun: str, items: list[dict[str, Any]]) -> None:
+def _link_up(edit: store.Edit, placed: _Placed, uids: Mapping[int, int]) -> None:
+    """Have new items follow what they did. `uids` are the ids that stand for other items still."""
+    items = {links.named(item): item for item in links.items_in(edit.obj.muster)}
+    uids = {**uids, 0: 0, **{data["id"]: uid for data, (_, uid) in placed if data.get("id")}}
+    markers = dict(markers_of(scene_of(edit.obj)))
+    for data, named in placed:
+        for name, fields in data.get("follows", {}).items():
+            link = Link(When(**{n: fields[n] for n in fields if n != "of"}), fields.get("of"))
+            when, item = link.when, items[named]
+            if when.event == "marker" or link.formation:
+                is_there = link.formation or when.marker in markers
+            else:
+                link = Link(replace(when, uid=uids.get(when.uid, -1)))
+                is_there = (
+                    links.cue_of(item)
+                    if link.is_to_own_cue
+                    else (when.noun, link.when.uid) in items
+                )
+            edit.set(item, {name: link} if is_there else {})
+
+
+def _replace(
+    edit: store.Edit, placed: _Placed, owner: Any, noun: str, items: list[dict[str, Any]]
+) -> None:
     for index in reversed(range(len(getattr(owner, f"{noun}_list")))):
         lists.remove(owner, noun, index)
     for data in items:
-        add_from(edit, owner, noun, data)
+        _add(edit, placed, owner, noun, data)
 
 
-def _put_route(edit: store.Edit, route: Any, data: Mapping[str, Any] | None) -> None:
+def _put_route(
+    edit: store.Edit, placed: _Placed, route: Any, data: Mapping[str, Any] | None
+) -> None:
     edit.put(route, "kind", "none")
     if data:
         choose_kind(edit, route, data["kind"])
         _fill(edit, route, data["settings"])
+        placed.append((data, links.named(route)))
 
 
-def add_from(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -> Any:
+def _add(edit: store.Edit, placed: _Placed, owner: Any, noun: str, data: Mapping[str, Any]) -> Any:
     item = add_item(edit, owner, noun, {key: data[key] for key in ("kind", "name") if key in data})
     _fill(edit, item, data["settings"])
+    placed.append((data, links.named(item)))
     if noun == "cue":
-        _replace(edit, item, "behavior", data["behaviors"])
+        _replace(edit, placed, item, "behavior", data["behaviors"])
         _put_route(
-            edit, item.route_settings, data.get("route") if store.is_for_some(item) else None
+            edit,
+            placed,
+            item.route_settings,
+            data.get("route") if store.is_for_some(item) else None,
         )
         for name in ("pin", "swap"):
             for first, second in data[f"{name}s"]:
@@ -95,7 +133,7 @@ def add_from(edit: store.Edit, owner: Any, noun: str, data: Mapping[str, Any]) -
     return item
 
 
-def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> None:
+def _put_cue(edit: store.Edit, placed: _Placed, data: Mapping[str, Any], index: int | None) -> None:
     """Put a preset's cue in place of one, whose timing stays, or else at the end."""
     formation, settings = edit.obj.muster, dict(data["settings"])
     known = {role.name for role in formation.role_list}
@@ -105,15 +143,21 @@ def _put_cue(edit: store.Edit, data: Mapping[str, Any], index: int | None) -> No
         settings.pop("selection", None)
     if index is not None:
         settings |= {name: getattr(formation.cue_list[index], name) for name in _TIMING}
-    add_from(edit, formation, "cue", {**data, "settings": settings})
+    follows = data.get("follows", {}) if index is None else {}
+    _add(edit, placed, formation, "cue", {**data, "settings": settings, "follows": follows})
     if index is not None:
-        # It stays the same cue to whoever holds it.
-        formation.cue_list[-1].uid = formation.cue_list[index].uid
+        # It stays the same cue to whoever holds it, or follows it.
+        new, old = formation.cue_list[-1], formation.cue_list[index]
+        placed[:] = [
+            (own, (noun, old.uid if uid == new.uid else uid)) for own, (noun, uid) in placed
+        ]
+        for name in ("uid", "start_follows", "start_formation"):
+            setattr(new, name, getattr(old, name))
         lists.remove(formation, "cue", index)
         lists.move(formation, "cue", len(formation.cue_list) - 1, index)
 
 
-def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
+def _put_formation(edit: store.Edit, placed: _Placed, data: Mapping[str, Any]) -> None:
     formation, settings = edit.obj.muster, dict(data["settings"])
     if "unit_object" not in settings and settings.get("unit_type") != "glow":
         # A preset has no models, so the formation keeps its own.
@@ -124,24 +168,32 @@ def _put_formation(edit: store.Edit, data: Mapping[str, Any]) -> None:
     formation.selection_list.clear()
     for name, units in data["selections"].items():
         selections.store_units(edit, name, units)
-    # Orders come first, or the cues would lose the numbers of those that they wait for.
-    for noun in ("order", "role", "cue", "behavior"):
-        _replace(edit, formation, noun, data[f"{noun}s"])
-    if "clips" in data:
-        _replace(edit, formation, "clip", data["clips"])
-    _replace(edit, formation, "casualty", data["casualties"])
-    _put_route(edit, formation.route_settings, data["route"])
+    for each in LISTS.values():
+        if each.plural in data:
+            _replace(edit, placed, formation, each.noun, data[each.plural])
+    _put_route(edit, placed, formation.route_settings, data["route"])
 
 
 def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:
-    formation, data = edit.obj.muster, preset[preset["type"]]
+    formation, data, placed = edit.obj.muster, preset[preset["type"]], _Placed()
     if preset["type"] == "behaviors":
-        _replace(edit, formation if cue is None else formation.cue_list[cue], "behavior", data)
+        _replace(
+            edit, placed, formation if cue is None else formation.cue_list[cue], "behavior", data
+        )
     elif preset["type"] == "cue":
-        _put_cue(edit, data, cue)
+        _put_cue(edit, placed, data, cue)
     else:
-        _put_formation(edit, data)
+        _put_formation(edit, placed, data)
+    _link_up(edit, placed, {})
     upgrade_applied(edit, preset)
+    ranges.tie(edit)
+
+
+def add_copy(edit: store.Edit, cue: Mapping[str, Any]) -> None:
+    """Add a cue from the data of another of the same formation."""
+    placed, uids = _Placed(), [links.named(item)[1] for item in links.items_in(edit.obj.muster)]
+    _add(edit, placed, edit.obj.muster, "cue", cue)
+    _link_up(edit, placed, dict(zip(uids, uids, strict=True)))
 
 
 def build(scene: Any, name: str, preset: Mapping[str, Any]) -> Any:

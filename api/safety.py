@@ -15,7 +15,7 @@ from ..core.schema import validation
 from ..host.baking import records
 from ..host.baking.shown import showings_in
 from ..host.blender.scenes import play_at_least_to, playback_of, scene_of
-from ..host.edits import retiming
+from ..host.edits import keys, retiming
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import store
@@ -68,17 +68,21 @@ class _StoredFormation:
         self._edit.set(self._item(item), values)
 
     def adjust(self, item: ItemSpec[Any], name: str, factor: float = 1, shift: Any = 0) -> None:
-        retiming.adjust(self._edit, self._item(item), name, factor, shift)
+        keys.adjust(self._edit, self._item(item), name, factor, shift)
 
     def keys_around(self, item: ItemSpec[Any] | None, frame: float) -> tuple[float, float] | None:
-        return retiming.keys_around(self._obj, item and self._item(item), frame)
+        return keys.keys_around(self._obj, item and self._item(item), frame)
 
     def retime(self, schedule: Schedule) -> None:
-        cues = self.player().snapshot.cues
+        cues = self.player().view.listed
+        starts = {cue.index: cue.start for cue in cues}
         for index, (start, duration) in schedule.timings.items():
             is_same = abs(duration - cues[index].settings.duration) < 1e-3
-            retiming.set_timing(self._edit, index, start, None if is_same else duration)
-        retiming.warp_timing(self._edit, schedule.warp, schedule.cue_warps)
+            retiming.set_timing(
+                self._edit, index, starts[index], start, None if is_same else duration
+            )
+        retiming.warp_items(self._edit, schedule.warp, schedule.cue_warps, starts)
+        keys.warp_all_keys(self._edit, schedule.warp, schedule.cue_warps)
 
     def play_to(self, frame: float) -> None:
         play_at_least_to(self._scene, frame)

@@ -10,13 +10,14 @@ from ..core.base.work import finish
 from ..core.kinds import scripted
 from ..core.schema import validation
 from ..core.schema.registry import REGISTRIES
-from ..host.blender import marker, probe
+from ..host.blender import probe
+from ..host.blender.marker import color_material
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
 from ..host.edits import timing
 from ..host.live import runtime
 from ..host.stored import scripts
-from . import checking, demos, flight_import, members, presets, site
+from . import checking, demos, flight_import, members, moments, presets, site
 from .creation import new_formation
 from .handles import add_item, set_values
 
@@ -91,6 +92,10 @@ class SceneVerbs:
             print(f"Not in the preset. {note}")
         return formation
 
+    def marker(self, name: str) -> moments.Moment:
+        """The moment of a timeline marker, for a `start` or an `end` to follow."""
+        return moments.of_marker(self.id_data, name)
+
     def add_beat_markers(
         self, tempo: float, first: float | None = None, every: int = 1
     ) -> list[Any]:
@@ -99,7 +104,7 @@ class SceneVerbs:
 
     def color_material(self) -> Any:
         """A material that shows each unit's color, live and baked."""
-        return marker.color_material()
+        return color_material()
 
     def register(self, of: str, function: Any) -> str:
         """Make a "layout" or a "behavior" of a plain function, whose name it gets and returns."""

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..api import editor
 from ..core.base.errors import MusterError
+from ..core.model.lists import LISTS, PLAIN_LISTS, ItemList
 from ..core.schema.registry import BEHAVIORS, LAYOUTS
 from ..host.stored import fitting, store
 from ..host.stored.active import active_formation, selected_item
@@ -15,13 +16,8 @@ from .base import FormationAction
 
 _HOME = ("home", "Home", "Return every unit to its own slot of the first cue", 9999)
 _LISTS = [
-    ("cue", "Cue", "The selected cue"),
-    ("behavior", "Behavior", "The formation's selected behavior"),
+    *((noun, each.label, f"The selected one of the {each.plural}") for noun, each in LISTS.items()),
     ("cue_behavior", "Cue Behavior", "The selected behavior of the selected cue"),
-    ("role", "Role", "The selected role"),
-    ("clip", "Clip", "The selected clip"),
-    ("order", "Order", "The selected order"),
-    ("casualty", "Casualties", "The selected casualties"),
 ]
 
 
@@ -94,28 +90,19 @@ class MUSTER_OT_add_role(FormationAction):
         editor.add_role(active_formation(context))
 
 
-class MUSTER_OT_add_clip(FormationAction):
-    """Have the characters play an action, from the playhead on"""
+def _adding(declared: ItemList) -> type:
+    """The Add button of a plain list."""
 
-    bl_idname = "muster.add_clip"
-    bl_label = "Add Clip"
+    def run(_self: Any, context: Any) -> None:
+        editor.add_at(active_formation(context), declared, context.scene.frame_current_final)
 
-    def run(self, context: Any) -> None:
-        now = context.scene.frame_current_final
-        editor.add_unfinished(active_formation(context), "clip", start=now, end=now + 48)
-
-
-class MUSTER_OT_add_casualties(FormationAction):
-    """Have a tenth of the units fall, from the playhead on"""
-
-    bl_idname = "muster.add_casualties"
-    bl_label = "Add Casualties"
-
-    def run(self, context: Any) -> None:
-        formation = active_formation(context)
-        formation.add_casualties(
-            context.scene.frame_current_final, count=max(formation.count // 10, 1)
-        )
+    name = f"add_{declared.label.lower()}"
+    about = {
+        "__doc__": declared.add_tip,
+        "bl_idname": f"muster.{name}",
+        "bl_label": f"Add {declared.label}",
+    }
+    return type(f"MUSTER_OT_{name}", (FormationAction,), about | {"run": run})
 
 
 class MUSTER_OT_remove_item(FormationAction):
@@ -124,16 +111,14 @@ class MUSTER_OT_remove_item(FormationAction):
     bl_idname = "muster.remove_item"
     bl_label = "Remove"
 
-    target: EnumProperty(name="Item", description="What to remove", items=_LISTS)
+    target: EnumProperty(name="Item", description="What to remove", items=_LISTS, default="cue")
 
     def run(self, context: Any) -> None:
         owner, noun = _list(context, self.target)
         if selected_item(owner, noun) is None:
             raise MusterError(f"No {noun} is selected")
         parent = selected_cue(context) if self.target == "cue_behavior" else owner
-        getattr(parent, "casualties" if noun == "casualty" else f"{noun}s")[
-            getattr(owner, f"active_{noun}")
-        ].remove()
+        getattr(parent, LISTS[noun].plural)[getattr(owner, f"active_{noun}")].remove()
 
 
 class MUSTER_OT_move_item(FormationAction):
@@ -142,7 +127,7 @@ class MUSTER_OT_move_item(FormationAction):
     bl_idname = "muster.move_item"
     bl_label = "Move"
 
-    target: EnumProperty(name="Item", description="What to move", items=_LISTS)
+    target: EnumProperty(name="Item", description="What to move", items=_LISTS, default="cue")
     by: IntProperty(name="Steps", description="Places to move it down the list", default=-1)
 
     def run(self, context: Any) -> None:
@@ -195,8 +180,7 @@ CLASSES = (
     MUSTER_OT_add_cue,
     MUSTER_OT_add_behavior,
     MUSTER_OT_add_role,
-    MUSTER_OT_add_clip,
-    MUSTER_OT_add_casualties,
+    *map(_adding, PLAIN_LISTS),
     MUSTER_OT_remove_item,
     MUSTER_OT_move_item,
     MUSTER_OT_edit_stops,

@@ -7,9 +7,9 @@ import bpy
 from bpy.props import FloatProperty, IntProperty
 
 from ..api import editor
-from ..core.base.warp import Warp
+from ..core.model.lists import LISTS
 from ..host.blender.scenes import play_at_least_to, playback_of, stretch_of
-from ..host.edits import retiming, timing
+from ..host.edits import timing
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
 from ..overlays import bars, lanes
@@ -55,7 +55,7 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
             show_frame(context.scene, self._bar.start)
         elif at and at[0] >= 0:
             formation.active_cue = at[0]
-        if kind in ("behavior", "clip", "order", "casualty"):
+        if kind in LISTS and kind != "cue":
             setattr(self._owner(formation), f"active_{kind}", at[1])
         redraw(context)
         is_fixed = kind in ("error", "warning") or (kind, at) == ("cue", (0,))
@@ -83,27 +83,16 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
 
     def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
         (start, end), bar = self._ends(context, event), self._bar
-        warp = Warp([(bar.start, start), (bar.end, end)])
+        old = (bar.start, bar.end)
         if bar.kind == "cue":
-            timing.move_cue(
-                edit, timing.Span(bar.at[0], bar.start, bar.end), start, end, event.ctrl
-            )
-        elif bar.kind == "clip":
-            clip = edit.obj.muster.clip_list[bar.at[1]]
-            ends = {"end": end} if clip.use_end or self._part == "end" else {}
-            edit.set(clip, {"start": start, **ends})
+            timing.move_cue(edit, timing.Span(bar.at[0], *old), start, end, event.ctrl)
         elif bar.kind == "order":
-            timing.move_order(edit, bar.at[1], (bar.start, bar.end), start, end)
-        elif bar.kind == "casualty":
-            edit.set(
-                edit.obj.muster.casualty_list[bar.at[1]], {"start": start, "duration": end - start}
-            )
+            timing.move_order(edit, bar.at[1], old, start, end)
         elif bar.kind == "route":
-            timing.move_route(edit, (bar.start, bar.end), start, end)
+            timing.move_route(edit, old, start, end)
         else:
-            behavior = self._owner(edit.obj.muster).behavior_list[bar.at[1]]
-            retiming.warp_keys(edit, f"{behavior.path_from_id()}.", warp)
-            edit.set(behavior, {"start": start, "end": end})
+            item = getattr(self._owner(edit.obj.muster), f"{bar.kind}_list")[bar.at[1]]
+            timing.move_item(edit, item, old, start, end)
         return (
             f"{bar.label}: {start:.6g} to {end:.6g}. Ctrl moves later cues too, Shift does not snap"
         )

@@ -4,17 +4,14 @@ from typing import Any
 
 import bpy
 
+from ..core.model.lists import LISTS
 from ..host.stored.active import active_formation
 from . import lanes, pens
 from .lanes import LANE, Bar, x_of
 
 _COLORS = {
-    "cue": (0.2, 0.47, 0.78),
-    "behavior": (0.55, 0.33, 0.68),
-    "clip": (0.15, 0.55, 0.58),
-    "route": (0.22, 0.55, 0.33),
-    "order": (0.22, 0.55, 0.33),
-    "casualty": (0.55, 0.22, 0.25),
+    **{noun: each.color for noun, each in LISTS.items()},
+    "route": LISTS["order"].color,
     "error": (0.9, 0.2, 0.15),
     "warning": (0.9, 0.7, 0.15),
 }

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..core.checks.report import ERROR
+from ..core.model.lists import PLAIN_LISTS
+from ..core.model.when import EDGE_SETTINGS
 from ..host.blender.scenes import playback_of
 from ..host.edits import timing
 from ..host.live import runtime
@@ -20,7 +23,7 @@ LANE, _TOP, _SCROLL_BAR, _MARKERS, _EDGE = 20, 48, 16, 42, 5
 class Bar(NamedTuple):
     """Something that lasts for some frames."""
 
-    # "cue", "behavior", "clip", "route", "order", "casualty", "error" or "warning".
+    # The noun of a list, or "route", "error" or "warning".
     kind: str
     label: str
     start: float
@@ -43,21 +46,27 @@ def _cue_bars(formation: Any, player: Any, first: float, last: float) -> Iterato
         yield Bar("cue", store.display_name(items[span.at]), start, end, (span.at,), until)
 
 
-def _behavior_bars(formation: Any) -> Iterator[Bar]:
-    for cue, owner in ((-1, formation), *enumerate(formation.cue_list)):
-        for at, each in enumerate(owner.behavior_list):
-            if each.use_range:
-                yield Bar("behavior", store.display_name(each), each.start, each.end, (cue, at))
+def _frame_of(preview: Any, holder: Any, name: str) -> float:
+    return float(preview.frame_of(holder, name) if preview else getattr(holder, name))
 
 
-def _clip_bars(formation: Any, last: float) -> Iterator[Bar]:
-    for at, clip in enumerate(formation.clip_list):
-        end = clip.end if clip.use_end else max(last, clip.start)
-        yield Bar("clip", store.display_name(clip), clip.start, end, (-1, at))
-    for at, lot in enumerate(formation.casualty_list):
-        yield Bar(
-            "casualty", store.display_name(lot), lot.start, lot.start + lot.duration, (-1, at)
-        )
+def span_of(item: Any, preview: Any) -> tuple[float, float]:
+    """The frames of a behavior's range, or of an item of a plain list. Infinite for never."""
+    applies = partial(getattr, item)
+    has = [n for n in EDGE_SETTINGS if n in item.PARAMS and item.PARAMS[n].applies(applies)]
+    start = _frame_of(preview, item, "start") if "start" in has else math.inf
+    lasts = item.duration if "duration" in item.PARAMS else math.inf
+    return start, _frame_of(preview, item, "end") if "end" in has else start + lasts
+
+
+def _item_bars(formation: Any, noun: str, preview: Any, last: float) -> Iterator[Bar]:
+    cues = enumerate(formation.cue_list if noun == "behavior" else ())
+    for cue, owner in ((-1, formation), *cues):
+        for at, item in enumerate(getattr(owner, f"{noun}_list")):
+            start, end = span_of(item, preview)
+            if start < math.inf:
+                end = end if end < math.inf else max(last, start)
+                yield Bar(noun, store.display_name(item), start, end, (cue, at))
 
 
 def _route_bars(formation: Any, preview: Any, last: float) -> Iterator[Bar]:
@@ -74,12 +83,16 @@ def _route_bars(formation: Any, preview: Any, last: float) -> Iterator[Bar]:
                     (-1, at),
                 )
     elif kind := store.kind_of(route):
-        values = {name: store.read(*each) for name, each in store.settings_of(route).items()}
+        values: dict[str, Any] = {
+            name: _frame_of(preview, holder, name) if param.follows else store.read(holder, param)
+            for name, (holder, param) in store.settings_of(route).items()
+        }
         start, arrival = values.get("start", formation.time_origin), preview and preview.arrival
         if values.get("timing") == "frames" and len(values["frames"]):
             start = values["frames"][0]
         end = values.get("end", arrival if arrival and arrival < math.inf else last)
-        yield Bar("route", kind.label, start, max(end, start))
+        if end < math.inf and start < math.inf:
+            yield Bar("route", kind.label, start, max(end, start))
 
 
 def _packed(bars: list[Bar]) -> list[list[Bar]]:
@@ -106,9 +119,15 @@ def lanes_of(formation: Any, scene: Any) -> list[list[Bar]]:
             list(_cue_bars(formation, preview and preview.player, playback.first, playback.last))
         ),
         *filter(None, [sorted(found, key=lambda bar: bar.start)]),
-        *_packed(list(_clip_bars(formation, playback.last))),
+        *_packed(
+            [
+                bar
+                for each in PLAIN_LISTS
+                for bar in _item_bars(formation, each.noun, preview, playback.last)
+            ]
+        ),
         *_packed(list(_route_bars(formation, preview, playback.last))),
-        *_packed(list(_behavior_bars(formation))),
+        *_packed(list(_item_bars(formation, "behavior", preview, playback.last))),
     ]
 
 

@@ -8,7 +8,7 @@ from ..host.stored.active import selected_item
 from . import widgets
 
 
-class MUSTER_UL_behaviors(widgets.ItemList):
+class MUSTER_UL_behaviors(widgets.ItemRows):
     """The list of behaviors, each with Solo and Mute"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
@@ -30,7 +30,9 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
     widgets.kind_rows(layout, behavior)
     widgets.rows(layout, behavior, ("during", "during_fade"))
     if body := widgets.section(layout, "Frame Range", behavior, "use_range"):
-        for name in ("start", "end", "fade_in", "fade_out"):
+        for name in ("start", "end"):
+            widgets.moment(body, behavior, behavior.PARAMS[name])
+        for name in ("fade_in", "fade_out"):
             body.prop(behavior, name)
     if body := widgets.section(layout, "Falloff"):
         widgets.rows(

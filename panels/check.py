@@ -15,7 +15,7 @@ _NOUNS = {measure.code: measure.noun for measure in MEASURES.values()} | {
 }
 
 
-class MUSTER_UL_findings(widgets.ItemList):
+class MUSTER_UL_findings(widgets.ItemRows):
     """The findings of the last check, under their formations"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:

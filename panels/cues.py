@@ -43,7 +43,7 @@ def _timing(cue: Any, index: int, view: PlanView | None) -> str:
     return f"{widgets.frame_text(start)} \u2192 {widgets.frame_text(end)}"
 
 
-class MUSTER_UL_cues(widgets.ItemList):
+class MUSTER_UL_cues(widgets.ItemRows):
     """The cues in time order, each with its timing"""
 
     def filter_items(self, context: Any, formation: Any, _property: Any) -> Any:

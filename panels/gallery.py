@@ -14,7 +14,7 @@ from . import widgets
 _TALL = 5.6
 
 
-class MUSTER_UL_demos(widgets.ItemList):
+class MUSTER_UL_demos(widgets.ItemRows):
     """One column of thumbnails. Its list's name has the column's number, and how many there are"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:

@@ -1,6 +1,5 @@
-"""What the formation is told to do, and who falls."""
+"""What the formation is told to do."""
 
-import math
 from typing import Any
 
 from ..host.live import runtime
@@ -9,13 +8,7 @@ from ..host.stored.active import selected_item
 from . import widgets
 
 
-def _span(start: float, end: float) -> str:
-    if start == math.inf:
-        return "Never"
-    return f"{round(start)} \u2192 {round(end) if end < math.inf else ''}"
-
-
-class MUSTER_UL_orders(widgets.ItemList):
+class MUSTER_UL_orders(widgets.ItemRows):
     """The orders, each with its frames"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
@@ -25,7 +18,7 @@ class MUSTER_UL_orders(widgets.ItemList):
         row.prop(item, "label", text="", emboss=False)
         right, known = split.row(), preview.orders[index : index + 1] if preview else []
         right.alignment = "RIGHT"
-        right.label(text=_span(known[0].start, known[0].end) if known else "")
+        right.label(text=widgets.span_text(known[0].start, known[0].end) if known else "")
 
 
 class MUSTER_PT_orders(widgets.FormationPanel):
@@ -46,26 +39,4 @@ class MUSTER_PT_orders(widgets.FormationPanel):
             widgets.rows(layout, order)
 
 
-class MUSTER_UL_casualties(widgets.ItemList):
-    """The casualties, each with their frames"""
-
-    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
-        split = layout.split(factor=0.6)
-        widgets.item_name(split, item, "GHOST_ENABLED")
-        split.label(text=_span(item.start, item.start + item.duration))
-
-
-class MUSTER_PT_casualties(widgets.FormationPanel):
-    """Units that fall, and stay where they fell"""
-
-    bl_label = "Casualties"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
-        add = widgets.item_list(layout, formation, "casualty", "casualty")
-        add.operator("muster.add_casualties", text="", icon="ADD")
-        if lot := selected_item(formation, "casualty"):
-            widgets.rows(layout, lot)
-
-
-CLASSES = (MUSTER_UL_orders, MUSTER_PT_orders, MUSTER_UL_casualties, MUSTER_PT_casualties)
+CLASSES = (MUSTER_UL_orders, MUSTER_PT_orders)

@@ -1,33 +1,43 @@
-"""The actions that characters play for a while."""
+"""A panel for each plain list, such as the clips and the casualties."""
 
 from typing import Any
 
+from ..core.model.lists import PLAIN_LISTS, ItemList
+from ..core.schema.settings import ShareSettings
+from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
+from ..overlays.lanes import span_of
 from . import widgets
 
 
-class MUSTER_UL_clips(widgets.ItemList):
-    """The clips, each with its frames"""
-
-    def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
+def _classes(declared: ItemList) -> tuple[type, type]:
+    def row(_self: Any, context: Any, layout: Any, item: Any, _index: int) -> None:
         split = layout.split(factor=0.6)
-        widgets.item_name(split, item, "ACTION")
-        end = widgets.frame_text(item.end) if item.use_end else ""
-        split.label(text=f"{widgets.frame_text(item.start)} \u2192 {end}")
+        widgets.item_name(split, item, declared.icon)
+        split.label(
+            text=widgets.span_text(*span_of(item, runtime.peek(item.id_data, context.scene)))
+        )
+
+    def show(_self: Any, layout: Any, formation: Any, _preview: Preview | None) -> None:
+        add = widgets.item_list(layout, formation, declared.noun, declared.noun)
+        add.operator(f"muster.add_{declared.label.lower()}", text="", icon="ADD")
+        if item := selected_item(formation, declared.noun):
+            widgets.rows(layout, item, [n for n in item.PARAMS if n not in ShareSettings.PARAMS])
+            if "roles" in item.PARAMS:
+                widgets.who(layout, item)
+
+    plural = declared.plural
+    listed = {"__doc__": f"The {plural}, each with its frames", "show": row}
+    panel = {"__doc__": declared.tip, "bl_label": plural.title(), "show": show}
+    return (
+        type(f"MUSTER_UL_{plural}", (widgets.ItemRows,), listed),
+        type(
+            f"MUSTER_PT_{plural}",
+            (widgets.FormationPanel,),
+            panel | {"bl_options": {"DEFAULT_CLOSED"}},
+        ),
+    )
 
 
-class MUSTER_PT_clips(widgets.FormationPanel):
-    """Actions that the characters play for a while"""
-
-    bl_label = "Clips"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
-        add = widgets.item_list(layout, formation, "clip", "clip")
-        add.operator("muster.add_clip", text="", icon="ADD")
-        if clip := selected_item(formation, "clip"):
-            widgets.rows(layout, clip)
-
-
-CLASSES = (MUSTER_UL_clips, MUSTER_PT_clips)
+CLASSES = tuple(cls for each in PLAIN_LISTS for cls in _classes(each))

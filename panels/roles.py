@@ -9,7 +9,7 @@ from ..host.stored.options import UNIT
 from . import widgets
 
 
-class MUSTER_UL_roles(widgets.ItemList):
+class MUSTER_UL_roles(widgets.ItemRows):
     """The list of roles, each with its count or share"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:

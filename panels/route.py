@@ -18,6 +18,8 @@ class MUSTER_PT_route(widgets.FormationPanel):
         route_rows(layout, route)
         if route.kind in ("none", "path"):
             layout.operator("muster.add_path", icon="ADD")
+        if formation.time_scale != 1 or route.kind in ("orders", "target"):
+            widgets.rows(layout, formation, ("time_scale",))
         if route.kind != "none":
             arrival = preview.arrival if preview else None
             when = "" if arrival is None else f"Frame {widgets.frame_text(arrival)}"

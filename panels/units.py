@@ -11,7 +11,7 @@ from ..overlays.dots import is_picking
 from . import widgets
 
 
-class MUSTER_UL_selections(widgets.ItemList):
+class MUSTER_UL_selections(widgets.ItemRows):
     """The stored selections, each with its number of units"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:

@@ -1,5 +1,6 @@
 """Pieces that the panels share."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterable
@@ -7,11 +8,13 @@ from typing import Any
 
 import bpy
 
+from ..api import following
+from ..core.model.lists import LISTS
 from ..core.schema.params import FILES, Param
 from ..core.schema.settings import WhoSettings
 from ..host.live import runtime
 from ..host.live.preview import Preview
-from ..host.stored import files, stops, store
+from ..host.stored import files, links, stops, store
 from ..host.stored.active import active_formation
 from ..host.stored.names import is_picked
 from ..host.stored.options import GAIT
@@ -66,7 +69,7 @@ class FormationPanel(SidebarPanel):
         raise NotImplementedError
 
 
-class ItemList(bpy.types.UIList):
+class ItemRows(bpy.types.UIList):
     """A list whose subclasses draw each row in `show`"""
 
     def draw_item(  # type: ignore[override]
@@ -109,6 +112,9 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
         if param.type == "stops":
             _stops(column, holder, param)
             continue
+        if param.follows:
+            moment(column, holder, param)
+            continue
         if is_picked(param):
             _name(column, holder, param)
             continue
@@ -119,6 +125,28 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
                 message(column, error)
             elif files.is_known_to_differ(holder, param):
                 message(column, "The file has changed since it was read")
+
+
+def moment(layout: Any, holder: Any, param: Param) -> None:
+    """A frame with a button to follow something. Or what it follows, and where that puts it."""
+    name, link, row = param.name, links.link_of(holder, param), layout.row(align=True)
+    row.use_property_decorate = False
+    if link is None:
+        row.prop(holder, name)
+        button = row.operator("muster.follow", text="", icon="LINKED")
+    else:
+        preview = runtime.peek(holder.id_data, bpy.context.scene)
+        frame = preview.frame_of(holder, name) if preview else getattr(holder, name)
+        split = row.split(factor=0.4)
+        left = split.row()
+        left.alignment = "RIGHT"
+        left.label(text=f"{param.label} ({frame_text(frame) if frame < math.inf else 'Never'})")
+        text = following.described(holder, link)
+        button = split.operator("muster.follow", text=text, translate=False, icon="LINKED")
+        below = layout.row()
+        below.use_property_decorate = False
+        below.prop(holder, f"{name}_offset")
+    button.path = holder.path_from_id(name)
 
 
 def who(layout: Any, item: Any) -> None:
@@ -190,7 +218,7 @@ def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
     row = layout.row()
     items = f"{noun}_list"
     row.template_list(
-        "MUSTER_UL_casualties" if noun == "casualty" else f"MUSTER_UL_{noun}s",
+        f"MUSTER_UL_{LISTS[noun].plural}",
         target,
         owner,
         items,
@@ -227,6 +255,12 @@ def figure(layout: Any, label: str, value: str) -> None:
 
 def frame_text(frame: float) -> str:
     return f"{frame:.1f}".removesuffix(".0")
+
+
+def span_text(start: float, end: float) -> str:
+    if start == math.inf:
+        return "Never"
+    return f"{round(start)} \u2192 {round(end) if end < math.inf else ''}"
 
 
 def progress_of(layout: Any, operator: str) -> bool:

@@ -19,8 +19,8 @@ def muster(name):
     return importlib.import_module(f"{MODULE}.{name}")
 
 
-def new(*arguments, **settings):
-    return bpy.context.scene.muster.new(*arguments, **settings)
+def new(name="Formation", *arguments, **settings):
+    return bpy.context.scene.muster.new(name, *arguments, **settings)
 
 
 def linked(name, data=None, collection=None, **settings):

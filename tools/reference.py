@@ -106,16 +106,10 @@ def _settings() -> Iterator[str]:
         ),
         ("Route", "f.set_route(...)` or `f.route.set(...)", settings.RouteSettings.PARAMS),
         ("Order", "f.add_order(...)` or `order.set(...)", settings.OrderSettings.PARAMS),
-        (
-            "Casualties",
-            "f.add_casualties(...)",
-            {**settings.CasualtySettings.PARAMS, **options.CLIP},
-        ),
         ("Role", "f.add_role(...)` or `role.set(...)", settings.RoleSettings.PARAMS),
-        (
-            "Clip",
-            "f.add_clip(...)` or `clip.set(...)",
-            {**options.CLIP, **settings.ClipSettings.PARAMS},
+        *(
+            (each.label, f"f.add_{each.label.lower()}(...)", {**each.more, **each.settings.PARAMS})
+            for each in _core("model.lists").PLAIN_LISTS
         ),
         ("Steering", "f.set_steering(...)", settings.SteeringSettings.PARAMS),
         ("Limits", "f.set_limits(...)` or `f.check(...)", _core("model.limits").Limits.PARAMS),
