@@ -170,6 +170,34 @@ class Editor:
             self._frame(), self._between(0, 20), count=self._random.randint(1, 3)
         )
 
+    def _timed(self):
+        own = self._formation()
+        routes = [own.route] if own.route else []
+        return self._pick([*own.cues, *own.behaviors, *own.orders, *own.casualties, *routes])
+
+    def follow_a_moment(self):
+        scene = bpy.context.scene
+        marker = scene.timeline_markers.get("Go") or scene.timeline_markers.new("Go")
+        marker.frame = self._frame()
+        other = self._timed()
+        moment = self._pick((other.begins, other.ends, other.ends, scene.muster.marker("Go")))
+        self._timed().set(start=moment + self._between(0, 9))
+
+    def retime(self):
+        if self._random.random() < 0.5:
+            self._formation().scale_timing(self._between(0.5, 1.6))
+        else:
+            self._formation().shift_timing(self._between(-5, 9), self._pick((None, self._frame())))
+
+    def pick_who(self):
+        formation = self._formation()
+        formation.add_selection("Some", range(0, formation.count, 2))
+        who = self._pick(({"selection": "Some"}, {"inside": self._source("mesh")}))
+        if self._random.random() < 0.5:
+            formation.add_cue("line", self._frame(), 9, **who)
+        else:
+            formation.add_casualties(self._frame(), 9, share=0.5, **who)
+
     def steer(self):
         self._formation().set_steering(self._random.random() < 0.5)
 

@@ -47,3 +47,13 @@ def test_keys_that_were_edited_before_are_known_and_kept(formations):
     close([[key.co for key in curves_of(unit)[0].keyframe_points] for unit in units[1:3]], before)
     go(30)
     close(world(units)[[0, 3], :3, 3], formations["Edited"].sample([30]).positions[0, [0, 3]], 1e-4)
+
+
+def test_the_range_of_a_cues_behavior_moves_with_it_from_now_on(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=shutil.copy(FIXTURES / "format-2/ranges.blend", tmp_path))
+    cues = [bpy.data.objects[name].muster.cues[1] for name in ("On a frame", "On a marker")]
+    close([(cue.behaviors[0].start, cue.behaviors[0].end) for cue in cues], (50.1, 90.7), 1e-4)
+    assert not found("stale_bake")
+    cues[0].start += 5
+    bpy.context.scene.timeline_markers["Drop"].frame += 5
+    close([(cue.behaviors[0].start, cue.behaviors[0].end) for cue in cues], (55.1, 95.7), 1e-4)
