@@ -28,6 +28,10 @@ _PACKAGES = [
 ]
 
 
+class NotInstallable(SetupError):
+    """Debian's own packages of a suite do not install."""
+
+
 def _version(program: str) -> tuple[int, ...]:
     try:
         output = subprocess.run(
@@ -81,7 +85,10 @@ def _install_debian(suite: str, root: Path) -> None:
     options = [f"--aptopt={setting}"] if setting else []
     include = f"--include={','.join(_PACKAGES + SUITES[suite])}"
     command = ["mmdebstrap", *options, "--variant=apt", include, suite, str(partial)]
-    run(as_root(command), quiet=True)
+    try:
+        run(as_root(command), quiet=True)
+    except SetupError as error:
+        raise NotInstallable(*error.args) from None
     partial.rename(root)
 
 
@@ -161,6 +168,16 @@ class Blender:
         ):
             if self.run("--command", "extension", *step, quiet=True):
                 raise SetupError(f"blender --command extension {step[0]} failed")
+
+
+def set_up(suite: str | None) -> None:
+    """Install all that `with_muster` and a virtual screen need."""
+    if suite or not installed():
+        debian_root(suite or "trixie")
+    if sys.platform == "linux":
+        need_programs(xvfb_run="xvfb", xauth="xauth")
+    with tempfile.TemporaryDirectory() as folder:
+        build(Path(folder, "muster.zip"))
 
 
 @contextmanager

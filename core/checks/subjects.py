@@ -74,7 +74,7 @@ class Subject:
         # Steering alone lets units press a little closer than they touch.
         self.is_pressed = player.steers and not player.apart
         radii = (
-            self.of_units(player.plan.bodies.radius)
+            self.of_units(player.plan.bodies.touching_radius)
             * self.metres
             * (0.95 if self.is_pressed else 1)
         )

@@ -62,6 +62,11 @@ class Bodies:
     def picked(self, rows: Array) -> "Bodies":
         return Bodies(*(column[rows] for column in self._columns))
 
+    @property
+    def touching_radius(self) -> Array:
+        """The radius, but 0 for units that were given no size, which nothing overlaps."""
+        return self.radius * (self.radius > _LEAST)
+
     @cached_property
     def largest_radius(self) -> float:
         return float(self.radius.max(initial=_LEAST))

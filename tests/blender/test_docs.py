@@ -30,6 +30,7 @@ from scenes import (
     top_camera,
     world,
 )
+from sweeps import long
 
 DOCS = PROJECT / "docs"
 
@@ -109,6 +110,7 @@ def test_the_logo_recipe():
     close(sample.colors[2], (1, 0, 0, 1))
 
 
+@long
 def test_the_drone_recipe(scene):
     made = run(RECIPES["Drone show"])
     assert made.report.findings == []

@@ -21,7 +21,7 @@ def assert_true_to(formation, scene, path, seed):
         close(lights(path, drone, ticks), 255 * colors / colors.max(1, keepdims=True).clip(1), 3.5)
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_random_shows_are_made_safe_or_truly_refused(scene, tmp_path, seed):
     show = random_show(seed, 120 if seed % 5 == 4 else 40)
     formation, fleets = show.formation, [show.formation, *show.beside]

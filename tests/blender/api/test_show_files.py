@@ -24,13 +24,14 @@ from flight_judge import (
 from mathutils import Quaternion, Vector
 from measures import close
 from scenes import new
-from sweeps import seeds
+from sweeps import long, seeds
 
 
 def warnings(report):
     return {each.code for each in report.findings} - {"unchecked", "early_takeoff"}
 
 
+@long
 def test_ten_minutes_of_rainbow_fit_and_endless_flicker_is_refused(scene, tmp_path):
     scene.render.fps, scene.frame_end, path = 30, 18_000, tmp_path / "a.skyc"
     show = new("A", count=2)

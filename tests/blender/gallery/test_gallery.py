@@ -7,6 +7,7 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 from measures import close, spacing, ups
 from scenes import assert_live, box, census, muster, new
+from sweeps import long, long_ones
 
 NAMES = bpy.context.scene.muster.kinds("preset")
 
@@ -29,7 +30,9 @@ def test_a_demo_moves_at_once_beside_what_is_there_and_is_not_broken(scene, name
     assert [f.message for f in formation.check(101, 102).findings if f.frame is None] == []
 
 
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"army"}))
+@pytest.mark.parametrize(
+    "name", long_ones(sorted(set(NAMES) - {"army"}), "tunnel_flight", "battle")
+)
 def test_a_demo_passes_check(scene, name):
     scene.frame_end = 2
     formation = scene.muster.from_preset(name)
@@ -37,6 +40,7 @@ def test_a_demo_passes_check(scene, name):
     assert name != "drone_show" or formation.limits["min_distance"] == 3
 
 
+@long
 def test_the_army_job(scene):
     army = scene.muster.from_preset("army")
     report = army.check()

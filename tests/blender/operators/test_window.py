@@ -7,6 +7,8 @@ import pytest
 from measures import PROJECT
 from scenes import muster
 
+RUNS_FIRST = True
+
 
 @pytest.mark.parametrize("script", ["tour", "editing", "undoing"])
 def test_every_panel_overlay_and_drag_in_the_real_window(script):

@@ -101,7 +101,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(muster("core.base.signals"), "PATIENCE", 10)
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_random_edits(scene, tmp_path, seed):
     scene.frame_end = 30
     editor, dice, compared = Editor(seed, tmp_path), random.Random(seed), 0

@@ -20,6 +20,7 @@ from scenes import (
     save,
     top_camera,
 )
+from sweeps import long
 
 
 def runner(how):
@@ -51,6 +52,7 @@ def test_a_cycles_animation_with_motion_blur(scene, tmp_path, how):
         close(covered_x(read_picture(tmp_path / f"{frame:04}.png")), (2 * (frame - 3), 3), 0.3)
 
 
+@long
 def test_an_eevee_still_with_motion_blur(scene):
     runner("keyed")
     top_camera(engine="BLENDER_EEVEE")

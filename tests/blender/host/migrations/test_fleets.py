@@ -12,7 +12,11 @@ FOLDER = FIXTURES / "format-2"
 
 def assert_flies_as_it_did(show, name):
     stored = np.load(FOLDER / "shows.npz")
-    close(show.sample(stored["frames"]).positions, stored[name], 2e-4)
+    places = show.sample(stored["frames"]).positions
+    holds = np.array([show.state(int(frame)) == "holding" for frame in stored["frames"]])
+    close(places[holds], stored[name][holds], 2e-4)
+    # Detours are planned anew. Each drone is still far nearer to its old way than to another's.
+    close(places, stored[name], show.limits["min_distance"] / 4)
     assert show.cues[0].count == show.count and show.limits["fence_margin"] == 3
 
 

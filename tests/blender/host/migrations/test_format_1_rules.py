@@ -9,12 +9,13 @@ import pytest
 from measures import close
 from scenes import muster, new, save
 from schema import FIXTURES, assert_cues_as_stored, cues_of
+from sweeps import long_ones
 
 FOLDER = FIXTURES / "format-1"
 FILES = (FOLDER / "show.blend", FIXTURES / "format-2/from-format-1.blend")
 
 
-@pytest.fixture(params=FILES, ids=lambda path: path.parent.name)
+@pytest.fixture(params=long_ones(FILES, FILES[1]), ids=lambda path: path.parent.name)
 def formations(request, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=shutil.copy(request.param, tmp_path))
     return {obj.name: obj.muster for obj in muster("api.checking").formations_in(bpy.context.scene)}

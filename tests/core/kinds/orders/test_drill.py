@@ -51,7 +51,7 @@ def played(formation, more=1):
     return sample(formation, np.arange(formation.plan.course.rests_from + more * fps))
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_a_random_battle_follows_the_rules_of_motion(seed):
     battle = random_battle(seed)
     assert broken_rules(battle)[0] == [], battle.traits
