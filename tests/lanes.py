@@ -1,4 +1,4 @@
-"""A pytest plugin by which several runs share the same test files, each taking the next one free."""
+"""A pytest plugin by which several runs share the test files, each taking the next one free."""
 
 import itertools
 import os
