@@ -23,6 +23,7 @@ from ..host.blender.paths import as_path
 from ..host.blender.scenes import objects_in, play_at_least_to, playback_of, scene_of
 from ..host.read import adoption
 from ..host.read.company import Company
+from ..host.read.moments import last_frame
 from ..host.read.reading import Reading, read, results_of
 from ..host.read.showings import MOST_INSTANCES, Showing
 from ..host.read.snapshots import limits_in
@@ -304,6 +305,7 @@ def repair(obj: Any, finding: Finding) -> None:
         elif action == "keep_frame":
             path, _, name = finding.path.rpartition(".")
             holder = obj.path_resolve(path)
+            edit.put(holder, name, last_frame(holder, name))
             edit.put(holder, f"{name}_follows", "")
             if holder.NOUN == "cue":
                 edit.put(holder, "trigger", "frame")

@@ -73,8 +73,13 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
             **({} if item.NOUN == "cue" else {"formation": order.id_data}),
         }
     if "name" in values and "label" in item.bl_rna.properties:
+        name = validation.checked(p.text("", "").named("name"), values.pop("name"))
+        if item.NOUN == "role":
+            _rename_role(edit, item.name, name)
         edit.put(item, "default_name", "")
-        edit.put(item, "name", validation.checked(p.text("", "").named("name"), values.pop("name")))
+        edit.put(item, "name", name)
+    if isinstance(roles := values.get("roles"), list | tuple):
+        values["roles"] = ", ".join(e.name if isinstance(e, Role) else str(e) for e in roles)
     if cue := fitting.held_larger(item, values.keys()):
         edit.put(cue, "min_spacing", 0)
     edit.set(item, moments.with_links(item, values, store.settings_of(item)))
@@ -82,6 +87,14 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         ranges.tie(edit, [cue])
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
+
+
+def _rename_role(edit: store.Edit, old: str, new: str) -> None:
+    """In all that names it."""
+    for item in links.items_in(edit.obj.muster) if old else ():
+        for setting in item.PARAMS.keys() & {"roles", "falloff_role"}:
+            if old in (names := [each.strip() for each in getattr(item, setting).split(",")]):
+                edit.put(item, setting, ", ".join(new if each == old else each for each in names))
 
 
 def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:

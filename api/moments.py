@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..core.base.errors import MusterError
-from ..core.model.when import When
+from ..core.model.when import EDGE_SETTINGS, When
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
@@ -52,7 +52,7 @@ class Moment:
         with probe.session():
             edge = StoredEdge(self._owner, when.noun, when.uid, when.event)
             frame = read(self._owner, alone=True).frame_on(edge)
-        return frame + when.offset if math.isfinite(frame) else None
+        return float(frame + when.offset) if math.isfinite(frame) else None
 
     def _item(self) -> Any:
         named = (self._when.noun, self._when.uid)
@@ -99,9 +99,16 @@ def of_item(item: Any, event: str) -> Moment:
 def with_links(item: Any, values: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     """The values for an item's `settings`, with a link for each moment."""
     moments = {name: value for name, value in values.items() if isinstance(value, Moment)}
+    for name in values.keys() & {*EDGE_SETTINGS}:
+        if isinstance(values[name], str) or hasattr(type(values[name]), "begins"):
+            allowed = "a frame, or a moment such as cue.ends or scene.muster.marker(name)"
+            raise validation.wrong(name, values[name], allowed)
     for name, moment in moments.items():
         if name in settings and not settings[name].param.follows:
             raise validation.wrong(name, moment, "a plain value. Only a start or an end can follow")
+    triggers = values.keys() & {"marker", "lead", "order", "waypoint"}
+    if "start" in moments and item.NOUN == "cue" and triggers:
+        raise MusterError(f"Give a moment to start on, or {min(triggers)}, but not both")
     values = values | {name: moment.link_for(item) for name, moment in moments.items()}
     if moments and item.NOUN == "route" and values.get("with_cue", item.with_cue):
         # It can no longer be moved to its cue's start as a whole.

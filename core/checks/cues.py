@@ -15,6 +15,7 @@ from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from .report import ERROR, WARNING, Finding
 
+_NONE_INSIDE = "No unit is inside its volume then, or that is a mesh that is not closed"
 _NEVER_COMES = "the moment that it follows never comes"
 
 
@@ -33,7 +34,7 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
             yield from _outside_range(cue, playback)
             yield from _overlap(cue, cues[1 : cue.number])
         if cue.is_for_some and cue.settings.inside and not cue.moves.any():
-            message = f"{cue.label} picks nobody. A mesh to be inside must be closed"
+            message = f"{cue.label} picks nobody. {_NONE_INSIDE}"
             yield Finding("picks_nobody", WARNING, message, cue.departure)
         yield from _coincident_slots(cue)
         if (waits := cue.morph.waits) is not None and (missed := int(np.isinf(waits).sum())):
@@ -51,7 +52,7 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
         yield Finding("never_starts", WARNING, f"{label} never starts: {_NEVER_COMES}")
     for event, lot in enumerate(plan.snapshot.casualties):
         if plan.falls and event not in plan.falls.event and lot.settings.start < MAX_FRAME:
-            hint = ". A mesh to be inside must be closed" * bool(lot.settings.inside)
+            hint = f". {_NONE_INSIDE}" * bool(lot.settings.inside)
             yield Finding(
                 "no_casualties", WARNING, f"{lot.label} pick nobody{hint}", lot.settings.start
             )

@@ -21,6 +21,8 @@ _PLANNED = ("cue", "order", "route")
 _SETTING_OF = dict(zip(EDGES, EDGE_SETTINGS, strict=True))
 # Reads another formation, and gives what tells the frames of its times.
 FramesOf = Callable[[Any, Reader], Callable[[Time], float]]
+# Markers and other formations go without a word, and a reading may not write.
+_last_frames: dict[tuple[int, str, str], float] = {}
 
 
 class StoredEdge(NamedTuple):
@@ -38,6 +40,15 @@ _Step = tuple[StoredEdge | float | None, float]
 
 def edge_of(item: Any, event: str) -> StoredEdge:
     return StoredEdge(item.id_data, *links.named(item), event)
+
+
+def _name_of(holder: Any, name: str) -> tuple[int, str, str]:
+    return holder.id_data.session_uid, holder.path_from_id(name), getattr(holder, f"{name}_follows")
+
+
+def last_frame(holder: Any, name: str) -> float:
+    """Where a start or an end fell when it was last read, or else its stored frame."""
+    return _last_frames.get(_name_of(holder, name), getattr(holder, name))
 
 
 def label_of(item: Any) -> str:
@@ -78,7 +89,8 @@ class Moments:
         path = holder.path_from_id(param.name)
         try:
             if links.is_on_marker_moment(item):
-                self._marker(item.id_data, item.marker)
+                frame = self._marker(item.id_data, item.marker) - item.lead
+                _last_frames[_name_of(holder, param.name)] = frame
             if not links.link_of(holder, param):
                 return None
             time = self.time_of(edge_of(item, EDGES[param.name == "end"]), self._own(holder, param))
@@ -90,6 +102,8 @@ class Moments:
             return None
         if time is not None:
             self._reader.times[item.id_data, path] = time
+        if isinstance(time, float):
+            _last_frames[_name_of(holder, param.name)] = time
         return time
 
     def time_of(self, asker: StoredEdge, step: _Step | None = None) -> Time | None:
@@ -139,7 +153,8 @@ class Moments:
         if name := links.lost_formation(holder, param.name):
             raise MusterError(f"an item of {name}, which has been deleted")
         uid = links.cue_of(holder).uid if link.is_to_own_cue else when.uid
-        return StoredEdge(link.formation or obj, when.noun, uid, when.event), when.offset
+        self._item(edge := StoredEdge(link.formation or obj, when.noun, uid, when.event))
+        return edge, when.offset
 
     def _before(self, edge: StoredEdge) -> _Step:
         item, formation = self._item(edge), edge.obj.muster
@@ -150,7 +165,11 @@ class Moments:
             ), 0.0
         holder = links.holder_of(item, name)
         if holder and holder.PARAMS[name].applies(lambda other: getattr(holder, other)):
-            return self._own(holder, holder.PARAMS[name])
+            try:
+                return self._own(holder, holder.PARAMS[name])
+            except MusterError:
+                # That is its own problem, and not one of those that follow it.
+                return last_frame(holder, name), 0.0
         if edge.noun == "route" and item.kind == "orders" and orders:
             return edge_of(orders[-1 if edge.event == "ends" else 0], edge.event), 0.0
         if edge.event == "ends":
@@ -182,7 +201,10 @@ class Moments:
                 break
             if each in passed:
                 ring = list(passed)[list(passed).index(each) :]
-                names = dict.fromkeys(label_of(self._item(one)) for one in ring)
+                names = dict.fromkeys(
+                    label_of(self._item(one)) + f" of {one.obj.name}" * (one.obj != edge.obj)
+                    for one in ring
+                )
                 raise MusterError(f"a circle of moments, through {' and '.join(names)}")
             passed[each] = None
         self._sound.update(passed)

@@ -319,3 +319,32 @@ def test_a_cue_picks_those_inside_and_a_preset_keeps_them(scene, tmp_path):
     for each in (show, scene.muster.from_preset(tmp_path / "show.json")):
         before, after = each.sample([1, 30]).positions
         assert np.array_equal(after[:, 2] > 4, before[:, 0] < 0)
+
+
+@pytest.mark.parametrize("gone", ["marker", "cue's marker", "other's cue"])
+def test_only_the_broken_link_is_an_error_and_its_fix_keeps_where_it_last_fell(scene, gone):
+    show, other, marker = new("Show"), new("Other"), scene.timeline_markers.new("Go", frame=20)
+    far = other.add_cue("ring", 10, 10)
+    start = far.ends if gone == "other's cue" else scene.muster.marker("Go")
+    if gone == "cue's marker":
+        first = show.add_cue("wedge", start, 30)
+    else:
+        first = show.add_behavior("wave", start=start, end=900)
+        first.end = first.begins + 30
+    last = show.add_cue("ring", first.ends)
+    marker.frame, far.start = 40, 30
+    assert last.start_frame == 70
+    far.remove() if gone == "other's cue" else scene.timeline_markers.remove(marker)
+    (finding,) = show.check().errors
+    show.fix(finding)
+    assert (first.start, last.start_frame, last.trigger) == (40, 70, "moment")
+
+
+def test_a_renamed_role_stays_in_all_that_names_it():
+    show = new(count=9).set(keep_apart="off")
+    few, more = show.add_role("Few", count=2), show.add_role("More", count=3)
+    cue, lot = show.add_cue("ring", 5, roles=[few, "More"]), show.add_casualties(90, roles="Few")
+    tint = show.add_behavior("tint", falloff="role", falloff_role="Few")
+    few.name = "Guard"
+    assert (cue.roles, lot.units, tint.falloff_role) == ("Guard, More", [0, 1], "Guard")
+    assert more.name == "More" and problems(show) == ""
