@@ -46,7 +46,7 @@ def test_the_worked_example_passes_the_tests_that_every_layout_must(tmp_path):
     done = subprocess.run(
         [*command, *(f"tests/core/{suite}" for suite in suites)],
         cwd=PROJECT,
-        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+        env={**os.environ, "PYTHONPATH": str(tmp_path), "MUSTER_ALL": "1"},
         capture_output=True,
         text=True,
         check=False,
