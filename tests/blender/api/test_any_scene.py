@@ -4,9 +4,10 @@ import bpy
 import pytest
 from measures import close
 from scenes import box, muster, new
+from sweeps import share_of
 
 
-@pytest.mark.parametrize("name", list(muster("gallery").DEMOS))
+@pytest.mark.parametrize("name", share_of(muster("gallery").DEMOS, 3))
 def test_a_demo_in_another_scene_does_not_move_with_its_start(scene, name):
     other = bpy.data.scenes.new("Other")
     formation = other.muster.from_preset(name)

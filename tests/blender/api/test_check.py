@@ -5,6 +5,7 @@ import bpy
 import pytest
 from measures import close
 from scenes import assert_live, box, curve, go, linked, muster, new, rigged_walker, save, select
+from sweeps import long
 
 
 def codes(formation, **options):
@@ -234,6 +235,7 @@ def test_a_missing_library_is_an_error(tmp_path):
     )
 
 
+@long
 def test_the_bake_and_export_commands(tmp_path):
     new("A", count=3).add_behavior("wave")
     path = save(tmp_path)

@@ -57,6 +57,7 @@ def test_the_army_job(scene):
     assert (last[:20] @ goal).mean() > np.quantile(last @ goal, 0.97)
 
 
+@long
 def test_the_battle(scene):
     red = scene.muster.from_preset("battle")
     blue = bpy.data.objects["Blue Army"].muster
