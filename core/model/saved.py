@@ -70,7 +70,9 @@ class SavedResults:
 
     def detours(self) -> Results:
         """The saved detours, whether they still fit or not."""
-        return {key: parts for key, parts in self._results.items() if "pieces" in parts}
+        return {
+            key: parts for key, parts in self._results.items() if {"until", "pieces"} & {*parts}
+        }
 
 
 NOTHING_SAVED = SavedResults()

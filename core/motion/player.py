@@ -21,6 +21,7 @@ from ..model.snapshot import Snapshot
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .acting import Acting
+from .apart.detours import has_any
 from .apart.formation import ApartFormation
 from .apart.group import Group, ReachOf, group_of
 from .appearance import Appearance
@@ -94,7 +95,7 @@ class Player(Motion):
     def has_stale_results(self) -> bool:
         """Whether the file has steering or detours that no longer fit."""
         saved = self.plan.saved
-        has_detours = any(len(each) > 1 for each in saved.detours().values())
+        has_detours = any(map(has_any, saved.detours().values()))
         return bool(
             (self.steers and saved.simulations() and not saved_simulation(self.plan))
             or (self.group and has_detours and not self.group.saved())

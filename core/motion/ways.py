@@ -10,6 +10,7 @@ from ..frame.placed import Placed
 from ..frame.targets import Targets
 from ..model.poses import ONE, Poses
 from ..model.saved import Results
+from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
@@ -105,12 +106,15 @@ class PlannedWays:
         if self.steers:
             step = self.plan.snapshot.clock.step_at(frame)
             poses, slots = finish(self._simulate(frame)).steered(poses, step)
-        if self.plan.keeps_apart and poses.presence is not ONE:
+        if poses.presence is not ONE and self._keeps_apart_in(placed.playing[-1].cue):
             # A spare ends in its neighbor's slot, so it must be gone by half of the way there.
             poses = poses._replace(presence=clamped(2 * poses.presence - 1))
         return Steered(
             placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
         )
+
+    def _keeps_apart_in(self, cue: PlannedCue) -> bool:
+        return self.plan.keeps_apart and cue.start >= self.plan.apart_from
 
     def seats(self, frame: float) -> Array | None:
         """(n,): the unit whose slot each has on a frame that was steered, if any have traded."""

@@ -27,7 +27,7 @@ from .courses.triggers import arrival_of
 from .cues.pacing import with_durations
 from .cues.planned_cue import PlannedCue
 from .cues.timeline import Timeline
-from .keeping_apart import verdict
+from .keeping_apart import apart_from, verdict
 from .keys import PlanKeys
 from .times import Edge, Times
 
@@ -95,6 +95,16 @@ class Plan:
     @cached_property
     def keeps_apart(self) -> bool:
         return verdict(self.snapshot, self.count)[0]
+
+    @cached_property
+    def apart_from(self) -> float:
+        """The frame from which it keeps apart, if it does. Minus infinity for all along."""
+        return apart_from(self.snapshot, self.starts, self.first_order)
+
+    @property
+    def first_order(self) -> float:
+        """The frame on which its first order begins, or infinity."""
+        return self.course.order_frames(0)[0]
 
     def course_of(self, cue: PlannedCue) -> Course:
         """The course that a cue's units are on: a detachment's, or the formation's."""

@@ -1,8 +1,8 @@
 """Formations that keep apart as one, and their detours at any frame."""
 
+import bisect
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -17,239 +17,258 @@ from ...model.saved import Results
 from ...plan.runs import KeptRun
 from ...schema.params import Affects
 from ..reach import Reach
+from .detours import Detours, Solved
 from .formation import ApartFormation
-from .knots import AHEAD, Knots
-from .piece import NO_DETOURS, Piece
-from .sampler import Sampler
-from .splitting import solve_apart
+from .meetings import Lookout
+from .stretch import Stretch, first_frame_of
 
 _MOST_SECONDS = 3 * 3600
+# In seconds: the most that any window looks ahead, in a long morph.
+_FARTHEST, _FARTHEST_IN_THE_AIR = 17, 38
 _LABEL = "Keeping apart"
 ReachOf: TypeAlias = Callable[[ApartFormation], Reach]
-
-
-@dataclass
-class Detours:
-    """The pieces that have been solved so far. It holds arrays only."""
-
-    pieces: list[Piece] = field(default_factory=list)
-    # The formations that began on top of each other, and have not parted by the last piece's end.
-    unparted: Array | None = None
-    # If all pieces so far are one lap over again, what its ways add up to at each point.
-    lap_sums: Array | None = None
-
-    def arrays(self, count: int) -> dict[str, Array]:
-        """The first pieces as named arrays, to store."""
-        arrays = {
-            f"{at}-{name}": rows
-            for at, piece in enumerate(self.pieces[:count])
-            if len(piece.units)
-            for name, rows in piece.arrays().items()
-        }
-        return arrays | {"pieces": np.array([count])}
-
-    @staticmethod
-    def of(arrays: Mapping[str, Array]) -> "Detours":
-        names = NO_DETOURS.arrays()
-        return Detours(
-            [
-                Piece.of({name: arrays[f"{at}-{name}"] for name in names})
-                if f"{at}-units" in arrays
-                else NO_DETOURS
-                for at in range(int(arrays["pieces"][0]))
-            ]
-        )
+# The indices of the formations that share detours, and of those that they go round.
+_Company: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
 
 
 class Group:
-    """`members` share their detours. They also go round `unyielding`, each of another group."""
+    """`members` may come to share their detours, and to go round `unyielding` of other groups.
+
+    Until two have met, nothing that one does changes the other's.
+    """
 
     def __init__(
-        self, members: Sequence[ApartFormation], unyielding: Mapping[ApartFormation, "Group"]
+        self,
+        members: Sequence[ApartFormation],
+        unyielding: Mapping[ApartFormation, "Group"],
+        ranks_below: int = 0,
     ) -> None:
-        self._members, self._unyielding = members, unyielding
-        self._keys: dict[int, str] = {}
-        self._run = KeptRun(self.key, self._inputs, self._begin)
+        """`ranks_below` is the number of lower priorities in the scene."""
+        self._members, self._unyielding, self._ranks_below = members, unyielding, ranks_below
+        self._clock = members[0].clock
+        self._keys: dict[float, str] = {}
+        self._stretches: dict[tuple[int, tuple[float, ...]], Stretch | None] = {}
+        self._named: dict[str, Stretch] = {}
+        self._run = KeptRun(self._run_key, self._inputs, self._begin)
 
     @cached_property
     def members(self) -> list[ApartFormation]:
-        """In an order that depends on neither names nor on who asks."""
-        return _in_order(self._members)
+        """In an order that depends on no name, nor on who asks, nor on what comes late."""
+        return _as_they_begin(self._members)
 
     @cached_property
     def formations(self) -> list[ApartFormation]:
         """The members, and then the unyielding."""
-        return [*self.members, *_in_order(list(self._unyielding))]
+        return [*self.members, *_as_they_begin(list(self._unyielding))]
 
     @cached_property
-    def knots(self) -> Knots:
-        formations, fps = self.formations, self._members[0].clock.fps
-        first = min(formation.first_frame for formation in formations)
-        seconds = min(max(0.45 * math.sqrt(min(p.distance for p in self.members)), 0.25), 0.75)
-        loops = {(p.settings.loop, p.clock.origin) for p in self.members if p.settings.loop}
-        lap, origin = loops.pop() if len(loops) == 1 else (0.0, first)
-        lap = lap if lap > 0.2 * fps else 0.0
-        first = origin - lap * math.ceil((origin - first) / lap) if lap else first
-        return Knots(
-            first, seconds * fps, [m for formation in formations for m in formation.morphs], lap
-        )
+    def _first(self) -> float:
+        return first_frame_of(self.formations, len(self._members))[0]
 
     @cached_property
-    def _sampler(self) -> Sampler:
-        unyielding = self.formations[len(self.members) :]
-        return Sampler(
-            self.members, unyielding, self.knots, lambda p, at: self._unyielding[p].of(p, at)
-        )
+    def _lookout(self) -> Lookout:
+        return Lookout(self.formations, len(self._members))
 
     def key(self, last: float) -> str:
         """A digest of all that the detours up to a frame, and a little past it, depend on."""
-        window = self._window_at(last + self._members[0].clock.fps)
-        if window not in self._keys:
-            first, last = self.knots.frame(0), self._last_read_by(window)
-            own = [formation.plan.key(Affects.DETOURS, last, first) for formation in self.members]
-            others = [group.key_for(other, last) for other, group in self._unyielding.items()]
-            self._keys[window] = digest(own, sorted(others))
-        return self._keys[window]
+        flies = any(each.limits.aircraft for each in self._members)
+        last += (_FARTHEST_IN_THE_AIR if flies else _FARTHEST) * self._clock.fps
+        return self.key_up_to(last)
 
-    def _last_read_by(self, window: int) -> float:
-        return self.knots.frame(self.knots.window_start(window + 1) + AHEAD)
+    def key_up_to(self, last: float) -> str:
+        if (horizon := self._clock.horizon(last)) not in self._keys:
+            own = [each.plan.key(Affects.DETOURS, last, self._first) for each in self._by_key]
+            others = [group.key_for(other, last) for other, group in self._unyielding.items()]
+            self._keys[horizon] = digest(own, sorted(others))
+        return self._keys[horizon]
+
+    @cached_property
+    def _by_key(self) -> list[ApartFormation]:
+        return _by_key(self._members)
 
     def key_for(self, formation: ApartFormation, last: float) -> str:
         """As `key`, for one member's detours."""
-        return digest(self.key(last), self.members.index(formation))
+        return digest(self.key(last), self._by_key.index(formation))
+
+    def _run_key(self, last: float) -> str:
+        return digest(self.key(last), self._ranks_below)
 
     def _inputs(self) -> tuple[object, float]:
-        return (
-            "detours",
-            *(formation.plan.saved.key for formation in self.formations),
-        ), self.knots.frame(0)
+        return ("detours", *(each.plan.saved.key for each in self.formations)), self._first
 
-    def _stored_key(self, count: int) -> str:
-        return stored_key("detours", self.key(self._end_of(count)))
-
-    def _end_of(self, count: int) -> float:
-        """A frame within the last of some pieces."""
-        return self.knots.frame(self.knots.window_start(count - 1))
+    def _stored_key(self, until: float) -> str:
+        return stored_key("detours", self._run_key(until))
 
     def saved(self) -> Mapping[str, Array]:
         """The arrays of the detours in the file. Empty if there are none that fit."""
         for formation in self.members:
             for key, arrays in formation.plan.saved.detours().items():
-                if key == self._stored_key(int(arrays["pieces"][0])):
+                if "until" in arrays and key == self._stored_key(float(arrays["until"][0])):
                     return arrays
         return {}
 
     def _begin(self) -> tuple[Detours, float]:
         if arrays := self.saved():
-            detours = Detours.of(arrays)
-            return detours, self._end_of(len(detours.pieces))
-        return Detours(), self.knots.frame(0)
+            return (detours := Detours.of(arrays)), detours.until
+        never = np.full(len(self._members), np.inf)
+        return Detours(self._first, self._lookout.none(), never), self._first
 
     def results(self, last: float, only_known: bool = False) -> Work[Results]:
         """The detours up to a frame, or only as far as they are solved, to store."""
-        detours = (
-            self._run.up_to(self.knots.frame(0)) if only_known else (yield from self.prepare(last))
+        detours = self._run.up_to(self._first) if only_known else (yield from self.prepare(last))
+        until = min(detours.until, max(last, self._first) + 1)
+        if until <= self._first:
+            return {}
+        kept = Detours(
+            until,
+            self._lookout.known_before(detours.meetings, self._lookout.needs(until)),
+            np.where(detours.departed < until, detours.departed, np.inf),
         )
-        count = min(self._window_at(last) + 1, len(detours.pieces))
-        return {self._stored_key(count): detours.arrays(count)} if count else {}
+        for stretch in self._stretches_before(detours, until):
+            count, solved = stretch.window_at(until - 1e-6) + 1, detours.stretches[stretch.name]
+            kept.stretches[stretch.name] = Solved(solved.pieces[:count], solved.reads[:count])
+        return {self._stored_key(until): kept.arrays(keeps_guesses=bool(self._ranks_below))}
 
-    def _window_at(self, frame: float) -> int:
-        return self.knots.window_of(self.knots.interval_at(frame))
+    def _stretches_before(self, detours: Detours, until: float) -> Iterator[Stretch]:
+        frames = [self._first, *(at for at in self._events(detours) if self._first < at < until)]
+        found = (
+            self._stretch_at(detours, n, at) for at in frames for n in range(len(self.members))
+        )
+        return filter(None, dict.fromkeys(found))
 
     def has_solved(self, frame: float) -> bool:
-        return self._window_at(frame) < len(self._run.up_to(self.knots.frame(0)).pieces)
+        return max(frame, self._first) < self._run.up_to(self._first).until
 
     def prepare(self, frame: float) -> Work[Detours]:
         """Solve the windows up to a frame's."""
-        clock, wanted = self._members[0].clock, self._window_at(frame) + 1
-        if clock.seconds(frame) > _MOST_SECONDS:
+        if self._clock.seconds(frame) > _MOST_SECONDS:
             raise MusterError("Keep Apart is over its limit of three hours", "over_limit")
-        detours = self._run.up_to(self._end_of(wanted))
-        first = len(detours.pieces)
-        while (number := len(detours.pieces)) < wanted:
-            for progress in self._extend(detours, number):
-                done = (number - first + progress.done * (progress.label == _LABEL)) / (
-                    wanted - first
-                )
+        detours = self._run.up_to(frame := max(frame, self._first))
+        begins = detours.until
+        while detours.until <= frame:
+            done = (detours.until - begins) / (frame + 1 - begins)
+            for _ in self._advance(detours):
                 yield Progress(_LABEL, done)
             self._run.note_growth()
         return detours
 
-    def _extend(self, detours: Detours, number: int) -> Work[None]:
-        sampler, knots = self._sampler, self.knots
-        last = self._last_read_by(number)
-        for formation in self.formations:
-            formation.refuse_heaps(last)
-        for formation in self.formations:
-            yield from formation.prepare(last)
-        for group in self._unyielding.values():
-            yield from group.prepare(last)
-        unparted, lap_sums = detours.unparted, detours.lap_sums
-        if unparted is None:
-            # Saved pieces have neither, so both are worked out as an unbroken run would have them.
-            unparted = sampler.unparted_at(knots.window_start(number) - 1)
-            lap_sums = yield from self._lap_sums(number, unparted)
-        is_lap = (not number or lap_sums is not None) and sampler.closes(number)
-        window, left = yield from sampler.window(number, unparted, is_lap)
-        sums, earlier = _sums(window.ways) if is_lap else None, detours.pieces[number - 1 : number]
-        if number and _are_close(sums, lap_sums):
-            piece = earlier[0]
-        else:
-            if number and is_lap:
-                (window, left), sums = (yield from sampler.window(number, unparted, False)), None
-            piece = yield from solve_apart(window, earlier[0] if number else None)
-        # Another member may have got this far while the work was paused.
-        if len(detours.pieces) == number:
-            detours.pieces.append(piece)
-            detours.unparted, detours.lap_sums = left, sums
+    def _look(self, detours: Detours, frame: float) -> Work[None]:
+        if len(self.formations) > 1:
+            found = yield from self._lookout.looked(detours.meetings, frame)
+            detours.meetings = max(detours.meetings, found, key=lambda each: each.step)
 
-    def _lap_sums(self, count: int, unparted: Array) -> Work[Array | None]:
-        """The `lap_sums` after so many pieces."""
-        sums = None
-        for number in range(count):
-            if not self._sampler.closes(number):
-                return None
-            window = (yield from self._sampler.window(number, unparted, True))[0]
-            earlier, sums = sums, _sums(window.ways)
-            if number and not _are_close(sums, earlier):
-                return None
-        return sums
+    def _advance(self, detours: Detours) -> Work[None]:
+        """Decide as far as the next window's end, or until other formations share detours."""
+        at, ends = detours.until, []
+        yield from self._look(detours, self._lookout.needs(at))
+        found = (self._stretch_at(detours, index, at) for index in range(len(self.members)))
+        for stretch in filter(None, dict.fromkeys(found)):
+            solved, number = (
+                detours.stretches.setdefault(stretch.name, Solved()),
+                stretch.window_at(at),
+            )
+            while len(solved.pieces) <= number:
+                yield from self._extend(detours, stretch, solved)
+            ends.append(stretch.frames_of(number)[0])
+        end = min(ends, default=at + self._clock.fps)
+        yield from self._look(detours, self._lookout.needs(end))
+        end = min([end, *(each for each in self._events(detours) if each > at)])
+        detours.until = max(detours.until, end)
+
+    def _extend(self, detours: Detours, stretch: Stretch, solved: Solved) -> Work[None]:
+        decided, last = stretch.frames_of(number := len(solved.pieces))
+        for formation in stretch.formations:
+            formation.refuse_heaps(last)
+        for formation in stretch.formations:
+            yield from formation.prepare(last)
+        for formation in stretch.unyielding:
+            if group := self._unyielding.get(formation):
+                yield from group.prepare(decided)
+        yield from self._look(detours, last)
+        earlier, reads = solved.pieces[number - 1] if number else None, -math.inf
+        if not number and stretch.start > -math.inf:
+            guesses = []
+            for formation in stretch.members:
+                index = self.members.index(formation)
+                before = self._stretch_at(detours, index, math.nextafter(stretch.start, -math.inf))
+                own = detours.stretches.get(before.name) if before else None
+                guesses.append(
+                    before.guess(own, formation, stretch.start) if before and own else None
+                )
+                reads = max(reads, own.reads[-1]) if own else reads
+            earlier = stretch.taken_over(guesses)
+        indices = list(map(self.formations.index, stretch.formations))
+        if len(solved.pieces) == number:
+            yield from stretch.extend(solved, earlier, detours.meetings.parted[indices][:, indices])
+            solved.reads[number] = max(solved.reads[number], reads)
+
+    def _events(self, detours: Detours) -> list[float]:
+        """The rising frames on which other formations may come to share their detours."""
+        frames = {each.plan.apart_from for each in self.members}
+        if len(self.formations) > 1:
+            frames.update(self._lookout.joined(detours.meetings).ravel().tolist())
+        return sorted(filter(math.isfinite, frames))
+
+    def _company(self, detours: Detours, index: int, frame: float) -> _Company | None:
+        """Who a member shares its detours with on a frame. None if it has none."""
+        if frame < self.members[index].plan.apart_from:
+            return None
+        have_met, count = self._lookout.joined(detours.meetings) <= frame, len(self.members)
+        members = [index]
+        for each in members:
+            members += [at for at in range(count) if have_met[each, at] and at not in members]
+        others = np.flatnonzero(have_met[members].any(0)).tolist()
+        return tuple(sorted(members)), tuple(at for at in others if at not in members)
+
+    def _stretch_at(self, detours: Detours, index: int, frame: float) -> Stretch | None:
+        events = self._events(detours)
+        key = (index, passed := tuple(events[: bisect.bisect_right(events, frame)]))
+        if key not in self._stretches:
+            company, starts = self._company(detours, index, frame), [-math.inf, *passed]
+            while starts[1:] and self._company(detours, index, starts[-2]) == company:
+                starts.pop()
+            self._stretches[key] = company and self._stretch(company, starts[-1])
+        return self._stretches[key]
+
+    def _stretch(self, company: _Company, start: float) -> Stretch:
+        if (name := digest(company, start)[:12]) not in self._named:
+            members, unyielding = ([self.formations[at] for at in each] for each in company)
+            self._named[name] = Stretch(
+                name, start, members, unyielding, self._ranks_below, self._given
+            )
+        return self._named[name]
+
+    def _given(self, formation: ApartFormation, frame: float, known_by: float) -> Array | None:
+        """The (3, n) offsets that a formation has whatever this group solves."""
+        group = self._unyielding.get(formation)
+        return group._offsets(formation, frame, known_by) if group else None
+
+    def _offsets(self, formation: ApartFormation, frame: float, known_by: float) -> Array | None:
+        detours = finish(self.prepare(at := max(min(frame, known_by), self._first)))
+        stretch = self._stretch_at(detours, self.members.index(formation), at)
+        if stretch is None:
+            return None
+        return stretch.offsets(detours.stretches[stretch.name], formation, frame, at)
 
     def of(self, formation: ApartFormation, frame: float) -> Array | None:
         """A member's (n, 3) offsets on a frame, or None if all its units are on their ways."""
-        knots, interval = self.knots, self.knots.interval_at(frame)
-        number = knots.window_of(interval)
-        piece, row = (
-            finish(self.prepare(frame)).pieces[number],
-            interval - knots.window_start(number),
-        )
-        first = sum(each.count for each in self.members[: self.members.index(formation)])
-        low, high = np.searchsorted(piece.units, (first, first + formation.count))
-        rows = piece.rows[:, row : row + 3, low:high]
-        if not rows.any():
-            return None
-        offsets = np.zeros((3, formation.count))
-        # From the middle row, so that equal rows give exactly that value.
-        middle, weights = rows[:, 1].astype(float), knots.weights(interval, frame)
-        offsets[:, piece.units[low:high] - first] = middle + weights @ (rows - middle[:, None])
-        return offsets.T
+        offsets = self._offsets(formation, frame, frame)
+        return None if offsets is None else offsets.T
 
 
-def _in_order(formations: Sequence[ApartFormation]) -> list[ApartFormation]:
+def _by_key(formations: Sequence[ApartFormation]) -> list[ApartFormation]:
     if len(formations) < 2:
         return list(formations)
-    return sorted(
-        formations,
-        key=lambda formation: formation.plan.key(Affects.DETOURS, formation.clock.origin),
-    )
+    return sorted(formations, key=lambda each: each.plan.key(Affects.DETOURS, each.clock.origin))
 
 
-def _sums(ways: Array) -> Array:
-    return np.asarray(ways @ np.cos(np.arange(ways.shape[2])) / ways.shape[2])
+def _as_they_begin(formations: Sequence[ApartFormation]) -> list[ApartFormation]:
+    def beginning(formation: ApartFormation) -> tuple[list[float], int]:
+        first, origin = formation.plan.timeline.cues[0], formation.clock.origin
+        middle = first.anchor(origin).apply(first.slots_at_rest.middle[None])[0]
+        return np.round(middle, 3).tolist(), formation.count
 
-
-def _are_close(a: Array | None, b: Array | None) -> bool:
-    return a is not None and b is not None and a.shape == b.shape and np.allclose(a, b, atol=1e-5)
+    return sorted(_by_key(formations), key=beginning) if formations[1:] else list(formations)
 
 
 def group_of(
@@ -277,7 +296,10 @@ def group_of(
             # Twins are told apart by their place among the others.
             members.sort(key=list(ranks).index)
             unyielding = {p: find(p) for p in near(members) if outranks(p, first)}
-            groups.update(dict.fromkeys(members, Group(members, unyielding)))
+            below = {
+                ranks[p] for p in ranks if ranks[p][0] == ranks[first][0] and outranks(first, p)
+            }
+            groups.update(dict.fromkeys(members, Group(members, unyielding, len(below))))
         return groups[first]
 
     return find(formation)

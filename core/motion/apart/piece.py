@@ -1,7 +1,7 @@
 """The detours of one window."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -22,14 +22,41 @@ class Piece:
     needs: Array
     leisure: Array
 
+    @property
+    def ahead(self) -> int:
+        """The intervals that it has past those that it decides."""
+        return int(self.needs.shape[1])
+
+    @property
+    def can_go_on(self) -> bool:
+        return bool(self.ahead or not len(self.units))
+
+    def without_guess(self) -> "Piece":
+        decided = self.rows.shape[1] - self.ahead
+        return replace(self, rows=self.rows[:, :decided], needs=self.needs[:, :0])
+
     def arrays(self) -> dict[str, Array]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
-
-    @staticmethod
-    def of(arrays: Mapping[str, Array]) -> "Piece":
-        return Piece(*(arrays[each.name] for each in fields(Piece)))
 
 
 NO_DETOURS = Piece(
     np.empty(0, np.int32), np.empty((3, 0, 0), np.float32), np.empty((2, 0, 0), bool), np.empty(0)
 )
+
+
+def flattened(pieces: Sequence[Piece]) -> dict[str, Array]:
+    """Some pieces as a few named arrays, to store."""
+    sizes = [(len(each.units), each.rows.shape[1], each.ahead) for each in pieces]
+    return {"sizes": np.array(sizes, np.int32).reshape(-1, 3)} | {
+        name: np.concatenate([getattr(each, name).ravel() for each in (NO_DETOURS, *pieces)])
+        for name in NO_DETOURS.arrays()
+    }
+
+
+def unflattened(arrays: Mapping[str, Array]) -> list[Piece]:
+    shapes = [[(a,), (3, rows, a), (2, ahead, a), (a,)] for a, rows, ahead in arrays["sizes"]]
+    columns = (
+        map(np.reshape, np.split(arrays[name], np.cumsum(list(map(np.prod, own)))[:-1]), own)
+        for name, own in zip(NO_DETOURS.arrays(), zip(*shapes, strict=True), strict=False)
+    )
+    return [Piece(*parts) for parts in zip(*columns, strict=True)]

@@ -11,12 +11,10 @@ from ...base.arrays import Array, smoothstep, spread
 from ...base.work import Progress, Work
 from ...frame.footing import on_ground
 from ...frame.placed import Placed
-from ...geometry.neighbors import batches_within
-from ...model.poses import SOLID
 from ...model.sources import MeshShape
 from ...world.scenery import Scenery
 from .formation import ApartFormation
-from .knots import AHEAD, Knots
+from .knots import Knots
 from .window import GroupUnits, PassingObstacles, Window, inner, norms
 
 # A step is halved, so many times at most, while a way bulges from its chord by more than the
@@ -43,11 +41,13 @@ class Sampler:
         members: Sequence[ApartFormation],
         unyielding: Sequence[ApartFormation],
         knots: Knots,
-        detours_of: Callable[[ApartFormation, float], Array | None],
+        offsets_of: Callable[[ApartFormation, float, float], Array | None],
     ) -> None:
-        """`detours_of` gives an unyielding one's own (n, 3) offsets on a frame."""
+        """`offsets_of` gives the (3, n) offsets that a formation has on a frame whatever is solved
+        here, as far as they are known by another frame.
+        """
         self._formations, self._members = [*members, *unyielding], len(members)
-        self._knots, self._detours_of = knots, detours_of
+        self._knots, self._offsets_of, self._known_by = knots, offsets_of, -np.inf
         self._table = GroupUnits.of(members, unyielding)
         # Where all stand on a ground, its slopes make no difference.
         self._is_level = all(
@@ -69,8 +69,8 @@ class Sampler:
             levels = np.zeros(1, np.intp) if placed.levels is None else placed.levels
             marks = (spread(each, formation.count) for each in (poses.presence, levels))
             known = self._latest[index] = (state, places, *marks)
-        detours = self._detours_of(formation, frame) if index >= self._members else None
-        return known[1] if detours is None else known[1] + detours.T, known[2], known[3]
+        offsets = self._offsets_of(formation, frame, self._known_by)
+        return known[1] if offsets is None else known[1] + offsets, known[2], known[3]
 
     def _storeys(
         self, formation: ApartFormation, positions: Array, placed: Placed, frame: float
@@ -136,18 +136,17 @@ class Sampler:
         knots = self._knots
         if not knots.lap:
             return False
-        start, end = (self._point(knots.frame(knots.window_start(number + at))) for at in (0, 1))
+        start, end = (self._point(knots.frame(at)) for at in knots.span(number)[:2])
         return np.allclose(start.places, end.places, atol=1e-3)
 
-    def window(self, number: int, unparted: Array, is_lap: bool) -> Work[tuple[Window, Array]]:
-        """The window, and which formations have not parted when the next begins.
-
-        `unparted` is a (formations, formations) mask of those that began on top of each other.
-        """
-        knots, first = self._knots, self._knots.window_start(number)
-        decided = knots.window_start(number + 1) - first
-        intervals = range(first, first + decided + AHEAD * (not is_lap))
+    def window(self, number: int, parted: Array, is_lap: bool) -> Work[Window]:
+        """`parted` has the (formations, formations) frames before which two pass through."""
+        knots, (first, decided, last) = self._knots, self._knots.span(number)
+        intervals, self._known_by = range(first, decided if is_lap else last), knots.frame(decided)
         self._intervals = {at: kept for at, kept in self._intervals.items() if at >= first - 1}
+        if self._formations[self._members :]:
+            # The detours of those that do not give way were only a guess.
+            self._intervals.clear()
         sampled = []
         for at in intervals:
             sampled.append(self._interval(at))
@@ -163,12 +162,12 @@ class Sampler:
         there = (presence > 0) & (~below | self._passed_over(ways, heights, below))
         sizes = np.max([presence[:-1:2], presence[1::2], presence[2::2]], axis=0)
         firsts = np.flatnonzero(np.diff(interval, prepend=-1))
-        still_unparted = self._unparted([each[0] for each in sampled], unparted)
+        have_parted = np.array([each[0].frame for each in sampled])[:, None, None] >= parted
         middles = [each[len(each) // 2].frame for each in sampled]
         on_legs = np.array(
             [[formation.is_on_pad_leg(at) for formation in self._formations] for at in middles]
         )
-        window = Window(
+        return Window(
             table=self._table,
             ways=ways,
             basis=self._basis(frames, first + np.r_[0, np.repeat(interval, 2)], is_lap),
@@ -177,7 +176,7 @@ class Sampler:
             counted=there[:-1:2] | there[1::2] | there[2::2],
             absent=np.logical_or.reduceat(below[:-1:2] | below[2::2], firsts)
             | on_legs[:, self._table.formation],
-            shares=self._shares(middles) * ~still_unparted[:-1],
+            shares=self._shares(middles) * have_parted,
             morphing=np.array(
                 [
                     [p.morph_of(each[0].frame, each[-1].frame) for p in self._formations]
@@ -192,13 +191,12 @@ class Sampler:
                 (p.limits.fence(p.clock.origin), p.limits.fence_margin) for p in self._formations
             ),
             down=self._down(frames[2::2][np.r_[firsts[1:], len(interval)] - 1]),
-            decided=decided,
+            decided=decided - first,
             is_lap=is_lap,
             lowest=self._lowest(ways, frames),
             sizes=sizes if ((sizes > 0) & (sizes < 1)).any() else None,
             ground=ground,
         )
-        return window, still_unparted[decided]
 
     def _passed_over(self, ways: Array, heights: Array, below: Array) -> Array:
         """(points, n): aircraft in the air below the floor, if another fleet would cross near.
@@ -254,11 +252,12 @@ class Sampler:
         return np.where(found < len(ends), found, found + 2)
 
     def _basis(self, frames: Array, intervals: Array, is_lap: bool) -> Array:
-        count = intervals[-1] - intervals[0] + 1
+        last = int(intervals[-1])
+        count = last - intervals[0] + 1
         basis = np.zeros((len(frames), count if is_lap else count + 2))
         for row, frame, interval in zip(basis, frames.tolist(), intervals.tolist(), strict=True):
             rows = (interval - intervals[0] + np.arange(3)) % len(row)
-            row[rows] = self._knots.weights(interval, frame)
+            row[rows] = self._knots.weights(interval, frame, interval == last and not is_lap)
         return basis
 
     def _shares(self, frames: Sequence[float]) -> Array:
@@ -267,50 +266,6 @@ class Sampler:
         for at, formation in enumerate(self._formations[: self._members]):
             shares[:, at, at] = list(map(formation.share, frames))
         return shares
-
-    def _overlaps(self, point: _Point, reach: float) -> Array:
-        """(formations, formations): whose boxes come within a reach of each other."""
-        firsts = np.flatnonzero(np.diff(self._table.formation, prepend=-1))
-        low, high = (
-            each.reduceat(point.places, firsts, axis=1) for each in (np.minimum, np.maximum)
-        )
-        ahead = (low[:, :, None] < high[:, None] + reach).all(0)
-        return np.asarray(ahead & ahead.T & ~np.eye(len(firsts), dtype=bool))
-
-    def unparted_at(self, knot: int) -> Array:
-        """(formations, formations): those that began on top of each other, and have not parted."""
-        unparted = self._on_top_of_each_other()
-        for earlier in range(knot + 1):
-            if not unparted.any():
-                break
-            unparted = self._unparted([self._point(self._knots.frame(earlier))], unparted)[0]
-        return unparted
-
-    def _unparted(self, points: Sequence[_Point], unparted: Array) -> Array:
-        """(points + 1, formations, formations): the mask from each point on, and then once more."""
-        masks = [unparted]
-        for point in points:
-            masks.append(
-                masks[-1] & self._overlaps(point, 1.5 * self._table.distance)
-                if masks[-1].any()
-                else masks[-1]
-            )
-        return np.array([*masks[1:], masks[-1]])
-
-    def _on_top_of_each_other(self) -> Array:
-        """(formations, formations): those that begin with units in each other's room."""
-        table, point = self._table, self._point(self._knots.frame(0))
-        found = np.zeros((len(self._formations),) * 2, bool)
-        if self._overlaps(point, table.distance).any():
-            ground = self._ground(point.places[:, None])
-            heights = point.places[2] - (0 if ground is None else ground[0])
-            units = np.flatnonzero((point.presence > SOLID) & (heights >= table.floor - 1e-6))
-            for pair in batches_within(point.places[:, units].T, table.distance):
-                first, second = units[np.array(pair)]
-                gaps = norms(point.places[:, first] - point.places[:, second])
-                near = gaps < 0.999 * table.distances(first, second)
-                found[table.formation[first[near]], table.formation[second[near]]] = True
-        return np.asarray((found | found.T) & ~np.eye(len(found), dtype=bool))
 
     def _solids(self, index: int, frames: Array, levels: Array) -> Iterator[PassingObstacles]:
         """`levels` has that of each unit in each step."""

@@ -69,7 +69,7 @@ class _Solver:
         self._encounters, self._touches = Encounters(window), Touches(window)
         self._note_needs(window.ways, None)
         self._loose = self._in_trouble_at_first(window.ways) & (earlier is None)
-        goes_on = earlier is not None and bool(earlier.rows[:, -AHEAD - 2 :].any())
+        goes_on = earlier is not None and bool(earlier.rows[:, -earlier.ahead - 2 :].any())
         self.has_work = goes_on or bool(len(self.needs.units))
         if not self.has_work:
             return
@@ -100,16 +100,16 @@ class _Solver:
 
     def _go_on_from(self, earlier: Piece) -> None:
         """Take an earlier window's look ahead, and let it come to rest or fade from there."""
-        units, needs, known = earlier.units, self.needs, AHEAD + 2
-        needs.in_morph[:AHEAD, units] |= earlier.needs[0]
-        needs.otherwise[:AHEAD, units] |= earlier.needs[1]
+        units, needs, ahead, known = earlier.units, self.needs, earlier.ahead, earlier.ahead + 2
+        needs.in_morph[:ahead, units] |= earlier.needs[0]
+        needs.otherwise[:ahead, units] |= earlier.needs[1]
         needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
-        stands = np.logical_and.accumulate(self._still.quiet[AHEAD - 1 :, units])
-        needs.otherwise[AHEAD - 1 :, units] |= stands & earlier.needs[1, -1]
+        stands = np.logical_and.accumulate(self._still.quiet[ahead - 1 :, units])
+        needs.otherwise[ahead - 1 :, units] |= stands & earlier.needs[1, -1]
         space, rows = self._free(), earlier.rows[:, -known:]
         # It could not see who must be on their way just past its end.
         pinned = self._window.absent[:, space.units]
-        pinned[:AHEAD] = False
+        pinned[:ahead] = False
         taper = np.ones((known, len(needs.leisure)))
         taper[2:, space.units] = space.away_from(pinned)[2:known]
         self._guess[:, :known, units] = rows = rows * taper[:, units]

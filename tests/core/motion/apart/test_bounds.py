@@ -7,6 +7,7 @@ from building import cue, show
 from muster.core.base.work import finish
 from muster.core.model.limits import Limits
 from muster.core.motion.apart.bounds import Bounds
+from muster.core.motion.apart.stretch import Stretch
 
 
 @pytest.mark.parametrize("way", [1, -1])
@@ -16,8 +17,8 @@ def test_a_detour_may_hurry_a_climb_or_a_descent_up_to_its_own_limit(way, up, do
     # At 0.8 m/s for 50 s.
     moved = cue("line", 0, 1200, offset=(0, 0, 50 + 40 * way), easing="linear")
     formation = show(cue("line", count=2, spacing=9, offset=(0, 0, 50)), moved, limits=limits)
-    sampler = formation.group._sampler
-    window = finish(sampler.window(0, np.zeros((1, 1), bool), False))[0]
+    sampler = Stretch("", -np.inf, [formation.apart], [], 0, lambda *_: None).sampler
+    window = finish(sampler.window(0, np.full((1, 1), -np.inf), False))
     seconds = np.r_[0, np.cumsum(window.seconds.repeat(2) / 2)]
 
     def holds(speed):
