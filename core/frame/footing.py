@@ -46,8 +46,10 @@ class Headroom:
     def __init__(self, targets: Targets) -> None:
         self._targets, plan = targets, targets.plan
         self._settings, self._radius = plan.snapshot.settings, max(plan.bodies.largest_radius, 0.01)
-        cues = plan.timeline.cues
-        self._lowest = min(float(cue.slots_at_rest.positions[:, 2].min(initial=0)) for cue in cues)
+        self._lowest = {
+            cue: float(cue.slots_at_rest.positions[:, 2].min(initial=0))
+            for cue in plan.timeline.cues
+        }
         self._still: Ground | None = None
         if (mesh := self._settings.ground) and mesh.static:
             self._still = terrain_of(mesh(0), plan.snapshot.bodies.tallest, 0.0).lowest.ground
@@ -64,7 +66,11 @@ class Headroom:
     def lifted(self, placed: Placed, frame: float) -> Poses:
         """The slots, raised by as much as the formation's underside would be too low there."""
         positions, radius = placed.poses.positions, self._radius
-        underside = positions[:, 2] - self._targets.heights(positions, placed, frame) + self._lowest
+        lowest = self._lowest[placed.playing[0].cue]
+        for cue, share in placed.playing[1:]:
+            own = min(lowest, self._lowest[cue]) if cue.is_for_some else self._lowest[cue]
+            lowest += (own - lowest) * float(np.mean(share))
+        underside = positions[:, 2] - self._targets.heights(positions, placed, frame) + lowest
         least = airway_over(self._ground(frame)).heights(positions) + 3 * radius
         lift = at_least(underside, least, 2 * radius) - underside
         return self._with_heights(placed.poses, positions[:, 2] + lift)

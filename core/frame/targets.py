@@ -58,7 +58,9 @@ class Targets:
 
     def _unshaped(self, frame: float) -> Unshaped:
         playing = self.plan.timeline.in_play(frame)
-        parts: Any = by_course(playing, self.plan.count) if self._is_split else [(playing, 1.0)]
+        parts: Any = (
+            by_course(playing, self.plan.count) if self._is_split_in(playing) else [(playing, 1.0)]
+        )
         return [(self._morphed(own, frame, frame), own, share) for own, share in parts]
 
     def _unshaped_in(self, cue: PlannedCue, frame: float) -> Unshaped:
@@ -107,13 +109,16 @@ class Targets:
         """As `_standing`, without springs."""
         held = frame if held is None else held
         playing = playing or self.plan.timeline.in_play(held)
-        if not self._is_split:
+        if not self._is_split_in(playing):
             return self._on_course(playing, frame, held)
         parts = [
-            (self._on_course(own, frame, held), weight)
+            (self._on_course(own, frame, held, is_part=True), weight)
             for own, weight in by_course(playing, self.plan.count)
         ]
         return joined(parts, playing, frame)
+
+    def _is_split_in(self, playing: list[Playing]) -> bool:
+        return self._is_split and any(cue.detached_by for cue, _ in playing)
 
     def _morphed(self, playing: list[Playing], frame: float, held: float) -> Poses:
         morphed = self._cue_poses(playing[0].cue, frame)
@@ -124,7 +129,9 @@ class Targets:
                 morphed = stack.apply(morphed, frame, [Playing(cue, 1.0)], stack.after_morph)
         return morphed
 
-    def _on_course(self, playing: list[Playing], frame: float, held: float) -> Placed:
+    def _on_course(
+        self, playing: list[Playing], frame: float, held: float, is_part: bool = False
+    ) -> Placed:
         plan, course = self.plan, self.plan.course_of(playing[0].cue)
         local = morphed = self._morphed(playing, frame, held)
         if self.stack.shaping and plan.count:
@@ -134,7 +141,7 @@ class Targets:
             return Placed(playing, morphed, local, poses)
         heights = (
             course.heights(poses.positions, local, frame)
-            if self._is_split or self._fallen
+            if is_part or (plan.falls and frame > plan.falls.first - 1)
             else None
         )
         levels = (

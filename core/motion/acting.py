@@ -1,5 +1,6 @@
 """What each character is doing: how far it idles, walks or runs, and the clips that it plays."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from ..frame.targets import Targets
 from ..geometry import quaternions
 from ..model.snapshot import Gait
 from ..model.who import Who
+from ..plan.casualties.falls import Falls
 from ..plan.cues.ordering import ordering
 from ..schema.settings import ClipSettings
 from .appearance import Appearance
@@ -47,8 +49,10 @@ class Stride(NamedTuple):
 class Acting:
     """Only for a formation with characters."""
 
-    def __init__(self, targets: Targets, appearance: Appearance) -> None:
-        self._targets, plan = targets, targets.plan
+    def __init__(
+        self, targets: Targets, appearance: Appearance, falls: Callable[[float], Falls | None]
+    ) -> None:
+        self._targets, plan, self._falls = targets, targets.plan, falls
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
         self.walks_by_distance = any(gait.stride for gait in self._gaits)
@@ -121,14 +125,14 @@ class Acting:
         if not who.needs_frame:
             return who.named(self._snapshot, plan.timeline.members.role_of)
         fitting = in_sight(who, self._targets, clip.start)
-        fitting &= plan.falls.hit >= clip.start if plan.falls else True
+        fitting &= falls.hit >= clip.start if (falls := self._falls(clip.start)) else True
         return np.isin(np.arange(plan.count), drawn(who, fitting, clip.seed, Stream.CLIP))
 
     def clip_times(self, at: int, frame: Any) -> Array:
         """(n,) frames since each unit began a clip, or (f, n) for (f, 1) frames."""
         plan, clip = self._plan, self._snapshot.clips[at]
         lots = [each.clip for each in self._snapshot.casualties]
-        if at not in self._delays and at in lots and (falls := plan.falls):
+        if at not in self._delays and at in lots and (falls := self._falls(clip.start)):
             self._delays[at] = np.where(
                 falls.event == lots.index(at), falls.hit - clip.start, -_NOT_YET
             )

@@ -50,10 +50,10 @@ class Player(Motion):
         self.snapshot = snapshot = plan.snapshot
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
-        self.view = PlanView(ways.targets)
+        self.view = PlanView(ways.targets, ways.falls)
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
         self.acting = acting = (
-            Acting(ways.targets, self.appearance) if snapshot.models.gaits else None
+            Acting(ways.targets, self.appearance, ways.falls) if snapshot.models.gaits else None
         )
         self.look = Look(ways, partial(self.velocities, over=snapshot.settings.time_scale))
         self.apart = ApartFormation(ways) if ways.keeps_apart else None
@@ -134,7 +134,9 @@ class Player(Motion):
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        stepper = Stepper(self.snapshot, Habits.of(self.plan), self.standing, self._paced)
+        stepper = Stepper(
+            self.snapshot, Habits.of(self.plan, self.ways.falls(frame)), self.standing, self._paced
+        )
         if self._paced and self._lap is None and (loop := self.snapshot.settings.loop):
             ends = self.snapshot.clock.origin + loop
             self._lap = yield from self._history.up_to(last).at(ends, stepper)
@@ -194,7 +196,7 @@ class Player(Motion):
         """The units' final poses on a frame."""
         state = finish(self._step_state(frame)) if self._remembers else None
         poses, slots, levels = self.standing(frame)
-        headings = state.headings if state and self.snapshot.aims else poses.rotations
+        headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
         settings = self.snapshot.settings
         if self.count and self.plan.surroundings.follows_ground and (tilt := settings.tilt(frame)):
             reach = max(self.plan.bodies.largest_radius, 0.05)
@@ -247,6 +249,7 @@ class Player(Motion):
                 strides[:, at] = now.stride[:3]
 
         yield from self.play(frames, keep, "Computing poses")
+        falls = self.ways.falls(float(frames.max(initial=-np.inf)))
         return Sample(
             frames,
             positions,
@@ -254,6 +257,6 @@ class Player(Motion):
             scales,
             colors,
             visible,
-            frames[:, None] >= self.plan.falls.down if self.plan.falls else np.zeros(shape, bool),
+            frames[:, None] >= falls.down if falls else np.zeros(shape, bool),
             *(() if strides is None else strides),
         )

@@ -12,6 +12,7 @@ from ..base.signals import STEPS_PER_SECOND
 from ..geometry import quaternions
 from ..model.poses import NO_AIM, Poses
 from ..model.snapshot import Snapshot
+from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
 from . import facing
 
@@ -47,19 +48,25 @@ class Habits(NamedTuple):
     """What a plan says about how its units turn."""
 
     stay_level: bool
-    face_front_at_rest: bool
+    # The frames from which they turn step by step, and from which they face the front at rest.
+    aim_from: float
+    face_front_from: float
     roll_with_route: bool
     # (n,) frames from which each keeps its heading for good, if any falls.
     hit: Array | None
 
     @staticmethod
-    def of(plan: Plan) -> "Habits":
+    def of(plan: Plan, falls: Falls | None) -> "Habits":
         snapshot, halt = plan.snapshot, plan.snapshot.settings.halt_facing
         return Habits(
             not snapshot.settings.pitch or plan.surroundings.follows_ground,
-            halt == "front" or (halt == "auto" and bool(snapshot.orders)),
+            plan.aims_from,
+            {
+                "front": -np.inf,
+                "auto": -np.inf if snapshot.settings.loop and snapshot.orders else plan.first_order,
+            }.get(halt, np.inf),
             plan.course.banks,
-            plan.falls.hit if plan.falls else None,
+            falls.hit if falls else None,
         )
 
 
@@ -131,7 +138,7 @@ def _stepped(
     behind, ahead = now.positions - last.positions, coming.positions - now.positions
     velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
     speeds = lengths(velocities)
-    if now.aims is NO_AIM and (state is None or not snapshot.aims):
+    if now.aims is NO_AIM and (state is None or keyed.frame <= habits.aim_from):
         return StepState(spread(now.rotations, count), speeds)
     travels, watches = now.aims.T > 0.5
     astray, leashes = None, None
@@ -139,7 +146,7 @@ def _stepped(
         velocities, astray = _meant(velocities, three, snapshot)
     is_level = habits.stay_level
     halted = np.zeros(1, bool)
-    if habits.face_front_at_rest:
+    if keyed.frame >= habits.face_front_from:
         slowest = np.minimum(lengths(behind), lengths(ahead)) * STEPS_PER_SECOND
         halted = travels & (np.minimum(slowest, lengths(velocities)) < _STANDING)
     velocities = velocities * (1, 1, 0) if is_level else velocities

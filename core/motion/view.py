@@ -1,5 +1,6 @@
 """What code outside the core may ask of a plan. Nothing here changes one."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..geometry.transform import Transform
 from ..model.slots import Slots
 from ..model.touch_ups import TouchUps
 from ..model.when import Time
+from ..plan.casualties.falls import Falls
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.cues.touch_ups import as_stored
 from ..plan.keeping_apart import verdict
@@ -100,7 +102,8 @@ class CueView:
 class PlanView:
     """One formation's cues, course and slots."""
 
-    def __init__(self, targets: Targets) -> None:
+    def __init__(self, targets: Targets, falls: Callable[[float], Falls | None]) -> None:
+        self._falls = falls
         self._targets, self._plan, self._course = targets, targets.plan, targets.plan.course
 
     @cached_property
@@ -132,7 +135,7 @@ class PlanView:
         return verdict(self._plan.snapshot, self._plan.count)
 
     def fallen(self, lot: int) -> list[int]:
-        falls = self._plan.falls
+        falls = self._falls(self._plan.snapshot.casualties[lot].settings.start)
         return np.flatnonzero(falls.event == lot).tolist() if falls else []
 
     def frame_of(self, time: Time) -> float:

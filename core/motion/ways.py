@@ -10,12 +10,13 @@ from ..frame.placed import Placed
 from ..frame.targets import Targets
 from ..model.poses import ONE, Poses
 from ..model.saved import Results
+from ..plan.casualties.falls import Falls
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
 from .steering import storage
-from .steering.agents import Agents, steers
+from .steering.agents import Agents, last_trade, steers
 from .steering.simulation import Simulation
 
 T = TypeVar("T")
@@ -112,6 +113,14 @@ class PlannedWays:
         return Steered(
             placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
         )
+
+    def falls(self, frame: float) -> Falls | None:
+        """Who falls when, as far as a frame tells. Whoever has traded into a slot falls for it."""
+        falls = self.plan.falls
+        if falls and self.steers and frame >= (settled := last_trade(self.plan)):
+            finish(self._simulate(settled))
+            return falls.of(self.seats(settled))
+        return falls
 
     def _keeps_apart_in(self, cue: PlannedCue) -> bool:
         return self.plan.keeps_apart and cue.start >= self.plan.apart_from

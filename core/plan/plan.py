@@ -9,7 +9,6 @@ from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.limits import MAX_FRAME
-from ..geometry.neighbors import closest_pair
 from ..model.body import Bodies
 from ..model.saved import SavedResults
 from ..model.slots import Slots
@@ -134,9 +133,14 @@ class Plan:
         return list(dict.fromkeys(map(self.course_of, self.timeline.started())))
 
     @cached_property
-    def least_gap(self) -> float:
-        """The distance between the two nearest slots of any cue."""
-        return min(closest_pair(cue.slots_at_rest.positions)[0] for cue in self.timeline.cues)
+    def aims_from(self) -> float:
+        """The frame from which units turn step by step, toward a way, a target or another front."""
+        aimed = (
+            cue.start
+            for cue in self.timeline.cues
+            if cue.detached_by or self.snapshot.facing_of(cue.spec) in ("travel", "target")
+        )
+        return min(aimed, default=math.inf)
 
     @cached_property
     def bodies(self) -> Bodies:

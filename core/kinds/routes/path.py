@@ -48,7 +48,7 @@ def path(
         total = way(frame).effort * (laps if way(frame).trail.closed else 1)
         return float(total * context.eased((frame - start) / (end - start)) + offset(frame))
 
-    course = TrailCourse(way, effort, context.snakes)
+    course = TrailCourse(way, effort, context.snakes, context.wider)
     course.banks = way(start).trail.banks
     course.arrival, course.rests_from = end, max(end, curve.settles, offset.settles)
     return course

@@ -245,7 +245,7 @@ class Sampler:
     def _down(self, ends: Array) -> Array:
         """(n,): the interval in which each unit falls, from the frames on which those end."""
         frames = [
-            p.plan.falls.down if p.plan.falls else np.full(p.count, np.inf)
+            falls.down if (falls := p.ways.falls(ends[-1])) else np.full(p.count, np.inf)
             for p in self._formations
         ]
         found = np.searchsorted(ends, np.concatenate(frames), side="right")

@@ -7,12 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Array, take
+from ...base.cache import memoized
+from ...base.signals import STEPS_PER_SECOND
 from ...frame.canvas import Canvas
 from ...frame.footing import by_level
 from ...frame.placed import Placed
 from ...frame.targets import Targets
+from ...geometry.neighbors import closest_pair
 from ...model.keys import is_default
+from ...model.slots import Slots
 from ...model.snapshot import Snapshot
+from ...plan.plan import Plan
 from ...schema.settings import BehaviorSettings
 from ...world.scenery import Scenery, clearance_of
 from .crowd import STEP, SpeedLimits
@@ -66,6 +71,17 @@ def steers(snapshot: Snapshot) -> bool:
     return snapshot.steering.enabled or flocks
 
 
+def last_trade(plan: Plan) -> float:
+    """The frame after which no slots are traded, as casualties are picked by their slots."""
+    first = min((lot.settings.start for lot in plan.snapshot.casualties), default=math.inf)
+    return first - 2 * plan.snapshot.fps / STEPS_PER_SECOND
+
+
+@memoized()
+def _least_gap(slots: Slots) -> float:
+    return closest_pair(slots.positions)[0]
+
+
 class Agents:
     """One formation's units as steering sees them. `placed` gives the frame stage's poses."""
 
@@ -75,10 +91,22 @@ class Agents:
         self.count, self.clock, self.scenery = plan.count, snapshot.clock, plan.scenery
         self.role_of = plan.timeline.members.role_of
         self.axes = 3 if plan.flies else 2
-        radii, self.clearances = plan.bodies.radius, clearance_of(plan.bodies.berth)
-        # Contacts give a little. Where the layouts have room, that is made up for.
-        self.radii = np.maximum(radii, np.minimum(_FIRM * radii, plan.least_gap / 2))
-        self.may_trade = snapshot.steering.trade and not (snapshot.has_boids or plan.falls)
+        self.clearances = clearance_of(plan.bodies.berth)
+        self._trades = snapshot.steering.trade and not snapshot.has_boids
+        self._last_trade = last_trade(plan)
+
+    def cue_number(self, step: int) -> int:
+        """The latest cue's place in time."""
+        return self._plan.timeline.begun(self.clock.frame_of_step(step))[-1].number
+
+    def radii(self, cue_number: int) -> Array:
+        """(n,): contacts give a little. While the layouts have had room, that is made up for."""
+        cues, radii = self._plan.timeline.cues[: cue_number + 1], self._plan.bodies.radius
+        gap = min(_least_gap(cue.slots_at_rest) for cue in cues)
+        return np.maximum(radii, np.minimum(_FIRM * radii, gap / 2))
+
+    def may_trade(self, step: int) -> bool:
+        return self._trades and self.clock.frame_of_step(step) <= self._last_trade
 
     def goals(self, step: int) -> Goals:
         frame = self.clock.frame_of_step(step)
@@ -94,9 +122,9 @@ class Agents:
         return None if others else self._plan.courses.scenery_on(level)
 
     def down(self, step: int) -> Array | None:
-        """(n,): who has fallen by a step, if any ever does."""
-        falls = self._plan.falls
-        return falls.down <= self.clock.frame_of_step(step + 1) if falls else None
+        """(n,): whose slots have fallen by a step, if any have."""
+        falls, frame = self._plan.falls, self.clock.frame_of_step(step + 1)
+        return falls.down <= frame if falls and falls.first <= frame else None
 
     def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
         steering, frame = self._plan.snapshot.steering, self.clock.frame_of_step(step)

@@ -49,8 +49,7 @@ class Crowd:
             np.asfortranarray(positions),
             np.asfortranarray(velocities),
         )
-        # One for all where they are alike, which spares each pair two lookups.
-        self.radii = radii if np.ptp(radii) else radii[:1]
+        self.resize(radii)
         self.largest, self.clearances, self.steps = float(radii.max()), clearances, 0
         # Which units can be bumped into, or None for all.
         self.solid: Array | None = None
@@ -60,6 +59,11 @@ class Crowd:
         self._pairs: Pairs | None = None
         self._paired_at = self.positions
         self._paired_solid: Array | None = None
+
+    def resize(self, radii: Array) -> None:
+        """To (n,) radii that are no larger than its first."""
+        # One for all where they are alike, which spares each pair two lookups.
+        self.radii = radii if np.ptp(radii) else radii[:1]
 
     @contextmanager
     def among(self, scenery: Scenery | None) -> Iterator[None]:

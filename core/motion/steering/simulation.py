@@ -125,7 +125,8 @@ class _Run:
         self._goals, self._next = agents.goals(0), agents.goals(1)
         start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
         velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
-        self._crowd = Crowd(start, velocities, agents.radii, agents.clearances)
+        self._cue = agents.cue_number(0)
+        self._crowd = Crowd(start, velocities, agents.radii(self._cue), agents.clearances)
         self.trades = Trades(agents.count)
         self.in_slot = np.ones(agents.count, bool)
         # The last goals that held still, and places near them that leave room for everyone.
@@ -163,6 +164,9 @@ class _Run:
 
     def advance(self, agents: Agents) -> None:
         TALLY["steering step"] += 1
+        if (cue := agents.cue_number(self.step)) != self._cue:
+            self._cue = cue
+            self._crowd.resize(agents.radii(cue))
         with self._crowd.among(scenery := agents.scenery_on(self.step)):
             self._move(agents, scenery)
         self.step += 1
@@ -176,6 +180,7 @@ class _Run:
         solid = None if now.presence.min() > SOLID else now.presence > SOLID
         if (down := agents.down(self.step)) is not None:
             # They cannot be shoved, so the detours lead the others round them.
+            down = down[self.trades.seat]
             solid = ~down if solid is None else solid & ~down
         if solid is None or crowd.solid is None or not np.array_equal(solid, crowd.solid):
             crowd.solid = solid

@@ -28,7 +28,7 @@ class Trades:
 
     def update(self, agents: Agents, step: int, crowd: Crowd, slots: Goals) -> None:
         """Look for trades that take effect on `step`."""
-        if step % _EVERY or not agents.may_trade:
+        if step % _EVERY or not agents.may_trade(step):
             return
         rules = agents.trading_rules(step - 1)
         if rules.cue != self._cue and rules.reseats and self.changed_on >= 0:

@@ -37,6 +37,16 @@ class Falls(Identified):
         """The rising frames on which some unit is hit."""
         return np.unique(self.hit[np.isfinite(self.hit)])
 
+    @property
+    def first(self) -> float:
+        return float(self.moments[0]) if len(self.moments) else np.inf
+
+    def of(self, seats: Array | None) -> "Falls":
+        """For units that have traded slots. `seats` has the (n,) units whose slots they hold."""
+        if seats is None:
+            return self
+        return Falls(self.hit[seats], self.down[seats], self.event[seats], self.closes[seats])
+
 
 class Closing(NamedTuple):
     """Steps from one unit's place to another's. Places go by the unit that a cue has put there."""

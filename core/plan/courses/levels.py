@@ -36,5 +36,5 @@ class CourseLevels:
         seconds = min(max(clock.seconds(course.rests_from), 0), _WATCHED)
         frames = clock.origin + np.arange(int(seconds * _LOOKS) + 2) * (clock.fps / _LOOKS)
         line = np.array([course.anchor(frame).position for frame in frames.tolist()])
-        reach = float(lengths(self._cue_layouts.slots).max(initial=0))
+        reach = float(lengths(self._cue_layouts.first_slots).max(initial=0))
         return frames, arc_lengths(line), terrain.levels_along(line, reach)

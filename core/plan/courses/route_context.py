@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ...world.scenery import Scenery
 from ...world.terrain import ONE_LEVEL, LevelsAlong
 from ..cues.cue_layouts import CueLayouts
 from .surroundings import Surroundings
-from .trail_course import TimedTrail, TrailCourse
+from .trail_course import TimedTrail, TrailCourse, WiderCue
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,14 @@ class RouteContext:
     snapshot: Snapshot
     # The settings that every route has.
     settings: RouteSettings
-    # Gives the slots of all cues, at rest.
+    # Gives the slots of the cues that it is laid for, at rest.
     find_slots: Callable[[], Array]
     surroundings: Surroundings
     cue_layouts: CueLayouts
     # Gives the widest layout in play between two distances. Without it nothing narrows.
     slots_between: Callable[[float, float], Array] | None = None
+    # The later cues that are wider than those. They are known once it is laid.
+    wider: Sequence[WiderCue] = ()
 
     @property
     def clock(self) -> Clock:
@@ -48,7 +50,7 @@ class RouteContext:
 
     @cached_property
     def slots(self) -> Array:
-        """(s, 3): the slots of all cues at rest, in the formation's own space."""
+        """(s, 3): the slots that it is laid for, in the formation's own space."""
         return self.find_slots()
 
     @cached_property
@@ -74,12 +76,17 @@ class RouteContext:
         radius to turn by a radian. It banks by (p,) `tilts`.
         """
         level = self.settings.level or self.surroundings.follows_ground
-        steadying = partial(self._steadying, steadiness) if steadiness else None
         tilts = None if level else tilts
-        trail = Trail(points, closed, level, self._corner_reach, wobbly, halts, steadying, tilts)
-        terrain = self.surroundings.terrain
+
+        @cache
+        def trail_for(wider: int) -> Trail:
+            own = replace(self, find_slots=lambda: self.wider[wider - 1].slots) if wider else self
+            steadying = partial(own._steadying, steadiness) if steadiness else None
+            return Trail(points, closed, level, own._corner_reach, wobbly, halts, steadying, tilts)
+
+        trail, terrain = trail_for(0), self.surroundings.terrain
         levels = terrain.levels_along(trail.line, self.radius) if terrain else ONE_LEVEL
-        return TimedTrail(trail, self._narrowing(trail, levels), levels)
+        return TimedTrail(trail, self._narrowing(trail, levels), levels, trail_for)
 
     def _narrowing(self, trail: Trail, levels: LevelsAlong) -> Narrowing | None:
         if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
@@ -143,9 +150,17 @@ class RouteContext:
 
     def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
         """The course that follows a trail, given its effort on each frame."""
-        return TrailCourse(lambda _: way, effort, self.snakes)
+        return TrailCourse(lambda _: way, effort, self.snakes, self.wider)
 
 
 def sets_off(route: RouteSpec) -> bool:
     """False while its start or its end follows something that never comes."""
     return all(route.params.get(name, 0) < MAX_FRAME for name in EDGE_SETTINGS)
+
+
+def first_frame_of(route: RouteSpec | None, origin: float) -> float:
+    """The frame on which a route sets off. Its times must be frames."""
+    params = route.params if route else {}
+    if params.get("timing") == "frames" and len(params["frames"]):
+        return float(params["frames"][0])
+    return float(params.get("start", origin))

@@ -6,13 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, lengths
+from ...geometry.neighbors import nearest_within
+from ...geometry.transform import Transform
 from ...model.snapshot import Snapshot
 from ...world.scenery import Scenery
 from ...world.terrain import Terrain, terrain_of
+from ...world.walls import samples
 
 # In metres: how far from its ends a way may lead at least, and the grid that this is rounded to.
 _FAR, _TILE = 192, 64
+# In metres: how far past a formation's slots an obstacle may matter to its way.
+_BERTH = 2.0
 
 
 class Surroundings:
@@ -62,6 +67,25 @@ class Surroundings:
     @property
     def has_decks(self) -> bool:
         return bool(self.terrain and self.terrain.decks)
+
+    def are_near(
+        self,
+        anchor: Callable[[float], Transform],
+        first: float,
+        last: float,
+        slots: Array,
+        reach: float,
+    ) -> bool:
+        """Whether obstacles may be within some reach of an anchor, between two frames."""
+        if not self.has_obstacles or self.has_decks or last == math.inf:
+            return self.has_obstacles
+        line = np.array([anchor(at).position for at in np.linspace(first, last, 65).tolist()])
+        scenery = self.scenery(slots, line)
+        if not (scenery and scenery.still and scenery.still.walls):
+            return False
+        reach += _BERTH + 2 * scenery.clearance + float(lengths(np.diff(line, axis=0)).max())
+        walls = samples(scenery.still.walls.walls, _BERTH)[0]
+        return bool((nearest_within(line[:, : scenery.mover.axes], walls, reach) >= 0).any())
 
     def scenery(self, slots: Array, near: Array, level: int = 0) -> Scenery | None:
         """The obstacles as a formation meets them on a level, on its way along (p, 3) points."""

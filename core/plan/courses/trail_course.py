@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, columns, smoothstep
+from ...base.arrays import Array, columns, lerp, smoothstep
 from ...geometry import quaternions
 from ...geometry.trail import Trail
 from ...geometry.transform import Transform
@@ -18,12 +18,22 @@ from ..cues.planned_cue import Playing
 from .course import Course
 
 
+class WiderCue(NamedTuple):
+    """From its start on, over some frames, a formation comes to turn as these (s, 3) slots need."""
+
+    start: float
+    frames: float
+    slots: Array
+
+
 class TimedTrail(NamedTuple):
     """A trail and its gaps. Routes advance by effort, which is distance where there are no gaps."""
 
     trail: Trail
     narrowing: Narrowing | None = None
     levels: LevelsAlong = ONE_LEVEL
+    # Gives the same trail with the facing that it has after so many wider cues.
+    after_wider: Callable[[int], Trail] | None = None
 
     def effort_to(self, distances: Array) -> Array:
         """(k,) efforts that it takes to get (k,) distances along the trail."""
@@ -77,9 +87,13 @@ class TrailCourse(Course):
     has_trail = True
 
     def __init__(
-        self, way: Callable[[float], TimedTrail], effort: Callable[[float], float], snake: bool
+        self,
+        way: Callable[[float], TimedTrail],
+        effort: Callable[[float], float],
+        snake: bool,
+        wider: Sequence[WiderCue] = (),
     ) -> None:
-        self.way, self._effort, self._snake = way, effort, snake
+        self.way, self._effort, self._snake, self._wider = way, effort, snake, wider
         self.wheel = Wheel()
         # The turn that poses have been given before they get here.
         self.lanes_turn = quaternions.IDENTITY
@@ -112,9 +126,25 @@ class TrailCourse(Course):
         left = angle and angle * (1 - float(smoothstep((effort - begins) / (ends - begins))))
         return quaternions.about(2, left) if left else quaternions.IDENTITY
 
+    def _trails(self, frame: float) -> tuple[Trail, list[tuple[Trail, float]]]:
+        """The trail whose facing it has on a frame, and those that are taking over from that."""
+        way = self.way(frame)
+        trail, coming = way.trail, list[tuple[Trail, float]]()
+        for number, (start, frames, _) in enumerate(self._wider, 1):
+            if frame >= start + frames and way.after_wider:
+                trail = way.after_wider(number)
+            elif frame > start and way.after_wider:
+                coming.append(
+                    (way.after_wider(number), float(smoothstep((frame - start) / frames)))
+                )
+        return trail, coming
+
     def anchor(self, frame: float) -> Transform:
-        way, effort = self.way(frame), self.effort(frame)
-        position, rotation = way.trail.pose(way.distance_after(self.wheel.marched(effort)))
+        way, effort, (trail, coming) = self.way(frame), self.effort(frame), self._trails(frame)
+        position, rotation = trail.pose(distance := way.distance_after(self.wheel.marched(effort)))
+        for other, share in coming:
+            both = np.array([[rotation], [other.pose(distance)[1]]])
+            rotation = quaternions.blend(both[0], both[1], share)[0].tolist()
         if self.wheel.angle:
             rotation = quaternions.multiply(np.array([rotation]), self._unwheeled(effort))[
                 0
@@ -128,7 +158,7 @@ class TrailCourse(Course):
         return snaking if share == 1 else super().place(poses, frame).blended(snaking, share)
 
     def _snaking(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
-        (trail, narrowing, _), effort = self.way(frame), self.effort(frame)
+        narrowing, effort = self.way(frame).narrowing, self.effort(frame)
         if (turn := self._unwheeled(effort)) is not quaternions.IDENTITY:
             poses = poses.turned(turn, np.zeros(3))
         effort = self.wheel.marched(effort)
@@ -138,7 +168,14 @@ class TrailCourse(Course):
             distances, across = narrowing.place(
                 effort, across, behind, [_in_lanes(each, self.lanes_turn) for each in playing]
             )
+        trail, coming = self._trails(frame)
         positions, rotations = trail.beside(distances, across, above)
+        for other, share in coming:
+            places, turns = other.beside(distances, across, above)
+            positions, rotations = (
+                lerp(positions, places, share),
+                quaternions.blend(rotations, turns, share),
+            )
         return poses._replace(
             positions=positions, rotations=quaternions.multiply(rotations, poses.rotations)
         )
@@ -159,4 +196,4 @@ class TrailCourse(Course):
         return self.way(frame).trail.line
 
     def state(self, frame: float) -> object:
-        return self.way(frame).trail, self.effort(frame)
+        return self._trails(frame), self.effort(frame)

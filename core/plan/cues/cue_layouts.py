@@ -88,8 +88,7 @@ class CueLayouts:
         """(s, 3): the slots of all cues at rest."""
         return np.concatenate([cue.slots_at_rest.positions for cue in self.cues])
 
-    @cached_property
-    def slots(self) -> Array:
-        """As `all_slots`, without those of detachments."""
-        own = [cue.slots_at_rest.positions for cue in self.cues if not cue.detached_by]
-        return self.all_slots if len(own) == len(self.cues) else np.concatenate(own)
+    @property
+    def first_slots(self) -> Array:
+        """(s, 3): the first cue's slots at rest."""
+        return self.cues[0].slots_at_rest.positions

@@ -52,7 +52,9 @@ class CueFlight:
         if count <= 0 or self._cue.spare == "hide":
             return None
         if self._cue.spare == "hover" and (root.number or not root.flight.is_grounded):
-            others = [each for each in self._cue.companions if each is not self._cue]
+            others = [
+                e for e in self._cue.companions if e is not self._cue and e.start < self._soon
+            ]
             waiting = (
                 each.flight._waiting_places for each in others if each.number < self._cue.number
             )
@@ -74,7 +76,14 @@ class CueFlight:
             self._cue.slots.uncolored(self._cue.rest_frame + at * self._cue.snapshot.fps)
             for at in seconds
         ]
-        return swept_box(poses, (*self._cue.spec.behaviors, *self._cue.snapshot.behaviors))
+        behaviors = (*self._cue.spec.behaviors, *self._cue.snapshot.behaviors)
+        begun = [e for e in behaviors if not e.settings.use_range or e.settings.start < self._soon]
+        return swept_box(poses, begun)
+
+    @property
+    def _soon(self) -> float:
+        """What begins after this frame must leave the places of its spares as they are."""
+        return self._cue.departure + 0.3 * self._cue.snapshot.fps
 
     @cached_property
     def layers(self) -> Layers | None:

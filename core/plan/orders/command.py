@@ -15,7 +15,7 @@ from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ..courses.route_context import RouteContext
 from .elbow_room import ElbowRoom, Shifted
 from .layouts import LayoutsInPlay
-from .legs import RAMP, Leg, March, Pace, Stand, Turn, heading_of, wrapped, yaw_of
+from .legs import RAMP, Leg, March, Pace, SlowedPace, Stand, Turn, heading_of, wrapped, yaw_of
 
 # In radians: what is left of a turn when the march begins.
 _TURN_ON_THE_MOVE = 0.5
@@ -117,13 +117,22 @@ class Command:
         after = Pace(leg.end - RAMP * self.fps / 2, float(lengths(back)), speed, self.fps)
         return Shifted(self.stand, leg, before, back, after)
 
+    def _turning(self, angle: float, speed: float, pivot: Array) -> tuple[SlowedPace, float]:
+        """The pace of a turn about a (3,) pivot, and its first arm. A wider cue slows it."""
+
+        def arm_by(frame: float) -> float:
+            slots = np.concatenate(self.layouts.between(self.frame, frame))
+            return self.arm(float(lengths((slots - pivot)[:, :2]).max(initial=0)), speed)
+
+        first, slowings = arm_by(self.frame), list[tuple[float, float]]()
+        pace = Pace(self.frame, abs(angle) * first, speed, self.fps)
+        for start in self.layouts.starts_after(self.frame):
+            if start < SlowedPace(pace, self.fps, slowings).end:
+                slowings.append((start, first / arm_by(start)))
+        return SlowedPace(pace, self.fps, slowings), first
+
     def _turn(self, angle: float, speed: float, pivot: Array) -> Turn:
-        last = self.frame
-        for _ in range(2):
-            slots = np.concatenate(self.layouts.between(self.frame, last))
-            arm = self.arm(float(lengths((slots - pivot)[:, :2]).max(initial=0)), speed)
-            last = (pace := Pace(self.frame, abs(angle) * arm, speed, self.fps)).end
-        return Turn(self.stand, pivot, angle, pace, speed)
+        return Turn(self.stand, pivot, angle, self._turning(angle, speed, pivot)[0], speed)
 
     def _room_for(self, turn: Turn, angle: float) -> tuple[ElbowRoom | None, Array | None]:
         """The obstacles, if any matter, and the (3,) sidestep that a turn needs, if one will do."""
@@ -153,15 +162,16 @@ class Command:
         ground = around.terrain.levels[self.past.level()].ground
         return np.r_[position[:2], ground.heights(position[None], position[2])]
 
-    def _turned_context(
-        self, turn: float, leaves: float, speed: float, length: float
-    ) -> RouteContext:
-        """The context with the layouts that are met on a march, turned to face its way."""
-        rotation = quaternions.about(2, turn)
+    def _turned_context(self, turn: float, speed: float, counted: float) -> RouteContext:
+        """The context with the layouts that begin by a `counted` frame, turned to its way."""
+        rotation, leaves = quaternions.about(2, turn), self.frame
 
         def in_play(first: float, last: float) -> list[Array]:
             frames = (
-                leaves + min(max(each, 0), length) / speed * self.fps for each in (first, last)
+                counted
+                if each == math.inf
+                else min(leaves + max(each, 0) / speed * self.fps, counted)
+                for each in (first, last)
             )
             return [
                 quaternions.rotate(rotation, each)
@@ -172,7 +182,7 @@ class Command:
         def widest(first: float, last: float) -> Array:
             return max(in_play(first, last), key=lambda slots: float(np.ptp(slots[:, 0])))
 
-        slots = np.concatenate(in_play(0, length))
+        slots = np.concatenate(in_play(0, math.inf))
         return replace(self.context, find_slots=lambda: slots, slots_between=widest)
 
     def march(
@@ -192,6 +202,26 @@ class Command:
         return Shifted(self.stand, leg, before, np.zeros(3), before)
 
     def _march(self, goal: Array, speed: float, keep_facing: bool, short_by: float | None) -> Leg:
+        """A later cue changes the way only if it meets obstacles on it."""
+        counted, around = self.frame, self.context.surroundings
+        while True:
+            leg = self._march_for(goal, speed, keep_facing, short_by, counted)
+
+            def meets_obstacles(start: float, leg: Leg = leg) -> bool:
+                slots = np.concatenate(self.layouts.between(self.frame, start))
+                reach = float(lengths(slots).max(initial=0))
+                return leg.is_in_gap(start) or around.are_near(
+                    lambda frame: leg.where(frame).transform, start, leg.end, slots, reach
+                )
+
+            later = [at for at in self.layouts.starts_after(counted) if at < leg.end]
+            if not (later := list(filter(meets_obstacles, later * around.has_obstacles))):
+                return leg
+            counted = later[-1]
+
+    def _march_for(
+        self, goal: Array, speed: float, keep_facing: bool, short_by: float | None, counted: float
+    ) -> Leg:
         stand, start, around = self.stand, self.feet, self.context.surroundings
         goal = np.r_[goal[:2], start[2]] if around.follows_ground and not around.has_decks else goal
         level = math.dist(start[:2], goal[:2])
@@ -199,7 +229,7 @@ class Command:
             return self.hold()
         keep_facing |= level < self.context.snapshot.settings.least_move
         turn = stand.heading - heading_of(goal - start) if keep_facing else -self.front
-        context = self._turned_context(turn, self.frame, speed, 2 * level)
+        context = self._turned_context(turn, speed, counted)
         if keep_facing:
             context = replace(context, settings=context.settings.replace(turn="rigid"))
         points = self._way(context, start, goal, short_by)
@@ -219,11 +249,10 @@ class Command:
                 stand.heading + self.front - yaw_of(context.along(way, lambda _: 0.0).anchor(0))
             )
         )
-        arm = self.arm(context.radius, speed)
-        turning = Pace(self.frame, 0 if keep_facing else angle * arm, speed, self.fps)
+        turning, arm = self._turning(0 if keep_facing else angle, speed, np.zeros(3))
         room = min(_TURN_ON_THE_MOVE * arm, way.narrowing.first_gap if way.narrowing else math.inf)
         waits = 0 if keep_facing else max(angle * arm - max(room, 0.05 * arm), 0) / speed * self.fps
-        pace = Pace(self.frame + waits, way.effort, speed, self.fps)
+        pace = Pace(turning.frame_of(self.frame + waits), way.effort, speed, self.fps)
         course = context.along(way, pace)
         course.lanes_turn = quaternions.about(2, turn)
         stand = Stand(points[0], stand.heading)

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,10 @@ class Commander:
         self.first_frame = first if first < NEVER else self._origin
         origin = Transform(snapshot.anchor(self.first_frame))
         standing = Leg(Stand(origin.position, yaw_of(origin)), -NEVER)
+        # To the last bit, it stands before its first order as it would without orders.
+        self._at_first = (
+            origin if np.allclose(origin.matrix, standing.stand.transform.matrix, 0, 1e-5) else None
+        )
         self.joined_legs = [JoinedLeg(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
         # The index of the order that each leg is part of.
         self.owners = [-1]
@@ -127,6 +131,8 @@ class Commander:
         if angle := self.about_turn(frame):
             rotations = quaternions.multiply(poses.rotations, quaternions.about(2, -angle))
             poses = poses._replace(rotations=rotations)
+        if self._at_first and frame <= self.first_frame:
+            return poses.transformed(self._at_first)
         return self.joined_leg_on(frame).place(poses, frame, playing)
 
     def levels(self, frame: float, behind: Array) -> Array:
@@ -195,7 +201,9 @@ class Commander:
             lambda: joined.leg.is_in_gap(frame) or joined.holds_shape,
         )
         stand, front = joined.where(joined.stops_on(frame)), math.pi * self.is_reversed(frame)
-        return Command(self._context, frame, stand, front, self.layouts, past, self._target_of)
+        slots = partial(self.layouts.between, frame, frame)
+        context = replace(self._context, find_slots=lambda: np.concatenate(slots()))
+        return Command(context, frame, stand, front, self.layouts, past, self._target_of)
 
     def _begin(self, index: int, frame: float) -> None:
         if self.running:
@@ -253,7 +261,7 @@ class OrderRunner:
         context = RouteContext(
             named.snapshot,
             named.snapshot.route.settings,
-            lambda: cue_layouts.slots,
+            lambda: cue_layouts.first_slots,
             around,
             cue_layouts,
         )

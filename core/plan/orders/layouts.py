@@ -48,12 +48,19 @@ class LayoutsInPlay:
         return math.inf if cue.number and is_on_course else self._times.cue_start(cue.index)
 
     def _plays(self) -> Iterator[Play]:
-        size = max(cue.slots_at_rest.radius for cue in self._cues)
-        for cue in self._cues:
+        size = 0.0
+        for start, cue in sorted(((self._start(e), e) for e in self._cues), key=lambda e: e[0]):
             # How long a morph with a speed takes is known only once it is matched.
-            speed, start = self._snapshot.cues[cue.index].settings.speed, self._start(cue)
+            size, speed = (
+                max(size, cue.slots_at_rest.radius),
+                self._snapshot.cues[cue.index].settings.speed,
+            )
             frames = 2 * size / speed * cue.snapshot.fps if speed else cue.settings.duration
             yield Play(start, start + frames, cue)
+
+    def starts_after(self, frame: float) -> list[float]:
+        """The rising frames on which the later cues begin, as far as they are known."""
+        return [play.start for play in self._plays() if frame < play.start < math.inf]
 
     def between(self, first: float, last: float) -> list[Array]:
         """The (s, 3) slots of each layout that units may be in between two frames."""
@@ -61,7 +68,7 @@ class LayoutsInPlay:
 
     def _chosen(self, first: float, last: float) -> list[tuple[PlannedCue, bool]]:
         found: list[tuple[PlannedCue, bool]] = []
-        for start, end, cue in sorted(self._plays(), key=lambda play: play.start):
+        for start, end, cue in self._plays():
             if start <= last or cue.settings.trigger == "proximity":
                 reuse = cue.settings.reuse if cue.number else "home"
                 is_reversed = reuse != "home" and self._is_reversed(min(start, last))

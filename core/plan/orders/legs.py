@@ -64,6 +64,39 @@ class Pace:
         return self(frame) / self._distance if self._distance else 1.0
 
 
+class SlowedPace(Pace):
+    """A pace whose time runs slower from some frames on, as when the formation widens."""
+
+    def __init__(self, pace: Pace, fps: float, slowings: Sequence[tuple[float, float]]) -> None:
+        """Each of `slowings` has a frame, and the share of its first speed that is then left."""
+        vars(self).update(vars(pace))
+        self._pace, self._frames = pace, RAMP * fps
+        rates = [1.0, *(rate for _, rate in slowings)]
+        self._steps = [(at, a - b) for (at, b), a in zip(slowings, rates, strict=False)]
+        self.end = self.frame_of(pace.end)
+
+    def _own_frame(self, frame: float) -> float:
+        lost = 0.0
+        for start, less in self._steps:
+            since = max(frame - start, 0)
+            rising = min(since, self._frames)
+            lost += less * (since - rising + rising * rising / self._frames / 2)
+        return frame - lost
+
+    def frame_of(self, own: float) -> float:
+        """The frame on which it is as far as it would have been on another."""
+        low, high = own, own
+        while self._own_frame(high) < own:
+            low, high = high, high + 2 * (high - own) + 1
+        while high - low > 1e-7:
+            middle = (low + high) / 2
+            low, high = (middle, high) if self._own_frame(middle) < own else (low, middle)
+        return high
+
+    def __call__(self, frame: float) -> float:
+        return self._pace(self._own_frame(frame))
+
+
 class Leg:
     """Stands still. It keeps the shape that the leg before has left, such as a column's bend."""
 
