@@ -65,7 +65,7 @@ class Describer:
     """
 
     def __init__(self, frames: Array, affects: Affects) -> None:
-        self._frames, self._affects = frames, affects
+        self._frames, self.affects = frames, affects
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, Signal):
@@ -76,7 +76,7 @@ class Describer:
             return {
                 name: self(value[name])
                 for name, param in value.params.items()
-                if param.affects <= self._affects and not is_default(param, value[name])
+                if param.affects <= self.affects and not is_default(param, value[name])
             }
         if isinstance(value, Kind):
             return [value.name, value.version] if value.script else value.name
@@ -87,7 +87,7 @@ class Describer:
         return as_stored(value)
 
     def _listed(self, item: Any) -> Any:
-        if isinstance(item, ItemSpec) and item.kind.affects > self._affects:
+        if isinstance(item, ItemSpec) and item.kind.affects > self.affects:
             # All that such a behavior can do to the others is to switch them off.
             solo = item.settings.values["solo"]
             return _UNSEEN if solo.static and not solo(0) else {"solo": self(solo)}
@@ -96,7 +96,7 @@ class Describer:
     def _fields(self, value: Any) -> dict[str, Any]:
         described = {}
         for each in dataclasses.fields(value):
-            if each.compare and each.metadata.get("affects", Affects.PLACES) <= self._affects:
+            if each.compare and each.metadata.get("affects", Affects.PLACES) <= self.affects:
                 given = self._field(getattr(value, each.name))
                 if not self._is_default(each, given):
                     described[each.name] = given

@@ -25,6 +25,13 @@ class History:
     def nbytes(self) -> int:
         return size_of(self._checkpoints.get(0)) * (len(self._checkpoints) + len(self._recent))
 
+    def before(self, step: float) -> "History":
+        """A copy with only what it has kept of the steps before one."""
+        earlier = History()
+        earlier._interval = self._interval
+        earlier._checkpoints = {at: kept for at, kept in self._checkpoints.items() if at < step}
+        return earlier
+
     def at(self, frame: float, stepper: Stepper) -> Work[StepState]:
         """The state on a frame, between those of the steps around it."""
         step = max(stepper.snapshot.clock.step_at(frame), 0.0)

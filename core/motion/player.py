@@ -18,7 +18,7 @@ from ..geometry.transform import UNSCALED
 from ..model.poses import ONE
 from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
-from ..plan.runs import KeptRun
+from ..plan.runs import KeptRun, Resumption
 from ..schema.params import Affects
 from .acting import Acting
 from .apart.detours import has_any
@@ -26,6 +26,7 @@ from .apart.formation import ApartFormation
 from .apart.group import Group, ReachOf, group_of
 from .appearance import Appearance
 from .history import History
+from .inputs import PlanInputs
 from .look import Look
 from .motion import Motion
 from .steering.storage import saved_simulation
@@ -69,8 +70,16 @@ class Player(Motion):
             lambda last: plan.key(remembered, last) + self.company_key(last),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
+            Resumption(History, partial(self._inputs, remembered), self._history_before),
         )
         self._stood = AtHand[Standing](FRAMES_AT_HAND * self._remembers)
+
+    def _inputs(self, affects: Affects) -> PlanInputs:
+        return PlanInputs([(self.targets, affects), *(self.group.inputs() if self.group else ())])
+
+    def _history_before(self, history: History, frame: float) -> History:
+        frame = self.group.unchanged_before(frame) if self.group else frame
+        return history.before(self.snapshot.clock.step_at(frame) - 2 * FRAMES_AT_HAND)
 
     def keep_apart_from(
         self, everyone: Mapping["Player", str], reach_of: ReachOf | None = None
@@ -129,7 +138,7 @@ class Player(Motion):
             yield from self.group.prepare(ahead)
         if self._remembers:
             yield from self._step_state(frame)
-            self._history.note_growth()
+            self._history.note_growth(frame)
 
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.

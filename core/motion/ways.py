@@ -13,8 +13,9 @@ from ..model.saved import Results
 from ..plan.casualties.falls import Falls
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
-from ..plan.runs import KeptRun
+from ..plan.runs import KeptRun, Resumption
 from ..schema.params import Affects
+from .inputs import PlanInputs
 from .steering import storage
 from .steering.agents import Agents, last_trade, steers
 from .steering.simulation import Simulation
@@ -60,7 +61,13 @@ class PlannedWays:
         is_exact = not is_draft and plan.count > 0
         self.steers = is_exact and steers(plan.snapshot)
         self.keeps_apart = is_exact and plan.keeps_apart
-        self._simulation = KeptRun.of(plan, Affects.PLACES, partial(_begin_simulation, plan))
+        resumption = Resumption[Simulation](
+            Simulation,
+            partial(PlanInputs, [(self.targets, Affects.PLACES)]),
+            lambda run, frame: run.before(plan.snapshot.clock.step_at(frame)),
+        )
+        begin = partial(_begin_simulation, plan)
+        self._simulation = KeptRun.of(plan, Affects.PLACES, begin, resumption=resumption)
         flies_over = plan.snapshot.settings.ground and plan.flies and not plan.snapshot.airfield
         self.headroom = Headroom(self.targets) if flies_over and plan.count else None
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
@@ -79,8 +86,10 @@ class PlannedWays:
         if not simulation.has_reached(self.plan.snapshot.clock.step_at(frame)):
             try:
                 yield from simulation.reach(Agents(self.targets, self._slots), frame)
-            finally:
+            except BaseException:
                 self._simulation.note_growth()
+                raise
+            self._simulation.note_growth(frame)
         return simulation
 
     def _slots(self, frame: float) -> Placed:

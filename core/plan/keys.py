@@ -35,9 +35,14 @@ class PlanKeys:
         clock = self._snapshot.clock
         span = (min(first, clock.origin), clock.horizon(last))
         if (affects, *span) not in self._keys:
-            frames = np.arange(math.floor(span[0] - _LOOK_BACK * clock.fps), span[1] + 1)
-            self._keys[affects, *span] = digest(self.described(frames, affects))
+            self._keys[affects, *span] = digest(self.described(self.frames(last, first), affects))
         return self._keys[affects, *span]
+
+    def frames(self, last: float, first: float = np.inf) -> Array:
+        """The frames by whose values a probed signal is known."""
+        clock = self._snapshot.clock
+        first = min(first, clock.origin) - _LOOK_BACK * clock.fps
+        return np.arange(math.floor(first), clock.horizon(last) + 1)
 
     @cached_property
     def _with_laid_out_pads(self) -> Snapshot:

@@ -49,6 +49,10 @@ class Detours:
     departed: Array
     stretches: dict[str, Solved] = field(default_factory=dict)
 
+    @property
+    def nbytes(self) -> int:
+        return sum(piece.rows.nbytes for each in self.stretches.values() for piece in each.pieces)
+
     def arrays(self, keeps_guesses: bool) -> dict[str, Array]:
         """As named arrays, to store."""
         arrays = {

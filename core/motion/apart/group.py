@@ -12,10 +12,12 @@ from ...base.arrays import Array
 from ...base.digest import digest
 from ...base.errors import MusterError
 from ...base.work import Progress, Work, finish
+from ...frame.targets import Targets
 from ...model.keys import stored_key
 from ...model.saved import Results
-from ...plan.runs import KeptRun
+from ...plan.runs import KeptRun, Resumption
 from ...schema.params import Affects
+from ..inputs import PlanInputs
 from ..reach import Reach
 from .detours import Detours, Solved
 from .formation import ApartFormation
@@ -49,7 +51,10 @@ class Group:
         self._keys: dict[float, str] = {}
         self._stretches: dict[tuple[int, tuple[float, ...]], Stretch | None] = {}
         self._named: dict[str, Stretch] = {}
-        self._run = KeptRun(self._run_key, self._inputs, self._begin)
+        resumption = Resumption(
+            (Detours, ranks_below), lambda: PlanInputs(self.inputs()), self._before
+        )
+        self._run = KeptRun(self._run_key, self._start, self._begin, resumption)
 
     @cached_property
     def members(self) -> list[ApartFormation]:
@@ -93,7 +98,31 @@ class Group:
     def _run_key(self, last: float) -> str:
         return digest(self.key(last), self._ranks_below)
 
-    def _inputs(self) -> tuple[object, float]:
+    def inputs(self) -> list[tuple[Targets, Affects]]:
+        """All that its detours depend on, for `PlanInputs`."""
+        others = (self._unyielding[each] for each in self.formations[len(self.members) :])
+        own = [(each.ways.targets, Affects.DETOURS) for each in self.members]
+        return own + [each for group in others for each in group.inputs()]
+
+    def unchanged_before(self, edit: float) -> float:
+        """The frame before which its detours are sure to be as they were, after an edit."""
+        plans = [targets.plan for targets, _ in self.inputs()]
+        seconds = 15 if any(plan.snapshot.limits.aircraft for plan in plans) else 5
+        cues = (cue for plan in plans for cue in plan.timeline.started()[1:])
+        under_way = (cue.start for cue in cues if cue.start <= edit <= cue.end + self._clock.fps)
+        return min([edit - seconds * self._clock.fps, *under_way])
+
+    def _before(self, detours: Detours, edit: float) -> Detours:
+        # Steering reads a little ahead, and a knot just before a morph gives way to its start.
+        edit -= 0.3 * self._clock.fps
+        return Detours(
+            self._first,
+            self._lookout.known_before(detours.meetings, edit),
+            np.full(len(self._members), np.inf),
+            {name: solved.before(edit) for name, solved in detours.stretches.items()},
+        )
+
+    def _start(self) -> tuple[object, float]:
         return ("detours", *(each.plan.saved.key for each in self.formations)), self._first
 
     def _stored_key(self, until: float) -> str:
@@ -149,7 +178,7 @@ class Group:
             done = (detours.until - begins) / (frame + 1 - begins)
             for _ in self._advance(detours):
                 yield Progress(_LABEL, done)
-            self._run.note_growth()
+            self._run.note_growth(detours.until)
         return detours
 
     def _look(self, detours: Detours, frame: float) -> Work[None]:

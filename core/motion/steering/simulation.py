@@ -1,5 +1,6 @@
 """Steer a formation in fixed steps, and keep every step."""
 
+import copy
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,6 +24,9 @@ from .trading import Trades
 
 _MOST_STEPS = 24 * 3600 * 3
 _SETTLING = 48
+_CHECKPOINT_STEPS, _MOST_CHECKPOINTS = 24, 48
+# The steps past its own that a step reads.
+_READS_AHEAD = 4
 # Who has been held up catches up by this share of the route's top speed.
 _HASTE = 0.8
 # Steps in which a unit that has traded takes on the color of its new slot.
@@ -41,14 +45,32 @@ class Simulation:
             dict(zip(saved["seat_steps"].tolist(), saved["seats"], strict=True)) if saved else {}
         )
         self._run: _Run | None = None
+        # Runs to go on from after an edit, by their steps.
+        self._checkpoints: dict[int, _Run] = {}
+        self._interval = _CHECKPOINT_STEPS
+
+    def before(self, step: float) -> "Simulation":
+        """A copy with only the steps that have read nothing from a step on."""
+        earlier, step = Simulation(), step - _READS_AHEAD
+        earlier._checkpoints = {at: run for at, run in self._checkpoints.items() if at < step}
+        earlier._interval, count = self._interval, min(max(math.ceil(step), 0), len(self.positions))
+        earlier.positions, earlier.in_slot = self.positions[:count], self.in_slot[:count]
+        earlier.seats = {at: seats for at, seats in self.seats.items() if at < count}
+        return earlier
+
+    def _keep(self, run: "_Run") -> None:
+        if run.step % self._interval == 0:
+            self._checkpoints[run.step] = copy.deepcopy(run)
+        if len(self._checkpoints) > _MOST_CHECKPOINTS:
+            self._interval *= 2
+            kept = self._checkpoints.items()
+            self._checkpoints = {at: each for at, each in kept if at % self._interval == 0}
 
     @property
     def nbytes(self) -> int:
-        return (
-            len(self.positions) * (self.positions[0].nbytes + self.in_slot[0].nbytes)
-            if self.positions
-            else 0
-        )
+        # A checkpoint takes about as much as forty steps.
+        steps = len(self.positions) + 40 * len(self._checkpoints)
+        return steps * (self.positions[0].nbytes + self.in_slot[0].nbytes) if self.positions else 0
 
     def arrays(self, steps: int) -> dict[str, Array]:
         """The first `steps` steps as named arrays, to store."""
@@ -77,11 +99,15 @@ class Simulation:
             )
         first = len(self.positions)
         while len(self.positions) < steps:
-            # A saved run has no velocities, so past its end it starts over and keeps what it has.
-            run = self._run = self._run or _Run(agents)
+            if self._run is None:
+                # A saved run has no velocities. Past its end it starts over, and keeps what it has.
+                latest = self._checkpoints.get(max(self._checkpoints, default=0))
+                self._run = copy.deepcopy(latest) or _Run(agents)
+            run = self._run
             try:
                 if run.step < len(self.positions):
                     run.advance(agents)
+                    self._keep(run)
             except BaseException:
                 self._run = None
                 raise

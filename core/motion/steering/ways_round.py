@@ -1,5 +1,6 @@
 """Units that a wall has cut off from their slots find the way round it."""
 
+import copy
 from collections.abc import Callable
 
 import numpy as np
@@ -21,6 +22,10 @@ class WaysRound:
         self._radius = radius
         self._groups: list[tuple[Array, Array]] = []
         self._turn = 0
+
+    def __deepcopy__(self, _memo: object) -> "WaysRound":
+        """The grid and the ways over it are large, and never change."""
+        return copy.copy(self)
 
     def _cut_off(self, positions: Array, goals: Array, units: Array) -> Array:
         """The indices among `units` that have no straight way to their goals."""
