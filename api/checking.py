@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
-from ..core.checks.cues import cue_findings, fleet_findings
+from ..core.checks.cues import cue_findings, fleet_findings, frozen_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.roles import role_findings
@@ -226,6 +226,8 @@ def check(
                 own = [each for each in own if any(other.may_meet(each) for other in judged)]
             for subject in own[:1]:
                 yield from subject.motion.prepare(frames[1])
+            if is_chosen and not to_mend and reading.player.frozen:
+                report.findings += yield from frozen_findings(reading.player)
             subjects += own
         except MusterError as error:
             report.findings.append(Finding("bad_setting", ERROR, str(error)))

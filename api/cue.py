@@ -4,13 +4,14 @@ import json
 from typing import Any
 
 from ..core.base.errors import MusterError
+from ..core.model.vias import Via
 from ..core.motion.player import Player
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
 from ..host.blender.scenes import scene_of
 from ..host.stored import store
-from . import editor, exchange, presets
+from . import editor, exchange, presets, vias
 from .changes import change
 from .handles import Behavior, Listed, Route, Timed, add_item, handles, planned, replace_route
 from .touch_ups import settle, touch_up
@@ -115,6 +116,24 @@ class Cue(Listed, Timed):
             self.set(touch_ups=(), touched_shape="")
         else:
             self._touch_up(units, hidden=False, clear=True)
+
+    def add_via(self, units: Any, point: Any, at: float | None = 0.5) -> None:
+        """Lead units through a point in the formation's own space. Several go as a group.
+
+        `at` is the share of the morph's time, or None for an even speed along the whole way.
+        """
+        with store.editing(self._obj) as edit:
+            vias.add(edit, self, units, point, at)
+
+    @property
+    def vias(self) -> list[Via]:
+        """Each via's `units`, `point` and `at`."""
+        return vias.of(self)
+
+    def clear_vias(self, units: Any = None) -> None:
+        """Take back the vias of some units, or of all."""
+        with store.editing(self._obj) as edit:
+            vias.clear(edit, self, units)
 
     def restore_layout(self) -> None:
         """Go back to the layout that Edit Slots has replaced."""

@@ -17,7 +17,7 @@ from ..host.blender.scenes import scene_of
 from ..host.edits import gaits, timing
 from ..host.live import runtime
 from ..host.read.reading import player_of
-from ..host.stored import lists, overrides, store
+from ..host.stored import lists, overrides, store, vault
 from . import (
     baking,
     checking,
@@ -30,9 +30,11 @@ from . import (
     pads,
     presets,
     props,
+    roster,
     safety,
     scene_files,
     selections,
+    signing_off,
     slots,
 )
 from .changes import ANY_TIME, change
@@ -169,13 +171,61 @@ class FormationVerbs:
         """The unit numbers of each stored selection."""
         return selections.stored(self.id_data)
 
-    def add_selection(self, name: str, units: Any) -> None:
-        """Store some units under a name, in place of any that had it."""
-        selections.add(self.id_data, name, units)
+    def add_selection(self, name: str, units: Any, cue: Cue | None = None) -> None:
+        """Store some units under a name, in place of any that had it.
+
+        With a `cue`, it is whoever stands in their slots of that cue, or in their letters.
+        """
+        selections.add(self.id_data, name, units, cue)
 
     def remove_selection(self, name: str) -> None:
         """Forget a stored selection that nothing uses."""
         selections.remove(self.id_data, name)
+
+    def remove_units(self, units: Any, respace: bool = False) -> None:
+        """Let units leave. In approved cues each leaves a hole, unless you `respace` its shapes."""
+        roster.remove(self.id_data, units, respace)
+
+    def add_units(self, names: Any, respace: bool = False) -> list[int]:
+        """Let units join, and return their numbers. In approved cues they are spare."""
+        return roster.add(self.id_data, names, respace)
+
+    def rename_unit(self, unit: int | str, name: str) -> None:
+        """Give a unit, by number or name, another name."""
+        roster.rename(self.id_data, unit, name)
+
+    def approve(self) -> None:
+        """Record who stands where in each cue, and when. A cue keeps that until it is edited."""
+        finish(signing_off.approve(self.id_data))
+
+    @property
+    def is_approved(self) -> bool:
+        """Whether it has an approval."""
+        return bool(self.id_data.muster.approval_vault)
+
+    def changes(self) -> list[signing_off.Change]:
+        """What differs from the approval, cue by cue.
+
+        Each has `cue`, `units`, `distances`, `distance`, `shift`, `left` and `message`.
+        """
+        return finish(signing_off.changes(self.id_data))
+
+    def clear_approval(self) -> None:
+        """Take the approval back. All cues are matched anew."""
+        signing_off.take_back(self.id_data, vault.APPROVAL)
+
+    def freeze(self, until: float | Moment) -> None:
+        """Store the poses up to a frame. They play so whatever is edited."""
+        finish(signing_off.freeze(self.id_data, until))
+
+    @property
+    def frozen_until(self) -> int | None:
+        """The last frozen frame, or None."""
+        return frozen.until if (frozen := vault.frozen_of(self.id_data)) else None
+
+    def unfreeze(self) -> None:
+        """Play what the settings give on all frames again."""
+        signing_off.take_back(self.id_data, vault.FROZEN)
 
     def shift_timing(self, frames: float, after: float | None = None) -> None:
         """Move all cues, keys, ranges and route times, or those later than the frame `after`."""

@@ -21,7 +21,7 @@ from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
 from ..host.stored import fields, fitting, links, lists, store
 from ..host.stored.store import display_name
-from . import moments
+from . import moments, selections
 from .changes import change
 from .moments import Moment
 
@@ -323,6 +323,8 @@ class Listed(Handle):
             raise MusterError("A formation needs at least one cue")
         with store.editing(self._obj) as edit, probe.session():
             ranges.note_frames(edit)
+            if noun == "cue" and any(each.cue == self.uid for each in owner.selection_list):
+                selections.settle(edit)
             lists.remove(owner, noun, index)
 
 

@@ -11,14 +11,14 @@ from ..core.geometry.transform import Transform
 from ..core.schema.validation import wrong
 from ..host.baking import records
 from ..host.blender.scenes import scene_of
+from ..host.edits.renumbering import renumber
 from ..host.read import adoption
 from ..host.read.reader import Reader
-from ..host.read.reading import player_of
-from ..host.stored import references, store
+from ..host.read.reading import player_of, read
+from ..host.stored import references, store, vault
 from ..host.stored.references import is_object
 from ..host.stored.revisions import note_edit
 from ..host.write import deltas
-from . import touch_ups
 
 
 def as_objects(objects: Any) -> list[Any]:
@@ -102,21 +102,18 @@ def drop_units(owner: Any, units: list[int]) -> None:
     store.refuse_linked(owner)
     formation = owner.muster
     kept = np.delete(np.arange(len(formation.member_list)), units)
+    names = [each.target.name if each.target else "" for each in formation.member_list]
+    player = read(owner, alone=True).partial_player
+    ids = (
+        player.view.ids[: len(names)]
+        if player and player.count >= len(names)
+        else np.arange(len(names))
+    )
     records.clear(owner)
     _resize_own_cue(owner, kept, np.empty((0, 3)))
     for unit in sorted(units, reverse=True):
         if obj := formation.member_list[unit].target:
             deltas.give_back(obj)
         formation.member_list.remove(unit)
-    number = {old: new for new, old in enumerate(kept.tolist())}
-    for cue in formation.cue_list:
-        for pairs, names in ((cue.pin_list, ("first",)), (cue.swap_list, ("first", "second"))):
-            for at in reversed(range(len(pairs))):
-                if all(getattr(pairs[at], name) in number for name in names):
-                    for name in names:
-                        setattr(pairs[at], name, number[getattr(pairs[at], name)])
-                else:
-                    pairs.remove(at)
     with store.editing(owner) as edit:
-        touch_ups.renumber(edit, kept)
-    note_edit(owner)
+        vault.sign_off(owner, vault.APPROVAL, renumber(edit, kept, ids, names))

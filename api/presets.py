@@ -25,9 +25,10 @@ from .changes import problems_of
 from .creation import new_formation
 from .handles import add_item, choose_kind
 
-_EXTRAS = {**options.UNIT, **options.GAIT}
+_EXTRAS = {**options.UNIT, **options.GAIT, **options.NAMES}
 # The data of each item that was added, and the noun and uid that name it now.
 _Placed = list[tuple[Mapping[str, Any], tuple[str, int]]]
+_NO_ROSTER = {"unit_ids": (), "next_unit_id": 0, "unit_ids_for": 0, "given_names": ""}
 _TIMING = (
     "start",
     "duration",
@@ -158,7 +159,7 @@ def _put_cue(edit: store.Edit, placed: _Placed, data: Mapping[str, Any], index: 
 
 
 def _put_formation(edit: store.Edit, placed: _Placed, data: Mapping[str, Any]) -> None:
-    formation, settings = edit.obj.muster, dict(data["settings"])
+    formation, settings = edit.obj.muster, _NO_ROSTER | data["settings"]
     if "unit_object" not in settings and settings.get("unit_type") != "glow":
         # A preset has no models, so the formation keeps its own.
         settings.pop("unit_type", None)
@@ -172,6 +173,8 @@ def _put_formation(edit: store.Edit, placed: _Placed, data: Mapping[str, Any]) -
         if each.plural in data:
             _replace(edit, placed, formation, each.noun, data[each.plural])
     _put_route(edit, placed, formation.route_settings, data["route"])
+    for name, tie in data.get("slot_selections", {}).items():
+        edit.set(formation.selection_list[name], tie | {"cue": formation.cue_list[tie["cue"]].uid})
 
 
 def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:

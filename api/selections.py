@@ -7,18 +7,38 @@ import numpy as np
 
 from ..core.base.arrays import Array
 from ..core.base.errors import MusterError
+from ..core.model.selections import SlotSelection, units_in
 from ..core.motion.player import Player
 from ..core.schema import validation
-from ..host.read.reading import player_of
+from ..host.read.reading import player_of, read
+from ..host.read.selections import selection_of
 from ..host.stored import lists, store
 from .changes import change
 
 
 def stored(obj: Any) -> dict[str, list[int]]:
-    items = obj.muster.selection_list
-    return {
-        item.name: store.read(item, item.PARAMS["units"]).astype(int).tolist() for item in items
-    }
+    """The units that each selection now holds."""
+    uids = [cue.uid for cue in obj.muster.cue_list]
+    own = {item.name: selection_of(item, uids) for item in obj.muster.selection_list}
+    has_slots = any(isinstance(each, SlotSelection) for each in own.values())
+    reading = read(obj, alone=True).verified() if has_slots else None
+    units_of = reading.player.view.units_in if reading and not reading.problems else units_in
+    return {name: units_of(each).astype(int).tolist() for name, each in own.items()}
+
+
+def settle(edit: store.Edit) -> None:
+    """Store who now stands in the slots of each selection, before its cue or the roster changes."""
+    for name, units in stored(edit.obj).items():
+        edit.set(edit.obj.muster.selection_list[name], {"units": units})
+
+
+def follow_units(edit: store.Edit) -> None:
+    """Give each selection of slots those that its units now have. Letters stay letters."""
+    uids, tied = [cue.uid for cue in edit.obj.muster.cue_list], edit.obj.muster.selection_list
+    for item in tied:
+        if isinstance(own := selection_of(item, uids), SlotSelection) and not len(own.letters):
+            found = player_of(edit.obj).view.listed[own.cue].slots_of(own.units)
+            edit.set(item, {"slots": found[0]} if found else {"cue": 0})
 
 
 def units_of(obj: Any, player: Player, units: Any) -> Array:
@@ -43,29 +63,53 @@ def units_of(obj: Any, player: Player, units: Any) -> Array:
     return np.unique(np.array(found, np.intp))
 
 
-def store_units(edit: store.Edit, name: str, units: Any) -> None:
+def store_units(edit: store.Edit, name: str, units: Any) -> Any:
     formation = edit.obj.muster
     item = formation.selection_list.get(name) or lists.add(formation, "selection")
     item.name = name
-    edit.set(item, {"units": units})
+    edit.set(item, {"units": units, "cue": 0, "slots": (), "letters": ()})
+    return item
 
 
-def add(obj: Any, name: Any, units: Any) -> None:
+def add(obj: Any, name: Any, units: Any, cue: Any = None) -> None:
+    """With the handle of a `cue`, it holds the slots that the units have in that."""
     if not isinstance(name, str) or not name.strip() or "\0" in name:
         raise validation.wrong("name", name, "text that is not empty")
-    numbers = units_of(obj, player_of(obj), units)
+    numbers, tie = units_of(obj, player := player_of(obj), units), {}
+    if cue is not None:
+        if cue not in obj.muster.cues:
+            raise validation.wrong("cue", cue, "one of this formation's cues")
+        if (found := player.view.listed[cue.index].slots_of(numbers)) is None:
+            raise MusterError(f"Some of these units have no slot in {cue.name}")
+        tie = {"cue": cue.uid, "slots": found[0], "letters": found[1]}
     with store.editing(obj) as edit:
-        store_units(edit, name, numbers)
+        edit.set(store_units(edit, name, numbers), tie)
+
+
+def add_picked(obj: Any, name: Any, units: Any, cue: Any) -> None:
+    """As the Units tool stores picks: by their slots, unless units have names of their own."""
+    player = player_of(obj)
+    first, snapshot = player.view.cues[0], player.snapshot
+    are_named = snapshot.names or snapshot.models.own_names or first.slots_at_rest.names is not None
+    has_slots = player.view.listed[cue.index].slots_of(units_of(obj, player, units)) is not None
+    add(obj, name, units, cue if has_slots and not are_named else None)
 
 
 def remove(obj: Any, name: Any) -> None:
     """One that is in use stays, and the error says so."""
     if not isinstance(name, str) or (units := stored(obj).get(name)) is None:
         raise validation.unknown("selection", name, stored(obj))
+    item = obj.muster.selection_list[name]
+    values = store.plain_values(item, item.PARAMS)
+
+    def put_back() -> None:
+        again = store.Edit(obj)
+        again.set(store_units(again, name, units), values)
+
     try:
         with change(obj) as edit:
             lists.remove(obj.muster, "selection", obj.muster.selection_list.find(name))
-            edit.on_failure(lambda: store_units(store.Edit(obj), name, units))
+            edit.on_failure(put_back)
     except MusterError:
         raise MusterError(
             f"The selection {name!r} is in use by a cue, a role, a falloff, a clip or casualties"

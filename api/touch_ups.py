@@ -63,14 +63,3 @@ def move_to_slots(cue: Any, origins: Array) -> None:
         rows = rows[np.isin(rows[:, 1], list(number))]
         rows[:, 1] = [number[slot] for slot in rows[:, 1]]
         cue.set(touch_ups=rows.ravel(), touched_shape=planned(cue)[1].shape_key)
-
-
-def renumber(edit: store.Edit, kept: Array) -> None:
-    """Keep touch-ups and selections with their units, when only the (k,) `kept` ones stay."""
-    for name, units in selections.stored(edit.obj).items():
-        selections.store_units(edit, name, np.flatnonzero(np.isin(kept, units)))
-    for cue in edit.obj.muster.cue_list:
-        rows = rows_of(store.read(cue, cue.PARAMS["touch_ups"]))
-        rows = rows[np.isin(rows[:, 0], kept)]
-        rows[:, 0] = np.searchsorted(kept, rows[:, 0])
-        edit.set(cue, {"touch_ups": rows.ravel(), "touched_shape": ""})

@@ -16,6 +16,7 @@ _COLORS = {
     "warning": (0.9, 0.7, 0.15),
 }
 _SELECTED = (0.9, 0.52, 0.14)
+_CHANGED, _FROZEN = (1.0, 0.45, 0.6, 1.0), (0.55, 0.8, 1.0, 0.16)
 # In pixels: the strip that an editor too low for lanes gets.
 _SLIM = 4
 
@@ -34,6 +35,8 @@ def _draw_bar(region: Any, bar: Bar, bottom: float, top: float, is_selected: boo
     if until > right:
         pens.rectangle(right, bottom, until - 1, top, (*color, 0.3))
     pens.rectangle(left, bottom, right - 1, top, (*color, 1))
+    if bar.is_changed:
+        pens.rectangle(left, top - 3 * scale, max(right, until) - 1, top, _CHANGED)
     if top - bottom > 2 * _SLIM * scale:
         x = max(left, 0) + 6 * scale
         pens.text(bar.label, x, bottom + 5 * scale, max(right, until) - x - 2)
@@ -58,3 +61,5 @@ def draw() -> None:
                     x_of(region, following.start) if following else region.width,
                 )
                 pens.text(bar.label, x, bottom + 5 * scale, end - x - 2)
+    if (until := formation.frozen_until) is not None and (right := x_of(region, until)) > 0:
+        pens.rectangle(0, 0, right, region.height, _FROZEN)

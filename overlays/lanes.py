@@ -32,6 +32,8 @@ class Bar(NamedTuple):
     at: tuple[int, ...] = ()
     # Where a cue's hold ends.
     until: float = -math.inf
+    # Whether a cue differs from the approval.
+    is_changed: bool = False
 
 
 def _cue_bars(formation: Any, player: Any, first: float, last: float) -> Iterator[Bar]:
@@ -43,7 +45,11 @@ def _cue_bars(formation: Any, player: Any, first: float, last: float) -> Iterato
         later = (each for each in spans[place + 1 :] if not own or whos[each.at] in (None, own))
         until = next((each.start for each in later), max(last, span.end))
         start, end = (span.start, span.end) if place else (min(first, until),) * 2
-        yield Bar("cue", store.display_name(items[span.at]), start, end, (span.at,), until)
+        listed = player.view.listed[span.at :][:1] if player else ()
+        is_changed = any(cue.is_changed for cue in listed)
+        yield Bar(
+            "cue", store.display_name(items[span.at]), start, end, (span.at,), until, is_changed
+        )
 
 
 def _frame_of(preview: Any, holder: Any, name: str) -> float:

@@ -15,6 +15,7 @@ from . import (
     presets,
     roles,
     route,
+    signing_off,
     status,
     units,
 )
@@ -32,6 +33,7 @@ _MODULES = (
     roles,
     display,
     check,
+    signing_off,
     bake,
     gallery,
 )

@@ -56,10 +56,12 @@ class MUSTER_UL_cues(widgets.ItemRows):
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
         split = layout.split(factor=0.52)
-        widgets.item_name(split, item, "KEYFRAME_HLT")
+        view = _view(runtime.peek(item.id_data, context.scene))
+        is_changed = view and index < len(view.listed) and view.listed[index].is_changed
+        widgets.item_name(split, item, widgets.CHANGED if is_changed else "KEYFRAME_HLT")
         right = split.row()
         right.alignment = "RIGHT"
-        right.label(text=_timing(item, index, _view(runtime.peek(item.id_data, context.scene))))
+        right.label(text=_timing(item, index, view))
 
 
 class MUSTER_PT_cues(widgets.FormationPanel):

@@ -15,9 +15,11 @@ class MUSTER_UL_selections(widgets.ItemRows):
     """The stored selections, each with its number of units"""
 
     def show(self, context: Any, layout: Any, item: Any, index: int) -> None:
-        split = layout.split(factor=0.7)
+        split = layout.split(factor=0.6)
         split.label(text=item.name, icon="GROUP_VERTEX", translate=False)
-        split.label(text=f"{len(store.read(item, item.PARAMS['units'])):,}")
+        size = len(store.read(item, item.PARAMS["slots" if item.cue else "units"]))
+        letters = len(store.read(item, item.PARAMS["letters"]))
+        split.label(text=f"{letters} letter{'s' * (letters > 1)}" if letters else f"{size:,}")
 
 
 class MUSTER_PT_units(widgets.FormationPanel):
@@ -43,6 +45,16 @@ class MUSTER_PT_units(widgets.FormationPanel):
         row.operator("muster.nudge")
         row.operator("muster.hide_units")
         row.operator_menu_enum("muster.clear_touch_ups", "which", text="Clear")
+        split = layout.split(factor=0.8, align=True)
+        split.operator("muster.color_units")
+        split.prop(context.window_manager, "muster_color", text="")
+        row = layout.row(align=True)
+        for operator, text in (
+            ("add_units", "Add"),
+            ("remove_units", "Remove"),
+            ("rename_unit", "Rename"),
+        ):
+            row.operator(f"muster.{operator}", text=text)
         row = layout.row()
         row.template_list(
             "MUSTER_UL_selections",

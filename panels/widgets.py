@@ -25,6 +25,10 @@ SECTIONS_START_CLOSED = True
 _ZERO = re.compile(r"\. (?:At )?0,? (is no |only|keeps all|matches|breathes|reaches)?")
 
 
+# The icon of a cue that differs from the approval.
+CHANGED = "KEYTYPE_EXTREME_VEC"
+
+
 def _preset_menu(layout: Any, target: str) -> None:
     layout.emboss = "NONE"
     layout.popover(f"MUSTER_PT_presets_{target}", text="", icon="PRESET")

@@ -56,12 +56,12 @@ def random_fleets(dice):
 
 
 def random_scene(seed):
-    """The snapshots of a march, a battle, a drill or a drone show."""
+    """The snapshots of a march, a battle, a drill or a drone show, and its obstacles."""
     dice = random.Random(seed)
     if seed % 4 < 2:
         scene = (random_march, random_battle)[seed % 4](seed)
-        return [player.plan.unpaced for player in scene.players()]
-    return (random_drill, random_fleets)[seed % 2](dice)
+        return [player.plan.unpaced for player in scene.players()], scene.obstacles
+    return (random_drill, random_fleets)[seed % 2](dice), []
 
 
 def played(snapshots):
@@ -86,7 +86,7 @@ def last_frame(players):
     return min(max(end for end in [0, *ends] if end < np.inf), 90 * players[0].snapshot.fps)
 
 
-def _new_cue(dice, player, start):
+def _new_cue(dice, player, start, least_spacing):
     own, fps = player.snapshot, player.snapshot.fps
     flies = own.limits.aircraft
     ways = [{}, {"speed": 2}, {"facing": "travel"}, {"way": "follow"}, {"stagger": fps}]
@@ -98,13 +98,13 @@ def _new_cue(dice, player, start):
     place = (
         (dice.uniform(-60, 60), 0, dice.uniform(30, 60)) if flies else (dice.uniform(-3, 3), 0, 0)
     )
-    spacing = dice.uniform(3.5, 6) if flies else dice.uniform(0.51, 2.5)
+    spacing = dice.uniform(3.5, 6) if flies else dice.uniform(least_spacing, 2.5)
     return cue(
         dice.choice(_FLAT), start, dice.uniform(0.5, 9) * fps, spacing=spacing, offset=place, **how
     )
 
 
-def late_edit(dice, own, player, start):
+def late_edit(dice, own, player, start, least_spacing=0.51):
     """The edited snapshot, the frame on which the edited item begins, and what was done."""
     fps = own.fps
     cues = [each for each in player.plan.timeline.started()[1:] if each.start > start - 9 * fps]
@@ -112,7 +112,11 @@ def late_edit(dice, own, player, start):
     kinds = ["add cue", "add cue", "behavior", *["edit cue", "remove cue", "move cue"] * bool(cues)]
     kinds += ["casualties"] * walks + ["order", "order"] * bool(walks and takes_orders)
     if (kind := dice.choice(kinds)) == "add cue":
-        return replace(own, cues=(*own.cues, _new_cue(dice, player, start))), start, kind
+        return (
+            replace(own, cues=(*own.cues, _new_cue(dice, player, start, least_spacing))),
+            start,
+            kind,
+        )
     if kind == "behavior":
         ranged = behavior(
             dice.choice(("wave", "noise", "rotate", "tint", "spring")),
@@ -144,7 +148,7 @@ def late_edit(dice, own, player, start):
     if kind == "remove cue":
         del listed[old.index]
     elif kind == "edit cue":
-        new = _new_cue(dice, player, 0)
+        new = _new_cue(dice, player, 0, least_spacing)
         listed[old.index] = replace(listed[old.index], kind=new.kind, params=new.params)
     else:
         listed[old.index] = replace(
@@ -174,7 +178,7 @@ def earliest_change(players, edited, begins):
 
 def judged(seed):
     """What is wrong, in words, and what was done. An edit that is refused is tried anew."""
-    dice, scene = random.Random(-seed), random_scene(seed)
+    dice, scene = random.Random(-seed), random_scene(seed)[0]
     before, fps = played(scene), scene[0].fps
     last = last_frame(before)
     for _ in range(9):

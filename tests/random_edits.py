@@ -1,6 +1,7 @@
 """A user who edits a scene at random, through the console API and Blender's own."""
 
 import random
+from functools import partial
 
 import bpy
 from mathutils import Vector
@@ -197,6 +198,32 @@ class Editor:
             formation.add_cue("line", self._frame(), 9, **who)
         else:
             formation.add_casualties(self._frame(), 9, share=0.5, **who)
+
+    def sign_off(self):
+        own = self._formation()
+        freeze = partial(own.freeze, self._frame())
+        self._pick((own.approve, own.approve, freeze, freeze, own.clear_approval, own.unfreeze))()
+
+    def change_roster(self):
+        own, respace = self._formation(), self._random.random() < 0.3
+        name, unit = f"N{self._random.randint(0, 99)}", self._random.randint(0, own.count)
+        self._pick(
+            (
+                partial(own.remove_units, unit, respace),
+                partial(own.add_units, name, respace),
+                partial(own.rename_unit, unit, name),
+            )
+        )()
+
+    def add_via(self):
+        at = self._pick((None, self._between(0.1, 0.9)))
+        self._pick(self._formation().cues).add_via([0, 1], self._point(), at)
+
+    def pick_section(self):
+        own = self._formation()
+        own.add_selection("Art", [0], cue=self._pick(own.cues))
+        falloff = self._pick(({"falloff_selection": "Art"}, {"falloff_letters": "1-2"}))
+        own.add_behavior(self._pick(("tint", "wave")), **falloff)
 
     def steer(self):
         self._formation().set_steering(self._random.random() < 0.5)

@@ -11,8 +11,10 @@ from ..base.streams import Stream
 from ..frame.fallen import STUMBLE
 from ..frame.picking import drawn, in_sight
 from ..frame.targets import Targets
+from ..model.selections import SlotSelection
 from ..model.who import Who
 from ..plan.casualties.falls import Falls
+from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from .pacing import paced
 
@@ -27,18 +29,23 @@ def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
             "say who falls, with a count, a share, roles, a selection or an object to be inside"
         )
     who.verify(plan.snapshot, plan.timeline.members.role_of)
-    exposed = in_sight(who, Targets(plan), own.start) & (falls.event < 0)
+    exposed = in_sight(who, Targets(plan), own.start) & np.isinf(falls.hit)
     # With one seed, every lot would take the next of the same units.
-    seed = own.seed + 7919 * int((falls.event >= 0).sum())
-    units = drawn(who, exposed, seed, Stream.CASUALTY)
+    seed = own.seed + 7919 * int(np.isfinite(falls.hit).sum())
+    units = drawn(who, exposed, ids := plan.timeline.ids, seed, Stream.CASUALTY)
     stumble = min(STUMBLE * plan.snapshot.own_clock.fps, own.duration)
-    shares = np.floor(seeded.hashed(seed, units, Stream.MOMENT) * _MOST_MOMENTS) / _MOST_MOMENTS
+    shares = (
+        np.floor(seeded.hashed(seed, ids[units], Stream.MOMENT) * _MOST_MOMENTS) / _MOST_MOMENTS
+    )
     hit, down, events, closes = (
         each.copy() for each in (falls.hit, falls.down, falls.event, falls.closes)
     )
-    hit[units] = own.start + shares * (own.duration - stumble)
+    moments = own.start + shares * (own.duration - stumble)
+    if falls.topples is not None and plan.frozen:
+        units, moments = (each[moments > plan.frozen.until] for each in (units, moments))
+    hit[units] = moments
     down[units], events[units], closes[units] = hit[units] + stumble, event, own.close_ranks
-    return Falls(hit, down, events, closes)
+    return Falls(hit, down, events, closes, falls.topples)
 
 
 def _after_lot(plan: Plan, event: int) -> Plan:
@@ -51,15 +58,38 @@ def _after_lot(plan: Plan, event: int) -> Plan:
 
 def _after_pick(plan: Plan, index: int) -> Plan:
     cue = plan.timeline.listed[index]
-    picked = in_sight(Who.of(cue.settings), Targets(plan), cue.start)
+    who = Who.of(cue.settings)
+    picked = in_sight(who, Targets(plan), cue.start) if who.inside else plan.timeline.named(who)
     return replace(plan, picks={**plan.picks, index: picked})
 
 
+def _picks_later(cue: PlannedCue) -> bool:
+    """Whether who it is for depends on the cues before it."""
+    own = cue.snapshot.selections.get(cue.settings.selection)
+    is_earlier = isinstance(own, SlotSelection) and cue.timeline.listed[own.cue].number < cue.number
+    return not cue.kept and bool(cue.settings.inside or is_earlier)
+
+
 def with_casualties(plan: Plan) -> Plan:
-    """The plan in which casualties fall, and cues have picked the units inside their volumes."""
+    """The plan in which casualties fall, and cues have picked the units inside their volumes.
+
+    Up to the last frozen frame, those fall who did when it was frozen.
+    """
+    decided = _decided(plan)
+    if plan.frozen is None:
+        return decided
+    stored, own = plan.frozen.falls, decided.falls or Falls.none(plan.count)
+    if np.allclose(np.where(own.hit <= plan.frozen.until, own.hit, np.inf), stored["hit"], 0, 1e-3):
+        return decided
+    events = np.where(stored["event"] < len(plan.snapshot.casualties), stored["event"], -1)
+    kept = Falls(stored["hit"], stored["down"], events, stored["closes"], stored["topples"])
+    return _decided(paced(replace(plan, falls=kept)))
+
+
+def _decided(plan: Plan) -> Plan:
     lots = [(lot.settings.start, 0, at) for at, lot in enumerate(plan.snapshot.casualties)]
     lots = [each for each in lots if each[0] < MAX_FRAME]
-    picks = [(c.start, 1, c.index) for c in plan.timeline.started()[1:] if c.settings.inside]
+    picks = [(c.start, 1, c.index) for c in plan.timeline.started()[1:] if _picks_later(c)]
     for _, is_pick, at in sorted(lots + picks) if plan.count else ():
         decided = (_after_pick if is_pick else _after_lot)(plan, at)
         earlier = {**plan.earlier_matches, **dict(plan.timeline.matches())}

@@ -5,12 +5,15 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.signals import Signal
 from ..frame.behavior_stack import turned_places
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
+from ..model.selections import SlotSelection
 from ..model.snapshot import Snapshot
 from ..model.when import Time
 from ..plan.courses.course import Anchor
@@ -34,6 +37,23 @@ def build_plan(
 
     `only_course` leaves out the passes that the anchor does not depend on.
     """
+    plan = _built(snapshot, saved, draft, only_course)
+    # Roles are needed to seat a cue, and may be whoever stands in some of its slots.
+    names, stored = (role.settings.selection for role in snapshot.roles), snapshot.selections
+    others = {
+        name: replace(own, units=units)
+        for name in names
+        if isinstance(own := stored.get(name), SlotSelection)
+        if not np.array_equal(units := plan.timeline.units_in(own), own.units)
+    }
+    if others:
+        plan = _built(replace(snapshot, selections={**stored, **others}), saved, draft, only_course)
+    return plan
+
+
+def _built(
+    snapshot: Snapshot, saved: SavedResults, draft: Sequence[Array] | None, only_course: bool
+) -> Plan:
     matches = saved.find(MATCHES)
     matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
     slots = _slots(CueLayouts(snapshot, saved, matcher))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..base.limits import MAX_FRAME
+from ..base.work import Work
 from ..geometry.neighbors import closest_pair
 from ..model.limits import Limits
 from ..model.playback import Playback
@@ -147,3 +148,14 @@ def _coincident_slots(cue: PlannedCue) -> Iterator[Finding]:
     if distance < 1e-5 and not cue.reuses:
         message = f"{cue.label} has slots on one spot, such as {min(pair)} and {max(pair)}"
         yield Finding("coincident_slots", WARNING, message, cue.rest_frame, value=distance)
+
+
+def frozen_findings(player: Player) -> Work[list[Finding]]:
+    assert player.frozen is not None
+    if (frame := (yield from player.frozen.first_difference())) is None:
+        return []
+    message = (
+        f"It is frozen up to frame {player.frozen.until}. From about frame {frame:g} on, its "
+        "settings would now give something else. Unfreeze it to see that"
+    )
+    return [Finding("frozen_differs", WARNING, message, frame)]

@@ -204,7 +204,9 @@ class _Checker:
             each for each in LISTS.values() if each.is_timed and each.noun not in ("cue", "clip")
         ]
         lists = ("cues", "roles", *(each.plural for each in others))
-        _fields(where, value, (*tables, *lists, "route", "selections"), ("cues",))
+        _fields(
+            where, value, (*tables, *lists, "route", "selections", "slot_selections"), ("cues",)
+        )
         result: dict[str, Any] = {
             name: _settings(f"{where}.{name}", value.get(name, {}), params)
             for name, params in tables.items()
@@ -224,6 +226,13 @@ class _Checker:
                 _UNITS.named(f"{where}.selections"), units
             )
             for name, units in _fields(f"{where}.selections", listed, listed).items()
+        }
+        ties = _fields(at := f"{where}.slot_selections", value.get("slot_selections", {}), listed)
+        last = len(result["cues"]) - 1
+        params = {"cue": p.whole(0, "", high=last), "slots": _UNITS, "letters": _UNITS}
+        result["slot_selections"] = {
+            name: _settings(at, _fields(at, tie, params, tuple(params)), params)
+            for name, tie in ties.items()
         }
         return result
 

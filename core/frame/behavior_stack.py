@@ -138,7 +138,7 @@ class BehaviorStack:
         for poses, playing, share in before(frame):
             poses = self.apply(poses, frame, playing, self.shaping[:place])
             units = Canvas(self._plan, frame, poses, self._plan.course_of(playing[0].cue))
-            strength += share * falloff(own, units)
+            strength += share * falloff(own, units, self._cue)
         return strength
 
     def _stage(self, behavior: BehaviorSpec) -> str:
@@ -206,7 +206,7 @@ class BehaviorStack:
             strength = self._tie(index, units.frame)
         if behavior.settings.falloff == "none" or (strength is not None and not np.any(strength)):
             return strength
-        return _product(strength, falloff(behavior.settings, units))
+        return _product(strength, falloff(behavior.settings, units, self._cue))
 
     def apply(
         self,

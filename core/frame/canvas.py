@@ -41,7 +41,7 @@ class Canvas:
     ) -> None:
         """`seats` has the unit whose slot each one has, if some have traded."""
         self.plan, self.frame, self.poses = plan, frame, poses
-        self.velocities, self._course, self._seats = velocities, course, seats
+        self.velocities, self._course, self.seats = velocities, course, seats
 
     @cached_property
     def playing(self) -> Sequence[Playing]:
@@ -109,7 +109,7 @@ class Canvas:
             values = dots(self.local, self.plane[:1]) if way == "auto" else self.local[:, AXES[way]]
         else:
             values = along_slots(self.playing, way)
-            return values if self._seats is None else values[self._seats]
+            return values if self.seats is None else values[self.seats]
         if way in ("distance", "speed"):
             return spanned(values, self.seen, length, from_zero=True)
         direction = self.plane[0] if way == "auto" else np.eye(3)[AXES[way]]

@@ -26,19 +26,25 @@ def _rows(placed: Placed) -> list[Array]:
     return [*placed.poses, *(each for each in extras if each is not None)]
 
 
+def who_topples(snapshot: Snapshot, falls: Falls) -> Array:
+    """(n,): who tips over, for lack of an action."""
+    of_lots = [each.settings.topple and each.clip is None for each in snapshot.casualties]
+    topples = np.array([*of_lots, False])[falls.event]
+    return topples if falls.topples is None else topples | falls.topples
+
+
 class Fallen:
     """`standing` gives the units on a frame as if none had fallen."""
 
     def __init__(
-        self, snapshot: Snapshot, falls: Falls, standing: Callable[[float], Placed]
+        self, snapshot: Snapshot, falls: Falls, ids: Array, standing: Callable[[float], Placed]
     ) -> None:
         self._falls, self._standing, count = falls, standing, len(falls.hit)
         # How each unit was when it was hit, for as many of the moments as are known.
         self._kept: list[Array] = []
         self._velocities, self._known = np.zeros((count, 3)), 0
-        topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]
-        sides = np.where(seeded.hashed(0, np.arange(count), Stream.TOPPLE) < 0.5, -_LYING, _LYING)
-        self._angles = sides * np.array([*topples, False])[falls.event]
+        sides = np.where(seeded.hashed(0, ids, Stream.TOPPLE) < 0.5, -_LYING, _LYING)
+        self._angles = sides * who_topples(snapshot, falls)
         own = snapshot.settings
         self._toppling = max(STUMBLE * own.time_scale, 1.5 * _LYING / own.turn_speed) * snapshot.fps
 

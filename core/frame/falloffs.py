@@ -11,7 +11,10 @@ from ..geometry.proximity import Solid, distances_to
 from ..geometry.transform import Transform
 from ..model.sources import MeshShape
 from ..model.who import Who
+from ..plan.cues.planned_cue import PlannedCue, Playing
+from ..plan.cues.sections import BY_SLOT, in_section
 from ..plan.plan import Plan
+from ..plan.seating.roster import Roster
 from ..schema.settings import BehaviorSettings
 from .canvas import Canvas
 from .pictures import looked_up
@@ -22,8 +25,8 @@ _BRIGHTNESS = np.array([0.2126, 0.7152, 0.0722])
 
 
 @memoized()
-def _turns(seed: int, count: int) -> Array:
-    return seeded.shuffled(seed, count, stream=Stream.FALLOFF)
+def _turns(seed: int, roster: Roster) -> Array:
+    return seeded.shuffled(seed, roster.next_id, stream=Stream.FALLOFF)[roster.ids]
 
 
 @memoized()
@@ -32,10 +35,12 @@ def _solid(mesh: MeshShape, softness: float) -> Solid:
     return Solid(mesh.vertices[mesh.triangles], float(softness * half))
 
 
-def falloff(settings: BehaviorSettings, units: Canvas) -> Array:
-    """(n,) strengths from 0 to 1."""
+def falloff(settings: BehaviorSettings, units: Canvas, own: PlannedCue | None = None) -> Array:
+    """(n,) strengths from 0 to 1. `own` is the cue that the behavior belongs to, if any."""
     if who := Who.of_falloff(settings, units.frame):
         strength = _by_unit(who, settings.falloff_seed, units.plan).astype(float)
+    elif settings.falloff in BY_SLOT:
+        strength = in_section(settings, [Playing(own, 1.0)] if own else units.playing, units.seats)
     else:
         strength = _by_place(settings, units)
     return 1 - strength if settings.falloff_invert else strength
@@ -43,8 +48,9 @@ def falloff(settings: BehaviorSettings, units: Canvas) -> Array:
 
 def _by_unit(who: Who, seed: int, plan: Plan) -> Array:
     if who.share is None:
-        return who.named(plan.snapshot, plan.timeline.members.role_of)
-    return _turns(seed, plan.count) < who.drawn_from(plan.count)
+        return plan.timeline.named(who)
+    roster = plan.timeline.roster
+    return np.asarray(_turns(seed, roster) < who.drawn_from(roster.next_id))
 
 
 def _by_place(settings: BehaviorSettings, units: Canvas) -> Array:

@@ -133,10 +133,8 @@ class Morph:
         # An easing that overshoots must not make sizes or colors negative.
         within = clamped(share) if cue.easing in ("overshoot", "keyed") else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
-        positions, rotations = (
-            (self._cue.way or _straight)(*self._ends(old, new, frame), share),
-            old.rotations,
-        )
+        ends = self._ends(old, new, frame)
+        positions, rotations = (self._cue.way or _straight)(*ends, share), old.rotations
         if new.rotations is not rotations:
             rotations = normalized(lerp(rotations, new.rotations * self._way_round, share))
         lift, bow = cue.lift(frame), cue.bow(frame)
@@ -144,6 +142,8 @@ class Morph:
             dx, dy, _ = (new.positions - old.positions).T
             arch = 4 * share * (1 - share)
             positions = positions + columns(bow * dy * arch, -bow * dx * arch, lift * arch)
+        if self._cue.vias:
+            positions = self._cue.vias.led(positions, *ends, frame)
         return blend.placed(positions, rotations, blend.scales)
 
     def _ends(self, old: Poses, new: Poses, frame: float) -> tuple[Array, Array]:

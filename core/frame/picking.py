@@ -18,7 +18,7 @@ _FEET_TO_HEAD = (0.01, 0.5, 0.9)
 def in_sight(who: Who, targets: Targets, frame: float) -> Array:
     """(n,): the units that fit on a frame, and are not out of sight. None is drawn yet."""
     plan, placed = targets.plan, targets.at(frame)
-    chosen = who.named(plan.snapshot, plan.timeline.members.role_of)
+    chosen = plan.timeline.named(who)
     chosen &= spread(placed.poses.presence, plan.count) > SOLID
     if who.inside is None:
         return chosen
@@ -29,7 +29,7 @@ def in_sight(who: Who, targets: Targets, frame: float) -> Array:
     return chosen & np.any([solid.winds_round(feet + OFF_EDGE + up * s) for s in shares], axis=0)
 
 
-def drawn(who: Who, chosen: Array, seed: int, stream: Stream) -> Array:
-    """The numbers of its count or share of the units in an (n,) mask."""
+def drawn(who: Who, chosen: Array, ids: Array, seed: int, stream: Stream) -> Array:
+    """The numbers of its count or share of the units in an (n,) mask, which have lasting `ids`."""
     units = np.flatnonzero(chosen)
-    return units[np.argsort(seeded.hashed(seed, units, stream))][: who.drawn_from(len(units))]
+    return units[np.argsort(seeded.hashed(seed, ids[units], stream))][: who.drawn_from(len(units))]

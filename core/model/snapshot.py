@@ -25,8 +25,11 @@ from ..schema.settings import (
     SteeringSettings,
 )
 from ..schema.values import Settings, Values
+from .approval import Approval
 from .body import Bodies
+from .frozen import Frozen
 from .limits import Limits
+from .selections import Selection
 from .sources import MeshShape
 
 _FACING, _LOOK = {"affects": Affects.FACING}, {"affects": Affects.LOOK}
@@ -63,6 +66,8 @@ class CueSpec(ItemSpec[CueSettings]):
     swaps: tuple[tuple[int, int], ...] = ()
     # For a detachment: the way that its roles then go.
     route: RouteSpec | None = None
+    # Whether its duration was worked out from a speed.
+    is_paced: bool = field(default=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         own = self.settings
@@ -88,6 +93,7 @@ class RoleSpec:
     settings: RoleSettings
     # The models that its units choose among. Empty is the formation's.
     models: tuple[int, ...] = field(default=(), metadata=_LOOK)
+    uid: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -171,15 +177,20 @@ class Snapshot:
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
     # The units of the stored selections that are in use.
-    selections: Mapping[str, Array] = field(default_factory=dict)
+    selections: Mapping[str, Selection] = field(default_factory=dict)
     # The same for those that only colors use, and all markers if something flashes on them.
-    color_selections: Mapping[str, Array] = field(default_factory=dict, metadata=_LOOK)
+    color_selections: Mapping[str, Selection] = field(default_factory=dict, metadata=_LOOK)
     flashes: tuple[tuple[str, float], ...] = field(default=(), metadata=_LOOK)
     clips: tuple[ClipSettings, ...] = field(default=(), metadata=_LOOK)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
     # By which it knows itself among the formations that others name.
     uid: int = field(default=0, compare=False)
+    # What was signed off. A plan's keys have these only where they make a difference.
+    approval: Approval | None = field(default=None, compare=False)
+    frozen: Frozen | None = field(default=None, compare=False)
+    # The names that the user has given, by the units' lasting numbers.
+    names: Mapping[int, str] = field(default_factory=dict, compare=False)
 
     @cached_property
     def clock(self) -> Clock:

@@ -1,7 +1,8 @@
 """Which units something is for: a cue, a clip, casualties, or a behavior's falloff."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,8 +12,12 @@ from ..base.errors import MusterError
 from ..base.signals import Signal
 from ..schema.settings import BehaviorSettings, ShareSettings, WhoSettings
 from ..schema.validation import unknown
+from .selections import Selection, units_in
 from .snapshot import RoleSpec, Snapshot
 from .sources import MeshShape
+
+# Gives the numbers of a selection's units.
+UnitsOf: TypeAlias = Callable[[Selection], Array]
 
 
 def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
@@ -25,11 +30,13 @@ def role_indices(roles: Sequence[RoleSpec], names: str) -> list[int]:
     return [known.index(name) for name in wanted]
 
 
-def selected(selections: Mapping[str, Array], name: str, count: int) -> Array:
+def selected(
+    selections: Mapping[str, Selection], name: str, count: int, units_of: UnitsOf = units_in
+) -> Array:
     """(count,): which units a stored selection holds."""
     if name not in selections:
         raise MusterError(f"There is no selection named {name!r}")
-    return _among(selections[name], count)
+    return _among(units_of(selections[name]), count)
 
 
 @memoized()
@@ -81,7 +88,7 @@ class Who:
         """Whether it depends on where units are, or on who is there to be drawn."""
         return any(rule is not None for rule in (self.inside, self.count, self.share))
 
-    def named(self, snapshot: Snapshot, role_of: Array) -> Array:
+    def named(self, snapshot: Snapshot, role_of: Array, units_of: UnitsOf = units_in) -> Array:
         """(n,): the units of its roles, selection and numbers."""
         count = len(role_of)
         chosen = np.ones(count, bool)
@@ -89,7 +96,7 @@ class Who:
             chosen &= np.isin(role_of, role_indices(snapshot.roles, self.roles))
         if self.selection is not None:
             stored = {**snapshot.selections, **snapshot.color_selections}
-            chosen &= selected(stored, self.selection, count)
+            chosen &= selected(stored, self.selection, count, units_of)
         if self.numbers is not None:
             chosen[: self.numbers[0]] = chosen[self.numbers[1] + 1 :] = False
         return chosen

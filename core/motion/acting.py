@@ -123,10 +123,12 @@ class Acting:
         if clip.start >= MAX_FRAME:
             return np.zeros(plan.count, bool)
         if not who.needs_frame:
-            return who.named(self._snapshot, plan.timeline.members.role_of)
+            return plan.timeline.named(who)
         fitting = in_sight(who, self._targets, clip.start)
         fitting &= falls.hit >= clip.start if (falls := self._falls(clip.start)) else True
-        return np.isin(np.arange(plan.count), drawn(who, fitting, clip.seed, Stream.CLIP))
+        return np.isin(
+            np.arange(plan.count), drawn(who, fitting, plan.timeline.ids, clip.seed, Stream.CLIP)
+        )
 
     def clip_times(self, at: int, frame: Any) -> Array:
         """(n,) frames since each unit began a clip, or (f, n) for (f, 1) frames."""
@@ -157,15 +159,21 @@ class Acting:
                 whole = lap.paces[:, 0]
                 cycles = cycles * np.rint(whole) / np.where(whole == 0, 1, whole)
             phases, walking = phases + cycles, np.where(growth < np.inf, smoothstep(pace), 1.0)
-        poses, ahead = self._frozen(frame, phases, walking, running)
+        return self.posed(frame, phases, walking, running)
+
+    def posed(self, frame: float, phases: Array, walking: Array, running: Array) -> Stride:
+        """The stride that has these (n,) paces."""
+        growth, (poses, ahead) = self._growth(frame), self._frozen(frame, phases, walking, running)
         leads = ahead * self._stride(running) * np.where(growth < np.inf, growth, 0)
         return Stride(phases, walking, running, poses, leads)
 
     def _frozen(self, frame: float, *paces: Array) -> tuple[Array, Array]:
+        # Frozen falls may come before their casualties now do.
+        lots = [each.clip for each in self._snapshot.casualties if self._snapshot.frozen]
         times = {
             at: self.clip_times(at, frame)
             for at, clip in enumerate(self._snapshot.clips)
-            if clip.start <= frame
+            if (clip.start <= frame or at in lots)
             and not (clip.use_end and frame > clip.end + clip.blend + clip.delay)
         }
         rows, models = (self.idle_phases(frame), *paces), self._appearance.models

@@ -26,15 +26,16 @@ _TO_FORWARD = {
 class Appearance:
     """Each unit's model, and its seeded size and turn."""
 
-    def __init__(self, snapshot: Snapshot, role_of: Array) -> None:
-        self._snapshot, self._role_of = snapshot, role_of
+    def __init__(self, snapshot: Snapshot, role_of: Array, ids: Array) -> None:
+        """`ids` has each unit's lasting number."""
+        self._snapshot, self._role_of, self._ids = snapshot, role_of, ids
         sizes = (role.settings.unit_scale for role in snapshot.roles)
         self._is_still = snapshot.settings.values.static and all(each.static for each in sizes)
         self._fit: tuple[object, Array, Array] | None = None
 
     def random(self, stream: int) -> Array:
         """(n,) seeded values in [0, 1), one for each unit."""
-        return seeded.uniform(self._snapshot.settings.seed, len(self._role_of), 1, stream)[:, 0]
+        return seeded.hashed(self._snapshot.settings.seed, self._ids, stream)
 
     @cached_property
     def models(self) -> Array:

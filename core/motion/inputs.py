@@ -72,7 +72,8 @@ def _lasting(plan: Plan, describe: Describer) -> Any:
         if own.settings.loop
         else ""
     )
-    return describe(bare), describe(own.limits), follows, solos, whole
+    frozen = own.frozen if describe.affects >= Affects.DETOURS else None
+    return describe(bare), describe(own.limits), follows, solos, whole, frozen
 
 
 def _is_off(switch: Any) -> bool:
@@ -84,7 +85,8 @@ def _items(plan: Plan, describe: Describer) -> Iterator[tuple[float, Any]]:
     own = plan.snapshot
 
     def with_units(item: Any, selection: str) -> Any:
-        return describe(item), own.selections.get(selection)
+        stored = own.selections.get(selection)
+        return describe(item), None if stored is None else plan.timeline.units_in(stored)
 
     def stack(behaviors: Sequence[BehaviorSpec], start: float) -> Iterator[tuple[float, Any]]:
         acting = [

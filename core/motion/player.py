@@ -1,7 +1,7 @@
 """A formation's final poses at any frame: the one answer that preview, render and bake share."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from .apart.detours import has_any
 from .apart.formation import ApartFormation
 from .apart.group import Group, ReachOf, group_of
 from .appearance import Appearance
+from .freezing import FrozenPlay
 from .history import History
 from .inputs import PlanInputs
 from .look import Look
@@ -52,7 +53,7 @@ class Player(Motion):
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.view = PlanView(ways.targets, ways.falls)
-        self.appearance = Appearance(snapshot, plan.timeline.members.role_of)
+        self.appearance = Appearance(snapshot, plan.timeline.members.role_of, plan.timeline.ids)
         self.acting = acting = (
             Acting(ways.targets, self.appearance, ways.falls) if snapshot.models.gaits else None
         )
@@ -67,12 +68,16 @@ class Player(Motion):
         self._lap: StepState | None = None
         origin = snapshot.clock.origin
         self._history = KeptRun(
-            lambda last: plan.key(remembered, last) + self.company_key(last),
+            lambda last: plan.key(remembered, last) + self._group_key(last),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
             Resumption(History, partial(self._inputs, remembered), self._history_before),
         )
         self._stood = AtHand[Standing](FRAMES_AT_HAND * self._remembers)
+        self.frozen = FrozenPlay(self, plan.frozen, self._live_at) if plan.frozen else None
+
+    def _group_key(self, last: float) -> str:
+        return self.company_key(last) + (self.group.run_key(last) if self.group else "")
 
     def _inputs(self, affects: Affects) -> PlanInputs:
         return PlanInputs([(self.targets, affects), *(self.group.inputs() if self.group else ())])
@@ -112,7 +117,10 @@ class Player(Motion):
 
     def has_solved(self, frame: float) -> bool:
         """Whether it has detours, and those of a frame are known."""
-        return bool(self.group and self.group.has_solved(frame))
+        return bool(self.group and not self.is_frozen(frame) and self.group.has_solved(frame))
+
+    def is_frozen(self, frame: float) -> bool:
+        return bool(self.frozen and frame <= self.frozen.until)
 
     def company_key(self, last: float) -> str:
         """A "+" and a digest of all that its detours depend on up to a frame, if it has any."""
@@ -120,15 +128,50 @@ class Player(Motion):
 
     def detours(self, frame: float) -> Array | None:
         """The units' (n, 3) offsets from their planned ways, or None if there are none."""
-        return self.group.of(self.apart, frame) if self.group and self.apart else None
+        return None if self.is_frozen(frame) else self._offsets(frame)
+
+    def _offsets(self, frame: float) -> Array | None:
+        if self.group and self.apart:
+            return self.group.of(self.apart, frame)
+        return self.ways.thaw.offsets(frame) if self.ways.thaw and self._ends_elsewhere else None
+
+    @cached_property
+    def _ends_elsewhere(self) -> bool:
+        """Whether the frozen poses do not lead into those of the settings."""
+        thaw = self.ways.thaw
+        return bool(thaw and (thaw.differs(thaw.until) or thaw.differs(thaw.until - 1)))
+
+    def has_departed(self, frame: float) -> bool:
+        """Whether the settings would put some unit elsewhere on a frozen frame."""
+        thaw = self.ways.thaw
+        if self.group and self.apart:
+            return self.group.has_departed(self.apart, frame)
+        return bool(thaw and thaw.differs(frame))
+
+    def down_frames(self, frame: float) -> Array:
+        """(n,): the frame from which each unit is down, as far as a frame tells."""
+        falls = None if self.is_frozen(frame) else self.ways.falls(frame)
+        down = falls.down if falls else np.full(self.count, np.inf)
+        if frozen := self.plan.frozen:
+            return np.where(frozen.falls["fallen"] < np.inf, frozen.falls["fallen"], down)
+        return down
 
     def is_ready(self, frame: float) -> bool:
         """Whether `prepare` is known to have nothing to do."""
         has_history = self._remembers or self.steers or self.apart or self.targets.has_exposures
+        if self.is_frozen(frame):
+            return self.plan.timeline.begun(frame)[-1].is_seated
         return not has_history and self.plan.timeline.begun(frame)[-1].is_seated
 
     def prepare(self, frame: float) -> Work[None]:
         """Do the slow part of `frame_at`, in steps."""
+        if self.is_frozen(frame):
+            # Overlays and attributes still go by the cues.
+            yield from self.plan.timeline.seat(self.plan.timeline.begun(frame)[-1])
+        else:
+            yield from self.prepare_live(frame)
+
+    def prepare_live(self, frame: float) -> Work[None]:
         ahead = (
             frame + FRAMES_AT_HAND * self._remembers * self.snapshot.clock.fps / STEPS_PER_SECOND
         )
@@ -156,7 +199,7 @@ class Player(Motion):
         if frame in self._stood:
             return self._stood[frame]
         placed, poses, slots = self.ways.steered(frame)
-        if (detours := self.detours(frame)) is not None:
+        if (detours := self._offsets(frame)) is not None:
             poses = poses.moved(poses.positions + detours)
         if self.ways.headroom:
             poses = self.ways.headroom.above(poses, frame)
@@ -168,8 +211,13 @@ class Player(Motion):
 
     def velocities(self, frame: float, over: float = 1) -> Array:
         """The units' (n, 3) velocities in the world, per second, `over` the frames around one."""
-        before, after = (self.standing(frame + s * over).poses.positions for s in (-0.5, 0.5))
+        before, after = (self._places(frame + side * over) for side in (-0.5, 0.5))
         return np.asarray((after - before) * self.snapshot.fps / over)
+
+    def _places(self, frame: float) -> Array:
+        if self.plan.frozen and frame <= self.plan.frozen.until:
+            return self.plan.frozen.at("positions", frame)
+        return self.standing(frame).poses.positions
 
     def results(self, last: float, only_known: bool = False) -> Work[Results]:
         """All that is slow to solve or could round another way, to play up to `last` elsewhere.
@@ -189,20 +237,24 @@ class Player(Motion):
         return results
 
     def unit_names(self, prefix: str) -> list[str]:
-        """Each unit's name: its object's or first slot's, or else the prefix and its number."""
-        first = self.plan.timeline.cues[0]
+        """Each unit's name: its object's, its own or its first slot's, or else a numbered one."""
+        first, ids = self.plan.timeline.cues[0], self.plan.timeline.ids.tolist()
         given = first.slots_at_rest.names
-        names = [f"{prefix} {unit}" for unit in range(self.count)]
+        names = [f"{prefix} {unit}" for unit in ids]
         if given is not None:
             finish(self.plan.timeline.seat(first))
             seating = first.seating
             for unit in np.flatnonzero(seating.present & (seating.slot < len(given))):
                 names[unit] = str(given[seating.slot[unit]]) or names[unit]
+        names = list(map(self.snapshot.names.get, ids, names))
         own = self.snapshot.models.own_names[: self.count]
         return [*own, *names[len(own) :]]
 
     def frame_at(self, frame: float) -> WorldPoses:
         """The units' final poses on a frame."""
+        return self.frozen.at(frame) if self.frozen else self._live_at(frame)
+
+    def _live_at(self, frame: float) -> WorldPoses:
         state = finish(self._step_state(frame)) if self._remembers else None
         poses, slots, levels = self.standing(frame)
         headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
@@ -236,6 +288,8 @@ class Player(Motion):
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
+        if self.frozen and (self.is_frozen(frame) or frame <= self.frozen.until + self.frozen.fade):
+            return frame
         if self._remembers or self.snapshot.models.gaits or self.detours(frame) is not None:
             return frame
         return frame if self.look.is_changing(frame) else self.ways.state(frame)
@@ -258,7 +312,6 @@ class Player(Motion):
                 strides[:, at] = now.stride[:3]
 
         yield from self.play(frames, keep, "Computing poses")
-        falls = self.ways.falls(float(frames.max(initial=-np.inf)))
         return Sample(
             frames,
             positions,
@@ -266,6 +319,6 @@ class Player(Motion):
             scales,
             colors,
             visible,
-            frames[:, None] >= falls.down if falls else np.zeros(shape, bool),
+            frames[:, None] >= self.down_frames(float(frames.max(initial=-np.inf))),
             *(() if strides is None else strides),
         )

@@ -1,22 +1,29 @@
 """What code outside the core may ask of a plan. Nothing here changes one."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.work import Work
+from ..base.arrays import Array, spread
+from ..base.work import Work, finish
 from ..frame import inspection
 from ..frame.footing import grounds
 from ..frame.targets import Targets
 from ..geometry.transform import Transform
+from ..model.approval import Approval
+from ..model.selections import Selection
 from ..model.slots import Slots
 from ..model.touch_ups import TouchUps
 from ..model.when import Time
+from ..plan import amending, approving
+from ..plan.amending import renumbered
+from ..plan.approving import Difference
 from ..plan.casualties.falls import Falls
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.cues.touch_ups import as_stored
+from ..plan.cues.via_ways import plain_way
 from ..plan.keeping_apart import verdict
 from ..plan.orders.course import Drawn, OrderedCourse
 from ..plan.plan import Plan
@@ -24,7 +31,7 @@ from ..schema.params import Affects
 from ..schema.registry import Kind
 from ..schema.settings import CueSettings
 
-__all__ = ["CueView", "Drawn", "PlanView"]
+__all__ = ["CueView", "Difference", "Drawn", "PlanView", "renumbered"]
 
 
 class CueView:
@@ -49,6 +56,77 @@ class CueView:
     def units(self) -> list[int]:
         """The numbers of those that it is for."""
         return np.flatnonzero(self._cue.moves).tolist()
+
+    @cached_property
+    def is_changed(self) -> bool:
+        """Whether the formation has an approval that this cue is not as in."""
+        return (
+            bool(self._plan.snapshot.approval)
+            and self.start < math.inf
+            and not approving.is_as_approved(self._cue)
+        )
+
+    @property
+    def keeps_dots(self) -> bool:
+        return self._cue.kept is not None
+
+    @property
+    def takes_vias(self) -> bool:
+        """Whether its units come from a cue on the same route."""
+        cue = self._cue
+        earlier = (each for each in cue.cues[: cue.number] if (each.moves & cue.moves).any())
+        return cue.number > 0 and all(e.detached_by is cue.detached_by for e in list(earlier)[-1:])
+
+    def count_for(self, units: Array, respace: bool) -> int | None:
+        """Its new count, if it needs one, once the (n,) `units` are these earlier ones or -1."""
+        cue, own = self._cue, self.settings
+        is_listed = cue.spec.kind.counts_itself and own.auto_count
+        if cue.reuses or is_listed or (own.auto_count and cue.number) or not cue.is_seated:
+            return None
+        were = np.ones(len(cue.moves), bool) if cue.chosen is None else cue.chosen
+        change = int(np.where(units < 0, cue.chosen is None, were[units]).sum() - were.sum())
+        if cue.kept and respace and amending.is_spread_again(cue, units):
+            count = int(np.isin(cue.seating.holders, units).sum() + (units < 0).sum())
+        elif own.count == were.sum() and not cue.kept:
+            count = own.count + change
+        else:
+            count = (
+                min(own.count, int(were.sum()) + change) if own.count <= were.sum() else own.count
+            )
+        return None if count == own.count else count
+
+    def slots_of(self, units: Array) -> tuple[Array, Array] | None:
+        """The slots of some units, and their letters if they are whole. None if one has no slot."""
+        finish(self.seat())
+        seating, letters = self._cue.seating, self._cue.root.slots.letters
+        if not np.isin(units, seating.holders).all():
+            return None
+        slots = np.sort(seating.slot[units])
+        own = np.unique(letters.numbers[slots, 0]) if letters else slots[:0]
+        is_whole = letters and np.isin(
+            letters.numbers[seating.slot[seating.holders], 0], own
+        ).sum() == len(slots)
+        return slots, own if is_whole else slots[:0]
+
+    def ways_of(self, units: Array, times: Array) -> Array:
+        """(t, u, 3): some units' places in a seated cue, at shares of its morph's time."""
+        cue = self._cue
+        rows = np.tile(units, len(times))
+        delays, lengths = (
+            spread(np.atleast_1d(e), len(cue.moves))[units] for e in cue.morph.schedule
+        )
+        shares = cue.morph.eased(
+            (times[:, None] * (cue.end - cue.start) - delays) / lengths
+        ).ravel()
+        old, new = cue.arrivals().positions, cue.goals()
+        ways = plain_way(cue, old, new, cue.rest_frame)(rows, shares).reshape(len(times), -1, 3)
+        if cue.vias and (led := np.isin(units, cue.vias.units)).any():
+            ways[:, led] = cue.vias.ways(times)[:, np.searchsorted(cue.vias.units, units[led])]
+        return ways
+
+    @property
+    def is_seated(self) -> bool:
+        return self._cue.is_seated
 
     def slot_count(self) -> int:
         return self._cue.slot_count()
@@ -137,6 +215,46 @@ class PlanView:
     def fallen(self, lot: int) -> list[int]:
         falls = self._falls(self._plan.snapshot.casualties[lot].settings.start)
         return np.flatnonzero(falls.event == lot).tolist() if falls else []
+
+    @property
+    def ids(self) -> Array:
+        """(n,): each unit's lasting number."""
+        return self._plan.timeline.ids
+
+    @property
+    def largest_count(self) -> int:
+        """The number of units that its cues alone would give."""
+        return self._plan.timeline.largest
+
+    @cached_property
+    def removed_since_approval(self) -> list[str]:
+        """The labels that the approved cues had which are gone, or never start."""
+        approval, there = (
+            self._plan.snapshot.approval,
+            {c.spec.uid for c in self._plan.timeline.started()},
+        )
+        return [
+            each.label
+            for uid, each in (approval.cues.items() if approval else ())
+            if uid not in there
+        ]
+
+    def units_in(self, selection: Selection) -> Array:
+        return self._plan.timeline.units_in(selection)
+
+    def approval(self) -> Work[Approval]:
+        return approving.approval_of(self._plan)
+
+    def differences(self) -> Work[list[Difference]]:
+        return approving.differences(self._plan)
+
+    def with_places_of(self, indices: Sequence[int]) -> Approval:
+        return approving.with_places_of(self._plan, indices)
+
+    def amended(
+        self, approval: Approval, units: Array, counts: Mapping[int, int], respace: bool
+    ) -> Approval:
+        return amending.amended(self._plan, approval, units, counts, respace)
 
     def frame_of(self, time: Time) -> float:
         """The frame on which one of the formation's own times falls. Infinite for never."""

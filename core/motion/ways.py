@@ -19,6 +19,7 @@ from .inputs import PlanInputs
 from .steering import storage
 from .steering.agents import Agents, last_trade, steers
 from .steering.simulation import Simulation
+from .thaw import Thaw
 
 T = TypeVar("T")
 
@@ -70,6 +71,7 @@ class PlannedWays:
         self._simulation = KeptRun.of(plan, Affects.PLACES, begin, resumption=resumption)
         flies_over = plan.snapshot.settings.ground and plan.flies and not plan.snapshot.airfield
         self.headroom = Headroom(self.targets) if flies_over and plan.count else None
+        self.thaw = Thaw(plan, plan.frozen, self._places) if plan.frozen else None
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
 
     def prepare(self, frame: float) -> Work[None]:
@@ -122,6 +124,9 @@ class PlannedWays:
         return Steered(
             placed, self.headroom.cushioned(poses, frame) if self.headroom else poses, slots
         )
+
+    def _places(self, frame: float) -> Array:
+        return self.steered(frame).poses.positions
 
     def falls(self, frame: float) -> Falls | None:
         """Who falls when, as far as a frame tells. Whoever has traded into a slot falls for it."""

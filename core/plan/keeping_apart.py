@@ -10,6 +10,12 @@ MOST_BY_ITSELF = 20_000
 _EARLY = 4.0
 
 
+def first_loss(snapshot: Snapshot) -> float:
+    """The frame on which its first casualties begin. Those that were frozen count too."""
+    starts, frozen = [lot.settings.start for lot in snapshot.casualties], snapshot.frozen
+    return float(min([*starts, frozen.falls["hit"].min(initial=math.inf) if frozen else math.inf]))
+
+
 def _lasting_signs(snapshot: Snapshot) -> dict[str, object]:
     settings, route = snapshot.settings, snapshot.route
     return {
@@ -30,7 +36,7 @@ def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
         return False, "it is an imported show"
     signs = _lasting_signs(snapshot) | {
         "it has orders": snapshot.orders,
-        "it has casualties": snapshot.casualties,
+        "it has casualties": first_loss(snapshot) < math.inf,
         "it has a detachment": snapshot.has_detachments,
         "a morph follows the leader": any(
             cue.settings.way == "follow" for cue in snapshot.cues[1:]
@@ -54,6 +60,6 @@ def apart_from(snapshot: Snapshot, starts: Sequence[float], first_order: float) 
         return -math.inf
     cues = zip(starts[1:], snapshot.cues[1:], strict=True)
     frames = [start for start, cue in cues if cue.route or cue.settings.way == "follow"]
-    frames += [first_order, *(lot.settings.start for lot in snapshot.casualties)]
+    frames += [first_order, first_loss(snapshot)]
     first = min(frames) - _EARLY * snapshot.fps
     return first if first > min(own.time_origin, *starts[1:], math.inf) else -math.inf

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.digest import digest
+from ..base.work import finish
 from ..model.keys import Describer
 from ..model.snapshot import Snapshot
 from ..schema.params import Affects
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # Seconds before the origin that a behavior can look back to.
 _LOOK_BACK = 11
+_FROZEN_FROM = (Affects.DETOURS, Affects.LOOK)
 
 
 class PlanKeys:
@@ -35,8 +37,30 @@ class PlanKeys:
         clock = self._snapshot.clock
         span = (min(first, clock.origin), clock.horizon(last))
         if (affects, *span) not in self._keys:
-            self._keys[affects, *span] = digest(self.described(self.frames(last, first), affects))
+            described = self.described(self.frames(last, first), affects)
+            self._keys[affects, *span] = digest(described | self._frozen(affects))
         return self._keys[affects, *span]
+
+    def made_from(self, first: float, last: float) -> tuple[str, ...]:
+        """Its keys for the detours and for the look of some frames, if it were not frozen."""
+        frames = self.frames(last, first)
+        return tuple(digest(self.described(frames, each)) for each in _FROZEN_FROM)
+
+    def _frozen(self, affects: Affects) -> dict[str, str]:
+        """Poses that were frozen make no difference until something is edited."""
+        frozen, falls = self._snapshot.frozen, self._plan.falls
+        if frozen is None or (
+            affects < Affects.DETOURS and not (falls and falls.topples is not None)
+        ):
+            return {}
+        at = affects > Affects.DETOURS
+        is_same = self._made_from[at] == frozen.made_from[at]
+        return {} if is_same else {"frozen": frozen.key}
+
+    @cached_property
+    def _made_from(self) -> tuple[str, ...]:
+        assert self._snapshot.frozen is not None
+        return self.made_from(self._snapshot.frozen.first, self._snapshot.frozen.until)
 
     def frames(self, last: float, first: float = np.inf) -> Array:
         """The frames by whose values a probed signal is known."""
@@ -55,6 +79,15 @@ class PlanKeys:
         first = replace(first, settings=first.settings.replace(pads_behind=0, count=count))
         return replace(snapshot, cues=(first, *snapshot.cues[1:]))
 
+    @cached_property
+    def seated(self) -> str:
+        """A digest of the cues' shapes, and of who stands where in them."""
+        timeline = self._plan.timeline
+        finish(timeline.seat(timeline.started()[-1]))
+        seatings = (cue.seating for cue in timeline.started())
+        rows = [(each.slot.astype(np.int32), each.present, each.moves) for each in seatings]
+        return digest(timeline.seating_keys[-1], rows)
+
     def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
         """The snapshot as data that has a digest, with probed values as they are on `frames`."""
         cues = self._plan.timeline.cues
@@ -69,6 +102,8 @@ class PlanKeys:
             cue.wanted if cue.number else cue.count for cue in cues if not cue.is_for_some
         ):
             described["fleet"] = self._plan.count
+        if (approval := self._snapshot.approval) and (seated := self.seated) != approval.plain:
+            described["approved"] = seated
         if (self._plan.keeps_apart and affects >= Affects.DETOURS) or any(
             cue.spare == "hover" or cue.settings.phase != "show" for cue in cues
         ):

@@ -5,14 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+import numpy as np
+
 from ..assignment.matcher import DraftMatcher, Matcher
 from ..base.arrays import Array
+from ..base.cache import memoized
 from ..base.errors import MusterError
 from ..base.limits import MAX_FRAME
 from ..model.body import Bodies
+from ..model.frozen import Frozen
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
+from ..model.vias import vias_in
 from ..model.when import Time
 from ..model.who import Who
 from ..schema.params import Affects
@@ -25,10 +30,16 @@ from .courses.surroundings import Surroundings
 from .courses.triggers import arrival_of
 from .cues.pacing import with_durations
 from .cues.planned_cue import PlannedCue
+from .cues.sections import runs_of
 from .cues.timeline import Timeline
 from .keeping_apart import apart_from, verdict
 from .keys import PlanKeys
 from .times import Edge, Times
+
+
+@memoized()
+def _with_units(frozen: Frozen, units: Array) -> Frozen:
+    return frozen.with_units(units)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +111,14 @@ class Plan:
         """The frame from which it keeps apart, if it does. Minus infinity for all along."""
         return apart_from(self.snapshot, self.starts, self.first_order)
 
+    @cached_property
+    def frozen(self) -> Frozen | None:
+        """Its frozen poses, with a column for each of its units."""
+        frozen, units = self.snapshot.frozen, np.arange(self.count)
+        if frozen is None or frozen.count == self.count:
+            return frozen
+        return _with_units(frozen, np.where(units < frozen.count, units, -1))
+
     @property
     def first_order(self) -> float:
         """The frame on which its first order begins, or infinity."""
@@ -163,6 +182,7 @@ class Plan:
         self.snapshot.limits.fence(self.snapshot.clock.origin)
         for cue in self.timeline.cues:
             cue.slot_count()
+            vias_in(cue.settings.vias)
         for clip in self.snapshot.clips:
             Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)
             if clip.use_end and clip.end < clip.start < MAX_FRAME:
@@ -170,6 +190,8 @@ class Plan:
         for behavior in self.snapshot.all_behaviors:
             if who := Who.of_falloff(behavior.settings, self.snapshot.clock.origin):
                 who.verify(self.snapshot, self.timeline.members.role_of)
+            elif behavior.settings.falloff in ("letters", "words"):
+                runs_of(behavior.settings)
 
     @cached_property
     def keys(self) -> PlanKeys:

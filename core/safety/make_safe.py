@@ -11,6 +11,7 @@ from ..checks.subjects import Subject
 from ..model.limits import Limits
 from ..model.playback import Playback
 from ..motion.player import Player
+from ..plan.approving import is_as_approved
 from ..plan.cues.planned_cue import PlannedCue
 from .causes import causes_of
 from .editable import Changes, Editable
@@ -119,7 +120,7 @@ class _Mending:
         shortest = {
             cue.index: float(needed)
             for cue in (player.plan.timeline.started()[1:] if shorten else ())
-            if (needed := frames_needed(cue, player.snapshot.limits))
+            if not is_as_approved(cue) and (needed := frames_needed(cue, player.snapshot.limits))
         }
         self.retime(player, Wishes(shortest), shorten)
         for _ in range(_MOST_ROUNDS):
@@ -136,13 +137,25 @@ class _Mending:
         return (yield from show.check())
 
 
+def _as_approved(player: Player) -> dict[int, str]:
+    return {
+        cue.spec.uid: cue.label for cue in filter(is_as_approved, player.plan.timeline.started())
+    }
+
+
 def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     """The check after all edits, with notes on those and on what is left. `limits` are real."""
-    mending = _Mending(show, limits)
+    mending, approved = _Mending(show, limits), _as_approved(show.player())
     report = yield from show.verdict((yield from mending.run(shorten)))
     report.notes[:0], player = mending.changes.notes.values(), show.player()
+    for uid in sorted(approved.keys() - _as_approved(player).keys()):
+        report.notes.append(f"{approved[uid]} was approved, and has changed: nothing else helped")
     for finding in report.errors:
-        if finding.is_of_plan and finding.code != "duration" and finding.fix in ("", "keep_apart"):
+        if finding.frame is not None and player.is_frozen(finding.frame):
+            finding.message += ". Make Safe cannot mend this: that frame is frozen"
+        elif (
+            finding.is_of_plan and finding.code != "duration" and finding.fix in ("", "keep_apart")
+        ):
             cause = causes_of(player, finding)[0]
             keys = ((kind, cause.cue.index) for kind in ("figure", "time"))
             reason = next(filter(None, map(mending.changes.refusals.get, keys)), "")

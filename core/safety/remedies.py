@@ -6,6 +6,7 @@ from typing import Any
 from ..checks.report import Finding
 from ..model.snapshot import BehaviorSpec, ItemSpec
 from ..motion.player import Player
+from ..plan.approving import is_as_approved
 from ..plan.cues.pacing import peaks, slowed
 from ..plan.cues.planned_cue import PlannedCue
 from .causes import BOUNDS, GAPS, RATES, Cause, causes_of
@@ -66,7 +67,7 @@ class Remedies:
     def consider(self, finding: Finding) -> None:
         if finding.frame is None or finding.fix in ("add_takeoff", "add_landing", "extend_range"):
             return
-        if finding.code in ("fleet", "duration"):
+        if finding.code in ("fleet", "duration") or self._player.is_frozen(finding.frame):
             return
         causes = causes_of(self._player, finding)
         self._untangle(finding.frame)
@@ -97,6 +98,12 @@ class Remedies:
         is_stuck = count > 1 and excess and abs(excess - before) < 1e-3 * excess
         return None if count >= _MOST_TRIES or is_stuck else count
 
+    def _may_spare(self, cue: PlannedCue) -> bool:
+        """Whether other remedies are still being tried, before an approved cue changes."""
+        count = self._tries.get(key := ("approved", cue.index), (0, 0.0))[0]
+        self._met[key] = (count + 1, 0.0)
+        return count < 3
+
     def _untangle(self, frame: float) -> None:
         """Have a cue wait for one that has the same units, if they overlap around a frame."""
         cues = self._player.plan.timeline.started()[1:]
@@ -121,7 +128,11 @@ class Remedies:
         in_morph = cue.number and morph.share > 0.01
         if in_morph and excess * morph.share > aim:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
-        if in_morph and rest <= _CROWDED:
+        # What is not a part of an approved cue gives way first.
+        is_spared = (
+            other.behavior and other.share > 0.05 and is_as_approved(cue) and self._may_spare(cue)
+        )
+        if in_morph and rest <= _CROWDED and not (is_spared and excess * morph.share <= aim):
             if (count := self._attempt(finding, morph)) is not None:
                 if count > 3:
                     self._weaken(other, 0.6)
@@ -130,6 +141,11 @@ class Remedies:
                 self._guesses.append((cue, factor, count >= _MOST_TRIES - 2))
         elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
             wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
+            wanted = (
+                min(wanted, max(0.9 * (aim - excess * morph.share), 0.3 * rest))
+                if is_spared
+                else wanted
+            )
             factor = min((wanted / rest) ** root, 0.95)
             # One motion can carry units through the field of another, which is then no slower for
             # a lower rate of its own.
@@ -213,13 +229,19 @@ class Remedies:
         if count is None:
             return
         in_morph = cue.number and frame <= cue.end + 1
+        if mover and is_as_approved(cue) and self._may_spare(cue):
+            self._slow(mover, 0.75, frame, 1)
+            return
         if in_morph:
             self.wishes.lengthen(cue, slowed(cue, _LONGER))
         if mover and (count or not in_morph):
             self._slow(mover, 0.75, frame, 1)
         if count or not (in_morph or mover):
             ends = (cue, cue.previous) if in_morph else (cue,)
-            self._growths |= dict.fromkeys(filter(None, ends), _LARGER)
+            free = [each for each in ends if each and not is_as_approved(each)]
+            self._growths |= dict.fromkeys(
+                free if free and count < 4 else filter(None, ends), _LARGER
+            )
 
     def _confine(self, finding: Finding, cause: Cause) -> None:
         cue, count = cause.cue, self._attempt(finding, cause)

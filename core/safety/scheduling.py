@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..base.warp import Warp
+from ..plan.approving import is_as_approved
 from ..plan.cues.planned_cue import PlannedCue
 
 # In seconds: a hold gives up time to the morph before it while this much, or half, is left; and
@@ -59,6 +60,7 @@ class _Block:
             for cue in cues
         )
         self.locked = next(filter(keeps_arrival, cues), None)
+        self.approved = next(filter(is_as_approved, cues), None)
         self.is_triggered = any(cue.settings.trigger not in ("frame", "marker") for cue in cues)
 
     def at(self, frame: float) -> float:
@@ -126,6 +128,14 @@ def scheduled(
                 for each in run:
                     each.start, each.factor = each.old_start, 1.0
             run, opens = [], block.end
+        elif block.approved and not block.is_triggered:
+            # It keeps its arrival too, if the cues before it can make room.
+            start, block.locked = block.start, block.approved
+            if _make_room(run, opens, fps, real_fps):
+                block.start = start
+            else:
+                run, opens = [], block.end
+            block.locked = None
         old_end, end = max(old_end, block.old_end), block.end
     timings = {cue.index: block.timing(cue) for block in blocks for cue in block.cues}
     return _with_warps(cues, timings, [*_pairs(blocks), (first, first)], refusals)

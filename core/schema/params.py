@@ -211,7 +211,7 @@ def vector(default: tuple[float, float, float], tip: str, **more: Any) -> Any:
 
 
 def color(default: tuple[float, float, float, float], tip: str, **more: Any) -> Any:
-    return Param("color", default, tip, low=0.0, keyable=True, **more)
+    return Param("color", default, tip, low=0.0, **{"keyable": True, **more})
 
 
 def stops(default: tuple[Stop, ...], tip: str, **more: Any) -> Any:

@@ -138,6 +138,11 @@ class FormationSettings(Settings):
         time="length",
         keyable=False,
     )
+    unit_ids: Array = p.numbers("Each unit's lasting number, once some have left or joined", low=0)
+    next_unit_id: int = p.whole(0, "The next one to give out", keyable=False, hidden=True)
+    unit_ids_for: int = p.whole(
+        0, "The largest count of a cue when that was", high=MAX_UNITS, keyable=False, hidden=True
+    )
     loop: float = p.length(0, "Frames after which every behavior repeats exactly. 0 is no loop")
     keep_apart: str = p.choice(
         "auto",
@@ -374,6 +379,7 @@ class CueSettings(WhoSettings):
         0, "Largest random shift of a slot, within the layout's own line or plane"
     )
     touch_ups: Array = p.numbers("Six numbers for each nudged or hidden unit")
+    vias: Array = p.numbers("For each via: its number of units, its time, its point and its units")
     touched_shape: str = p.text("", "The shape whose slots were touched up", hidden=True)
     cue_seed: int = p.seed(
         "Picks another jitter, random stagger and random assignment", label="Seed"
@@ -433,6 +439,9 @@ FALLOFFS = {
     "image": "Where an image is bright. It lies in the object's XY plane, from -1 to 1",
     "curve": "Units near a curve",
     "mesh": "Units inside a closed mesh",
+    "letters": "Units in some letters of a text",
+    "words": "Units in some words of a text",
+    "color": "Units in the slots of one color of the art",
 }
 
 
@@ -507,6 +516,22 @@ class BehaviorSettings(Settings):
     falloff_role: str = p.text("", "Name of the role", label="Role", when={"falloff": ("role",)})
     falloff_selection: str = p.text(
         "", "Name of the selection", label="Selection", when={"falloff": ("selection",)}
+    )
+    falloff_letters: str = p.text(
+        "1",
+        "Such as 2, 5-7. They count from 1, without blanks",
+        label="Letters",
+        when={"falloff": ("letters",)},
+    )
+    falloff_words: str = p.text(
+        "1", "Such as 1, 3-4. They count from 1", label="Words", when={"falloff": ("words",)}
+    )
+    falloff_color: tuple[float, ...] = p.color(
+        (1.0, 0.0, 0.0, 1.0),
+        "The art's color that is nearest to this is taken, if one is near",
+        label="Art Color",
+        keyable=False,
+        when={"falloff": ("color",)},
     )
     falloff_first: Signal[int] = p.whole(
         0, "First unit of the range", label="First", when={"falloff": ("index",)}

@@ -1,13 +1,14 @@
 """Which data a bake made, so that baking again updates just that, and clearing removes it."""
 
 import json
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...core.base.arrays import Array
+from ...core.base.limits import MAX_UNITS
 from ..blender import scratch
 from ..blender.parts import curves_on, drivers_of
 from ..blender.scenes import collection_for, playback_of, scene_of
@@ -201,6 +202,44 @@ def commit(obj: Any, pending: PendingBake, mode: str, frames: Array, key: str) -
         # At once, because Muster may be switched off before the next update.
         obj.data.clear_geometry()
     note_edit(obj)
+
+
+def renumber(obj: Any, number: Mapping[int, int], ids: Array) -> None:
+    """Keep baked objects with their units. A leaver's are removed, or hidden if edited."""
+    collection = bake_of(obj)
+    if collection is None or collection.muster.mode != "keyframes" or obj.muster.member_list:
+        return
+    units, record = units_of(collection).values(), collection.muster
+    leaving = [unit for unit in units if unit.number < len(ids) and unit.number not in number]
+    staying = [unit for unit in units if unit not in leaving]
+    spares, gone = _sort_out(collection, leaving)
+    for unit in spares:
+        unit.number = MAX_UNITS + int(ids[unit.number])
+    for unit in staying:
+        unit.number = number.get(unit.number, unit.number)
+    actions = [member.action for member in record.members if member.action]
+    record.members.clear()
+    _remove(gone, set(actions))
+    record_units(collection, [*staying, *spares])
+    for action in (each for each in actions if not is_removed(each)):
+        record.members.add().action = action
+
+
+def rename(obj: Any, number: int, name: str) -> None:
+    """Give a baked unit's objects its new name, but for those that the user has named."""
+    collection = bake_of(obj)
+    unit = collection and units_of(collection).get(number)
+    if not unit or not (old := unit.original.name):
+        return
+    for part, made in zip(unit.parts, unit.original.parts, strict=True):
+        if part and part.name == made["name"]:
+            part.name = name + part.name.removeprefix(old) * (part != unit.parts[0])
+            made["name"] = part.name
+    unit.original.name = name
+    root = next(
+        each for each in collection.muster.members if each.unit == number and not each.action
+    )
+    root.original = json.dumps(vars(unit.original))
 
 
 def _name(pending: PendingBake) -> None:

@@ -9,9 +9,11 @@ import numpy as np
 
 from ...core.base.errors import MusterError
 from ...core.model.lists import PLAIN_LISTS, ItemList
+from ...core.model.selections import SlotSelection
 from ...core.schema.params import FILES, REFERENCES
 from ..blender import compat
 from ..read.reading import Reading, read
+from ..read.selections import selection_of
 from ..stored import links, options, store
 from ..stored.links import Link
 
@@ -191,6 +193,9 @@ class Dump:
             for each in PLAIN_LISTS
             if not (self._portable and each.noun == "clip")
         }
+        self.omitted += ["Formation: its approval"] * bool(formation.approval_vault)
+        self.omitted += ["Formation: its frozen frames"] * bool(formation.frozen_vault)
+        uids = [cue.uid for cue in formation.cue_list]
         cues = [self.cue(index) for index in range(len(formation.cue_list))]
         return {
             "settings": settings,
@@ -206,6 +211,11 @@ class Dump:
             "cues": cues,
             "behaviors": self.behaviors(formation),
             "selections": formation.selections | self._picked,
+            "slot_selections": {
+                name: {"cue": tie.cue, "slots": tie.slots, "letters": tie.letters}
+                for name, item in formation.selection_list.items()
+                if isinstance(tie := selection_of(item, uids), SlotSelection)
+            },
             "route": self._route(formation, "Route"),
             "orders": self._orders(),
             **lists,

@@ -2,15 +2,18 @@
 
 import json
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ...core.base.errors import MusterError
+from ...core.build.passes import build_plan
 from ...core.motion.player import Player
 from ...core.motion.steering.storage import saved_simulation
 from ...core.motion.ways import PlannedWays
-from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
 from ..blender.parts import curves_on, strips_of
@@ -89,6 +92,7 @@ def store_settings(obj: Any, scene: Any) -> None:
         is_carried = formation.results_version >= 2
         saved = vault.load(obj) if is_carried else OldSlots(obj, vault.raw_arrays(obj))
         format_1_rules.store_settings(obj, scene, saved, changed_settings.put)
+    keep_apart_all_along(obj, scene, changed_settings.put)
     if bake := own_bake(obj):
         for at, member in enumerate(bake.muster.members):
             is_root = not member.action and (member.unit >= 0 or not at)
@@ -113,58 +117,57 @@ def _bake_key(obj: Any, bake: Any, player: Player, models: list[Model], reader: 
     return key_of_bake(player, models, carried_by(obj, reader), *bake.muster.frames)
 
 
-def _has_spares(plan: Plan) -> bool:
-    return any(
-        len(cue.settings.touch_ups) or (cue.spare == "hide" and cue.count < cue.moves.sum())
-        for cue in plan.timeline.cues
-    )
-
-
-def _has_site(plan: Plan) -> bool:
-    """Whether aircraft have a ground, obstacles, or a fence that a detour could come near."""
-    snapshot = plan.snapshot
-    if not snapshot.limits.aircraft or snapshot.obstacles or snapshot.airfield:
-        return snapshot.limits.aircraft
-    spaces = ((cue.flight.airspace, cue.places(cue.rest_frame)) for cue in plan.timeline.started())
-    return any(
-        space.room(space.in_world(places.positions))[0].min() < 3 * space.distance
-        for space, places in spaces
-    )
-
-
 def _has_hidden_fleet(scene: Any) -> bool:
     fleets = (o for o in scene.objects if is_formation(o) and o.muster.limits_settings.aircraft)
     return not all(map(is_rendered_at_all, fleets))
 
 
-def _moves_anew(ways: PlannedWays) -> bool:
-    """Whether it turns under a falloff that changes, or steers units of their own sizes."""
-    return ways.targets.has_exposures or bool(
-        ways.steers and np.ptp(ways.plan.snapshot.bodies.radius)
+def _steers_anew(ways: PlannedWays) -> bool:
+    """Whether the ways that a simulation was run for have changed."""
+    snapshot = ways.plan.snapshot
+    is_laid_anew = snapshot.cues[1:] and (
+        snapshot.route or snapshot.obstacles or snapshot.settings.ground
+    )
+    return bool(
+        ways.targets.has_exposures
+        or np.ptp(snapshot.bodies.radius)
+        or is_laid_anew
+        or snapshot.casualties
     )
 
 
 def _mended(player: Player) -> set[str]:
-    """Saved steering and detours fit the ways that they were solved for, and some have changed."""
-    saved, stale = player.plan.saved, set[str]()
-    if _moves_anew(player.ways) or not saved_simulation(player.plan):
-        stale |= saved.simulations().keys()
-    others = player.group.formations if player.group else ()
-    if not (player.group and player.group.saved()) or any(
-        _moves_anew(each.ways) or _has_spares(each.plan) or _has_site(each.plan) for each in others
-    ):
-        stale |= saved.detours().keys()
-    return stale
+    """All saved detours had other knots, and some simulations had other ways."""
+    saved, fits = player.plan.saved, saved_simulation(player.plan) and not _steers_anew(player.ways)
+    return {*saved.detours(), *(() if fits else saved.simulations())}
+
+
+def keep_apart_all_along(obj: Any, scene: Any, put: Callable[[Any, str, Any], None]) -> None:
+    """An item that switched Keep Apart on used to do so from the first frame."""
+    if obj.muster.keep_apart == "auto":
+        with suppress(MusterError):
+            snapshot = snapshots.take(obj, Reader(scene)).snapshot
+            if (
+                snapshot.orders
+                or snapshot.casualties
+                or any(c.route or c.settings.way == "follow" for c in snapshot.cues)
+            ):
+                plan = build_plan(snapshot, vault.load(obj), only_course=True)
+                if plan.keeps_apart and plan.apart_from > -math.inf:
+                    put(obj.muster, "keep_apart", "on")
 
 
 def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
     with changed_settings.as_saved():
-        was = _bake_key(obj, bake, *_read(obj, scene, as_keyed=True))
+        old = _read(obj, scene, as_keyed=True)
+        was, last = _bake_key(obj, bake, *old), bake.muster.frames[1]
+        # Windows had other lengths, and so probed values were known up to another frame.
+        groups = {old[0].company_key(last + s * old[0].snapshot.fps)[1:] for s in range(-36, 40, 4)}
     player, models, reader = _read(obj, scene)
     # The formations that a linked one went round may have stayed in its own file.
     # Nobody went round a hidden fleet.
-    (own, _, others), stored = was.partition("+"), bake.muster.digest.partition("+")
-    fits = stored[0] == own and (stored[2] == others or bake.library or _has_hidden_fleet(scene))
+    own, stored = was.partition("+")[0], bake.muster.digest.partition("+")
+    fits = stored[0] == own and (stored[2] in groups or bake.library or _has_hidden_fleet(scene))
     if fits or format_1_rules.key_is_lost(obj):
         bake.muster.digest = _bake_key(obj, bake, player, models, reader)
     bake.muster.copied = copied_by_bake(models, bake.muster.mode)

@@ -24,6 +24,8 @@ def upgrade_applied(edit: store.Edit, preset: Mapping[str, Any]) -> None:
         edit.set(obj.muster.cue_list[0], pads_as_flown(obj, scene))
     if preset["had_format_1_rules"]:
         format_1_rules.store_settings(obj, scene, NOTHING_SAVED, edit.put)
+    if preset["type"] == "formation":
+        format_3.keep_apart_all_along(obj, scene, edit.put)
     # The caller reports what is broken.
     with suppress(MusterError):
         format_3.store_slots_and_seatings(obj, scene)

@@ -42,6 +42,7 @@ from .models import Model, ModelCollector
 from .moments import Moments
 from .problems import Problem
 from .reader import Reader
+from .selections import names_of, selection_of
 from .timing import reads_markers, timing_of
 from .world import obstacles_of, whole_ground
 
@@ -152,6 +153,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
             role.name,
             items.settings(role, RoleSettings, role.name),
             collector.add(role, f"Role {role.name}"),
+            role.uid,
         )
         for role in formation.role_list
     )
@@ -192,6 +194,9 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         markers=timing.markers,
         flashes=tuple((name, frame) for name, frame in timing.flashes),
         uid=obj.session_uid,
+        approval=vault.approval_of(obj),
+        frozen=vault.frozen_of(obj),
+        names=names_of(formation),
         clips=tuple(settings for _, settings in clips),
         limits=limits.in_scene(Playback(0, 0, timing.real_fps, 1, timing.metres), clock.fps),
         **others,
@@ -227,7 +232,7 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
 
     def stored(names: set[str]) -> dict[str, Any]:
         items = (item for item in formation.selection_list if item.name in names)
-        return {item.name: store.read(item, item.PARAMS["units"]) for item in items}
+        return {item.name: selection_of(item, [cue.uid for cue in snapshot.cues]) for item in items}
 
     used = of(snapshot.moving_behaviors) | {role.settings.selection for role in snapshot.roles}
     plain = (item for each in PLAIN_LISTS for item in getattr(formation, f"{each.noun}_list"))

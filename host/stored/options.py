@@ -29,7 +29,15 @@ UNIT = p.table(
     ),
 )
 
-SELECTION = p.table(units=p.numbers("The numbers of its units"))
+SELECTION = p.table(
+    units=p.numbers("The numbers of its units, as they were last known"),
+    cue=p.whole(0, "The uid of the cue whose slots it is, or 0", keyable=False, hidden=True),
+    slots=p.numbers("Those slots"),
+    letters=p.numbers("The letters that those slots make up, if they are whole"),
+)
+NAMES = p.table(
+    given_names=p.text("", "As JSON: the names of units, by their lasting numbers", hidden=True)
+)
 
 GAIT = p.table(
     walk_action=p.reference(

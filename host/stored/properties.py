@@ -184,6 +184,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         {
             **options.UNIT,
             **options.GAIT,
+            **options.NAMES,
             **FormationSettings.PARAMS,
             **options.DISPLAY,
             **options.BAKE,
@@ -212,6 +213,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         adoption=props.PointerProperty(type=adoption),
         pose_collection=_pointer(types.Collection),
         vault=_pointer(types.Mesh),
+        approval_vault=_pointer(types.Mesh),
+        frozen_vault=_pointer(types.Mesh),
         bake_collection=_pointer(types.Collection),
         **{name: field for each in lists for name, field in each.items()},
         # The names of the settings that the user has set, and that picking a walk leaves alone.

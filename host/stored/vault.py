@@ -1,6 +1,7 @@
 """Solved results, saved in the file so that no other machine breaks a tie its own way.
 
-They live on a mesh of their own, because an object's settings are copied on every edit.
+They live on a mesh of their own, as do an approval and frozen poses,
+ because an object's settings are copied on every edit.
 """
 
 from collections.abc import Mapping
@@ -12,11 +13,15 @@ from ...core.base.arrays import Array
 from ...core.base.cache import SOLUTIONS, memoized
 from ...core.base.digest import digest
 from ...core.formats import packing
+from ...core.model.approval import Approval
+from ...core.model.frozen import Frozen
 from ...core.model.saved import NOTHING_SAVED, Content, Results, SavedResults, flattened
 from ..blender import scratch
 from . import blobs
 
 _NAME = ".Muster Solved"
+# The parts of a formation that point at such a mesh, besides its own results.
+APPROVAL, FROZEN = "approval_vault", "frozen_vault"
 
 
 def is_vault(data: Any) -> bool:
@@ -38,10 +43,33 @@ def _loaded(stored: _Vault) -> SavedResults:
     return SavedResults(stored.arrays())
 
 
-def load(obj: Any) -> SavedResults:
-    """The results that were saved with a formation."""
-    mesh = obj.muster.vault
+def load(obj: Any, part: str = "vault") -> SavedResults:
+    """The results that were saved with a formation, or those of another `part` of it."""
+    mesh = getattr(obj.muster, part)
     return _loaded(_Vault(mesh)) if mesh and "digest" in mesh else NOTHING_SAVED
+
+
+@memoized(SOLUTIONS)
+def _approval(saved: SavedResults) -> Approval | None:
+    return Approval.of(results) if (results := saved.all()) else None
+
+
+@memoized(SOLUTIONS)
+def _frozen(saved: SavedResults) -> Frozen | None:
+    return Frozen.of(results) if (results := saved.all()) else None
+
+
+def approval_of(obj: Any) -> Approval | None:
+    return _approval(load(obj, APPROVAL))
+
+
+def frozen_of(obj: Any) -> Frozen | None:
+    return _frozen(load(obj, FROZEN))
+
+
+def sign_off(obj: Any, part: str, signed: Approval | Frozen | None) -> None:
+    """Store an approval or frozen poses, or with None take those away."""
+    save(obj, signed.results() if signed else {}, part)
 
 
 def raw_arrays(obj: Any) -> Mapping[str, Array]:
@@ -50,18 +78,18 @@ def raw_arrays(obj: Any) -> Mapping[str, Array]:
     return _Vault(mesh).arrays() if mesh and "digest" in mesh else {}
 
 
-def save(obj: Any, results: Results) -> None:
+def save(obj: Any, results: Results, part: str = "vault") -> None:
     """Store results with a formation, in place of those that it had."""
     formation, arrays = obj.muster, flattened(results)
-    mesh, key = formation.vault, digest(arrays)
+    mesh, key = getattr(formation, part), digest(arrays)
     if (mesh.get("digest") if mesh else digest({})) == key:
         return
     # A linked formation cannot point at a new mesh. Its own changes only until the file is closed.
     if obj.is_editable:
-        formation.vault = bpy.data.meshes.new(_NAME) if arrays else None
+        setattr(formation, part, bpy.data.meshes.new(_NAME) if arrays else None)
         if mesh and not mesh.users:
             scratch.remove([mesh])
-        mesh = formation.vault
+        mesh = getattr(formation, part)
     else:
         # A duplicate may share the mesh, and still wait for its own migration.
         arrays = {**raw_arrays(obj), **arrays}
@@ -69,4 +97,5 @@ def save(obj: Any, results: Results) -> None:
     if mesh:
         # Blender garbles bytes that are assigned over others.
         mesh.pop("arrays", None)
-        mesh["arrays"], mesh["digest"] = blobs.to_bytes(packing.packed(arrays), compress=False), key
+        packed = blobs.to_bytes(packing.packed(arrays), compress=part != "vault")
+        mesh["arrays"], mesh["digest"] = packed, key

@@ -15,6 +15,7 @@ from ...frame.blending import MODES
 from ...frame.canvas import Canvas, Paint
 from ...frame.pictures import looked_up, thrown
 from ...model.sources import Picture
+from ...plan.seating.roster import Roster
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 from ...schema.settings import TEXT_PARTS, WHITE
@@ -193,8 +194,8 @@ def wipe(
 
 
 @memoized()
-def _phases(seed: int, count: int) -> Array:
-    return seeded.hashed(seed, np.arange(count), Stream.SPARKLE)
+def _phases(seed: int, roster: Roster) -> Array:
+    return seeded.hashed(seed, roster.ids, Stream.SPARKLE)
 
 
 @_color_behavior(22)
@@ -208,11 +209,11 @@ def sparkle(
     blend: str = _blend(),
 ) -> Paint:
     """Twinkle a share of the units."""
-    count = len(canvas.poses.positions)
-    times = _phases(seed, count) + frequency.cycles()
+    roster = canvas.plan.timeline.roster
+    times = _phases(seed, roster) + frequency.cycles()
     beats = np.floor(times).astype(np.int64)
     beats = beats % frequency.per_loop if frequency.per_loop else beats
-    lit = seeded.hashed(seed, beats * (1 << 21) + np.arange(count), Stream.TWINKLE) < share
+    lit = seeded.hashed(seed, beats * (1 << 21) + roster.ids, Stream.TWINKLE) < share
     return Paint(np.array([color]), lit * (0.5 - 0.5 * sine(times + 0.25)))
 
 

@@ -14,6 +14,7 @@ from ...frame.ranking import along_slots, spanned
 from ...geometry import quaternions
 from ...geometry.noise import PACES
 from ...model.poses import ONE, Poses
+from ...plan.seating.roster import Roster
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 from ...schema.settings import TEXT_PARTS, ZERO
@@ -70,9 +71,9 @@ def transform(
 
 
 @memoized()
-def _luck(seed: int, count: int) -> tuple[Array, Array]:
+def _luck(seed: int, roster: Roster) -> tuple[Array, Array]:
     """(11, n) phases whose sines are spread evenly, and for each an index into the paces."""
-    random = seeded.uniform(seed, count, 22, Stream.EFFECTOR).T
+    random = seeded.hashed(seed, roster.ids * 22 + np.arange(22)[:, None], Stream.EFFECTOR)
     phases = np.arcsin(2 * random[:11] - 1) / TAU
     return np.ascontiguousarray(phases), (random[11:] * 2 * len(PACES)).astype(np.uint8, order="C")
 
@@ -104,7 +105,7 @@ def random(
     seed: int = p.seed(),
 ) -> Poses:
     """Move, turn, scale and color each unit at random. Tied to the morph, units land square."""
-    phases, paces = _luck(seed, len(poses.positions))
+    phases, paces = _luck(seed, context.playing[0].cue.timeline.roster)
     cycles, strength = frequency.cycles(np.r_[PACES, -PACES]), context.weight * context.strength
 
     def drawn(rows: slice) -> Array:

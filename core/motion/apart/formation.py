@@ -109,6 +109,14 @@ class ApartFormation:
         )
         return min(self.floor, max(float(heights.max()), 0) + 0.005 * self.distance)
 
+    def led(self, frame: float) -> Array:
+        """(n,): who is on the way through a via."""
+        led = np.zeros(self.count, bool)
+        for cue in self.plan.timeline.begun(frame):
+            if frame < cue.end and cue.vias:
+                led[cue.vias.units] = True
+        return led
+
     def is_on_pad_leg(self, frame: float) -> bool:
         """Whether all its units are in a takeoff or a landing, where they go straight."""
         cue = self.plan.timeline.begun(frame)[-1]
@@ -181,4 +189,8 @@ class ApartFormation:
 
     @cached_property
     def reach(self) -> Reach:
-        return whole_reach(self.plan, self.first_frame)
+        reach, frozen = whole_reach(self.plan, self.first_frame), self.plan.frozen
+        if frozen is None:
+            return reach
+        low, high = frozen.bounds
+        return Reach(np.minimum(reach.low, low), np.maximum(reach.high, high))

@@ -44,8 +44,12 @@ class Group:
         members: Sequence[ApartFormation],
         unyielding: Mapping[ApartFormation, "Group"],
         ranks_below: int = 0,
+        frozen_below: Sequence[ApartFormation] = (),
     ) -> None:
-        """`ranks_below` is the number of lower priorities in the scene."""
+        """`ranks_below` is the number of lower priorities in the scene. `frozen_below` are those of
+        them that have frozen poses, which cannot give way.
+        """
+        self._frozen_below = frozen_below
         self._members, self._unyielding, self._ranks_below = members, unyielding, ranks_below
         self._clock = members[0].clock
         self._keys: dict[float, str] = {}
@@ -54,7 +58,7 @@ class Group:
         resumption = Resumption(
             (Detours, ranks_below), lambda: PlanInputs(self.inputs()), self._before
         )
-        self._run = KeptRun(self._run_key, self._start, self._begin, resumption)
+        self._run = KeptRun(self.run_key, self._start, self._begin, resumption)
 
     @cached_property
     def members(self) -> list[ApartFormation]:
@@ -63,16 +67,24 @@ class Group:
 
     @cached_property
     def formations(self) -> list[ApartFormation]:
-        """The members, and then the unyielding."""
-        return [*self.members, *_as_they_begin(list(self._unyielding))]
+        """The members, the unyielding, and then the frozen of lower priorities."""
+        return [*self.members, *self._above, *_as_they_begin(self._frozen_below)]
+
+    @cached_property
+    def _above(self) -> list[ApartFormation]:
+        return _as_they_begin(list(self._unyielding))
+
+    @property
+    def _groups_above(self) -> list["Group"]:
+        return [self._unyielding[each] for each in self._above]
 
     @cached_property
     def _first(self) -> float:
-        return first_frame_of(self.formations, len(self._members))[0]
+        return first_frame_of([*self._members, *self._unyielding], len(self._members))[0]
 
     @cached_property
     def _lookout(self) -> Lookout:
-        return Lookout(self.formations, len(self._members))
+        return Lookout(self.formations, len(self._members), len(self._frozen_below))
 
     def key(self, last: float) -> str:
         """A digest of all that the detours up to a frame, and a little past it, depend on."""
@@ -95,14 +107,21 @@ class Group:
         """As `key`, for one member's detours."""
         return digest(self.key(last), self._by_key.index(formation))
 
-    def _run_key(self, last: float) -> str:
-        return digest(self.key(last), self._ranks_below)
+    def run_key(self, last: float) -> str:
+        """As `key`, with what changes nothing until there is an edit."""
+        frozen = [
+            (each.plan.frozen, each.plan.key(Affects.DETOURS, last))
+            for each in self.formations
+            if each.plan.frozen
+        ]
+        above = [group.run_key(last) for group in self._groups_above]
+        return digest(self.key(last), self._ranks_below, frozen, above)
 
     def inputs(self) -> list[tuple[Targets, Affects]]:
         """All that its detours depend on, for `PlanInputs`."""
-        others = (self._unyielding[each] for each in self.formations[len(self.members) :])
-        own = [(each.ways.targets, Affects.DETOURS) for each in self.members]
-        return own + [each for group in others for each in group.inputs()]
+        own = (*self.members, *_as_they_begin(self._frozen_below))
+        above = (each for group in self._groups_above for each in group.inputs())
+        return [*((each.ways.targets, Affects.DETOURS) for each in own), *above]
 
     def unchanged_before(self, edit: float) -> float:
         """The frame before which its detours are sure to be as they were, after an edit."""
@@ -126,7 +145,7 @@ class Group:
         return ("detours", *(each.plan.saved.key for each in self.formations)), self._first
 
     def _stored_key(self, until: float) -> str:
-        return stored_key("detours", self._run_key(until))
+        return stored_key("detours", self.run_key(until))
 
     def saved(self) -> Mapping[str, Array]:
         """The arrays of the detours in the file. Empty if there are none that fit."""
@@ -202,7 +221,44 @@ class Group:
         end = min(ends, default=at + self._clock.fps)
         yield from self._look(detours, self._lookout.needs(end))
         end = min([end, *(each for each in self._events(detours) if each > at)])
-        detours.until = max(detours.until, end)
+        if detours.until == at and not (yield from self._one_departs(detours, at, end)):
+            detours.until = max(detours.until, end)
+
+    def _one_departs(self, detours: Detours, start: float, end: float) -> Work[bool]:
+        """Note which members' frozen poses are not what was just solved. Returns if any are."""
+        departs = False
+        for index, formation in enumerate(self.members):
+            thaw = formation.ways.thaw
+            if not thaw or detours.departed[index] < math.inf or start >= thaw.until:
+                continue
+            stretch, last = (
+                self._stretch_at(detours, index, start),
+                thaw.until + 0.5 if end >= thaw.until else end,
+            )
+            yield from formation.prepare(last)
+            # Every third frame, and the last two.
+            for frame in range(math.ceil(max(start, thaw.frozen.first)), math.ceil(last)):
+                if frame % 3 == 0 or frame >= thaw.until - 1:
+                    solved = detours.stretches[stretch.name] if stretch else Solved()
+                    own = stretch.offsets(solved, formation, frame, frame) if stretch else None
+                    if thaw.differs(frame, None if own is None else own.T):
+                        detours.departed[index], departs = start, True
+                        break
+        return departs
+
+    def has_departed(self, formation: ApartFormation, frame: float) -> bool:
+        """Whether a member's frozen poses have taken the place of its own by a frame."""
+        detours = finish(self.prepare(frame))
+        return bool(detours.departed[self.members.index(formation)] <= max(frame, self._first))
+
+    def _is_frozen(self, detours: Detours, index: int, frame: float) -> bool:
+        """Whether a formation of `formations` is one that others go round because it is frozen."""
+        thaw, is_below = (
+            self.formations[index].ways.thaw,
+            self.formations[index] in self._frozen_below,
+        )
+        has_departed = is_below or (index < len(self.members) and detours.departed[index] <= frame)
+        return bool(thaw and has_departed and frame < thaw.until)
 
     def _extend(self, detours: Detours, stretch: Stretch, solved: Solved) -> Work[None]:
         decided, last = stretch.frames_of(number := len(solved.pieces))
@@ -236,16 +292,28 @@ class Group:
         frames = {each.plan.apart_from for each in self.members}
         if len(self.formations) > 1:
             frames.update(self._lookout.joined(detours.meetings).ravel().tolist())
-        return sorted(filter(math.isfinite, frames))
+        departed = [
+            each for each, at in zip(self.members, detours.departed, strict=True) if at < math.inf
+        ]
+        frames.update(
+            e.plan.frozen.until for e in (*departed, *self._frozen_below) if e.plan.frozen
+        )
+        return sorted(filter(math.isfinite, frames | {*detours.departed.tolist()}))
 
     def _company(self, detours: Detours, index: int, frame: float) -> _Company | None:
         """Who a member shares its detours with on a frame. None if it has none."""
-        if frame < self.members[index].plan.apart_from:
+        frozen = [self._is_frozen(detours, at, frame) for at in range(len(self.formations))]
+        if frame < self.members[index].plan.apart_from or frozen[index]:
             return None
-        have_met, count = self._lookout.joined(detours.meetings) <= frame, len(self.members)
+        have_met = self._lookout.joined(detours.meetings) <= frame
+        have_met &= [
+            is_frozen or each not in self._frozen_below
+            for each, is_frozen in zip(self.formations, frozen, strict=True)
+        ]
+        free = [at for at in range(len(self.members)) if not frozen[at]]
         members = [index]
         for each in members:
-            members += [at for at in range(count) if have_met[each, at] and at not in members]
+            members += [at for at in free if have_met[each, at] and at not in members]
         others = np.flatnonzero(have_met[members].any(0)).tolist()
         return tuple(sorted(members)), tuple(at for at in others if at not in members)
 
@@ -269,15 +337,26 @@ class Group:
 
     def _given(self, formation: ApartFormation, frame: float, known_by: float) -> Array | None:
         """The (3, n) offsets that a formation has whatever this group solves."""
-        group = self._unyielding.get(formation)
-        return group._offsets(formation, frame, known_by) if group else None
+        if group := self._unyielding.get(formation):
+            return group._offsets(formation, frame, known_by)
+        if (thaw := formation.ways.thaw) is None:
+            return None
+        if formation in self.members:
+            departed = self._run.up_to(self._first).departed[self.members.index(formation)]
+            if departed == math.inf or departed > known_by:
+                return None
+        return None if (offsets := thaw.offsets(frame)) is None else offsets.T
 
     def _offsets(self, formation: ApartFormation, frame: float, known_by: float) -> Array | None:
         detours = finish(self.prepare(at := max(min(frame, known_by), self._first)))
         stretch = self._stretch_at(detours, self.members.index(formation), at)
-        if stretch is None:
-            return None
-        return stretch.offsets(detours.stretches[stretch.name], formation, frame, at)
+        own = (
+            stretch.offsets(detours.stretches[stretch.name], formation, frame, at)
+            if stretch
+            else None
+        )
+        given = self._given(formation, frame, at)
+        return own if given is None else given if own is None else given + own
 
     def of(self, formation: ApartFormation, frame: float) -> Array | None:
         """A member's (n, 3) offsets on a frame, or None if all its units are on their ways."""
@@ -325,10 +404,11 @@ def group_of(
             # Twins are told apart by their place among the others.
             members.sort(key=list(ranks).index)
             unyielding = {p: find(p) for p in near(members) if outranks(p, first)}
+            frozen = [p for p in near(members) if p.plan.frozen and outranks(first, p)]
             below = {
                 ranks[p] for p in ranks if ranks[p][0] == ranks[first][0] and outranks(first, p)
             }
-            groups.update(dict.fromkeys(members, Group(members, unyielding, len(below))))
+            groups.update(dict.fromkeys(members, Group(members, unyielding, len(below), frozen)))
         return groups[first]
 
     return find(formation)

@@ -35,7 +35,9 @@ class Meetings:
 class Lookout:
     """Watches the pairs of a group that have one of its members in them."""
 
-    def __init__(self, formations: Sequence[ApartFormation], members: int) -> None:
+    def __init__(self, formations: Sequence[ApartFormation], members: int, frozen: int) -> None:
+        """The last `frozen` would give way, and count only where they are in some unit's room."""
+        self._yielding = np.arange(len(formations)) >= len(formations) - frozen
         self._formations, self._fps = formations, formations[0].clock.fps
         self._frames = _STEP * self._fps
         own = np.arange(len(formations)) < members
@@ -75,7 +77,8 @@ class Lookout:
     def joined(self, meetings: Meetings) -> Array:
         """(m, m): the frame from which two share their detours. Minus infinity for all along."""
         frames = meetings.seen - self._early
-        frames[(frames <= self._firsts) | (self._loop & self._watched)] = -np.inf
+        loop = self._loop & self._watched & ~(self._yielding | self._yielding[:, None])
+        frames[(frames <= self._firsts) | loop] = -np.inf
         return np.maximum(frames, self._from)
 
     def needs(self, frame: float) -> float:
@@ -102,30 +105,45 @@ class Lookout:
         has_begun = self._watched & (now > self._firsts - self._frames)
         swept = np.array([np.minimum(before[0], boxes[0]), np.maximum(before[1], boxes[1])])
         is_new = has_begun & (meetings.seen == np.inf) & _overlap(swept, self._margins)
+        for one, other in np.argwhere(is_new & self._yielding).tolist():
+            frames = np.linspace(now - self._frames, now, 5).tolist()
+            is_new[one, other] = is_new[other, one] = any(
+                self._collide(one, other, at) for at in frames
+            )
         parted = meetings.parted.copy()
         parted[(parted == np.inf) & ~_overlap(boxes, 1.5 * self._distances)] = now
         for one, other in np.argwhere(np.triu(is_new & (now <= self._firsts))).tolist():
-            if self._begin_on_top(one, other):
+            if self._collide(one, other, self._firsts[one, other]):
                 parted[one, other] = parted[other, one] = np.inf
         return Meetings(meetings.step + 1, np.where(is_new, now, meetings.seen), parted)
 
     def _boxes(self, frame: float) -> Array:
         """(2, m, 3): the low and the high corner of each formation."""
         for at, formation in enumerate(self._formations):
-            state = formation.ways.state(frame)
+            thaw = formation.ways.thaw
+            state = frame if thaw else formation.ways.state(frame)
             if at not in self._latest or self._latest[at][0] != state:
                 places = formation.steered(frame).poses.positions
                 box = np.array([places.min(0), places.max(0)])
+                if thaw and (off := thaw.offsets(frame)) is not None:
+                    # Detours that were frozen lie within the margin, and so change no meeting.
+                    margin, places = self._margins[at, at] / 2, places + off
+                    box[0] = np.minimum(box[0], places.min(0) + margin)
+                    box[1] = np.maximum(box[1], places.max(0) - margin)
                 if formation.plan.surroundings.follows_ground:
                     box[:, 2] = -np.inf, np.inf
                 self._latest[at] = state, box
         return np.stack([self._latest[at][1] for at in range(len(self._formations))], axis=1)
 
-    def _begin_on_top(self, one: int, other: int) -> bool:
-        """Whether two formations begin with units in each other's room."""
-        frame, sides = self._firsts[one, other], []
-        for formation in (self._formations[one], self._formations[other]):
-            placed, poses, _ = formation.steered(frame)
+    def _collide(self, one: int, other: int, frame: float) -> bool:
+        """Whether two formations have units in each other's room on a frame."""
+        sides = []
+        for at in (one, other):
+            placed, poses, _ = (formation := self._formations[at]).steered(frame)
+            if self._yielding[at] and (frozen := formation.plan.frozen):
+                if frame > frozen.until:
+                    return False
+                poses = poses.moved(frozen.at("positions", frame))
             places, bodies = poses.positions, formation.plan.bodies
             if formation.plan.surroundings.follows_ground:
                 places = on_ground(formation.ways.targets, places, placed, frame)

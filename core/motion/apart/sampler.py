@@ -196,7 +196,11 @@ class Sampler:
             lowest=self._lowest(ways, frames),
             sizes=sizes if ((sizes > 0) & (sizes < 1)).any() else None,
             ground=ground,
+            led=led if (led := np.array(list(map(self._led, middles)))).any() else None,
         )
+
+    def _led(self, frame: float) -> Array:
+        return np.concatenate([formation.led(frame) for formation in self._formations])
 
     def _passed_over(self, ways: Array, heights: Array, below: Array) -> Array:
         """(points, n): aircraft in the air below the floor, if another fleet would cross near.

@@ -1,6 +1,7 @@
 """Solve one window, in rounds: find what is in trouble, free those units, and push them clear."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,18 +35,24 @@ _SLIVER = 4e-3
 def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
     """The detours of a window. They go on from those of the one before, if there is one."""
     TALLY["detour window"] += 1
-    piece, overlap = yield from _attempt(window, earlier)
+    if window.led is not None:
+        # Those with vias leave their ways only where nothing else helps.
+        firm = replace(window, absent=window.absent | window.led)
+        piece, overlap, in_wall = yield from _attempt(firm, earlier)
+        if overlap <= _HARMLESS and in_wall <= _SLIVER:
+            return piece
+    piece, overlap, _ = yield from _attempt(window, earlier)
     if overlap > _HARMLESS and not window.table.gives_way.all():
-        around, left = yield from _attempt(with_hulls(window), earlier)
+        around, left, _ = yield from _attempt(with_hulls(window), earlier)
         return around if left < overlap else piece
     return piece
 
 
-def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float]]:
-    """Some detours, and the deepest overlap of two units that they leave, in distances."""
+def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float, float]]:
+    """Some detours, and how deep they leave a unit in another and in an obstacle, in distances."""
     solver = _Solver(window, earlier)
     if not solver.has_work:
-        return NO_DETOURS, 0.0
+        return NO_DETOURS, 0.0, 0.0
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
@@ -56,7 +63,7 @@ def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float]]
         best, last = min(best, trouble), trouble
         for _ in solver.improve():
             yield Progress("Keeping apart", done / _MOST_ROUNDS)
-    return solver.piece(), solver.overlap
+    return solver.piece(), solver.overlap, solver.in_wall
 
 
 class _Solver:
@@ -166,6 +173,7 @@ class _Solver:
         self._contacts = contacts.only(pressed)
         lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed]].clip(0)
         self.overlap = 1 - float(self._gaps.min(initial=1))
+        self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (
             not self._bounds_hold and self._firmness == 1

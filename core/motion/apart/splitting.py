@@ -38,6 +38,7 @@ def _only(window: Window, formations: Array, units: Array) -> Window:
         lowest=None if window.lowest is None else window.lowest[:, units],
         ground=None if window.ground is None else window.ground[:, units],
         sizes=None if window.sizes is None else window.sizes[:, units],
+        led=None if window.led is None else window.led[:, units],
         shares=window.shares[:, formations][..., formations],
         morphing=window.morphing[:, formations],
         fences=tuple(window.fences[formation] for formation in number),

@@ -132,6 +132,8 @@ class Window:
     sizes: Array | None = None
     # (points, n): the ground from which the floor and the altitude count, if that is not at 0.
     ground: Array | None = None
+    # (intervals, n): who is led through a via, and so has the others give way, if any is.
+    led: Array | None = None
 
     @cached_property
     def key(self) -> str:

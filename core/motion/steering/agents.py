@@ -17,6 +17,7 @@ from ...geometry.neighbors import closest_pair
 from ...model.keys import is_default
 from ...model.slots import Slots
 from ...model.snapshot import Snapshot
+from ...plan.keeping_apart import first_loss
 from ...plan.plan import Plan
 from ...schema.settings import BehaviorSettings
 from ...world.scenery import Scenery, clearance_of
@@ -73,8 +74,7 @@ def steers(snapshot: Snapshot) -> bool:
 
 def last_trade(plan: Plan) -> float:
     """The frame after which no slots are traded, as casualties are picked by their slots."""
-    first = min((lot.settings.start for lot in plan.snapshot.casualties), default=math.inf)
-    return first - 2 * plan.snapshot.fps / STEPS_PER_SECOND
+    return first_loss(plan.snapshot) - 2 * plan.snapshot.fps / STEPS_PER_SECOND
 
 
 @memoized()

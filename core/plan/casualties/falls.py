@@ -26,6 +26,8 @@ class Falls(Identified):
     # The index of the casualties that it is among, and whether ranks close after it.
     event: Array
     closes: Array
+    # Where frozen falls have overruled the casualties: who of those tips over.
+    topples: Array | None = None
 
     @staticmethod
     def none(count: int) -> "Falls":

@@ -56,7 +56,7 @@ class CueLayouts:
         return self._timeline(self.snapshot, self.times_on(course).cue_starts(), course)
 
     def _timeline(self, snapshot: Snapshot, starts: Sequence[float], course: Course) -> Timeline:
-        return Timeline(snapshot, starts, self._saved, self._matcher, course)
+        return Timeline(snapshot, starts, self._saved, self._matcher, course, keeps_dots=False)
 
     def measure(self, edge: Edge) -> float:
         """As `Measure`. At first, a morph lasts as it would where the formation stands."""

@@ -17,10 +17,10 @@ from .morph_timing import MAX_STAGGER
 from .planned_cue import PlannedCue
 from .single_file import SingleFile
 
-_SAMPLES = 1000
+_SAMPLES, _VIA_SAMPLES = 1000, 64
 
 
-def _nudges(cue: PlannedCue | None) -> Any:
+def nudges(cue: PlannedCue | None) -> Any:
     """The units' (n, 3) offsets by touch-ups once a cue is complete, or 0."""
     if cue is None:
         return 0.0
@@ -28,9 +28,7 @@ def _nudges(cue: PlannedCue | None) -> Any:
         rotate(from_euler(each.settings.rotation(cue.rest_frame)), each.touch_ups.offsets)
         for each in cue.touched
     )
-    return (
-        own if cue.seating.moves_all else np.where(cue.moves[:, None], own, _nudges(cue.previous))
-    )
+    return own if cue.seating.moves_all else np.where(cue.moves[:, None], own, nudges(cue.previous))
 
 
 def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
@@ -43,7 +41,7 @@ def morph_ends(cue: PlannedCue) -> tuple[Array, Array, Array]:
         cue.arrivals(),
         cue.flight.airspace.in_world,
     )
-    ends = (arrivals.positions + _nudges(cue.previous), after + _nudges(cue))
+    ends = (arrivals.positions + nudges(cue.previous), after + nudges(cue))
     before, after = (
         in_world(widening.of(places, 1.0) if widening else places)
         for places, widening in zip(ends, cue.flight.widenings, strict=True)
@@ -86,6 +84,17 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
     arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
     along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])
     velocities = np.diff(along + arch * (4 * share * (1 - share)), axis=0) * rate
+    found = _peaks_of(velocities, rate)
+    if cue.vias and len(cue.vias.units):
+        led = cue.vias.ways(np.linspace(0, 1, _VIA_SAMPLES + 1))
+        led = cue.flight.airspace.in_world(led.reshape(-1, 3)).reshape(led.shape)
+        often = _VIA_SAMPLES * cue.snapshot.fps / own.duration
+        more = _peaks_of(np.diff(led, axis=0) * often, often)
+        found = {name: max(each, 1.002 * more[name]) for name, each in found.items()}
+    return found
+
+
+def _peaks_of(velocities: Array, rate: Any) -> dict[str, float]:
     values = {
         "speed": lengths(velocities),
         "max_speed_xy": lengths(velocities[..., :2]),
@@ -114,7 +123,9 @@ def with_durations(snapshot: Snapshot, durations: Mapping[int, float]) -> Snapsh
         if not cue.settings.speed:
             return cue
         duration = durations.get(index, cue.settings.duration)
-        return replace(cue, settings=cue.settings.replace(speed=0, duration=duration))
+        return replace(
+            cue, settings=cue.settings.replace(speed=0, duration=duration), is_paced=True
+        )
 
     return replace(snapshot, cues=tuple(itertools.starmap(timed, enumerate(snapshot.cues))))
 

@@ -11,9 +11,11 @@ from ...base.arrays import Array
 from ...base.cache import memoized
 from ...base.errors import MusterError
 from ...geometry.transform import Transform
+from ...model.approval import ApprovedCue
 from ...model.slots import Slots
 from ...model.snapshot import CueSpec, Snapshot
 from ...model.touch_ups import TouchUps
+from ...model.vias import vias_in
 from ...schema.settings import TEXT_PARTS, CueSettings
 from ..casualties.ranks import Ranks
 from ..flight.cue_flight import CueFlight
@@ -25,6 +27,7 @@ from .morph_ways import way_into
 from .single_file import SingleFile
 from .swing import Swing
 from .touch_ups import touch_ups_of
+from .via_ways import ViaWays
 
 if TYPE_CHECKING:
     from .timeline import Timeline
@@ -66,6 +69,10 @@ class PlannedCue:
     reuses: "PlannedCue | None" = field(repr=False)
     # Whether its layout faces +Y, as it comes after an about-face.
     is_reversed: bool
+    # The count that the next cue takes from it.
+    passed_on: int
+    # Its approval, if it keeps the dots of that.
+    kept: ApprovedCue | None = field(default=None, repr=False)
 
     @cached_property
     def end(self) -> float:
@@ -89,6 +96,12 @@ class PlannedCue:
     @cached_property
     def way(self) -> Swing | SingleFile | None:
         return way_into(self)
+
+    @cached_property
+    def vias(self) -> ViaWays | None:
+        """The ways of the units that it leads through points. It must be seated."""
+        vias = vias_in(self.settings.vias) if self.number else ()
+        return ViaWays(self, vias) if vias else None
 
     @cached_property
     def flight(self) -> CueFlight:
@@ -134,7 +147,13 @@ class PlannedCue:
     @property
     def spare(self) -> str:
         """What the units without a slot do."""
-        return "hover" if self.snapshot.limits.aircraft else self.origin.settings.spare
+        if self.snapshot.limits.aircraft:
+            return "hover"
+        # One who had fallen when it was approved, and no longer does, must not vanish.
+        kept = self.origin.kept
+        return (
+            "park" if kept and (kept.gone & self.origin.moves).any() else self.origin.settings.spare
+        )
 
     @property
     def origin(self) -> "PlannedCue":
@@ -171,7 +190,8 @@ class PlannedCue:
     def slot_count(self) -> int:
         """The number of slots. More than it has units is an error."""
         slots = len(self.slots_at_rest)
-        if self.chosen is not None and not self.repeats and slots > (units := self.chosen.sum()):
+        is_fixed = self.repeats or self.kept
+        if self.chosen is not None and not is_fixed and slots > (units := self.chosen.sum()):
             raise MusterError(f"it has {slots} slots, but only {units} units", subject=self.label)
         return slots
 

@@ -11,20 +11,32 @@ import numpy as np
 
 from ...assignment.matcher import Matcher
 from ...base.arrays import Array
+from ...base.cache import memoized
 from ...base.work import Progress, Work, finish
+from ...model.approval import ApprovedCue
 from ...model.saved import Results, SavedResults
+from ...model.selections import Selection, SlotSelection
 from ...model.snapshot import CueSpec, Snapshot
 from ...model.who import Who
 from ..casualties.falls import Falls
 from ..courses.course import Course
 from ..flight.airfield import are_pads, laid_on
 from ..seating import rules
+from ..seating.approved import asked_key, for_count, kept_seating, onward, shape_key
 from ..seating.namesakes import namesakes
 from ..seating.roles import membership, without
+from ..seating.roster import roster_of
 from ..seating.rules import Turned
 from ..seating.seater import Seating, SeatingRules, repeated
-from .cue_slots import CueSlots
+from .cue_slots import CueSlots, Letters
 from .planned_cue import PlannedCue, Playing
+
+
+@memoized()
+def _holders(slots: Array, wanted: Array, seating: Seating, letters: Letters | None) -> Array:
+    if len(wanted) and letters:
+        slots = np.flatnonzero(np.isin(letters.numbers[:, 0], wanted))
+    return np.sort(seating.holders[np.isin(seating.slot[seating.holders], slots)])
 
 
 class Timeline:
@@ -41,15 +53,17 @@ class Timeline:
         picks: Mapping[int, Array] | None = None,
         turned: Turned | None = None,
         detached_course: Callable[[PlannedCue], Course] | None = None,
+        keeps_dots: bool = True,
     ) -> None:
         """`starts` has the start frame of each listed cue, infinite where it never starts.
 
         Without `turned` cues are matched as they are laid out, and without `detached_course` all
-        stay on the formation's.
+        stay on the formation's. Unless it `keeps_dots`, cues are laid out as if not approved.
         """
         self.snapshot, self.course, self.falls = snapshot, course, falls
         self._saved, self._matcher, self._picks = saved, matcher, picks or {}
         self._turned, self._detached_course = turned, detached_course
+        self._approval = snapshot.approval if keeps_dots else None
         order = [0, *sorted(range(1, len(starts)), key=starts.__getitem__)]
         self._starts = [-np.inf, *(starts[index] for index in order[1:])]
         specs = [snapshot.cues[index] for index in order]
@@ -57,7 +71,9 @@ class Timeline:
         counts = [self._own_count(spec, number) for number, spec in enumerate(specs)]
         largest = max(count or 0 for count in compress(counts, whole))
         # The number of units. For aircraft, the pads are the fleet.
-        self.count = counts[0] or 0 if snapshot.limits.aircraft else largest
+        self.largest = counts[0] or 0 if snapshot.limits.aircraft else largest
+        self.roster = roster_of(snapshot, self.largest)
+        self.count, self.ids = len(self.roster.ids), self.roster.ids
         self.members = membership(snapshot, self.count)
         self.cues: list[PlannedCue] = []
         for index, count in zip(order, counts, strict=True):
@@ -72,6 +88,17 @@ class Timeline:
             return None
         # Until a pass has picked those inside its volume, it is for all that it names.
         return self._picks.get(index, who.named(self.snapshot, self.members.role_of))
+
+    def named(self, who: Who) -> Array:
+        """(n,): the units of its roles, selection and numbers. That may seat a selection's cue."""
+        return who.named(self.snapshot, self.members.role_of, self.units_in)
+
+    def units_in(self, selection: Selection) -> Array:
+        """The numbers of the units that a selection now holds."""
+        if not isinstance(selection, SlotSelection):
+            return selection
+        finish(self.seat(cue := self.listed[selection.cue]))
+        return _holders(selection.slots, selection.letters, cue.seating, cue.root.slots.letters)
 
     def _finite(self, frame: float) -> float:
         return frame if math.isfinite(frame) else self.snapshot.clock.origin
@@ -90,11 +117,23 @@ class Timeline:
 
     def _planned(self, index: int, count: int | None) -> PlannedCue:
         """The listed cue that comes next in time."""
+        spec = self.snapshot.cues[index]
+        approved = self._approval.cues.get(spec.uid) if self._approval else None
+        if approved and approved.asked == asked_key(spec, self.snapshot.roles, not self.cues):
+            cue = self._laid_out(index, count, for_count(approved, self.count))
+            if shape_key(cue) == approved.shape:
+                return cue
+        return self._laid_out(index, count)
+
+    def _laid_out(
+        self, index: int, count: int | None, kept: ApprovedCue | None = None
+    ) -> PlannedCue:
         spec, number = self.snapshot.cues[index], len(self.cues)
         start, reuse = self._starts[number], spec.settings.reuse if number else "none"
         reuses = None if reuse == "none" else self.cues[-1 if reuse == "previous" else 0]
         members = without(self.members, self.falls.hit <= start) if self.falls else self.members
         chosen = self._chosen(index)
+        chosen = kept.chosen if kept and chosen is not None else chosen
         is_placed_anew = number and reuse in ("none", "first") and not spec.route
         is_reversed = bool(is_placed_anew and self.course.is_reversed(start))
         if reuses:
@@ -102,7 +141,7 @@ class Timeline:
         elif count is None and chosen is not None:
             count = int(members.among(chosen).sum())
         elif count is None:
-            count = next(cue.count for cue in reversed(self.cues) if not cue.is_for_some)
+            count = next(cue.passed_on for cue in reversed(self.cues) if not cue.is_for_some)
         asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
         left, wanted, is_fleet = (
             int(members.among(chosen).sum()),
@@ -110,11 +149,17 @@ class Timeline:
             self.snapshot.limits.aircraft,
         )
         # More slots than it ever had units is an error, which for aircraft Check reports.
-        if not reuses and left < count and (is_fleet or count <= self.members.among(chosen).sum()):
+        # Listed points keep a hole for one who has left the roster.
+        has_holes = asked is None and not number
+        may_shrink = (is_fleet and not has_holes) or count <= self.members.among(chosen).sum()
+        if not reuses and left < count and may_shrink:
             asked = count = left
+        passed_on = self.count if kept and kept.is_full and not spec.kind.counts_itself else count
         if is_fleet and not number and spec.settings.pads_behind:
             count = max(count - spec.settings.pads_behind, min(count, 1))
-            asked = asked and count
+            asked, passed_on = asked and count, count
+        if kept and not reuses and kept.count != count:
+            asked, count, wanted = kept.count, kept.count, min(wanted, kept.count)
         rest, base = self._finite(start + spec.settings.duration), reuses.slots if reuses else None
         slots = CueSlots(spec, asked, rest, self.snapshot.clock, base, self._saved, is_reversed)
         cue = PlannedCue(
@@ -133,6 +178,8 @@ class Timeline:
             previous=self.cues[-1] if number else None,
             reuses=reuses,
             is_reversed=is_reversed or bool(reuses and reuse == "previous" and reuses.is_reversed),
+            passed_on=min(passed_on, self.count),
+            kept=kept,
         )
         self._settle(cue)
         return cue
@@ -205,9 +252,32 @@ class Timeline:
 
     def rules_of(self, cue: PlannedCue) -> SeatingRules:
         stored = self._saved.has_seatings and self._saved.find(self.seating_keys[cue.number])
-        return rules.rules_of(cue)._replace(namesakes=namesakes(cue), stored=stored or None)
+        own = rules.rules_of(cue)._replace(namesakes=namesakes(cue), stored=stored or None)
+        if not cue.number and cue.spec.kind.counts_itself:
+            # Its slots may have names, which stay with the units.
+            return own._replace(namesakes=self._own_rows(cue))
+        return own._replace(
+            onward=onward(cue) if self._approval and own.assignment == "optimal" else None
+        )
+
+    def _own_rows(self, cue: PlannedCue) -> Array | None:
+        """(2, k) units and their slots in a first cue of listed points, if some have left."""
+        units = np.flatnonzero(self.ids < cue.count)
+        has_holes = self.count < cue.count or (
+            cue.count == self.largest and (self.ids[units] != units).any()
+        )
+        return (
+            np.array([units, self.ids[units]])
+            if has_holes and not self.snapshot.models.adopts
+            else None
+        )
 
     def _seating(self, cue: PlannedCue) -> Work[Seating]:
         if cue.repeats:
             return repeated(cue.repeats.seating, self.members, cue.chosen, cue.spec.swaps)
+        if cue.kept:
+            counts = cue.slot_count(), len(cue.places(cue.rest_frame))
+            return kept_seating(
+                cue.kept, cue.members, cue.chosen, counts, cue.spec.pins, cue.spec.swaps
+            )
         return (yield from rules.seating_of(cue, self.rules_of(cue), self._matcher, self._turned))

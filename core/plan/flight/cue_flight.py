@@ -49,6 +49,10 @@ class CueFlight:
     def _waiting_places(self) -> Slots | None:
         origin, root = self._cue.origin, self._cue.root
         count = int(origin.moves.sum()) - len(origin.slots_at_rest)
+        if kept := origin.kept:
+            # A hole in its figure takes no spare.
+            seated = kept.present & (kept.slot < kept.count)
+            count = max(int((origin.moves & ~seated).sum()), kept.waiting)
         if count <= 0 or self._cue.spare == "hide":
             return None
         if self._cue.spare == "hover" and (root.number or not root.flight.is_grounded):

@@ -1,7 +1,7 @@
 """Decide who stands where in one cue: pins, then roles, then the matching, then swaps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...assignment.matcher import Matcher, already_there, by_ranks
 from ...base import seeded
-from ...base.arrays import Array, apportion, take
+from ...base.arrays import Array, apportion, lerp, take
 from ...base.cache import Identified, memoized, memoized_work
 from ...base.streams import Stream
 from ...base.work import Work
@@ -49,6 +49,13 @@ class Seating(Identified):
         return units[np.argsort(self.slot[units])]
 
 
+class Onward(NamedTuple):
+    """The (n, 3) dots that units go on to, and their (n,) weights beside where they come from."""
+
+    dots: Array
+    shares: Array
+
+
 class SeatingRules(NamedTuple):
     """All that a cue says about who stands where."""
 
@@ -69,6 +76,7 @@ class SeatingRules(NamedTuple):
     namesakes: Array | None = None
     # The `slot` and `present` of a seating that the file has stored, before its swaps.
     stored: Mapping[str, Array] | None = None
+    onward: Onward | None = None
 
 
 class Held(NamedTuple):
@@ -118,6 +126,12 @@ def seat(
 ) -> Work[Seating]:
     """A cue's seating in its `places`, if it has any. The first `slot_count` are the layout's."""
     arrivals = arrivals_from(held, len(members.role_of)) if held else None
+    if rules.onward and arrivals:
+        # The least of both morphs' squared speeds is the ordinary match from this mean.
+        arrivals = replace(arrivals, positions=lerp(arrivals.positions, *rules.onward))
+    elif rules.onward:
+        dots, shares = rules.onward
+        arrivals = Arrivals(dots, shares > 0, np.arange(len(dots)))
     positions = np.empty((0, 3)) if places is None else places.positions
     seater = Seater(rules, positions, slot_count, members.among(rules.chosen), arrivals)
     seater.seating.gone = False if members.gone is None else members.gone

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import signed_off
 from building import casualties, cue, order, peer, pillar, route, sample, snapshot, steering
 from late_edits import ARRAYS, judged, played
 from sweeps import long_ones, seeds
@@ -117,3 +118,8 @@ def test_what_lies_before_an_edit_is_not_worked_out_again(steers):
     assert np.array_equal(sample(played([edited])[0], [900]).positions, resumed.positions)
     for work, whole in (TALLY - before).items():
         assert again[work] < 0.33 * whole or not work.endswith(("step", "window")), work
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_random_edit_moves_nothing_that_was_signed_off_and_breaks_no_rule(seed):
+    assert signed_off.judged(seed)[0] == []

@@ -1,0 +1,74 @@
+"""The parts of a cue's art that a falloff can name: letters, words, and the slots of one color."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...base.arrays import Array, clamped, lengths, lerp
+from ...base.cache import memoized
+from ...model.slots import Slots
+from ...schema.settings import BehaviorSettings
+from ...schema.validation import wrong
+from ..seating.seater import Seating
+from .cue_slots import Letters
+from .planned_cue import PlannedCue, Playing
+
+BY_SLOT = ("letters", "words", "color")
+# Between colors as a screen shows them, from 0 to 1 in each of three: the farthest that the art's
+# may be from the one that is asked for, and those that count as the same from that.
+_NEAR, _SAME = 0.45, 0.12
+_RUN = re.compile(r"(\d{1,9})(?:\s*[-\u2013]\s*(\d{1,9}))?")
+
+
+@memoized()
+def runs_in(name: str, text: str) -> Array:
+    """(k, 2): the first and last number of each run in a text such as "2, 5-7", counted from 0."""
+    runs = [(int(first), int(last or first)) for first, last in _RUN.findall(text)]
+    if _RUN.sub("", text).strip(",; ") or not runs or min(map(min, runs)) < 1:
+        raise wrong(name, text, 'numbers from 1 up and ranges, such as "2, 5-7"')
+    return np.sort(runs, axis=1) - 1
+
+
+def runs_of(own: BehaviorSettings) -> Array:
+    """Those of a falloff by letters or words."""
+    return runs_in(name := f"falloff_{own.falloff}", getattr(own, name))
+
+
+def _seated_in(slots: Array, seating: Seating) -> Array:
+    """(n,) 1 for each unit in one of the slots of an (s,) mask. A spare goes with its neighbor."""
+    return np.r_[slots, False][np.minimum(seating.slot, len(slots))] * 1.0
+
+
+@memoized()
+def _in_runs(letters: Letters, column: int, runs: Array, seating: Seating) -> Array:
+    numbers = letters.numbers[:, column, None]
+    return _seated_in(
+        np.asarray(((numbers >= runs[:, 0]) & (numbers <= runs[:, 1])).any(1)), seating
+    )
+
+
+@memoized()
+def _of_color(slots: Slots, color: Sequence[float], seating: Seating) -> Array:
+    assert slots.colors is not None
+    shown, wanted = (np.clip(each, 0, 1) ** (1 / 2.2) for each in (slots.colors[:, :3], color[:3]))
+    gaps = lengths(shown - wanted)
+    same = (lengths(shown - shown[gaps.argmin()]) < _SAME) & (gaps.min() < _NEAR)
+    return _seated_in(np.broadcast_to(same, len(slots)), seating)
+
+
+def _in_cue(own: BehaviorSettings, cue: PlannedCue) -> Array:
+    art = cue.root.slots
+    if own.falloff != "color" and art.letters:
+        return _in_runs(art.letters, BY_SLOT.index(own.falloff), runs_of(own), cue.seating)
+    if own.falloff == "color" and art.as_laid_out.colors is not None and cue.count:
+        return _of_color(art.as_laid_out, own.falloff_color, cue.seating)
+    return np.zeros(len(cue.moves))
+
+
+def in_section(own: BehaviorSettings, playing: Sequence[Playing], seats: Array | None) -> Array:
+    """(n,) strengths, which morphs blend. `seats` is as for a `Canvas`."""
+    strength = _in_cue(own, playing[0].cue)
+    for cue, share in playing[1:]:
+        strength = lerp(strength, _in_cue(own, cue), clamped(share))
+    return strength if seats is None else strength[seats]

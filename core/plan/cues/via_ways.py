@@ -1,0 +1,160 @@
+"""The ways of the units that a cue leads through points."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ...base.arrays import Array, columns, lerp
+from ...base.cache import memoized
+from ...geometry.trail import arc_lengths
+from ...model.vias import Via
+
+if TYPE_CHECKING:
+    from .planned_cue import PlannedCue
+
+# The nearest that a via comes to an end of the way, or to another, as a share of it.
+_CLOSEST = 0.01
+_SAMPLES = np.linspace(0, 1, 513)
+# Gives the (m, 3) places of (m,) units at one or (m,) shares of the way, without vias.
+_Plain: TypeAlias = Callable[[Array, Any], Array]
+
+
+@memoized()
+def _curvatures(knots: Array) -> Array:
+    """(k + 2, k + 2): from a natural cubic spline's values on its knots to its second slopes."""
+    steps, size = np.diff(knots), len(knots)
+    left, right = np.eye(size), np.zeros((size, size))
+    for at in range(1, size - 1):
+        before, after = steps[at - 1 : at + 1]
+        left[at, at - 1 : at + 2] = before / 6, (before + after) / 3, after / 6
+        right[at, at - 1 : at + 2] = 1 / before, -1 / before - 1 / after, 1 / after
+    return np.linalg.solve(left, right)
+
+
+def _weights(knots: Array, shares: Array) -> Array:
+    """(s, k): each inner knot's part in the smoothest curve through all, at (s,) shares."""
+    at = np.searchsorted(knots, shares).clip(1, len(knots) - 1)
+    step, same, bends = knots[at] - knots[at - 1], np.eye(len(knots)), _curvatures(knots)
+    late = ((shares - knots[at - 1]) / step).clip(0, 1)[:, None]
+    bent = ((1 - late) ** 3 - 1 + late) * bends[at - 1] + (late**3 - late) * bends[at]
+    return np.asarray((1 - late) * same[at - 1] + late * same[at] + bent * step[:, None] ** 2 / 6)[
+        :, 1:-1
+    ]
+
+
+def plain_way(cue: "PlannedCue", old: Array, new: Array, frame: float) -> _Plain:
+    """The ways into a cue, from and to (n, 3) places."""
+    way, lift, bow = cue.way, cue.settings.lift(frame), cue.settings.bow(frame)
+
+    def places(units: Array, share: Any) -> Array:
+        start, end = old[units], new[units]
+        along = way(start, end, share, units) if way else lerp(start, end, share)
+        dx, dy, _ = (end - start).T
+        return np.asarray(
+            along + (columns(bow * dy, -bow * dx, lift).T * (4 * share * (1 - share))).T
+        )
+
+    return places
+
+
+class _Bundle(NamedTuple):
+    """The units that have the same vias."""
+
+    units: Array
+    # The indices of those, and their shares of the way, after 0 and before 1.
+    vias: list[int]
+    knots: Array
+    # For an even speed: the share of the way's length at each of `_SAMPLES`.
+    lengths: Array | None = None
+
+
+class ViaWays:
+    """A seated cue's vias. Their units take the whole morph, whatever its stagger."""
+
+    def __init__(self, cue: "PlannedCue", vias: Sequence[Via]) -> None:
+        self._cue, self._vias, count = cue, vias, len(cue.moves)
+        masks = np.array([np.isin(np.arange(count), via.units) for via in vias]) & cue.moves
+        self.units = np.flatnonzero(masks.any(0))
+        sets, which = np.unique(masks[:, self.units], axis=1, return_inverse=True)
+        self._at_rest = plain_way(cue, cue.arrivals().positions, cue.goals(), cue.rest_frame)
+        self._bundles = [
+            self._bundle(self.units[which.ravel() == at], np.flatnonzero(own).tolist())
+            for at, own in enumerate(sets.T)
+        ]
+        shifts = self._shifts(self._at_rest)
+        self._bundles = [self._evened(each, shifts) for each in self._bundles]
+
+    def _bundle(self, units: Array, indices: list[int]) -> _Bundle:
+        """Those with a time go in its order, and the others after the one that was added before."""
+        times = {-1: 0.0}
+        for before, at in zip([-1, *indices], indices, strict=False):
+            times[at] = times[before] if (own := self._vias[at].at) is None else own
+        indices = sorted(indices, key=times.__getitem__)
+        start, end = (self._at_rest(units, share).mean(0) for share in (0.0, 1.0))
+        middles = [self._own_point(units, self._vias[at]) for at in indices]
+        chords = arc_lengths(np.array([start, *middles, end])) + 1e-6 * np.arange(len(indices) + 2)
+        timed = [0, *(n for n, at in enumerate(indices, 1) if self._vias[at].at), len(indices) + 1]
+        shares = [0, *(self._cue.morph.eased(times[indices[n - 1]]) for n in timed[1:-1]), 1]
+        knots = np.interp(chords, chords[timed], np.array(shares, float))
+        least = min(_CLOSEST, 1 / len(knots)) * np.arange(len(knots))
+        knots = np.maximum.accumulate((knots - least).clip(0, 1 - least[-1])) + least
+        return _Bundle(units, indices, np.r_[0, knots[1:-1], 1])
+
+    def _own_point(self, units: Array, via: Via) -> Array:
+        """About where the middle of some of a via's units passes."""
+        every = np.intersect1d(via.units, self.units)
+        own, whole = (self._at_rest(each, 0.5).mean(0) for each in (units, every))
+        return np.asarray(np.array(via.point) + own - whole)
+
+    def _shifts(self, plain: _Plain) -> Array:
+        """(vias, 3): how far each takes its units off their plain ways."""
+        sums, counts = np.zeros((len(self._vias), 3)), np.zeros(len(self._vias))
+        for units, indices, knots, _ in self._bundles:
+            sums[indices] += [plain(units, share).sum(0) for share in knots[1:-1].tolist()]
+            counts[indices] += len(units)
+        return np.asarray(
+            np.array([via.point for via in self._vias]) - sums / counts.clip(1)[:, None]
+        )
+
+    def _evened(self, bundle: _Bundle, shifts: Array) -> _Bundle:
+        if any(self._vias[at].at for at in bundle.vias):
+            return bundle
+        coarse = _SAMPLES[:: 16 if self._cue.way or self._is_arched else 512]
+        middles = np.array(
+            [self._at_rest(bundle.units, share).mean(0) for share in coarse.tolist()]
+        )
+        line = columns(*(np.interp(_SAMPLES, coarse, axis) for axis in middles.T))
+        gone = arc_lengths(line + _weights(bundle.knots, _SAMPLES) @ shifts[bundle.vias])
+        return bundle._replace(lengths=gone / gone[-1]) if gone[-1] > 1e-9 else bundle
+
+    @property
+    def _is_arched(self) -> bool:
+        own, frame = self._cue.settings, self._cue.rest_frame
+        return bool(own.lift(frame) or own.bow(frame))
+
+    def _places(self, plain: _Plain, shifts: Array, time: float) -> Array:
+        places, eased = np.empty((len(self.units), 3)), float(self._cue.morph.eased(time))
+        for units, indices, knots, gone in self._bundles:
+            share = (
+                float(np.interp(eased, gone, _SAMPLES))
+                if gone is not None and 0 < eased < 1
+                else eased
+            )
+            off = _weights(knots, np.array([share])) @ shifts[indices]
+            places[np.searchsorted(self.units, units)] = plain(units, share) + off
+        return places
+
+    def led(self, positions: Array, old: Array, new: Array, frame: float) -> Array:
+        """The (n, 3) positions on a frame, with its own units on their ways from `old` to `new`."""
+        time = (frame - self._cue.start) / (self._cue.end - self._cue.start)
+        if not (0 < time < 1 and len(self.units)):
+            return positions
+        plain, positions = plain_way(self._cue, old, new, frame), positions.copy(order="F")
+        positions[self.units] = self._places(plain, self._shifts(plain), time)
+        return positions
+
+    def ways(self, times: Array) -> Array:
+        """(t, units, 3): where its units are at shares of the morph's time, without behaviors."""
+        shifts = self._shifts(self._at_rest)
+        return np.array([self._places(self._at_rest, shifts, time) for time in times.tolist()])
