@@ -7,7 +7,7 @@ import bpy
 from ..host.blender.scenes import markers_of
 from ..host.live import runtime
 from ..host.stored.references import is_formation
-from ..overlays.dots import TOOL
+from ..overlays.highlights import TOOL
 from .base import redraw
 
 _ITEMS: tuple[tuple[str, Any, str, Any, dict[str, Any]], ...] = (

@@ -21,8 +21,8 @@ from ..host.read.reading import player_of
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object, selected_item
 from ..overlays import highlights, picked_ways
-from ..overlays.dots import TOOL, is_picking
 from ..overlays.drawing import on_screen
+from ..overlays.highlights import TOOL, is_picking
 from ..overlays.pens import ui_scale
 from .base import Drag, FormationAction, main_region, redraw, viewport_mouse
 from .items import selected_cue

@@ -14,15 +14,9 @@ from . import highlights, sketch
 from .drawing import shown_previews
 from .pens import ui_scale
 
-TOOL = "muster.units"
 _MOST = 20_000
 # In pixels.
 _SMALLEST, _LARGEST = 2.0, 14.0
-
-
-def is_picking(context: Any) -> bool:
-    tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
-    return bool(tool and tool.idname == TOOL and context.mode == "OBJECT")
 
 
 def _pixels(context: Any, place: Array, length: float) -> float:
@@ -51,7 +45,7 @@ def draw() -> None:
             continue
         is_solid = context.space_data.shading.type == "SOLID" and not preview.members
         has_colors = is_solid and formation.show_colors and (poses.colors != 1).any()
-        is_active = formation == active_formation(context) and is_picking(context)
+        is_active = formation == active_formation(context) and highlights.is_picking(context)
         picked = highlights.picked(preview.obj, count * is_active)
         if not (has_colors or len(picked)):
             continue

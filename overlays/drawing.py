@@ -17,7 +17,6 @@ from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored.active import pinned
 from . import highlights, picked_ways, sketch
-from .dots import is_picking
 
 _MOST_NUMBERS = 400
 
@@ -62,7 +61,7 @@ def _lines(preview: Preview) -> Iterator[sketch.Lines]:
     if player is None or frame is None:
         return
     yield from sketch.sketch(formation, player, frame, preview.poses)
-    if is_picking(bpy.context):
+    if highlights.is_picking(bpy.context):
         yield from picked_ways.lines(formation, player, frame)
     if highlights.aim:
         yield sketch.arrow(np.array(highlights.aim[0]), np.array(highlights.aim[1]), sketch.MARKED)
@@ -94,7 +93,7 @@ def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
         preview.frame,
         selection,
         highlights.of(preview.obj),
-        is_picking(bpy.context) and highlights.picked(preview.obj, MAX_UNITS).tobytes(),
+        highlights.is_picking(bpy.context) and highlights.picked(preview.obj, MAX_UNITS).tobytes(),
     )
     if uid not in _batches or _batches[uid][0] != source:
         try:

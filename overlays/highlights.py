@@ -8,6 +8,8 @@ import numpy as np
 from ..core.base.arrays import Array
 from ..core.checks.report import Finding
 
+TOOL = "muster.units"
+
 # Each by the formation object's session_uid.
 _units: dict[int, tuple[int, ...]] = {}
 _picked: dict[int, Array] = {}
@@ -42,3 +44,9 @@ def picked(obj: Any, count: int) -> Array:
 
 # While an order is dragged out: the place to go to, and the one to face.
 aim: list[tuple[float, ...]] = []
+
+
+def is_picking(context: Any) -> bool:
+    """Whether the Units tool is in use."""
+    tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
+    return bool(tool and tool.idname == TOOL and context.mode == "OBJECT")

@@ -7,7 +7,7 @@ import bpy
 from ..host.live.preview import Preview
 from ..host.stored import store
 from ..overlays import highlights
-from ..overlays.dots import is_picking
+from ..overlays.highlights import is_picking
 from . import widgets
 
 

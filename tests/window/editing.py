@@ -209,7 +209,7 @@ def units():
         bpy.ops.object.mode_set(mode="EDIT")
     yield from wait_until(lambda: show().id_data.mode == "OBJECT", 3)
     with in_viewport():
-        assert muster("overlays.dots").is_picking(bpy.context)
+        assert muster("overlays.highlights").is_picking(bpy.context)
     yield from press("TAB")
 
 
