@@ -11,7 +11,7 @@ from .approach import closest_across
 from .flight import DRIFT, off_the_ground
 from .measures import SLACK, shown
 from .near_pairs import near_pairs
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 
@@ -25,7 +25,7 @@ def _describe(first: Subject, last: Subject, breach: Breach) -> str:
     )
 
 
-def moving_sideways(subject: Subject, stretch: Stretch, frames: Array) -> Array:
+def moving_sideways(subject: Subject, stretch: SampledFrames, frames: Array) -> Array:
     """(samples - 1, n): who moves sideways above the floor."""
     moves = np.diff(stretch.positions[:, :2], axis=0)
     allowed = DRIFT * np.diff(frames)[:, None] / subject.fps
@@ -33,7 +33,7 @@ def moving_sideways(subject: Subject, stretch: Stretch, frames: Array) -> Array:
 
 
 def check_crossings(
-    subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array
+    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], frames: Array
 ) -> None:
     """Note the pairs that break that rule, within a formation or between two."""
     required = max(subject.limits.min_distance for subject in subjects)

@@ -12,7 +12,7 @@ from ..model.poses import SOLID
 from .approach import Approaches, closest_across, closest_approaches
 from .measures import SLACK, shown
 from .near_pairs import near_pairs
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 _REFINEMENT = 8
@@ -29,7 +29,7 @@ class _Question(NamedTuple):
 
 
 def check_distances(
-    subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array
+    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], frames: Array
 ) -> None:
     """Note the closest pair and all that are too near, within a formation or between two."""
     first, last = subjects[0], subjects[-1]
@@ -53,7 +53,7 @@ def check_distances(
 
 
 def _approaches(
-    subjects: Sequence[Subject], stretches: Sequence[Stretch], asked: _Question
+    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], asked: _Question
 ) -> Approaches:
     # Farther pairs count too, as long as they could be a report's closest.
     within = max(asked.limit, *(s.report.min_distance for s in subjects if s.report))
@@ -77,7 +77,7 @@ def _approaches(
 
 
 def _note_closest(
-    subjects: Sequence[Subject], stretches: Sequence[Stretch], frames: Array, asked: _Question
+    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], frames: Array, asked: _Question
 ) -> Array:
     """Returns a mask of the intervals from the second on, in which a pair may be too near."""
     found = _approaches(subjects, stretches, asked)
@@ -101,7 +101,7 @@ def _note_closest(
 
 def _note_pairs(
     subjects: Sequence[Subject],
-    stretches: Sequence[Stretch],
+    stretches: Sequence[SampledFrames],
     frames: Array,
     radii: Array,
     intervals: Array,

@@ -12,7 +12,7 @@ from .approach import closest_approaches
 from .measures import SLACK, shown
 from .near_pairs import near_pairs
 from .report import WARNING, Finding
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 # In metres: what is rounding, and how near to its pad a drone has landed.
@@ -72,13 +72,13 @@ def _clearances(subject: Subject, positions: Array, heights: Array) -> Array:
     return heights
 
 
-def off_the_ground(subject: Subject, stretch: Stretch) -> Array:
+def off_the_ground(subject: Subject, stretch: SampledFrames) -> Array:
     """(samples - 1, n): who is in the air at either end of each interval."""
     is_up = _clearances(subject, stretch.positions, stretch.heights) > _LANDED
     return np.asarray(is_up[:-1] | is_up[1:])
 
 
-def _check_air_time(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def _check_air_time(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     assert subject.report is not None
     seconds = off_the_ground(subject, stretch)[1:] * np.diff(frames[1:])[:, None] / subject.fps
     times = subject.air_times + np.cumsum(seconds, axis=0)
@@ -89,7 +89,7 @@ def _check_air_time(subject: Subject, stretch: Stretch, frames: Array) -> None:
 
 
 def check_flight(
-    subject: Subject, stretch: Stretch, frames: Array, measured: Mapping[str, Array]
+    subject: Subject, stretch: SampledFrames, frames: Array, measured: Mapping[str, Array]
 ) -> None:
     if subject.limits.aircraft or subject.limits.max_duration:
         _check_air_time(subject, stretch, frames)

@@ -21,14 +21,14 @@ from .flight import check_flight, is_start_of_flight
 from .listing import findings_of
 from .measures import MEASURES, SLACK, Measure, motion_values, shown, without_rounding
 from .rooms import check_berth, check_cliffs, check_fence
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 from .ways import check_jumps, check_obstacles
 
 _POSES_AT_A_TIME = 32_000
 
 # Notes the violations in one stretch of each subject, on some frames.
-Rules: TypeAlias = Callable[[Mapping[Subject, Stretch], Array], None]
+Rules: TypeAlias = Callable[[Mapping[Subject, SampledFrames], Array], None]
 
 
 def sample_step(players: Sequence[Player]) -> float:
@@ -81,7 +81,7 @@ def _scan(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None
         yield Progress("Checking", first / len(frames))
 
 
-def _apply(rules: Rules, stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+def _apply(rules: Rules, stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     """A subject may fail between its samples too, and the others go on without it."""
     try:
         rules(stretches, frames)
@@ -92,7 +92,7 @@ def _apply(rules: Rules, stretches: Mapping[Subject, Stretch], frames: Array) ->
         _apply(rules, sound, frames)
 
 
-def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+def check_each_alone(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     """The rules that a unit keeps or breaks by itself, wherever the others are."""
     for subject, stretch in stretches.items():
         if subject.report and subject.is_in_its_place:
@@ -105,7 +105,7 @@ def check_each_alone(stretches: Mapping[Subject, Stretch], frames: Array) -> Non
             _check_limits(subject, stretch, frames, measured)
 
 
-def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+def check_straight_ways(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     """The rules that mean the same at any rate of samples."""
     check_each_alone(stretches, frames)
     for subject, stretch in stretches.items():
@@ -125,7 +125,7 @@ def check_straight_ways(stretches: Mapping[Subject, Stretch], frames: Array) -> 
 
 
 def _near_pairs(
-    subjects: Sequence[Subject], stretches: Mapping[Subject, Stretch]
+    subjects: Sequence[Subject], stretches: Mapping[Subject, SampledFrames]
 ) -> list[tuple[Subject, Subject]]:
     """The pairs whose boxes are near enough to break a limit, or to be a report's closest."""
     if len(subjects) < 3:
@@ -143,20 +143,20 @@ def _near_pairs(
     return [(subjects[first], subjects[second]) for first, second in np.argwhere(near).tolist()]
 
 
-def check_all(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+def check_all(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     check_straight_ways(stretches, frames)
     for subject, stretch in stretches.items():
         if subject.report and not subject.instance:
             check_jumps(subject, stretch, frames)
 
 
-def _check_rows(stretches: Mapping[Subject, Stretch], frames: Array) -> None:
+def _check_rows(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     for subject, stretch in stretches.items():
         name = "max_acceleration"
         _check_limits(subject, stretch, frames, {name: _measured(subject, stretch, frames)[name]})
 
 
-def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Array]:
+def _measured(subject: Subject, stretch: SampledFrames, frames: Array) -> dict[str, Array]:
     steps = np.diff(frames)
     seconds = np.where(steps > 0, steps, steps[1] or 1) / subject.fps
     measured = motion_values(stretch.positions, stretch.headings, stretch.heights, seconds)
@@ -174,7 +174,7 @@ def _measured(subject: Subject, stretch: Stretch, frames: Array) -> dict[str, Ar
 
 
 def _check_limits(
-    subject: Subject, stretch: Stretch, frames: Array, measured: Mapping[str, Array]
+    subject: Subject, stretch: SampledFrames, frames: Array, measured: Mapping[str, Array]
 ) -> None:
     report, seen = subject.report, stretch.presence[2:] > 0
     assert report is not None

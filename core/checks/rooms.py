@@ -13,7 +13,7 @@ from ..model.sources import MeshShape
 from ..world.scenery import cliffs_of, in_the_air
 from .crossings import moving_sideways
 from .measures import shown
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 # In metres.
@@ -89,7 +89,7 @@ def _rooms(
 
 def _along(
     subject: Subject,
-    stretch: Stretch,
+    stretch: SampledFrames,
     room_at: RoomAt,
     needed: float,
     least: float,
@@ -140,7 +140,7 @@ def _note(subject: Subject, what: str, frames: Array, rooms: Array, needed: floa
         subject.tracker(what, code, describe).add(spans, spans[:, 1], needed - rooms, broken)
 
 
-def check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def check_fence(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     fence, report, metres = subject.fence, subject.report, subject.metres
     if fence is None or report is None:
         return
@@ -154,7 +154,7 @@ def check_fence(subject: Subject, stretch: Stretch, frames: Array) -> None:
     _note(subject, _FENCE, frames, rooms, margin)
 
 
-def check_cliffs(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def check_cliffs(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     """Aircraft that move sideways keep as far from steep ground as the floor is from flat."""
     snapshot, floor, metres = subject.player.snapshot, subject.floor, subject.metres
     if not (subject.limits.aircraft and snapshot.settings.ground and floor > 0):
@@ -193,7 +193,7 @@ def _swings(mesh: Signal[MeshShape], frames: Array) -> Array:
     return np.array([lengths(b - a).max(initial=0) if a.shape == b.shape else 0 for a, b in pairs])
 
 
-def check_berth(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def check_berth(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     """Note the aircraft that come nearer to an obstacle than their distance."""
     report, metres, needed = subject.report, subject.metres, subject.limits.min_distance
     if report is None or not (meshes := subject.player.snapshot.obstacles):

@@ -22,7 +22,7 @@ from .report import Report, Series
 from .violations import Breach, PairViolations, UnitViolations, Violations
 
 
-class Stretch(NamedTuple):
+class SampledFrames(NamedTuple):
     """Samples of one formation. The first two are the last of the stretch before."""
 
     positions: Array  # (samples, 3, n)
@@ -30,10 +30,10 @@ class Stretch(NamedTuple):
     headings: Array | None  # (samples, n or 1, 4), or None if they hold still
     heights: Array  # (samples, n): those of aircraft are over their ground
 
-    def between(self, at: int) -> "Stretch":
+    def between(self, at: int) -> "SampledFrames":
         """The two samples of one interval."""
         ends = slice(at, at + 2)
-        return Stretch(self.positions[ends], self.presence[ends], None, self.heights[ends])
+        return SampledFrames(self.positions[ends], self.presence[ends], None, self.heights[ends])
 
     def repeats(self, at: int) -> bool:
         """Whether all is still in an interval and in the one before."""
@@ -106,7 +106,7 @@ class Subject:
         whose = "" if self._names[unit].startswith(f"{self.name} ") else f" of {self.name}"
         return self._names[unit] + whose + f" in {self.instance}" * bool(self.instance)
 
-    def sampled(self, frames: Array) -> Work[Stretch]:
+    def sampled(self, frames: Array) -> Work[SampledFrames]:
         """The formation's poses on some frames."""
         motion = self.motion
         positions, presence, headings = (
@@ -132,7 +132,7 @@ class Subject:
             positions *= self.metres
         still = all(each is headings[0] for each in headings)
         turns = None if still else np.array(np.broadcast_arrays(*headings))
-        return Stretch(positions, presence, turns, self.heights(positions))
+        return SampledFrames(positions, presence, turns, self.heights(positions))
 
     def heights(self, positions: Array) -> Array:
         """(samples, n) heights, from (samples, 3, n) positions."""
@@ -143,15 +143,15 @@ class Subject:
         terrain = Ground(ground(self.player.snapshot.clock.origin)).heights(points, 0.0)
         return np.asarray(positions[:, 2] - terrain.reshape(len(positions), -1) * self.metres)
 
-    def _is_up(self, stretch: Stretch) -> Array:
+    def _is_up(self, stretch: SampledFrames) -> Array:
         return np.asarray(stretch.heights >= self.floor - 1e-6)
 
-    def counted(self, stretch: Stretch) -> Array:
+    def counted(self, stretch: SampledFrames) -> Array:
         """(samples - 1, n): which whole units take part in the distance check, in each interval."""
         there = (stretch.presence > SOLID) & self._is_up(stretch)
         return there[:-1] | there[1:] if self.limits.aircraft else there[:-1] & there[1:]
 
-    def sizes(self, stretch: Stretch) -> Array:
+    def sizes(self, stretch: SampledFrames) -> Array:
         """(samples, n): the share of its room that each unit needs, within one interval."""
         is_up = self._is_up(stretch)
         return stretch.presence * (is_up.any(0) if self.limits.aircraft else is_up.all(0))

@@ -12,7 +12,7 @@ from ..world.obstacles import Mover, Obstacles
 from ..world.scenery import Scenery
 from .advice import are_bodies
 from .measures import shown
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 _MOST_TESTS = 64
@@ -20,7 +20,7 @@ _MOST_TESTS = 64
 _SUDDEN = 3
 
 
-def check_jumps(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def check_jumps(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     """Note each move between two samples that is far longer than those on both sides of it."""
 
     def describe(breach: Breach) -> str:
@@ -87,7 +87,7 @@ def _climb(mover: Mover, ends: Array, max_slope: float) -> Array | bool:
     return np.asarray(np.abs(end - start) > allowed)
 
 
-def check_obstacles(subject: Subject, stretch: Stretch, frames: Array) -> None:
+def check_obstacles(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
     """Note the units that touch an obstacle, on a sample or on the straight way to it."""
     plan = subject.player.plan
     if plan.scenery is None:

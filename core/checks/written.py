@@ -19,7 +19,7 @@ from .fitting import curves_of
 from .flight import early_takeoff
 from .motion import check_frames, check_straight_ways, frames_between
 from .report import WARNING, Finding, Report
-from .subjects import Stretch, Subject
+from .subjects import SampledFrames, Subject
 
 USUAL_RATE = 4
 
@@ -66,10 +66,12 @@ class _Written(Subject):
         super().__init__(of.name, of.player, of.limits, report, of.playback, of.motion)
         self._places, self.is_straight, self.is_rounded, self.pause = places, False, False, of.pause
 
-    def sampled(self, frames: Array) -> Work[Stretch]:
+    def sampled(self, frames: Array) -> Work[SampledFrames]:
         yield from ()
         positions = self._places(frames)
-        return Stretch(positions, np.ones(positions.shape[::2]), None, self.heights(positions))
+        return SampledFrames(
+            positions, np.ones(positions.shape[::2]), None, self.heights(positions)
+        )
 
 
 def _between_rows(rows: Rows, playback: Playback, frames: Array) -> Array:

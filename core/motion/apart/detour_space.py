@@ -97,11 +97,14 @@ class DetourSpace:
         self._clock = np.cumsum(rates * window.paces[rows, None] / needs.leisure[units], axis=0)
         outer, clock, allowed = self._near(otherwise, self._clock), self._clock, np.ones(1)
         # Where something intrudes, a morph's trouble need not be its own.
-        if not (may_hurry and (window.solids or window.table.formation.any())):
+        has_fallen = window.down.min() < len(window.paces)
+        if not (may_hurry and (window.solids or window.table.formation.any() or has_fallen)):
             morphs = window.morphing[:, window.table.formation[units]]
             # Of two rows that differ in their morph, both act on the knot between.
             joins = (morphs[rows] != morphs[np.roll(rows, 1)]) & (rows > np.roll(rows, 1))[:, None]
             allowed = self.away_from(morphs == 0, joins | np.roll(joins, -1, axis=0))
+            left = window.morph_left[window.table.formation[units]]
+            allowed = np.minimum(allowed, smoothstep((clock[-2] - clock + left) / _LEAVING))
             # Nothing reaches from one morph into the next.
             clock = clock + _REACH * np.cumsum(joins, axis=0)
         in_morph = self._near(in_morph, clock) * allowed

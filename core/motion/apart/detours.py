@@ -33,7 +33,7 @@ class Solved:
         pieces = [
             piece
             if keeps_guesses or at == last or not at % _KEPT_GUESSES
-            else piece.without_guess()
+            else piece.looking_ahead(0)
             for at, piece in enumerate(self.pieces)
         ]
         return flattened(pieces) | {"reads": np.array(self.reads)}

@@ -135,8 +135,8 @@ class ApartFormation:
         ]
         return float(min([self.clock.origin, *sets_off, *(start for start, _ in self.morphs)]))
 
-    def morph_of(self, first: float, last: float) -> int:
-        """The number, from 1, of the morph that a stretch lies within, or 0.
+    def morph_of(self, first: float, last: float) -> tuple[int, float]:
+        """The number, from 1, and the end of the morph that a stretch lies within, or 0 and inf.
 
         After it the units are exactly in place. Morphs that overlap have one number.
         """
@@ -144,7 +144,7 @@ class ApartFormation:
         for start, end in self.morphs * (not self.ways.steers):
             if start - 1e-6 <= first:
                 number, until = number + (start > until - 1e-6), max(until, end)
-        return number * (last <= until + 1e-6)
+        return (number, until) if last <= until + 1e-6 else (0, math.inf)
 
     def share(self, frame: float) -> float:
         """How much of the distance its layouts leave room for on a frame, up to 1."""

@@ -240,7 +240,8 @@ class Group:
             for frame in range(math.ceil(max(start, thaw.frozen.first)), math.ceil(last)):
                 if frame % 3 == 0 or frame >= thaw.until - 1:
                     solved = detours.stretches[stretch.name] if stretch else Solved()
-                    own = stretch.offsets(solved, formation, frame, frame) if stretch else None
+                    known_by = min(frame, end - 1e-6)
+                    own = stretch.offsets(solved, formation, frame, known_by) if stretch else None
                     if thaw.differs(frame, None if own is None else own.T):
                         detours.departed[index], departs = start, True
                         break

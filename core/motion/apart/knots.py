@@ -31,7 +31,7 @@ class Sight(NamedTuple):
     least_ahead: float = 0.0
 
 
-class Span(NamedTuple):
+class WindowKnots(NamedTuple):
     """A window's first knot, the one up to which it decides, and its last."""
 
     first: int
@@ -66,7 +66,7 @@ class Knots:
         for stop in (each for each in stops if each > first):
             self._lay_up_to(stop, is_needed=stop in laps)
         self._lap_starts = [bisect.bisect_left(self._frames, at) for at in laps]
-        self._spans: list[Span] = []
+        self._spans: list[WindowKnots] = []
 
     def _lay_up_to(self, stop: float, is_needed: bool) -> None:
         start = self._frames[-1]
@@ -98,18 +98,18 @@ class Knots:
         near = len(self._frames) - 1 + round((frame - self._frames[-1]) / self.usual)
         return near - (self.frame(near) > frame)
 
-    def span(self, window: int) -> Span:
+    def span(self, window: int) -> WindowKnots:
         while len(self._spans) <= window:
             first = self._spans[-1].decided if self._spans else 0
             self._spans.append(self._lap_span(len(self._spans)) if self.lap else self._span(first))
         return self._spans[window]
 
-    def _lap_span(self, window: int) -> Span:
+    def _lap_span(self, window: int) -> WindowKnots:
         def start(lap: int) -> int:
             known = min(lap, len(self._lap_starts) - 1)
             return self._lap_starts[known] + (lap - known) * round(self.lap / self.usual)
 
-        return Span(start(window), start(window + 1), start(window + 1) + AHEAD)
+        return WindowKnots(start(window), start(window + 1), start(window + 1) + AHEAD)
 
     def limit(self, first: int) -> float:
         """The frame up to which a window from a knot may look."""
@@ -117,14 +117,14 @@ class Knots:
         ends = (end for begins, end in self._morphs if begins <= start and sight.follows_morphs)
         return max([start + sight.frames, *ends])
 
-    def _span(self, first: int) -> Span:
+    def _span(self, first: int) -> WindowKnots:
         limit = self.limit(first)
         count = min(self.interval_at(limit + 1e-9) - first, _DECIDED + AHEAD)
         decided = min(
             max(count - AHEAD, count // 4),
             self.interval_at(limit - self._sight.least_ahead) - first,
         )
-        return Span(first, first + max(decided, 1), first + count)
+        return WindowKnots(first, first + max(decided, 1), first + count)
 
     def window_of(self, interval: int) -> int:
         while not self._spans or self._spans[-1].decided <= interval:

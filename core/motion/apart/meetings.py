@@ -121,7 +121,7 @@ class Lookout:
         """(2, m, 3): the low and the high corner of each formation."""
         for at, formation in enumerate(self._formations):
             thaw = formation.ways.thaw
-            state = frame if thaw else formation.ways.state(frame)
+            state = frame if thaw else formation.ways.state(float(frame))
             if at not in self._latest or self._latest[at][0] != state:
                 places = formation.steered(frame).poses.positions
                 box = np.array([places.min(0), places.max(0)])

@@ -31,9 +31,10 @@ class Piece:
     def can_go_on(self) -> bool:
         return bool(self.ahead or not len(self.units))
 
-    def without_guess(self) -> "Piece":
-        decided = self.rows.shape[1] - self.ahead
-        return replace(self, rows=self.rows[:, :decided], needs=self.needs[:, :0])
+    def looking_ahead(self, intervals: int) -> "Piece":
+        """With no more of its guess than that."""
+        rows = self.rows.shape[1] - max(self.ahead - intervals, 0)
+        return replace(self, rows=self.rows[:, :rows], needs=self.needs[:, :intervals])
 
     def arrays(self) -> dict[str, Array]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -89,6 +89,7 @@ class Sampler:
         return np.asarray(heights + 1.2 * self._table.distance * smoothstep(2 * over - 1))
 
     def _point(self, frame: float) -> _Point:
+        frame = float(frame)
         places, presence, levels = zip(
             *(self._formation_on(at, frame) for at in range(len(self._formations))), strict=True
         )
@@ -179,10 +180,11 @@ class Sampler:
             shares=self._shares(middles) * have_parted,
             morphing=np.array(
                 [
-                    [p.morph_of(each[0].frame, each[-1].frame) for p in self._formations]
+                    [p.morph_of(each[0].frame, each[-1].frame)[0] for p in self._formations]
                     for each in sampled
                 ]
             ),
+            morph_left=self._morph_left(last, is_lap),
             paces=np.array(list(map(knots.pace, intervals))),
             solids=tuple(
                 itertools.chain(*(self._solids(at, frames, levels) for at in range(self._members)))
@@ -198,6 +200,11 @@ class Sampler:
             ground=ground,
             led=led if (led := np.array(list(map(self._led, middles)))).any() else None,
         )
+
+    def _morph_left(self, knot: int, is_lap: bool) -> Array:
+        start, end = self._knots.frame(knot - 1), self._knots.frame(knot)
+        ends = np.array([np.inf if is_lap else p.morph_of(start, end)[1] for p in self._formations])
+        return np.asarray((ends - end).clip(0) / (end - start) * self._knots.pace(knot - 1))
 
     def _led(self, frame: float) -> Array:
         return np.concatenate([formation.led(frame) for formation in self._formations])

@@ -12,7 +12,8 @@ from .bounds import Bounds
 from .contacts import Presses, Touches
 from .descent import Trial, descend
 from .detour_space import DetourSpace, Needs, Stillness
-from .encounters import AIM, Encounters, Pushes
+from .encounters import AIM, Encounters, Pushes, closest
+from .going_on import going_on, take_needs
 from .hulls import with_hulls
 from .knots import AHEAD
 from .piece import NO_DETOURS, Piece
@@ -29,6 +30,9 @@ _WATCHED = AIM + 0.45
 # In distances: an overlap that is only rounding, and a lack of margin that is worth no more rounds.
 _HARMLESS = 1e-4
 _SLIVER = 4e-3
+# In distances: the overlap of a gap that is a little too narrow, and a step to the next gap.
+_NEAR_MISS, _HOP = 0.15, 2.1
+_MOST_HOPS = 3
 
 
 @memoized_work
@@ -41,10 +45,14 @@ def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
         piece, overlap, in_wall = yield from _attempt(firm, earlier)
         if overlap <= _HARMLESS and in_wall <= _SLIVER:
             return piece
-    piece, overlap, _ = yield from _attempt(window, earlier)
+    piece, overlap, in_wall = yield from _attempt(window, earlier)
     if overlap > _HARMLESS and not window.table.gives_way.all():
         around, left, _ = yield from _attempt(with_hulls(window), earlier)
-        return around if left < overlap else piece
+        piece, overlap = (around, left) if left < overlap else (piece, overlap)
+    if overlap > _HARMLESS and earlier and earlier.ahead > 1:
+        # The guess was made with less in sight, and may have led into a corner.
+        fresh, left, still_in_wall = yield from _attempt(window, earlier.looking_ahead(1))
+        return fresh if left < overlap and still_in_wall <= max(in_wall, _SLIVER) else piece
     return piece
 
 
@@ -53,6 +61,18 @@ def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float, 
     solver = _Solver(window, earlier)
     if not solver.has_work:
         return NO_DETOURS, 0.0, 0.0
+    yield from _rounds(solver)
+    best = solver.piece(), solver.overlap, solver.in_wall
+    for hop in range(_MOST_HOPS):
+        if not (_HARMLESS < best[1] < _NEAR_MISS and solver.hop(hop)):
+            break
+        yield from _rounds(solver)
+        if solver.overlap < best[1] and solver.in_wall <= max(best[2], _SLIVER):
+            best = solver.piece(), solver.overlap, solver.in_wall
+    return best
+
+
+def _rounds(solver: "_Solver") -> Work[None]:
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
@@ -63,7 +83,6 @@ def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float, 
         best, last = min(best, trouble), trouble
         for _ in solver.improve():
             yield Progress("Keeping apart", done / _MOST_ROUNDS)
-    return solver.piece(), solver.overlap, solver.in_wall
 
 
 class _Solver:
@@ -74,6 +93,10 @@ class _Solver:
         count, shape = len(window.table.formation), (len(window.paces), len(window.table.formation))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
         self._encounters, self._touches = Encounters(window), Touches(window)
+        # Who is on a long way round. Their trouble is not their morph's, and may outlast it.
+        self._far_off = np.zeros(count, bool)
+        if earlier:
+            self._far_off[earlier.units] = earlier.leisure > 1
         self._note_needs(window.ways, None)
         self._loose = self._in_trouble_at_first(window.ways) & (earlier is None)
         goes_on = earlier is not None and bool(earlier.rows[:, -earlier.ahead - 2 :].any())
@@ -91,8 +114,8 @@ class _Solver:
         )
         self._numbers = self._numbers.reshape(self._guess.shape)
         if earlier and goes_on:
-            self._go_on_from(earlier)
-            self._guess = window.stilled(self._guess)
+            take_needs(self.needs, earlier, self._still)
+            self._guess = window.stilled(going_on(window, earlier, self._free(), self._still))
         self._rows, self._bounds_hold = self._guess.copy(), True
 
     def _in_trouble_at_first(self, ways: Array) -> Array:
@@ -105,28 +128,6 @@ class _Solver:
         found[contacts.unit[(contacts.share == 0) & (self._wall_lacks > 0)]] = True
         return found
 
-    def _go_on_from(self, earlier: Piece) -> None:
-        """Take an earlier window's look ahead, and let it come to rest or fade from there."""
-        units, needs, ahead, known = earlier.units, self.needs, earlier.ahead, earlier.ahead + 2
-        needs.in_morph[:ahead, units] |= earlier.needs[0]
-        needs.otherwise[:ahead, units] |= earlier.needs[1]
-        needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
-        stands = np.logical_and.accumulate(self._still.quiet[ahead - 1 :, units])
-        needs.otherwise[ahead - 1 :, units] |= stands & earlier.needs[1, -1]
-        space, rows = self._free(), earlier.rows[:, -known:]
-        # It could not see who must be on their way just past its end.
-        pinned = self._window.absent[:, space.units]
-        pinned[:ahead] = False
-        taper = np.ones((known, len(needs.leisure)))
-        taper[2:, space.units] = space.away_from(pinned)[2:known]
-        self._guess[:, :known, units] = rows = rows * taper[:, units]
-        free = np.isin(units, space.units)
-        fading = space.fading[known - 1 :, np.searchsorted(space.units, units[free])]
-        fading = np.minimum.accumulate(np.minimum(fading[1:] / np.maximum(fading[0], 1e-3), 1))
-        coasting = np.cumsum(0.5 ** np.arange(1, len(fading) + 1))[:, None]
-        last, speed = rows[:, -1:, free], np.diff(rows[:, -2:, free], axis=1)
-        self._guess[:, known:, units[free]] = (last + speed * coasting * ~stands[-1, free]) * fading
-
     def _free(self) -> DetourSpace:
         return DetourSpace(self._window, self.needs, self._still, self._loose, self._may_hurry)
 
@@ -138,6 +139,8 @@ class _Solver:
         in_morph = (formation == table.formation[pairs.second]) & (
             window.morphing[interval, formation] > 0
         )
+        for units in (pairs.first, pairs.second):
+            in_morph &= ~self._far_off[units] & (interval < window.down[units])
         for units in (pairs.first, pairs.second):
             for marks, which in ((needs.in_morph, in_morph), (needs.otherwise, ~in_morph)):
                 chosen = which & table.gives_way[units]
@@ -193,6 +196,29 @@ class _Solver:
         if stalled >= _HURRY_AFTER and not self._may_hurry:
             self._may_hurry = True
             self.survey()
+
+    def hop(self, number: int) -> bool:
+        """Lead those who squeeze past one that cannot move round her other side, if any do."""
+        window, space, pairs = self._window, self._space, self._pairs
+        gap = closest(pairs.gaps(window.ways + window.basis @ self._rows))[0]
+        depth = 1 - norms(gap) / pairs.distance
+        row = window.interval[pairs.step] + 1
+        firm = [~window.table.gives_way[u] | (row >= window.down[u]) for u in pairs[1:3]]
+        units = np.where(firm[0], pairs.second, pairs.first)
+        tight = (depth > _HARMLESS) & (firm[0] != firm[1]) & np.isin(units, space.units)
+        tight = np.flatnonzero(tight)[np.argsort(depth[tight] * (-1) ** (number + 1))]
+        if not len(at := tight[np.unique(units[tight], return_index=True)[1]]):
+            return False
+        column, wanted = np.searchsorted(space.units, units[at]), np.zeros((3, *space.mask.shape))
+        where = (slice(None), row[at] % len(space.mask), column)
+        wanted[where] = gap[:, at] * np.where(firm[0][at], _HOP, -_HOP)
+        numbers, scale = space.slope(wanted), np.zeros(len(space.units))
+        reached = norms(space.rows(numbers)[where]) / norms(wanted[where])
+        scale[column] = 1 / np.maximum(reached, 0.03)
+        self._numbers[..., space.units] += numbers * scale
+        self._rows[..., space.units] += space.rows(numbers * scale)
+        self._firmness = 1.0
+        return True
 
     def improve(self) -> Work[None]:
         """One round of descent, on the pairs and contacts of the last survey."""

@@ -9,17 +9,18 @@ from ...base.work import Work
 from ...geometry.components import components
 from .piece import NO_DETOURS, Piece
 from .solver import solve
-from .window import GroupUnits, Window
+from .window import GroupUnits, Window, norms
 
 # In distances: farther than detours go, on open ground and round obstacles.
 _FAR, _FAR_ROUND = 12, 40
 
 
-def _clusters(window: Window) -> Array:
+def _clusters(window: Window, earlier: Piece | None) -> Array:
     """(formations,) labels, equal for formations that may meet in the window."""
     firsts = np.flatnonzero(np.diff(window.table.formation, prepend=-1))
     low, high = (each.reduceat(window.ways, firsts, axis=2) for each in (np.minimum, np.maximum))
     reach = window.table.distance * (_FAR_ROUND if window.solids else _FAR) + window.strides.max()
+    reach += float(norms(earlier.rows).max(initial=0)) if earlier else 0
     near = (low[:, 1::2, :, None] < high[:, 1::2, None] + reach).all(0)
     meet = (near & near.swapaxes(1, 2) & (window.shares[window.interval] > 0)).any(0)
     return components(len(firsts), *np.nonzero(meet))
@@ -41,6 +42,7 @@ def _only(window: Window, formations: Array, units: Array) -> Window:
         led=None if window.led is None else window.led[:, units],
         shares=window.shares[:, formations][..., formations],
         morphing=window.morphing[:, formations],
+        morph_left=window.morph_left[formations],
         fences=tuple(window.fences[formation] for formation in number),
         solids=tuple(
             replace(s, formation=number[s.formation])
@@ -62,7 +64,7 @@ def _picked(piece: Piece, which: Array, units: Array) -> Piece:
 
 def solve_apart(window: Window, earlier: Piece | None) -> Work[Piece]:
     """As `solve`, for one cluster of formations at a time."""
-    labels = _clusters(window) if window.table.formation.any() else np.zeros(1)
+    labels = _clusters(window, earlier) if window.table.formation.any() else np.zeros(1)
     if not np.ptp(labels):
         return (yield from solve(window, earlier))
     pieces = []

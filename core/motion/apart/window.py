@@ -116,6 +116,8 @@ class Window:
     shares: Array
     # (intervals, formations): the number of the morph that each is within, or 0.
     morphing: Array
+    # (formations,): the usual intervals for which the morph of the last interval goes on after it.
+    morph_left: Array
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array
     solids: tuple[PassingObstacles, ...]

@@ -1,6 +1,7 @@
 """The cues in the order they play: their counts, slots and seatings."""
 
 import bisect
+import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
@@ -12,6 +13,7 @@ import numpy as np
 from ...assignment.matcher import Matcher
 from ...base.arrays import Array
 from ...base.cache import memoized
+from ...base.errors import MusterError
 from ...base.work import Progress, Work, finish
 from ...model.approval import ApprovedCue
 from ...model.saved import Results, SavedResults
@@ -120,9 +122,11 @@ class Timeline:
         spec = self.snapshot.cues[index]
         approved = self._approval.cues.get(spec.uid) if self._approval else None
         if approved and approved.asked == asked_key(spec, self.snapshot.roles, not self.cues):
-            cue = self._laid_out(index, count, for_count(approved, self.count))
-            if shape_key(cue) == approved.shape:
-                return cue
+            # An edited layout may have no way to give the approved number of slots.
+            with contextlib.suppress(MusterError):
+                cue = self._laid_out(index, count, for_count(approved, self.count))
+                if shape_key(cue) == approved.shape:
+                    return cue
         return self._laid_out(index, count)
 
     def _laid_out(

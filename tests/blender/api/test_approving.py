@@ -172,7 +172,7 @@ def test_respacing_spreads_only_her_shapes_and_keeps_the_order(seed):
     show = new("Band", count=20)
     show.add_role("Few", count=6), show.add_role("Rest", share=1)
     (
-        show.add_cue("line", 10, 10, width=19),
+        show.add_cue("line", 10, 10, length=19),
         show.add_cue("ring", 30, 10, roles="Few", offset=(0, 9, 0)),
     )
     show.add_cue("text", 50, 10, text="A", size=9)
