@@ -109,6 +109,13 @@ class ApartFormation:
         )
         return min(self.floor, max(float(heights.max()), 0) + 0.005 * self.distance)
 
+    def joining(self, frame: float) -> Array:
+        """(n,): who was not there in a frozen stretch that ends on a frame."""
+        frozen = self.plan.frozen
+        if frozen and frame == frozen.until:
+            return np.asarray(frozen.at("presence", frame) == 0)
+        return np.zeros(self.count, bool)
+
     def led(self, frame: float) -> Array:
         """(n,): who is on the way through a via."""
         led = np.zeros(self.count, bool)

@@ -225,8 +225,7 @@ class Group:
             detours.until = max(detours.until, end)
 
     def _one_departs(self, detours: Detours, start: float, end: float) -> Work[bool]:
-        """Note which members' frozen poses are not what was just solved. Returns if any are."""
-        departs = False
+        """Note a member whose frozen poses are not what was just solved. Returns if one is."""
         for index, formation in enumerate(self.members):
             thaw = formation.ways.thaw
             if not thaw or detours.departed[index] < math.inf or start >= thaw.until:
@@ -243,9 +242,9 @@ class Group:
                     known_by = min(frame, end - 1e-6)
                     own = stretch.offsets(solved, formation, frame, known_by) if stretch else None
                     if thaw.differs(frame, None if own is None else own.T):
-                        detours.departed[index], departs = start, True
-                        break
-        return departs
+                        detours.departed[index] = start
+                        return True
+        return False
 
     def has_departed(self, formation: ApartFormation, frame: float) -> bool:
         """Whether a member's frozen poses have taken the place of its own by a frame."""

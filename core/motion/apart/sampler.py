@@ -177,6 +177,7 @@ class Sampler:
             counted=there[:-1:2] | there[1::2] | there[2::2],
             absent=np.logical_or.reduceat(below[:-1:2] | below[2::2], firsts)
             | on_legs[:, self._table.formation],
+            joining=np.concatenate([each.joining(frames[0]) for each in self._formations]),
             shares=self._shares(middles) * have_parted,
             morphing=np.array(
                 [

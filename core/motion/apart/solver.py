@@ -98,7 +98,8 @@ class _Solver:
         if earlier:
             self._far_off[earlier.units] = earlier.leisure > 1
         self._note_needs(window.ways, None)
-        self._loose = self._in_trouble_at_first(window.ways) & (earlier is None)
+        self._is_first = earlier is None
+        self._loose = window.joining | (self._in_trouble_at_first(window.ways) & self._is_first)
         goes_on = earlier is not None and bool(earlier.rows[:, -earlier.ahead - 2 :].any())
         self.has_work = goes_on or bool(len(self.needs.units))
         if not self.has_work:
@@ -163,7 +164,7 @@ class _Solver:
         self._encounters.follow(ways, offsets)
         self._touches.follow(offsets)
         self._note_needs(ways, offsets)
-        if self._loose.any():
+        if self._is_first and self._loose.any():
             # They push their neighbors aside.
             self._loose |= self._in_trouble_at_first(ways)
         self._space = space = self._free()

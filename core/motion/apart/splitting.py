@@ -35,6 +35,7 @@ def _only(window: Window, formations: Array, units: Array) -> Window:
         ways=np.ascontiguousarray(window.ways[..., units]),
         counted=window.counted[:, units],
         absent=window.absent[:, units],
+        joining=window.joining[units],
         down=window.down[units],
         lowest=None if window.lowest is None else window.lowest[:, units],
         ground=None if window.ground is None else window.ground[:, units],

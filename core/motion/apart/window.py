@@ -112,6 +112,8 @@ class Window:
     counted: Array
     # (intervals, n): who is below the floor or over its pad, and so may not move.
     absent: Array
+    # (n,): who appears on the first point, and so may be anywhere then.
+    joining: Array
     # (intervals, formations, formations): the share of the distance that two formations keep.
     shares: Array
     # (intervals, formations): the number of the morph that each is within, or 0.
