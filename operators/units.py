@@ -1,36 +1,28 @@
-"""The Units tool: pick units by click, box and lasso, then nudge, hide or store them."""
+"""The Units tool: pick units by click, box and lasso, then color, hide or store them."""
 
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
-from bpy_extras import view3d_utils
-from mathutils import Euler, Matrix, Vector, geometry
 
-from ..api import selections, touch_ups, vias
+from ..api import selections
 from ..core.base.arrays import Array, lengths, spread
 from ..core.base.errors import MusterError
 from ..core.base.limits import MAX_UNITS
 from ..core.geometry.polygons import within
-from ..core.model.vias import Via
-from ..core.motion.view import CueView
-from ..host.blender import probe
 from ..host.live import runtime
 from ..host.read.reading import player_of
-from ..host.stored import store
 from ..host.stored.active import active_formation, active_object, selected_item
 from ..overlays import highlights, picked_ways
 from ..overlays.drawing import on_screen
 from ..overlays.highlights import TOOL, is_picking
 from ..overlays.pens import ui_scale
-from .base import Drag, FormationAction, main_region, redraw, viewport_mouse
+from .base import FormationAction, redraw, viewport_mouse
 from .items import selected_cue
 
 # In pixels: how near a click must be, and how far the mouse goes before it is a drag.
 _REACH, _CLICK = 12, 4
-# A drag moves a via that is within this share of the morph's time, and else makes one.
-_NEAR_VIA = 0.12
 _tool_before = ["builtin.select_box"]
 
 
@@ -44,11 +36,11 @@ def _units_in_view(context: Any) -> tuple[Array, Array]:
     return units[seen], pixels[seen]
 
 
-def _picked(context: Any) -> Array:
+def picked_units(context: Any) -> Array:
     return highlights.picked(active_object(context), active_formation(context).count)
 
 
-def _cue_on_screen(context: Any) -> Any:
+def cue_on_screen(context: Any) -> Any:
     """Touch-ups go to the cue that the user sees, which becomes the selected one."""
     formation, now = active_formation(context), context.scene.frame_current_final
     view = player_of(formation.id_data).view
@@ -73,14 +65,6 @@ def grabbed_way(context: Any, mouse: Any) -> tuple[picked_ways.PickedWays, int, 
         return None
     step, column = divmod(int(seen[gaps.argmin()]), len(ways.units))
     return ways, step + 1, column
-
-
-def _time_of(cue: CueView, via: Via) -> float:
-    """The share of the morph's time at which a via is passed."""
-    if via.at is not None:
-        return via.at
-    middles = cue.ways_of(np.intersect1d(via.units, cue.units), picked_ways.TIMES).mean(1)
-    return float(picked_ways.TIMES[lengths(middles - via.point).argmin()])
 
 
 def _free_name(context: Any, word: str) -> str:
@@ -143,7 +127,7 @@ class MUSTER_OT_pick_units(FormationAction):
         is_drag = np.ptp(self._way, axis=0).max() > _CLICK * ui_scale()
         is_over = event.type == "ESC" or (event.type, event.value) == (self._button, "RELEASE")
         is_plain = not (self._adds or self._removes or self.lasso)
-        is_on_picked = self._is_on_way or np.isin(self._nearest, _picked(context)).any()
+        is_on_picked = self._is_on_way or np.isin(self._nearest, picked_units(context)).any()
         grabs = is_drag and is_plain and is_on_picked
         highlights.outline[:] = self._outline() if is_drag and not (is_over or grabs) else []
         redraw(context)
@@ -158,7 +142,7 @@ class MUSTER_OT_pick_units(FormationAction):
                 if is_drag
                 else self._nearest
             )
-            before = _picked(context) if self._adds or self._removes else chosen
+            before = picked_units(context) if self._adds or self._removes else chosen
             highlights.pick(
                 active_object(context),
                 (np.setdiff1d if self._removes else np.union1d)(before, chosen),
@@ -201,99 +185,6 @@ class OnPicked(FormationAction):
         return super().refusal(formation) or ("" if has_some else "Pick some units first")
 
 
-class UnitsDrag(Drag, OnPicked):
-    """Drags within the plane of the cue on screen"""
-
-    def _under(self, context: Any, mouse: Any) -> Any:
-        region = main_region(context)
-        origin = view3d_utils.region_2d_to_origin_3d(region, region.data, mouse)
-        ray = view3d_utils.region_2d_to_vector_3d(region, region.data, mouse)
-        return geometry.intersect_line_plane(origin, origin + ray, *self._plane) or self._plane[0]
-
-    def grab(self, context: Any, event: Any, anchor: Any, point: Any) -> Any:
-        """Begin at a point of the world. `anchor` places the space that offsets are in."""
-        axes = Matrix(anchor.matrix.tolist()).to_3x3()
-        with probe.session():
-            turn = Euler(_cue_on_screen(context).rotation).to_matrix()
-        normal = (axes @ turn).col[2].normalized()
-        facing = main_region(context).data.view_rotation @ Vector((0, 0, 1))
-        # Within the layout's own plane, unless that is seen from its edge.
-        self._plane = (Vector(point), normal if abs(normal.dot(facing)) > 0.2 else facing)
-        is_grabbed = self.properties.is_property_set("grabbed_at")
-        mouse = self.properties.grabbed_at if is_grabbed else viewport_mouse(context, event)
-        self._from, self._to_own = self._under(context, mouse), axes.inverted_safe()
-        return self.begin(context)
-
-    def moved(self, context: Any, event: Any) -> Any:
-        return self._to_own @ (self._under(context, viewport_mouse(context, event)) - self._from)
-
-
-class MUSTER_OT_nudge(UnitsDrag):
-    """Move the picked units in the cue on screen. Its layout stays editable"""
-
-    bl_idname = "muster.nudge"
-    bl_label = "Nudge"
-
-    offset: FloatVectorProperty(
-        name="Offset",
-        description="In the formation's own space",
-        subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
-    )
-    grabbed_at: FloatVectorProperty(
-        name="Grabbed At", description="The pixel", size=2, options={"HIDDEN", "SKIP_SAVE"}
-    )
-
-    def run(self, context: Any) -> None:
-        _cue_on_screen(context).nudge(_picked(context), self.offset)
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        preview = runtime.peek(active_object(context), context.scene)
-        if not (preview and preview.poses and preview.player and len(units := _picked(context))):
-            return {"CANCELLED"}
-        now, middle = context.scene.frame_current_final, preview.poses.positions[units].mean(0)
-        return self.grab(context, event, preview.player.view.cue_on(now).anchor(now), middle)
-
-    def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
-        self.offset = self.moved(context, event)
-        touch_ups.touch_up(edit, selected_cue(context), _picked(context), offset=self.offset)
-        return f"Nudge: {np.round(self.offset, 3)}"
-
-
-class MUSTER_OT_via(UnitsDrag):
-    """Lead the picked units through a point, in the morph on screen"""
-
-    bl_idname = "muster.via"
-    bl_label = "Via"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    grabbed_at: FloatVectorProperty(
-        name="Grabbed At", description="The pixel", size=2, options={"HIDDEN", "SKIP_SAVE"}
-    )
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        if not (grabbed := grabbed_way(context, self.grabbed_at)):
-            return {"CANCELLED"}
-        (cue, units, places), step, column = grabbed
-        now, time = context.scene.frame_current_final, float(picked_ways.TIMES[step])
-        with probe.session():
-            self._vias = _cue_on_screen(context).vias
-        own = (at for at, via in enumerate(self._vias) if units[column] in via.units)
-        near = (at for at in own if abs(_time_of(cue, self._vias[at]) - time) < _NEAR_VIA)
-        self._index = next(near, len(self._vias))
-        if self._index == len(self._vias):
-            led = np.intersect1d(_picked(context), cue.units)
-            middle = cue.ways_of(led, np.array([time]))[0].mean(0)
-            self._vias.append(Via(led.tolist(), tuple(middle), time))
-        return self.grab(context, event, cue.anchor(now), places[step, column])
-
-    def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
-        own, via = list(self._vias), self._vias[self._index]
-        own[self._index] = via._replace(point=tuple(Vector(via.point) + self.moved(context, event)))
-        vias.put(edit, selected_cue(context), own)
-        return f"Via: {np.round(own[self._index].point, 3)}"
-
-
 class MUSTER_OT_color_units(OnPicked):
     """Tint the picked units. That stores them as a selection, and adds a Tint behavior"""
 
@@ -302,7 +193,9 @@ class MUSTER_OT_color_units(OnPicked):
 
     def run(self, context: Any) -> None:
         formation, name = active_formation(context), _free_name(context, "Color")
-        selections.add_picked(formation.id_data, name, _picked(context), _cue_on_screen(context))
+        selections.add_picked(
+            formation.id_data, name, picked_units(context), cue_on_screen(context)
+        )
         color = context.window_manager.muster_color[:]
         formation.add_behavior("tint", color=color, falloff_selection=name, name=name)
 
@@ -314,7 +207,7 @@ class MUSTER_OT_hide_units(OnPicked):
     bl_label = "Hide"
 
     def run(self, context: Any) -> None:
-        _cue_on_screen(context).hide_units(_picked(context))
+        cue_on_screen(context).hide_units(picked_units(context))
         highlights.pick(active_object(context), [])
 
 
@@ -337,13 +230,13 @@ class MUSTER_OT_clear_touch_ups(FormationAction):
     )
 
     def run(self, context: Any) -> None:
-        cue = _cue_on_screen(context)
+        cue = cue_on_screen(context)
         if self.which == "hidden":
             cue.hide_units(range(active_formation(context).count), False)
         elif self.which == "vias":
-            cue.clear_vias(picked if len(picked := _picked(context)) else None)
+            cue.clear_vias(picked if len(picked := picked_units(context)) else None)
         else:
-            cue.clear_touch_ups(_picked(context) if self.which == "picked" else None)
+            cue.clear_touch_ups(picked_units(context) if self.which == "picked" else None)
 
 
 class MUSTER_OT_add_selection(OnPicked):
@@ -361,8 +254,8 @@ class MUSTER_OT_add_selection(OnPicked):
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
-        cue = _cue_on_screen(context)
-        selections.add_picked(active_object(context), self.name, _picked(context), cue)
+        cue = cue_on_screen(context)
+        selections.add_picked(active_object(context), self.name, picked_units(context), cue)
 
 
 class MUSTER_OT_remove_selection(FormationAction):
@@ -440,8 +333,6 @@ CLASSES = (
     MUSTER_OT_edit_units,
     MUSTER_OT_pick_units,
     MUSTER_OT_pick_all,
-    MUSTER_OT_nudge,
-    MUSTER_OT_via,
     MUSTER_OT_color_units,
     MUSTER_OT_hide_units,
     MUSTER_OT_clear_touch_ups,
