@@ -213,6 +213,29 @@ def units():
     yield from press("TAB")
 
 
+def vias():
+    formation = new("Show", "line", count=3, spacing=4)
+    formation.add_cue("line", 1, 40, spacing=4, offset=(0, 5, 0), easing="linear")
+    go(2)
+    yield from start_with(formation)
+    yield from press("TAB")
+    yield from press("LEFTMOUSE", places()[1])
+
+    def half_way():
+        return show().sample([21]).positions[0]
+
+    def through(x):
+        return [(-4, 2.5, 0), (x, 2.5, 0), (4, 2.5, 0)]
+
+    way = ((0, 2.5, 0), (1, 2.5, 0), (2, 2.5, 0))
+    yield from dragged(way, half_way, through(2), 0.15)
+    yield from drag(*way)
+    yield from drag((2, 2.5, 0), (1, 2.5, 0), (-1, 2.5, 0))
+    close(half_way(), through(-1), 0.2)
+    assert len(show().cues[1].vias) == 1
+    yield from press("TAB")
+
+
 def orders():
     yield from start_with(new("Show", "grid", count=9))
     view = viewport().spaces.active.region_3d
@@ -252,7 +275,7 @@ def steps():
     draw_cheaply()
     yield from show_sidebar()
     viewport().spaces.active.show_region_ui = False
-    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units, orders):
+    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units, vias, orders):
         view = viewport().spaces.active.region_3d
         view.view_rotation, view.view_distance = Quaternion(), 20
         print(part.__name__, flush=True)

@@ -110,3 +110,21 @@ def test_a_size_that_is_typed_overrules_a_spacing_that_was_fitted(typed):
     close(width(), 7, 1e-3)
     formation.unit_object = box(size=(3, 3, 3))
     close(width(), 7, 1e-3)
+
+
+def test_approving_freezing_and_the_roster(formation, scene):
+    highlights, ring = muster("overlays.highlights"), formation.add_cue("ring", 10, 20, radius=5)
+    press.approve()
+    ring.nudge([2], (1, 0, 0))
+    press.show_change(index=1)
+    assert highlights.of(formation.id_data) == (2,) and scene.frame_current == 30
+    press.freeze()
+    assert formation.frozen_until == 30
+    highlights.pick(formation.id_data, [1])
+    press.rename_unit(name="Ana")
+    highlights.pick(formation.id_data, [0])
+    press.remove_units()
+    press.add_units(names="Ben, Cy")
+    assert formation.unit_names == ["Ana", "A 2", "A 3", "Ben", "Cy"]
+    press.unfreeze(), press.clear_approval()
+    assert formation.frozen_until is None and not formation.is_approved

@@ -55,7 +55,7 @@ def test_every_button_that_edits_makes_one_undo_step():
     leave_the_file_alone = {
         *("check", "status", "resume", "watch", "help", "pin_panel", "open_timeline", "go_to_cue"),
         *("edit_units", "pick_all", "pick_units", "save_preset", "delete_preset", "save_report"),
-        *("export", "export_cue", "export_sheet", "export_trajectories"),
+        *("export", "export_cue", "export_sheet", "export_trajectories", "show_change"),
     }
     panels = "".join(path.read_text() for path in (PROJECT / "panels").glob("*.py"))
     names = set(re.findall(r'"muster\.(\w+)"', panels))

@@ -1,5 +1,6 @@
 """Format-2 bakes keep their state. Release 0.2.0 saved `bakes.blend`, whose names say which."""
 
+import json
 import shutil
 
 import bpy
@@ -57,3 +58,16 @@ def test_the_range_of_a_cues_behavior_moves_with_it_from_now_on(tmp_path):
     cues[0].start += 5
     bpy.context.scene.timeline_markers["Drop"].frame += 5
     close([(cue.behaviors[0].start, cue.behaviors[0].end) for cue in cues], (55.1, 95.7), 1e-4)
+
+
+@pytest.mark.parametrize(("start", "becomes"), [(400, "on"), (10, "auto")])
+def test_late_casualties_of_an_old_preset_keep_its_first_morph_apart(scene, tmp_path, start, becomes):
+    ring = {"kind": "ring", "settings": {"start": 1, "duration": 200, "assignment": "random"}}
+    own = {
+        "cues": [{"kind": "grid", "settings": {"count": 16}}, ring],
+        "casualties": [{"settings": {"start": start, "count": 1}}],
+    }
+    preset = {"format": "muster-preset", "version": 2, "type": "formation", "formation": own}
+    (path := tmp_path / "old.json").write_text(json.dumps(preset))
+    formation = scene.muster.from_preset(path)
+    assert formation.keep_apart == becomes and formation.check(1, 200).min_distance > 0.499
