@@ -1,13 +1,15 @@
 """Store a formation's poses up to a frame, play them, and go on from the last with no jump."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..base.arrays import Array, lengths, normalized, smoothstep, spread
+from ..base.arrays import Array, lengths, lerp, normalized, smoothstep, spread
 from ..base.limits import refuse_too_many_poses
+from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..frame.fallen import who_topples
 from ..geometry import quaternions
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 # In seconds: the least in which a turn, a size or a color goes over to that of the settings.
 _FADE = 0.5
+# The share of its turn speed from which a unit has none to spare for that.
+_BUSY = 0.74
 # What is only rounding, in all but places.
 _SAME = 2e-3
 
@@ -72,6 +76,8 @@ class FrozenPlay:
         self, player: "Player", frozen: Frozen, live: Callable[[float], WorldPoses]
     ) -> None:
         self._player, self._frozen, self._live, self.until = player, frozen, live, frozen.until
+        # For each step after the last frame, the (n,) frames for which units have waited to turn.
+        self._waits = [np.zeros(frozen.count)]
 
     def _with_stride(self, poses: WorldPoses, frame: float, strides: Array | None) -> WorldPoses:
         if (acting := self._player.acting) is None:
@@ -124,8 +130,26 @@ class FrozenPlay:
             gaps["positions"] *= self._frozen.at("presence", self.until)[:, None] > 0
         return gaps
 
+    @property
+    def ends(self) -> float:
+        """The frame from which it changes nothing more."""
+        return self.until + 2 * self._fade
+
+    def _waited(self, frame: float) -> Array:
+        """(n,) frames. One that already turns as fast as it may makes up no turn meanwhile."""
+        clock, most = self._player.snapshot.clock, self._player.snapshot.settings.turn_speed
+        first = math.floor(clock.step_at(self.until))
+        steps = clock.step_at(min(frame, self.ends)) - first
+        while len(self._waits) <= steps + 1:
+            ends = [clock.frame_of_step(first + len(self._waits) + at) for at in (-1, 0)]
+            turns = quaternions.angles_between(*(self._live(at).headings for at in ends))
+            is_busy = turns > _BUSY * most / STEPS_PER_SECOND
+            self._waits.append(self._waits[-1] + (ends[1] - ends[0]) * is_busy)
+        before, after = self._waits[int(steps) :][:2]
+        return lerp(before, after, steps % 1).clip(max=self._fade)
+
     @cached_property
-    def fade(self) -> float:
+    def _fade(self) -> float:
         """The frames after the last in which all but the places go over to the settings'."""
         snapshot, seconds = self._player.snapshot, _FADE
         if "rotations" in self._left:
@@ -139,15 +163,17 @@ class FrozenPlay:
         if frame <= self.until:
             return self._stored(frame)
         left, live = self._left, self._live(frame)
-        fading = 1 - float(smoothstep((frame - self.until) / self.fade))
+        fading = 1 - float(smoothstep((frame - self.until) / self._fade))
         # The fallen stay as they lie.
-        share = np.where(self._frozen.falls["fallen"] < np.inf, 1.0, fading)
-        if not left or not (share.any() or "strides" in left):
+        lies = self._frozen.falls["fallen"] < np.inf
+        share = np.where(lies, 1.0, fading)
+        if not left or not (frame < self.ends or lies.any() or "strides" in left):
             return live
         now: dict[str, Any] = _arrays(live)
         for name, gap in left.items():
             if name == "rotations":
-                turn = quaternions.blend(quaternions.IDENTITY, gap, share)
+                done = smoothstep((frame - self.until - self._waited(frame)) / self._fade)
+                turn = quaternions.blend(quaternions.IDENTITY, gap, np.where(lies, 1.0, 1 - done))
                 now[name] = quaternions.multiply(turn, now[name])
                 live = live._replace(headings=quaternions.multiply(turn, live.headings))
             elif name == "strides":

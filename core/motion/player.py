@@ -288,7 +288,7 @@ class Player(Motion):
 
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
-        if self.frozen and (self.is_frozen(frame) or frame <= self.frozen.until + self.frozen.fade):
+        if self.frozen and (self.is_frozen(frame) or frame <= self.frozen.ends):
             return frame
         if self._remembers or self.snapshot.models.gaits or self.detours(frame) is not None:
             return frame

@@ -61,7 +61,9 @@ def test_the_range_of_a_cues_behavior_moves_with_it_from_now_on(tmp_path):
 
 
 @pytest.mark.parametrize(("start", "becomes"), [(400, "on"), (10, "auto")])
-def test_late_casualties_of_an_old_preset_keep_its_first_morph_apart(scene, tmp_path, start, becomes):
+def test_late_casualties_of_an_old_preset_keep_its_first_morph_apart(
+    scene, tmp_path, start, becomes
+):
     ring = {"kind": "ring", "settings": {"start": 1, "duration": 200, "assignment": "random"}}
     own = {
         "cues": [{"kind": "grid", "settings": {"count": 16}}, ring],
