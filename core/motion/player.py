@@ -23,7 +23,8 @@ from ..schema.params import Affects
 from .acting import Acting
 from .apart.detours import has_any
 from .apart.formation import ApartFormation
-from .apart.group import Group, ReachOf, group_of
+from .apart.group import Group
+from .apart.grouping import ReachOf, group_of
 from .appearance import Appearance
 from .freezing import FrozenPlay
 from .history import History

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...core.base.errors import MusterError
-from ...core.motion.apart.group import ReachOf
+from ...core.motion.apart.grouping import ReachOf
 from ...core.motion.player import Player
 from ..stored import vault
 from ..stored.references import is_formation
