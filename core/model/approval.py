@@ -31,6 +31,8 @@ class ApprovedCue(Identified):
     # Whether all units had a slot, and whether its dots are its own and in the formation's space.
     is_full: bool
     is_own: bool
+    # Whether its units come in single file.
+    follows: bool
     # As in `Seating`, before its swaps. The roster may change these.
     slot: Array
     present: Array

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array, lengths
 from ..model.frozen import Frozen
+from ..plan.casualties.falls import Falls
 from ..plan.orders.legs import RAMP, Pace
 from ..plan.plan import Plan
 
@@ -22,7 +23,14 @@ _OF_LIMITS = 0.4
 class Thaw:
     """`planned` gives the (n, 3) places that a formation's settings now give on a frame."""
 
-    def __init__(self, plan: Plan, frozen: Frozen, planned: Callable[[float], Array]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        frozen: Frozen,
+        planned: Callable[[float], Array],
+        falls: Callable[[float], Falls | None],
+    ) -> None:
+        self._falls = falls
         self._plan, self.frozen, self._planned, self.until = plan, frozen, planned, frozen.until
 
     def _off(self, frame: float) -> Array:
@@ -87,7 +95,13 @@ class Thaw:
         """(n, 3), or None if there are none."""
         if frame <= self.until:
             return self._off(frame)
-        (offsets, drift, stands), since = self._start, frame - self.until
-        offsets = offsets * (1 - self._return.share(frame) * stands)
-        offsets = offsets + drift * (since * max(1 - since / self._braking, 0) ** 2)
+        offsets, drift, stands = self._start
+        # One who falls on her way back stays there.
+        if falls := self._falls(frame):
+            frames = falls.down.clip(self.until, frame)[:, None]
+        else:
+            frames = np.full((1, 1), frame)
+        since = frames - self.until
+        offsets = offsets * (1 - self._return.shares(frames) * stands)
+        offsets = offsets + drift * (since * np.maximum(1 - since / self._braking, 0) ** 2)
         return offsets if offsets.any() else None

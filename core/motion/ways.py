@@ -71,7 +71,7 @@ class PlannedWays:
         self._simulation = KeptRun.of(plan, Affects.PLACES, begin, resumption=resumption)
         flies_over = plan.snapshot.settings.ground and plan.flies and not plan.snapshot.airfield
         self.headroom = Headroom(self.targets) if flies_over and plan.count else None
-        self.thaw = Thaw(plan, plan.frozen, self._places) if plan.frozen else None
+        self.thaw = Thaw(plan, plan.frozen, self._places, self.falls) if plan.frozen else None
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
 
     def prepare(self, frame: float) -> Work[None]:

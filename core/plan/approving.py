@@ -74,6 +74,7 @@ def _approved(cue: PlannedCue) -> ApprovedCue:
         waiting=max(len(cue.places(cue.rest_frame)) - cue.count, 0) * (cue.spare != "hide"),
         is_full=cue.passed_on >= count,
         is_own=not (cue.repeats or cue.detached_by),
+        follows=cue.settings.way == "follow",
         slot=seating.slot.astype(np.int32),
         present=seating.present,
         chosen=chosen,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from . import swing
-from .single_file import SingleFile
+from .single_file import SingleFile, files_of, files_of_pairs
 
 if TYPE_CHECKING:
     from .planned_cue import PlannedCue
@@ -39,7 +39,13 @@ def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | None:
     if cue.settings.way == "follow":
         old_of = np.zeros(len(seating.slot), np.intp)
         old_of[units] = np.arange(len(units))
-        return SingleFile(old, slots, old_of, np.minimum(seating.slot, len(slots) - 1))
+        new_of = np.minimum(seating.slot, len(slots) - 1)
+        file = SingleFile(old, slots, old_of, new_of, files_of(old, slots))
+        if not cue.kept or file.keeps_order(np.intersect1d(units, seating.holders)):
+            return file
+        # It keeps its approved dots, though the cue before it has been edited.
+        files = files_of_pairs(old, new)
+        return files and SingleFile(old, new, old_of, old_of, files)
     turn = turn_into(cue)
     if not turn[:2].any() and (cue.repeats or cue.settings.assignment == "index"):
         turn = turn + swing.turn_of_pairs(swing.turned(old, turn), new)

@@ -15,6 +15,8 @@ from ...geometry.trail import arc_lengths, interpolate
 _BREAK, _ON = 1.3, 0.6
 # The points of the track from each slot to the next.
 _FINE = 8
+# The share of its units that must follow their neighbors for a morph to be a file.
+_IN_ORDER = 0.75
 
 
 def _chains(points: Array, spacing: float) -> Iterator[Array]:
@@ -80,6 +82,16 @@ def files_of(old: Array, new: Array) -> Files:
     return min(judged, key=lambda each: each[0])[1]
 
 
+def files_of_pairs(old: Array, new: Array) -> Files | None:
+    """As `files_of`, where each of the old points goes to its own new one. None if no file does."""
+    spacing = typical_spacing(old)
+    on_old = nearest_within(new, old, _ON * spacing)
+    options = (Files(order, order[::-1], 0) for order in _ends_first(old, new))
+    files = min((_judged(old, new, on_old, e, spacing) for e in options), key=lambda e: e[0])[1]
+    steps = lengths(np.diff(new[files.new], axis=0))
+    return files if (steps < 2 * typical_spacing(new)).sum() >= _IN_ORDER * len(steps) else None
+
+
 def _through(points: Array) -> Array:
     """A smooth line through (k, 3) points, with `_FINE` points from each to the next."""
     legs = np.diff(np.r_[points, points[-1:]], axis=0)
@@ -97,9 +109,8 @@ def _through(points: Array) -> Array:
 class SingleFile:
     """The track, and where on it each unit begins and ends."""
 
-    def __init__(self, old: Array, new: Array, old_of: Array, new_of: Array) -> None:
+    def __init__(self, old: Array, new: Array, old_of: Array, new_of: Array, files: Files) -> None:
         """`old_of` and `new_of` have each unit's index in the (k, 3) points of both shapes."""
-        files = files_of(old, new)
         line = _through(np.r_[old[files.old[::-1]], new[files.new[files.shared :]]])
         distances = arc_lengths(line)
         moves, marks = np.r_[True, np.diff(distances) > 0], distances[::_FINE]
@@ -110,6 +121,11 @@ class SingleFile:
         arrives[shared] = leaves[nearest_within(new[shared], old, typical_spacing(old))]
         self.leaves, self.arrives = leaves[old_of], arrives[new_of]
         self._ends = self._at(self.leaves), self._at(self.arrives)
+
+    def keeps_order(self, units: Array) -> bool:
+        """Whether some units arrive in the order in which they leave, but for a few."""
+        gains = np.diff(self.arrives[units[np.argsort(self.leaves[units])]])
+        return bool((gains >= 0).sum() >= _IN_ORDER * len(gains))
 
     def _at(self, distances: Array) -> Array:
         return np.broadcast_to(

@@ -81,7 +81,12 @@ class CueFlight:
             for at in seconds
         ]
         behaviors = (*self._cue.spec.behaviors, *self._cue.snapshot.behaviors)
-        begun = [e for e in behaviors if not e.settings.use_range or e.settings.start < self._soon]
+        begun = [
+            each
+            for each in behaviors
+            if not (own := each.settings).use_range
+            or (own.start < self._soon and own.end > self._cue.start)
+        ]
         return swept_box(poses, begun)
 
     @property

@@ -63,6 +63,14 @@ class Pace:
     def share(self, frame: float) -> float:
         return self(frame) / self._distance if self._distance else 1.0
 
+    def shares(self, frames: Array) -> Array:
+        """As `share` on each of some frames, for a plain pace over some distance."""
+        since, left = (frames - self.start).clip(0), (self.end - frames).clip(0)
+        rising, gain = since.clip(max=self._ramp), self._gain / self._distance
+        return np.where(
+            left < self._ramp, 1 - gain * left**2 / 2, gain * rising * (since - rising / 2)
+        )
+
 
 class SlowedPace(Pace):
     """A pace whose time runs slower from some frames on, as when the formation widens."""

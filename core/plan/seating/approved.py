@@ -11,6 +11,7 @@ from ...base.digest import digest, rounded
 from ...model.approval import ApprovedCue
 from ...model.snapshot import CueSpec, RoleSpec
 from ...model.who import role_indices
+from ..cues.single_file import files_of
 from .roles import Membership
 from .seater import Onward, Pairs, Seating, swapped
 
@@ -69,6 +70,18 @@ def kept_seating(
     return swapped(Seating(slot, present, moves, slots, gone=gone), swaps)
 
 
+def _in_file(cue: "PlannedCue", later: ApprovedCue) -> Onward | None:
+    """The slots of a cue from which its units can follow the leader to their approved dots."""
+    units = np.flatnonzero(later.shown & cue.moves)
+    if not 1 < len(units) == cue.count:
+        return None
+    units, slots = units[np.argsort(later.slot[units])], cue.slots_at_rest.positions
+    files = files_of(slots, later.dots[units].astype(float))
+    dots, shares = np.zeros((len(cue.moves), 3)), np.zeros(len(cue.moves))
+    dots[units[files.new[::-1]]], shares[units] = slots[files.old], 1
+    return Onward(dots, shares)
+
+
 def onward(cue: "PlannedCue") -> Onward | None:
     """The approved dots that the units of an edited cue go on to.
 
@@ -83,6 +96,8 @@ def onward(cue: "PlannedCue") -> Onward | None:
     for later in approval.cues.values():
         if later.start > cue.start and later is not was and later.is_own:
             later = for_count(later, count)
+            if later.follows and not shares.any() and (filed := _in_file(cue, later)):
+                return filed
             # A speed gives a duration only once it is matched.
             after = later.end - later.start
             before = after if cue.spec.is_paced or own.speed else own.duration

@@ -251,3 +251,18 @@ def test_make_safe_says_when_an_approved_cue_had_to_change():
     changed = {each.cue.index for each in show.changes()} - {3}
     assert report.ok and 4 in changed
     assert len([note for note in report.notes if "was approved" in note]) == len(changed)
+
+
+@pytest.mark.parametrize("edit", [{"layout": "wedge"}, {"offset": (25, -9, 0)}, {"layout": "ring"}])
+def test_an_approved_file_keeps_its_dots_and_stays_a_file(edit):
+    show = new("Band", count=15)
+    line = show.add_cue("line", 10, 20, offset=(-12, 0, 0))
+    show.add_cue("arc", 40, 200, way="follow", offset=(5, 9, 0), easing="linear")
+    before = show.sample([240]).positions
+    show.approve(), line.set(**edit)
+    ways = show.sample(np.arange(40, 241)).positions
+    close(ways[-1], before[0], 1e-6)
+    # All pass the point at which the middle one is half way.
+    middle = ways[100, np.linalg.norm(ways[100] - ways[100].mean(0), axis=1).argmin()]
+    passing = np.linalg.norm(ways - middle, axis=2).min(0) < 0.2
+    assert passing.sum() > 7
