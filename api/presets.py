@@ -17,7 +17,7 @@ from ..host.edits import ranges
 from ..host.edits.dump import Dump
 from ..host.migrations.presets import upgrade_applied
 from ..host.read.problems import new_among
-from ..host.stored import blobs, links, lists, options, store
+from ..host.stored import blobs, links, lists, options, store, vault
 from ..host.stored.links import Link
 from ..host.stored.references import is_formation
 from . import selections
@@ -234,6 +234,9 @@ def apply(objects: Sequence[Any], preset: Mapping[str, Any], cue: int | None = N
     for obj in objects:
         with store.editing(obj) as edit:
             _put(edit, preset, cue)
+            if preset["type"] == "formation":
+                # None of the approved cues is left.
+                vault.sign_off(obj, vault.APPROVAL, None)
     return list(preset["omitted"])
 
 

@@ -94,6 +94,8 @@ def add(obj: Any, names: Any, respace: Any) -> list[int]:
     player, respace = player_of(obj), validation.checked(_RESPACE, respace)
     if obj.muster.member_list:
         raise MusterError(f"{obj.name} is made of your own objects. Use add_objects")
+    if player.frozen and player.snapshot.limits.aircraft:
+        raise MusterError("A drone cannot join in the middle of a flight. Unfreeze the show first")
     if not isinstance(names, Iterable):
         raise validation.wrong("names", names, "a name, or a list of names")
     taken, joining = set(player.unit_names(obj.name)), list[str]()

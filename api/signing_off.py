@@ -58,7 +58,9 @@ def _words(found: Difference) -> str:
         parts.append(f"{_units(others)} came or went")
     if found.left:
         parts.append(f"{', '.join(found.left[:3])}{' and others' * bool(found.left[3:])} left")
-    if found.is_retimed:
+    if found.is_retimed and not (math.isfinite(found.now[0]) and math.isfinite(found.was[0])):
+        parts.append(f"it is {'no longer' if math.isfinite(found.now[0]) else 'now'} the first cue")
+    elif found.is_retimed:
         parts.append(
             "it runs from frame {:g} to {:g}, not {:g} to {:g}".format(*found.now, *found.was)
         )

@@ -28,7 +28,7 @@ def signed(own, player, until):
     return replace(own, approval=approval, frozen=frozen or None)
 
 
-def broken_rules(players, obstacles, until):
+def broken_rules(players, obstacles, until, apart_from=-np.inf):
     """Rules 1 to 5 of motion, from the frame on which the first is no longer frozen."""
     fps, faults = players[0].snapshot.fps, []
     ends = [last_frame(players), until, *(p.ways.thaw.ends for p in players if p.ways.thaw)]
@@ -47,7 +47,7 @@ def broken_rules(players, obstacles, until):
             faults.append(f"{name} {value:.3f} > {most:.3f}")
 
     if all(each.plan.keeps_apart for each in players):
-        later = frames >= max(each.plan.apart_from for each in players)
+        later = frames >= max(apart_from, *(each.plan.apart_from for each in players))
         counted = (
             whole & (places[..., 2] >= limits.floor if limits.use_floor else True) & later[:, None]
         )
@@ -118,7 +118,9 @@ def judged(seed):
         # Those who now fall before a cue leave holes in it, and those who no longer do are spare.
         if uid in same and uid in dots and np.nanmax(np.abs(dots[uid] - old), initial=0) > 1e-9:
             faults.append("an approved cue has other dots")
-    if broken := broken_rules(after, obstacles, until):
+    # Frames that were frozen without Keep Apart have overlaps, which take a moment to end.
+    was_apart = all(p.plan.keeps_apart and p.plan.apart_from < until - 2 * fps for p in before)
+    if broken := broken_rules(after, obstacles, until, -np.inf if was_apart else until + fps):
         # An edit may ask for what cannot be done, frozen or not.
         plain = [replace(p.plan.unpaced, approval=None, frozen=None) for p in after]
         anyway = {each.split()[0] for each in broken_rules(played(plain), obstacles, 0)}

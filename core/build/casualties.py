@@ -11,6 +11,7 @@ from ..base.streams import Stream
 from ..frame.fallen import STUMBLE
 from ..frame.picking import drawn, in_sight
 from ..frame.targets import Targets
+from ..model.frozen import lasting_events
 from ..model.selections import SlotSelection
 from ..model.who import Who
 from ..plan.casualties.falls import Falls
@@ -40,10 +41,13 @@ def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
     hit, down, events, closes = (
         each.copy() for each in (falls.hit, falls.down, falls.event, falls.closes)
     )
-    moments = own.start + shares * (own.duration - stumble)
+    first, last = own.start, own.start + own.duration - stumble
     if falls.topples is not None and plan.frozen:
-        units, moments = (each[moments > plan.frozen.until] for each in (units, moments))
-    hit[units] = moments
+        # Those of it who fell in the frozen frames count, and the rest fall after them.
+        first, down_already = max(first, plan.frozen.until + 1), int((events == event).sum())
+        left = who.drawn_from(int(exposed.sum()) + down_already) - down_already
+        units, shares = (each[: max(left, 0) * (last >= first)] for each in (units, shares))
+    hit[units] = first + shares * (own.duration - stumble - (first - own.start))
     down[units], events[units], closes[units] = hit[units] + stumble, event, own.close_ranks
     return Falls(hit, down, events, closes, falls.topples)
 
@@ -81,7 +85,9 @@ def with_casualties(plan: Plan) -> Plan:
     stored, own = plan.frozen.falls, decided.falls or Falls.none(plan.count)
     if np.allclose(np.where(own.hit <= plan.frozen.until, own.hit, np.inf), stored["hit"], 0, 1e-3):
         return decided
-    events = np.where(stored["event"] < len(plan.snapshot.casualties), stored["event"], -1)
+    events = np.full(plan.count, -1)
+    for at, event in enumerate(lasting_events(plan.snapshot.casualties)):
+        events[stored["event"] == event] = at
     kept = Falls(stored["hit"], stored["down"], events, stored["closes"], stored["topples"])
     return _decided(paced(replace(plan, falls=kept)))
 

@@ -1,9 +1,10 @@
 """Poses that are stored up to a frame, and play so whatever is edited."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,14 @@ from ..base.digest import digest
 from ..geometry import quaternions
 
 # What a unit has on the frames before it joined.
-_ABSENT: dict[str, object] = {"rotations": (1, 0, 0, 0), "colors": 1, "event": -1}
+_ABSENT: dict[str, object] = {"rotations": (1, 0, 0, 0), "colors": 1, "event": -1, "joins": True}
 _ABSENT |= dict.fromkeys(("hit", "down", "fallen"), np.inf)
 POSES = ("positions", "rotations", "scales", "colors", "presence", "strides")
+
+
+def lasting_events(lots: Sequence[Any]) -> list[int]:
+    """A number for each lot of casualties that stays with it when their list changes."""
+    return [lot.uid or at for at, lot in enumerate(lots)]
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,9 @@ class Frozen:
     until: int
     # Each of `POSES` as (frames or 1, n, ...) single floats. Only characters have strides.
     poses: Mapping[str, Array]
-    # For those who are hit by then, each (n,): "hit", "down", "event" and "closes" as in `Falls`,
-    # which go by slots; "topples"; and "fallen", the frame from which the unit itself is down.
+    # Each is (n,). For those who are hit by then: "hit", "down" and "closes" as in `Falls`, which
+    # go by slots; "event", one of `lasting_events`; "topples"; and "fallen", the frame from which
+    # the unit itself is down. "joins" is who has joined since, and has no poses of her own.
     falls: Mapping[str, Array]
     # The keys of the plan that gave them, for the detours and for the look.
     made_from: tuple[str, ...]

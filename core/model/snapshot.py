@@ -83,6 +83,7 @@ class CasualtySpec:
     settings: CasualtySettings
     clip: int | None = field(default=None, metadata=_LOOK)
     label: str = field(default="Casualties", compare=False)
+    uid: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
 from ..frame.fallen import who_topples
 from ..geometry import quaternions
-from ..model.frozen import POSES, Frozen
+from ..model.frozen import POSES, Frozen, lasting_events
 from ..plan.casualties.falls import Falls
 from .world_poses import WorldPoses
 
@@ -56,7 +56,10 @@ def frozen_from(player: "Player", first: int, until: int) -> Work[Frozen]:
     record = {
         "hit": np.where(is_hit, falls.hit, np.inf),
         "down": np.where(is_hit, falls.down, np.inf),
-        "event": np.where(is_hit, falls.event, -1),
+        "event": np.array([*lasting_events(plan.snapshot.casualties), -1])[
+            np.where(is_hit, falls.event, -1)
+        ],
+        "joins": np.zeros(player.count, bool),
         "closes": is_hit & falls.closes,
         "topples": is_hit & who_topples(plan.snapshot, falls),
         "fallen": np.where(own.hit <= until, player.down_frames(until), np.inf),
@@ -86,11 +89,21 @@ class FrozenPlay:
         stride = acting.posed(frame, strides[:, 0], *strides.T[1:].clip(0, 1))
         return poses._replace(models=stride.poses, stride=stride)
 
+    @cached_property
+    def _joiners(self) -> Array:
+        return np.flatnonzero(self._frozen.falls["joins"])
+
+    @cached_property
+    def _where_they_join(self) -> Array:
+        return self._player.targets.at(self.until).poses.positions[self._joiners]
+
     def _stored(self, frame: float) -> WorldPoses:
         frozen, appearance = self._frozen, self._player.appearance
         positions, rotations, *rest = (frozen.at(name, frame) for name in POSES[:5])
         headings = quaternions.multiply(rotations, quaternions.conjugate(appearance.fit(frame)[0]))
         scales, colors, presence = rest
+        if len(self._joiners):
+            positions[self._joiners] = self._where_they_join
         poses = WorldPoses(
             positions,
             rotations,
@@ -186,7 +199,7 @@ class FrozenPlay:
 
     def first_difference(self) -> Work[float | None]:
         """The first frozen frame on which the settings would now give something else, if any."""
-        frames = range(self._frozen.first, self.until + 1)
+        frames = range(self._frozen.first + 1, self.until + 1)
         for done, frame in enumerate(frames):
             yield from self._player.prepare_live(frame)
             if self._player.has_departed(frame) or self._gaps(frame, self._live(frame)):

@@ -109,7 +109,9 @@ class _Mending:
     def remedy(self, player: Player, findings: list[Finding]) -> bool:
         remedies = Remedies(self._show, player, self.changes, self._tries)
         for finding in findings:
-            remedies.consider(finding)
+            # No edit changes a frozen frame, nor the step away from the last.
+            if finding.frame is None or not player.is_frozen(finding.frame - 1):
+                remedies.consider(finding)
         return remedies.apply() | self.retime(player, remedies.wishes)
 
     def run(self, shorten: bool) -> Work[Report]:
@@ -151,7 +153,7 @@ def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     for uid in sorted(approved.keys() - _as_approved(player).keys()):
         report.notes.append(f"{approved[uid]} was approved, and has changed: nothing else helped")
     for finding in report.errors:
-        if finding.frame is not None and player.is_frozen(finding.frame):
+        if finding.frame is not None and player.is_frozen(finding.frame - 1):
             finding.message += ". Make Safe cannot mend this: that frame is frozen"
         elif (
             finding.is_of_plan and finding.code != "duration" and finding.fix in ("", "keep_apart")

@@ -138,9 +138,11 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
     }
     clips = [(more["action"], own) for _, own, more in listed.pop("clips") if more["action"]]
     casualties = []
-    for label, own, more in listed.pop("casualties"):
+    for lot, (label, own, more) in zip(
+        formation.casualty_list, listed.pop("casualties"), strict=False
+    ):
         # Their actions join the clips, on top of the others.
-        casualties.append(CasualtySpec(own, len(clips) if more["action"] else None, label))
+        casualties.append(CasualtySpec(own, len(clips) if more["action"] else None, label, lot.uid))
         if more["action"]:
             clips.append((more["action"], ClipSettings(start=own.start, delay=own.duration)))
     others: dict[str, Any] = {

@@ -64,6 +64,10 @@ def kept_seating(
     for unit, wanted in pins:
         if unit < len(moves) and moves[unit] and wanted < slots:
             holders = present & (slot == wanted)
+            holes = np.setdiff1d(np.arange(slots), slot[present])
+            if len(holes) and not (present[unit] and slot[unit] < slots):
+                # Whoever a spare pushes out takes a hole, rather than become a spare.
+                slot[unit], present[unit] = holes[0], True
             slot[holders], present[holders] = slot[unit], present[unit]
             slot[unit], present[unit] = wanted, True
     gone = False if members.gone is None else members.gone

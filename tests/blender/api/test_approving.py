@@ -266,3 +266,19 @@ def test_an_approved_file_keeps_its_dots_and_stays_a_file(edit):
     middle = ways[100, np.linalg.norm(ways[100] - ways[100].mean(0), axis=1).argmin()]
     passing = np.linalg.norm(ways - middle, axis=2).min(0) < 0.2
     assert passing.sum() > 7
+
+
+def test_a_pinned_newcomer_pushes_nobody_out_while_there_is_a_hole():
+    show = new("Band", count=12)
+    ring = show.add_cue("ring", 5, 10)
+    show.approve(), show.remove_units(3), show.add_units("Ben")
+    ring.pin("Ben", 0)
+    assert show.sample([20]).visible.all()
+
+
+def test_a_whole_preset_ends_the_approval_and_moves_nothing(tmp_path):
+    show = new("Band", count=12)
+    show.add_cue("ring", 5, 10)
+    before = show.sample([1, 20]).positions
+    show.approve(), show.save_preset(tmp_path / "a.json"), show.apply_preset(tmp_path / "a.json")
+    assert not show.is_approved and np.array_equal(show.sample([1, 20]).positions, before)

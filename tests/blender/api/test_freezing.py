@@ -116,3 +116,31 @@ def test_bad_frames_are_refused():
     for until in (-5, "a", None, float("nan")):
         with pytest.raises(ValueError, match="until"):
             new().freeze(until)
+
+
+@pytest.mark.parametrize("until", [45, 60, 120])
+@pytest.mark.parametrize("shift", [7, 100])
+def test_casualties_that_are_moved_past_frozen_frames_keep_their_number(until, shift):
+    formation = army()
+    formation.freeze(until)
+    formation.shift_timing(shift)
+    assert formation.sample([400]).fallen.sum() == len(formation.casualties[0].units) == 4
+
+
+def test_one_who_joins_later_does_not_leap_to_her_place():
+    formation = new("Band", count=9, spacing=3)
+    formation.freeze(20), formation.add_units("Cy")
+    ways = formation.sample(np.arange(1, 200))
+    assert rules.speeds(ways.positions, 24).max() < 3 and not ways.visible[:20, 9].any()
+    formation.set_limits("outdoor_drones")
+    with pytest.raises(ValueError, match="Unfreeze"):
+        formation.add_units("Di")
+
+
+def test_make_safe_leaves_what_is_wrong_in_frozen_frames():
+    formation = new("Band", count=9)
+    ring = formation.add_cue("ring", 1, 10, radius=9)
+    formation.freeze(30)
+    report = formation.make_safe(max_speed_xy=2)
+    assert ring.duration == 10 and all("frozen" in each.message for each in report.errors)
+    assert report.errors
