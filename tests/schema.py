@@ -59,5 +59,10 @@ def cues_of(formation, name):
 def assert_cues_as_stored(formation, name, folder):
     stored, now = np.load(folder / "cues.npz"), cues_of(formation, name)
     assert now.keys() == {key for key in stored if key.startswith(f"{name}.")}
+    # One that waits for a route follows the way that is laid today.
+    arrive = {f"{name}.{cue.index}.frames" for cue in formation.cues if cue.trigger == "arrival"}
     for key, rows in now.items():
+        if key in arrive:
+            close(np.diff(rows), np.diff(stored[key]), 1e-3)
+            continue
         close(rows, stored[key], 1e-3)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.digest import digest
+from ..base.errors import SCRIPT_FAILED, MusterError
 from ..frame.targets import Targets
 from ..model.keys import Describer
 from ..model.peers import Peer
@@ -50,8 +51,18 @@ class PlanInputs:
 
     def look(self, number: int) -> Mark:
         frame = self.look_frame(number)
-        poses = (targets.at(frame).poses for targets in dict(self._parts))
-        return Mark(frame, digest([(e.positions, e.rotations, e.presence) for e in poses]))
+        return Mark(frame, digest([_seen(targets, frame) for targets in dict(self._parts)]))
+
+
+def _seen(targets: Targets, frame: float) -> Any:
+    try:
+        poses = targets.at(frame).poses
+    except MusterError as error:
+        # That is for its own formation to report.
+        if error.code != SCRIPT_FAILED:
+            raise
+        return None
+    return poses.positions, poses.rotations, poses.presence
 
 
 def _lasting(plan: Plan, describe: Describer) -> Any:

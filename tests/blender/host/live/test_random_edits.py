@@ -26,7 +26,11 @@ def cold_sample(formation, *frames):
         for store in (cache.SHAPES, cache.SOLUTIONS):
             patch.setattr(store, "_entries", OrderedDict())
             patch.setattr(store, "nbytes", 0)
-        patch.setattr(vault, "load", lambda _: vault.NOTHING_SAVED)
+        load = vault.load
+        # What was signed off is no cache.
+        patch.setattr(
+            vault, "load", lambda obj, *part: load(obj, *part) if part else vault.NOTHING_SAVED
+        )
         return formation.sample(frames)
 
 

@@ -189,6 +189,7 @@ def test_units_go_round_a_keyed_obstacle_that_has_come_to_rest():
 def test_the_simulation_is_saved_and_not_run_again(tmp_path):
     formation, _ = crossing()
     formation.set(facing="travel")
+    go(160)
     program = """
         go(160), go(70.5)
         result = shown(bpy.data.objects["A"].muster), tally()["steering step"]

@@ -14,12 +14,18 @@ FORMATS = sorted(FIXTURES.glob("format-*"))
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 
 
-# Format 1's formations that meet a rule that the changelog names, with that rule.
+_ROUTES = "routes and orders make room only for the cues that have begun"
+# The formations that meet a rule that the changelog names, with that rule.
 MENDED = {
-    "Behaviors": "A falloff scales the angle of `rotate`",
-    "Flock": "Boids stay upright",
-    "Portable": "spares of aircraft hover",
-    "Squad": "Headings ignore small moves and corrections",
+    "format-1": {
+        "Behaviors": "A falloff scales the angle of `rotate`",
+        "Flock": "Boids stay upright",
+        "Portable": "spares of aircraft hover",
+        "Squad": "Headings ignore small moves and corrections",
+        "Escort": _ROUTES,
+    },
+    "format-2": dict.fromkeys(("Squad", "Escort"), _ROUTES)
+    | dict.fromkeys(("Drones", "Flock", "Guard", "Portable", "Red"), "plans its detours anew"),
 }
 
 
@@ -34,8 +40,8 @@ def opened(folder, tmp_path):
 def assert_plays_as_stored(formation, name, folder):
     stored = np.load(folder / "poses.npz")
     sample = formation.sample(stored["frames"])
-    if folder.name == "format-1" and name in MENDED:
-        assert MENDED[name] in (PROJECT / "CHANGELOG.md").read_text()
+    if rule := MENDED[folder.name].get(name):
+        assert rule in (PROJECT / "CHANGELOG.md").read_text()
         return
     for array in ("positions", "rotations", "scales", "colors", "visible", "phases"):
         if array != "phases" or f"{name}.phases" in stored:
@@ -56,7 +62,7 @@ def test_every_earlier_format_has_its_fixtures_and_a_way_to_the_next():
 
 
 @every_format
-def test_the_file_gives_the_same_poses_and_solves_nothing(folder, tmp_path):
+def test_the_file_gives_the_same_poses_and_matches_nothing(folder, tmp_path):
     before, stored = tally(), np.load(folder / "poses.npz")
     formations = opened(folder, tmp_path)
     assert set(formations) == {name.split(".")[0] for name in stored} - {"frames"}
@@ -66,9 +72,8 @@ def test_the_file_gives_the_same_poses_and_solves_nothing(folder, tmp_path):
         assert not problems(formation)
     assert_live(formations["Layouts"], 50, 140.5)
     assert_live(formations["Flock"], 70)
-    solved = [tally()[work] - before[work] for work in ("assignment", "steering step")]
-    # Format 1's spares are matched to where they now hover, and its steering runs again.
-    assert solved[0] == 1 if folder.name == "format-1" else solved == [0, 0]
+    # Format 1's spares are matched to where they now hover.
+    assert tally()["assignment"] - before["assignment"] == (folder.name == "format-1")
 
 
 @every_format
