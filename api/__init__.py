@@ -1,7 +1,7 @@
 """The console verbs, as methods on `scene.muster` and `obj.muster`. Operators call these too."""
 
 from ..host import migrations
-from ..host.edits import gaits, ranges
+from ..host.edits import gaits, ranges, sizes
 from ..host.read import reading
 from ..host.stored import fields, properties, scripts
 from .formation import FormationVerbs
@@ -10,7 +10,7 @@ from .scene import SceneVerbs
 
 def register() -> None:
     properties.register(FormationVerbs, SceneVerbs)
-    fields.after_edit[:] = [gaits.after_edit, ranges.after_edit]
+    fields.after_edit[:] = [gaits.after_edit, sizes.after_edit, ranges.after_edit]
     reading.upgrades[:] = [migrations.upgrade_all]
 
 

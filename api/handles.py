@@ -15,7 +15,7 @@ from ..core.schema import validation
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
-from ..host.edits import gaits, ranges
+from ..host.edits import gaits, ranges, sizes
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
@@ -87,6 +87,7 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         ranges.tie(edit, [cue])
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
+        sizes.fit(edit, item, set(values))
 
 
 def _rename_role(edit: store.Edit, old: str, new: str) -> None:

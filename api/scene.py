@@ -39,8 +39,8 @@ class SceneVerbs:
         """Make a formation with a first cue. `unit` is an object, a collection, "glow" or None."""
         with new_formation(self.id_data, name) as edit:
             formation = edit.obj.muster
-            set_values(edit, formation, {"unit": unit})
             add_item(edit, formation, "cue", {"layout": layout, "count": count, **settings})
+            set_values(edit, formation, {"unit": unit})
         return formation
 
     def adopt(self, name: str, objects: Iterable[Any]) -> Any:

@@ -33,6 +33,11 @@ def who_topples(snapshot: Snapshot, falls: Falls) -> Array:
     return topples if falls.topples is None else topples | falls.topples
 
 
+def toppling_frames(snapshot: Snapshot) -> float:
+    own = snapshot.settings
+    return max(STUMBLE * own.time_scale, 1.5 * _LYING / own.turn_speed) * snapshot.fps
+
+
 class Fallen:
     """`standing` gives the units on a frame as if none had fallen."""
 
@@ -45,8 +50,7 @@ class Fallen:
         self._velocities, self._known = np.zeros((count, 3)), 0
         sides = np.where(seeded.hashed(0, ids, Stream.TOPPLE) < 0.5, -_LYING, _LYING)
         self._angles = sides * who_topples(snapshot, falls)
-        own = snapshot.settings
-        self._toppling = max(STUMBLE * own.time_scale, 1.5 * _LYING / own.turn_speed) * snapshot.fps
+        self._toppling = toppling_frames(snapshot)
 
     def is_changing(self, frame: float) -> bool:
         hit = self._falls.hit

@@ -1,16 +1,19 @@
 """Put units on the ground, or keep them above it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import UP, Array, lerp, normalized, smoothstep, spread
+from ..geometry import quaternions
 from ..model.poses import Poses
+from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
 from ..world.airway import airway_over, at_least
 from ..world.ground import Ground
 from ..world.terrain import terrain_of
+from .fallen import toppling_frames
 from .placed import Placed
 from .targets import Targets
 
@@ -38,6 +41,39 @@ def on_ground(targets: Targets, positions: Array, placed: Placed, frame: float) 
         flat = positions[units, 2] - above[units]
         standing[units, 2] = above[units] + ground.heights(positions[units], flat)
     return standing
+
+
+def leaning(
+    plan: Plan,
+    headings: Array,
+    positions: Array,
+    levels: Array | None,
+    falls_on: Callable[[float], Falls | None],
+    frame: float,
+) -> Array:
+    """(n or 1, 4) headings, tilted toward the ground's slope. The fallen lie along it."""
+
+    def slopes(units: Any, reach: float) -> Array:
+        places = positions[units]
+        found, own = (
+            np.empty(places.shape),
+            levels if levels is None else spread(levels, plan.count)[units],
+        )
+        for ground, some in grounds(plan, own, frame):
+            found[some] = ground.normals(places[some], reach)
+        return found
+
+    tilt, falls = plan.snapshot.settings.tilt(frame), falls_on(frame)
+    lying = np.flatnonzero(falls.hit < frame) if falls else np.empty(0, np.intp)
+    if not (tilt or len(lying)):
+        return headings
+    ups = np.repeat(UP.reshape(1, 3), plan.count, axis=0)
+    if tilt:
+        ups = lerp(ups, slopes(slice(None), max(plan.bodies.largest_radius, 0.05)), tilt)
+    if falls and len(lying):
+        done = smoothstep((frame - falls.hit[lying]) / toppling_frames(plan.snapshot))
+        ups[lying] = lerp(ups[lying], slopes(lying, max(plan.bodies.tallest / 2, 0.05)), done)
+    return quaternions.multiply(quaternions.between(UP, normalized(ups)), headings)
 
 
 class Headroom:

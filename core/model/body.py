@@ -43,10 +43,16 @@ class Bodies:
         radii = [role.settings.unit_radius or own.unit_radius for role in snapshot.roles]
         radius = np.maximum([*radii, own.unit_radius], _LEAST)
         shared = {name: snapshot.limits.on(name) for name in _LIMITS}
-        shared |= {"height": own.unit_height, "priority": own.priority}
+        shared |= {"priority": own.priority}
         shared["max_speed"] = top(0) if snapshot.steering.enabled and top.static else 0.0
         return Bodies(
             radius=radius,
+            height=np.array(
+                [
+                    *(r.settings.unit_height or own.unit_height for r in snapshot.roles),
+                    own.unit_height,
+                ]
+            ),
             berth=np.maximum(radius, snapshot.berth),
             **{name: np.full(len(radius), float(value)) for name, value in shared.items()},
         )

@@ -136,6 +136,8 @@ class Models:
     own_names: tuple[str, ...] = field(default=(), compare=False)
     # Whether there are own objects.
     adopts: bool = False
+    # For each model, the height of its feet over its origin. Empty if all have them there.
+    feet: tuple[float, ...] = field(default=(), metadata=_LOOK)
 
     @property
     def has_characters(self) -> bool:

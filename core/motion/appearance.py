@@ -13,7 +13,7 @@ from ..model.snapshot import Snapshot, own_headings
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
-_TO_FORWARD = {
+TO_FORWARD = {
     "-y": IDENTITY,
     "y": quaternions.about(2, np.pi),
     "x": quaternions.about(2, -_QUARTER),
@@ -57,8 +57,8 @@ class Appearance:
         usual = self._snapshot.settings.forward
         axes = [role.settings.forward.replace("inherit", usual) for role in self._snapshot.roles]
         if set(axes) <= {usual}:
-            return _TO_FORWARD[usual]
-        return take(np.concatenate([_TO_FORWARD[axis] for axis in (*axes, usual)]), self._role_of)
+            return TO_FORWARD[usual]
+        return take(np.concatenate([TO_FORWARD[axis] for axis in (*axes, usual)]), self._role_of)
 
     def fit(self, frame: float) -> tuple[Array, Array]:
         """The (n or 1, 4) rotations and (n or 1, 3) scales of the models, in each unit's space."""
@@ -92,3 +92,11 @@ class Appearance:
                 scales = (scales.T * (1 + (2 * self.random(Stream.SIZE) - 1) * vary_scale)).T
             self._fit = (values, rotations, scales)
         return self._fit[1:]
+
+    def lifts(self, frame: float) -> Array | None:
+        """(n or 1,) heights of the models' origins over their feet, or None if all are at those."""
+        models = self._snapshot.models
+        if not any(models.feet):
+            return None
+        growth = self.fit(frame)[1][:, 2] / take(models.scales, self.models)[:, 2]
+        return np.asarray(-np.array(models.feet)[self.models] * np.abs(np.nan_to_num(growth)))

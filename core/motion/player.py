@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import UP, Array, lerp, normalized
+from ..base.arrays import UP, Array
 from ..base.errors import MusterError
 from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Work, finish
 from ..build.passes import build_plan
-from ..frame.footing import grounds, on_ground
+from ..frame.footing import leaning, on_ground
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
 from ..model.poses import ONE
@@ -259,20 +259,18 @@ class Player(Motion):
         state = finish(self._step_state(frame)) if self._remembers else None
         poses, slots, levels = self.standing(frame)
         headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
-        settings = self.snapshot.settings
-        if self.count and self.plan.surroundings.follows_ground and (tilt := settings.tilt(frame)):
-            reach = max(self.plan.bodies.largest_radius, 0.05)
-            slopes = np.empty((self.count, 3))
-            for ground, units in grounds(self.plan, levels, frame):
-                slopes[units] = ground.normals(poses.positions[units], reach)
-            headings = quaternions.multiply(
-                quaternions.between(UP, normalized(lerp(UP, slopes, tilt))), headings
-            )
+        if self.count and self.plan.surroundings.follows_ground:
+            headings = leaning(self.plan, headings, poses.positions, levels, self.ways.falls, frame)
         fit_rotations, fit_scales = self.appearance.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
         scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales
         if poses.presence is not ONE:
             scales = (scales.T * poses.presence).T
+        if self.plan.surroundings.follows_ground and (
+            (lifts := self.appearance.lifts(frame)) is not None
+        ):
+            upright = quaternions.rotate(quaternions.multiply(headings, poses.turns), UP)[:, 2]
+            poses = poses.moved(poses.positions + UP * (lifts * np.abs(upright))[:, None])
         stride = self.acting.stride(frame, state, self._lap) if self.acting else None
         models = stride.poses if stride else self.appearance.models
         return WorldPoses(

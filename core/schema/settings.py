@@ -38,7 +38,10 @@ class FormationSettings(Settings):
         1, "Size of every unit, on top of the model's own", low=0, label="Scale", affects=_LOOK
     )
     unit_radius: float = p.distance(
-        0.25, "Room that a unit needs, to keep apart and for Check", keyable=False, label="Radius"
+        0.25,
+        "Room that a unit needs. Picking a model measures it, unless you have set it",
+        keyable=False,
+        label="Radius",
     )
     forward: str = p.choice(
         "-y",
@@ -645,6 +648,9 @@ class RoleSettings(Settings):
     )
     unit_radius: float = p.distance(
         0, "Room that each of its units needs. 0 is the formation's", keyable=False, label="Radius"
+    )
+    unit_height: float = p.distance(
+        0, "They pass under anything higher. 0 is the formation's", keyable=False, label="Height"
     )
     unit_scale: Signal[float] = p.number(
         1, "Size of its units, on top of the formation's", low=0, label="Scale", affects=_LOOK

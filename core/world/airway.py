@@ -31,6 +31,7 @@ class Airway:
         )
         places = self._low + np.indices((_CELLS, _CELLS)).reshape(2, -1).T * self._cell
         heights = ground.heights(places, -1e6).reshape(_CELLS, _CELLS)
+        self._raise_to_thin_rises(heights, ground)
         for cell in self._cell.tolist():
             ramp = (_CLIMB * cell * np.arange(_CELLS))[:, None]
             ahead = np.maximum.accumulate((heights - ramp)[::-1])[::-1] + ramp
@@ -40,6 +41,18 @@ class Airway:
                 heights = mix([padded[:-2], heights, padded[2:]], axis=0)
             heights = heights.T
         self._heights = heights
+
+    def _raise_to_thin_rises(self, heights: Array, ground: Ground) -> None:
+        """A wall or a mast may stand between the cells' points."""
+        points = ground.edge_points(float(self._cell.max()))
+        cells = np.rint((points[:, :2] - self._low) / self._cell).clip(0, _CELLS - 1).astype(int)
+        around = np.lib.stride_tricks.sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))
+        is_missed = points[:, 2] > around.max((2, 3))[tuple(cells.T)]
+        points, cells = points[is_missed], cells[is_missed]
+        # The side of a deck is over the ground, and no part of it.
+        beside = [(1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0)]
+        tops = np.max([ground.heights(points + 1e-3 * np.array(e), -1e6) for e in beside], axis=0)
+        np.maximum.at(heights, tuple(cells.T), np.minimum(points[:, 2], tops))
 
     def heights(self, points: Array) -> Array:
         """Its (n,) heights at (n, 3) points."""

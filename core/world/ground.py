@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Array, columns, normalized
+from ..base.arrays import Array, columns, lengths, lerp, normalized, places_in_runs
 from ..base.cache import memoized
 from ..base.digest import digest
 from ..geometry.triangles import TriangleGrid
@@ -56,6 +56,17 @@ class Ground:
             edge = rim.nearest_anywhere(places[off])
             triangle[off], heights[off] = self.under(edge)
         return np.where(triangle < 0, otherwise, heights)
+
+    def edge_points(self, step: float) -> Array:
+        """(p, 3) points on the edges of its steep faces, at most a step apart on the level."""
+        corners = self._mesh.vertices[self._mesh.triangles]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        is_steep = np.abs(normals[:, 2]) < lengths(normals[:, :2])
+        corners = corners[is_steep if self._overhead is None else is_steep & ~self._overhead]
+        starts, ends = corners.reshape(-1, 3), np.roll(corners, 1, axis=1).reshape(-1, 3)
+        counts = np.ceil(lengths((ends - starts)[:, :2]) / step).astype(np.intp) + 1
+        edge, place = places_in_runs(counts)
+        return lerp(starts[edge], ends[edge], place / np.maximum(counts[edge] - 1, 1))
 
     def normals(self, points: Array, reach: float) -> Array:
         """(n, 3) normals of the slope within `reach`, which do not jump from face to face."""

@@ -15,7 +15,7 @@ from ..read.reading import read
 from ..stored import store
 from ..write import strides
 
-_MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step"}
+_MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step", "facing"}
 _PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
 
 
@@ -76,6 +76,9 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
         return
     probe.expire()
     values, formation = _measured(edit, holder) or {}, edit.obj.muster
+    is_unset = formation.facing == "formation" and "facing" not in formation.own_gait.split()
+    if is_unset and "walk_action" in names:
+        edit.put(formation, "facing", "travel")
     # The others are turned to suit the formation's own model.
     has_others = holder != formation and (formation.unit_object or formation.unit_collection)
     has_others = has_others or (holder != formation and holder.forward != "inherit")

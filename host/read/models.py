@@ -63,6 +63,8 @@ class Model(NamedTuple):
     is_many: bool = False
     # The quarter turns about Z with which it faces as the formation's Forward says.
     quarters: int = 0
+    # The height of its feet over its origin, at a scale of 1.
+    feet: float = 0.0
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -134,6 +136,14 @@ def _measures(holder: Any, model: Model, size: float) -> dict[str, Any]:
         return {}
 
 
+def _feet(holder: Any, model: Model) -> float:
+    try:
+        own = json.loads(holder.model_sizes)["models"][model.source.name]
+        return float(own["feet"] / own["size"])
+    except (ValueError, KeyError, TypeError, ZeroDivisionError):
+        return 0.0
+
+
 def _model(source: Any) -> Model:
     if isinstance(source, bpy.types.Collection):
         return Model(source, tuple(source.all_objects))
@@ -191,7 +201,7 @@ class ModelCollector:
             if action and not any(model.acts and model.acts[at] for model in models):
                 reason = f"{source.name!r} has no armature or shape keys that {action.name!r} moves"
                 self._reader.problems.append(Problem.of("bad_setting", label, reason))
-        return tuple(map(self._index, models))
+        return tuple(self._index(each._replace(feet=_feet(holder, each))) for each in models)
 
     def _variants(self, source: Any, acts: bool) -> list[Any]:
         """The objects and collections that units choose among."""
@@ -286,6 +296,7 @@ class ModelCollector:
             turns = quaternions.about(2, np.multiply(quarters, np.pi / 2))
             rotations = quaternions.multiply(turns, rotations)
         gaits = tuple(model.gait for model in self.models)
+        feet = [round(m.feet * size_of(at), 5) for m, at in zip(self.models, matrices, strict=True)]
         return Models(
             rotations,
             scales,
@@ -294,4 +305,5 @@ class ModelCollector:
             *decompose(own)[1:],
             own_names,
             bool(own_names),
+            tuple(feet) if any(feet) else (),
         )

@@ -7,11 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.schema.settings import FormationSettings
 from . import store
 
 # In widths of the model.
-_SPACING, _ART_SPACING, _RADIUS = 1.5, 1.1, 0.5
+_SPACING, _ART_SPACING = 1.5, 1.1
 _ART = ("text", "svg", "image")
 
 
@@ -61,9 +60,6 @@ def held_larger(holder: Any, edited: Set[str]) -> Any:
 def fit_to_model(formation: Any) -> None:
     source, before = getattr(formation, f"unit_{formation.unit_type}", None), formation.fitted_width
     formation.fitted_width = _width(source) * formation.unit_scale if source else 0
-    _refit(
-        formation, "unit_radius", FormationSettings.PARAMS["unit_radius"].default, _RADIUS, before
-    )
     for cue in formation.cue_list:
         fit_cue(cue, before)
 

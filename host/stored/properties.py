@@ -148,6 +148,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
     role = _item_group(
         replace(LISTS["role"], more={**options.UNIT, **options.GAIT}),
         own_gait=hidden(props.StringProperty),
+        model_sizes=hidden(props.StringProperty),
     )
     own = {"behavior": behavior, "cue": cue, "role": role}
     lists = [_listed(noun, own.get(noun) or _item_group(each)) for noun, each in LISTS.items()]
@@ -217,8 +218,10 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         frozen_vault=_pointer(types.Mesh),
         bake_collection=_pointer(types.Collection),
         **{name: field for each in lists for name, field in each.items()},
-        # The names of the settings that the user has set, and that picking a walk leaves alone.
+        # The names of the settings that the user has set, and that measuring leaves alone.
         own_gait=hidden(props.StringProperty),
+        # As JSON: the box of each of its models, and the sizes that were last taken from those.
+        model_sizes=hidden(props.StringProperty),
         **_listed(
             "selection", _group("selection", options.SELECTION, uid=hidden(props.IntProperty))
         ),

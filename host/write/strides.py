@@ -43,16 +43,19 @@ def _bodies(parts: list[Any]) -> list[Any]:
     return bent or meshes or [part for part in parts if part.type == "ARMATURE"]
 
 
-def measure(model: Model, number: int, matrix: Array) -> Cycle:
-    """`number` is of one of the model's acts, and `matrix` is the model's own in the scene."""
-    act, frames = model.acts[number], np.arange(_SAMPLES + 1.0)
+def cycle_of(model: Model, number: int, matrix: Array, samples: int) -> tuple[Array, Array]:
+    """The (samples + 1, p, 3) points of one of a model's acts without its travel, and that travel.
+
+    `matrix` is the model's own in the scene.
+    """
+    act, frames = model.acts[number], np.arange(samples + 1.0)
     with scratch.scratch() as blocks:
         blocks += (parts := copy_model(model))
         silence(parts)
         own_shapes(parts, model)
         blocks += (parts[at + model.is_collection].data for at in model.shaped)
         parts[0].matrix_basis = np.eye(4).tolist()
-        playing = rigs.ActionPlay(frames / _SAMPLES, np.ones(1), loops=False)
+        playing = rigs.ActionPlay(frames / samples, np.ones(1), loops=False)
         rigs.key_acts(parts[model.is_collection :], [act], frames, [playing])
         subjects = [probe.Evaluated(part, bpy.context.scene) for part in _bodies(parts)]
         for subject in subjects:
@@ -72,5 +75,10 @@ def measure(model: Model, number: int, matrix: Array) -> Cycle:
     places = places @ (matrix[:3, :3] @ np.linalg.pinv(own[:3, :3])).T
     travel = (places[-1] - places[0]).mean(0)
     places -= np.linspace(0, 1, len(places))[:, None, None] * travel
+    return places, travel
+
+
+def measure(model: Model, number: int, matrix: Array) -> Cycle:
+    places, travel = cycle_of(model, number, matrix, _SAMPLES)
     travels = np.hypot(*travel[:2]) > 0.1 * np.ptp(places[0], axis=0).max()
     return Cycle(places, travel[:2] if travels else footfall.stride_of(places))

@@ -155,6 +155,30 @@ def test_flyers_keep_their_height_and_clear_a_ridge(dice, more):
     assert_like_bodies(places)
 
 
+def test_flyers_climb_early_for_a_wall_however_thin(dice):
+    y, half = dice.uniform(-45, -35), dice.choice((0.01, 0.05, 0.2))
+    wall = block((-dice.uniform(3, 30), y - half, 0), (9, y + half, 26))
+    way = route("waypoints", points=np.array([(0, 10, 20.0), (0, -90, 20)]), start=0, speed=3)
+    ground = joined(terrain(lambda x, y: 0 * x, 300, 4), wall)
+    places = played(show(cue("sphere", count=12), route=way, ground=ground))
+    assert places[np.abs(places[..., 1] - y) < 0.5, 2].min() > 26
+    assert rules.speeds(places, 24).max() < 6
+
+
+def test_the_fallen_lie_along_the_slope(dice):
+    angle, way = np.radians(dice.uniform(5, 30)), dice.uniform(0, 2 * np.pi)
+
+    def slope(x, y):
+        return np.tan(angle) * (x * np.cos(way) + y * np.sin(way))
+
+    lot = casualties(5, 30, count=8)
+    poses = sample(show(cue("grid"), ground=terrain(slope), casualties=(lot,)), np.arange(90))
+    heads = poses.positions[-1] + 1.8 * ups(poses.rotations[-1])
+    over = (heads[:, 2] - slope(*heads.T[:2]))[poses.fallen[-1]]
+    assert len(over) == 8 and over.min() > 0 and over.max() < 0.2
+    assert rules.is_upright(poses.rotations[:, ~poses.fallen[-1]])
+
+
 @pytest.mark.parametrize("facing", ["formation", "travel"])
 @pytest.mark.parametrize("reverse", [False, True])
 def test_a_curves_tilt_banks_the_group(dice, facing, reverse):
