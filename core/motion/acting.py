@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import FORWARD, Array, dots, lengths, lerp, smoothstep, take
+from ..base.arrays import FORWARD, TAU, Array, dots, lengths, lerp, smoothstep, take
 from ..base.limits import MAX_FRAME
 from ..base.signals import STEPS_PER_SECOND
 from ..base.streams import Stream
@@ -27,6 +27,9 @@ from .stepping import StepState
 _STANDING, _WALKING = 0.01, 0.12
 # The most that a unit changes between two gaits in one step.
 _CHANGE = 1 / (0.4 * STEPS_PER_SECOND)
+# To get back into step: the cycles that an idling unit skips in a step; and as shares of the usual
+# cadence, how near a walker's must be, and how much it changes.
+_UNSEEN, _SAME_CADENCE, _CATCHING_UP = 0.1, 0.02, 0.06
 _NO_GAIT = Gait(0, 0, True, 0, 0, 1)
 # In frames since its start: a clip that a unit has no part in.
 _NOT_YET = -1e9
@@ -107,7 +110,9 @@ class Acting:
         growth = self._growth(frame)
         speeds, slow = state.speeds / growth, self._own("walk_speed")
         span = np.maximum(self._own("run_speed") - slow, 0.2 * slow + 1e-9)
-        running = np.clip((speeds - slow) / span, 0, 1) * (self._own("run_stride") > 0)
+        ran = 0.5 if earlier is None or earlier.paces is None else earlier.paces[:, 2]
+        # It keeps its gait a little past half way, so that a speed near there does not flicker.
+        running = ((speeds - slow) / span > 0.6 - 0.2 * ran) & (self._own("run_stride") > 0)
         paces = np.stack((np.zeros(len(speeds)), self._walking(speeds), running), axis=1)
         if earlier is not None and earlier.paces is not None:
             paces = earlier.paces + np.clip(paces - earlier.paces, -_CHANGE, _CHANGE)
@@ -115,7 +120,26 @@ class Acting:
             backs_up = dots(moves, quaternions.rotate(state.headings, FORWARD)) < -0.3 * ways
             cycles = np.where(backs_up, -ways, ways) / growth / self._stride(paces[:, 2])
             paces[:, 0] = earlier.paces[:, 0] + cycles
+            if self._own("in_step").any() and not self._snapshot.settings.loop:
+                paces[:, 0] += self._into_step(paces, cycles) * self._own("in_step")
         return paces
+
+    def _into_step(self, paces: Array, cycles: Array) -> Array:
+        """(n,) cycles that bring units back onto one foot, after they have walked unlike ways."""
+        phases, stands = paces[:, 0], (paces[:, 1] == 0) & (self._own("idle_poses") > 0)
+        # Nobody sees the walk of a unit that idles.
+        unseen = (np.rint(phases) - phases).clip(-_UNSEEN, _UNSEEN) * stands
+        if not (walks := cycles > 1e-6).any():
+            return np.asarray(unseen)
+        # Only those can keep step who have the usual cadence.
+        usual = np.median(cycles[walks])
+        keeps = np.abs(cycles - usual) < _SAME_CADENCE * usual
+        if not keeps.any():
+            return np.asarray(unseen)
+        beat = np.angle(np.exp(1j * TAU * phases[keeps]).sum()) / TAU
+        late = (beat - phases + 0.5) % 1 - 0.5
+        most = _CATCHING_UP * usual
+        return np.asarray(unseen + late.clip(-most, most) * (keeps & (np.abs(late) > 1e-3)))
 
     def players_of(self, clip: ClipSettings) -> Array:
         """(n,): who plays a clip."""

@@ -77,7 +77,8 @@ def test_stopping_blends_into_the_idle(mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_backing_up_runs_the_cycle_backward(mode):
     walker = rigged_walker()
-    formation = new("A", count=1, unit=walker.rig, offset=(50, 0, 0)).set(walk_action=walker.walk)
+    formation = new("A", count=1, unit=walker.rig, offset=(50, 0, 0))
+    formation.set(walk_action=walker.walk, facing="formation")
     formation.add_cue("grid", 1, 96, offset=(50, 5.2, 0), easing="linear")
     as_mode(formation, mode, 97)
     assert formation.sample([97]).phases[0, 0] < -3.5 and foot_slide(bodies(range(20, 70))) < 0.1
@@ -88,7 +89,7 @@ def test_a_run_takes_over_by_speed_and_in_phase(speed):
     walker = rigged_walker()
     run = gait(walker.rig, "Run", 2.8, 16, late=0.25)
     formation = marching(walker.rig, speed, 40, walk_action=walker.walk, run_action=run)
-    close(formation.sample([30]).running, np.clip((speed - 1.4) / 2.8, 0, 1), 0.02)
+    close(formation.sample([30]).running, speed > 2.8, 0.02)
     live = bodies(frames := range(20, 60))
     as_mode(formation, "keyframes", 60)
     baked = bodies(frames)
@@ -264,3 +265,19 @@ def test_a_measured_stride_follows_a_model_that_is_scaled_and_renamed(scale):
     marching(walker.rig, 1.1, walk_action=walker.walk)
     walker.rig.scale, walker.rig.name = (scale,) * 3, "Other"
     assert foot_slide(bodies(range(10, 60))) < 0.1
+
+
+def coherence(formation, frame):
+    return abs(np.exp(2j * np.pi * formation.sample([frame]).phases[0]).mean())
+
+
+@pytest.mark.parametrize(("idles", "pause", "within"), [(True, 24, 24), (False, 0, 400)])
+def test_in_step_lasts_through_a_wheel(idles, pause, within):
+    walker = rigged_walker()
+    guard = new("Guard", count=12, columns=6, unit=walker.rig)
+    guard.set(walk_action=walker.walk, idle_action=walker.idle if idles else None)
+    wheel = guard.add_order("wheel", angle=np.pi / 2, speed=1.5)
+    guard.add_order("wait", duration=pause + 0.1)
+    march = guard.add_order("move", to=(40, 0), speed=1.4, keep_facing=True)
+    assert coherence(guard, wheel.frames[1] - 24) < 0.8
+    assert coherence(guard, march.frames[0] + within) > 0.97
