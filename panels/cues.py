@@ -94,6 +94,8 @@ class MUSTER_PT_cues(widgets.FormationPanel):
             layout.separator()
             _frames(layout, cue, index, _view(preview))
             widgets.rows(layout, cue, ("easing", "overshoot", "progress", "locked"))
+            if cue.easing == "cruise":
+                widgets.rows(layout, cue.id_data.muster, ("unit_acceleration",))
         if body := widgets.section(layout, "Placement"):
             widgets.rows(
                 body,

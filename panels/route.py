@@ -34,6 +34,8 @@ def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
         widgets.kind_rows(layout, route)
         shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "overshoot", "level"]
         widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
+        if route.easing == "cruise" and route.kind != "orders":
+            widgets.rows(layout, route.id_data.muster, ("unit_acceleration",))
 
 
 def _waypoints(layout: Any, route: Any) -> None:

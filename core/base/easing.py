@@ -1,5 +1,6 @@
 """Easings: progress in [0, 1] to a share of the way, 0 at the start and 1 at the end."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -58,3 +59,27 @@ def ease(name: str, progress: Any, overshoot: float = OVERSHOOT) -> Any:
     if name == "overshoot":
         return _overshoot(clamped(progress), float(np.interp(overshoot, *_pushes())))
     return EASINGS[name].curve(clamped(progress))
+
+
+CRUISE = {"cruise": "Speed up, hold one speed and brake, as hard as the units can"}
+
+
+def cruise(progress: Any, ramp: float) -> Any:
+    """As `ease`, for one that speeds up in a share of its time, and brakes in as much."""
+    progress, ramp = clamped(progress), max(ramp, 1e-9)
+    nearer = 0.5 - np.abs(progress - 0.5)
+    rising = np.minimum(nearer, ramp)
+    way = rising * (nearer - rising / 2) / (ramp * (1 - ramp))
+    return 0.5 + np.sign(progress - 0.5) * (0.5 - way)
+
+
+def cruising_seconds(way: float, speed: float, acceleration: float) -> float:
+    """The time that a way takes from a halt to a halt. On a short one the speed is not reached."""
+    if way * acceleration < speed * speed:
+        return 2 * math.sqrt(way / acceleration)
+    return way / speed + speed / acceleration
+
+
+def ramp_in(seconds: float, way: float, acceleration: float) -> float:
+    """The `ramp` with which a way takes a time. Half, if that takes more acceleration."""
+    return (1 - math.sqrt(max(1 - 4 * way / (acceleration * seconds**2), 0))) / 2

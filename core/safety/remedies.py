@@ -16,7 +16,7 @@ from .morph_limits import AIMS, frames_needed, order_of
 from .scheduling import Wishes
 
 # Their speed starts or ends at once, which no limit on acceleration allows.
-_ABRUPT = ("linear", "ease_in", "ease_out", "bounce")
+_ABRUPT = ("cruise", "linear", "ease_in", "ease_out", "bounce")
 # Of a limit: with more than the first taken by other motion, no longer morph is worth it, and that
 # motion is slowed to the second.
 _CROWDED, _LEFT_TO_OTHERS = 0.8, 0.7
@@ -34,6 +34,8 @@ def soften(show: Editable, cue: PlannedCue, changes: Changes) -> bool:
     """Give a morph a smooth easing, if its own starts or stops harder than is allowed."""
     limit, own = cue.snapshot.limits.max_acceleration, cue.settings
     if not limit or own.easing not in _ABRUPT:
+        return False
+    if own.easing == "cruise" and peaks(cue)["max_acceleration"] < limit:
         return False
     if peaks(cue)["speed"] * cue.snapshot.fps < limit:
         return False

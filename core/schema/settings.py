@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ..base.arrays import Array
+from ..base.easing import CRUISE
 from ..base.limits import MAX_UNITS
 from ..base.signals import Signal
 from . import params as p
@@ -42,6 +43,15 @@ class FormationSettings(Settings):
         "Room that a unit needs. Picking a model measures it, unless you have set it",
         keyable=False,
         label="Radius",
+    )
+    unit_acceleration: float = p.number(
+        4,
+        "How hard units speed up and brake with the easing Cruise",
+        low=0.001,
+        unit="acceleration",
+        time="acceleration",
+        keyable=False,
+        label="Acceleration",
     )
     forward: str = p.choice(
         "-y",
@@ -245,7 +255,7 @@ class CueSettings(WhoSettings):
     easing: str = p.choice(
         "smooth",
         "How the morph speeds up and slows down",
-        {**p.easing("smooth", "").choices, "keyed": "As the keys of its progress say"},
+        {**p.easing("smooth", "").choices, "keyed": "As the keys of its progress say", **CRUISE},
     )
     overshoot: float = p.overshoot()
     progress: Signal[float] = p.number(
@@ -559,7 +569,9 @@ class RouteSettings(Settings):
         "How the formation takes a bend",
         {"rigid": "Turn as one body", "snake": "Each rank turns where the leader turned"},
     )
-    easing: str = p.easing("linear", "How the group speeds up and slows down")
+    easing: str = p.choice(
+        "linear", "How the group speeds up and slows down", p.easing("linear", "").choices | CRUISE
+    )
     overshoot: float = p.overshoot()
     level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
     with_cue: bool = p.toggle(

@@ -17,7 +17,7 @@ from ...plan.courses.route_context import RouteContext
 from ...plan.courses.trail_course import TimedTrail, TrailCourse, Wheel
 from ...schema import params as p
 from ...schema.registry import ROUTES
-from .timetable import Odometer, Run, Timetable
+from .timetable import Odometer, Timetable
 
 # Seconds that an eased chase takes to reach its speed, and to stop.
 _EASE_TIME = 1.0
@@ -130,6 +130,9 @@ def _chase_until(
         stride = odometer.between(before, frame)
         if eases:
             gain = stride / (_EASE_TIME * STEPS_PER_SECOND)
+            if context.cruises:
+                seconds = (frame - before) / context.clock.fps
+                gain = context.snapshot.settings.unit_acceleration * seconds**2
             stride = pace = min(stride, pace + gain, math.sqrt(2 * gain * left))
         if arrival is None and left <= stride:
             arrival = before + (frame - before) * (left / stride if stride else 0)
@@ -183,10 +186,9 @@ def destination(
         way = context.way(points, wobbly=True, steadiness=1.5)
     odometer = Odometer(speed, context)
     wheel = _wheel(way, origin, context, may_wait=way.narrowing is not None)
-    arrives = odometer.frame_after(start, way.effort - wheel.begins)
-    run = Run(start, arrives, wheel.begins, way.effort)
+    run = odometer.run(start, wheel.begins, way.effort)
     course = context.along(way, Timetable(context, iter([run]), odometer))
-    course.wheel, course.arrival, course.rests_from = wheel, arrives, arrives
+    course.wheel, course.arrival, course.rests_from = wheel, run.arrives, run.arrives
     return course
 
 

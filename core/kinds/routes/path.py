@@ -46,7 +46,8 @@ def path(
 
     def effort(frame: float) -> float:
         total = way(frame).effort * (laps if way(frame).trail.closed else 1)
-        return float(total * context.eased((frame - start) / (end - start)) + offset(frame))
+        share = context.eased((frame - start) / (end - start), total, end - start)
+        return float(total * share + offset(frame))
 
     course = TrailCourse(way, effort, context.snakes, context.wider)
     course.banks = way(start).trail.banks

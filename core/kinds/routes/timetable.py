@@ -4,6 +4,7 @@ import bisect
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ...base.easing import cruise, cruising_seconds
 from ...base.limits import MAX_FRAME
 from ...base.signals import Clock, Signal
 from ...plan.courses.route_context import RouteContext
@@ -26,6 +27,7 @@ class Odometer:
 
     def __init__(self, speed: Signal[float], context: RouteContext) -> None:
         self._speed, self._clock = speed, context.clock
+        self._acceleration = context.snapshot.settings.unit_acceleration * context.cruises
 
     def between(self, first: float, last: float) -> float:
         """The metres covered from frame `first` to frame `last`."""
@@ -38,7 +40,14 @@ class Odometer:
         """The frame after which a group that set off on `start` is taken to get no farther."""
         return Clock(self._clock.fps, start).watch_until(self._speed.settles)
 
-    def frame_after(self, start: float, distance: float) -> float:
+    def run(self, leaves: float, origin: float, goal: float) -> "Run":
+        """The run between two efforts. One that cruises loses some way by starting and braking."""
+        way = reading = abs(goal - origin)
+        if self._acceleration and (speed := self._speed(leaves)):
+            reading = speed * cruising_seconds(way, speed, self._acceleration)
+        return Run(leaves, self._frame_after(leaves, reading), origin, goal, reading)
+
+    def _frame_after(self, start: float, distance: float) -> float:
         """The frame by which `distance` metres are covered from frame `start`, or `NEVER`."""
         if distance <= 0:
             return start
@@ -63,6 +72,8 @@ class Run(NamedTuple):
     arrives: float
     origin: float
     goal: float
+    # What the odometer counts in that time, if there is one.
+    reading: float = 0.0
 
 
 class Timetable:
@@ -82,11 +93,13 @@ class Timetable:
         """The eased share of a run that is done on a frame."""
         if frame <= run.leaves or frame >= run.arrives:
             return float(frame >= run.arrives)
-        if self._odometer:
-            return self._context.eased(
-                self._odometer.between(run.leaves, frame) / abs(run.goal - run.origin)
-            )
-        return self._context.eased((frame - run.leaves) / (run.arrives - run.leaves))
+        way, frames = abs(run.goal - run.origin), run.arrives - run.leaves
+        if self._odometer is None:
+            return self._context.eased((frame - run.leaves) / frames, way, frames)
+        progress = self._odometer.between(run.leaves, frame) / run.reading
+        if self._context.cruises:
+            return float(cruise(progress, min(1 - way / run.reading, 0.5)))
+        return self._context.eased(progress, way, frames)
 
     def _run_on(self, frame: float) -> Run:
         """The last run to have left by this frame, or else the first."""

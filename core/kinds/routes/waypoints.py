@@ -69,9 +69,8 @@ def _at_speed(
     leaves = start + waits[0]
     for at, effort, is_end in visits:
         if is_end or waits[at] or at == 0:
-            arrives = odometer.frame_after(leaves, abs(effort - origin))
-            yield Run(leaves, arrives, origin, effort)
-            leaves, origin = arrives + waits[at], effort
+            yield (run := odometer.run(leaves, origin, effort))
+            leaves, origin = run.arrives + waits[at], effort
 
 
 def _on_frames(efforts: Array, waits: Array, repeat: str, frames: Array) -> Iterator[Run]:

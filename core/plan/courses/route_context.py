@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from ...base.arrays import Array, lengths
-from ...base.easing import ease
+from ...base.easing import cruise, ease, ramp_in
 from ...base.errors import MusterError
 from ...base.limits import MAX_FRAME
 from ...base.signals import Clock
@@ -58,7 +58,15 @@ class RouteContext:
         """The distance from the anchor to the farthest slot."""
         return float(lengths(self.slots).max(initial=0))
 
-    def eased(self, progress: float) -> float:
+    @property
+    def cruises(self) -> bool:
+        return bool(self.settings.easing == "cruise")
+
+    def eased(self, progress: float, way: float, frames: float) -> float:
+        """The share of a way that takes some frames, after a share of those."""
+        if self.cruises:
+            most = self.snapshot.settings.unit_acceleration
+            return float(cruise(progress, ramp_in(frames / self.clock.fps, way, most)))
         return float(ease(self.settings.easing, progress, self.settings.overshoot))
 
     def way(

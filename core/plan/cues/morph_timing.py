@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...base.arrays import Array, smoothstep
-from ...base.easing import ease
+from ...base.arrays import Array, lengths, smoothstep
+from ...base.easing import cruise, ease, ramp_in
 from ...schema.settings import TEXT_PARTS, CueSettings
 from ..flight.layers import climbs
 from .ordering import ordering
 from .passing import frames_until_reached
+from .single_file import SingleFile
 
 if TYPE_CHECKING:
     from .planned_cue import PlannedCue
@@ -53,8 +54,8 @@ class MorphTiming:
 
     def elapsed(self, frame: float) -> Any:
         """The share of its flight that each unit has behind it, not limited to 0 to 1."""
-        delays, lengths = self.schedule
-        return (frame - self._cue.start - delays) / lengths
+        delays, frames = self.schedule
+        return (frame - self._cue.start - delays) / frames
 
     def progress(self, frame: float) -> Any:
         """How far the units have come into it, from 0 to 1: one share, or with stagger (n,)."""
@@ -66,11 +67,31 @@ class MorphTiming:
     def eased(self, elapsed: Any) -> Any:
         """The share of the way after some shares of the time."""
         own = self._cue.settings
+        if own.easing == "cruise":
+            return cruise(elapsed, self.ramp)
         if own.easing != "keyed":
             return ease(own.easing, elapsed, own.overshoot)
         if own.progress.static:
             return smoothstep(elapsed) * own.progress(0)
         return np.interp(elapsed, *self._keyed_curve)
+
+    @cached_property
+    def longest_way(self) -> float:
+        """That of its fastest unit, in the world: along a file, or else in a straight line."""
+        cue = self._cue
+        if isinstance(cue.way, SingleFile):
+            ways = cue.way.arrives - cue.way.leaves
+        else:
+            in_world = cue.flight.airspace.in_world
+            ways = lengths(in_world(cue.goals()) - in_world(cue.arrivals().positions))
+        return float(np.abs(ways[cue.seating.moves]).max(initial=0))
+
+    @property
+    def ramp(self) -> float:
+        """With the easing that cruises, the share of their time in which units speed up."""
+        own, snapshot = self._cue.settings, self._cue.snapshot
+        seconds = (own.duration - stagger_of(own)) / snapshot.fps
+        return ramp_in(seconds, self.longest_way, snapshot.settings.unit_acceleration)
 
     @cached_property
     def _keyed_curve(self) -> tuple[Array, Array]:
@@ -92,10 +113,10 @@ class MorphTiming:
         if (layers := self._cue.flight.layers) and self.goes_by_layers:
             lowest = abs(cue.offset(self._cue.rest_frame)[2])
             shares = climbs(layers, lowest, self.eased, cue.phase == "landing")
-            delays, lengths = (
+            delays, frames = (
                 cue.duration * np.array(shares)[:, layers.of_place[self._cue.seating.slot]]
             )
-            return delays, lengths
+            return delays, frames
         opening, closing = self._cue.flight.widening_frames
         moving = cue.duration - opening - closing
         if self.waits is not None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array, lengths, spread
+from ...base.easing import cruising_seconds
 from ...base.limits import MAX_FRAME
 from ...base.work import finish
 from ...geometry.quaternions import from_euler, rotate
@@ -133,6 +134,12 @@ def with_durations(snapshot: Snapshot, durations: Mapping[int, float]) -> Snapsh
 def duration_at(cue: PlannedCue, speed: float) -> float:
     """The duration with which the fastest unit of a plain morph peaks at a speed."""
     finish(cue.timeline.seat(cue))
-    if factor := peaks(cue)["speed"] / speed:
+    if factor := (top := peaks(cue)["speed"]) / speed:
+        if cue.settings.easing == "cruise":
+            # Its ramps take another share of another duration.
+            seconds = float(np.max(cue.morph.schedule[1])) / cue.snapshot.fps
+            steepest = np.diff(cue.morph.eased(np.linspace(0, 1, _SAMPLES + 1))).max() * _SAMPLES
+            way, most = top * seconds / steepest, cue.snapshot.settings.unit_acceleration
+            factor = cruising_seconds(way, speed, most) / seconds
         return min(max(round(slowed(cue, factor), 2), 1.0), MAX_FRAME)
     return cue.settings.duration
