@@ -1,6 +1,7 @@
 """Orders that are known in full when they begin."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,11 @@ from ...plan.orders.command import Command, RunningOrder
 from ...plan.orders.legs import heading_of, wrapped
 from ...schema import params as p
 from ...schema.registry import ORDERS
+
+# In metres: a formation does not turn for a shorter move, if its flank would go farther than that.
+_FEW_STEPS = 2.0
+# In radians: a formation faces about, in place of a larger turn.
+_BEHIND = 0.7 * math.pi
 
 
 def pace(tip: str) -> Any:
@@ -37,6 +43,11 @@ def _where(command: Command, point: tuple[float, ...], other: Signal[Array] | No
     return command.target_of(other).position(command.frame) if other else np.array(point, float)
 
 
+def _turning_about(command: Command, frames: float) -> float:
+    """The frames of an about-face. A smooth turn peaks at 1.5 times its mean rate."""
+    return max(frames, 1.5 * math.pi / command.turn_speed * command.fps)
+
+
 @ORDERS(1)
 def move(
     command: Command,
@@ -47,7 +58,21 @@ def move(
     keep_facing: bool = p.toggle(False, "Do not turn, so as to sidestep or back up"),
 ) -> RunningOrder:
     """Find a way round the obstacles, and halt facing as it came."""
-    return RunningOrder(command.march(_where(command, to, to_object), speed, keep_facing))
+    goal = _where(command, to, to_object)
+    swing = 0.0 if keep_facing else abs(command.swing_toward(goal, speed))
+    way, radius = (
+        math.dist(goal[:2], command.stand.position[:2]),
+        command.layouts.radius(command.frame),
+    )
+    if way < min(_FEW_STEPS, swing * radius):
+        return RunningOrder(command.march(goal, speed, keep_facing=True))
+    if swing < _BEHIND:
+        return RunningOrder(command.march(goal, speed, keep_facing))
+    frames = _turning_about(command, command.fps)
+    later = replace(command, frame=command.frame + frames, front=math.pi - command.front)
+    running = RunningOrder(later.march(goal, speed))
+    running.about_face = frames
+    return running
 
 
 @ORDERS(2)
@@ -99,8 +124,7 @@ def about_face(
     ),
 ) -> RunningOrder:
     """Each unit turns where it stands, and the rear becomes the front."""
-    # A smooth turn peaks at 1.5 times its mean rate.
-    frames = max(duration, 1.5 * math.pi / command.turn_speed * command.fps)
+    frames = _turning_about(command, duration)
     running = RunningOrder(command.hold(), lambda: command.frame + frames)
     running.about_face = frames
     return running

@@ -201,6 +201,11 @@ class Command:
         leg = later._march(goal, speed, keep_facing, short_by)
         return Shifted(self.stand, leg, before, np.zeros(3), before)
 
+    def swing_toward(self, goal: Array, speed: float) -> float:
+        """The radians by which it would turn as it sets off to a (3,) goal."""
+        leg = self._march_for(goal, speed, False, None, self.frame)
+        return leg.swing if isinstance(leg, March) else 0.0
+
     def _march(self, goal: Array, speed: float, keep_facing: bool, short_by: float | None) -> Leg:
         """A later cue changes the way only if it meets obstacles on it."""
         counted, around = self.frame, self.context.surroundings

@@ -77,6 +77,29 @@ def test_a_move_waits_for_its_start_and_halts_facing_as_it_came(dice, facing):
 
 
 @pytest.mark.parametrize("facing", ["formation", "travel"])
+def test_for_a_goal_behind_it_the_block_faces_about_and_goes(dice, facing):
+    there = (dice.uniform(-2, 2), dice.uniform(15, 25), 0)
+    moves = (order("move", to=there), order("move", to=(there[0], -9, 0)))
+    formation = show(block_of(dice), orders=moves, facing=facing)
+    result, half = played(formation), int(formation.plan.course.order_frames(0)[1])
+    close(result.positions[:24], result.positions[0])
+    assert rules.angles_from(result.rotations[half], there).max() < 1
+    assert rules.angles_from(result.rotations[-1], (0, -1)).max() < 0.1
+    # Nobody runs past the old front, or much farther than the anchor.
+    assert result.positions[:half, :, 1].min() > result.positions[0, :, 1].min() - 0.6
+    walked = rules.speeds(result.positions[:half], 24).sum(0) / 24
+    assert walked.max() < np.linalg.norm(there) + 1
+
+
+def test_a_short_move_is_a_few_steps_back_or_aside(dice):
+    angle = dice.uniform(0, np.pi)
+    goal = dice.uniform(0.4, 1.9) * np.array([np.cos(angle), np.sin(angle), 0])
+    result = played(show(cue("grid", count=40), orders=(order("move", to=tuple(goal)),)))
+    assert rules.angles_from(result.rotations, (0, -1)).max() < 0.01
+    close(result.positions[-1], result.positions[0] + goal)
+
+
+@pytest.mark.parametrize("facing", ["formation", "travel"])
 def test_a_sidestep_turns_nobody(dice, facing):
     goal = point(dice)
     result = played(
