@@ -133,6 +133,9 @@ class Morph:
         # An easing that overshoots must not make sizes or colors negative.
         within = clamped(share) if cue.easing in ("overshoot", "keyed") else share
         blend = old.blended(new.placed(old.positions, old.rotations, new.scales), within)
+        if new.aims is not old.aims:
+            # Units take on their facing as they step off.
+            blend = blend._replace(aims=lerp(old.aims, new.aims, (share > 0) * 1.0))
         ends = self._ends(old, new, frame)
         positions, rotations = (self._cue.way or _straight)(*ends, share), old.rotations
         if new.rotations is not rotations:

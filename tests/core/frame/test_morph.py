@@ -1,3 +1,4 @@
+import motion_rules as rules
 import numpy as np
 import pytest
 from building import cue, keyed, positions, sample, show
@@ -153,3 +154,13 @@ def test_the_way_round_follows_a_key_in_the_middle_of_the_morph():
     warm = turning(3.0)
     SHAPES.clear(), SOLUTIONS.clear()
     close(warm.rotations, turning(3.0).rotations, 0)
+
+
+@pytest.mark.parametrize("stagger", [0, 40])
+def test_a_cues_facing_takes_effect_as_its_units_step_off(stagger):
+    aside = cue(
+        "line", 10, 200, offset=(30, 0, 0), facing="travel", stagger=stagger, easing="linear"
+    )
+    poses = sample(show(cue("line", count=5), aside), np.arange(66))
+    assert rules.angles_from(poses.rotations[10], (0, -1)).max() < 0.01
+    assert rules.angles_from(poses.rotations[-1], (1, 0)).max() < 10
