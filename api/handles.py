@@ -75,7 +75,7 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     if "name" in values and "label" in item.bl_rna.properties:
         name = validation.checked(p.text("", "").named("name"), values.pop("name"))
         if item.NOUN == "role":
-            _rename_role(edit, item.name, name)
+            links.rename_role(edit, item.name, name)
         edit.put(item, "default_name", "")
         edit.put(item, "name", name)
     if isinstance(roles := values.get("roles"), list | tuple):
@@ -88,14 +88,6 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
         sizes.fit(edit, item, set(values))
-
-
-def _rename_role(edit: store.Edit, old: str, new: str) -> None:
-    """In all that names it."""
-    for item in links.items_in(edit.obj.muster) if old else ():
-        for setting in item.PARAMS.keys() & {"roles", "falloff_role"}:
-            if old in (names := [each.strip() for each in getattr(item, setting).split(",")]):
-                edit.put(item, setting, ", ".join(new if each == old else each for each in names))
 
 
 def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:

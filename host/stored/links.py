@@ -107,3 +107,11 @@ def named(item: Any) -> tuple[str, int]:
     if item.NOUN != "route":
         return item.NOUN, item.uid
     return "route", cue.uid if (cue := cue_of(item)) else 0
+
+
+def rename_role(edit: Any, old: str, new: str) -> None:
+    """In all that names it."""
+    for item in items_in(edit.obj.muster) if old else ():
+        for setting in item.PARAMS.keys() & {"roles", "falloff_role"}:
+            if old in (names := [each.strip() for each in getattr(item, setting).split(",")]):
+                edit.put(item, setting, ", ".join(new if each == old else each for each in names))

@@ -17,7 +17,7 @@ from ...core.schema.settings import (
     RouteSettings,
     SteeringSettings,
 )
-from . import options, store, waypoints
+from . import links, options, store, waypoints
 from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
 
@@ -93,6 +93,14 @@ def _listed(name: str, item: Any) -> dict[str, Any]:
     }
 
 
+def _rename(item: Any, name: str) -> None:
+    old = item.name
+    store.rename(item, name)
+    if item.NOUN == "role":
+        with store.editing(item.id_data) as edit:
+            links.rename_role(edit, old, item.name)
+
+
 def _identity() -> dict[str, Any]:
     return {
         "uid": hidden(props.IntProperty),
@@ -107,7 +115,7 @@ def _identity() -> dict[str, Any]:
             name="Name",
             description="Its name. Double-click to rename",
             get=store.display_name,
-            set=store.rename,
+            set=_rename,
         ),
     }
 

@@ -128,3 +128,11 @@ def test_approving_freezing_and_the_roster(formation, scene):
     assert formation.unit_names == ["Ana", "A 2", "A 3", "Ben", "Cy"]
     press.unfreeze(), press.clear_approval()
     assert formation.frozen_until is None and not formation.is_approved
+
+
+def test_a_role_that_is_renamed_in_its_list_stays_in_use(formation):
+    formation.add_role("Horse", count=2)
+    ride = formation.add_cue("line", 5, 10, roles="Horse")
+    tint = formation.add_behavior("tint", falloff_role="Horse")
+    formation.role_list[0].label = "Cavalry"
+    assert ride.roles == tint.falloff_role == "Cavalry" and ride.count == 2
