@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Array, lengths, normalized, places_in_runs
+from ..base.arrays import Array, lengths, lerp, normalized, places_in_runs
 from ..base.digest import digest
 from ..geometry.components import free_edges
 from ..geometry.triangles import OFF_EDGE, halved
@@ -15,7 +15,7 @@ from .ground import Ground
 # In heights of a unit: a slope is measured from so far behind to so far ahead, which lets it take
 # stairs and curbs. Edges are judged in lengths of the second.
 _FOOTING, _PIECE = 0.11, 0.3
-_MOST_PIECES = 200_000
+_MOST_PIECES, _FINER = 200_000, 32
 
 
 class Level:
@@ -84,14 +84,28 @@ class Level:
         shares = (place[:, None] + (0, 1)) / counts[edge, None]
         return start[edge, None] + (end - start)[edge, None] * shares[..., None], out[edge]
 
+    def _is_ledge(self, points: Array, out: Array) -> Array:
+        """An (s,) mask of the (s, 3) points on the rim of a surface that have a drop or a rise."""
+        inside = self.ground.under(points - 1e-4 * out)[1]
+        is_seen = np.abs(inside - points[:, 2]) < 0.02 * self._height
+        is_seen &= self.ground.under(points + _FOOTING * self._height * out)[0] >= 0
+        is_seen[is_seen] = self._is_too_steep(points[is_seen], out[is_seen])
+        return np.asarray(is_seen)
+
     def _ledges(self) -> Array:
         """(s, 2, 3): where a surface ends, and the ground goes on much higher or lower."""
         pieces, out = self._outline(self._is_surface)
-        middles = pieces.mean(1)
-        inside = self.ground.under(middles - 1e-4 * out)[1]
-        is_seen = np.abs(inside - middles[:, 2]) < 0.02 * self._height
-        is_seen &= self.ground.under(middles + _FOOTING * self._height * out)[0] >= 0
-        return np.asarray(pieces[is_seen][self._is_too_steep(middles[is_seen], out[is_seen])])
+        first, middle, last = (
+            self._is_ledge(lerp(pieces[:, 0], pieces[:, 1], share), out)
+            for share in (0.02, 0.5, 0.98)
+        )
+        # One that ends within a piece, as beside a bridge, is followed more closely.
+        ends = ~middle & (first | last)
+        shares = (np.arange(_FINER)[:, None] + (0, 1)) / _FINER
+        start, way = pieces[ends, 0], pieces[ends, 1] - pieces[ends, 0]
+        fine = (start[:, None, None] + way[:, None, None] * shares[..., None]).reshape(-1, 2, 3)
+        is_ledge = self._is_ledge(fine.mean(1), out[ends].repeat(_FINER, axis=0))
+        return np.concatenate((pieces[middle], fine[is_ledge]))
 
     def _slope_rims(self) -> Array:
         """(s, 2, 3): the outline of the steep slopes, also where they sink into other ground."""

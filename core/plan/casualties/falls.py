@@ -98,6 +98,7 @@ def _files(places: Array, units: Array, sizes: Array) -> dict[float, dict[int, l
 def closing_of(
     places: Array,
     seated: Array,
+    until: Array,
     sizes: Array,
     falls: Falls,
     fallen: Array,
@@ -107,6 +108,7 @@ def closing_of(
     """How the `seated` units, at (n, 3) places, close ranks. Only those of one size step up.
 
     `fallen` are the units that fall meanwhile, in order, with the sign of Y toward the rear then.
+    `until` has the (n,) frames on which later cues take units away.
     """
     units, seat, steps = np.flatnonzero(seated), np.arange(len(places)), []
     files, holder, free_from = (
@@ -116,9 +118,10 @@ def closing_of(
     )
     for lost, rear in zip(fallen.tolist(), rears.tolist(), strict=True):
         gap, start = int(seat[lost]), float(falls.hit[lost]) + _SHOCK * fps
+        stays = until >= falls.hit[lost]
         del holder[gap]
         while falls.closes[lost] and (
-            behind := [p for p in files[rear].get(gap, ()) if p in holder]
+            behind := [p for p in files[rear].get(gap, ()) if p in holder and stays[holder[p]]]
         ):
             unit = holder[gap] = holder.pop(behind[0])
             duration = fps * max(

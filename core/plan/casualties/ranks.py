@@ -20,12 +20,18 @@ class Ranks:
         self._cue, self._falls = cue, cue.timeline.falls
 
     @cached_property
+    def _until(self) -> Array:
+        """(n,): the frame on which a later cue takes each unit away."""
+        until = np.full(len(self._cue.moves), np.inf)
+        for later in self._cue.cues[: self._cue.number : -1]:
+            until[later.moves] = later.start
+        return until
+
+    @cached_property
     def _fallen(self) -> Array:
         """The units that fall while they stand in it, in order."""
         assert self._falls is not None
-        hit, until = self._falls.hit, np.full(len(self._cue.moves), np.inf)
-        for later in self._cue.cues[: self._cue.number : -1]:
-            until[later.moves] = later.start
+        hit, until = self._falls.hit, self._until
         units = np.flatnonzero(
             self._cue.seating.moves & self._cue.seating.present & (hit < np.inf) & (hit <= until)
         )
@@ -47,6 +53,7 @@ class Ranks:
         return closing_of(
             self._cue.goals(),
             seated,
+            self._until,
             sizes,
             self._falls,
             fallen,

@@ -176,3 +176,12 @@ def test_spares_that_are_out_of_sight_do_not_fall(dice):
     formation = show(cue("grid", count=40), cue("ring", count=seen), casualties=(lot,))
     result = sample(formation, [20, 99])
     assert result.fallen[1].sum() == seen - 1 and result.visible[0, result.fallen[1]].all()
+
+
+def test_those_who_have_left_a_cue_take_no_part_in_closing_its_ranks(dice):
+    roles = (role("Horse", count=12, place="rear"), role("Foot", count=18))
+    cues = cue("grid", count=30, columns=6), cue("ring", 10, 40, roles="Horse", offset=(20, 0, 0))
+    lot = casualties(400, count=dice.randint(3, 9), roles="Foot", seed=dice.randrange(99))
+    before, after = (show(*cues, roles=roles, casualties=e, keep_apart="on") for e in ((), (lot,)))
+    was, now = (sample(each, [30, 200, 600]).positions for each in (before, after))
+    assert np.array_equal(was[:2], now[:2]) and np.array_equal(was[:, :12], now[:, :12])

@@ -15,6 +15,7 @@ from building import (
     overpass,
     points3,
     positions,
+    ramp,
     route,
     sample,
     show,
@@ -28,6 +29,7 @@ from sweeps import seeds
 from muster.core.base.errors import MusterError
 from muster.core.geometry.splines import Curve
 from muster.core.model.sources import joined
+from muster.core.world.terrain import terrain_of
 
 FLAT = terrain(lambda x, _: 0 * x, 90, 2)
 BLOCK = cue("grid", count=24, columns=6)
@@ -163,6 +165,20 @@ def test_flyers_climb_early_for_a_wall_however_thin(dice):
     places = played(show(cue("sphere", count=12), route=way, ground=ground))
     assert places[np.abs(places[..., 1] - y) < 0.5, 2].min() > 26
     assert rules.speeds(places, 24).max() < 6
+
+
+def test_a_ledge_reaches_right_up_to_a_bridge(dice):
+    x, half = dice.uniform(-3, 3), dice.uniform(1, 3)
+    banks = (block((-30, a, -9), (30, b, 0)) for a, b in ((-30, -3), (3, 30)))
+    deck = ramp((x - half, -4), (x + half, 4), (0.02, 0.02))
+    ground = joined(*banks, block((-30, -30, -10), (30, 30, -4)), deck)
+    land = terrain_of(ground, 1.8, np.pi / 4)
+    cliffs = land.levels[
+        int(land.levels_along(np.array([(x, 9, 0), (x, -9, 0)]), 1).numbers[-1])
+    ].cliffs
+    for side in (x - half, x + half):
+        along = cliffs[(np.abs(cliffs[..., 0] - side) < 1e-3).all(1), :, 1]
+        assert along.max() > 2.98 and along.min() < -2.98
 
 
 def test_the_fallen_lie_along_the_slope(dice):
