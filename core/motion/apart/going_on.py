@@ -35,8 +35,13 @@ def _way_back(rows: Array, paces: Array, distance: float) -> Array:
     return np.asarray(shares / np.maximum(last, 1e-9))
 
 
-def going_on(window: Window, earlier: Piece, space: DetourSpace, still: Stillness) -> Array:
-    """The (3, rows, n) spline that has an earlier piece's look ahead, and then rests or fades."""
+def going_on(
+    window: Window, earlier: Piece, space: DetourSpace, still: Stillness, goes_back: bool
+) -> Array:
+    """The (3, rows, n) spline that has an earlier piece's look ahead, and then rests or fades.
+
+    One that `goes_back` fades at once, whatever the units need.
+    """
     units, known, count = earlier.units, earlier.ahead + 2, len(window.table.formation)
     guess = np.zeros((3, window.basis.shape[1], count))
     # It could not see who must be on their way just past its end.
@@ -55,7 +60,7 @@ def going_on(window: Window, earlier: Piece, space: DetourSpace, still: Stillnes
     in_morph, otherwise = (each.any(0) for each in earlier.needs)
     must_end = (in_morph & ~otherwise & (earlier.leisure == 1)) | window.absent[:, units].any(0)
     back = _way_back(rows, window.paces[window.interval_of_row[known:]], window.table.distance)
-    fading = np.maximum(fading, back * ~must_end)
+    fading = np.maximum(np.minimum(fading, back) if goes_back else fading, back * ~must_end)
     coasting = np.cumsum(0.5 ** np.arange(1, len(fading) + 1))[:, None]
     speed = np.diff(rows[:, -2:], axis=1) * ~_stands(earlier, still)[-1]
     guess[:, known:, units] = (rows[:, -1:] + speed * coasting) * fading

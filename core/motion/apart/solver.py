@@ -49,16 +49,21 @@ def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
     if overlap > _HARMLESS and not window.table.gives_way.all():
         around, left, _ = yield from _attempt(with_hulls(window), earlier)
         piece, overlap = (around, left) if left < overlap else (piece, overlap)
-    if overlap > _HARMLESS and earlier and earlier.ahead > 1:
-        # The guess was made with less in sight, and may have led into a corner.
-        fresh, left, still_in_wall = yield from _attempt(window, earlier.looking_ahead(1))
-        return fresh if left < overlap and still_in_wall <= max(in_wall, _SLIVER) else piece
+    if (overlap > _HARMLESS or in_wall > _NEAR_MISS) and earlier and earlier.ahead > 1:
+        # The guess was made with less in sight, and may have led into a corner. If it has led
+        # behind a wall, only the planned way is sure to be on the right side of that.
+        short, goes_back = earlier.looking_ahead(1), in_wall > _NEAR_MISS
+        fresh, left, still_in_wall = yield from _attempt(window, short, goes_back)
+        is_better = left + still_in_wall < overlap + in_wall if goes_back else left < overlap
+        return fresh if is_better and still_in_wall <= max(in_wall, _SLIVER) else piece
     return piece
 
 
-def _attempt(window: Window, earlier: Piece | None) -> Work[tuple[Piece, float, float]]:
+def _attempt(
+    window: Window, earlier: Piece | None, goes_back: bool = False
+) -> Work[tuple[Piece, float, float]]:
     """Some detours, and how deep they leave a unit in another and in an obstacle, in distances."""
-    solver = _Solver(window, earlier)
+    solver = _Solver(window, earlier, goes_back)
     if not solver.has_work:
         return NO_DETOURS, 0.0, 0.0
     yield from _rounds(solver)
@@ -88,7 +93,7 @@ def _rounds(solver: "_Solver") -> Work[None]:
 class _Solver:
     """The state between rounds. Its spline is a guess, plus what the free numbers give."""
 
-    def __init__(self, window: Window, earlier: Piece | None) -> None:
+    def __init__(self, window: Window, earlier: Piece | None, goes_back: bool) -> None:
         self._window = window
         count, shape = len(window.table.formation), (len(window.paces), len(window.table.formation))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
@@ -116,7 +121,9 @@ class _Solver:
         self._numbers = self._numbers.reshape(self._guess.shape)
         if earlier and goes_on:
             take_needs(self.needs, earlier, self._still)
-            self._guess = window.stilled(going_on(window, earlier, self._free(), self._still))
+            self._guess = window.stilled(
+                going_on(window, earlier, self._free(), self._still, goes_back)
+            )
         self._rows, self._bounds_hold = self._guess.copy(), True
 
     def _in_trouble_at_first(self, ways: Array) -> Array:
