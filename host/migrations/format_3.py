@@ -4,16 +4,21 @@ import json
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ...core.base.errors import MusterError
+from ...core.base.work import finish
 from ...core.build.passes import build_plan
+from ...core.model.saved import Results
 from ...core.motion.player import Player
 from ...core.motion.steering.storage import saved_simulation
 from ...core.motion.ways import PlannedWays
+from ...core.plan.approving import before_swaps
+from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
 from ..blender.parts import curves_on, strips_of
@@ -175,18 +180,37 @@ def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
     format_1_bakes.record_models(bake, [Copier(model, reader, origin) for model in models])
 
 
+def _has_parts_that_fall(formation: Any) -> bool:
+    return bool(formation.casualty_list) and any(map(store.is_for_some, formation.cue_list))
+
+
+def _seatings_after_later_falls(plan: Plan) -> Results:
+    """Units used to be matched from where they would have stepped up to, had they not left."""
+    timeline, results = replace(plan).timeline, Results()
+    for cue, key in zip(timeline.started(), timeline.seating_keys, strict=False):
+        finish(timeline.seat(cue))
+        cue.ranks.closing = cue.ranks.closing_until(np.full(plan.count, np.inf))
+        seating = before_swaps(cue)
+        results[key] = {"slot": seating.slot.astype(np.int32), "present": seating.present}
+    return results
+
+
 def store_slots_and_seatings(obj: Any, scene: Any) -> None:
-    """Store what only the rules of format 1 would give. Raises if the formation cannot be read."""
+    """Store what only the earlier rules would give. Raises if the formation cannot be read."""
     if more := art.slots(_read(obj, scene)[0].plan):
         vault.save(obj, vault.load(obj).all() | more)
     art.drop_drawings(obj)
     if obj.muster.has_new_rules and (more := format_1_rules.seatings(_read(obj, scene)[0].plan)):
         vault.save(obj, vault.load(obj).all() | more)
+    if _has_parts_that_fall(obj.muster):
+        more = _seatings_after_later_falls(_read(obj, scene)[0].plan)
+        vault.save(obj, vault.load(obj).all() | more)
 
 
 def carry_results(obj: Any, scene: Any) -> None:
     """Keep a bake that was up to date so. Raises if the formation cannot be read."""
-    if any(cue.kind in ("text", "svg") for cue in obj.muster.cue_list) or obj.muster.has_new_rules:
+    has_art = any(cue.kind in ("text", "svg") for cue in obj.muster.cue_list)
+    if has_art or obj.muster.has_new_rules or _has_parts_that_fall(obj.muster):
         store_slots_and_seatings(obj, scene)
     if bake := own_bake(obj):
         _carry_bake(obj, scene, bake)

@@ -40,6 +40,10 @@ class Ranks:
     @cached_property
     def closing(self) -> Closing | None:
         """How its units step up into the places of those who fall, if any do."""
+        return self.closing_until(self._until)
+
+    def closing_until(self, until: Array) -> Closing | None:
+        """As `closing`, if each unit steps up only until its one of (n,) frames."""
         if self._falls is None or not len(fallen := self._fallen):
             return None
         turns_about = (
@@ -53,7 +57,7 @@ class Ranks:
         return closing_of(
             self._cue.goals(),
             seated,
-            self._until,
+            until,
             sizes,
             self._falls,
             fallen,
