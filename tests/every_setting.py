@@ -90,6 +90,8 @@ def two_values(setting):
         return usual, next(each for each in param.choices if each != usual)
     if param.type in ("vector", "color"):
         return usual, tuple(0.3 + part / 2 for part in usual)
+    if name == "vias":
+        return np.array([1, 0.5, 3, 0, 0, 2]), np.array([1, 0.5, -3, 1, 0, 2])
     known = {
         "bool": (usual, not usual),
         "text": _TEXTS.get(name),
