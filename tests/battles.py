@@ -314,7 +314,9 @@ def broken_rules(battle):
         rules.turn_rates(rotations, fps) * ~np.roll(fallen, -int(fps), 0)[1:] * ~fallen[-1],
         8.08,
     )
-    judge("rolled over", -ups(rotations)[..., 2], 0)
+    # The fallen lie along the ground, which is nowhere steeper than 30 degrees.
+    lies = (np.roll(fallen, -int(fps), 0) | fallen) & ("ground" in battle.world)
+    judge("rolled over", -ups(rotations)[..., 2] - 0.5 * lies, 0)
     lots = sum(lot.settings.count for lot in players[0].snapshot.casualties)
     judge("casualties", abs(fallen[-1].sum() - lots), 0)
     if len(players) == 1 and rules.least_gap(planned[-2:])[0] > 0.9 and not lots:
