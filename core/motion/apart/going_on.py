@@ -1,5 +1,7 @@
 """A window's first guess: what the one before it saw ahead, and a smooth end to that."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...base.arrays import Array
@@ -23,6 +25,14 @@ def take_needs(needs: Needs, earlier: Piece, still: Stillness) -> None:
     needs.otherwise[:ahead, units] |= earlier.needs[1]
     needs.leisure[units] = np.maximum(needs.leisure[units], earlier.leisure)
     needs.otherwise[ahead - 1 :, units] |= _stands(earlier, still) & earlier.needs[1, -1]
+
+
+def shortened(earlier: Piece, window: Window) -> Piece:
+    """With next to none of its guess. What was to be over with a morph still is."""
+    short, in_morph = earlier.looking_ahead(1), window.morphing[0, window.table.formation] > 0
+    needs = short.needs.copy()
+    needs[0, 0] |= in_morph[earlier.units] & ~earlier.rows[:, -1].any(0) & ~earlier.needs[1].any(0)
+    return replace(short, needs=needs)
 
 
 def _way_back(rows: Array, paces: Array, distance: float) -> Array:

@@ -13,7 +13,7 @@ from .contacts import Presses, Touches
 from .descent import Trial, descend
 from .detour_space import DetourSpace, Needs, Stillness
 from .encounters import AIM, Encounters, Pushes, closest
-from .going_on import going_on, take_needs
+from .going_on import going_on, shortened, take_needs
 from .hulls import with_hulls
 from .knots import AHEAD
 from .piece import NO_DETOURS, Piece
@@ -52,7 +52,7 @@ def solve(window: Window, earlier: Piece | None) -> Work[Piece]:
     if (overlap > _HARMLESS or in_wall > _NEAR_MISS) and earlier and earlier.ahead > 1:
         # The guess was made with less in sight, and may have led into a corner. If it has led
         # behind a wall, only the planned way is sure to be on the right side of that.
-        short, goes_back = earlier.looking_ahead(1), in_wall > _NEAR_MISS
+        short, goes_back = shortened(earlier, window), in_wall > _NEAR_MISS
         fresh, left, still_in_wall = yield from _attempt(window, short, goes_back)
         is_better = left + still_in_wall < overlap + in_wall if goes_back else left < overlap
         return fresh if is_better and still_in_wall <= max(in_wall, _SLIVER) else piece

@@ -318,3 +318,9 @@ def test_an_edit_late_in_a_show_solves_no_earlier_window_again():
     before = TALLY["detour window"]
     positions(tangled(9), 50)
     assert TALLY["detour window"] == before
+
+
+def test_a_morph_that_is_too_fast_to_mend_still_ends_exactly():
+    file = cue("ring", 120, 60, spacing=1.5, way="follow")
+    formation = show(cue("poisson", count=40, spacing=1), file, keep_apart="on")
+    close(sample(formation, 181).positions, sample(without(formation), 181).positions, 1e-9)
