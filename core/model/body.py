@@ -22,6 +22,8 @@ class Bodies:
     """A table with a row for each unit, or for each role. A limit of 0 is none."""
 
     radius: Array
+    # A long body is a capsule. Its radius counts from a spine that goes this far to each end.
+    half_spine: Array
     height: Array
     # What it keeps from obstacles. For aircraft that is more than their radius.
     berth: Array
@@ -42,11 +44,15 @@ class Bodies:
         own, top = snapshot.settings, snapshot.steering.max_speed
         radii = [role.settings.unit_radius or own.unit_radius for role in snapshot.roles]
         radius = np.maximum([*radii, own.unit_radius], _LEAST)
+        # A role with a radius of its own has another model, and so is not as long.
+        sizes = (role.settings for role in snapshot.roles)
+        long = [each.unit_length or own.unit_length * (not each.unit_radius) for each in sizes]
         shared = {name: snapshot.limits.on(name) for name in _LIMITS}
         shared |= {"priority": own.priority}
         shared["max_speed"] = top(0) if snapshot.steering.enabled and top.static else 0.0
         return Bodies(
             radius=radius,
+            half_spine=np.maximum(np.array([*long, own.unit_length]) / 2 - radius, 0),
             height=np.array(
                 [
                     *(r.settings.unit_height or own.unit_height for r in snapshot.roles),
@@ -76,6 +82,10 @@ class Bodies:
     @cached_property
     def largest_radius(self) -> float:
         return float(self.radius.max(initial=_LEAST))
+
+    @cached_property
+    def longest_half_spine(self) -> float:
+        return float(self.half_spine.max(initial=0))
 
     @cached_property
     def tallest(self) -> float:

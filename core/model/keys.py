@@ -45,7 +45,7 @@ def is_default(param: Param, value: Any) -> bool:
         return value is None or getattr(value, "key", None) == ""
     if param.default == () or param.type in FILES:
         return not len(value)
-    return bool(as_stored(value) == as_stored(param.default))
+    return bool(as_stored(value) == as_stored(param.first_default or param.default))
 
 
 def plain_settings(params: Mapping[str, Param], values: Mapping[str, Any]) -> dict[str, Any]:

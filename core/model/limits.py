@@ -21,6 +21,7 @@ class Limits(Settings):
     aircraft: bool = p.toggle(
         False, "The units really fly: they never vanish, and begin and end on the ground"
     )
+    drill: bool = p.toggle(False, "The units march by counts, and so start and halt at once")
     min_distance: float = p.distance(
         0,
         "Least distance between units. At 0, only overlaps count",
@@ -152,7 +153,7 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
         "floor": 0.2,
     },
     # One step of 22.5 inches apart, and a step of 45 inches at 132 beats a minute.
-    "marching": _NONE | {"min_distance": 0.5715, "max_speed_xy": 2.5},
+    "marching": _NONE | {"drill": True, "min_distance": 0.5715, "max_speed_xy": 2.5},
 }
 
 

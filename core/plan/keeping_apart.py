@@ -28,6 +28,12 @@ def _lasting_signs(snapshot: Snapshot) -> dict[str, object]:
     }
 
 
+def are_bodies_all_along(snapshot: Snapshot) -> bool:
+    """Whether something says so that has no start. What comes later leaves the past as it is."""
+    chosen = snapshot.settings.keep_apart
+    return chosen == "on" or (chosen == "auto" and any(_lasting_signs(snapshot).values()))
+
+
 def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
     """Whether Keep Apart is on for so many units, and the reason in a few words."""
     if snapshot.settings.keep_apart != "auto":
@@ -56,7 +62,7 @@ def apart_from(snapshot: Snapshot, starts: Sequence[float], first_order: float) 
     `starts` are those of the listed cues.
     """
     own = snapshot.settings
-    if own.keep_apart == "on" or own.loop or any(_lasting_signs(snapshot).values()):
+    if own.loop or are_bodies_all_along(snapshot):
         return -math.inf
     cues = zip(starts[1:], snapshot.cues[1:], strict=True)
     frames = [start for start, cue in cues if cue.route or cue.settings.way == "follow"]

@@ -83,6 +83,8 @@ class Param:
     # A dimension that only scales a layout, so that its keys pick no other slots.
     scales: bool = False
     keyable: bool = False
+    # Where the default has changed: the value that the keys of saved results leave out.
+    first_default: Any = None
     # Files store a choice by its position: add new choices at the end.
     choices: Mapping[str, str] = field(default_factory=dict)
     # Set on rates: how much of the integral is one full cycle.

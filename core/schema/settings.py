@@ -44,15 +44,28 @@ class FormationSettings(Settings):
         keyable=False,
         label="Radius",
     )
+    unit_length: float = p.distance(
+        0,
+        "From nose to tail, for a body that is longer than it is wide. "
+        "Picking a model measures it, unless you have set it",
+        keyable=False,
+        label="Length",
+    )
+    turn_radius: float = p.distance(
+        0,
+        "The tightest bend that a unit can make. At 0 it can turn on the spot",
+        keyable=False,
+    )
     unit_acceleration: float = p.number(
         4,
-        "How hard units speed up and brake with the easing Cruise",
+        "How hard bodies speed up, turn and brake. Flyers have no such limit until you set it",
         low=0.001,
         unit="acceleration",
         time="acceleration",
         keyable=False,
         label="Acceleration",
     )
+    own_acceleration: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     forward: str = p.choice(
         "-y",
         "The way the model faces as it stands in the scene",
@@ -73,6 +86,7 @@ class FormationSettings(Settings):
     )
     seed: int = p.seed("Picks other variants, sizes and turns", affects=_LOOK)
     facing: str = p.choice("formation", "Where the units look", FACINGS, affects=_FACING)
+    own_facing: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     facing_target: Signal[Array] | None = p.reference(
         "object",
         "The object that Target facing looks at",
@@ -570,7 +584,10 @@ class RouteSettings(Settings):
         {"rigid": "Turn as one body", "snake": "Each rank turns where the leader turned"},
     )
     easing: str = p.choice(
-        "linear", "How the group speeds up and slows down", p.easing("linear", "").choices | CRUISE
+        "auto",
+        "How the group speeds up and slows down",
+        {**p.easing("linear", "").choices, **CRUISE, "auto": "Cruise for bodies, and else Linear"},
+        first_default="linear",
     )
     overshoot: float = p.overshoot()
     level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
@@ -660,6 +677,9 @@ class RoleSettings(Settings):
     )
     unit_radius: float = p.distance(
         0, "Room that each of its units needs. 0 is the formation's", keyable=False, label="Radius"
+    )
+    unit_length: float = p.distance(
+        0, "From nose to tail. 0 is the formation's", keyable=False, label="Length"
     )
     unit_height: float = p.distance(
         0, "They pass under anything higher. 0 is the formation's", keyable=False, label="Height"

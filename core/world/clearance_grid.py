@@ -12,6 +12,7 @@ from .obstacles import Obstacles
 from .walls import Walls, samples
 
 _MOST_CELLS = {2: 500_000, 3: 250_000}
+_SHAPE = ("_area", "axes", "cell", "low", "shape", "obstacles", "wanted", "least", "_strides")
 
 
 class ClearanceGrid(Identified):
@@ -28,7 +29,7 @@ class ClearanceGrid(Identified):
             near = ((outline.max(1) > area[0]) & (outline.min(1) < area[1])).all(1)
             outline = outline[near] if near.any() else outline[:1]
         low, high = outline.min((0, 1)) - wanted - 1, outline.max((0, 1)) + wanted + 1
-        self._area = area
+        self._area, self._outline = area, outline
         self.axes = len(low)
         self.cell = cell = max(
             radius / 2, (np.prod(high - low) / _MOST_CELLS[self.axes]) ** (1 / self.axes)
@@ -45,6 +46,18 @@ class ClearanceGrid(Identified):
             near, _, distances = exact.nearest(self.centers(part))
             self.room[part[near]] = distances
         self.room[obstacles.contain(self.centers(np.arange(len(self.room))))] = 0
+
+    def without_small(self, size: float) -> "ClearanceGrid":
+        """The same grid, with the obstacles left out that are no larger than a size."""
+        sizes = self.obstacle_sizes
+        if not (is_small := (sizes > 0) & (sizes <= size)).any():
+            return self
+        own = ClearanceGrid.__new__(ClearanceGrid)
+        vars(own).update({name: getattr(self, name) for name in _SHAPE})
+        rough = self._rough_room(self._outline[~is_small[self.cells(self._outline.mean(1))]]).ravel()
+        # Near the others, its own room is the more exact.
+        own.room = np.where(rough < self.room + 1.5 * self.cell, self.room, rough)
+        return own
 
     def _rough_room(self, outline: Array) -> Array:
         """Each cell's distance to the outline, good to about a cell, in the grid's shape."""

@@ -14,10 +14,11 @@ import numpy as np
 
 from ..base.arrays import Array, columns, lengths, lerp, smoothstep
 from ..geometry import quaternions
+from ..geometry.smoothing import Rounded
 from ..geometry.trail import Trail, interpolate
 from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
-from .queueing import Block, CueInPlay, Lanes
+from .queueing import SLICES, Block, CueInPlay, Lanes, outer_slots
 from .terrain import LevelsAlong
 
 # Meters sideways for each metre along, at most.
@@ -26,8 +27,8 @@ _SLOPE = 0.45
 _PACKED = 2.4
 # How much faster than the route a unit may go.
 _HURRY = 1.6
-# The pace is judged on this many slices of the formation, at this many places at most.
-_SLICES, _PLACES = 16, 1500
+# The pace is judged at this many places at most.
+_PLACES = 1500
 
 
 def _held(limit: Array, hold: int) -> Array:
@@ -77,7 +78,7 @@ class Narrowing:
         The formation snakes and swings wide of bends only near walls.
         `grids` has one for each of the levels in `levels` that has obstacles.
         """
-        widest = Block.of(slots_between(-np.inf, np.inf))
+        self.widest = widest = Block.of(slots_between(-np.inf, np.inf))
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
@@ -115,12 +116,19 @@ class Narrowing:
 
         self._queue = self._queue_distances()
         self._head = self._halting(corridor.dead_end, slots_between)
+        self._distance_of = Rounded(self._queue, self._distances[:, None])
+        self._stagger_at = Rounded(self._distances, self._stagger[:, None])
+        self._filing = Rounded(self._distances, columns(self._snap, self._squeeze, self._shift))
         self._effort = self._efforts(widest)
         self.first_gap = max(float(funnels[0] + widest.front), 0) if len(funnels) else np.inf
         self.acts = corridor.has_gaps or self._head is not self._queue
         self._snaking = self._snaking_shares(
             walled | near, widest._replace(front=self._front, back=self._back)
         )
+        self._after = Rounded(self._effort, columns(self._head, self._distances))
+        self._snaking_after = Rounded(self._effort, self._snaking[:, None])
+        # The distances at which it does anything, and the most by which it draws ranks apart.
+        self.marks, self.most_pace = self._distances[self._snaking > 0], float(self._pace.max())
 
     def _snaking_shares(self, narrows: Array, block: Block) -> Array:
         """For the anchor at each sample: 1 while any rank is where it `narrows`, and soon 0.
@@ -156,13 +164,10 @@ class Narrowing:
         """How far before the trail's end the formation halts, because of a wall."""
         return float((self._queue - self._head).max())
 
-    def snaking(self, effort: float) -> float:
-        """How much each rank must keep to the trail after some effort, from 0 to 1."""
-        return float(
-            np.interp(
-                effort % self._effort[-1] if self._lap else effort, self._effort, self._snaking
-            )
-        )
+    def snaking(self, efforts: Array) -> Array:
+        """How much each rank must keep to the trail after (n,) efforts, from 0 to 1."""
+        within = efforts % self._effort[-1] if self._lap else efforts.clip(*self._effort[[0, -1]])
+        return np.asarray(self._snaking_after(within)[:, 0])
 
     def _funneled_limits(self, corridor: Corridor) -> tuple[Array, Array]:
         """The corridor's low and high limit at each sample, closing in and opening at a slope."""
@@ -279,7 +284,7 @@ class Narrowing:
         if (self._squeeze < 1).any() or self._shift.any():
             stride = len(slowness) // _PLACES + 1
             reach = int(
-                ((block.back - block.front) / _SLICES + block.spacing) / self._step / stride
+                ((block.back - block.front) / SLICES + block.spacing) / self._step / stride
             )
             excess = self._top_speeds(block, self._queue[::stride]) / _HURRY
             held = -_held(-np.maximum(excess, 1), reach + 1)
@@ -291,15 +296,11 @@ class Narrowing:
     def _top_speeds(self, block: Block, heads: Array) -> Array:
         """The most that an outer unit moves for each metre between consecutive `heads`."""
         across, behind = block.slots.T
-        depth = max(block.back - block.front, 1e-9)
-        part = np.rint((behind - block.front) / depth * _SLICES)
-        order = np.lexsort((across, part))
-        ends = np.flatnonzero(np.diff(part[order], prepend=-1, append=-1))
-        units = np.tile(order[np.union1d(ends[:-1], ends[1:] - 1)], len(heads))
+        units = np.tile(outer_slots(block), len(heads))
         distances, beside = self._filed(
             np.repeat(heads, len(units) // len(heads)) - behind[units],
             across[units],
-            lambda lanes: lanes.seats(block.slots)[units],
+            lambda lanes: lanes.seats_of(block)[units],
         )
         offsets = quaternions.rotate(self._trail.rotations(distances), columns(beside, 0.0, 0.0))
         places = (self._trail.positions(distances) + offsets).reshape(len(heads), -1, 3)
@@ -316,9 +317,22 @@ class Narrowing:
         """The (n,) efforts that take the anchor to (n,) distances along the trail."""
         return self._converted(distances, self._distances, self._effort)
 
+    def _flowing(self, table: Rounded, values: Array, lap: Array) -> Array:
+        """The (n, d) rows of a table that gains a (d,) `lap` with each lap."""
+        if not self._lap:
+            return table(values)
+        laps, within = np.divmod(values, table.knots[-1])
+        return np.asarray(laps[:, None] * lap + table(within))
+
+    def _heads_and_distances(self, efforts: Array) -> Array:
+        return self._flowing(self._after, efforts, np.array([self._head[-1], self._lap]))
+
+    def _queued(self, queue: Array) -> Array:
+        return self._flowing(self._distance_of, queue, self._distances[-1:])[:, 0]
+
     def distance_after(self, efforts: Array) -> Array:
         """The anchor's (n,) distances along the trail after (n,) efforts."""
-        return self._converted(efforts, self._effort, self._distances)
+        return self._heads_and_distances(efforts)[:, 1]
 
     def trailing(self, effort: float) -> float:
         """By how much gaps have drawn out the ranks behind the anchor, after some effort."""
@@ -346,25 +360,30 @@ class Narrowing:
                 blend = lerp(blend, lanes.seats_in(station), station.share)
             return blend
 
-        head = self._converted(np.array([effort]), self._effort, self._head)
+        head = self._heads_and_distances(np.array([effort]))[:, 0]
         return self._filed(head - behind, across, seats)
+
+    def place_widest(
+        self, efforts: Array, across: Array, behind: Array, slots: Array
+    ) -> tuple[Array, Array]:
+        """As `place` for (n,) slots of the widest layout, each after its own effort."""
+        queue = self._heads_and_distances(efforts)[:, 0] - behind
+        return self._filed(queue, across, lambda lanes: lanes.seats_of(self.widest)[slots])
 
     def _filed(
         self, queue: Array, across: Array, seats: Callable[[Lanes], Array]
     ) -> tuple[Array, Array]:
         """The (n,) distances along the trail and offsets beside it, for (n,) queue distances."""
 
-        def at(values: Array, distances: Array) -> Array:
-            return np.interp(
-                distances % self._lap if self._lap else distances, self._distances, values
-            )
+        def within(queue: Array) -> tuple[Array, Array]:
+            found = self._queued(queue)
+            return found, found % self._lap if self._lap else found.clip(*self._distances[[0, -1]])
 
-        distances = self._converted(queue, self._queue, self._distances)
-        gap_of, seat = np.rint(at(self._gap_of, distances)), columns(across, 0.0)
+        distances, seat = within(queue)[1], columns(across, 0.0)
+        gap_of = np.rint(np.interp(distances, self._distances, self._gap_of))
         for number, lanes in enumerate(self._gaps):
             if (inside := gap_of == number).any():
                 seat[inside] = seats(lanes)[inside]
-        delayed = queue - seat[:, 1] * at(self._stagger, distances)
-        distances = self._converted(delayed, self._queue, self._distances)
-        across = across + (seat[:, 0] - across) * at(self._snap, distances)
-        return distances, across * at(self._squeeze, distances) + at(self._shift, distances)
+        distances, on_trail = within(queue - seat[:, 1] * self._stagger_at(distances)[:, 0])
+        snap, squeeze, shift = self._filing(on_trail).T
+        return distances, (across + (seat[:, 0] - across) * snap) * squeeze + shift

@@ -11,7 +11,7 @@ from ..geometry.trail import arc_lengths, interpolate, without_repeats
 from .clearance_grid import ClearanceGrid
 
 # A metre with no room to spare costs this many more. It buys a detour of about five widths.
-_PENALTY = 14.0
+PENALTY = 14.0
 
 
 def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array:
@@ -20,7 +20,7 @@ def find_way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> A
     if math.dist(start, goal) < grid.cell / 4 or grid.in_sight(start[None], goal[None], wanted)[0]:
         return np.array([start, goal])
     first, last = grid.open_cell(np.array([start, goal]))
-    onward = grid.flood(last, np.array([first]), wanted, _PENALTY)
+    onward = grid.flood(last, np.array([first]), wanted, PENALTY)
     if onward[first] < 0 or grid.room[last] < grid.least:
         place = ", ".join(f"{value:.4g}" for value in goal)
         raise MusterError(
@@ -47,7 +47,7 @@ def _straightened(grid: ClearanceGrid, points: Array, wanted: float) -> Array:
 
     def price(line: Array) -> tuple[float, float]:
         room = grid.room_at(_along(line, grid.cell / 2))
-        return float(arc_lengths(line)[-1] * grid.tolls(room, wanted, _PENALTY).mean()), float(
+        return float(arc_lengths(line)[-1] * grid.tolls(room, wanted, PENALTY).mean()), float(
             room.min()
         )
 

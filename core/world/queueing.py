@@ -15,6 +15,9 @@ from ..geometry.neighbors import closest_pair, pairs_within, typical_spacing
 
 # The most that a slot drops back, in spacings.
 _MOST_DELAY = 0.9
+SLICES = 16
+# How much more a way aside counts, in telling who is behind whom.
+_ASIDE = 4
 
 
 class Block(NamedTuple):
@@ -44,9 +47,23 @@ class Block(NamedTuple):
     def files(self) -> int:
         return round(self.width / self.spacing) + 1
 
+    @property
+    def rank_gap(self) -> float:
+        """The least way from a slot to one behind it."""
+        return max(closest_pair(self.slots * (_ASIDE, 1))[0], self.spacing)
+
     def is_wider_than(self, low: Array, high: Array) -> Array:
         """(k,): whether it reaches past each of (k,) pairs of limits to its sides."""
         return (low > self.left) | (high < self.right)
+
+
+def outer_slots(block: Block) -> Array:
+    """The indices of the slots at both sides of each of some slices, from front to back."""
+    across, behind = block.slots.T
+    part = np.rint((behind - block.front) / max(block.back - block.front, 1e-9) * SLICES)
+    order = np.lexsort((across, part))
+    ends = np.flatnonzero(np.diff(part[order], prepend=-1, append=-1))
+    return np.asarray(order[np.union1d(ends[:-1], ends[1:] - 1)])
 
 
 class CueInPlay(NamedTuple):
@@ -137,6 +154,12 @@ class Lanes:
             )
             seats[there, 1] = delays - delays.max() / 2
         return seats
+
+    def seats_of(self, widest: Block) -> Array:
+        """The (n, 2) `seats` of the widest layout on its way."""
+        if -1 not in self._seats:
+            self._seats[-1] = self.seats(widest.slots)
+        return self._seats[-1]
 
     def seats_in(self, cue: CueInPlay) -> Array:
         """The (n, 2) `seats` of the units as a cue has placed them."""

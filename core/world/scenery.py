@@ -1,5 +1,6 @@
 """A formation's ground and obstacles, at any frame."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -46,6 +47,11 @@ def _grid(obstacles: Obstacles, wanted: float, area: Array | None) -> ClearanceG
 
 
 @memoized(SOLUTIONS)
+def _without_small(grid: ClearanceGrid, size: float) -> ClearanceGrid:
+    return grid.without_small(size)
+
+
+@memoized(SOLUTIONS)
 def _way(grid: ClearanceGrid, start: Array, goal: Array, wanted: float) -> Array | str:
     """The way, or why there is none. To find that out takes as long."""
     try:
@@ -83,6 +89,7 @@ class Scenery:
         base = 0.0 if level else base
         base += float(slots[:, 2].min()) if len(slots) else 0.0
         self.mover = Mover(radius, snapshot.bodies.tallest, flies, round(base, 4), ground, level)
+        self._small = 0.0
         self._has_cliffs = bool(level and not level.is_open)
         self._area = area if self._has_cliffs else None
         # That of the largest unit, for which the group's way is laid.
@@ -139,6 +146,17 @@ class Scenery:
         """The room around the still obstacles, or None if there are none."""
         return _grid(self.still, self.wanted, self._area) if self.still else None
 
+    @property
+    def way_grid(self) -> ClearanceGrid | None:
+        """The grid that ways are found on."""
+        return _without_small(self.grid, self._small) if self.grid and self._small else self.grid
+
+    def through_woods(self, size: float) -> "Scenery":
+        """The same, with ways that leave obstacles up to a size to the units."""
+        own = copy.copy(self)
+        own._small = round(size, 3)
+        return own
+
     def grid_on(self, frame: float) -> ClearanceGrid | None:
         """As `grid`, with those moving obstacles too that are at rest on a frame."""
         if not self.moving_meshes:
@@ -160,16 +178,17 @@ class Scenery:
 
         A `lenient` way to a goal inside an obstacle ends beside it.
         """
-        grid, axes = self.grid, self.mover.axes
+        grid, axes = self.way_grid, self.mover.axes
         if grid is None or self.still is None:
             return np.array([start, goal])
         ends = np.array([start, goal])[:, :axes]
-        if not lenient and self.still.contain(ends)[1]:
+        is_roomy = (grid.room_at(ends) > self.clearance + grid.cell)[:, None] & bool(self._small)
+        if not (lenient or is_roomy[1]) and self.still.contain(ends)[1]:
             raise MusterError(
                 "The goal is unreachable: it is inside an obstacle"
                 + ", or on too steep a slope" * self._has_cliffs
             )
-        free_start, free_goal = self.still.freed(ends, self.clearance)
+        free_start, free_goal = np.where(is_roomy, ends, self.still.freed(ends, self.clearance))
         rough = np.rint(free_goal / threshold) * threshold if threshold else free_goal
         if not grid.in_sight(free_goal[None], rough[None], grid.least)[0]:
             rough = free_goal

@@ -8,15 +8,16 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.signals import Signal
+from ...plan.courses.wheeling import BEHIND
 from ...plan.orders.command import Command, RunningOrder
-from ...plan.orders.legs import heading_of, wrapped
+from ...plan.orders.legs import March, heading_of, wrapped
+from ...plan.orders.marching_ways import Manner
 from ...schema import params as p
 from ...schema.registry import ORDERS
 
 # In metres: a formation does not turn for a shorter move, if its flank would go farther than that.
 _FEW_STEPS = 2.0
-# In radians: a formation faces about, in place of a larger turn.
-_BEHIND = 0.7 * math.pi
+_CANNOT_SLIDE = "units with a turn radius cannot step sideways. Turn off keep_facing"
 
 
 def pace(tip: str) -> Any:
@@ -40,7 +41,17 @@ def _object(tip: str) -> Any:
 
 
 def _where(command: Command, point: tuple[float, ...], other: Signal[Array] | None) -> Array:
-    return command.target_of(other).position(command.frame) if other else np.array(point, float)
+    if other is None:
+        return np.array(point, float)
+    target = command.target_of(other)
+    # Another formation can be asked only about the past.
+    return target.position(command.frame + command.early * (target.radius is None))
+
+
+def _coming_round(command: Command, place: Array, angle: float, speed: float) -> RunningOrder:
+    """Units with a turn radius go round, to stand at a (3,) place turned by an angle."""
+    heading = command.stand.heading + command.front + angle
+    return RunningOrder(command.march(place, speed, Manner(heading=heading)))
 
 
 def _turning_about(command: Command, frames: float) -> float:
@@ -59,19 +70,26 @@ def move(
 ) -> RunningOrder:
     """Find a way round the obstacles, and halt facing as it came."""
     goal = _where(command, to, to_object)
-    swing = 0.0 if keep_facing else abs(command.swing_toward(goal, speed))
+    if command.context.turn_radius and keep_facing:
+        off = wrapped(heading_of(goal - command.stand.position) - command.stand.heading)
+        if abs(math.sin(off)) > 0.02:
+            raise MusterError(_CANNOT_SLIDE)
+    is_steered = keep_facing or command.context.turn_radius
+    swing = 0.0 if is_steered else abs(command.swing_toward(goal, speed))
     way, radius = (
         math.dist(goal[:2], command.stand.position[:2]),
         command.layouts.radius(command.frame),
     )
     if way < min(_FEW_STEPS, swing * radius):
-        return RunningOrder(command.march(goal, speed, keep_facing=True))
-    if swing < _BEHIND:
-        return RunningOrder(command.march(goal, speed, keep_facing))
+        return RunningOrder(command.march(goal, speed, Manner(slides=True)))
+    if swing < BEHIND:
+        running = RunningOrder(command.march(goal, speed, Manner(slides=keep_facing)))
+        running.flows = isinstance(running.leg, March) and not keep_facing
+        return running
     frames = _turning_about(command, command.fps)
     later = replace(command, frame=command.frame + frames, front=math.pi - command.front)
     running = RunningOrder(later.march(goal, speed))
-    running.about_face = frames
+    running.about_face, running.flows = frames, isinstance(running.leg, March)
     return running
 
 
@@ -88,6 +106,8 @@ def face(
     angle = wrapped(heading_of(way) - command.stand.heading - command.front)
     if math.hypot(*way[:2]) < 1e-6 or abs(angle) < 1e-6:
         return RunningOrder(command.hold())
+    if command.context.turn_radius:
+        return _coming_round(command, command.stand.position, angle, speed)
     return RunningOrder(command.turn(angle, speed, np.zeros(3)))
 
 
@@ -108,6 +128,8 @@ def wheel(
     slots = np.concatenate(command.layouts.between(command.frame, command.frame))
     if not (len(slots) and angle):
         return RunningOrder(command.hold())
+    if command.context.turn_radius:
+        return RunningOrder(command.wheel(angle, speed))
     inward, behind = (slots[:, :2] * (math.copysign(1, angle), 1) * math.cos(command.front)).T
     flank = np.flatnonzero(inward > inward.max() - 1e-4)
     return RunningOrder(
@@ -124,6 +146,8 @@ def about_face(
     ),
 ) -> RunningOrder:
     """Each unit turns where it stands, and the rear becomes the front."""
+    if command.context.turn_radius:
+        return _coming_round(command, command.stand.position, math.pi, command.past.speed)
     frames = _turning_about(command, duration)
     running = RunningOrder(command.hold(), lambda: command.frame + frames)
     running.about_face = frames

@@ -10,7 +10,8 @@ from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...plan.orders.command import Command, RunningOrder, Target
 from ...plan.orders.elbow_room import Shifted
-from ...plan.orders.legs import RAMP, Drift, Leg, March, Stand, heading_of, wrapped
+from ...plan.orders.legs import Drift, Leg, March, Stand, heading_of, wrapped
+from ...plan.orders.marching_ways import Manner
 from ...schema import params as p
 from ...schema.registry import ORDERS
 from ...world.obstacles import SKIN
@@ -42,6 +43,18 @@ def _braking(left: float, gain: float) -> float:
     return math.copysign(math.sqrt(1.6 * gain * abs(left) + lag * lag) - lag, left)
 
 
+def _gap(own: Array, other: Array, way: Array) -> float:
+    """The distance between the hulls of two sets of (k, 3) points, which lie along a (3,) way."""
+    best, middle, span = float((other @ way).min() - (own @ way).max()), 0.0, 1.5
+    side = np.cross(way, (0, 0, 1))
+    for _ in range(3):
+        turns = middle + span * np.linspace(-1, 1, 33)
+        ways = normalized(np.outer(np.cos(turns), way) + np.outer(np.sin(turns), side))
+        gaps = (other @ ways.T).min(0) - (own @ ways.T).max(0)
+        best, middle, span = max(best, float(gaps.max())), turns[gaps.argmax()], span / 16
+    return best
+
+
 def _capped(vector: Array, most: float) -> Array:
     return vector * min(most / max(float(lengths(vector)), 1e-12), 1)
 
@@ -60,7 +73,7 @@ class _Following(RunningOrder):
     ) -> None:
         super().__init__(command.hold())
         self._target, self._speed, self._surrounds = target, speed, surround
-        self._distance = 0.0 if surround else distance
+        self._distance, self._ramp = 0.0 if surround else distance, command.ramp(speed)
         self._start, self._ticks = command.frame, 0
         self.next_tick, self.rests_since = command.frame, math.inf
         self._until = command.frame + frames if frames else math.inf
@@ -86,7 +99,7 @@ class _Following(RunningOrder):
         if target.radius is None or self._surrounds:
             return _Sight(place, way, velocity, distance, distance - self._distance)
         room = SKIN * (target.radius + command.context.snapshot.bodies.largest_radius)
-        gap = float((target.outline(frame) @ way).min() - (outline @ way).max())
+        gap = _gap(outline, target.outline(frame), way)
         return _Sight(place, way, velocity, distance, gap - max(self._distance, room))
 
     def _is_open(self, command: Command, sight: _Sight, width: float, behind: float) -> bool:
@@ -113,10 +126,13 @@ class _Following(RunningOrder):
         sight = self._sight(command, stand, outline)
         if self._ticks % _SURVEY == 0:
             behind = max(float(((stand.position - outline) @ sight.way).max()), 0)
-            self._is_clear = not leg.is_in_gap(command.frame) and self._is_open(
-                command, sight, float(np.abs(own[:, 0]).max()), behind
-            )
-        near = 2 * self._speed * RAMP
+            width = float(np.abs(own[:, 0]).max())
+            # A ring that is on its target stays there, and its units make way for the wall.
+            if self._surrounds and sight.distance < width:
+                width = behind = 0.0
+            is_free = not (leg.is_in_gap(command.frame) or command.context.turn_radius)
+            self._is_clear = is_free and self._is_open(command, sight, width, behind)
+        near = 2 * self._speed * self._ramp
         self._is_engaged &= sight.left < near
         go_on = self._in_the_open if self._is_clear else self._among_walls
         new = None if self._is_engaged else go_on(command, sight)
@@ -126,7 +142,7 @@ class _Following(RunningOrder):
             self.rests_since = min(self.rests_since, command.frame)
             if sight.left < (2 * _THERE if isinstance(new or leg, Drift) else near):
                 self._caught = min(self._caught, command.frame)
-        is_far = sight.left > 2 * (near + float(lengths(sight.velocity)) * RAMP)
+        is_far = sight.left > 2 * (near + float(lengths(sight.velocity)) * self._ramp)
         # A march needs no steering, until the target is near.
         self._ticks += (
             _SURVEY - self._ticks % _SURVEY
@@ -150,7 +166,7 @@ class _Following(RunningOrder):
 
     def _rates(self, command: Command, sight: _Sight, heading: float, rates: Array) -> Array:
         """The (4,) velocity and turn in a second, one tick after those `rates`."""
-        speed, gain, radius = self._speed, self._speed / RAMP, command.layouts.radius(command.frame)
+        speed, gain, radius = self._speed, self._speed / self._ramp, command.layouts.radius(command.frame)
         away = float(sight.velocity @ sight.way)
         # Two that close in on each other share the way that is left.
         left = sight.left * speed / (speed + max(-away, 0)) if abs(sight.left) > _THERE else 0.0
@@ -160,7 +176,7 @@ class _Following(RunningOrder):
             least = (
                 -0.2
                 * speed
-                * (self._has_closed_in and not sight.velocity.any() and left > -speed * RAMP)
+                * (self._has_closed_in and not sight.velocity.any() and left > -speed * self._ramp)
             )
             wanted = sight.way * max(max(away, 0) + _braking(left, gain), least)
             is_backing = float(wanted @ sight.way) < 0
@@ -168,25 +184,25 @@ class _Following(RunningOrder):
             wanted, is_backing = sight.velocity + sight.way * _braking(left, gain), False
         wanted = _capped(wanted, speed) * (lengths(wanted) > _THERE)
         turn, spin = 0.0, speed / command.arm(radius, speed)
-        if not is_backing and math.hypot(*wanted[:2]) > 0.2 * lengths(wanted):
+        if not (is_backing or self._surrounds) and math.hypot(*wanted[:2]) > 0.2 * lengths(wanted):
             error = wrapped(heading_of(wanted) - heading - command.front)
             is_far = (
                 sight.distance > radius
                 and sight.left > command.context.snapshot.settings.least_move
             )
-            # A formation that is on top of its target travels with it, and hardly turns.
+            # A formation that is on top of its target hardly turns.
             most = spin * (0.8 if is_far else 0.3 * float(lengths(wanted)) / speed)
-            turn = min(max(_braking(error, spin / RAMP), -most), most)
+            turn = min(max(_braking(error, spin / self._ramp), -most), most)
             wanted = wanted * (min(max(2 - 2 * abs(error), 0), 1) if is_far else 1)
         change = _capped(wanted - rates[:3], gain * _TICK)
         velocity = wanted if lengths(wanted - rates[:3]) <= gain * _TICK else rates[:3] + change
-        return np.r_[velocity, np.clip(turn, *(rates[3] + np.array([-1, 1]) * spin / RAMP * _TICK))]
+        return np.r_[velocity, np.clip(turn, *(rates[3] + np.array([-1, 1]) * spin / self._ramp * _TICK))]
 
     def _among_walls(self, command: Command, sight: _Sight) -> Leg | None:
         leg, frame = command.past.leg, command.frame
         closing = self._speed * (leg.end > frame) + max(-float(sight.velocity @ sight.way), 0)
         has_front = self._target.radius is not None and not self._surrounds
-        must_brake = has_front and sight.left < closing * (RAMP / 2 + _TICK)
+        must_brake = has_front and sight.left < closing * (self._ramp / 2 + _TICK)
         if must_brake and self._is_open(command, sight._replace(left=sight.distance), 0, 0):
             self._planned, self._is_engaged = None, True
             return command.hold()
@@ -195,7 +211,7 @@ class _Following(RunningOrder):
                 (frame - self._planned[0]) / command.fps,
                 math.dist(self._planned[1], sight.place),
             )
-            is_busy = isinstance(leg, March | Shifted) and leg.end > frame + RAMP * command.fps
+            is_busy = isinstance(leg, March | Shifted) and leg.end > frame + self._ramp * command.fps
             if (
                 since < _REPLAN
                 or moved < (max(0.4 * sight.distance, 2.0) if is_busy else 0.5)
@@ -204,9 +220,9 @@ class _Following(RunningOrder):
                 return None
         self._planned = (frame, sight.place)
         try:
-            return command.march(
-                sight.place, self._speed, short_by=self._distance * (self._target.radius is None)
-            )
+            short_by = self._distance * (self._target.radius is None)
+            manner = Manner(turns=not self._surrounds, short_by=short_by)
+            return command.march(sight.place, self._speed, manner)
         except MusterError as error:
             # A target that is out of reach may come back.
             if error.code == "not_probed" or not self._ticks:

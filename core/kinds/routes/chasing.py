@@ -12,17 +12,22 @@ from ...geometry import quaternions
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
 from ...plan.courses.course import Anchor, Course
+from ...plan.courses.cruising import Cruise
 from ...plan.courses.growing_course import following
 from ...plan.courses.route_context import RouteContext
-from ...plan.courses.trail_course import TimedTrail, TrailCourse, Wheel
+from ...plan.courses.trail_course import NO_WHEEL, TimedTrail, TrailCourse, Wheel
+from ...plan.courses.wheeling import steered, within_turn_radius
+from ...plan.orders.legs import yaw_of
 from ...schema import params as p
 from ...schema.registry import ROUTES
-from .timetable import Odometer, Timetable
+from .timetable import Odometer, Run, Timetable
 
 # Seconds that an eased chase takes to reach its speed, and to stop.
 _EASE_TIME = 1.0
 # Metres in a step, under which the anchor stands.
 _STILL = 1e-6
+# In metres: near enough to have arrived. And the times that it closes its lag in a second.
+_NEAR, _EAGERNESS = 0.01, 4.0
 
 
 def _start() -> float:
@@ -36,6 +41,7 @@ def _wheel(way: TimedTrail, origin: Transform, context: RouteContext, may_wait: 
         0
     ]
     angle = math.atan2(x, -y)
+    angle *= abs(angle) > 1e-7
     swing = abs(angle) * context.radius
     room = min(way.narrowing.first_gap if way.narrowing else np.inf, way.effort)
     span = min(max(min(swing, room), 0.15 * swing, 0.5), way.effort) or 1.0
@@ -50,26 +56,67 @@ def _recorded(
     settles: float,
     behind: Array | float = 0.0,
     steadiness: float = 0.64,
+    origin: Transform | None = None,
 ) -> TrailCourse:
     """A course that is at each of (f, 3) positions on its frame, or a distance behind.
 
     What it follows holds still from `settles` on. Its front keeps (f,) distances in gaps too.
+    It wheels onto its way from an `origin`.
     """
-    way = context.way(positions, wobbly=True, steadiness=steadiness)
     distances = arc_lengths(positions) - behind
+    if context.turn_radius and np.ptp(positions[:, :2], axis=0).any():
+        found = (
+            within_turn_radius(context, positions, False)
+            if origin is None
+            else steered(context, positions, yaw_of(origin), None, is_drawn=True)
+        )
+        way, marks = context.way(found.points, is_steered=True), arc_lengths(found.points)
+        distances = np.interp(distances, found.sources, marks) * (distances > 0) + distances.clip(max=0)
+    else:
+        way = context.way(positions, wobbly=True, steadiness=steadiness)
     if isinstance(behind, np.ndarray):
         distances = way.narrowing.held_back(distances) if way.narrowing else distances
         # It waits, and never backs up.
         distances = np.minimum.accumulate(distances[::-1])[::-1]
     efforts = way.effort_to(distances)
-    course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
+    wheel = NO_WHEEL if origin is None else _wheel(way, origin, context, may_wait=False)
+    if context.cruises and efforts[-1] > efforts[0] + _STILL:
+        cruise, first = _behind_in_bends(context, way, wheel, frames, efforts), efforts[0]
+        course = context.along(way, lambda frame: first + cruise(frame))
+        efforts = np.array(list(map(cruise, frames.tolist())))
+    else:
+        course = context.along(way, lambda frame: float(np.interp(frame, frames, efforts)))
+        cruise = None
+    course.wheel = wheel
     moving = np.flatnonzero(np.diff(efforts) > _STILL)
     stops = int(moving[-1]) + 1 if len(moving) else 0
     if stops + 1 < len(frames):
         course.arrival = float(frames[stops]) if stops else None
         course.rests_from = float(frames[stops]) if settles < frames[-2] else math.inf
+    if cruise and settles < frames[-2]:
+        course.arrival = course.rests_from = cruise.end
     course.recorded_until = float(frames[-1])
     return course
+
+
+def _behind_in_bends(
+    context: RouteContext, way: TimedTrail, wheel: Wheel, frames: Array, efforts: Array
+) -> Cruise:
+    """A run that is at (f,) efforts on their frames, but slows for bends and then catches up."""
+    ways, momentum = efforts - efforts[0], context.momentum
+    speeds = np.gradient(ways, frames) * momentum.fps
+    top, step = float(speeds.max()), float(np.diff(frames).max()) / momentum.fps
+
+    def wanted(frame: float, come: float) -> float:
+        there, speed = (float(np.interp(frame, frames, each)) for each in (ways, speeds))
+        lag = there - speed * step - come
+        if there >= ways[-1]:
+            return top
+        closing = min(math.sqrt(momentum.push * abs(lag) / 2), _EAGERNESS * abs(lag))
+        return min(max(speed + math.copysign(closing, lag), 0), top)
+
+    strain = context.strain(way, efforts[0], efforts[-1], wheel)
+    return momentum.guided(strain, frames.tolist(), wanted)
 
 
 def _chase(
@@ -103,7 +150,7 @@ def _chase_until(
         Odometer(speed, context),
     )
     frames = np.r_[start, frames[frames > start]]
-    eases = context.settings.easing != "linear"
+    eases = context.easing != "linear"
     positions, planned_for, arrival, pace = [origin.position], np.full(3, np.inf), None, 0.0
     line, travelled = positions[0][None], 0.0
     for before, frame in zip(frames.tolist(), frames[1:].tolist(), strict=False):
@@ -142,10 +189,15 @@ def _chase_until(
             break
     # A formation that surrounds its target travels with it, and hardly turns.
     steadiness = 3.0 if distance < context.radius / 2 else 0.64
-    course = _recorded(
-        context, frames[: len(positions)], np.array(positions), settles, 0.0, steadiness
-    )
-    course.wheel, course.arrival = _wheel(course.way(0), origin, context, may_wait=False), arrival
+    frames = frames[: len(positions)]
+    course = _recorded(context, frames, np.array(positions), settles, 0.0, steadiness, origin)
+    if arrival is not None and context.cruises:
+        # It may have fallen behind in a bend.
+        way = np.interp([arrival], frames, arc_lengths(np.array(positions)))
+        goal_effort, later = course.way(0).effort_to(way)[0] - _NEAR, frames[frames >= arrival]
+        come = (frame for frame in later.tolist() if course.effort(frame) >= goal_effort)
+        arrival = next(come, course.arrival)
+    course.arrival = arrival
     return course
 
 
@@ -168,7 +220,7 @@ def destination(
         "object", "Go to this object instead", optional=True, label="Object"
     ),
     start: float = _start(),
-    speed: Signal[float] = p.speed(2, "Mean speed of the anchor"),
+    speed: Signal[float] = p.speed(2, "Speed that the anchor cruises at, or with an easing its mean"),
     threshold: float = p.distance(
         0.5, "How far the goal must move for the way to be planned again", keyable=False
     ),
@@ -181,12 +233,18 @@ def destination(
     ends = (origin.position, there)
     scenery = context.scenery_between(*ends, threshold)
     points = scenery.way(*ends, threshold) if scenery else np.array(ends)
-    if (way := context.way(points, wobbly=True)).narrowing is None and scenery:
+    if wheeled := context.wheeled_way(points, yaw_of(origin), scenery):
+        context, way = wheeled
+    elif (way := context.way(points, wobbly=True)).narrowing is None and scenery:
         # A wide formation does not swing round every tree that its anchor passes.
         way = context.way(points, wobbly=True, steadiness=1.5)
     odometer = Odometer(speed, context)
     wheel = _wheel(way, origin, context, may_wait=way.narrowing is not None)
-    run = odometer.run(start, wheel.begins, way.effort)
+    if context.cruises:
+        cruise = odometer.cruise(start, context.strain(way, wheel.begins, way.effort, wheel))
+        run = Run(start, cruise.end, wheel.begins, way.effort, cruise)
+    else:
+        run = odometer.run(start, wheel.begins, way.effort)
     course = context.along(way, Timetable(context, iter([run]), odometer))
     course.wheel, course.arrival, course.rests_from = wheel, run.arrives, run.arrives
     return course
@@ -247,7 +305,7 @@ def _on_trail(context: RouteContext, leader: Signal[Array], distance: float, las
         course = _behind(leader, distance)
         course.rests_from = leader.settles if leader.settles < last else math.inf
         return course
-    if context.settings.easing != "linear":
+    if context.easing != "linear":
         # The leader sets the pace, so easing can only soften its starts and stops.
         window = np.hanning(STEPS_PER_SECOND + 1)
         padded = np.pad(positions, ((STEPS_PER_SECOND // 2,) * 2, (0, 0)), "edge")

@@ -1,11 +1,12 @@
 """Follow a curve object."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry.splines import Curve
 from ...plan.courses.course import Course
+from ...plan.courses.cruising import Cruise
 from ...plan.courses.route_context import RouteContext
 from ...plan.courses.trail_course import TimedTrail, TrailCourse
 from ...schema import params as p
@@ -36,7 +37,7 @@ def path(
         line = lines[spline]
         order = -1 if reverse else 1
         tilts = None if line.tilts is None else order * line.tilts[::order]
-        built = context.way(line.points[::order], line.closed, tilts=tilts)
+        built = context.drawn_way(line.points[::order], line.closed, tilts=tilts)[0]
         if not built.trail.length:
             raise MusterError("The route's curve has no length")
         return built
@@ -44,10 +45,20 @@ def path(
     def way(frame: float) -> TimedTrail:
         return build(0 if curve.static else frame)
 
+    def total(frame: float) -> float:
+        return way(frame).effort * (laps if way(frame).trail.closed else 1)
+
+    @cache
+    def cruise() -> Cruise:
+        first = offset(start)
+        strain = context.strain(way(start), first, first + total(start))
+        return context.momentum.in_time(strain, start, end)
+
     def effort(frame: float) -> float:
-        total = way(frame).effort * (laps if way(frame).trail.closed else 1)
-        share = context.eased((frame - start) / (end - start), total, end - start)
-        return float(total * share + offset(frame))
+        if context.cruises and curve.static:
+            return float(cruise()(frame) + offset(frame))
+        share = context.eased((frame - start) / (end - start), total(frame), end - start)
+        return float(total(frame) * share + offset(frame))
 
     course = TrailCourse(way, effort, context.snakes, context.wider)
     course.banks = way(start).trail.banks

@@ -1,15 +1,17 @@
 """When the group is how far along."""
 
 import bisect
+import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...base.easing import cruise, cruising_seconds
 from ...base.limits import MAX_FRAME
-from ...base.signals import Clock, Signal
+from ...base.signals import STEPS_PER_SECOND, Clock, Signal
+from ...plan.courses.cruising import Cruise, Strain
 from ...plan.courses.route_context import RouteContext
 
 NEVER = float("inf")
+_ANY_SPEED = 1e4
 
 
 def _first_frame(
@@ -26,8 +28,8 @@ class Odometer:
     """Distance covered at a speed that may be keyed."""
 
     def __init__(self, speed: Signal[float], context: RouteContext) -> None:
-        self._speed, self._clock = speed, context.clock
-        self._acceleration = context.snapshot.settings.unit_acceleration * context.cruises
+        self._speed, self._clock, self.fps = speed, context.clock, context.clock.fps
+        self._momentum, self._steps = context.momentum, context.snapshot.own_clock
 
     def between(self, first: float, last: float) -> float:
         """The metres covered from frame `first` to frame `last`."""
@@ -41,11 +43,22 @@ class Odometer:
         return Clock(self._clock.fps, start).watch_until(self._speed.settles)
 
     def run(self, leaves: float, origin: float, goal: float) -> "Run":
-        """The run between two efforts. One that cruises loses some way by starting and braking."""
-        way = reading = abs(goal - origin)
-        if self._acceleration and (speed := self._speed(leaves)):
-            reading = speed * cruising_seconds(way, speed, self._acceleration)
-        return Run(leaves, self._frame_after(leaves, reading), origin, goal, reading)
+        """The run between two efforts."""
+        return Run(leaves, self._frame_after(leaves, abs(goal - origin)), origin, goal)
+
+    def cruise(self, leaves: float, strain: Strain, ends: tuple[float, float] = (0, 0)) -> Cruise:
+        """A run of bodies. `ends` has its speed as it leaves, and the most as it arrives."""
+        if self._speed.static or leaves >= self._speed.settles:
+            speed = self._speed(leaves)
+            return self._momentum.at_speed(strain, leaves, speed, (ends[0], min(ends[1], speed)))
+        steps, last = itertools.count(leaves, self._steps.fps / STEPS_PER_SECOND), self.gives_up(leaves)
+        frames = itertools.takewhile(lambda frame: frame < last + self._steps.fps, steps)
+        return self._momentum.guided(strain, frames, lambda frame, _: self._speed(frame), ends)
+
+    def passing(self, strain: Strain, effort: float, frame: float) -> float:
+        """The most speed at an effort of a longer run."""
+        speed = self._speed(frame) if self._speed.static else _ANY_SPEED
+        return self._momentum.passing(strain, speed, effort) if speed else 0.0
 
     def _frame_after(self, start: float, distance: float) -> float:
         """The frame by which `distance` metres are covered from frame `start`, or `NEVER`."""
@@ -72,8 +85,8 @@ class Run(NamedTuple):
     arrives: float
     origin: float
     goal: float
-    # What the odometer counts in that time, if there is one.
-    reading: float = 0.0
+    # How far it has come on each frame, if it cruises.
+    cruise: Cruise | None = None
 
 
 class Timetable:
@@ -94,12 +107,11 @@ class Timetable:
         if frame <= run.leaves or frame >= run.arrives:
             return float(frame >= run.arrives)
         way, frames = abs(run.goal - run.origin), run.arrives - run.leaves
+        if run.cruise:
+            return run.cruise(frame) / (way or 1)
         if self._odometer is None:
             return self._context.eased((frame - run.leaves) / frames, way, frames)
-        progress = self._odometer.between(run.leaves, frame) / run.reading
-        if self._context.cruises:
-            return float(cruise(progress, min(1 - way / run.reading, 0.5)))
-        return self._context.eased(progress, way, frames)
+        return self._context.eased(self._odometer.between(run.leaves, frame) / way, way, frames)
 
     def _run_on(self, frame: float) -> Run:
         """The last run to have left by this frame, or else the first."""

@@ -1,7 +1,9 @@
 """Go from point to point."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,13 +12,30 @@ from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry.trail import arc_lengths
 from ...plan.courses.course import Course
+from ...plan.courses.cruising import Momentum, Strain
 from ...plan.courses.route_context import RouteContext
+from ...plan.courses.trail_course import TimedTrail
+from ...plan.courses.wheeling import least_radius
 from ...schema import params as p
 from ...schema.registry import ROUTES
 from ...schema.validation import as_points
 from .timetable import Odometer, Run, Timetable
 
 _ARC_STEPS = 32
+
+# Gives what the run between two efforts asks of the units.
+Strains: TypeAlias = Callable[[float, float], Strain]
+
+
+def _strains(context: RouteContext, way: TimedTrail) -> Strains:
+    """Each lap has the same."""
+    known = cache(partial(context.strain, way))
+
+    def strain(origin: float, goal: float) -> Strain:
+        laps = (origin + 1e-6) // way.effort * way.effort if way.trail.closed else 0
+        return known(round(origin - laps, 9), round(goal - laps, 9))
+
+    return strain
 
 
 def with_arcs(points: Array, radius: float, closed: bool) -> tuple[Array, Array]:
@@ -73,6 +92,40 @@ def _at_speed(
             leaves, origin = run.arrives + waits[at], effort
 
 
+def _cruising(
+    efforts: Array, waits: Array, repeat: str, start: float, odometer: Odometer, strain: Strains
+) -> Iterator[Run]:
+    """As `_at_speed` for bodies. They go from one lap into the next with no halt."""
+    visits, lap, speed = _visits(efforts, repeat), efforts[-1], 0.0
+    _, origin, _ = next(visits)
+    leaves, flows = start + waits[0], repeat == "loop" and not waits.any()
+    seam = odometer.passing(strain(0, 2 * lap), lap, start) if flows else 0.0
+    for at, effort, is_end in visits:
+        if is_end or waits[at] or (at == 0 and flows):
+            cruise = odometer.cruise(leaves, strain(origin, effort), (speed, seam))
+            yield Run(leaves, cruise.end, origin, effort, cruise)
+            leaves, origin = cruise.end + waits[at], effort
+            speed = cruise.speed_on(cruise.end) * odometer.fps
+
+
+def _in_time(runs: Iterator[Run], momentum: Momentum, strain: Strains) -> Iterator[Run]:
+    """The same runs for bodies, who pass a waypoint at the lower of the speeds on its sides."""
+
+    def mean(run: Run) -> float:
+        return (run.goal - run.origin) * momentum.fps / (run.arrives - run.leaves)
+
+    first = 0.0
+    for run, following in itertools.pairwise(itertools.chain(runs, [None])):
+        assert run is not None
+        last = 0.0
+        if following and following.leaves == run.arrives and mean(run) * mean(following) > 0:
+            slower, both = min(abs(mean(run)), abs(mean(following))), (run.origin, following.goal)
+            last = momentum.passing(strain(*both), slower, abs(run.goal - run.origin))
+        own = strain(run.origin, run.goal)
+        yield run._replace(cruise=momentum.in_time(own, run.leaves, run.arrives, (first, last)))
+        first = last
+
+
 def _on_frames(efforts: Array, waits: Array, repeat: str, frames: Array) -> Iterator[Run]:
     """The runs from waypoint to waypoint, timed by their frames of arrival.
 
@@ -105,7 +158,7 @@ def waypoints(
         {"speed": "One speed all the way", "frames": "A frame for each waypoint"},
     ),
     start: float = p.moment(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
-    speed: Signal[float] = p.speed(2, "Mean speed of the anchor", when={"timing": ("speed",)}),
+    speed: Signal[float] = p.speed(2, "Speed that the anchor cruises at, or with an easing its mean", when={"timing": ("speed",)}),
     frames: Sequence[float] = p.numbers(
         "The frame of arrival at each waypoint", time="moment", when={"timing": ("frames",)}
     ),
@@ -130,17 +183,20 @@ def waypoints(
         raise MusterError(f"The route has {len(points)} points, but {given} {name}")
     if not np.ptp(points, axis=0).any():
         return context.along(context.way(points), lambda _: 0.0)
+    rounding = max(rounding, least_radius(context)) if context.turn_radius else rounding
     line, distances = with_arcs(points, rounding, repeat == "loop")
     pauses = np.pad(np.array(waits, float), (0, len(points) - len(waits)))
-    way = context.way(line, repeat == "loop", halts=distances[: len(points)][pauses > 0].tolist())
-    efforts = way.effort_to(distances)
+    way, effort_to = context.drawn_way(line, repeat == "loop", distances[: len(points)][pauses > 0])
+    efforts = effort_to(distances)
+    strain, odometer = _strains(context, way), Odometer(speed, context)
     if timing == "frames":
-        timetable = Timetable(context, _on_frames(efforts, pauses, repeat, np.array(frames)), None)
+        runs = _on_frames(efforts, pauses, repeat, np.array(frames))
+        runs = _in_time(runs, context.momentum, strain) if context.cruises else runs
+    elif context.cruises:
+        runs = _cruising(efforts, pauses, repeat, start, odometer, strain)
     else:
-        odometer = Odometer(speed, context)
-        timetable = Timetable(
-            context, _at_speed(efforts, pauses, repeat, start, odometer), odometer
-        )
+        runs = _at_speed(efforts, pauses, repeat, start, odometer)
+    timetable = Timetable(context, runs, None if timing == "frames" else odometer)
     course = context.along(way, timetable)
     course.waypoint_frame = lambda at: (
         timetable.first_reaching(efforts[at]) if at < len(points) else np.inf

@@ -65,6 +65,7 @@ class Detachments:
                 self._around,
                 self._cue_layouts,
                 lambda *_: slots,
+                is_of_bodies=True,
             )
             course: Course = route.kind.function(context, **_timed(route, cue.start))
             return course

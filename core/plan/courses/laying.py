@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Set
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from ...base.arrays import Array, columns, lengths
-from ...base.signals import Constant, Signal
-from ...model.sources import MeshShape
 from ...model.when import with_frames
 from ...world.scenery import Scenery
 from ..cues.cue_layouts import CueLayouts
@@ -65,10 +62,9 @@ class Courses:
     def _among_obstacles(self) -> tuple[Course, Surroundings]:
         course = self._laid(around := self.surroundings)
         if course.has_trail and around.has_obstacles:
-            if parked := self._parked_along(course):
-                more = replace(self._snapshot, obstacles=(*self._snapshot.obstacles, *parked))
-                around = Surroundings(more, lambda: self.layouts.all_slots)
-                course = self._laid(around)
+            frames = (self._snapshot.clock.origin, course.arrival or course.rests_from)
+            if more := around.with_parked(course.anchor, *frames, self._slots(self._counted)):
+                course = self._laid(around := more)
             # Which cue meets which gap is judged on the course as it would be with no gaps.
             course = self._laid(around, self._slots_between(course))
         return course, around
@@ -112,25 +108,6 @@ class Courses:
             both = np.r_[slots, cue.slots_at_rest.positions]
             if (np.abs(both).max(0, initial=0) > 1.1 * np.abs(slots).max(0, initial=0))[:2].any():
                 yield WiderCue(start, _WIDENING * self._snapshot.own_clock.fps, slots := both)
-
-    def _parked_along(self, course: Course) -> list[Signal[MeshShape]]:
-        """The moving obstacles that are at rest when a course comes by, as they are then."""
-        clock, parked = self._snapshot.clock, list[Signal[MeshShape]]()
-        moving = [signal for signal in self._snapshot.obstacles if not signal.static]
-        if not moving or not math.isfinite(last := course.arrival or course.rests_from):
-            return parked
-        frames = np.linspace(clock.origin, last, 65)
-        line = np.array([course.anchor(frame).position for frame in frames.tolist()])
-        reach = lengths(self._slots(self._counted)).max(initial=0)
-        for signal in moving:
-            for frame, place in zip(frames.tolist(), line, strict=True):
-                mesh = signal(frame)
-                low, high = mesh.vertices.min(0), mesh.vertices.max(0)
-                if math.dist(place, place.clip(low, high)) < reach + 1:
-                    if signal(frame + clock.fps).key == mesh.key:
-                        parked.append(Constant(mesh))
-                    break
-        return parked
 
     def _slots_between(self, course: Course) -> Callable[[float, float], Array]:
         """A function that gives the widest (n, 3) layout in play between two distances."""

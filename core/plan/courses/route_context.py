@@ -12,6 +12,7 @@ from ...base.easing import cruise, ease, ramp_in
 from ...base.errors import MusterError
 from ...base.limits import MAX_FRAME
 from ...base.signals import Clock
+from ...geometry.flowing_trail import FlowingTrail
 from ...geometry.trail import Steadying, Trail, arc_lengths
 from ...model.snapshot import RouteSpec, Snapshot
 from ...model.when import EDGE_SETTINGS
@@ -20,8 +21,16 @@ from ...world.narrowing import Narrowing
 from ...world.scenery import Scenery
 from ...world.terrain import ONE_LEVEL, LevelsAlong
 from ..cues.cue_layouts import CueLayouts
+from ..keeping_apart import are_bodies_all_along
+from .cruising import Momentum, Strain
+from .straining import strain_of
 from .surroundings import Surroundings
-from .trail_course import TimedTrail, TrailCourse, WiderCue
+from .trail_course import NO_WHEEL, TimedTrail, TrailCourse, Wheel, WiderCue
+from .wheeling import wheeled, within_turn_radius
+
+_NONE = np.empty(0)
+# In radii: how far before a corner bodies leave the straight line.
+_CORNER = 4
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,8 @@ class RouteContext:
     slots_between: Callable[[float, float], Array] | None = None
     # The later cues that are wider than those. They are known once it is laid.
     wider: Sequence[WiderCue] = ()
+    # Whether the route itself makes bodies of them, as orders and a detachment's do.
+    is_of_bodies: bool = False
 
     @property
     def clock(self) -> Clock:
@@ -46,7 +57,22 @@ class RouteContext:
 
     @property
     def snakes(self) -> bool:
-        return bool(self.settings.turn == "snake")
+        """Long bodies follow each other, as they cannot step aside."""
+        is_long = self.snapshot.bodies.longest_half_spine > 0 and self.cruises
+        return bool(self.settings.turn == "snake" or self.turn_radius or is_long)
+
+    @property
+    def turn_radius(self) -> float:
+        given = self.snapshot.settings.turn_radius
+        return given if given and not self.surroundings.flies else 0.0
+
+    @property
+    def corner_reach(self) -> float:
+        """How far before a corner bodies leave the straight line."""
+        return _CORNER * max(self.snapshot.bodies.largest_radius, 0.05)
+
+    def snaking(self) -> "RouteContext":
+        return replace(self, settings=self.settings.replace(turn="snake"))
 
     @cached_property
     def slots(self) -> Array:
@@ -58,16 +84,37 @@ class RouteContext:
         """The distance from the anchor to the farthest slot."""
         return float(lengths(self.slots).max(initial=0))
 
+    @cached_property
+    def easing(self) -> str:
+        if self.settings.easing != "auto":
+            return self.settings.easing
+        own = self.snapshot.settings
+        are_bodies = self.is_of_bodies or own.own_acceleration or are_bodies_all_along(self.snapshot)
+        # A loop would halt at its seam.
+        is_held = are_bodies and not own.loop and self.surroundings.acceleration < math.inf
+        return "cruise" if is_held else "linear"
+
     @property
     def cruises(self) -> bool:
-        return bool(self.settings.easing == "cruise")
+        return self.easing == "cruise"
+
+    @property
+    def momentum(self) -> Momentum:
+        most = self.snapshot.settings.unit_acceleration
+        return Momentum(most, most, self.clock.fps)
+
+    def strain(
+        self, way: TimedTrail, origin: float, goal: float, wheel: Wheel = NO_WHEEL
+    ) -> Strain:
+        """What the run between two efforts asks of the units, if it cruises."""
+        return strain_of(way, self.slots, self.snakes, wheel, origin, goal)
 
     def eased(self, progress: float, way: float, frames: float) -> float:
-        """The share of a way that takes some frames, after a share of those."""
+        """The share of a way that takes some frames, after a share of those. No bend slows it."""
         if self.cruises:
             most = self.snapshot.settings.unit_acceleration
             return float(cruise(progress, ramp_in(frames / self.clock.fps, way, most)))
-        return float(ease(self.settings.easing, progress, self.settings.overshoot))
+        return float(ease(self.easing, progress, self.settings.overshoot))
 
     def way(
         self,
@@ -77,11 +124,13 @@ class RouteContext:
         halts: Sequence[float] = (),
         steadiness: float = 0.0,
         tilts: Array | None = None,
+        is_steered: bool = False,
     ) -> TimedTrail:
         """A trail through (p, 3) points. The kinks of `wobbly` ones do not turn the group.
 
         It waits at the distances `halts`. With a `steadiness`, it takes so many times its own
-        radius to turn by a radian. It banks by (p,) `tilts`.
+        radius to turn by a radian. It banks by (p,) `tilts`. The bends of one that `is_steered`
+        are wide enough as they are.
         """
         level = self.settings.level or self.surroundings.follows_ground
         tilts = None if level else tilts
@@ -90,11 +139,39 @@ class RouteContext:
         def trail_for(wider: int) -> Trail:
             own = replace(self, find_slots=lambda: self.wider[wider - 1].slots) if wider else self
             steadying = partial(own._steadying, steadiness) if steadiness else None
-            return Trail(points, closed, level, own._corner_reach, wobbly, halts, steadying, tilts)
+            how = (points, closed, level, own._swing_reach, wobbly, halts, steadying, tilts)
+            if not (self.cruises or self.turn_radius):
+                return Trail(*how)
+            flowing = FlowingTrail(*how)
+            flowing.reach, flowing.is_steered = self.corner_reach, is_steered
+            return flowing
 
         trail, terrain = trail_for(0), self.surroundings.terrain
         levels = terrain.levels_along(trail.line, self.radius) if terrain else ONE_LEVEL
         return TimedTrail(trail, self._narrowing(trail, levels), levels, trail_for)
+
+    def drawn_way(
+        self, points: Array, closed: bool, halts: Array = _NONE, tilts: Array | None = None
+    ) -> tuple[TimedTrail, Callable[[Array], Array]]:
+        """A trail through the user's (p, 3) points, and the efforts to distances along those."""
+        if not (self.turn_radius and np.ptp(points[:, :2], axis=0).any()):
+            way = self.way(points, closed, halts=halts.tolist(), tilts=tilts)
+            return way, way.effort_to
+        found = within_turn_radius(self, points, closed)
+        way, marks = self.way(found.points, closed, is_steered=True), arc_lengths(found.points)
+        return way, lambda distances: way.effort_to(np.interp(distances, found.sources, marks))
+
+    def wheeled_way(
+        self, points: Array, heading: float, scenery: Scenery | None
+    ) -> tuple["RouteContext", TimedTrail] | None:
+        """For bodies: a trail that sets off along a heading, and the context to take it in."""
+        if not (self.cruises or self.turn_radius):
+            return None
+        grid = scenery.way_grid if scenery and not scenery.mover.flies else None
+        if (found := wheeled(self, points, heading, grid)) is None:
+            return None
+        own = self.snaking() if found.snakes else self
+        return own, own.way(found.points, wobbly=not found.snakes, is_steered=found.snakes)
 
     def _narrowing(self, trail: Trail, levels: LevelsAlong) -> Narrowing | None:
         if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
@@ -148,10 +225,10 @@ class RouteContext:
         return scenery
 
     def _steadying(self, steadiness: float) -> Steadying:
-        size = self._corner_reach() / 3 if self.snakes else self._corner_reach()
+        size = self._swing_reach() / 3 if self.snakes else self._swing_reach()
         return Steadying(self.snapshot.settings.least_move, steadiness * size)
 
-    def _corner_reach(self) -> float:
+    def _swing_reach(self) -> float:
         """As far as the outermost unit has to swing. A snake's inner ranks need more, or cross."""
         half_width = float(np.abs(self.slots[:, 0]).max(initial=0))
         return max(3 * half_width if self.snakes else self.radius, 0.5)

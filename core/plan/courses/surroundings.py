@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Array, lengths
+from ...base.signals import Constant, Signal
 from ...geometry.neighbors import nearest_within
 from ...geometry.transform import Transform
 from ...model.snapshot import Snapshot
+from ...model.sources import MeshShape
 from ...world.scenery import Scenery
 from ...world.terrain import Terrain, terrain_of
 from ...world.walls import samples
@@ -44,6 +47,13 @@ class Surroundings:
             return False
         heights = self._find_slots()[:, 2]
         return bool(len(heights) and np.ptp(heights) > snapshot.bodies.radius[-1])
+
+    @cached_property
+    def acceleration(self) -> float:
+        """The most that its units have as bodies. Infinite for those that have no momentum."""
+        own, limits = self._snapshot.settings, self._snapshot.limits
+        is_free = not own.own_acceleration and (own.keep_apart == "off" or self.flies)
+        return math.inf if is_free or limits.drill else own.unit_acceleration
 
     @cached_property
     def follows_ground(self) -> bool:
@@ -86,6 +96,28 @@ class Surroundings:
         reach += _BERTH + 2 * scenery.clearance + float(lengths(np.diff(line, axis=0)).max())
         walls = samples(scenery.still.walls.walls, _BERTH)[0]
         return bool((nearest_within(line[:, : scenery.mover.axes], walls, reach) >= 0).any())
+
+    def with_parked(
+        self, anchor: Callable[[float], Transform], first: float, last: float, slots: Array
+    ) -> "Surroundings | None":
+        """With the moving obstacles that are at rest when an anchor comes by, if there are any."""
+        snapshot, parked = self._snapshot, list[Signal[MeshShape]]()
+        moving = [signal for signal in snapshot.obstacles if not signal.static]
+        if not moving or not math.isfinite(last):
+            return None
+        frames = np.linspace(first, last, 65)
+        line = np.array([anchor(frame).position for frame in frames.tolist()])
+        reach = lengths(slots).max(initial=0) + lengths(np.diff(line, axis=0)).max() / 2
+        for signal in moving:
+            for frame, place in zip(frames.tolist(), line, strict=True):
+                mesh = signal(frame)
+                low, high = mesh.vertices.min(0), mesh.vertices.max(0)
+                if math.dist(place, place.clip(low, high)) < reach + 1:
+                    if signal(frame + snapshot.fps).key == mesh.key:
+                        parked.append(Constant(mesh))
+                    break
+        more = replace(snapshot, obstacles=(*snapshot.obstacles, *parked))
+        return Surroundings(more, self._find_slots) if parked else None
 
     def scenery(self, slots: Array, near: Array, level: int = 0) -> Scenery | None:
         """The obstacles as a formation meets them on a level, on its way along (p, 3) points."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,9 +66,19 @@ class Wheel(NamedTuple):
     begins: float = 0.0
     ends: float = 1.0
 
-    def marched(self, effort: float) -> float:
-        """An effort without what went into wheeling on the spot."""
-        return max(effort, 0) if self.begins else effort
+    def marched(self, effort: Any) -> Any:
+        """An effort, or (n,) of them, without what went into wheeling on the spot."""
+        if not self.begins:
+            return effort
+        reach = min(-self.begins, self.ends) / 2
+        return np.maximum(effort, 0) + np.maximum(reach - np.abs(effort), 0) ** 2 / (4 * reach)
+
+    def left(self, effort: Any) -> Any:
+        """What is left of its angle after an effort, or after (n,) of them."""
+        return self.angle * (1 - smoothstep((effort - self.begins) / (self.ends - self.begins)))
+
+
+NO_WHEEL = Wheel()
 
 
 def _in_lanes(playing: Playing, turn: Array) -> CueInPlay:
@@ -94,7 +104,7 @@ class TrailCourse(Course):
         wider: Sequence[WiderCue] = (),
     ) -> None:
         self.way, self._effort, self._snake, self._wider = way, effort, snake, wider
-        self.wheel = Wheel()
+        self.wheel = NO_WHEEL
         # The turn that poses have been given before they get here.
         self.lanes_turn = quaternions.IDENTITY
         # The last frame of the motion that the trail was recorded from, if it was.
@@ -119,11 +129,10 @@ class TrailCourse(Course):
         """How much each rank keeps to the trail, as it must close to obstacles, from 0 to 1."""
         if self._snake or (narrowing := self.way(frame).narrowing) is None:
             return float(self._snake)
-        return narrowing.snaking(self.wheel.marched(self.effort(frame)))
+        return float(narrowing.snaking(np.array([self.wheel.marched(self.effort(frame))]))[0])
 
     def _unwheeled(self, effort: float) -> Array:
-        angle, begins, ends = self.wheel
-        left = angle and angle * (1 - float(smoothstep((effort - begins) / (ends - begins))))
+        left = self.wheel.angle and float(self.wheel.left(effort))
         return quaternions.about(2, left) if left else quaternions.IDENTITY
 
     def _trails(self, frame: float) -> tuple[Trail, list[tuple[Trail, float]]]:

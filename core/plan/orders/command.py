@@ -11,15 +11,30 @@ from ...base.arrays import Array, lengths
 from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...geometry import quaternions
-from ...geometry.trail import arc_lengths, interpolate, without_repeats
+from ...geometry.transform import Transform
+from ..courses.cruising import Momentum, Strain
 from ..courses.route_context import RouteContext
+from ..courses.trail_course import TimedTrail
+from ..courses.wheeling import arc_from
 from .elbow_room import ElbowRoom, Shifted
 from .layouts import LayoutsInPlay
 from .legs import RAMP, Leg, March, Pace, SlowedPace, Stand, Turn, heading_of, wrapped, yaw_of
+from .marching_ways import AHEAD, Manner, way_of
 
 # In radians: what is left of a turn when the march begins.
 _TURN_ON_THE_MOVE = 0.5
+# The share of the units' acceleration that an order starts and brakes with. Two may add up.
+_SHARE = 0.6
 _NO_ROOM = "there is no room to turn here. Move into the open first, or use about_face"
+
+
+def acceleration_of(context: RouteContext) -> float:
+    """The units' most, in the seconds of the formation's own clock."""
+    return context.surroundings.acceleration * context.snapshot.settings.time_scale**2
+
+
+def ramp_of(context: RouteContext, speed: float) -> float:
+    return max(RAMP, speed / (_SHARE * acceleration_of(context)))
 
 
 class Target(Protocol):
@@ -47,6 +62,8 @@ class RunningOrder:
     rests_since = -math.inf
     # The frames that units take to turn about, if they do.
     about_face: float | None = None
+    # Whether it goes ahead from its start to its end, and so can flow from and into another.
+    flows = False
 
     def __init__(self, leg: Leg, end: Callable[[], float] | None = None) -> None:
         self.leg, self._end = leg, end
@@ -70,6 +87,8 @@ class Past(NamedTuple):
     level: Callable[[], int]
     # Whether it is out of its layout's shape, as in a gap.
     is_bent: Callable[[], bool]
+    # The speed of its latest orders, for one that has none of its own.
+    speed: float
 
 
 @dataclass(frozen=True)
@@ -85,6 +104,8 @@ class Command:
     layouts: LayoutsInPlay
     past: Past
     target_of: Callable[[Signal[Array]], Target]
+    # The frames by which it is given early, to flow on from the order before.
+    early: float = 0.0
 
     @property
     def fps(self) -> float:
@@ -96,12 +117,24 @@ class Command:
         settings = self.context.snapshot.settings
         return settings.turn_speed * settings.time_scale
 
+    @property
+    def _acceleration(self) -> float:
+        return acceleration_of(self.context)
+
+    def ramp(self, speed: float) -> float:
+        """The seconds that it takes to reach a speed, and to halt."""
+        return ramp_of(self.context, speed)
+
+    def _pace(self, start: float, distance: float, speed: float) -> Pace:
+        return Pace(start, distance, speed, self.fps, self.ramp(speed))
+
     def hold(self, frames: float = 0.0) -> Leg:
         return Leg(self.stand, self.frame + frames)
 
     def arm(self, reach: float, speed: float) -> float:
         """The way that goes with a radian of a turn. A small formation is held to `turn_speed`."""
-        return max(reach, 2 * speed / self.turn_speed)
+        swung = speed * math.sqrt(reach / (_SHARE * self._acceleration))
+        return max(reach, 2 * speed / self.turn_speed, swung)
 
     def turn(self, angle: float, speed: float, pivot: Array) -> Leg:
         """About a (3,) pivot in its own space, with the farthest unit at a speed."""
@@ -114,7 +147,7 @@ class Command:
         later, before = self._after(shift, speed)
         leg = later._turn(angle, speed, pivot)
         back = room.way_back(leg.where(leg.end), -shift)
-        after = Pace(leg.end - RAMP * self.fps / 2, float(lengths(back)), speed, self.fps)
+        after = self._pace(leg.end - self.ramp(speed) * self.fps / 2, float(lengths(back)), speed)
         return Shifted(self.stand, leg, before, back, after)
 
     def _turning(self, angle: float, speed: float, pivot: Array) -> tuple[SlowedPace, float]:
@@ -125,11 +158,11 @@ class Command:
             return self.arm(float(lengths((slots - pivot)[:, :2]).max(initial=0)), speed)
 
         first, slowings = arm_by(self.frame), list[tuple[float, float]]()
-        pace = Pace(self.frame, abs(angle) * first, speed, self.fps)
+        pace = self._pace(self.frame, abs(angle) * first, speed)
         for start in self.layouts.starts_after(self.frame):
-            if start < SlowedPace(pace, self.fps, slowings).end:
+            if start < SlowedPace(pace, slowings).end:
                 slowings.append((start, first / arm_by(start)))
-        return SlowedPace(pace, self.fps, slowings), first
+        return SlowedPace(pace, slowings), first
 
     def _turn(self, angle: float, speed: float, pivot: Array) -> Turn:
         return Turn(self.stand, pivot, angle, self._turning(angle, speed, pivot)[0], speed)
@@ -149,7 +182,7 @@ class Command:
 
     def _after(self, shift: Array, speed: float) -> tuple["Command", Pace]:
         """The command as it is after a (3,) sidestep, and that step's pace."""
-        pace = Pace(self.frame, float(lengths(shift)), speed, self.fps)
+        pace = self._pace(self.frame, float(lengths(shift)), speed)
         stand = Stand(self.stand.position + shift, self.stand.heading)
         return replace(self, frame=(self.frame + 3 * pace.end) / 4, stand=stand), pace
 
@@ -185,101 +218,102 @@ class Command:
         slots = np.concatenate(in_play(0, math.inf))
         return replace(self.context, find_slots=lambda: slots, slots_between=widest)
 
-    def march(
-        self, goal: Array, speed: float, keep_facing: bool = False, short_by: float | None = None
-    ) -> Leg:
-        """Round the obstacles to a (3,) goal. With `short_by`, only as near as that."""
-        leg = self._march(goal, speed, keep_facing, short_by)
-        if not (isinstance(leg, March) and leg.swing):
+    def march(self, goal: Array, speed: float, manner: Manner = AHEAD) -> Leg:
+        """Round the obstacles to a (3,) goal."""
+        leg = self._march(goal, speed, manner)
+        if not (isinstance(leg, March) and abs(leg.swing) > 1e-3) or self.context.turn_radius:
             return leg
         _, shift = self._room_for(self._turn(-leg.swing, speed, np.zeros(3)), leg.swing)
-        if shift is None and short_by is None and abs(leg.swing) > 1:
+        if shift is None and manner.short_by is None and abs(leg.swing) > 1:
             raise MusterError(_NO_ROOM)
         if shift is None or not shift.any():
             return leg
         later, before = self._after(shift, speed)
-        leg = later._march(goal, speed, keep_facing, short_by)
-        return Shifted(self.stand, leg, before, np.zeros(3), before)
+        return Shifted(self.stand, later._march(goal, speed, manner), before, np.zeros(3), before)
+
+    def wheel(self, angle: float, speed: float) -> Leg:
+        """Rank by rank, along an arc that is as tight as the turn radius allows."""
+        context = self._turned_context(-self.front, speed, self.frame)
+        points = arc_from(context, self.feet, self.stand.heading + self.front, angle)
+        way = context.way(points, is_steered=True)
+        return self._along(context, way, speed, -self.front, turns=True, slides=False)
 
     def swing_toward(self, goal: Array, speed: float) -> float:
-        """The radians by which it would turn as it sets off to a (3,) goal."""
-        leg = self._march_for(goal, speed, False, None, self.frame)
+        """The radians from its front to the way on which it would set off to a (3,) goal."""
+        leg = self._march_for(goal, speed, Manner(wheels=False), self.frame)
         return leg.swing if isinstance(leg, March) else 0.0
 
-    def _march(self, goal: Array, speed: float, keep_facing: bool, short_by: float | None) -> Leg:
+    def _march(self, goal: Array, speed: float, manner: Manner) -> Leg:
         """A later cue changes the way only if it meets obstacles on it."""
         counted, around = self.frame, self.context.surroundings
         while True:
-            leg = self._march_for(goal, speed, keep_facing, short_by, counted)
+            leg = self._march_for(goal, speed, manner, counted)
+
+            def anchor(frame: float, leg: Leg = leg) -> Transform:
+                return leg.where(frame).transform
 
             def meets_obstacles(start: float, leg: Leg = leg) -> bool:
                 slots = np.concatenate(self.layouts.between(self.frame, start))
                 reach = float(lengths(slots).max(initial=0))
-                return leg.is_in_gap(start) or around.are_near(
-                    lambda frame: leg.where(frame).transform, start, leg.end, slots, reach
-                )
+                return leg.is_in_gap(start) or around.are_near(anchor, start, leg.end, slots, reach)
 
             later = [at for at in self.layouts.starts_after(counted) if at < leg.end]
             if not (later := list(filter(meets_obstacles, later * around.has_obstacles))):
-                return leg
+                break
             counted = later[-1]
+        # One that follows something looks again as it goes.
+        slots = self.layouts.outline(self.frame)
+        more = manner.short_by is None and around.with_parked(anchor, self.frame, leg.end, slots)
+        if not more:
+            return leg
+        shut_in = replace(self, context=replace(self.context, surroundings=more))
+        try:
+            return shut_in._march_for(goal, speed, manner, counted)
+        except MusterError as error:
+            # With no way round, the door may yet open.
+            if error.code == "not_probed":
+                raise
+            return leg
 
-    def _march_for(
-        self, goal: Array, speed: float, keep_facing: bool, short_by: float | None, counted: float
-    ) -> Leg:
+    def _march_for(self, goal: Array, speed: float, manner: Manner, counted: float) -> Leg:
         stand, start, around = self.stand, self.feet, self.context.surroundings
         goal = np.r_[goal[:2], start[2]] if around.follows_ground and not around.has_decks else goal
-        level = math.dist(start[:2], goal[:2])
-        if (level if around.follows_ground else math.dist(start, goal)) < 1e-6:
+        level, is_steered = math.dist(start[:2], goal[:2]), bool(self.context.turn_radius)
+        is_there = (level if around.follows_ground else math.dist(start, goal)) < 1e-6
+        if is_there and manner.heading is None:
             return self.hold()
-        keep_facing |= level < self.context.snapshot.settings.least_move
-        turn = stand.heading - heading_of(goal - start) if keep_facing else -self.front
+        slides = manner.slides or (level < self.context.snapshot.settings.least_move and not is_steered)
+        turns = not slides and (manner.turns or is_steered)
+        turn = -self.front if turns else stand.heading - heading_of(goal - start)
         context = self._turned_context(turn, speed, counted)
-        if keep_facing:
+        if not turns:
             context = replace(context, settings=context.settings.replace(turn="rigid"))
-        points = self._way(context, start, goal, short_by)
-        if len(points) < 2:
+        heading = stand.heading + self.front if turns and manner.wheels else None
+        if (found := way_of(context, start, goal, manner, heading)) is None:
             return self.hold()
-        way = context.way(points, wobbly=True)
-        if way.narrowing and way.narrowing.shortfall > 0:
-            # The next order must start from where the front has halted before a wall.
-            if len(points := _shortened(points, way.narrowing.shortfall)) < 2:
-                return self.hold()
-            way = context.way(points, wobbly=True)
-        if way.narrowing is None and len(points) > 3:
-            # A wide formation does not swing round every tree that its anchor passes.
-            way = context.way(points, wobbly=True, steadiness=1.5)
-        angle = abs(
-            wrapped(
-                stand.heading + self.front - yaw_of(context.along(way, lambda _: 0.0).anchor(0))
-            )
-        )
-        turning, arm = self._turning(0 if keep_facing else angle, speed, np.zeros(3))
+        return self._along(*found, speed, turn, turns, slides)
+
+    def _along(
+        self,
+        context: RouteContext,
+        way: TimedTrail,
+        speed: float,
+        turn: float,
+        turns: bool,
+        slides: bool,
+    ) -> March:
+        """`turn` is that from the formation's own space to the context's slots."""
+        stand = self.stand
+        facing = yaw_of(context.along(way, lambda _: 0.0).anchor(0))
+        angle = abs(wrapped(stand.heading + self.front - facing)) * turns
+        turning, arm = self._turning(angle, speed, np.zeros(3))
         room = min(_TURN_ON_THE_MOVE * arm, way.narrowing.first_gap if way.narrowing else math.inf)
-        waits = 0 if keep_facing else max(angle * arm - max(room, 0.05 * arm), 0) / speed * self.fps
-        pace = Pace(turning.frame_of(self.frame + waits), way.effort, speed, self.fps)
+        waits = max(angle * arm - max(room, 0.05 * arm), 0) / speed * self.fps
+        strain = context.strain(way, 0, way.effort) if context.cruises else Strain.none(way.effort)
+        push = speed / self.ramp(speed)
+        momentum = Momentum(min(self._acceleration, 1e6 * push), push, self.fps)
+        pace = momentum.at_speed(strain, turning.frame_of(self.frame + waits), speed)
         course = context.along(way, pace)
         course.lanes_turn = quaternions.about(2, turn)
-        stand = Stand(points[0], stand.heading)
-        return March(
-            stand,
-            course,
-            self.front,
-            None if keep_facing else turning,
-            max(pace.end, turning.end),
-            speed,
-        )
-
-    def _way(
-        self, context: RouteContext, start: Array, goal: Array, short_by: float | None
-    ) -> Array:
-        how = (start, goal, 0.5, short_by is not None)
-        scenery = context.scenery_between(*how)
-        points = without_repeats(scenery.way(*how) if scenery else np.array([start, goal]))
-        return _shortened(points, short_by) if short_by else points
-
-
-def _shortened(points: Array, by: float) -> Array:
-    marks = arc_lengths(points)
-    kept = marks < (length := max(marks[-1] - by, 0.0))
-    return without_repeats(np.r_[points[kept], interpolate(marks, points, np.array([length]))])
+        stand, end = Stand(way.trail.line[0], stand.heading), max(pace.end, turning.end)
+        return March(stand, course, self.front, turning if turns else None, end, speed, slides)

@@ -23,10 +23,10 @@ from ..courses.surroundings import Surroundings
 from ..cues.cue_layouts import CueLayouts
 from ..cues.planned_cue import Playing
 from ..times import Times
-from .command import Command, Past, RunningOrder, Target
+from .command import Command, Past, RunningOrder, Target, ramp_of
 from .joined_legs import JoinedLeg
 from .layouts import LayoutsInPlay
-from .legs import Leg, Stand, yaw_of
+from .legs import RAMP, Leg, Stand, yaw_of
 
 NEVER = math.inf
 
@@ -62,7 +62,8 @@ class Commander:
 
     def __init__(self, context: RouteContext, target_of: Callable[[Signal[Array]], Target]) -> None:
         snapshot = context.snapshot
-        self._context = replace(context, settings=context.settings.replace(level=True))
+        easing = "cruise" if context.surroundings.acceleration < math.inf else "linear"
+        self._context = replace(context, settings=context.settings.replace(level=True, easing=easing))
         self._orders, self._target_of, self._fps = (
             snapshot.orders,
             target_of,
@@ -85,7 +86,7 @@ class Commander:
         self._at_first = (
             origin if np.allclose(origin.matrix, standing.stand.transform.matrix, 0, 1e-5) else None
         )
-        self.joined_legs = [JoinedLeg(standing, -NEVER, self._fps, None, np.zeros((1, 3)))]
+        self.joined_legs = [JoinedLeg(standing, -NEVER, self._fps, RAMP, None, np.zeros((1, 3)))]
         # The index of the order that each leg is part of.
         self.owners = [-1]
 
@@ -158,13 +159,46 @@ class Commander:
             return own
         return min((self.frames[self._index][1] if self.running else self._origin, later[0]), own)
 
+    def _handover(self) -> float:
+        """The frame on which the next move may take over, for the two to flow with no halt."""
+        running, index = self.running, self._index + 1
+        if not (running and running.flows and index < len(self._orders)):
+            return NEVER
+        order, joined = self._orders[index], self.joined_legs[-1]
+        is_next = order.kind.name == "move" and not order.settings.use_start
+        if not is_next or self._next_order()[0] <= running.end or joined.end > running.end:
+            return NEVER
+        speed = min(running.leg.speed, self._in_own_time(order)["speed"])
+        lead = min(ramp_of(self._context, speed) * self._fps, (running.end - joined.start) / 2)
+        return max(running.end - lead, self._now)
+
+    def _flow_on(self, frame: float) -> None:
+        """The two orders meet half way through the handover, when it passes the point."""
+        before, index = self.running, self._index + 1
+        assert before is not None
+        before.flows, meet = False, (frame + before.end) / 2
+        self.frames[self._index][1] = self.frames[index][0] = meet
+        order, stand = self._orders[index], self.joined_legs[-1].where(before.end)
+        command = replace(self._command(frame), stand=stand, early=meet - frame)
+        try:
+            running = order.kind.function(command, **self._in_own_time(order))
+        except MusterError as error:
+            # It is raised again when that order begins.
+            if error.code == "not_probed":
+                raise
+            running = before
+        if running.flows and not running.about_face:
+            self.running, self._index = running, index
+            self._take(running.leg, frame, flows_on=True)
+        else:
+            self.frames[self._index][1] = self.frames[index][0] = NEVER
+
     def next_event(self) -> tuple[float, int]:
-        """Its frame, and 0 for the end of an order, 1 for the start of one or 2 for a tick."""
+        """Its frame, and 0 for an order's end, 1 for a start, 2 for a tick or 3 for a handover."""
         running = self.running
         ends = running.end if running and self.frames[self._index][1] == NEVER else NEVER
-        return min(
-            (ends, 0), (self._next_order()[0], 1), (running.next_tick if running else NEVER, 2)
-        )
+        ticks = running.next_tick if running else NEVER
+        return min((ends, 0), (self._next_order()[0], 1), (ticks, 2), (self._handover(), 3))
 
     @property
     def only_watches(self) -> bool:
@@ -186,6 +220,8 @@ class Commander:
                 self.frames[index][1] = frame
             elif what == 1:
                 self._begin(index, frame)
+            elif what == 3:
+                self._flow_on(frame)
             elif self.running and (leg := self.running.tick(self._command(frame))):
                 self._take(leg, frame)
         except MusterError as error:
@@ -199,6 +235,7 @@ class Commander:
             lambda: self.outline(frame),
             lambda: int(self.levels(frame, np.zeros(1))[0]),
             lambda: joined.leg.is_in_gap(frame) or joined.holds_shape,
+            max(2.0, *(each.leg.speed for each in self.joined_legs[-4:])),
         )
         stand, front = joined.where(joined.stops_on(frame)), math.pi * self.is_reversed(frame)
         slots = partial(self.layouts.between, frame, frame)
@@ -221,10 +258,10 @@ class Commander:
         scale, params = self._context.snapshot.settings.time_scale, order.kind.params
         return {n: v * scale if params[n].time == "speed" else v for n, v in order.params.items()}
 
-    def _take(self, leg: Leg, frame: float) -> None:
-        self.joined_legs.append(
-            JoinedLeg(leg, frame, self._fps, self.joined_legs[-1], self.layouts.outline(frame))
-        )
+    def _take(self, leg: Leg, frame: float, flows_on: bool = False) -> None:
+        ramp, last = ramp_of(self._context, leg.speed), self.joined_legs[-1]
+        slots = self.layouts.outline(frame)
+        self.joined_legs.append(JoinedLeg(leg, frame, self._fps, ramp, last, slots, flows_on))
         self.owners.append(self._index)
 
 

@@ -37,6 +37,7 @@ class OrderedCourse(Course):
         own = self._own = runner.own
         self._fps = context.snapshot.own_clock.fps
         self.first_frame = own.first_frame
+        self._has_doors = not all(each.static for each in context.snapshot.obstacles)
         self._drawn: tuple[object, list[Drawn]] = (None, [])
         if runner.settles < math.inf:
             self._wait(lambda: runner.is_done)
@@ -92,7 +93,12 @@ class OrderedCourse(Course):
         return end if (end := self._own.frames[-1][1]) <= frame else None
 
     def reads_until(self, frame: float) -> float:
-        return frame + 1
+        if not self._has_doors:
+            return frame + 1
+        # A move looks for those that will be shut when it comes by.
+        self._runner.run(frame)
+        ends = (each.leg.end for each in self._own.joined_legs if each.start <= frame)
+        return max([frame + 1, *(end + self._fps for end in ends if end < math.inf)])
 
     @property
     def drawn(self) -> list[Drawn]:

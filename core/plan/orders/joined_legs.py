@@ -8,7 +8,7 @@ from ...base.arrays import Array, lengths, smoothstep
 from ...geometry import quaternions
 from ...model.poses import Poses
 from ..cues.planned_cue import Playing
-from .legs import RAMP, Leg, Stand, wrapped
+from .legs import Leg, Stand, wrapped
 
 
 class JoinedLeg:
@@ -19,18 +19,29 @@ class JoinedLeg:
     """
 
     def __init__(
-        self, leg: Leg, start: float, fps: float, before: "JoinedLeg | None", slots: Array
+        self,
+        leg: Leg,
+        start: float,
+        fps: float,
+        ramp: float,
+        before: "JoinedLeg | None",
+        slots: Array,
+        flows_on: bool = False,
     ) -> None:
-        self.leg, self.start, self._fps, self._before = leg, start, fps, before
-        self._braked = start + RAMP * fps * bool(before and before.end > start)
-        self._faded = self._braked
+        """`ramp` is the seconds that it takes to halt. One that `flows_on` lets the last end."""
+        self.leg, self.start, self._before, self._flows_on = leg, start, before, flows_on
+        self._braking = ramp * fps if before is None or not leg.keeps_shape else before._braking
+        self._braked = self._faded = start
         if before:
-            left = before.place(Poses(slots), before.stops_on(start), ()).positions
+            brakes = before._braking * (before.end > start)
+            self._braked = self._faded = before.end if flows_on else start + brakes
+            stops = before.end if flows_on else before.stops_on(start)
+            left = before.place(Poses(slots), stops, ()).positions
             if (
                 far := lengths(left - leg.place(Poses(slots), start, ()).positions).max(initial=0)
             ) > 1e-6:
                 self._faded = (
-                    np.inf if leg.keeps_shape else self._braked + fps * (RAMP + 2 * far / leg.speed)
+                    np.inf if leg.keeps_shape else self._braked + fps * (ramp + 2 * far / leg.speed)
                 )
         self._levels = before if before and leg.levels(start, np.zeros(1)) is None else None
 
@@ -46,11 +57,14 @@ class JoinedLeg:
 
     def stops_on(self, frame: float) -> float:
         """Its own frame on which it stands, if it is taken over from on a frame."""
-        return frame + RAMP * self._fps / 2
+        return frame + self._braking / 2
 
     def _slowed(self, frame: float) -> float:
-        done = min((frame - self.start) / (RAMP * self._fps), 1)
-        return self.start + RAMP * self._fps * (done - done * done / 2)
+        """The own frame of the leg before."""
+        if self._flows_on or not self._before:
+            return frame
+        done = min((frame - self.start) / self._before._braking, 1)
+        return self.start + self._before._braking * (done - done * done / 2)
 
     def where(self, frame: float) -> Stand:
         own = self.leg.where(frame)

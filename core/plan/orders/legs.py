@@ -13,7 +13,7 @@ from ...model.poses import NO_AIM, Poses
 from ..courses.trail_course import TrailCourse
 from ..cues.planned_cue import Playing
 
-# The seconds that a formation takes to reach its speed, and to halt.
+# The least seconds that a formation takes to reach its speed, and to halt.
 RAMP = 1.0
 
 
@@ -46,10 +46,13 @@ class Stand(NamedTuple):
 class Pace:
     """From a halt up to a speed, and down to a halt again, over a distance."""
 
-    def __init__(self, start: float, distance: float, speed: float, fps: float) -> None:
-        self.start, self._distance = start, distance
-        self._ramp = fps * min(RAMP, math.sqrt(distance * RAMP / speed))
-        self._gain = speed / (RAMP * fps * fps)
+    def __init__(
+        self, start: float, distance: float, speed: float, fps: float, ramp: float = RAMP
+    ) -> None:
+        """It takes the seconds `ramp` to reach the speed."""
+        self.start, self._distance, self.ramp_frames = start, distance, ramp * fps
+        self._ramp = fps * min(ramp, math.sqrt(distance * ramp / speed))
+        self._gain = speed / (ramp * fps * fps)
         self.end = start + (distance and distance / (self._gain * self._ramp) + self._ramp)
 
     def __call__(self, frame: float) -> float:
@@ -75,10 +78,10 @@ class Pace:
 class SlowedPace(Pace):
     """A pace whose time runs slower from some frames on, as when the formation widens."""
 
-    def __init__(self, pace: Pace, fps: float, slowings: Sequence[tuple[float, float]]) -> None:
+    def __init__(self, pace: Pace, slowings: Sequence[tuple[float, float]]) -> None:
         """Each of `slowings` has a frame, and the share of its first speed that is then left."""
         vars(self).update(vars(pace))
-        self._pace, self._frames = pace, RAMP * fps
+        self._pace, self._frames = pace, pace.ramp_frames
         rates = [1.0, *(rate for _, rate in slowings)]
         self._steps = [(at, a - b) for (at, b), a in zip(slowings, rates, strict=False)]
         self.end = self.frame_of(pace.end)
@@ -176,9 +179,14 @@ class March(Leg):
         turning: Pace | None,
         end: float,
         speed: float,
+        slides: bool,
     ) -> None:
-        """`front` is the turn from the formation's -Y to its front."""
+        """`front` is the turn from the formation's -Y to its front.
+
+        Units that face their way do so too, unless it `slides`.
+        """
         super().__init__(stand, end)
+        self._slides = slides
         self._course, self._front, self._turning, self.speed = course, front, turning, speed
         # The turn from the trail's first facing to its own, which it takes out.
         self.swing = (
@@ -198,7 +206,7 @@ class March(Leg):
     def place(self, poses: Poses, frame: float, playing: Sequence[Playing]) -> Poses:
         if aside := self._aside(frame, self._course.anchor(frame)):
             poses = poses.turned(quaternions.about(2, aside), np.zeros(3))
-        if self._turning is None and poses.aims is not NO_AIM and frame < self.end:
+        if self._slides and poses.aims is not NO_AIM and frame < self.end:
             poses = poses._replace(aims=poses.aims * (0, 1))
         return self._course.place(poses, frame, playing)
 
@@ -209,7 +217,7 @@ class March(Leg):
 
     def is_in_gap(self, frame: float) -> bool:
         narrowing = self._course.way(frame).narrowing
-        return bool(narrowing and narrowing.snaking(self._course.effort(frame)) == 1)
+        return bool(narrowing and narrowing.snaking(np.array([self._course.effort(frame)]))[0] == 1)
 
     def line(self) -> Array:
         return self._course.way(0).trail.line

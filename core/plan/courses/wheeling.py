@@ -1,0 +1,126 @@
+"""How wide a group of bodies takes its bends, so that no unit slides and no rank buckles."""
+
+import itertools
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Array, columns, normalized
+from ...base.errors import MusterError
+from ...geometry.trail import arc_lengths, without_repeats
+from ...world.clearance_grid import ClearanceGrid
+from ...world.queueing import Block
+from ...world.turning import Turned, Turning, turned
+
+if TYPE_CHECKING:
+    from .route_context import RouteContext
+
+# In radians: it does not wheel by more than the first, nor by more than the second too much.
+BEHIND, _ROUNDABOUT = 0.7 * math.pi, 2.0
+# In radians: how far off its way it may halt, where it has no room to straighten out.
+_LEEWAY = 0.8
+# In half widths: the radius of a bend that hardly closes the inner file.
+_WIDE = 6
+# The least share of its ranks' distance that the inner file of a wheel gives up.
+_LEAST_GIVE = 0.2
+_NO_ROOM = "there is no way with room for bends as wide as its turn radius needs"
+
+
+class Wheeled(NamedTuple):
+    """A way's (p, 3) points, and whether each rank turns where the first one did."""
+
+    points: Array
+    snakes: bool
+
+
+def angle_of(heading: float) -> float:
+    """The angle from the X axis of a formation's -Y, which is turned about Z by `heading`."""
+    return heading - math.pi / 2
+
+
+def _half_width(context: "RouteContext") -> float:
+    return float(np.abs(context.slots[:, 0]).max(initial=0))
+
+
+def least_radius(context: "RouteContext") -> float:
+    """The anchor's tightest bend at which the inner file keeps its room and its turn radius."""
+    bodies, half, slots = context.snapshot.bodies, _half_width(context), context.slots
+    radius = half + max(1.06 * context.turn_radius, context.corner_reach)
+    if len(slots) < 2 or np.ptp(slots[:, 1]) < bodies.largest_radius:
+        return radius
+    needs = 2.2 * bodies.largest_radius + 2 * bodies.longest_half_spine
+    return max(radius, half / max(1 - needs / Block.of(slots).rank_gap, _LEAST_GIVE))
+
+
+def _rank_by_rank(context: "RouteContext", start: float | None) -> Turning:
+    behind, reach = context.slots[:, 1], context.corner_reach
+    lead, tail = -float(behind.min(initial=0)) + reach, float(behind.max(initial=0)) + reach
+    return Turning(least_radius(context), reach, start, None, lead, tail)
+
+
+def arc_from(context: "RouteContext", start: Array, heading: float, angle: float) -> Array:
+    """(p, 3) points from a (3,) start, round which all ranks wheel to the left by an angle."""
+    turning = _rank_by_rank(context, None)
+    count = math.ceil(abs(angle) / 0.02)
+    angles = angle_of(heading) + angle * np.r_[0, (np.arange(count) + 0.5) / count, 1]
+    steps = np.r_[turning.lead, np.full(count, abs(angle) * turning.radius / count), turning.tail]
+    moves = columns(steps * np.cos(angles), steps * np.sin(angles), 0)
+    return np.asarray(start + np.cumsum(np.r_[np.zeros((1, 3)), moves], axis=0))
+
+
+def within_turn_radius(context: "RouteContext", points: Array, closed: bool) -> Turned:
+    """A way that the user drew, with its tight bends opened."""
+    turning = Turning(least_radius(context), context.corner_reach)
+    if closed:
+        points = without_repeats(np.r_[points, points[:1]])
+        x, y, _ = normalized(np.diff(points, axis=0)[[0, -1]]).sum(0)
+        turning = turning._replace(start=math.atan2(y, x), end=math.atan2(y, x))
+    found = turned(points, turning, None, True)
+    assert found is not None
+    return found
+
+
+def steered(
+    context: "RouteContext",
+    points: Array,
+    heading: float,
+    grid: ClearanceGrid | None,
+    last_heading: float | None = None,
+    is_drawn: bool = False,
+) -> Turned:
+    """For units with a turn radius: the way from a heading, and perhaps to one."""
+    turning = _rank_by_rank(context, angle_of(heading))._replace(
+        end=None if last_heading is None else angle_of(last_heading), leeway=math.pi
+    )
+    # Among walls the group may be drawn out into a single file.
+    for radius in (turning.radius, max(1.06 * context.turn_radius, context.corner_reach)):
+        if found := turned(points, turning._replace(radius=radius), grid, is_drawn):
+            return found
+    raise MusterError(_NO_ROOM)
+
+
+def wheeled(
+    context: "RouteContext", points: Array, heading: float, grid: ClearanceGrid | None
+) -> Wheeled | None:
+    """A way that sets off along a heading, or None if the group must first turn where it is."""
+    if context.turn_radius:
+        return Wheeled(steered(context, points, heading, grid).points, True)
+    if context.surroundings.flies or len(points) < 2 or not len(context.slots):
+        return None
+    legs = np.diff(points[:, :2], axis=0)
+    angles = np.unwrap(np.r_[angle_of(heading), np.arctan2(legs[:, 1], legs[:, 0])])
+    needed, reach = float(np.abs(np.diff(angles)).sum()), context.corner_reach
+    if abs(angles[min(len(angles) - 1, 3)] - angles[0]) > BEHIND:
+        return None
+    deep, length = _rank_by_rank(context, angles[0]), float(arc_lengths(points)[-1])
+    wide = turned(points, deep._replace(radius=max(deep.radius, _WIDE * _half_width(context))), grid)
+    if wide and wide.turns < needed + _ROUNDABOUT / 4 and wide.detour < _WIDE * reach + length / 10:
+        return Wheeled(wide.points, True)
+    as_one = Turning(_half_width(context) + reach, reach, angles[0], None, reach, reach, False)
+    for turning, leeway in itertools.product((deep, as_one), (0, _LEEWAY)):
+        found = turned(points, turning._replace(leeway=leeway), grid)
+        allowed = length / 5 + (2 + needed) * turning.radius + 2 * turning.lead
+        if found and found.turns < needed + _ROUNDABOUT and found.detour < allowed:
+            return Wheeled(found.points, turning is deep)
+    return None
