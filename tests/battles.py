@@ -7,6 +7,7 @@ import motion_rules as rules
 import numpy as np
 from building import (
     block,
+    body,
     casualties,
     cue,
     order,
@@ -67,9 +68,11 @@ class Battle:
         return together(*(Player(each.snapshot) for each in self.peers[: len(self.armies)]))
 
 
-def _ground(dice, battle):
-    """Gives how far along Y it reaches to each side."""
-    kind, half, high = dice.choice(_GROUNDS), dice.uniform(1.3, 4), dice.uniform(2.6, 5)
+def _ground(dice, battle, unit):
+    """Gives how far along Y it reaches to each side. It has room for a `unit`'s settings."""
+    kind, high = dice.choice(_GROUNDS), dice.uniform(2.6, 5)
+    half = 2 * unit["unit_radius"] + dice.uniform(0.8, 3.5)
+    gap = 1.1 + 2 * unit["unit_radius"] + unit.get("unit_length", 0)
     x, flat, reach = dice.uniform(-3, 3), terrain(lambda x, _: 0 * x, 150, 2), 1
     battle.traits.append(kind)
     if kind == "hills":
@@ -80,7 +83,7 @@ def _ground(dice, battle):
         for _ in range(dice.randint(1, 10)):
             tree = Post(dice.uniform(-8, 8), dice.uniform(-4, 4), dice.uniform(0.15, 0.7))
             if all(
-                other.room(np.array(tree[:2])) > tree.radius + 1.6 for other in battle.obstacles
+                other.room(np.array(tree[:2])) > tree.radius + gap for other in battle.obstacles
             ):
                 battle.obstacles.append(tree)
         battle.world["obstacles"], reach = [pillar(t.radius, t[:2]) for t in battle.obstacles], 5
@@ -131,33 +134,34 @@ def _ground(dice, battle):
 
 
 def _army(dice, battle):
-    count, spacing, layout = (
-        dice.choice((1, 4, *range(9, 60, 3))),
-        dice.uniform(1, 1.6),
-        dice.choice(_LAYOUTS),
-    )
+    count, layout = dice.choice((1, 4, *range(9, 60, 3))), dice.choice(_LAYOUTS)
+    unit, spacing, kind = body(dice)
+    count = min(count, dice.randint(4, 14)) if "unit_length" in unit else count
     count = min(count, dice.randint(6, 16)) if layout in ("line", "column", "box") else count
-    settings = {"facing": dice.choice(("formation", "travel"))}
+    settings = {"facing": dice.choice(("formation", "travel"))} | unit
     if dice.random() < 0.2:
         settings["steering"] = steering(max_speed=3 * battle.speed)
         battle.traits.append("steering")
-    battle.traits.append(f"{count} {layout}")
+    battle.traits.append(f"{count} {kind} {layout}")
     cues = [cue(layout, count=count, spacing=spacing)]
     return (
         cues,
         settings,
         count,
         spacing,
-        np.abs(sample(Player(snapshot(*cues)), 0).positions).max() * 1.4 + 1,
+        np.abs(sample(Player(snapshot(*cues)), 0).positions).max() * 1.4 + 1
+        + unit.get("unit_length", 0)
+        + unit.get("turn_radius", 0),
     )
 
 
-def _drill(dice, battle, near):
+def _drill(dice, battle, near, unit):
     """An order that stays near a point."""
     kind, speed = (
         dice.choice(("move", "sidestep", "face", "wheel", "about_face", "wait")),
         battle.speed,
     )
+    kind = "wait" if kind == "sidestep" and unit.get("turn_radius") else kind
     point = (*(near + np.array([dice.uniform(-5, 5), dice.uniform(-2, 2)])), 0)
     battle.traits.append(kind)
     return {
@@ -175,11 +179,11 @@ def _drill(dice, battle, near):
 def random_battle(seed):
     dice = random.Random(seed)
     battle = Battle(fps := dice.choice((24, 24, 25, 30, 12, 29.97)), dice.uniform(1.5, 3.5))
-    depth = _ground(dice, battle)
     cues, settings, count, spacing, reach = _army(dice, battle)
+    depth = _ground(dice, battle, settings)
     far = depth + 3 * reach + 6
     start, goal = np.array([dice.uniform(-6, 6), far]), np.array([dice.uniform(-6, 6), -far])
-    orders = [_drill(dice, battle, start) for _ in range(dice.randint(0, 2))]
+    orders = [_drill(dice, battle, start, settings) for _ in range(dice.randint(0, 2))]
     early = dice.uniform(0.3, 4) * fps if orders and dice.random() < 0.5 else None
     plot, crossing = dice.choice(("march", "march", "detach", "detach", "charge")), len(orders)
     if plot == "charge":
@@ -206,7 +210,7 @@ def random_battle(seed):
             order("wait", duration=fps),
         ]
         battle.goal = None if (last := dice.random() < 0.5) else goal
-        orders += [_drill(dice, battle, goal)] * last
+        orders += [_drill(dice, battle, goal, settings)] * last
     if plot == "detach" and count > 8:
         settings["roles"] = (
             role("Horse", count=count // 3, place=dice.choice(("front", "rear", "flanks"))),
@@ -217,7 +221,7 @@ def random_battle(seed):
         )
         way = dice.choice(
             (
-                route("destination", goal=away, speed=battle.speed, with_cue=True, easing="smooth"),
+                route("destination", goal=away, speed=battle.speed, with_cue=True),
                 route(
                     "waypoints",
                     points=points3([(*start, 0), away]),
@@ -228,7 +232,7 @@ def random_battle(seed):
         )
         cues.append(
             cue(
-                "grid", dice.uniform(0, 2) * fps, 5 * fps, roles="Horse", spacing=spacing, route=way
+                "grid", dice.uniform(0, 2) * fps, roles="Horse", spacing=spacing, route=way, speed=0.4 * battle.speed
             )
         )
         battle.goal = None
@@ -296,9 +300,20 @@ def broken_rules(battle):
     fallen, rotations = (
         np.concatenate([getattr(s, name) for s in samples], 1) for name in ("fallen", "rotations")
     )
-    gap, at = rules.least_gap(places, needs=0.5)
+    radii = [np.full(p.count, p.snapshot.settings.unit_radius) for p in players]
+    gap, at = rules.least_gap(places, needs=np.concatenate(radii))
     judge(f"overlap on frame {at}", 1 - gap, 1e-3)
-    judge("in an obstacle", 0.25 - rules.least_room(places, battle.obstacles), 2e-3)
+    for own, played, player in zip(radii, samples, players, strict=True):
+        judge("in an obstacle", own[0] - rules.least_room(played.positions, battle.obstacles), 2e-3)
+        settings = player.snapshot.settings
+        has_front = (player.snapshot.models.gaits or settings.unit_length) and "sidestep" not in battle.traits
+        is_up = ~np.roll(played.fallen, -int(fps), 0)
+        for name, values, most in rules.broken_as_bodies(
+            played, fps, battle.speed, has_front, True, settings.turn_radius
+        ):
+            judge(name, values * is_up[-len(values) :], most)
+    for fault in rules.broken_as_capsules(players, samples, radii, battle.obstacles):
+        judge(*fault)
     if battle.height:
         judge("off its surface", abs(places[..., 2] - battle.height(*places.T[:2]).T), 0.45)
     judge(
@@ -319,7 +334,7 @@ def broken_rules(battle):
     judge("rolled over", -ups(rotations)[..., 2] - 0.5 * lies, 0)
     lots = sum(lot.settings.count for lot in players[0].snapshot.casualties)
     judge("casualties", abs(fallen[-1].sum() - lots), 0)
-    if len(players) == 1 and rules.least_gap(planned[-2:])[0] > 0.9 and not lots:
+    if len(players) == 1 and rules.least_gap(planned[-2:])[0] > 1.8 * players[0].plan.bodies.largest_radius + players[0].snapshot.settings.unit_length and not lots:
         judge(
             "not in place",
             not same_places(places[-1] * (1, 1, 0), planned[-1] * (1, 1, 0), 1e-4),
@@ -333,5 +348,5 @@ def broken_rules(battle):
         )
     if len(players) == 2 and not lots:
         a, b = (each.positions[-1, :, :2] for each in samples)
-        judge("not met", np.linalg.norm(a[:, None] - b, axis=2).min(), 7)
+        judge("not met", np.linalg.norm(a[:, None] - b, axis=2).min(), 7 + max(p.snapshot.settings.unit_length for p in players))
     return faults, samples

@@ -10,7 +10,7 @@ from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.ink import Ink
 from muster.core.model.peers import Peer
 from muster.core.model.saved import NOTHING_SAVED
-from muster.core.model.snapshot import CasualtySpec, CueSpec, ItemSpec, RoleSpec, Snapshot
+from muster.core.model.snapshot import CasualtySpec, CueSpec, Gait, ItemSpec, Models, RoleSpec, Snapshot
 from muster.core.model.sources import Figure, MeshShape, Picture, drawing, joined
 from muster.core.motion.player import Player
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES
@@ -261,3 +261,22 @@ def together(*players):
     for player in players:
         player.keep_apart_from(dict.fromkeys(players, ""))
     return players
+
+
+def walker():
+    """The models of a character with a walk and an idle."""
+    return Models(gaits=(Gait(1.4, 0, True, 16, 8, 2.0),))
+
+
+def body(dice):
+    """The settings of a random kind of unit, the spacing that it needs, and its name."""
+    kind = dice.choice(("point", "point", "person", "person", "person", "horse", "car"))
+    radius = {"point": 0.25, "person": dice.uniform(0.28, 0.42), "horse": 0.4, "car": 1}[kind]
+    own = {
+        "point": {},
+        "person": {"models": walker(), "facing": "travel"},
+        "horse": {"unit_length": dice.uniform(1.8, 2.4)},
+        "car": {"unit_length": 4, "turn_radius": dice.choice((0, 5))},
+    }[kind]
+    least = max(2 * radius + 0.4, 1.25 * own.get("unit_length", 0))
+    return own | {"unit_radius": radius}, least * dice.uniform(1, 1.6), kind

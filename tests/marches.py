@@ -1,11 +1,11 @@
-"""Random ordinary marches, and the five rules of motion that each must follow."""
+"""Random ordinary marches, and the eight rules of motion that each must follow."""
 
 import random
 from dataclasses import dataclass, field
 
 import motion_rules as rules
 import numpy as np
-from building import block, cue, curve, pillar, role, route, sample, show, steering, together
+from building import block, body, cue, curve, pillar, role, route, sample, show, steering, together
 from measures import same_places
 from motion_rules import Post, Wall
 
@@ -28,6 +28,8 @@ class March:
     # The way that each route ends.
     headings: list = field(default_factory=list)
     traits: list = field(default_factory=list)
+    # Whether all its routes were given speeds, and cruise.
+    has_momentum: bool = True
 
     def players(self, in_the_open=False):
         meshes = [
@@ -47,12 +49,14 @@ def _reach(cues, **settings):
 
 
 def _formation(dice, march, seconds):
-    count, spacing = dice.choice((1, 4, 9, *range(10, 70, 3))), dice.uniform(0.9, 1.6)
+    count, (settings, spacing, kind) = dice.choice((1, 4, 9, *range(10, 70, 3))), body(dice)
+    is_long = "unit_length" in settings
+    count = min(count, dice.randint(4, 16)) if is_long else count
     layouts = dice.choices(_LAYOUTS, k=2)
     if {"line", "ring", "v_shape", "echelon", "star", "column", "box"} & {*layouts}:
         count = min(count, dice.randint(8, 24))
-    cues, settings = [cue(layouts[0], count=count, spacing=spacing)], {}
-    if count > 3 and dice.random() < 0.3:
+    cues = [cue(layouts[0], count=count, spacing=spacing)]
+    if count > 3 and dice.random() < 0.3 and not is_long:
         place = dice.choice(("front", "rear", "center", "flanks"))
         settings["roles"] = (role("Few", count=3, place=place, unit_radius=dice.choice((0, 0.4))),)
     if dice.random() < 0.5:
@@ -63,6 +67,8 @@ def _formation(dice, march, seconds):
             "stagger_order": dice.choice(("x", "y", "center", "random")),
         }
         start, duration, how["stagger"] = (each * march.fps for each in (start, duration, stagger))
+        if is_long or dice.random() < 0.5:
+            how["speed"] = march.speed * dice.uniform(0.25, 0.45)
         cues.append(cue(layouts[1], start, duration, spacing=spacing, **how))
         march.traits.append("morph")
     if dice.random() < 0.6:
@@ -70,17 +76,17 @@ def _formation(dice, march, seconds):
     if dice.random() < 0.25:
         settings["steering"] = steering(max_speed=2.5 * march.speed + 1)
         march.traits.append("steering")
-    march.traits += [f"{count} {layouts[: len(cues)]}"]
+    march.traits += [f"{count} {kind} {layouts[: len(cues)]}"]
     return cues, settings
 
 
-def _way(dice, first_leg):
+def _way(dice, first_leg, size):
     """Waypoints that set off along -Y, with up to two bends."""
     points, angle = [np.zeros(2), np.array([0, -first_leg])], 0.0
     for _ in range(dice.choice((0, 1, 1, 2))):
         angle += dice.choice((-1, 1)) * dice.uniform(0.3, np.pi / 2)
         angle = float(np.clip(angle, -np.pi / 2, np.pi / 2))
-        points.append(points[-1] + dice.uniform(12, 20) * np.array([np.sin(angle), -np.cos(angle)]))
+        points.append(points[-1] + size * dice.uniform(12, 20) * np.array([np.sin(angle), -np.cos(angle)]))
     return np.c_[points, np.zeros(len(points))]
 
 
@@ -96,14 +102,17 @@ def _route(dice, march, points):
     march.traits += [kind, turn, f"{len(points) - 2} bends"]
     march.headings.append(points[-1] - points[-2])
     march.seconds = max(march.seconds, length / march.speed)
-    return route(kind, start=0, turn=turn, easing=dice.choice(("linear", "smooth")), **own)
+    easing = dice.choice(("auto",) * 6 + ("linear", "smooth"))
+    march.has_momentum &= easing == "auto" and kind != "path"
+    march.traits += [easing] * (easing != "auto")
+    return route(kind, start=0, turn=turn, easing=easing, **own)
 
 
-def _trees(dice, y, width):
+def _trees(dice, y, width, gap):
     trees = []
     for _ in range(dice.randint(1, 14)):
         tree = Post(dice.uniform(-width, width), y + dice.uniform(-4, 4), dice.uniform(0.15, 0.8))
-        if all(other.room(np.array(tree[:2])) > tree.radius + 1.4 for other in trees):
+        if all(other.room(np.array(tree[:2])) > tree.radius + gap for other in trees):
             trees.append(tree)
     return trees
 
@@ -112,16 +121,17 @@ def random_march(seed):
     dice = random.Random(seed)
     march = March(dice.choice((24, 24, 25, 30, 60, 12, 29.97)), dice.uniform(1, 3))
     cues, settings = _formation(dice, march, 14)
-    reach = _reach(cues, roles=settings.get("roles", ()))
+    radius, length = settings["unit_radius"], settings.get("unit_length", 0)
+    reach = _reach(cues, roles=settings.get("roles", ())) + length + settings.get("turn_radius", 0)
     meets = dice.choice(("nothing", "trees", "trees", "gate", "gate", "army", "army"))
     middle = 2 * reach + 10 if meets == "gate" else reach + 7
-    points = _way(dice, 2 * middle)
+    points = _way(dice, 2 * middle, 1 + length / 2)
     march.formations.append((cues, settings | {"route": _route(dice, march, points)}))
     march.traits.append(meets)
     if meets == "trees":
-        march.obstacles = _trees(dice, -middle, reach + 1)
+        march.obstacles = _trees(dice, -middle, reach + 1, 0.9 + 2 * radius + length)
     elif meets == "gate":
-        x, half, depth = dice.uniform(-1, 1), dice.uniform(0.8, 2.5), dice.uniform(0.05, 0.8)
+        x, half, depth = dice.uniform(-1, 1), 2 * radius + dice.uniform(0.3, 2), dice.uniform(0.05, 0.8)
         ys = (-middle - depth, -middle + depth)
         march.obstacles = [
             Wall((a, ys[0]), (b, ys[1])) for a, b in ((-60, x - half), (x + half, 60))
@@ -129,7 +139,7 @@ def random_march(seed):
     elif meets == "army":
         others, own = _formation(dice, march, 14)
         angle = dice.choice((np.pi, np.pi / 2, dice.uniform(1.5, np.pi)))
-        both = reach + _reach(others, roles=own.get("roles", ()))
+        both = reach + _reach(others, roles=own.get("roles", ())) + own.get("unit_length", 0)
         along = np.array([np.sin(angle), -np.cos(angle), 0]) * (both + 3)
         way = np.array([(0, -middle, 0) - along, (0, -middle, 0) + 2.5 * along])
         own |= {"at": way[0], "route": _route(dice, march, way), "priority": dice.choice((0, 0, 1))}
@@ -147,10 +157,28 @@ def _played(players, march):
 
 
 def _radii(player):
-    radii = np.full(player.count, 0.25)
+    radii = np.full(player.count, own := player.snapshot.settings.unit_radius)
     for few in player.snapshot.roles:
-        radii[:3] = few.settings.unit_radius or 0.25
+        radii[:3] = few.settings.unit_radius or own
     return radii
+
+
+def _judge_bodies(march, players, samples, judge):
+    is_paced = np.full(len(samples[0].frames), march.has_momentum)
+    for cue in (cue for player in players for cue in player.plan.timeline.cues[1:]):
+        frames = samples[0].frames
+        is_paced &= cue.spec.is_paced | (frames < cue.start - 2) | (frames > cue.end + 2)
+    for player, played in zip(players, samples, strict=True):
+        own = player.snapshot.settings
+        has_front = player.snapshot.models.gaits or own.unit_length
+        # A start or a halt at once, or a kink, leaves no time to turn.
+        has_front = has_front and not {"linear", "smooth"} & {*march.traits}
+        for name, values, most in rules.broken_as_bodies(
+            played, march.fps, march.speed, has_front, is_paced, own.turn_radius
+        ):
+            judge(f"{name} on frame {values.max(1).argmax()}", values.max(), most)
+    for fault in rules.broken_as_capsules(players, samples, list(map(_radii, players)), march.obstacles):
+        judge(*fault)
 
 
 def broken_rules(march):
@@ -167,7 +195,8 @@ def broken_rules(march):
             faults.append(f"{name} {value:.3f} > {most:.3f}")
 
     # Two formations may end in one place.
-    ends_clear = rules.least_gap(open_places[-2:], needs=radii)[0] > 1
+    spans = np.maximum(radii, max(p.snapshot.settings.unit_length for p in players) / 2)
+    ends_clear = rules.least_gap(open_places[-2:], needs=spans)[0] > 1
     gap, at = rules.least_gap(places, needs=radii)
     judge(f"overlap on frame {at}", 1 - gap, 1e-3)
     for radius in np.unique(radii):
@@ -176,6 +205,7 @@ def broken_rules(march):
             radius - rules.least_room(places[:, radii == radius], march.obstacles),
             2e-3,
         )
+    _judge_bodies(march, players, samples, judge)
     allowed = max(3 * march.speed, 1.5 * rules.speeds(open_places, fps).max())
     judge("speed", rules.speeds(places, fps).max(), allowed)
     jolt = rules.accelerations(open_places, fps).max() / fps

@@ -18,8 +18,10 @@ from ..model.snapshot import Snapshot
 from ..model.when import Time
 from ..plan.courses.course import Anchor
 from ..plan.courses.laying import Courses
+from ..plan.courses.surroundings import Surroundings
 from ..plan.cues.cue_layouts import CueLayouts
 from ..plan.flight.airfield import levelled
+from ..plan.keeping_apart import are_bodies_all_along
 from ..plan.plan import Plan
 from ..schema.params import Affects
 from .casualties import with_casualties
@@ -56,7 +58,7 @@ def _built(
 ) -> Plan:
     matches = saved.find(MATCHES)
     matcher = Matcher(matches) if draft is None else DraftMatcher(matches, draft)
-    slots = _slots(CueLayouts(snapshot, saved, matcher))
+    slots = _facing_ahead(_slots(CueLayouts(snapshot, saved, matcher)))
     # A time may follow what a later pass decides. Then they run again with what they have found.
     for done in itertools.count():
         courses = Courses(slots)
@@ -81,6 +83,18 @@ def _slots(layouts: CueLayouts) -> CueLayouts:
         return layouts
     pads = layouts.cues[0].slots_at_rest.positions
     return layouts.with_snapshot(levelled(snapshot, pads)) if len(pads) else layouts
+
+
+def _facing_ahead(layouts: CueLayouts) -> CueLayouts:
+    """Long bodies go along their heading, unless the user has set their facing."""
+    snapshot, own = layouts.snapshot, layouts.snapshot.settings
+    if own.own_facing or own.facing != "formation" or not snapshot.bodies.are_driven.any():
+        return layouts
+    is_ordered = snapshot.orders and own.keep_apart != "off"
+    are_bodies = own.turn_radius or is_ordered or are_bodies_all_along(snapshot)
+    if not are_bodies or snapshot.limits.drill or Surroundings(snapshot, lambda: layouts.all_slots).flies:
+        return layouts
+    return layouts.with_snapshot(replace(snapshot, settings=own.replace(facing="travel")))
 
 
 def _with_seating(plan: Plan) -> Plan:

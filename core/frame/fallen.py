@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base import seeded
-from ..base.arrays import Array, smoothstep, spread
+from ..base.arrays import Array, lengths, smoothstep, spread
 from ..base.streams import Stream
 from ..geometry import quaternions
 from ..model.poses import Poses
 from ..model.snapshot import Snapshot
 from ..plan.casualties.falls import Falls
+from ..plan.plan import Plan
 from .placed import Placed
 
 # The seconds from a hit until a unit is down.
@@ -19,6 +20,8 @@ STUMBLE = 0.5
 _LYING = 1.5
 # In frames: the stretch before a hit over which a unit's velocity is taken.
 _MOMENT = 0.01
+# In m/s: a slower unit falls as its slot faces.
+_MOVING = 0.05
 
 
 def _rows(placed: Placed) -> list[Array]:
@@ -33,6 +36,23 @@ def who_topples(snapshot: Snapshot, falls: Falls) -> Array:
     return topples if falls.topples is None else topples | falls.topples
 
 
+def _tips(snapshot: Snapshot, falls: Falls, ids: Array) -> Array:
+    """(n,): the angle by which each tips forward in the end."""
+    sides = np.where(seeded.hashed(0, ids, Stream.TOPPLE) < 0.5, -_LYING, _LYING)
+    return np.asarray(sides * who_topples(snapshot, falls))
+
+
+def lying_reach(plan: Plan, falls: Falls, frame: float) -> Array:
+    """(2, n): how far the spine of each of the fallen reaches back and ahead, along its heading."""
+    snapshot, bodies = plan.snapshot, plan.bodies
+    done = smoothstep(np.maximum(frame - falls.hit, 0) / toppling_frames(snapshot))
+    head = np.sin(_tips(snapshot, falls, plan.timeline.ids) * done)
+    acted = [np.r_[each.settings.lying, 0, 0][:2] for each in snapshot.casualties]
+    ends = np.array([*acted, (0, 0)])[falls.event].T * done * ~who_topples(snapshot, falls)
+    ends = (ends + np.array([(-head).clip(0), head.clip(0)])) * bodies.height - bodies.radius
+    return np.asarray(ends.clip(0) * (bodies.half_spine == 0))
+
+
 def toppling_frames(snapshot: Snapshot) -> float:
     own = snapshot.settings
     return max(STUMBLE * own.time_scale, 1.5 * _LYING / own.turn_speed) * snapshot.fps
@@ -41,15 +61,15 @@ def toppling_frames(snapshot: Snapshot) -> float:
 class Fallen:
     """`standing` gives the units on a frame as if none had fallen."""
 
-    def __init__(
-        self, snapshot: Snapshot, falls: Falls, ids: Array, standing: Callable[[float], Placed]
-    ) -> None:
+    def __init__(self, plan: Plan, falls: Falls, standing: Callable[[float], Placed]) -> None:
+        snapshot = self._snapshot = plan.snapshot
         self._falls, self._standing, count = falls, standing, len(falls.hit)
         # How each unit was when it was hit, for as many of the moments as are known.
         self._kept: list[Array] = []
         self._velocities, self._known = np.zeros((count, 3)), 0
-        sides = np.where(seeded.hashed(0, ids, Stream.TOPPLE) < 0.5, -_LYING, _LYING)
-        self._angles = sides * who_topples(snapshot, falls)
+        self._angles = _tips(snapshot, falls, plan.timeline.ids)
+        # A long body falls on its side.
+        self._is_long = plan.bodies.half_spine > 0
         self._toppling = toppling_frames(snapshot)
 
     def is_changing(self, frame: float) -> bool:
@@ -69,7 +89,19 @@ class Fallen:
             self._velocities[units] = (placed.poses.positions - before.poses.positions)[
                 units
             ] / _MOMENT
+            self._aim(np.flatnonzero(units), moment)
             self._known += 1
+
+    def _aim(self, units: Array, moment: float) -> None:
+        """Those who turn toward something fall that way, whatever a detour has made of it."""
+        poses, target = Poses(*self._kept[: len(Poses._fields)]), self._snapshot.settings.facing_target
+        travels, watches = poses.aims[units].T > 0.5
+        ways = self._velocities[units] * self._snapshot.fps
+        ways = (ways.T * (travels & (lengths(ways) > _MOVING))).T
+        if target and watches.any():
+            ways[watches] = target(moment)[:3, 3] - poses.positions[units[watches]]
+        aimed = lengths(ways := ways * (1, 1, 0)) > 0
+        poses.rotations[units[aimed]] = quaternions.looking(ways[aimed])
 
     def among(self, placed: Placed, frame: float) -> Placed:
         """A frame's poses, with those who have been hit by then where they fall."""
@@ -88,8 +120,9 @@ class Fallen:
         poses.positions[units] += (
             self._velocities[units] * (lasts * (done - done * done / 2))[:, None]
         )
-        tips = quaternions.about(
-            0, self._angles * smoothstep(np.maximum(frame - self._falls.hit, 0) / self._toppling)
+        angles = self._angles * smoothstep(np.maximum(frame - self._falls.hit, 0) / self._toppling)
+        tips = np.where(
+            self._is_long[:, None], quaternions.about(1, angles), quaternions.about(0, angles)
         )
         poses.turns[units] = quaternions.multiply(tips[units], poses.turns[units])
         heights, levels = (

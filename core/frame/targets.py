@@ -40,9 +40,7 @@ class Targets:
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
         self._is_split = plan.snapshot.has_detachments
-        self._fallen = plan.falls and Fallen(
-            plan.snapshot, plan.falls, plan.timeline.ids, self._standing
-        )
+        self._fallen = plan.falls and Fallen(plan, plan.falls, self._standing)
         if plan.count and not plan.is_draft:
             self.stack.follow_falloffs(self._unshaped, without is None)
             for cue, stack in self.cue_stacks.items():

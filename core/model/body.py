@@ -35,6 +35,7 @@ class Bodies:
     max_acceleration: Array
     # Its top speed while it steers, if that has no keys.
     max_speed: Array
+    turn_radius: Array
     # Where two meet, the lower gives way.
     priority: Array
 
@@ -47,12 +48,13 @@ class Bodies:
         # A role with a radius of its own has another model, and so is not as long.
         sizes = (role.settings for role in snapshot.roles)
         long = [each.unit_length or own.unit_length * (not each.unit_radius) for each in sizes]
+        half_spine = np.maximum(np.array([*long, own.unit_length]) / 2 - radius, 0)
         shared = {name: snapshot.limits.on(name) for name in _LIMITS}
-        shared |= {"priority": own.priority}
+        shared |= {"priority": own.priority, "turn_radius": own.turn_radius}
         shared["max_speed"] = top(0) if snapshot.steering.enabled and top.static else 0.0
         return Bodies(
             radius=radius,
-            half_spine=np.maximum(np.array([*long, own.unit_length]) / 2 - radius, 0),
+            half_spine=half_spine * (not snapshot.limits.aircraft),
             height=np.array(
                 [
                     *(r.settings.unit_height or own.unit_height for r in snapshot.roles),
@@ -86,6 +88,11 @@ class Bodies:
     @cached_property
     def longest_half_spine(self) -> float:
         return float(self.half_spine.max(initial=0))
+
+    @property
+    def are_driven(self) -> Array:
+        """Who goes only along a heading that is planned, as a long body does."""
+        return np.asarray((self.half_spine > 0) | (self.turn_radius > 0))
 
     @cached_property
     def tallest(self) -> float:

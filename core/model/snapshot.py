@@ -117,6 +117,12 @@ class Gait:
     clip_frames: tuple[float, ...] = ()
     # The clips that leave some bones or shape keys to the walk, by their indices.
     partial_clips: tuple[int, ...] = ()
+    # The metres of a cycle to the left, to the right and back. 0 without that action.
+    side_strides: tuple[float, ...] = ()
+
+    @property
+    def sidesteps(self) -> bool:
+        return bool(self.side_strides) and all(self.side_strides[:2])
 
 
 @dataclass(frozen=True)

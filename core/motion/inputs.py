@@ -34,8 +34,8 @@ class PlanInputs:
             lasting, marks = [], list[Mark]()
             for number, (targets, affects) in enumerate(self._parts):
                 plan = targets.plan
-                describe = Describer(plan.keys.frames(last), affects)
-                lasting.append(_lasting(plan, describe))
+                describe = Describer(plan.keys.frames(last), plan.keys.reaching(affects))
+                lasting.append((_lasting(plan, describe), plan.keys.bodily(affects)))
                 marks += (Mark(at, digest(number, each)) for at, each in _items(plan, describe))
             self._known[horizon] = digest(lasting), sorted(marks)
         return self._known[horizon]

@@ -21,11 +21,13 @@ from ..model.snapshot import Snapshot
 from ..plan.runs import KeptRun, Resumption
 from ..schema.params import Affects
 from .acting import Acting
+from .ahead import FORESIGHT
 from .apart.detours import has_any
 from .apart.formation import ApartFormation
 from .apart.group import Group
 from .apart.grouping import ReachOf, group_of
 from .appearance import Appearance
+from .bearings import Bearings, cut_before
 from .freezing import FrozenPlay
 from .history import History
 from .inputs import PlanInputs
@@ -59,7 +61,9 @@ class Player(Motion):
             Acting(ways.targets, self.appearance, ways.falls) if snapshot.models.gaits else None
         )
         self.look = Look(ways, partial(self.velocities, over=snapshot.settings.time_scale))
-        self.apart = ApartFormation(ways) if ways.keeps_apart else None
+        are_driven = ways.keeps_apart and snapshot.aims and snapshot.bodies.are_driven.any()
+        self._bearings = Bearings(ways) if are_driven else None
+        self.apart = ApartFormation(ways, self._bearings) if ways.keeps_apart else None
         self.group = self.apart and Group([self.apart], {})
         is_exact = draft is None and self.count > 0
         self._remembers = is_exact and (snapshot.aims or bool(acting and acting.walks_by_distance))
@@ -67,9 +71,9 @@ class Player(Motion):
         # A unit's pace depends on its model and its size.
         remembered = Affects.LOOK if self._paced else Affects.FACING
         self._lap: StepState | None = None
-        origin = snapshot.clock.origin
+        origin, foresight = snapshot.clock.origin, FORESIGHT * snapshot.own_clock.fps
         self._history = KeptRun(
-            lambda last: plan.key(remembered, last) + self._group_key(last),
+            lambda last: plan.key(remembered, last + foresight) + self._group_key(last),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
             Resumption(History, partial(self._inputs, remembered), self._history_before),
@@ -85,7 +89,7 @@ class Player(Motion):
 
     def _history_before(self, history: History, frame: float) -> History:
         frame = self.group.unchanged_before(frame) if self.group else frame
-        return history.before(self.snapshot.clock.step_at(frame) - 2 * FRAMES_AT_HAND)
+        return cut_before(self.plan, history, frame)
 
     def keep_apart_from(
         self, everyone: Mapping["Player", str], reach_of: ReachOf | None = None
@@ -187,8 +191,9 @@ class Player(Motion):
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
+        habits, way_ahead = Habits.of(self.plan, self.ways.falls(frame)), self.ways.way_ahead
         stepper = Stepper(
-            self.snapshot, Habits.of(self.plan, self.ways.falls(frame)), self.standing, self._paced
+            self.snapshot, habits, self.standing, way_ahead, self._bearings, self._paced
         )
         if self._paced and self._lap is None and (loop := self.snapshot.settings.loop):
             ends = self.snapshot.clock.origin + loop
@@ -208,7 +213,7 @@ class Player(Motion):
             standing = on_ground(self.targets, poses.positions, placed, frame)
             slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
             poses = poses.moved(standing)
-        return self._stood.keep(frame, Standing(poses, slots, placed.levels))
+        return self._stood.keep(frame, Standing(poses, slots, placed.levels, detours))
 
     def velocities(self, frame: float, over: float = 1) -> Array:
         """The units' (n, 3) velocities in the world, per second, `over` the frames around one."""
@@ -257,7 +262,7 @@ class Player(Motion):
 
     def _live_at(self, frame: float) -> WorldPoses:
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots, levels = self.standing(frame)
+        poses, slots, levels, _ = self.standing(frame)
         headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
         if self.count and self.plan.surroundings.follows_ground:
             headings = leaning(self.plan, headings, poses.positions, levels, self.ways.falls, frame)

@@ -75,6 +75,7 @@ def reach_between(
     ).swapaxes(0, 1)
     size, strides = lengths(high - low).max() / 2, lengths(np.diff(low + high, axis=0)) / 2
     slack = _MISSED * size + strides.max(initial=0) / 2 + _DETOURS * plan.bodies.distance
+    slack += 2 * plan.bodies.longest_half_spine
     if plan.snapshot.steering.enabled or plan.snapshot.has_boids or plan.surroundings.has_obstacles:
         slack += 2 * size + _ROUND
     margin = np.array([slack, slack, np.inf if plan.snapshot.settings.ground else slack])

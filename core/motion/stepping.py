@@ -14,7 +14,7 @@ from ..model.poses import NO_AIM, Poses
 from ..model.snapshot import Snapshot
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
-from . import facing
+from . import ahead, facing
 
 # Slower than this, in m/s, a unit stands.
 _STANDING = 0.01
@@ -33,6 +33,8 @@ class StepState(NamedTuple):
     leashes: Array | None = None
     # (n, 3) for characters: cycles walked, and how far they walk and run.
     paces: Array | None = None
+    # (n,) turns about Z that the headings have been given, to keep units from sliding.
+    twists: Array | None = None
 
 
 class Standing(NamedTuple):
@@ -42,6 +44,16 @@ class Standing(NamedTuple):
     slots: Array
     # (n or 1,) numbers of the levels that they are on, where the ground has decks.
     levels: Array | None = None
+    # Their (n, 3) detours, if any has one.
+    detours: Array | None = None
+
+
+class Foresight(NamedTuple):
+    """What the plan says of one step."""
+
+    # The (n, 3) ways that units are about to go, and the (n, 4) headings of long bodies.
+    soon: Array | None = None
+    bearings: Array | None = None
 
 
 class Habits(NamedTuple):
@@ -52,12 +64,20 @@ class Habits(NamedTuple):
     aim_from: float
     face_front_from: float
     roll_with_route: bool
-    # (n,) frames from which each keeps its heading for good, if any falls.
+    # (n,) frames from which each lies as its slot is turned, if any falls.
     hit: Array | None
+    # Whether they have a front that they go along, and (n,) who has a planned heading, if any has.
+    go_ahead: bool
+    are_driven: Array | None
+    turn_radius: float
+    # Whether they have actions for steps to the side.
+    can_sidestep: bool
 
     @staticmethod
     def of(plan: Plan, falls: Falls | None) -> "Habits":
         snapshot, halt = plan.snapshot, plan.snapshot.settings.halt_facing
+        gaits, are_driven = [*filter(None, snapshot.models.gaits)], snapshot.bodies.are_driven.any()
+        has_front = bool(gaits or are_driven) and snapshot.settings.keep_apart != "off"
         return Habits(
             not snapshot.settings.pitch or plan.surroundings.follows_ground,
             plan.aims_from,
@@ -67,6 +87,10 @@ class Habits(NamedTuple):
             }.get(halt, np.inf),
             plan.course.banks,
             falls.hit if falls else None,
+            has_front and plan.surroundings.acceleration < np.inf and not plan.flies,
+            plan.bodies.are_driven if are_driven else None,
+            0 if plan.flies else snapshot.settings.turn_radius,
+            all(each.sidesteps for each in gaits) and bool(gaits),
         )
 
 
@@ -100,6 +124,7 @@ class _Keyed(NamedTuple):
 def remembered(
     state: StepState | None,
     three: Sequence[Standing],
+    seen: Foresight,
     snapshot: Snapshot,
     habits: Habits,
     frame: float,
@@ -107,15 +132,16 @@ def remembered(
     """The state one step on, from three steps' poses. At first, units already face right."""
     settings, now = snapshot.settings, three[1].poses
     target = settings.facing_target if (now.aims[:, 1] > 0.5).any() else None
-    keyed = _Keyed(frame, target(frame)[:3, 3] if target else None, settings.bank(frame))
+    keyed = _Keyed(frame, target(frame)[:3, 3] if target else None, settings.bank(frame) * settings.pitch)
     if state is None or len(blocks_of(len(now.positions))) == 1:
-        return _stepped(state, three, snapshot, habits, keyed)
+        return _stepped(state, three, seen, snapshot, habits, keyed)
 
     def step(numbers: Array) -> StepState:
         part = slice(numbers[0], numbers[-1] + 1)
         own = StepState(*(block(rows, part) for rows in state))
         parts = [_block_of(standing, part) for standing in three]
-        return _stepped(own, parts, snapshot, habits._replace(hit=block(habits.hit, part)), keyed)
+        some = habits._replace(hit=block(habits.hit, part), are_driven=block(habits.are_driven, part))
+        return _stepped(own, parts, Foresight(*(block(e, part) for e in seen)), snapshot, some, keyed)
 
     return StepState(*by_rows(step, np.arange(len(now.positions))))
 
@@ -123,69 +149,142 @@ def remembered(
 def _block_of(standing: Standing, part: slice) -> Standing:
     poses = Poses(*(block(rows, part) for rows in standing.poses))
     is_in_slots = standing.slots is standing.poses.positions
-    return Standing(poses, poses.positions if is_in_slots else standing.slots[part])
+    slots = poses.positions if is_in_slots else standing.slots[part]
+    return Standing(poses, slots, None, block(standing.detours, part))
+
+
+class _Moving(NamedTuple):
+    """The units' (n, 3) moves before and after a step, and the velocities of those."""
+
+    behind: Array
+    ahead: Array
+    velocities: Array
+
+
+class _Aims(NamedTuple):
+    """Where units mean to face on one step."""
+
+    # (n, 3) directions, which are 0 for no turn, and (n or 1,) masks.
+    directions: Array
+    halted: Array
+    astray: Array | None
+    leashes: Array | None
+
+
+def _aims(
+    state: StepState | None,
+    three: Sequence[Standing],
+    moving: _Moving,
+    soon: Array | None,
+    snapshot: Snapshot,
+    habits: Habits,
+    keyed: _Keyed,
+) -> _Aims:
+    now, least_move = three[1].poses, snapshot.settings.least_move
+    (travels, watches), velocities = now.aims.T > 0.5, moving.velocities
+    astray, leashes, halted = None, None, np.zeros(1, bool)
+    if any(each.slots is not each.poses.positions for each in three):
+        velocities, astray = _meant(velocities, three, snapshot)
+    if keyed.frame >= habits.face_front_from:
+        slowest = np.minimum(lengths(moving.behind), lengths(moving.ahead)) * STEPS_PER_SECOND
+        halted = travels & (np.minimum(slowest, lengths(velocities)) < _STANDING)
+    going = velocities = velocities * (1, 1, 0) if habits.stay_level else velocities
+    if state and least_move:
+        held = (
+            quaternions.rotate(state.headings, FORWARD) if state.leashes is None else state.leashes
+        )
+        moves = velocities / (STEPS_PER_SECOND * least_move / 2)
+        leashes, going = facing.towed(held, moves, velocities)
+    if soon is not None and (turns := ahead.about_to_turn(velocities, soon, least_move)).any():
+        going, halted = np.where(turns[:, None], soon, going), halted & ~turns
+        if leashes is not None:
+            leashes[turns] = normalized(soon[turns])
+    directions = (going.T * (travels & ~halted)).T
+    if keyed.target is not None:
+        directions = directions + ((keyed.target - now.positions).T * watches).T
+    if habits.stay_level:
+        directions[:, 2] = 0
+    directions[lengths(directions) < _STANDING] = 0
+    return _Aims(directions, halted, astray, leashes)
+
+
+def _turned(
+    before: Array, aims: _Aims, now: Poses, moving: _Moving, most: float, habits: Habits, keyed: _Keyed
+) -> Array:
+    """The (n, 4) headings that are meant, one step after those `before`."""
+    (travels, watches), directions, headings = now.aims.T > 0.5, aims.directions, before
+    aimed = (travels & ~aims.halted) | watches
+    if habits.hit is not None:
+        aimed = aimed & (habits.hit >= keyed.frame)
+    if aimed.any():
+        sky = quaternions.rotate(now.rotations, UP) if habits.roll_with_route else UP
+        if keyed.bank:
+            pushes = (moving.ahead - moving.behind) * STEPS_PER_SECOND**2
+            leaning = facing.sky_when_banking(pushes, keyed.bank)
+            sky = leaning if sky is UP else normalized(sky + leaning - UP)
+        if aims.astray is not None and not habits.stay_level and (own := aims.astray & travels).any():
+            directions[own] = facing.upright_way(headings[own], directions[own], most)
+        headings = facing.within(before, facing.turned_toward(before, directions, sky, most), most)
+    if aimed.all():
+        return headings
+    return np.where(aimed[:, None], headings, facing.turned_back(before, now.rotations, most))
+
+
+def _swerving(three: Sequence[Standing], velocities: Array, bearings: Array, now: Poses) -> Array:
+    """(n, 4): the planned headings of long bodies, as their detours turn them."""
+    last, _, coming = (0.0 if each.detours is None else each.detours for each in three)
+    if not np.any(detours := (coming - last) * (STEPS_PER_SECOND / 2)):
+        return bearings
+    turns = ahead.swerves(quaternions.rotate(bearings, FORWARD).T, velocities.T, np.transpose(detours))
+    return quaternions.multiply(quaternions.about(2, turns * (now.aims[:, 0] > 0.5)), bearings)
 
 
 def _stepped(
     state: StepState | None,
     three: Sequence[Standing],
+    seen: Foresight,
     snapshot: Snapshot,
     habits: Habits,
     keyed: _Keyed,
 ) -> StepState:
     last, now, coming = (each.poses for each in three)
     count, settings = len(now.positions), snapshot.settings
-    behind, ahead = now.positions - last.positions, coming.positions - now.positions
-    velocities = (behind + ahead) * (STEPS_PER_SECOND / 2)
-    speeds = lengths(velocities)
+    behind, before = now.positions - last.positions, coming.positions - now.positions
+    moving = _Moving(behind, before, (behind + before) * (STEPS_PER_SECOND / 2))
+    speeds, (travels, watches) = lengths(moving.velocities), now.aims.T > 0.5
     if now.aims is NO_AIM and (state is None or keyed.frame <= habits.aim_from):
         return StepState(spread(now.rotations, count), speeds)
-    travels, watches = now.aims.T > 0.5
-    astray, leashes = None, None
-    if any(each.slots is not each.poses.positions for each in three):
-        velocities, astray = _meant(velocities, three, snapshot)
-    is_level = habits.stay_level
-    halted = np.zeros(1, bool)
-    if keyed.frame >= habits.face_front_from:
-        slowest = np.minimum(lengths(behind), lengths(ahead)) * STEPS_PER_SECOND
-        halted = travels & (np.minimum(slowest, lengths(velocities)) < _STANDING)
-    velocities = velocities * (1, 1, 0) if is_level else velocities
-    if state and settings.least_move:
-        held = (
-            quaternions.rotate(state.headings, FORWARD) if state.leashes is None else state.leashes
-        )
-        moves = velocities / (STEPS_PER_SECOND * settings.least_move / 2)
-        leashes, velocities = facing.towed(held, moves, velocities)
-    directions = (velocities.T * (travels & ~halted)).T
-    if keyed.target is not None:
-        directions = directions + ((keyed.target - now.positions).T * watches).T
-    if is_level:
-        directions[:, 2] = 0
-    directions[lengths(directions) < _STANDING] = 0
+    aims = _aims(state, three, moving, seen.soon, snapshot, habits, keyed)
     if state is None:
         # Along its route, a unit has that route's bank from the first.
-        directions = (directions.T * watches).T if habits.roll_with_route else directions
-        return StepState(facing.facing_at_once(directions, now.rotations), speeds)
-    most = settings.turn_speed / STEPS_PER_SECOND
-    aimed = (travels & ~halted) | watches
-    headings = state.headings
-    if aimed.any():
-        sky = quaternions.rotate(now.rotations, UP) if habits.roll_with_route else UP
-        if keyed.bank and settings.pitch:
-            leaning = facing.sky_when_banking((ahead - behind) * STEPS_PER_SECOND**2, keyed.bank)
-            sky = leaning if sky is UP else normalized(sky + leaning - UP)
-        if astray is not None and not is_level and (astray := astray & travels).any():
-            directions[astray] = facing.upright_way(headings[astray], directions[astray], most)
-        headings = facing.turned_toward(headings, directions, sky, most)
-        headings = facing.within(state.headings, headings, most)
-    if not aimed.all():
-        back = facing.turned_back(state.headings, now.rotations, most)
-        headings = np.where(aimed[:, None], headings, back)
-    if habits.hit is not None:
-        headings = np.where((habits.hit < keyed.frame)[:, None], state.headings, headings)
-    if leashes is not None and halted.any():
-        leashes[halted] = quaternions.rotate(headings[halted], FORWARD)
-    return StepState(headings, speeds, leashes)
+        is_set = habits.roll_with_route or habits.turn_radius
+        directions = (aims.directions.T * watches).T if is_set else aims.directions
+        headings = facing.facing_at_once(directions, now.rotations)
+        return StepState(headings if seen.bearings is None else seen.bearings, speeds)
+    most, meant, twists = settings.turn_speed / STEPS_PER_SECOND, state.headings, None
+    if state.twists is not None and state.twists.any():
+        meant = quaternions.multiply(quaternions.about(2, -state.twists), meant)
+    headings = _turned(meant, aims, now, moving, most, habits, keyed)
+    if aims.leashes is not None and aims.halted.any():
+        aims.leashes[aims.halted] = quaternions.rotate(headings[aims.halted], FORWARD)
+    travels = travels if habits.hit is None else travels & (habits.hit >= keyed.frame)
+    if habits.turn_radius:
+        steered = ahead.driven(state.headings, moving.velocities / STEPS_PER_SECOND, habits.turn_radius)
+        headings = np.where(travels[:, None], steered, headings)
+    elif habits.go_ahead:
+        may_slide = ~travels
+        if habits.can_sidestep:
+            pace = lengths(three[2].slots - three[0].slots) * (STEPS_PER_SECOND / 2)
+            may_slide = may_slide | (pace < ahead.SIDEWAYS)
+        velocities = (moving.velocities.T * ~may_slide).T
+        twists = ahead.twists(state.headings, headings, velocities, most)
+        if twists.any():
+            headings = quaternions.multiply(quaternions.about(2, twists), headings)
+    if seen.bearings is not None and habits.are_driven is not None:
+        swerving = _swerving(three, moving.velocities, seen.bearings, now)
+        headings = np.where(habits.are_driven[:, None], swerving, headings)
+        twists = None if twists is None else twists * ~habits.are_driven
+    return StepState(headings, speeds, aims.leashes, twists=twists)
 
 
 class Stepper:
@@ -196,18 +295,34 @@ class Stepper:
         snapshot: Snapshot,
         habits: Habits,
         standing: Callable[[float], Standing],
+        way_ahead: Callable[[float, float], Array | None],
+        bearings: Callable[[float], Array] | None = None,
         paced: Callable[[StepState | None, StepState, Array, float], Array] | None = None,
     ) -> None:
+        """`way_ahead` gives the units' planned moves between two frames, unless there are none."""
         self.snapshot, self._habits, self._standing, self._paced = snapshot, habits, standing, paced
+        self._way_ahead, self._bearings = way_ahead, bearings
 
     def poses(self, step: float) -> Poses:
         return self._standing(self.snapshot.clock.frame_of_step(step)).poses
+
+    def _foresight(self, three: Sequence[Standing], frame: float) -> Foresight:
+        habits, (last, now, coming), soon = self._habits, three, None
+        turn_by_themselves = not (self._bearings and np.all(habits.are_driven))
+        if habits.go_ahead and turn_by_themselves and not habits.turn_radius:
+            travels = now.poses.aims[:, 0] > 0.5
+            if habits.hit is not None:
+                travels = travels & (habits.hit >= frame)
+            if (travels & ahead.is_slow((coming.slots - last.slots) * (STEPS_PER_SECOND / 2))).any():
+                soon = self._way_ahead(frame, frame + ahead.FORESIGHT * self.snapshot.own_clock.fps)
+        return Foresight(soon, self._bearings(frame) if self._bearings else None)
 
     def __call__(self, state: StepState | None, step: float) -> StepState:
         TALLY["history step"] += 1
         frames = [self.snapshot.clock.frame_of_step(step + near) for near in (-1, 0, 1)]
         three = list(map(self._standing, frames))
-        after = remembered(state, three, self.snapshot, self._habits, frames[1])
+        seen = self._foresight(three, frames[1])
+        after = remembered(state, three, seen, self.snapshot, self._habits, frames[1])
         if self._paced is None:
             return after
         moves = three[1].poses.positions - three[0].poses.positions

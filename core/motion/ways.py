@@ -3,6 +3,8 @@
 from functools import cached_property, partial
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from ..base.arrays import Array, clamped
 from ..base.work import Work, finish
 from ..frame.footing import Headroom, by_level
@@ -127,6 +129,12 @@ class PlannedWays:
 
     def _places(self, frame: float) -> Array:
         return self.steered(frame).poses.positions
+
+    def way_ahead(self, frame: float, later: float) -> Array | None:
+        """The units' (n, 3) level moves between two frames, or None if nothing changes."""
+        if self.state(frame) == self.state(later):
+            return None
+        return np.asarray((self._places(later) - self._places(frame)) * (1, 1, 0))
 
     def falls(self, frame: float) -> Falls | None:
         """Who falls when, as far as a frame tells. Whoever has traded into a slot falls for it."""

@@ -21,6 +21,7 @@ def _lasting_signs(snapshot: Snapshot) -> dict[str, object]:
     return {
         "it has a limit on distance": snapshot.limits.min_distance,
         "its units are characters": snapshot.models.has_characters,
+        "its units have a turn radius": settings.turn_radius,
         "it has obstacles": snapshot.obstacles,
         "it has a ground": settings.ground,
         "it steers": snapshot.steering.enabled,

@@ -13,6 +13,7 @@ from ..base.work import finish
 from ..model.keys import Describer
 from ..model.snapshot import Snapshot
 from ..schema.params import Affects
+from .keeping_apart import are_bodies_all_along
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -88,6 +89,22 @@ class PlanKeys:
         rows = [(each.slot.astype(np.int32), each.present, each.moves) for each in seatings]
         return digest(timeline.seating_keys[-1], rows)
 
+    def reaching(self, affects: Affects) -> Affects:
+        """The settings that a stage depends on. Where a body is long, its heading takes room."""
+        snapshot = self._snapshot
+        lies = snapshot.casualties and affects >= Affects.DETOURS
+        return max(affects, Affects.FACING) if lies or snapshot.bodies.are_driven.any() else affects
+
+    def bodily(self, affects: Affects) -> dict[str, Any]:
+        """What settings of later stages say about the bodies."""
+        plan, snapshot, found = self._plan, self._snapshot, dict[str, Any]()
+        if affects == Affects.PLACES and are_bodies_all_along(snapshot):
+            found["momentum"] = plan.surroundings.acceleration < math.inf
+        topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]
+        if Affects.DETOURS <= affects < Affects.LOOK and not all(topples):
+            found["topples"] = topples
+        return found
+
     def described(self, frames: Array, affects: Affects) -> dict[str, Any]:
         """The snapshot as data that has a digest, with probed values as they are on `frames`."""
         cues = self._plan.timeline.cues
@@ -97,7 +114,8 @@ class PlanKeys:
             frames.max(), max(c.reads_until(frames.max()) for c in self._plan.all_courses())
         )
         frames = np.union1d(frames, np.rint([*matched.ravel(), *matched.mean(1), *ahead]))
-        described = Describer(frames, affects)(self._with_laid_out_pads)
+        described = Describer(frames, self.reaching(affects))(self._with_laid_out_pads)
+        described |= self.bodily(affects)
         if self._plan.count != max(
             cue.wanted if cue.number else cue.count for cue in cues if not cue.is_for_some
         ):

@@ -176,7 +176,7 @@ class FormationSettings(Settings):
         "Plan small detours, so that units meet neither each other nor obstacles",
         {
             "auto": "On for bodies: with a character, a ground, obstacles, steering, orders, "
-            "casualties, a detachment, a snaking route or a limit on distance",
+            "casualties, a detachment, a snaking route, a turn radius or a limit on distance",
             "on": "Always",
             "off": "Units keep to their ways, whatever they meet",
         },
@@ -612,6 +612,10 @@ class CasualtySettings(ShareSettings):
     duration: float = p.length(48, "Frames by which the last is down", since="start")
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
+    lying: Array = p.numbers(
+        "How far behind and ahead of its place a body reaches once its action has ended, in heights",
+        affects=Affects.DETOURS,
+    )
 
 
 class SteeringSettings(Settings):

@@ -126,7 +126,7 @@ class Corridor:
         advance = dots(normalized(np.gradient(self._centers, axis=0)), ahead)
         swing = dots(np.gradient(self._sides, axis=0), ahead) / steps
         swing = swing * where
-        spare = np.maximum(advance - min(packed / self._block.spacing, 0.8), 0)
+        spare = np.maximum(advance - min(packed / self._block.rank_gap, 0.8), 0)
         limit = spare / np.maximum(np.abs(swing), 1e-9)
         low = np.where(swing > 1e-3, np.maximum(self.low, -limit), self.low)
         high = np.where(swing < -1e-3, np.minimum(self.high, limit), self.high)

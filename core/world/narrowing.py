@@ -16,6 +16,7 @@ from ..base.arrays import Array, columns, lengths, lerp, smoothstep
 from ..geometry import quaternions
 from ..geometry.smoothing import Rounded
 from ..geometry.trail import Trail, interpolate
+from ..model.body import Bodies
 from .clearance_grid import ClearanceGrid
 from .corridor import Corridor
 from .queueing import SLICES, Block, CueInPlay, Lanes, outer_slots
@@ -70,6 +71,7 @@ class Narrowing:
         grids: Mapping[int, ClearanceGrid],
         levels: LevelsAlong,
         radius: float,
+        bodies: Bodies,
         slots_between: Callable[[float, float], Array],
         all_slots: Array,
     ) -> None:
@@ -82,13 +84,15 @@ class Narrowing:
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
+        self._spine = 2 * bodies.longest_half_spine
         self._step = max(min(grid.cell for grid in grids.values()) / 2, trail.length / 6000)
         # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
         count = int((trail.length + 2 * margin) / self._step) + 2
         self._distances = np.linspace(-margin, trail.length + margin, count)
         # How many samples a change of width is smoothed over, each way.
-        self._soften = max(1, round(min(widest.spacing, 4 * radius + 1) / self._step))
+        soften = max(min(widest.spacing, 4 * radius + 1), self._spine, _SLOPE * bodies.turn_radius.max() * 1.5)
+        self._soften = max(1, round(soften / self._step))
 
         numbers = levels.at(self._distances)
         stretches = (
@@ -98,7 +102,7 @@ class Narrowing:
         corridor = reduce(Corridor.join, stretches)
         walled = corridor.near_walls(2 * widest.spacing)
         self.passes_walls = bool(walled.any())
-        corridor.keep_off_inner_bends(self._packed, walled)
+        corridor.keep_off_inner_bends(self._packed + self._spine, walled)
         pinched = self._distances[corridor.tight]
         low, high = self._funneled_limits(corridor)
         self._lead = self._lead_samples(widest, low, high, trail.length + margin)
@@ -178,7 +182,7 @@ class Narrowing:
         """How many samples before a gap the files start to merge, over `longest` metres at most."""
         # The more files fall into one, the longer they need to do it.
         narrowest = float(np.clip((high - low).min(), 0, widest.width))
-        lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed).pace) * widest.spacing
+        lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed, self._spine).pace) * widest.spacing
         return round(min(lead, longest) / self._step) + self._soften + 1
 
     def _within_lead(self, tight: Array) -> Array:
@@ -221,7 +225,7 @@ class Narrowing:
         squeeze = width / block.width if block.width else np.ones(len(width))
         self._squeeze[run] = _softened(squeeze, self._soften)
         self._shift[run] = _softened(left - block.left * squeeze, self._soften)
-        lanes = Lanes(block, width.min(), self._packed)
+        lanes = Lanes(block, width.min(), self._packed, self._spine)
         # Lanes may want more room than the layout has, but at its full width nobody changes lane.
         roomy = min(lanes.roomy, block.width - 1e-6)
         if width.min() < roomy - 1e-6:

@@ -81,13 +81,13 @@ def _lane_of(block: Block, lanes: int, across: Array) -> Array:
     return np.clip(np.floor(share * lanes + 1e-6), 0, lanes - 1)
 
 
-def _delayer(block: Block, lanes: int, packed: float, slots: Array) -> Callable[[float], Array]:
+def _delayer(block: Block, lanes: int, packed: float, spine: float, slots: Array) -> Callable[[float], Array]:
     """A function from a pace to the (n,) delays of slots. It gives up at one past the most."""
     spacing = block.spacing
     lane = _lane_of(block, lanes, slots[:, 0])
     order = np.lexsort((slots[:, 0], slots[:, 1], lane))
     (across, behind), lane = slots[order].T, lane[order]
-    first, second = pairs_within(slots[order], 2.3 * spacing)
+    first, second = pairs_within(slots[order], 2.3 * spacing + 2 * spine)
     leads = (behind[first] < behind[second]) | (
         (behind[first] == behind[second]) & (first < second)
     )
@@ -95,7 +95,7 @@ def _delayer(block: Block, lanes: int, packed: float, slots: Array) -> Callable[
     beside = np.abs(across[first] - across[second]) / spacing
     grazing = (lane[first] != lane[second]) & (beside < 0.999)
     first, second = first[grazing], second[grazing]
-    needs = packed * np.sqrt(1 - beside[grazing] ** 2)
+    needs, packed = packed * np.sqrt(1 - beside[grazing] ** 2) + spine, packed + spine
 
     def delays(pace: float) -> Array:
         # Taking these off makes a lane's spacing a running maximum, which each lane restarts.
@@ -114,9 +114,9 @@ def _delayer(block: Block, lanes: int, packed: float, slots: Array) -> Callable[
 
 
 @memoized()
-def _least_pace(block: Block, lanes: int, packed: float) -> float:
+def _least_pace(block: Block, lanes: int, packed: float, spine: float) -> float:
     """The least stretch along the way at which no slot must drop back too far."""
-    delays, most = _delayer(block, lanes, packed, block.slots), _MOST_DELAY * block.spacing
+    delays, most = _delayer(block, lanes, packed, spine, block.slots), _MOST_DELAY * block.spacing
     low = high = 1.0
     while delays(high).max() > most and high < 1000:
         low, high = high, 2 * high
@@ -129,14 +129,14 @@ def _least_pace(block: Block, lanes: int, packed: float) -> float:
 class Lanes:
     """The files of a block, merged into as many lanes as fit through a gap."""
 
-    def __init__(self, block: Block, width: float, packed: float) -> None:
-        """Lanes for `block` in a gap of `width`, with units `packed` metres apart."""
-        self.block, self._packed = block, min(packed, block.spacing)
+    def __init__(self, block: Block, width: float, packed: float, spine: float) -> None:
+        """Lanes for `block` in a gap of `width`, with the units' spines `packed` metres apart."""
+        self.block, self._packed, self._spine = block, min(packed, block.spacing), spine
         merged = -(-block.files // (int(width / self._packed + 1e-6) + 1))
         self._count = -(-block.files // merged)
         # The least width at which every file still has a lane of its own.
         self.roomy = (block.files - 1) * self._packed
-        self.pace = _least_pace(block, self._count, self._packed) if merged > 1 else 1.0
+        self.pace = _least_pace(block, self._count, self._packed, spine) if merged > 1 else 1.0
         self._seats: dict[int, Array] = {}
 
     def seats(self, slots: Array, there: Array | slice = slice(None)) -> Array:
@@ -149,7 +149,7 @@ class Lanes:
         seats[:, 0] = block.left + block.width * share
         if len(flat[there]):
             delays = np.minimum(
-                _delayer(block, self._count, self._packed, flat[there])(self.pace),
+                _delayer(block, self._count, self._packed, self._spine, flat[there])(self.pace),
                 2 * block.spacing,
             )
             seats[there, 1] = delays - delays.max() / 2

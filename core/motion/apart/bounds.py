@@ -14,6 +14,10 @@ _CHORDS = np.array([[-2.0, 2, 0], [0, -2, 2]])
 _ACCELERATION = np.array([[4.0, -8, 4]])
 # With no limit of its own, a unit goes at most this much faster than the fastest thing planned.
 _HURRY = 1.3
+# Of a body's acceleration: the most that it has on a detour.
+_STRAIN = 1.2
+# A long body goes aside by so many m/s, and by so much for each metre ahead.
+_SHUFFLE, _SLANT = 0.22, 0.5
 # The push aims this far within a bound.
 _AIM = 0.94
 # In distances: what a detour leaves of the room to the floor, the ceiling and the fence.
@@ -29,12 +33,18 @@ class _Bound(NamedTuple):
     planned: Array
     most: Array
     weight: Array
+    # The (axes, 1, steps, a) directions along which alone it counts, if any.
+    along: Array | None
 
 
 def _sums(stencil: Array, ways: Array) -> Array:
     """(axes, sums, steps, a) from (axes, points, a) ways."""
     steps = np.lib.stride_tricks.sliding_window_view(ways, 3, axis=1)[:, ::2]
     return np.asarray(stencil @ steps.swapaxes(2, 3)).swapaxes(1, 2)
+
+
+def _projected(sums: Array, along: Array | None) -> Array:
+    return sums if along is None else np.asarray(along * (along * sums).sum(0))
 
 
 def _sizes(vectors: Array) -> Array:
@@ -67,7 +77,8 @@ class Bounds:
     What the planned ways break already, detours need not mend.
     """
 
-    def __init__(self, window: Window, units: Array) -> None:
+    def __init__(self, window: Window, units: Array, offsets: Array) -> None:
+        """`offsets` are those that they have so far."""
         table, ways, seconds = window.table, window.ways[..., units], window.seconds[:, None]
         self._distance, self._bounds = table.distance, list[_Bound]()
         usual = max(_HURRY * _top_speed(window), 0.5 * table.distance)
@@ -79,6 +90,10 @@ class Bounds:
         self._add(
             ways, slice(0, 3), _ACCELERATION, 0.9 * table.max_acceleration[units] * seconds**2
         )
+        most = _STRAIN * table.acceleration[units] * seconds**2
+        self._add(ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most)
+        if window.spines and window.spines.swerves[:, units].any():
+            self._keep_from_sliding(window, units, offsets)
         self._heights: tuple[Array, Array] | None = None
         if table.flies[units].any():
             floor, top, z = table.floor[units], table.max_altitude[units], ways[2]
@@ -90,20 +105,36 @@ class Bounds:
             self._heights = (np.minimum(floor - z, 0), np.maximum(top - z, 0))
         self._fenced = window.fenced and [each[..., units] for each in window.fenced]
 
-    def _add(self, ways: Array, axes: slice, stencil: Array, most: Array) -> None:
+    def _keep_from_sliding(self, window: Window, units: Array, offsets: Array) -> None:
+        """A long body gets aside only by going ahead."""
+        assert window.spines is not None
+        spines, ways, seconds = window.spines.only(units), window.ways[..., units], window.seconds[:, None]
+        (x, y, _), swerves = spines.forward[:, 1::2], spines.swerves[1::2]
+        moves = np.diff((ways + offsets)[:2, ::2], axis=1)
+        ahead, radius = np.abs(x * moves[0] + y * moves[1]), window.table.turn_radius[units]
+        ahead = np.minimum(ahead, window.strides[:, units] + ahead / 2)
+        side, creeps = np.array([y, -x])[:, None], np.where(radius > 0, 0.02, _SHUFFLE) * seconds
+        self._add(ways, slice(0, 2), _VELOCITIES, (creeps + _SLANT * ahead) * swerves, side)
+        turning = 0.9 * ahead**2 / np.maximum(radius, 1e-9) + creeps * seconds
+        self._add(ways, slice(0, 2), _ACCELERATION, turning * (swerves & (radius > 0)), side)
+
+    def _add(
+        self, ways: Array, axes: slice, stencil: Array, most: Array, along: Array | None = None
+    ) -> None:
         if most.any():
             planned, most = _sums(stencil, ways[axes]), np.where(most > 0, most, np.inf)
+            planned = _projected(planned, along)
             sizes = _sizes(planned)
             most = np.where(sizes > 1.12 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
             self._bounds.append(
-                _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2)
+                _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2, along)
             )
 
     def __call__(self, offsets: Array, slope: Array, firmness: float) -> tuple[float, bool]:
         """The energy, and whether all bounds hold. Adds its gradient to `slope`."""
         energy, holds = 0.0, True
-        for axes, stencil, planned, most, weight in self._bounds:
-            sums = planned + _sums(stencil, offsets[axes])
+        for axes, stencil, planned, most, weight, along in self._bounds:
+            sums = planned + _projected(_sums(stencil, offsets[axes]), along)
             squares = (sums * sums).sum(0)
             which, step, unit = over = np.nonzero(squares > (_AIM * most) ** 2)
             sizes, weights = np.sqrt(squares[over]), firmness * np.minimum(weight[over], 3)

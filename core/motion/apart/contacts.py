@@ -1,5 +1,6 @@
 """Where ways touch obstacles, as planes to stay in front of."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ _SPACING, _ENOUGH, AIM, _DEEP = 0.5, 1.05, 1.16, 0.35
 # In radii: how far a unit may move before its planes are found again.
 _TRUSTED = 0.15
 _MOST_TESTS = 64
+# In radii: the way from one disc of a long body to the next.
+_DISCS, _MOST_DISCS = 0.6, 8
 # In radii: the distances at which a way round is looked for.
 _LOOKS = np.cumsum(0.6 * 1.17 ** np.arange(20))
 
@@ -55,14 +58,19 @@ def _joined(parts: list[Contacts]) -> Contacts:
 class Touches:
     """The contacts of a window's units with its solids, found anew for units that have moved."""
 
-    def __init__(self, window: Window) -> None:
-        self._window, self._found_at = window, np.zeros_like(window.ways)
+    def __init__(self, window: Window, ends: Array | None) -> None:
+        """`ends` has the (2, 3, points, n) ends of the units' spines, if they have any."""
+        self._window, self._found_at, self._ends = window, np.zeros_like(window.ways), ends
         self.contacts = self._find(self._found_at, np.flatnonzero(window.table.gives_way))
 
-    def follow(self, offsets: Array) -> None:
+    def follow(self, offsets: Array, ends: Array | None) -> None:
         if not self._window.solids:
             return
         moved = norms(offsets - self._found_at).max(0) > _TRUSTED * self._window.table.berth
+        if ends is not None and self._ends is not None:
+            swung = norms(ends[1] - self._ends[1]).max(0)
+            moved |= swung > _TRUSTED / 4 * self._window.table.berth
+            self._ends = np.where(moved, ends, self._ends)
         if len(units := np.flatnonzero(moved)):
             self._found_at[..., units] = offsets[..., units]
             kept = self.contacts.only(~moved[self.contacts.unit])
@@ -72,19 +80,29 @@ class Touches:
         formation = self._window.table.formation[units]
         return _joined(
             [
-                self._with(solid, offsets, some)
+                self._with(solid, offsets, some, along)
                 for solid in self._window.solids
                 if len(own := units[formation == solid.formation])
                 for some in np.array_split(own, len(own) * len(solid.steps) // 100_000 + 1)
+                for along in self._discs(some)
             ]
         )
 
-    def _with(self, solid: PassingObstacles, offsets: Array, units: Array) -> Contacts:
+    def _discs(self, units: Array) -> list[float]:
+        """Places along some units' spines, from -1 to 1, that leave next to nothing between."""
+        table = self._window.table
+        radii = (table.half_spine[units] / table.berth[units]).max(initial=0)
+        count = min(math.ceil(radii / _DISCS), _MOST_DISCS) * (self._ends is not None)
+        return [0.0] if not count else np.linspace(-1, 1, 2 * count + 1).tolist()
+
+    def _with(self, solid: PassingObstacles, offsets: Array, units: Array, along: float) -> Contacts:
         window, obstacles, first = self._window, solid.obstacles, solid.steps[0]
         assert obstacles.walls is not None
         points = slice(2 * first, 2 * solid.steps[-1] + 3)
         axes, radii = obstacles.mover.axes, window.table.berth[units]
         ways = window.ways[:, points, units] + offsets[:, points, units] - solid.shifts[..., None]
+        if along and self._ends is not None:
+            ways += along * self._ends[1][:, points, units] * (window.table.half_spine[units] > 0)
         ways[axes:] = 0
         halves = norms(np.diff(ways, axis=1))
         strides = halves[::2] + halves[1::2]

@@ -100,7 +100,7 @@ class Encounters:
         window = self._window
         start, middle, end = (ways[:, 2 * steps + point] for point in range(3))
         counted = window.counted[steps]
-        reaches = 2 * _strays(start, middle, end, counted) + self._reach(steps, skin)
+        reaches = 2 * strays(start, middle, end, counted) + self._reach(steps, skin)
         # A step in which all stand to each other as in the one before has the same pairs.
         shape = (middle - middle[:, :, :1]).astype(np.float32)
         repeats = (np.abs(np.diff(shape, axis=1)) < 1e-4).all((0, 2))
@@ -111,7 +111,7 @@ class Encounters:
         chunks = np.array_split(own, min(counted[own].size // _POINTS_AT_A_TIME + 1, len(own)))
         found = []
         for chunk in chunks:
-            at, first, second = _near(middle[:, chunk] / reaches[chunk, None], counted[chunk])
+            at, first, second = near_pairs(middle[:, chunk] / reaches[chunk, None], counted[chunk])
             found.append(np.array([chunk[at], first, second]))
             _refuse_heap(sum(each.shape[1] for each in found), counted)
         at, first, second = listed = np.concatenate(found, axis=1)
@@ -180,7 +180,7 @@ def _refuse_heap(pairs: int, counted: Array) -> None:
         raise MusterError(f"Its units crowd into a heap. {HEAP_ADVICE}", "over_limit")
 
 
-def _strays(start: Array, middle: Array, end: Array, counted: Array) -> Array:
+def strays(start: Array, middle: Array, end: Array, counted: Array) -> Array:
     """(steps,): how far any unit gets from its middle point, apart from what all have moved."""
     most = np.zeros(len(counted))
     for move in (start - middle, end - middle):
@@ -189,7 +189,7 @@ def _strays(start: Array, middle: Array, end: Array, counted: Array) -> Array:
     return most
 
 
-def _near(places: Array, counted: Array) -> tuple[Array, Array, Array]:
+def near_pairs(places: Array, counted: Array) -> tuple[Array, Array, Array]:
     """The step and the two units of each pair of (3, steps, n) places that are within 1."""
     step, unit = np.nonzero(counted)
     points = (places - places.min(2, keepdims=True))[:, step, unit]

@@ -7,20 +7,24 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Array, lengths
+from ...base.arrays import FORWARD, Array, lengths, spread
 from ...base.cache import memoized
 from ...base.errors import SCRIPT_FAILED, MusterError
 from ...base.work import Work
 from ...build.passes import build_plan
+from ...geometry import quaternions
 from ...geometry.neighbors import batches_within, closest_pair
 from ...model.limits import floor_of
+from ...model.poses import Poses
 from ...model.slots import Slots
 from ...model.snapshot import BehaviorSpec
 from ...plan.cues.planned_cue import PlannedCue
 from ...plan.seating.seater import Seating
 from ...world.ground import Ground
+from ..bearings import Bearings, spine_reach
 from ..reach import Reach, whole_reach
 from ..ways import PlannedWays, Steered
+from .spines import Spines
 
 # A tight layout is held to a little under its own gap, so that nothing pushes it apart.
 _TIGHT_HOLD = 0.92
@@ -52,16 +56,34 @@ def _room(places: Slots, seating: Seating, reaches: Array, floor: float) -> floa
     )
 
 
+@memoized()
+def _long_room(places: Slots, seating: Seating, reaches: Array, half_spines: Array) -> float:
+    """As `_room` for long bodies that face the front: the share of their size that fits."""
+    counted = seating.present & seating.moves
+    positions = places.positions[seating.slot][counted]
+    reaches, half_spines, least = reaches[counted], half_spines[counted], math.inf
+    for a, b in batches_within(positions, 2 * (reaches + half_spines).max(initial=1e-9)):
+        x, along, z = np.abs(positions[a] - positions[b]).T
+        aside, wide, long = np.hypot(x, z), reaches[a] + reaches[b], half_spines[a] + half_spines[b]
+        # End to end, or where that makes their spines overlap, side by side.
+        squares = along**2 + aside**2
+        shares = squares / (along * long + np.sqrt((wide**2 * squares - (aside * long) ** 2).clip(1e-30)))
+        least = min(least, np.where(along * wide > aside * long, shares, aside / wide).min(initial=least))
+    return float(least)
+
+
 class ApartFormation:
     """One formation's planned ways, and the room that its units need."""
 
-    def __init__(self, ways: PlannedWays) -> None:
-        self.ways, self.plan = ways, ways.plan
+    def __init__(self, ways: PlannedWays, bearings: Bearings | None = None) -> None:
+        self.ways, self.plan, self.bearings = ways, ways.plan, bearings
         snapshot = ways.plan.snapshot
         self.count, self.clock, self.limits = ways.plan.count, snapshot.clock, snapshot.limits
         self.settings, self.floor = snapshot.settings, floor_of(snapshot.limits)
         self.ground = Ground(snapshot.airfield) if snapshot.airfield else None
         self.distance = ways.plan.bodies.distance
+        # The farthest apart that two of its units can touch.
+        self.span = self.distance + 2 * ways.plan.bodies.longest_half_spine
 
     @cached_property
     def _unscripted(self) -> PlannedWays:
@@ -92,6 +114,22 @@ class ApartFormation:
             if error.code != SCRIPT_FAILED:
                 raise
             return self._unscripted.steered(frame)
+
+    def spines(self, frame: float, poses: Poses) -> Spines | None:
+        """Its units' spines on a frame, if any has one or a turn radius."""
+        falls = self.ways.falls(frame)
+        if (reach := spine_reach(self.plan, falls, frame)) is None and not self.bearings:
+            return None
+        is_hit = falls.hit < frame if falls else np.zeros(self.count, bool)
+        headings, are_driven = spread(poses.rotations, self.count), self.plan.bodies.are_driven
+        if self.bearings:
+            headings = np.where(are_driven[:, None], self.bearings(frame), headings)
+        return Spines(
+            quaternions.rotate(headings, FORWARD).T,
+            np.zeros((2, self.count)) if reach is None else reach * poses.presence,
+            are_driven & (poses.aims[:, 0] > 0.5) & ~is_hit & (not self.plan.flies),
+            is_hit,
+        )
 
     @cached_property
     def morphs(self) -> list[tuple[float, float]]:
@@ -192,7 +230,10 @@ class ApartFormation:
             else self.plan.bodies.radius
         )
         at = cue.rest_frame if cue.slots.static else frame
-        return scale * _room(cue.places(at), cue.seating, reaches, floor)
+        room, long = _room(cue.places(at), cue.seating, reaches, floor), self.plan.bodies.half_spine
+        if long.any():
+            room = min(room, _long_room(cue.places(at), cue.seating, reaches, long))
+        return scale * room
 
     @cached_property
     def reach(self) -> Reach:

@@ -43,6 +43,8 @@ def _hulls(window: Window, other: int, member: int) -> Iterator[PassingObstacles
         table.berth[own].max(),
     )
     padding = max(table.distance - table.berth[own].min(), 0.1 * table.distance)
+    if window.spines:
+        padding += window.spines.reach[..., theirs].max()
     centers = ways.mean(2) * np.array([1, 1, flies])[:, None]
     shapes = ways - centers[..., None]
     reaches = np.einsum("sa,apn->psn", _NORMALS, shapes[:2]).max(2) + padding

@@ -15,11 +15,14 @@ from ...model.sources import MeshShape
 from ...world.scenery import Scenery
 from .formation import ApartFormation
 from .knots import Knots
+from .spines import Spines
 from .window import GroupUnits, PassingObstacles, Window, inner, norms
 
 # A step is halved, so many times at most, while a way bulges from its chord by more than the
 # first share of the distance, or passes others by more than the second.
 _MOST_HALVINGS, _BULGE, _STRIDE = 3, 0.05, 3.0
+# In distances: the most that the end of a spine swings in a step.
+_SWING = 0.3
 # In radii: a moving obstacle keeps its shape while no corner strays farther.
 _RIGID = 0.04
 
@@ -31,6 +34,7 @@ class _Point(NamedTuple):
     places: Array
     presence: Array
     levels: Array
+    spines: Spines | None
 
 
 class Sampler:
@@ -56,7 +60,7 @@ class Sampler:
         self._latest: dict[int, tuple[Any, ...]] = {}
         self._intervals: dict[int, list[_Point]] = {}
 
-    def _formation_on(self, index: int, frame: float) -> tuple[Array, Array, Array]:
+    def _formation_on(self, index: int, frame: float) -> tuple[Array, Array, Array, Spines | None]:
         formation = self._formations[index]
         state, known = formation.ways.state(frame), self._latest.get(index)
         if known is None or known[0] != state:
@@ -68,9 +72,10 @@ class Sampler:
                 places = on_ground(formation.ways.targets, poses.positions, placed, frame).T
             levels = np.zeros(1, np.intp) if placed.levels is None else placed.levels
             marks = (spread(each, formation.count) for each in (poses.presence, levels))
-            known = self._latest[index] = (state, places, *marks)
+            known = self._latest[index] = (state, places, *marks, poses)
         offsets = self._offsets_of(formation, frame, self._known_by)
-        return known[1] if offsets is None else known[1] + offsets, known[2], known[3]
+        places = known[1] if offsets is None else known[1] + offsets
+        return places, known[2], known[3], formation.spines(frame, known[4])
 
     def _storeys(
         self, formation: ApartFormation, positions: Array, placed: Placed, frame: float
@@ -90,12 +95,11 @@ class Sampler:
 
     def _point(self, frame: float) -> _Point:
         frame = float(frame)
-        places, presence, levels = zip(
+        places, presence, levels, spines = zip(
             *(self._formation_on(at, frame) for at in range(len(self._formations))), strict=True
         )
-        return _Point(
-            frame, np.concatenate(places, axis=1), np.concatenate(presence), np.concatenate(levels)
-        )
+        marks = (np.concatenate(each, axis=-1) for each in (places, presence, levels))
+        return _Point(frame, *marks, Spines.beside(spines, list(map(len, presence))))
 
     def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
         """The points after `start`, up to and with `end`."""
@@ -109,6 +113,9 @@ class Sampler:
         bulge, move = middle.places - (start.places + end.places) / 2, end.places - start.places
         move -= move.mean(1, keepdims=True)
         excess = np.maximum(inner(bulge, bulge) / _BULGE**2, inner(move, move) / _STRIDE**2)
+        if start.spines and end.spines:
+            swing = (end.spines.forward - start.spines.forward) * start.spines.reach.max(0)
+            excess = np.maximum(excess, inner(swing, swing) / _SWING**2)
         return bool((excess * there).max() > distance**2) or self._bends(start, middle, end)
 
     def _bends(self, *points: _Point) -> bool:
@@ -200,6 +207,7 @@ class Sampler:
             sizes=sizes if ((sizes > 0) & (sizes < 1)).any() else None,
             ground=ground,
             led=led if (led := np.array(list(map(self._led, middles)))).any() else None,
+            spines=Spines.over_time([point.spines for point in points], ways.shape[2]),
         )
 
     def _morph_left(self, knot: int, is_lap: bool) -> Array:

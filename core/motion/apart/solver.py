@@ -9,10 +9,11 @@ from ...base.arrays import Array
 from ...base.cache import TALLY, memoized_work
 from ...base.work import Progress, Work
 from .bounds import Bounds
+from .brushes import Brushes, Shoves
 from .contacts import Presses, Touches
 from .descent import Trial, descend
 from .detour_space import DetourSpace, Needs, Stillness
-from .encounters import AIM, Encounters, Pushes, closest
+from .encounters import AIM, Encounters, PairsInSteps, Pushes, closest
 from .going_on import going_on, shortened, take_needs
 from .hulls import with_hulls
 from .knots import AHEAD
@@ -97,7 +98,8 @@ class _Solver:
         self._window = window
         count, shape = len(window.table.formation), (len(window.paces), len(window.table.formation))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
-        self._encounters, self._touches = Encounters(window), Touches(window)
+        self._encounters, self._brushes = Encounters(window), Brushes(window)
+        self._touches = Touches(window, self._brushes.ends)
         # Who is on a long way round. Their trouble is not their morph's, and may outlast it.
         self._far_off = np.zeros(count, bool)
         if earlier:
@@ -133,6 +135,9 @@ class _Solver:
         pairs = pairs.only((pairs.step == 0) & (self._lacks > 0))
         pairs = pairs.only(norms(pairs.gaps(ways)[:, 0]) < AIM * pairs.distance)
         found[np.r_[pairs.first, pairs.second]] = True
+        planes = self._brushes.planes
+        planes = planes.only((planes.step == 0) & (planes.share == 0) & (self._spine_lacks > 0))
+        found[np.r_[planes.first, planes.second]] = True
         found[contacts.unit[(contacts.share == 0) & (self._wall_lacks > 0)]] = True
         return found
 
@@ -142,7 +147,12 @@ class _Solver:
     def _note_needs(self, ways: Array, offsets: Array | None) -> None:
         window, needs, table = self._window, self.needs, self._window.table
         self._gaps, self._lacks = self._encounters.measured(ways)
-        pairs = self._encounters.pairs.only(self._lacks > 0)
+        pairs, planes = self._encounters.pairs.only(self._lacks > 0), self._brushes.planes
+        rooms = planes.room if offsets is None else planes.rooms(offsets)
+        self._spine_gaps, self._spine_lacks = rooms / planes.distance, (planes.needed - rooms) / planes.distance
+        if len(short := np.flatnonzero(self._spine_lacks > 0)):
+            more = (each[short] for each in (*planes[:3], planes.distance))
+            pairs = PairsInSteps(*map(np.concatenate, zip(pairs, more, strict=True)))
         interval, formation = window.interval[pairs.step], table.formation[pairs.first]
         in_morph = (formation == table.formation[pairs.second]) & (
             window.morphing[interval, formation] > 0
@@ -169,7 +179,8 @@ class _Solver:
         offsets = window.basis @ self._rows
         ways = window.ways + offsets
         self._encounters.follow(ways, offsets)
-        self._touches.follow(offsets)
+        self._brushes.follow(offsets)
+        self._touches.follow(offsets, self._brushes.ends)
         self._note_needs(ways, offsets)
         if self._is_first and self._loose.any():
             # They push their neighbors aside.
@@ -182,8 +193,11 @@ class _Solver:
         self._pairs = pairs.only(movable & (self._gaps < _WATCHED))
         pressed = can_move[contacts.step, contacts.unit]
         self._contacts = contacts.only(pressed)
-        lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed]].clip(0)
-        self.overlap = 1 - float(self._gaps.min(initial=1))
+        planes = self._brushes.planes
+        shoved = can_move[planes.step, planes.first] | can_move[planes.step, planes.second]
+        self._planes = planes.only(shoved)
+        lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed], self._spine_lacks[shoved]].clip(0)
+        self.overlap = 1 - float(min(self._gaps.min(initial=1), self._spine_gaps.min(initial=1)))
         self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (
@@ -238,7 +252,8 @@ class _Solver:
         guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
         pushes = Pushes(self._pairs, window, column, len(moved) + 1)
         presses = Presses(self._contacts, window, column, len(moved) + 1)
-        bounds = Bounds(window, moved)
+        shoves = Shoves(self._planes, column, len(moved) + 1)
+        bounds = Bounds(window, moved, window.basis @ self._rows[..., moved])
 
         def measure(numbers: Array) -> Trial:
             TALLY["detour trial"] += 1
@@ -248,12 +263,13 @@ class _Solver:
             slope = np.zeros_like(offsets)
             crowding, is_apart = pushes(offsets, slope)
             pressing, is_clear = presses(offsets, slope)
+            shoving, is_past = shoves(offsets, slope)
             excess, self._bounds_hold = bounds(offsets[..., :-1], slope[..., :-1], self._firmness)
             energy = (
-                crowding + pressing + excess + self._price * float(np.vdot(numbers, numbers)) / 2
+                crowding + pressing + shoving + excess + self._price * float(np.vdot(numbers, numbers)) / 2
             )
             slope = space.slope((window.basis.T @ slope)[..., free]) + self._price * numbers
-            return Trial(numbers, energy, slope, is_apart and is_clear and self._bounds_hold)
+            return Trial(numbers, energy, slope, is_apart and is_clear and is_past and self._bounds_hold)
 
         stride = window.table.distance * max(0.5, 0.3 * self._worst)
         trials = descend(

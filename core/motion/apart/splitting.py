@@ -21,6 +21,7 @@ def _clusters(window: Window, earlier: Piece | None) -> Array:
     low, high = (each.reduceat(window.ways, firsts, axis=2) for each in (np.minimum, np.maximum))
     reach = window.table.distance * (_FAR_ROUND if window.solids else _FAR) + window.strides.max()
     reach += float(norms(earlier.rows).max(initial=0)) if earlier else 0
+    reach += 2 * float(window.spines.reach.max()) if window.spines else 0
     near = (low[:, 1::2, :, None] < high[:, 1::2, None] + reach).all(0)
     meet = (near & near.swapaxes(1, 2) & (window.shares[window.interval] > 0)).any(0)
     return components(len(firsts), *np.nonzero(meet))
@@ -41,6 +42,7 @@ def _only(window: Window, formations: Array, units: Array) -> Window:
         ground=None if window.ground is None else window.ground[:, units],
         sizes=None if window.sizes is None else window.sizes[:, units],
         led=None if window.led is None else window.led[:, units],
+        spines=window.spines and window.spines.only(units),
         shares=window.shares[:, formations][..., formations],
         morphing=window.morphing[:, formations],
         morph_left=window.morph_left[formations],

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.work import Work
+from ..ahead import FORESIGHT
 from .detours import Solved
 from .formation import ApartFormation
 from .knots import Knots, Sight
@@ -60,6 +61,8 @@ class Stretch:
         seconds, longest = _SIGHT_IN_THE_AIR if are_aircraft else _SIGHT
         less = _LESS_SIGHT * (3 if are_aircraft else 1)
         seconds -= less * min(ranks_below, 2)
+        # A long body turns before it sets off, and that takes room.
+        seconds -= FORESIGHT * any(e.bearings and not e.settings.turn_radius for e in self.formations)
         self.sight = Sight(
             seconds * fps, longest * fps, not ranks_below, (seconds - less) * fps * bool(unyielding)
         )

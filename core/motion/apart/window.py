@@ -13,6 +13,7 @@ from ...geometry.fence import Fence
 from ...model.body import Bodies
 from ...world.obstacles import Obstacles
 from .formation import ApartFormation
+from .spines import Spines
 
 # In distances: farther than a detour in the air goes.
 _FARTHEST = 3
@@ -43,6 +44,8 @@ class GroupUnits(Bodies):
     steers: Array
     floor: Array
     max_altitude: Array
+    # The most that its body has. 0 for one without momentum.
+    acceleration: Array
 
     @staticmethod
     def of(members: Sequence[ApartFormation], unyielding: Sequence[ApartFormation]) -> "GroupUnits":
@@ -56,6 +59,9 @@ class GroupUnits(Bodies):
             flies=np.array([each.plan.flies for each in formations])[formation],
             steers=np.array([each.ways.steers for each in formations])[formation],
             floor=np.array([each.floor for each in formations])[formation],
+            acceleration=np.nan_to_num(
+                [each.plan.surroundings.acceleration for each in formations], posinf=0
+            )[formation],
             max_altitude=np.array([each.limits.max_altitude for each in formations], float)[
                 formation
             ],
@@ -138,6 +144,7 @@ class Window:
     ground: Array | None = None
     # (intervals, n): who is led through a via, and so has the others give way, if any is.
     led: Array | None = None
+    spines: Spines | None = None
 
     @cached_property
     def key(self) -> str:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, take
+from ...base.arrays import FORWARD, Array, dots, normalized, take
 from ...base.cache import memoized
 from ...base.signals import STEPS_PER_SECOND
 from ...frame.canvas import Canvas
 from ...frame.footing import by_level
 from ...frame.placed import Placed
 from ...frame.targets import Targets
+from ...geometry import quaternions
 from ...geometry.neighbors import closest_pair
 from ...model.keys import is_default
 from ...model.slots import Slots
@@ -25,6 +26,8 @@ from .crowd import STEP, SpeedLimits
 from .flocking import Boids
 
 _FIRM = 1.03
+# In m/s: a long body that is slower points as its slot does.
+_CREEPING = 0.3
 
 
 class Goals(NamedTuple):
@@ -94,6 +97,10 @@ class Agents:
         self.clearances = clearance_of(plan.bodies.berth)
         self._trades = snapshot.steering.trade and not snapshot.has_boids
         self._last_trade = last_trade(plan)
+        # That of bodies, and whether detours are there to mend what their inertia lets overlap.
+        self.acceleration = plan.surroundings.acceleration
+        self.has_inertia = plan.keeps_apart and self.acceleration < math.inf
+        self.brakes = snapshot.steering.enabled
 
     def cue_number(self, step: int) -> int:
         """The latest cue's place in time."""
@@ -114,6 +121,20 @@ class Agents:
         poses = placed.poses
         return Goals(poses.positions, poses.scales, poses.presence, *self._flocking(placed, frame))
 
+    def slots(self, step: int) -> Array:
+        """Where the slots are on a step to come, before they are moved out of obstacles."""
+        return self._targets.at(self.clock.frame_of_step(step)).poses.positions[:, : self.axes]
+
+    def noses(self, step: int, velocities: Array) -> Array | None:
+        """For long bodies: (n, axes) half spines along their ways, or at rest along their slots."""
+        if not self._plan.bodies.longest_half_spine:
+            return None
+        poses = self._placed(self.clock.frame_of_step(step)).poses
+        forward = quaternions.rotate(poses.rotations, FORWARD)[:, : self.axes]
+        travels = (poses.aims[:, 0] > 0.5) * np.sign(dots(velocities, forward) + 1e-9)
+        ways = normalized(_CREEPING * forward + (velocities.T * travels).T)
+        return np.asarray((ways.T * self._plan.bodies.half_spine).T)
+
     def scenery_on(self, step: int) -> Scenery | None:
         """The obstacles, unless units are on several levels. Those are left to the detours."""
         if not self._plan.surroundings.has_decks:
@@ -133,7 +154,7 @@ class Agents:
         is_set = steering.enabled or not is_default(steering.PARAMS["max_speed"], top)
         return SpeedLimits(
             top if is_set else max(top, least_speed),
-            max(steering.acceleration(frame), 2 * least_speed),
+            min(max(steering.acceleration(frame), 2 * least_speed), self.acceleration),
             steering.arrival(frame),
         )
 

@@ -7,13 +7,15 @@ import numpy as np
 
 from ...base.arrays import GOLDEN_ANGLE, Array, columns, dots, lengths
 from ...geometry.neighbors import batches_within
+from ...geometry.segments import capsule_gaps
 
 
 class Pairs:
     """Pairs of units, and sums over them."""
 
-    def __init__(self, first: Array, second: Array, count: int) -> None:
-        self.first, self.second, self.count = first, second, count
+    def __init__(self, first: Array, second: Array, count: int, noses: Array | None = None) -> None:
+        """Long bodies have (count, axes) `noses`: the ways to the front ends of their spines."""
+        self.first, self.second, self.count, self.noses = first, second, count, noses
 
     @staticmethod
     def within(positions: Array, reach: float, solid: Array | None = None) -> "Pairs":
@@ -35,11 +37,15 @@ class Pairs:
 
     def only(self, chosen: Array) -> "Pairs":
         index = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return Pairs(self.first.take(index), self.second.take(index), self.count)
+        return Pairs(self.first.take(index), self.second.take(index), self.count, self.noses)
 
     def gaps(self, positions: Array) -> Array:
-        """The (pairs, axes) vectors from each first unit to its second."""
-        return positions.T.take(self.second, axis=1).T - positions.T.take(self.first, axis=1).T
+        """The (pairs, axes) vectors from each first unit to its second, or between their spines."""
+        gaps = positions.T.take(self.second, axis=1).T - positions.T.take(self.first, axis=1).T
+        if self.noses is None:
+            return gaps
+        own, other = (np.array([-self.noses[e], self.noses[e]]) for e in (self.second, self.first))
+        return capsule_gaps(gaps, own, other)
 
     def diameters(self, radii: Array) -> Array | float:
         """The (pairs,) distances at which they touch, or with (1,) radii one for all."""

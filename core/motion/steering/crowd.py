@@ -1,7 +1,7 @@
 """One step of steering: choose velocities, move, and resolve contacts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -53,6 +53,8 @@ class Crowd:
         self.largest, self.clearances, self.steps = float(radii.max()), clearances, 0
         # Which units can be bumped into, or None for all.
         self.solid: Array | None = None
+        # For long bodies: the (n, axes) ways to the front ends of their spines.
+        self.noses: Array | None = None
         self._scenery: Scenery | None = None
         self._walls: Obstacles | None = None
         self._ways_round = WaysRound(self.largest)
@@ -83,8 +85,10 @@ class Crowd:
         moves = moves - moves.mean(0)
         stale = dots(moves, moves).max() > (0.85 * self.largest) ** 2
         if self._pairs is None or stale or self._paired_solid is not self.solid:
-            self._pairs = Pairs.within(ahead, 4 * self.largest, self.solid)
+            long = 0 if self.noses is None else 2 * float(lengths(self.noses).max())
+            self._pairs = Pairs.within(ahead, 4 * self.largest + long, self.solid)
             self._paired_at, self._paired_solid = ahead.copy(order="F"), self.solid
+        self._pairs.noses = self.noses
         return self._pairs
 
     def wanted(
@@ -114,6 +118,23 @@ class Crowd:
                 self.steps % 4 == 2,
             )
         return wanted
+
+    def in_time(self, wanted: Array, later: Iterable[tuple[Array, Array]], push: float) -> Array:
+        """`wanted`, no faster than lets units brake for their slots.
+
+        `later` has the slots' (n, axes) places and velocities on some steps to come.
+        """
+        ways, speeds = normalized(wanted), lengths(wanted)
+        most = speeds
+        for places, velocities in later:
+            room = lengths(places - self.positions) - speeds * (STEP / 2)
+            held = np.maximum(dots(velocities, ways), 0)
+            # A slot that only turns is followed round the bend.
+            held = np.where(held > 0, lengths(velocities), 0)
+            most = np.minimum(most, np.sqrt(held * held + 2 * push * np.maximum(room, 0)))
+        # The last step into a slot needs no braking.
+        most = np.maximum(most, np.minimum(speeds, 2 * push * STEP))
+        return np.where((most < speeds)[:, None], (ways.T * most).T, wanted)
 
     def _sidestepped(self, wanted: Array, settling: Array) -> Array:
         """`wanted`, turned right by as much as others block the way. Plain seeking deadlocks."""

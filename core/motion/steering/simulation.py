@@ -20,13 +20,16 @@ from .agents import Agents
 from .contacts import Pairs
 from .crowd import STEP, Crowd
 from .flocking import flock_velocities
+from .inertia import Inertia
 from .trading import Trades
 
 _MOST_STEPS = 24 * 3600 * 3
 _SETTLING = 48
 _CHECKPOINT_STEPS, _MOST_CHECKPOINTS = 24, 48
-# The steps past its own that a step reads.
-_READS_AHEAD = 4
+# The steps past its own that a step reads at least, and at most in order to brake.
+_READS_AHEAD, _MOST_FORESIGHT = 4, 720
+# The steps from one look ahead to the next, and the most looks.
+_LOOKS, _MOST_LOOKS = 6, 8
 # Who has been held up catches up by this share of the route's top speed.
 _HASTE = 0.8
 # Steps in which a unit that has traded takes on the color of its new slot.
@@ -48,10 +51,12 @@ class Simulation:
         # Runs to go on from after an edit, by their steps.
         self._checkpoints: dict[int, _Run] = {}
         self._interval = _CHECKPOINT_STEPS
+        self.reads_ahead = int(saved["reads_ahead"]) if saved and "reads_ahead" in saved else _READS_AHEAD
 
     def before(self, step: float) -> "Simulation":
         """A copy with only the steps that have read nothing from a step on."""
-        earlier, step = Simulation(), step - _READS_AHEAD
+        earlier, step = Simulation(), step - self.reads_ahead
+        earlier.reads_ahead = self.reads_ahead
         earlier._checkpoints = {at: run for at, run in self._checkpoints.items() if at < step}
         earlier._interval, count = self._interval, min(max(math.ceil(step), 0), len(self.positions))
         earlier.positions, earlier.in_slot = self.positions[:count], self.in_slot[:count]
@@ -59,6 +64,7 @@ class Simulation:
         return earlier
 
     def _keep(self, run: "_Run") -> None:
+        self.reads_ahead = max(self.reads_ahead, run.reads_ahead)
         if run.step % self._interval == 0:
             self._checkpoints[run.step] = copy.deepcopy(run)
         if len(self._checkpoints) > _MOST_CHECKPOINTS:
@@ -77,20 +83,22 @@ class Simulation:
         seats = {step: seat for step, seat in self.seats.items() if step < steps}
         positions, in_slot = np.array(self.positions[:steps]), np.array(self.in_slot[:steps])
         # Nothing reads the place of a unit that stays in its slot, and zeros take no room.
-        positions[1:-1][in_slot[:-2] & in_slot[1:-1] & in_slot[2:]] = 0
+        stays = in_slot[:-2] & in_slot[1:-1] & in_slot[2:]
+        positions[2:-2][stays[:-2] & stays[2:]] = 0
         return {
             "positions": positions,
             "in_slot": in_slot,
+            "reads_ahead": np.array(self.reads_ahead),
             "seat_steps": np.array(list(seats), int),
             "seats": np.array(list(seats.values()), np.int32),
         }
 
     def has_reached(self, step: float) -> bool:
-        return len(self.positions) > max(math.ceil(step), 0)
+        return len(self.positions) > max(math.ceil(step), 0) + 1
 
     def reach(self, agents: Agents, frame: float) -> Work[None]:
         """Run the steps that a frame needs."""
-        steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 1
+        steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 2
         if steps * agents.count > MAX_UNIT_STEPS or steps > _MOST_STEPS:
             raise MusterError(
                 f"Steering {agents.count:,} units to frame {frame:,.0f} is over the limit of "
@@ -138,8 +146,12 @@ class Simulation:
         targets = self._after_trades(targets, step)
         positions = targets.positions.copy(order="F")
         astray = np.flatnonzero(~(self.in_slot[before] & self.in_slot[after]))
-        start, end = (self.positions[at][astray].astype(float) for at in (before, after))
-        positions[astray, : start.shape[1]] = lerp(start, end, step - before)
+        near = (max(before - 1, 0), before, after, after + 1)
+        last, start, end, coming = (self.positions[at][astray].astype(float) for at in near)
+        share = step - before
+        # A curve through four steps, as straight lines would jolt at a faster frame rate.
+        bends = lerp(last - 2 * start + end, start - 2 * end + coming, share) * bool(before)
+        positions[astray, : start.shape[1]] = lerp(start, end, share) - bends * (share * (1 - share) / 2)
         return targets.moved(positions), targets.positions
 
 
@@ -147,12 +159,15 @@ class _Run:
     """The state of a simulation on its latest step, from which it can go on."""
 
     def __init__(self, agents: Agents) -> None:
-        self.step, self._top_pace = 0, 0.0
+        self.step, self._top_pace, self.reads_ahead = 0, 0.0, _READS_AHEAD
         self._goals, self._next = agents.goals(0), agents.goals(1)
         start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
         velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
         self._cue = agents.cue_number(0)
         self._crowd = Crowd(start, velocities, agents.radii(self._cue), agents.clearances)
+        self._inertia = Inertia(start, velocities) if agents.has_inertia else None
+        # By step: the slots' places and velocities at some looks ahead.
+        self._later: dict[int, tuple[Array, Array]] = {}
         self.trades = Trades(agents.count)
         self.in_slot = np.ones(agents.count, bool)
         # The last goals that held still, and places near them that leave room for everyone.
@@ -160,7 +175,22 @@ class _Run:
 
     @property
     def positions(self) -> Array:
-        return self._crowd.positions
+        return (self._inertia or self._crowd).positions
+
+    def _looks_ahead(self, agents: Agents, push: float) -> list[tuple[Array, Array]]:
+        """The slots' places and velocities, as far ahead as units take to brake."""
+        top = float(lengths(self._crowd.velocities).max())
+        steps = min(top / push / STEP, _MOST_FORESIGHT) * (top > 0)
+        apart = _LOOKS * 2 ** max(math.ceil(math.log2(steps / _LOOKS / _MOST_LOOKS + 1e-9)), 0)
+        looks = range(self.step // apart * apart + apart, self.step + math.ceil(steps) + apart + 1, apart)
+        self._later = {at: kept for at, kept in self._later.items() if at > self.step}
+        for at in looks:
+            if at not in self._later:
+                places = agents.slots(at)
+                self._later[at] = places, (agents.slots(at + 1) - places) / STEP
+        self.reads_ahead = max(self.reads_ahead, looks[-1] + 2 - self.step)
+        seat = self.trades.seat
+        return [(take(self._later[at][0], seat), take(self._later[at][1], seat)) for at in looks]
 
     def _with_room(self, scenery: Scenery | None, goals: Array) -> Array:
         """Places near (n, axes) goals with room for all. On one spot they would jostle forever."""
@@ -219,6 +249,10 @@ class _Run:
         if self._top_pace:
             limits = replace(limits, haste=max(_HASTE * self._top_pace, 0.5))
         wanted = crowd.wanted(goals, next_goals, limits, frames[0])
+        if agents.brakes and not np.array_equal(goals, slots):
+            push = limits.acceleration
+            wanted = crowd.in_time(wanted, self._looks_ahead(agents, push), push)
+        crowd.noses = agents.noses(self.step, crowd.velocities)
         if boids:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
             flock = flock_velocities(crowd.positions, crowd.velocities, center, boids, self.step)
@@ -227,4 +261,6 @@ class _Run:
         crowd.advance(wanted, next_goals, limits, frames, weights)
         if down is not None:
             crowd.positions[down], crowd.velocities[down] = before[down], 0
-        self.in_slot = (np.abs(crowd.positions - slots).max(1) < 1e-7) & (down is None or ~down)
+        if self._inertia:
+            self._inertia.follow(before, crowd.positions, agents.acceleration)
+        self.in_slot = (np.abs(self.positions - slots).max(1) < 1e-7) & (down is None or ~down)

@@ -181,7 +181,7 @@ class RouteContext:
         if not grids:
             return None
         radius = next(iter(grids.values())).obstacles.mover.radius
-        narrowing = Narrowing(trail, grids, levels, radius, self.slots_between, self.slots)
+        narrowing = Narrowing(trail, grids, levels, radius, self.snapshot.bodies, self.slots_between, self.slots)
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
 

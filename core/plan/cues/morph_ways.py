@@ -1,4 +1,4 @@
-"""The ways into a cue that are not straight: a swing, or single file."""
+"""The ways into a cue that are not straight: a swing, single file, or a drive."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from . import swing
+from .driving import Drive
 from .single_file import SingleFile, files_of, files_of_pairs
 
 if TYPE_CHECKING:
@@ -28,10 +29,22 @@ def turn_into(cue: "PlannedCue") -> Array:
     return turn if turn.any() or not (len(old) and len(slots)) else swing.turn_of_shapes(old, slots)
 
 
-def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | None:
+def _drive_into(cue: "PlannedCue") -> Drive | None:
+    """On the march, a unit with a turn radius gets to its slot as it goes."""
+    radius = cue.snapshot.settings.turn_radius
+    if not (radius and cue.number and cue.start < np.inf and len(cue.slots_at_rest)):
+        return None
+    now, soon = (cue.anchor(cue.start + at * cue.snapshot.fps).position for at in (0, 1))
+    if not np.allclose(now, soon, rtol=0, atol=1e-3):
+        return None
+    old = cue.arrivals().positions
+    return Drive(old, np.where(cue.moves[:, None], cue.goals(), old), 1.05 * radius)
+
+
+def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | Drive | None:
     """What gives the units' places on their way into a cue, unless they go straight."""
     if cue.settings.way == "straight" or not cue.number:
-        return None
+        return _drive_into(cue)
     arrivals, seating, slots = cue.arrivals(), cue.seating, cue.slots_at_rest.positions
     if not (len(units := arrivals.in_order(seating.moves)) and len(slots)):
         return None

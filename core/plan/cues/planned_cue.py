@@ -22,6 +22,7 @@ from ..flight.cue_flight import CueFlight
 from ..seating.roles import Membership
 from ..seating.seater import Arrivals, Held, Seating, arrivals_from
 from .cue_slots import CueSlots, Letters
+from .driving import Drive
 from .morph_timing import MorphTiming
 from .morph_ways import way_into
 from .single_file import SingleFile
@@ -94,7 +95,7 @@ class PlannedCue:
         return MorphTiming(self)
 
     @cached_property
-    def way(self) -> Swing | SingleFile | None:
+    def way(self) -> Swing | SingleFile | Drive | None:
         return way_into(self)
 
     @cached_property

@@ -1,0 +1,73 @@
+"""Bodies have a front: they turn before they set off, and go the way that they face."""
+
+import numpy as np
+
+from ..base.arrays import FORWARD, Array, dots, lengths
+from ..geometry import quaternions
+
+# In m/s: what a body may go sideways, and the speed under which it may turn to where it goes next.
+SIDEWAYS, _SLOW = 0.28, 0.8
+# The seconds that it looks ahead for that.
+FORESIGHT = 1.0
+# In m/s: under this speed a detour hardly turns a long body.
+_CREEPING = 0.25
+
+
+def is_slow(velocities: Array) -> Array:
+    return np.asarray(lengths(velocities) < _SLOW)
+
+
+def about_to_turn(velocities: Array, soon: Array, least_move: float) -> Array:
+    """(n,): who stands or turns back, and will have gone their (n, 3) ways `soon`."""
+    stands = lengths(velocities) < SIDEWAYS
+    turns_back = is_slow(velocities) & (dots(velocities, soon) < 0)
+    return np.asarray((stands | turns_back) & (lengths(soon) > max(least_move, 0.05)))
+
+
+def yaws(rotations: Array) -> Array:
+    """(n,): the angle of each one's front from the X axis."""
+    x, y, _ = quaternions.rotate(rotations, FORWARD).T
+    return np.asarray(np.arctan2(y, x))
+
+
+def _short_way(angles: Array, whole: float = 2 * np.pi) -> Array:
+    return np.asarray((angles + whole / 2) % whole - whole / 2)
+
+
+def twists(before: Array, meant: Array, velocities: Array, most: float) -> Array:
+    """(n,) turns about Z from the headings that are `meant`, which keep units from sliding.
+
+    With them, no heading is more than `most` radians from those `before`. All are (n, 4).
+    """
+    x, y, _ = velocities.T
+    speeds, way, was, goal = np.hypot(x, y), np.arctan2(y, x), yaws(before), yaws(meant)
+    wanted = _short_way(goal - was)
+    turn = wanted.clip(-most, most)
+    # It may walk backward too, but not for good.
+    off = _short_way(was - way, np.pi)
+    backs_up = np.abs(_short_way(was - way)) > np.pi / 2
+    is_stuck = backs_up & (np.abs(_short_way(goal - way)) < 0.5) & (speeds > _SLOW)
+    allowed = np.where(
+        (speeds <= SIDEWAYS) | is_stuck, np.pi, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS))
+    )
+    turn = ((off + turn).clip(-allowed, allowed) - off).clip(-most, most)
+    return np.where(np.abs(turn - wanted) < 1e-9, 0, turn - wanted)
+
+
+def driven(before: Array, moves: Array, turn_radius: float) -> Array:
+    """(n, 4) headings along (n, 3) moves, ahead or in reverse, as far as a turn radius allows."""
+    x, y, _ = moves.T
+    # Its way has been laid for that radius, and need only be followed.
+    most = 1.5 * np.hypot(x, y) / turn_radius
+    turn = _short_way(np.arctan2(y, x) - yaws(before), np.pi).clip(-most, most)
+    return quaternions.multiply(quaternions.about(2, turn), before)
+
+
+def swerves(forward: Array, velocities: Array, detours: Array) -> Array:
+    """The angles by which detours turn long bodies from their planned way `forward`.
+
+    `detours` is their part in the `velocities`. All three are (2 or 3, ...).
+    """
+    ahead = forward[0] * velocities[0] + forward[1] * velocities[1]
+    aside = forward[0] * detours[1] - forward[1] * detours[0]
+    return np.asarray(np.arctan(aside * ahead / (ahead * ahead + _CREEPING**2)))

@@ -1,0 +1,27 @@
+"""Contacts stop a steered unit at once. Its body follows that with no more than its acceleration."""
+
+import numpy as np
+
+from ...base.arrays import Array, lengths
+from .contacts import limited
+from .crowd import STEP
+
+# Of the acceleration: the most that a body has, and what it plans to close a lag with.
+_MOST, _CLOSING = 1.05, 0.35
+
+
+class Inertia:
+    """Bodies at (n, axes) positions, with velocities in m/s. Keep Apart mends what they overlap."""
+
+    def __init__(self, positions: Array, velocities: Array) -> None:
+        self.positions, self._velocities = positions.copy(), velocities.copy()
+
+    def follow(self, before: Array, after: Array, acceleration: float) -> None:
+        """Go one step with units that went between two (n, axes) places."""
+        lag, change = before - self.positions, _MOST * acceleration * STEP
+        size = lengths(lag)
+        braking = np.sqrt(2 * _CLOSING * acceleration * size + (change / 4) ** 2) - change / 4
+        closing = np.minimum(np.maximum(braking, change / 4), size / STEP)
+        wanted = (after - before) / STEP + (lag.T * (closing / np.maximum(size, 1e-30))).T
+        self._velocities = self._velocities + limited(wanted - self._velocities, change)
+        self.positions = self.positions + self._velocities * STEP
