@@ -6,7 +6,11 @@ import numpy as np
 
 from ..base.arrays import Array, columns, lerp
 from ..plan.cues.planned_cue import PlannedCue, Playing
+from ..plan.plan import Plan
 from .placed import Placed
+
+# The seconds in which those who leave lose the speed of the others.
+_HANDOVER = 2.0
 
 
 def _part(share: Array, whole: Array) -> Array:
@@ -26,8 +30,27 @@ def by_course(playing: Sequence[Playing], count: int) -> list[tuple[list[Playing
     return [(own[each], weights[each]) for each in own if weights[each].any() or not count]
 
 
-def joined(parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame: float) -> Placed:
-    """One result from that of each course, with its (n,) share."""
+def setting_off(plan: Plan, playing: Sequence[Playing], frame: float) -> Array | None:
+    """(n, 3) shifts with which bodies that leave for a detachment go at its pace, if any do.
+
+    A plain blend would have them lag behind it at first, and then rush to catch up.
+    """
+    shifts, frames = None, _HANDOVER * plan.snapshot.own_clock.fps
+    for cue, share in playing[1:]:
+        if cue.spec.route and cue.previous and frame < cue.end and plan.course_of(cue).cruises:
+            done = min(max(frame - cue.start, 0) / frames, 1)
+            halting = cue.start + frames * (done - done * done / 2)
+            way = cue.anchor(frame).position - cue.anchor(cue.start).position
+            way += cue.previous.anchor(halting).position - cue.previous.anchor(frame).position
+            left = cue.moves * (1 - share) * ~np.asarray(cue.previous.on_route_of(cue))
+            shifts = np.outer(left, way * (1, 1, plan.flies)) + (0 if shifts is None else shifts)
+    return shifts
+
+
+def joined(
+    parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame: float, shifts: Array | None
+) -> Placed:
+    """One result from that of each course, with its (n,) share, moved by any (n, 3) `shifts`."""
     whole, total = parts[0]
     for part, weight in parts[1:]:
         total = total + weight
@@ -41,6 +64,8 @@ def joined(parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame:
         if levels is not None and part.levels is not None:
             levels = np.where(share > 0.5, part.levels, levels)
         whole = Placed(playing, morphed, local, poses, heights, levels)
+    if shifts is not None:
+        whole = whole._replace(poses=whole.poses.moved(whole.poses.positions + shifts))
     for cue, share in playing[1:]:
         if (lift := cue.settings.lift(frame)) and cue.previous:
             # A morph within one course has its lift already.

@@ -16,7 +16,7 @@ from .canvas import Canvas
 from .fallen import Fallen
 from .morph import Morph, seated
 from .placed import Placed
-from .split import by_course, joined
+from .split import by_course, joined, setting_off
 from .springs import Spring
 
 # The cues whose seated poses are kept at hand, to spare most frames a look in the cache.
@@ -115,7 +115,7 @@ class Targets:
             (self._on_course(own, frame, held, is_part=True), weight)
             for own, weight in by_course(playing, self.plan.count)
         ]
-        return joined(parts, playing, frame)
+        return joined(parts, playing, frame, setting_off(self.plan, playing, frame))
 
     def _is_split_in(self, playing: list[Playing]) -> bool:
         return self._is_split and any(cue.detached_by for cue, _ in playing)

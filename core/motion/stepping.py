@@ -282,6 +282,7 @@ def _stepped(
             headings = quaternions.multiply(quaternions.about(2, twists), headings)
     if seen.bearings is not None and habits.are_driven is not None:
         swerving = _swerving(three, moving.velocities, seen.bearings, now)
+        swerving = facing.within(state.headings, np.array(swerving), most)
         headings = np.where(habits.are_driven[:, None], swerving, headings)
         twists = None if twists is None else twists * ~habits.are_driven
     return StepState(headings, speeds, aims.leashes, twists=twists)

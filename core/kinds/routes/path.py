@@ -61,6 +61,6 @@ def path(
         return float(total(frame) * share + offset(frame))
 
     course = TrailCourse(way, effort, context.snakes, context.wider)
-    course.banks = way(start).trail.banks
+    course.banks, course.cruises = way(start).trail.banks, context.cruises
     course.arrival, course.rests_from = end, max(end, curve.settles, offset.settles)
     return course

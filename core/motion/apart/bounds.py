@@ -1,6 +1,6 @@
 """The speeds, accelerations and heights that detours keep within."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,12 @@ _ACCELERATION = np.array([[4.0, -8, 4]])
 _HURRY = 1.3
 # Of a body's acceleration: the most that it has on a detour.
 _STRAIN = 1.2
+# Of the speed that it was given: the most that it has. And the excess that no detour can mend.
+_RUSH, _HOPELESS = 1.92, 3.0
 # A long body goes aside by so many m/s, and by so much for each metre ahead.
 _SHUFFLE, _SLANT = 0.22, 0.5
+# The intervals before its fall in which a unit stumbles.
+_STUMBLING = 3
 # The push aims this far within a bound.
 _AIM = 0.94
 # In distances: what a detour leaves of the room to the floor, the ceiling and the fence.
@@ -71,6 +75,19 @@ def _most_rise(table: GroupUnits, units: Array, ways: Array, seconds: Array) -> 
     return np.where(most < np.inf, most, 0)
 
 
+def strained(window: Window) -> Array:
+    """(steps, n): the bodies whose planned ways ask too much, where they were given a speed."""
+    table, seconds = window.table, window.seconds[:, None]
+    given = window.speeds[window.interval][:, table.formation] * table.gives_way
+    if not given.any():
+        return np.zeros(given.shape, bool)
+    speeds = _sizes(_sums(_VELOCITIES, window.ways[:2])).max(0) / (_RUSH * given * seconds + 1e-30)
+    pushes = _sizes(_sums(_ACCELERATION, window.ways[:2]))[0]
+    excess = np.maximum(speeds, pushes / (_STRAIN * table.acceleration * seconds**2 + 1e-30))
+    is_up = window.interval[:, None] + _STUMBLING < window.down
+    return np.asarray((excess > 1) & (excess < _HOPELESS) & (given > 0) & window.counted & is_up)
+
+
 class Bounds:
     """The squared excess over some units' limits, as a function of their offsets.
 
@@ -84,6 +101,9 @@ class Bounds:
         usual = max(_HURRY * _top_speed(window), 0.5 * table.distance)
         xy = np.where(table.max_speed_xy > 0, 0.99 * table.max_speed_xy, usual)[units]
         self._add(ways, slice(0, 2), _VELOCITIES, xy * seconds)
+        given = window.speeds[window.interval][:, table.formation[units]]
+        given = given * (window.interval[:, None] + _STUMBLING < window.down[units])
+        self._add(ways, slice(0, 2), _VELOCITIES, _RUSH * given * seconds, mends=True)
         self._add(ways, slice(2, 3), _VELOCITIES, _most_rise(table, units, ways, seconds))
         self._add(ways, slice(0, 3), _CHORDS, table.max_speed[units] * seconds)
         # A step's mean acceleration falls short of its peak.
@@ -91,7 +111,7 @@ class Bounds:
             ways, slice(0, 3), _ACCELERATION, 0.9 * table.max_acceleration[units] * seconds**2
         )
         most = _STRAIN * table.acceleration[units] * seconds**2
-        self._add(ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most)
+        self._add(ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most, mends=given > 0)
         if window.spines and window.spines.swerves[:, units].any():
             self._keep_from_sliding(window, units, offsets)
         self._heights: tuple[Array, Array] | None = None
@@ -119,13 +139,15 @@ class Bounds:
         self._add(ways, slice(0, 2), _ACCELERATION, turning * (swerves & (radius > 0)), side)
 
     def _add(
-        self, ways: Array, axes: slice, stencil: Array, most: Array, along: Array | None = None
+        self, ways: Array, axes: slice, stencil: Array, most: Array, along: Array | None = None, mends: Any = False
     ) -> None:
+        """Where it `mends`, a detour takes back what the planned way has too much."""
         if most.any():
             planned, most = _sums(stencil, ways[axes]), np.where(most > 0, most, np.inf)
             planned = _projected(planned, along)
             sizes = _sizes(planned)
-            most = np.where(sizes > 1.12 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
+            left = np.where(sizes > 1.12 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
+            most = np.where(mends & (sizes < _HOPELESS * most), most, left)
             self._bounds.append(
                 _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2, along)
             )

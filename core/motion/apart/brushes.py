@@ -69,7 +69,7 @@ class Brushes:
         long, skin = np.maximum(long[:-1:2], long[2::2]), (1 + _SKIN) * window.table.distance
         reaches = 2 * strays(start, middle, end, window.counted) + 2 * long.max(1) + skin
         places, counted = middle / reaches[:, None], window.counted & long.any(1)[:, None]
-        if not (long > 0).all():
+        if counted.any() and not (long > 0).all():
             # Side by side, so that one search serves all steps.
             flat = places - places.min(2, keepdims=True)
             flat[0] += np.arange(len(long))[:, None] * (flat[0].max() + 3)

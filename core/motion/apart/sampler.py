@@ -12,6 +12,7 @@ from ...base.work import Progress, Work
 from ...frame.footing import on_ground
 from ...frame.placed import Placed
 from ...model.sources import MeshShape
+from ...plan.given_speed import given_speed
 from ...world.scenery import Scenery
 from .formation import ApartFormation
 from .knots import Knots
@@ -194,6 +195,7 @@ class Sampler:
             ),
             morph_left=self._morph_left(last, is_lap),
             paces=np.array(list(map(knots.pace, intervals))),
+            speeds=np.array([self._speeds(each[0].frame, each[-1].frame) for each in sampled]),
             solids=tuple(
                 itertools.chain(*(self._solids(at, frames, levels) for at in range(self._members)))
             ),
@@ -214,6 +216,10 @@ class Sampler:
         start, end = self._knots.frame(knot - 1), self._knots.frame(knot)
         ends = np.array([np.inf if is_lap else p.morph_of(start, end)[1] for p in self._formations])
         return np.asarray((ends - end).clip(0) / (end - start) * self._knots.pace(knot - 1))
+
+    def _speeds(self, *ends: float) -> list[float]:
+        found = [[given_speed(each.plan, at) for at in ends] for each in self._formations]
+        return [max(both) * all(both) for both in found]
 
     def _led(self, frame: float) -> Array:
         return np.concatenate([formation.led(frame) for formation in self._formations])

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.cache import TALLY, memoized_work
 from ...base.work import Progress, Work
-from .bounds import Bounds
+from .bounds import Bounds, strained
 from .brushes import Brushes, Shoves
 from .contacts import Presses, Touches
 from .descent import Trial, descend
@@ -105,6 +105,8 @@ class _Solver:
         if earlier:
             self._far_off[earlier.units] = earlier.leisure > 1
         self._note_needs(window.ways, None)
+        step, units = np.nonzero(strained(window))
+        self.needs.otherwise[window.interval[step], units] = True
         self._is_first = earlier is None
         self._loose = window.joining | (self._in_trouble_at_first(window.ways) & self._is_first)
         goes_on = earlier is not None and bool(earlier.rows[:, -earlier.ahead - 2 :].any())
@@ -126,7 +128,7 @@ class _Solver:
             self._guess = window.stilled(
                 going_on(window, earlier, self._free(), self._still, goes_back)
             )
-        self._rows, self._bounds_hold = self._guess.copy(), True
+        self._rows, self._bounds_hold = self._guess.copy(), not len(units)
 
     def _in_trouble_at_first(self, ways: Array) -> Array:
         """(n,): who has no room at the window's very first point."""

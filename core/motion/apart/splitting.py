@@ -44,6 +44,7 @@ def _only(window: Window, formations: Array, units: Array) -> Window:
         led=None if window.led is None else window.led[:, units],
         spines=window.spines and window.spines.only(units),
         shares=window.shares[:, formations][..., formations],
+        speeds=window.speeds[:, formations],
         morphing=window.morphing[:, formations],
         morph_left=window.morph_left[formations],
         fences=tuple(window.fences[formation] for formation in number),

@@ -128,6 +128,8 @@ class Window:
     morph_left: Array
     # (intervals,): each one's length, as a share of what is usual.
     paces: Array
+    # (intervals, formations): the speed that bodies were given, or 0.
+    speeds: Array
     solids: tuple[PassingObstacles, ...]
     # For each formation: its fence, and the margin that it leaves to that.
     fences: tuple[tuple[Fence | None, float], ...]

@@ -26,6 +26,8 @@ from .crowd import STEP, SpeedLimits
 from .flocking import Boids
 
 _FIRM = 1.03
+# A slot that cruises has all of a body's acceleration, and its unit must keep up with that.
+_KEEPING_UP = 1.01
 # In m/s: a long body that is slower points as its slot does.
 _CREEPING = 0.3
 
@@ -154,7 +156,7 @@ class Agents:
         is_set = steering.enabled or not is_default(steering.PARAMS["max_speed"], top)
         return SpeedLimits(
             top if is_set else max(top, least_speed),
-            min(max(steering.acceleration(frame), 2 * least_speed), self.acceleration),
+            min(max(steering.acceleration(frame), 2 * least_speed), _KEEPING_UP * self.acceleration),
             steering.arrival(frame),
         )
 

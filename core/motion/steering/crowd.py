@@ -119,18 +119,19 @@ class Crowd:
             )
         return wanted
 
-    def in_time(self, wanted: Array, later: Iterable[tuple[Array, Array]], push: float) -> Array:
+    def in_time(self, wanted: Array, goals: Array, next_goals: Array, later: Iterable[tuple[Array, Array]], push: float) -> Array:
         """`wanted`, no faster than lets units brake for their slots.
 
         `later` has the slots' (n, axes) places and velocities on some steps to come.
         """
         ways, speeds = normalized(wanted), lengths(wanted)
-        most = speeds
+        most, pace = speeds, lengths(next_goals - goals) / STEP
         for places, velocities in later:
-            room = lengths(places - self.positions) - speeds * (STEP / 2)
-            held = np.maximum(dots(velocities, ways), 0)
             # A slot that only turns is followed round the bend.
-            held = np.where(held > 0, lengths(velocities), 0)
+            held = np.where(dots(velocities, ways) > 0, lengths(velocities), 0)
+            # One that brakes in time by itself can be followed exactly.
+            is_gentle = pace * pace <= held * held + 2.04 * push * lengths(places - goals)
+            room = lengths(places - self.positions) + speeds * np.where(is_gentle, STEP, -STEP / 2)
             most = np.minimum(most, np.sqrt(held * held + 2 * push * np.maximum(room, 0)))
         # The last step into a slot needs no braking.
         most = np.maximum(most, np.minimum(speeds, 2 * push * STEP))

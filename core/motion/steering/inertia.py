@@ -16,12 +16,14 @@ class Inertia:
     def __init__(self, positions: Array, velocities: Array) -> None:
         self.positions, self._velocities = positions.copy(), velocities.copy()
 
-    def follow(self, before: Array, after: Array, acceleration: float) -> None:
-        """Go one step with units that went between two (n, axes) places."""
+    def follow(self, before: Array, after: Array, acceleration: float, down: Array | None) -> None:
+        """Go one step with units that went between two (n, axes) places. Those `down` lie still."""
         lag, change = before - self.positions, _MOST * acceleration * STEP
         size = lengths(lag)
         braking = np.sqrt(2 * _CLOSING * acceleration * size + (change / 4) ** 2) - change / 4
         closing = np.minimum(np.maximum(braking, change / 4), size / STEP)
         wanted = (after - before) / STEP + (lag.T * (closing / np.maximum(size, 1e-30))).T
         self._velocities = self._velocities + limited(wanted - self._velocities, change)
+        if down is not None:
+            self._velocities[down] = 0
         self.positions = self.positions + self._velocities * STEP

@@ -142,16 +142,17 @@ class Simulation:
         """The poses on a step that has been reached, and the (n, 3) place of each unit's slot."""
         if step < 0:
             return targets, targets.positions
-        before, after = math.floor(step), math.ceil(step)
-        targets = self._after_trades(targets, step)
-        positions = targets.positions.copy(order="F")
-        astray = np.flatnonzero(~(self.in_slot[before] & self.in_slot[after]))
-        near = (max(before - 1, 0), before, after, after + 1)
-        last, start, end, coming = (self.positions[at][astray].astype(float) for at in near)
-        share = step - before
-        # A curve through four steps, as straight lines would jolt at a faster frame rate.
-        bends = lerp(last - 2 * start + end, start - 2 * end + coming, share) * bool(before)
-        positions[astray, : start.shape[1]] = lerp(start, end, share) - bends * (share * (1 - share) / 2)
+        targets, near = self._after_trades(targets, step), math.floor(step + 0.5)
+        # Corners are rounded, as straight lines from step to step would jolt at a faster rate.
+        early, late = (0.5 - (step - near)) ** 2 / 2, (0.5 + (step - near)) ** 2 / 2
+        weights = np.array([early, 1 - early - late, late] if near else [0, 1 - step, step])
+        steps = (max(near - 1, 0), near, near + 1)
+        in_slot = np.array([self.in_slot[at] for at in steps])
+        astray, positions = np.flatnonzero(~in_slot.all(0)), targets.positions.copy(order="F")
+        first, own, last = (self.positions[at][astray].astype(float) for at in steps)
+        own += weights[0] * (first - own) + weights[2] * (last - own)
+        axes = own.shape[1]
+        positions[astray, :axes] = lerp(own, positions[astray, :axes], weights @ in_slot[:, astray])
         return targets.moved(positions), targets.positions
 
 
@@ -251,7 +252,7 @@ class _Run:
         wanted = crowd.wanted(goals, next_goals, limits, frames[0])
         if agents.brakes and not np.array_equal(goals, slots):
             push = limits.acceleration
-            wanted = crowd.in_time(wanted, self._looks_ahead(agents, push), push)
+            wanted = crowd.in_time(wanted, goals, slots, self._looks_ahead(agents, push), push)
         crowd.noses = agents.noses(self.step, crowd.velocities)
         if boids:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
@@ -262,5 +263,5 @@ class _Run:
         if down is not None:
             crowd.positions[down], crowd.velocities[down] = before[down], 0
         if self._inertia:
-            self._inertia.follow(before, crowd.positions, agents.acceleration)
+            self._inertia.follow(before, crowd.positions, agents.acceleration, down)
         self.in_slot = (np.abs(self.positions - slots).max(1) < 1e-7) & (down is None or ~down)

@@ -36,6 +36,8 @@ class Course:
     waited_for_until = math.inf
     # Whether it goes along a trail, on which it can meet gaps.
     has_trail = False
+    # Whether it starts, turns and brakes as bodies can.
+    cruises = False
     # Whether it rolls the units as it goes.
     banks = False
     # A frame before which it is known to hold still.
@@ -79,6 +81,10 @@ class Course:
     def order_frames(self, index: int) -> tuple[float, float]:
         """The frames on which an order begins and ends. Infinite where that never comes."""
         return math.inf, math.inf
+
+    def has_begun(self, index: int, frame: float) -> bool:
+        """Whether an order has, by a frame."""
+        return False
 
     def is_reversed(self, frame: float) -> bool:
         """Whether the front is the formation's +Y by a frame, as after an about-face."""

@@ -43,7 +43,7 @@ class GrowingCourse(Course):
     def __init__(self, record: Callable[[float], Course], clock: Clock, seconds: float) -> None:
         self._record, self._clock, self._seconds = record, clock, seconds
         self._recordings: dict[int, Course] = {}
-        self.has_trail = self.recording(0).has_trail
+        self.has_trail, self.cruises = self.recording(0).has_trail, self.recording(0).cruises
 
     def _end(self, number: int) -> float:
         return float(self._clock.origin + self._seconds * 2**number * self._clock.fps)

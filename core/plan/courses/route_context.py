@@ -235,7 +235,9 @@ class RouteContext:
 
     def along(self, way: TimedTrail, effort: Callable[[float], float]) -> TrailCourse:
         """The course that follows a trail, given its effort on each frame."""
-        return TrailCourse(lambda _: way, effort, self.snakes, self.wider)
+        course = TrailCourse(lambda _: way, effort, self.snakes, self.wider)
+        course.cruises = self.cruises
+        return course
 
 
 def sets_off(route: RouteSpec) -> bool:

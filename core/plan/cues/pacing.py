@@ -25,7 +25,7 @@ from .single_file import SingleFile
 _SAMPLES, _VIA_SAMPLES = 1000, 64
 # The share of the units' acceleration that a morph takes. An order or a route adds its own.
 _OF_A_MORPH, _ON_A_ROUTE = 0.85, 0.5
-_GENTLE = ("smooth", "smoother", "ease_in", "ease_out", "overshoot")
+GENTLE = ("smooth", "smoother", "ease_in", "ease_out", "overshoot")
 
 
 def nudges(cue: PlannedCue | None) -> Any:
@@ -144,7 +144,7 @@ def _most_acceleration(cue: PlannedCue) -> float:
     starts = [each.settings.start if each.settings.use_start else -math.inf for each in snapshot.orders]
     is_ordered = any(isinstance(at, When) or at <= cue.start for at in starts[:1])
     is_body = is_ordered or cue.spec.route or are_bodies_all_along(snapshot)
-    if own.easing not in _GENTLE or not (is_body or snapshot.settings.own_acceleration):
+    if own.easing not in GENTLE or not (is_body or snapshot.settings.own_acceleration):
         return math.inf
 
     def slots() -> Array:

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, dots, lengths, lerp, normalized
+from ...base.arrays import Array, dots, lengths, lerp, normalized, spread
 from ...base.cache import memoized
 from ...geometry.neighbors import nearest_within, typical_spacing
-from ...geometry.trail import arc_lengths, interpolate
+from ...geometry.smoothing import Rounded
+from ...geometry.trail import arc_lengths
 
 # In spacings: a longer step between two slots ends a row, and a nearer slot is on the old shape.
 _BREAK, _ON = 1.3, 0.6
@@ -114,7 +115,7 @@ class SingleFile:
         line = _through(np.r_[old[files.old[::-1]], new[files.new[files.shared :]]])
         distances = arc_lengths(line)
         moves, marks = np.r_[True, np.diff(distances) > 0], distances[::_FINE]
-        self._distances, self._line = distances[moves], np.asfortranarray(line[moves])
+        self._start, self._track = line[:1], Rounded(distances[moves], line[moves]) if moves[1:].any() else None
         leaves, arrives = np.empty(len(old)), np.empty(len(new))
         leaves[files.old[::-1]], arrives[files.new[files.shared :]] = np.split(marks, [len(old)])
         shared = files.new[: files.shared]
@@ -128,9 +129,9 @@ class SingleFile:
         return bool((gains >= 0).sum() >= _IN_ORDER * len(gains))
 
     def _at(self, distances: Array) -> Array:
-        return np.broadcast_to(
-            interpolate(self._distances, self._line, distances), (len(distances), 3)
-        )
+        if self._track is None:
+            return spread(self._start, len(distances))
+        return self._track(distances.clip(0, self._track.knots[-1]))
 
     def __call__(self, old: Array, new: Array, share: Any, units: Any = slice(None)) -> Array:
         """(n, 3) positions at one share of the way, or at (n,) shares."""
