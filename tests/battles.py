@@ -211,7 +211,7 @@ def random_battle(seed):
         ]
         battle.goal = None if (last := dice.random() < 0.5) else goal
         orders += [_drill(dice, battle, goal, settings)] * last
-    if plot == "detach" and count > 8:
+    if plot == "detach" and count > 8 and not settings.get("turn_radius"):
         settings["roles"] = (
             role("Horse", count=count // 3, place=dice.choice(("front", "rear", "flanks"))),
         )

@@ -69,6 +69,9 @@ def _formation(dice, march, seconds):
         start, duration, how["stagger"] = (each * march.fps for each in (start, duration, stagger))
         if is_long or dice.random() < 0.5:
             how["speed"] = march.speed * dice.uniform(0.25, 0.45)
+        if settings.get("turn_radius"):
+            # It needs a long straight way to change lanes on, or else to stand.
+            how = {"trigger": "arrival", "speed": march.speed}
         cues.append(cue(layouts[1], start, duration, spacing=spacing, **how))
         march.traits.append("morph")
     if dice.random() < 0.6:

@@ -43,13 +43,10 @@ def twists(before: Array, meant: Array, velocities: Array, most: float) -> Array
     speeds, way, was, goal = np.hypot(x, y), np.arctan2(y, x), yaws(before), yaws(meant)
     wanted = _short_way(goal - was)
     turn = wanted.clip(-most, most)
-    # It may walk backward too, but not for good.
-    off = _short_way(was - way, np.pi)
-    backs_up = np.abs(_short_way(was - way)) > np.pi / 2
-    is_stuck = backs_up & (np.abs(_short_way(goal - way)) < 0.5) & (speeds > _SLOW)
-    allowed = np.where(
-        (speeds <= SIDEWAYS) | is_stuck, np.pi, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS))
-    )
+    # It walks backward only while it faces so, and means to.
+    backs_up = np.minimum(*(np.abs(_short_way(each - way)) for each in (was, goal))) > np.pi / 2
+    off = _short_way(was - way + np.pi * backs_up)
+    allowed = np.where(speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf)
     turn = ((off + turn).clip(-allowed, allowed) - off).clip(-most, most)
     return np.where(np.abs(turn - wanted) < 1e-9, 0, turn - wanted)
 

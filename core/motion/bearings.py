@@ -58,7 +58,7 @@ class Bearings:
         ways, snapshot = self._ways, self._ways.plan.snapshot
         last = max(frame, snapshot.clock.origin + snapshot.settings.loop)
         habits = Habits.of(ways.plan, ways.falls(frame))
-        stepper = Stepper(snapshot, habits, self._standing, ways.way_ahead)
+        stepper = Stepper(snapshot, habits, self._standing, ways.later)
         history = self._history.up_to(last + FORESIGHT * snapshot.own_clock.fps)
         state = yield from history.at(frame, stepper)
         self._history.note_growth(frame)

@@ -191,9 +191,9 @@ class Player(Motion):
     def _step_state(self, frame: float) -> Work[StepState]:
         # Headings in a loop begin as they end.
         last = max(frame, self.snapshot.clock.origin + self.snapshot.settings.loop)
-        habits, way_ahead = Habits.of(self.plan, self.ways.falls(frame)), self.ways.way_ahead
+        habits = Habits.of(self.plan, self.ways.falls(frame))
         stepper = Stepper(
-            self.snapshot, habits, self.standing, way_ahead, self._bearings, self._paced
+            self.snapshot, habits, self.standing, self.ways.later, self._bearings, self._paced
         )
         if self._paced and self._lap is None and (loop := self.snapshot.settings.loop):
             ends = self.snapshot.clock.origin + loop

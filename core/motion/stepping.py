@@ -22,6 +22,8 @@ _STANDING = 0.01
 _SWERVE, _SLOW = 0.8, 1.0
 # In radii: nearer to its slot than this, what a steered unit does is a correction.
 _NEAR = 8
+# The steps from one look ahead to the next.
+_LOOKS = 6
 
 
 class StepState(NamedTuple):
@@ -296,18 +298,18 @@ class Stepper:
         snapshot: Snapshot,
         habits: Habits,
         standing: Callable[[float], Standing],
-        way_ahead: Callable[[float, float], Array | None],
+        planned_later: Callable[[float, float], Array | None],
         bearings: Callable[[float], Array] | None = None,
         paced: Callable[[StepState | None, StepState, Array, float], Array] | None = None,
     ) -> None:
-        """`way_ahead` gives the units' planned moves between two frames, unless there are none."""
+        """`planned_later` gives the planned places on a later frame, unless they are as on one."""
         self.snapshot, self._habits, self._standing, self._paced = snapshot, habits, standing, paced
-        self._way_ahead, self._bearings = way_ahead, bearings
+        self._planned_later, self._bearings = planned_later, bearings
 
     def poses(self, step: float) -> Poses:
         return self._standing(self.snapshot.clock.frame_of_step(step)).poses
 
-    def _foresight(self, three: Sequence[Standing], frame: float) -> Foresight:
+    def _foresight(self, three: Sequence[Standing], step: float, frame: float) -> Foresight:
         habits, (last, now, coming), soon = self._habits, three, None
         turn_by_themselves = not (self._bearings and np.all(habits.are_driven))
         if habits.go_ahead and turn_by_themselves and not habits.turn_radius:
@@ -315,14 +317,19 @@ class Stepper:
             if habits.hit is not None:
                 travels = travels & (habits.hit >= frame)
             if (travels & ahead.is_slow((coming.slots - last.slots) * (STEPS_PER_SECOND / 2))).any():
-                soon = self._way_ahead(frame, frame + ahead.FORESIGHT * self.snapshot.own_clock.fps)
+                # Some steps share one look.
+                later = step + ahead.FORESIGHT * STEPS_PER_SECOND * self.snapshot.settings.time_scale
+                later = self.snapshot.clock.frame_of_step(later // _LOOKS * _LOOKS)
+                if (places := self._planned_later(frame, later)) is not None:
+                    here = now.poses.positions - (0 if now.detours is None else now.detours)
+                    soon = (places - here) * (1, 1, 0)
         return Foresight(soon, self._bearings(frame) if self._bearings else None)
 
     def __call__(self, state: StepState | None, step: float) -> StepState:
         TALLY["history step"] += 1
         frames = [self.snapshot.clock.frame_of_step(step + near) for near in (-1, 0, 1)]
         three = list(map(self._standing, frames))
-        seen = self._foresight(three, frames[1])
+        seen = self._foresight(three, step, frames[1])
         after = remembered(state, three, seen, self.snapshot, self._habits, frames[1])
         if self._paced is None:
             return after

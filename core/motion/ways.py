@@ -3,8 +3,6 @@
 from functools import cached_property, partial
 from typing import Generic, NamedTuple, TypeVar
 
-import numpy as np
-
 from ..base.arrays import Array, clamped
 from ..base.work import Work, finish
 from ..frame.footing import Headroom, by_level
@@ -74,6 +72,7 @@ class PlannedWays:
         flies_over = plan.snapshot.settings.ground and plan.flies and not plan.snapshot.airfield
         self.headroom = Headroom(self.targets) if flies_over and plan.count else None
         self.thaw = Thaw(plan, plan.frozen, self._places, self.falls) if plan.frozen else None
+        self._later = AtHand[Array](2)
         self._free_slots = AtHand[Placed](FRAMES_AT_HAND * self.steers)
 
     def prepare(self, frame: float) -> Work[None]:
@@ -130,11 +129,12 @@ class PlannedWays:
     def _places(self, frame: float) -> Array:
         return self.steered(frame).poses.positions
 
-    def way_ahead(self, frame: float, later: float) -> Array | None:
-        """The units' (n, 3) level moves between two frames, or None if nothing changes."""
+    def later(self, frame: float, later: float) -> Array | None:
+        """The units' (n, 3) places on a later frame, or None if they are as on one."""
         if self.state(frame) == self.state(later):
             return None
-        return np.asarray((self._places(later) - self._places(frame)) * (1, 1, 0))
+        known = self._later.get(later)
+        return self._later.keep(later, self._places(later)) if known is None else known
 
     def falls(self, frame: float) -> Falls | None:
         """Who falls when, as far as a frame tells. Whoever has traded into a slot falls for it."""

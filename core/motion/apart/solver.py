@@ -33,7 +33,7 @@ _HARMLESS = 1e-4
 _SLIVER = 4e-3
 # In distances: the overlap of a gap that is a little too narrow, and a step to the next gap.
 _NEAR_MISS, _HOP = 0.15, 2.1
-_MOST_HOPS = 3
+_MOST_HOPS, _FIRMEST = 3, 10
 
 
 @memoized_work
@@ -203,7 +203,7 @@ class _Solver:
         self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (
-            not self._bounds_hold and self._firmness == 1
+            not self._bounds_hold and self._firmness >= 1
         )
 
     @property
@@ -216,7 +216,10 @@ class _Solver:
         if cheaper:
             self._price = max(self._price / 3, _LEAST_PRICE)
         if stalled >= _SOFTEN_AFTER and self.overlap > _HARMLESS:
-            self._firmness /= 4
+            self._firmness = min(self._firmness, 1) / 4
+        elif stalled and self.overlap <= _HARMLESS and self._window.table.acceleration.any():
+            # All have room, and only the bodies' limits are left.
+            self._firmness = min(self._firmness * 3, _FIRMEST)
         if stalled >= _HURRY_AFTER and not self._may_hurry:
             self._may_hurry = True
             self.survey()

@@ -102,7 +102,7 @@ class Agents:
         # That of bodies, and whether detours are there to mend what their inertia lets overlap.
         self.acceleration = plan.surroundings.acceleration
         self.has_inertia = plan.keeps_apart and self.acceleration < math.inf
-        self.brakes = snapshot.steering.enabled
+        self.brakes, self.turn_radius = snapshot.steering.enabled, snapshot.settings.turn_radius
 
     def cue_number(self, step: int) -> int:
         """The latest cue's place in time."""

@@ -2,19 +2,29 @@
 
 import numpy as np
 
-from ...base.arrays import Array, lengths
+from ...base.arrays import Array, dots, lengths, normalized
 from .contacts import limited
 from .crowd import STEP
 
 # Of the acceleration: the most that a body has, and what it plans to close a lag with.
 _MOST, _CLOSING = 1.05, 0.35
+# In m/s: a slower unit settles into its slot whatever its turn radius.
+_CREEPING = 0.15
 
 
 class Inertia:
     """Bodies at (n, axes) positions, with velocities in m/s. Keep Apart mends what they overlap."""
 
-    def __init__(self, positions: Array, velocities: Array) -> None:
+    def __init__(self, positions: Array, velocities: Array, turn_radius: float) -> None:
         self.positions, self._velocities = positions.copy(), velocities.copy()
+        self._turn_radius = turn_radius
+
+    def _steered(self, changes: Array) -> Array:
+        """(n, axes) changes of velocity, with no more of a turn than the turn radius allows."""
+        speeds, ways = lengths(self._velocities), normalized(self._velocities)
+        along = (ways.T * dots(changes, ways)).T
+        most = np.where(speeds > _CREEPING, speeds**2 / self._turn_radius * STEP, 1e9)
+        return np.asarray(along + limited(changes - along, most))
 
     def follow(self, before: Array, after: Array, acceleration: float, down: Array | None) -> None:
         """Go one step with units that went between two (n, axes) places. Those `down` lie still."""
@@ -23,7 +33,9 @@ class Inertia:
         braking = np.sqrt(2 * _CLOSING * acceleration * size + (change / 4) ** 2) - change / 4
         closing = np.minimum(np.maximum(braking, change / 4), size / STEP)
         wanted = (after - before) / STEP + (lag.T * (closing / np.maximum(size, 1e-30))).T
-        self._velocities = self._velocities + limited(wanted - self._velocities, change)
+        changes = wanted - self._velocities
+        changes = self._steered(changes) if self._turn_radius else changes
+        self._velocities = self._velocities + limited(changes, change)
         if down is not None:
             self._velocities[down] = 0
         self.positions = self.positions + self._velocities * STEP

@@ -84,7 +84,7 @@ class Simulation:
         positions, in_slot = np.array(self.positions[:steps]), np.array(self.in_slot[:steps])
         # Nothing reads the place of a unit that stays in its slot, and zeros take no room.
         stays = in_slot[:-2] & in_slot[1:-1] & in_slot[2:]
-        positions[2:-2][stays[:-2] & stays[2:]] = 0
+        positions[3:-3][stays[:-4] & stays[2:-2] & stays[4:]] = 0
         return {
             "positions": positions,
             "in_slot": in_slot,
@@ -94,11 +94,11 @@ class Simulation:
         }
 
     def has_reached(self, step: float) -> bool:
-        return len(self.positions) > max(math.ceil(step), 0) + 1
+        return len(self.positions) > max(math.ceil(step), 0) + 2
 
     def reach(self, agents: Agents, frame: float) -> Work[None]:
         """Run the steps that a frame needs."""
-        steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 2
+        steps = math.ceil(max(agents.clock.step_at(frame), 0)) + 3
         if steps * agents.count > MAX_UNIT_STEPS or steps > _MOST_STEPS:
             raise MusterError(
                 f"Steering {agents.count:,} units to frame {frame:,.0f} is over the limit of "
@@ -147,7 +147,9 @@ class Simulation:
         early, late = (0.5 - (step - near)) ** 2 / 2, (0.5 + (step - near)) ** 2 / 2
         weights = np.array([early, 1 - early - late, late] if near else [0, 1 - step, step])
         steps = (max(near - 1, 0), near, near + 1)
-        in_slot = np.array([self.in_slot[at] for at in steps])
+        in_slot = np.array([self.in_slot[max(at, 0)] for at in range(near - 2, near + 3)])
+        # It hands over to its slot only where the two go alike.
+        in_slot = in_slot[:-2] & in_slot[1:-1] & in_slot[2:]
         astray, positions = np.flatnonzero(~in_slot.all(0)), targets.positions.copy(order="F")
         first, own, last = (self.positions[at][astray].astype(float) for at in steps)
         own += weights[0] * (first - own) + weights[2] * (last - own)
@@ -166,7 +168,7 @@ class _Run:
         velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
         self._cue = agents.cue_number(0)
         self._crowd = Crowd(start, velocities, agents.radii(self._cue), agents.clearances)
-        self._inertia = Inertia(start, velocities) if agents.has_inertia else None
+        self._inertia = Inertia(start, velocities, agents.turn_radius) if agents.has_inertia else None
         # By step: the slots' places and velocities at some looks ahead.
         self._later: dict[int, tuple[Array, Array]] = {}
         self.trades = Trades(agents.count)
