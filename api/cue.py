@@ -62,8 +62,6 @@ class Cue(Listed, Timed):
                 | {"with_cue": True}
                 | settings
             )
-        if kind not in (None, "leader"):
-            settings = {"easing": "smooth"} | settings
         with change(self._obj, self._start_if_last()) as edit:
             replace_route(edit, self._item().route_settings, kind, settings)
         return self.route

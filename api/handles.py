@@ -88,6 +88,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     if "walk_action" in item.PARAMS:
         gaits.fit(edit, item, set(values))
         sizes.fit(edit, item, set(values))
+    elif item.NOUN == "casualty" and "action" in values:
+        sizes.lay(edit, item)
 
 
 def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:

@@ -61,7 +61,15 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
             widgets.rows(
                 body,
                 formation,
-                ("forward", "unit_radius", *whole, "vary_scale", "vary_turn", "seed"),
+                (
+                    "forward",
+                    "unit_radius",
+                    "unit_length",
+                    *whole,
+                    "vary_scale",
+                    "vary_turn",
+                    "seed",
+                ),
             )
         if not (preview and preview.members) and (body := widgets.section(layout, "Walk Cycle")):
             widgets.gait(body, formation)

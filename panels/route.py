@@ -34,8 +34,8 @@ def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
         widgets.kind_rows(layout, route)
         shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "overshoot", "level"]
         widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
-        if route.easing == "cruise" and route.kind != "orders":
-            widgets.rows(layout, route.id_data.muster, ("unit_acceleration",))
+        if route.easing in ("cruise", "auto") or route.kind == "orders":
+            widgets.rows(layout, route.id_data.muster, ("unit_acceleration", "turn_radius"))
 
 
 def _waypoints(layout: Any, route: Any) -> None:
@@ -84,7 +84,7 @@ class MUSTER_PT_keep_apart(widgets.FormationPanel):
             is_on, why = preview.player.view.keeps_apart
             state, icon = ("On", "CHECKMARK") if is_on else ("Off", "X")
             layout.label(text=f"{state}: {why}", icon=icon)
-        widgets.rows(layout, formation, ("unit_radius", "priority", "show_detours"))
+        widgets.rows(layout, formation, ("unit_radius", "unit_length", "priority", "show_detours"))
 
 
 class MUSTER_PT_steering(widgets.FormationPanel):

@@ -149,7 +149,8 @@ def _army(dice, battle):
         settings,
         count,
         spacing,
-        np.abs(sample(Player(snapshot(*cues)), 0).positions).max() * 1.4 + 1
+        np.abs(sample(Player(snapshot(*cues)), 0).positions).max() * 1.4
+        + 1
         + unit.get("unit_length", 0)
         + unit.get("turn_radius", 0),
     )
@@ -232,7 +233,12 @@ def random_battle(seed):
         )
         cues.append(
             cue(
-                "grid", dice.uniform(0, 2) * fps, roles="Horse", spacing=spacing, route=way, speed=0.4 * battle.speed
+                "grid",
+                dice.uniform(0, 2) * fps,
+                roles="Horse",
+                spacing=spacing,
+                route=way,
+                speed=0.4 * battle.speed,
             )
         )
         battle.goal = None
@@ -306,7 +312,9 @@ def broken_rules(battle):
     for own, played, player in zip(radii, samples, players, strict=True):
         judge("in an obstacle", own[0] - rules.least_room(played.positions, battle.obstacles), 2e-3)
         settings = player.snapshot.settings
-        has_front = (player.snapshot.models.gaits or settings.unit_length) and "sidestep" not in battle.traits
+        has_front = (
+            player.snapshot.models.gaits or settings.unit_length
+        ) and "sidestep" not in battle.traits
         is_up = ~np.roll(played.fallen, -int(fps), 0)
         for name, values, most in rules.broken_as_bodies(
             played, fps, battle.speed, has_front, True, settings.turn_radius
@@ -334,7 +342,12 @@ def broken_rules(battle):
     judge("rolled over", -ups(rotations)[..., 2] - 0.5 * lies, 0)
     lots = sum(lot.settings.count for lot in players[0].snapshot.casualties)
     judge("casualties", abs(fallen[-1].sum() - lots), 0)
-    if len(players) == 1 and rules.least_gap(planned[-2:])[0] > 1.8 * players[0].plan.bodies.largest_radius + players[0].snapshot.settings.unit_length and not lots:
+    if (
+        len(players) == 1
+        and rules.least_gap(planned[-2:])[0]
+        > 1.8 * players[0].plan.bodies.largest_radius + players[0].snapshot.settings.unit_length
+        and not lots
+    ):
         judge(
             "not in place",
             not same_places(places[-1] * (1, 1, 0), planned[-1] * (1, 1, 0), 1e-4),
@@ -348,5 +361,9 @@ def broken_rules(battle):
         )
     if len(players) == 2 and not lots:
         a, b = (each.positions[-1, :, :2] for each in samples)
-        judge("not met", np.linalg.norm(a[:, None] - b, axis=2).min(), 7 + max(p.snapshot.settings.unit_length for p in players))
+        judge(
+            "not met",
+            np.linalg.norm(a[:, None] - b, axis=2).min(),
+            7 + max(p.snapshot.settings.unit_length for p in players),
+        )
     return faults, samples

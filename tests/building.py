@@ -10,7 +10,15 @@ from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.ink import Ink
 from muster.core.model.peers import Peer
 from muster.core.model.saved import NOTHING_SAVED
-from muster.core.model.snapshot import CasualtySpec, CueSpec, Gait, ItemSpec, Models, RoleSpec, Snapshot
+from muster.core.model.snapshot import (
+    CasualtySpec,
+    CueSpec,
+    Gait,
+    ItemSpec,
+    Models,
+    RoleSpec,
+    Snapshot,
+)
 from muster.core.model.sources import Figure, MeshShape, Picture, drawing, joined
 from muster.core.motion.player import Player
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES

@@ -89,7 +89,9 @@ def _way(dice, first_leg, size):
     for _ in range(dice.choice((0, 1, 1, 2))):
         angle += dice.choice((-1, 1)) * dice.uniform(0.3, np.pi / 2)
         angle = float(np.clip(angle, -np.pi / 2, np.pi / 2))
-        points.append(points[-1] + size * dice.uniform(12, 20) * np.array([np.sin(angle), -np.cos(angle)]))
+        points.append(
+            points[-1] + size * dice.uniform(12, 20) * np.array([np.sin(angle), -np.cos(angle)])
+        )
     return np.c_[points, np.zeros(len(points))]
 
 
@@ -134,7 +136,11 @@ def random_march(seed):
     if meets == "trees":
         march.obstacles = _trees(dice, -middle, reach + 1, 0.9 + 2 * radius + length)
     elif meets == "gate":
-        x, half, depth = dice.uniform(-1, 1), 2 * radius + dice.uniform(0.3, 2), dice.uniform(0.05, 0.8)
+        x, half, depth = (
+            dice.uniform(-1, 1),
+            2 * radius + dice.uniform(0.3, 2),
+            dice.uniform(0.05, 0.8),
+        )
         ys = (-middle - depth, -middle + depth)
         march.obstacles = [
             Wall((a, ys[0]), (b, ys[1])) for a, b in ((-60, x - half), (x + half, 60))
@@ -168,9 +174,9 @@ def _radii(player):
 
 def _judge_bodies(march, players, samples, judge):
     is_paced = np.full(len(samples[0].frames), march.has_momentum)
-    for cue in (cue for player in players for cue in player.plan.timeline.cues[1:]):
+    for morph in (each for player in players for each in player.plan.timeline.cues[1:]):
         frames = samples[0].frames
-        is_paced &= cue.spec.is_paced | (frames < cue.start - 2) | (frames > cue.end + 2)
+        is_paced &= morph.spec.is_paced | (frames < morph.start - 2) | (frames > morph.end + 2)
     for player, played in zip(players, samples, strict=True):
         own = player.snapshot.settings
         has_front = player.snapshot.models.gaits or own.unit_length
@@ -180,7 +186,9 @@ def _judge_bodies(march, players, samples, judge):
             played, march.fps, march.speed, has_front, is_paced, own.turn_radius
         ):
             judge(f"{name} on frame {values.max(1).argmax()}", values.max(), most)
-    for fault in rules.broken_as_capsules(players, samples, list(map(_radii, players)), march.obstacles):
+    for fault in rules.broken_as_capsules(
+        players, samples, list(map(_radii, players)), march.obstacles
+    ):
         judge(*fault)
 
 

@@ -136,12 +136,19 @@ def broken_as_bodies(played, fps, speed, has_front, counted=True, turn_radius=0)
 
 def broken_as_capsules(players, samples, radii, obstacles):
     """Rule 8, as names, values and limits. `radii` has those of each formation's units."""
-    halves = [np.maximum(p.snapshot.settings.unit_length / 2 - r, 0) for p, r in zip(players, radii, strict=True)]
+    halves = [
+        np.maximum(p.snapshot.settings.unit_length / 2 - r, 0)
+        for p, r in zip(players, radii, strict=True)
+    ]
     if not np.concatenate(halves).any():
         return
     # The fallen lie as they fall.
     points = np.concatenate(
-        [discs(s.positions * (1, 1, 0), s.rotations, h) for s, h in zip(samples, halves, strict=True)], 1
+        [
+            discs(s.positions * (1, 1, 0), s.rotations, h)
+            for s, h in zip(samples, halves, strict=True)
+        ],
+        1,
     )
     radii, fallen = np.concatenate(radii), np.concatenate([each.fallen[-1] for each in samples])
     gap, at = least_gap_of_capsules(points[:, ~fallen], radii[~fallen])

@@ -92,7 +92,11 @@ def _facing_ahead(layouts: CueLayouts) -> CueLayouts:
         return layouts
     is_ordered = snapshot.orders and own.keep_apart != "off"
     are_bodies = own.turn_radius or is_ordered or are_bodies_all_along(snapshot)
-    if not are_bodies or snapshot.limits.drill or Surroundings(snapshot, lambda: layouts.all_slots).flies:
+    if (
+        not are_bodies
+        or snapshot.limits.drill
+        or Surroundings(snapshot, lambda: layouts.all_slots).flies
+    ):
         return layouts
     return layouts.with_snapshot(replace(snapshot, settings=own.replace(facing="travel")))
 

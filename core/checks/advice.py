@@ -4,6 +4,11 @@ from ..model.limits import Limits
 from ..motion.player import Player
 from .report import WARNING, Finding
 
+_FOR_BODIES = {
+    "momentum": "Give that move a speed or more frames, or the easing Cruise",
+    "sideways": "Give it more room or more time to turn in",
+}
+
 
 def are_bodies(player: Player) -> bool:
     return bool(player.apart or player.plan.scenery or player.snapshot.limits.min_distance)
@@ -63,6 +68,9 @@ def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> N
     if limits.aircraft and (advice := _for_aircraft(finding, player)):
         finding.message += f". {advice}"
         return
+    if finding.code in _FOR_BODIES:
+        finding.severity = WARNING
+        finding.message += f". {_FOR_BODIES[finding.code]}"
     off = [each for each in (player, other) if not each.apart]
     if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
         finding.message += ". It is on a detour: raise the spacing, or allow more time"

@@ -1,7 +1,7 @@
 """How near units come to each other, within a formation and between two."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ from ..model.poses import SOLID
 from .approach import Approaches, closest_across, closest_approaches
 from .measures import SLACK, shown
 from .near_pairs import near_pairs
+from .spines import overlapping_spines
 from .subjects import SampledFrames, Subject
-from .violations import Breach, and_others
+from .violations import Breach, NearPairs, and_others
 
 _REFINEMENT = 8
 # A closest approach is looked at again if it may be off by more than this share.
@@ -46,10 +47,8 @@ def check_distances(
         if first is not last or one <= other:
             question = _Question(one + other, sides[: 1 + (first is not last or one < other)])
             suspects |= _note_closest(subjects, stretches, frames, question)
-    if suspects.any():
-        _note_pairs(
-            subjects, stretches, frames, radii, np.flatnonzero(suspects) + 1, bool(required)
-        )
+    if (long := dict(overlapping_spines(subjects, stretches, frames))) or suspects.any():
+        _note_pairs(subjects, stretches, frames, radii, np.flatnonzero(suspects) + 1, long)
 
 
 def _approaches(
@@ -105,9 +104,11 @@ def _note_pairs(
     frames: Array,
     radii: Array,
     intervals: Array,
-    is_limit: bool,
+    long: Mapping[int, NearPairs],
 ) -> None:
+    """`long` has the pairs whose spines are too near, by interval."""
     first, last = subjects[0], subjects[-1]
+    is_limit = any(subject.limits.min_distance for subject in subjects)
     sides = None if first is last else np.arange(len(radii)) >= first.count
     positions = np.concatenate([stretch.positions for stretch in stretches], axis=2)
     is_straight, pairs = all(subject.is_straight for subject in subjects), None
@@ -121,7 +122,11 @@ def _note_pairs(
         )
         for subject in told
     ]
-    for at in intervals.tolist():
+    for at in np.union1d(intervals, list(long)).astype(np.intp).tolist():
+        if at not in intervals:
+            for tracker in trackers:
+                tracker.add(frames[at], frames[at + 1], long[at])
+            continue
         times, some = frames[at : at + 2], [stretch.between(at) for stretch in stretches]
         near = positions[max(min(at - 1, len(frames) - 3), 0) :][:3]
         is_as_before = all(each.repeats(at) for each in stretches) and at - 1 in intervals
@@ -135,8 +140,13 @@ def _note_pairs(
             )
             places = np.concatenate([each.positions for each in some], axis=2)
             pairs = near_pairs(places, sizes * radii, times, sides)
+        both = (
+            NearPairs(*map(np.concatenate, zip(pairs, long[at], strict=True)))
+            if at in long
+            else pairs
+        )
         for tracker in trackers:
-            tracker.add(frames[at], frames[at + 1], pairs)
+            tracker.add(frames[at], frames[at + 1], both)
         # Spares that are not whole count once they are too near.
         for report in (each.report for each in told if each.report and len(pairs.first)):
             report.min_distance = min(report.min_distance, float(pairs.distance.min()))
@@ -168,6 +178,13 @@ def _wording(subjects: Sequence[Subject], told: Subject, is_limit: bool) -> Call
             if is_limit
             else f"and overlap: their radii need {breach.needed:.4g} m"
         )
+        if not is_limit and any(
+            each.player.plan.bodies.longest_half_spine or each.player.plan.falls
+            for each in subjects
+        ):
+            return (
+                f"{who} overlap by {shown(breach.needed - breach.value)} m{and_others(breach, 2)}"
+            )
         return f"{who} come within {shown(breach.value)} m, {why}{and_others(breach, 2)}"
 
     return describe

@@ -20,6 +20,7 @@ from .distances import check_distances
 from .flight import check_flight, is_start_of_flight
 from .listing import findings_of
 from .measures import MEASURES, SLACK, Measure, motion_values, shown, without_rounding
+from .momentum import check_momentum
 from .rooms import check_berth, check_cliffs, check_fence
 from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
@@ -148,6 +149,7 @@ def check_all(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None
     for subject, stretch in stretches.items():
         if subject.report and not subject.instance:
             check_jumps(subject, stretch, frames)
+            check_momentum(subject, stretch, frames)
 
 
 def _check_rows(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import FORWARD, Array, spread
 from ..base.errors import MusterError
 from ..base.work import Work
+from ..geometry import quaternions
 from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
 from ..model.poses import SOLID
+from ..motion.bearings import spine_reach
 from ..motion.motion import Motion
 from ..motion.player import Player
 from ..motion.reach import Reach, reach_between
@@ -29,6 +31,9 @@ class SampledFrames(NamedTuple):
     presence: Array  # (samples, n)
     headings: Array | None  # (samples, n or 1, 4), or None if they hold still
     heights: Array  # (samples, n): those of aircraft are over their ground
+    # For bodies with a front: (samples, 3, n) directions, and the (samples, 2, n) reach of spines.
+    forward: Array | None = None
+    reach: Array | None = None
 
     def between(self, at: int) -> "SampledFrames":
         """The two samples of one interval."""
@@ -132,7 +137,30 @@ class Subject:
             positions *= self.metres
         still = all(each is headings[0] for each in headings)
         turns = None if still else np.array(np.broadcast_arrays(*headings))
-        return SampledFrames(positions, presence, turns, self.heights(positions))
+        fronts = self._fronts(frames, headings)
+        return SampledFrames(positions, presence, turns, self.heights(positions), *fronts)
+
+    def hit_frames(self, frame: float) -> Array:
+        """(n,): the frame on which each unit is hit, as far as a frame tells."""
+        falls = self.player.ways.falls(frame)
+        return self.of_units(falls.hit) if falls else np.full(self.count, np.inf)
+
+    def _fronts(self, frames: Array, headings: list[Array]) -> tuple[Array | None, Array | None]:
+        player, plan = self.player, self.player.plan
+        falls = player.ways.falls(frames[-1]) if player.apart else None
+        if not (player.acting or plan.bodies.are_driven.any() or falls):
+            return None, None
+        if self.motion.is_keyed:
+            # A bake has the turn of its models in its rotations, and of those who tip over.
+            fit, falls = self.of_units(player.appearance.fit(frames[0])[0]), None
+            headings = [quaternions.multiply(each, quaternions.conjugate(fit)) for each in headings]
+        ways = [spread(quaternions.rotate(each, FORWARD), self.count).T for each in headings]
+        reaches = [spine_reach(plan, falls, frame) for frame in frames.tolist()]
+        if reaches[-1] is None:
+            return np.array(ways), None
+        none, scale = np.zeros((2, plan.count)), self.metres * self.motion.scale
+        reach = np.array([self.of_units((none if e is None else e).T).T for e in reaches])
+        return np.array(ways), reach * scale * (0.95 if self.is_pressed else 1)
 
     def heights(self, positions: Array) -> Array:
         """(samples, n) heights, from (samples, 3, n) positions."""

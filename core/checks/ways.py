@@ -12,10 +12,13 @@ from ..world.obstacles import Mover, Obstacles
 from ..world.scenery import Scenery
 from .advice import are_bodies
 from .measures import shown
+from .spines import spines_of
 from .subjects import SampledFrames, Subject
 from .violations import Breach, and_others
 
 _MOST_TESTS = 64
+# In radii: the way from one disc of a long body to the next.
+_DISCS, _MOST_DISCS = 0.6, 8
 # A jump is a radius farther than so many times the moves before and after it.
 _SUDDEN = 3
 
@@ -101,6 +104,10 @@ def check_obstacles(subject: Subject, stretch: SampledFrames, frames: Array) -> 
     places = stretch.positions[:, : plan.scenery.mover.axes].transpose(0, 2, 1) / subject.metres
     there = stretch.presence > 0
     between = 0.5 if subject.is_pressed else 0.9
+    is_long = subject.of_units(plan.bodies.half_spine) > 0
+    noses = spines_of(subject, stretch)[:, 1, : places.shape[2]] * (is_long / subject.metres)
+    discs = math.ceil((plan.bodies.half_spine / plan.bodies.radius).max(initial=0) / _DISCS)
+    alongs = np.linspace(-1, 1, 2 * min(discs, _MOST_DISCS) + 1).tolist() if discs else [0.0]
     for at in range(2, len(frames)):
         radii = subject.radii / subject.metres * stretch.presence[at - 1 : at + 1].min(0).clip(0.1)
         # One that has just appeared has not come the straight way.
@@ -110,14 +117,12 @@ def check_obstacles(subject: Subject, stretch: SampledFrames, frames: Array) -> 
         for level, units in by_level(None if levels is None else subject.of_units(levels)):
             scenery = plan.courses.scenery_on(level)
             assert scenery is not None
-            hit[units] = _hit_by_moving(
-                scenery, ends[:, units], frames[at - 1 : at + 1], radii[units]
-            )
-            hit[units] |= _climb(scenery.mover, ends[:, units], plan.snapshot.settings.max_slope)
-            if scenery.still:
-                hit[units] |= _touch(
-                    scenery.still, ends[0, units], ends[1, units], radii[units], between
-                )
+            hit[units] = _climb(scenery.mover, ends[:, units], plan.snapshot.settings.max_slope)
+            for along in alongs:
+                own = (ends + along * noses[at - 1 : at + 1].swapaxes(1, 2))[:, units]
+                hit[units] |= _hit_by_moving(scenery, own, frames[at - 1 : at + 1], radii[units])
+                if scenery.still:
+                    hit[units] |= _touch(scenery.still, own[0], own[1], radii[units], between)
         if (hit := hit & there[at]).any():
             values = hit[None] * float(hit.sum())
             tracker.add(frames[None, at - 1 : at + 1], frames[at : at + 1], values, hit[None])

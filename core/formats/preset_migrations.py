@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 _OF_FORMAT_1 = {"keep_apart": "off", "old_motion": True}
+_MARCHING = (0.5715, 2.5)
 
 
 def _as_in_format_1(data: dict[str, Any]) -> dict[str, Any]:
@@ -27,6 +28,11 @@ def _as_in_format_2(data: Any) -> Any:
         return data | {"settings": {"sizing": "crop"} | own}
     if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):
         data = data | {"limits": {"fence_margin": limits.get("min_distance", 0)} | limits}
+    if (
+        isinstance(limits, dict)
+        and (limits.get("min_distance"), limits.get("max_speed_xy")) == _MARCHING
+    ):
+        data = data | {"limits": {"drill": True} | limits}
     holders = data.keys() & {"formation", "cue", "cues", "behaviors"}
     return data | {name: _as_in_format_2(data[name]) for name in holders}
 

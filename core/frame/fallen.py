@@ -94,7 +94,10 @@ class Fallen:
 
     def _aim(self, units: Array, moment: float) -> None:
         """Those who turn toward something fall that way, whatever a detour has made of it."""
-        poses, target = Poses(*self._kept[: len(Poses._fields)]), self._snapshot.settings.facing_target
+        poses, target = (
+            Poses(*self._kept[: len(Poses._fields)]),
+            self._snapshot.settings.facing_target,
+        )
         travels, watches = poses.aims[units].T > 0.5
         ways = self._velocities[units] * self._snapshot.fps
         ways = (ways.T * (travels & (lengths(ways) > _MOVING))).T

@@ -48,7 +48,10 @@ def setting_off(plan: Plan, playing: Sequence[Playing], frame: float) -> Array |
 
 
 def joined(
-    parts: Sequence[tuple[Placed, Array]], playing: list[Playing], frame: float, shifts: Array | None
+    parts: Sequence[tuple[Placed, Array]],
+    playing: list[Playing],
+    frame: float,
+    shifts: Array | None,
 ) -> Placed:
     """One result from that of each course, with its (n,) share, moved by any (n, 3) `shifts`."""
     whole, total = parts[0]

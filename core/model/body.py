@@ -1,7 +1,7 @@
 """The size, speeds and priority of units, for steering, obstacles, Keep Apart and Check."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -45,10 +45,9 @@ class Bodies:
         own, top = snapshot.settings, snapshot.steering.max_speed
         radii = [role.settings.unit_radius or own.unit_radius for role in snapshot.roles]
         radius = np.maximum([*radii, own.unit_radius], _LEAST)
-        # A role with a radius of its own has another model, and so is not as long.
-        sizes = (role.settings for role in snapshot.roles)
-        long = [each.unit_length or own.unit_length * (not each.unit_radius) for each in sizes]
-        half_spine = np.maximum(np.array([*long, own.unit_length]) / 2 - radius, 0)
+        long = [role.settings.unit_length or own.unit_length for role in snapshot.roles]
+        half_spine = np.array([*long, own.unit_length]) / 2 - radius
+        half_spine = np.where(half_spine > _LEAST, half_spine, 0)
         shared = {name: snapshot.limits.on(name) for name in _LIMITS}
         shared |= {"priority": own.priority, "turn_radius": own.turn_radius}
         shared["max_speed"] = top(0) if snapshot.steering.enabled and top.static else 0.0
@@ -75,6 +74,19 @@ class Bodies:
 
     def picked(self, rows: Array) -> "Bodies":
         return Bodies(*(column[rows] for column in self._columns))
+
+    def scaled(self, shares: Array, berth: float) -> "Bodies":
+        """With (n, 3) shares of their radius, length and height, and at least a `berth`."""
+        radius, length, height = shares.T
+        radii = np.maximum(self.radius * radius, _LEAST)
+        spines = ((self.half_spine + self.radius) * length - radii) * (self.half_spine > 0)
+        return replace(
+            self,
+            radius=radii,
+            half_spine=np.where(spines > _LEAST, spines, 0),
+            height=self.height * height,
+            berth=np.maximum(radii, berth),
+        )
 
     @property
     def touching_radius(self) -> Array:

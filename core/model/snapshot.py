@@ -8,7 +8,9 @@ from typing import Generic, TypeAlias, TypeVar
 import numpy as np
 
 from ..base.arrays import Array, lengths, normalized
+from ..base.seeded import hashed
 from ..base.signals import Clock, Constant, Signal
+from ..base.streams import Stream
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
 from ..schema.params import Affects
@@ -144,6 +146,8 @@ class Models:
     adopts: bool = False
     # For each model, the height of its feet over its origin. Empty if all have them there.
     feet: tuple[float, ...] = field(default=(), metadata=_LOOK)
+    # For each model, its radius, length and height as shares of those set. Empty if all are whole.
+    shares: tuple[tuple[float, ...], ...] = field(default=(), metadata=_LOOK)
 
     @property
     def has_characters(self) -> bool:
@@ -214,6 +218,20 @@ class Snapshot:
     def bodies(self) -> Bodies:
         """A row for each role, and last one for the units without a role."""
         return Bodies.of_roles(self)
+
+    def models_of(self, role_of: Array, ids: Array) -> Array:
+        """(n,) model indices for units with some roles and lasting numbers, or (1,) for all."""
+        pools = [*(role.models or self.models.default for role in self.roles), self.models.default]
+        if len({model for pool in pools for model in pool}) == 1:
+            return np.array(pools[0][:1])
+        models, random = (
+            np.zeros(len(role_of), np.intp),
+            hashed(self.settings.seed, ids, Stream.MODEL),
+        )
+        for role, pool in enumerate(pools):
+            units = role_of == role
+            models[units] = np.array(pool)[(random[units] * len(pool)).astype(np.int64)]
+        return models
 
     @property
     def berth(self) -> float:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import FORWARD, TAU, Array, dots, lengths, lerp, smoothstep, take
+from ..base.arrays import FORWARD, TAU, Array, columns, dots, lengths, lerp, smoothstep, take
 from ..base.limits import MAX_FRAME
 from ..base.signals import STEPS_PER_SECOND
 from ..base.streams import Stream
@@ -36,17 +36,24 @@ _NOT_YET = -1e9
 
 
 class Stride(NamedTuple):
-    """Where each unit is in its walk. Every array is (n,)."""
+    """Where each unit is in its walk. Most arrays are (n,)."""
 
     # Walk cycles since the start.
     phases: Array
     # From 0 for a unit that idles to 1, and from 0 for one that walks to 1 for one that runs.
     walking: Array
     running: Array
+    # (n, 3): how far it steps to the left, to the right and back, in place of that.
+    sides: Array
     # The index of its frozen pose, among those of all models in order.
     poses: Array
     # How far forward that pose must stand, for its planted foot to be where the true one is.
     leads: Array
+
+    @property
+    def paces(self) -> Array:
+        """(n, 6): all that its pose follows from."""
+        return np.c_[self.phases, self.walking, self.running, self.sides]
 
 
 class Acting:
@@ -59,6 +66,7 @@ class Acting:
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
         self.walks_by_distance = any(gait.stride for gait in self._gaits)
+        self._sidesteps = any(gait.side_strides for gait in self._gaits)
         self._delays: dict[int, Array] = {}
         self._fields: dict[str, Array] = {}
 
@@ -100,25 +108,48 @@ class Acting:
     def _stride(self, running: Any) -> Array:
         return np.maximum(lerp(self._own("stride"), self._own("run_stride"), running), 1e-9)
 
+    @cached_property
+    def _side_strides(self) -> Array:
+        """(n or 1, 3)"""
+        strides = np.array([gait.side_strides or (0, 0, 0) for gait in self._gaits], float)
+        return np.asarray(strides[self._appearance.models])
+
+    def _sides(self, earlier: Array, moves: Array, forward: Array) -> Array:
+        """The (n, 3) shares of the steps aside and back, one step after some (n, 6) paces."""
+        ahead, left = (
+            dots(moves, forward),
+            forward[:, 0] * moves[:, 1] - forward[:, 1] * moves[:, 0],
+        )
+        wanted = columns(left > np.abs(ahead), -left > np.abs(ahead), -ahead > np.abs(left))
+        changes = wanted * (self._side_strides > 0) - earlier[:, 3:]
+        # One that sets off begins with the right step, and one that halts ends with it.
+        changes = np.where(earlier[:, 1:2] < _CHANGE, changes, changes.clip(-_CHANGE, _CHANGE))
+        return np.asarray(earlier[:, 3:] + changes * (lengths(moves) > 1e-6)[:, None])
+
     def _walking(self, speeds: Array) -> Array:
         return np.clip((speeds / self._stride(0.0) - _STANDING) / (_WALKING - _STANDING), 0, 1)
 
     def paced(
         self, earlier: StepState | None, state: StepState, moves: Array, frame: float
     ) -> Array:
-        """The (n, 3) cycles, walking and running of a step, after its (n, 3) moves."""
+        """The (n, 6) cycles, walking, running and `sides` of a step, after its (n, 3) moves."""
         growth = self._growth(frame)
         speeds, slow = state.speeds / growth, self._own("walk_speed")
         span = np.maximum(self._own("run_speed") - slow, 0.2 * slow + 1e-9)
         ran = 0.5 if earlier is None or earlier.paces is None else earlier.paces[:, 2]
         # It keeps its gait a little past half way, so that a speed near there does not flicker.
         running = ((speeds - slow) / span > 0.6 - 0.2 * ran) & (self._own("run_stride") > 0)
-        paces = np.stack((np.zeros(len(speeds)), self._walking(speeds), running), axis=1)
+        paces = columns(0, self._walking(speeds), running, 0, 0, 0)
         if earlier is not None and earlier.paces is not None:
             paces = earlier.paces + np.clip(paces - earlier.paces, -_CHANGE, _CHANGE)
             ways = lengths(moves)
-            backs_up = dots(moves, quaternions.rotate(state.headings, FORWARD)) < -0.3 * ways
-            cycles = np.where(backs_up, -ways, ways) / growth / self._stride(paces[:, 2])
+            forward = quaternions.rotate(state.headings, FORWARD)
+            rates = np.where(dots(moves, forward) < -0.3 * ways, -1, 1) / self._stride(paces[:, 2])
+            if self._sidesteps:
+                paces[:, 3:] = sides = self._sides(earlier.paces, moves, forward)
+                own = (sides / np.maximum(self._side_strides, 1e-9)).sum(1)
+                rates = rates * (1 - sides.sum(1)).clip(0) + own
+            cycles = ways * rates / growth
             paces[:, 0] = earlier.paces[:, 0] + cycles
             if self._own("in_step").any() and not self._snapshot.settings.loop:
                 paces[:, 0] += self._into_step(paces, cycles) * self._own("in_step")
@@ -176,20 +207,25 @@ class Acting:
         """`lap` is the state at the end of the formation's loop, if it has one."""
         count, growth = self._plan.count, self._growth(frame)
         phases = self._luck * ~self._own("in_step") + self._cycles(self._own("cycle_rate"), frame)
-        walking, running = np.ones(count), np.zeros(count)
+        walking, running, sides = np.ones(count), np.zeros(count), np.zeros((count, 3))
         if state is not None and state.paces is not None:
-            cycles, pace, running = state.paces.T
+            (cycles, pace, running), sides = state.paces.T[:3], state.paces[:, 3:]
             if lap is not None and lap.paces is not None:
                 whole = lap.paces[:, 0]
                 cycles = cycles * np.rint(whole) / np.where(whole == 0, 1, whole)
             phases, walking = phases + cycles, np.where(growth < np.inf, smoothstep(pace), 1.0)
-        return self.posed(frame, phases, walking, running)
+        return self.posed(frame, phases, walking, running, sides)
 
-    def posed(self, frame: float, phases: Array, walking: Array, running: Array) -> Stride:
-        """The stride that has these (n,) paces."""
-        growth, (poses, ahead) = self._growth(frame), self._frozen(frame, phases, walking, running)
+    def posed(
+        self, frame: float, phases: Array, walking: Array, running: Array, sides: Array
+    ) -> Stride:
+        """The stride that has these paces."""
+        growth, (poses, ahead) = (
+            self._growth(frame),
+            self._frozen(frame, phases, walking, running, sides),
+        )
         leads = ahead * self._stride(running) * np.where(growth < np.inf, growth, 0)
-        return Stride(phases, walking, running, poses, leads)
+        return Stride(phases, walking, running, sides, poses, leads)
 
     def _frozen(self, frame: float, *paces: Array) -> tuple[Array, Array]:
         # Frozen falls may come before their casualties now do.
@@ -205,9 +241,9 @@ class Acting:
         for model, table in enumerate(self.tables):
             units: Any = slice(None) if len(models) == 1 else np.flatnonzero(models == model)
             if model in models:
-                idles, phases, walking, running = (each[units] for each in rows)
+                idles, phases, walking, running, sides = (each[units] for each in rows)
                 own = {at: each[units] for at, each in times.items()}
-                found, ahead[units] = table.nearest(idles, phases, walking, running, own)
+                found, ahead[units] = table.nearest(idles, phases, walking, running, sides, own)
                 poses[units] = first + found
             first += len(table.poses)
         return poses, ahead

@@ -5,8 +5,10 @@ import numpy as np
 from ..base.arrays import FORWARD, Array, dots, lengths
 from ..geometry import quaternions
 
-# In m/s: what a body may go sideways, and the speed under which it may turn to where it goes next.
-SIDEWAYS, _SLOW = 0.28, 0.8
+# In m/s: what counts as sliding sideways, and what a body keeps to so that it does not.
+SLIDING, SIDEWAYS = 0.35, 0.25
+# In m/s: the speed under which it may turn to where it goes next.
+_SLOW = 0.8
 # The seconds that it looks ahead for that.
 FORESIGHT = 1.0
 # In m/s: under this speed a detour hardly turns a long body.
@@ -46,7 +48,9 @@ def twists(before: Array, meant: Array, velocities: Array, most: float) -> Array
     # It walks backward only while it faces so, and means to.
     backs_up = np.minimum(*(np.abs(_short_way(each - way)) for each in (was, goal))) > np.pi / 2
     off = _short_way(was - way + np.pi * backs_up)
-    allowed = np.where(speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf)
+    allowed = np.where(
+        speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf
+    )
     turn = ((off + turn).clip(-allowed, allowed) - off).clip(-most, most)
     return np.where(np.abs(turn - wanted) < 1e-9, 0, turn - wanted)
 

@@ -40,16 +40,7 @@ class Appearance:
     @cached_property
     def models(self) -> Array:
         """(n,) model indices, or (1,) where all units have the same."""
-        snapshot = self._snapshot
-        pools = [role.models or snapshot.models.default for role in snapshot.roles]
-        pools.append(snapshot.models.default)
-        if len({model for pool in pools for model in pool}) == 1:
-            return np.array(pools[0][:1])
-        models, random = np.zeros(len(self._role_of), np.intp), self.random(Stream.MODEL)
-        for role, pool in enumerate(pools):
-            units = self._role_of == role
-            models[units] = np.array(pool)[(random[units] * len(pool)).astype(np.int64)]
-        return models
+        return self._snapshot.models_of(self._role_of, self._ids)
 
     @cached_property
     def _to_forward(self) -> Array:

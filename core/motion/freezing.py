@@ -29,7 +29,7 @@ _SAME = 2e-3
 
 
 def _arrays(poses: WorldPoses) -> dict[str, Array]:
-    count, strides = len(poses.positions), poses.stride and np.stack(poses.stride[:3], axis=1)
+    count, strides = len(poses.positions), poses.stride and poses.stride.paces
     every = (*poses[:5], strides)
     return {
         n: spread(rows, count) for n, rows in zip(POSES, every, strict=True) if rows is not None
@@ -85,8 +85,9 @@ class FrozenPlay:
     def _with_stride(self, poses: WorldPoses, frame: float, strides: Array | None) -> WorldPoses:
         if (acting := self._player.acting) is None:
             return poses
-        strides = np.zeros((len(poses.positions), 3)) if strides is None else strides
-        stride = acting.posed(frame, strides[:, 0], *strides.T[1:].clip(0, 1))
+        strides = np.zeros((len(poses.positions), 6)) if strides is None else strides
+        shares = strides[:, 1:].clip(0, 1)
+        stride = acting.posed(frame, strides[:, 0], shares[:, 0], shares[:, 1], shares[:, 2:])
         return poses._replace(models=stride.poses, stride=stride)
 
     @cached_property
@@ -191,7 +192,7 @@ class FrozenPlay:
                 live = live._replace(headings=quaternions.multiply(turn, live.headings))
             elif name == "strides":
                 # A walk goes on from its phase for good.
-                now[name] = now[name] + gap * (1, fading, fading)
+                now[name] = now[name] + gap * np.r_[1, np.full(5, fading)]
             else:
                 now[name] = now[name] + (gap.T * (fading if name == "colors" else share)).T
         strides = now.pop("strides", None)

@@ -60,7 +60,7 @@ class History:
             earlier, state = state, stepper(state, step)
             if not step:
                 state = state._replace(
-                    paces=None if state.paces is None else state.paces * (0, 1, 1)
+                    paces=None if state.paces is None else state.paces * (0, 1, 1, 1, 1, 1)
                 )
             elif earlier:
                 state = self._loop.closed(earlier, state, step, stepper)

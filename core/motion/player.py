@@ -307,13 +307,13 @@ class Player(Motion):
             np.empty((*shape, width), dtype) for width in (3, 4, 3, 4)
         )
         visible = np.empty(shape, bool)
-        strides = np.empty((3, *shape)) if self.snapshot.models.gaits else None
+        strides = np.empty((6, *shape)) if self.snapshot.models.gaits else None
 
         def keep(at: int, now: WorldPoses) -> None:
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
             colors[at], visible[at] = now.colors, now.scales.any(1)
             if strides is not None and now.stride:
-                strides[:, at] = now.stride[:3]
+                strides[:, at] = now.stride.paces.T
 
         yield from self.play(frames, keep, "Computing poses")
         return Sample(
@@ -324,5 +324,5 @@ class Player(Motion):
             colors,
             visible,
             frames[:, None] >= self.down_frames(float(frames.max(initial=-np.inf))),
-            *(() if strides is None else strides),
+            *(() if strides is None else (*strides[:3], np.moveaxis(strides[3:], 0, 2))),
         )

@@ -11,7 +11,8 @@ from ..model.snapshot import Gait
 from ..schema.settings import ClipSettings
 
 # A character's actions, from the bottom up. Its clips follow.
-IDLE, WALK, RUN, FIRST_CLIP = range(4)
+IDLE, WALK, RUN, LEFT, RIGHT, BACK, FIRST_CLIP = range(7)
+SIDES = (LEFT, RIGHT, BACK)
 # The steps of a blend, and of that from the walk to the run.
 _STEPS, _RUN_STEPS = 4, 3
 # The poses of a cycle that a clip blends with, and the most that a clip has of its own.
@@ -69,6 +70,8 @@ class PoseTable:
         self._bases: list[Pose] = [self._still]
         for runs in range(bool(gait.walk_poses) + bool(gait.run_stride)):
             self._bases += [self._moving(at / _COARSE, 1, runs) for at in range(_COARSE)]
+        # The first pose and the number of poses of each step aside or back, half and fully shown.
+        self._sides = np.array([self._add_side(*each) for each in enumerate(gait.side_strides)])
         self._of_clip = {at: self._add_clip(at) for at, own in enumerate(gait.clip_frames) if own}
 
     def _add(self, poses: Sequence[Pose]) -> tuple[int, int]:
@@ -96,6 +99,15 @@ class PoseTable:
             slower += [cycle(max(walks // 2, 2), at / _STEPS) for at in range(1, _STEPS)]
         shares = np.linspace(0, 1, _RUN_STEPS + 1)[1:].tolist()
         return [*slower, walk, *(cycle(walks, 1, at) if gait.run_stride else walk for at in shares)]
+
+    def _add_side(self, at: int, stride: float) -> list[tuple[int, int]]:
+        def cycle(count: int, share: float) -> tuple[int, int]:
+            under = self._still[: share < 1]
+            return self._add([(*under, Layer(SIDES[at], n / count, share)) for n in range(count)])
+
+        count = self._gait.walk_poses * bool(stride)
+        whole = cycle(count, 1)
+        return [cycle(max(count // 2, 2), 0.5) if count and self._still else whole, whole]
 
     def _layer(self, at: int, frames: float, influence: float = 1) -> Layer:
         phase = float(clip_phase(self._clips[at], self._gait.clip_frames[at], frames))
@@ -127,10 +139,17 @@ class PoseTable:
         return _ClipPoses(first, count, blends, under)
 
     def nearest(
-        self, idles: Array, phases: Array, walking: Array, running: Array, times: dict[int, Array]
+        self,
+        idles: Array,
+        phases: Array,
+        walking: Array,
+        running: Array,
+        sides: Array,
+        times: dict[int, Array],
     ) -> tuple[Array, Array]:
         """The (n,) poses, and the (n,) cycles by which each is ahead of its unit's walk.
 
+        `sides` has the (n, 3) shares of their steps aside and back.
         `times` has the (n,) frames since its start for each clip that now plays, in order.
         """
         pace = np.rint(walking * _STEPS + (walking > 0.9) * running * _RUN_STEPS).astype(np.intp)
@@ -140,6 +159,13 @@ class PoseTable:
         steps = np.rint(exact)
         poses = self._firsts[pace] + steps.astype(np.intp) % counts
         ahead = (steps - exact) / counts * walking * ~stands
+        if len(self._sides) and len(some := np.flatnonzero((sides.sum(1) > 0.5) & ~stands)):
+            first, count = self._sides[sides[some].argmax(1), (walking[some] > 0.7) * 1].T
+            some, first, count = (each[count > 0] for each in (some, first, count))
+            poses[some], ahead[some] = (
+                first + np.rint(phases[some] * count).astype(np.intp) % count,
+                0,
+            )
         top = np.full(len(poses), -1)
         for at, frames in times.items():
             if own := self._of_clip.get(at):

@@ -134,7 +134,9 @@ def remembered(
     """The state one step on, from three steps' poses. At first, units already face right."""
     settings, now = snapshot.settings, three[1].poses
     target = settings.facing_target if (now.aims[:, 1] > 0.5).any() else None
-    keyed = _Keyed(frame, target(frame)[:3, 3] if target else None, settings.bank(frame) * settings.pitch)
+    keyed = _Keyed(
+        frame, target(frame)[:3, 3] if target else None, settings.bank(frame) * settings.pitch
+    )
     if state is None or len(blocks_of(len(now.positions))) == 1:
         return _stepped(state, three, seen, snapshot, habits, keyed)
 
@@ -142,8 +144,12 @@ def remembered(
         part = slice(numbers[0], numbers[-1] + 1)
         own = StepState(*(block(rows, part) for rows in state))
         parts = [_block_of(standing, part) for standing in three]
-        some = habits._replace(hit=block(habits.hit, part), are_driven=block(habits.are_driven, part))
-        return _stepped(own, parts, Foresight(*(block(e, part) for e in seen)), snapshot, some, keyed)
+        some = habits._replace(
+            hit=block(habits.hit, part), are_driven=block(habits.are_driven, part)
+        )
+        return _stepped(
+            own, parts, Foresight(*(block(e, part) for e in seen)), snapshot, some, keyed
+        )
 
     return StepState(*by_rows(step, np.arange(len(now.positions))))
 
@@ -211,7 +217,13 @@ def _aims(
 
 
 def _turned(
-    before: Array, aims: _Aims, now: Poses, moving: _Moving, most: float, habits: Habits, keyed: _Keyed
+    before: Array,
+    aims: _Aims,
+    now: Poses,
+    moving: _Moving,
+    most: float,
+    habits: Habits,
+    keyed: _Keyed,
 ) -> Array:
     """The (n, 4) headings that are meant, one step after those `before`."""
     (travels, watches), directions, headings = now.aims.T > 0.5, aims.directions, before
@@ -224,7 +236,11 @@ def _turned(
             pushes = (moving.ahead - moving.behind) * STEPS_PER_SECOND**2
             leaning = facing.sky_when_banking(pushes, keyed.bank)
             sky = leaning if sky is UP else normalized(sky + leaning - UP)
-        if aims.astray is not None and not habits.stay_level and (own := aims.astray & travels).any():
+        if (
+            aims.astray is not None
+            and not habits.stay_level
+            and (own := aims.astray & travels).any()
+        ):
             directions[own] = facing.upright_way(headings[own], directions[own], most)
         headings = facing.within(before, facing.turned_toward(before, directions, sky, most), most)
     if aimed.all():
@@ -237,7 +253,9 @@ def _swerving(three: Sequence[Standing], velocities: Array, bearings: Array, now
     last, _, coming = (0.0 if each.detours is None else each.detours for each in three)
     if not np.any(detours := (coming - last) * (STEPS_PER_SECOND / 2)):
         return bearings
-    turns = ahead.swerves(quaternions.rotate(bearings, FORWARD).T, velocities.T, np.transpose(detours))
+    turns = ahead.swerves(
+        quaternions.rotate(bearings, FORWARD).T, velocities.T, np.transpose(detours)
+    )
     return quaternions.multiply(quaternions.about(2, turns * (now.aims[:, 0] > 0.5)), bearings)
 
 
@@ -271,7 +289,9 @@ def _stepped(
         aims.leashes[aims.halted] = quaternions.rotate(headings[aims.halted], FORWARD)
     travels = travels if habits.hit is None else travels & (habits.hit >= keyed.frame)
     if habits.turn_radius:
-        steered = ahead.driven(state.headings, moving.velocities / STEPS_PER_SECOND, habits.turn_radius)
+        steered = ahead.driven(
+            state.headings, moving.velocities / STEPS_PER_SECOND, habits.turn_radius
+        )
         headings = np.where(travels[:, None], steered, headings)
     elif habits.go_ahead:
         may_slide = ~travels
@@ -316,9 +336,13 @@ class Stepper:
             travels = now.poses.aims[:, 0] > 0.5
             if habits.hit is not None:
                 travels = travels & (habits.hit >= frame)
-            if (travels & ahead.is_slow((coming.slots - last.slots) * (STEPS_PER_SECOND / 2))).any():
+            if (
+                travels & ahead.is_slow((coming.slots - last.slots) * (STEPS_PER_SECOND / 2))
+            ).any():
                 # Some steps share one look.
-                later = step + ahead.FORESIGHT * STEPS_PER_SECOND * self.snapshot.settings.time_scale
+                later = (
+                    step + ahead.FORESIGHT * STEPS_PER_SECOND * self.snapshot.settings.time_scale
+                )
                 later = self.snapshot.clock.frame_of_step(later // _LOOKS * _LOOKS)
                 if (places := self._planned_later(frame, later)) is not None:
                     here = now.poses.positions - (0 if now.detours is None else now.detours)

@@ -50,3 +50,5 @@ class Sample:
     phases: Array | None = None
     walking: Array | None = None
     running: Array | None = None
+    # (F, N, 3): how far each steps to the left, to the right and back, in place of that.
+    sides: Array | None = None

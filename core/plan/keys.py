@@ -100,6 +100,8 @@ class PlanKeys:
         plan, snapshot, found = self._plan, self._snapshot, dict[str, Any]()
         if affects == Affects.PLACES and are_bodies_all_along(snapshot):
             found["momentum"] = plan.surroundings.acceleration < math.inf
+        if affects < Affects.LOOK and snapshot.models.shares:
+            found["sizes"] = digest(plan.bodies.radius, plan.bodies.half_spine, plan.bodies.height)
         topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]
         if Affects.DETOURS <= affects < Affects.LOOK and not all(topples):
             found["topples"] = topples

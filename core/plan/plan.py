@@ -164,7 +164,12 @@ class Plan:
     @cached_property
     def bodies(self) -> Bodies:
         """A row for each unit."""
-        return self.snapshot.bodies.picked(self.timeline.members.role_of)
+        snapshot, role_of = self.snapshot, self.timeline.members.role_of
+        bodies = snapshot.bodies.picked(role_of)
+        if not snapshot.models.shares:
+            return bodies
+        shares = np.array(snapshot.models.shares)[snapshot.models_of(role_of, self.timeline.ids)]
+        return bodies.scaled(shares, snapshot.berth)
 
     @property
     def flies(self) -> bool:

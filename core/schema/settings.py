@@ -586,7 +586,11 @@ class RouteSettings(Settings):
     easing: str = p.choice(
         "auto",
         "How the group speeds up and slows down",
-        {**p.easing("linear", "").choices, **CRUISE, "auto": "Cruise for bodies, and else Linear"},
+        {
+            **p.easing("linear", "").choices,
+            **CRUISE,
+            "auto": "Cruise for bodies that walk. Else Linear, or for a detachment Smooth",
+        },
         first_default="linear",
     )
     overshoot: float = p.overshoot()
@@ -613,7 +617,7 @@ class CasualtySettings(ShareSettings):
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
     lying: Array = p.numbers(
-        "How far behind and ahead of its place a body reaches once its action has ended, in heights",
+        "How far behind and ahead of its place a body lies after its action, in heights",
         affects=Affects.DETOURS,
     )
 

@@ -54,7 +54,9 @@ class ClearanceGrid(Identified):
             return self
         own = ClearanceGrid.__new__(ClearanceGrid)
         vars(own).update({name: getattr(self, name) for name in _SHAPE})
-        rough = self._rough_room(self._outline[~is_small[self.cells(self._outline.mean(1))]]).ravel()
+        rough = self._rough_room(
+            self._outline[~is_small[self.cells(self._outline.mean(1))]]
+        ).ravel()
         # Near the others, its own room is the more exact.
         own.room = np.where(rough < self.room + 1.5 * self.cell, self.room, rough)
         return own

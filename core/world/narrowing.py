@@ -91,7 +91,11 @@ class Narrowing:
         count = int((trail.length + 2 * margin) / self._step) + 2
         self._distances = np.linspace(-margin, trail.length + margin, count)
         # How many samples a change of width is smoothed over, each way.
-        soften = max(min(widest.spacing, 4 * radius + 1), self._spine, _SLOPE * bodies.turn_radius.max() * 1.5)
+        soften = max(
+            min(widest.spacing, 4 * radius + 1),
+            self._spine,
+            _SLOPE * bodies.turn_radius.max() * 1.5,
+        )
         self._soften = max(1, round(soften / self._step))
 
         numbers = levels.at(self._distances)
@@ -182,7 +186,9 @@ class Narrowing:
         """How many samples before a gap the files start to merge, over `longest` metres at most."""
         # The more files fall into one, the longer they need to do it.
         narrowest = float(np.clip((high - low).min(), 0, widest.width))
-        lead = max(3, 2.5 * Lanes(widest, narrowest, self._packed, self._spine).pace) * widest.spacing
+        lead = (
+            max(3, 2.5 * Lanes(widest, narrowest, self._packed, self._spine).pace) * widest.spacing
+        )
         return round(min(lead, longest) / self._step) + self._soften + 1
 
     def _within_lead(self, tight: Array) -> Array:
@@ -287,9 +293,7 @@ class Narrowing:
         slowness = np.ones(len(self._queue))
         if (self._squeeze < 1).any() or self._shift.any():
             stride = len(slowness) // _PLACES + 1
-            reach = int(
-                ((block.back - block.front) / SLICES + block.spacing) / self._step / stride
-            )
+            reach = int(((block.back - block.front) / SLICES + block.spacing) / self._step / stride)
             excess = self._top_speeds(block, self._queue[::stride]) / _HURRY
             held = -_held(-np.maximum(excess, 1), reach + 1)
             places = self._distances[::stride]

@@ -81,7 +81,9 @@ def _lane_of(block: Block, lanes: int, across: Array) -> Array:
     return np.clip(np.floor(share * lanes + 1e-6), 0, lanes - 1)
 
 
-def _delayer(block: Block, lanes: int, packed: float, spine: float, slots: Array) -> Callable[[float], Array]:
+def _delayer(
+    block: Block, lanes: int, packed: float, spine: float, slots: Array
+) -> Callable[[float], Array]:
     """A function from a pace to the (n,) delays of slots. It gives up at one past the most."""
     spacing = block.spacing
     lane = _lane_of(block, lanes, slots[:, 0])

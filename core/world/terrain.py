@@ -26,7 +26,7 @@ _MOST_LOOKS = 40_000
 _SPOTS = np.array([[1 / 3] * 3, *(0.85 * np.eye(3) + 0.05), *(0.475 - 0.425 * np.eye(3))])
 _FINE = 50_000
 # The decks that a search for a way tries both over and under.
-_MOST_TRIED = 4
+_MOST_TRIED, _PARTS_OF_A_TURN = 4, 3
 
 
 class LevelsAlong(NamedTuple):
@@ -100,6 +100,16 @@ class Terrain:
         is_over = rooms_below > rooms_below[np.searchsorted(hits.point, hits.point)]
         deck, over = np.full(len(self._piece), -1), np.unique(hits.triangle[is_over])
         deck[over] = pieces_of(self._welded[over])
+        # One that winds over itself is cut by height, so that each part is over or under a unit.
+        own = deck[hits.triangle]
+        is_twice = (np.diff(hits.point) == 0) & hits.has_room[:-1] & (own[1:] == own[:-1])
+        is_twice &= own[1:] >= 0
+        if is_twice.any():
+            thickness = np.diff(hits.height)[is_twice].min() / _PARTS_OF_A_TURN
+            heights = self._mesh.vertices[self._mesh.triangles[over], 2].mean(1)
+            bands = (heights - heights.min()) // thickness * np.isin(deck[over], own[1:][is_twice])
+            corners = self._welded[over] + bands.astype(np.intp)[:, None] * len(self._mesh.vertices)
+            deck[over] = pieces_of(np.unique(corners, return_inverse=True)[1].reshape(-1, 3))
         return deck
 
     def _hanging(self) -> frozenset[int]:

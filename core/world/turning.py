@@ -102,10 +102,14 @@ def _tolls(grid: ClearanceGrid | None, places: Array) -> Array:
     return np.where(room < grid.least, np.inf, grid.tolls(room, grid.wanted, PENALTY))
 
 
-def _prices(arcs: Arcs, old: _Old, spans: Array, grid: ClearanceGrid | None, is_drawn: bool) -> Array:
+def _prices(
+    arcs: Arcs, old: _Old, spans: Array, grid: ClearanceGrid | None, is_drawn: bool
+) -> Array:
     """(m,): what each way costs that takes the place of one of (m, 2) stretches of the old."""
     sizes = arcs.lengths
-    looks = np.ceil(sizes / (1.5 * grid.least)) + 1 if grid else np.full(len(sizes), 1 + 15 * is_drawn)
+    looks = (
+        np.ceil(sizes / (1.5 * grid.least)) + 1 if grid else np.full(len(sizes), 1 + 15 * is_drawn)
+    )
     counts = np.where(looks > _MOST_LOOKS, 1, looks).astype(np.intp)
     which, place = places_in_runs(counts)
     shares = (place + 0.5) / counts[which]
@@ -167,7 +171,11 @@ def turned(
     stops = _stops(old, turning, max(old.length - turning.tail, 1e-6), grid is None)
     poses, (ends, end_prices), last = old.poses(stops), _ends(old, turning), len(stops) - 1
     if turning.start is not None:
-        poses[0] += (turning.lead * math.cos(turning.start), turning.lead * math.sin(turning.start), 0)
+        poses[0] += (
+            turning.lead * math.cos(turning.start),
+            turning.lead * math.sin(turning.start),
+            0,
+        )
         poses[0, 2] = turning.start
     first, skip = np.divmod(np.arange(last * _SKIPPED), _SKIPPED)
     pairs = np.array([first, first + skip + 1])[:, first + skip + 1 < last]
@@ -182,9 +190,9 @@ def turned(
     spans = stops[np.minimum(pairs, last)].T
     prices = _prices(arcs, old, spans, grid, is_drawn) + np.r_[np.zeros(last), end_prices][pairs[1]]
     own, tightness = _own_prices(old, stops, grid), old.tightness(stops)
-    kept = own + np.where(tightness > 0, np.inf if turning.is_strict else _TOO_TIGHT * radius, 0) * (
-        tightness + 0.2
-    )
+    kept = own + np.where(
+        tightness > 0, np.inf if turning.is_strict else _TOO_TIGHT * radius, 0
+    ) * (tightness + 0.2)
     kept[0] = kept[0] if is_lined_up else np.inf
     kept[-1] = kept[-1] if np.allclose(ends[0], old.poses(stops[-1:])[0], atol=1e-4) else np.inf
     chosen, price = _cheapest(np.minimum(pairs, last), prices, kept)
@@ -200,7 +208,9 @@ def _cheapest(pairs: Array, prices: Array, kept: Array) -> tuple[list[int], floa
     costs, came = np.zeros(len(kept) + 1), [-1]
     for stop in range(1, len(costs)):
         options = order[bounds[stop] : bounds[stop + 1]]
-        offers = np.r_[costs[stop - 1] + kept[stop - 1] - 1e-6, costs[pairs[0, options]] + prices[options]]
+        offers = np.r_[
+            costs[stop - 1] + kept[stop - 1] - 1e-6, costs[pairs[0, options]] + prices[options]
+        ]
         costs[stop] = offers.min()
         came.append(int(np.r_[-1, options][offers.argmin()]))
     chosen, stop = [], len(kept)
@@ -225,6 +235,10 @@ def _joined(old: _Old, arcs: Arcs, spans: Array, chosen: list[int]) -> Turned:
     # Points that all but repeat would point any way.
     is_new = np.r_[True, lengths(np.diff(flat, axis=0)) > 1e-5 * arcs.radius]
     flat[np.flatnonzero(is_new)[-1]], marks[np.flatnonzero(is_new)[-1]] = flat[-1], marks[-1]
-    heights = interpolate(old.marks, old.points[:, 2:], marks[is_new]) if old.length else old.points[:1, 2:]
+    heights = (
+        interpolate(old.marks, old.points[:, 2:], marks[is_new])
+        if old.length
+        else old.points[:1, 2:]
+    )
     points = columns(*flat[is_new].T, heights[:, 0])
     return Turned(points, marks[is_new], float(arcs.turns[chosen].sum()))

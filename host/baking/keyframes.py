@@ -3,7 +3,7 @@
 import copy
 import itertools
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,6 @@ from ...core.base.arrays import Array, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
-from ...core.model.snapshot import Gait
-from ...core.motion.pose_table import clip_phase, clip_weight
 from ...core.motion.world_poses import Sample
 from ..blender import compat
 from ..read import adoption
@@ -24,6 +22,7 @@ from ..write import deltas, keys, rigs
 from ..write.copies import Copier
 from ..write.keys import Keys
 from . import rendering
+from .acts import Performance
 from .baked_units import BakedUnit, Original, edited_deltas
 from .channels import Channel, Tolerance
 from .edits import POSE_PATHS
@@ -92,6 +91,8 @@ class _Keyer:
     def __init__(
         self, pending: PendingBake, reading: Reading, sample: Sample, tolerance: Tolerance
     ) -> None:
+        self._performance = Performance(reading.player, reading.models, sample)
+        sample = self._performance.with_roots_moved()
         self._pending, self._sample, self._carried = pending, sample, reading.carried
         frames, player = sample.frames, reading.player
         arrays = (sample.positions, sample.rotations, sample.scales, sample.colors)
@@ -105,7 +106,7 @@ class _Keyer:
         edited = edited_since(pending.earlier_copied, reading.models)
         self._outdated = set(itertools.compress(self._copiers, edited))
         self._render_keys = rendering.render_keys(reading.carried, frames)
-        self._player, self._acts = player, dict[Copier, list[Act | None]]()
+        self._acts: dict[Copier, list[Act | None]] = {}
 
     def bake(self, number: int, name: str, model: int) -> BakedUnit:
         copier, pending, unit = (
@@ -160,43 +161,13 @@ class _Keyer:
         if not keeps_keys:
             self._key(unit, name, copier)
 
-    @cached_property
-    def _timed(self) -> list[Array]:
-        """The (f, n) idle cycles, and the (f, n) frames since each clip began."""
-        acting, frames = self._player.acting, self._sample.frames[:, None]
-        assert acting is not None
-        clips = range(len(self._player.snapshot.clips))
-        return [acting.idle_phases(frames), *(acting.clip_times(at, frames) for at in clips)]
-
-    def _playing(self, unit: int, gait: Gait) -> list[rigs.ActionPlay]:
-        sample = self._sample
-        assert not (sample.phases is None or sample.walking is None or sample.running is None)
-        idles, *times = (rows[:, unit] for rows in self._timed)
-        phases, always = sample.phases[:, unit], np.ones(len(idles))
-        walking = sample.walking[:, unit] if gait.idle_poses else always
-        clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)
-        return [
-            # Or it would go on moving what the walk has no keys for.
-            rigs.ActionPlay(
-                idles, np.minimum(10 * (1 - walking), 1) if gait.walk_poses else always
-            ),
-            rigs.ActionPlay(phases, walking),
-            rigs.ActionPlay(phases + gait.run_offset, sample.running[:, unit] * walking),
-            *(
-                rigs.ActionPlay(
-                    clip_phase(clip, length or 1, own), clip_weight(clip, own), clip.loop
-                )
-                for clip, length, own in clips
-            ),
-        ]
-
     def _key(self, unit: BakedUnit, name: str, copier: Copier) -> None:
         sample, original, model, at = self._sample, unit.original, copier.model, unit.number
         root, *others = shown = unit.parts[: copier.shown]
         if model.gait:
             if copier not in self._acts:
                 self._acts[copier] = rigs.on_the_spot(model)
-            playing = self._playing(at, model.gait)
+            playing = self._performance.playing(at)
             rigs.key_acts(shown[model.is_collection :], self._acts[copier], sample.frames, playing)
         curves = self._root_keys(at, pinned=bool(model.gait))
         still = rendering.still_values(self._carried, original.values)
@@ -205,7 +176,9 @@ class _Keyer:
         before = _still_part(original)
         rendering.set_changed(root, values, before)
         self._pending.key(root, name, curves, original.channels)
-        self._key_others(others, name, curves, still | {"color": values["color"]}, before)
+        moved = self._performance.keys_of_parts(at).items()
+        moves = {shown[part + model.is_collection]: own for part, own in moved}
+        self._key_others(others, name, curves, moves, still | {"color": values["color"]}, before)
         original.values = values
         original.note_keys(curves, lambda: keys.curves_played(root))
 
@@ -235,10 +208,11 @@ class _Keyer:
         parts: Sequence[Any],
         name: str,
         root_keys: Sequence[Keys],
+        moves: Mapping[Any, list[Keys]],
         values: Mapping[str, Any],
         before: Mapping[str, Any],
     ) -> None:
-        """A unit's other objects take its color and the formation's render settings."""
+        """A unit's other objects take its color, the render settings, and their `moves`."""
         curves = [
             *(each for each in root_keys if each.path == "color"),
             *self._render_keys.values(),
@@ -246,7 +220,10 @@ class _Keyer:
         old = [("color", index) for index in range(4)] + RENDER_CURVES
         for part in parts:
             rendering.set_changed(part, values, before)
-            if part.type != "ARMATURE":
+            if part in moves:
+                part.rotation_mode = "QUATERNION"
+                self._pending.key(part, part.name, [*moves[part], *curves], old)
+            elif part.type != "ARMATURE":
                 self._pending.key(part, f"{name} Color", curves, old)
 
 

@@ -8,15 +8,19 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
 from ...core.motion.footfall import offset_between
-from ...core.motion.pose_table import RUN, WALK
+from ...core.motion.pose_table import RUN, SIDES, WALK
 from ..blender import probe
 from ..read.models import Model, size_of
 from ..read.reading import read
 from ..stored import store
+from ..stored.options import SIDE_NAMES
 from ..write import strides
 
 _MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step", "facing"}
 _PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
+_PICKED |= {f"{side}_action" for side in SIDE_NAMES}
+# The formation's settings that act otherwise once the user has set them, with what notes that.
+_OWNED = {"facing": "own_facing", "unit_acceleration": "own_acceleration"}
 
 
 def _of_model(model: Model, rest: Array, fps: float) -> dict[str, Any]:
@@ -29,6 +33,9 @@ def _of_model(model: Model, rest: Array, fps: float) -> dict[str, Any]:
     if model.acts[RUN] and (run := strides.measure(model, RUN, rest)).stride is not None:
         values["run_stride"] = abs(float(run.stride[axis]))
         values["run_offset"] = offset_between(walk.points, run.points, walk.stride)
+    for side, number in zip(SIDE_NAMES, SIDES, strict=True):
+        if model.acts[number] and (own := strides.measure(model, number, rest).stride) is not None:
+            values[f"{side}_stride"] = float(np.hypot(*own))
     return values | {"size": size_of(rest)}
 
 
@@ -62,12 +69,14 @@ def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
 
 def after_edit(holder: Any, names: set[str]) -> None:
     """Note what the user has set, and measure if a model or an action was picked."""
-    if holder.NOUN in ("formation", "role") and names & (_MEASURED | _PICKED):
+    if holder.NOUN in ("formation", "role") and names & {*_MEASURED, *_PICKED, *_OWNED}:
         with probe.session(), store.editing(holder.id_data) as edit:
             fit(edit, holder, names)
 
 
 def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
+    for name in names & _OWNED.keys():
+        edit.put(holder, _OWNED[name], True)
     own = set(holder.own_gait.split()) | (names & _MEASURED)
     if names & {"stride", "cycle_rate"}:
         own.add("cycle_by")
@@ -97,6 +106,6 @@ def measure_stride(holder: Any) -> float:
             raise MusterError("Pick a character and a walk action first")
         if "stride" not in values:
             raise MusterError(f"No feet push back along the ground in {holder.walk_action.name!r}")
-        names = values.keys() & {"stride", "run_stride", "run_offset", "variant_gaits"}
+        names = [n for n in values if "stride" in n or n in ("run_offset", "variant_gaits")]
         edit.set(holder, {name: values[name] for name in names})
     return float(values["stride"])

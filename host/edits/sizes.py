@@ -10,23 +10,26 @@ from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
 from ...core.geometry import quaternions
 from ...core.motion.appearance import TO_FORWARD
-from ...core.motion.pose_table import WALK
+from ...core.motion.pose_table import FIRST_CLIP, WALK
 from ..blender import probe, shapes
 from ..blender.parts import curves_on
 from ..blender.scenes import scene_of
 from ..read import snapshots
+from ..read.model_prints import print_of
 from ..read.models import Model, size_of
 from ..read.reader import Reader
 from ..stored import store
 from ..write import strides
 
-_SIZES = ("unit_radius", "unit_height")
+_SIZES = ("unit_radius", "unit_length", "unit_height")
 _PICKED = {"unit_type", "unit_object", "unit_collection", "walk_action", "whole_collection"}
-_SCALED = {"unit_scale", "forward"}
+_SCALED = {"unit_scale", "vary_scale", "forward"}
 _SOLID = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 _LOOKS_AT_A_WALK = 8
 # In its heights: a model whose origin is nearer to its feet than this stands on it.
 _AT_ITS_FEET = 0.02
+# A walker is long from so many of its widths and heights. A person's stride does not make her so.
+_LONG, _UPRIGHT = 1.3, 0.55
 
 
 def _points(model: Model, rest: Array, reader: Reader, frame: float) -> Array | None:
@@ -62,37 +65,80 @@ def _boxes(obj: Any, holder: Any) -> dict[str, Any] | None:
                 # Arms and legs swing, so its sides are where they are on the whole.
                 low, high = points.min(1).mean(0), points.max(1).mean(0)
                 low[2], high[2] = points[..., 2].min(), points[..., 2].max()
-                boxes[model.source.name] = {"box": [[*low], [*high]], "size": size_of(rest)}
+                boxes[model.source.name] = {
+                    "box": [[*low], [*high]],
+                    "size": size_of(rest),
+                    "walks": len(points) > 1,
+                }
     return boxes
 
 
-def _largest_scale(holder: Any) -> float:
-    path = holder.path_from_id("unit_scale")
+def _largest(holder: Any, name: str = "unit_scale") -> float:
+    path = holder.path_from_id(name)
     curves = (each for each in curves_on(holder.id_data) if each.data_path == path)
-    return float(max(holder.unit_scale, 0, *(k.co[1] for c in curves for k in c.keyframe_points)))
+    return float(
+        max(getattr(holder, name), 0, *(k.co[1] for c in curves for k in c.keyframe_points))
+    )
+
+
+def _body(model: dict[str, Any], forward: str) -> Array:
+    """(3,): a measured model's radius, length and height. It notes where its feet are, too."""
+    low, high = np.sort(quaternions.rotate(TO_FORWARD[forward], np.array(model["box"])), axis=0)
+    width, depth, height = high - low
+    model["feet"] = float(low[2]) * bool(abs(low[2]) > _AT_ITS_FEET * height)
+    least = max(_LONG * width, _UPRIGHT * height) if model.get("walks") else 1.02 * width
+    return np.array([width / 2, depth if depth > least else width, height])
 
 
 def _resize(edit: store.Edit, holder: Any) -> None:
     formation, known = edit.obj.muster, json.loads(holder.model_sizes or "{}")
-    scale, models, forward = _largest_scale(formation), known.get("models", {}), formation.forward
+    scale = _largest(formation) * (1 + _largest(formation, "vary_scale"))
+    models, forward = known.get("models", {}), formation.forward
     if holder != formation:
-        scale, forward = scale * _largest_scale(holder), holder.forward.replace("inherit", forward)
+        scale, forward = scale * _largest(holder), holder.forward.replace("inherit", forward)
         if not models and holder.unit_scale != 1 and holder.unit_type != "glow":
             models = json.loads(formation.model_sizes or "{}").get("models", {})
-    sizes = [np.zeros(3)]
-    for each in models.values():
-        low, high = np.sort(quaternions.rotate(TO_FORWARD[forward], np.array(each["box"])), axis=0)
-        each["feet"] = float(low[2]) * bool(abs(low[2]) > _AT_ITS_FEET * (high[2] - low[2]))
-        sizes.append((high - low) * scale)
-    width, _, height = np.max(sizes, axis=0).round(4).tolist()
-    for name, value in zip(_SIZES, (width / 2, height), strict=True):
-        default, now = holder.PARAMS[name].default, getattr(holder, name)
+    bodies = np.array([_body(each, forward) for each in models.values()]).reshape(-1, 3) * scale
+    largest, shares = bodies.max(0, initial=0).round(4), np.ones(bodies.shape)
+    for at, name in enumerate(_SIZES):
+        value, default, now = largest[at], holder.PARAMS[name].default, getattr(holder, name)
+        if name == "unit_length" and (bodies[:, 1] <= 2 * bodies[:, 0]).all():
+            # A round body stays round, whatever radius the user gives it.
+            value = min(value, 2 * (holder.unit_radius or formation.unit_radius))
         # One that came with an older file or a preset is the user's too.
         is_free = any(math.isclose(now, e, abs_tol=1e-6) for e in (default, known.get(name, -1)))
         if is_free and name not in holder.own_gait.split() and (value or name in known):
-            edit.put(holder, name, value or default)
+            edit.put(holder, name, float(value or default))
             known[name] = getattr(holder, name)
+            shares[:, at] = bodies[:, at] / (bodies[:, at].max(initial=0) or 1)
+    for each, own in zip(models.values(), shares.round(4).tolist(), strict=True):
+        each["shares"] = own
     edit.put(holder, "model_sizes", json.dumps(known) if known else "")
+
+
+def _lying(obj: Any, lot: Any) -> list[float]:
+    """How far behind and ahead of its place a body ends an action, in its heights."""
+    probe.expire()
+    try:
+        snapshot, models, _ = snapshots.take(obj, Reader(scene_of(obj)))
+    except MusterError:
+        return []
+    clip = next((each.clip for each in snapshot.casualties if each.uid == lot.uid), None)
+    reaches = []
+    for index, model in enumerate(models * (clip is not None)):
+        if clip is not None and model.acts and model.acts[number := FIRST_CLIP + clip]:
+            points, travel = strides.cycle_of(model, number, snapshot.models.rest_matrix(index), 1)
+            behind = quaternions.rotate(TO_FORWARD[snapshot.settings.forward], points[1] + travel)[
+                :, 1
+            ]
+            reaches.append(np.array([behind.max(), -behind.min()]) / (np.ptp(points[0, :, 2]) or 1))
+    return list(np.max(reaches, axis=0).clip(0, 2).round(3)) if reaches else []
+
+
+def lay(edit: store.Edit, lot: Any) -> None:
+    """Measure how the action of some casualties leaves them lying."""
+    if lot.action or len(store.read(lot, lot.PARAMS["lying"])):
+        edit.set(lot, {"lying": _lying(edit.obj, lot) if lot.action else []})
 
 
 def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
@@ -100,11 +146,15 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
     if own := names.intersection(_SIZES):
         edit.put(holder, "own_gait", " ".join(sorted(own.union(holder.own_gait.split()))))
     formation = edit.obj.muster
+    if names & _PICKED:
+        edit.put(holder, "measured_models", print_of(holder))
     if names & _PICKED and (boxes := _boxes(edit.obj, holder)) is not None:
         known = json.loads(holder.model_sizes or "{}")
         if boxes or known:
             edit.put(holder, "model_sizes", json.dumps(known | {"models": boxes}))
-    if names & (_PICKED | _SCALED):
+        for lot in formation.casualty_list:
+            lay(edit, lot)
+    if names & {*_PICKED, *_SCALED, *_SIZES}:
         for each in (formation, *formation.role_list) if holder == formation else (holder,):
             _resize(edit, each)
 
@@ -113,3 +163,6 @@ def after_edit(holder: Any, names: set[str]) -> None:
     if holder.NOUN in ("formation", "role") and names & {*_SIZES, *_PICKED, *_SCALED}:
         with probe.session(), store.editing(holder.id_data) as edit:
             fit(edit, holder, names)
+    elif holder.NOUN == "casualty" and "action" in names:
+        with probe.session(), store.editing(holder.id_data) as edit:
+            lay(edit, holder)

@@ -30,6 +30,7 @@ from ..read.bake_keys import key_of_bake
 from ..read.carried import RENDER_DEFAULTS, carried_by
 from ..read.company import Company, is_rendered_at_all
 from ..read.copied import copied_by_bake
+from ..read.model_prints import print_of
 from ..read.models import Model
 from ..read.reader import Reader
 from ..read.timing import Timing
@@ -42,6 +43,7 @@ from .format_2 import OldSlots
 from .format_2_reach import guessed_reach
 
 _CONSTANT, _LINEAR = 0, 1
+_MARCHING = (0.5715, 2.5)
 _POSE_PATHS = ("location", "rotation_quaternion", "scale", "color")
 
 
@@ -90,6 +92,13 @@ def store_settings(obj: Any, scene: Any) -> None:
             changed_settings.put(behavior.project, "sizing", "crop")
     if (limits := formation.limits_settings).aircraft:
         limits.fence_margin = limits.min_distance
+    if (round(limits.min_distance, 4), round(limits.max_speed_xy, 4)) == _MARCHING:
+        changed_settings.put(limits, "drill", True)
+    for holder in (formation, *formation.role_list):
+        holder.measured_models = print_of(holder)
+    for route in (owner.route_settings for owner in (formation, *formation.cue_list)):
+        if route.kind != "none" and not route.is_property_set("easing"):
+            route.easing = "linear"
     for name, value in pads_as_flown(obj, scene).items():
         setattr(formation.cue_list[0], name, value)
     art.render_drawings(obj)
@@ -113,6 +122,11 @@ def _read(obj: Any, scene: Any, as_keyed: bool = False) -> tuple[Player, list[Mo
     snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
+    if as_keyed:
+        # No prop played a part in an action.
+        models = [
+            e._replace(acts=tuple(a and a._replace(props=()) for a in e.acts)) for e in models
+        ]
     company = Company(scene, cache(guessed_reach) if as_keyed else None)
     company.introduce(obj, player := Player(snapshot, vault.load(obj)), reader)
     return player, models, reader
@@ -127,6 +141,10 @@ def _has_hidden_fleet(scene: Any) -> bool:
     return not all(map(is_rendered_at_all, fleets))
 
 
+def _has_casualties(scene: Any) -> bool:
+    return any(is_formation(obj) and obj.muster.casualty_list for obj in scene.objects)
+
+
 def _steers_anew(ways: PlannedWays) -> bool:
     """Whether the ways that a simulation was run for have changed."""
     snapshot = ways.plan.snapshot
@@ -138,6 +156,7 @@ def _steers_anew(ways: PlannedWays) -> bool:
         or np.ptp(snapshot.bodies.radius)
         or is_laid_anew
         or snapshot.casualties
+        or snapshot.steering.enabled
     )
 
 
@@ -170,9 +189,10 @@ def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
         groups = {old[0].company_key(last + s * old[0].snapshot.fps)[1:] for s in range(-36, 40, 4)}
     player, models, reader = _read(obj, scene)
     # The formations that a linked one went round may have stayed in its own file.
-    # Nobody went round a hidden fleet.
+    # Nobody went round a hidden fleet, or the length of the fallen.
     own, stored = was.partition("+")[0], bake.muster.digest.partition("+")
-    fits = stored[0] == own and (stored[2] in groups or bake.library or _has_hidden_fleet(scene))
+    is_unknown = bake.library or _has_hidden_fleet(scene) or _has_casualties(scene)
+    fits = stored[0] == own and (stored[2] in groups or is_unknown)
     if fits or format_1_rules.key_is_lost(obj):
         bake.muster.digest = _bake_key(obj, bake, player, models, reader)
     bake.muster.copied = copied_by_bake(models, bake.muster.mode)

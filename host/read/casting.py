@@ -8,6 +8,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ..blender import compat, shapes
 from ..blender.parts import tracks_of
+from .dependencies import CHANNELS
 from .stamps import key_values
 
 
@@ -30,12 +31,18 @@ class Act(NamedTuple):
     shares: tuple[Share, ...]
     first: float
     length: float
+    # What moves whole objects, and no bone or shape key of theirs: a sword, or a rig that tips.
+    props: tuple[Share, ...] = ()
+
+    @property
+    def everything(self) -> tuple[Share, ...]:
+        return self.shares + self.props
 
     def time(self, phases: Any) -> Any:
         return self.first + phases * self.length
 
     def keys(self) -> list[Array]:
-        return [key_values(curve) for share in self.shares for curve in share.curves]
+        return [key_values(curve) for share in self.everything for curve in share.curves]
 
     def covers(self, other: "Act") -> bool:
         """Whether it has keys for all that another moves."""
@@ -83,17 +90,37 @@ def _share(at: int, player: Any, action: Any, names: set[str]) -> Share | None:
     return Share(at, action, slot) if fit else None
 
 
+def _moves_object(curves: Any) -> bool:
+    return any(curve.data_path in CHANNELS for curve in curves)
+
+
+def _prop(at: int, part: Any, action: Any, names: set[str]) -> Share | None:
+    strips = [each for track in tracks_of(part) if track.name in names for each in track.strips]
+    for strip in sorted(strips, key=lambda each: each.action != action):
+        if strip.action and _moves_object(compat.curves_in_use(strip)):
+            return Share(at, strip.action, compat.slot_name(strip))
+    slots, animation = compat.slots_of(action), part.animation_data
+    for slot, curves in slots:
+        is_own = slot[2:] == part.name or (not slot and animation and animation.action == action)
+        is_for_any = len(slots) == 1 and all(curve.data_path in CHANNELS for curve in curves)
+        if _moves_object(curves) and (is_own or (is_for_any and part.pose and not names)):
+            return Share(at, action, slot)
+    return None
+
+
 def act_of(action: Any, parts: Sequence[Any], company: Sequence[Any]) -> Act | None:
     """None if nothing in the model can play it. `company` has the parts of all its variants.
 
     Importers keep a clip as a track of one name on all that it moves. So a player that has such a
     track plays what is on it.
     """
-    tracks = (track for part in company for track in tracks_of(player_in(part)))
+    tracks = (t for part in company for each in {part, player_in(part)} for t in tracks_of(each))
     names = {track.name for track in tracks if any(s.action == action for s in track.strips)}
     players = ((at, player_in(part)) for at, part in enumerate(parts))
     shares = tuple(filter(None, (_share(at, each, action, names) for at, each in players if each)))
-    if not shares:
+    rigs = {share.part for share in shares if parts[share.part].pose}
+    others = (_prop(at, part, action, names) for at, part in enumerate(parts) if at not in rigs)
+    if not (props := tuple(filter(None, others))) and not shares:
         return None
-    ranges = np.array([share.action.frame_range for share in shares])
-    return Act(shares, float(ranges.min()), max(float(np.ptp(ranges)), 1))
+    ranges = np.array([share.action.frame_range for share in shares or props])
+    return Act(shares, float(ranges.min()), max(float(np.ptp(ranges)), 1), props)

@@ -14,10 +14,11 @@ from ...core.base.signals import Clock
 from ...core.geometry import quaternions
 from ...core.geometry.transform import decompose
 from ...core.model.snapshot import Gait, Models
-from ...core.motion.pose_table import IDLE, RUN, WALK
+from ...core.motion.pose_table import FIRST_CLIP, IDLE, SIDES, WALK
 from ...core.schema.settings import ClipSettings
 from ..blender.marker import glow, marker
 from ..blender.parts import constraints_of, pointers
+from ..stored.options import SIDE_NAMES
 from ..stored.references import bakes_within, is_formation
 from .casting import Act, act_of, player_in
 from .problems import Problem
@@ -25,6 +26,7 @@ from .reader import Reader
 
 # Each is a quarter turn on from the one before.
 _LEVEL_AXES = ("-y", "x", "y", "-x")
+_WHOLE = (1.0, 1.0, 1.0)
 
 
 def _action_print(action: Any) -> list[Any] | None:
@@ -65,6 +67,8 @@ class Model(NamedTuple):
     quarters: int = 0
     # The height of its feet over its origin, at a scale of 1.
     feet: float = 0.0
+    # Its radius, length and height, as shares of those of its formation or role.
+    shares: tuple[float, ...] = _WHOLE
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -82,7 +86,12 @@ class Model(NamedTuple):
 
     def motion(self) -> str:
         """A digest of the keys that it plays, which frozen poses do not share with the actions."""
-        return digest([act and act.keys() for act in self.acts])
+        # Bakes store it, so those that few have are left out where they are not used.
+        acts = (act for at, act in enumerate(self.acts) if act or at not in SIDES)
+        return digest(
+            [act and act.keys() for act in acts],
+            *([at] for at in SIDES if self.acts and self.acts[at]),
+        )
 
     @property
     def shaped(self) -> set[int]:
@@ -136,12 +145,15 @@ def _measures(holder: Any, model: Model, size: float) -> dict[str, Any]:
         return {}
 
 
-def _feet(holder: Any, model: Model) -> float:
+def _with_sizes(holder: Any, model: Model) -> Model:
     try:
         own = json.loads(holder.model_sizes)["models"][model.source.name]
-        return float(own["feet"] / own["size"])
+        radius, length, height = map(float, own["shares"])
+        return model._replace(
+            feet=float(own["feet"] / own["size"]), shares=(radius, length, height)
+        )
     except (ValueError, KeyError, TypeError, ZeroDivisionError):
-        return 0.0
+        return model
 
 
 def _model(source: Any) -> Model:
@@ -175,9 +187,9 @@ class ModelCollector:
         source = self._reader.pointer(holder, holder.PARAMS[f"unit_{holder.unit_type}"], label)
         if source is None:
             return ()
-        idle, walk, run = (
+        idle, walk, *others = (
             self._reader.pointer(holder, holder.PARAMS[f"{name}_action"], label)
-            for name in ("idle", "walk", "run")
+            for name in ("idle", "walk", "run", *SIDE_NAMES)
         )
         acts = bool(walk or self._clips)
         models = [model for model in map(_model, self._variants(source, acts)) if model.parts]
@@ -193,15 +205,15 @@ class ModelCollector:
         actions = [
             None if by_time else idle,
             walk,
-            None if by_time or not walk else run,
+            *(None if by_time or not walk else each for each in others),
             *(action for action, _ in self._clips),
         ]
         models = [self._cast(model, holder, actions * acts, company) for model in models]
-        for at, action in enumerate(actions[: RUN + 1] * bool(walk)):
+        for at, action in enumerate(actions[:FIRST_CLIP] * bool(walk)):
             if action and not any(model.acts and model.acts[at] for model in models):
                 reason = f"{source.name!r} has no armature or shape keys that {action.name!r} moves"
                 self._reader.problems.append(Problem.of("bad_setting", label, reason))
-        return tuple(self._index(each._replace(feet=_feet(holder, each))) for each in models)
+        return tuple(self._index(_with_sizes(holder, each)) for each in models)
 
     def _variants(self, source: Any, acts: bool) -> list[Any]:
         """The objects and collections that units choose among."""
@@ -222,9 +234,12 @@ class ModelCollector:
         if plays or not model.is_collection:
             model = model._replace(parts=_without_hidden(model.parts, model.source))
         acts = tuple(each and act_of(each, model.parts, company) for each in actions if plays)
+        acts = tuple(
+            a if a and (a.shares or at >= FIRST_CLIP) else None for at, a in enumerate(acts)
+        )
         if not any(acts[WALK:]):
             return model
-        self._reader.watch(*(share.action for act in acts if act for share in act.shares))
+        self._reader.watch(*(share.action for act in acts if act for share in act.everything))
         own = _measures(holder, model, size_of(self._matrix(model))) if acts[WALK] else {}
         formation, quarters = holder.id_data.muster, 0
         faces = (formation.forward, own.get("forward"))
@@ -247,7 +262,12 @@ class ModelCollector:
             yield length
 
     def _gait(self, holder: Any, acts: Sequence[Act | None], own: dict[str, Any]) -> Gait:
-        (idle, walk, run, *clips), fps = acts, self._clock.fps
+        (idle, walk, run, *sides), clips, fps = (
+            acts[:FIRST_CLIP],
+            acts[FIRST_CLIP:],
+            self._clock.fps,
+        )
+        names = [f"{name}_stride" for name in SIDE_NAMES]
         by_time, poses = holder.cycle_by == "time", holder.frozen_poses
         idles = max(poses // 2, 1)
         stride, run_stride = (getattr(holder, n) * own.get(n, 1) for n in ("stride", "run_stride"))
@@ -264,6 +284,11 @@ class ModelCollector:
             clip_frames=tuple(self._clip_frames(holder.id_data.muster, clips)),
             partial_clips=tuple(
                 at for at, each in enumerate(clips) if each and walk and not each.covers(walk)
+            ),
+            side_strides=tuple(
+                getattr(holder, name) * own.get(name, 1) if act else 0.0
+                for name, act in zip(names, sides, strict=True)
+                if walk and any(sides)
             ),
         )
         if not (walk and run):
@@ -295,7 +320,7 @@ class ModelCollector:
         if any(quarters := [model.quarters for model in self.models]):
             turns = quaternions.about(2, np.multiply(quarters, np.pi / 2))
             rotations = quaternions.multiply(turns, rotations)
-        gaits = tuple(model.gait for model in self.models)
+        gaits, shares = zip(*((model.gait, model.shares) for model in self.models), strict=True)
         feet = [round(m.feet * size_of(at), 5) for m, at in zip(self.models, matrices, strict=True)]
         return Models(
             rotations,
@@ -306,4 +331,5 @@ class ModelCollector:
             own_names,
             bool(own_names),
             tuple(feet) if any(feet) else (),
+            shares if set(shares) != {_WHOLE} else (),
         )

@@ -26,6 +26,8 @@ from .reader import Reader
 
 # Brings older formations up to today's format. That takes the layers above, which put it here.
 upgrades: list[Callable[[], None]] = []
+# The same for what measures a formation's models again, once they have changed.
+catch_ups: list[Callable[[Any], None]] = []
 
 
 @dataclass
@@ -110,6 +112,8 @@ def read(
     scene = scene or scene_of(obj)
     for step in upgrades if upgrade and not is_current(obj) else ():
         step()
+    for follow in catch_ups if upgrade else ():
+        follow(obj)
     reader = reader or Reader(scene)
     reading = Reading(obj, reader, reader.problems)
     try:

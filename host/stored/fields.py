@@ -228,7 +228,7 @@ def _kind_chosen(item: Any) -> None:
             item.auto_count = True
         store.name_channels(item)
         if is_of_cue(item) and not item.is_property_set("with_cue"):
-            item.with_cue, item.easing = True, "smooth"
+            item.with_cue = True
         if item.NOUN == "cue":
             fitting.fit_cue(item)
             fitting.fit_to_view(item, bpy.context)

@@ -39,6 +39,8 @@ NAMES = p.table(
     given_names=p.text("", "As JSON: the names of units, by their lasting numbers", hidden=True)
 )
 
+_SIDES = {"left": "steps to the left", "right": "steps to the right", "back": "steps back"}
+SIDE_NAMES = tuple(_SIDES)
 GAIT = p.table(
     walk_action=p.reference(
         "action",
@@ -49,6 +51,15 @@ GAIT = p.table(
     run_action=p.reference(
         "action", "Takes over from the walk as a unit goes faster", optional=True, label="Run"
     ),
+    **{
+        f"{side}_action": p.reference(
+            "action",
+            f"One cycle of {steps}, for a unit that must",
+            optional=True,
+            label=side.title(),
+        )
+        for side, steps in _SIDES.items()
+    },
     idle_action=p.reference(
         "action",
         "Plays while a unit stands. Empty holds the walk's pose",
@@ -67,6 +78,10 @@ GAIT = p.table(
         1.4, "Distance that one whole cycle covers", keyable=False, when={"cycle_by": ("distance",)}
     ),
     run_stride=p.size(2.6, "The same for the run", keyable=False, when={"cycle_by": ("distance",)}),
+    **{
+        f"{side}_stride": p.size(0.8, f"The same for {steps}", keyable=False, hidden=True)
+        for side, steps in _SIDES.items()
+    },
     run_offset=p.factor(
         0,
         "The share of the run at which its feet are as at the walk's start",

@@ -157,6 +157,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         replace(LISTS["role"], more={**options.UNIT, **options.GAIT}),
         own_gait=hidden(props.StringProperty),
         model_sizes=hidden(props.StringProperty),
+        measured_models=hidden(props.StringProperty),
     )
     own = {"behavior": behavior, "cue": cue, "role": role}
     lists = [_listed(noun, own.get(noun) or _item_group(each)) for noun, each in LISTS.items()]
@@ -230,6 +231,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         own_gait=hidden(props.StringProperty),
         # As JSON: the box of each of its models, and the sizes that were last taken from those.
         model_sizes=hidden(props.StringProperty),
+        # A digest of those models as they were then.
+        measured_models=hidden(props.StringProperty),
         **_listed(
             "selection", _group("selection", options.SELECTION, uid=hidden(props.IntProperty))
         ),

@@ -127,7 +127,7 @@ class Copier:
     def copy(self) -> list[Any]:
         parts = copy_model(self.model)
         if self.model.gait:
-            silence(parts)
+            silence(parts, self.model)
             own_shapes(parts, self.model)
         return [*parts, *_copy_helpers(self._helpers, parts)]
 
@@ -146,8 +146,14 @@ def own_shapes(parts: Sequence[Any], model: Model) -> None:
         _mute(part.data.shape_keys)
 
 
-def silence(parts: Sequence[Any]) -> None:
-    """Take a rig's own actions off its copy. Its drivers stay."""
+def silence(parts: Sequence[Any], model: Model) -> None:
+    """Take their own actions off the copies of rigs, and of props that act. Drivers stay."""
+    props = {share.part for act in model.acts if act for share in act.props}
+    for prop in (parts[at + model.is_collection] for at in props):
+        if not prop.pose and (animation := prop.animation_data):
+            animation.action = None
+            for track in list(animation.nla_tracks):
+                animation.nla_tracks.remove(track)
     for rig in (part for part in parts if part.type == "ARMATURE"):
         _mute(rig)
 

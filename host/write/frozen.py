@@ -78,7 +78,7 @@ def _freeze(character: Any, model: Model, poses: Sequence[Pose]) -> None:
     with scratch.scratch() as blocks:
         # Copied once, because a downloaded rig can have a track for each of a hundred clips.
         blocks += (bare := copy_model(model))
-        silence(bare)
+        silence(bare, model)
         bare[0].matrix_basis = Matrix()
         for part in bare:
             part.name = ".Muster Pose"

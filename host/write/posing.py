@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.motion.pose_table import RUN, WALK, Pose
+from ...core.motion.pose_table import FIRST_CLIP, WALK, Pose
 from ..read.casting import player_in
 from ..read.models import Model
+from .object_moves import ObjectMoves, put
 
 # A part's index, a data path, and the index in its array.
 _Channel = tuple[int, str, int]
@@ -30,7 +31,7 @@ class Poser:
     """Poses copies of one model. Walks and runs stay on the spot."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._moves = model, ObjectMoves(model)
         self._rest: dict[_Channel, float] = {}
         self._curves: list[list[tuple[_Channel, Any, float]]] = []
         self._known: dict[tuple[int, float], list[tuple[_Channel, float]]] = {}
@@ -40,7 +41,9 @@ class Poser:
                 for curve in share.curves:
                     channel = (share.part, curve.data_path, curve.array_index)
                     if act and self._is_usable(channel):
-                        own.append((channel, curve, act.drift(curve) * (number in (WALK, RUN))))
+                        own.append(
+                            (channel, curve, act.drift(curve) * (WALK <= number < FIRST_CLIP))
+                        )
 
     def _is_usable(self, channel: _Channel) -> bool:
         at, path, index = channel
@@ -69,6 +72,8 @@ class Poser:
             settings.setdefault((at, path), {})[index] = value
         for (at, path), numbers in settings.items():
             _assign(player_in(parts[at + self._model.is_collection]), path, numbers)
+        for at in self._moves.rests:
+            put(parts[at + self._model.is_collection], self._moves.rows(at, pose)[0])
 
 
 def _assign(player: Any, path: str, numbers: dict[int, float]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.digest import digest
-from ...core.motion.pose_table import RUN, WALK
+from ...core.motion.pose_table import FIRST_CLIP, WALK
 from ..blender import compat, scratch, shapes
 from ..blender.parts import tracks_of
 from ..read.casting import Act, Share, player_in
@@ -24,6 +24,10 @@ class ActionPlay(NamedTuple):
     laps: Array
     influence: Array
     loops: bool = True
+
+    @property
+    def phases(self) -> Array:
+        return self.laps % 1 if self.loops else self.laps
 
 
 def _in_place(act: Act, share: Share) -> Share:
@@ -48,10 +52,10 @@ def _in_place(act: Act, share: Share) -> Share:
 
 
 def on_the_spot(model: Model) -> list[Act | None]:
-    """A model's acts, with the travel taken out of its walk and its run."""
+    """A model's acts, with the travel taken out of its walks and its run."""
     return [
         act._replace(shares=tuple(_in_place(act, share) for share in act.shares))
-        if act and number in (WALK, RUN)
+        if act and WALK <= number < FIRST_CLIP
         else act
         for number, act in enumerate(model.acts)
     ]

@@ -51,7 +51,7 @@ def cycle_of(model: Model, number: int, matrix: Array, samples: int) -> tuple[Ar
     act, frames = model.acts[number], np.arange(samples + 1.0)
     with scratch.scratch() as blocks:
         blocks += (parts := copy_model(model))
-        silence(parts)
+        silence(parts, model)
         own_shapes(parts, model)
         blocks += (parts[at + model.is_collection].data for at in model.shaped)
         parts[0].matrix_basis = np.eye(4).tolist()

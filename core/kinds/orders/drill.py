@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.errors import MusterError
 from ...base.signals import Signal
 from ...plan.courses.wheeling import BEHIND
 from ...plan.orders.command import Command, RunningOrder

@@ -166,7 +166,11 @@ class _Following(RunningOrder):
 
     def _rates(self, command: Command, sight: _Sight, heading: float, rates: Array) -> Array:
         """The (4,) velocity and turn in a second, one tick after those `rates`."""
-        speed, gain, radius = self._speed, self._speed / self._ramp, command.layouts.radius(command.frame)
+        speed, gain, radius = (
+            self._speed,
+            self._speed / self._ramp,
+            command.layouts.radius(command.frame),
+        )
         away = float(sight.velocity @ sight.way)
         # Two that close in on each other share the way that is left.
         left = sight.left * speed / (speed + max(-away, 0)) if abs(sight.left) > _THERE else 0.0
@@ -196,7 +200,9 @@ class _Following(RunningOrder):
             wanted = wanted * (min(max(2 - 2 * abs(error), 0), 1) if is_far else 1)
         change = _capped(wanted - rates[:3], gain * _TICK)
         velocity = wanted if lengths(wanted - rates[:3]) <= gain * _TICK else rates[:3] + change
-        return np.r_[velocity, np.clip(turn, *(rates[3] + np.array([-1, 1]) * spin / self._ramp * _TICK))]
+        return np.r_[
+            velocity, np.clip(turn, *(rates[3] + np.array([-1, 1]) * spin / self._ramp * _TICK))
+        ]
 
     def _among_walls(self, command: Command, sight: _Sight) -> Leg | None:
         leg, frame = command.past.leg, command.frame
@@ -211,7 +217,9 @@ class _Following(RunningOrder):
                 (frame - self._planned[0]) / command.fps,
                 math.dist(self._planned[1], sight.place),
             )
-            is_busy = isinstance(leg, March | Shifted) and leg.end > frame + self._ramp * command.fps
+            is_busy = (
+                isinstance(leg, March | Shifted) and leg.end > frame + self._ramp * command.fps
+            )
             if (
                 since < _REPLAN
                 or moved < (max(0.4 * sight.distance, 2.0) if is_busy else 0.5)

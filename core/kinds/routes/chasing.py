@@ -71,7 +71,9 @@ def _recorded(
             else steered(context, positions, yaw_of(origin), None, is_drawn=True)
         )
         way, marks = context.way(found.points, is_steered=True), arc_lengths(found.points)
-        distances = np.interp(distances, found.sources, marks) * (distances > 0) + distances.clip(max=0)
+        distances = np.interp(distances, found.sources, marks) * (distances > 0) + distances.clip(
+            max=0
+        )
     else:
         way = context.way(positions, wobbly=True, steadiness=steadiness)
     if isinstance(behind, np.ndarray):
@@ -220,7 +222,9 @@ def destination(
         "object", "Go to this object instead", optional=True, label="Object"
     ),
     start: float = _start(),
-    speed: Signal[float] = p.speed(2, "Speed that the anchor cruises at, or with an easing its mean"),
+    speed: Signal[float] = p.speed(
+        2, "Speed that the anchor cruises at, or with an easing its mean"
+    ),
     threshold: float = p.distance(
         0.5, "How far the goal must move for the way to be planned again", keyable=False
     ),

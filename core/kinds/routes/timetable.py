@@ -51,7 +51,10 @@ class Odometer:
         if self._speed.static or leaves >= self._speed.settles:
             speed = self._speed(leaves)
             return self._momentum.at_speed(strain, leaves, speed, (ends[0], min(ends[1], speed)))
-        steps, last = itertools.count(leaves, self._steps.fps / STEPS_PER_SECOND), self.gives_up(leaves)
+        steps, last = (
+            itertools.count(leaves, self._steps.fps / STEPS_PER_SECOND),
+            self.gives_up(leaves),
+        )
         frames = itertools.takewhile(lambda frame: frame < last + self._steps.fps, steps)
         return self._momentum.guided(strain, frames, lambda frame, _: self._speed(frame), ends)
 

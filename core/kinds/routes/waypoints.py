@@ -158,7 +158,11 @@ def waypoints(
         {"speed": "One speed all the way", "frames": "A frame for each waypoint"},
     ),
     start: float = p.moment(1, "Frame on which the group sets off", when={"timing": ("speed",)}),
-    speed: Signal[float] = p.speed(2, "Speed that the anchor cruises at, or with an easing its mean", when={"timing": ("speed",)}),
+    speed: Signal[float] = p.speed(
+        2,
+        "Speed that the anchor cruises at, or with an easing its mean",
+        when={"timing": ("speed",)},
+    ),
     frames: Sequence[float] = p.numbers(
         "The frame of arrival at each waypoint", time="moment", when={"timing": ("frames",)}
     ),

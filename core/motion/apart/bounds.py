@@ -111,7 +111,9 @@ class Bounds:
             ways, slice(0, 3), _ACCELERATION, 0.9 * table.max_acceleration[units] * seconds**2
         )
         most = _STRAIN * table.acceleration[units] * seconds**2
-        self._add(ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most, mends=given > 0)
+        self._add(
+            ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most, mends=given > 0
+        )
         if window.spines and window.spines.swerves[:, units].any():
             self._keep_from_sliding(window, units, offsets)
         self._heights: tuple[Array, Array] | None = None
@@ -128,7 +130,11 @@ class Bounds:
     def _keep_from_sliding(self, window: Window, units: Array, offsets: Array) -> None:
         """A long body gets aside only by going ahead."""
         assert window.spines is not None
-        spines, ways, seconds = window.spines.only(units), window.ways[..., units], window.seconds[:, None]
+        spines, ways, seconds = (
+            window.spines.only(units),
+            window.ways[..., units],
+            window.seconds[:, None],
+        )
         (x, y, _), swerves = spines.forward[:, 1::2], spines.swerves[1::2]
         moves = np.diff((ways + offsets)[:2, ::2], axis=1)
         ahead, radius = np.abs(x * moves[0] + y * moves[1]), window.table.turn_radius[units]
@@ -139,7 +145,13 @@ class Bounds:
         self._add(ways, slice(0, 2), _ACCELERATION, turning * (swerves & (radius > 0)), side)
 
     def _add(
-        self, ways: Array, axes: slice, stencil: Array, most: Array, along: Array | None = None, mends: Any = False
+        self,
+        ways: Array,
+        axes: slice,
+        stencil: Array,
+        most: Array,
+        along: Array | None = None,
+        mends: Any = False,
     ) -> None:
         """Where it `mends`, a detour takes back what the planned way has too much."""
         if most.any():

@@ -95,7 +95,9 @@ class Touches:
         count = min(math.ceil(radii / _DISCS), _MOST_DISCS) * (self._ends is not None)
         return [0.0] if not count else np.linspace(-1, 1, 2 * count + 1).tolist()
 
-    def _with(self, solid: PassingObstacles, offsets: Array, units: Array, along: float) -> Contacts:
+    def _with(
+        self, solid: PassingObstacles, offsets: Array, units: Array, along: float
+    ) -> Contacts:
         window, obstacles, first = self._window, solid.obstacles, solid.steps[0]
         assert obstacles.walls is not None
         points = slice(2 * first, 2 * solid.steps[-1] + 3)

@@ -67,8 +67,12 @@ def _long_room(places: Slots, seating: Seating, reaches: Array, half_spines: Arr
         aside, wide, long = np.hypot(x, z), reaches[a] + reaches[b], half_spines[a] + half_spines[b]
         # End to end, or where that makes their spines overlap, side by side.
         squares = along**2 + aside**2
-        shares = squares / (along * long + np.sqrt((wide**2 * squares - (aside * long) ** 2).clip(1e-30)))
-        least = min(least, np.where(along * wide > aside * long, shares, aside / wide).min(initial=least))
+        shares = squares / (
+            along * long + np.sqrt((wide**2 * squares - (aside * long) ** 2).clip(1e-30))
+        )
+        least = min(
+            least, np.where(along * wide > aside * long, shares, aside / wide).min(initial=least)
+        )
     return float(least)
 
 

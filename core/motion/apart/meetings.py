@@ -52,7 +52,9 @@ class Lookout:
         self._early = np.where(in_the_air, _EARLY_IN_THE_AIR, _EARLY) * self._fps
         self._loop = pairs(np.logical_and, [bool(each.settings.loop) for each in formations])
         margins = [
-            (_DETOURS - 1) * each.distance + each.span + _ROUND * each.plan.surroundings.has_obstacles
+            (_DETOURS - 1) * each.distance
+            + each.span
+            + _ROUND * each.plan.surroundings.has_obstacles
             for each in formations
         ]
         self._margins = pairs(np.add, margins)

@@ -99,8 +99,8 @@ class Sampler:
         places, presence, levels, spines = zip(
             *(self._formation_on(at, frame) for at in range(len(self._formations))), strict=True
         )
-        marks = (np.concatenate(each, axis=-1) for each in (places, presence, levels))
-        return _Point(frame, *marks, Spines.beside(spines, list(map(len, presence))))
+        ways, there, on = (np.concatenate(each, axis=-1) for each in (places, presence, levels))
+        return _Point(frame, ways, there, on, Spines.beside(spines, list(map(len, presence))))
 
     def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
         """The points after `start`, up to and with `end`."""

@@ -151,7 +151,10 @@ class _Solver:
         self._gaps, self._lacks = self._encounters.measured(ways)
         pairs, planes = self._encounters.pairs.only(self._lacks > 0), self._brushes.planes
         rooms = planes.room if offsets is None else planes.rooms(offsets)
-        self._spine_gaps, self._spine_lacks = rooms / planes.distance, (planes.needed - rooms) / planes.distance
+        self._spine_gaps, self._spine_lacks = (
+            rooms / planes.distance,
+            (planes.needed - rooms) / planes.distance,
+        )
         if len(short := np.flatnonzero(self._spine_lacks > 0)):
             more = (each[short] for each in (*planes[:3], planes.distance))
             pairs = PairsInSteps(*map(np.concatenate, zip(pairs, more, strict=True)))
@@ -198,7 +201,9 @@ class _Solver:
         planes = self._brushes.planes
         shoved = can_move[planes.step, planes.first] | can_move[planes.step, planes.second]
         self._planes = planes.only(shoved)
-        lacks = np.r_[self._lacks[movable], self._wall_lacks[pressed], self._spine_lacks[shoved]].clip(0)
+        lacks = np.r_[
+            self._lacks[movable], self._wall_lacks[pressed], self._spine_lacks[shoved]
+        ].clip(0)
         self.overlap = 1 - float(min(self._gaps.min(initial=1), self._spine_gaps.min(initial=1)))
         self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
@@ -271,10 +276,16 @@ class _Solver:
             shoving, is_past = shoves(offsets, slope)
             excess, self._bounds_hold = bounds(offsets[..., :-1], slope[..., :-1], self._firmness)
             energy = (
-                crowding + pressing + shoving + excess + self._price * float(np.vdot(numbers, numbers)) / 2
+                crowding
+                + pressing
+                + shoving
+                + excess
+                + self._price * float(np.vdot(numbers, numbers)) / 2
             )
             slope = space.slope((window.basis.T @ slope)[..., free]) + self._price * numbers
-            return Trial(numbers, energy, slope, is_apart and is_clear and is_past and self._bounds_hold)
+            return Trial(
+                numbers, energy, slope, is_apart and is_clear and is_past and self._bounds_hold
+            )
 
         stride = window.table.distance * max(0.5, 0.3 * self._worst)
         trials = descend(

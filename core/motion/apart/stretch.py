@@ -62,7 +62,9 @@ class Stretch:
         less = _LESS_SIGHT * (3 if are_aircraft else 1)
         seconds -= less * min(ranks_below, 2)
         # A long body turns before it sets off, and that takes room.
-        seconds -= FORESIGHT * any(e.bearings and not e.settings.turn_radius for e in self.formations)
+        seconds -= FORESIGHT * any(
+            e.bearings and not e.settings.turn_radius for e in self.formations
+        )
         self.sight = Sight(
             seconds * fps, longest * fps, not ranks_below, (seconds - less) * fps * bool(unyielding)
         )

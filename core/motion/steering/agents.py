@@ -156,7 +156,9 @@ class Agents:
         is_set = steering.enabled or not is_default(steering.PARAMS["max_speed"], top)
         return SpeedLimits(
             top if is_set else max(top, least_speed),
-            min(max(steering.acceleration(frame), 2 * least_speed), _KEEPING_UP * self.acceleration),
+            min(
+                max(steering.acceleration(frame), 2 * least_speed), _KEEPING_UP * self.acceleration
+            ),
             steering.arrival(frame),
         )
 

@@ -119,7 +119,14 @@ class Crowd:
             )
         return wanted
 
-    def in_time(self, wanted: Array, goals: Array, next_goals: Array, later: Iterable[tuple[Array, Array]], push: float) -> Array:
+    def in_time(
+        self,
+        wanted: Array,
+        goals: Array,
+        next_goals: Array,
+        later: Iterable[tuple[Array, Array]],
+        push: float,
+    ) -> Array:
         """`wanted`, no faster than lets units brake for their slots.
 
         `later` has the slots' (n, axes) places and velocities on some steps to come.

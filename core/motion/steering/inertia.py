@@ -1,4 +1,4 @@
-"""Contacts stop a steered unit at once. Its body follows that with no more than its acceleration."""
+"""Contacts stop a steered unit at once. Its body follows with no more than its acceleration."""
 
 import numpy as np
 

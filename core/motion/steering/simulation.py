@@ -51,7 +51,9 @@ class Simulation:
         # Runs to go on from after an edit, by their steps.
         self._checkpoints: dict[int, _Run] = {}
         self._interval = _CHECKPOINT_STEPS
-        self.reads_ahead = int(saved["reads_ahead"]) if saved and "reads_ahead" in saved else _READS_AHEAD
+        self.reads_ahead = (
+            int(saved["reads_ahead"]) if saved and "reads_ahead" in saved else _READS_AHEAD
+        )
 
     def before(self, step: float) -> "Simulation":
         """A copy with only the steps that have read nothing from a step on."""
@@ -168,7 +170,9 @@ class _Run:
         velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
         self._cue = agents.cue_number(0)
         self._crowd = Crowd(start, velocities, agents.radii(self._cue), agents.clearances)
-        self._inertia = Inertia(start, velocities, agents.turn_radius) if agents.has_inertia else None
+        self._inertia = (
+            Inertia(start, velocities, agents.turn_radius) if agents.has_inertia else None
+        )
         # By step: the slots' places and velocities at some looks ahead.
         self._later: dict[int, tuple[Array, Array]] = {}
         self.trades = Trades(agents.count)
@@ -185,7 +189,9 @@ class _Run:
         top = float(lengths(self._crowd.velocities).max())
         steps = min(top / push / STEP, _MOST_FORESIGHT) * (top > 0)
         apart = _LOOKS * 2 ** max(math.ceil(math.log2(steps / _LOOKS / _MOST_LOOKS + 1e-9)), 0)
-        looks = range(self.step // apart * apart + apart, self.step + math.ceil(steps) + apart + 1, apart)
+        looks = range(
+            self.step // apart * apart + apart, self.step + math.ceil(steps) + apart + 1, apart
+        )
         self._later = {at: kept for at, kept in self._later.items() if at > self.step}
         for at in looks:
             if at not in self._later:

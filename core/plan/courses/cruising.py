@@ -102,7 +102,9 @@ class Momentum(NamedTuple):
         turns = (ramp - first, length - ramp + last, (length + last - first) / 2, length / 2)
         strain = strain.with_points(turns)
         limits, steps = strain.squared_limits(speed, self.most), np.diff(strain.efforts)
-        gained = np.r_[0, np.cumsum(2 * steps * strain.pushes(limits, self.most).clip(0, self.push))]
+        gained = np.r_[
+            0, np.cumsum(2 * steps * strain.pushes(limits, self.most).clip(0, self.push))
+        ]
         limits[[0, -1]] = np.square(ends)
         limits = np.minimum.accumulate(limits - gained) + gained
         limits = np.minimum.accumulate((limits + gained)[::-1])[::-1] - gained
@@ -173,7 +175,9 @@ class Momentum(NamedTuple):
             seconds, left = (frame - before) / self.fps, length - way
             if left <= speed * seconds or left < 1e-8:
                 last = min(speed, ends[1])
-                rows.append((before + 2 * left / (speed + last or math.inf) * self.fps, length, last))
+                rows.append(
+                    (before + 2 * left / (speed + last or math.inf) * self.fps, length, last)
+                )
                 break
             at = min(int(np.searchsorted(fine.efforts, way)), len(pushes) - 1)
             change = pushes[at] * seconds

@@ -65,7 +65,7 @@ class Detachments:
                 self._around,
                 self._cue_layouts,
                 lambda *_: slots,
-                is_of_bodies=True,
+                is_detachment=True,
             )
             course: Course = route.kind.function(context, **_timed(route, cue.start))
             return course

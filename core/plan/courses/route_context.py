@@ -48,8 +48,8 @@ class RouteContext:
     slots_between: Callable[[float, float], Array] | None = None
     # The later cues that are wider than those. They are known once it is laid.
     wider: Sequence[WiderCue] = ()
-    # Whether the route itself makes bodies of them, as orders and a detachment's do.
-    is_of_bodies: bool = False
+    # Whether it is a cue's own route, which makes bodies of the units.
+    is_detachment: bool = False
 
     @property
     def clock(self) -> Clock:
@@ -89,10 +89,12 @@ class RouteContext:
         if self.settings.easing != "auto":
             return self.settings.easing
         own = self.snapshot.settings
-        are_bodies = self.is_of_bodies or own.own_acceleration or are_bodies_all_along(self.snapshot)
+        are_bodies = (
+            self.is_detachment or own.own_acceleration or are_bodies_all_along(self.snapshot)
+        )
         # A loop would halt at its seam.
         is_held = are_bodies and not own.loop and self.surroundings.acceleration < math.inf
-        return "cruise" if is_held else "linear"
+        return "cruise" if is_held else "smooth" if self.is_detachment else "linear"
 
     @property
     def cruises(self) -> bool:
@@ -181,7 +183,9 @@ class RouteContext:
         if not grids:
             return None
         radius = next(iter(grids.values())).obstacles.mover.radius
-        narrowing = Narrowing(trail, grids, levels, radius, self.snapshot.bodies, self.slots_between, self.slots)
+        narrowing = Narrowing(
+            trail, grids, levels, radius, self.snapshot.bodies, self.slots_between, self.slots
+        )
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
 

@@ -114,7 +114,9 @@ def wheeled(
     if abs(angles[min(len(angles) - 1, 3)] - angles[0]) > BEHIND:
         return None
     deep, length = _rank_by_rank(context, angles[0]), float(arc_lengths(points)[-1])
-    wide = turned(points, deep._replace(radius=max(deep.radius, _WIDE * _half_width(context))), grid)
+    wide = turned(
+        points, deep._replace(radius=max(deep.radius, _WIDE * _half_width(context))), grid
+    )
     if wide and wide.turns < needed + _ROUNDABOUT / 4 and wide.detour < _WIDE * reach + length / 10:
         return Wheeled(wide.points, True)
     as_one = Turning(_half_width(context) + reach, reach, angles[0], None, reach, reach, False)

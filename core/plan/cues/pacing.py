@@ -141,7 +141,9 @@ def with_durations(snapshot: Snapshot, durations: Mapping[int, float]) -> Snapsh
 def _most_acceleration(cue: PlannedCue) -> float:
     """What a morph may ask of its units. It goes by what has begun, to leave the past as it is."""
     snapshot, own = cue.snapshot, cue.settings
-    starts = [each.settings.start if each.settings.use_start else -math.inf for each in snapshot.orders]
+    starts = [
+        each.settings.start if each.settings.use_start else -math.inf for each in snapshot.orders
+    ]
     is_ordered = any(isinstance(at, When) or at <= cue.start for at in starts[:1])
     is_body = is_ordered or cue.spec.route or are_bodies_all_along(snapshot)
     if own.easing not in GENTLE or not (is_body or snapshot.settings.own_acceleration):

@@ -115,7 +115,10 @@ class SingleFile:
         line = _through(np.r_[old[files.old[::-1]], new[files.new[files.shared :]]])
         distances = arc_lengths(line)
         moves, marks = np.r_[True, np.diff(distances) > 0], distances[::_FINE]
-        self._start, self._track = line[:1], Rounded(distances[moves], line[moves]) if moves[1:].any() else None
+        self._start, self._track = (
+            line[:1],
+            Rounded(distances[moves], line[moves]) if moves[1:].any() else None,
+        )
         leaves, arrives = np.empty(len(old)), np.empty(len(new))
         leaves[files.old[::-1]], arrives[files.new[files.shared :]] = np.split(marks, [len(old)])
         shared = files.new[: files.shared]

@@ -282,7 +282,9 @@ class Command:
         is_there = (level if around.follows_ground else math.dist(start, goal)) < 1e-6
         if is_there and manner.heading is None:
             return self.hold()
-        slides = manner.slides or (level < self.context.snapshot.settings.least_move and not is_steered)
+        slides = manner.slides or (
+            level < self.context.snapshot.settings.least_move and not is_steered
+        )
         turns = not slides and (manner.turns or is_steered)
         turn = -self.front if turns else stand.heading - heading_of(goal - start)
         context = self._turned_context(turn, speed, counted)

@@ -63,7 +63,9 @@ class Commander:
     def __init__(self, context: RouteContext, target_of: Callable[[Signal[Array]], Target]) -> None:
         snapshot = context.snapshot
         easing = "cruise" if context.surroundings.acceleration < math.inf else "linear"
-        self._context = replace(context, settings=context.settings.replace(level=True, easing=easing))
+        self._context = replace(
+            context, settings=context.settings.replace(level=True, easing=easing)
+        )
         self._orders, self._target_of, self._fps = (
             snapshot.orders,
             target_of,

@@ -82,7 +82,10 @@ class OrderedCourse(Course):
 
     def has_begun(self, index: int, frame: float) -> bool:
         self._runner.run(frame)
-        return index in self._own.owners[: self._own.joined_legs.index(self._own.joined_leg_on(frame)) + 1]
+        return (
+            index
+            in self._own.owners[: self._own.joined_legs.index(self._own.joined_leg_on(frame)) + 1]
+        )
 
     def is_reversed(self, frame: float) -> bool:
         return self._own.is_reversed(frame)
