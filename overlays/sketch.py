@@ -154,7 +154,7 @@ def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:
     # Drawing may neither solve nor probe.
     with suppress(MusterError):
         ways = [
-            player.standing(at).poses.positions[shown]
+            player.snapshot.carried(player.standing(at).poses.positions[shown], frame)
             for at in frames.tolist()
             if player.has_solved(at)
         ]

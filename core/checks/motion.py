@@ -117,7 +117,9 @@ def check_straight_ways(stretches: Mapping[Subject, SampledFrames], frames: Arra
             check_crossings([subject], [stretch], frames)
         if subject.report and not subject.instance:
             keeps_distance = subject.limits.aircraft and subject.limits.min_distance
-            (check_berth if keeps_distance else check_obstacles)(subject, stretch, frames)
+            (check_berth if keeps_distance else check_obstacles)(
+                subject, subject.aboard(stretch, frames), frames
+            )
     meeting = [subject for subject in stretches if subject.is_shown]
     for pair in _near_pairs(meeting, stretches):
         if any(subject.report for subject in pair):
@@ -149,7 +151,7 @@ def check_all(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None
     for subject, stretch in stretches.items():
         if subject.report and not subject.instance:
             check_jumps(subject, stretch, frames)
-            check_momentum(subject, stretch, frames)
+            check_momentum(subject, subject.aboard(stretch, frames), frames)
 
 
 def _check_rows(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:

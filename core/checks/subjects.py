@@ -140,6 +140,16 @@ class Subject:
         fronts = self._fronts(frames, headings)
         return SampledFrames(positions, presence, turns, self.heights(positions), *fronts)
 
+    def aboard(self, stretch: SampledFrames, frames: Array) -> SampledFrames:
+        """Some samples as the plan has them, which is without the motion of a deck."""
+        if (deck := self.player.snapshot.deck) is None:
+            return stretch
+        back = np.array([deck.on(frame).inverted.matrix[:3] for frame in frames.tolist()])
+        return stretch._replace(
+            positions=back[..., :3] @ stretch.positions + back[..., 3:] * self.metres,
+            forward=None if stretch.forward is None else back[..., :3] @ stretch.forward,
+        )
+
     def hit_frames(self, frame: float) -> Array:
         """(n,): the frame on which each unit is hit, as far as a frame tells."""
         falls = self.player.ways.falls(frame)

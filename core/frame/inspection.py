@@ -30,7 +30,8 @@ def anchor_of(plan: Plan, cue: PlannedCue, frame: float) -> Transform:
 
 def in_world(plan: Plan, cue: PlannedCue, positions: Array, frame: float) -> Array:
     """(n, 3) positions in the world, from the space of a cue's slots."""
-    return course_at_hand(plan, cue).place(Poses(positions), frame).positions
+    placed = course_at_hand(plan, cue).place(Poses(positions), frame)
+    return plan.snapshot.carried(placed.positions, frame)
 
 
 def ways_into(plan: Plan, cue_index: int, frame: float) -> Array:

@@ -29,6 +29,7 @@ from ..schema.settings import (
 from ..schema.values import Settings, Values
 from .approval import Approval
 from .body import Bodies
+from .deck import Deck
 from .frozen import Frozen
 from .limits import Limits
 from .selections import Selection
@@ -197,6 +198,7 @@ class Snapshot:
     clips: tuple[ClipSettings, ...] = field(default=(), metadata=_LOOK)
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
+    deck: Deck | None = field(default=None, metadata=_LOOK)
     # By which it knows itself among the formations that others name.
     uid: int = field(default=0, compare=False)
     # What was signed off. A plan's keys have these only where they make a difference.
@@ -232,6 +234,12 @@ class Snapshot:
             units = role_of == role
             models[units] = np.array(pool)[(random[units] * len(pool)).astype(np.int64)]
         return models
+
+    def carried(self, points: Array, frame: float) -> Array:
+        """(..., 3) points of its plan in the world. They differ only aboard a deck."""
+        if self.deck is None:
+            return points
+        return self.deck.on(frame).apply(points.reshape(-1, 3)).reshape(points.shape)
 
     @property
     def berth(self) -> float:

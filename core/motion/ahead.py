@@ -9,6 +9,8 @@ from ..geometry import quaternions
 SLIDING, SIDEWAYS = 0.35, 0.25
 # In m/s: the speed under which it may turn to where it goes next.
 _SLOW = 0.8
+# In radians: a way that is farther off the heading that it means to have is one back.
+_BACK = 2.1
 # The seconds that it looks ahead for that.
 FORESIGHT = 1.0
 # In m/s: under this speed a detour hardly turns a long body.
@@ -46,7 +48,9 @@ def twists(before: Array, meant: Array, velocities: Array, most: float) -> Array
     wanted = _short_way(goal - was)
     turn = wanted.clip(-most, most)
     # It walks backward only while it faces so, and means to.
-    backs_up = np.minimum(*(np.abs(_short_way(each - way)) for each in (was, goal))) > np.pi / 2
+    backs_up = (np.abs(_short_way(was - way)) > np.pi / 2) & (
+        np.abs(_short_way(goal - way)) > _BACK
+    )
     off = _short_way(was - way + np.pi * backs_up)
     allowed = np.where(
         speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf

@@ -42,6 +42,8 @@ def frozen_from(player: "Player", first: int, until: int) -> Work[Frozen]:
     refuse_too_many_poses(len(frames), player.count)
 
     def keep(at: int, now: WorldPoses) -> None:
+        if deck := plan.snapshot.deck:
+            now = now.transformed(deck.on(frames[at]).inverted)
         for name, rows in _arrays(now).items():
             rows = rows.astype(np.float32)
             # One frame stands for all, until it changes.

@@ -102,9 +102,13 @@ class Player(Motion):
             ranks = {
                 each.apart: (library, int(each.plan.bodies.priority.max()))
                 for each, library in everyone.items()
-                if each.apart
+                if each.apart and each._deck_uid == self._deck_uid
             }
             self.group = group_of(self.apart, ranks, reach_of or (lambda each: each.reach))
+
+    @property
+    def _deck_uid(self) -> int | None:
+        return self.snapshot.deck.uid if self.snapshot.deck else None
 
     def as_draft(self, matches: Sequence[Array]) -> "Player":
         """A player of the same that solves nothing, and stands in with earlier matches."""
@@ -258,7 +262,11 @@ class Player(Motion):
 
     def frame_at(self, frame: float) -> WorldPoses:
         """The units' final poses on a frame."""
-        return self.frozen.at(frame) if self.frozen else self._live_at(frame)
+        poses, deck = (
+            self.frozen.at(frame) if self.frozen else self._live_at(frame),
+            self.snapshot.deck,
+        )
+        return poses.transformed(deck.on(frame)) if deck else poses
 
     def _live_at(self, frame: float) -> WorldPoses:
         state = finish(self._step_state(frame)) if self._remembers else None
@@ -293,6 +301,8 @@ class Player(Motion):
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
         if self.frozen and (self.is_frozen(frame) or frame <= self.frozen.ends):
+            return frame
+        if self.snapshot.deck:
             return frame
         if self._remembers or self.snapshot.models.gaits or self.detours(frame) is not None:
             return frame

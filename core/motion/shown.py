@@ -8,7 +8,6 @@ import numpy as np
 from ..base.arrays import Array, lengths
 from ..base.signals import Signal
 from ..base.work import Work
-from ..geometry import quaternions
 from ..geometry.transform import Transform
 from ..model.poses import ONE
 from .motion import Motion
@@ -87,13 +86,7 @@ class Instanced(Motion):
 
     def frame_at(self, frame: float) -> WorldPoses:
         now = self._shared.get(frame) or self._shared.keep(frame, self._source.frame_at(frame))
-        place = Transform(self._matrix(frame))
-        return now._replace(
-            positions=place.apply(now.positions),
-            rotations=quaternions.multiply(place.rotation, now.rotations),
-            scales=now.scales * place.scale,
-            headings=quaternions.multiply(place.rotation, now.headings),
-        )
+        return now.transformed(Transform(self._matrix(frame)))
 
 
 def instanced(source: Motion, matrices: Sequence[Signal[Array]]) -> list[Instanced]:

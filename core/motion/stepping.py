@@ -298,7 +298,11 @@ def _stepped(
         if habits.can_sidestep:
             pace = lengths(three[2].slots - three[0].slots) * (STEPS_PER_SECOND / 2)
             may_slide = may_slide | (pace < ahead.SIDEWAYS)
-        velocities = (moving.velocities.T * ~may_slide).T
+        # One that gets going begins to turn a little early.
+        early = (3 * moving.ahead - 2 * moving.behind) * STEPS_PER_SECOND
+        starts = (speeds < ahead.SIDEWAYS) & (lengths(early) > speeds)
+        velocities = np.where(starts[:, None], early, moving.velocities)
+        velocities = (velocities.T * ~may_slide).T
         twists = ahead.twists(state.headings, headings, velocities, most)
         if twists.any():
             headings = quaternions.multiply(quaternions.about(2, twists), headings)

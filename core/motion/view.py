@@ -34,6 +34,11 @@ from ..schema.settings import CueSettings
 __all__ = ["CueView", "Difference", "Drawn", "PlanView", "renumbered"]
 
 
+def _carried(plan: Plan, anchor: Transform, frame: float) -> Transform:
+    deck = plan.snapshot.deck
+    return Transform(deck.motion(frame) @ anchor.matrix) if deck else anchor
+
+
 class CueView:
     """One planned cue. Its `index` is its place in the list, and its `number` its place in time."""
 
@@ -145,11 +150,12 @@ class CueView:
 
     def anchor(self, frame: float, at_hand: bool = True) -> Transform:
         """`at_hand` matches no units for a detachment, and takes the formation's until then."""
-        return (
+        own = (
             inspection.anchor_of(self._plan, self._cue, frame)
             if at_hand
             else self._cue.anchor(frame)
         )
+        return _carried(self._plan, own, frame)
 
     def in_world(self, positions: Array, frame: float) -> Array:
         return inspection.in_world(self._plan, self._cue, positions, frame)
@@ -273,7 +279,7 @@ class PlanView:
 
     def slots(self, frame: float) -> Array:
         """(n, 3): each unit's slot in the world, before steering and detours."""
-        return self._targets.at(frame).poses.positions
+        return self._plan.snapshot.carried(self._targets.at(frame).poses.positions, frame)
 
     def slot_numbers(self, frame: float) -> Array:
         return inspection.slot_numbers(self._plan, frame)
@@ -285,7 +291,7 @@ class PlanView:
         return inspection.activity(self._plan, frame)
 
     def anchor(self, frame: float) -> Transform:
-        return self._course.anchor(frame)
+        return _carried(self._plan, self._course.anchor(frame), frame)
 
     def is_reversed(self, frame: float) -> bool:
         """Whether the front is the formation's +Y by a frame, as after an about-face."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..base.arrays import FORWARD, Array
 from ..geometry import quaternions
+from ..geometry.transform import Transform
 from .acting import Stride
 
 
@@ -24,6 +25,15 @@ class WorldPoses(NamedTuple):
     # The index of its model, where each frozen pose of a walker counts as one.
     models: Array
     stride: Stride | None
+
+    def transformed(self, place: Transform) -> "WorldPoses":
+        return self._replace(
+            positions=place.apply(self.positions),
+            rotations=quaternions.multiply(place.rotation, self.rotations),
+            scales=self.scales * place.scale,
+            headings=quaternions.multiply(place.rotation, self.headings),
+            targets=place.apply(self.targets),
+        )
 
     @property
     def instance_positions(self) -> Array:

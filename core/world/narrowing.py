@@ -323,7 +323,12 @@ class Narrowing:
 
     def effort_to(self, distances: Array) -> Array:
         """The (n,) efforts that take the anchor to (n,) distances along the trail."""
-        return self._converted(distances, self._distances, self._effort)
+        aimed = distances
+        # The way back has rounded corners.
+        for _ in range(3):
+            efforts = self._converted(aimed, self._distances, self._effort)
+            aimed = aimed + distances - self.distance_after(efforts)
+        return efforts
 
     def _flowing(self, table: Rounded, values: Array, lap: Array) -> Array:
         """The (n, d) rows of a table that gains a (d,) `lap` with each lap."""

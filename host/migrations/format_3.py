@@ -14,10 +14,12 @@ from ...core.base.errors import MusterError
 from ...core.base.work import finish
 from ...core.build.passes import build_plan
 from ...core.model.saved import Results
+from ...core.model.snapshot import Snapshot
 from ...core.motion.player import Player
 from ...core.motion.steering.storage import saved_simulation
 from ...core.motion.ways import PlannedWays
 from ...core.plan.approving import before_swaps
+from ...core.plan.cues.pacing import with_durations
 from ...core.plan.plan import Plan
 from ..blender import compat
 from ..blender.key_marks import keys_of, mark_of
@@ -115,10 +117,26 @@ def store_settings(obj: Any, scene: Any) -> None:
         format_1_bakes.record_parts(bake)
 
 
+def _as_keyed(obj: Any, reader: Reader, snapshot: Snapshot) -> Snapshot:
+    """A morph with a speed took no longer for its units' acceleration."""
+    if any(cue.settings.speed for cue in snapshot.cues[1:]):
+        free = replace(snapshot, settings=snapshot.settings.replace(unit_acceleration=1e9))
+        snapshot = with_durations(
+            snapshot, build_plan(free, vault.load(obj), only_course=True).durations or {}
+        )
+    return format_1_rules.as_keyed(obj, reader, snapshot)
+
+
+def _waits_for_moves(formation: Any) -> bool:
+    """Whether its key had the frames of orders that turned as a turntable does."""
+    waits = any(cue.trigger not in ("frame", "marker") for cue in formation.cue_list[1:])
+    return waits and formation.route_settings.kind == "orders"
+
+
 def _read(obj: Any, scene: Any, as_keyed: bool = False) -> tuple[Player, list[Model], Reader]:
     reader = Reader(scene)
     if as_keyed:
-        reader.amend = format_1_rules.as_keyed
+        reader.amend, reader.knows_decks = _as_keyed, False
     snapshot, models, _ = snapshots.take(obj, reader)
     for problem in reader.problems:
         raise problem.error
@@ -193,7 +211,7 @@ def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
     own, stored = was.partition("+")[0], bake.muster.digest.partition("+")
     is_unknown = bake.library or _has_hidden_fleet(scene) or _has_casualties(scene)
     fits = stored[0] == own and (stored[2] in groups or is_unknown)
-    if fits or format_1_rules.key_is_lost(obj):
+    if fits or format_1_rules.key_is_lost(obj) or _waits_for_moves(obj.muster):
         bake.muster.digest = _bake_key(obj, bake, player, models, reader)
     bake.muster.copied = copied_by_bake(models, bake.muster.mode)
     origin = player.snapshot.clock.origin

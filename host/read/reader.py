@@ -80,6 +80,10 @@ class Reader:
         self.has_waited = False
         # Has the last word on each snapshot. A migration reads as an earlier format did with it.
         self.amend: Callable[[Any, Reader, Snapshot], Snapshot] = lambda _, __, snapshot: snapshot
+        # While a formation aboard a moving object is read: that object, and where it is held.
+        self.aboard: tuple[Any, Signal[Any]] | None = None
+        # False for a migration that reads as an earlier format did.
+        self.knows_decks = True
         self._reusable = reusable or {}
         self._edit_frame = edit_frame
         self._channels: dict[int, Channels] = {}
@@ -96,7 +100,7 @@ class Reader:
     def sibling(self) -> "Reader":
         """A reader for another formation, whose problems are not this one's."""
         other = Reader(self.scene, self._edit_frame, {**self._reusable, **self.sources})
-        other.amend = self.amend
+        other.amend, other.knows_decks = self.amend, self.knows_decks
         return other
 
     def take_in(self, other: "Reader") -> None:
@@ -242,17 +246,42 @@ class Reader:
                 self.simulated[obj.session_uid] = obj
 
     def matrix(self, obj: Any) -> Signal[Any]:
+        """An object's matrix in the world, or as seen from `aboard` a deck that holds still."""
+        if self.aboard is None:
+            return self.world_matrix(obj)
+        deck, held = self.aboard
+        if obj == deck:
+            return held
+        if basis := self.plain_basis(obj) if obj.parent else None:
+            inverse = Constant(np.array(obj.matrix_parent_inverse))
+            return combined(lambda a, b, c: a @ b @ c, self.matrix(obj.parent), inverse, basis)
+        return self.seen_from_aboard(self.world_matrix(obj))
+
+    def seen_from_aboard(self, matrix: Signal[Any]) -> Signal[Any]:
+        if self.aboard is None:
+            return matrix
+        signals = (self.aboard[1], self.world_matrix(self.aboard[0]), matrix)
+        return combined(
+            lambda held, now, own: held @ Transform(now).inverted.matrix @ own, *signals
+        )
+
+    def plain_basis(self, obj: Any) -> Signal[Any] | None:
+        """An object's own matrix, if that and a plain parent are all that place it."""
+        basis = self.channels(obj).basis()
+        is_plain = dependencies.has_plain_parent(obj) and not (obj.constraints or obj.rigid_body)
+        return basis if is_plain else None
+
+    def world_matrix(self, obj: Any) -> Signal[Any]:
         """An object's world matrix. `matrix_world` itself goes stale while an object is hidden.
 
         Keys and a plain parent are known to give what Blender does. All else is left to Blender.
         """
-        basis = self.channels(obj).basis()
-        if not basis or not dependencies.has_plain_parent(obj) or obj.constraints or obj.rigid_body:
+        if (basis := self.plain_basis(obj)) is None:
             return self._kept(("matrix",), obj, False, _probed_matrix)
         if obj.parent is None:
             return basis
         inverse = Constant(np.array(obj.matrix_parent_inverse))
-        return combined(lambda a, b, c: a @ b @ c, self.matrix(obj.parent), inverse, basis)
+        return combined(lambda a, b, c: a @ b @ c, self.world_matrix(obj.parent), inverse, basis)
 
     def _own_shape(self, obj: Any, key: tuple[Any, ...], read: Callable[[Any], Any]) -> Signal[Any]:
         """An object's geometry in its own space. `read` takes the original or evaluated object."""

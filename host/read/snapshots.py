@@ -38,6 +38,7 @@ from ..stored import scripts, store, vault
 from ..stored.properties import FORMAT_VERSION
 from ..stored.store import display_name
 from .adoption import Member, read_members
+from .decks import aboard_of, as_seen, deck_of
 from .models import Model, ModelCollector
 from .moments import Moments
 from .problems import Problem
@@ -120,10 +121,12 @@ def take(
         raise MusterError(f"{obj.name} was saved by a newer version of Muster. Update Muster")
     scripts.catch_up(obj)
     resume, reader.anchor_of = reader.anchor_of, partial(_other, reader, (*followers, obj), as_peer)
+    aboard = reader.aboard
     try:
+        reader.aboard = aboard_of(reader, obj)
         return _taken(obj, reader, as_peer, without_cues)
     finally:
-        reader.anchor_of = resume
+        reader.anchor_of, reader.aboard = resume, aboard
 
 
 def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> Taken:
@@ -195,6 +198,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         obstacles=obstacles_of(reader, formation),
         markers=timing.markers,
         flashes=tuple((name, frame) for name, frame in timing.flashes),
+        deck=deck_of(reader),
         uid=obj.session_uid,
         approval=vault.approval_of(obj),
         frozen=vault.frozen_of(obj),
@@ -263,6 +267,12 @@ def _peer(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Peer:
             peer.snapshot = take(obj, reader, followers, as_peer=True).snapshot
             if obj.muster.route_settings.kind not in ("none", "orders"):
                 peer.anchor = _anchor(obj, reader, followers)
+            elif (
+                seen := as_seen(reader, own := peer.snapshot.anchor, peer.snapshot.deck)
+            ) is not own:
+                if peer.snapshot.orders:
+                    raise MusterError(f"{obj.name} has orders too, but the two are not on one deck")
+                peer.anchor = seen
         except MusterError:
             del reader.peers[obj]
             raise
@@ -277,7 +287,8 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
             "Formations that go after each other both need a follow order"
         )
     has_orders = obj.muster.route_settings.kind == "orders"
-    return anchor_of(take(obj, reader, followers, as_peer=has_orders).snapshot, vault.load(obj))
+    snapshot = take(obj, reader, followers, as_peer=has_orders).snapshot
+    return as_seen(reader, anchor_of(snapshot, vault.load(obj)), snapshot.deck)
 
 
 def _parts(

@@ -5,6 +5,7 @@ import numpy as np
 from ...assignment import disjoint_pairs
 from ...base.arrays import Array, dots, lengths, spread
 from .agents import Agents, Goals
+from .contacts import Pairs
 from .crowd import Crowd
 
 # In steps: how often trades are looked for, and how long a unit must have got no nearer its slot.
@@ -57,6 +58,7 @@ class Trades:
 
     def _trade(self, crowd: Crowd, goals: Array, stuck: Array, classes: Array, step: int) -> None:
         pairs = crowd.neighbors(crowd.positions)
+        pairs = Pairs(pairs.first, pairs.second, pairs.count)
         pairs = pairs.only((stuck[pairs.first] | stuck[pairs.second]) & ~pairs.gaps(classes).any(1))
         agreement = dots(pairs.gaps(crowd.positions), pairs.gaps(goals))
         pairs = pairs.only(np.argsort(agreement, kind="stable")[: (agreement < -1e-6).sum()])

@@ -30,7 +30,9 @@ class JoinedLeg:
     ) -> None:
         """`ramp` is the seconds that it takes to halt. One that `flows_on` lets the last end."""
         self.leg, self.start, self._before, self._flows_on = leg, start, before, flows_on
-        self._braking: float = ramp * fps if before is None or not leg.keeps_shape else before._braking
+        self._braking: float = (
+            ramp * fps if before is None or not leg.keeps_shape else before._braking
+        )
         self._braked = self._faded = start
         if before:
             brakes = before._braking * (before.end > start)

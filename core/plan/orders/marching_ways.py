@@ -61,7 +61,9 @@ def way_of(
     scenery = _scenery(context, start, goal, lenient)
     points = scenery.way(start, goal, 0.5, lenient) if scenery else np.array([start, goal])
     if manner.heading is not None and heading is not None:
-        found = steered(context, points, heading, scenery.way_grid if scenery else None, manner.heading)
+        found = steered(
+            context, points, heading, scenery.way_grid if scenery else None, manner.heading
+        )
         return context, context.way(found.points, is_steered=True)
 
     def laid(points: Array) -> tuple[RouteContext, TimedTrail] | None:
