@@ -6,9 +6,14 @@ import numpy as np
 
 from muster.core.base.signals import Constant, Signal
 from muster.core.base.work import finish
+from muster.core.checks.motion import check_motion
+from muster.core.checks.report import Report
+from muster.core.checks.subjects import Subject
 from muster.core.geometry.splines import Curve, Polyline
 from muster.core.model.ink import Ink
+from muster.core.model.limits import Limits
 from muster.core.model.peers import Peer
+from muster.core.model.playback import Playback
 from muster.core.model.saved import NOTHING_SAVED
 from muster.core.model.snapshot import (
     CasualtySpec,
@@ -288,3 +293,10 @@ def body(dice):
     }[kind]
     least = max(2 * radius + 0.4, 1.25 * own.get("unit_length", 0))
     return own | {"unit_radius": radius}, least * dice.uniform(1, 1.6), kind
+
+
+def findings(formation, end=20, **limits):
+    report = Report("A")
+    subject = Subject("A", formation, Limits(**limits), report, Playback(0, end))
+    finish(check_motion([subject], 0, end))
+    return report.findings

@@ -95,7 +95,7 @@ def _facing_ahead(layouts: CueLayouts) -> CueLayouts:
     if (
         not are_bodies
         or snapshot.limits.drill
-        or Surroundings(snapshot, lambda: layouts.all_slots).flies
+        or Surroundings(snapshot, lambda: layouts.all_slots).is_airborne
     ):
         return layouts
     return layouts.with_snapshot(replace(snapshot, settings=own.replace(facing="travel")))

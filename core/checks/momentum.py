@@ -54,7 +54,7 @@ def check_momentum(subject: Subject, stretch: SampledFrames, frames: Array) -> N
     rushes = speeds > _RUSH * np.maximum(given[1:], given[:-1]) * (1 + SLACK)
     words = "goes at {} m/s, over twice the speed that it was given"
     _note(subject, "momentum", words, frames, speeds, counts & rushes)
-    if stretch.forward is not None and not plan.flies:
+    if stretch.forward is not None and not plan.surroundings.is_airborne:
         _check_fronts(subject, stretch.forward[1:], velocities[1:], seconds[1:, 0], frames, counts)
 
 

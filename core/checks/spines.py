@@ -33,7 +33,6 @@ def overlapping_spines(
     )
     places, presence = (np.concatenate([e[at] for e in stretches], axis=-1) for at in (0, 1))
     radii = np.concatenate([each.radii for each in subjects])
-    hit = np.concatenate([each.hit_frames(frames[-1]) for each in subjects])
     limit, first = max(each.limits.min_distance for each in subjects), subjects[0].count
     found: list[tuple[int, NearPairs]] = []
     for at in range(1, len(frames) - 1):
@@ -42,10 +41,11 @@ def overlapping_spines(
             found += [(at, pairs) for earlier, pairs in found[-1:] if earlier == at - 1]
             continue
         long = np.sqrt((ends[at : at + 2] ** 2).sum(2)).max((0, 1))
+        hit = np.concatenate([each.falling(frames[at + 1]) for each in subjects])
         moves = places[at + 1] - places[at]
         stray = lengths((moves - moves.mean(1, keepdims=True)).T).max()
         a, b = pairs_within(places[at].T, 2 * (long + radii).max() + limit + 2 * stray)
-        kept = (long[a] + long[b] > 0) & (np.maximum(hit[a], hit[b]) >= frames[at + 1])
+        kept = (long[a] + long[b] > 0) & ~(hit[a] & hit[b])
         kept &= (presence[at + 1, a] * presence[at + 1, b] > 0) & (
             (a < first) != (b < first) if subjects[1:] else True
         )

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import FORWARD, Array, spread
 from ..base.errors import MusterError
 from ..base.work import Work
+from ..frame.fallen import falling
 from ..geometry import quaternions
 from ..model.limits import Limits, floor_of
 from ..model.playback import Playback
@@ -150,10 +151,11 @@ class Subject:
             forward=None if stretch.forward is None else back[..., :3] @ stretch.forward,
         )
 
-    def hit_frames(self, frame: float) -> Array:
-        """(n,): the frame on which each unit is hit, as far as a frame tells."""
-        falls = self.player.ways.falls(frame)
-        return self.of_units(falls.hit) if falls else np.full(self.count, np.inf)
+    def falling(self, frame: float) -> Array:
+        """(n,): who has been hit by a frame, or is about to be."""
+        if (falls := self.player.ways.falls(frame)) is None:
+            return np.zeros(self.count, bool)
+        return self.of_units(falling(self.player.snapshot, falls, frame))
 
     def _fronts(self, frames: Array, headings: list[Array]) -> tuple[Array | None, Array | None]:
         player, plan = self.player, self.player.plan

@@ -16,6 +16,8 @@ from .placed import Placed
 
 # The seconds from a hit until a unit is down.
 STUMBLE = 0.5
+# The seconds that others have to make way for the length of one who falls.
+_MAKING_WAY = 1.2
 # In radians: just short of flat, so that a model does not sink into the ground.
 _LYING = 1.5
 # In frames: the stretch before a hit over which a unit's velocity is taken.
@@ -45,12 +47,19 @@ def _tips(snapshot: Snapshot, falls: Falls, ids: Array) -> Array:
 def lying_reach(plan: Plan, falls: Falls, frame: float) -> Array:
     """(2, n): how far the spine of each of the fallen reaches back and ahead, along its heading."""
     snapshot, bodies = plan.snapshot, plan.bodies
-    done = smoothstep(np.maximum(frame - falls.hit, 0) / toppling_frames(snapshot))
-    head = np.sin(_tips(snapshot, falls, plan.timeline.ids) * done)
+    done = smoothstep(np.maximum(frame - falls.hit, 0) / (_MAKING_WAY * snapshot.own_clock.fps))
+    head = np.sin(_tips(snapshot, falls, plan.timeline.ids)) * done
     acted = [np.r_[each.settings.lying, 0, 0][:2] for each in snapshot.casualties]
     ends = np.array([*acted, (0, 0)])[falls.event].T * done * ~who_topples(snapshot, falls)
     ends = (ends + np.array([(-head).clip(0), head.clip(0)])) * bodies.height - bodies.radius
     return np.asarray(ends.clip(0) * (bodies.half_spine == 0))
+
+
+def falling(snapshot: Snapshot, falls: Falls, frame: float) -> Array:
+    """(n,): who has been hit, or is about to be among others. They make way for no body."""
+    starts = np.array([*(each.settings.start for each in snapshot.casualties), np.inf])
+    soon = falls.hit < frame + _MAKING_WAY * snapshot.own_clock.fps
+    return np.asarray((falls.hit < frame) | (soon & (starts[falls.event] <= frame)))
 
 
 def toppling_frames(snapshot: Snapshot) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array, normalized, smoothstep
 from .smoothing import Rounded, blurred, corners_of
-from .trail import Trail, interpolate
+from .trail import Trail, interpolate, upright_frames
 
 # The share of a formation's corner reach over which it takes up a turn.
 _TAKING_UP = 0.15
@@ -40,10 +40,14 @@ class FlowingTrail(Trail):
 
     @cached_property
     def _turns(self) -> Rounded | None:
+        if self.is_steered and len(knots := self._places.knots) > 2:
+            middles, line = (knots[1:] + knots[:-1]) / 2, self._places(knots)
+            tangents = normalized(np.diff(line, axis=0) * (1, 1, not self._level))
+            return Rounded(middles, upright_frames(tangents, middles))
         knots, rotations = self._facing
         if len(knots) < 2 or np.ptp(rotations, axis=0).max() < 1e-9:
             return None
-        reach = max(self.reach, _TAKING_UP * self._corner_reach() * (not self.is_steered))
+        reach = max(self.reach, _TAKING_UP * self._corner_reach())
         knots = np.r_[knots[0] - 2 * reach, knots, knots[-1] + 2 * reach]
         return Rounded(*self._blurred(knots, np.pad(rotations, ((1, 1), (0, 0)), "edge"), reach))
 

@@ -57,6 +57,12 @@ class Thaw:
         return last, (last - before) * stands * was_there, stands
 
     @cached_property
+    def is_far(self) -> bool:
+        """Whether the way back is longer than a detour."""
+        offsets, _, stands = self._start
+        return bool(lengths(offsets * stands).max(initial=0) > 2 * self._plan.bodies.distance)
+
+    @cached_property
     def _push(self) -> float:
         return min(_PUSH, _OF_LIMITS * self._plan.snapshot.limits.max_acceleration or math.inf)
 

@@ -237,7 +237,8 @@ def destination(
     ends = (origin.position, there)
     scenery = context.scenery_between(*ends, threshold)
     points = scenery.way(*ends, threshold) if scenery else np.array(ends)
-    if wheeled := context.wheeled_way(points, yaw_of(origin), scenery):
+    heading = yaw_of(origin) if context.snapshot.bodies.are_driven.any() else None
+    if wheeled := context.wheeled_way(points, heading, scenery):
         context, way = wheeled
     elif (way := context.way(points, wobbly=True)).narrowing is None and scenery:
         # A wide formation does not swing round every tree that its anchor passes.

@@ -151,8 +151,14 @@ def _lead_past(planes: Planes, between: Array, own: Array, other: Array, strides
 class Shoves:
     """The squared depth of some planes within their aim, as a function of the active offsets."""
 
-    def __init__(self, planes: Planes, column: Array, count: int) -> None:
-        self._planes = planes._replace(first=column[planes.first], second=column[planes.second])
+    def __init__(self, planes: Planes, window: Window, offsets: Array, column: Array, count: int) -> None:
+        """Those who fall stay as the (3, points, n) `offsets` have them. The living make way."""
+        room, columns = planes.room, []
+        for units, sign in ((planes.first, 1), (planes.second, -1)):
+            is_hit = window.spines.is_hit[2 * planes.step + 2, units] if window.spines else False
+            room = room + sign * is_hit * inner(planes.normal, planes.of(offsets, units))
+            columns.append(np.where(is_hit, count - 1, column[units]))
+        self._planes = planes._replace(first=columns[0], second=columns[1], room=room)
         self._spare, self._count = _SPARE * planes.distance, count
 
     def __call__(self, offsets: Array, slope: Array) -> tuple[float, bool]:

@@ -12,6 +12,7 @@ from ...base.cache import memoized
 from ...base.errors import SCRIPT_FAILED, MusterError
 from ...base.work import Work
 from ...build.passes import build_plan
+from ...frame.fallen import falling
 from ...geometry import quaternions
 from ...geometry.neighbors import batches_within, closest_pair
 from ...model.limits import floor_of
@@ -19,6 +20,7 @@ from ...model.poses import Poses
 from ...model.slots import Slots
 from ...model.snapshot import BehaviorSpec
 from ...plan.cues.planned_cue import PlannedCue
+from ...plan.given_speed import given_speed
 from ...plan.seating.seater import Seating
 from ...world.ground import Ground
 from ..bearings import Bearings, spine_reach
@@ -119,12 +121,19 @@ class ApartFormation:
                 raise
             return self._unscripted.steered(frame)
 
+    def given_speed(self, frame: float) -> float:
+        """0 while its units find their way back from frozen places, at a pace of their own."""
+        thaw = self.ways.thaw
+        is_thawing = thaw and thaw.until <= frame < thaw.ends and thaw.is_far
+        return 0.0 if is_thawing else given_speed(self.plan, frame)
+
     def spines(self, frame: float, poses: Poses) -> Spines | None:
         """Its units' spines on a frame, if any has one or a turn radius."""
         falls = self.ways.falls(frame)
         if (reach := spine_reach(self.plan, falls, frame)) is None and not self.bearings:
             return None
         is_hit = falls.hit < frame if falls else np.zeros(self.count, bool)
+        is_falling = falling(self.plan.snapshot, falls, frame) if falls else is_hit
         headings, are_driven = spread(poses.rotations, self.count), self.plan.bodies.are_driven
         if self.bearings:
             headings = np.where(are_driven[:, None], self.bearings(frame), headings)
@@ -132,7 +141,7 @@ class ApartFormation:
             quaternions.rotate(headings, FORWARD).T,
             np.zeros((2, self.count)) if reach is None else reach * poses.presence,
             are_driven & (poses.aims[:, 0] > 0.5) & ~is_hit & (not self.plan.flies),
-            is_hit,
+            is_hit | (is_falling & ~are_driven),
         )
 
     @cached_property

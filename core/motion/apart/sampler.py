@@ -12,7 +12,6 @@ from ...base.work import Progress, Work
 from ...frame.footing import on_ground
 from ...frame.placed import Placed
 from ...model.sources import MeshShape
-from ...plan.given_speed import given_speed
 from ...world.scenery import Scenery
 from .formation import ApartFormation
 from .knots import Knots
@@ -218,7 +217,7 @@ class Sampler:
         return np.asarray((ends - end).clip(0) / (end - start) * self._knots.pace(knot - 1))
 
     def _speeds(self, *ends: float) -> list[float]:
-        found = [[given_speed(each.plan, at) for at in ends] for each in self._formations]
+        found = [[each.given_speed(at) for at in ends] for each in self._formations]
         return [max(both) * all(both) for both in found]
 
     def _led(self, frame: float) -> Array:

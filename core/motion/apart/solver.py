@@ -158,15 +158,19 @@ class _Solver:
         if len(short := np.flatnonzero(self._spine_lacks > 0)):
             more = (each[short] for each in (*planes[:3], planes.distance))
             pairs = PairsInSteps(*map(np.concatenate, zip(pairs, more, strict=True)))
+        is_spine = np.arange(len(pairs.step)) >= len(pairs.step) - len(short)
         interval, formation = window.interval[pairs.step], table.formation[pairs.first]
         in_morph = (formation == table.formation[pairs.second]) & (
             window.morphing[interval, formation] > 0
         )
         for units in (pairs.first, pairs.second):
             in_morph &= ~self._far_off[units] & (interval < window.down[units])
-        for units in (pairs.first, pairs.second):
+        for units, others in (pairs[1:3], pairs[2:0:-1]):
+            # It is for the living to make way for those who fall.
+            is_left = (interval >= window.down[units]) & (interval < window.down[others])
+            is_left |= is_spine & self._is_hit(pairs.step, units)
             for marks, which in ((needs.in_morph, in_morph), (needs.otherwise, ~in_morph)):
-                chosen = which & table.gives_way[units]
+                chosen = which & table.gives_way[units] & ~(is_left & table.gives_way[others])
                 marks[interval[chosen], units[chosen]] = True
         contacts = self._touches.contacts
         lack = contacts.needed - contacts.room if offsets is None else contacts.lack(offsets)
@@ -178,10 +182,14 @@ class _Solver:
                 needs.leisure, units, np.sqrt(lack[lack > 0] / table.distance / 1.5).clip(1, 2)
             )
 
+    def _is_hit(self, steps: Array, units: Array) -> Array:
+        spines = self._window.spines
+        return spines.is_hit[2 * steps + 2, units] if spines else np.zeros(len(units), bool)
+
     def survey(self) -> float:
         """How much trouble is left that detours could mend, which is 0 once all is well."""
         window = self._window
-        offsets = window.basis @ self._rows
+        self._offsets = offsets = window.basis @ self._rows
         ways = window.ways + offsets
         self._encounters.follow(ways, offsets)
         self._brushes.follow(offsets)
@@ -262,8 +270,8 @@ class _Solver:
         guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
         pushes = Pushes(self._pairs, window, column, len(moved) + 1)
         presses = Presses(self._contacts, window, column, len(moved) + 1)
-        shoves = Shoves(self._planes, column, len(moved) + 1)
-        bounds = Bounds(window, moved, window.basis @ self._rows[..., moved])
+        shoves = Shoves(self._planes, window, self._offsets, column, len(moved) + 1)
+        bounds = Bounds(window, moved, self._offsets[..., moved])
 
         def measure(numbers: Array) -> Trial:
             TALLY["detour trial"] += 1

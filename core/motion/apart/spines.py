@@ -15,7 +15,7 @@ class Spines(NamedTuple):
     # (3, n) planned directions, and (2, n) how far each reaches back and ahead.
     forward: Array
     reach: Array
-    # (n,): whom a detour turns, and who has been hit.
+    # (n,): whom a detour turns, and who has been hit or is about to be.
     swerves: Array
     is_hit: Array
 

@@ -18,6 +18,7 @@ from ...geometry.neighbors import closest_pair
 from ...model.keys import is_default
 from ...model.slots import Slots
 from ...model.snapshot import Snapshot
+from ...plan.given_speed import given_speed
 from ...plan.keeping_apart import first_loss
 from ...plan.plan import Plan
 from ...schema.settings import BehaviorSettings
@@ -114,6 +115,10 @@ class Agents:
         gap = min(_least_gap(cue.slots_at_rest) for cue in cues)
         return np.maximum(radii, np.minimum(_FIRM * radii, gap / 2))
 
+    def is_paced(self, step: int) -> bool:
+        """Whether its bodies have inertia on a step. They do where they were given a speed."""
+        return self.has_inertia and given_speed(self._plan, self.clock.frame_of_step(step)) > 0
+
     def may_trade(self, step: int) -> bool:
         return self._trades and self.clock.frame_of_step(step) <= self._last_trade
 
@@ -160,6 +165,7 @@ class Agents:
                 max(steering.acceleration(frame), 2 * least_speed), _KEEPING_UP * self.acceleration
             ),
             steering.arrival(frame),
+            agility=steering.acceleration(frame) * self.is_paced(step),
         )
 
     def pace(self, step: int) -> float:

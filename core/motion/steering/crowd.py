@@ -1,7 +1,7 @@
 """One step of steering: choose velocities, move, and resolve contacts."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,10 @@ _MOST_SUBSTEPS = 128
 _CUSHION, _LEAST = 1.05, 0.985
 # Seconds ahead that a unit sees an obstacle coming.
 _FORESIGHT = 0.8
+# Of its top speed: what a body has that is off its slot. Its detour may need the rest.
+ASTRAY = 0.96
+# The share of its room that a unit plans to brake in.
+_EARLY = 0.97
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class SpeedLimits:
     arrival: float
     # The most m/s by which it outruns its slot to catch up. With one, it brakes for walls too.
     haste: float = math.inf
+    # The acceleration with which it gives way, if that is more. Its body then follows.
+    agility: float = 0.0
 
 
 class Crowd:
@@ -53,6 +59,7 @@ class Crowd:
         self.largest, self.clearances, self.steps = float(radii.max()), clearances, 0
         # Which units can be bumped into, or None for all.
         self.solid: Array | None = None
+        self.has_momentum = False
         # For long bodies: the (n, axes) ways to the front ends of their spines.
         self.noses: Array | None = None
         self._scenery: Scenery | None = None
@@ -106,7 +113,9 @@ class Crowd:
         closing = np.minimum(
             np.minimum(closing, limits.haste) / np.maximum(distances, 1e-30), 1 / STEP
         )
-        wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, limits.max_speed)
+        is_astray = self.has_momentum & (distances > self.largest)
+        most = limits.max_speed * np.where(is_astray, ASTRAY, 1)
+        wanted = limited((next_goals - goals) / STEP + (behind.T * closing).T, most)
         if self._scenery:
             if self.steps % STEPS_PER_SECOND == 0:
                 self._ways_round.plan(self.positions, goals, partial(self._scenery.grid_on, frame))
@@ -120,28 +129,22 @@ class Crowd:
         return wanted
 
     def in_time(
-        self,
-        wanted: Array,
-        goals: Array,
-        next_goals: Array,
-        later: Iterable[tuple[Array, Array]],
-        push: float,
+        self, wanted: Array, later: Sequence[tuple[Array, Array]], seconds: float, push: float
     ) -> Array:
         """`wanted`, no faster than lets units brake for their slots.
 
-        `later` has the slots' (n, axes) places and velocities on some steps to come.
+        `later` has the slots' (n, axes) places and velocities on steps that are some seconds apart.
         """
         ways, speeds = normalized(wanted), lengths(wanted)
-        most, pace = speeds, lengths(next_goals - goals) / STEP
-        for places, velocities in later:
-            # A slot that only turns is followed round the bend.
-            held = np.where(dots(velocities, ways) > 0, lengths(velocities), 0)
-            # One that brakes in time by itself can be followed exactly.
-            is_gentle = pace * pace <= held * held + 2.04 * push * lengths(places - goals)
-            room = lengths(places - self.positions) + speeds * np.where(is_gentle, STEP, -STEP / 2)
-            most = np.minimum(most, np.sqrt(held * held + 2 * push * np.maximum(room, 0)))
+        # A slot that only turns is followed round the bend.
+        held = np.array([lengths(each) * (dots(each, ways) > 0) for _, each in later])
+        # One that brakes in time by itself can be followed exactly.
+        is_gentle = (np.diff(held, axis=0) >= -1.001 * push * seconds).all(0)
+        rooms = np.array([lengths(places - self.positions) for places, _ in later])
+        rooms = np.where(is_gentle, rooms + speeds * STEP, _EARLY * rooms - speeds * STEP)
+        most = np.sqrt((held * held + 2 * push * rooms.clip(0))[1:].min(0))
         # The last step into a slot needs no braking.
-        most = np.maximum(most, np.minimum(speeds, 2 * push * STEP))
+        most = np.maximum(most, 2 * push * STEP)
         return np.where((most < speeds)[:, None], (ways.T * most).T, wanted)
 
     def _sidestepped(self, wanted: Array, settling: Array) -> Array:
@@ -223,12 +226,13 @@ class Crowd:
         wanted = self._sidestepped(
             wanted, settling if flocking is None else settling | (flocking > 0.5)
         )
-        if self._walls and limits.haste < math.inf:
+        if self._walls and (limits.haste < math.inf or self.has_momentum):
             wanted = self._braked(wanted, limits)
         fastest = 0.0
         if self._scenery and self._scenery.has_moving:
             wanted, fastest = self._dodged(wanted, frames[0], limits)
-        velocities = self.velocities + limited(wanted - self.velocities, limits.acceleration * STEP)
+        change = max(limits.acceleration, limits.agility) * STEP
+        velocities = self.velocities + limited(wanted - self.velocities, change)
         velocities = limited(velocities, limits.max_speed)
         # Short enough that nobody passes through a wall or a neighbor.
         relative = velocities if self._walls or fastest else velocities - velocities.mean(0)
@@ -281,6 +285,14 @@ class Crowd:
         free = None if shoved is None or pushed is None else shoved | pushed
         contacts.hold_back(ahead, before, pairs, _LEAST * diameter, free)
         return ahead
+
+    def keep_out(self, positions: Array, frame: float) -> None:
+        """Move (n, axes) positions out of moving obstacles, and off still ones, in place."""
+        if self._scenery and (moving := self._scenery.moving(frame)):
+            positions[:] = moving.freed(positions, self.clearances)
+        if self._walls:
+            # Detours take them the rest of the way, with no jolt.
+            self._walls.push_from_walls(positions, self.clearances / 2)
 
     def _push_out(self, positions: Array, moving: Obstacles | None) -> Array | None:
         """An (n,) mask of the units that a moving obstacle pushed, or None if there is none.

@@ -1,10 +1,12 @@
 """Contacts stop a steered unit at once. Its body follows with no more than its acceleration."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...base.arrays import Array, dots, lengths, normalized
 from .contacts import limited
-from .crowd import STEP
+from .crowd import ASTRAY, STEP, SpeedLimits
 
 # Of the acceleration: the most that a body has, and what it plans to close a lag with.
 _MOST, _CLOSING = 1.05, 0.35
@@ -26,16 +28,34 @@ class Inertia:
         most = np.where(speeds > _CREEPING, speeds**2 / self._turn_radius * STEP, 1e9)
         return np.asarray(along + limited(changes - along, most))
 
-    def follow(self, before: Array, after: Array, acceleration: float, down: Array | None) -> None:
+    def is_at(self, positions: Array) -> bool:
+        return bool(np.abs(positions - self.positions).max() < 1e-9)
+
+    def go_to(self, positions: Array) -> None:
+        self.positions, self._velocities = positions.copy(), (positions - self.positions) / STEP
+
+    def follow(
+        self,
+        before: Array,
+        after: Array,
+        limits: SpeedLimits,
+        down: Array | None,
+        keep_out: Callable[[Array], None],
+    ) -> None:
         """Go one step with units that went between two (n, axes) places. Those `down` lie still."""
-        lag, change = before - self.positions, _MOST * acceleration * STEP
+        lag, change = before - self.positions, _MOST * limits.acceleration * STEP
         size = lengths(lag)
-        braking = np.sqrt(2 * _CLOSING * acceleration * size + (change / 4) ** 2) - change / 4
+        braking = (
+            np.sqrt(2 * _CLOSING * limits.acceleration * size + (change / 4) ** 2) - change / 4
+        )
         closing = np.minimum(np.maximum(braking, change / 4), size / STEP)
         wanted = (after - before) / STEP + (lag.T * (closing / np.maximum(size, 1e-30))).T
+        wanted = limited(wanted, limits.max_speed * np.where(size > change * STEP, (1 + ASTRAY) / 2, 1))
         changes = wanted - self._velocities
         changes = self._steered(changes) if self._turn_radius else changes
-        self._velocities = self._velocities + limited(changes, change)
+        ahead = self.positions + (self._velocities + limited(changes, change)) * STEP
+        keep_out(ahead)
         if down is not None:
-            self._velocities[down] = 0
-        self.positions = self.positions + self._velocities * STEP
+            ahead[down] = self.positions[down]
+        self._velocities = limited((ahead - self.positions) / STEP, limits.max_speed)
+        self.positions = ahead

@@ -184,30 +184,28 @@ class _Run:
     def positions(self) -> Array:
         return (self._inertia or self._crowd).positions
 
-    def _looks_ahead(self, agents: Agents, push: float) -> list[tuple[Array, Array]]:
-        """The slots' places and velocities, as far ahead as units take to brake."""
-        top = float(lengths(self._crowd.velocities).max())
-        steps = min(top / push / STEP, _MOST_FORESIGHT) * (top > 0)
+    def _in_time(self, wanted: Array, agents: Agents, push: float) -> Array:
+        """`wanted`, after a look at the slots as far ahead as units take to brake."""
+        steps = min(float(lengths(self._crowd.velocities).max()) / push / STEP, _MOST_FORESIGHT)
         apart = _LOOKS * 2 ** max(math.ceil(math.log2(steps / _LOOKS / _MOST_LOOKS + 1e-9)), 0)
-        looks = range(
-            self.step // apart * apart + apart, self.step + math.ceil(steps) + apart + 1, apart
-        )
-        self._later = {at: kept for at, kept in self._later.items() if at > self.step}
+        looks = range(self.step // apart * apart, self.step + math.ceil(steps) + apart + 1, apart)
+        self._later = {at: kept for at, kept in self._later.items() if at >= looks[0]}
         for at in looks:
             if at not in self._later:
                 places = agents.slots(at)
                 self._later[at] = places, (agents.slots(at + 1) - places) / STEP
         self.reads_ahead = max(self.reads_ahead, looks[-1] + 2 - self.step)
-        seat = self.trades.seat
-        return [(take(self._later[at][0], seat), take(self._later[at][1], seat)) for at in looks]
+        later = [
+            (take(a, self.trades.seat), take(b, self.trades.seat))
+            for a, b in map(self._later.__getitem__, looks)
+        ]
+        return self._crowd.in_time(wanted, later, apart * STEP, push)
 
     def _with_room(self, scenery: Scenery | None, goals: Array) -> Array:
         """Places near (n, axes) goals with room for all. On one spot they would jostle forever."""
+        walls = scenery and scenery.still
+        push = partial(walls.push_from_walls, clearance=self._crowd.clearances) if walls else None
         if self._resting is None or not np.array_equal(self._resting[0], goals):
-            walls = scenery and scenery.still
-            push = (
-                partial(walls.push_from_walls, clearance=self._crowd.clearances) if walls else None
-            )
             self._settling_from = self._crowd.positions
             self._resting = (
                 goals,
@@ -225,6 +223,10 @@ class _Run:
             slow = lengths(here - self._settling_from) < 4 * self._crowd.radii
             there = crowded & ~touching & slow & (lengths(here - goals) < heap)
             places[there], self._settling_from = here[there], here
+            if touching.any() and (slow | ~crowded).all():
+                # Those who are wedged in make do with the room next to them.
+                wedged = np.where((crowded & (lengths(here - goals) < heap))[:, None], here, places)
+                places[:] = contacts.spread_out(wedged, self._crowd.radii, self._crowd.solid, push)
         return places
 
     def advance(self, agents: Agents) -> None:
@@ -257,10 +259,10 @@ class _Run:
         self._top_pace = max(self._top_pace, agents.pace(self.step))
         if self._top_pace:
             limits = replace(limits, haste=max(_HASTE * self._top_pace, 0.5))
+        crowd.has_momentum = bool(limits.agility)
         wanted = crowd.wanted(goals, next_goals, limits, frames[0])
         if agents.brakes and not np.array_equal(goals, slots):
-            push = limits.acceleration
-            wanted = crowd.in_time(wanted, goals, slots, self._looks_ahead(agents, push), push)
+            wanted = self._in_time(wanted, agents, limits.acceleration)
         crowd.noses = agents.noses(self.step, crowd.velocities)
         if boids:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
@@ -270,6 +272,10 @@ class _Run:
         crowd.advance(wanted, next_goals, limits, frames, weights)
         if down is not None:
             crowd.positions[down], crowd.velocities[down] = before[down], 0
-        if self._inertia:
-            self._inertia.follow(before, crowd.positions, agents.acceleration, down)
+        if self._inertia and not crowd.has_momentum and self._inertia.is_at(before):
+            self._inertia.go_to(crowd.positions)
+        elif self._inertia:
+            keep_out = partial(crowd.keep_out, frame=frames[1])
+            limits = replace(limits, acceleration=agents.acceleration)
+            self._inertia.follow(before, crowd.positions, limits, down, keep_out)
         self.in_slot = (np.abs(self.positions - slots).max(1) < 1e-7) & (down is None or ~down)

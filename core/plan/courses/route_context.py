@@ -164,16 +164,16 @@ class RouteContext:
         return way, lambda distances: way.effort_to(np.interp(distances, found.sources, marks))
 
     def wheeled_way(
-        self, points: Array, heading: float, scenery: Scenery | None
+        self, points: Array, heading: float | None, scenery: Scenery | None
     ) -> tuple["RouteContext", TimedTrail] | None:
-        """For bodies: a trail that sets off along a heading, and the context to take it in."""
+        """For bodies: a trail with wide bends, from any heading, and the context to take it in."""
         if not (self.cruises or self.turn_radius):
             return None
         grid = scenery.way_grid if scenery and not scenery.mover.flies else None
         if (found := wheeled(self, points, heading, grid)) is None:
             return None
         own = self.snaking() if found.snakes else self
-        return own, own.way(found.points, wobbly=not found.snakes, is_steered=found.snakes)
+        return own, own.way(found.points, wobbly=not found.is_steered, is_steered=found.is_steered)
 
     def _narrowing(self, trail: Trail, levels: LevelsAlong) -> Narrowing | None:
         if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:

@@ -49,10 +49,25 @@ class Surroundings:
         return bool(len(heights) and np.ptp(heights) > snapshot.bodies.radius[-1])
 
     @cached_property
+    def is_airborne(self) -> bool:
+        """Whether it flies, or has no ground and banks or climbs as a flat flight of jets does."""
+        snapshot, origin = self._snapshot, self._snapshot.clock.origin
+        own, params = snapshot.settings, snapshot.route.params if snapshot.route else {}
+        if self.flies or own.ground or own.movement == "walk":
+            return self.flies
+        heights = [0.0]
+        if curve := params.get("curve"):
+            heights += (float(np.ptp(line.points[:, 2])) for line in curve(origin).lines)
+        if len(points := params.get("points", ())) and np.shape(points)[-1] == 3:
+            heights.append(float(np.ptp(np.asarray(points)[:, 2])))
+        has_feet = any(gait and gait.stride for gait in snapshot.models.gaits)
+        return not has_feet and (max(heights) > snapshot.bodies.tallest or bool(own.bank(origin)))
+
+    @cached_property
     def acceleration(self) -> float:
         """The most that its units have as bodies. Infinite for those that have no momentum."""
         own, limits = self._snapshot.settings, self._snapshot.limits
-        is_free = not own.own_acceleration and (own.keep_apart == "off" or self.flies)
+        is_free = not own.own_acceleration and (own.keep_apart == "off" or self.is_airborne)
         return math.inf if is_free or limits.drill else own.unit_acceleration
 
     @cached_property

@@ -1,6 +1,5 @@
 """How wide a group of bodies takes its bends, so that no unit slides and no rank buckles."""
 
-import itertools
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,13 +16,13 @@ if TYPE_CHECKING:
     from .route_context import RouteContext
 
 # In radians: it does not wheel by more than the first, nor by more than the second too much.
-BEHIND, _ROUNDABOUT = 0.7 * math.pi, 2.0
-# In radians: how far off its way it may halt, where it has no room to straighten out.
-_LEEWAY = 0.8
-# In half widths: the radius of a bend that hardly closes the inner file.
-_WIDE = 6
+BEHIND, _ROUNDABOUT = 0.7 * math.pi, 2.3
+# In half widths: the radii of bends that hardly close the inner file.
+_WIDE = (8, 4.5)
 # The least share of its ranks' distance that the inner file of a wheel gives up.
 _LEAST_GIVE = 0.2
+# In reaches of a corner: how far the outer ranks stand from a bend, to be quite straight.
+_STRAIGHT = 1.4
 _NO_ROOM = "there is no way with room for bends as wide as its turn radius needs"
 
 
@@ -32,6 +31,8 @@ class Wheeled(NamedTuple):
 
     points: Array
     snakes: bool
+    # Whether it has no tight bend left.
+    is_steered: bool = True
 
 
 def angle_of(heading: float) -> float:
@@ -54,9 +55,9 @@ def least_radius(context: "RouteContext") -> float:
 
 
 def _rank_by_rank(context: "RouteContext", start: float | None) -> Turning:
-    behind, reach = context.slots[:, 1], context.corner_reach
+    behind, reach = context.slots[:, 1], _STRAIGHT * context.corner_reach
     lead, tail = -float(behind.min(initial=0)) + reach, float(behind.max(initial=0)) + reach
-    return Turning(least_radius(context), reach, start, None, lead, tail)
+    return Turning(least_radius(context), context.corner_reach, start, None, lead, tail)
 
 
 def arc_from(context: "RouteContext", start: Array, heading: float, angle: float) -> Array:
@@ -93,6 +94,8 @@ def steered(
     turning = _rank_by_rank(context, angle_of(heading))._replace(
         end=None if last_heading is None else angle_of(last_heading), leeway=math.pi
     )
+    if not _is_clear(grid, points[0], turning.lead, np.array([angle_of(heading)])):
+        turning = turning._replace(lead=0)
     # Among walls the group may be drawn out into a single file.
     for radius in (turning.radius, max(1.06 * context.turn_radius, context.corner_reach)):
         if found := turned(points, turning._replace(radius=radius), grid, is_drawn):
@@ -100,29 +103,56 @@ def steered(
     raise MusterError(_NO_ROOM)
 
 
-def wheeled(
-    context: "RouteContext", points: Array, heading: float, grid: ClearanceGrid | None
-) -> Wheeled | None:
-    """A way that sets off along a heading, or None if the group must first turn where it is."""
-    if context.turn_radius:
-        return Wheeled(steered(context, points, heading, grid).points, True)
-    if context.surroundings.flies or len(points) < 2 or not len(context.slots):
-        return None
-    legs = np.diff(points[:, :2], axis=0)
-    angles = np.unwrap(np.r_[angle_of(heading), np.arctan2(legs[:, 1], legs[:, 0])])
-    needed, reach = float(np.abs(np.diff(angles)).sum()), context.corner_reach
-    if abs(angles[min(len(angles) - 1, 3)] - angles[0]) > BEHIND:
-        return None
-    deep, length = _rank_by_rank(context, angles[0]), float(arc_lengths(points)[-1])
-    wide = turned(
-        points, deep._replace(radius=max(deep.radius, _WIDE * _half_width(context))), grid
+def _is_clear(grid: ClearanceGrid | None, middle: Array, reach: float, angles: Array) -> bool:
+    """Whether nothing is within a reach of a (3,) place, in the directions of some angles."""
+    if grid is None:
+        return True
+    ways = np.multiply.outer(
+        np.arange(0, reach, grid.least), columns(np.cos(angles), np.sin(angles))
     )
-    if wide and wide.turns < needed + _ROUNDABOUT / 4 and wide.detour < _WIDE * reach + length / 10:
-        return Wheeled(wide.points, True)
-    as_one = Turning(_half_width(context) + reach, reach, angles[0], None, reach, reach, False)
-    for turning, leeway in itertools.product((deep, as_one), (0, _LEEWAY)):
-        found = turned(points, turning._replace(leeway=leeway), grid)
+    return bool((grid.room[grid.cells(middle[:2] + ways.reshape(-1, 2))] >= grid.least).all())
+
+
+def wheeled(
+    context: "RouteContext", points: Array, heading: float | None, grid: ClearanceGrid | None
+) -> Wheeled | None:
+    """A way with wide bends, which sets off along any `heading`. None if it finds none.
+
+    The group must then turn where it is.
+    """
+    if context.turn_radius and heading is not None:
+        return Wheeled(steered(context, points, heading, grid).points, True)
+    is_one = len(context.slots) < 2 and not context.snapshot.bodies.longest_half_spine
+    if context.surroundings.flies or len(points) < 2 or is_one or not len(context.slots):
+        return None
+    legs, start = np.diff(points[:, :2], axis=0), None if heading is None else angle_of(heading)
+    angles = np.unwrap(np.r_[[] if start is None else start, np.arctan2(legs[:, 1], legs[:, 0])])
+    needed, reach = float(np.abs(np.diff(angles)).sum()), context.corner_reach
+    deep, length = _rank_by_rank(context, start), float(arc_lengths(points)[-1])
+    if start is None and needed < 1e-3:
+        return None
+    if start is not None and abs(angles[min(len(angles) - 1, 3)] - start) > BEHIND:
+        return None
+    if not _is_clear(grid, points[0], deep.lead + reach, angles[:1]):
+        return None
+    for share in _WIDE:
+        found = turned(
+            points, deep._replace(radius=max(deep.radius, share * _half_width(context))), grid
+        )
+        if (
+            found
+            and found.turns < needed + _ROUNDABOUT / 4
+            and found.detour < 6 * reach + length / 10
+        ):
+            return Wheeled(found.points, True)
+    as_one = Turning(_half_width(context) + reach, reach, start, None, *[_STRAIGHT * reach] * 2)
+    swept = angles[0] + np.linspace(-2, 2, 65)
+    may_swing = start is not None and _is_clear(
+        grid, points[0], context.radius + 2 * as_one.radius, swept
+    )
+    for turning in (deep, as_one, as_one._replace(is_strict=False))[: 1 + 2 * may_swing]:
+        found = turned(points, turning, grid)
         allowed = length / 5 + (2 + needed) * turning.radius + 2 * turning.lead
         if found and found.turns < needed + _ROUNDABOUT and found.detour < allowed:
-            return Wheeled(found.points, turning is deep)
+            return Wheeled(found.points, turning is deep, turning.is_strict)
     return None

@@ -23,7 +23,7 @@ from .marching_ways import AHEAD, Manner, way_of
 
 # In radians: what is left of a turn when the march begins.
 _TURN_ON_THE_MOVE = 0.5
-# The share of the units' acceleration that an order starts and brakes with. Two may add up.
+# The share of the units' acceleration that a turn may take. Its start adds to that.
 _SHARE = 0.6
 _NO_ROOM = "there is no room to turn here. Move into the open first, or use about_face"
 
@@ -34,7 +34,7 @@ def acceleration_of(context: RouteContext) -> float:
 
 
 def ramp_of(context: RouteContext, speed: float) -> float:
-    return max(RAMP, speed / (_SHARE * acceleration_of(context)))
+    return max(RAMP, speed / acceleration_of(context))
 
 
 class Target(Protocol):

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from measures import close
-from scenes import assert_live, box, collection, new, rigged_walker, save
+from scenes import assert_live, box, collection, instances, new, rigged_walker, save
 from sweeps import seeds
 
 
@@ -78,3 +78,54 @@ def test_a_model_stands_on_the_ground_wherever_its_origin_is(tmp_path, origin):
     close(poses.positions[0, :, 2] - origin * poses.scales[0, :, 2], 3, 1e-4)
     assert formation.check().ok
     assert_live(formation, 1)
+
+
+def test_a_long_model_has_a_length_and_each_member_its_own_size():
+    kit = collection("Kit", box("Car", size=(2, 4, 1.5)), box("Bike", size=(0.6, 2, 1.2)))
+    formation = new("A", "line", count=2, spacing=1.4, unit=kit)
+    close((*sizes(formation), formation.unit_length), (1, 1.5, 4))
+    models = set()
+    for seed in range(8):
+        formation.set(seed=seed).id_data.update_tag()
+        cars = [name for name, _ in instances(formation.id_data)].count("Car")
+        assert formation.check().ok == (cars < 2)
+        models.add(cars)
+    assert models == {0, 1, 2}
+    cube = new("B", unit=box(size=(2, 2, 2)))
+    close(cube.unit_length, 2)
+    close(cube.set(unit_radius=0.25).unit_length, 0.5)
+
+
+def test_sizes_follow_a_model_that_is_scaled_and_a_member_that_is_added():
+    kit = collection("Kit", small := box("Small"))
+    formation = new("A", unit=kit)
+    small.scale = (2, 2, 3)
+    formation.sample([1])
+    close(sizes(formation), (0.5, 1.5))
+    kit.objects.link(box("Horse", size=(1.2, 3, 2)))
+    formation.sample([1])
+    close((*sizes(formation), formation.unit_length), (0.6, 2, 3))
+
+
+def test_a_long_body_faces_its_way_unless_it_is_no_body_or_its_facing_was_set():
+    def turn(**settings):
+        formation = new("A", count=1, unit=box(size=(1, 3, 1))).set(**settings)
+        formation.add_cue("grid", start=1, duration=90, offset=(9, 0, 0))
+        return abs(formation.sample([45]).rotations[0, 0, 3])
+
+    close(
+        [turn(), turn(keep_apart="on"), turn(keep_apart="on", facing="formation")],
+        (0, 0.7071, 0),
+        1e-3,
+    )
+
+
+def test_flyers_cruise_once_their_acceleration_is_set_and_scaled_timing_scales_it():
+    flock = new("A", count=4).set(movement="fly", keep_apart="on")
+    flock.set_route("destination", goal=(0, -20, 0), speed=2, start=1)
+    flock.scale_timing(2)
+    steps = np.diff(flock.sample([1, 2, 200, 201]).positions[:, 0, 1])[::2]
+    close(steps, -1 / 24)
+    close(flock.unit_acceleration, 1)
+    flock.unit_acceleration = 1
+    assert abs(np.diff(flock.sample([1, 2]).positions[:, 0, 1])[0]) < 0.002

@@ -4,24 +4,11 @@ import re
 
 import numpy as np
 import pytest
-from building import behavior, block, cue, moving, sample, show
+from building import behavior, block, cue, findings, moving, sample, show
 from measures import close
 from sweeps import seeds
 
 from muster.core.base.signals import Constant
-from muster.core.base.work import finish
-from muster.core.checks.motion import check_motion
-from muster.core.checks.report import Report
-from muster.core.checks.subjects import Subject
-from muster.core.model.limits import Limits
-from muster.core.model.playback import Playback
-
-
-def findings(formation, end=20, **limits):
-    report = Report("A")
-    subject = Subject("A", formation, Limits(**limits), report, Playback(0, end))
-    finish(check_motion([subject], 0, end))
-    return report.findings
 
 
 def straight(*shapes, duration=10, **values):

@@ -65,7 +65,7 @@ def test_two_that_never_met_have_their_own_detours_until_one_is_sent_over():
     sent = with_more(east, orders=order("move", 300, to=(-70, -20, 0), speed=6))
     assert first_change([east, west], [sent, west], 340) >= 180
     places = np.hstack(
-        [sample(each, range(300, 700, 2)).positions for each in played([sent, west])]
+        [sample(each, range(300, 800, 2)).positions for each in played([sent, west])]
     )
     gaps = np.linalg.norm(places[:, :12, None] - places[:, None, 12:], axis=3)
     assert 0.4995 < gaps.min() < 0.6

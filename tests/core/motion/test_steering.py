@@ -139,6 +139,7 @@ def test_fast_units_do_not_tunnel_through_a_thin_wall():
             *cues,
             obstacles=[block((-15, 0), (15, 0))],
             limits={"max_speed": 90, "acceleration": 2000},
+            unit_acceleration=2000,
         ),
         150,
     )
@@ -191,11 +192,11 @@ def test_boids_flock_toward_a_target_and_settle_exactly_at_weight_zero():
 
 
 def test_units_that_trade_slots_fade_into_each_others_colors():
-    places = np.array([[(0, 0), (1, 0)]] * 30, np.float32)
+    places = np.array([[(0, 0), (1, 0)]] * 32, np.float32)
     simulation = Simulation(
         {
             "positions": places,
-            "in_slot": np.zeros((30, 2), bool),
+            "in_slot": np.zeros((32, 2), bool),
             "seat_steps": np.array([5]),
             "seats": np.array([[1, 0]]),
         }

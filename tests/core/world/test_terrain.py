@@ -28,7 +28,7 @@ from sweeps import seeds
 
 from muster.core.base.errors import MusterError
 from muster.core.geometry.splines import Curve
-from muster.core.model.sources import joined
+from muster.core.model.sources import MeshShape, joined
 from muster.core.world.terrain import terrain_of
 
 FLAT = terrain(lambda x, _: 0 * x, 90, 2)
@@ -64,7 +64,7 @@ def test_one_group_goes_over_a_bridge_while_another_goes_under(dice, as_obstacle
         show(BLOCK, route=along(*ends), **world)
         for ends in (((0, 32), (0, -32)), ((-32, 0), (32, 0)))
     ]
-    alone = played(show(BLOCK, route=along((-32, 0), (32, 0))))
+    alone = played(show(BLOCK, route=along((-32, 0), (32, 0)), keep_apart="on"))
     over, under = map(played, together(*pair))
     close(over[..., 2], np.interp(abs(over[..., 1]), (8, 22), (height, 0)))
     close(under, alone)
@@ -205,3 +205,31 @@ def test_a_curves_tilt_banks_the_group(dice, facing, reverse):
     # Right-handed about the curve's own direction.
     close(ups(result.rotations[0]), (-np.sin(tilt), 0, np.cos(tilt)), 0.05)
     assert np.ptp(result.positions[0, :, 2]) == pytest.approx(2 * abs(np.sin(tilt)), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_a_ramp_that_winds_over_itself_is_climbed_and_come_down(seed):
+    dice = random.Random(seed)
+    turns, pitch, side = (
+        (1.5, 3.2, 2)[seed % 3] + dice.uniform(0, 0.2),
+        dice.uniform(3, 6),
+        dice.choice((-1, 1)),
+    )
+    angles = np.linspace(0, turns * 2 * np.pi, int(48 * turns))
+
+    def ring(radius):
+        return np.c_[
+            side * radius * np.cos(angles), radius * np.sin(angles), angles / 2 / np.pi * pitch
+        ]
+
+    at, count = np.arange(len(angles) - 1), len(angles)
+    faces = np.r_[np.c_[at, at + count, at + 1], np.c_[at + 1, at + count, at + count + 1]]
+    helix = MeshShape(np.r_[ring(7), ring(13)], faces[:, ::side], faces[:, :2])
+    line = np.r_[[(side * 10, -5, 0)], ring(10)[:-4]][:: -1 if seed % 3 == 2 else 1]
+    way = route("path", curve=curve(line), start=0, end=200 * turns, turn="snake")
+    ground = joined(terrain(lambda x, _: 0 * x, 40, 2), helix)
+    places = sample(
+        show(cue("grid", count=4), route=way, ground=ground), np.arange(200 * turns + 9)
+    ).positions
+    assert np.abs(np.diff(places[..., 2], axis=0)).max() < 0.1
+    close(places[[0, -1], :, 2].mean(1), line[[0, -1], 2], 0.1)

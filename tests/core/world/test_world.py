@@ -113,7 +113,7 @@ def test_eight_files_narrow_pass_and_are_eight_again(kind, gap, files):
         route=way,
         at=(0, 20),
     )
-    poses = sample(formation, np.arange(0, 800, 0.5))
+    poses = sample(formation, np.arange(0, max(800, formation.plan.course.arrival + 1), 0.5))
     x, y = poses.positions[..., 0], poses.positions[..., 1]
     in_gap = np.abs(y) < 0.25
     assert in_gap.any(0).all() and np.abs(x[in_gap]).max() <= gap / 2 - 0.3
@@ -142,7 +142,7 @@ def test_a_gap_that_no_unit_fits_is_an_error(gap):
 
 def test_a_formation_that_has_already_thinned_is_left_alone():
     cues = (cue("line", count=12), cue("column", 0, 20))
-    way = route("path", curve=STRAIGHT, start=0, end=200)
+    way = route("path", curve=STRAIGHT, start=0, end=200, easing="linear")
     frames = np.arange(30, 200)
     close(
         sample(show(*cues, obstacles=doorway(3), route=way), frames).positions,
@@ -153,7 +153,7 @@ def test_a_formation_that_has_already_thinned_is_left_alone():
 @pytest.mark.parametrize("x", [2, -0.2, 3.5])
 def test_a_tree_does_not_narrow_the_formation(x):
     def marched(*trees):
-        way = route("path", curve=STRAIGHT, start=0, end=45)
+        way = route("path", curve=STRAIGHT, start=0, end=45, easing="linear")
         return sample(show(cue("grid", count=100), obstacles=trees, route=way), range(50)).positions
 
     free, passing = marched(), marched(pillar(0.3, (x, 0)))

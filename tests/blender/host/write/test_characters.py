@@ -15,7 +15,7 @@ def marching(count=4, as_collection=False, **settings):
         part.hide_viewport = True
     formation = new("A", "line", count=count, unit=unit)
     formation.set(walk_action=walker.walk, facing="travel", **settings)
-    formation.set_route("waypoints", points=[(0, 0), (7, 0)], speed=1.4)
+    formation.set_route("waypoints", points=[(0, 0), (7, 0)], speed=1.4, easing="linear")
     bpy.context.scene.frame_end = 150
     return formation, walker
 

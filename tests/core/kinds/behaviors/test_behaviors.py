@@ -166,7 +166,11 @@ def test_transform_and_tint():
 
 @pytest.mark.parametrize("turn", ["rigid", "snake", None])
 def test_lag_holds_the_rear_back_and_catches_up(turn):
-    way = {"route": route("path", curve=curve([(0, 0), (0, -48)]), start=0, end=48, turn=turn)}
+    way = {
+        "route": route(
+            "path", curve=curve([(0, 0), (0, -48)]), start=0, end=48, turn=turn, easing="linear"
+        )
+    }
     way = way if turn else {"anchor": moving((0, (0, 0)), (48, (0, -48)))}
     formation = show(
         cue("column", count=3, pivot="front"), behaviors=(behavior("lag", delay=0.5),), **way

@@ -15,7 +15,9 @@ def circle(radius=10):
 
 def test_a_column_snakes_round_a_corner():
     column = cue("column", count=5, spacing=2, pivot="front")
-    formation = show(column, route=route("path", curve=CORNER, start=0, end=20, turn="snake"))
+    formation = show(
+        column, route=route("path", curve=CORNER, start=0, end=20, turn="snake", easing="linear")
+    )
     close(positions(formation, 13)[:, :2], [(10, 3), (10, 1), (9, 0), (7, 0), (5, 0)])
     close(
         forwards(sample(formation, 13).rotations[0, [0, 1, 2, 4]]),
@@ -54,7 +56,10 @@ def test_frames_in_any_order_and_between_frames():
 def test_a_closed_curve_goes_round_at_even_speed_facing_along_it():
     column = cue("column", count=8, pivot="front")
     formation = show(
-        column, route=route("path", curve=circle(), start=0, end=100, laps=2, turn="snake")
+        column,
+        route=route(
+            "path", curve=circle(), start=0, end=100, laps=2, turn="snake", easing="linear"
+        ),
     )
     poses = sample(formation, np.arange(101))
     close(np.linalg.norm(poses.positions, axis=2), 10, 1e-3)

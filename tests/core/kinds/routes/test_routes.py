@@ -193,7 +193,7 @@ def test_a_column_follows_its_leaders_trail():
     leader = moving((0, (0, 0)), (10, (10, 0)), (20, (10, 10)))
     formation = show(
         cue("column", count=3, spacing=2, pivot="front"),
-        route=route("leader", leader=leader, distance=1, turn="snake"),
+        route=route("leader", leader=leader, distance=1, turn="snake", easing="linear"),
     )
     close(positions(formation, 14)[:, :2], [(10, 3), (10, 1), (9, 0)])
     close(track("leader", 5, leader=placed((1, 2, 3)), distance=2), (1, 4, 3))

@@ -24,7 +24,7 @@ def test_a_detour_may_hurry_a_climb_or_a_descent_up_to_its_own_limit(way, up, do
     def holds(speed):
         offsets = np.zeros_like(window.ways)
         offsets[2] = way * (speed - 0.8) * seconds[:, None] + 99
-        return Bounds(window, np.arange(2))(offsets, np.zeros_like(offsets), 1)[1]
+        return Bounds(window, np.arange(2), offsets)(offsets, np.zeros_like(offsets), 1)[1]
 
     limit = up if way > 0 else down
     assert holds(0.97 * limit) and not holds(1.03 * limit)

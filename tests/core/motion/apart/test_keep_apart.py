@@ -51,7 +51,7 @@ def without(formation):
 
 def march(start, end, speed=2):
     return route(
-        "waypoints", points=np.array([(*start, 0), (*end, 0)], float), speed=speed, start=0
+        "waypoints", points=np.array([(*start, 0), (*end, 0)], float), speed=speed, start=0, easing="cruise"
     )
 
 
@@ -61,7 +61,7 @@ def forget():
 
 
 @pytest.mark.parametrize("seed", seeds(10))
-def test_an_ordinary_march_follows_the_five_rules(seed):
+def test_an_ordinary_march_follows_the_rules_of_motion(seed):
     scene = random_march(seed)
     assert broken_rules(scene)[0] == [], scene.traits
 
@@ -227,7 +227,7 @@ def test_twins_are_left_alone_until_they_have_parted():
         show(
             cue("grid", spacing=2),
             keep_apart="on",
-            route=route("waypoints", points=there_and_back, start=24),
+            route=route("waypoints", points=there_and_back, start=24, easing="linear"),
         ),
     )
     walked = np.hstack([ways(each, 600) for each in both])
