@@ -9,6 +9,8 @@ from building import block, body, cue, curve, pillar, role, route, sample, show,
 from measures import same_places
 from motion_rules import Post, Wall
 
+from muster.core.model.snapshot import Models
+
 _LAYOUTS = (
     *("grid", "grid", "column", "wedge", "hex_grid", "line", "ring", "circle"),
     *("v_shape", "echelon", "diamond", "box", "phyllotaxis", "star", "spiral", "poisson"),
@@ -36,9 +38,12 @@ class March:
             pillar(each.radius, each[:2]) if isinstance(each, Post) else block(*each)
             for each in self.obstacles
         ]
-        more = {"keep_apart": "off"} if in_the_open else {"keep_apart": "on", "obstacles": meshes}
+        # In the open only their places count.
+        free = {"keep_apart": "off", "own_acceleration": True, "models": Models()}
+        free |= {"facing": "formation", "own_facing": True}
+        more = free if in_the_open else {"keep_apart": "on", "obstacles": meshes}
         return together(
-            *(show(*cues, fps=self.fps, **own, **more) for cues, own in self.formations)
+            *(show(*cues, fps=self.fps, **own | more) for cues, own in self.formations)
         )
 
 

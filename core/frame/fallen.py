@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base import seeded
-from ..base.arrays import Array, lengths, smoothstep, spread
+from ..base.arrays import FORWARD, Array, lengths, smoothstep, spread
 from ..base.streams import Stream
 from ..geometry import quaternions
 from ..model.poses import Poses
@@ -71,7 +71,7 @@ class Fallen:
     """`standing` gives the units on a frame as if none had fallen."""
 
     def __init__(self, plan: Plan, falls: Falls, standing: Callable[[float], Placed]) -> None:
-        snapshot = self._snapshot = plan.snapshot
+        snapshot, self._snapshot, self._frozen = plan.snapshot, plan.snapshot, plan.frozen
         self._falls, self._standing, count = falls, standing, len(falls.hit)
         # How each unit was when it was hit, for as many of the moments as are known.
         self._kept: list[Array] = []
@@ -114,6 +114,12 @@ class Fallen:
             ways[watches] = target(moment)[:3, 3] - poses.positions[units[watches]]
         aimed = lengths(ways := ways * (1, 1, 0)) > 0
         poses.rotations[units[aimed]] = quaternions.looking(ways[aimed])
+        if self._frozen:
+            # They stay as they lay, whichever way they now march.
+            units = units[self._frozen.falls["hit"][units] < np.inf]
+            x, y, _ = quaternions.rotate(poses.rotations[units], FORWARD).T
+            turns = quaternions.about(2, self._frozen.falls["yaws"][units] - np.arctan2(y, x))
+            poses.rotations[units] = quaternions.multiply(turns, poses.rotations[units])
 
     def among(self, placed: Placed, frame: float) -> Placed:
         """A frame's poses, with those who have been hit by then where they fall."""

@@ -15,6 +15,7 @@ from ..frame.fallen import who_topples
 from ..geometry import quaternions
 from ..model.frozen import POSES, Frozen, lasting_events
 from ..plan.casualties.falls import Falls
+from .ahead import yaws
 from .world_poses import WorldPoses
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def frozen_from(player: "Player", first: int, until: int) -> Work[Frozen]:
         ],
         "joins": np.zeros(player.count, bool),
         "closes": is_hit & falls.closes,
+        "yaws": is_hit * yaws(player.targets.at(until).poses.rotations),
         "topples": is_hit & who_topples(plan.snapshot, falls),
         "fallen": np.where(own.hit <= until, player.down_frames(until), np.inf),
     }

@@ -212,7 +212,9 @@ class _Solver:
         lacks = np.r_[
             self._lacks[movable], self._wall_lacks[pressed], self._spine_lacks[shoved]
         ].clip(0)
-        self.overlap = 1 - float(min(self._gaps.min(initial=1), self._spine_gaps.min(initial=1)))
+        # To step on the fallen is no reason to break a limit.
+        are_up = ~(self._is_hit(planes.step, planes.first) | self._is_hit(planes.step, planes.second))
+        self.overlap = 1 - float(np.r_[self._gaps, self._spine_gaps[are_up]].min(initial=1))
         self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
         return float(np.sqrt(lacks @ lacks)) + 0.01 * (

@@ -24,7 +24,7 @@ from .single_file import SingleFile
 
 _SAMPLES, _VIA_SAMPLES = 1000, 64
 # The share of the units' acceleration that a morph takes. An order or a route adds its own.
-_OF_A_MORPH, _ON_A_ROUTE = 0.85, 0.5
+_OF_A_MORPH, _ON_A_ROUTE = 1.15, 0.6
 GENTLE = ("smooth", "smoother", "ease_in", "ease_out", "overshoot")
 
 
