@@ -42,9 +42,7 @@ class March:
         free = {"keep_apart": "off", "own_acceleration": True, "models": Models()}
         free |= {"facing": "formation", "own_facing": True}
         more = free if in_the_open else {"keep_apart": "on", "obstacles": meshes}
-        return together(
-            *(show(*cues, fps=self.fps, **own | more) for cues, own in self.formations)
-        )
+        return together(*(show(*cues, fps=self.fps, **own | more) for cues, own in self.formations))
 
 
 def _reach(cues, **settings):

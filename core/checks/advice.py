@@ -6,6 +6,7 @@ from .report import WARNING, Finding
 
 _FOR_BODIES = {
     "momentum": "Give that move a speed or more frames, or the easing Cruise",
+    "fallen": "There is no way round the one who lies, so the other steps over",
     "sideways": "Give it more room or more time to turn in",
 }
 

@@ -47,8 +47,14 @@ def check_distances(
         if first is not last or one <= other:
             question = _Question(one + other, sides[: 1 + (first is not last or one < other)])
             suspects |= _note_closest(subjects, stretches, frames, question)
-    if (long := dict(overlapping_spines(subjects, stretches, frames))) or suspects.any():
+    if (long := dict(overlapping_spines(subjects, stretches, frames, False))) or suspects.any():
         _note_pairs(subjects, stretches, frames, radii, np.flatnonzero(suspects) + 1, long)
+    for at, pairs in overlapping_spines(subjects, stretches, frames, True):
+        for told in {id(each.report): each for each in (last, first) if each.report}.values():
+            tracker = told.pair_tracker(
+                (first, last, "fallen"), "fallen", _wording(subjects, told, False)
+            )
+            tracker.add(frames[at], frames[at + 1], pairs)
 
 
 def _approaches(

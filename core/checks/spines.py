@@ -23,10 +23,15 @@ def spines_of(subject: Subject, stretch: SampledFrames) -> Array:
 
 
 def overlapping_spines(
-    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], frames: Array
+    subjects: Sequence[Subject], stretches: Sequence[SampledFrames], frames: Array, lying: bool
 ) -> list[tuple[int, NearPairs]]:
-    """By interval, the pairs with a spine that overlap, within a formation or between two."""
-    if all(each.reach is None for each in stretches):
+    """By interval, the pairs with a spine that overlap, within a formation or between two.
+
+    In each, either one unit is `lying`, or none.
+    """
+    plans = [each.player.plan for each in subjects]
+    has_any = any(each.falls if lying else each.bodies.longest_half_spine for each in plans)
+    if not has_any or all(each.reach is None for each in stretches):
         return []
     ends = np.concatenate(
         [spines_of(*each) for each in zip(subjects, stretches, strict=True)], axis=3
@@ -45,7 +50,7 @@ def overlapping_spines(
         moves = places[at + 1] - places[at]
         stray = lengths((moves - moves.mean(1, keepdims=True)).T).max()
         a, b = pairs_within(places[at].T, 2 * (long + radii).max() + limit + 2 * stray)
-        kept = (long[a] + long[b] > 0) & ~(hit[a] & hit[b])
+        kept = (long[a] + long[b] > 0) & (hit[a] * 1 + hit[b] == lying)
         kept &= (presence[at + 1, a] * presence[at + 1, b] > 0) & (
             (a < first) != (b < first) if subjects[1:] else True
         )

@@ -89,7 +89,9 @@ class Habits(NamedTuple):
             }.get(halt, np.inf),
             plan.course.banks,
             falls.hit if falls else None,
-            has_front and plan.surroundings.acceleration < np.inf and not plan.surroundings.is_airborne,
+            has_front
+            and plan.surroundings.acceleration < np.inf
+            and not plan.surroundings.is_airborne,
             plan.bodies.are_driven if are_driven else None,
             0 if plan.flies else snapshot.settings.turn_radius,
             all(each.sidesteps for each in gaits) and bool(gaits),

@@ -7,7 +7,7 @@ from ..base.signals import Signal
 from ..model.snapshot import BehaviorSpec, RouteSpec
 from .courses.course import Course
 from .courses.route_context import first_frame_of
-from .cues.pacing import GENTLE
+from .cues.inertia import GENTLE
 from .plan import Plan
 
 

@@ -120,18 +120,23 @@ def _lying(obj: Any, lot: Any) -> list[float]:
     """How far behind and ahead of its place a body ends an action, in its heights."""
     probe.expire()
     try:
-        snapshot, models, _ = snapshots.take(obj, Reader(scene_of(obj)))
+        snapshot, models, _ = snapshots.take(obj, reader := Reader(scene_of(obj)))
     except MusterError:
         return []
     clip = next((each.clip for each in snapshot.casualties if each.uid == lot.uid), None)
     reaches = []
     for index, model in enumerate(models * (clip is not None)):
         if clip is not None and model.acts and model.acts[number := FIRST_CLIP + clip]:
-            points, travel = strides.cycle_of(model, number, snapshot.models.rest_matrix(index), 1)
+            rest = snapshot.models.rest_matrix(index)
+            standing = _points(model, rest, reader, snapshot.clock.origin)
+            points, travel = strides.cycle_of(model, number, rest, 1)
             behind = quaternions.rotate(TO_FORWARD[snapshot.settings.forward], points[1] + travel)[
                 :, 1
             ]
-            reaches.append(np.array([behind.max(), -behind.min()]) / (np.ptp(points[0, :, 2]) or 1))
+            reaches.append(
+                np.array([behind.max(), -behind.min()])
+                / (np.ptp(standing[..., 2]) if standing is not None else 1)
+            )
     return list(np.max(reaches, axis=0).clip(0, 2).round(3)) if reaches else []
 
 

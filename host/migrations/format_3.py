@@ -120,7 +120,7 @@ def store_settings(obj: Any, scene: Any) -> None:
 def _as_keyed(obj: Any, reader: Reader, snapshot: Snapshot) -> Snapshot:
     """A morph with a speed took no longer for its units' acceleration."""
     if any(cue.settings.speed for cue in snapshot.cues[1:]):
-        free = replace(snapshot, settings=snapshot.settings.replace(unit_acceleration=1e9))
+        free = replace(snapshot, limits=snapshot.limits.replace(drill=True))
         snapshot = with_durations(
             snapshot, build_plan(free, vault.load(obj), only_course=True).durations or {}
         )

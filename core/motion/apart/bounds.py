@@ -23,7 +23,7 @@ _SHUFFLE, _SLANT = 0.22, 0.5
 # The intervals before its fall in which a unit stumbles.
 _STUMBLING = 3
 # The push aims this far within a bound.
-_AIM = 0.94
+_AIM, _MARGIN = 0.94, 1.04
 # In distances: what a detour leaves of the room to the floor, the ceiling and the fence.
 _HEADROOM = 0.05
 
@@ -163,6 +163,14 @@ class Bounds:
             self._bounds.append(
                 _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2, along)
             )
+
+    def far_over(self, offsets: Array) -> Array:
+        """(a,): who is over some bound by more than its margin."""
+        found = np.zeros(offsets.shape[2], bool)
+        for axes, stencil, planned, most, _, along in self._bounds:
+            sizes = _sizes(planned + _projected(_sums(stencil, offsets[axes]), along))
+            found |= (sizes > _MARGIN * most).any((0, 1))
+        return found
 
     def __call__(self, offsets: Array, slope: Array, firmness: float) -> tuple[float, bool]:
         """The energy, and whether all bounds hold. Adds its gradient to `slope`."""

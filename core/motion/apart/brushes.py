@@ -151,7 +151,9 @@ def _lead_past(planes: Planes, between: Array, own: Array, other: Array, strides
 class Shoves:
     """The squared depth of some planes within their aim, as a function of the active offsets."""
 
-    def __init__(self, planes: Planes, window: Window, offsets: Array, column: Array, count: int) -> None:
+    def __init__(
+        self, planes: Planes, window: Window, offsets: Array, column: Array, count: int
+    ) -> None:
         """Those who fall stay as the (3, points, n) `offsets` have them. The living make way."""
         room, columns = planes.room, []
         for units, sign in ((planes.first, 1), (planes.second, -1)):

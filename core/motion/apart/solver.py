@@ -68,6 +68,14 @@ def _attempt(
     if not solver.has_work:
         return NO_DETOURS, 0.0, 0.0
     yield from _rounds(solver)
+    if (stuck := solver.stuck_among_the_fallen()) is not None:
+        # Where there is no way round the fallen, these step over them.
+        assert window.spines is not None
+        spines = window.spines._replace(is_hit=window.spines.is_hit | stuck)
+        solver = _Solver(replace(window, spines=spines), earlier, goes_back)
+        if not solver.has_work:
+            return NO_DETOURS, 0.0, 0.0
+        yield from _rounds(solver)
     best = solver.piece(), solver.overlap, solver.in_wall
     for hop in range(_MOST_HOPS):
         if not (_HARMLESS < best[1] < _NEAR_MISS and solver.hop(hop)):
@@ -213,7 +221,9 @@ class _Solver:
             self._lacks[movable], self._wall_lacks[pressed], self._spine_lacks[shoved]
         ].clip(0)
         # To step on the fallen is no reason to break a limit.
-        are_up = ~(self._is_hit(planes.step, planes.first) | self._is_hit(planes.step, planes.second))
+        are_up = ~(
+            self._is_hit(planes.step, planes.first) | self._is_hit(planes.step, planes.second)
+        )
         self.overlap = 1 - float(np.r_[self._gaps, self._spine_gaps[are_up]].min(initial=1))
         self.in_wall = float(self._wall_lacks.max(initial=0))
         self._worst = float(lacks.max(initial=0))
@@ -226,6 +236,27 @@ class _Solver:
         """Whether all limits hold, and what is left is a sliver of the room to spare."""
         is_clear = self.overlap <= 0 and self._bounds_hold and not self._window.solids
         return is_clear and self._worst < _SLIVER
+
+    def stuck_among_the_fallen(self) -> Array | None:
+        """(n,): who is near a body that lies and is left in trouble, if any is."""
+        window, planes, pairs = self._window, self._brushes.planes, self._encounters.pairs
+        if not (window.spines and window.spines.is_hit.any() and len(planes.step)):
+            return None
+        stuck, units = np.zeros(len(window.table.formation), bool), self._space.units
+        offsets = self._offsets[..., units]
+        stuck[units] = Bounds(window, units, offsets).far_over(offsets)
+        stuck[np.r_[pairs.first, pairs.second][np.tile(self._gaps < 1 - _HARMLESS, 2)]] = True
+        stuck[self._touches.contacts.unit[self._wall_lacks > _NEAR_MISS]] = True
+        if not stuck.any():
+            return None
+        # Their neighbors may be the ones who have no room.
+        near = stuck[pairs.first] | stuck[pairs.second]
+        stuck[np.r_[pairs.first[near], pairs.second[near]]] = True
+        return (
+            stuck & (window.table.half_spine == 0)
+            if stuck[np.r_[planes.first, planes.second]].any()
+            else None
+        )
 
     def relent(self, cheaper: bool, stalled: int) -> None:
         if cheaper:

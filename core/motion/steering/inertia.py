@@ -50,7 +50,9 @@ class Inertia:
         )
         closing = np.minimum(np.maximum(braking, change / 4), size / STEP)
         wanted = (after - before) / STEP + (lag.T * (closing / np.maximum(size, 1e-30))).T
-        wanted = limited(wanted, limits.max_speed * np.where(size > change * STEP, (1 + ASTRAY) / 2, 1))
+        wanted = limited(
+            wanted, limits.max_speed * np.where(size > change * STEP, (1 + ASTRAY) / 2, 1)
+        )
         changes = wanted - self._velocities
         changes = self._steered(changes) if self._turn_radius else changes
         ahead = self.positions + (self._velocities + limited(changes, change)) * STEP

@@ -145,7 +145,9 @@ def wheeled(
             and found.detour < 6 * reach + length / 10
         ):
             return Wheeled(found.points, True)
-    as_one = Turning(_half_width(context) + reach, reach, start, None, *[_STRAIGHT * reach] * 2)
+    as_one = Turning(
+        _half_width(context) + reach, reach, start, None, _STRAIGHT * reach, _STRAIGHT * reach
+    )
     swept = angles[0] + np.linspace(-2, 2, 65)
     may_swing = start is not None and _is_clear(
         grid, points[0], context.radius + 2 * as_one.radius, swept

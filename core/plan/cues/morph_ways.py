@@ -7,10 +7,14 @@ import numpy as np
 from ...base.arrays import Array
 from . import swing
 from .driving import Drive
+from .inertia import most_acceleration
 from .single_file import SingleFile, files_of, files_of_pairs
 
 if TYPE_CHECKING:
     from .planned_cue import PlannedCue
+
+# In radii: how far before a bend in a file bodies that were given a speed begin to take it.
+_ROUNDING = 3
 
 
 def _rotation(cue: "PlannedCue", frame: float) -> Array:
@@ -50,15 +54,21 @@ def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | Drive | None:
         return None
     old, new = arrivals.positions[units], cue.goals()[units]
     if cue.settings.way == "follow":
+        is_body = cue.spec.is_paced or cue.settings.speed
+        rounding = (
+            _ROUNDING
+            * cue.snapshot.bodies.largest_radius
+            * bool(is_body and most_acceleration(cue) < np.inf)
+        )
         old_of = np.zeros(len(seating.slot), np.intp)
         old_of[units] = np.arange(len(units))
         new_of = np.minimum(seating.slot, len(slots) - 1)
-        file = SingleFile(old, slots, old_of, new_of, files_of(old, slots))
+        file = SingleFile(old, slots, old_of, new_of, files_of(old, slots), rounding)
         if not cue.kept or file.keeps_order(np.intersect1d(units, seating.holders)):
             return file
         # It keeps its approved dots, though the cue before it has been edited.
         files = files_of_pairs(old, new)
-        return files and SingleFile(old, new, old_of, old_of, files)
+        return files and SingleFile(old, new, old_of, old_of, files, rounding)
     turn = turn_into(cue)
     if not turn[:2].any() and (cue.repeats or cue.settings.assignment == "index"):
         turn = turn + swing.turn_of_pairs(swing.turned(old, turn), new)

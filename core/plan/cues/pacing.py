@@ -14,18 +14,13 @@ from ...base.limits import MAX_FRAME
 from ...base.work import finish
 from ...geometry.quaternions import from_euler, rotate
 from ...model.snapshot import CueSpec, Snapshot
-from ...model.when import When
-from ..courses.surroundings import Surroundings
 from ..flight.widening import MOST_WIDENING
-from ..keeping_apart import are_bodies_all_along
+from .inertia import most_acceleration
 from .morph_timing import MAX_STAGGER
 from .planned_cue import PlannedCue
 from .single_file import SingleFile
 
 _SAMPLES, _VIA_SAMPLES = 1000, 64
-# The share of the units' acceleration that a morph takes. An order or a route adds its own.
-_OF_A_MORPH, _ON_A_ROUTE = 1.15, 0.6
-GENTLE = ("smooth", "smoother", "ease_in", "ease_out", "overshoot")
 
 
 def nudges(cue: PlannedCue | None) -> Any:
@@ -138,26 +133,6 @@ def with_durations(snapshot: Snapshot, durations: Mapping[int, float]) -> Snapsh
     return replace(snapshot, cues=tuple(itertools.starmap(timed, enumerate(snapshot.cues))))
 
 
-def _most_acceleration(cue: PlannedCue) -> float:
-    """What a morph may ask of its units. It goes by what has begun, to leave the past as it is."""
-    snapshot, own = cue.snapshot, cue.settings
-    starts = [
-        each.settings.start if each.settings.use_start else -math.inf for each in snapshot.orders
-    ]
-    is_ordered = any(isinstance(at, When) or at <= cue.start for at in starts[:1])
-    is_body = is_ordered or cue.spec.route or are_bodies_all_along(snapshot)
-    if own.easing not in GENTLE or not (is_body or snapshot.settings.own_acceleration):
-        return math.inf
-
-    def slots() -> Array:
-        return np.concatenate([each.slots_at_rest.positions for each in cue.cues])
-
-    route = None if snapshot.orders else snapshot.route
-    sets_off = route.params.get("start", -math.inf) if route else math.inf
-    is_routed = cue.spec.route or isinstance(sets_off, When) or sets_off <= cue.start + 1
-    return Surroundings(snapshot, slots).acceleration * (_ON_A_ROUTE if is_routed else _OF_A_MORPH)
-
-
 def duration_at(cue: PlannedCue, speed: float) -> float:
     """The duration with which the fastest unit of a plain morph peaks at a speed.
 
@@ -166,7 +141,7 @@ def duration_at(cue: PlannedCue, speed: float) -> float:
     finish(cue.timeline.seat(cue))
     found = peaks(cue)
     if factor := (top := found["speed"]) / speed:
-        factor = max(factor, math.sqrt(found["max_acceleration"] / _most_acceleration(cue)))
+        factor = max(factor, math.sqrt(found["max_acceleration"] / most_acceleration(cue)))
         if cue.settings.easing == "cruise":
             # Its ramps take another share of another duration.
             seconds = float(np.max(cue.morph.schedule[1])) / cue.snapshot.fps

@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Array, dots, lengths, lerp, normalized, spread
 from ...base.cache import memoized
 from ...geometry.neighbors import nearest_within, typical_spacing
-from ...geometry.smoothing import Rounded
+from ...geometry.smoothing import Rounded, blurred
 from ...geometry.trail import arc_lengths
 
 # In spacings: a longer step between two slots ends a row, and a nearer slot is on the old shape.
@@ -110,8 +110,13 @@ def _through(points: Array) -> Array:
 class SingleFile:
     """The track, and where on it each unit begins and ends."""
 
-    def __init__(self, old: Array, new: Array, old_of: Array, new_of: Array, files: Files) -> None:
-        """`old_of` and `new_of` have each unit's index in the (k, 3) points of both shapes."""
+    def __init__(
+        self, old: Array, new: Array, old_of: Array, new_of: Array, files: Files, rounding: float
+    ) -> None:
+        """`old_of` and `new_of` have each unit's index in the (k, 3) points of both shapes.
+
+        Bodies take each bend over the metres `rounding`.
+        """
         line = _through(np.r_[old[files.old[::-1]], new[files.new[files.shared :]]])
         distances = arc_lengths(line)
         moves, marks = np.r_[True, np.diff(distances) > 0], distances[::_FINE]
@@ -119,6 +124,8 @@ class SingleFile:
             line[:1],
             Rounded(distances[moves], line[moves]) if moves[1:].any() else None,
         )
+        if self._track and rounding:
+            self._track = Rounded(*blurred(distances[moves], line[moves], rounding))
         leaves, arrives = np.empty(len(old)), np.empty(len(new))
         leaves[files.old[::-1]], arrives[files.new[files.shared :]] = np.split(marks, [len(old)])
         shared = files.new[: files.shared]

@@ -25,7 +25,9 @@ MENDED = {
         "Escort": _ROUTES,
     },
     "format-2": dict.fromkeys(("Squad", "Escort"), _ROUTES)
-    | dict.fromkeys(("Blue", "Drones", "Flock", "Guard", "Portable", "Red"), "plans its detours anew"),
+    | dict.fromkeys(
+        ("Blue", "Drones", "Flock", "Guard", "Portable", "Red"), "plans its detours anew"
+    ),
 }
 
 

@@ -51,7 +51,11 @@ def without(formation):
 
 def march(start, end, speed=2):
     return route(
-        "waypoints", points=np.array([(*start, 0), (*end, 0)], float), speed=speed, start=0, easing="cruise"
+        "waypoints",
+        points=np.array([(*start, 0), (*end, 0)], float),
+        speed=speed,
+        start=0,
+        easing="cruise",
     )
 
 
