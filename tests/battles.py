@@ -301,7 +301,9 @@ def broken_rules(battle):
         return ["it never ends"], []
     frames = np.arange(0, end + 12 * fps)
     samples = [sample(player, frames) for player in players]
-    plans = [np.array([p.targets.at(frame).poses.positions for frame in frames]) for p in players]
+    plans = [
+        np.array([p.targets.at(frame).poses.positions for frame in frames[-2:]]) for p in players
+    ]
     places, planned = np.concatenate([s.positions for s in samples], 1), np.concatenate(plans, 1)
     fallen, rotations = (
         np.concatenate([getattr(s, name) for s in samples], 1) for name in ("fallen", "rotations")

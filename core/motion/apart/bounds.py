@@ -14,8 +14,9 @@ _CHORDS = np.array([[-2.0, 2, 0], [0, -2, 2]])
 _ACCELERATION = np.array([[4.0, -8, 4]])
 # With no limit of its own, a unit goes at most this much faster than the fastest thing planned.
 _HURRY = 1.3
-# Of a body's acceleration: the most that it has on a detour.
-_STRAIN = 1.2
+# Of a body's acceleration: the most that it has on a detour, and the detour's own share of that
+# where it steers.
+_STRAIN, _STEERED = 1.2, 0.36
 # Of the speed that it was given: the most that it has. And the excess that no detour can mend.
 _RUSH, _HOPELESS = 1.92, 3.0
 # A long body goes aside by so many m/s, and by so much for each metre ahead.
@@ -113,6 +114,13 @@ class Bounds:
         most = _STRAIN * table.acceleration[units] * seconds**2
         self._add(
             ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most, mends=given > 0
+        )
+        # Steering may have all of the acceleration at any moment, which a step's mean hides.
+        self._add(
+            0 * ways,
+            slice(0, 2),
+            _ACCELERATION,
+            _STEERED * most * table.steers[units] * (given > 0),
         )
         if window.spines and window.spines.swerves[:, units].any():
             self._keep_from_sliding(window, units, offsets)

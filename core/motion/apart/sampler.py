@@ -28,12 +28,13 @@ _RIGID = 0.04
 
 
 class _Point(NamedTuple):
-    """The units on one frame: (3, n) places, and their (n,) presence and levels."""
+    """The units on one frame: (3, n) places, and their (n,) presence, levels and storeys."""
 
     frame: float
     places: Array
     presence: Array
     levels: Array
+    storeys: Array
     spines: Spines | None
 
 
@@ -60,46 +61,51 @@ class Sampler:
         self._latest: dict[int, tuple[Any, ...]] = {}
         self._intervals: dict[int, list[_Point]] = {}
 
-    def _formation_on(self, index: int, frame: float) -> tuple[Array, Array, Array, Spines | None]:
+    def _formation_on(self, index: int, frame: float) -> _Point:
         formation = self._formations[index]
         state, known = formation.ways.state(frame), self._latest.get(index)
         if known is None or known[0] != state:
             placed, poses, _ = formation.steered(frame)
-            places = poses.positions.T.copy()
+            places, storeys = poses.positions.T.copy(), np.zeros(formation.count)
             if self._is_level:
-                places[2] = self._storeys(formation, poses.positions, placed, frame)
+                places[2] = formation.ways.targets.heights(poses.positions, placed, frame)
+                storeys += self._storeys(formation, poses.positions, places[2], placed, frame)
             elif formation.plan.surroundings.follows_ground:
                 places = on_ground(formation.ways.targets, poses.positions, placed, frame).T
             levels = np.zeros(1, np.intp) if placed.levels is None else placed.levels
-            marks = (spread(each, formation.count) for each in (poses.presence, levels))
-            known = self._latest[index] = (state, places, *marks, poses)
-        offsets = self._offsets_of(formation, frame, self._known_by)
-        places = known[1] if offsets is None else known[1] + offsets
-        return places, known[2], known[3], formation.spines(frame, known[4])
+            presence, levels = (spread(each, formation.count) for each in (poses.presence, levels))
+            point = _Point(frame, places, presence, levels, storeys, None)
+            known = self._latest[index] = (state, point, poses)
+        offsets, (_, point, poses) = self._offsets_of(formation, frame, self._known_by), known
+        places = point.places if offsets is None else point.places + offsets
+        return point._replace(places=places, spines=formation.spines(frame, poses))
 
     def _storeys(
-        self, formation: ApartFormation, positions: Array, placed: Placed, frame: float
-    ) -> Array:
-        """(n,) heights that slopes do not change. A deck's are clear of those under it."""
-        heights, terrain = (
-            formation.ways.targets.heights(positions, placed, frame),
-            formation.plan.surroundings.terrain,
-        )
+        self,
+        formation: ApartFormation,
+        positions: Array,
+        heights: Array,
+        placed: Placed,
+        frame: float,
+    ) -> Array | float:
+        """(n,) rises that slopes do not change, which put those on a deck clear of those under it."""
+        terrain = formation.plan.surroundings.terrain
         if not (terrain and terrain.decks):
-            return heights
+            return 0.0
         standing = on_ground(formation.ways.targets, positions, placed, frame)[:, 2] - heights
-        over = (
-            standing - terrain.lowest.ground.heights(positions, standing)
-        ) / formation.plan.bodies.height
-        return np.asarray(heights + 1.2 * self._table.distance * smoothstep(2 * over - 1))
+        over = standing - terrain.lowest.ground.heights(positions, standing)
+        # Counted on through every floor, as a ramp that winds over itself has many.
+        floors = 2 * over / formation.plan.bodies.height - 1
+        return np.asarray(1.2 * self._table.distance * np.maximum(smoothstep(floors), floors / 2))
 
     def _point(self, frame: float) -> _Point:
         frame = float(frame)
-        places, presence, levels, spines = zip(
-            *(self._formation_on(at, frame) for at in range(len(self._formations))), strict=True
+        parts = [self._formation_on(at, frame) for at in range(len(self._formations))]
+        places, presence, levels, storeys = (
+            np.concatenate(rows, axis=-1) for rows in zip(*(e[1:5] for e in parts), strict=True)
         )
-        ways, there, on = (np.concatenate(each, axis=-1) for each in (places, presence, levels))
-        return _Point(frame, ways, there, on, Spines.beside(spines, list(map(len, presence))))
+        spines = Spines.beside([each.spines for each in parts], [len(e.presence) for e in parts])
+        return _Point(frame, places, presence, levels, storeys, spines)
 
     def _steps(self, start: _Point, end: _Point, halvings: int = 0) -> list[_Point]:
         """The points after `start`, up to and with `end`."""
@@ -164,6 +170,12 @@ class Sampler:
         interval = np.repeat(np.arange(len(sampled)), [len(each) // 2 for each in sampled])
         presence = np.array([point.presence for point in points])
         levels = np.array([point.levels for point in points[1::2]])
+        # On one level, nobody is over another.
+        if (
+            np.ptp(levels)
+            or len({id(each.plan.surroundings.terrain) for each in self._formations}) > 1
+        ):
+            ways[2] += [point.storeys for point in points]
         ground = self._ground(ways)
         heights = ways[2] if ground is None else ways[2] - ground
         below = heights < self._table.floor - 1e-6
