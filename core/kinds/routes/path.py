@@ -25,7 +25,7 @@ def path(
     reverse: bool = p.toggle(False, "Start from the curve's other end"),
     spline: int = p.whole(0, "Which spline of the curve, from 0", keyable=False),
 ) -> Course:
-    """Follow a curve at an even speed."""
+    """Follow a curve, from one frame to another."""
     if end <= start:
         raise MusterError(f"The route's end ({end:g}) must come after its start ({start:g})")
 

@@ -88,7 +88,7 @@ class Sampler:
         placed: Placed,
         frame: float,
     ) -> Array | float:
-        """(n,) rises that slopes do not change, which put those on a deck clear of those under it."""
+        """(n,) rises that put those on a deck clear of those under it, whatever the slope."""
         terrain = formation.plan.surroundings.terrain
         if not (terrain and terrain.decks):
             return 0.0

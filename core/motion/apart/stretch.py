@@ -18,7 +18,7 @@ from .splitting import solve_apart
 
 # In seconds: how far a window looks, and its longest interval. The rest of the 5 s, or of the 15 s
 # of aircraft, by which an edit may reach back is for what else looks a little ahead.
-_SIGHT, _SIGHT_IN_THE_AIR = (4.7, 0.325), (14.4, 0.75)
+_SIGHT, _SIGHT_IN_THE_AIR = (4.3, 0.325), (14.4, 0.75)
 # In seconds: how much less far those look that others give way to. Their view adds to the others'.
 _LESS_SIGHT = 1.0
 
@@ -62,8 +62,10 @@ class Stretch:
         less = _LESS_SIGHT * (3 if are_aircraft else 1)
         seconds -= less * min(ranks_below, 2)
         # A long body turns before it sets off, and that takes room.
-        seconds -= FORESIGHT * any(
-            e.bearings and not e.settings.turn_radius for e in self.formations
+        seconds -= (
+            0.6
+            * FORESIGHT
+            * any(e.bearings and not e.settings.turn_radius for e in self.formations)
         )
         self.sight = Sight(
             seconds * fps, longest * fps, not ranks_below, (seconds - less) * fps * bool(unyielding)
