@@ -245,7 +245,7 @@ def follow(
     target: Signal[Array] = p.reference("object", "The object or formation to go after", peer=True),
     distance: float = p.distance(
         2,
-        "Where to stop: from the anchor to an object, or between the nearest units of two formations",
+        "Where to stop: from the anchor to an object, or from the nearest unit of a formation",
         keyable=False,
         when={"surround": (False,)},
     ),
