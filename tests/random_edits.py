@@ -250,6 +250,15 @@ class Editor:
         choices = {"facing": "travel", "seed": 3, "vary_scale": 0.4, "time_origin": self._frame()}
         self._formation().set(**dict([self._pick(list(choices.items()))]))
 
+    def give_a_body(self):
+        choices = {"unit_length": 0.9, "turn_radius": 2, "unit_acceleration": self._between(2, 30)}
+        self._formation().set(**dict([self._pick(list(choices.items()))]))
+
+    def board(self):
+        formation, deck = self._formation(), self._source("mesh")
+        formation.id_data.parent = None if formation.id_data.parent else deck
+        formation.set(ground=deck)
+
     def key_setting(self):
         part, name = self._number(self._formation())
         part.key(self._frame(), **{name: self._between(0.1, 1)})

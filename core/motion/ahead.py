@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from ..base.arrays import FORWARD, Array, dots, lengths
+from ..base.arrays import FORWARD, Array, dots, lengths, normalized
 from ..geometry import quaternions
 
 # In m/s: what counts as sliding sideways, and what a body keeps to so that it does not.
-SLIDING, SIDEWAYS = 0.35, 0.25
+SLIDING, SIDEWAYS = 0.35, 0.23
 # In m/s: the speed under which it may turn to where it goes next.
 _SLOW = 0.8
 # In radians: a way that is farther off the heading that it means to have is one back.
 _BACK = 2.1
 # The seconds that it looks ahead for that.
 FORESIGHT = 1.0
+# In seconds: how long before a halt it begins to turn back, and how early a slow one turns.
+_HALTING, _EARLY = 0.25, 0.08
 # In m/s: under this speed a detour hardly turns a long body.
 _CREEPING = 0.25
 
@@ -21,11 +23,24 @@ def is_slow(velocities: Array) -> Array:
     return np.asarray(lengths(velocities) < _SLOW)
 
 
-def about_to_turn(velocities: Array, soon: Array, least_move: float) -> Array:
-    """(n,): who stands or turns back, and will have gone their (n, 3) ways `soon`."""
+def about_to_turn(velocities: Array, pushes: Array, soon: Array, least_move: float) -> Array:
+    """(n,): who stands or brakes to turn back, and will have gone their ways `soon`.
+
+    All are (n, 3), and `pushes` are accelerations.
+    """
     stands = lengths(velocities) < SIDEWAYS
-    turns_back = is_slow(velocities) & (dots(velocities, soon) < 0)
+    halts = is_slow(velocities) & (dots(velocities, velocities + _HALTING * pushes) < 0)
+    turns_back = halts & (dots(velocities, soon) < 0)
     return np.asarray((stands | turns_back) & (lengths(soon) > max(least_move, 0.05)))
+
+
+def foreseen(velocities: Array, pushes: Array) -> Array:
+    """(n, 3) velocities, with those of slow units as they are about to be."""
+    speeds, early = lengths(velocities), velocities + _EARLY * pushes
+    sizes = np.maximum(lengths(early), speeds + _EARLY / 2 * lengths(pushes))
+    # One that only brakes has no new way.
+    turns = (speeds < SLIDING) & (dots(early, velocities) >= 0)
+    return np.where(turns[:, None], (normalized(early).T * sizes).T, velocities)
 
 
 def yaws(rotations: Array) -> Array:

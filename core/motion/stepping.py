@@ -170,6 +170,10 @@ class _Moving(NamedTuple):
     ahead: Array
     velocities: Array
 
+    @property
+    def pushes(self) -> Array:
+        return np.asarray((self.ahead - self.behind) * STEPS_PER_SECOND**2)
+
 
 class _Aims(NamedTuple):
     """Where units mean to face on one step."""
@@ -205,7 +209,10 @@ def _aims(
         )
         moves = velocities / (STEPS_PER_SECOND * least_move / 2)
         leashes, going = facing.towed(held, moves, velocities)
-    if soon is not None and (turns := ahead.about_to_turn(velocities, soon, least_move)).any():
+    if (
+        soon is not None
+        and (turns := ahead.about_to_turn(velocities, moving.pushes, soon, least_move)).any()
+    ):
         going, halted = np.where(turns[:, None], soon, going), halted & ~turns
         if leashes is not None:
             leashes[turns] = normalized(soon[turns])
@@ -235,8 +242,7 @@ def _turned(
     if aimed.any():
         sky = quaternions.rotate(now.rotations, UP) if habits.roll_with_route else UP
         if keyed.bank:
-            pushes = (moving.ahead - moving.behind) * STEPS_PER_SECOND**2
-            leaning = facing.sky_when_banking(pushes, keyed.bank)
+            leaning = facing.sky_when_banking(moving.pushes, keyed.bank)
             sky = leaning if sky is UP else normalized(sky + leaning - UP)
         if (
             aims.astray is not None
@@ -300,11 +306,7 @@ def _stepped(
         if habits.can_sidestep:
             pace = lengths(three[2].slots - three[0].slots) * (STEPS_PER_SECOND / 2)
             may_slide = may_slide | (pace < ahead.SIDEWAYS)
-        # One that gets going begins to turn a little early.
-        early = (3 * moving.ahead - 2 * moving.behind) * STEPS_PER_SECOND
-        starts = (speeds < ahead.SIDEWAYS) & (lengths(early) > speeds)
-        velocities = np.where(starts[:, None], early, moving.velocities)
-        velocities = (velocities.T * ~may_slide).T
+        velocities = (ahead.foreseen(moving.velocities, moving.pushes).T * ~may_slide).T
         twists = ahead.twists(state.headings, headings, velocities, most)
         if twists.any():
             headings = quaternions.multiply(quaternions.about(2, twists), headings)

@@ -99,7 +99,10 @@ class PlanKeys:
         """What settings of later stages say about the bodies."""
         plan, snapshot, found = self._plan, self._snapshot, dict[str, Any]()
         if affects == Affects.PLACES and are_bodies_all_along(snapshot):
-            found["momentum"] = plan.surroundings.acceleration < math.inf
+            found["momentum"] = (
+                plan.surroundings.acceleration < math.inf,
+                snapshot.models.has_characters,
+            )
         if affects < Affects.LOOK and snapshot.models.shares:
             found["sizes"] = digest(plan.bodies.radius, plan.bodies.half_spine, plan.bodies.height)
         topples = [each.settings.topple and each.clip is None for each in snapshot.casualties]

@@ -17,6 +17,8 @@ _HURRY = 1.3
 # Of a body's acceleration: the most that it has on a detour, and the detour's own share of that
 # where it steers.
 _STRAIN, _STEERED = 1.2, 0.36
+# The times that much which a planned way may have, and be left as it is.
+_SLACK = 1.15
 # Of the speed that it was given: the most that it has. And the excess that no detour can mend.
 _RUSH, _HOPELESS = 1.92, 3.0
 # A long body goes aside by so many m/s, and by so much for each metre ahead.
@@ -84,7 +86,9 @@ def strained(window: Window) -> Array:
         return np.zeros(given.shape, bool)
     speeds = _sizes(_sums(_VELOCITIES, window.ways[:2])).max(0) / (_RUSH * given * seconds + 1e-30)
     pushes = _sizes(_sums(_ACCELERATION, window.ways[:2]))[0]
-    excess = np.maximum(speeds, pushes / (_STRAIN * table.acceleration * seconds**2 + 1e-30))
+    excess = np.maximum(
+        speeds, pushes / (_SLACK * _STRAIN * table.acceleration * seconds**2 + 1e-30)
+    )
     is_up = window.interval[:, None] + _STUMBLING < window.down
     return np.asarray((excess > 1) & (excess < _HOPELESS) & (given > 0) & window.counted & is_up)
 
@@ -113,8 +117,19 @@ class Bounds:
         )
         most = _STRAIN * table.acceleration[units] * seconds**2
         self._add(
-            ways, slice(0, 2 + table.flies[units].any()), _ACCELERATION, most, mends=given > 0
+            ways,
+            slice(0, 2 + table.flies[units].any()),
+            _ACCELERATION,
+            most,
+            mends=given > 0,
+            slack=_SLACK,
         )
+        pushes = _sums(_ACCELERATION, ways[:2]) / seconds**2
+        for side in (-1, 1):
+            # A step's mean hides it too where the planned acceleration changes within the step.
+            beside = np.take(pushes, np.arange(len(seconds)) + side, axis=2, mode="clip")
+            changes = (_sizes(beside - pushes)[0] > table.acceleration[units] / 2) & (given > 0)
+            self._limit(beside * seconds**2, slice(0, 2), _ACCELERATION, _SLACK * most * changes)
         # Steering may have all of the acceleration at any moment, which a step's mean hides.
         self._add(
             0 * ways,
@@ -148,29 +163,34 @@ class Bounds:
         ahead, radius = np.abs(x * moves[0] + y * moves[1]), window.table.turn_radius[units]
         ahead = np.minimum(ahead, window.strides[:, units] + ahead / 2)
         side, creeps = np.array([y, -x])[:, None], np.where(radius > 0, 0.02, _SHUFFLE) * seconds
-        self._add(ways, slice(0, 2), _VELOCITIES, (creeps + _SLANT * ahead) * swerves, side)
+        self._add(ways, slice(0, 2), _VELOCITIES, (creeps + _SLANT * ahead) * swerves, along=side)
         turning = 0.9 * ahead**2 / np.maximum(radius, 1e-9) + creeps * seconds
-        self._add(ways, slice(0, 2), _ACCELERATION, turning * (swerves & (radius > 0)), side)
+        self._add(ways, slice(0, 2), _ACCELERATION, turning * (swerves & (radius > 0)), along=side)
 
-    def _add(
+    def _add(self, ways: Array, axes: slice, stencil: Array, most: Array, **how: Any) -> None:
+        if most.any():
+            self._limit(_sums(stencil, ways[axes]), axes, stencil, most, **how)
+
+    def _limit(
         self,
-        ways: Array,
+        planned: Array,
         axes: slice,
         stencil: Array,
         most: Array,
         along: Array | None = None,
         mends: Any = False,
+        slack: float = 1.0,
     ) -> None:
-        """Where it `mends`, a detour takes back what the planned way has too much."""
+        """Where it `mends`, a detour takes back what the planned way has over a `slack`."""
         if most.any():
-            planned, most = _sums(stencil, ways[axes]), np.where(most > 0, most, np.inf)
-            planned = _projected(planned, along)
+            planned, most = _projected(planned, along), np.where(most > 0, most, np.inf)
             sizes = _sizes(planned)
             left = np.where(sizes > 1.12 * most, 1.15 * sizes, np.maximum(most, 1.0001 * sizes))
-            most = np.where(mends & (sizes < _HOPELESS * most), most, left)
-            self._bounds.append(
-                _Bound(axes, stencil, planned, most, 0.3 * (self._distance / most) ** 2, along)
+            most = np.where(
+                mends & (sizes < _HOPELESS * most), np.minimum(left, slack * most), left
             )
+            weight = 0.3 * (self._distance / most) ** 2
+            self._bounds.append(_Bound(axes, stencil, planned, most, weight, along))
 
     def far_over(self, offsets: Array) -> Array:
         """(a,): who is over some bound by more than its margin."""

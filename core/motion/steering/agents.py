@@ -116,8 +116,10 @@ class Agents:
         return np.maximum(radii, np.minimum(_FIRM * radii, gap / 2))
 
     def is_paced(self, step: int) -> bool:
-        """Whether its bodies have inertia on a step. They do where they were given a speed."""
-        return self.has_inertia and given_speed(self._plan, self.clock.frame_of_step(step)) > 0
+        """Whether its bodies have inertia on a step: those with a front, or with a given speed."""
+        snapshot, frame = self._plan.snapshot, self.clock.frame_of_step(step)
+        has_front = snapshot.models.has_characters or snapshot.bodies.are_driven.any()
+        return self.has_inertia and bool(has_front or given_speed(self._plan, frame))
 
     def may_trade(self, step: int) -> bool:
         return self._trades and self.clock.frame_of_step(step) <= self._last_trade
