@@ -193,11 +193,11 @@ class Bounds:
             self._bounds.append(_Bound(axes, stencil, planned, most, weight, along))
 
     def far_over(self, offsets: Array) -> Array:
-        """(a,): who is over some bound by more than its margin."""
-        found = np.zeros(offsets.shape[2], bool)
+        """(steps, a): who is over some bound by more than its margin."""
+        found = np.zeros((offsets.shape[1] // 2, offsets.shape[2]), bool)
         for axes, stencil, planned, most, _, along in self._bounds:
             sizes = _sizes(planned + _projected(_sums(stencil, offsets[axes]), along))
-            found |= (sizes > _MARGIN * most).any((0, 1))
+            found |= (sizes > _MARGIN * most).any(0)
         return found
 
     def __call__(self, offsets: Array, slope: Array, firmness: float) -> tuple[float, bool]:

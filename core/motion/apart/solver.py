@@ -190,6 +190,23 @@ class _Solver:
                 needs.leisure, units, np.sqrt(lack[lack > 0] / table.distance / 1.5).clip(1, 2)
             )
 
+    def _note_strains(self, offsets: Array) -> None:
+        """A detour that begins or ends too briskly for a body needs more time."""
+        window, table = self._window, self._window.table
+        units = np.flatnonzero((table.acceleration > 0) & offsets.any((0, 1)))
+        if not len(units):
+            return
+        offsets = offsets[..., units]
+        step, which = np.nonzero(Bounds(window, units, offsets).far_over(offsets))
+        interval, units = window.interval[step], units[which]
+        interval, units = (each[interval < window.down[units]] for each in (interval, units))
+        in_morph = (window.morphing[interval, table.formation[units]] > 0) & (
+            self.needs.in_morph[:, units].any(0)
+        )
+        self.needs.in_morph[interval[in_morph], units[in_morph]] = True
+        self.needs.otherwise[interval[~in_morph], units[~in_morph]] = True
+        self._bounds_hold &= not len(units)
+
     def _is_hit(self, steps: Array, units: Array) -> Array:
         spines = self._window.spines
         return spines.is_hit[2 * steps + 2, units] if spines else np.zeros(len(units), bool)
@@ -203,6 +220,7 @@ class _Solver:
         self._brushes.follow(offsets)
         self._touches.follow(offsets, self._brushes.ends)
         self._note_needs(ways, offsets)
+        self._note_strains(offsets)
         if self._is_first and self._loose.any():
             # They push their neighbors aside.
             self._loose |= self._in_trouble_at_first(ways)
@@ -244,7 +262,7 @@ class _Solver:
             return None
         stuck, units = np.zeros(len(window.table.formation), bool), self._space.units
         offsets = self._offsets[..., units]
-        stuck[units] = Bounds(window, units, offsets).far_over(offsets)
+        stuck[units] = Bounds(window, units, offsets).far_over(offsets).any(0)
         stuck[np.r_[pairs.first, pairs.second][np.tile(self._gaps < 1 - _HARMLESS, 2)]] = True
         stuck[self._touches.contacts.unit[self._wall_lacks > _NEAR_MISS]] = True
         if not stuck.any():
