@@ -41,8 +41,7 @@ def _drive_into(cue: "PlannedCue") -> Drive | None:
     now, soon = (cue.anchor(cue.start + at * cue.snapshot.fps).position for at in (0, 1))
     if not np.allclose(now, soon, rtol=0, atol=1e-3):
         return None
-    old = cue.arrivals().positions
-    return Drive(old, np.where(cue.moves[:, None], cue.goals(), old), 1.05 * radius)
+    return Drive.between(cue.arrivals().positions[cue.moves], cue.goals()[cue.moves], radius)
 
 
 def way_into(cue: "PlannedCue") -> swing.Swing | SingleFile | Drive | None:
