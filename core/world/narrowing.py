@@ -28,6 +28,10 @@ _SLOPE = 0.45
 _PACKED = 2.4
 # How much faster than the route a unit may go.
 _HURRY = 1.6
+# Of a funnel that had to be shortened: the most in which ranks draw apart, or close in.
+_OF_A_FUNNEL = 0.8
+# In reaches of the smoothing: a funnel that is shorter than this is short of room.
+_SHORT = 4
 # The pace is judged at this many places at most.
 _PLACES = 1500
 
@@ -74,17 +78,19 @@ class Narrowing:
         bodies: Bodies,
         slots_between: Callable[[float, float], Array],
         all_slots: Array,
+        may_bend: bool,
     ) -> None:
         """`slots_between` gives the widest layout's (n, 3) slots between two anchor distances.
 
         The formation snakes and swings wide of bends only near walls.
-        `grids` has one for each of the levels in `levels` that has obstacles.
+        `grids` has one for each of the levels in `levels` that has obstacles. One that
+        `may_bend` can be out of shape at the start, since it gets into that as it sets off.
         """
         self.widest = widest = Block.of(slots_between(-np.inf, np.inf))
         self._front, self._back = float(all_slots[:, 1].min()), float(all_slots[:, 1].max())
         self._lap = trail.length if trail.closed else 0.0
         self._trail, self._packed = trail, _PACKED * radius
-        self._spine = 2 * bodies.longest_half_spine
+        self._spine, self._may_bend = 2 * bodies.longest_half_spine, may_bend
         self._step = max(min(grid.cell for grid in grids.values()) / 2, trail.length / 6000)
         # An open trail is sampled past its ends, where the formation overhangs it.
         margin = 0 if trail.closed else widest.back - widest.front + 2 * widest.width + 8
@@ -94,7 +100,7 @@ class Narrowing:
         soften = max(
             min(widest.spacing, 4 * radius + 1),
             self._spine,
-            _SLOPE * bodies.turn_radius.max() * 1.5,
+            _SLOPE * bodies.turn_radius.max() * 2.5,
         )
         self._soften = max(1, round(soften / self._step))
 
@@ -114,6 +120,8 @@ class Narrowing:
         funnels = self._distances[near]
 
         self._start_tables(count)
+        # The most by which a funnel had to be made shorter.
+        self.shortening = 1.0
         for run in _runs(near):
             block = self._block_passing(run, pinched, widest, slots_between)
             self._fit(run, block, low[run], high[run])
@@ -251,24 +259,44 @@ class Narrowing:
     def _clear_ends(self, start: float, pinched: Array, funnel: Array, end: float) -> None:
         """Shorten the outer funnels where they reach under the formation at its start or end."""
         hold = self._soften * self._step
-        inner = pinched + np.array([-hold, hold])
-        outer = funnel.copy()
-        if funnel[0] < start < inner[0] - hold:
-            outer[0] = start
-        if inner[1] + hold < end < funnel[1]:
-            outer[1] = end
-        source = np.interp(
-            self._distances, [outer[0], *inner, outer[1]], [funnel[0], *inner, funnel[1]]
-        )
-        for values in (
-            self._shift,
-            self._squeeze,
-            self._stagger,
-            self._snap,
-            self._pace,
-            self._gap_of,
+        for side, *distances in zip((1, -1), (start, end), pinched, funnel, strict=True):
+            stands, gap, outer = (side * each for each in distances)
+            # Where room is short, the margin before the gap gives way too.
+            margin = np.clip(gap - stands - _SHORT * hold, max(self._spine, hold / 4), hold)
+            if not outer < stands < gap - 2 * hold:
+                continue
+            # In less room than this, those who drop back would stand or back up.
+            least = self.widest.spacing * (self._pace.max() - 1) * (side > 0 and self._may_bend)
+            if (stands := min(stands, gap - margin - least)) > outer:
+                self._shorten(side, (outer, gap - hold), (stands, gap - margin))
+
+    def _shorten(self, side: int, was: tuple[float, float], fits: tuple[float, float]) -> None:
+        """Fit a funnel between two other distances, which count backward on the `side` of -1.
+
+        The less room it has, the more the ranks draw apart and close in at the same time.
+        """
+        (outer, inner), (stands, ends) = was, fits
+        along, span = side * self._distances[::side], ends - stands
+        is_in = (along > outer) & (along <= inner)
+        self.shortening = max(self.shortening, (inner - outer) / span)
+
+        def even(distance: float) -> float:
+            return stands + span * (distance - outer) / (inner - outer)
+
+        aside = ((self._squeeze < 1 - 1e-9) | (np.abs(self._shift) > 1e-9))[::side]
+        closes_from = float(along[is_in & aside].min(initial=inner)) - self._step
+        stagger = self._stagger[::side]
+        is_apart = is_in & (stagger >= stagger[is_in].max(initial=0) - 1e-9)
+        apart_by = float(along[is_apart].min(initial=inner))
+        closes = min(even(closes_from), ends - min(inner - closes_from, _OF_A_FUNNEL * span))
+        apart = max(even(apart_by), min(stands + apart_by - outer, stands + _OF_A_FUNNEL * span))
+        for tables, old, new in (
+            ((self._shift, self._squeeze, self._snap), closes_from, closes),
+            ((self._stagger, self._pace, self._gap_of), apart_by, apart),
         ):
-            values[:] = np.interp(source, self._distances, values)
+            source = np.interp(along, (stands, new, ends), (outer, old, inner))
+            for values in (table[::side] for table in tables):
+                values[:] = np.where(along < ends, np.interp(source, along, values), values)
 
     def _queue_distances(self) -> Array:
         """The queue distance at each sample, which is 0 at the trail's start."""

@@ -68,6 +68,8 @@ class Terrain:
         # What is under a piece has a negative volume if its faces are inside out.
         outward = np.where(np.bincount(self._piece, rise * heights) < 0, -1, 1)[self._piece]
         self._normals = mesh.face_normals(mesh.triangles) * outward[:, None]
+        # For each part of a deck that winds over itself: the height under which it is overhead.
+        self._wound: dict[int, float] = {}
         self._deck = self._find_decks()
         self.decks = int(self._deck.max(initial=-1)) + 1
         self._numbers: dict[frozenset[int], int] = {}
@@ -107,9 +109,12 @@ class Terrain:
         if is_twice.any():
             thickness = np.diff(hits.height)[is_twice].min() / _PARTS_OF_A_TURN
             heights = self._mesh.vertices[self._mesh.triangles[over], 2].mean(1)
-            bands = (heights - heights.min()) // thickness * np.isin(deck[over], own[1:][is_twice])
+            winds = np.isin(deck[over], own[1:][is_twice])
+            bands = (heights - heights.min()) // thickness * winds
             corners = self._welded[over] + bands.astype(np.intp)[:, None] * len(self._mesh.vertices)
             deck[over] = pieces_of(np.unique(corners, return_inverse=True)[1].reshape(-1, 3))
+            for part in np.unique(deck[over[winds]]).tolist():
+                self._wound[part] = float(heights[deck[over] == part].min() - thickness)
         return deck
 
     def _hanging(self) -> frozenset[int]:
@@ -137,6 +142,27 @@ class Terrain:
     def lowest(self) -> Level:
         """The level that is under every deck."""
         return self.levels[self.number_of(frozenset(range(self.decks)))]
+
+    @property
+    def key(self) -> str:
+        return self.levels[0].key
+
+    @property
+    def deck_corners(self) -> Array:
+        return np.asarray(self._mesh.vertices[self._mesh.triangles[self._deck >= 0].ravel()])
+
+    @property
+    def footing(self) -> float:
+        """The length over which a slope is judged."""
+        return 2 * _STRIDE * self._height
+
+    def most_rise(self, way: float) -> float:
+        return way * float(np.tan(min(self._max_slope, 1.2)))
+
+    def surfaces(self, points: Array) -> tuple[Array, Array]:
+        """Each place to stand at some (n, 3) points: its point's index, and its rising height."""
+        hits = self._hits(points)
+        return hits.point[hits.has_room], hits.height[hits.has_room]
 
     def height_at(self, point: Array) -> float:
         """The height of the surface at a (3,) point that is nearest to the point's own."""
@@ -168,8 +194,10 @@ class Terrain:
                 initial=heights.min(initial=np.inf)
             )
             for deck, height in zip(decks[here].tolist(), hits.height[here].tolist(), strict=True):
-                if deck >= 0 and height >= surface:
+                if deck >= 0 and height >= surface and deck not in self._wound:
                     yield float(looks[at]), deck, height > surface
+            for deck, low in self._wound.items():
+                yield float(looks[at]), deck, surface < low
 
     def _met(self, line: Array) -> tuple[dict[int, bool], list[tuple[float, int]]]:
         """Whether each deck that a line meets is overhead at first, and where that changes."""
@@ -203,6 +231,15 @@ class Terrain:
             overhead.append(overhead[-1] ^ {deck})
         numbers = np.array(list(map(self.number_of, overhead)))
         return LevelsAlong(numbers, np.array([distance for distance, _ in changes]))
+
+    def must_climb(self, start: Array, goal: Array) -> bool:
+        """Whether no one level may have the way from a (3,) point to another."""
+        if not self.decks:
+            return False
+        at_start, at_goal = (self._met(point[None])[0] for point in (start, goal))
+        if self._wound:
+            return bool(at_start or at_goal or self._met(np.array([start, goal]))[0])
+        return any(at_goal.get(deck, over) != over for deck, over in at_start.items())
 
     def levels_between(self, start: Array, goal: Array) -> list[int]:
         """The levels to look for a way on, the likeliest first. All are at the start's level."""

@@ -13,6 +13,7 @@ from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...geometry.transform import Transform
 from ...plan.courses.course import Anchor, Course
 from ...plan.courses.cruising import Cruise
+from ...plan.courses.finding import way_to
 from ...plan.courses.growing_course import following
 from ...plan.courses.route_context import RouteContext
 from ...plan.courses.trail_course import NO_WHEEL, TimedTrail, TrailCourse, Wheel
@@ -234,11 +235,12 @@ def destination(
     if not (goal_object or goal).static:
         return _chase(context, place, speed, start, 0.0, threshold)
     origin, there = Transform(context.snapshot.anchor(start)), np.array(place(start))
-    ends = (origin.position, there)
-    scenery = context.scenery_between(*ends, threshold)
-    points = scenery.way(*ends, threshold) if scenery else np.array(ends)
+    points, scenery, climbs = way_to(context, origin.position, there, threshold)
     heading = yaw_of(origin) if context.snapshot.bodies.are_driven.any() else None
-    if wheeled := context.wheeled_way(points, heading, scenery):
+    if climbs and not context.turn_radius:
+        context = context.snaking()
+        way = context.way(points, wobbly=True)
+    elif wheeled := context.wheeled_way(points, heading, scenery):
         context, way = wheeled
     elif (way := context.way(points, wobbly=True)).narrowing is None and scenery:
         # A wide formation does not swing round every tree that its anchor passes.

@@ -184,7 +184,14 @@ class RouteContext:
             return None
         radius = next(iter(grids.values())).obstacles.mover.radius
         narrowing = Narrowing(
-            trail, grids, levels, radius, self.snapshot.bodies, self.slots_between, self.slots
+            trail,
+            grids,
+            levels,
+            radius,
+            self.snapshot.bodies,
+            self.slots_between,
+            self.slots,
+            bool(self.snapshot.orders) and not self.is_detachment,
         )
         bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
         return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
@@ -223,8 +230,7 @@ class RouteContext:
         is_off, _, scenery = min(found, key=lambda each: each[:2])
         if is_off and not lenient and scenery.mover.ground_heights(goal[None])[0] < height:
             raise MusterError(
-                "The goal is on a deck that the way would have to pass under first. "
-                "Go to the foot of its ramp, and on from there"
+                "The goal is unreachable: no ramp leads onto its deck", code="other_level"
             )
         return scenery
 

@@ -25,6 +25,7 @@ def _efforts(way: TimedTrail, reach: float, wheel: Wheel, first: float, last: fl
     step = trail.reach / _SAMPLES
     if way.narrowing:
         marks = np.union1d(marks, way.narrowing.marks)
+        step /= min(way.narrowing.shortening, 3)
     efforts = np.sort(way.effort_to(covering(marks, reach + trail.reach, step)))
     if trail.closed and len(efforts):
         lap = efforts[(efforts >= 0) & (efforts < way.effort - step / 2)]

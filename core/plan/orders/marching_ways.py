@@ -1,5 +1,6 @@
 """The trail that a formation takes to a goal, under an order."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from ...base.arrays import Array
 from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...world.queueing import Block
 from ...world.scenery import Scenery
+from ..courses.finding import way_to
 from ..courses.route_context import RouteContext
 from ..courses.trail_course import TimedTrail
 from ..courses.wheeling import steered
@@ -39,11 +41,11 @@ def _shortened(points: Array, by: float) -> Array:
     return without_repeats(np.r_[points[kept], interpolate(marks, points, np.array([length]))])
 
 
-def _scenery(context: RouteContext, start: Array, goal: Array, lenient: bool) -> Scenery | None:
+def _as_met(context: RouteContext, scenery: Scenery) -> Scenery:
     """A formation that keeps apart goes through a wood, if its units can weave."""
-    scenery, snapshot = context.scenery_between(start, goal, 0.5, lenient), context.snapshot
+    snapshot = context.snapshot
     weaves = not (context.turn_radius or snapshot.bodies.longest_half_spine)
-    if scenery is None or scenery.mover.flies or not weaves or len(context.slots) < 2:
+    if scenery.mover.flies or not weaves or len(context.slots) < 2:
         return scenery
     block = Block.of(context.slots)
     size = min(_TRUNK * block.spacing + 2 * scenery.mover.radius, block.width)
@@ -58,8 +60,9 @@ def way_of(
     With a `heading`, it sets off along that where it can.
     """
     lenient = manner.short_by is not None or manner.heading is not None
-    scenery = _scenery(context, start, goal, lenient)
-    points = scenery.way(start, goal, 0.5, lenient) if scenery else np.array([start, goal])
+    points, scenery, climbs = way_to(context, start, goal, 0.5, lenient, partial(_as_met, context))
+    if climbs:
+        context, heading = context.snaking(), heading if context.turn_radius else None
     if manner.heading is not None and heading is not None:
         found = steered(
             context, points, heading, scenery.way_grid if scenery else None, manner.heading
@@ -72,7 +75,7 @@ def way_of(
         if heading is not None and (wheeled := context.wheeled_way(points, heading, scenery)):
             return wheeled
         way = context.way(points, wobbly=True)
-        if way.narrowing is None and len(points) > 3:
+        if way.narrowing is None and len(points) > 3 and not climbs:
             # A wide formation does not swing round every tree that its anchor passes.
             way = context.way(points, wobbly=True, steadiness=1.5)
         return context, way

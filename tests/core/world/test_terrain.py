@@ -13,6 +13,7 @@ from building import (
     moving,
     order,
     overpass,
+    pillar,
     points3,
     positions,
     ramp,
@@ -207,6 +208,19 @@ def test_a_curves_tilt_banks_the_group(dice, facing, reverse):
     assert np.ptp(result.positions[0, :, 2]) == pytest.approx(2 * abs(np.sin(tilt)), abs=1e-3)
 
 
+def winding_ramp(turns, pitch, side):
+    """A strip from 7 to 13 m off the Z axis, and the points along its middle."""
+    angles = np.linspace(0, turns * 2 * np.pi, int(48 * turns))
+
+    def ring(radius):
+        x, y = side * radius * np.cos(angles), radius * np.sin(angles)
+        return np.c_[x, y, angles / 2 / np.pi * pitch]
+
+    at, count = np.arange(len(angles) - 1), len(angles)
+    faces = np.r_[np.c_[at, at + count, at + 1], np.c_[at + 1, at + count, at + count + 1]]
+    return MeshShape(np.r_[ring(7), ring(13)], faces[:, ::side], faces[:, :2]), ring(10)
+
+
 @pytest.mark.parametrize("seed", seeds(3))
 def test_a_ramp_that_winds_over_itself_is_climbed_and_come_down(seed):
     dice = random.Random(seed)
@@ -215,17 +229,8 @@ def test_a_ramp_that_winds_over_itself_is_climbed_and_come_down(seed):
         dice.uniform(3, 6),
         dice.choice((-1, 1)),
     )
-    angles = np.linspace(0, turns * 2 * np.pi, int(48 * turns))
-
-    def ring(radius):
-        return np.c_[
-            side * radius * np.cos(angles), radius * np.sin(angles), angles / 2 / np.pi * pitch
-        ]
-
-    at, count = np.arange(len(angles) - 1), len(angles)
-    faces = np.r_[np.c_[at, at + count, at + 1], np.c_[at + 1, at + count, at + count + 1]]
-    helix = MeshShape(np.r_[ring(7), ring(13)], faces[:, ::side], faces[:, :2])
-    line = np.r_[[(side * 10, -5, 0)], ring(10)[:-4]][:: -1 if seed % 3 == 2 else 1]
+    helix, middle = winding_ramp(turns, pitch, side)
+    line = np.r_[[(side * 10, -5, 0)], middle[:-4]][:: -1 if seed % 3 == 2 else 1]
     way = route("path", curve=curve(line), start=0, end=200 * turns, turn="snake")
     ground = joined(terrain(lambda x, _: 0 * x, 40, 2), helix)
     places = sample(
@@ -233,3 +238,25 @@ def test_a_ramp_that_winds_over_itself_is_climbed_and_come_down(seed):
     ).positions
     assert np.abs(np.diff(places[..., 2], axis=0)).max() < 0.1
     close(places[[0, -1], :, 2].mean(1), line[[0, -1], 2], 0.1)
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_moves_and_destinations_find_their_way_up_and_down_a_winding_ramp(seed):
+    dice = random.Random(seed)
+    turns, pitch, side = dice.uniform(1.3, 2.4), dice.uniform(3, 6), dice.choice((-1, 1))
+    helix, line = winding_ramp(turns, pitch, side)
+    floor = terrain(lambda x, _: 0 * x, 40, 2)
+    ground, top = joined(floor, helix) if seed % 3 else helix, tuple(line[-6])
+    stops = [tuple(line[dice.randrange(15, 40)]), top, tuple(line[dice.randrange(6, 12)])]
+    own = {"orders": tuple(order("move", to=each, speed=4) for each in stops)}
+    if seed % 2:
+        own, stops = {"route": route("destination", goal=top, start=0, speed=4)}, [top]
+    post = [pillar(0.4, line[9, :2])] * (seed % 3 == 2)
+    player = show(
+        cue("grid", count=4), ground=ground, at=line[3], keep_apart="on", obstacles=post, **own
+    )
+    places = sample(player, np.arange(0, player.plan.course.rests_from + 99, 2)).positions
+    assert np.abs(np.diff(places[..., 2], axis=0)).max() < 0.1
+    assert np.abs(np.linalg.norm(places[..., :2], axis=2) - 10).max() < 3
+    close(places[-1].mean(0), stops[-1], 0.7)
+    close(places[..., 2].mean(1).max(), top[2], 0.2)
