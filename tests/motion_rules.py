@@ -66,8 +66,9 @@ def accelerations(positions, fps):
 
 
 def turn_rates(rotations, fps):
-    agreement = np.abs((rotations[1:] * rotations[:-1]).sum(-1))
-    return 2 * np.arccos(np.minimum(agreement, 1)) * fps
+    # By the chord, since a cosine that is rounded near 1 would count as a turn.
+    chords = (np.linalg.norm(rotations[1:] + sign * rotations[:-1], axis=-1) for sign in (1, -1))
+    return 4 * np.arcsin(np.minimum(*chords) / 2) * fps
 
 
 def angles_from(rotations, direction):

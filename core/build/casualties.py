@@ -1,10 +1,12 @@
 """Decide who falls, and who is inside a cue's volume: in time order, from planned places alone."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..base import seeded
+from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.limits import MAX_FRAME
 from ..base.streams import Stream
@@ -21,6 +23,16 @@ from .pacing import paced
 
 # Each moment of a hit costs a look at the whole formation, so units share them past this many.
 _MOST_MOMENTS = 200
+# In its accelerations: how hard a unit brakes when it is hit.
+_BRAKING = 1.35
+
+
+def _braking_frames(plan: Plan, hits: Array) -> Array:
+    """The frames in which bodies that are hit on some frames can halt from their group's speed."""
+    moments, which = np.unique(hits, return_inverse=True)
+    anchor, fps = plan.course.anchor, plan.snapshot.fps
+    speeds = [fps * math.dist(anchor(at - 1).position, anchor(at).position) for at in moments]
+    return np.asarray(np.take(speeds, which) / (_BRAKING * plan.surroundings.acceleration) * fps)
 
 
 def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
@@ -48,7 +60,8 @@ def _with_more(falls: Falls, plan: Plan, event: int) -> Falls:
         left = who.drawn_from(int(exposed.sum()) + down_already) - down_already
         units, shares = (each[: max(left, 0) * (last >= first)] for each in (units, shares))
     hit[units] = first + shares * (own.duration - stumble - (first - own.start))
-    down[units], events[units], closes[units] = hit[units] + stumble, event, own.close_ranks
+    down[units] = hit[units] + np.maximum(stumble, _braking_frames(plan, hit[units]))
+    events[units], closes[units] = event, own.close_ranks
     return Falls(hit, down, events, closes, falls.topples)
 
 

@@ -13,9 +13,7 @@ def least_gaps(start: Array, along: Array, other_along: Array) -> Array:
     own, other = dots(along, along) + 1e-18, dots(other_along, other_along) + 1e-18
     both, off, other_off = dots(along, other_along), dots(along, start), dots(other_along, start)
     skew = own * other - both * both
-    share = np.where(
-        skew > 1e-9 * own * other, (both * other_off - off * other) / (skew + 1e-300), 0
-    )
+    share = (both * other_off - off * other) / np.where(skew > 1e-9 * own * other, skew, np.inf)
     other_share = ((both * share.clip(0, 1) + other_off) / other).clip(0, 1)
     share = ((both * other_share - off) / own).clip(0, 1)
     other_share = ((both * share + other_off) / other).clip(0, 1)

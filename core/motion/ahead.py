@@ -53,19 +53,19 @@ def _short_way(angles: Array, whole: float = 2 * np.pi) -> Array:
     return np.asarray((angles + whole / 2) % whole - whole / 2)
 
 
-def twists(before: Array, meant: Array, velocities: Array, most: float) -> Array:
+def twists(before: Array, meant: Array, velocities: Array, pushes: Array, most: float) -> Array:
     """(n,) turns about Z from the headings that are `meant`, which keep units from sliding.
 
-    With them, no heading is more than `most` radians from those `before`. All are (n, 4).
+    With them, no heading is more than `most` radians from those `before`. Both are (n, 4).
     """
     x, y, _ = velocities.T
     speeds, way, was, goal = np.hypot(x, y), np.arctan2(y, x), yaws(before), yaws(meant)
     wanted = _short_way(goal - was)
     turn = wanted.clip(-most, most)
-    # It walks backward only while it faces so, and means to.
-    backs_up = (np.abs(_short_way(was - way)) > np.pi / 2) & (
-        np.abs(_short_way(goal - way)) > _BACK
-    )
+    # It walks backward only while it faces so, and means to or is slowing down.
+    slows = (speeds > SLIDING) & (speeds < _SLOW) & (dots(velocities, pushes) < -0.1 * speeds)
+    means_to = np.abs(_short_way(goal - way)) > _BACK
+    backs_up = (np.abs(_short_way(was - way)) > np.pi / 2) & (means_to | slows)
     off = _short_way(was - way + np.pi * backs_up)
     allowed = np.where(
         speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf

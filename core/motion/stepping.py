@@ -307,7 +307,7 @@ def _stepped(
             pace = lengths(three[2].slots - three[0].slots) * (STEPS_PER_SECOND / 2)
             may_slide = may_slide | (pace < ahead.SIDEWAYS)
         velocities = (ahead.foreseen(moving.velocities, moving.pushes).T * ~may_slide).T
-        twists = ahead.twists(state.headings, headings, velocities, most)
+        twists = ahead.twists(state.headings, headings, velocities, moving.pushes, most)
         if twists.any():
             headings = quaternions.multiply(quaternions.about(2, twists), headings)
     if seen.bearings is not None and habits.are_driven is not None:

@@ -87,7 +87,9 @@ def _body(model: dict[str, Any], forward: str) -> Array:
     width, depth, height = high - low
     model["feet"] = float(low[2]) * bool(abs(low[2]) > _AT_ITS_FEET * height)
     least = max(_LONG * width, _UPRIGHT * height) if model.get("walks") else 1.02 * width
-    return np.array([width / 2, depth if depth > least else width, height])
+    # A capsule has the origin in its middle, and must reach the farther end.
+    length = 2 * max(-low[1], high[1]) if low[1] < 0 < high[1] else depth
+    return np.array([width / 2, length if depth > least else width, height])
 
 
 def _resize(edit: store.Edit, holder: Any) -> None:

@@ -16,8 +16,9 @@ from ...plan.orders.marching_ways import Manner
 from ...schema import params as p
 from ...schema.registry import ORDERS
 
-# In metres: a formation does not turn for a shorter move, if its flank would go farther than that.
-_FEW_STEPS = 2.0
+# In metres: units do not turn for a move that is shorter than the first, nor their formation for
+# one shorter than the second, if its flank would go farther than that.
+_STEP_OR_TWO, _FEW_STEPS = 1.2, 3.0
 _CANNOT_SLIDE = "units with a turn radius cannot step sideways. Turn off keep_facing"
 
 
@@ -82,7 +83,8 @@ def move(
         command.layouts.radius(command.frame),
     )
     if way < min(_FEW_STEPS, swing * radius):
-        return RunningOrder(command.march(goal, speed, Manner(slides=True)))
+        manner = Manner(slides=way < _STEP_OR_TWO, turns=False)
+        return RunningOrder(command.march(goal, speed, manner))
     if swing < BEHIND:
         running = RunningOrder(command.march(goal, speed, Manner(slides=keep_facing)))
         running.flows = isinstance(running.leg, March) and not keep_facing

@@ -59,6 +59,14 @@ def _capped(vector: Array, most: float) -> Array:
     return vector * min(most / max(float(lengths(vector)), 1e-12), 1)
 
 
+def _is_coming_round(command: Command, sight: _Sight) -> bool:
+    """Whether units with a turn radius have a bend to take. Each new way would put that off."""
+    leg = command.past.leg
+    heading, last = (leg.where(at).heading for at in (command.frame, leg.end))
+    turns = (last - heading, heading_of(sight.way) - heading - command.front)
+    return bool(command.context.turn_radius) and max(abs(wrapped(each)) for each in turns) > 0.2
+
+
 class _Following(RunningOrder):
     """It ends when it first stands at its distance, or after its frames. It goes on after that."""
 
@@ -223,7 +231,7 @@ class _Following(RunningOrder):
             if (
                 since < _REPLAN
                 or moved < (max(0.4 * sight.distance, 2.0) if is_busy else 0.5)
-                or (is_busy and leg.is_in_gap(frame))
+                or (is_busy and (leg.is_in_gap(frame) or _is_coming_round(command, sight)))
             ):
                 return None
         self._planned = (frame, sight.place)

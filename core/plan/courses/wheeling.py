@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array, columns, normalized
 from ...base.errors import MusterError
-from ...geometry.trail import arc_lengths, without_repeats
+from ...geometry.trail import arc_lengths, interpolate, without_repeats
 from ...world.clearance_grid import ClearanceGrid
 from ...world.queueing import Block
 from ...world.turning import Turned, Turning, turned
@@ -23,6 +23,8 @@ _WIDE = (8, 4.5)
 _LEAST_GIVE = 0.2
 # In reaches of a corner: how far the outer ranks stand from a bend, to be quite straight.
 _STRAIGHT = 1.4
+# In metres: an obstacle that is longer than this is a wall.
+_WALL = 4.0
 _NO_ROOM = "there is no way with room for bends as wide as its turn radius needs"
 
 
@@ -44,13 +46,17 @@ def _half_width(context: "RouteContext") -> float:
     return float(np.abs(context.slots[:, 0]).max(initial=0))
 
 
+def _single_file_radius(context: "RouteContext") -> float:
+    return max(1.06 * context.turn_radius, context.corner_reach)
+
+
 def least_radius(context: "RouteContext") -> float:
     """The anchor's tightest bend at which the inner file keeps its room and its turn radius."""
     bodies, half, slots = context.snapshot.bodies, _half_width(context), context.slots
-    radius = half + max(1.06 * context.turn_radius, context.corner_reach)
+    radius = half + _single_file_radius(context)
     if len(slots) < 2 or np.ptp(slots[:, 1]) < bodies.largest_radius:
         return radius
-    needs = 2.2 * bodies.largest_radius + 2 * bodies.longest_half_spine
+    needs = 2.2 * bodies.largest_radius + 2.6 * bodies.longest_half_spine
     return max(radius, half / max(1 - needs / Block.of(slots).rank_gap, _LEAST_GIVE))
 
 
@@ -70,6 +76,13 @@ def arc_from(context: "RouteContext", start: Array, heading: float, angle: float
     return np.asarray(start + np.cumsum(np.r_[np.zeros((1, 3)), moves], axis=0))
 
 
+def _is_blocked(grid: ClearanceGrid, points: Array) -> bool:
+    """Whether a line through (p, 3) points meets a wall. Units go round what is small."""
+    marks = arc_lengths(points := without_repeats(points))
+    cells = grid.cells(interpolate(marks, points, np.arange(0, marks[-1], grid.cell))[:, :2])
+    return bool(((grid.room[cells] < grid.least) & (grid.obstacle_sizes[cells] > _WALL)).any())
+
+
 def within_turn_radius(context: "RouteContext", points: Array, closed: bool) -> Turned:
     """A way that the user drew, with its tight bends opened."""
     turning = Turning(least_radius(context), context.corner_reach)
@@ -79,7 +92,16 @@ def within_turn_radius(context: "RouteContext", points: Array, closed: bool) -> 
         turning = turning._replace(start=math.atan2(y, x), end=math.atan2(y, x))
     found = turned(points, turning, None, True)
     assert found is not None
-    return found
+    scenery = context.scenery(found.points) if context.slots_between else None
+    if not (scenery and (grid := scenery.grid)) or not _is_blocked(grid, found.points):
+        return found
+    # What the user has drawn through a wall halts before it, as for any group.
+    if _is_blocked(grid, points):
+        return found
+    for radius in (turning.radius, _single_file_radius(context)):
+        if clear := turned(points, turning._replace(radius=radius), grid, True):
+            return clear
+    raise MusterError(_NO_ROOM)
 
 
 def steered(
@@ -97,7 +119,7 @@ def steered(
     if not _is_clear(grid, points[0], turning.lead, np.array([angle_of(heading)])):
         turning = turning._replace(lead=0)
     # Among walls the group may be drawn out into a single file.
-    for radius in (turning.radius, max(1.06 * context.turn_radius, context.corner_reach)):
+    for radius in (turning.radius, _single_file_radius(context)):
         if found := turned(points, turning._replace(radius=radius), grid, is_drawn):
             return found
     raise MusterError(_NO_ROOM)

@@ -227,3 +227,58 @@ def test_check_warns_of_a_long_body_that_slides():
     assert "sideways" in {
         each.code for each in findings(sliding, 120) if each.severity == "warning"
     }
+
+
+def assert_driven(player, played, radius):
+    places = played.positions
+    assert rules.sideways(places, played.rotations, 24).max() < 0.35
+    spins = rules.turn_rates(played.rotations, 24) * radius - 1.15 * rules.speeds(places, 24)
+    assert spins.max() < 0.2
+    assert rules.accelerations(places, 24).max() < 6
+    assert_clear([player], [played])
+
+
+_BEND = points3([(0, 0), (0, -30), (30, -30)])
+_TARGET = moving((0, (0, -20, 0)), (150, (0, -45, 0)), (300, (30, -45, 0)))
+_DRIVES = {
+    "face": {"orders": (order("face", toward=(40, 0, 0), speed=6),)},
+    "wait": {"route": route("waypoints", points=_BEND, speed=6, waits=[0, 24], start=0)},
+    "follow": {"orders": (order("follow", target=_TARGET, speed=6, distance=12),)},
+    "gate": {"route": to(0, -85, 8), "obstacles": doorway(4, -40, length=100)},
+}
+
+
+@pytest.mark.parametrize("name", share_of(list(_DRIVES), 2))
+def test_cars_in_close_ranks_keep_their_turn_radius(name):
+    cars = cue("grid", count=6, columns=2, spacing=6)
+    player = show(cars, turn_radius=6, **CAR, **_DRIVES[name])
+    played = sample(player, np.arange(860))
+    assert_driven(player, played, 6)
+    if name == "follow":
+        assert played.positions[..., 1].min() > -70
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_cars_that_stand_change_their_layout_by_driving_out_and_backing_up(seed):
+    dice = random.Random(seed)
+    first, second = dice.sample(("grid", "line", "column", "wedge", "ring"), 2)
+    ahead = (0, dice.choice((0, 0, -90)), 0)
+    cues = (cue(first, count=6, spacing=6.5), cue(second, 10, spacing=6.5, speed=6, offset=ahead))
+    player = show(*cues, turn_radius=(radius := dice.uniform(4, 8)), **CAR)
+    assert_driven(player, played := whole(player), radius)
+    assert rules.angles_from(played.rotations[-1], (0, -1)).max() < 3
+
+
+def test_a_hairpin_in_a_lane_that_is_too_narrow_for_it_is_an_error():
+    walls = [block((x, -100), (x + 1, 100)) for x in (-6.5, 5.5)]
+    hairpin = route("waypoints", points=points3([(0, 0), (0, -20), (0, 20)]), speed=6)
+    with pytest.raises(MusterError, match="turn radius needs"):
+        _ = show(cue("grid", count=1), route=hairpin, obstacles=walls, turn_radius=10, **CAR).plan
+
+
+@pytest.mark.parametrize("speed", (4, 9))
+def test_those_who_are_hit_at_speed_brake_as_bodies(speed):
+    march, lots = order("move", to=(0, -90, 0), speed=speed), (casualties(90, 24, count=2),)
+    played = whole(show(cue("line", count=5, spacing=3), orders=(march,), casualties=lots))
+    assert played.fallen[-1].sum() == 2
+    assert rules.accelerations(played.positions, 24).max() < 6
