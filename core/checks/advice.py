@@ -5,7 +5,7 @@ from ..motion.player import Player
 from .report import WARNING, Finding
 
 _FOR_BODIES = {
-    "momentum": "Give that move a speed or more frames, or the easing Cruise",
+    "momentum": "Give that move more room or more frames, or a speed with the easing Cruise",
     "fallen": "There is no way round the one who lies, so the other steps over",
     "sideways": "Give it more room or more time to turn in",
 }

@@ -193,11 +193,13 @@ class _Solver:
     def _note_strains(self, offsets: Array) -> None:
         """A detour that begins or ends too briskly for a body needs more time."""
         window, table = self._window, self._window.table
-        units = np.flatnonzero((table.acceleration > 0) & offsets.any((0, 1)))
+        units = np.flatnonzero((table.acceleration > 0) & ~table.steers & offsets.any((0, 1)))
         if not len(units):
             return
         offsets = offsets[..., units]
-        step, which = np.nonzero(Bounds(window, units, offsets).far_over(offsets))
+        # One that stands must be back in its place, however it gets there.
+        goes = window.strides[:, units] > 1e-6
+        step, which = np.nonzero(Bounds(window, units, offsets).far_over(offsets) & goes)
         interval, units = window.interval[step], units[which]
         interval, units = (each[interval < window.down[units]] for each in (interval, units))
         in_morph = (window.morphing[interval, table.formation[units]] > 0) & (

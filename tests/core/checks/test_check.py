@@ -138,7 +138,7 @@ def test_other_formations_and_obstacles():
         anchor=moving((0, (0, 33)), (10, (0, -30))),
         obstacles=[block((-5, 0), (5, 0.1))],
     )
-    assert [finding.code for finding in check(walled).findings] == ["obstacle"]
+    assert [finding.code for finding in check(walled).findings] == ["obstacle", "momentum"]
 
 
 def test_memory_does_not_grow_with_the_frames():
@@ -212,8 +212,9 @@ def test_a_jump_is_found_and_a_sudden_start_is_none(speed):
             (20, (leap, -speed * 0.625)),
         )
 
-    assert not codes(check(show(cue("grid"), anchor=place(0), keep_apart="on")))
-    [jump] = check(show(cue("grid"), anchor=place(0.8 + speed / 6), keep_apart="on")).findings
+    sudden = codes(check(show(cue("grid"), anchor=place(0), keep_apart="on")))
+    assert {*sudden} == ({"momentum"} if speed else set())
+    jump, *_ = check(show(cue("grid"), anchor=place(0.8 + speed / 6), keep_apart="on")).findings
     assert (jump.code, jump.severity, jump.frame) == ("jump", "error", 11)
     assert check(show(cue("grid"), anchor=place(9))).ok
 

@@ -149,7 +149,7 @@ def test_fast_units_do_not_tunnel_through_a_thin_wall():
 
 
 def test_units_on_one_spot_part_without_a_burst_and_then_stand_still():
-    track = run(steered(cue("custom", points=np.zeros((60, 3)))), 300)
+    track = run(steered(cue("custom", points=np.zeros((60, 3)))), 600)
     assert largest_step(track) <= 4 / 24 + 1e-4
     assert spacing(track[-1]) >= 0.95 * 0.5
     close(track[-1], track[-30], 1e-6)
