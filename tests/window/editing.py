@@ -256,7 +256,7 @@ def orders():
     start, end = show().orders[0].frames
     middle = round((start + end) / 2)
     way = (in_lane(1, middle), in_lane(1, middle + 10), in_lane(1, middle + 20))
-    yield from dragged(way, lambda: show().orders[0].frames[0], 21, 1.01)
+    yield from dragged(way, lambda: show().orders[0].frames[0], 21, 1.01, shift=True)
 
 
 def a_thumbnail_builds_its_demo():

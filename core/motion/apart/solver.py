@@ -202,9 +202,8 @@ class _Solver:
         step, which = np.nonzero(Bounds(window, units, offsets).far_over(offsets) & goes)
         interval, units = window.interval[step], units[which]
         interval, units = (each[interval < window.down[units]] for each in (interval, units))
-        in_morph = (window.morphing[interval, table.formation[units]] > 0) & (
-            self.needs.in_morph[:, units].any(0)
-        )
+        in_morph = window.morphing[interval, table.formation[units]] > 0
+        in_morph &= ~self.needs.otherwise[:, units].any(0)
         self.needs.in_morph[interval[in_morph], units[in_morph]] = True
         self.needs.otherwise[interval[~in_morph], units[~in_morph]] = True
         self._bounds_hold &= not len(units)

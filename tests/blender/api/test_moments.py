@@ -144,7 +144,7 @@ def test_an_order_waits_for_a_morph_that_waits_for_an_order():
 
 
 def test_routes_begin_and_end_and_follow():
-    show = new(count=9)
+    show = new(count=9).set(keep_apart="off")
     show.add_role("Scouts", count=2)
     ring = show.add_cue("ring", 10, 20)
     way = show.set_route("path", curve=curve([(0, 0), (9, 0)]), start=ring.ends, end=ring.ends + 50)
