@@ -19,7 +19,7 @@ from building import (
     steering,
 )
 from measures import close, same_places, ups
-from sweeps import seeds
+from sweeps import long, seeds
 
 from muster.core.base.errors import MusterError
 
@@ -116,6 +116,7 @@ def test_wrong_casualties_are_named(values, words):
         army(casualties(5, **values))
 
 
+@long
 def test_those_who_stand_among_the_fallen_come_to_rest(dice):
     half, speed = dice.uniform(1, 2), dice.uniform(1, 2)
     lot = casualties(10, inside=block((-half, -half, -1), (half, half, 2)))

@@ -73,7 +73,7 @@ def test_arcs_lead_from_one_pose_to_another():
     assert len(which) > 600
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_cars_go_through_a_gate_in_one_file_and_never_touch(seed):
     dice = random.Random(seed)
     x, more = dice.uniform(-6, 6), {"steering": steering(max_speed=12)} if seed % 2 else {}

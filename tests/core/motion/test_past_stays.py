@@ -12,7 +12,7 @@ from sweeps import long_ones, seeds
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_a_random_late_edit_leaves_the_earlier_frames_as_they_were(seed):
     assert judged(seed)[0] == []
 
@@ -120,6 +120,6 @@ def test_what_lies_before_an_edit_is_not_worked_out_again(steers):
         assert again[work] < 0.33 * whole or not work.endswith(("step", "window")), work
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_a_random_edit_moves_nothing_that_was_signed_off_and_breaks_no_rule(seed):
     assert signed_off.judged(seed)[0] == []

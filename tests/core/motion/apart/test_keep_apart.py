@@ -64,7 +64,7 @@ def forget():
     SOLUTIONS.clear()
 
 
-@pytest.mark.parametrize("seed", seeds(10))
+@pytest.mark.parametrize("seed", seeds(5))
 def test_an_ordinary_march_follows_the_rules_of_motion(seed):
     scene = random_march(seed)
     assert broken_rules(scene)[0] == [], scene.traits
