@@ -10,6 +10,7 @@ from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import probe
 from ..host.blender.scenes import scene_of
+from ..host.edits import timing
 from ..host.stored import store
 from . import editor, exchange, presets, vias
 from .changes import change
@@ -95,6 +96,12 @@ class Cue(Listed, Timed):
         editor.duplicate_cue(self._obj, self.index)
         copy: Cue = self._formation().cues[-1]
         return copy
+
+    def reorder(self, by: int) -> None:
+        """Let it play so many cues later, or with a negative number earlier. The times stay."""
+        steps = validation.checked(p.whole(0, "", low=-10_000, high=10_000).named("by"), by)
+        for _ in range(min(abs(steps), len(self._formation().cue_list))):
+            timing.reorder(self._obj, self.index, 1 if steps > 0 else -1)
 
     def _touch_up(self, units: Any, **how: Any) -> None:
         with store.editing(self._obj) as edit:

@@ -1,6 +1,7 @@
 """Edits for the sidebar, where an item is added first and given its file or object afterwards."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -74,18 +75,32 @@ def _walking_speed(formation: Any) -> float:
     return float(speed / metres_of(scene_of(formation.id_data)))
 
 
-def add_cue(formation: Any, layout: str, at_playhead: bool = False) -> None:
-    """Add a cue within the scene. `at_playhead` puts it there, and later cues make room."""
+def playhead(formation: Any) -> float:
+    scene = scene_of(formation.id_data)
+    return float(max(scene.frame_current * stretch_of(scene), playback_of(scene).first))
+
+
+def add_cue(
+    formation: Any, layout: str, at: float | None = None, settings: Mapping[str, Any] | None = None
+) -> None:
+    """Add a cue within the scene. If it is put `at` a frame, later cues make room.
+
+    Without `settings` it may be unfinished, such as an image cue that has no image yet.
+    """
     obj, scene = formation.id_data, scene_of(formation.id_data)
     (start, duration), spans = next_morph(formation), timing.read_spans(obj)
-    if at_playhead:
-        start = max(scene.frame_current * stretch_of(scene), playback_of(scene).first)
+    if at is not None:
+        start = at
         for span in spans:
             start = span.end if span.start < start < span.end else start
     values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
     values |= {"start": start, "duration": duration, "speed": _walking_speed(formation)}
-    with store.editing(obj) as edit:
-        item = add_item(edit, formation, "cue", values)
+    if settings and "duration" in settings:
+        del values["speed"]
+    if settings and settings.keys() & {"start", "trigger", "marker"}:
+        raise MusterError("An inserted cue starts on its frame. For another start, use add_cue")
+    with store.editing(obj) if settings is None else change(obj) as edit:
+        item = add_item(edit, formation, "cue", values | dict(settings or {}))
         fitting.fit_cue(item)
     new = next(span for span in timing.read_spans(obj) if span.at == len(spans))
     following = min((span.start for span in spans if span.start >= start), default=math.inf)

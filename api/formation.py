@@ -22,6 +22,7 @@ from . import (
     baking,
     checking,
     demos,
+    editor,
     exchange,
     flight_files,
     generator,
@@ -141,6 +142,12 @@ class FormationVerbs:
         lists.move(self, "cue", last, index)
         return Cue(obj, (("cue", cues[index].uid),))
 
+    def insert_cue(self, layout: str, frame: float | None = None, **settings: Any) -> Cue:
+        """Add a two-second cue on a frame, or at the playhead. Later cues move on to make room."""
+        frame = None if frame is None else validation.checked(FRAME, frame)
+        editor.add_cue(self, layout, editor.playhead(self) if frame is None else frame, settings)
+        return self.cues[-1]
+
     def add_cue_from(
         self, sources: Any, start: float | Moment, duration: float = 48, **settings: Any
     ) -> Cue:
@@ -240,6 +247,10 @@ class FormationVerbs:
         with change(self.id_data) as edit:
             replace_route(edit, self.id_data.muster.route_settings, kind, settings)
         return self.route
+
+    def add_path(self) -> Any:
+        """Make a curve that leads forward from the formation its route. Returns the curve."""
+        return props.add_path(self.id_data)
 
     @property
     def orders(self) -> list[Order]:

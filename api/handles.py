@@ -21,7 +21,7 @@ from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
 from ..host.stored import fields, fitting, links, lists, store
 from ..host.stored.store import display_name
-from . import moments, selections
+from . import moments, props, selections
 from .changes import change
 from .moments import Moment
 
@@ -59,6 +59,11 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         and getattr(values.get("ground"), "id_type", "") == "COLLECTION"
     ):
         values |= {"ground": None, "more_ground": values["ground"]}
+    if "obstacle" in item.PARAMS and "obstacles" in values:
+        # It takes one object or a collection, in place of either.
+        given = values.pop("obstacles")
+        name = "obstacle" if getattr(given, "id_type", "") == "OBJECT" else "obstacles"
+        values = {"obstacle": None, "obstacles": None, name: given} | values
     if (shape := values.get("falloff")) in ("curve", "mesh") and "falloff_object" in values:
         values[f"falloff_{shape}"] = values.pop("falloff_object")
     if {"count", "share"} <= values.keys() and "use_share" not in values and "share" in item.PARAMS:
@@ -323,8 +328,14 @@ class Listed(Handle):
             lists.remove(owner, noun, index)
 
 
+@probe.in_sessions
 class Behavior(Listed, Timed):
     """A layer of motion."""
+
+    def add_falloff_object(self) -> Any:
+        """Put an empty in the middle of the units, as its falloff. Returns the empty."""
+        store.refuse_linked(self._obj)
+        return props.add_falloff_object(self._item())
 
 
 class Role(Listed):

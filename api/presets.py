@@ -25,7 +25,7 @@ from .changes import problems_of
 from .creation import new_formation
 from .handles import add_item, choose_kind
 
-_EXTRAS = {**options.UNIT, **options.GAIT, **options.NAMES}
+_EXTRAS = {**options.UNIT, **options.GAIT, **options.NAMES, **options.WORLD}
 # The data of each item that was added, and the noun and uid that name it now.
 _Placed = list[tuple[Mapping[str, Any], tuple[str, int]]]
 _NO_ROSTER = {"unit_ids": (), "next_unit_id": 0, "unit_ids_for": 0, "given_names": ""}

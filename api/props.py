@@ -41,6 +41,7 @@ def add_falloff_object(behavior: Any) -> Any:
 
 def add_path(obj: Any) -> Any:
     """A curve that leads forward from the formation, as its route."""
+    store.refuse_linked(obj)
     (_, reach, anchor), playback = _extent(obj), playback_of(scene_of(obj))
     path = shapes.bezier_object(
         f"{obj.name} Path", reach * np.array([(0, 0, 0), (0, -3, 0), (2, -6, 0)])
@@ -56,6 +57,7 @@ def add_path(obj: Any) -> Any:
 
 def colorless_parts(models: Any) -> list[Any]:
     """The parts of some models that do not show their unit's color."""
+    models = [model for model in models if not model.material]
     parts = (part for model in models for part in model.parts if hasattr(part.data, "materials"))
     return [
         part
@@ -66,6 +68,13 @@ def colorless_parts(models: Any) -> list[Any]:
     ]
 
 
+def lack_unit_colors(models: Any) -> bool:
+    """Whether some of the models do not show their unit's color."""
+    painted = (model.material for model in models if model.material)
+    return bool(colorless_parts(models)) or not all(map(marker.takes_unit_colors, painted))
+
+
 def show_unit_colors(obj: Any) -> None:
-    for part in colorless_parts(read(obj).models):
+    models = read(obj).models
+    for part in [obj] if any(model.material for model in models) else colorless_parts(models):
         marker.show_unit_colors(part)

@@ -22,8 +22,8 @@ class Stage:
         scene.collection.children.link(self.collection)
 
     def frames(self, seconds: float) -> float:
-        """The number of frames in `seconds`."""
-        return float(seconds * self.scene.render.fps / self.scene.render.fps_base)
+        """The number of whole frames in `seconds`."""
+        return float(round(seconds * self.scene.render.fps / self.scene.render.fps_base))
 
     def frame(self, second: float) -> float:
         """The frame that is `second` seconds after the scene's start."""

@@ -1,5 +1,6 @@
 """What every operator shares: polling, error reports, and long work with progress and Esc."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -116,7 +117,7 @@ class LongAction(FormationAction):
 
 def show_frame(scene: Any, frame: float) -> None:
     """Go to a frame from within an operator, whose session would keep previews from following."""
-    with probe.paused():
+    with probe.paused(), runtime.without_waiting():
         go_to(scene, frame)
 
 
@@ -202,6 +203,9 @@ class Drag:
         """Make the edit for where the mouse now is. Returns a few words for the status bar."""
         raise NotImplementedError
 
+    def dropped(self, obj: Any) -> None:
+        """Called once the edit stands."""
+
     def begin(self, context: Any) -> Any:
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -228,6 +232,9 @@ class Drag:
             result = "CANCELLED"
         elif (event.type, event.value) in (("LEFTMOUSE", "RELEASE"), ("RET", "PRESS")):
             result = "FINISHED" if self._edit else "CANCELLED"
+        if result == "FINISHED":
+            with probe.session(), suppress(MusterError):
+                self.dropped(obj)
         if result != "RUNNING_MODAL":
             context.workspace.status_text_set(None)
         redraw(context)

@@ -1,6 +1,7 @@
 """Check, its list of findings, repairs, limits and Make Safe."""
 
 import math
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
@@ -14,8 +15,11 @@ from ..core.checks.report import Finding, Report
 from ..core.formats.reports import write_report
 from ..core.model.limits import LIMIT_SETS
 from ..core.schema.params import title
+from ..host.blender import probe
 from ..host.blender.paths import as_path
-from ..host.live import runtime
+from ..host.live import checked, runtime
+from ..host.read.company import Company
+from ..host.read.reading import read
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object, select_only
 from ..host.stored.fields import hidden
@@ -54,6 +58,13 @@ def _show(context: Any, objects: list[Any], reports: list[Any]) -> None:
         for finding in (None, *report.findings)
     ]
     _list_rows(context)
+
+
+@probe.session()
+def _note_as_checked(context: Any, objects: list[Any]) -> None:
+    company = Company(context.scene)
+    with suppress(MusterError):
+        checked.note([read(obj, context.scene, company=company) for obj in objects], context.scene)
 
 
 def _drop_gone(*_: Any) -> None:
@@ -120,7 +131,8 @@ class MUSTER_OT_check(LongAction):
         return checking.check(context.scene, require_baked=self.require_baked)
 
     def done(self, context: Any, result: Any) -> None:
-        _show(context, checking.formations_in(context.scene), result)
+        _show(context, objects := checking.formations_in(context.scene), result)
+        _note_as_checked(context, objects)
         count = sum(len(report.findings) for report in result)
         self.report({"INFO"}, f"Check: {count or 'no'} finding{'s' * (count != 1)}")
 
@@ -220,6 +232,7 @@ class MUSTER_OT_make_safe(LongAction):
 
     def done(self, context: Any, result: Any) -> None:
         _show(context, [active_object(context)], [result])
+        _note_as_checked(context, checking.formations_in(context.scene))
         for note in result.notes:
             self.report({"INFO"}, note)
         self.report(

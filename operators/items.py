@@ -54,7 +54,10 @@ class MUSTER_OT_add_cue(FormationAction):
     )
 
     def run(self, context: Any) -> None:
-        editor.add_cue(formation := active_formation(context), self.kind, self.at_playhead)
+        formation = active_formation(context)
+        editor.add_cue(
+            formation, self.kind, editor.playhead(formation) if self.at_playhead else None
+        )
         fitting.fit_to_view(formation.cue_list[-1], context)
 
 

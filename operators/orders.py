@@ -117,6 +117,9 @@ class MUSTER_OT_drag_order(Drag, FormationAction):
         edit.set(order, {name: under_mouse(context, viewport_mouse(context, event), point[2])})
         return store.display_name(order)
 
+    def dropped(self, obj: Any) -> None:
+        orders.play_to_the_end(obj)
+
 
 def _points(formation: Any) -> dict[int, tuple[str, tuple[float, ...]]]:
     """The name and value of the point of each order that has one."""

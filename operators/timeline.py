@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, IntProperty
 
-from ..api import editor
+from ..api import editor, orders
 from ..core.model.lists import LISTS
-from ..host.blender.scenes import play_at_least_to, playback_of, stretch_of
+from ..host.blender.scenes import play_at_least_to, playback_of, scene_of, stretch_of
 from ..host.edits import timing
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
@@ -80,6 +80,12 @@ class MUSTER_OT_drag_bar(Drag, FormationAction):
         if self._part == "end":
             return bar.start, max(bar.end + shift, bar.start + 1)
         return bar.start + shift, bar.end + shift
+
+    def dropped(self, obj: Any) -> None:
+        if self._bar.kind == "order":
+            orders.play_to_the_end(obj)
+        elif self._bar.kind == "cue":
+            play_at_least_to(scene_of(obj), editor.end_of_morphs(obj))
 
     def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
         (start, end), bar = self._ends(context, event), self._bar

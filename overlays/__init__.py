@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import bars, dots, drawing, status
+from . import bars, dots, drawing, outlines, status
 
 _DRAWINGS: tuple[tuple[Any, Any, str], ...] = (
     (bpy.types.SpaceView3D, drawing.draw_lines, "POST_VIEW"),
@@ -19,6 +19,7 @@ _handles: list[tuple[Any, Any]] = []
 def register() -> None:
     for space, callback, stage in _DRAWINGS:
         _handles.append((space, space.draw_handler_add(callback, (), "WINDOW", stage)))
+    outlines.register()
 
 
 def unregister() -> None:
@@ -26,3 +27,4 @@ def unregister() -> None:
         space, handle = _handles.pop()
         space.draw_handler_remove(handle, "WINDOW")
     drawing.forget()
+    outlines.unregister()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..core.checks.report import ERROR
-from ..host.live import runtime
+from ..host.live import checked, runtime
 from ..host.live.preview import Preview
 from ..host.stored.active import active_formation
 from ..host.write import instancer
@@ -25,7 +25,7 @@ def status_of(obj: Any, preview: Preview | None) -> Status:
     if problems := [*filter(None, [instancer.damage(obj)]), *problems]:
         return Status(". ".join(problems), "ERROR")
     if preview is None:
-        return Status("Live", "PLAY", False)
+        return Status("Live", "INFO", False)
     if preview.work:
         return Status(
             "Paused: this is a draft" if preview.paused else "Solving: this is a draft", "TIME"
@@ -37,8 +37,9 @@ def status_of(obj: Any, preview: Preview | None) -> Status:
     words = ["Baked"] if preview.baked else ["Live", *filter(None, [preview.activity])]
     if (found := highlights.findings.get(obj.session_uid)) is not None:
         errors = sum(finding.severity == ERROR for finding in found)
-        words.append(f"last Check: {errors or 'no'} error{'s' * (errors != 1)}")
-    return Status(", ".join(words), "REC" if preview.baked else "PLAY", False)
+        result = f"Check: {errors or 'no'} error{'s' * (errors != 1)}"
+        words.append(result if checked.is_current(bpy.context.scene) else "edited since Check")
+    return Status(", ".join(words), "KEYFRAME_HLT" if preview.baked else "INFO", False)
 
 
 def draw() -> None:

@@ -96,7 +96,7 @@ def _settings() -> Iterator[str]:
     generator = _core("kinds.generator").GENERATOR
     yield _INTRO.format(title="Settings", text="These do not depend on a kind.")
     for title, call, params in (
-        ("Formation", "f.set(...)", settings.FormationSettings.PARAMS),
+        ("Formation", "f.set(...)", {**settings.FormationSettings.PARAMS, **options.WORLD}),
         ("Unit", "f.set(...)` or `role.set(...)", {**options.UNIT, **options.GAIT}),
         ("Cue", "f.add_cue(...)` or `cue.set(...)", settings.CueSettings.PARAMS),
         (

@@ -129,7 +129,7 @@ class FormationSettings(Settings):
         affects=_FACING,
     )
     obstacles: bool | None = p.reference(
-        "collection", "Meshes that units keep out of", optional=True
+        "collection", "A collection of meshes that units keep out of", optional=True
     )
     ground: Signal[Any] | None = p.reference("mesh", "A terrain that units stand on", optional=True)
     more_ground: bool | None = p.reference(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +17,8 @@ from ..blender.scratch import is_removed, is_scratch
 from ..read.reading import results_of
 from ..stored import files, references, scripts, store, vault
 from ..write import hidden_helpers
-from . import renders, runtime
+from . import checked, renders, runtime
+from .preview import Hurry
 
 # The session_uids of what was edited before this change of frame, and of the scenes that render.
 _pending: set[int] = set()
@@ -37,15 +39,36 @@ def _frame_will_change(scene: Any, _depsgraph: Any = None) -> None:
             _pending.update(runtime.edited_in(layer.depsgraph))
 
 
+def _hurry_of(depsgraph: Any, is_scripted: bool) -> Hurry:
+    """Only the user may be shown a draft. A script, an exporter or a render waits for the frame."""
+    context: Any = bpy.context
+    is_shown = (
+        depsgraph.mode == "VIEWPORT" and threading.current_thread() is threading.main_thread()
+    )
+    if bpy.app.background or not (is_shown and context.screen):
+        return Hurry.NEVER
+    if context.screen.is_scrubbing:
+        return Hurry.AT_ONCE
+    # An operator that steps through frames runs in an area, or else is modal.
+    others = [each for each in context.window.modal_operators if "MUSTER" not in each.bl_idname]
+    is_users = runtime.is_jump or context.screen.is_animation_playing or not context.area
+    is_users = is_users and not (is_scripted or others)
+    return (
+        Hurry.WHEN_SLOW if is_users and depsgraph == context.view_layer.depsgraph else Hurry.NEVER
+    )
+
+
+def _in_a_window(hurry: Hurry) -> Hurry:
+    return Hurry.NEVER if bpy.app.background else hurry
+
+
 def _frame_changed(scene: Any, depsgraph: Any) -> None:
     if is_scratch(scene) or not runtime.has_work():
         return
     touched = set(_pending)
     _pending.clear()
-    screen = bpy.context.screen if depsgraph.mode == "VIEWPORT" else None
-    runtime.refresh(
-        scene, depsgraph, touched, is_edit=False, hurry=bool(screen and screen.is_scrubbing)
-    )
+    is_scripted = sys._getframe().f_back is not None and not runtime.is_jump
+    runtime.refresh(scene, depsgraph, touched, False, _hurry_of(depsgraph, is_scripted))
     if depsgraph.mode == "RENDER":
         renders.tell_of_faults(scene, depsgraph)
 
@@ -70,10 +93,11 @@ def _edited(scene: Any, depsgraph: Any) -> None:
         block = update.id.original
         runtime.notice(block)
         touched.add(block.session_uid)
-    runtime.refresh(scene, depsgraph, touched, is_edit=True, hurry=not bpy.app.background)
+        checked.note_update(block, update)
+    runtime.refresh(scene, depsgraph, touched, True, _in_a_window(Hurry.AT_ONCE))
 
 
-def _refresh_all(is_edit: bool = True, hurry: bool = False) -> None:
+def _refresh_all(is_edit: bool = True, hurry: Hurry = Hurry.NEVER) -> None:
     """After undo or loading, the points may be those of another frame."""
     runtime.forget()
     context = bpy.context
@@ -82,7 +106,7 @@ def _refresh_all(is_edit: bool = True, hurry: bool = False) -> None:
 
 
 def _restored(*_: Any) -> None:
-    _refresh_all()
+    _refresh_all(hurry=_in_a_window(Hurry.WHEN_SLOW))
 
 
 def _loaded(*_: Any) -> None:
@@ -91,7 +115,8 @@ def _loaded(*_: Any) -> None:
     # At once, because a render's command line may next change the scene's range.
     migrations.upgrade_all()
     # As on a change of frame: the keys count, and not a value that was left beside them.
-    _refresh_all(is_edit=False)
+    is_scripted = sys._getframe().f_back is not None
+    _refresh_all(False, Hurry.NEVER if is_scripted else _in_a_window(Hurry.WHEN_SLOW))
 
 
 def _invalidated(*_: Any) -> None:
@@ -147,7 +172,7 @@ def _saving(*_: Any) -> None:
         # Only now, because what formations have solved together is found by what each had stored.
         for obj, own in results.items():
             vault.save(obj, own)
-    _refresh_all(hurry=not bpy.app.background)
+    _refresh_all(hurry=_in_a_window(Hurry.AT_ONCE))
 
 
 _HANDLERS = [

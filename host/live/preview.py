@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Set
 from contextlib import suppress
+from enum import IntEnum
 from typing import Any
 
 import bpy
@@ -31,10 +32,13 @@ from ..stored import store
 from ..stored.references import is_formation
 from ..write import deltas, frozen, instancer
 from ..write.points import PointWriter
+from . import checked
 from .watch import Stamps, Watch
 
 # Longer than this, in seconds, and a drag would stutter.
 _PATIENCE = 0.03
+# The seconds that a jump to a frame is waited for.
+_WAIT = 1.0
 # Edits that are nearer in time than this, in seconds, are steps of a drag.
 _DRAG_STEP = 0.3
 # An edit does not wait for a bake of more frames to be compared with what only Blender knows.
@@ -42,6 +46,20 @@ _LONG_BAKE = 300
 REDRAWS = Redraws()
 _SERIALS = itertools.count(1)
 _NOTHING = {"position": np.empty((0, 3))}
+
+
+def _is_playing() -> bool:
+    return bool(bpy.context.screen and bpy.context.screen.is_animation_playing)
+
+
+class Hurry(IntEnum):
+    """Whether a draft may stand in for a frame that takes long to solve."""
+
+    NEVER = 0
+    # After a moment's wait, as for a jump to a frame.
+    WHEN_SLOW = 1
+    # As for a drag.
+    AT_ONCE = 2
 
 
 class Preview:
@@ -152,7 +170,7 @@ class Preview:
         touched: Set[int],
         stamps: Stamps,
         is_edit: bool,
-        hurry: bool,
+        hurry: Hurry,
     ) -> bool:
         """Show a frame, after reading the formation if it was edited. Returns whether it was."""
         holds = self.watch and self.watch.holds(scene, frame, touched, stamps, is_edit)
@@ -197,6 +215,7 @@ class Preview:
                     finish(self.work)
                     self.work = None
             self._lay_out_selected_cue()
+            checked.compare(reading, scene)
         except MusterError as error:
             self.error, self.work = error, None
         finally:
@@ -223,9 +242,10 @@ class Preview:
             with suppress(MusterError, IndexError):
                 _ = self.player.view.listed[formation.active_cue].slots_at_rest
 
-    def display(self, frame: float, hurry: bool = False) -> None:
+    def display(self, frame: float, hurry: Hurry = Hurry.NEVER) -> None:
         """Show a frame. In a `hurry`, slow work is left in `work` and a draft stands in."""
         obj, player = self.obj, self.player
+        self.paused &= frame == self.frame or _is_playing()
         self.frame = frame
         if obj.mode == "EDIT" or not self._can_write:
             self._writer = PointWriter()
@@ -240,14 +260,14 @@ class Preview:
             except MusterError as error:
                 self.error, self.work = error, None
 
-    def _display(self, player: Player, frame: float, hurry: bool) -> None:
+    def _display(self, player: Player, frame: float, hurry: Hurry) -> None:
         began = time.perf_counter()
-        if not hurry and not self._draws_ways and player.is_ready(frame):
+        if hurry < Hurry.AT_ONCE and not self._draws_ways and player.is_ready(frame):
             self.work = None
         elif not hurry:
             finish(self._preparation(player, frame))
             self.work = None
-        elif not self._prepared_in_time(player, frame):
+        elif not self._prepared_in_time(player, frame, hurry):
             player = player.as_draft(self._earlier_matches)
         state = (player, frame if "velocity" in self._attributes else player.state(frame))
         if state == self._state:
@@ -277,8 +297,10 @@ class Preview:
         if self._draws_ways and (index := self.obj.muster.active_cue) < len(player.view.listed):
             yield from player.view.listed[index].seat()
 
-    def _prepared_in_time(self, player: Player, frame: float) -> bool:
-        self.work = self._preparation(player, frame)
+    def _prepared_in_time(self, player: Player, frame: float, hurry: Hurry) -> bool:
+        was_busy, self.work = self.work is not None, self._preparation(player, frame)
+        if hurry == Hurry.WHEN_SLOW:
+            return self.work_a_little(_PATIENCE if was_busy else _WAIT)
         # Where drawing is slow, a draft would only put off the result.
         is_edit = self._state is None and not self.is_dragged
         return self.work_a_little(max(_PATIENCE, min(3 * REDRAWS.cost, 1.5) * is_edit))

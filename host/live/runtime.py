@@ -2,7 +2,8 @@
 
 import time
 import traceback
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -15,7 +16,7 @@ from ..blender.scratch import is_removed
 from ..read import adoption
 from ..stored.references import is_formation, was_unlinked
 from ..write import deltas
-from .preview import REDRAWS, Preview
+from .preview import REDRAWS, Hurry, Preview
 from .watch import Stamps, known_formations
 
 # Seconds without an edit after which a drag counts as over.
@@ -27,10 +28,23 @@ _UNCOPIED = ("IMAGE", "FONT", "BRUSH", "PALETTE", "LIBRARY")
 # Called between slices of background work.
 while_working: list[Callable[[], None]] = []
 
+is_jump = False
+
 _previews: dict[int, Preview] = {}
 _objects_seen = -1
 # Adopted objects whose formation has been removed.
 _orphans: list[Any] = []
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """For the block, a change of frame is the user's, though a script makes it."""
+    global is_jump
+    is_jump = True
+    try:
+        yield
+    finally:
+        is_jump = False
 
 
 def forget() -> None:
@@ -128,7 +142,7 @@ def _takes_part(preview: Preview, scene: Any, depsgraph: Any, is_edit: bool) -> 
     )
 
 
-def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry: bool) -> None:
+def refresh(scene: Any, depsgraph: Any, touched: Set[int], is_edit: bool, hurry: Hurry) -> None:
     """Show the scene's current frame in every formation that `depsgraph` evaluates."""
     if probe.in_session():
         return

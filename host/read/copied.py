@@ -42,7 +42,7 @@ def _of_part(part: Any, is_root: bool) -> Iterator[tuple[str, Any]]:
 
 def settings_copied(model: Model) -> dict[str, Any]:
     """By part and path, as plain data. Empty for a collection that is instanced."""
-    if model.is_collection and not model.gait:
+    if model.is_instanced:
         return {}
     found = {
         f"{at} {path}": value

@@ -69,6 +69,8 @@ class Model(NamedTuple):
     feet: float = 0.0
     # Its radius, length and height, as shares of those of its formation or role.
     shares: tuple[float, ...] = _WHOLE
+    # The material of the formation's object, which takes the place of its own.
+    material: Any = None
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -82,6 +84,7 @@ class Model(NamedTuple):
             idle=(_action_print(self.idle), None),
             # These have shape keys of their own.
             shaped=(sorted(self.shaped), []),
+            material=(self.material and self.material.name, None),
         )
 
     def motion(self) -> str:
@@ -102,6 +105,11 @@ class Model(NamedTuple):
     @property
     def is_collection(self) -> bool:
         return isinstance(self.source, bpy.types.Collection)
+
+    @property
+    def is_instanced(self) -> bool:
+        """Whether a baked unit is an instance of it. One with a rig or a material is a copy."""
+        return self.is_collection and not (self.gait or self.material)
 
 
 def _hidings(obj: Any) -> set[int]:
@@ -174,10 +182,11 @@ class ModelCollector:
         whole_collection: bool,
         clock: Clock,
         clips: Sequence[tuple[Any, ClipSettings]],
+        material: Any,
     ) -> None:
         """`clips` has the action and the settings of each of the formation's clips."""
         self.models: list[Model] = []
-        self._clips = clips
+        self._clips, self._material = clips, material
         self._reader, self._whole, self._clock = reader, whole_collection, clock
 
     def add(self, holder: Any, label: str) -> tuple[int, ...]:
@@ -307,7 +316,7 @@ class ModelCollector:
         return self._reader.matrix(model.source)(self._clock.origin)
 
     def _index(self, model: Model) -> int:
-        if model not in self.models:
+        if (model := model._replace(material=self._material)) not in self.models:
             self.models.append(model)
         return self.models.index(model)
 

@@ -151,7 +151,8 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
     others: dict[str, Any] = {
         name: tuple(own for _, own, _ in rows) for name, rows in listed.items()
     }
-    collector = ModelCollector(reader, formation.whole_collection, clock, clips)
+    material = next(filter(None, (slot.material for slot in obj.material_slots)), None)
+    collector = ModelCollector(reader, formation.whole_collection, clock, clips, material)
     default_models = collector.add(formation, "Formation")
     roles = tuple(
         RoleSpec(

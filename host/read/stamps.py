@@ -80,6 +80,8 @@ def stamp(block: Any) -> list[Any]:
 def _object_stamp(obj: Any, animated: Set[tuple[str, int]] | None) -> list[Any]:
     parent, edits = obj.parent, revision(obj)
     parts = [edits, parent, obj.data, len(obj.constraints), len(obj.modifiers)]
+    if edits:
+        parts += [slot.material for slot in obj.material_slots]
     if parent:
         parts.append(obj.matrix_parent_inverse.copy())
     # An adopted object's delta transform is Muster's own doing. Only formations have edits.

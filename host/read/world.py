@@ -55,15 +55,21 @@ def whole_ground(reader: Reader, formation: Any) -> Signal[MeshShape] | None:
     return whole if whole.static else Signal(lru_cache(4)(whole), whole.describe, whole.settles)
 
 
+def _listed_obstacles(formation: Any) -> list[Any]:
+    single = [formation.obstacle] if formation.obstacle else []
+    return list(dict.fromkeys((*meshes_in(formation.obstacles, formation), *single)))
+
+
 def obstacle_objects(reader: Reader, formation: Any) -> list[Any]:
     """The objects among a formation's obstacles whose own faces are in the way."""
-    grounds, listed = grounds_of(formation), meshes_in(formation.obstacles, formation)
+    grounds, listed = grounds_of(formation), _listed_obstacles(formation)
     return [obj for obj in listed if obj not in grounds and _is_solid(reader, obj, formation)]
 
 
 def obstacles_of(reader: Reader, formation: Any) -> tuple[Signal[MeshShape], ...]:
     """Each obstacle in the world. What a ground among them scatters counts, as a forest does."""
-    listed = meshes_in(formation.obstacles, formation)
+    reader.pointer(formation, formation.PARAMS["obstacle"], "Formation")
+    listed = _listed_obstacles(formation)
     scattered = (reader.scattered(obj) for obj in listed if scatter.sources_of(obj))
     return (
         *map(reader.mesh, obstacle_objects(reader, formation)),

@@ -29,6 +29,10 @@ UNIT = p.table(
     ),
 )
 
+WORLD = p.table(
+    obstacle=p.reference("mesh", "One object that units keep out of", optional=True),
+)
+
 SELECTION = p.table(
     units=p.numbers("The numbers of its units, as they were last known"),
     cue=p.whole(0, "The uid of the cue whose slots it is, or 0", keyable=False, hidden=True),

@@ -195,6 +195,7 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
             **options.UNIT,
             **options.GAIT,
             **options.NAMES,
+            **options.WORLD,
             **FormationSettings.PARAMS,
             **options.DISPLAY,
             **options.BAKE,

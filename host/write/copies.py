@@ -21,8 +21,7 @@ def copy_model(model: Model) -> list[Any]:
     if model.is_collection:
         holder = bpy.data.objects.new("Unit", None)
         holder.empty_display_size, holder.rotation_mode = 0.1, "QUATERNION"
-        # A rig must be real for each unit to be at its own point of the walk.
-        if not model.gait:
+        if model.is_instanced:
             holder.instance_type, holder.instance_collection = "COLLECTION", model.source
             return [holder]
     copies = {part: part.copy() for part in model.parts}
@@ -30,6 +29,8 @@ def copy_model(model: Model) -> list[Any]:
         copy.hide_viewport = copy.hide_render = copy.hide_select = False
         if len(copies) > 1:
             rewire(copy, copies)
+        if model.material:
+            _paint(copy, model.material)
     if not model.is_collection:
         _free(copies[model.source])
         return list(copies.values())
@@ -40,12 +41,21 @@ def copy_model(model: Model) -> list[Any]:
     return [holder, *copies.values()]
 
 
+def _paint(part: Any, material: Any) -> None:
+    """Its data is shared with the model, which keeps its own materials."""
+    if not part.material_slots and hasattr(part.data, "materials") and part.data.is_editable:
+        part.data.materials.append(None)
+    for slot in part.material_slots:
+        slot.link = "OBJECT"
+        slot.material = material
+
+
 def _helpers_of(model: Model, reader: Reader, frame: float) -> dict[Any, Any]:
     """The outside objects that the model's modifiers use, such as a mirror's or a lattice.
 
     Each maps to the matrix from its parent's space to the model's.
     """
-    if model.is_collection and not model.gait:
+    if model.is_instanced:
         return {}
     named = (
         target
@@ -105,9 +115,8 @@ class Copier:
     def __init__(self, model: Model, reader: Reader, frame: float) -> None:
         """The helpers are placed as they are on `frame`."""
         self.model, self._helpers = model, _helpers_of(model, reader, frame)
-        is_instance = model.is_collection and not model.gait
         # What each object is a copy of, but for the empty that holds a collection.
-        self.originals = [*(() if is_instance else model.parts), *self._helpers]
+        self.originals = [*(() if model.is_instanced else model.parts), *self._helpers]
         self.shown = len(self.originals) - len(self._helpers) + model.is_collection
 
     @cached_property

@@ -37,6 +37,7 @@ def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
 
     parts = [named((model.source, *model.parts)) for model in models]
     disabled = [part.hide_viewport for model in models for part in model.parts]
+    parts += [named([model.material]) for model in models if model.material]
     return repr((parts, disabled, named(needed), obj.muster.viewport_share, obj.muster.as_points))
 
 
@@ -137,12 +138,18 @@ def instances(
     if len(models) == 1 and not models[0].is_collection and is_marker(models[0].source):
         # Picking takes as long as all the rest. A built-in unit is nothing but its mesh.
         mesh = build.node("GeometryNodeObjectInfo", {0: models[0].source}).outputs["Geometry"]
-        inputs = {0: points, 1: shown, 2: mesh, 5: rotation, 6: scale}
+        inputs = {0: points, 1: shown, 2: _painted(build, mesh, models[0]), 5: rotation, 6: scale}
         return build.node("GeometryNodeInstanceOnPoints", inputs).outputs[0]
-    choices = build.joined([_one_instance(build, each) for each in models])
+    choices = build.joined([_painted(build, _one_instance(build, each), each) for each in models])
     return build.out(
         "GeometryNodeInstanceOnPoints", points, shown, choices, True, model, rotation, scale
     )
+
+
+def _painted(build: nodes.Builder, geometry: Any, model: Model) -> Any:
+    if not model.material:
+        return geometry
+    return build.node("GeometryNodeSetMaterial", {0: geometry, 2: model.material}).outputs[0]
 
 
 def _transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:

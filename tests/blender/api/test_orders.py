@@ -50,7 +50,7 @@ def test_orders_become_the_route_and_play_live():
     assert army.sample([19, 50]).fallen.sum(1).tolist() == [0, 4]
     assert np.flatnonzero(army.sample([60]).fallen[0]).tolist() == army.casualties[0].units
     assert_live(army, 40, 230, 100)
-    # The horse were given too few frames to form their line in. Ranks so close step over the fallen.
+    # The horse have too few frames to form their line in. Ranks so close step over the fallen.
     assert {each.code for each in army.check().findings} - {"fallen"} == {"momentum"}
     army.cues[1].speed = 2
     assert {each.code for each in army.check().findings} <= {"fallen"}
