@@ -61,6 +61,9 @@ def joined(
         morphed, local, poses = (
             a.blended(b, share) for a, b in zip(whole[1:4], part[1:4], strict=True)
         )
+        if part.poses.aims is not whole.poses.aims:
+            # Units face as their new course says from their first step.
+            poses = poses._replace(aims=lerp(whole.poses.aims, part.poses.aims, (share > 0) * 1.0))
         heights, levels = whole.heights, whole.levels
         if heights is not None and part.heights is not None:
             heights = lerp(heights, part.heights, share)

@@ -152,8 +152,8 @@ class Agents:
         return None if others else self._plan.courses.scenery_on(level)
 
     def down(self, step: int) -> Array | None:
-        """(n,): whose slots have fallen by a step, if any have."""
-        falls, frame = self._plan.falls, self.clock.frame_of_step(step + 1)
+        """(n,): whose slots have fallen by a step, if any have. Ways are rounded past each step."""
+        falls, frame = self._plan.falls, self.clock.frame_of_step(step + 2)
         return falls.down <= frame if falls and falls.first <= frame else None
 
     def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
