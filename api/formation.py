@@ -29,6 +29,7 @@ from . import (
     members,
     orders,
     pads,
+    panels,
     presets,
     props,
     roster,
@@ -484,6 +485,19 @@ class FormationVerbs:
         Without `own_pads`, each unit takes the pad that makes the least travel in all.
         """
         return pads.landing(self.id_data, start, height, duration, own_pads)
+
+    @property
+    def panels(self) -> list[str]:
+        """The names of the panels of the Add menu that it shows: those added, or in use."""
+        return [name for name in panels.PANELS if panels.is_shown(self, name)]
+
+    def add_panel(self, name: str) -> None:
+        """Show a panel in the sidebar, such as "orders", before anything in it is set."""
+        panels.add(self.id_data, name)
+
+    def remove_panel(self, name: str) -> None:
+        """Take a panel away, with all that was set, listed or keyed in it."""
+        panels.remove(self.id_data, name)
 
     def save_preset(self, path: Any, behaviors_only: bool = False) -> list[str]:
         """Write the formation, or just its behaviors, as JSON. Returns what that cannot carry."""

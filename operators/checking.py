@@ -77,6 +77,11 @@ def _drop_gone(*_: Any) -> None:
         _list_rows(bpy.context)
 
 
+def forget(context: Any) -> None:
+    rows.clear()
+    _list_rows(context)
+
+
 def _list_rows(context: Any) -> None:
     highlights.clear()
     highlights.findings = {row.uid: row.report.findings for row in rows}

@@ -21,6 +21,7 @@ from ..plan import amending, approving
 from ..plan.amending import renumbered
 from ..plan.approving import Difference
 from ..plan.casualties.falls import Falls
+from ..plan.cues.arrangement import scale_for
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.cues.touch_ups import as_stored
 from ..plan.cues.via_ways import plain_way
@@ -144,6 +145,12 @@ class CueView:
         """In the formation's own space."""
         return self._cue.slots.at(frame)
 
+    @property
+    def is_sized_by_min_spacing(self) -> bool:
+        own, frame = self.settings, self.rest_frame
+        least = own.min_spacing(frame)
+        return bool(least) and scale_for(self.unarranged(frame), least) > own.scale(frame)
+
     def unarranged(self, frame: float) -> Slots:
         """Its slots before its offset, rotation and other settings."""
         return self._cue.slots.unarranged(frame)
@@ -217,6 +224,14 @@ class PlanView:
     def keeps_apart(self) -> tuple[bool, str]:
         """Whether Keep Apart is on, and why in a few words."""
         return verdict(self._plan.snapshot, self._plan.count)
+
+    @property
+    def flies(self) -> bool:
+        return self._plan.flies
+
+    @property
+    def stands_on_ground(self) -> bool:
+        return self._plan.surroundings.follows_ground
 
     def fallen(self, lot: int) -> list[int]:
         falls = self._falls(self._plan.snapshot.casualties[lot].settings.start)

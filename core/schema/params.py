@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from ..base.easing import EASINGS, OVERSHOOT
 from ..base.limits import MAX_FRAME
+from .overrides import Override
 
 # A place from 0 to 1 along a ramp, and its RGBA color.
 Stop: TypeAlias = tuple[float, tuple[float, ...]]
@@ -91,9 +92,13 @@ class Param:
     period: float = 0.0
     # The parameter has an effect only while these others have one of these values.
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    # What else takes its effect away.
+    overridden_by: Override | None = None
     optional: bool = False
     # Data that goes with another parameter, and has no row in a panel.
     hidden: bool = False
+    # Few need it, so its row is under More.
+    rare: bool = False
     # The first thing that it changes. A stage is keyed only on the settings that reach it.
     affects: Affects = Affects.PLACES
     # On a mesh: the setting that names the vertex group to read with it.
@@ -113,6 +118,11 @@ class Param:
     def varies(self) -> bool:
         """Whether its value may change with time, and so is read through a Signal."""
         return self.keyable or self.type in OBJECTS
+
+    @property
+    def full_tip(self) -> str:
+        unless = self.overridden_by
+        return f"{self.tip}. No effect while {unless.value}" if unless else self.tip
 
     def named(self, name: str) -> "Param":
         return replace(self, name=name, label=self.label or title(name))

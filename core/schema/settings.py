@@ -8,6 +8,7 @@ from ..base.easing import CRUISE
 from ..base.limits import MAX_UNITS
 from ..base.signals import Signal
 from . import params as p
+from .overrides import Override
 from .params import Affects
 from .values import Settings, Vector
 
@@ -55,6 +56,7 @@ class FormationSettings(Settings):
         0,
         "The tightest bend that a unit can make. At 0 it can turn on the spot",
         keyable=False,
+        overridden_by=Override.FLYING,
     )
     unit_acceleration: float = p.number(
         4,
@@ -64,6 +66,7 @@ class FormationSettings(Settings):
         time="acceleration",
         keyable=False,
         label="Acceleration",
+        overridden_by=Override.MARCHING,
     )
     own_acceleration: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     forward: str = p.choice(
@@ -85,7 +88,13 @@ class FormationSettings(Settings):
         0, "Random turn of each unit about its upright axis", low=0, high=6.2832, affects=_LOOK
     )
     seed: int = p.seed("Picks other variants, sizes and turns", affects=_LOOK)
-    facing: str = p.choice("formation", "Where the units look", FACINGS, affects=_FACING)
+    facing: str = p.choice(
+        "formation",
+        "Where the units look",
+        FACINGS,
+        affects=_FACING,
+        overridden_by=Override.CUES_FACE,
+    )
     own_facing: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     facing_target: Signal[Array] | None = p.reference(
         "object",
@@ -95,12 +104,13 @@ class FormationSettings(Settings):
         affects=_FACING,
     )
     pitch: bool = p.toggle(
-        True, "Point up and down too, as flyers do. Units on a ground stay upright", affects=_FACING
+        True, "Point up and down too, as flyers do", affects=_FACING, overridden_by=Override.GROUND
     )
     bank: Signal[float] = p.factor(
         0,
         "Lean into turns: 1 is an aircraft's balanced turn",
         when={"pitch": (True,)},
+        overridden_by=Override.GROUND,
         affects=_FACING,
     )
     turn_speed: float = p.angle(
@@ -136,9 +146,19 @@ class FormationSettings(Settings):
         "collection", "More meshes to stand on, such as bridges", optional=True
     )
     max_slope: float = p.angle(
-        math.pi / 4, "Steeper ground is an obstacle", low=0.01, high=1.5708, keyable=False
+        math.pi / 4,
+        "Steeper ground is an obstacle",
+        low=0.01,
+        high=1.5708,
+        keyable=False,
+        overridden_by=Override.FLYING,
     )
-    tilt: Signal[float] = p.factor(0, "How much units lean with the ground's slope", affects=_LOOK)
+    tilt: Signal[float] = p.factor(
+        0,
+        "How much units lean with the ground's slope",
+        affects=_LOOK,
+        overridden_by=Override.FLYING,
+    )
     unit_height: float = p.size(
         1.8, "A walker passes under anything higher", keyable=False, label="Height"
     )
@@ -188,6 +208,7 @@ class FormationSettings(Settings):
         low=-100,
         high=100,
         keyable=False,
+        overridden_by=Override.NOT_APART,
         affects=Affects.DETOURS,
     )
 
@@ -364,8 +385,9 @@ class CueSettings(WhoSettings):
         {
             "hide": "Shrink away",
             "park": "Wait, dark, in a grid on the ground",
-            "hover": "Wait, dark, in free air near the figure. Aircraft always do",
+            "hover": "Wait, dark, in free air near the figure",
         },
+        overridden_by=Override.AIRCRAFT,
     )
     stagger: float = p.length(
         0,
@@ -398,7 +420,9 @@ class CueSettings(WhoSettings):
     )
     offset: Signal[Vector] = p.vector(ZERO, "Move the layout", unit="distance")
     rotation: Signal[Vector] = p.vector(ZERO, "Turn the layout", unit="angle")
-    scale: Signal[float] = p.number(1, "Scale the layout", low=1e-4)
+    scale: Signal[float] = p.number(
+        1, "Scale the layout", low=1e-4, overridden_by=Override.MIN_SPACING
+    )
     unit_scale: Signal[float] = p.number(
         1, "Size of the units in this cue, on top of the formation's", low=0, affects=_LOOK
     )
@@ -582,6 +606,7 @@ class RouteSettings(Settings):
         "rigid",
         "How the formation takes a bend",
         {"rigid": "Turn as one body", "snake": "Each rank turns where the leader turned"},
+        overridden_by=Override.SNAKES,
     )
     easing: str = p.choice(
         "auto",
@@ -594,7 +619,11 @@ class RouteSettings(Settings):
         first_default="linear",
     )
     overshoot: float = p.overshoot()
-    level: bool = p.toggle(False, "Keep the formation level where the route climbs or dives")
+    level: bool = p.toggle(
+        False,
+        "Keep the formation level where the route climbs or dives",
+        overridden_by=Override.GROUND,
+    )
     with_cue: bool = p.toggle(
         False, "For a cue's own route: set off when that cue starts, whatever the start says"
     )
@@ -665,10 +694,26 @@ class RoleSettings(Settings):
     """The size, place and color of a role."""
 
     count: int = p.whole(
-        1, "Number of units", high=MAX_UNITS, keyable=False, when={"use_share": (False,)}
+        1,
+        "Number of units",
+        high=MAX_UNITS,
+        keyable=False,
+        when={"use_share": (False,)},
+        overridden_by=Override.SELECTION,
     )
-    use_share: bool = p.toggle(False, "Give the size as a share of all units", label="By Share")
-    share: float = p.factor(0.25, "Share of all units", keyable=False, when={"use_share": (True,)})
+    use_share: bool = p.toggle(
+        False,
+        "Give the size as a share of all units",
+        label="By Share",
+        overridden_by=Override.SELECTION,
+    )
+    share: float = p.factor(
+        0.25,
+        "Share of all units",
+        keyable=False,
+        overridden_by=Override.SELECTION,
+        when={"use_share": (True,)},
+    )
     selection: str = p.text("", "A stored selection that gives its units, in place of a count")
     place: str = p.choice(
         "any",

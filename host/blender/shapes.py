@@ -171,3 +171,12 @@ def bezier_object(name: str, points: Array) -> Any:
     for control, point in zip(controls, points.tolist(), strict=True):
         control.co, control.handle_left_type, control.handle_right_type = point, "AUTO", "AUTO"
     return bpy.data.objects.new(name, data)
+
+
+def cube_object(name: str, size: float) -> Any:
+    """It is in no collection."""
+    mesh, cube = bpy.data.meshes.new(name), bmesh.new()
+    bmesh.ops.create_cube(cube, size=size)
+    cube.to_mesh(mesh)
+    cube.free()
+    return bpy.data.objects.new(name, mesh)

@@ -127,3 +127,13 @@ def keys_around(obj: Any, item: Any, frame: float) -> tuple[float, float] | None
             spans += [(a[0], b[0]) for a, b in itertools.pairwise(keys) if a[1] != b[1]]
     around = (span for span in spans if span[0] - 1 <= frame <= span[1] + 1)
     return min(around, key=lambda span: span[1] - span[0], default=None)
+
+
+def remove_keys(obj: Any, *paths: str) -> None:
+    """Remove the keys and drivers of some settings, or of all within some groups."""
+    if obj.animation_data and paths:
+        prefixes = tuple(f"{path}." for path in paths)
+        every = (*map(compat.curves_in_use, lists.own_actions(obj)), obj.animation_data.drivers)
+        for curves in every:
+            for curve in [each for each in curves if f"{each.data_path}.".startswith(prefixes)]:
+                curves.remove(curve)

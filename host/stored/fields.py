@@ -25,7 +25,7 @@ _UNITS: dict[str, dict[str, Any]] = {
     "speed": {"unit": "VELOCITY"},
     "acceleration": {"unit": "ACCELERATION"},
 }
-_REAL = {"distance": "m", "speed": "m/s", "acceleration": "m/s\u00b2"}
+REAL_UNITS = {"distance": "m", "speed": "m/s", "acceleration": "m/s\u00b2"}
 _VECTORS: dict[str, Any] = {"": "XYZ", "distance": "TRANSLATION", "angle": "EULER"}
 
 
@@ -38,7 +38,7 @@ def fields_for(param: Param) -> dict[str, Any]:
     name = param.name
     common: dict[str, Any] = {
         "name": param.label,
-        "description": param.tip,
+        "description": param.full_tip,
         "update": lambda self, _context: _edited(self, param),
         "options": {"ANIMATABLE"} if param.keyable else set(),
     }
@@ -130,7 +130,7 @@ def _plain(param: Param, common: dict[str, Any]) -> Any:
         return props.FloatVectorProperty(size=3, subtype=_VECTORS[param.unit], **common)
     if param.real:
         # Blender would show a length times the scene's unit scale.
-        common["name"] = f"{param.label} ({_REAL[param.unit]})"
+        common["description"] += f". In {REAL_UNITS[param.unit]}"
         return props.FloatProperty(**common)
     return props.FloatProperty(**_UNITS[param.unit], **common)
 

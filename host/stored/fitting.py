@@ -10,14 +10,14 @@ import numpy as np
 from . import store
 
 # In widths of the model.
-_SPACING, _ART_SPACING = 1.5, 1.1
+SPACING, _ART_SPACING = 1.5, 1.1
 _ART = ("text", "svg", "image")
 
 
-def _width(source: Any) -> float:
+def width_of(source: Any) -> float:
     """The larger side of a model's footprint, or of its largest variant's."""
     if isinstance(source, bpy.types.Collection):
-        return max((_width(obj) for obj in source.all_objects if not obj.parent), default=0.0)
+        return max((width_of(obj) for obj in source.all_objects if not obj.parent), default=0.0)
     parts = (
         part
         for part in (source, *source.children_recursive)
@@ -38,7 +38,7 @@ def _refit(holder: Any, name: str, default: float, share: float, before: float) 
 
 def fit_cue(cue: Any, before: float = 0.0) -> None:
     if (kind := store.kind_of(cue)) and (param := kind.params.get("spacing")):
-        _refit(getattr(cue, kind.name), "spacing", param.default, _SPACING, before)
+        _refit(getattr(cue, kind.name), "spacing", param.default, SPACING, before)
     elif kind and kind.name in _ART:
         is_unsized = getattr(cue, kind.name).size == kind.params["size"].default and cue.scale == 1
         if is_unsized or cue.min_spacing:
@@ -58,8 +58,12 @@ def held_larger(holder: Any, edited: Set[str]) -> Any:
 
 
 def fit_to_model(formation: Any) -> None:
-    source, before = getattr(formation, f"unit_{formation.unit_type}", None), formation.fitted_width
-    formation.fitted_width = _width(source) * formation.unit_scale if source else 0
+    source = getattr(formation, f"unit_{formation.unit_type}", None)
+    fit_to_width(formation, width_of(source) * formation.unit_scale if source else 0)
+
+
+def fit_to_width(formation: Any, width: float) -> None:
+    before, formation.fitted_width = formation.fitted_width, width
     for cue in formation.cue_list:
         fit_cue(cue, before)
 

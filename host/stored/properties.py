@@ -210,6 +210,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         format_1_range=hidden(props.IntVectorProperty, size=2),
         # Whether the user has yet to hear that it no longer moves as in format 1.
         has_new_rules=hidden(props.BoolProperty),
+        # The names of the panels that were added, whether they are in use or not.
+        added_panels=hidden(props.StringProperty),
         last_uid=hidden(props.IntProperty),
         route_settings=props.PointerProperty(type=route),
         # Set on the mesh that stands in for a cue's slots while they are edited.

@@ -9,10 +9,13 @@ from ...base.arrays import Array, columns, lengths
 from ...geometry.neighbors import typical_spacing
 from ...model.slots import Slots
 from ...schema import params as p
+from ...schema.overrides import Override
 
 
 def spacing(**more: Any) -> Any:
-    return p.size(1, "Distance between neighbors", soft=(0.01, 20), **more)
+    return p.size(
+        1, "Distance between neighbors", soft=(0.01, 20), overridden_by=Override.MIN_SPACING, **more
+    )
 
 
 def pivot() -> Any:
@@ -25,7 +28,13 @@ def pivot() -> Any:
 
 def extent(tip: str, **more: Any) -> Any:
     """A parameter for a dimension that, when set, sizes the layout in place of its spacing."""
-    return p.distance(0, f"{tip}. 0 follows from the spacing", sizes=True, **more)
+    return p.distance(
+        0,
+        f"{tip}. 0 follows from the spacing",
+        sizes=True,
+        overridden_by=Override.MIN_SPACING,
+        **more,
+    )
 
 
 def pivoted(positions: Array, pivot: str) -> Array:

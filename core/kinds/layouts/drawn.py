@@ -19,6 +19,7 @@ from ...model.sources import Picture, Typeface
 from ...sampling import blue_noise, pixels
 from ...sampling.strokes import along
 from ...schema import params as p
+from ...schema.overrides import Override
 from ...schema.registry import LAYOUTS
 from . import common, figures, inked
 
@@ -26,7 +27,7 @@ _GROUP = "Your Own"
 
 
 def _size() -> Any:
-    return p.size(20, "The largest extent", scales=True)
+    return p.size(20, "The largest extent", scales=True, overridden_by=Override.MIN_SPACING)
 
 
 def fitted(slots: Slots) -> Slots:
@@ -112,13 +113,18 @@ def text(
     font: Typeface = p.reference("font", "The font. Empty is Blender's own", optional=True),
     filled: bool = common.filled(True),
     align: str = p.choice(
-        "center", "How lines align", {side: f"Align {side}" for side in ("center", "left", "right")}
+        "center",
+        "How lines align",
+        {side: f"Align {side}" for side in ("center", "left", "right")},
+        rare=True,
     ),
-    tracking: float = p.number(1, "Room between letters", low=0.1, high=10, keyable=False),
-    leading: float = p.number(1, "Room between lines", low=0.1, high=10, keyable=False),
-    seed: int = p.seed(when={"filled": (True,)}),
-    grid: bool = _grid(when={"filled": (True,)}),
-    depth: float = p.distance(0, "How thick the letters are", keyable=False),
+    tracking: float = p.number(
+        1, "Room between letters", low=0.1, high=10, keyable=False, rare=True
+    ),
+    leading: float = p.number(1, "Room between lines", low=0.1, high=10, keyable=False, rare=True),
+    seed: int = p.seed(when={"filled": (True,)}, rare=True),
+    grid: bool = _grid(when={"filled": (True,)}, rare=True),
+    depth: float = p.distance(0, "How thick the letters are", keyable=False, rare=True),
 ) -> Slots:
     """Words in any font and script. They stay editable."""
     art = _written(font, text, align, tracking, leading)
