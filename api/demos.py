@@ -24,7 +24,7 @@ from ..host.stored.references import is_formation
 _DIRECTION = p.vector((0, -1, 0.7), "").named("direction")
 
 
-def _sweep(obj: Any, last: float | None = None) -> Any:
+def sweep(obj: Any, last: float | None = None) -> Any:
     """(s, 3) slots in the world, from frames all over the scene's range.
 
     Steering stays near them, and costs far more.
@@ -41,7 +41,7 @@ def _right_edge(scene: Any) -> float | None:
     for obj in scene.objects:
         if is_formation(obj):
             try:
-                edges.append(_sweep(obj)[:, 0].max(initial=-np.inf))
+                edges.append(sweep(obj)[:, 0].max(initial=-np.inf))
             except MusterError:
                 edges.append(obj.location.x)
         elif obj.type in ("MESH", "CURVE", "FONT", "SURFACE") and not obj.hide_viewport:
@@ -75,7 +75,7 @@ def best_view(obj: Any, name: str) -> tuple[int, Any, Sequence[float], float]:
 
 def frame_camera(obj: Any, direction: Sequence[float], last: float | None = None) -> Any:
     direction, scene = validation.checked(_DIRECTION, direction), scene_of(obj)
-    points = _sweep(obj, last)
+    points = sweep(obj, last)
     if not len(points) or not any(direction):
         raise MusterError("There must be units to frame, and a direction that is not zero")
     home = next(iter(obj.users_collection), scene.collection)

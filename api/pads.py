@@ -17,11 +17,13 @@ OWN_PADS = p.toggle(True, "Land each unit on the pad that it left, not the neare
 )
 
 
-def _timed(obj: Any, start: float | Moment, duration: float | None, **settings: Any) -> Cue:
+def timed_cue(
+    obj: Any, start: float | Moment, duration: float | None, layout: str = "grid", **settings: Any
+) -> Cue:
     """A new cue. Without a duration it takes the shortest within the limits, or four seconds."""
     fps = player_of(obj).snapshot.clock.fps
     cue: Cue = obj.muster.add_cue(
-        "grid", start, round(4 * fps) if duration is None else duration, **settings
+        layout, start, round(4 * fps) if duration is None else duration, **settings
     )
     if duration is None and (needed := finish(shortest_duration(player_of(obj), cue.index))):
         cue.set(duration=needed)
@@ -40,7 +42,7 @@ def checked_height(obj: Any, height: float | None) -> float:
 
 def takeoff(obj: Any, start: float | Moment, height: float | None, duration: float | None) -> Cue:
     up = (0, 0, checked_height(obj, height))
-    return _timed(obj, start, duration, name="Takeoff", phase="takeoff", reuse="home", offset=up)
+    return timed_cue(obj, start, duration, name="Takeoff", phase="takeoff", reuse="home", offset=up)
 
 
 def landing(
@@ -49,8 +51,8 @@ def landing(
     height = checked_height(obj, height)
     reuse = "home" if validation.checked(OWN_PADS, own_pads) else "first"
     up, down = (0, 0, height), (0, 0, -height)
-    back = _timed(obj, start, duration, name="Return", phase="return", reuse=reuse, offset=up)
+    back = timed_cue(obj, start, duration, name="Return", phase="return", reuse=reuse, offset=up)
     start = back.ends if isinstance(start, Moment) else start + back.duration
-    return back, _timed(
+    return back, timed_cue(
         obj, start, duration, name="Landing", phase="landing", reuse="previous", offset=down
     )

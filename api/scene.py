@@ -18,8 +18,8 @@ from ..host.edits import timing
 from ..host.live import runtime
 from ..host.stored import scripts
 from . import checking, demos, flight_import, members, moments, presets, site
-from .creation import new_formation
-from .handles import add_item, set_values
+from .creation import with_first_cue
+from .templates import SELECTED, from_template
 
 
 @probe.in_sessions
@@ -31,17 +31,23 @@ class SceneVerbs:
     def new(
         self,
         name: str,
-        layout: str = "grid",
+        layout: str | None = None,
         count: int | None = None,
-        unit: Any = None,
+        unit: Any = SELECTED,
+        template: str | None = None,
         **settings: Any,
     ) -> Any:
-        """Make a formation with a first cue. `unit` is an object, a collection, "glow" or None."""
-        with new_formation(self.id_data, name) as edit:
-            formation = edit.obj.muster
-            add_item(edit, formation, "cue", {"layout": layout, "count": count, **settings})
-            set_values(edit, formation, {"unit": unit})
-        return formation
+        """Make a formation with a first cue, which is a grid unless you name its `layout`.
+
+        `unit` is an object, a collection, "glow" or None. A `template` is "blank", "logo_reveal",
+        "army" or "drone_show". With one, a selected curve becomes the route, and unless you give a
+        `unit`, a selected model becomes that and is hidden.
+        """
+        if template is not None:
+            first = {"layout": layout, "count": count, **settings}
+            return from_template(self.id_data, name, template, unit, first)
+        first = {"layout": "grid" if layout is None else layout, "count": count, **settings}
+        return with_first_cue(self.id_data, name, None if unit is SELECTED else unit, first)
 
     def adopt(self, name: str, objects: Iterable[Any]) -> Any:
         """Make a formation of these objects, in this order, starting where they stand."""

@@ -13,6 +13,7 @@ from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
 from ..host.write.creation import LOCKED
+from ..overlays import outlines
 
 
 class Action(bpy.types.Operator):
@@ -119,6 +120,8 @@ def show_frame(scene: Any, frame: float) -> None:
     """Go to a frame from within an operator, whose session would keep previews from following."""
     with probe.paused(), runtime.without_waiting():
         go_to(scene, frame)
+    # That has used up the update by which Blender tells of a new selection.
+    outlines.follow_selection()
 
 
 def redraw(context: Any) -> None:

@@ -5,15 +5,13 @@ from typing import Any
 
 import bpy
 import bpy.utils.previews
-from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty
 
 from .. import gallery
 from ..api import demos
 from ..host.blender import cameras
 from ..host.blender.scenes import fps_of, playback_of, stretch_of
 from ..host.stored.active import active_formation, select_only
-from ..host.stored.fields import hidden
 from .base import FormationAction, show_frame
 from .formation import InObjectMode
 
@@ -68,10 +66,6 @@ class MUSTER_OT_add_demo(InObjectMode):
             frame, points, direction, margin = demos.best_view(obj, self.demo)
             cameras.aim_viewport(context.area, points, direction, margin)
             show_frame(scene, frame * stretch_of(scene))
-            # It stays active for the panels, but has no outline over its colors.
-            obj.select_set(False)
-            if (shading := context.space_data.shading).type in ("SOLID", "WIREFRAME"):
-                shading.type = "MATERIAL"
 
 
 class MUSTER_OT_frame_camera(FormationAction):
@@ -84,12 +78,8 @@ class MUSTER_OT_frame_camera(FormationAction):
         active_formation(context).frame_camera()
 
 
-class MUSTER_PG_demo(bpy.types.PropertyGroup):
-    """Stands for a demo, so that a list can show its thumbnail"""
-
-
-def _clicked(manager: Any, index: int) -> None:
-    """A picture can be clicked only as a row of a list. The demo is built after the click."""
+def _clicked(manager: Any, number: int) -> None:
+    """A picture can be clicked only as a choice of a setting. The demo is built after the click."""
     context: Any = bpy.context
     window, area = context.window, context.area
 
@@ -97,38 +87,54 @@ def _clicked(manager: Any, index: int) -> None:
         with bpy.context.temp_override(window=window, area=area):
             operators: Any = bpy.ops
             if operators.muster.add_demo.poll():
-                demo, camera = items()[index][0], manager.muster_demo_camera
+                demo, camera = items()[number][0], manager.muster_demo_camera
                 operators.muster.add_demo("EXEC_DEFAULT", True, demo=demo, camera=camera)
 
     bpy.app.timers.register(build)
 
 
-def _list_demos(*_file: Any) -> None:
-    manager: Any = bpy.context.window_manager
-    for _ in range(len(gallery.DEMOS) - len(manager.muster_demos)):
-        manager.muster_demos.add()
+def draw_gallery(layout: Any, context: Any) -> None:
+    manager = context.window_manager
+    layout.template_icon_view(manager, "muster_demo", show_labels=True, scale=6, scale_popup=7)
+    layout.prop(manager, "muster_demo_camera")
+
+
+class MUSTER_MT_gallery(bpy.types.Menu):
+    """Ready-made demos to add to the scene"""
+
+    bl_label = "Formation Gallery"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        row = layout.row()
+        columns = [row.column() for _ in range(5)]
+        for at, (name, label, _, icon, _) in enumerate(items()):
+            cell = columns[at % len(columns)]
+            cell.template_icon(icon, scale=5)
+            button = cell.operator("muster.add_demo", text=label)
+            button.demo, button.camera = name, context.window_manager.muster_demo_camera
 
 
 def register() -> None:
     manager: Any = bpy.types.WindowManager
-    manager.muster_demos = hidden(bpy.props.CollectionProperty, type=MUSTER_PG_demo)
-    manager.muster_demo = IntProperty(
-        name="Demo", description="Click to build it", get=lambda _: -1, set=_clicked
+    manager.muster_demo = EnumProperty(
+        name="Demo",
+        description="Choose a demo to build beside what the scene holds",
+        items=items,
+        get=lambda _: 0,
+        set=_clicked,
     )
     manager.muster_demo_camera = BoolProperty(
         name="Frame a Camera", description="Add a camera that sees the whole animation"
     )
-    bpy.app.handlers.load_post.append(persistent(_list_demos))
-    _list_demos()
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_list_demos)
-    for name in ("muster_demos", "muster_demo", "muster_demo_camera"):
+    for name in ("muster_demo", "muster_demo_camera"):
         delattr(bpy.types.WindowManager, name)
     _items.clear()
     while _previews:
         bpy.utils.previews.remove(_previews.pop())
 
 
-CLASSES = (MUSTER_PG_demo, MUSTER_OT_add_demo, MUSTER_OT_frame_camera)
+CLASSES = (MUSTER_MT_gallery, MUSTER_OT_add_demo, MUSTER_OT_frame_camera)

@@ -83,6 +83,22 @@ class MUSTER_OT_add_behavior(FormationAction):
         )
 
 
+class MUSTER_OT_color_letter(FormationAction):
+    """Give this letter a color of its own. That adds a Tint to the cue's behaviors"""
+
+    bl_idname = "muster.color_letter"
+    bl_label = "Color Letter"
+
+    letter: IntProperty(name="Letter", description="Its number, from 1", default=1, min=1)
+
+    def run(self, context: Any) -> None:
+        cue, name = selected_cue(context), f"Letter {self.letter}"
+        if not (found := [each for each in cue.behaviors if each.name == name]):
+            own = {"color": (0.05, 0.6, 1), "falloff_letters": str(self.letter)}
+            found = [cue.add_behavior("tint", name=name, **own)]
+        active_formation(context).cue_list[cue.index].active_behavior = found[0].index
+
+
 class MUSTER_OT_add_role(FormationAction):
     """Add a named group of units"""
 
@@ -182,6 +198,7 @@ class MUSTER_OT_upright(FormationAction):
 CLASSES = (
     MUSTER_OT_add_cue,
     MUSTER_OT_add_behavior,
+    MUSTER_OT_color_letter,
     MUSTER_OT_add_role,
     *map(_adding, PLAIN_LISTS),
     MUSTER_OT_remove_item,

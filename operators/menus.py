@@ -14,6 +14,7 @@ class MUSTER_MT_object(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
+        layout.menu("MUSTER_MT_add_panel", text="Add Panel")
         layout.operator_menu_enum("muster.add_cue", "kind")
         layout.operator_menu_enum("muster.add_behavior", "kind")
         layout.menu("MUSTER_MT_timing")
@@ -56,10 +57,8 @@ _OBJECT_MENU = (
 
 
 def _add_entry(menu: Any, context: Any) -> None:
-    menu.layout.operator("muster.add_formation", icon="OUTLINER_OB_POINTCLOUD")
-    menu.layout.operator_context = "INVOKE_REGION_WIN"
-    gallery = menu.layout.operator("wm.call_panel", text="Formation Gallery", icon="ASSET_MANAGER")
-    gallery.name = "MUSTER_PT_demos"
+    menu.layout.menu("MUSTER_MT_add_formation", icon="OUTLINER_OB_POINTCLOUD")
+    menu.layout.menu("MUSTER_MT_gallery", icon="ASSET_MANAGER")
 
 
 def _object_entry(menu: Any, context: Any) -> None:

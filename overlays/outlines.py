@@ -29,7 +29,7 @@ def _restore(*_: Any) -> None:
     _switched.clear()
 
 
-def _follow_selection(*_: Any) -> None:
+def follow_selection(*_: Any) -> None:
     context: Any = bpy.context
     if bpy.app.background or not context.view_layer or is_scratch(context.scene):
         return
@@ -48,7 +48,7 @@ def _follow_selection(*_: Any) -> None:
 _HANDLERS = [
     *((event, persistent(_restore)) for event in ("save_pre", "load_pre")),
     *(
-        (event, persistent(_follow_selection))
+        (event, persistent(follow_selection))
         for event in ("depsgraph_update_post", "save_post", "load_post", "undo_post", "redo_post")
     ),
 ]

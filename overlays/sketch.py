@@ -84,7 +84,9 @@ def marks(positions: Array, radius: float, color: Any) -> Lines:
 def unit_size(formation: Any, positions: Array) -> float:
     """The radius to draw a unit with: a little more than its own, but clear of its neighbors."""
     spacing = typical_spacing(positions[sampled(len(positions), 5000)])
-    return float(max(min(1.4 * formation.unit_radius, 0.45 * spacing), 1e-3))
+    return float(
+        max(min(1.4 * (formation.unit_radius or formation.fitted_width / 2), 0.45 * spacing), 1e-3)
+    )
 
 
 def _ghost(formation: Any, player: Player, frame: float) -> Iterator[Lines]:

@@ -3,6 +3,7 @@
 import bpy
 
 from . import (
+    avoiding,
     bake,
     behaviors,
     check,
@@ -24,23 +25,25 @@ _MODULES = (
     presets,
     status,
     formation,
-    cues,
-    units,
-    behaviors,
-    route,
     orders,
-    plain_lists,
+    route,
+    cues,
+    behaviors,
     roles,
-    display,
+    plain_lists,
+    avoiding,
     check,
     signing_off,
     bake,
     gallery,
+    units,
+    display,
 )
 CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
 def register() -> None:
+    cues.register()
     for cls in CLASSES:
         bpy.utils.register_class(cls)
 
@@ -48,3 +51,4 @@ def register() -> None:
 def unregister() -> None:
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
+    cues.unregister()

@@ -12,11 +12,8 @@ from ..host.stored.references import own_bake
 from . import widgets
 
 
-class MUSTER_PT_bake(widgets.FormationPanel):
-    """Make the animation permanent"""
-
-    bl_label = "Bake"
-    bl_ui_units_x = 13
+class MUSTER_PT_bake(widgets.AddedPanel):
+    feature = "bake"
     is_for_all = True
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
@@ -61,4 +58,4 @@ def _estimate(layout: Any, formation: Any, count: int) -> None:
         )
 
 
-CLASSES = (MUSTER_PT_bake,)
+CLASSES = (MUSTER_PT_bake, widgets.popover_of(MUSTER_PT_bake, "MUSTER_PT_bake_popover", 13))

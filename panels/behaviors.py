@@ -19,12 +19,15 @@ class MUSTER_UL_behaviors(widgets.ItemRows):
 
 
 def behavior_stack(layout: Any, owner: Any, target: str) -> None:
-    add = widgets.item_list(layout, owner, "behavior", target)
-    button = add.operator_menu_enum("muster.add_behavior", "kind", text="", icon="ADD")
-    button.on_cue = target == "cue_behavior"
+    on_cue = target == "cue_behavior"
+    add = widgets.item_list(layout, owner, "behavior", target) if owner.behavior_list else layout
+    text = "" if owner.behavior_list else "Add Behavior to Cue" if on_cue else "Add Behavior"
+    add.operator_menu_enum("muster.add_behavior", "kind", text=text, icon="ADD").on_cue = on_cue
     behavior = selected_item(owner, "behavior")
     if behavior is None:
         return
+    is_outshone = not behavior.solo and any(each.solo for each in owner.behavior_list)
+    layout.active = not (behavior.mute or is_outshone)
     layout.prop(behavior, "kind")
     layout.prop(behavior, "weight")
     widgets.kind_rows(layout, behavior)
@@ -38,7 +41,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
         widgets.rows(
             body, behavior, [name for name in BehaviorSettings.PARAMS if name.startswith("falloff")]
         )
-        body.operator("muster.add_falloff_object", icon="ADD").on_cue = button.on_cue
+        body.operator("muster.add_falloff_object", icon="ADD").on_cue = on_cue
 
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):

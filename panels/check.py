@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import bpy
+
 from ..api.site import site_of
 from ..core.checks.measures import MEASURES, shown
 from ..core.checks.report import ERROR
-from ..host.live import runtime
+from ..host.live import checked, runtime
+from ..host.live.preview import Preview
 from ..host.stored.active import active_formation
 from ..operators import checking
 from . import widgets
@@ -37,35 +40,24 @@ class MUSTER_UL_findings(widgets.ItemRows):
         split.label(text="" if finding.frame is None else widgets.frame_text(finding.frame))
 
 
-class MUSTER_PT_check(widgets.SidebarPanel):
-    """Set limits, and find where the formations break them"""
-
-    bl_label = "Check"
-    bl_ui_units_x = 14
-    bl_options = {"DEFAULT_CLOSED"}
+class MUSTER_PT_check(widgets.AddedPanel):
+    feature = "check"
+    is_for_all = True
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(runtime.previews())
+        return super().poll(context) or any(row.finding for row in checking.rows)
 
     def draw(self, context: Any) -> None:
-        layout, formation = self.body(), active_formation(context)
-        if formation:
-            if body := widgets.section(layout, "Limits"):
-                body.operator_menu_enum("muster.use_limits", "limits")
-                widgets.rows(body, formation.limits_settings)
-                row = body.row(align=True)
-                row.operator("muster.add_takeoff", text="Takeoff", icon="TRIA_UP_BAR")
-                row.operator("muster.add_landing", text="Landing", icon="TRIA_DOWN_BAR")
-                if formation.limits_settings.aircraft:
-                    now = site_of(context.scene)
-                    text = f"Site: {now.latitude:.4f}, {now.longitude:.4f}" if now else "Set Site"
-                    body.operator("muster.set_site", text=text, icon="WORLD")
-            if body := widgets.section(layout, "This Frame"):
-                _this_frame(body, formation, runtime.peek(formation.id_data, context.scene))
-        if not any(
-            widgets.progress_of(layout, f"MUSTER_OT_{name}") for name in ("check", "make_safe")
-        ):
+        formation = active_formation(context)
+        self.show(
+            self.body(), formation, formation and runtime.peek(formation.id_data, context.scene)
+        )
+
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
+        context = bpy.context
+        running = (widgets.progress_of(layout, f"MUSTER_OT_{n}") for n in ("check", "make_safe"))
+        if not any(running):
             row = layout.row(align=True)
             row.scale_y = 1.3
             row.operator("muster.check", icon="VIEWZOOM")
@@ -75,6 +67,25 @@ class MUSTER_PT_check(widgets.SidebarPanel):
             ).shorten = True
         if checking.rows and context.window_manager.muster_findings:
             _findings(layout, context)
+        if formation and (body := widgets.section(layout, "Limits")):
+            _limits(body, formation, context.scene)
+        if formation and (body := widgets.section(layout, "This Frame")):
+            _this_frame(body, formation, preview)
+
+
+def _limits(layout: Any, formation: Any, scene: Any) -> None:
+    limits = formation.limits_settings
+    layout.operator_menu_enum("muster.use_limits", "limits")
+    widgets.rows(
+        layout, limits, [n for n in limits.PARAMS if n != "fence_margin" or limits.geofence]
+    )
+    row = layout.row(align=True)
+    row.operator("muster.add_takeoff", text="Takeoff", icon="TRIA_UP_BAR")
+    row.operator("muster.add_landing", text="Landing", icon="TRIA_DOWN_BAR")
+    if limits.aircraft:
+        now = site_of(scene)
+        text = f"Site: {now.latitude:.4f}, {now.longitude:.4f}" if now else "Set Site"
+        layout.operator("muster.set_site", text=text, icon="WORLD")
 
 
 def _this_frame(layout: Any, formation: Any, preview: Any) -> None:
@@ -91,6 +102,8 @@ def _this_frame(layout: Any, formation: Any, preview: Any) -> None:
 
 def _findings(layout: Any, context: Any) -> None:
     manager = context.window_manager
+    if not checked.is_current(context.scene):
+        layout.label(text="Edited since. Check again", icon="FILE_REFRESH")
     layout.template_list(
         "MUSTER_UL_findings", "", manager, "muster_findings", manager, "muster_finding", rows=4
     )
@@ -117,4 +130,8 @@ def _findings(layout: Any, context: Any) -> None:
     layout.operator("muster.save_report", icon="EXPORT")
 
 
-CLASSES = (MUSTER_UL_findings, MUSTER_PT_check)
+CLASSES = (
+    MUSTER_UL_findings,
+    MUSTER_PT_check,
+    widgets.popover_of(MUSTER_PT_check, "MUSTER_PT_check_popover", 14),
+)

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..api.panels import is_shown
 from ..core.base.errors import MusterError
 from ..core.motion.view import PlanView
 from ..host.blender.scenes import metres_of
@@ -15,8 +16,10 @@ from ..host.stored import store
 from ..host.stored.active import selected_item
 from . import widgets
 from .behaviors import behavior_stack
+from .formation import unit_colors
 from .route import route_rows
 
+_MOST_LETTERS = 24
 _TRIGGERS = (
     "trigger",
     "start",
@@ -77,47 +80,91 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         if cue is None:
             return
         _stepping(layout, index, preview)
-        if index and cue.reuse != "none":
-            widgets.rows(layout, cue, ("reuse",))
-        else:
-            layout.prop(cue, "kind")
-            _count(layout, cue, index, _view(preview))
-            widgets.kind_rows(layout, cue)
-        widgets.rows(layout, cue, ("min_spacing",))
-        _real_size(layout, cue, index, _view(preview))
-        row = layout.row(align=True)
-        row.operator("muster.edit_slots", icon="EDITMODE_HLT")
-        if cue.edited_from and cue.kind == "custom":
-            row.operator("muster.restore_layout", text="", icon="LOOP_BACK")
-        row.operator("muster.upright", icon="AXIS_FRONT")
-        if index:
-            layout.separator()
-            _frames(layout, cue, index, _view(preview))
-            widgets.rows(layout, cue, ("easing", "overshoot", "progress", "locked"))
-            if cue.easing == "cruise":
-                widgets.rows(layout, cue.id_data.muster, ("unit_acceleration",))
-        if body := widgets.section(layout, "Placement"):
-            widgets.rows(
-                body,
-                cue,
-                ("offset", "rotation", "scale", "unit_scale", "jitter", "cue_seed", "facing"),
-            )
-        if index and (body := widgets.section(layout, "Morph")):
-            order = ("stagger_order", "stagger_reverse") if cue.stagger else ()
-            stagger = ("stagger", *order) if cue.falloff == "none" else ()
-            widgets.rows(body, cue, ("way", *stagger, "falloff", "falloff_object"))
-            widgets.rows(body, cue, ("lift", "bow", "phase"))
-        if body := widgets.section(layout, "Assignment"):
-            _assignment(body, formation, cue, index)
-        if index and (body := widgets.section(layout, "Detachment")):
-            widgets.who(body, cue)
-            route_rows(body, cue.route_settings, of_cue=True)
-        if body := widgets.section(layout, "Color"):
-            widgets.rows(
-                body, cue, ("coloring", "color", "color_end", "gradient", *("dark",) * bool(index))
-            )
-        if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors"):
+        box, manager = layout.column(), bpy.context.window_manager
+        header = box.column(align=True)
+        header.use_property_split = False
+        header.prop(cue, "label", text="", icon="KEYFRAME_HLT")
+        header.row(align=True).prop(manager, "muster_cue_tab", expand=True)
+        box.separator(factor=0.5)
+        _TABS[manager.muster_cue_tab](layout, cue, index, preview)
+        if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors", is_open=True):
             behavior_stack(body, cue, "cue_behavior")
+
+
+def _shape(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
+    if index and cue.reuse != "none":
+        widgets.rows(layout, cue, ("reuse",))
+    else:
+        layout.prop(cue, "kind")
+        _count(layout, cue, index, _view(preview))
+        widgets.kind_rows(layout, cue)
+    widgets.rows(layout, cue, ("min_spacing",))
+    _real_size(layout, cue, index, _view(preview))
+    row = layout.row(align=True)
+    row.operator("muster.edit_slots", icon="EDITMODE_HLT")
+    if cue.edited_from and cue.kind == "custom":
+        row.operator("muster.restore_layout", text="", icon="LOOP_BACK")
+    row.operator("muster.upright", icon="AXIS_FRONT")
+    if not index or cue.reuse == "none":
+        widgets.rare_rows(layout, cue)
+    if body := widgets.section(layout, "Placement"):
+        widgets.rows(body, cue, ("offset", "rotation", "scale", "jitter"))
+        _seed(body, cue, cue.jitter)
+    if body := widgets.section(layout, "Assignment"):
+        _assignment(body, cue.id_data.muster, cue, index)
+
+
+def _timing_tab(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
+    formation = cue.id_data.muster
+    if not index:
+        widgets.message(layout, "The first cue is there from the start", "INFO")
+        return
+    _frames(layout, cue, index, _view(preview))
+    widgets.rows(layout, cue, ("easing", "overshoot", "progress"))
+    if cue.easing == "cruise":
+        widgets.rows(layout, formation, ("unit_acceleration",))
+    if cue.falloff == "none":
+        widgets.rows(
+            layout, cue, ("stagger", *["stagger_order", "stagger_reverse"] * bool(cue.stagger))
+        )
+        _seed(layout, cue, cue.stagger and cue.stagger_order == "random")
+    if cue.locked or cue.phase != "show" or is_shown(formation, "check"):
+        widgets.rows(layout, cue, ("phase", "locked"))
+    if body := widgets.section(layout, "Morph"):
+        widgets.rows(body, cue, ("way", "lift", "bow", "falloff", "falloff_object"))
+    has_groups = formation.role_list or formation.selection_list or store.is_for_some(cue)
+    if (has_groups or cue.route_settings.kind != "none") and (
+        body := widgets.section(layout, "Detachment")
+    ):
+        widgets.who(body, cue)
+        route_rows(body, cue.route_settings, of_cue=True)
+
+
+def _look(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
+    widgets.rows(layout, cue, ("coloring", "color", "color_end", "gradient"))
+    _seed(layout, cue, cue.coloring == "gradient" and cue.gradient == "random")
+    unit_colors(layout, cue.id_data.muster, preview)
+    if cue.kind == "text" and cue.reuse == "none":
+        _letters(layout, cue)
+    widgets.rows(layout, cue, (*["dark"] * bool(index), "unit_scale", "facing"))
+
+
+def _letters(layout: Any, cue: Any) -> None:
+    """A button for each letter of a short text."""
+    letters = [each for each in cue.text.text.replace("\\n", "") if not each.isspace()]
+    if 0 < len(letters) <= _MOST_LETTERS and cue.text.text.isascii():
+        layout.label(text="Color a Letter")
+        grid = layout.grid_flow(row_major=True, columns=8, even_columns=True, align=True)
+        for number, letter in enumerate(letters, 1):
+            grid.operator("muster.color_letter", text=letter, translate=False).letter = number
+
+
+def _seed(layout: Any, cue: Any, is_used: Any) -> None:
+    if is_used:
+        widgets.rows(layout, cue, ("cue_seed",))
+
+
+_TABS = {"shape": _shape, "timing": _timing_tab, "look": _look}
 
 
 def _real_size(layout: Any, cue: Any, index: int, view: PlanView | None) -> None:
@@ -174,6 +221,7 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
         matched = ("assignment", "keep_within") if cue.reuse in ("none", "first") else ()
         matched = () if cue.own_places and cue.kind == "custom" else matched
         widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched))
+        _seed(layout, cue, matched and cue.assignment == "random")
         widgets.who(layout, cue)
     if formation.member_list and cue.kind == "custom" and index:
         widgets.rows(layout, cue, ("own_places",))
@@ -188,6 +236,24 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
             widgets.figure(column, f"Unit {pin.first}", f"in slot {pin.second}")
         for swap in cue.swap_list[:8]:
             widgets.figure(column, f"Unit {swap.first}", f"swaps with {swap.second}")
+
+
+def register() -> None:
+    manager: Any = bpy.types.WindowManager
+    manager.muster_cue_tab = bpy.props.EnumProperty(
+        name="Tab",
+        description="Which of the cue's settings show",
+        items=[
+            ("shape", "Shape", "Its layout, its size and place, and who stands where"),
+            ("timing", "Timing", "When and how the units morph into it"),
+            ("look", "Look", "The color, size and facing of the units in it"),
+        ],
+    )
+
+
+def unregister() -> None:
+    manager: Any = bpy.types.WindowManager
+    del manager.muster_cue_tab
 
 
 CLASSES = (MUSTER_UL_cues, MUSTER_PT_cues)

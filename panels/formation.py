@@ -4,7 +4,9 @@ from typing import Any
 
 from ..api import props
 from ..api.checking import NEW_RULES
+from ..api.templates import TEMPLATES
 from ..host.live import runtime
+from ..host.live.preview import Preview
 from ..host.stored import store
 from ..host.stored.active import active_formation, edited_slots
 from . import widgets
@@ -44,35 +46,32 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
             _members(layout, len(preview.members))
         else:
             widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
-            if formation.unit_object or formation.unit_collection:
-                row = layout.row()
-                row.active = not preview or bool(props.colorless_parts(preview.models))
-                row.operator("muster.show_unit_colors", icon="COLOR")
+            unit_colors(layout, formation, preview)
         widgets.rows(layout, formation, ("unit_scale", "facing"))
         facings = {formation.facing, *(cue.facing for cue in formation.cue_list)}
         if "target" in facings:
             widgets.rows(layout, formation, ("facing_target",))
-        if facings & {"target", "travel"}:
-            widgets.rows(
-                layout, formation, ("turn_speed", "least_move", "halt_facing", "pitch", "bank")
-            )
+        if facings & {"target", "travel"} and (body := widgets.section(layout, "Turning")):
+            travel = ("least_move", "halt_facing") * ("travel" in facings)
+            widgets.rows(body, formation, ("turn_speed", *travel, "pitch", "bank"))
         if body := widgets.section(layout, "Model"):
-            whole = ("whole_collection",) if formation.unit_type == "collection" else ()
-            widgets.rows(
-                body,
-                formation,
-                (
-                    "forward",
-                    "unit_radius",
-                    "unit_length",
-                    *whole,
-                    "vary_scale",
-                    "vary_turn",
-                    "seed",
-                ),
-            )
-        if not (preview and preview.members) and (body := widgets.section(layout, "Walk Cycle")):
-            widgets.gait(body, formation)
+            _model(body, formation)
+
+
+def unit_colors(layout: Any, formation: Any, preview: Preview | None) -> None:
+    """A button, while a render would not show the units' colors."""
+    if preview and not preview.members and props.lack_unit_colors(preview.models):
+        layout.operator("muster.show_unit_colors", icon="COLOR")
+
+
+def _model(layout: Any, formation: Any) -> None:
+    if material := formation.id_data.active_material:
+        widgets.figure(layout, "Material", material.name)
+    holders = (formation, *formation.role_list)
+    has_variants = any(each.unit_type == "collection" for each in holders)
+    has_seed = has_variants or formation.vary_scale or formation.vary_turn
+    names = ["forward", "unit_radius", "unit_length", *["whole_collection"] * has_variants]
+    widgets.rows(layout, formation, [*names, "vary_scale", "vary_turn", *["seed"] * bool(has_seed)])
 
 
 def _members(layout: Any, count: int) -> None:
@@ -84,7 +83,12 @@ def _members(layout: Any, count: int) -> None:
 
 
 def _start_page(layout: Any, context: Any) -> None:
-    layout.operator("muster.add_formation", text="Add Formation", icon="ADD")
+    starts = layout.column(align=True)
+    starts.scale_y = 1.2
+    for name, template in TEMPLATES.items():
+        starts.operator(
+            "muster.add_formation", text=template.label, icon=template.icon
+        ).template = name
     layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
     layout.operator("muster.import_trajectories", icon="IMPORT")
     layout.operator("muster.help", icon="HELP")

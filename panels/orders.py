@@ -21,11 +21,8 @@ class MUSTER_UL_orders(widgets.ItemRows):
         right.label(text=widgets.span_text(known[0].start, known[0].end) if known else "")
 
 
-class MUSTER_PT_orders(widgets.FormationPanel):
-    """Move, face, wheel, turn about, wait and follow, one after another"""
-
-    bl_label = "Orders"
-    bl_options = {"DEFAULT_CLOSED"}
+class MUSTER_PT_orders(widgets.AddedPanel):
+    feature = "orders"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         layout.operator("muster.give_orders", icon="CURSOR")
@@ -37,6 +34,9 @@ class MUSTER_PT_orders(widgets.FormationPanel):
             layout.prop(order, "kind")
             widgets.kind_rows(layout, order)
             widgets.rows(layout, order)
+        if formation.route_settings.kind == "orders" and (body := widgets.section(layout, "March")):
+            widgets.rows(body, formation.route_settings, ("turn",))
+            widgets.rows(body, formation, ("unit_acceleration", "turn_radius", "time_scale"))
 
 
 CLASSES = (MUSTER_UL_orders, MUSTER_PT_orders)

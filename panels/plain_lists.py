@@ -29,14 +29,9 @@ def _classes(declared: ItemList) -> tuple[type, type]:
 
     plural = declared.plural
     listed = {"__doc__": f"The {plural}, each with its frames", "show": row}
-    panel = {"__doc__": declared.tip, "bl_label": plural.title(), "show": show}
     return (
         type(f"MUSTER_UL_{plural}", (widgets.ItemRows,), listed),
-        type(
-            f"MUSTER_PT_{plural}",
-            (widgets.FormationPanel,),
-            panel | {"bl_options": {"DEFAULT_CLOSED"}},
-        ),
+        type(f"MUSTER_PT_{plural}", (widgets.AddedPanel,), {"feature": plural, "show": show}),
     )
 
 

@@ -1,8 +1,7 @@
-"""Named groups of units."""
+"""Named groups of units, and how units walk."""
 
 from typing import Any
 
-from ..core.schema.settings import RoleSettings
 from ..host.live.preview import Preview
 from ..host.stored.active import selected_item
 from ..host.stored.options import UNIT
@@ -18,20 +17,30 @@ class MUSTER_UL_roles(widgets.ItemRows):
         split.label(text=f"{item.share:.0%}" if item.use_share else str(item.count))
 
 
-class MUSTER_PT_roles(widgets.FormationPanel):
-    """Named groups of units with their own settings"""
-
-    bl_label = "Roles"
-    bl_options = {"DEFAULT_CLOSED"}
+class MUSTER_PT_roles(widgets.AddedPanel):
+    feature = "roles"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         widgets.item_list(layout, formation, "role", "role").operator(
             "muster.add_role", text="", icon="ADD"
         )
         if role := selected_item(formation, "role"):
-            widgets.rows(layout, role, (*RoleSettings.PARAMS, *UNIT))
-            if role.unit_object or role.unit_collection:
-                widgets.gait(layout, role, of_role=True)
+            has_selection = role.selection or formation.selection_list
+            first = ("count", "use_share", "share", *["selection"] * bool(has_selection), "place")
+            widgets.rows(layout, role, (*first, "color", *UNIT, "unit_scale"))
+            has_model = bool(role.unit_object or role.unit_collection)
+            if body := widgets.section(layout, "Size"):
+                sizes = ("unit_radius", "unit_length", "unit_height")
+                widgets.rows(body, role, (*sizes, *["forward"] * has_model))
+            if has_model and (body := widgets.section(layout, "Walk Cycle")):
+                widgets.gait(body, role, of_role=True)
 
 
-CLASSES = (MUSTER_UL_roles, MUSTER_PT_roles)
+class MUSTER_PT_walk_cycle(widgets.AddedPanel):
+    feature = "walk_cycle"
+
+    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
+        widgets.gait(layout, formation)
+
+
+CLASSES = (MUSTER_UL_roles, MUSTER_PT_roles, MUSTER_PT_walk_cycle)

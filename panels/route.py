@@ -1,24 +1,25 @@
-"""What moves the group, the world that it moves in, and steering."""
+"""What moves the group, and the world that it moves in."""
 
 from typing import Any
 
+import bpy
+
+from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import waypoints
-from ..host.stored.active import active_formation, route_at_hand
+from ..host.stored.active import route_at_hand
 from . import widgets
 
 
-class MUSTER_PT_route(widgets.FormationPanel):
-    """How the whole formation travels"""
-
-    bl_label = "Route"
+class MUSTER_PT_route(widgets.AddedPanel):
+    feature = "route"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         route = formation.route_settings
         route_rows(layout, route)
         if route.kind in ("none", "path"):
             layout.operator("muster.add_path", icon="ADD")
-        if formation.time_scale != 1 or route.kind in ("orders", "target"):
+        if formation.time_scale != 1 or route.kind == "target":
             widgets.rows(layout, formation, ("time_scale",))
         if route.kind != "none":
             arrival = preview.arrival if preview else None
@@ -34,8 +35,19 @@ def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
         widgets.kind_rows(layout, route)
         shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "overshoot", "level"]
         widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
-        if route.easing in ("cruise", "auto") or route.kind == "orders":
+        if _cruises(route, of_cue):
             widgets.rows(layout, route.id_data.muster, ("unit_acceleration", "turn_radius"))
+
+
+def _cruises(route: Any, of_cue: bool) -> bool:
+    formation, preview = route.id_data.muster, runtime.peek(route.id_data, bpy.context.scene)
+    are_bodies = preview and preview.player and preview.player.view.keeps_apart[0]
+    are_bodies = are_bodies or of_cue or formation.own_acceleration
+    return bool(
+        route.kind == "orders"
+        or route.easing == "cruise"
+        or (route.easing == "auto" and are_bodies)
+    )
 
 
 def _waypoints(layout: Any, route: Any) -> None:
@@ -51,58 +63,19 @@ def _waypoints(layout: Any, route: Any) -> None:
         layout.separator()
 
 
-class MUSTER_PT_world(widgets.FormationPanel):
-    """The ground and the obstacles"""
-
-    bl_label = "World"
-    bl_options = {"DEFAULT_CLOSED"}
+class MUSTER_PT_world(widgets.AddedPanel):
+    feature = "world"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         has_ground = bool(formation.ground or formation.more_ground)
-        names = [
-            "ground",
-            "more_ground",
-            *["max_slope", "tilt"] * has_ground,
-            "movement",
-            "obstacles",
-            "unit_radius",
-        ]
+        has_any = has_ground or bool(formation.obstacle or formation.obstacles)
         widgets.rows(
-            layout, formation, names + ["unit_height"] * bool(formation.obstacles or has_ground)
+            layout, formation, ("ground", "more_ground", *["max_slope", "tilt"] * has_ground)
         )
+        layout.separator()
+        widgets.rows(layout, formation, ("obstacle", "obstacles"))
+        layout.separator()
+        widgets.rows(layout, formation, ("movement", *["unit_radius", "unit_height"] * has_any))
 
 
-class MUSTER_PT_keep_apart(widgets.FormationPanel):
-    """Small detours, so that units meet neither each other nor obstacles"""
-
-    bl_label = "Keep Apart"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
-        layout.row().prop(formation, "keep_apart", expand=True, text=" ")
-        if preview and preview.player:
-            is_on, why = preview.player.view.keeps_apart
-            state, icon = ("On", "CHECKMARK") if is_on else ("Off", "X")
-            layout.label(text=f"{state}: {why}", icon=icon)
-        widgets.rows(layout, formation, ("unit_radius", "unit_length", "priority", "show_detours"))
-
-
-class MUSTER_PT_steering(widgets.FormationPanel):
-    """Let units steer to their slots and avoid each other"""
-
-    bl_label = "Steering"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw_header(self, context: Any) -> None:
-        self.layout.prop(active_formation(context).steering_settings, "enabled", text="")
-
-    def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
-        steering = formation.steering_settings
-        layout.active = steering.enabled or bool(
-            preview and preview.player and preview.player.steers
-        )
-        widgets.rows(layout, steering, ("max_speed", "acceleration", "arrival", "trade"))
-        widgets.rows(layout, formation, ("unit_radius", "turn_speed"))
-
-
-CLASSES = (MUSTER_PT_route, MUSTER_PT_world, MUSTER_PT_keep_apart, MUSTER_PT_steering)
+CLASSES = (MUSTER_PT_route, MUSTER_PT_world)

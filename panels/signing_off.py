@@ -32,11 +32,8 @@ def _approval(layout: Any, formation: Any, preview: Preview | None) -> None:
         column.label(text=f"{label} is gone", icon=widgets.CHANGED, translate=False)
 
 
-class MUSTER_PT_signing_off(widgets.FormationPanel):
-    """Keep what was signed off safe from later edits"""
-
-    bl_label = "Approve and Freeze"
-    bl_options = {"DEFAULT_CLOSED"}
+class MUSTER_PT_signing_off(widgets.AddedPanel):
+    feature = "approval"
 
     def show(self, layout: Any, formation: Any, preview: Preview | None) -> None:
         _approval(layout, formation, preview)

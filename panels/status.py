@@ -10,7 +10,7 @@ from . import widgets
 
 
 class MUSTER_PT_status(widgets.SidebarPanel):
-    """The formation's name and state, with Check and Bake"""
+    """The formation's name and state, with Add, Check and Bake"""
 
     # A panel without a header would move the tab to the top of the sidebar, and back.
     bl_label = ""
@@ -31,7 +31,7 @@ class MUSTER_PT_status(widgets.SidebarPanel):
             icon="PINNED" if is_pinned else "UNPINNED",
             depress=is_pinned,
         )
-        row.operator("muster.add_formation", text="", icon="ADD")
+        row.menu("MUSTER_MT_add_formation", text="", icon="DUPLICATE")
         row.operator("muster.help", text="", icon="HELP")
 
     def draw(self, context: Any) -> None:
@@ -57,13 +57,11 @@ class MUSTER_PT_status(widgets.SidebarPanel):
                 emboss=status.needs_notice,
             )
         row = layout.row()
-        for name, text, icon in (
-            ("check", "Check", "VIEWZOOM"),
-            ("bake", "Bake Again" if preview and preview.baked else "Bake", "REC"),
-        ):
+        row.menu("MUSTER_MT_add_panel", icon="ADD")
+        for name in ("check", "bake"):
             part = row.row(align=True)
-            part.operator(f"muster.{name}", text=text, icon=icon)
-            part.popover(f"MUSTER_PT_{name}", text="", icon="DOWNARROW_HLT")
+            part.operator(f"muster.{name}")
+            part.popover(f"MUSTER_PT_{name}_popover", text="", icon="DOWNARROW_HLT")
 
 
 CLASSES = (MUSTER_PT_status,)

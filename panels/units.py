@@ -45,9 +45,11 @@ class MUSTER_PT_units(widgets.FormationPanel):
         row.operator("muster.nudge")
         row.operator("muster.hide_units")
         row.operator_menu_enum("muster.clear_touch_ups", "which", text="Clear")
-        split = layout.split(factor=0.8, align=True)
-        split.operator("muster.color_units")
-        split.prop(context.window_manager, "muster_color", text="")
+        row = layout.row(align=True)
+        row.operator("muster.color_units")
+        swatch = row.row(align=True)
+        swatch.ui_units_x = 2
+        swatch.prop(context.window_manager, "muster_color", text="")
         row = layout.row(align=True)
         for operator, text in (
             ("add_units", "Add"),
@@ -55,6 +57,9 @@ class MUSTER_PT_units(widgets.FormationPanel):
             ("rename_unit", "Rename"),
         ):
             row.operator(f"muster.{operator}", text=text)
+        if not formation.selection_list:
+            layout.operator("muster.add_selection", icon="ADD")
+            return
         row = layout.row()
         row.template_list(
             "MUSTER_UL_selections",

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..api import following
+from ..api.panels import PANELS, is_shown
 from ..core.model.lists import LISTS
 from ..core.schema.params import FILES, Param
 from ..core.schema.settings import WhoSettings
@@ -16,9 +17,11 @@ from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import files, links, stops, store
 from ..host.stored.active import active_formation
+from ..host.stored.fields import REAL_UNITS
 from ..host.stored.names import is_picked
-from ..host.stored.options import GAIT
+from ..host.stored.options import GAIT, SIDE_NAMES
 from ..operators.base import LongAction
+from .overrides import is_overridden
 
 SECTIONS_START_CLOSED = True
 
@@ -73,6 +76,35 @@ class FormationPanel(SidebarPanel):
         raise NotImplementedError
 
 
+class AddedPanel(FormationPanel):
+    """A panel of the Add menu, which shows only for a formation that has or uses it"""
+
+    # Its name in `PANELS`, which gives its label and its tooltip.
+    feature = ""
+
+    def __init_subclass__(cls) -> None:
+        if cls.feature:
+            cls.bl_label, cls.__doc__ = PANELS[cls.feature].label, PANELS[cls.feature].tip
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        formation = active_formation(context)
+        return formation is not None and is_shown(formation, cls.feature)
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator("muster.remove_panel", text="", icon="X", emboss=False).panel = self.feature
+
+
+def popover_of(panel: type, name: str, width: int) -> type:
+    """The same rows as a popover, which is there for every formation."""
+    own = {key: value for key, value in vars(panel).items() if key in ("show", "is_for_all")}
+    about = {"bl_label": panel.bl_label, "bl_ui_units_x": width, "__doc__": panel.__doc__}  # type: ignore[attr-defined]
+    return type(
+        name, (FormationPanel,), own | about | {"bl_region_type": "HEADER", "bl_category": ""}
+    )
+
+
 class ItemRows(bpy.types.UIList):
     """A list whose subclasses draw each row in `show`"""
 
@@ -95,12 +127,23 @@ class ItemRows(bpy.types.UIList):
         raise NotImplementedError
 
 
-def _label(holder: Any, param: Param) -> str:
-    """With a word for what a zero stands for, where it is no plain amount."""
-    label, meaning = holder.bl_rna.properties[param.name].name, _ZERO.search(param.tip)
-    if not meaning or getattr(holder, param.name):
-        return str(label)
-    return f"{label} ({'Off' if meaning[1] else 'Auto'})"
+def word_beside(holder: Any, param: Param) -> str:
+    """What a zero stands for, where it is no plain amount. Or a unit that Blender does not show."""
+    if (meaning := _ZERO.search(param.tip)) and not getattr(holder, param.name):
+        return "Off" if meaning[1] else "Auto"
+    return REAL_UNITS[param.unit] if param.real else ""
+
+
+def _field(layout: Any, holder: Any, param: Param) -> None:
+    row = layout.row(align=True)
+    row.active = not is_overridden(holder, param)
+    if param.type == "vector":
+        row = row.column(align=True)
+    row.prop(holder, param.name)
+    if word := word_beside(holder, param):
+        beside = row.row()
+        beside.ui_units_x = 1.6
+        beside.label(text=word)
 
 
 def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
@@ -122,7 +165,7 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
         if is_picked(param):
             _name(column, holder, param)
             continue
-        column.prop(holder, name, text=_label(holder, param))
+        _field(column, holder, param)
         if param.type in FILES:
             column.operator("muster.reload", icon="FILE_REFRESH")
             if error := getattr(holder, f"{name}_error"):
@@ -188,14 +231,29 @@ def _stops(layout: Any, holder: Any, param: Param) -> None:
 
 def kind_rows(layout: Any, item: Any) -> None:
     if kind := store.kind_of(item):
-        rows(layout, getattr(item, kind.name))
+        usual = (name for name, param in kind.params.items() if not param.rare)
+        rows(layout, getattr(item, kind.name), usual)
+
+
+def rare_rows(layout: Any, item: Any) -> None:
+    if kind := store.kind_of(item):
+        rare = [name for name, param in kind.params.items() if param.rare]
+        if rare and (body := section(layout, "More")):
+            rows(body, getattr(item, kind.name), rare)
 
 
 def section(
-    layout: Any, label: str, holder: Any = None, switch: str = "", presets: str = ""
+    layout: Any,
+    label: str,
+    holder: Any = None,
+    switch: str = "",
+    presets: str = "",
+    is_open: bool = False,
 ) -> Any:
-    """A closed sub-panel, perhaps with a checkbox. Its body is None while it is closed."""
-    header, body = layout.panel(f"muster_{label}", default_closed=SECTIONS_START_CLOSED)
+    """A sub-panel, perhaps with a checkbox. Its body is None while it is closed."""
+    header, body = layout.panel(
+        f"muster_{label}", default_closed=SECTIONS_START_CLOSED and not is_open
+    )
     if switch:
         header.use_property_split = False
         header.prop(holder, switch, text="")
@@ -228,7 +286,7 @@ def item_list(layout: Any, owner: Any, noun: str, target: str) -> Any:
         items,
         owner,
         f"active_{noun}",
-        rows=4 if noun == "cue" else 3,
+        rows=3,
     )
     buttons = row.column(align=True)
     add = buttons.row(align=True)
@@ -276,7 +334,14 @@ def progress_of(layout: Any, operator: str) -> bool:
 
 
 def gait(layout: Any, holder: Any, of_role: bool = False) -> None:
-    names = [name for name in GAIT if name != "run_stride" or holder.run_action]
-    rows(layout, holder, names if holder.walk_action else ("walk_action", "idle_action"))
-    if holder.walk_action and holder.cycle_by == "distance":
-        layout.operator("muster.measure_stride", icon="DRIVER_DISTANCE").of_role = of_role
+    first = ("walk_action", "idle_action", "run_action")
+    rows(layout, holder, first if holder.walk_action else first[:2])
+    if not holder.walk_action:
+        return
+    if body := section(layout, "Steps Aside and Back"):
+        rows(body, holder, [f"{side}_action" for side in SIDE_NAMES])
+    if body := section(layout, "Stride and Poses"):
+        names = [name for name in GAIT if not name.endswith("_action")]
+        rows(body, holder, [name for name in names if name != "run_stride" or holder.run_action])
+        if holder.cycle_by == "distance":
+            body.operator("muster.measure_stride", icon="DRIVER_DISTANCE").of_role = of_role
