@@ -89,6 +89,27 @@ class Editor:
             unit = self._pick((None, self._source("mesh")))
             new("A", count=self._random.randint(1, 9), unit=unit, **self._layout())
 
+    def start_from_a_template(self):
+        if len(formations()) < _MOST_FORMATIONS:
+            template, unit = self._pick(("blank", "logo_reveal", "army")), self._source("mesh")
+            new(
+                "T",
+                count=self._random.randint(4, 9),
+                template=template,
+                unit=self._pick((None, unit)),
+            )
+
+    def remove_panel(self):
+        formation = self._formation()
+        formation.remove_panel(self._pick(formation.panels or ["route"]))
+
+    def paint(self):
+        materials = self._formation().id_data.data.materials
+        materials.clear() if materials else materials.append(bpy.data.materials.new("Paint"))
+
+    def insert_cue(self):
+        self._formation().insert_cue("ring", self._frame()).reorder(self._pick((-1, 0, 1)))
+
     def adopt(self):
         if len(formations()) < _MOST_FORMATIONS:
             objects = [box("Own", location=self._point()) for _ in range(4)]
@@ -236,7 +257,7 @@ class Editor:
             rocks = bpy.data.collections.get("Rocks") or collection("Rocks")
             if (rock := self._source("mesh")).name not in rocks.objects:
                 rocks.objects.link(rock)
-            formation.set(obstacles=self._pick((None, rocks, rocks)))
+            formation.set(obstacles=self._pick((None, rocks, rock)))
 
     def set_limits(self):
         limits = self._pick(("outdoor_drones", "indoor_drones", "none"))

@@ -9,29 +9,59 @@ import blender
 from environment import PROJECT, need_programs, run, say
 
 INSIDE, IMAGES = PROJECT / "tools" / "inside", PROJECT / "docs" / "images"
-JOBS = ("thumbnails", "layouts", "behaviors", "animation", "sidebar")
-_WINDOW = ("1280", "860")
-# Blender's own screenshots are black on a virtual screen, so one is taken from outside.
-_PHOTOGRAPHER = """ready=$1 crop=$2 picture=$3; shift 3; "$@" "$ready" &
-while kill -0 $! 2>/dev/null && [ ! -e "$ready" ]; do sleep 0.2; done
-import -window root -crop "$crop" +repage "$picture"; rm -f "$ready"; wait $!"""
+JOBS = ("thumbnails", "layouts", "behaviors", "animation", "tutorials")
+_WINDOW = ("1600", "1000")
+# Blender's own screenshots are black on a virtual screen, so they are taken from outside.
+_PHOTOGRAPHER = """folder=$1 crop=$2 images=$3; shift 3; "$@" "$folder" &
+while kill -0 $! 2>/dev/null; do
+  if [ -e "$folder/ready" ]; then
+    import -window root -crop "$crop" +repage "png8:$images/$(cat "$folder/ready").png"
+    rm "$folder/ready"
+  fi
+  sleep 0.2
+done
+wait $!"""
 
 
-def _sidebar(app: blender.Blender, folder: Path) -> int:
-    crop = f"{'x'.join(_WINDOW)}+0+{blender.SCREEN[1] - int(_WINDOW[1])}"
-    wrapper = ["sh", "-c", _PHOTOGRAPHER, "sh", folder / "ready", crop, IMAGES / "sidebar.png"]
-    window = ("--window-geometry", "0", "0", *_WINDOW)
-    return app.run(*window, "--python", INSIDE / "sidebar.py", "--", display=True, within=wrapper)
+def _pack(frames: Path, path: Path, delay: int) -> None:
+    packing = ("+dither", "-colors", "63", "-fuzz", "4%", "-layers", "Optimize")
+    run(
+        [
+            "convert",
+            "-delay",
+            str(delay),
+            "-loop",
+            "0",
+            *sorted(frames.glob("*.png")),
+            *packing,
+            path,
+        ]
+    )
+
+
+def _tutorials(app: blender.Blender, folder: Path) -> int:
+    """Their screenshots, and a clip of what each has made."""
+    images = IMAGES / "tutorials"
+    images.mkdir(exist_ok=True)
+    # Without the Outliner and the Properties editor.
+    crop = f"1315x{_WINDOW[1]}+0+{blender.SCREEN[1] - int(_WINDOW[1])}"
+    wrapper = ["sh", "-c", _PHOTOGRAPHER, "sh", folder, crop, images]
+    window = ("--enable-event-simulate", "--window-geometry", "0", "0", *_WINDOW)
+    if app.run(*window, "--python", INSIDE / "sidebar.py", "--", display=True, within=wrapper):
+        return 1
+    for file in sorted(folder.glob("*.blend")):
+        if app.script(INSIDE / "pictures.py", "clip", file):
+            return 1
+        _pack(file.with_suffix(""), images / f"{file.stem.replace('_', '-')}.gif", 9)
+    return 0
 
 
 def _make(app: blender.Blender, job: str, folder: Path) -> int:
-    if job == "sidebar":
-        return _sidebar(app, folder)
+    if job == "tutorials":
+        return _tutorials(app, folder)
     failed = app.script(INSIDE / "pictures.py", job, *([folder] if job == "animation" else []))
     if job == "animation" and not failed:
-        packing = ("+dither", "-colors", "63", "-fuzz", "4%", "-layers", "Optimize")
-        frames = sorted(folder.glob("*.png"))
-        run(["convert", "-delay", "5", "-loop", "0", *frames, *packing, IMAGES / "muster.gif"])
+        _pack(folder, IMAGES / "muster.gif", 5)
     return failed
 
 
@@ -41,7 +71,7 @@ def main() -> int:
     jobs = parser.parse_args().jobs or JOBS
     if wrong := set(jobs) - set(JOBS):
         parser.error(f"unknown jobs: {', '.join(wrong)}")
-    if {"animation", "sidebar"} & set(jobs):
+    if {"animation", "tutorials"} & set(jobs):
         need_programs(**{"convert": "imagemagick", "import": "imagemagick"})
     with blender.with_muster() as app, tempfile.TemporaryDirectory() as folder:
         for job in jobs:

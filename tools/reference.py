@@ -59,7 +59,7 @@ def _allowed(param: Any) -> str:
 
 
 def _meaning(param: Any) -> str:
-    parts = [f"{param.tip}."]
+    parts = [f"{param.full_tip}."]
     parts += [f"<br>`{name}`: {tip}." for name, tip in param.choices.items()]
     for other, values in param.when.items():
         parts.append(f"<br>Only while `{other}` is {' or '.join(map(_shown, values))}.")

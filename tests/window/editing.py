@@ -253,6 +253,9 @@ def orders():
     redraw()
     way = ((-6, -4, 0), (-6, 0, 0), (-7, 2, 0))
     yield from dragged(way, lambda: show().orders[0].to, (-7, 2, 0), 0.3)
+    bpy.context.scene.frame_end = 20
+    yield from drag((-6, -4, 0), (-6, 0, 0), (-7, 2, 0))
+    assert bpy.context.scene.frame_end >= show().orders[-1].frames[1] > 20
     start, end = show().orders[0].frames
     middle = round((start + end) / 2)
     way = (in_lane(1, middle), in_lane(1, middle + 10), in_lane(1, middle + 20))
@@ -264,10 +267,11 @@ def a_thumbnail_builds_its_demo():
     yield 0.2
     redraw()
     sidebar = region("UI")
-    yield from press("LEFTMOUSE", pixel(sidebar.x + 70, sidebar.y + sidebar.height - 330))
-    yield from wait_until(lambda: bpy.context.view_layer.objects.active, 10)
-    assert viewport().spaces.active.shading.type == "MATERIAL"
-    viewport().spaces.active.shading.type = "SOLID"
+    picture = pixel(sidebar.x + 130, sidebar.y + sidebar.height - 300)
+    yield from press("LEFTMOUSE", picture)
+    yield from press("RET", picture)
+    yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
+    assert viewport().spaces.active.shading.type == "SOLID"
 
 
 def steps():

@@ -1,5 +1,6 @@
 """Draws every panel and overlay for every kind, and uses the modal operators."""
 
+import itertools
 import tempfile
 
 import bpy
@@ -11,11 +12,13 @@ from driving import (
     open_all_panels,
     press,
     redraw,
+    region,
     show_sidebar,
     viewport,
     wait_until,
     window,
 )
+from labels import clipped, clipped_settings
 from measures import close
 from scenes import (
     assert_live,
@@ -35,27 +38,41 @@ from scenes import (
 )
 
 runtime = muster("host.live.runtime")
-drawn = set()
+drawn, too_long = set(), set()
+
+
+def _sidebar_panels():
+    return {cls for cls in muster("panels").CLASSES if getattr(cls, "bl_category", "")}
 
 
 def watch_panels():
-    for cls in muster("panels").CLASSES:
-        if hasattr(cls, "bl_category"):
-            cls.append(lambda panel, _context: drawn.add(type(panel)))
+    def note(panel, _context):
+        drawn.add(type(panel))
+        # An error in the status line has its whole text in the tooltip.
+        too_long.update(e for e in clipped(panel.layout) if ": " not in e[0] or panel.bl_label)
+
+    for cls in _sidebar_panels():
+        cls.append(note)
 
 
 def every_panel():
+    redraw()
     with in_viewport():
         bpy.ops.muster.add_formation()
         formation = bpy.context.object.muster
+        assert sum(not hasattr(e, "poll") or e.poll(bpy.context) for e in _sidebar_panels()) == 6
+        for name in muster("api.panels").PANELS:
+            bpy.ops.muster.add_panel(panel=name)
         for operator in (
             bpy.ops.muster.add_cue,
             bpy.ops.muster.add_behavior,
             bpy.ops.muster.add_role,
             bpy.ops.muster.add_clip,
+            bpy.ops.muster.add_order,
         ):
             operator()
         bpy.ops.muster.add_behavior(on_cue=True)
+    formation.set_steering(False)
     formation.set_route("path", curve=curve([(0, 0), (9, 9)]))
     formation.set(facing="travel", show_numbers=True, show_assignment=True)
     formation.cues[1].set(stagger=3)
@@ -69,13 +86,22 @@ def every_panel():
     redraw()
     assert not batches
     viewport().spaces.active.overlay.show_overlays = True
-    for item in (formation.cue_list[1], formation.behavior_list[0], formation.route_settings):
-        first = item.kind
-        for kind in (*item.REGISTRY, first):
-            item.kind = kind
-            yield 0.01
-            redraw()
-    assert drawn == {cls for cls in muster("panels").CLASSES if hasattr(cls, "bl_category")}
+    formation.set(keep_apart="off")
+    items = (formation.cue_list[1], formation.behavior_list[0], formation.route_settings)
+    items += (formation.order_list[0],)
+    for kinds in itertools.zip_longest(*(item.REGISTRY for item in items)):
+        for item, kind in zip(items, kinds, strict=True):
+            item.kind = kind or item.kind
+        yield 0.01
+        redraw()
+    formation.cue_list[1].kind = "text"
+    for tab in ("timing", "look", "shape"):
+        bpy.context.window_manager.muster_cue_tab = tab
+        redraw()
+    assert drawn == _sidebar_panels()
+    with in_viewport():
+        too_long.update(clipped_settings(region("UI").width))
+    assert not too_long, sorted(too_long)
     bpy.data.objects.remove(formation.id_data)
 
 
@@ -153,11 +179,17 @@ def menus_and_popovers():
         for cls in (
             *muster("operators.menus").CLASSES,
             muster("operators.timeline").MUSTER_MT_timing,
+            muster("operators.demos").MUSTER_MT_gallery,
+            muster("operators.formation").MUSTER_MT_add_panel,
         )
     ]
     popovers = [
         (bpy.ops.wm.call_panel, cls)
-        for cls in (*muster("panels.presets").CLASSES, muster("panels.gallery").MUSTER_PT_demos)
+        for cls in (
+            *muster("panels.presets").CLASSES,
+            bpy.types.MUSTER_PT_check_popover,
+            bpy.types.MUSTER_PT_bake_popover,
+        )
     ]
     for call, cls in menus + popovers:
         cls.append(lambda shown, _context: drawn.add(type(shown)))
@@ -303,6 +335,24 @@ def escape_pauses_solving_and_resume_goes_on():
     bpy.data.objects.remove(formation.id_data)
 
 
+def a_typed_frame_that_takes_long_can_be_stopped():
+    formation = new("Far", count=300).set(as_points=True, show_slots=False)
+    formation.set_steering()
+    formation.add_behavior("noise")
+    select(formation.id_data)
+    yield 0.2
+    # As after typing: Blender changes the frame by itself, once the script is over.
+    bpy.context.scene.frame_current = 100_000
+    yield from wait_until(lambda: window().modal_operators, 20)
+    live = runtime.peek(formation.id_data, bpy.context.scene)
+    assert live.work and 0 < live.progress.done < 1
+    yield from press("ESC")
+    assert live.paused and not runtime.pending()
+    go(5)
+    assert live.shown is live.player
+    bpy.data.objects.remove(formation.id_data)
+
+
 def tour():
     draw_cheaply()
     open_all_panels()
@@ -319,6 +369,7 @@ def tour():
         baking_and_escape,
         a_drag_does_not_wait_for_the_solver,
         escape_pauses_solving_and_resume_goes_on,
+        a_typed_frame_that_takes_long_can_be_stopped,
         rendering_from_the_window,
     ):
         print(part.__name__, flush=True)

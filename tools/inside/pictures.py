@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 sys.path.append(str(Path(__file__).parent))
 import layout_sheet
 import studio
+from bl_ext.user_default.muster.api.checking import formations_in
 from bl_ext.user_default.muster.api.demos import best_view
+from bl_ext.user_default.muster.api.templates import TEMPLATES
 from bl_ext.user_default.muster.gallery import DEMOS
 from bl_ext.user_default.muster.gallery.stage import Stage, hidden
 
@@ -97,7 +100,26 @@ def animation(folder: str) -> None:
         studio.save_sheet([studio.render(scene, frame)], Path(folder) / f"{frame:03}.png")
 
 
-JOBS = {job.__name__: job for job in (thumbnails, layouts, behaviors, animation)}
+def clip(path: str) -> None:
+    """What a tutorial has made, as numbered frames in a folder of the file's name."""
+    bpy.ops.wm.open_mainfile(filepath=path)
+    scene, name = studio.lit_scene(320, 200, samples=6), Path(path).stem
+    (formation,) = (each.muster for each in formations_in(scene))
+    last = {"logo_reveal": 90, "drone_show": scene.frame_end - 200}.get(name, scene.frame_end)
+    frames = np.linspace(1, last, 40).round()
+    if name == "drone_show":
+        formation.set(unit_scale=5)
+        bpy.data.objects["Cube"].hide_render = True
+    view = TEMPLATES[name].view or (0.5, -1, 0.9)
+    studio.aim_camera(scene, formation.sample(frames[::3]).positions, view, 1.1)
+    Path(path).with_suffix("").mkdir()
+    for at, frame in enumerate(frames):
+        studio.save_sheet(
+            [studio.render(scene, frame)], Path(path).with_suffix("") / f"{at:02}.png"
+        )
+
+
+JOBS = {job.__name__: job for job in (thumbnails, layouts, behaviors, animation, clip)}
 
 if __name__ == "__main__":
     job, *arguments = studio.arguments()

@@ -19,6 +19,11 @@ def arguments() -> list[str]:
 
 def empty_scene(width: int = 480, height: int = 360, samples: int = 8) -> Any:
     bpy.ops.wm.read_homefile(use_empty=True)
+    return lit_scene(width, height, samples)
+
+
+def lit_scene(width: int, height: int, samples: int) -> Any:
+    """The scene that is open, under a night sky and a sun."""
     scene: Any = bpy.context.scene
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = width, height

@@ -10,11 +10,12 @@ from scenes import muster
 RUNS_FIRST = True
 
 
-@pytest.mark.parametrize("script", ["tour", "editing", "undoing"])
+@pytest.mark.parametrize("script", ["tour", "editing", "undoing", "tutorials"])
 def test_every_panel_overlay_and_drag_in_the_real_window(script):
     folder = PROJECT / "tests" / "window"
     setup = f"import sys; sys.path += {[str(folder), *sys.path]!r}"
-    window = ["--enable-event-simulate", "--window-geometry", "0", "0", "1000", "700"]
+    size = ("1600", "1000") if script == "tutorials" else ("1000", "700")
+    window = ["--enable-event-simulate", "--window-geometry", "0", "0", *size]
     command = [
         bpy.app.binary_path,
         *window,
