@@ -27,7 +27,11 @@ def add_falloff_object(behavior: Any) -> Any:
         behavior.id_data,
         behavior.falloff if behavior.falloff in ("box", "linear", "image") else "sphere",
     )
-    middle, reach, _ = _extent(obj)
+    # A falloff goes by where the units are before its behavior has moved them.
+    with store.editing(obj) as trial:
+        trial.put(behavior, "mute", True)
+        middle, reach, _ = _extent(obj)
+        trial.take_back()
     empty = shapes.empty_object(
         f"{store.display_name(behavior)} Falloff",
         {"sphere": "SPHERE", "box": "CUBE", "linear": "ARROWS", "image": "CUBE"}[shape],

@@ -197,9 +197,9 @@ def _drone_show(formation: Any, curve: Any) -> None:
     ):
         start = math.ceil(editor.end_of_morphs(obj)) + (second if layout == "star" else 6 * second)
         figure = pads.timed_cue(obj, start, None, layout, **place, **own)
-    held_until = math.ceil(editor.end_of_morphs(obj)) + 6 * second
+    held_until: float = math.ceil(editor.end_of_morphs(obj)) + 6 * second
     if curve:
-        _go_along(formation, curve, held_until, _FLIGHT, easing="smooth", level=True)
+        _go_along(formation, curve, held_until, _FLIGHT, easing="cruise", level=True)
         held_until = _slowed_to_its_limits(formation) + second
     landing = formation.add_landing(held_until)[1]
     formation.active_cue = figure.index

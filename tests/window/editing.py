@@ -4,6 +4,7 @@ import math
 
 import bpy
 import numpy as np
+from clicking import click
 from driving import (
     drag,
     draw_cheaply,
@@ -13,7 +14,6 @@ from driving import (
     place,
     press,
     redraw,
-    region,
     show_sidebar,
     viewport,
     wait_until,
@@ -266,9 +266,7 @@ def a_thumbnail_builds_its_demo():
     bpy.context.view_layer.objects.active = None
     yield 0.2
     redraw()
-    sidebar = region("UI")
-    picture = pixel(sidebar.x + 130, sidebar.y + sidebar.height - 300)
-    yield from press("LEFTMOUSE", picture)
+    picture = yield from click("muster_demo")
     yield from press("RET", picture)
     yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
     assert viewport().spaces.active.shading.type == "SOLID"

@@ -343,9 +343,9 @@ def a_typed_frame_that_takes_long_can_be_stopped():
     yield 0.2
     # As after typing: Blender changes the frame by itself, once the script is over.
     bpy.context.scene.frame_current = 100_000
-    yield from wait_until(lambda: window().modal_operators, 20)
-    live = runtime.peek(formation.id_data, bpy.context.scene)
-    assert live.work and 0 < live.progress.done < 1
+    yield from wait_until(lambda: runtime.pending() and window().modal_operators, 20)
+    (live,) = runtime.pending()
+    assert 0 < live.progress.done < 1
     yield from press("ESC")
     assert live.paused and not runtime.pending()
     go(5)

@@ -20,6 +20,7 @@ def steps() -> Iterator[float]:
     bpy.context.preferences.view.show_tooltips = False
     for lesson in lessons.LESSONS:
         yield from lessons.default_scene()
+        driving.viewport().spaces.active.overlay.show_floor = False
         for step in lesson():
             if isinstance(step, str):
                 yield 0.5
