@@ -15,7 +15,8 @@ _WINDOW = ("1600", "1000")
 _PHOTOGRAPHER = """folder=$1 crop=$2 images=$3; shift 3; "$@" "$folder" &
 while kill -0 $! 2>/dev/null; do
   if [ -e "$folder/ready" ]; then
-    import -window root -crop "$crop" +repage +dither -colors 250 "$images/$(cat "$folder/ready").png"
+    name=$(cat "$folder/ready")
+    import -window root -crop "$crop" +repage +dither -colors 250 "$images/$name.png"
     rm "$folder/ready"
   fi
   sleep 0.2

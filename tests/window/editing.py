@@ -4,7 +4,7 @@ import math
 
 import bpy
 import numpy as np
-from clicking import click
+from clicking import find
 from driving import (
     drag,
     draw_cheaply,
@@ -266,7 +266,8 @@ def a_thumbnail_builds_its_demo():
     bpy.context.view_layer.objects.active = None
     yield 0.2
     redraw()
-    picture = yield from click("muster_demo")
+    below = yield from find("muster_demo_camera")
+    yield from press("LEFTMOUSE", picture := pixel(below["x"], below["y"] + 60))
     yield from press("RET", picture)
     yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
     assert viewport().spaces.active.shading.type == "SOLID"
