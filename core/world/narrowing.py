@@ -268,10 +268,12 @@ class Narrowing:
             # In less room than this, those who drop back would stand or back up.
             least = self.widest.spacing * (self._pace.max() - 1) * (side > 0 and self._may_bend)
             if (stands := min(stands, gap - margin - least)) > outer:
-                self._shorten(side, (outer, gap - hold), (stands, gap - margin))
+                self._shorten(side, gap, (outer, gap - hold), (stands, gap - margin))
 
-    def _shorten(self, side: int, was: tuple[float, float], fits: tuple[float, float]) -> None:
-        """Fit a funnel between two other distances, which count backward on the `side` of -1.
+    def _shorten(
+        self, side: int, gap: float, was: tuple[float, float], fits: tuple[float, float]
+    ) -> None:
+        """Fit a gap's funnel between two other distances. On the `side` of -1 they count backward.
 
         The less room it has, the more the ranks draw apart and close in at the same time.
         """
@@ -294,9 +296,9 @@ class Narrowing:
             ((self._shift, self._squeeze, self._snap), closes_from, closes),
             ((self._stagger, self._pace, self._gap_of), apart_by, apart),
         ):
-            source = np.interp(along, (stands, new, ends), (outer, old, inner))
+            source = np.interp(along, (stands, new, ends, gap), (outer, old, inner, gap))
             for values in (table[::side] for table in tables):
-                values[:] = np.where(along < ends, np.interp(source, along, values), values)
+                values[:] = np.where(along < gap, np.interp(source, along, values), values)
 
     def _queue_distances(self) -> Array:
         """The queue distance at each sample, which is 0 at the trail's start."""

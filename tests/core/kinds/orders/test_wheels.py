@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from building import block, cue, moving, order, peer, pillar, placed, sample, show, snapshot
 from measures import close
-from sweeps import seeds
+from sweeps import seeds, share_of
 
 from muster.core.base.signals import Constant, Signal
 from muster.core.geometry import quaternions
@@ -118,3 +118,10 @@ def test_a_ring_stays_on_its_target_near_a_wall_and_does_not_revolve():
         close(anchor.position, target(frame)[:3, 3], 1.0)
         close(anchor.rotation[0], (1, 0, 0, 0))
     assert sample(player, np.arange(600)).positions[..., 1].min() > -12.6 + 0.249
+
+
+@pytest.mark.parametrize("goal", share_of([22, 20, 21, 23, 25], 5))
+def test_a_goal_just_behind_a_wall_is_reached_without_a_crawl(goal):
+    wall, march = block((-3.5, -13.3), (3.5, -12.7)), order("move", to=(0, -goal, 0), speed=2)
+    player = show(cue("grid", count=64, spacing=1.2), obstacles=[wall], orders=(march,))
+    assert player.plan.course.rests_from < 24 * 30
