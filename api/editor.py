@@ -95,6 +95,16 @@ def add_cue(
             start = span.end if span.start < start < span.end else start
     values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
     values |= {"start": start, "duration": duration, "speed": _walking_speed(formation)}
+    later = min(
+        (span for span in spans if span.start >= start), key=lambda e: e.start, default=None
+    )
+    # A cue that is tied to something does not make room.
+    is_tied = bool(later and formation.cue_list[later.at].trigger not in ("frame", "moment"))
+    if later and is_tied:
+        if later.start - start < 1:
+            name = store.display_name(formation.cue_list[later.at])
+            raise MusterError(f"There is no time before {name}, which is tied to its trigger")
+        values |= {"duration": min(duration, later.start - start), "speed": 0}
     if settings and "duration" in settings:
         del values["speed"]
     if settings and settings.keys() & {"start", "trigger", "marker"}:
@@ -103,7 +113,7 @@ def add_cue(
         item = add_item(edit, formation, "cue", values | dict(settings or {}))
         fitting.fit_cue(item)
     new = next(span for span in timing.read_spans(obj) if span.at == len(spans))
-    following = min((span.start for span in spans if span.start >= start), default=math.inf)
+    following = later.start if later and not is_tied else math.inf
     if (lacking := new.end + round(fps_of(scene)) - following) > 0:
         with store.editing(obj) as edit:
             timing.shift_after(

@@ -8,7 +8,8 @@ import numpy as np
 from ..core.base.arrays import FORWARD
 from ..core.base.errors import MusterError
 from ..core.geometry import quaternions
-from ..host.blender.scenes import play_at_least_to, scene_of
+from ..core.schema.registry import ORDERS
+from ..host.blender.scenes import metres_of, play_at_least_to, scene_of
 from ..host.read.reading import read
 from ..host.stored import store
 from .handles import add_item
@@ -25,9 +26,15 @@ def add(edit: store.Edit, kind: str, settings: Mapping[str, Any]) -> None:
         edit.put(formation.route_settings, "kind", "orders")
 
 
+def usual_speed(obj: Any, kind: str) -> dict[str, Any]:
+    """For the sidebar: an order's default speed, taken as metres a second in any scene."""
+    param = ORDERS[kind].params.get("speed")
+    return {"speed": param.default / metres_of(scene_of(obj))} if param else {}
+
+
 def add_ahead(obj: Any, kind: str) -> None:
     """Add an order that does something as it is, from where the last one ends."""
-    settings, player = dict[str, Any](), read(obj).partial_player
+    settings, player = usual_speed(obj, kind), read(obj).partial_player
     if player and kind in ("move", "face"):
         snapshot, view = player.snapshot, player.view
         last = (

@@ -1,8 +1,10 @@
 """Vertical takeoff and landing."""
 
+import math
 from typing import Any
 
 from ..core.base.work import finish
+from ..core.geometry.transform import Transform
 from ..core.safety.morph_limits import shortest_duration
 from ..core.schema import params as p
 from ..core.schema import validation
@@ -46,12 +48,22 @@ def takeoff(obj: Any, start: float | Moment, height: float | None, duration: flo
 
 
 def landing(
-    obj: Any, start: float | Moment, height: float | None, duration: float | None, own_pads: bool
+    obj: Any,
+    start: float | Moment,
+    height: float | None,
+    duration: float | None,
+    own_pads: bool,
+    pads: Transform | None = None,
 ) -> tuple[Cue, Cue]:
+    """`pads` is where the first cue stood, in the formation's own space as it is then."""
     height = checked_height(obj, height)
     reuse = "home" if validation.checked(OWN_PADS, own_pads) else "first"
     up, down = (0, 0, height), (0, 0, -height)
-    back = timed_cue(obj, start, duration, name="Return", phase="return", reuse=reuse, offset=up)
+    over: dict[str, Any] = {"offset": up}
+    if pads:
+        turn = math.atan2(pads.matrix[1, 0], pads.matrix[0, 0])
+        over = {"offset": tuple(pads.position + up), "rotation": (0, 0, turn)}
+    back = timed_cue(obj, start, duration, name="Return", phase="return", reuse=reuse, **over)
     start = back.ends if isinstance(start, Moment) else start + back.duration
     return back, timed_cue(
         obj, start, duration, name="Landing", phase="landing", reuse="previous", offset=down

@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from ..core.base.errors import MusterError
 from ..core.model.lists import LISTS, PLAIN_LISTS
+from ..core.model.when import EDGE_SETTINGS
 from ..core.schema import validation
 from ..core.schema.params import ARRAYS, REFERENCES
 from ..host.baking import records
 from ..host.edits import keys
-from ..host.stored import options, store, vault
+from ..host.read.moments import label_of
+from ..host.stored import links, options, store, vault
 from ..host.stored.references import own_bake
 from . import signing_off
 from .handles import replace_route, set_values
@@ -180,9 +183,37 @@ def add(obj: Any, name: Any) -> None:
         edit.put(obj.muster, "added_panels", " ".join(sorted(names)))
 
 
+def _users_of(formation: Any, name: str) -> Iterator[Any]:
+    """The items of other panels that could not play without this one."""
+    noun = "route" if name == "route" and not formation.order_list else PANELS[name].noun
+    is_the_route = noun == "route" or (
+        noun == "order" and formation.route_settings.kind == "orders"
+    )
+    triggers = ("waypoint", "arrival") * is_the_route + ("order", "order_end") * (noun == "order")
+    for item in links.items_in(formation):
+        if noun == item.NOUN and not links.cue_of(item):
+            continue
+        holders = filter(None, (links.holder_of(item, edge) for edge in EDGE_SETTINGS))
+        own = (
+            links.link_of(h, h.PARAMS[e])
+            for h in holders
+            for e in h.PARAMS.keys() & {*EDGE_SETTINGS}
+        )
+        whens = [link.when for link in own if link and not link.formation]
+        follows = any(
+            (is_the_route and not when.uid) if when.noun == "route" else noun and when.noun == noun
+            for when in whens
+        )
+        names_role = getattr(item, "roles", "").strip() or getattr(item, "falloff", "") == "role"
+        if follows or (noun == "role" and names_role) or getattr(item, "trigger", "") in triggers:
+            yield item
+
+
 def remove(obj: Any, name: Any) -> None:
     formation, panel = obj.muster, PANELS[_known(name)]
     store.refuse_linked(obj)
+    if user := next(_users_of(formation, name), None):
+        raise MusterError(f"{label_of(user)} depends on the {panel.label}. Change that first")
     for item in reversed(getattr(formation, LISTS[panel.noun].plural) if panel.noun else []):
         item.remove()
     with store.editing(obj) as edit:

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ..core.base.errors import MusterError
+from ..core.geometry.transform import Transform
 from ..core.schema import validation
 from ..core.schema.registry import LAYOUTS
 from ..host.blender import scratch, selection, shapes
@@ -21,13 +22,14 @@ from ..host.blender.scenes import (
     playback_of,
     scene_of,
 )
+from ..host.read.reading import player_of
 from ..host.stored import fitting
 from ..host.stored.references import adopter_of, is_formation
 from . import editor, pads
 from .creation import with_first_cue
 
 _UPRIGHT = (math.pi / 2, 0, 0)
-# In metres: the widths that the units of a logo and the drones of a show are scaled to.
+# In metres: the sizes that the units of a logo and the drones of a show are scaled to.
 _PIXEL, _DRONE = 0.07, 0.6
 # In metres: between drones. In a straight morph they then keep the 3 m of outdoor shows.
 _DRONE_SPACING = 4.5
@@ -46,6 +48,7 @@ class Template(NamedTuple):
     finish: Callable[[Any, Any], None]
     # The direction to look at it from, if the view should change.
     view: tuple[float, float, float] | None = None
+    margin: float = 1.6
 
 
 class _Scale(NamedTuple):
@@ -65,9 +68,9 @@ def _model_of(formation: Any) -> Any:
     return getattr(formation, f"unit_{formation.unit_type}", None)
 
 
-def _scale_units_to(formation: Any, width: float) -> None:
-    if own := fitting.width_of(_model_of(formation)):
-        formation.set(unit_scale=float(f"{width / own:.2g}"))
+def _scale_units_to(formation: Any, size: float) -> None:
+    if own := max(fitting.width_of(_model_of(formation)), formation.unit_height):
+        formation.set(unit_scale=float(f"{size / own:.2g}"))
 
 
 def _go_along(formation: Any, curve: Any, start: float, speed: float, **settings: Any) -> None:
@@ -177,7 +180,7 @@ def _slowed_to_its_limits(formation: Any) -> float:
 
 
 def _drone_show(formation: Any, curve: Any) -> None:
-    obj, (_, second, metre) = formation.id_data, _Scale.of(formation)
+    obj, (first, second, metre) = formation.id_data, _Scale.of(formation)
     if _model_of(formation):
         _scale_units_to(formation, _DRONE * metre)
         formation.show_unit_colors()
@@ -201,7 +204,9 @@ def _drone_show(formation: Any, curve: Any) -> None:
     if curve:
         _go_along(formation, curve, held_until, _FLIGHT, easing="cruise", level=True)
         held_until = _slowed_to_its_limits(formation) + second
-    landing = formation.add_landing(held_until)[1]
+    view = player_of(obj).view
+    left_behind = Transform(view.anchor(held_until).inverted.matrix @ view.anchor(first).matrix)
+    landing = pads.landing(obj, held_until, None, None, True, left_behind if curve else None)[1]
     formation.active_cue = figure.index
     play_at_least_to(scene_of(obj), landing.start + landing.duration + second)
 
@@ -225,6 +230,8 @@ TEMPLATES = {
         64,
         _army,
         (0.5, -1, 0.9),
+        # With room to give orders in.
+        4.0,
     ),
     "drone_show": Template(
         "Drone Show",

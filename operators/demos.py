@@ -95,6 +95,7 @@ def _clicked(manager: Any, number: int) -> None:
 
 def draw_gallery(layout: Any, context: Any) -> None:
     manager = context.window_manager
+    layout.label(text="Click the picture to choose a demo")
     layout.template_icon_view(manager, "muster_demo", show_labels=True, scale=6, scale_popup=7)
     layout.prop(manager, "muster_demo_camera")
 
@@ -107,9 +108,10 @@ class MUSTER_MT_gallery(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         row = layout.row()
-        columns = [row.column() for _ in range(5)]
         for at, (name, label, _, icon, _) in enumerate(items()):
-            cell = columns[at % len(columns)]
+            # A menu must be filled column by column.
+            if at % 3 == 0:
+                cell = row.column()
             cell.template_icon(icon, scale=5)
             button = cell.operator("muster.add_demo", text=label)
             button.demo, button.camera = name, context.window_manager.muster_demo_camera

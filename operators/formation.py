@@ -80,7 +80,7 @@ class MUSTER_OT_add_formation(InObjectMode):
             _open_the_tab(context.area)
             if template.view:
                 cameras.aim_viewport(
-                    context.area, demos.sweep(formation.id_data), template.view, 1.6
+                    context.area, demos.sweep(formation.id_data), template.view, template.margin
                 )
 
 

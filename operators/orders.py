@@ -49,7 +49,8 @@ class MUSTER_OT_give_orders(ViewportTool, FormationAction):
         self.prompt(context, "Click to move, drag to face, Ctrl+Z to undo")
 
     def run(self, context: Any) -> None:
-        active_formation(context).add_order("move", to=self.to)
+        pace = orders.usual_speed(active_object(context), "move")
+        active_formation(context).add_order("move", to=self.to, **pace)
         orders.play_to_the_end(active_object(context))
 
     def clicked(self, context: Any, event: Any, mouse: Any) -> Any:
@@ -89,11 +90,12 @@ class MUSTER_OT_give_orders(ViewportTool, FormationAction):
         count = len(formation.order_list)
         try:
             with probe.session():
-                formation.add_order("move", to=self.to)
+                pace = orders.usual_speed(formation.id_data, "move")
+                formation.add_order("move", to=self.to, **pace)
                 self._counts.append(count)
                 self.changed = True
                 if toward:
-                    formation.add_order("face", toward=toward)
+                    formation.add_order("face", toward=toward, **pace)
                 orders.play_to_the_end(formation.id_data)
         except MusterError as error:
             self.report({"WARNING"}, str(error))

@@ -71,6 +71,8 @@ def _model(layout: Any, formation: Any) -> None:
     has_variants = any(each.unit_type == "collection" for each in holders)
     has_seed = has_variants or formation.vary_scale or formation.vary_turn
     names = ["forward", "unit_radius", "unit_length", *["whole_collection"] * has_variants]
+    if formation.own_acceleration or formation.turn_radius:
+        names += ["unit_acceleration", "turn_radius"]
     widgets.rows(layout, formation, [*names, "vary_scale", "vary_turn", *["seed"] * bool(has_seed)])
 
 

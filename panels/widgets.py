@@ -25,7 +25,7 @@ from .overrides import is_overridden
 
 SECTIONS_START_CLOSED = True
 
-_ZERO = re.compile(r"\. (?:At )?0,? (is no |only|keeps all|matches|breathes|reaches)?")
+_ZERO = re.compile(r"\. (?:At )?0,? (is no |is all|only|keeps all|matches|breathes|reaches)?")
 
 
 # The icon of a cue that differs from the approval.
@@ -130,7 +130,7 @@ class ItemRows(bpy.types.UIList):
 def word_beside(holder: Any, param: Param) -> str:
     """What a zero stands for, where it is no plain amount. Or a unit that Blender does not show."""
     if (meaning := _ZERO.search(param.tip)) and not getattr(holder, param.name):
-        return "Off" if meaning[1] else "Auto"
+        return "All" if meaning[1] == "is all" else "Off" if meaning[1] else "Auto"
     return REAL_UNITS[param.unit] if param.real else ""
 
 

@@ -54,7 +54,7 @@ class FormationSettings(Settings):
     )
     turn_radius: float = p.distance(
         0,
-        "The tightest bend that a unit can make. At 0 it can turn on the spot",
+        "The tightest bend that a unit can make. 0 is no such limit",
         keyable=False,
         overridden_by=Override.FLYING,
     )

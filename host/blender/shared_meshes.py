@@ -17,6 +17,11 @@ def _gets_own_mesh(obj: Any) -> bool:
     return bool(obj.modifiers or any(slot.link == "OBJECT" for slot in obj.material_slots))
 
 
+def _is_skin_with_own_materials(obj: Any) -> bool:
+    has_own = any(slot.link == "OBJECT" for slot in obj.material_slots)
+    return bool(obj.type == "MESH" and has_own and (obj.find_armature() or obj.data.shape_keys))
+
+
 @contextmanager
 def sharing_meshes(objects: Sequence[Any]) -> Iterator[None]:
     """For the block, objects that look the same have one mesh, with their modifiers applied."""
@@ -38,6 +43,15 @@ def sharing_meshes(objects: Sequence[Any]) -> Iterator[None]:
                 for at, material in enumerate(materials):
                     made[key].materials[at] = material
             shared.append((obj, made[key]))
+        for obj in filter(_is_skin_with_own_materials, objects):
+            materials = tuple(slot.material for slot in obj.material_slots)
+            if (own := (obj.data, materials)) not in made:
+                blocks.append(made.setdefault(own, obj.data.copy()))
+                for at, material in enumerate(materials):
+                    made[own].materials[at] = material
+            assign(obj, "data", made[own])
+            for slot in obj.material_slots:
+                assign(slot, "link", "DATA")
         for obj, mesh in shared:
             assign(obj, "data", mesh)
             for slot in obj.material_slots:

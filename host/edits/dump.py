@@ -182,6 +182,8 @@ class Dump:
         settings = self._values(own, "Formation")
         if self._portable and settings["facing"] == "target":
             settings["facing"] = "formation"
+        if any(slot.material for slot in self._obj.material_slots):
+            self.omitted.append("Formation: the material of its object")
         if formation.member_list:
             self.omitted.append("Formation: your own objects as its units")
         if any(not path.startswith("muster.") for path in self._animated):

@@ -4,7 +4,7 @@ import math
 
 import bpy
 import numpy as np
-from clicking import find
+from clicking import click_at, find
 from driving import (
     drag,
     draw_cheaply,
@@ -267,8 +267,9 @@ def a_thumbnail_builds_its_demo():
     yield 0.2
     redraw()
     below = yield from find("muster_demo_camera")
-    yield from press("LEFTMOUSE", picture := pixel(below["x"], below["y"] + 60))
-    yield from press("RET", picture)
+    yield from click_at(pixel(below["x"], below["y"] + 60))
+    # The pictures open above it.
+    yield from click_at(pixel(below["x"] - 200, below["y"] + 330))
     yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
     assert viewport().spaces.active.shading.type == "SOLID"
 

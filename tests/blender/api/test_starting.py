@@ -1,5 +1,7 @@
 """The starting points, the panels of the Add menu, and the verbs of the sidebar's buttons."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -49,6 +51,8 @@ def test_it_takes_the_selected_model_and_curve(scene, template):
     assert model.hide_get() and model.hide_render and not road.hide_get()
     assert formation.route.end <= scene.frame_end and formation.check().ok
     assert_live(formation, 30)
+    if template == "drone_show":
+        close(*formation.sample([1, scene.frame_end]).positions, 1e-3)
 
 
 def test_a_given_unit_is_not_hidden_and_without_a_template_the_selection_does_not_count():
@@ -185,3 +189,45 @@ def test_a_path_and_a_falloff_object_are_made_from_the_console():
     heights = show.sample([1]).positions[0, :, 2]
     assert heights.max() > 0.9 and heights.min() == 0
     assert show.add_path() == show.route.curve
+
+
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("roles", lambda f: f.add_behavior("wave", falloff_role="Few")),
+        ("roles", lambda f: f.add_cue("ring", 9, roles="Few")),
+        ("route", lambda f: f.add_cue("ring", f.route.ends)),
+        ("route", lambda f: f.add_cue("ring", waypoint=1)),
+        ("orders", lambda f: f.add_cue("ring", order=0)),
+        ("casualties", lambda f: f.add_behavior("wave", start=f.casualties[0].ends)),
+    ],
+)
+def test_a_panel_that_something_depends_on_stays_until_that_is_gone(name, use):
+    USES[name](formation := new(count=9, spacing=2))
+    user = use(formation)
+    with pytest.raises(ValueError, match=rf"{user.name}.* depends on"):
+        formation.remove_panel(name)
+    user.remove()
+    formation.remove_panel(name)
+    assert formation.panels == []
+
+
+def test_a_cue_that_is_inserted_before_one_on_a_marker_ends_in_time(scene):
+    scene.timeline_markers.new("Drop", frame=80)
+    show = new(count=9)
+    show.add_cue("star", marker="Drop")
+    ring = show.add_cue("ring", 200)
+    assert (show.insert_cue("wedge", 60).ends.frame, ring.start) == (80, 200)
+    with pytest.raises(ValueError, match="no time before Star"):
+        show.insert_cue("line", 70)
+
+
+def test_a_skinned_unit_is_exported_with_the_formations_material(tmp_path):
+    walker = rigged_walker()
+    formation = new(count=2, unit=walker.rig).set(walk_action=walker.walk)
+    formation.id_data.data.materials.append(bpy.data.materials.new("Gold"))
+    bpy.context.scene.frame_end = 3
+    formation.export(tmp_path / "a.gltf")
+    written = json.loads((tmp_path / "a.gltf").read_text())
+    used = {each["material"] for mesh in written["meshes"] for each in mesh["primitives"]}
+    assert [written["materials"][at]["name"] for at in used] == ["Gold"]
