@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
 
 from ..core.base.errors import MusterError
@@ -131,8 +130,7 @@ def _pick_actions(formation: Any) -> None:
     """A downloaded character's actions mostly say in their names what they are."""
     for gait in ("walk", "idle", "run"):
         word = re.compile(rf"(?i:{gait}(n?ing|cycle)?)(?![a-z])")
-        named = (each for each in bpy.data.actions if word.search(each.name))
-        for action in sorted(named, key=lambda each: (len(each.name), each.name)):
+        for action in selection.actions_named(word):
             # That of another rig is refused.
             with suppress(MusterError):
                 formation.set(**{f"{gait}_action": action})

@@ -1,5 +1,6 @@
 """The model and the curve among the selected objects, and hiding a model."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -52,3 +53,9 @@ def hide(model: Any, scene: Any) -> None:
         part.hide_render = True
         if is_there:
             part.hide_set(True, view_layer=layer)
+
+
+def actions_named(word: re.Pattern[str]) -> list[Any]:
+    """The file's actions that have a word in their names, the shortest name first."""
+    named = (each for each in bpy.data.actions if word.search(each.name))
+    return sorted(named, key=lambda each: (len(each.name), each.name))

@@ -71,7 +71,9 @@ def test_the_tests_folders_mirror_the_source():
 def test_every_class_says_what_it_is():
     nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text("utf-8"))))
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
-    assert [each.name for each in classes if not ast.get_docstring(each)] == []
+    # An added panel has the words of its entry in the Add menu.
+    own = [each for each in classes if "widgets.AddedPanel" not in map(ast.unparse, each.bases)]
+    assert [each.name for each in own if not ast.get_docstring(each)] == []
     assert [
         name for name, times in Counter(each.name for each in classes).items() if times > 1
     ] == []

@@ -214,7 +214,7 @@ def test_a_jump_is_found_and_a_sudden_start_is_none(speed):
 
     sudden = codes(check(show(cue("grid"), anchor=place(0), keep_apart="on")))
     assert {*sudden} == ({"momentum"} if speed else set())
-    jump, *_ = check(show(cue("grid"), anchor=place(0.8 + speed / 6), keep_apart="on")).findings
+    (jump,) = check(show(cue("grid"), anchor=place(0.8 + speed / 6), keep_apart="on")).errors
     assert (jump.code, jump.severity, jump.frame) == ("jump", "error", 11)
     assert check(show(cue("grid"), anchor=place(9))).ok
 
