@@ -96,7 +96,7 @@ def _clicked(manager: Any, number: int) -> None:
 def draw_gallery(layout: Any, context: Any) -> None:
     manager = context.window_manager
     layout.label(text="Click the picture to choose a demo")
-    layout.template_icon_view(manager, "muster_demo", show_labels=True, scale=6, scale_popup=7)
+    layout.template_icon_view(manager, "muster_demo", show_labels=True, scale=6, scale_popup=5.5)
     layout.prop(manager, "muster_demo_camera")
 
 

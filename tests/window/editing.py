@@ -4,7 +4,7 @@ import math
 
 import bpy
 import numpy as np
-from clicking import click_at, find
+from clicking import click_at, find, move_to
 from driving import (
     drag,
     draw_cheaply,
@@ -269,6 +269,9 @@ def a_thumbnail_builds_its_demo():
     below = yield from find("muster_demo_camera")
     yield from click_at(pixel(below["x"], below["y"] + 60))
     # The pictures open above it.
+    yield 0.5
+    yield from move_to(pixel(below["x"] - 200, below["y"] + 300))
+    yield 0.5
     yield from click_at(pixel(below["x"] - 200, below["y"] + 330))
     yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
     assert viewport().spaces.active.shading.type == "SOLID"

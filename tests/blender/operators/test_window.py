@@ -6,11 +6,14 @@ import bpy
 import pytest
 from measures import PROJECT
 from scenes import muster
+from sweeps import long_ones
 
 RUNS_FIRST = True
 
 
-@pytest.mark.parametrize("script", ["tour", "editing", "undoing", "tutorials"])
+@pytest.mark.parametrize(
+    "script", long_ones(["tour", "editing", "undoing", "tutorials"], "tutorials")
+)
 def test_every_panel_overlay_and_drag_in_the_real_window(script):
     folder = PROJECT / "tests" / "window"
     setup = f"import sys; sys.path += {[str(folder), *sys.path]!r}"
