@@ -47,10 +47,15 @@ def _parts(registry, name, values):
     )
 
 
-def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), route=None, **values):
+def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), route=None, uid=0, **values):
     values = {"start": start, "duration": duration, "auto_count": "count" not in values, **values}
     return CueSpec(
-        *_parts(LAYOUTS, layout, values), tuple(behaviors), tuple(pins), tuple(swaps), route
+        *_parts(LAYOUTS, layout, values),
+        tuple(behaviors),
+        tuple(pins),
+        tuple(swaps),
+        route,
+        uid=uid,
     )
 
 

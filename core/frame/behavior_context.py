@@ -39,16 +39,21 @@ class Rate(NamedTuple):
 
         In a loop they are stretched to a whole number, of at least `least`.
         """
-        frame, made_by = self.frame if frame is None else frame, made_by or self.made_by
+        frame = self.frame if frame is None else frame
         if not self.loop:
-            return made_by(frame) * multiple
+            return (made_by or self.made_by)(frame) * multiple
+        # One that counts from beat 1 has a head start.
+        ahead, made_by = (
+            0.0 if made_by else self.made_by(self.clock.origin),
+            made_by or self.made_by,
+        )
         laps, into_lap = divmod(frame - self.clock.origin, self.loop)
-        natural, done = (made_by(self.clock.origin + at) for at in (self.loop, into_lap))
+        natural, done = (made_by(self.clock.origin + at) - ahead for at in (self.loop, into_lap))
         per_lap, stands = natural * multiple, abs(natural) < 1e-9
         whole = np.sign(per_lap) * np.maximum(np.rint(np.abs(per_lap)), least)
         if np.ndim(stands):
             return np.where(stands, done * multiple, (laps + done / (natural + stands)) * whole)
-        return done * multiple if stands else (laps + done / natural) * whole
+        return ahead * multiple + (done * multiple if stands else (laps + done / natural) * whole)
 
     @property
     def is_idle(self) -> bool:
@@ -57,7 +62,10 @@ class Rate(NamedTuple):
     @property
     def per_loop(self) -> int:
         """The whole cycles in one loop, or 0 without one."""
-        return abs(round(self.cycles(frame=self.clock.origin + self.loop))) if self.loop else 0
+        if not self.loop:
+            return 0
+        start, end = (self.cycles(frame=self.clock.origin + at) for at in (0, self.loop))
+        return abs(round(end - start))
 
 
 def layouts_of(playing: Sequence[Playing], frame: float) -> tuple[tuple[float, Slots], ...]:

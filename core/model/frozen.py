@@ -76,6 +76,18 @@ class Frozen:
             falls={name: picked(name, rows, 0) for name, rows in self.falls.items()},
         )
 
+    def retimed(self, origin: float, factor: float) -> "Frozen":
+        """For a frame rate that is so many times as high, at which the frame `origin` stays."""
+        first = math.floor(origin + (self.first - origin) * factor)
+        until = math.floor(origin + (self.until - origin) * factor + 1e-6)
+        old = (origin + (np.arange(first, until + 1) - origin) / factor).tolist()
+        poses = {
+            name: np.array([self.at(name, at) for at in old], np.float32) if len(rows) > 1 else rows
+            for name, rows in self.poses.items()
+        }
+        falls = {n: origin + (self.falls[n] - origin) * factor for n in ("hit", "down", "fallen")}
+        return Frozen(first, until, poses, {**self.falls, **falls}, self.made_from)
+
     def results(self) -> dict[str, Mapping[str, Array]]:
         """As named arrays, to store."""
         about = {

@@ -1,7 +1,7 @@
 """Everything that decides a formation's poses, as plain data read from the scene."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeAlias, TypeVar
 
@@ -11,6 +11,7 @@ from ..base.arrays import Array, lengths, normalized
 from ..base.seeded import hashed
 from ..base.signals import Clock, Constant, Signal
 from ..base.streams import Stream
+from ..base.tempo import Tempo
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
 from ..schema.params import Affects
@@ -71,12 +72,29 @@ class CueSpec(ItemSpec[CueSettings]):
     route: RouteSpec | None = None
     # Whether its duration was worked out from a speed.
     is_paced: bool = field(default=False, compare=False, kw_only=True)
+    starts_on_beat: bool = field(default=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         own = self.settings
         if own.easing == "keyed" and (span := own.progress.keyed_span):
             timing = {"trigger": "frame", "start": span[0], "duration": span[1] - span[0]}
-            object.__setattr__(self, "settings", own.replace(speed=0, **timing))
+            object.__setattr__(self, "settings", own.replace(speed=0, duration_beats=0, **timing))
+
+    @property
+    def beats(self) -> float:
+        """The beats that its morph lasts, or 0 if something else says how long that is."""
+        return 0.0 if self.settings.speed or self.is_paced else self.settings.duration_beats
+
+    @property
+    def has_delays(self) -> bool:
+        return False
+
+    def starting(self, frame: float, tempo: Tempo) -> "CueSpec":
+        """With the duration that its beats have from a frame on."""
+        if not (self.beats and abs(frame) < np.inf):
+            return self
+        duration = max(tempo.after(frame, self.beats) - frame, 0.01)
+        return replace(self, settings=self.settings.replace(duration=duration))
 
 
 @dataclass(frozen=True)
@@ -190,6 +208,8 @@ class Snapshot:
     obstacles: tuple[Signal[MeshShape], ...] = ()
     # Frames of the timeline markers that cues wait for.
     markers: Mapping[str, float] = field(default_factory=dict)
+    # Keys have it only by the frames that follow from it.
+    tempo: Tempo = field(default=Tempo(), compare=False)
     # The units of the stored selections that are in use.
     selections: Mapping[str, Selection] = field(default_factory=dict)
     # The same for those that only colors use, and all markers if something flashes on them.

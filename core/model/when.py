@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeAlias
 
+from ..base.tempo import Tempo
 from ..schema.settings import CueSettings
 from ..schema.values import Settings, Values
 from .snapshot import CasualtySpec, ItemSpec, Snapshot
@@ -17,13 +18,15 @@ EDGES = ("begins", "ends")
 EDGE_SETTINGS = ("start", "end")
 # For each trigger on an order: the end of it that is waited for.
 _OF_ORDER = {"order": "begins", "order_end": "ends"}
+# Some beats and then some frames, again and again.
+Waits: TypeAlias = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
 class When:
-    """An event, and the frames after it."""
+    """An event, and the beats and frames after it."""
 
-    # One of `EDGES`, of an item. Or "marker", or a trigger that goes by the course.
+    # One of `EDGES`, of an item. Or "marker", "beat" for beat 1, or a trigger of the course.
     event: str
     offset: float = 0.0
     marker: str = ""
@@ -32,9 +35,30 @@ class When:
     uid: int = 0
     # An order's place in its list, where that names it and not a uid.
     number: int | None = None
+    # The beats between the event and those frames.
+    beats: float = 0.0
+    # What is added after all that, where it was reached through other links. It is never stored.
+    then: Waits = ()
 
     def __add__(self, frames: float) -> "When":
         return replace(self, offset=self.offset + frames)
+
+    @property
+    def waits(self) -> Waits:
+        return ((self.beats, self.offset), *self.then)
+
+    @property
+    def is_in_beats(self) -> bool:
+        return self.event == "beat" or any(beats for beats, _ in self.waits)
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "then"}
+
+
+def waited(tempo: Tempo, frame: float, waits: Waits) -> float:
+    for beats, frames in waits:
+        frame = tempo.after(frame, beats) + frames
+    return frame
 
 
 Time: TypeAlias = When | float

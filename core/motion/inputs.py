@@ -14,6 +14,7 @@ from ..model.keys import Describer
 from ..model.peers import Peer
 from ..model.snapshot import BehaviorSpec, Snapshot
 from ..plan.courses.route_context import first_frame_of
+from ..plan.keys import BEAT_LOOKS
 from ..plan.plan import Plan
 from ..plan.runs import Mark
 from ..schema.params import Affects
@@ -115,10 +116,13 @@ def _items(plan: Plan, describe: Describer) -> Iterator[tuple[float, Any]]:
     for cue in plan.timeline.started():
         yield cue.start, with_units(replace(cue.spec, behaviors=()), cue.settings.selection)
         yield from stack(cue.spec.behaviors, cue.start)
+        if cue.spec.beats:
+            yield cue.start, cue.morph.by_counts(BEAT_LOOKS)
     if own.orders:
         for at, order in enumerate(own.orders):
             # What another formation does to it shows in its places.
             params = {n: describe(v) for n, v in order.params.items() if not isinstance(v, Peer)}
+            params |= {"tempo": own.tempo.described()} if params.get("duration_beats") else {}
             yield (
                 plan.course.order_frames(at)[0],
                 (order.kind.name, params, own.route and describe(own.route)),

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # Seconds before the origin that a behavior can look back to.
 _LOOK_BACK = 11
+# The shares of a morph's time by which the tempo within it is known.
+BEAT_LOOKS = np.linspace(0, 1, 17)
 _FROZEN_FROM = (Affects.DETOURS, Affects.LOOK)
 
 
@@ -135,6 +137,10 @@ class PlanKeys:
             usual = limits.min_distance * bool(limits.aircraft and limits.geofence)
             limits = limits.replace(fence_margin=limits.fence_margin - usual)
             described["apart"] = Describer(frames, affects)(limits)
+        if counted := [cue.morph.by_counts(BEAT_LOOKS) for cue in cues if cue.spec.beats]:
+            described["beats"] = np.round(counted, 6)
+        if any(each.params.get("duration_beats") for each in self._snapshot.orders):
+            described["tempo"] = self._snapshot.tempo.described()
         # A trigger may have watched its object for longer than those frames.
         triggered = [cue.start for cue in cues if cue.settings.trigger not in ("frame", "marker")]
         triggered += [cue.end for cue in cues if cue.morph.waits is not None]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from ..base.errors import MusterError
 from ..model.snapshot import CueSpec, RouteSpec, Snapshot
-from ..model.when import EDGES, Time, When, start_of
+from ..model.when import EDGES, Time, Waits, When, start_of, waited
 
 NEVER = math.inf
 
@@ -31,7 +31,7 @@ def no_orders(_index: int) -> tuple[float, float]:
 
 
 def has_own_length(cue: CueSpec) -> bool:
-    return not cue.settings.speed and cue.settings.falloff == "none"
+    return not (cue.settings.speed or cue.has_delays) and cue.settings.falloff == "none"
 
 
 class Times:
@@ -51,8 +51,10 @@ class Times:
 
     def frame_of(self, time: Time) -> float:
         """Infinite for what never comes, or is not known yet."""
-        frame, offset = self._step(time)
-        return (self._frame_on(frame) if isinstance(frame, Edge) else frame) + offset
+        on, waits = self._step(time)
+        return waited(
+            self._snapshot.tempo, self._frame_on(on) if isinstance(on, Edge) else on, waits
+        )
 
     def cue_start(self, index: int) -> float:
         return self._frame_on(Edge("begins", "cue", index)) if index else -NEVER
@@ -60,20 +62,22 @@ class Times:
     def cue_starts(self) -> tuple[float, ...]:
         return tuple(map(self.cue_start, range(len(self._snapshot.cues))))
 
-    def _step(self, time: Time) -> tuple[Edge | float, float]:
-        """What a time hangs on, and the frames after that."""
+    def _step(self, time: Time) -> tuple[Edge | float, Waits]:
+        """What a time hangs on, and how long after that it is."""
         if not isinstance(time, When):
-            return time, 0.0
+            return time, ()
+        if time.event == "beat":
+            return self._snapshot.tempo.first, time.waits
         if time.event == "marker":
-            return self._snapshot.markers.get(time.marker, NEVER), time.offset
+            return self._snapshot.markers.get(time.marker, NEVER), time.waits
         if time.number is not None:
-            return self._order_frames(time.number)[time.event == "ends"], time.offset
+            return self._order_frames(time.number)[time.event == "ends"], time.waits
         # The snapshot leaves out what is broken.
         at = self._places.get((time.noun, time.uid))
-        return NEVER if at is None else Edge(time.event, time.noun, at), time.offset
+        return NEVER if at is None else Edge(time.event, time.noun, at), time.waits
 
     def _frame_on(self, edge: Edge) -> float:
-        chain: dict[Edge, float] = {}
+        chain: dict[Edge, Waits] = {}
         on: Edge | float = edge
         while isinstance(on, Edge) and on not in self._known:
             if on in chain:
@@ -81,44 +85,45 @@ class Times:
             before, chain[on] = self._before(on)
             on = before
         frame = self._known[on] if isinstance(on, Edge) else on
-        for each, offset in reversed(chain.items()):
-            if math.isfinite(frame := frame + offset):
+        for each, waits in reversed(chain.items()):
+            if math.isfinite(frame := waited(self._snapshot.tempo, frame, waits)):
                 self._known[each] = frame
         return frame
 
-    def _before(self, edge: Edge) -> tuple[Edge | float, float]:
+    def _before(self, edge: Edge) -> tuple[Edge | float, Waits]:
         event, noun, at = edge
         snapshot = self._snapshot
         if noun == "route":
             route = snapshot.cues[at].route if at else snapshot.route
-            return self._of_route(edge, route) if route else (NEVER, 0.0)
+            return self._of_route(edge, route) if route else (NEVER, ())
         if noun == "order":
             own = snapshot.orders[at].settings if 0 <= at < len(snapshot.orders) else None
             if own and own.use_start and event == "begins":
                 return self._step(own.start)
-            return self._order_frames(at)[event == "ends"], 0.0
+            return self._order_frames(at)[event == "ends"], ()
         cue = snapshot.cues[at]
         if not at:
-            return snapshot.clock.origin, 0.0
+            return snapshot.clock.origin, ()
         if event == "ends":
-            length = cue.settings.duration if has_own_length(cue) else self._measure(edge)
-            return edge._replace(event="begins"), length
+            beats, frames = cue.beats, cue.settings.duration * (not cue.beats)
+            length = (beats, frames) if has_own_length(cue) else (0.0, self._measure(edge))
+            return edge._replace(event="begins"), (length,)
         start = start_of(cue.settings)
-        is_on_course = isinstance(start, When) and start.event not in (*EDGES, "marker")
-        return (self._measure(edge), 0.0) if is_on_course else self._step(start)
+        is_on_course = isinstance(start, When) and start.event not in (*EDGES, "marker", "beat")
+        return (self._measure(edge), ()) if is_on_course else self._step(start)
 
-    def _of_route(self, edge: Edge, route: RouteSpec) -> tuple[Edge | float, float]:
+    def _of_route(self, edge: Edge, route: RouteSpec) -> tuple[Edge | float, Waits]:
         params, orders = route.params, self._snapshot.orders
         if route.kind.name == "orders":
             at = len(orders) - 1 if edge.event == "ends" else 0
-            return Edge(edge.event, "order", at), 0.0
+            return Edge(edge.event, "order", at), ()
         with_cue = edge.at and route.settings.with_cue
         if edge.event == "ends":
             if "end" not in params or with_cue:
-                return self._measure(edge), 0.0
+                return self._measure(edge), ()
             return self._step(params["end"])
         if params.get("timing") == "frames" and len(params["frames"]):
-            return float(params["frames"][0]), 0.0
+            return float(params["frames"][0]), ()
         if edge.at and (with_cue or "start" not in params):
-            return edge._replace(noun="cue"), 0.0
+            return edge._replace(noun="cue"), ()
         return self._step(params.get("start", self._snapshot.clock.origin))

@@ -16,6 +16,8 @@ from .overrides import Override
 Stop: TypeAlias = tuple[float, tuple[float, ...]]
 
 HUGE = 1e9
+# The `when` of a duration that can be given in beats.
+IN_FRAMES = {"duration_beats": (0.0,)}
 MAX_SEED = 2**31 - 1
 
 # Types that point at Blender data, and what each accepts.
@@ -69,7 +71,7 @@ class Param:
     high: float = HUGE
     # The slider's range, where it is narrower than what may be typed.
     soft: tuple[float, float] | None = None
-    # "distance", "angle", "factor", "frame", "speed", "acceleration" or "".
+    # "distance", "angle", "factor", "frame", "beats", "speed", "acceleration" or "".
     unit: str = ""
     # What it is in time, which says how retiming changes it: one of `TIMES`, or "".
     time: str = ""
@@ -183,6 +185,12 @@ def moment(default: float, tip: str, **more: Any) -> Any:
 def length(default: float, tip: str, **more: Any) -> Any:
     """A number of frames."""
     return frame(default, tip, **{"time": "length", "low": 0, **more})
+
+
+def beats(tip: str, **more: Any) -> Any:
+    """A length in beats. Named after one in frames, with "_beats", it takes the place of that."""
+    own = {"unit": "beats", "keyable": False, "low": 0, "high": 1e6, "label": "Beats"}
+    return number(0, f"{tip}. 0 goes by frames", **{**own, **more})
 
 
 def whole(default: int, tip: str, **more: Any) -> Any:

@@ -280,7 +280,14 @@ class CueSettings(WhoSettings):
         1, "Frame on which the morph begins", when={"trigger": ("frame", "moment")}
     )
     duration: float = p.length(
-        48, "Frames that the morph takes", low=0.01, soft=(1, 500), when={"speed": (0.0,)}
+        48,
+        "Frames that the morph takes",
+        low=0.01,
+        soft=(1, 500),
+        when={"speed": (0.0,), **p.IN_FRAMES},
+    )
+    duration_beats: float = p.beats(
+        "Beats that the morph takes. It advances by beats", when={"speed": (0.0,)}
     )
     speed: float = p.speed(
         0,
@@ -321,7 +328,7 @@ class CueSettings(WhoSettings):
             "proximity": "An object coming within a distance of the anchor",
             "order": "An order beginning",
             "order_end": "An order ending",
-            "moment": "The start or end of another item",
+            "moment": "A beat, or the start or end of another item",
         },
     )
     marker: str = p.text("", "Name of the timeline marker", when={"trigger": ("marker",)})
@@ -527,6 +534,7 @@ class BehaviorSettings(Settings):
         label="Fade",
         when={"during": ("morph", "hold")},
     )
+    per_beat: bool = p.toggle(False, "Count its rates for each beat of the music, not each second")
     falloff: str = p.choice("none", "Which units it acts on", FALLOFFS)
     falloff_object: Signal[Array] | None = p.reference(
         "object",
@@ -642,7 +650,10 @@ class CasualtySettings(ShareSettings):
     """Who falls, and when."""
 
     start: float = p.moment(1, "Frame on which the first may be hit")
-    duration: float = p.length(48, "Frames by which the last is down", since="start")
+    duration: float = p.length(
+        48, "Frames by which the last is down", since="start", when=p.IN_FRAMES
+    )
+    duration_beats: float = p.beats("Beats by which the last is down")
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
     lying: Array = p.numbers(

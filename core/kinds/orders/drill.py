@@ -145,13 +145,14 @@ def about_face(
     command: Command,
     *,
     duration: float = p.length(
-        24, "Frames that the turn takes, if the turn speed allows", low=0.01
+        24, "Frames that the turn takes, if the turn speed allows", low=0.01, when=p.IN_FRAMES
     ),
+    duration_beats: float = p.beats("Beats that the turn takes"),
 ) -> RunningOrder:
     """Each unit turns where it stands, and the rear becomes the front."""
     if command.context.turn_radius:
         return _coming_round(command, command.stand.position, math.pi, command.past.speed)
-    frames = _turning_about(command, duration)
+    frames = _turning_about(command, command.lasting(duration, duration_beats))
     running = RunningOrder(command.hold(), lambda: command.frame + frames)
     running.about_face = frames
     return running
@@ -174,7 +175,8 @@ def wait(
             "order": "Another formation's order beginning",
         },
     ),
-    duration: float = p.length(48, "Frames to wait", when={"until": ("time",)}),
+    duration: float = p.length(48, "Frames to wait", when={"until": ("time",), **p.IN_FRAMES}),
+    duration_beats: float = p.beats("Beats to wait", when={"until": ("time",)}),
     marker: str = p.text("", "Name of the timeline marker", when={"until": ("marker",)}),
     formation: Signal[Array] | None = p.reference(
         "formation", "The formation to wait for", peer=True, when=_FOR_ORDER
@@ -185,7 +187,7 @@ def wait(
 
     def end() -> float:
         if until == "time":
-            return command.frame + duration
+            return command.frame + command.lasting(duration, duration_beats)
         if until == "marker":
             return command.context.snapshot.markers.get(marker, math.inf)
         assert formation is not None

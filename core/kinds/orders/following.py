@@ -259,7 +259,11 @@ def follow(
     ),
     surround: bool = p.toggle(False, "Keep the anchor right on the target"),
     speed: float = pace("Top speed of the anchor"),
-    duration: float = p.length(0, "Frames after which it ends. 0 is no such limit"),
+    duration: float = p.length(
+        0, "Frames after which it ends. 0 is no such limit", when=p.IN_FRAMES
+    ),
+    duration_beats: float = p.beats("Beats after which it ends"),
 ) -> RunningOrder:
     """Chase or surround a moving object or formation. It ends when it has caught up and stands."""
-    return _Following(command, command.target_of(target), speed, distance, surround, duration)
+    frames = command.lasting(duration, duration_beats)
+    return _Following(command, command.target_of(target), speed, distance, surround, frames)

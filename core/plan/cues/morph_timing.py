@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # The most of a morph that stagger may take. More would leave each unit next to no time to move.
 MAX_STAGGER = 0.8
+# The seconds to each side over which a jump of the tempo is spread.
+_JOLT = 1.5
 
 
 def stagger_of(cue: CueSettings) -> float:
@@ -55,7 +57,49 @@ class MorphTiming:
     def elapsed(self, frame: float) -> Any:
         """The share of its flight that each unit has behind it, not limited to 0 to 1."""
         delays, frames = self.schedule
-        return (frame - self._cue.start - delays) / frames
+        return (self.passed(frame) - delays) / frames
+
+    @cached_property
+    def _counts(self) -> tuple[float, float] | None:
+        """If it advances by beats: the beat that it starts on, and the mean frames of each."""
+        cue = self._cue
+        if not (cue.spec.beats and math.isfinite(cue.start)):
+            return None
+        return cue.snapshot.tempo.beat_at(cue.start), cue.settings.duration / cue.spec.beats
+
+    @cached_property
+    def _evened(self) -> tuple[Array, Array] | None:
+        """Where the tempo jumps, the speed would too, which no limit on acceleration allows."""
+        cue, tempo = self._cue, self._cue.snapshot.tempo
+        end = cue.start + cue.settings.duration
+        jumps = (e for e in tempo.changes if cue.start < tempo.frame_of(e.beat) < end - 1e-6)
+        if not (cue.snapshot.limits.max_acceleration and any(not e.is_gradual for e in jumps)):
+            return None
+        return tempo.evened(cue.start, end, _JOLT * tempo.fps)
+
+    def passed(self, frame: float) -> float:
+        """The frames since its start. If it advances by beats, each of those counts the same."""
+        cue = self._cue
+        if self._counts is None or not math.isfinite(frame):
+            return frame - cue.start
+        first, frames = self._counts
+        if self._evened and 0 < frame - cue.start < cue.settings.duration:
+            return float(np.interp(frame, *self._evened)) * cue.settings.duration
+        return (cue.snapshot.tempo.beat_at(frame) - first) * frames
+
+    def frame_after(self, passed: float) -> float:
+        """The frame by which so many have `passed`."""
+        cue = self._cue
+        if self._counts is None or passed == cue.settings.duration:
+            return cue.start + passed
+        return cue.snapshot.tempo.frame_of(self._counts[0] + passed / self._counts[1])
+
+    def by_counts(self, times: Array) -> Array:
+        """The shares of the morph that have `passed` at some shares of its time."""
+        start, frames = self._cue.start, self._cue.settings.duration
+        if self._counts is None:
+            return times
+        return np.array([self.passed(start + at * frames) for at in times.tolist()]) / frames
 
     def progress(self, frame: float) -> Any:
         """How far the units have come into it, from 0 to 1: one share, or with stagger (n,)."""

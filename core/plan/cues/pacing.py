@@ -82,7 +82,8 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
         ]
     units = np.flatnonzero(cue.seating.moves)[some]
     ways, rate = ways[some], _SAMPLES / seconds[some, None]
-    share, bow = cue.morph.eased(np.linspace(0, 1, _SAMPLES + 1))[:, None, None], own.bow(frame)
+    times = cue.morph.by_counts(np.linspace(0, 1, _SAMPLES + 1))
+    share, bow = cue.morph.eased(times)[:, None, None], own.bow(frame)
     up = cue.flight.airspace.anchor[:3, 2]
     arch = bow * np.cross(ways, up) / max(float(np.linalg.norm(up)), 1e-9) + own.lift(frame) * up
     along = ways * share if cue.way is None else _along(cue, units, share[:, 0, 0])

@@ -80,7 +80,7 @@ class PlannedCue:
         """The frame on which its last unit arrives."""
         waits = self.morph.waits
         waited = 0.0 if waits is None else float(waits[waits < np.inf].max(initial=0))
-        return self.start + self.settings.duration + waited
+        return self.morph.frame_after(self.settings.duration + waited)
 
     @cached_property
     def seating(self) -> Seating:

@@ -68,7 +68,10 @@ class Timeline:
         self._approval = snapshot.approval if keeps_dots else None
         order = [0, *sorted(range(1, len(starts)), key=starts.__getitem__)]
         self._starts = [-np.inf, *(starts[index] for index in order[1:])]
-        specs = [snapshot.cues[index] for index in order]
+        self._specs = specs = [
+            snapshot.cues[index].starting(start, snapshot.tempo)
+            for index, start in zip(order, self._starts, strict=True)
+        ]
         whole = [not at or Who.of(spec.settings).is_everyone for at, spec in enumerate(specs)]
         counts = [self._own_count(spec, number) for number, spec in enumerate(specs)]
         largest = max(count or 0 for count in compress(counts, whole))
@@ -119,7 +122,7 @@ class Timeline:
 
     def _planned(self, index: int, count: int | None) -> PlannedCue:
         """The listed cue that comes next in time."""
-        spec = self.snapshot.cues[index]
+        spec = self._specs[len(self.cues)]
         approved = self._approval.cues.get(spec.uid) if self._approval else None
         if approved and approved.asked == asked_key(spec, self.snapshot.roles, not self.cues):
             # An edited layout may have no way to give the approved number of slots.
@@ -132,7 +135,7 @@ class Timeline:
     def _laid_out(
         self, index: int, count: int | None, kept: ApprovedCue | None = None
     ) -> PlannedCue:
-        spec, number = self.snapshot.cues[index], len(self.cues)
+        spec, number = self._specs[len(self.cues)], len(self.cues)
         start, reuse = self._starts[number], spec.settings.reuse if number else "none"
         reuses = None if reuse == "none" else self.cues[-1 if reuse == "previous" else 0]
         members = without(self.members, self.falls.hit <= start) if self.falls else self.members

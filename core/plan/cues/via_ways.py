@@ -147,7 +147,7 @@ class ViaWays:
 
     def led(self, positions: Array, old: Array, new: Array, frame: float) -> Array:
         """The (n, 3) positions on a frame, with its own units on their ways from `old` to `new`."""
-        time = (frame - self._cue.start) / (self._cue.end - self._cue.start)
+        time = self._cue.morph.passed(frame) / self._cue.morph.passed(self._cue.end)
         if not (0 < time < 1 and len(self.units)):
             return positions
         plain, positions = plain_way(self._cue, old, new, frame), positions.copy(order="F")

@@ -121,6 +121,12 @@ class Command:
     def _acceleration(self) -> float:
         return acceleration_of(self.context)
 
+    def lasting(self, frames: float, beats: float) -> float:
+        """The frames of a duration that begins now, which may be given in beats."""
+        return (
+            self.context.snapshot.tempo.after(self.frame, beats) - self.frame if beats else frames
+        )
+
     def ramp(self, speed: float) -> float:
         """The seconds that it takes to reach a speed, and to halt."""
         return ramp_of(self.context, speed)
