@@ -97,6 +97,9 @@ class _Mending:
         for index, (start, duration) in schedule.timings.items():
             label, ends[index] = player.snapshot.cues[index].label, start + duration
             note = f"{label} now runs from frame {start:g} to {start + duration:g}"
+            if player.snapshot.cues[index].beats:
+                beats = player.snapshot.tempo.beats_between(start, start + duration)
+                note = f"{label} now starts earlier, on frame {start:g}, and takes {beats:g} beats"
             self.changes.notes["timing", index] = note
         if has_moved:
             show.retime(schedule)
@@ -122,7 +125,8 @@ class _Mending:
         shortest = {
             cue.index: float(needed)
             for cue in (player.plan.timeline.started()[1:] if shorten else ())
-            if not is_as_approved(cue) and (needed := frames_needed(cue, player.snapshot.limits))
+            if not (is_as_approved(cue) or cue.spec.beats)
+            and (needed := frames_needed(cue, player.snapshot.limits))
         }
         self.retime(player, Wishes(shortest), shorten)
         for _ in range(_MOST_ROUNDS):
@@ -165,5 +169,5 @@ def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
             finding.message += f". {reason}" * bool(reason)
     if not report.ok:
         left = (finding.message for finding in report.errors[:_MOST_NOTED])
-        report.notes += [*mending.changes.refusals.values(), *left]
+        report.notes += [*dict.fromkeys(mending.changes.refusals.values()), *left]
     return report

@@ -172,6 +172,10 @@ class Remedies:
         rates = [
             name for name, param in params.params.items() if param.period and params[name](frame)
         ]
+        if behavior and behavior.settings.per_beat and rates:
+            # It must stay in time with the music.
+            self._weaken(cause, factor)
+            return
         fade = _fade_around(behavior, frame) if behavior else ""
         span = (
             keys[1] - keys[0]

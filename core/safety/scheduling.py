@@ -44,13 +44,23 @@ class Schedule(NamedTuple):
 
 
 def keeps_arrival(cue: PlannedCue) -> bool:
-    return cue.settings.locked or cue.settings.trigger == "marker"
+    if cue.spec.starts_on_beat and not cue.spec.beats:
+        return False
+    return bool(cue.settings.locked or cue.settings.trigger == "marker" or cue.spec.beats)
+
+
+def _earlier_start(cue: PlannedCue, duration: float) -> float:
+    """Where a morph must start to last so long. One that counts beats gets whole ones."""
+    start, tempo = cue.start + cue.settings.duration - duration, cue.snapshot.tempo
+    if not cue.spec.beats:
+        return start
+    return tempo.after(cue.start, -math.ceil(max(tempo.beats_between(start, cue.start), 0)))
 
 
 class _Block:
     """Cues that play at the same time, and so move and stretch as one."""
 
-    def __init__(self, cues: Sequence[PlannedCue], before: float, wishes: Wishes) -> None:
+    def __init__(self, cues: list[PlannedCue], before: float, wishes: Wishes) -> None:
         self.cues = cues
         self.old_start = self.start = cues[0].start
         self.old_end = max(cue.end for cue in cues)
@@ -62,6 +72,23 @@ class _Block:
         self.locked = next(filter(keeps_arrival, cues), None)
         self.approved = next(filter(is_as_approved, cues), None)
         self.is_triggered = any(cue.settings.trigger not in ("frame", "marker") for cue in cues)
+        self.is_pinned = any(cue.spec.starts_on_beat for cue in cues)
+        # What counts beats neither moves nor stretches. Each morph can only start earlier.
+        self.counted = next((cue for cue in cues if cue.spec.beats), None)
+        self.starts = {
+            cue: _earlier_start(cue, wishes.durations.get(cue.index, cue.settings.duration))
+            if keeps_arrival(cue) or not cue.spec.starts_on_beat
+            else cue.start
+            for cue in cues * bool(self.counted)
+        }
+        if self.counted:
+            self.start = min(self.starts.values())
+            self.factor = (self.old_end - self.start) / (self.old_end - self.old_start)
+
+    def keep(self) -> None:
+        """Leave it as it is."""
+        self.start, self.factor = self.old_start, 1.0
+        self.starts = {cue: cue.start for cue in self.starts}
 
     def at(self, frame: float) -> float:
         return self.start + (frame - self.old_start) * self.factor
@@ -71,6 +98,8 @@ class _Block:
         return self.at(self.old_end)
 
     def timing(self, cue: PlannedCue) -> tuple[float, float]:
+        if self.counted:
+            return self.starts[cue], cue.settings.duration + cue.start - self.starts[cue]
         duration = cue.settings.duration * self.factor
         start = cue.end - duration if keeps_arrival(cue) else self.at(cue.start)
         return start if cue.settings.trigger in ("frame", "marker") else cue.start, duration
@@ -88,13 +117,27 @@ def _together(cues: Sequence[PlannedCue], waiting: Set[int]) -> Iterator[list[Pl
         yield block
 
 
+def _lack_of_beats(run: Sequence[_Block], frames: float) -> str:
+    last = run[-1]
+    cue = min(last.starts, key=lambda each: last.starts[each] - each.start, default=last.cues[0])
+    tempo = cue.snapshot.tempo
+    own = round(tempo.beats_between(last.start, last.old_start))
+    lacking = math.ceil(tempo.beats_between(last.start, last.start + frames))
+    if not own or lacking > own:
+        return f"The way to {cue.label} needs {lacking} more beat{'s' * (lacking != 1)}"
+    room = f", and has room for {own - lacking}" * (lacking < own)
+    return f"{cue.label} needs {own} more beat{'s' * (own != 1)}{room}"
+
+
 def _make_room(run: Sequence[_Block], opens: float, fps: float, real_fps: float) -> str:
     """Bring blocks forward so that the last keeps its arrival. Says why, if they cannot."""
     last = run[-1]
-    assert last.locked is not None
-    last.start -= last.at(last.locked.end) - last.locked.end
+    if last.locked and not last.counted:
+        last.start -= last.at(last.locked.end) - last.locked.end
     slack = last.start - opens - sum(block.end - block.start for block in run[:-1])
-    if slack < -1e-3:
+    if slack < -1e-3 and (last.counted or not last.locked):
+        return _lack_of_beats(run, -slack)
+    if slack < -1e-3 and last.locked:
         has = (last.locked.end - opens) / real_fps
         who = f"{'The way to ' * (len(run) > 1)}{last.locked.label}"
         needs = math.ceil(has - slack / real_fps)
@@ -105,6 +148,14 @@ def _make_room(run: Sequence[_Block], opens: float, fps: float, real_fps: float)
     return ""
 
 
+def _blamed(run: Sequence[_Block]) -> list[int]:
+    """The list indices of the cues that a refusal is about."""
+    last = run[-1]
+    if last.locked and not last.counted:
+        return [last.locked.index]
+    return [cue.index for block in run if block.factor != 1 or block is last for cue in block.cues]
+
+
 def scheduled(
     cues: Sequence[PlannedCue], wishes: Wishes, first: float, real_fps: float, shorten: bool
 ) -> Schedule:
@@ -112,22 +163,23 @@ def scheduled(
 
     With `shorten` every hold keeps its length, so that what follows a shorter morph moves up.
     """
-    blocks, refusals, fps = list[_Block](), {}, cues[0].snapshot.fps
+    blocks, refusals, fps = list[_Block](), dict[int, str](), cues[0].snapshot.fps
     run, opens = list[_Block](), min(first, cues[0].start)
     old_end = end = first = opens
     for together in _together(cues, wishes.waiting):
         block = _Block(together, old_end, wishes)
         stays = not shorten and block.start - end >= min(block.hold / 2, _AMPLE * fps)
-        if not (block.is_triggered or stays):
+        if not (block.is_triggered or stays or block.counted):
             block.start = end + block.hold
         blocks.append(block)
         run.append(block)
-        if block.locked:
+        if block.locked or block.is_pinned:
             if reason := _make_room(run, opens, fps, real_fps):
-                refusals[block.locked.index] = reason
+                refusals |= dict.fromkeys(_blamed(run), reason)
                 for each in run:
-                    each.start, each.factor = each.old_start, 1.0
-            run, opens = [], block.end
+                    each.keep()
+            # One that only starts on a beat may end later, if the next leaves it room.
+            run, opens = ([], block.end) if block.locked else ([block], block.start)
         elif block.approved and not block.is_triggered:
             # It keeps its arrival too, if the cues before it can make room.
             start, block.locked = block.start, block.approved
