@@ -83,11 +83,11 @@ class Cue(Listed, Timed):
 
     @property
     def duration(self) -> float:
-        """The frames that its morph takes, also where that follows from its `speed` or its keys."""
+        """The frames that its morph takes, also where that follows from a speed, beats or keys."""
         item = self._item()
         return float(
             planned(self)[1].settings.duration
-            if item.speed or item.easing == "keyed"
+            if item.speed or item.duration_beats or item.easing == "keyed"
             else item.duration
         )
 

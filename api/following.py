@@ -5,16 +5,17 @@ from typing import Any
 from ..core.base.errors import MusterError
 from ..core.model.when import EDGES
 from ..host.blender.scenes import markers_of, scene_of
-from ..host.read.moments import label_of
+from ..host.read.moments import label_of, last_frame
 from ..host.read.reading import read
 from ..host.stored import links
 from ..host.stored.links import Link
 from ..host.stored.references import is_formation
+from ..host.stored.tempos import tempo_of
 from . import moments
 from .changes import change
 from .handles import set_values
 
-_A_FRAME = "A Frame"
+_A_FRAME, _A_BEAT = "A Frame", "A Beat"
 
 
 def _setting(obj: Any, path: str) -> tuple[Any, Any, str]:
@@ -42,9 +43,11 @@ def _label(item: Any, event: str, follower: Any) -> str:
 
 def moments_for(obj: Any, path: str) -> dict[str, moments.Moment | None]:
     """By label: what a setting can follow, its own formation's first. None is a frame."""
-    (own, _, _), scene = _setting(obj, path), scene_of(obj)
+    (own, holder, name), scene = _setting(obj, path), scene_of(obj)
     found: dict[str, moments.Moment | None] = {_A_FRAME: None}
-    found |= {f"Marker {name}": moments.of_marker(scene, name) for name, _ in markers_of(scene)}
+    beat = tempo_of(scene).beat_at(last_frame(holder, name))
+    found[_A_BEAT] = moments.of_beat(scene, max(round(beat), 1))
+    found |= {f"Marker {each}": moments.of_marker(scene, each) for each, _ in markers_of(scene)}
     for each in dict.fromkeys((obj, *filter(is_formation, scene.objects))):
         for item in (item for item in links.items_in(each.muster) if item != own):
             for event in (event for event in EDGES if _has(item, event)):
@@ -69,6 +72,8 @@ def described(holder: Any, link: Link) -> str:
     when, obj = link.when, link.formation or holder.id_data
     if when.event == "marker":
         return f"Marker {when.marker}"
+    if when.event == "beat":
+        return "Bar {}, count {}".format(*tempo_of(scene_of(obj)).bar_of(when.beats + 1))
     if link.is_to_own_cue:
         return f"This cue {when.event}"
     items = links.items_in(obj.muster) if is_formation(obj) else ()

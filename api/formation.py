@@ -18,6 +18,7 @@ from ..host.edits import gaits, timing
 from ..host.live import runtime
 from ..host.read.reading import player_of
 from ..host.stored import lists, overrides, store, vault
+from ..host.stored.tempos import tempo_of
 from . import (
     baking,
     checking,
@@ -56,7 +57,7 @@ from .handles import (
     replace_route,
     set_values,
 )
-from .moments import Moment
+from .moments import Beats, Moment
 
 
 @probe.in_sessions
@@ -112,7 +113,7 @@ class FormationVerbs:
         self,
         layout: str,
         start: float | Moment | None = None,
-        duration: float = 48,
+        duration: float | Beats = 48,
         **settings: Any,
     ) -> Cue:
         """Morph into a layout, from the frame or moment `start` over `duration` frames.
@@ -150,11 +151,13 @@ class FormationVerbs:
         return self.cues[-1]
 
     def add_cue_from(
-        self, sources: Any, start: float | Moment, duration: float = 48, **settings: Any
+        self, sources: Any, start: float | Moment, duration: float | Beats = 48, **settings: Any
     ) -> Cue:
         """Add a custom cue whose slots are at these objects, or these points in the world."""
         frame: Any = start.frame if isinstance(start, Moment) else start
-        arrival = frame + duration if all(map(validation.is_number, (frame, duration))) else 0
+        if isinstance(lasts := duration, Beats) and validation.is_number(frame):
+            lasts = tempo_of(scene_of(self.id_data)).after(frame, lasts.count) - frame
+        arrival = frame + lasts if all(map(validation.is_number, (frame, lasts))) else 0
         points = slots.local_points(self.id_data, sources, arrival)
         return self.add_cue("custom", start, duration, points=points, **settings)
 

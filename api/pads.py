@@ -64,7 +64,7 @@ def landing(
         turn = math.atan2(pads.matrix[1, 0], pads.matrix[0, 0])
         over = {"offset": tuple(pads.position + up), "rotation": (0, 0, turn)}
     back = timed_cue(obj, start, duration, name="Return", phase="return", reuse=reuse, **over)
-    start = back.ends if isinstance(start, Moment) else start + back.duration
+    start = back.ends if isinstance(start, Moment) or back.duration_beats else start + back.duration
     return back, timed_cue(
         obj, start, duration, name="Landing", phase="landing", reuse="previous", offset=down
     )

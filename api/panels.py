@@ -12,11 +12,12 @@ from ..core.model.when import EDGE_SETTINGS
 from ..core.schema import validation
 from ..core.schema.params import ARRAYS, REFERENCES
 from ..host.baking import records
+from ..host.blender.scenes import scene_of
 from ..host.edits import keys
 from ..host.read.moments import label_of
 from ..host.stored import links, options, store, vault
 from ..host.stored.references import own_bake
-from . import signing_off
+from . import music, signing_off
 from .handles import replace_route, set_values
 
 
@@ -110,6 +111,13 @@ PANELS = {
         each.plural: Panel(each.plural.title(), each.icon, each.tip, noun=each.noun)
         for each in PLAIN_LISTS
     },
+    "music": Panel(
+        "Music",
+        "SOUND",
+        "The scene's tempo and bars, which all formations share",
+        has_more=lambda formation: scene_of(formation.id_data).muster.tempo_text,
+        take_back=lambda edit: music.clear_tempo(scene_of(edit.obj)),
+    ),
     "generator": Panel(
         "Generator",
         "SEQUENCE",

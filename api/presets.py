@@ -7,7 +7,7 @@ from typing import Any
 from ..core.base.errors import MusterError
 from ..core.formats import presets
 from ..core.model.lists import LISTS
-from ..core.model.when import When
+from ..core.model.when import EDGES, When
 from ..core.schema import validation
 from ..core.schema.params import FILES
 from ..host.blender import scratch
@@ -32,6 +32,7 @@ _NO_ROSTER = {"unit_ids": (), "next_unit_id": 0, "unit_ids_for": 0, "given_names
 _TIMING = (
     "start",
     "duration",
+    "duration_beats",
     "speed",
     "trigger",
     "marker",
@@ -84,8 +85,8 @@ def _link_up(edit: store.Edit, placed: _Placed, uids: Mapping[int, int]) -> None
         for name, fields in data.get("follows", {}).items():
             link = Link(When(**{n: fields[n] for n in fields if n != "of"}), fields.get("of"))
             when, item = link.when, items[named]
-            if when.event == "marker" or link.formation:
-                is_there = link.formation or when.marker in markers
+            if when.event not in EDGES or link.formation:
+                is_there = link.formation or when.event == "beat" or when.marker in markers
             else:
                 link = Link(replace(when, uid=uids.get(when.uid, -1)))
                 is_there = (

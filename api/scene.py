@@ -14,10 +14,11 @@ from ..host.blender import probe
 from ..host.blender.marker import color_material
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
-from ..host.edits import timing
+from ..host.edits import beat_markers
 from ..host.live import runtime
 from ..host.stored import scripts
-from . import checking, demos, flight_import, members, moments, presets, site
+from ..host.stored.tempos import tempo_of
+from . import checking, demos, flight_import, frame_rate, members, moments, music, presets, site
 from .creation import with_first_cue
 from .templates import SELECTED, from_template
 
@@ -102,11 +103,52 @@ class SceneVerbs:
         """The moment of a timeline marker, for a `start` or an `end` to follow."""
         return moments.of_marker(self.id_data, name)
 
+    def beat(self, number: float) -> moments.Moment:
+        """The moment of a beat of the music. The first is 1."""
+        return moments.of_beat(self.id_data, number)
+
+    def bar(self, number_or_mark: int | str) -> moments.Moment:
+        """The moment of the beat on which a bar now begins, by its number or rehearsal mark."""
+        return moments.of_bar(self.id_data, number_or_mark)
+
+    def beats(self, count: float) -> moments.Beats:
+        """A length in beats: for a `duration` or a part's `delay`, or to add to a moment."""
+        return moments.Beats.of(count)
+
+    @property
+    def tempos(self) -> list[tuple[Any, ...]]:
+        """The tempo map, as `set_tempo` takes it."""
+        changes = tempo_of(self.id_data).changes
+        return [(beat, tempo, *["gradual"] * gradual) for beat, tempo, gradual in changes]
+
+    def set_tempo(
+        self, tempos: Any, first: float | None = None, meter: Any = None, marks: Any = None
+    ) -> None:
+        """Set one tempo, or (beat, tempo) pairs, which may end in "gradual".
+
+        Beat 1 is on the frame `first`, or else on the scene's start. `meter` is the beats in a bar,
+        or (bar, beats) pairs, and `marks` are (bar, name) pairs. Those two stay unless given.
+        """
+        music.set_tempo(self.id_data, tempos, first, meter, marks)
+
+    def import_tempo(self, path: Any, first: float | None = None) -> list[str]:
+        """Take the tempo map from a MIDI or MusicXML file. Returns what that leaves unsaid."""
+        return music.import_tempo(self.id_data, path, first)
+
+    def set_frame_rate(self, fps: float) -> list[str]:
+        """Change the rate, so that all plays as before in seconds. Returns what could not."""
+        notes = frame_rate.set_frame_rate(self.id_data, fps)
+        runtime.distrust()
+        return notes
+
     def add_beat_markers(
-        self, tempo: float, first: float | None = None, every: int = 1
+        self, tempo: float | None = None, first: float | None = None, every: int = 1
     ) -> list[Any]:
-        """Put a marker on the beats, from the frame `first` to the scene's end. Returns them."""
-        return timing.add_beat_markers(self.id_data, tempo, first, every)
+        """Put a marker on the beats, from the frame `first` to the scene's end. Returns them.
+
+        Earlier beats stay. Without a `tempo`, the beats are those of the tempo map.
+        """
+        return beat_markers.add_beat_markers(self.id_data, tempo, first, every)
 
     def color_material(self) -> Any:
         """A material that shows each unit's color, live and baked."""

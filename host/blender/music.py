@@ -11,16 +11,19 @@ from ...core.formats.files import read_bytes
 from .scenes import playback_of
 
 
+def strips_in(scene: Any) -> list[Any]:
+    editor = scene.sequence_editor
+    name = "strips_all" if hasattr(editor, "strips") else "sequences_all"
+    return list(getattr(editor, name)) if editor else []
+
+
 def _heard(scene: Any) -> list[Any]:
     """The sound strips that play within the scene's range, the longest first."""
     editor = scene.sequence_editor
-    strips = editor and getattr(
-        editor, "strips_all" if hasattr(editor, "strips") else "sequences_all"
-    )
     return sorted(
         (
             strip
-            for strip in strips or ()
+            for strip in strips_in(scene)
             if strip.type == "SOUND" and strip.sound
             if not (strip.mute or editor.channels[strip.channel].mute)
             if strip.frame_final_start <= scene.frame_end

@@ -1,5 +1,6 @@
 """The scene that an object plays in, and that scene's time and units."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -78,9 +79,16 @@ def camera_cuts(scene: Any) -> list[tuple[int, Any]]:
     return sorted((cut for cut in cuts if not cut[1].hide_render), key=lambda cut: cut[0])
 
 
-def markers_of(scene: Any) -> list[tuple[str, int]]:
-    """Names and frames, latest first, so that of two with one name the earlier wins in a dict."""
-    return sorted(((m.name, m.frame) for m in scene.timeline_markers), reverse=True)
+def markers_of(scene: Any) -> list[tuple[str, float]]:
+    """Names and frames, latest first, so that of two with one name the earlier wins in a dict.
+
+    One that another frame rate has rounded keeps its exact time until it is moved.
+    """
+    markers = [(each.name, each.frame) for each in scene.timeline_markers]
+    if markers and (text := scene.muster.exact_markers):
+        exact = {(name, frame): time for name, frame, time in json.loads(text)}
+        markers = [(name, exact.get((name, frame), frame)) for name, frame in markers]
+    return sorted(markers, reverse=True)
 
 
 @contextmanager

@@ -66,7 +66,7 @@ class Dump:
         return read(self._obj, alone=True)
 
     def _is_carried(self, link: Link) -> bool:
-        if not self._portable or link.when.event == "marker" or link.is_to_own_cue:
+        if not self._portable or link.when.event in ("marker", "beat") or link.is_to_own_cue:
             return True
         return self._is_whole and not link.formation and link.when.noun != "clip"
 
@@ -81,7 +81,7 @@ class Dump:
                 if abs(frame := self._reading.frame_of(holder, name)) < param.high:
                     values[name] = _tidy(frame)
                 if self._is_carried(link):
-                    follows[name] = vars(link.when) | (
+                    follows[name] = link.when.stored() | (
                         {"of": link.formation} if link.formation else {}
                     )
                     self.referenced.add(link.formation)

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...core.base.errors import MusterError
+from ...core.base.tempo import tidy_beats
 from ...core.schema.params import TIMES, Param
+from ..blender.scenes import scene_of
 from ..stored import links, store
+from ..stored.tempos import tempo_of
 from .keys import Frames, adjust_keys
 
 
@@ -26,11 +29,12 @@ def _put(edit: store.Edit, holder: Any, param: Param, value: Any) -> None:
     edit.put(holder, param.name, store.prepared(param, edit.obj, value.tolist())[param.name])
 
 
-def move_link(edit: store.Edit, holder: Any, param: Param, offset: float) -> None:
-    """Have a setting follow the same moment, by other frames."""
+def move_link(edit: store.Edit, holder: Any, param: Param, offset: float, later: float = 0) -> None:
+    """Have a setting follow the same moment, by other frames, and so many beats `later`."""
     link = links.stored_link(holder, param.name)
     assert link is not None
-    moved = link._replace(when=replace(link.when, offset=float(offset)))
+    beats = tidy_beats(link.when.beats + later)
+    moved = link._replace(when=replace(link.when, offset=float(offset), beats=beats))
     name = f"{param.name}_follows"
     edit.put(holder, name, links.prepared(param.name, edit.obj, moved)[name])
 
@@ -47,6 +51,8 @@ def warp_item(edit: store.Edit, item: Any, warp: Frames, cue_start: float = math
             continue
         if (link := links.link_of(holder, param)) is None:
             old[param.name] = np.asarray(store.read(holder, param))
+        elif link.when.is_in_beats:
+            continue
         elif link.is_to_own_cue and link.when.event == "begins" and math.isfinite(cue_start):
             old[param.name] = np.asarray(cue_start + link.when.offset)
             move_link(edit, holder, param, warp(old[param.name]) - warp(np.asarray(cue_start)))
@@ -95,7 +101,11 @@ def scale_item(edit: store.Edit, item: Any, origin: float, factor: float) -> Non
 
 def give_frame(edit: store.Edit, holder: Any, name: str, old: float, new: float) -> None:
     """Move a start or an end from the frame where it falls. One that follows goes on doing so."""
-    if link := links.link_of(holder, param := holder.PARAMS[name]):
+    link = links.link_of(holder, param := holder.PARAMS[name])
+    if link and link.when.is_in_beats:
+        offset, tempo = link.when.offset, tempo_of(scene_of(edit.obj))
+        move_link(edit, holder, param, offset, tempo.beats_between(old - offset, new - offset))
+    elif link:
         move_link(edit, holder, param, link.when.offset + new - old)
     _put(edit, holder, param, new)
 
@@ -119,4 +129,25 @@ def set_timing(
         give_frame(edit, cue, "start", old, start)
     elif cue.trigger == "marker" and math.isfinite(old):
         edit.set(cue, {"lead": cue.lead + old - start})
-    edit.set(cue, {} if duration is None else {"duration": duration})
+    if duration is not None:
+        give_duration(edit, cue, start, duration)
+
+
+def give_duration(edit: store.Edit, holder: Any, start: float, frames: float) -> None:
+    """One that is in beats stays so."""
+    is_counted = getattr(holder, "duration_beats", 0) and not getattr(holder, "speed", 0)
+    beats = tempo_of(scene_of(edit.obj)).beats_between(start, start + frames)
+    edit.set(holder, {"duration_beats": beats} if is_counted else {"duration": frames})
+
+
+def change_rate(edit: store.Edit, item: Any, origin: float, factor: float) -> None:
+    """Have all of an item's frames mean the same seconds, at a rate so many times as high."""
+    for holder, param in _timed(item):
+        value = np.asarray(store.read(holder, param))
+        if param.time == "moment":
+            _put(edit, holder, param, origin + (value - origin) * factor)
+        elif param.time == "length" and param.unit == "frame":
+            _put(edit, holder, param, value * factor)
+            adjust_keys(edit, holder, param, factor, 0)
+        if param.follows and (link := links.stored_link(holder, param.name)):
+            move_link(edit, holder, param, link.when.offset * factor)

@@ -1,7 +1,6 @@
 """Shift, scale and reorder a formation's timing. Keys and ranges of frames go along."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,22 +14,21 @@ from ...core.model.when import EDGE_SETTINGS
 from ...core.schema import params as p
 from ...core.schema import validation
 from ..blender import probe
-from ..blender.scenes import fps_of, markers_of, playback_of, scene_of
+from ..blender.scenes import fps_of, markers_of, scene_of
 from ..read.reading import read
 from ..stored import links, lists, store
 from ..stored.links import Link
+from ..stored.tempos import tempo_of
 from . import keys, ranges, retiming
 from .keys import Frames
 
 FACTOR = p.number(1, "How many times as long everything takes", low=0.001, high=1000).named(
     "factor"
 )
-TEMPO = p.number(120, "Beats per minute", low=1, high=1000).named("tempo")
-EVERY = p.whole(1, "Beats from one marker to the next", low=1, high=1000).named("every")
 _FRAME = p.frame(0, "")
 _WHEN = ("trigger", "marker", "lead", "waypoint", "order", "trigger_object", "trigger_distance")
 _LINK = ("start_follows", "start_formation")
-_MOST_MARKERS = 5000
+_HOW_LONG = ("duration", "duration_beats", "speed")
 NEVER = math.inf
 
 
@@ -168,7 +166,8 @@ def move_item(
     keys.warp_keys(edit, f"{item.path_from_id()}.", Warp(zip(old, (start, end), strict=True)))
     retiming.give_frame(edit, item, "start", old[0], start)
     if "end" not in item.PARAMS:
-        edit.set(item, {"duration": end - start} if "duration" in item.PARAMS else {})
+        if "duration" in item.PARAMS and abs(end - start - old[1] + old[0]) > 1e-3:
+            retiming.give_duration(edit, item, start, end - start)
     elif item.PARAMS["end"].applies(partial(getattr, item)):
         retiming.give_frame(edit, item, "end", old[1], end)
     elif start == old[0] and end != old[1]:
@@ -199,7 +198,10 @@ def move_order(
         * fps_of(scene_of(edit.obj))
         * (order.kind in ("move", "face", "wheel"))
     )
-    if old[1] - old[0] > ramp:
+    if getattr(own := getattr(order, order.kind), "duration_beats", 0):
+        if abs(end - start - old[1] + old[0]) > 1e-3:
+            edit.put(own, "duration_beats", tempo_of(scene_of(edit.obj)).beats_between(start, end))
+    elif old[1] - old[0] > ramp:
         retiming.stretch(edit, order, max(end - start - ramp, 1) / (old[1] - old[0] - ramp))
 
 
@@ -276,9 +278,7 @@ def _replace_first(obj: Any, second: Span) -> None:
         raise MusterError("The first cue needs a layout of its own, for all units")
     counts = [cue.count for cue in read(obj).player.view.listed]
     with store.editing(obj) as edit:
-        edit.set(
-            first, {name: getattr(other, name) for name in (*_WHEN, "start", "duration", "speed")}
-        )
+        edit.set(first, {name: getattr(other, name) for name in (*_WHEN, "start", *_HOW_LONG)})
         edit.set(first, {"trigger": other.trigger})
         _trade_links(edit, first, other)
         for cue, count in ((first, counts[0]), (other, counts[second.at])):
@@ -289,26 +289,3 @@ def _replace_first(obj: Any, second: Span) -> None:
         lists.move(obj.muster, "cue", second.at, 0)
         obj.muster.active_cue = int(was_first)
         ranges.tie(edit)
-
-
-def add_beat_markers(scene: Any, tempo: Any, first: Any, every: Any) -> list[Any]:
-    tempo, every, playback = (
-        validation.checked(TEMPO, tempo),
-        validation.checked(EVERY, every),
-        playback_of(scene),
-    )
-    first = validation.checked(_FRAME.named("first"), playback.first if first is None else first)
-    beat = 60 * playback.fps / tempo
-    beats = range(0, math.floor((playback.last - first) / beat + 1e-9) + 1, every)
-    if not 0 < len(beats) <= _MOST_MARKERS:
-        raise MusterError(
-            f"The scene has room for {len(beats):,} such markers, not 1 to {_MOST_MARKERS:,}"
-        )
-    scene.muster.beats, markers = (first, beat), scene.timeline_markers
-    known, names = dict(markers.items()), [f"Beat {number + 1}" for number in beats]
-    known |= {name: markers.new(name) for name in names if name not in known}
-    for name, marker in known.items():
-        # Those of an earlier tempo move too, and their cues with them.
-        if found := re.fullmatch(r"Beat ([0-9]{1,6})", name):
-            marker.frame = math.floor(first + (int(found[1]) - 1) * beat + 0.5)
-    return [known[name] for name in names]

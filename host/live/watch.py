@@ -11,6 +11,7 @@ from ..blender.scratch import is_removed
 from ..read.company import Company
 from ..read.reader import Reader, Source
 from ..read.stamps import stamp
+from ..stored import tempos
 
 # Every formation of the file that has a preview, by session_uid.
 known_formations: dict[int, Any] = {}
@@ -21,6 +22,7 @@ class Stamps:
 
     def __init__(self, scene: Any) -> None:
         self.timing = (scene.session_uid, fps_of(scene), stretch_of(scene), metres_of(scene))
+        self.tempo = tempos.text_of(scene)
         self.company = Company(scene)
         self._taken: dict[int, list[Any]] = {}
 
@@ -52,7 +54,8 @@ class Watch:
         watched = self.reader.watched
         markers = self._reads_markers and markers_of(scene)
         company = self.reader.has_company and stamps.formations
-        return [stamps.timing, markers, company, *map(stamps.of, watched, watched.values())]
+        own = map(stamps.of, watched, watched.values())
+        return [stamps.timing, stamps.tempo, markers, company, *own]
 
     def restamp(self, scene: Any) -> None:
         """Take the scene as it is now for what was read."""

@@ -36,7 +36,7 @@ from ..read.model_prints import print_of
 from ..read.models import Model
 from ..read.reader import Reader
 from ..read.timing import Timing
-from ..stored import store, vault
+from ..stored import store, tempos, vault
 from ..stored.references import is_formation, own_bake
 from ..write.copies import Copier
 from . import art, changed_settings, format_1_bakes, format_1_rules
@@ -86,6 +86,14 @@ def _marked(member: Any, record: Any) -> dict[str, Any]:
     return original | {"keyed": [[*each, mark] for each, mark in zip(keyed, marks, strict=True)]}
 
 
+def _keep_beats(scene: Any) -> None:
+    """A scene had the frames of its markers' first beat, and from each to the next."""
+    first, frames = compat.stored_value(scene.muster, "beats") or (0, 0)
+    if frames and scene.is_editable and not tempos.text_of(scene):
+        tempo = tempos.tempo_of(scene)
+        tempos.put(scene, tempo.continued(1, first, 60 * tempo.fps / frames), tempos.OF_MARKERS)
+
+
 def store_settings(obj: Any, scene: Any) -> None:
     """Keep the defaults that have changed, and note which of a bake's keys are still its own."""
     formation = obj.muster
@@ -101,6 +109,7 @@ def store_settings(obj: Any, scene: Any) -> None:
     for route in (owner.route_settings for owner in (formation, *formation.cue_list)):
         if route.kind != "none" and not route.is_property_set("easing"):
             route.easing = "linear"
+    _keep_beats(scene)
     for name, value in pads_as_flown(obj, scene).items():
         setattr(formation.cue_list[0], name, value)
     art.render_drawings(obj)

@@ -5,17 +5,18 @@ That is at a cue, an order or a route of the same formation. All else comes to a
 
 import math
 from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...core.base.errors import MusterError
 from ...core.model.lists import LISTS
-from ...core.model.when import EDGE_SETTINGS, EDGES, NOT_AT_ALL, Time, When
+from ...core.model.when import EDGE_SETTINGS, EDGES, NOT_AT_ALL, Time, Waits, When, waited
 from ...core.schema.params import Param
 from ..stored import links, store
 from .problems import Problem
 from .reader import Reader
-from .timing import timing_of
+from .timing import Timing, timing_of
 
 _PLANNED = ("cue", "order", "route")
 _SETTING_OF = dict(zip(EDGES, EDGE_SETTINGS, strict=True))
@@ -34,8 +35,8 @@ class StoredEdge(NamedTuple):
     event: str
 
 
-# What an edge hangs on, and the frames after that. None is for the plan to say.
-_Step = tuple[StoredEdge | float | None, float]
+# What an edge hangs on, and how long after that it is. None is for the plan to say.
+_Step = tuple[StoredEdge | float | None, Waits]
 
 
 def edge_of(item: Any, event: str) -> StoredEdge:
@@ -63,12 +64,14 @@ def label_of(item: Any) -> str:
     return f"{label} {number}" + f" ({name})" * (name != label)
 
 
-def _length_of(item: Any) -> float:
-    """The frames that an item lasts if it has no end of its own."""
+def _length_of(item: Any) -> tuple[float, float]:
+    """The beats and frames that an item lasts if it has no end of its own."""
     if item.NOUN == "clip" and item.action and not item.loop:
         first, last = item.action.frame_range
-        return float(last - first + item.delay)
-    return float(item.duration) if "duration" in item.PARAMS else math.inf
+        return 0.0, float(last - first + item.delay)
+    if beats := getattr(item, "duration_beats", 0):
+        return beats, 0.0
+    return 0.0, float(item.duration) if "duration" in item.PARAMS else math.inf
 
 
 class Moments:
@@ -81,7 +84,7 @@ class Moments:
         self._reader, self._frames_of, self._skipped = reader, frames_of, skipped
         self.problems: list[Problem] = []
         self._items: dict[Any, dict[tuple[str, int], Any]] = {}
-        self._markers: dict[Any, dict[str, float]] = {}
+        self._timings: dict[Any, Timing] = {}
         self._sound: set[StoredEdge] = set()
 
     def read(self, item: Any, holder: Any, param: Param) -> Time | None:
@@ -109,17 +112,34 @@ class Moments:
     def time_of(self, asker: StoredEdge, step: _Step | None = None) -> Time | None:
         """An edge as a time of its own formation. With a `step`, where that leads from it."""
         self._refuse_circle(asker)
-        on, offset = step or (asker, 0.0)
+        on, waits = step or (asker, ())
         while isinstance(on, StoredEdge) and on.noun not in _PLANNED:
             on, more = self._before(on)
-            offset += more
+            waits = more + waits
         if isinstance(on, StoredEdge):
-            when = When(on.event, offset, noun=on.noun, uid=on.uid)
+            when = When(on.event, noun=on.noun, uid=on.uid)
             if on.obj == asker.obj:
-                return None if on.uid in self._skipped else when
-            on = self._in_other(on, replace(when, offset=0), asker)
+                return None if on.uid in self._skipped else replace(when, then=waits)
+            on = self._in_other(on, when, asker)
         assert on is not None
-        return on + offset if math.isfinite(on + offset) else NOT_AT_ALL
+        frame = waited(self._timing(asker.obj).tempo, on, waits)
+        return frame if math.isfinite(frame) else NOT_AT_ALL
+
+    def is_on_beat(self, cue: Any) -> bool:
+        """Whether a cue's start, or one of the links that lead to it, goes by beats."""
+        with suppress(MusterError):
+            self._refuse_circle(begins := edge_of(cue, "begins"))
+            for edge in self._chain(begins):
+                item, name = self._item(edge), _SETTING_OF[edge.event]
+                link = (own := links.holder_of(item, name)) and links.link_of(own, own.PARAMS[name])
+                if (link and link.when.is_in_beats) or (name == "end" and _length_of(item)[0]):
+                    return True
+        return False
+
+    def _timing(self, obj: Any) -> Timing:
+        if obj not in self._timings:
+            self._timings[obj] = timing_of(obj, self._reader.scene)
+        return self._timings[obj]
 
     def _item(self, edge: StoredEdge) -> Any:
         if edge.obj not in self._items:
@@ -136,25 +156,25 @@ class Moments:
         return item
 
     def _marker(self, obj: Any, name: str) -> float:
-        if obj not in self._markers:
-            self._markers[obj] = timing_of(obj, self._reader.scene).markers
-            self._reader.reads_markers = True
-        if name not in self._markers[obj]:
+        self._reader.reads_markers = True
+        if name not in (markers := self._timing(obj).markers):
             raise MusterError(f"the marker {name!r}, which has been removed or renamed")
-        return self._markers[obj][name]
+        return markers[name]
 
     def _own(self, holder: Any, param: Param) -> _Step:
         """What one setting says."""
         if (link := links.link_of(holder, param)) is None:
-            return float(getattr(holder, param.name)), 0.0
+            return float(getattr(holder, param.name)), ()
         when, obj = link.when, holder.id_data
         if when.event == "marker":
-            return self._marker(obj, when.marker), when.offset
+            return self._marker(obj, when.marker), when.waits
+        if when.event == "beat":
+            return self._timing(obj).tempo.first, when.waits
         if name := links.lost_formation(holder, param.name):
             raise MusterError(f"an item of {name}, which has been deleted")
         uid = links.cue_of(holder).uid if link.is_to_own_cue else when.uid
         self._item(edge := StoredEdge(link.formation or obj, when.noun, uid, when.event))
-        return edge, when.offset
+        return edge, when.waits
 
     def _before(self, edge: StoredEdge) -> _Step:
         item, formation = self._item(edge), edge.obj.muster
@@ -162,21 +182,21 @@ class Moments:
         if edge.noun == "cue" and (item == formation.cue_list[0] or item.trigger != "moment"):
             return (
                 edge._replace(event="begins") if edge.event == "ends" else self._trigger(item)
-            ), 0.0
+            ), ()
         holder = links.holder_of(item, name)
         if holder and holder.PARAMS[name].applies(lambda other: getattr(holder, other)):
             try:
                 return self._own(holder, holder.PARAMS[name])
             except MusterError:
                 # That is its own problem, and not one of those that follow it.
-                return last_frame(holder, name), 0.0
+                return last_frame(holder, name), ()
         if edge.noun == "route" and item.kind == "orders" and orders:
-            return edge_of(orders[-1 if edge.event == "ends" else 0], edge.event), 0.0
+            return edge_of(orders[-1 if edge.event == "ends" else 0], edge.event), ()
         if edge.event == "ends":
-            return edge._replace(event="begins"), _length_of(item)
+            return edge._replace(event="begins"), (_length_of(item),)
         if edge.noun == "order" and (at := orders[:].index(item)):
-            return edge_of(orders[at - 1], "ends"), 0.0
-        return edge_of(cue, "begins") if (cue := links.cue_of(item)) else formation.time_origin, 0.0
+            return edge_of(orders[at - 1], "ends"), ()
+        return edge_of(cue, "begins") if (cue := links.cue_of(item)) else formation.time_origin, ()
 
     def _trigger(self, cue: Any) -> StoredEdge | None:
         formation = cue.id_data.muster

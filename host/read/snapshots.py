@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...core.base.errors import MusterError
 from ...core.base.signals import Clock, Signal
+from ...core.base.tempo import PerBeat
 from ...core.build.passes import anchor_of, frames_of
 from ...core.kinds.scripted import missing_words
 from ...core.model.limits import Limits
@@ -44,7 +45,7 @@ from .moments import Moments
 from .problems import Problem
 from .reader import Reader
 from .selections import names_of, selection_of
-from .timing import reads_markers, timing_of
+from .timing import Timing, reads_markers, timing_of
 from .world import obstacles_of, whole_ground
 
 S = TypeVar("S", bound=Settings)
@@ -67,8 +68,14 @@ def moments_of(reader: Reader, skipped: Set[int] = frozenset()) -> Moments:
 class _Items:
     """Reads the items of one formation."""
 
-    def __init__(self, reader: Reader, moments: Moments) -> None:
-        self.reader, self._moments = reader, moments
+    def __init__(self, reader: Reader, moments: Moments, timing: Timing) -> None:
+        self.reader, self.moments, self._timing = reader, moments, timing
+
+    def per_beat(self, values: Values) -> Values:
+        """A behavior's own settings, with its rates counted for each beat."""
+        tempo, fps = self._timing.tempo, self._timing.fps
+        rates = {n: PerBeat(values[n], tempo, fps) for n, e in values.params.items() if e.period}
+        return Values(values.params, **{**values, **rates})
 
     def values(
         self, item: Any, holder: Any, params: Mapping[str, Param], label: str
@@ -76,7 +83,7 @@ class _Items:
         values = self.reader.values(holder, params, label)
         for name in EDGE_SETTINGS:
             if name in params and params[name].follows and getattr(holder, f"{name}_follows"):
-                time = self._moments.read(item, holder, params[name])
+                time = self.moments.read(item, holder, params[name])
                 values[name] = values[name] if time is None else time
         return values
 
@@ -133,7 +140,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
     formation, timing = obj.muster, timing_of(obj, reader.scene)
     clock = Clock(timing.fps, formation.time_origin)
     moments = moments_of(reader, {formation.cue_list[index].uid for index in without_cues})
-    items = _Items(reader, moments)
+    items = _Items(reader, moments, timing)
     reader.reads_markers |= reads_markers(obj)
     listed = {
         each.plural: [] if as_peer and each.noun != "clip" else list(items.listed(formation, each))
@@ -198,6 +205,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         steering=items.settings(formation.steering_settings, SteeringSettings, "Steering"),
         obstacles=obstacles_of(reader, formation),
         markers=timing.markers,
+        tempo=timing.tempo,
         flashes=tuple((name, frame) for name, frame in timing.flashes),
         deck=deck_of(reader),
         uid=obj.session_uid,
@@ -306,6 +314,8 @@ def _parts(
     )
     params = Values(own, **items.values(item, getattr(item, kind.name), own, label))
     is_whole = len(items.reader.problems) == known
+    if is_whole and shared.values.get("per_beat"):
+        params = items.per_beat(params)
     # A layout plays its saved slots, which are those of one moment.
     if kind.is_missing and not (item.NOUN == "cue" and params.static):
         items.reader.problems.append(Problem.of("unknown_kind", label, missing_words(kind.name)))
@@ -343,4 +353,7 @@ def _cue(items: _Items, cue: Any, index: int) -> CueSpec | None:
     )
     behaviors = _behaviors(items, cue, f"{label}, behavior")
     route = _route(items, cue, f"{label}, route") if index else None
-    return CueSpec(*parts, label, behaviors, pins, swaps, route, uid=cue.uid)
+    on_beat = bool(index) and cue.trigger == "moment" and items.moments.is_on_beat(cue)
+    return CueSpec(
+        *parts, label, behaviors, pins, swaps, route, uid=cue.uid, starts_on_beat=on_beat
+    )

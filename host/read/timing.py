@@ -1,10 +1,12 @@
-"""What a formation takes from its scene: the frame rate, units, and its cues' markers."""
+"""What a formation takes from its scene: the frame rate, units, tempo, and its cues' markers."""
 
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ...core.base.tempo import Tempo
 from ..blender.scenes import fps_of, markers_of, playback_of
+from ..stored import tempos
 from ..stored.links import links_in
 from ..stored.references import own_bake
 
@@ -19,6 +21,12 @@ class Timing(NamedTuple):
     metres: float
     # The name and frame of every marker, if a behavior flashes on them.
     flashes: Sequence[tuple[str, float]] = ()
+    # The tempo map as it is stored. Bakes of earlier formats have none.
+    tempo_text: str = ""
+
+    @property
+    def tempo(self) -> Tempo:
+        return tempos.from_text(self.tempo_text or tempos.as_text(Tempo()), self.real_fps)
 
 
 def _waited_for(formation: Any) -> set[str]:
@@ -43,7 +51,12 @@ def timing_in(obj: Any, scene: Any) -> Timing:
     frames: dict[str, float] = {name: at for name, at in markers if name in waited_for}
     playback = playback_of(scene)
     return Timing(
-        fps_of(scene), frames, playback.fps, playback.metres, sorted(markers) if flashes else ()
+        fps_of(scene),
+        frames,
+        playback.fps,
+        playback.metres,
+        sorted(markers) if flashes else (),
+        tempos.text_of(scene) or tempos.as_text(tempos.tempo_of(scene)),
     )
 
 

@@ -12,8 +12,8 @@ from ...core.kinds.layouts.listed import group_names
 from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Registry
 from ..blender import compat, marker
-from ..blender.scenes import playback_of
-from . import fitting, links, references, stops, store
+from ..blender.scenes import playback_of, scene_of
+from . import fitting, links, references, stops, store, tempos
 from .revisions import note_edit
 
 _UNITS: dict[str, dict[str, Any]] = {
@@ -22,6 +22,7 @@ _UNITS: dict[str, dict[str, Any]] = {
     "angle": {"subtype": "ANGLE", "step": 100},
     "factor": {"subtype": "FACTOR"},
     "frame": {"step": 100, "precision": 1},
+    "beats": {"step": 100, "precision": 1},
     "speed": {"unit": "VELOCITY"},
     "acceleration": {"unit": "ACCELERATION"},
 }
@@ -75,34 +76,41 @@ def fields_for(param: Param) -> dict[str, Any]:
     return own | _link_fields(param) if param.follows else own
 
 
-def _link_fields(param: Param) -> dict[str, Any]:
+def _link_number(param: Param, field: str, more: float, **about: Any) -> Any:
+    """The frames or beats of a link, with so many `more`, as a property."""
     name = param.name
 
-    def offset(holder: Any) -> float:
-        return link.when.offset if (link := links.stored_link(holder, name)) else 0.0
+    def get(holder: Any) -> float:
+        return more + (
+            getattr(link.when, field) if (link := links.stored_link(holder, name)) else 0
+        )
 
-    def set_offset(holder: Any, frames: float) -> None:
+    def put(holder: Any, value: float) -> None:
         if link := links.stored_link(holder, name):
-            moved = link._replace(when=replace(link.when, offset=frames))
-            setattr(
-                holder,
-                f"{name}_follows",
-                links.prepared(name, holder.id_data, moved)[f"{name}_follows"],
-            )
+            changes: dict[str, Any] = {field: value - more}
+            moved, follows = link._replace(when=replace(link.when, **changes)), f"{name}_follows"
+            setattr(holder, follows, links.prepared(name, holder.id_data, moved)[follows])
             note_edit(holder.id_data)
 
+    limits: dict[str, Any] = {"min": param.low, "max": param.high}
+    return props.FloatProperty(
+        options=set(), get=get, set=put, **limits, **about, **_UNITS["frame"]
+    )
+
+
+def _link_fields(param: Param) -> dict[str, Any]:
+    name, after = param.name, "after the moment that it follows"
     return {
         f"{name}_follows": hidden(props.StringProperty),
         f"{name}_formation": hidden(props.PointerProperty, type=bpy.types.Object),
-        f"{name}_offset": props.FloatProperty(
-            name="Later By",
-            description="Frames after the moment that it follows",
-            options=set(),
-            min=param.low,
-            max=param.high,
-            get=offset,
-            set=set_offset,
-            **_UNITS["frame"],
+        f"{name}_offset": _link_number(
+            param, "offset", 0, name="Later By", description=f"Frames {after}"
+        ),
+        f"{name}_counts": _link_number(
+            param, "beats", 0, name="Beats Later", description=f"Beats {after}"
+        ),
+        f"{name}_beat": _link_number(
+            param, "beats", 1, name="Beat", description="Its number, from 1"
         ),
     }
 
@@ -161,6 +169,8 @@ def _edited(holder: Any, param: Param) -> None:
         marker.let_light_through(bpy.context.scene)
     elif param.follows:
         setattr(holder, f"{param.name}_follows", "")
+    elif store.is_in_beats(param, getattr(holder, param.name)):
+        tempos.pin(scene_of(holder.id_data))
     elif param.name == "reuse":
         store.name_channels(holder)
     elif param.type in FILES:

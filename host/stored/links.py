@@ -74,7 +74,7 @@ def prepared(name: str, owner: Any, link: Link | None) -> dict[str, Any]:
     """The properties to write for a link, or for none."""
     other = link.formation if link and link.formation != owner else None
     about = {"of": other.name if other else "", "in": references.scene_token(other)}
-    text = json.dumps({"when": vars(link.when), **about}) if link else ""
+    text = json.dumps({"when": link.when.stored(), **about}) if link else ""
     return {f"{name}_follows": text, f"{name}_formation": other}
 
 

@@ -271,8 +271,11 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
                 has_locked=hidden(props.BoolProperty),
                 # As JSON: the place on Earth.
                 site_text=hidden(props.StringProperty),
-                # The frames of the music's first beat, and from each to the next.
-                beats=hidden(props.FloatVectorProperty, size=2),
+                # As JSON: the tempo map that was set, and that of the beat markers.
+                tempo_text=hidden(props.StringProperty),
+                marker_tempo_text=hidden(props.StringProperty),
+                # As JSON: the exact frames of markers that another frame rate has rounded.
+                exact_markers=hidden(props.StringProperty),
             ),
             bake,
         ),

@@ -18,7 +18,7 @@ from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
 from ...core.schema.registry import Kind
 from ..blender import file_content, marker, scratch
 from ..blender.scenes import metres_of, scene_of
-from . import blobs, links, references
+from . import blobs, links, references, tempos
 from .links import Link
 from .revisions import note_edit
 
@@ -177,10 +177,16 @@ def _implied(settings: Mapping[str, Setting], values: Mapping[str, Any]) -> dict
     return implied
 
 
+def is_in_beats(param: Param, value: Any) -> bool:
+    if isinstance(value, Link):
+        return value.when.is_in_beats
+    return bool((param.unit == "beats" or param.name == "per_beat") and value)
+
+
 def _trigger_for(cue: Any, start: Any) -> dict[str, Any]:
     if not isinstance(start, Link):
         return {"trigger": "frame"} if cue.trigger == "moment" else {}
-    if start.when.event == "marker":
+    if start.when.event == "marker" and not start.when.beats:
         return {"trigger": "marker", "marker": start.when.marker, "lead": -start.when.offset}
     return {"trigger": "moment"}
 
@@ -237,6 +243,8 @@ class Edit:
             holder, param = settings[name]
             for prop, stored in prepared(param, self.obj, value).items():
                 self.put(holder, prop, stored)
+            if is_in_beats(param, value):
+                tempos.pin(scene_of(self.obj))
             if param.type in REFERENCES:
                 for note in (f"{name}_was", f"{name}_was_in"):
                     self.put(holder, note, getattr(holder, note))
