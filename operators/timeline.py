@@ -10,11 +10,11 @@ from ..api import editor, orders
 from ..core.model.lists import LISTS
 from ..host.blender.scenes import play_at_least_to, playback_of, scene_of, stretch_of
 from ..host.edits import timing
-from ..host.stored import store
+from ..host.stored import store, tempos
 from ..host.stored.active import active_formation, active_object
 from ..overlays import bars, lanes
 from ..overlays.pens import ui_scale
-from .base import Action, Drag, FormationAction, redraw, show_frame
+from .base import Drag, FormationAction, redraw, show_frame
 from .items import selected_cue
 
 # In pixels: how far the mouse goes before a click is a drag, and how near a marker or beat pulls.
@@ -26,9 +26,10 @@ _ROOMY = 210
 def _snapped(context: Any, edges: list[float], shift: float) -> float:
     """A shift near the given one that puts an edge on a marker or a beat, or else on a frame."""
     scene, per_frame = context.scene, lanes.x_of(context.region, 1) - lanes.x_of(context.region, 0)
-    (first, beat), reach = scene.muster.beats, _PULL * ui_scale() / per_frame
+    tempo, reach = tempos.tempo_of(scene), _PULL * ui_scale() / per_frame
+    beat = 60 * tempo.fps / tempo.tempo_at(edges[0] + shift) * bool(tempos.text_of(scene))
     markers = [marker.frame - edge for marker in scene.timeline_markers for edge in edges]
-    beats = [first + round((e + shift - first) / beat) * beat - e for e in edges if beat]
+    beats = [tempo.frame_of(round(tempo.beat_at(e + shift))) - e for e in edges if beat]
     for shifts, most in ((markers, reach), (beats, min(reach, beat / 4))):
         if near := [each for each in shifts if abs(each - shift) <= most]:
             return float(min(near, key=lambda each: abs(each - shift)))
@@ -185,24 +186,6 @@ class MUSTER_OT_shift_timing(FormationAction):
         play_at_least_to(context.scene, editor.end_of_morphs(active_object(context)))
 
 
-class MUSTER_OT_add_beat_markers(Action):
-    """Put timeline markers on the beats of the music. Bars then snap to every beat"""
-
-    bl_idname = "muster.add_beat_markers"
-    bl_label = "Add Beat Markers"
-
-    tempo: FloatProperty(name="Tempo", description=timing.TEMPO.tip, default=120, min=1, max=1000)
-    first: FloatProperty(name="First Beat", description="Its frame", default=1, step=100)
-    every: IntProperty(name="Every", description=timing.EVERY.tip, default=1, min=1, max=1000)
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.first = context.scene.frame_current_final
-        return context.window_manager.invoke_props_dialog(self)
-
-    def run(self, context: Any) -> None:
-        context.scene.muster.add_beat_markers(self.tempo, self.first, self.every)
-
-
 class MUSTER_OT_open_timeline(FormationAction):
     """Make room under the viewport for the bars of the cues"""
 
@@ -251,8 +234,9 @@ class MUSTER_MT_timing(bpy.types.Menu):
         for text, by in (("Previous Cue", -1), ("Next Cue", 1)):
             layout.operator("muster.go_to_cue", text=text).by = by
         layout.separator()
-        for name in ("shift_timing", "scale_timing", "add_beat_markers", "open_timeline"):
+        for name in ("shift_timing", "scale_timing", "set_frame_rate", "add_beat_markers"):
             layout.operator(f"muster.{name}")
+        layout.operator("muster.open_timeline")
 
 
 def _header_entry(header: Any, context: Any) -> None:
@@ -277,7 +261,6 @@ CLASSES = (
     MUSTER_OT_duplicate_cue,
     MUSTER_OT_scale_timing,
     MUSTER_OT_shift_timing,
-    MUSTER_OT_add_beat_markers,
     MUSTER_OT_open_timeline,
     MUSTER_MT_timing,
 )

@@ -6,7 +6,7 @@ import bpy
 
 from ..core.model.lists import LISTS
 from ..host.stored.active import active_formation
-from . import lanes, pens
+from . import beats, lanes, pens
 from .lanes import LANE, Bar, x_of
 
 _COLORS = {
@@ -47,6 +47,7 @@ def draw() -> None:
     if not (formation := formation_shown(context)) or bpy.app.is_job_running("RENDER"):
         return
     region, scale, found = context.region, pens.ui_scale(), lanes.lanes_of(formation, context.scene)
+    beats.draw(region, context.scene)
     bottoms = lanes.bottoms(region, context.scene, len(found))
     rows = [(bottom + scale, bottom + (LANE - 1) * scale) for bottom in bottoms]
     if rows:

@@ -27,6 +27,11 @@ def rectangle(left: float, bottom: float, right: float, top: float, color: Color
     _flat("TRI_STRIP", [(left, bottom), (right, bottom), (left, top), (right, top)], color)
 
 
+def uprights(places: Sequence[float], height: float, color: Color) -> None:
+    if places:
+        _flat("LINES", [(x, y) for x in places for y in (0, height)], color)
+
+
 def loop(points: Sequence[tuple[float, float]], color: Color) -> None:
     _flat("LINE_STRIP", [*points, points[0]], color)
 

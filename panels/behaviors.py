@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.schema.settings import BehaviorSettings
 from ..host.live.preview import Preview
+from ..host.stored import store
 from ..host.stored.active import selected_item
 from . import widgets
 
@@ -31,7 +32,8 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
     layout.prop(behavior, "kind")
     layout.prop(behavior, "weight")
     widgets.kind_rows(layout, behavior)
-    widgets.rows(layout, behavior, ("during", "during_fade"))
+    has_rate = (kind := store.kind_of(behavior)) and any(e.period for e in kind.params.values())
+    widgets.rows(layout, behavior, (*["per_beat"] * bool(has_rate), "during", "during_fade"))
     if body := widgets.section(layout, "Frame Range", behavior, "use_range"):
         for name in ("start", "end"):
             widgets.moment(body, behavior, behavior.PARAMS[name])

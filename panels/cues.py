@@ -180,8 +180,8 @@ def _frames(layout: Any, cue: Any, index: int, view: PlanView | None) -> None:
     if own and own.easing == "keyed" and own.progress.keyed_span:
         widgets.figure(layout, "Keys", _timing(cue, index, view))
         return
-    widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration"))
-    if cue.speed:
+    widgets.rows(layout, cue, (*_TRIGGERS, "speed", "duration", "duration_beats"))
+    if cue.speed or cue.duration_beats:
         widgets.figure(layout, "Duration", widgets.frame_text(own.duration) if own else "")
 
 

@@ -25,7 +25,9 @@ from .overrides import is_overridden
 
 SECTIONS_START_CLOSED = True
 
-_ZERO = re.compile(r"\. (?:At )?0,? (is no |is all|only|keeps all|matches|breathes|reaches)?")
+_ZERO = re.compile(
+    r"\. (?:At )?0,? (is no |is all|only|keeps all|goes by|matches|breathes|reaches)?"
+)
 
 
 # The icon of a cue that differs from the approval.
@@ -146,12 +148,24 @@ def _field(layout: Any, holder: Any, param: Param) -> None:
         beside.label(text=word)
 
 
+def _has_music(holder: Any) -> bool:
+    return is_shown(holder.id_data.muster, "music")
+
+
+def _is_offered(holder: Any, param: Param) -> bool:
+    """What goes by beats shows only with the Music, or once it is set."""
+    is_of_music = param.unit == "beats" or param.name == "per_beat"
+    return not is_of_music or bool(getattr(holder, param.name)) or _has_music(holder)
+
+
 def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
     """A row for each named setting, or for all, leaving out those that now have no effect."""
     column = layout.column()
     for name in holder.PARAMS if names is None else names:
         param = holder.PARAMS[name]
         if param.hidden or not param.applies(lambda other: getattr(holder, other)):
+            continue
+        if not _is_offered(holder, param):
             continue
         if param.type in ("font", "image"):
             column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)
@@ -190,8 +204,12 @@ def moment(layout: Any, holder: Any, param: Param) -> None:
         left.label(text=f"{param.label} ({frame_text(frame) if frame < math.inf else 'Never'})")
         text = following.described(holder, link)
         button = split.operator("muster.follow", text=text, translate=False, icon="LINKED")
-        below = layout.row()
+        below = layout.column(align=True)
         below.use_property_decorate = False
+        if link.when.event == "beat":
+            below.prop(holder, f"{name}_beat")
+        elif link.when.beats or _has_music(holder):
+            below.prop(holder, f"{name}_counts")
         below.prop(holder, f"{name}_offset")
     button.path = holder.path_from_id(name)
 

@@ -32,7 +32,8 @@ _MOST_ITEMS = 10_000
 _NAME = p.text("", "").named("name")
 _ID = p.seed()
 _WHEN = {
-    "event": p.choice("", "", dict.fromkeys((*EDGES, "marker"), "")),
+    "event": p.choice("", "", dict.fromkeys((*EDGES, "marker", "beat"), "")),
+    "beats": p.number(0, "", low=-2e6, high=2e6),
     "offset": p.frame(0, ""),
     "marker": _NAME,
     "noun": p.choice("", "", dict.fromkeys((*LISTS, "route", ""), "")),
