@@ -21,11 +21,13 @@ from muster.core.model.snapshot import (
     Gait,
     ItemSpec,
     Models,
+    PartSpec,
     RoleSpec,
     Snapshot,
 )
 from muster.core.model.sources import Figure, MeshShape, Picture, drawing, joined
 from muster.core.motion.player import Player
+from muster.core.schema.parts import PartSettings
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES
 from muster.core.schema.settings import (
     CasualtySettings,
@@ -47,7 +49,18 @@ def _parts(registry, name, values):
     )
 
 
-def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), route=None, uid=0, **values):
+def cue(
+    layout,
+    start=0,
+    duration=10,
+    behaviors=(),
+    pins=(),
+    swaps=(),
+    route=None,
+    uid=0,
+    parts=(),
+    **values,
+):
     values = {"start": start, "duration": duration, "auto_count": "count" not in values, **values}
     return CueSpec(
         *_parts(LAYOUTS, layout, values),
@@ -56,7 +69,14 @@ def cue(layout, start=0, duration=10, behaviors=(), pins=(), swaps=(), route=Non
         tuple(swaps),
         route,
         uid=uid,
+        parts=tuple(parts),
     )
+
+
+def part(layout, name="Part 2", **values):
+    shared = {key: values.pop(key) for key in list(values) if key in PartSettings.PARAMS}
+    kind = LAYOUTS[layout]
+    return PartSpec(kind, PartSettings(**shared), Values(kind.params, **values), name, name)
 
 
 def behavior(kind, **values):

@@ -13,6 +13,7 @@ from ..base.work import Work
 from ..geometry.neighbors import typical_spacing
 from ..geometry.partition import shape_of, split_match
 from ..sampling.thinning import close_pairs
+from .mirrored import mirrored_match
 
 _DRAFTS = itertools.count()
 
@@ -39,7 +40,7 @@ class Matcher:
         return match
 
     def _solve(self, key: str, sources: Array, targets: Array) -> Work[Array]:
-        match = yield from assignment.solve(sources, targets)
+        match = yield from mirrored_match(sources, targets)
         TALLY["assignment"] += 1
         return SOLUTIONS.put((Matcher, key), match.astype(np.int32))
 

@@ -12,6 +12,7 @@ from ..model.playback import Playback
 from ..model.snapshot import OrderSpec, Snapshot
 from ..motion.player import Player
 from ..plan.courses.route_context import sets_off
+from ..plan.cues.overlaps import overlaps
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.plan import Plan
 from .report import ERROR, WARNING, Finding
@@ -38,6 +39,10 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
             message = f"{cue.label} picks nobody. {_NONE_INSIDE}"
             yield Finding("picks_nobody", WARNING, message, cue.departure)
         yield from _coincident_slots(cue)
+        for first, second in overlaps(cue):
+            names = cue.spec.part_names
+            message = f"In {cue.label}, {names[first]} and {names[second]} overlap"
+            yield Finding("parts_overlap", WARNING, message, cue.rest_frame)
         if (waits := cue.morph.waits) is not None and (missed := int(np.isinf(waits).sum())):
             message = f"The falloff of {cue.label} never reaches {missed} of its {len(waits)} slots"
             yield Finding("slots_not_reached", WARNING, message, cue.start, value=missed)

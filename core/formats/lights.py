@@ -173,5 +173,7 @@ def _while_acting(weight: Callable[[float], float], frame: float) -> float | Non
 def _has_changing_layout_colors(cue: PlannedCue) -> bool:
     spec = cue.root.spec
     is_colored = cue.root.slots_at_rest.colors is not None and spec.settings.coloring != "color"
-    is_still = cue.root.slots.static or (spec.settings.coloring == "layout" and spec.params.static)
+    is_still = cue.root.slots.static or (
+        spec.settings.coloring == "layout" and spec.params.static and not spec.parts
+    )
     return is_colored and (spec.kind.plays or not is_still)

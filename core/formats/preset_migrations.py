@@ -26,6 +26,10 @@ def _as_in_format_2(data: Any) -> Any:
         return data
     if data.get("kind") == "project" and isinstance(own := data.get("settings", {}), dict):
         return data | {"settings": {"sizing": "crop"} | own}
+    if data.get("kind") == "text" and isinstance(own := data.get("settings", {}), dict):
+        data = data | {"settings": {"auto_stroke": False} | own}
+    if "pins" in data and isinstance(own := data.get("settings", {}), dict):
+        data = data | {"settings": {"sort_sections": False} | own}
     if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):
         data = data | {"limits": {"fence_margin": limits.get("min_distance", 0)} | limits}
     if (

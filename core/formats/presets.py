@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.errors import MusterError
 from ..model.limits import Limits
-from ..model.lists import LISTS, ItemList
+from ..model.lists import LISTS, PARTS, ItemList
 from ..model.when import EDGES
 from ..schema import params as p
 from ..schema import validation
@@ -181,7 +181,10 @@ class _Checker:
         return None if value is None else self._item(where, value, None)
 
     def cue(self, where: str, value: Any) -> dict[str, Any]:
-        cue = self._item(where, value, LISTS["cue"], ("behaviors", "pins", "swaps", "route"))
+        cue = self._item(
+            where, value, LISTS["cue"], ("behaviors", "pins", "swaps", "route", "parts")
+        )
+        cue["parts"] = self._items(f"{where}.parts", value.get("parts", []), PARTS)
         cue["route"] = self._route(f"{where}.route", value.get("route"))
         cue["behaviors"] = self.behaviors(f"{where}.behaviors", value.get("behaviors", []))
         for name in ("pins", "swaps"):

@@ -18,6 +18,7 @@ from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import BehaviorSpec
 from ..plan.cues.planned_cue import PlannedCue, Playing
+from ..plan.cues.sections import in_part, part_number
 from ..plan.plan import Plan
 from ..plan.runs import KeptRun
 from ..schema.params import Affects
@@ -42,8 +43,15 @@ def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> S
     ]
     if not (turning and (count := len(cue.slots.at(frame)))):
         return places
-    poses = stack.apply(Poses(places.positions[:count]), frame, [Playing(cue, 1.0)], turning, True)
-    return _with_positions(places, poses.positions)
+    positions, parts = places.positions[:count].copy(order="F"), cue.slots.at(frame).parts
+    for index in turning:
+        number = stack.part_of(index)
+        own = slice(None) if number is None or parts is None else parts == number
+        if len(points := np.asfortranarray(positions[own])):
+            positions[own] = stack.apply(
+                Poses(points), frame, [Playing(cue, 1.0)], [index], True
+            ).positions
+    return _with_positions(places, positions)
 
 
 @memoized()
@@ -138,7 +146,8 @@ class BehaviorStack:
         for poses, playing, share in before(frame):
             poses = self.apply(poses, frame, playing, self.shaping[:place])
             units = Canvas(self._plan, frame, poses, self._plan.course_of(playing[0].cue))
-            strength += share * falloff(own, units, self._cue)
+            inside = falloff(own, units, self._cue)
+            strength += share * _product(self._in_part(self.shaping[place]), inside)
         return strength
 
     def _stage(self, behavior: BehaviorSpec) -> str:
@@ -152,6 +161,23 @@ class BehaviorStack:
             self._cue and kind.graded and not kind.turns and behavior.settings.during != "always"
         )
         return "after_morph" if is_late else "shaping"
+
+    def part_of(self, index: int) -> int | None:
+        """The number of the part of its cue that a behavior is for, unless it is for all."""
+        name = self.behaviors[index].settings.part
+        return part_number(name, self._cue) if name and self._cue else None
+
+    def _in_part(self, index: int, seats: Array | None = None) -> Any:
+        """(n,) 1 for the units of a behavior's part, or None if it is for all."""
+        if not (self._cue and (name := self.behaviors[index].settings.part)):
+            return None
+        return in_part(name, self._cue) if seats is None else in_part(name, self._cue)[seats]
+
+    def _own_layouts(self, index: int, frame: float) -> tuple[tuple[float, Slots], ...]:
+        """The slots of a behavior's part, or nothing if it is for all."""
+        if not self._cue or (number := self.part_of(index)) is None:
+            return ()
+        return ((1.0, self._cue.slots.of_part(max(number, 0), frame)),)
 
     def acts(self, indices: Iterable[int], frame: float) -> bool:
         return any(self.weight(index, frame) for index in indices)
@@ -204,6 +230,8 @@ class BehaviorStack:
         is_faded = self._cue is None or index in self.shaping or index in self.coat
         if not (_is_tied_as_one(behavior) or (is_faded and behavior.settings.during == "always")):
             strength = self._tie(index, units.frame)
+        if (own := self._in_part(index, units.seats)) is not None:
+            strength = _product(strength, own)
         if behavior.settings.falloff == "none" or (strength is not None and not np.any(strength)):
             return strength
         return _product(strength, falloff(behavior.settings, units, self._cue))
@@ -226,13 +254,13 @@ class BehaviorStack:
                 frame=frame,
                 clock=self._plan.snapshot.clock,
                 course=course,
-                layouts=layouts,
+                layouts=self._own_layouts(index, frame) or layouts,
                 weight=weight,
                 steady_weight=self._steady[index],
                 settled_frame=partial(self._settled_frame, index, frame),
                 playing=playing,
             )
-            strength = self.strength(index, units)
+            strength = None if in_slot_order else self.strength(index, units)
             if strength is not None and kind.graded:
                 inside = self.exposures[index].cycles_at if index in self.exposures else None
                 context = context._replace(strength=strength, made_inside=inside)
@@ -241,9 +269,7 @@ class BehaviorStack:
             try:
                 is_by_slot = kind.by_slot and not in_slot_order
                 result = (
-                    self._by_slot(run, poses, context, playing)
-                    if is_by_slot
-                    else run(poses, context)
+                    self._by_slot(run, poses, context, index) if is_by_slot else run(poses, context)
                 )
             except MusterError as error:
                 raise error.about(self.behaviors[index].label) from None
@@ -274,7 +300,9 @@ class BehaviorStack:
             canvas.span = (own.start, own.end) if own.use_range else Canvas.span
             if own.during != "always":
                 canvas.span = span_of(canvas.playing, self._cue, own.during, canvas.frame)
-            paint = self.behaviors[index].kind.function(canvas, **arguments)
+            part = self._own_layouts(index, canvas.frame)
+            seen = canvas.narrowed(part, self._in_part(index, canvas.seats)) if part else canvas
+            paint = self.behaviors[index].kind.function(seen, **arguments)
             if canvas.poses.light is not ONE:
                 strength = strength * canvas.poses.light
             colors = blended(colors, paint.colors, arguments["blend"], paint.cover * strength)
@@ -294,13 +322,13 @@ class BehaviorStack:
             arguments[name] = units.rate(signal, period)
         return arguments
 
-    def _by_slot(
-        self, run: Any, poses: Poses, context: BehaviorContext, playing: Sequence[Playing]
-    ) -> Poses:
+    def _by_slot(self, run: Any, poses: Poses, context: BehaviorContext, index: int) -> Poses:
         """The poses after a run for each cue in play, in slot order, blended as the cues are."""
         result = poses
-        for cue, share in playing:
+        for cue, share in context.playing:
             slots, units = cue.slots.at(context.frame), cue.seating.holders
+            if (mask := self._in_part(index)) is not None:
+                slots, units = context.slots, units[mask[units] > 0]
             done = poses
             if len(units) == len(slots) > 0:
                 before = poses.picked(units)

@@ -59,6 +59,12 @@ class Canvas:
         """Their (n, 3) places in the formation's own space."""
         return self.poses.positions if self._course else self.to_local(self.poses.positions)
 
+    def narrowed(self, layouts: tuple[tuple[float, Slots], ...], inside: Array) -> "Canvas":
+        """The same, with the slots and the (n,) units of one part as the figure."""
+        own = Canvas(self.plan, self.frame, self.poses, self._course, self.velocities, self.seats)
+        own.span, own.layouts, own.seen = self.span, layouts, self.seen * inside
+        return own
+
     def to_local(self, positions: Array) -> Array:
         return self.plan.course.anchor(self.frame).inverted.apply(positions)
 

@@ -32,7 +32,7 @@ def seated(snapshot: Snapshot, cue: PlannedCue, frame: float) -> Poses:
         cue.places(frame),
         cue.seating,
         cue.members,
-        snapshot.facing_of(cue.spec),
+        [(snapshot.facing_of(each), snapshot.facing_angle_of(each)) for each in cue.spec.shapes],
         [role.settings.color(frame) for role in snapshot.roles],
         snapshot.models.own_rotations if snapshot.models.adopts else None,
         [(each.touch_ups, each.settings.rotation(frame)) for each in cue.touched],
@@ -48,7 +48,7 @@ def _seated(
     places: Slots,
     seating: Seating,
     members: Membership,
-    facing: str,
+    facings: Sequence[tuple[str, float]],
     role_colors: Sequence[Vector],
     own_rotations: Array | None,
     touch_ups: Sequence[tuple[TouchUps, Vector]],
@@ -59,18 +59,11 @@ def _seated(
     count = len(seating.slot)
     parked = (seating.slot >= len(slots)) & seating.present
     slot = np.minimum(seating.slot, max(len(slots) - 1, 0))
-    rotations = take(_slot_rotations(slots, facing), slot)
-    if is_reversed and (
-        facing in ("outward", "inward") or (facing == "slot" and slots.directions is not None)
-    ):
-        # The about-face turns every unit once more.
-        rotations = quaternions.multiply(rotations, quaternions.about(2, np.pi))
-    if own_rotations is not None and facing in ("formation", *AIMS):
-        rotations = quaternions.multiply(rotations, own_headings(own_rotations, count))
+    rotations, aims = _facing(slots, slot, facings, is_reversed, own_rotations)
+    colors = take(np.array([*role_colors, WHITE[0]]), members.role_of) if role_colors else WHITE
     if slots.colors is not None and len(slots):
-        colors = take(slots.colors, slot)
-    else:
-        colors = take(np.array([*role_colors, WHITE[0]]), members.role_of) if role_colors else WHITE
+        own = take(slots.colors, slot)
+        colors = own if slots.uncolored is None else lerp(own, colors, slots.uncolored[slot] * 1.0)
     if parked.any():
         colors = lerp(colors, np.array([_DARK]), parked * 1.0)
         rotations = quaternions.blend(rotations, IDENTITY, parked * 1.0)
@@ -90,14 +83,51 @@ def _seated(
         colors=colors,
         presence=ONE if present.all() else present * 1.0,
         activity=1.0 - parked if parked.any() else ONE,
-        aims=AIMS.get(facing, NO_AIM),
+        aims=aims,
         light=1.0 - dark if dark.any() else ONE,
     )
 
 
-def _slot_rotations(slots: Slots, facing: str) -> Array:
+def _facing(
+    slots: Slots,
+    slot: Array,
+    facings: Sequence[tuple[str, float]],
+    is_reversed: bool,
+    own_rotations: Array | None,
+) -> tuple[Array, Array]:
+    """The rotations and aims of the units in some (n,) slots. Each part has a facing."""
+
+    def of(own: Slots, index: Array, facing: str, angle: float) -> Array:
+        rotations = take(_slot_rotations(own, facing, angle), index)
+        follows_layout = facing == "slot" and own.directions is not None
+        if is_reversed and (facing in ("outward", "inward") or follows_layout):
+            # The about-face turns every unit once more.
+            rotations = quaternions.multiply(rotations, quaternions.about(2, np.pi))
+        if own_rotations is not None and facing in ("formation", *AIMS):
+            rotations = quaternions.multiply(rotations, own_headings(own_rotations, len(slot)))
+        return rotations
+
+    if len(facings) == 1 or slots.parts is None or not len(slots):
+        return of(slots, slot, *facings[0]), AIMS.get(facings[0][0], NO_AIM)
+    rotations, part = np.repeat(IDENTITY, len(slot), 0), slots.parts[slot]
+    for at in np.unique(part).tolist():
+        own = np.flatnonzero(slots.parts == at)
+        turned = of(
+            slots.subset(own) if len(own) < len(slots) else slots,
+            (slot - own[0]).clip(0, len(own) - 1),
+            *facings[at],
+        )
+        rotations[part == at] = spread(turned, len(slot))[part == at]
+    aims = [AIMS.get(facing, NO_AIM) for facing, _ in facings]
+    is_one = all(each is aims[0] for each in aims)
+    return np.asfortranarray(rotations), aims[0] if is_one else take(np.concatenate(aims), part)
+
+
+def _slot_rotations(slots: Slots, facing: str, angle: float) -> Array:
     if not len(slots):
         return IDENTITY
+    if facing == "angle":
+        return quaternions.about(2, angle)
     if facing in ("outward", "inward"):
         outward = slots.positions - slots.middle
         return quaternions.looking(outward if facing == "outward" else -outward)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ..schema import params as p
 from ..schema.params import Param
+from ..schema.parts import PartSettings
 from ..schema.registry import BEHAVIORS, LAYOUTS, ORDERS, Registry
 from ..schema.settings import (
     BehaviorSettings,
@@ -93,4 +94,6 @@ LISTS = {
         ),
     )
 }
+# A list of each cue.
+PARTS = ItemList("part", "parts", "Part", PartSettings, LAYOUTS)
 PLAIN_LISTS = [each for each in LISTS.values() if each.is_plain]

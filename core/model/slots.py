@@ -40,6 +40,9 @@ class Slots(Identified):
     binding: tuple[Array, Array] | None = None
     # In a text: the (n, 3) numbers of each slot's letter, word and line.
     letters: Array | None = None
+    # In a cue of several parts: each slot's, and a mask of those whose colors are the roles'.
+    parts: Array | None = None
+    uncolored: Array | None = None
     # Where the cue has put the layout's origin.
     pivot: Array = field(default_factory=lambda: np.zeros(3))
 
@@ -91,11 +94,15 @@ class Slots(Identified):
 
         return Slots(
             take(self.positions, index) if len(self) > 1 else self.positions[index],
-            pick(self.colors),
+            self.colors
+            if self.colors is None or len(self.colors) == 1 < len(self)
+            else self.colors[index],
             pick(self.directions),
             pick(self.ups),
             pick(self.names),
             pick(self.strands),
             self.binding and (self.binding[0][index], self.binding[1][index]),
             pick(self.letters),
+            pick(self.parts),
+            pick(self.uncolored),
         )

@@ -15,8 +15,10 @@ from ..base.tempo import Tempo
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
 from ..schema.params import Affects
+from ..schema.parts import PartSettings
 from ..schema.registry import Kind
 from ..schema.settings import (
+    FIRST_PART,
     BehaviorSettings,
     CasualtySettings,
     ClipSettings,
@@ -60,6 +62,18 @@ OrderSpec: TypeAlias = ItemSpec[OrderSettings]
 
 
 @dataclass(frozen=True)
+class PartSpec(ItemSpec[PartSettings]):
+    """A further shape of a cue."""
+
+    name: str = ""
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it names its units."""
+        return bool(self.settings.roles.strip() or self.settings.selection)
+
+
+@dataclass(frozen=True)
 class CueSpec(ItemSpec[CueSettings]):
     """A layout on the timeline, with its own behaviors, pins and swaps."""
 
@@ -70,6 +84,7 @@ class CueSpec(ItemSpec[CueSettings]):
     swaps: tuple[tuple[int, int], ...] = ()
     # For a detachment: the way that its roles then go.
     route: RouteSpec | None = None
+    parts: tuple[PartSpec, ...] = field(default=(), kw_only=True)
     # Whether its duration was worked out from a speed.
     is_paced: bool = field(default=False, compare=False, kw_only=True)
     starts_on_beat: bool = field(default=False, compare=False, kw_only=True)
@@ -87,7 +102,37 @@ class CueSpec(ItemSpec[CueSettings]):
 
     @property
     def has_delays(self) -> bool:
-        return False
+        return any(each.settings.delay or each.settings.delay_beats for each in self.parts)
+
+    @cached_property
+    def shapes(self) -> list["CueSpec"]:
+        """Its own shape and then each part, as a cue of that alone."""
+
+        def of_part(part: PartSpec) -> CueSpec:
+            values = {n: e for n, e in part.settings.values.items() if n in CueSettings.PARAMS}
+            values |= {name: self.settings.values[name] for name in ("duration", "mirror")}
+            if part.settings.facing == "inherit":
+                values |= {name: self.settings.values[name] for name in ("facing", "facing_angle")}
+            return CueSpec(part.kind, CueSettings(**values), part.params, part.label, uid=part.uid)
+
+        return [replace(self, parts=()), *map(of_part, self.parts)] if self.parts else [self]
+
+    @property
+    def part_names(self) -> list[str]:
+        return [FIRST_PART, *(part.name for part in self.parts)]
+
+    @property
+    def counts_itself(self) -> bool:
+        """Whether its layouts say how many slots it has."""
+        return self.kind.counts_itself and all(
+            each.kind.counts_itself or (each.settings.count and not each.settings.use_share)
+            for each in self.parts
+        )
+
+    @property
+    def follows(self) -> bool:
+        """Whether any of its units come in single file."""
+        return any(each.settings.way == "follow" for each in self.shapes)
 
     def starting(self, frame: float, tempo: Tempo) -> "CueSpec":
         """With the duration that its beats have from a frame on."""
@@ -275,7 +320,7 @@ class Snapshot:
     @cached_property
     def facings(self) -> set[str]:
         """The facing modes that any cue uses."""
-        return set(map(self.facing_of, self.cues))
+        return {self.facing_of(shape) for cue in self.cues for shape in cue.shapes}
 
     def flashes_of(self, prefix: str) -> list[float]:
         """The frames of the markers whose names begin so, in any letter case."""
@@ -284,6 +329,9 @@ class Snapshot:
     def facing_of(self, cue: CueSpec) -> str:
         """A cue's facing mode, which may be the formation's."""
         return self.settings.facing if cue.settings.facing == "inherit" else cue.settings.facing
+
+    def facing_angle_of(self, cue: CueSpec) -> float:
+        return (self if cue.settings.facing == "inherit" else cue).settings.facing_angle
 
     @property
     def all_behaviors(self) -> list[BehaviorSpec]:

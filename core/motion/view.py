@@ -22,6 +22,7 @@ from ..plan.amending import renumbered
 from ..plan.approving import Difference
 from ..plan.casualties.falls import Falls
 from ..plan.cues.arrangement import scale_for
+from ..plan.cues.joined_slots import JoinedSlots
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.cues.touch_ups import as_stored
 from ..plan.cues.via_ways import plain_way
@@ -86,7 +87,7 @@ class CueView:
     def count_for(self, units: Array, respace: bool) -> int | None:
         """Its new count, if it needs one, once the (n,) `units` are these earlier ones or -1."""
         cue, own = self._cue, self.settings
-        is_listed = cue.spec.kind.counts_itself and own.auto_count
+        is_listed = cue.spec.counts_itself and own.auto_count
         if cue.reuses or is_listed or (own.auto_count and cue.number) or not cue.is_seated:
             return None
         were = np.ones(len(cue.moves), bool) if cue.chosen is None else cue.chosen
@@ -145,15 +146,31 @@ class CueView:
         """In the formation's own space."""
         return self._cue.slots.at(frame)
 
+    def part(self, number: int) -> Slots:
+        """The slots of one of its parts at rest. Its own shape is 0."""
+        return self._cue.slots.of_part(number, self.rest_frame)
+
+    def units_of_part(self, number: int) -> list[int]:
+        finish(self.seat())
+        holders = self._cue.seating.holders
+        return np.sort(holders[self._cue.part_of_units()[holders] == number]).tolist()
+
+    @property
+    def partners(self) -> Array | None:
+        """If it is mirrored: (n,), the unit in the image of each one's slot, or -1."""
+        finish(self.seat())
+        return self._cue.partners
+
     @property
     def is_sized_by_min_spacing(self) -> bool:
         own, frame = self.settings, self.rest_frame
         least = own.min_spacing(frame)
         return bool(least) and scale_for(self.unarranged(frame), least) > own.scale(frame)
 
-    def unarranged(self, frame: float) -> Slots:
-        """Its slots before its offset, rotation and other settings."""
-        return self._cue.slots.unarranged(frame)
+    def unarranged(self, frame: float, part: int = 0) -> Slots:
+        """The slots of its own shape or a part, before their offset, rotation and so on."""
+        own = self._cue.slots
+        return (own.parts[part] if isinstance(own, JoinedSlots) else own).unarranged(frame)
 
     def anchor(self, frame: float, at_hand: bool = True) -> Transform:
         """`at_hand` matches no units for a detachment, and takes the formation's until then."""

@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..base.work import finish
 from ..geometry.partition import even_subset
 from ..model.approval import Approval, ApprovedCue
-from .cues.cue_slots import CueSlots
+from .cues.joined_slots import slots_for
 from .cues.planned_cue import PlannedCue
 from .plan import Plan
 from .seating.approved import asked_key, for_count, shape_key
@@ -44,11 +44,13 @@ def _respaced(plan: Plan, cue: PlannedCue, approved: ApprovedCue, joiners: Array
     has_slot = approved.present & (approved.slot < approved.count)
     units = np.flatnonzero(has_slot)
     units = np.r_[units[np.argsort(approved.slot[units])], joiners]
-    slots = CueSlots(
-        cue.spec, len(units), cue.rest_frame, plan.snapshot.clock, None, plan.saved, cue.is_reversed
-    )
+    counts, clock = (len(units), cue.wanted), plan.snapshot.clock
+    named = [None if each is None else int(each.sum()) for each in cue.named]
+    slots = slots_for(cue.spec, counts, named, cue.rest_frame, clock, plan.saved, cue.is_reversed)
     order = np.arange(len(units))
-    if cue.spec.kind.samples and (staying := len(units) - len(joiners)):
+    if (cue.spec.kind.samples or cue.spec.parts or cue.settings.mirror) and (
+        staying := len(units) - len(joiners)
+    ):
         # Such slots have no order, so each takes the nearest that it can.
         places = slots.at(cue.rest_frame).positions
         taken = even_subset(places, staying)[0]
@@ -84,7 +86,7 @@ def amended(
 
 def is_spread_again(cue: PlannedCue, units: Array) -> bool:
     """Whether a seated cue's layout takes those who join, or closes up after one who left."""
-    if cue.reuses or (cue.spec.kind.counts_itself and cue.settings.auto_count):
+    if cue.reuses or (cue.spec.counts_itself and cue.settings.auto_count):
         return False
     is_full = not cue.is_for_some and len(cue.seating.holders) == cue.moves.sum()
     return bool((is_full and (units < 0).any()) or not np.isin(cue.seating.holders, units).all())

@@ -45,9 +45,7 @@ def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
         "it has orders": snapshot.orders,
         "it has casualties": first_loss(snapshot) < math.inf,
         "it has a detachment": snapshot.has_detachments,
-        "a morph follows the leader": any(
-            cue.settings.way == "follow" for cue in snapshot.cues[1:]
-        ),
+        "a morph follows the leader": any(cue.follows for cue in snapshot.cues[1:]),
     }
     reason = next((reason for reason, holds in signs.items() if holds), None)
     if reason is None:
@@ -66,7 +64,7 @@ def apart_from(snapshot: Snapshot, starts: Sequence[float], first_order: float) 
     if own.loop or are_bodies_all_along(snapshot):
         return -math.inf
     cues = zip(starts[1:], snapshot.cues[1:], strict=True)
-    frames = [start for start, cue in cues if cue.route or cue.settings.way == "follow"]
+    frames = [start for start, cue in cues if cue.route or cue.follows]
     frames += [first_order, first_loss(snapshot)]
     first = min(frames) - _EARLY * snapshot.fps
     return first if first > min(own.time_origin, *starts[1:], math.inf) else -math.inf

@@ -30,7 +30,7 @@ from .courses.surroundings import Surroundings
 from .courses.triggers import arrival_of
 from .cues.pacing import with_durations
 from .cues.planned_cue import PlannedCue
-from .cues.sections import runs_of
+from .cues.sections import runs_of, verify_parts
 from .cues.timeline import Timeline
 from .keeping_apart import apart_from, verdict
 from .keys import PlanKeys
@@ -157,7 +157,8 @@ class Plan:
         aimed = (
             cue.start
             for cue in self.timeline.cues
-            if cue.detached_by or self.snapshot.facing_of(cue.spec) in ("travel", "target")
+            if cue.detached_by
+            or {"travel", "target"} & set(map(self.snapshot.facing_of, cue.spec.shapes))
         )
         return min(aimed, default=math.inf)
 
@@ -188,6 +189,7 @@ class Plan:
         for cue in self.timeline.cues:
             cue.slot_count()
             vias_in(cue.settings.vias)
+            verify_parts(cue)
         for clip in self.snapshot.clips:
             Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)
             if clip.use_end and clip.end < clip.start < MAX_FRAME:

@@ -38,6 +38,8 @@ class Kind:
     samples: bool = False
     # A layout in which some neighbors are nearer than the usual spacing. A cue scales it up.
     uneven: bool = False
+    # A layout of rings, which looks the same after a turn.
+    is_round: bool = False
     # A layout whose slots know their letters.
     writes: bool = False
     # A layout that plays an imported show. It is also given the seconds since the time origin.

@@ -27,7 +27,17 @@ FACINGS = {
     "outward": "Face away from the layout's center",
     "inward": "Face the layout's center",
     "slot": "Follow the layout's own normal or tangent",
+    "angle": "Face a given way",
 }
+# The name of a cue's own shape, among its parts.
+FIRST_PART = "Part 1"
+
+
+def _facing_angle() -> Any:
+    tip = "The turn from the formation's front, counterclockwise"
+    return p.angle(
+        0, tip, keyable=False, label="Angle", when={"facing": ("angle",)}, affects=_FACING
+    )
 
 
 _AXES = {axis: f"The model faces {axis.upper()}" for axis in ("-y", "y", "x", "-x", "z", "-z")}
@@ -95,6 +105,7 @@ class FormationSettings(Settings):
         affects=_FACING,
         overridden_by=Override.CUES_FACE,
     )
+    facing_angle: float = _facing_angle()
     own_facing: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     facing_target: Signal[Array] | None = p.reference(
         "object",
@@ -379,6 +390,13 @@ class CueSettings(WhoSettings):
             "random": "Shuffle the units",
         },
     )
+    sort_sections: bool = p.toggle(
+        True,
+        "Sections take their runs of slots in the order of least travel, and not of their list",
+    )
+    mirror: bool = p.toggle(
+        False, "Make the slots symmetric about the formation's Y axis, and mirror nudges and vias"
+    )
     keep_within: float = p.distance(
         0, "A unit this near to a slot keeps it. 0 matches every unit", keyable=False
     )
@@ -393,8 +411,25 @@ class CueSettings(WhoSettings):
             "hide": "Shrink away",
             "park": "Wait, dark, in a grid on the ground",
             "hover": "Wait, dark, in free air near the figure",
+            "leave": "Wait, dark, at a place that you name, such as the wings",
         },
         overridden_by=Override.AIRCRAFT,
+    )
+    spare_place: Vector = p.vector(
+        (10.0, 0.0, 0.0),
+        "Where they wait, in the formation's own space. With Mirror, half wait on the other side",
+        unit="distance",
+        keyable=False,
+        label="Place",
+        or_object="spare_object",
+        when={"spare": ("leave",)},
+    )
+    spare_object: Signal[Array] | None = p.reference(
+        "object",
+        "Wait at this object instead",
+        optional=True,
+        label="Object",
+        when={"spare": ("leave",)},
     )
     stagger: float = p.length(
         0,
@@ -481,6 +516,7 @@ class CueSettings(WhoSettings):
         {"inherit": "As the formation says", **FACINGS},
         affects=_FACING,
     )
+    facing_angle: float = _facing_angle()
 
 
 _RANGED = {"use_range": (True,)}
@@ -500,6 +536,7 @@ FALLOFFS = {
     "letters": "Units in some letters of a text",
     "words": "Units in some words of a text",
     "color": "Units in the slots of one color of the art",
+    "part": "Units in one part of a cue",
 }
 
 
@@ -534,6 +571,7 @@ class BehaviorSettings(Settings):
         label="Fade",
         when={"during": ("morph", "hold")},
     )
+    part: str = p.text("", "On a cue: act on its part of this name alone, about that part's middle")
     per_beat: bool = p.toggle(False, "Count its rates for each beat of the music, not each second")
     falloff: str = p.choice("none", "Which units it acts on", FALLOFFS)
     falloff_object: Signal[Array] | None = p.reference(
@@ -591,6 +629,9 @@ class BehaviorSettings(Settings):
         label="Art Color",
         keyable=False,
         when={"falloff": ("color",)},
+    )
+    falloff_part: str = p.text(
+        FIRST_PART, "Name of the part", label="Part", when={"falloff": ("part",)}
     )
     falloff_first: Signal[int] = p.whole(
         0, "First unit of the range", label="First", when={"falloff": ("index",)}

@@ -73,13 +73,13 @@ def placed(slots: Slots, offset: Vector, euler: Vector, scale: float) -> Slots:
 
 @memoized()
 def in_one_color(slots: Slots, color: Vector) -> Slots:
-    return replace(slots, colors=np.array([color]))
+    return replace(slots, colors=np.array([color]), uncolored=None)
 
 
 @memoized()
 def in_gradient(slots: Slots, start: Vector, end: Vector, order: str, seed: int) -> Slots:
     along = ordering(slots.positions, order, seed)
-    return replace(slots, colors=lerp(np.array([start]), np.array([end]), along))
+    return replace(slots, colors=lerp(np.array([start]), np.array([end]), along), uncolored=None)
 
 
 @memoized()
@@ -95,6 +95,20 @@ def parking(slots: Slots, count: int, least_spacing: float, shift: Array) -> Slo
     else:
         y -= rank[-1] * spacing / 2
     return Slots(columns(x + (file - (side - 1) / 2) * spacing, y + rank * spacing, 0.0) + shift)
+
+
+@memoized()
+def waiting_at(slots: Slots, count: int, place: Array, is_mirrored: bool) -> Slots:
+    """Places in a grid about a (3,) point, and if mirrored about its image too."""
+    spacing = closest_pair(slots.positions)[0]
+    spacing = spacing if 1e-6 < spacing < np.inf else 1.0
+    side = int(np.ceil(np.sqrt(count / 2)))
+    sides = 1 + (is_mirrored and abs(place[0]) > side * spacing / 2)
+    side = side if sides > 1 else int(np.ceil(np.sqrt(count)))
+    rank, file = np.divmod(np.arange(count) // sides, side)
+    places = columns(file - (side - 1) / 2, rank - rank[-1] / 2, 0.0) * spacing + place
+    places[1::2, 0] *= -1 if sides > 1 else 1
+    return Slots(places)
 
 
 @memoized()

@@ -46,6 +46,12 @@ def _grown(slots: Slots, factor: float) -> Slots:
     return replace(slots, positions=slots.positions * factor)
 
 
+@memoized()
+def _part_of(slots: Slots, number: int) -> Slots:
+    own = slots.subset(np.flatnonzero(slots.parts == number))
+    return replace(own, pivot=own.middle)
+
+
 @dataclass(frozen=True)
 class Letters(Identified):
     """The (s, 3) numbers of each slot's letter, word and line."""
@@ -73,11 +79,12 @@ class CueSlots:
         base: "CueSlots | None" = None,
         saved: SavedResults = NOTHING_SAVED,
         is_reversed: bool = False,
+        spin: float = 0.0,
     ) -> None:
         """A `count` of None asks the layout for its own. `base` has slots that the cue reuses.
 
         A source object is laid out as it is on `rest_frame`. Slots may then stick to it.
-        One that `is_reversed` gets a half turn last of all.
+        The layout gets a `spin` about Z first, and if it `is_reversed` a half turn last of all.
         """
         self._cue, self._count, self._rest_frame = cue, count, rest_frame
         self._clock, self._base, self._saved = clock, base, saved
@@ -98,7 +105,7 @@ class CueSlots:
         self._last: _Arranged | None = None
         # Puts the slots on the ground, if they are pads. Those that reuse them follow.
         self._settle: Callable[[Slots], Slots] | None = None
-        self._is_reversed = is_reversed
+        self._is_reversed, self._spin = is_reversed, spin
 
     @property
     def is_settled(self) -> bool:
@@ -119,34 +126,56 @@ class CueSlots:
         """The slots before this cue's offset, rotation and other settings."""
         return self._base.at(frame) if self._base else self._laid(frame)
 
+    def shape_key(self) -> str:
+        """The same for its layout at any place and size."""
+        return self.unarranged(self._rest_frame).shape.key
+
+    @property
+    def art(self) -> Slots:
+        """The colors and letters that the layout itself gives each slot."""
+        return self.as_laid_out
+
+    def of_part(self, number: int, frame: float) -> Slots:
+        """The slots of one of its parts. Its own shape is 0."""
+        slots = self.at(frame)
+        return slots if slots.parts is None else _part_of(slots, number)
+
     @cached_property
     def letters(self) -> Letters | None:
         """Which part of a text each of its own slots is in. None for another layout."""
-        slots = self.as_laid_out if self._cue.kind.writes else None
+        slots = self.art if any(each.kind.writes for each in self._cue.shapes) else None
         return Letters(slots.letters) if slots and slots.letters is not None else None
 
     def results(self) -> Results:
         """The slots to save with the file, if another machine might pick others."""
         if not self._is_saved:
             return {}
-        key = slots_key(self._cue.kind, self._count, self._values(self._rest_frame))
-        return {key: self.as_laid_out.arrays()}
+        return {self.key: self.as_laid_out.arrays()}
+
+    @property
+    def key(self) -> str:
+        return slots_key(self._cue.kind, self._count, self._values(self._rest_frame))
 
     def _arranged(self, frame: float) -> _Arranged:
         if self._last is None or not (self.static or self._last.frame == frame):
-            source = self.unarranged(frame)
-            colored = uncolored = self._placed(source, frame)
-            if self._base:
-                uncolored = self._placed(self._base.uncolored(frame), frame)
-            both = [uncolored, self._colored(colored, frame)]
+            both = self._shaped(frame)
             both = list(map(arrangement.reversed_slots, both)) if self._is_reversed else both
             self._last = _Arranged(frame, *(map(self._settle, both) if self._settle else both))
         return self._last
+
+    def _shaped(self, frame: float) -> list[Slots]:
+        """Its slots without the cue's colors, and with them."""
+        colored = uncolored = self._placed(self.unarranged(frame), frame)
+        if self._base:
+            uncolored = self._placed(self._base.uncolored(frame), frame)
+        return [uncolored, self._colored(colored, frame)]
 
     def _placed(self, slots: Slots, frame: float) -> Slots:
         cue = self._cue.settings
         if not len(slots):
             return slots
+        if self._spin:
+            slots = arrangement.placed(slots, (0, 0, 0), (0, 0, self._spin), 1)
         if jitter := cue.jitter(frame):
             slots = arrangement.jittered(slots, jitter, cue.cue_seed)
         scale = cue.scale(frame)

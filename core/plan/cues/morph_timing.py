@@ -151,8 +151,26 @@ class MorphTiming:
         )
 
     @cached_property
+    def delays(self) -> Array:
+        """The frames that have `passed` before its own shape and each part begin."""
+        cue, tempo = self._cue, self._cue.snapshot.tempo
+        if not (cue.spec.has_delays and math.isfinite(cue.start)):
+            return np.zeros(1)
+        own = (each.settings for each in cue.spec.parts)
+        starts = (
+            tempo.after(cue.start, e.delay_beats) + e.delay * (not e.delay_beats) for e in own
+        )
+        return np.array([0, *map(self.passed, starts)])
+
+    @cached_property
     def schedule(self) -> tuple[Any, Any]:
         """The frames that units wait, and the frames that they then take: each one or (n,)."""
+        waits, frames = self._schedule_of_all()
+        return waits + self.delays[
+            self._cue.part_of_units()
+        ] if self.delays.any() else waits, frames
+
+    def _schedule_of_all(self) -> tuple[Any, Any]:
         cue = self._cue.settings
         if (layers := self._cue.flight.layers) and self.goes_by_layers:
             lowest = abs(cue.offset(self._cue.rest_frame)[2])

@@ -17,6 +17,7 @@ from ...model.snapshot import CueSpec, Snapshot
 from ..flight.widening import MOST_WIDENING
 from .inertia import most_acceleration
 from .morph_timing import MAX_STAGGER
+from .morph_ways import PartWays
 from .planned_cue import PlannedCue
 from .single_file import SingleFile
 
@@ -80,6 +81,13 @@ def peaks(cue: PlannedCue) -> dict[str, float]:
         some = np.argsort(np.abs(cue.way.arrives - cue.way.leaves)[cue.seating.moves] / seconds)[
             -20:
         ]
+    for mask, way in cue.way.parts if isinstance(cue.way, PartWays) else ():
+        far = (
+            np.abs(way.arrives - way.leaves)
+            if isinstance(way, SingleFile)
+            else lengths(after - before)
+        )
+        some = np.union1d(some, np.argsort((far * mask)[cue.seating.moves])[-20:])
     units = np.flatnonzero(cue.seating.moves)[some]
     ways, rate = ways[some], _SAMPLES / seconds[some, None]
     times = cue.morph.by_counts(np.linspace(0, 1, _SAMPLES + 1))

@@ -1,5 +1,6 @@
 """One cue in its place on the timeline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -22,11 +23,9 @@ from ..flight.cue_flight import CueFlight
 from ..seating.roles import Membership
 from ..seating.seater import Arrivals, Held, Seating, arrivals_from
 from .cue_slots import CueSlots, Letters
-from .driving import Drive
 from .morph_timing import MorphTiming
-from .morph_ways import way_into
-from .single_file import SingleFile
-from .swing import Swing
+from .morph_ways import Way, way_into
+from .symmetry import mirrored_touch_ups, mirrored_vias, partners_in
 from .touch_ups import touch_ups_of
 from .via_ways import ViaWays
 
@@ -74,13 +73,15 @@ class PlannedCue:
     passed_on: int
     # Its approval, if it keeps the dots of that.
     kept: ApprovedCue | None = field(default=None, repr=False)
+    # For each of its parts that names its units: the (n,) mask of those.
+    named: Sequence[Array | None] = field(default=(), repr=False)
 
     @cached_property
     def end(self) -> float:
         """The frame on which its last unit arrives."""
         waits = self.morph.waits
         waited = 0.0 if waits is None else float(waits[waits < np.inf].max(initial=0))
-        return self.morph.frame_after(self.settings.duration + waited)
+        return self.morph.frame_after(self.settings.duration + waited + self.morph.delays.max())
 
     @cached_property
     def seating(self) -> Seating:
@@ -95,14 +96,26 @@ class PlannedCue:
         return MorphTiming(self)
 
     @cached_property
-    def way(self) -> Swing | SingleFile | Drive | None:
+    def way(self) -> Way | None:
         return way_into(self)
 
     @cached_property
     def vias(self) -> ViaWays | None:
         """The ways of the units that it leads through points. It must be seated."""
-        vias = vias_in(self.settings.vias) if self.number else ()
+        vias = vias_in(self.settings.vias) if self.number else []
+        if vias and self.partners is not None:
+            vias = mirrored_vias(vias, self.partners)
         return ViaWays(self, vias) if vias else None
+
+    @cached_property
+    def partners(self) -> Array | None:
+        """If it is mirrored: (n,), the unit in the image of each one's slot, or -1."""
+        return partners_in(self.slots_at_rest, self.seating) if self.settings.mirror else None
+
+    def part_of_units(self) -> Array:
+        """(n,): the number of the part that each unit's slot is in. A spare's is 0."""
+        parts, slot = self.slots_at_rest.parts, self.seating.slot
+        return 0 * slot if parts is None else np.r_[parts, 0][np.minimum(slot, len(parts))]
 
     @cached_property
     def flight(self) -> CueFlight:
@@ -152,9 +165,19 @@ class PlannedCue:
             return "hover"
         # One who had fallen when it was approved, and no longer does, must not vanish.
         kept = self.origin.kept
+        if self.sends_away:
+            return "leave"
         return (
             "park" if kept and (kept.gone & self.origin.moves).any() else self.origin.settings.spare
         )
+
+    @property
+    def sends_away(self) -> "PlannedCue | None":
+        """The cue that names its spares' place. They stay away while that cue's count holds."""
+        own, before = self.origin.settings, self.origin.previous
+        if own.spare == "hide" and own.auto_count and before and not self.is_for_some:
+            return before.sends_away if before.count == self.count else None
+        return self.origin if own.spare == "leave" else None
 
     @property
     def origin(self) -> "PlannedCue":
@@ -204,12 +227,15 @@ class PlannedCue:
     @property
     def shape_key(self) -> str:
         """The same for its layout at any place and size."""
-        return self.root.slots.unarranged(self.root.rest_frame).shape.key
+        return self.root.slots.shape_key()
 
     @cached_property
     def touch_ups(self) -> TouchUps:
         own = self.settings
-        return touch_ups_of(own.touch_ups, self.seating, own.touched_shape == self.shape_key)
+        found = touch_ups_of(own.touch_ups, self.seating, own.touched_shape == self.shape_key)
+        if self.partners is None or not len(own.touch_ups):
+            return found
+        return mirrored_touch_ups(found, self.partners, self.goals(), own.rotation(self.rest_frame))
 
     @cached_property
     def touched(self) -> list["PlannedCue"]:

@@ -1,4 +1,4 @@
-"""The parts of a cue's art that a falloff can name: letters, words, and the slots of one color."""
+"""What a falloff can name in a cue: letters, words, one color, one part."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from ...base.arrays import Array, clamped, lengths, lerp
 from ...base.cache import memoized
 from ...model.slots import Slots
 from ...schema.settings import BehaviorSettings
-from ...schema.validation import wrong
+from ...schema.validation import unknown, wrong
 from ..seating.seater import Seating
 from .cue_slots import Letters
 from .planned_cue import PlannedCue, Playing
 
-BY_SLOT = ("letters", "words", "color")
+BY_SLOT = ("letters", "words", "color", "part")
 # Between colors as a screen shows them, from 0 to 1 in each of three: the farthest that the art's
 # may be from the one that is asked for, and those that count as the same from that.
 _NEAR, _SAME = 0.45, 0.12
@@ -57,12 +57,39 @@ def _of_color(slots: Slots, color: Sequence[float], seating: Seating) -> Array:
     return _seated_in(np.broadcast_to(same, len(slots)), seating)
 
 
+def part_number(name: str, cue: PlannedCue) -> int:
+    """That of one of a cue's parts, or -1."""
+    names = cue.root.spec.part_names
+    return names.index(name) if name in names else -1
+
+
+@memoized()
+def _in_part(slots: Slots, number: int, seating: Seating) -> Array:
+    parts = np.zeros(len(slots)) if slots.parts is None else slots.parts
+    return _seated_in(np.asarray(parts == number), seating)
+
+
+def in_part(name: str, cue: PlannedCue) -> Array:
+    """(n,) 1 for each unit in a cue's part."""
+    return _in_part(cue.slots.uncolored(cue.rest_frame), part_number(name, cue), cue.seating)
+
+
+def verify_parts(cue: PlannedCue) -> None:
+    """Raise if one of its behaviors names a part that it does not have."""
+    for own in (each.settings for each in cue.spec.behaviors if not cue.reuses):
+        for name in [own.part] * bool(own.part) + [own.falloff_part] * (own.falloff == "part"):
+            if part_number(name, cue) < 0:
+                raise unknown("part", name, cue.spec.part_names).about(cue.label)
+
+
 def _in_cue(own: BehaviorSettings, cue: PlannedCue) -> Array:
-    art = cue.root.slots
-    if own.falloff != "color" and art.letters:
-        return _in_runs(art.letters, BY_SLOT.index(own.falloff), runs_of(own), cue.seating)
-    if own.falloff == "color" and art.as_laid_out.colors is not None and cue.count:
-        return _of_color(art.as_laid_out, own.falloff_color, cue.seating)
+    own_slots = cue.root.slots
+    if own.falloff == "part":
+        return in_part(own.falloff_part, cue)
+    if own.falloff != "color" and own_slots.letters:
+        return _in_runs(own_slots.letters, BY_SLOT.index(own.falloff), runs_of(own), cue.seating)
+    if own.falloff == "color" and own_slots.art.colors is not None and cue.count:
+        return _of_color(own_slots.art, own.falloff_color, cue.seating)
     return np.zeros(len(cue.moves))
 
 

@@ -57,6 +57,11 @@ def turn_of_shapes(old: Array, new: Array) -> Array:
     return np.asarray(UP[0] * (min(least, other, key=remoteness) if abs(least) > 0.5 else least))
 
 
+def turn_for(given: Array, old: Array, new: Array) -> Array:
+    """The (3,) turn that settings have given, or else that between two shapes."""
+    return given if given.any() or not (len(old) and len(new)) else turn_of_shapes(old, new)
+
+
 class Swing(NamedTuple):
     """A rotation vector, and the middles of the two shapes. All are (3,)."""
 

@@ -16,7 +16,7 @@ from ...base.cache import memoized
 from ...base.errors import MusterError
 from ...base.work import Progress, Work, finish
 from ...model.approval import ApprovedCue
-from ...model.saved import Results, SavedResults
+from ...model.saved import NOTHING_SAVED, Results, SavedResults
 from ...model.selections import Selection, SlotSelection
 from ...model.snapshot import CueSpec, Snapshot
 from ...model.who import Who
@@ -31,6 +31,7 @@ from ..seating.roster import roster_of
 from ..seating.rules import Turned
 from ..seating.seater import Seating, SeatingRules, repeated
 from .cue_slots import CueSlots, Letters
+from .joined_slots import slots_for
 from .planned_cue import PlannedCue, Playing
 
 
@@ -112,13 +113,16 @@ class Timeline:
         """A cue's count, or None if it takes another cue's or that of its units."""
         if number and spec.settings.reuse != "none":
             return None
-        if not spec.settings.auto_count or not (number or spec.kind.counts_itself):
+        if not spec.settings.auto_count or not (number or spec.counts_itself):
             return spec.settings.count
-        if not spec.kind.counts_itself:
+        if not spec.counts_itself:
             return None
         frame = self._finite(self._starts[number] + spec.settings.duration)
         behind = spec.settings.pads_behind * (self.snapshot.limits.aircraft and not number)
-        return len(CueSlots(spec, None, frame, self.snapshot.clock).at(frame)) + behind
+        named, clock = [None] * len(spec.parts), self.snapshot.clock
+        return (
+            len(slots_for(spec, (None, 0), named, frame, clock, NOTHING_SAVED).at(frame)) + behind
+        )
 
     def _planned(self, index: int, count: int | None) -> PlannedCue:
         """The listed cue that comes next in time."""
@@ -149,7 +153,7 @@ class Timeline:
             count = int(members.among(chosen).sum())
         elif count is None:
             count = next(cue.passed_on for cue in reversed(self.cues) if not cue.is_for_some)
-        asked = None if spec.kind.counts_itself and spec.settings.auto_count else count
+        asked = None if spec.counts_itself and spec.settings.auto_count else count
         left, wanted, is_fleet = (
             int(members.among(chosen).sum()),
             count,
@@ -161,14 +165,19 @@ class Timeline:
         may_shrink = (is_fleet and not has_holes) or count <= self.members.among(chosen).sum()
         if not reuses and left < count and may_shrink:
             asked = count = left
-        passed_on = self.count if kept and kept.is_full and not spec.kind.counts_itself else count
+        passed_on = self.count if kept and kept.is_full and not spec.counts_itself else count
         if is_fleet and not number and spec.settings.pads_behind:
             count = max(count - spec.settings.pads_behind, min(count, 1))
             asked, passed_on = asked and count, count
         if kept and not reuses and kept.count != count:
             asked, count, wanted = kept.count, kept.count, min(wanted, kept.count)
-        rest, base = self._finite(start + spec.settings.duration), reuses.slots if reuses else None
-        slots = CueSlots(spec, asked, rest, self.snapshot.clock, base, self._saved, is_reversed)
+        rest, clock = self._finite(start + spec.settings.duration), self.snapshot.clock
+        named = self._named_by_parts(spec, members.among(chosen))
+        if reuses:
+            slots = CueSlots(spec, asked, rest, clock, reuses.slots, self._saved, is_reversed)
+        else:
+            sizes = [None if each is None else int(each.sum()) for each in named]
+            slots = slots_for(spec, (asked, wanted), sizes, rest, clock, self._saved, is_reversed)
         cue = PlannedCue(
             timeline=self,
             spec=spec,
@@ -187,9 +196,20 @@ class Timeline:
             is_reversed=is_reversed or bool(reuses and reuse == "previous" and reuses.is_reversed),
             passed_on=min(passed_on, self.count),
             kept=kept,
+            named=named,
         )
         self._settle(cue)
         return cue
+
+    def _named_by_parts(self, spec: CueSpec, left: Array) -> list[Array | None]:
+        """The (n,) mask of each part that names its units. Of two, the first gets one."""
+        found: list[Array | None] = []
+        for part in spec.parts:
+            who = Who(part.settings.roles.strip() or None, part.settings.selection or None)
+            own = who.named(self.snapshot, self.members.role_of) & left if part.is_named else None
+            found.append(own)
+            left = left if own is None else left & ~own
+        return found
 
     def _settle(self, cue: PlannedCue) -> None:
         """Put pads on the ground. An imported show has its own heights."""
@@ -260,7 +280,7 @@ class Timeline:
     def rules_of(self, cue: PlannedCue) -> SeatingRules:
         stored = self._saved.has_seatings and self._saved.find(self.seating_keys[cue.number])
         own = rules.rules_of(cue)._replace(namesakes=namesakes(cue), stored=stored or None)
-        if not cue.number and cue.spec.kind.counts_itself:
+        if not cue.number and cue.spec.counts_itself:
             # Its slots may have names, which stay with the units.
             return own._replace(namesakes=self._own_rows(cue))
         return own._replace(

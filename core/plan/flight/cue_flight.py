@@ -55,6 +55,12 @@ class CueFlight:
             count = max(int((origin.moves & ~seated).sum()), kept.waiting)
         if count <= 0 or self._cue.spare == "hide":
             return None
+        if self._cue.spare == "leave" and (sender := self._cue.sends_away):
+            own, frame = sender.settings, sender.rest_frame
+            place = np.array(own.spare_place)
+            if own.spare_object:
+                place = sender.anchor(frame).inverted.apply(own.spare_object(frame)[None, :3, 3])[0]
+            return arrangement.waiting_at(sender.slots.uncolored(frame), count, place, own.mirror)
         if self._cue.spare == "hover" and (root.number or not root.flight.is_grounded):
             others = [
                 e for e in self._cue.companions if e is not self._cue and e.start < self._soon

@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 def asked_key(spec: CueSpec, roles: Sequence[RoleSpec], is_first: bool) -> str:
     """A digest of what a cue's settings say about who stands where, apart from its shape."""
     own = spec.settings
-    count = None if own.auto_count and (not is_first or spec.kind.counts_itself) else own.count
+    count = None if own.auto_count and (not is_first or spec.counts_itself) else own.count
     later = own.reuse, own.assignment, float(rounded(own.keep_within)), own.way == "follow"
     # Roles go by their uids, so that a new name is no edit.
     named = [] if is_first else role_indices(roles, own.roles)
     who = sorted(roles[at].uid for at in named), own.selection, bool(own.inside)
     seed = own.cue_seed * (own.assignment == "random")
-    return digest(count, own.spare, own.own_places, is_first or (later, who, seed))
+    parts = [
+        (
+            sorted(roles[at].uid for at in role_indices(roles, e.roles)),
+            e.selection,
+            e.way == "follow",
+        )
+        for e in (part.settings for part in spec.parts)
+    ]
+    return digest(count, own.spare, own.own_places, is_first or (later, who, seed), *parts)
 
 
 def shape_key(cue: "PlannedCue") -> str:

@@ -1,6 +1,6 @@
 """From a cue and those before it to its seating."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -13,9 +13,9 @@ from ...base.work import Work
 from ...model.keys import stored_key
 from ...model.slots import Slots
 from ..cues import swing
-from ..cues.morph_ways import turn_into
+from ..cues.morph_ways import given_turn, turn_into
 from ..cues.planned_cue import PlannedCue
-from .seater import Seating, SeatingRules, seat
+from .seater import PartRules, Seating, SeatingRules, seat
 
 # Gives a cue's places as its own behaviors have turned them by a frame.
 Turned: TypeAlias = Callable[[PlannedCue, Slots, float], Slots]
@@ -33,7 +33,10 @@ def rules_of(cue: PlannedCue) -> SeatingRules:
     stays = spec.kind.lists_points and (
         own.own_places or (not cue.number and snapshot.models.adopts)
     )
-    assignment = "follow" if own.way == "follow" and cue.number else own.assignment
+    assignment = (
+        "follow" if own.way == "follow" and cue.number and not spec.parts else own.assignment
+    )
+    places = () if stays else tuple(role.settings.place for role in snapshot.roles)
     return SeatingRules(
         assignment="index" if stays else assignment,
         keep_within=0 if stays else own.keep_within,
@@ -41,11 +44,23 @@ def rules_of(cue: PlannedCue) -> SeatingRules:
         pins=spec.pins,
         swaps=spec.swaps,
         chosen=cue.chosen,
-        places=() if stays else tuple(role.settings.place for role in snapshot.roles),
+        places=places,
         is_reversed=cue.is_reversed,
-        # Spares that hover are matched with all the rest, or their ways would cross.
-        thins=not stays and cue.spare != "hover",
+        # Spares that hover or leave are matched with all the rest, or their ways would cross.
+        thins=not stays and cue.spare not in ("hover", "leave"),
+        parts=tuple(_parts_of(cue)) if spec.parts else (),
+        sorts_sections=own.sort_sections and "section" in places and cue.number > 0,
     )
+
+
+def _parts_of(cue: PlannedCue) -> Iterator[PartRules]:
+    shapes, parts = cue.spec.shapes, cue.slots_at_rest.parts
+    assert parts is not None
+    bounds = np.searchsorted(parts, np.arange(len(shapes) + 1)).tolist()
+    for at, named in enumerate((None, *cue.named)):
+        way = shapes[at].settings.way if cue.number else "straight"
+        turn = given_turn(cue, at) if way == "turn" else None
+        yield PartRules(bounds[at], bounds[at + 1], named, way, turn)
 
 
 def seating_keys(cues: Sequence[PlannedCue]) -> list[str]:
@@ -53,7 +68,14 @@ def seating_keys(cues: Sequence[PlannedCue]) -> list[str]:
     keys, before = [], ""
     for cue in cues:
         rules = rules_of(cue)
-        asked = (rules.assignment, rules.keep_within, rules.seed, rules.pins, rules.places)
+        asked: tuple[object, ...] = (
+            rules.assignment,
+            rules.keep_within,
+            rules.seed,
+            rules.pins,
+            rules.places,
+        )
+        asked += ("sorted",) * rules.sorts_sections + tuple(each[:4] for each in rules.parts)
         shape = cue.slots_at_rest.shape.key if cue.count else ""
         members = cue.members.role_of.astype(np.int32), cue.moves
         keys.append(stored_key("seating", (before, asked, shape, cue.spare, members)))
@@ -73,7 +95,7 @@ def seating_of(
         frame = (cue.departure + cue.rest_frame) / 2
         places = turned(cue, places, frame)
         held = [e._replace(places=turned(cue.cues[e.number], e.places, frame)) for e in held]
-    if held and cue.settings.way == "turn":
+    if held and cue.settings.way == "turn" and not cue.spec.parts:
         turn = turn_into(cue)
         held = [each._replace(places=_swung(each.places, turn)) for each in held]
     return (yield from seat(rules, places, slot_count, cue.members, held, matcher))

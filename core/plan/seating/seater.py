@@ -15,8 +15,10 @@ from ...base.streams import Stream
 from ...base.work import Work
 from ...geometry.partition import even_subset, split_match
 from ...model.slots import Slots
+from ..cues import swing
 from ..cues.single_file import files_of
 from .roles import Membership, preference
+from .section_order import section_order
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -56,6 +58,17 @@ class Onward(NamedTuple):
     shares: Array
 
 
+class PartRules(NamedTuple):
+    """One part of a cue: its slots' numbers, the (n,) units that it names, and how they come."""
+
+    first: int
+    last: int
+    named: Array | None
+    way: str
+    # For the way "turn": the (3,) rotation vector that settings give.
+    turn: Array | None
+
+
 class SeatingRules(NamedTuple):
     """All that a cue says about who stands where."""
 
@@ -77,6 +90,8 @@ class SeatingRules(NamedTuple):
     # The `slot` and `present` of a seating that the file has stored, before its swaps.
     stored: Mapping[str, Array] | None = None
     onward: Onward | None = None
+    parts: tuple[PartRules, ...] = ()
+    sorts_sections: bool = False
 
 
 class Held(NamedTuple):
@@ -182,17 +197,26 @@ class Seater:
             units, slots = self.rules.namesakes
             usable = seating.moves[units] & ~seating.present[units] & self._free[slots]
             self._seat(units[usable], slots[usable])
+        for part in self.rules.parts:
+            if part.named is not None:
+                free = part.first + np.flatnonzero(self._free[part.first : part.last])
+                yield from self._fill(self._waiting(part.named), free, matcher)
         pooled, ahead = np.ones(len(role_of), bool), (1, -1 if self.rules.is_reversed else 1, 1)
         share = min(1.0, self.slot_count / max(int(seating.moves.sum()), 1))
         quotas = self._quotas(role_of) if self.rules.thins and share < 1 else None
+        # Rounded up, so that a small role does not vanish from a smaller cue.
+        sizes = np.bincount(role_of[self._waiting()], minlength=len(self.rules.places) + 1)
+        sizes = np.ceil(sizes * share - 1e-9).astype(int) if quotas is None else quotas
+        runs: dict[int, Array] = {}
         for index, place in enumerate(self.rules.places):
             free = np.flatnonzero(self._free[: self.slot_count])
             units = self._waiting(role_of == index)
             if place != "any" and len(units) and len(free):
-                # Rounded up, so that a small role does not vanish from a smaller cue.
-                quota = int(np.ceil(len(units) * share - 1e-9)) if quotas is None else quotas[index]
-                wanted = free[preference(place, self.places[free] * ahead)[:quota]]
-                yield from self._fill(units, np.sort(wanted), matcher)
+                if place == "section" and self.rules.sorts_sections and not runs:
+                    runs = self._runs(role_of, sizes, pooled, free)
+                own = free[preference(place, self.places[free] * ahead)[: sizes[index]]]
+                is_free = index in runs and len(runs[index]) and self._free[runs[index]].all()
+                yield from self._fill(units, np.sort(runs[index] if is_free else own), matcher)
                 pooled[units] = False
         if quotas is not None and len(np.unique(role_of[self._waiting(pooled)])) > 1:
             yield from self._thin(self._waiting(pooled), role_of, quotas, matcher)
@@ -202,7 +226,46 @@ class Seater:
             units, free[: max(len(units), (free < self.slot_count).sum())], matcher
         )
         yield from self._fill(self._waiting(), np.flatnonzero(self._free), matcher)
+        for part in (each for each in self.rules.parts if each.way != "straight"):
+            yield from self._seat_by_way(part, matcher)
         return swapped(seating, self.rules.swaps)
+
+    def _runs(self, role_of: Array, sizes: Array, pooled: Array, free: Array) -> dict[int, Array]:
+        """The run of the free slots that each section takes. All other units count as one more."""
+        roles = [at for at, place in enumerate(self.rules.places) if place == "section"]
+        if (arrivals := self.arrivals) is None:
+            return {}
+        masks = [*(role_of == at for at in roles), pooled & ~np.isin(role_of, roles)]
+        groups = [arrivals.positions[self._waiting(each & arrivals.present)] for each in masks]
+        lengths = [*sizes[roles].tolist(), max(len(free) - int(sizes[roles].sum()), 0)]
+        order = section_order(groups, lengths, self.places[free])
+        runs = np.split(free, np.cumsum([lengths[at] for at in order])[:-1])
+        return {roles[at]: run for at, run in zip(order, runs, strict=True) if at < len(roles)}
+
+    def _seat_by_way(self, part: PartRules, matcher: Matcher) -> Work[None]:
+        """Those who have come to a part trade its slots, as its way needs."""
+        seating, arrivals = self.seating, self.arrivals
+        if arrivals is None:
+            return
+        is_in = (
+            seating.moves
+            & seating.present
+            & (seating.slot >= part.first)
+            & (seating.slot < part.last)
+        )
+        if part.way == "turn":
+            is_in &= ~np.isin(np.arange(len(is_in)), [unit for unit, _ in self.rules.pins])
+        if len(units := arrivals.in_order(is_in)) < 2:
+            return
+        old, slots = arrivals.positions[units], np.sort(seating.slot[units])
+        if part.turn is None:
+            files = files_of(old, self.places[part.first : part.last])
+            order = part.first + files.new[::-1]
+            seating.slot[units[files.old]] = order[np.isin(order, slots)]
+        elif self.rules.assignment == "optimal":
+            old = swing.turned(old, swing.turn_for(part.turn, old, self.places[slots]))
+            match = yield from matcher.optimal(old, self.places[slots], seating.matches)
+            seating.slot[units] = slots[match]
 
     def _quotas(self, role_of: Array) -> Array:
         """Each role's number of the free slots. None goes without while there are enough."""
