@@ -18,7 +18,7 @@ from ..host.blender.scenes import play_at_least_to, playback_of, scene_of
 from ..host.edits import keys, retiming
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
-from ..host.stored import store
+from ..host.stored import links, store
 from . import baking, checking
 
 SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they must be").named(
@@ -35,9 +35,7 @@ class _StoredFormation:
 
     def _item(self, spec: ItemSpec[Any]) -> Any:
         formation = self._obj.muster
-        cues = list(formation.cue_list)
-        behaviors = (each for owner in (formation, *cues) for each in owner.behavior_list)
-        return next(item for item in (*cues, *behaviors) if item.uid == spec.uid)
+        return next(e for e in links.items_in(formation) if getattr(e, "uid", None) == spec.uid)
 
     def player(self) -> Player:
         return player_of(self._obj)

@@ -1,5 +1,6 @@
 """Make figures large enough for their distance, and move them into the airspace."""
 
+import itertools
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..motion.player import Player
 from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.flight.airspace import Airspace
 from .editable import Changes, Editable
+from .parts import grow_parts, items_of, part_the_parts
 
 # In distances: the spacing that leaves detours room, and the least that is tried.
 _ROOMY, _TIGHT = 1.05, 1.005
@@ -122,6 +124,13 @@ class PlacedFigure:
             return False
         if self._is_over_pads:
             return self._fit()
+        if self.cue.spec.parts:
+            show, distance = self._show, self._airspace.distance / self._airspace.scale
+            is_new = ("scale", self.cue.index) not in self._changes.notes
+            if is_new and grow_parts(show, self.cue, self._changes, distance):
+                return True
+            if part_the_parts(show, self.cue, self._changes):
+                return True
         return self._space() or self._fit() or self._part()
 
     def _space(self) -> bool:
@@ -160,14 +169,15 @@ class PlacedFigure:
             shift[2] += max(
                 min(self._swept[..., 2].min(), cue.flight.airspace.floor) - points[:, 2].min(), 0
             )
-        own, slots = cue.settings, cue.slots_at_rest
-        if cue.slots.static and factor > 1:
-            self._show.set(cue.spec, min_spacing=closest_pair(slots.positions)[0] * factor)
+        if cue.slots.static and factor > 1 and not (cue.spec.parts or cue.settings.mirror):
+            least = closest_pair(cue.slots_at_rest.positions)[0] * factor
+            self._show.set(cue.spec, min_spacing=least)
         else:
-            for name in ("scale", "min_spacing"):
-                self._show.adjust(cue.spec, name, factor)
-        origin = np.array(own.offset(cue.rest_frame))
-        self._show.adjust(cue.spec, "offset", shift=(1 - factor) * (center - origin))
+            for item, name in itertools.product(items_of(cue), ("scale", "min_spacing")):
+                self._show.adjust(item, name, factor)
+        for item in items_of(cue):
+            origin = np.array(item.settings.offset(cue.rest_frame))
+            self._show.adjust(item, "offset", shift=(1 - factor) * (center - origin))
         total = self._changes.times(("scale", cue.index), factor)
         self._changes.notes["scale", cue.index] = f"{cue.label} is now {total:.3g} times as large"
         self.move(shift)
@@ -179,7 +189,8 @@ class PlacedFigure:
         if lengths(shift) < 1e-6:
             return
         local = np.linalg.lstsq(self._airspace.anchor[:3, :3], shift, rcond=None)[0]
-        self._show.adjust(cue.spec, "offset", shift=local)
+        for item in items_of(cue):
+            self._show.adjust(item, "offset", shift=local)
         for later in self._later:
             if later.reuses is cue and later.flight.is_grounded:
                 self._show.adjust(later.spec, "offset", shift=-local)

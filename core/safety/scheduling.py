@@ -49,9 +49,14 @@ def keeps_arrival(cue: PlannedCue) -> bool:
     return bool(cue.settings.locked or cue.settings.trigger == "marker" or cue.spec.beats)
 
 
+def _due(cue: PlannedCue) -> float:
+    """The end of its duration. Units that wait, as for a part's delay, arrive later."""
+    return cue.start + cue.settings.duration
+
+
 def _earlier_start(cue: PlannedCue, duration: float) -> float:
     """Where a morph must start to last so long. One that counts beats gets whole ones."""
-    start, tempo = cue.start + cue.settings.duration - duration, cue.snapshot.tempo
+    start, tempo = _due(cue) - duration, cue.snapshot.tempo
     if not cue.spec.beats:
         return start
     return tempo.after(cue.start, -math.ceil(max(tempo.beats_between(start, cue.start), 0)))
@@ -101,7 +106,7 @@ class _Block:
         if self.counted:
             return self.starts[cue], cue.settings.duration + cue.start - self.starts[cue]
         duration = cue.settings.duration * self.factor
-        start = cue.end - duration if keeps_arrival(cue) else self.at(cue.start)
+        start = _due(cue) - duration if keeps_arrival(cue) else self.at(cue.start)
         return start if cue.settings.trigger in ("frame", "marker") else cue.start, duration
 
 
@@ -208,7 +213,7 @@ def stretched(
             pairs += [(closes, closes + shift)] * fits
             shift += more * (not fits)
     warp = Warp(pairs)
-    timings = {c.index: (float(warp(c.start)), float(warp(c.end) - warp(c.start))) for c in cues}
+    timings = {c.index: (float(warp(c.start)), float(warp(_due(c)) - warp(c.start))) for c in cues}
     return _with_warps(cues, timings, pairs, {}) if pairs else None
 
 
@@ -230,7 +235,7 @@ def _with_warps(
     warp, own, changed = Warp(pairs), {}, {}
     for cue in cues:
         start, duration = timings[cue.index]
-        ends = [(cue.end, start + duration), (cue.start, start)]
+        ends = [(_due(cue), start + duration), (cue.start, start)]
         fits = all(abs(warp(old) - new) < 1e-3 for old, new in ends)
         own[cue.index] = warp if fits else Warp([*ends, *pairs])
         if any(abs(old - new) > 1e-3 for old, new in ends):
