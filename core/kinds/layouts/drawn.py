@@ -21,7 +21,7 @@ from ...sampling.strokes import along
 from ...schema import params as p
 from ...schema.overrides import Override
 from ...schema.registry import LAYOUTS
-from . import common, figures, inked
+from . import common, figures, inked, lettering
 
 _GROUP = "Your Own"
 
@@ -42,8 +42,11 @@ def _grid(**more: Any) -> Any:
 
 
 def _sampled(
-    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
+    art: Ink | Mapping[str, Array], count: int, filled: bool | None, grid: bool, seed: int
 ) -> Slots:
+    """With None for `filled`, along the middles of a text's strokes."""
+    if filled is None:
+        return lettering.slots_on(art, count)
     if isinstance(art, Ink):
         return inked.slots_on(art, count, filled, grid, seed)
     return figures.slots_on(art, count, filled, grid, seed)
@@ -51,14 +54,19 @@ def _sampled(
 
 @memoized()
 def _drawn(
-    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int
+    art: Ink | Mapping[str, Array], count: int, filled: bool | None, grid: bool, seed: int
 ) -> Slots:
     return fitted(_sampled(art, count, filled, grid, seed))
 
 
 @memoized()
 def _deep(
-    art: Ink | Mapping[str, Array], count: int, filled: bool, grid: bool, seed: int, depth: float
+    art: Ink | Mapping[str, Array],
+    count: int,
+    filled: bool | None,
+    grid: bool,
+    seed: int,
+    depth: float,
 ) -> Slots:
     """Layers of the art, about as far apart as their slots, through `depth` times its extent."""
     thin = _sampled(art, count, filled, grid, seed)
@@ -112,6 +120,13 @@ def text(
     size: float = _size(),
     font: Typeface = p.reference("font", "The font. Empty is Blender's own", optional=True),
     filled: bool = common.filled(True),
+    stroke: bool = p.toggle(False, "Go along the middles of the strokes, at any count"),
+    auto_stroke: bool = p.toggle(
+        True,
+        "Go along the middles where two slots do not fit abreast",
+        when={"filled": (True,), "stroke": (False,)},
+        rare=True,
+    ),
     align: str = p.choice(
         "center",
         "How lines align",
@@ -128,9 +143,11 @@ def text(
 ) -> Slots:
     """Words in any font and script. They stay editable."""
     art = _written(font, text, align, tracking, leading)
+    is_thin = auto_stroke and filled and not grid and lettering.has_no_room_abreast(art, count)
+    fill = None if (stroke and lettering.has_strokes(art)) or is_thin else filled
     if depth and count > 1:
-        return common.scaled(_deep(art, count, filled, grid, seed, depth / size), size)
-    return common.scaled(_drawn(art, count, filled, grid, seed), size)
+        return common.scaled(_deep(art, count, fill, grid, seed, depth / size), size)
+    return common.scaled(_drawn(art, count, fill, grid, seed), size)
 
 
 @LAYOUTS(29, group=_GROUP, samples=True)

@@ -24,7 +24,7 @@ def _rings(radii: Array, sizes: Array) -> Slots:
     )
 
 
-@LAYOUTS(5, group=_GROUP)
+@LAYOUTS(5, group=_GROUP, is_round=True)
 def ring(
     count: int,
     *,
@@ -41,7 +41,7 @@ def ring(
     return common.sized(_rings(radii, sizes), radius, spacing)
 
 
-@LAYOUTS(6, group=_GROUP)
+@LAYOUTS(6, group=_GROUP, is_round=True)
 def circle(
     count: int,
     *,
