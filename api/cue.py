@@ -12,9 +12,10 @@ from ..host.blender import probe
 from ..host.blender.scenes import scene_of
 from ..host.edits import timing
 from ..host.stored import store
-from . import editor, exchange, presets, vias
+from . import editor, exchange, part, presets, vias
 from .changes import change
 from .handles import Behavior, Listed, Route, Timed, add_item, handles, planned, replace_route
+from .part import Part
 from .touch_ups import settle, touch_up
 
 _HIDDEN = p.toggle(True, "").named("hidden")
@@ -40,6 +41,22 @@ class Cue(Listed, Timed):
         with change(self._obj, self._start_if_last()) as edit:
             add_item(edit, self._item(), "behavior", {"kind": kind, **settings})
         return self.behaviors[-1]
+
+    @property
+    def parts(self) -> list[Part]:
+        """The shapes that it holds besides its own."""
+        return handles(Part, self._obj, self._item(), "part", self._steps)
+
+    def add_part(self, layout: str, **settings: Any) -> Part:
+        """Add a shape. All are matched together, so each unit goes to the nearer one.
+
+        It takes `units`, `roles` or a `selection`, or else a `count` or `share` of the cue's slots.
+        """
+        if self.index and self.reuse != "none":
+            raise MusterError("A cue that takes the slots of another has that one's parts too")
+        with change(self._obj) as edit:
+            part.add(edit, self._item(), layout, settings)
+        return self.parts[-1]
 
     @property
     def route(self) -> Route | None:
@@ -149,10 +166,12 @@ class Cue(Listed, Timed):
         self._item().edited_from = ""
 
     def reload(self) -> None:
-        """Read the layout's file again. If that fails, the stored content stays."""
-        if "path" not in store.settings_of(self._item()):
+        """Read its file and those of its parts again. If that fails, the stored content stays."""
+        shapes: list[Listed] = [self, *self.parts]
+        if not (shapes := [each for each in shapes if "path" in store.settings_of(each._item())]):
             raise MusterError(f"The {self.layout} layout has no file")
-        self.set(path=self.path)
+        for each in shapes:
+            each.set(path=each.path)
 
     def export(self, path: Any) -> None:
         """Write the units' places and colors on arrival as a Skybrush formation CSV."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,10 @@ from ..host.blender.scenes import (
 from ..host.edits import keys, retiming, timing
 from ..host.edits.dump import Dump
 from ..host.read.reader import Reader
+from ..host.read.reading import player_of
 from ..host.read.snapshots import limits_in
-from ..host.stored import fitting, lists, store
-from . import presets
+from ..host.stored import fitting, links, lists, store
+from . import part, presets
 from .changes import change
 from .handles import add_item
 
@@ -33,6 +35,23 @@ _BRISK = 2.0
 def add_unfinished(owner: Any, noun: str, **values: Any) -> None:
     with store.editing(owner.id_data) as edit:
         add_item(edit, owner, noun, values)
+
+
+def add_part(cue: Any, layout: str) -> Any:
+    """Add a part to a stored cue, beside its other shapes. It may still lack its file or object."""
+    obj, index = cue.id_data, links.cue_index_in(cue.path_from_id()) or 0
+    values: dict[str, Any] = {"rotation": cue.rotation[:], "offset": cue.offset[:]}
+    with store.editing(obj) as edit:
+        part.add(edit, cue, layout, values)
+        fitting.fit_cue(new := cue.part_list[-1])
+        with suppress(MusterError):
+            laid = player_of(obj).view.listed[index]
+            *others, own = (laid.part(at).positions[:, 0] for at in range(len(cue.part_list) + 1))
+            right = max(each.max(initial=-math.inf) for each in others)
+            gap = 0.15 * max(np.ptp(each) for each in (*others, own) if len(each))
+            shift = right + max(gap, 1) - own.min(initial=right)
+            edit.set(new, {"offset": (new.offset[0] + shift, *new.offset[1:])})
+    return new
 
 
 def add_at(formation: Any, declared: ItemList, frame: float) -> None:

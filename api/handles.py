@@ -12,6 +12,7 @@ from ..core.motion.player import Player
 from ..core.motion.view import CueView
 from ..core.schema import params as p
 from ..core.schema import validation
+from ..core.schema.settings import FIRST_PART
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
@@ -19,7 +20,7 @@ from ..host.edits import gaits, ranges, sizes
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
-from ..host.stored import fields, fitting, links, lists, store
+from ..host.stored import fields, fitting, links, lists, parts, store
 from ..host.stored.store import display_name
 from . import moments, props, selections
 from .changes import change
@@ -81,8 +82,15 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         name = validation.checked(p.text("", "").named("name"), values.pop("name"))
         if item.NOUN == "role":
             links.rename_role(edit, item.name, name)
+        if item.NOUN == "part":
+            parts.rename(edit, item, name)
         edit.put(item, "default_name", "")
         edit.put(item, "name", name)
+    for name in values.keys() & {"part", "falloff_part"}:
+        if isinstance(part := values[name], Listed):
+            values[name] = FIRST_PART if part._item().NOUN == "cue" else part.name
+    if values.get("part") and item.NOUN == "behavior" and not links.cue_of(item):
+        raise MusterError("Only a cue's behavior has a part. On the formation, give a falloff_part")
     if isinstance(roles := values.get("roles"), list | tuple):
         values["roles"] = ", ".join(e.name if isinstance(e, Role) else str(e) for e in roles)
     if cue := fitting.held_larger(item, values.keys()):

@@ -56,6 +56,12 @@ def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
             if (own := behavior["settings"])["falloff"] == "selection":
                 dump.omitted.append(f"A behavior's selection {own['falloff_selection']!r}")
                 own |= {"falloff": "none", "mute": True}
+            if type == "behaviors" and (own["part"] or own["falloff"] == "part"):
+                dump.omitted.append("The part that a behavior is for")
+                own |= {
+                    "part": "",
+                    "falloff": "none" if own["falloff"] == "part" else own["falloff"],
+                }
     presets.write(as_path(path), {"type": type, "omitted": dump.omitted, type: data})
     return dump.omitted
 
@@ -121,6 +127,7 @@ def _add(edit: store.Edit, placed: _Placed, owner: Any, noun: str, data: Mapping
     _fill(edit, item, data["settings"])
     placed.append((data, links.named(item)))
     if noun == "cue":
+        _replace(edit, placed, item, "part", data["parts"])
         _replace(edit, placed, item, "behavior", data["behaviors"])
         _put_route(
             edit,
@@ -135,18 +142,30 @@ def _add(edit: store.Edit, placed: _Placed, owner: Any, noun: str, data: Mapping
     return item
 
 
-def _put_cue(edit: store.Edit, placed: _Placed, data: Mapping[str, Any], index: int | None) -> None:
-    """Put a preset's cue in place of one, whose timing stays, or else at the end."""
-    formation, settings = edit.obj.muster, dict(data["settings"])
-    known = {role.name for role in formation.role_list}
+def _for_known_units(formation: Any, data: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a cue or a part, without the roles and selections that are not there."""
+    settings, known = dict(data["settings"]), {role.name for role in formation.role_list}
     named = map(str.strip, settings.get("roles", "").split(","))
     settings["roles"] = ", ".join(name for name in named if name in known)
     if settings.get("selection") not in formation.selection_list.keys():  # noqa: SIM118
         settings.pop("selection", None)
+    return settings
+
+
+def _put_cue(edit: store.Edit, placed: _Placed, data: Mapping[str, Any], index: int | None) -> None:
+    """Put a preset's cue in place of one, whose timing stays, or else at the end."""
+    formation, settings = edit.obj.muster, _for_known_units(edit.obj.muster, data)
+    parts = [each | {"settings": _for_known_units(formation, each)} for each in data["parts"]]
     if index is not None:
         settings |= {name: getattr(formation.cue_list[index], name) for name in _TIMING}
     follows = data.get("follows", {}) if index is None else {}
-    _add(edit, placed, formation, "cue", {**data, "settings": settings, "follows": follows})
+    _add(
+        edit,
+        placed,
+        formation,
+        "cue",
+        {**data, "settings": settings, "follows": follows, "parts": parts},
+    )
     if index is not None:
         # It stays the same cue to whoever holds it, or follows it.
         new, old = formation.cue_list[-1], formation.cue_list[index]

@@ -71,6 +71,16 @@ def store_units(edit: store.Edit, name: str, units: Any) -> Any:
     return item
 
 
+def put_units(edit: store.Edit, name: str, units: Any) -> None:
+    """As `store_units`, and a new selection goes again if the edit fails."""
+    formation = edit.obj.muster
+    if name not in formation.selection_list:
+        edit.on_failure(
+            lambda: formation.selection_list.remove(formation.selection_list.find(name))
+        )
+    store_units(edit, name, units)
+
+
 def add(obj: Any, name: Any, units: Any, cue: Any = None) -> None:
     """With the handle of a `cue`, it holds the slots that the units have in that."""
     if not isinstance(name, str) or not name.strip() or "\0" in name:
@@ -112,5 +122,5 @@ def remove(obj: Any, name: Any) -> None:
             edit.on_failure(put_back)
     except MusterError:
         raise MusterError(
-            f"The selection {name!r} is in use by a cue, a role, a falloff, a clip or casualties"
+            f"The selection {name!r} is in use by a cue, part, role, falloff, clip or casualties"
         ) from None

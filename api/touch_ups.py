@@ -37,6 +37,9 @@ def touch_up(
             quaternions.from_euler(laid.settings.rotation(laid.rest_frame))
         )
         offsets[chosen] += quaternions.rotate(back, np.array([validation.checked(_OFFSET, offset)]))
+    if laid.partners is not None and (clear or offset is not None):
+        # They take the images of these.
+        offsets[np.setdiff1d(laid.partners[chosen], [-1, *chosen])] = 0
     if hidden is not None:
         hides[chosen] = hidden
     # Those of units that a smaller count has left out wait for them.

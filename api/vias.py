@@ -55,5 +55,7 @@ def clear(edit: store.Edit, cue: Listed, units: Any) -> None:
     if units is None:
         put(edit, cue, [])
     else:
-        chosen = selections.units_of(cue.id_data, planned(cue)[0], units)
+        player, laid = planned(cue)
+        chosen = selections.units_of(cue.id_data, player, units)
+        chosen = chosen if laid.partners is None else np.r_[chosen, laid.partners[chosen]]
         put(edit, cue, [_without(via, chosen) for via in of(cue)])

@@ -51,7 +51,8 @@ def midi(*events):
 
 
 def signature(upper, lower):
-    return f"<attributes><time><beats>{upper}</beats><beat-type>{lower}</beat-type></time></attributes>"
+    time = f"<beats>{upper}</beats><beat-type>{lower}</beat-type>"
+    return f"<attributes><time>{time}</time></attributes>"
 
 
 def rest(quarters):

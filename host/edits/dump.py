@@ -12,6 +12,7 @@ from ...core.model.lists import PLAIN_LISTS, ItemList
 from ...core.model.selections import SlotSelection
 from ...core.schema.params import FILES, REFERENCES
 from ..blender import compat
+from ..read.moments import label_of
 from ..read.reading import Reading, read
 from ..read.selections import selection_of
 from ..stored import links, options, store
@@ -143,8 +144,6 @@ class Dump:
         settings = cue["settings"]
         if way := self._route(item, f"Cue {index + 1} ({item.label}), route"):
             cue["route"] = way
-        if self._portable and settings["facing"] == "target":
-            settings["facing"] = "inherit"
         if self._portable and index and item.inside and self._is_whole:
             settings["selection"] = name = f"Inside {item.inside.name}, cue {index + 1}"
             self._picked[name] = self._reading.player.view.listed[index].units
@@ -159,18 +158,26 @@ class Dump:
                 "trigger": "frame",
                 "start": self._obj.muster.cues[index].start_frame or item.start,
             }
-        if self._needs_reference(item, *item.REGISTRY[item.kind].params):
-            # The slots themselves can go where their source cannot.
-            laid = self._reading.player.view.listed[index]
-            slots = laid.unarranged(laid.rest_frame)
-            colors = () if slots.colors is None else slots.colors[:, :3]
-            cue["kind"], cue["settings"] = (
-                "custom",
-                {name: settings[name] for name in item.PARAMS if name in settings}
-                | {"points": slots.positions, "colors": colors, "auto_count": True}
-                | {"directions": () if slots.directions is None else slots.directions},
-            )
+        cue["parts"] = [self._item(part, label_of(part)) for part in item.part_list]
+        shapes = zip((item, *item.part_list), (cue, *cue["parts"]), strict=True)
+        for number, (shape, data) in enumerate(shapes):
+            if self._portable and data["settings"]["facing"] == "target":
+                data["settings"]["facing"] = "inherit"
+            if self._needs_reference(shape, *shape.REGISTRY[shape.kind].params):
+                self._as_points(data, shape, index, number)
         return cue
+
+    def _as_points(self, data: dict[str, Any], shape: Any, index: int, number: int) -> None:
+        """The slots themselves can go where their source cannot."""
+        laid = self._reading.player.view.listed[index]
+        slots, own = laid.unarranged(laid.rest_frame, number), data["settings"]
+        data["kind"] = "custom"
+        data["settings"] = {name: own[name] for name in shape.PARAMS if name in own} | {
+            "points": slots.positions,
+            "colors": () if slots.colors is None else slots.colors[:, :3],
+            "directions": () if slots.directions is None else slots.directions,
+            **({} if number or shape.part_list else {"auto_count": True}),
+        }
 
     def formation(self) -> dict[str, Any]:
         formation = self._obj.muster

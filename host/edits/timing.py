@@ -210,7 +210,12 @@ def move_cue(edit: store.Edit, old: Span, start: float, end: float, ripple: bool
     is_moved = abs((end - start) - (old.end - old.start)) < 1e-3
     warp = Warp([(old.start, start), (old.end, end)])
     before = cue_starts(edit.obj) | {old.at: old.start} if ripple else {}
-    retiming.set_timing(edit, old.at, old.start, start, None if is_moved else end - start)
+    parts, tempo = edit.obj.muster.cue_list[old.at].part_list, tempo_of(scene_of(edit.obj))
+    due = min(
+        (tempo.after(end, -e.delay_beats) - e.delay * (not e.delay_beats) for e in parts),
+        default=end,
+    )
+    retiming.set_timing(edit, old.at, old.start, start, None if is_moved else max(due - start, 1))
     if ripple and end != old.end:
         shift_after(
             edit, end - old.end, (old.start if is_moved else old.end) - 1e-3, {old.at: warp}, before

@@ -110,6 +110,9 @@ def store_settings(obj: Any, scene: Any) -> None:
         if route.kind != "none" and not route.is_property_set("easing"):
             route.easing = "linear"
     _keep_beats(scene)
+    if any(role.place == "section" for role in formation.role_list):
+        for cue in formation.cue_list[1:]:
+            changed_settings.put(cue, "sort_sections", False)
     for name, value in pads_as_flown(obj, scene).items():
         setattr(formation.cue_list[0], name, value)
     art.render_drawings(obj)

@@ -57,9 +57,10 @@ def label_of(item: Any) -> str:
     cue = links.cue_of(item)
     if item.NOUN == "route":
         return f"{label_of(cue)}, route" if cue else "Route"
-    name, label = store.display_name(item), LISTS[item.NOUN].label
-    if item.NOUN == "behavior":
+    name = store.display_name(item)
+    if item.NOUN in ("behavior", "part"):
         return f"{label_of(cue)}, {name}" if cue else name
+    label = LISTS[item.NOUN].label
     number = int(item.path_from_id().rpartition("[")[2][:-1]) + 1
     return f"{label} {number}" + f" ({name})" * (name != label)
 

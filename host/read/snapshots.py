@@ -21,12 +21,14 @@ from ...core.model.snapshot import (
     CueSpec,
     ItemSpec,
     OrderSpec,
+    PartSpec,
     RoleSpec,
     RouteSpec,
     Snapshot,
 )
 from ...core.model.when import EDGE_SETTINGS
 from ...core.schema.params import Affects, Param
+from ...core.schema.parts import PartSettings
 from ...core.schema.registry import Kind
 from ...core.schema.settings import (
     ClipSettings,
@@ -253,6 +255,7 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
     plain = (item for each in PLAIN_LISTS for item in getattr(formation, f"{each.noun}_list"))
     used |= {item.selection for item in plain if "selection" in item.PARAMS}
     used |= {cue.settings.selection for cue in snapshot.cues[1:]}
+    used |= {part.settings.selection for cue in snapshot.cues for part in cue.parts}
     for_colors = of(snapshot.all_behaviors) - used
     return replace(snapshot, selections=stored(used), color_selections=stored(for_colors))
 
@@ -300,7 +303,7 @@ def _anchor(obj: Any, reader: Reader, followers: tuple[Any, ...]) -> Signal[Any]
     return as_seen(reader, anchor_of(snapshot, vault.load(obj)), snapshot.deck)
 
 
-def _parts(
+def _pieces(
     items: _Items, item: Any, label: str, unused: bool = False
 ) -> tuple[Kind, Any, Values] | None:
     kind, known = store.kind_of(item), len(items.reader.problems)
@@ -309,7 +312,7 @@ def _parts(
         items.reader.problems.append(Problem.of("unknown_kind", label, reason))
         return None
     shared, own = (
-        items.settings(item, item.REGISTRY.shared, label),
+        items.settings(item, PartSettings if item.NOUN == "part" else item.REGISTRY.shared, label),
         {} if unused else kind.params,
     )
     params = Values(own, **items.values(item, getattr(item, kind.name), own, label))
@@ -317,15 +320,15 @@ def _parts(
     if is_whole and shared.values.get("per_beat"):
         params = items.per_beat(params)
     # A layout plays its saved slots, which are those of one moment.
-    if kind.is_missing and not (item.NOUN == "cue" and params.static):
+    if kind.is_missing and not (item.REGISTRY.noun == "layout" and params.static):
         items.reader.problems.append(Problem.of("unknown_kind", label, missing_words(kind.name)))
-        is_whole &= item.NOUN == "cue"
+        is_whole &= item.REGISTRY.noun == "layout"
     return (kind, shared, params) if is_whole else None
 
 
 def _item(items: _Items, item: Any, label: str) -> ItemSpec[Any] | None:
-    parts = _parts(items, item, label)
-    return ItemSpec(*parts, label, uid=getattr(item, "uid", 0)) if parts else None
+    pieces = _pieces(items, item, label)
+    return ItemSpec(*pieces, label, uid=getattr(item, "uid", 0)) if pieces else None
 
 
 def _behaviors(items: _Items, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
@@ -343,17 +346,32 @@ def _behaviors(items: _Items, owner: Any, prefix: str) -> tuple[BehaviorSpec, ..
     return tuple(filter(None, specs))
 
 
+def _parts(items: _Items, cue: Any, prefix: str) -> Iterator[PartSpec]:
+    for part in cue.part_list:
+        if pieces := _pieces(items, part, label := f"{prefix}, {part.name}"):
+            yield PartSpec(*pieces, label, part.name, uid=part.uid)
+
+
 def _cue(items: _Items, cue: Any, index: int) -> CueSpec | None:
     label = f"Cue {index + 1} ({display_name(cue)})"
-    parts = _parts(items, cue, label, unused=index > 0 and cue.reuse != "none")
-    if parts is None:
+    pieces = _pieces(items, cue, label, unused=index > 0 and cue.reuse != "none")
+    if pieces is None:
         return None
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )
     behaviors = _behaviors(items, cue, f"{label}, behavior")
     route = _route(items, cue, f"{label}, route") if index else None
+    parts = () if index and cue.reuse != "none" else tuple(_parts(items, cue, label))
     on_beat = bool(index) and cue.trigger == "moment" and items.moments.is_on_beat(cue)
     return CueSpec(
-        *parts, label, behaviors, pins, swaps, route, uid=cue.uid, starts_on_beat=on_beat
+        *pieces,
+        label,
+        behaviors,
+        pins,
+        swaps,
+        route,
+        uid=cue.uid,
+        starts_on_beat=on_beat,
+        parts=parts,
     )

@@ -43,6 +43,14 @@ def selected_item(owner: Any, noun: str) -> Any:
     return items[index] if index < len(items) else None
 
 
+def selected_shape(formation: Any) -> tuple[Any, int]:
+    """The selected cue or its selected part, or None, and its number there. The cue's own is 0."""
+    cue = selected_item(formation, "cue")
+    has_parts = cue and (cue.reuse == "none" or not formation.active_cue)
+    number = cue.shown_part if has_parts and cue.shown_part <= len(cue.part_list) else 0
+    return cue.part_list[number - 1] if number else cue, number
+
+
 def select_only(context: Any, obj: Any) -> None:
     if is_formation(obj) and pinned():
         pin(obj)

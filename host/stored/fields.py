@@ -234,12 +234,12 @@ def _kind_chosen(item: Any) -> None:
             item.script = kind.script
         fit_to_scene(group, bpy.context.scene)
         store.fill_defaults(group)
-        if kind.counts_itself:
+        if kind.counts_itself and item.NOUN == "cue":
             item.auto_count = True
         store.name_channels(item)
         if is_of_cue(item) and not item.is_property_set("with_cue"):
             item.with_cue = True
-        if item.NOUN == "cue":
+        if item.NOUN in ("cue", "part"):
             fitting.fit_cue(item)
             fitting.fit_to_view(item, bpy.context)
     note_edit(item.id_data)

@@ -27,9 +27,9 @@ def _settings(cue: Any) -> Iterator[tuple[Any, Param]]:
 def in_use(obj: Any) -> Iterator[tuple[int, Any, Param]]:
     """The index of each cue that shows a file, and that setting."""
     for index, cue in enumerate(obj.muster.cue_list):
-        for holder, param in _settings(cue):
-            if holder == getattr(cue, cue.kind, None) and (cue.reuse == "none" or not index):
-                yield index, holder, param
+        for shape in (cue, *cue.part_list) if cue.reuse == "none" or not index else ():
+            own = getattr(shape, shape.kind, None)
+            yield from ((index, *each) for each in _settings(shape) if each[0] == own)
 
 
 def _path(holder: Any, param: Param) -> str:
@@ -65,7 +65,8 @@ def remap(obj: Any, old: str, new: str) -> list[tuple[Any, str, str]]:
     Returns each setting that has changed, with its earlier value.
     """
     changed = []
-    for holder, param in (each for cue in obj.muster.cue_list for each in _settings(cue)):
+    shapes = (each for cue in obj.muster.cue_list for each in (cue, *cue.part_list))
+    for holder, param in (each for shape in shapes for each in _settings(shape)):
         if (path := getattr(holder, param.name)).startswith("//"):
             moved = os.path.abspath(bpy.path.abspath(path, start=os.path.dirname(old)))
             # A file on another drive has no relative path.

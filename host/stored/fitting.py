@@ -48,11 +48,11 @@ def fit_cue(cue: Any, before: float = 0.0) -> None:
 def held_larger(holder: Any, edited: Set[str]) -> Any:
     """The cue whose size was just set, if a Min Spacing that was fitted would overrule that."""
     if (
-        not (holder.NOUN.startswith("cue") and edited & {"size", "scale"})
+        not (holder.NOUN.startswith(("cue", "part")) and edited & {"size", "scale"})
         or "min_spacing" in edited
     ):
         return None
-    cue = holder.id_data.path_resolve(holder.path_from_id().partition("]")[0] + "]")
+    cue = holder.id_data.path_resolve(holder.path_from_id().rpartition("]")[0] + "]")
     fitted = holder.id_data.muster.fitted_width * _ART_SPACING
     return cue if fitted and math.isclose(cue.min_spacing, fitted, rel_tol=1e-5) else None
 
@@ -65,7 +65,8 @@ def fit_to_model(formation: Any) -> None:
 def fit_to_width(formation: Any, width: float) -> None:
     before, formation.fitted_width = formation.fitted_width, width
     for cue in formation.cue_list:
-        fit_cue(cue, before)
+        for shape in (cue, *cue.part_list):
+            fit_cue(shape, before)
 
 
 def fit_to_view(cue: Any, context: Any) -> None:

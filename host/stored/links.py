@@ -85,6 +85,7 @@ def items_in(formation: Any) -> Iterator[Any]:
     yield formation.route_settings
     for cue in formation.cue_list:
         yield from cue.behavior_list
+        yield from cue.part_list
         yield cue.route_settings
 
 

@@ -5,13 +5,13 @@ from typing import Any
 from ...core.kinds.layouts.listed import group_names
 from ...core.schema.params import Param
 from ..blender.scenes import scene_of
-from . import store
+from . import links, parts, store
 
 _LISTS = {"falloff_role": "role", "selection": "selection", "falloff_selection": "selection"}
 
 
 def is_picked(param: Param) -> bool:
-    return bool(param.groups_of or param.name in (*_LISTS, "marker"))
+    return bool(param.groups_of or param.name in (*_LISTS, "marker", "part", "falloff_part"))
 
 
 def choices(holder: Any, param: Param) -> list[str]:
@@ -19,6 +19,9 @@ def choices(holder: Any, param: Param) -> list[str]:
     if param.groups_of:
         content = store.content(holder, holder.PARAMS[param.groups_of])
         return group_names(content) or list(dict.fromkeys(content.get("tags", ())))
+    if param.name in ("part", "falloff_part"):
+        cues = [cue] if (cue := links.cue_of(holder)) else holder.id_data.muster.cue_list
+        return list(dict.fromkeys(name for each in cues for name in parts.names_in(each)))
     if param.name == "marker":
         markers = scene_of(holder.id_data).timeline_markers
         return [marker.name for marker in sorted(markers, key=lambda each: each.frame)]

@@ -1,15 +1,17 @@
 """The stored groups, generated from the registry and the shared settings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy import props
 
+from ...core.base.errors import MusterError
 from ...core.kinds.generator import GENERATOR
 from ...core.model.limits import Limits
-from ...core.model.lists import LISTS, ItemList
+from ...core.model.lists import LISTS, PARTS, ItemList
 from ...core.schema.params import Param
 from ...core.schema.registry import ROUTES, Kind, Registry
 from ...core.schema.settings import (
@@ -17,7 +19,7 @@ from ...core.schema.settings import (
     RouteSettings,
     SteeringSettings,
 )
-from . import links, options, store, waypoints
+from . import links, options, parts, store, waypoints
 from .fields import fields_for, hidden, kind_field
 from .revisions import note_edit
 
@@ -70,17 +72,17 @@ def kind_group(noun: str, kind: Kind) -> Any:
     return group
 
 
-def item_group(registry: Registry) -> Any:
-    """The class of the items that have a registry's kinds."""
-    return next(group for group in _classes if group.REGISTRY is registry)
+def item_groups(registry: Registry) -> list[Any]:
+    """The classes of the items that have a registry's kinds."""
+    return [group for group in _classes if group.REGISTRY is registry]
 
 
 def remove_kind(registry: Registry, name: str) -> None:
-    item = item_group(registry)
-    group = next(each for each in _classes if each.__name__ == f"{item.__name__}_{name}")
-    delattr(item, name)
-    _classes.remove(group)
-    bpy.utils.unregister_class(group)
+    for item in item_groups(registry):
+        group = next(each for each in _classes if each.__name__ == f"{item.__name__}_{name}")
+        delattr(item, name)
+        _classes.remove(group)
+        bpy.utils.unregister_class(group)
 
 
 def _listed(name: str, item: Any) -> dict[str, Any]:
@@ -95,6 +97,10 @@ def _listed(name: str, item: Any) -> dict[str, Any]:
 
 def _rename(item: Any, name: str) -> None:
     old = item.name
+    if item.NOUN == "part":
+        with suppress(MusterError), store.editing(item.id_data) as edit:
+            parts.rename(edit, item, name)
+        return
     store.rename(item, name)
     if item.NOUN == "role":
         with store.editing(item.id_data) as edit:
@@ -152,6 +158,9 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         edited_from=hidden(props.StringProperty),
         route_settings=props.PointerProperty(type=route),
         **_listed("behavior", behavior),
+        # The number of the part that the sidebar shows. The cue's own shape is 0.
+        shown_part=hidden(props.IntProperty),
+        **_listed("part", _item_group(PARTS, script=hidden(props.StringProperty))),
     )
     role = _item_group(
         replace(LISTS["role"], more={**options.UNIT, **options.GAIT}),

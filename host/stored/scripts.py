@@ -19,10 +19,10 @@ from .revisions import note_edit
 
 
 def _items(obj: Any) -> Iterator[Any]:
-    """A formation's cues and behaviors that are of a user's kind."""
+    """A formation's cues, parts and behaviors that are of a user's kind."""
     for owner in (obj.muster, *obj.muster.cue_list):
         yield from (each for each in owner.behavior_list if each.script)
-    yield from (cue for cue in obj.muster.cue_list if cue.script)
+    yield from (e for cue in obj.muster.cue_list for e in (cue, *cue.part_list) if e.script)
 
 
 def _remove(registry: Registry, name: str) -> None:
@@ -32,10 +32,9 @@ def _remove(registry: Registry, name: str) -> None:
 
 def install(registry: Registry, kind: Kind) -> None:
     """Add a kind, or replace the one of its name. What items hold for it stays."""
-    item, known = properties.item_group(registry), registry.get(kind.name)
-    if not known and (
-        kind.name in item.bl_rna.properties or hasattr(bpy.types.PropertyGroup, kind.name)
-    ):
+    items, known = properties.item_groups(registry), registry.get(kind.name)
+    is_taken = any(kind.name in item.bl_rna.properties for item in items)
+    if not known and (is_taken or hasattr(bpy.types.PropertyGroup, kind.name)):
         raise MusterError(
             f"Muster uses the name {kind.name!r} itself. Give the {registry.noun} another"
         )
@@ -44,10 +43,11 @@ def install(registry: Registry, kind: Kind) -> None:
             raise MusterError(f"Blender uses the name {name!r} itself. Give that setting another")
     if known and known.params != kind.params:
         _remove(registry, kind.name)
-    if kind.name not in registry:
+    for item in items if kind.name not in registry else ():
         setattr(item, kind.name, props.PointerProperty(type=properties.kind_group(item.NOUN, kind)))
     registry.put(kind)
-    item.kind = kind_field(registry)
+    for item in items:
+        item.kind = kind_field(registry)
 
 
 def _convert(group: Any, old: Kind, new: Kind) -> None:
@@ -100,5 +100,5 @@ def forget(only_missing: bool) -> None:
         ]
         for name in names:
             _remove(registry, name)
-        if names:
-            properties.item_group(registry).kind = kind_field(registry)
+        for item in properties.item_groups(registry) if names else ():
+            item.kind = kind_field(registry)

@@ -224,7 +224,7 @@ class Edit:
         self.put(item, "kind", kind.name)
         if hasattr(item, "script"):
             self.put(item, "script", kind.script)
-        if kind.counts_itself:
+        if kind.counts_itself and item.NOUN == "cue":
             self.put(item, "auto_count", True)
         fill_defaults(getattr(item, kind.name))
 

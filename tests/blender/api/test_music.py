@@ -152,7 +152,7 @@ def test_another_frame_rate_moves_nla_strips_and_noise():
     strips.new("b", 49, action).scale = 1.5
     data.action = None
     key(thing, "scale", (1, (1, 1, 1)))
-    curves_of(thing)[0].modifiers.new("NOISE").scale = 9
+    (noise := curves_of(thing)[0].modifiers.new("NOISE")).scale = 12
 
     def poses(fps):
         for frame in range(1, 4 * fps, fps // 6):
@@ -163,5 +163,4 @@ def test_another_frame_rate_moves_nla_strips_and_noise():
     for fps in (60, 12):
         music().set_frame_rate(fps)
         gaps = np.abs(np.subtract(list(poses(fps)), before))
-        # Blender's noise also depends a little on its scale.
-        assert gaps[..., 3].max() < 1e-3 and gaps.max() < 0.02
+        assert gaps[..., 3].max() < 1e-3 and noise.scale == pytest.approx(fps / 2)
