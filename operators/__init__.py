@@ -19,6 +19,7 @@ from . import (
     music,
     names,
     orders,
+    parts,
     picking,
     presets,
     props,
@@ -35,6 +36,7 @@ from . import (
 _MODULES = (
     formation,
     items,
+    parts,
     names,
     moments,
     slots,

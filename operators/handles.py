@@ -12,7 +12,7 @@ from mathutils import Euler, Matrix, Vector
 from ..core.base.errors import MusterError
 from ..host.live import runtime
 from ..host.stored import store
-from ..host.stored.active import active_formation, selected_item
+from ..host.stored.active import active_formation, selected_item, selected_shape
 from .base import Drag, FormationAction
 
 _AXIS_COLORS = ((1, 0.21, 0.33), (0.54, 0.86, 0), (0.17, 0.56, 1))
@@ -36,7 +36,7 @@ class Grip(NamedTuple):
 
 def _size_setting(cue: Any) -> tuple[Any, str] | None:
     """The group and the name of the setting that makes a cue's layout larger."""
-    if (kind := store.kind_of(cue)) is None or cue.reuse != "none":
+    if (kind := store.kind_of(cue)) is None or getattr(cue, "reuse", "none") != "none":
         return None
     group = getattr(cue, kind.name)
     given = (name for name, param in kind.params.items() if param.sizes and getattr(group, name))
@@ -53,8 +53,12 @@ def _grip(context: Any) -> Grip | None:
     try:
         cue = view.listed[formation.active_cue]
         anchor = cue.anchor(now)
-        slots, turn = cue.slots_at_rest, Euler(cue.settings.rotation(cue.rest_frame)).to_matrix()
-    except MusterError:
+        shape, number = selected_shape(formation)
+        slots = cue.slots_at_rest if cue.reuses else cue.part(number)
+        turn = Euler(
+            shape.rotation if number else cue.settings.rotation(cue.rest_frame)
+        ).to_matrix()
+    except (MusterError, IndexError):
         return None
     frame = Matrix(anchor.matrix.tolist()) @ Matrix.Translation(slots.pivot.tolist())
     frame @= Matrix.Rotation(math.pi * cue.is_reversed, 4, "Z")
@@ -114,7 +118,7 @@ class MUSTER_OT_drag_cue(Drag, FormationAction):
         return turn.to_euler("XYZ", Euler(rotation))[:]
 
     def follow(self, context: Any, event: Any, edit: store.Edit) -> str:
-        cue = selected_item(edit.obj.muster, "cue")
+        cue = selected_shape(edit.obj.muster)[0]
         mouse = Vector((event.mouse_region_x, event.mouse_region_y))
         steps = (mouse - self._from).dot(self._pixels) / max(self._pixels.length_squared, 1e-9)
         holder, name = cue, {"move": "offset", "turn": "rotation"}.get(self.handle, "scale")
@@ -201,7 +205,7 @@ class MUSTER_GGT_cue(bpy.types.GizmoGroup):
         gizmos[6].matrix_basis, gizmos[7].matrix_basis = map(
             Matrix.Translation, (grip.edge, grip.corner)
         )
-        gizmos[6].hide = _size_setting(selected_item(active_formation(context), "cue")) is None
+        gizmos[6].hide = _size_setting(selected_shape(active_formation(context))[0]) is None
 
 
 CLASSES = (MUSTER_OT_drag_cue, MUSTER_GGT_cue)

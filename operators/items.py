@@ -10,7 +10,7 @@ from ..core.base.errors import MusterError
 from ..core.model.lists import LISTS, PLAIN_LISTS, ItemList
 from ..core.schema.registry import BEHAVIORS, LAYOUTS
 from ..host.stored import fitting, store
-from ..host.stored.active import active_formation, selected_item
+from ..host.stored.active import active_formation, selected_item, selected_shape
 from ..host.stored.fields import kind_menu
 from .base import FormationAction
 
@@ -78,8 +78,10 @@ class MUSTER_OT_add_behavior(FormationAction):
     )
 
     def run(self, context: Any) -> None:
+        shape, number = selected_shape(active_formation(context))
+        own = {"part": shape.name} if number and self.on_cue else {}
         editor.add_unfinished(
-            *_list(context, "cue_behavior" if self.on_cue else "behavior"), kind=self.kind
+            *_list(context, "cue_behavior" if self.on_cue else "behavior"), kind=self.kind, **own
         )
 
 
@@ -174,8 +176,8 @@ class MUSTER_OT_reload(FormationAction):
     bl_label = "Reload"
 
     def run(self, context: Any) -> None:
-        cue = active_formation(context).cue_list[selected_cue(context).index]
-        setting = store.settings_of(cue).get("path")
+        shape = selected_shape(active_formation(context))[0]
+        setting = store.settings_of(shape).get("path") if shape else None
         if setting is None:
             raise MusterError("The selected cue has no file")
         store.reload(*setting)
@@ -190,7 +192,8 @@ class MUSTER_OT_upright(FormationAction):
     bl_label = "Upright"
 
     def run(self, context: Any) -> None:
-        cue = selected_cue(context)
+        cue, number = selected_cue(context), selected_shape(active_formation(context))[1]
+        cue = cue.parts[number - 1] if number else cue
         x, y, z = cue.rotation
         cue.set(rotation=(0 if math.isclose(x, math.pi / 2, abs_tol=1e-4) else math.pi / 2, y, z))
 

@@ -31,6 +31,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
     layout.active = not (behavior.mute or is_outshone)
     layout.prop(behavior, "kind")
     layout.prop(behavior, "weight")
+    widgets.rows(layout, behavior, ["part"] * bool(behavior.part or (on_cue and owner.part_list)))
     widgets.kind_rows(layout, behavior)
     has_rate = (kind := store.kind_of(behavior)) and any(e.period for e in kind.params.values())
     widgets.rows(layout, behavior, (*["per_beat"] * bool(has_rate), "during", "during_fade"))

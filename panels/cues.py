@@ -13,8 +13,8 @@ from ..host.edits import timing
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import store
-from ..host.stored.active import selected_item
-from . import widgets
+from ..host.stored.active import selected_item, selected_shape
+from . import parts, widgets
 from .behaviors import behavior_stack
 from .formation import unit_colors
 from .route import route_rows
@@ -85,8 +85,14 @@ class MUSTER_PT_cues(widgets.FormationPanel):
         header.use_property_split = False
         header.prop(cue, "label", text="", icon="KEYFRAME_HLT")
         header.row(align=True).prop(manager, "muster_cue_tab", expand=True)
+        shape, number = selected_shape(formation)
+        if cue.part_list and (cue.reuse == "none" or not index):
+            parts.picker(header, cue, number)
         box.separator(factor=0.5)
-        _TABS[manager.muster_cue_tab](layout, cue, index, preview)
+        if number:
+            parts.tab(layout, manager.muster_cue_tab, shape, number, _view(preview))
+        else:
+            _TABS[manager.muster_cue_tab](layout, cue, index, preview)
         if body := widgets.section(layout, "Cue Behaviors", presets="cue_behaviors", is_open=True):
             behavior_stack(body, cue, "cue_behavior")
 
@@ -101,14 +107,15 @@ def _shape(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
     widgets.rows(layout, cue, ("min_spacing",))
     _real_size(layout, cue, index, _view(preview))
     row = layout.row(align=True)
-    row.operator("muster.edit_slots", icon="EDITMODE_HLT")
+    row.operator("muster.edit_slots")
     if cue.edited_from and cue.kind == "custom":
         row.operator("muster.restore_layout", text="", icon="LOOP_BACK")
-    row.operator("muster.upright", icon="AXIS_FRONT")
+    row.operator("muster.upright")
     if not index or cue.reuse == "none":
+        parts.add_button(row)
         widgets.rare_rows(layout, cue)
     if body := widgets.section(layout, "Placement"):
-        widgets.rows(body, cue, ("offset", "rotation", "scale", "jitter"))
+        widgets.rows(body, cue, ("offset", "rotation", "scale", "jitter", "mirror"))
         _seed(body, cue, cue.jitter)
     if body := widgets.section(layout, "Assignment"):
         _assignment(body, cue.id_data.muster, cue, index)
@@ -146,7 +153,7 @@ def _look(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
     unit_colors(layout, cue.id_data.muster, preview)
     if cue.kind == "text" and cue.reuse == "none":
         _letters(layout, cue)
-    widgets.rows(layout, cue, (*["dark"] * bool(index), "unit_scale", "facing"))
+    widgets.rows(layout, cue, (*["dark"] * bool(index), "unit_scale", "facing", "facing_angle"))
 
 
 def _letters(layout: Any, cue: Any) -> None:
@@ -225,7 +232,9 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
         widgets.who(layout, cue)
     if formation.member_list and cue.kind == "custom" and index:
         widgets.rows(layout, cue, ("own_places",))
-    widgets.rows(layout, cue, ("spare",))
+    has_sections = index and any(role.place == "section" for role in formation.role_list)
+    widgets.rows(layout, cue, (*["sort_sections"] * bool(has_sections), "spare", "spare_object"))
+    widgets.rows(layout, cue, ["spare_place"] * (not cue.spare_object))
     row = layout.row(align=True)
     row.operator("muster.pin", text="Pin", icon="PINNED")
     row.operator("muster.swap", text="Swap", icon="ARROW_LEFTRIGHT")

@@ -47,8 +47,9 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
         else:
             widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
             unit_colors(layout, formation, preview)
-        widgets.rows(layout, formation, ("unit_scale", "facing"))
-        facings = {formation.facing, *(cue.facing for cue in formation.cue_list)}
+        widgets.rows(layout, formation, ("unit_scale", "facing", "facing_angle"))
+        shapes = (each for cue in formation.cue_list for each in (cue, *cue.part_list))
+        facings = {formation.facing, *(each.facing for each in shapes)}
         if "target" in facings:
             widgets.rows(layout, formation, ("facing_target",))
         if facings & {"target", "travel"} and (body := widgets.section(layout, "Turning")):
