@@ -1,5 +1,6 @@
 """The lines that a pen would draw for some letters: smooth, with sharp corners and no whiskers."""
 
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -13,7 +14,7 @@ from . import tracing
 _WHISKER, _STEP = 0.8, 0.25
 # In steps: how far to each side a turn is measured. Thinning rounds a corner off within half that.
 _REACH = 4
-_CORNER = np.cos(np.radians(48))
+_CORNER, _STRAIGHT = np.cos(np.radians([48, 9]))
 
 
 def _node(point: Array) -> tuple[int, int]:
@@ -44,6 +45,46 @@ def _merged(lines: list[Array]) -> list[Array]:
             whole[a] = np.r_[first, (second if _node(second[0]) == node else second[::-1])[1:]]
             owner = [a if each == b else each for each in owner]
     return list(whole.values())
+
+
+def _heading(line: Array, width: float) -> tuple[Array, Array] | None:
+    """The last true point of a line and its direction there, if it is straight before its end."""
+    gone = arc_lengths(line)
+    if gone[-1] < 2.5 * width:
+        return None
+    marks = gone[-1] - width * np.array([2.2, 1.65, 1.1])
+    a, b, c = columns(*(np.interp(marks, gone, each) for each in line.T))
+    return (
+        (c, normalized(c - a)) if dots(normalized(b - a), normalized(c - b)) > _STRAIGHT else None
+    )
+
+
+def _with_true_ends(lines: list[Array], width: float) -> list[Array]:
+    """Thinning bends a line into the corner of a slanted end, and dents it at a fork."""
+    ends: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for number, way in itertools.product(range(len(lines)), (1, -1)):
+        ends.setdefault(_node(lines[number][::way][-1]), []).append((number, way))
+    lines = list(lines)
+    for meeting in ends.values():
+        headings = [_heading(lines[number][::way], width) for number, way in meeting]
+        known, point = [e for e in headings if e], lines[meeting[0][0]][:: meeting[0][1]][-1]
+        if len(meeting) == 2 or not known:
+            continue
+        across = [np.eye(3) - np.outer(way, way) for _, way in known]
+        pulls = sum(
+            (m @ (at - point) for m, (at, _) in zip(across, known, strict=True)), np.zeros(3)
+        )
+        point = point + np.linalg.solve(sum(across) + 0.05 * np.eye(3), pulls)
+        if len(meeting) == 1:
+            point = known[0][0] + known[0][1] * min(dots(point - known[0][0], known[0][1]), width)
+        for (number, way), heading in zip(meeting, headings, strict=True):
+            line = lines[number][::way]
+            gone = arc_lengths(line)
+            kept = (
+                np.r_[line[gone < gone[-1] - 1.1 * width], [heading[0]]] if heading else line[:-1]
+            )
+            lines[number] = np.r_[kept, [point]][::way]
+    return lines
 
 
 def _corners(points: Array, is_closed: bool) -> list[int]:
@@ -93,4 +134,5 @@ def _smoothed(line: Array, width: float) -> Polyline:
 def pen_lines(mask: Array, width: float) -> list[Polyline]:
     """Along the middles of the strokes in an (h, w) mask, which are so many pixels wide."""
     lines = [each.points for each in tracing.middles(tracing.thinned(mask))]
-    return [_smoothed(line, width) for line in _merged(_without_whiskers(lines, width) or lines)]
+    lines = _with_true_ends(_merged(_without_whiskers(lines, width) or lines), width)
+    return [_smoothed(line, width) for line in lines]

@@ -10,12 +10,14 @@ from ..base.errors import MusterError
 from ..geometry.neighbors import typical_spacing
 from ..geometry.splines import Polyline
 from ..geometry.trail import without_repeats
-from .thinning import close_pairs, independent, without_surplus
+from .thinning import close_pairs, independent, pushed_apart, without_surplus
 
 _CORNER = np.cos(np.radians(28))
 # Where strokes cross or touch, points nearer than this share of the step are thinned out.
 _CLEARANCE = 0.52
 _MOST_RESCUES = 200
+# Ends and corners that are nearer than this share of the step are one.
+_NODE = 0.62
 
 
 class Stroked(NamedTuple):
@@ -84,6 +86,28 @@ class Strokes:
         rank = np.where((shares == 0) | is_end, 1, 2)
         step = float(np.median((spans / np.maximum(steps, 1))[piece]))
         return Stroked(positions, self._tangents[segment], self.numbers[lines], step), rank
+
+    def as_network(self, count: int) -> Stroked | None:
+        """`count` points: one on each end, fork and corner, and even steps between those.
+
+        None if there are too few for that.
+        """
+        firsts = np.flatnonzero(self._is_first | self._is_corner)
+        begins = self._ruler[firsts]
+        spans, step = np.diff(begins, append=self.length), self.length / count
+        marks = np.c_[begins, begins + spans].ravel()
+        nodes = self._at(marks, np.arange(len(marks)) % 2 == 1)[0]
+        kept = independent(len(nodes), *close_pairs(nodes, _NODE * step)[:2])
+        if len(kept) > count:
+            return None
+        inner = _steps_per_piece(spans, count - len(kept) + len(spans)) - 1
+        piece, place = places_in_runs(inner)
+        between = begins[piece] + spans[piece] * (place + 1) / (inner[piece] + 1)
+        is_end = np.r_[kept % 2 == 1, np.zeros(len(between), bool)]
+        order = np.lexsort((~is_end, distances := np.r_[marks[kept], between]))
+        positions, segment = self._at(distances[order], is_end[order])
+        lines = self.numbers[self._line_of[segment]]
+        return Stroked(pushed_apart(positions, _NODE * step), self._tangents[segment], lines, step)
 
 
 def _walk(line: Polyline) -> tuple[Array, bool]:

@@ -34,3 +34,18 @@ def without_surplus(points: Array, count: int, protected: int, reach: float) -> 
     nearest[later[order]] = gaps[order]
     nearest[:protected] = np.inf
     return np.sort(np.argsort(-nearest, kind="stable")[:count])
+
+
+def pushed_apart(points: Array, reach: float) -> Array:
+    """The (n, 3) points, with those few that are nearer than `reach` moved from each other."""
+    for _ in range(12):
+        earlier, later, gaps = close_pairs(points, 0.99 * reach)
+        if not len(gaps):
+            break
+        ways = (points[later] - points[earlier] + (1e-9 * reach, 0, 0)) / (
+            gaps[:, None] + 1e-9 * reach
+        )
+        pushes, points = ways * (reach - gaps[:, None]) / 2, points.copy()
+        np.add.at(points, later, pushes)
+        np.subtract.at(points, earlier, pushes)
+    return points

@@ -79,7 +79,8 @@ def has_strokes(art: Ink | Mapping[str, Array]) -> bool:
 
 
 def slots_on(art: Ink | Mapping[str, Array], count: int) -> Slots:
-    own, points = _drawn(art), along(_lines(art), count, every_corner=True)
+    own, lines = _drawn(art), _lines(art)
+    points = Strokes(lines).as_network(count) or along(lines, count)
     steps = np.array([(0, 0), *((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1))]) * own.width / 2
     around = np.array([pixels.at(own.rows, points.positions[:, :2] + step) for step in steps])
     index = around[(around >= 0).argmax(0), np.arange(count)]
