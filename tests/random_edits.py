@@ -205,6 +205,34 @@ class Editor:
         moment = self._pick((other.begins, other.ends, other.ends, scene.muster.marker("Go")))
         self._timed().set(start=moment + self._between(0, 9))
 
+    def go_by_beats(self):
+        music, own = bpy.context.scene.muster, self._formation()
+        later = (
+            self._random.randint(2, 5),
+            self._between(90, 400),
+            *self._pick(((), ("gradual",))),
+        )
+        music.set_tempo([(1, self._between(90, 400)), later], first=self._frame())
+        start = self._pick((music.beat(self._between(1, 6)), self._timed().ends + music.beats(1)))
+        self._pick(own.cues).set(start=start, duration=music.beats(self._random.randint(1, 3)))
+        for behavior in own.behaviors[:1]:
+            behavior.set(per_beat=True)
+
+    def change_frame_rate(self):
+        bpy.context.scene.muster.set_frame_rate(self._pick((24, 25, 29.97)))
+
+    def add_part(self):
+        cue = self._pick(self._formation().cues)
+        more = self._pick(({}, {"delay": 3}, {"way": "turn"}, {"way": "follow"}, {"units": [0]}))
+        part = cue.add_part(offset=self._point(9), **self._layout(), **more)
+        self._pick((part.remove, part.behaviors.clear, partial(part.add_behavior, "rotate")))()
+
+    def mirror_or_send_away(self):
+        away = {"count": 3, "spare_place": self._point(9)}
+        self._pick(self._formation().cues).set(
+            **self._pick(({"mirror": True}, away, {"facing_angle": self._between(-3, 3)}))
+        )
+
     def retime(self):
         if self._random.random() < 0.5:
             self._formation().scale_timing(self._between(0.5, 1.6))

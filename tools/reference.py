@@ -100,6 +100,11 @@ def _settings() -> Iterator[str]:
         ("Unit", "f.set(...)` or `role.set(...)", {**options.UNIT, **options.GAIT}),
         ("Cue", "f.add_cue(...)` or `cue.set(...)", settings.CueSettings.PARAMS),
         (
+            "Part",
+            "cue.add_part(...)` or `part.set(...)",
+            _core("model.lists").PARTS.settings.PARAMS,
+        ),
+        (
             "Behavior",
             "f.add_behavior(...)` or `behavior.set(...)",
             settings.BehaviorSettings.PARAMS,

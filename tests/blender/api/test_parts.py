@@ -36,7 +36,7 @@ def test_a_part_takes_its_share_and_outlasts_files_presets_and_copies(tmp_path):
 
 
 def test_wrong_parts_change_nothing_and_a_removed_one_takes_its_behaviors():
-    show, cue, star = title()
+    _show, cue, star = title()
     for settings in (
         {"count": 500},
         {"name": "Part 2"},
