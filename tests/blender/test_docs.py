@@ -125,7 +125,7 @@ def test_the_drone_recipe(scene):
 def test_the_drill_recipe():
     made = run(RECIPES["Marching drill"])
     spread, drums_out, halfway, followed = made.band.sample(
-        1 + made.counts * np.array([1, 2, 3.5, 8])
+        1 + 16 * 60 / 132 * 24 * np.array([1, 2, 3.5, 8])
     ).positions
     close([drums_out[:105], followed[:105]], spread[:105], 1e-3)
     close(drums_out[105:, 1], 12, 1e-3)
