@@ -158,6 +158,31 @@ def handles():
         ((grip.corner, grip.corner / 2), lambda: cue().scale, 0.5),
     ):
         yield from dragged(way, state, expected, 0.1)
+    cue().set(offset=(0, -9, 0)).add_part("ring")
+    show().cue_list[0].shown_part = 1
+    yield from start_with(show())
+    way = beside(85, 0), beside(85 + 2 * metre, 9)
+    yield from dragged(way, lambda: cue().parts[0].offset, (2, 0, 0), 0.1)
+
+
+def tapping_and_snapping_to_beats():
+    scene = bpy.context.scene
+    new("Show", count=9).add_cue("ring", 30, 40)
+    yield from start_with(show())
+    with in_viewport():
+        bpy.ops.muster.tap_tempo("INVOKE_DEFAULT")
+        bpy.ops.screen.animation_cancel()
+    for frame in (11, 25, 40, 54, 69):
+        scene.frame_set(frame)
+        yield from press("T")
+    yield from press("RET")
+    close(scene.muster.tempos[0][1], 60 * 24 / 14.5, 0.1)
+    close(scene.muster.beat(1).frame, 11, 0.5)
+    beat = scene.muster.beat(6).frame
+    yield from start_with(show())
+    way = [in_lane(0, at) for at in (50, beat + 21)]
+    yield from dragged(way, lambda: show().cues[1].start_frame, beat)
+    bpy.context.scene.muster.tempo_text = ""
 
 
 def the_ghost_of_a_word_and_going_to_it():
@@ -282,7 +307,15 @@ def steps():
     draw_cheaply()
     yield from show_sidebar()
     viewport().spaces.active.show_region_ui = False
-    for part in (bars, handles, the_ghost_of_a_word_and_going_to_it, units, vias, orders):
+    for part in (
+        bars,
+        tapping_and_snapping_to_beats,
+        handles,
+        the_ghost_of_a_word_and_going_to_it,
+        units,
+        vias,
+        orders,
+    ):
         view = viewport().spaces.active.region_3d
         view.view_rotation, view.view_distance = Quaternion(), 20
         print(part.__name__, flush=True)

@@ -95,7 +95,10 @@ def every_panel():
         yield 0.01
         redraw()
     formation.cue_list[1].kind = "text"
-    for tab in ("timing", "look", "shape"):
+    formation.cues[1].add_part("ring")
+    for formation.cue_list[1].shown_part, tab in itertools.product(
+        (1, 0), ("timing", "look", "shape")
+    ):
         bpy.context.window_manager.muster_cue_tab = tab
         redraw()
     assert drawn == _sidebar_panels()
