@@ -4,6 +4,7 @@ import numpy as np
 
 from ..base.arrays import FORWARD, Array, dots, lengths, normalized
 from ..geometry import quaternions
+from . import reversing
 
 # In m/s: what counts as sliding sideways, and what a body keeps to so that it does not.
 SLIDING, SIDEWAYS = 0.35, 0.23
@@ -53,10 +54,19 @@ def _short_way(angles: Array, whole: float = 2 * np.pi) -> Array:
     return np.asarray((angles + whole / 2) % whole - whole / 2)
 
 
-def twists(before: Array, meant: Array, velocities: Array, pushes: Array, most: float) -> Array:
+def twists(
+    before: Array,
+    meant: Array,
+    velocities: Array,
+    pushes: Array,
+    most: float,
+    coming: Array | None,
+    least_move: float,
+) -> Array:
     """(n,) turns about Z from the headings that are `meant`, which keep units from sliding.
 
     With them, no heading is more than `most` radians from those `before`. Both are (n, 4).
+    `coming` is as for `reversing.in_time`.
     """
     x, y, _ = velocities.T
     speeds, way, was, goal = np.hypot(x, y), np.arctan2(y, x), yaws(before), yaws(meant)
@@ -71,6 +81,8 @@ def twists(before: Array, meant: Array, velocities: Array, pushes: Array, most: 
         speeds > SIDEWAYS, np.arcsin(SIDEWAYS / np.maximum(speeds, SIDEWAYS)), np.inf
     )
     turn = ((off + turn).clip(-allowed, allowed) - off).clip(-most, most)
+    if coming is not None:
+        turn = reversing.in_time(was, turn, coming, most, least_move)
     return np.where(np.abs(turn - wanted) < 1e-9, 0, turn - wanted)
 
 

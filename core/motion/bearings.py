@@ -15,6 +15,7 @@ from ..schema.params import Affects
 from .ahead import FORESIGHT
 from .history import History
 from .inputs import PlanInputs
+from .reversing import STEPS
 from .stepping import Habits, Standing, Stepper, StepState
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
 
@@ -46,7 +47,7 @@ class Bearings:
             Bearings,
             Resumption(Bearings, inputs, partial(cut_before, plan)),
         )
-        self._stood = AtHand[Standing](2 * FRAMES_AT_HAND)
+        self._stood = AtHand[Standing](2 * (FRAMES_AT_HAND + STEPS))
 
     def _standing(self, frame: float) -> Standing:
         if frame in self._stood:

@@ -73,13 +73,19 @@ class Player(Motion):
         self._lap: StepState | None = None
         origin, foresight = snapshot.clock.origin, FORESIGHT * snapshot.own_clock.fps
         self._history = KeptRun(
-            lambda last: plan.key(remembered, last + foresight) + self._group_key(last),
+            lambda last: (
+                plan.key(remembered, last + foresight) + self._group_key(self._seen_from(last))
+            ),
             lambda: (("history", saved.key), origin),
             lambda: (History(), origin),
             Resumption(History, partial(self._inputs, remembered), self._history_before),
         )
-        self._stood = AtHand[Standing](FRAMES_AT_HAND * self._remembers)
+        self._looks = Habits.of(plan, None).steps_ahead * self._remembers
+        self._stood = AtHand[Standing]((FRAMES_AT_HAND + 2 * self._looks) * self._remembers)
         self.frozen = FrozenPlay(self, plan.frozen, self._live_at) if plan.frozen else None
+
+    def _seen_from(self, frame: float) -> float:
+        return frame + self._looks * self.snapshot.clock.fps / STEPS_PER_SECOND
 
     def _group_key(self, last: float) -> str:
         return self.company_key(last) + (self.group.run_key(last) if self.group else "")
@@ -185,9 +191,9 @@ class Player(Motion):
             frame + FRAMES_AT_HAND * self._remembers * self.snapshot.clock.fps / STEPS_PER_SECOND
         )
         # Steering looks two steps further by itself.
-        yield from self.ways.prepare((frame + ahead) / 2)
+        yield from self.ways.prepare(self._seen_from((frame + ahead) / 2))
         if self.group:
-            yield from self.group.prepare(ahead)
+            yield from self.group.prepare(self._seen_from(ahead))
         if self._remembers:
             yield from self._step_state(frame)
             self._history.note_growth(frame)
@@ -240,7 +246,7 @@ class Player(Motion):
         results |= timeline.stored_seatings()
         for cue in timeline.cues:
             results |= cue.slots.results()
-        results |= yield from self.ways.results(last, only_known)
+        results |= yield from self.ways.results(last := self._seen_from(last), only_known)
         if self.group:
             ahead = clock.frame_of_step(clock.step_at(last) + 6)
             results |= yield from self.group.results(ahead, only_known)

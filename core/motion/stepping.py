@@ -14,7 +14,7 @@ from ..model.poses import NO_AIM, Poses
 from ..model.snapshot import Snapshot
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
-from . import ahead, facing
+from . import ahead, facing, reversing
 
 # Slower than this, in m/s, a unit stands.
 _STANDING = 0.01
@@ -56,6 +56,8 @@ class Foresight(NamedTuple):
     # The (n, 3) ways that units are about to go, and the (n, 4) headings of long bodies.
     soon: Array | None = None
     bearings: Array | None = None
+    # (n, steps) level velocities from this step on, as complex numbers.
+    coming: Array | None = None
 
 
 class Habits(NamedTuple):
@@ -74,6 +76,11 @@ class Habits(NamedTuple):
     turn_radius: float
     # Whether they have actions for steps to the side.
     can_sidestep: bool
+
+    @property
+    def steps_ahead(self) -> int:
+        """How far they look at where they really go, besides the next step."""
+        return reversing.STEPS * (self.go_ahead and not self.turn_radius)
 
     @staticmethod
     def of(plan: Plan, falls: Falls | None) -> "Habits":
@@ -307,7 +314,10 @@ def _stepped(
             pace = lengths(three[2].slots - three[0].slots) * (STEPS_PER_SECOND / 2)
             may_slide = may_slide | (pace < ahead.SIDEWAYS)
         velocities = (ahead.foreseen(moving.velocities, moving.pushes).T * ~may_slide).T
-        twists = ahead.twists(state.headings, headings, velocities, moving.pushes, most)
+        soon = None if seen.coming is None else seen.coming.T * ~may_slide
+        twists = ahead.twists(
+            state.headings, headings, velocities, moving.pushes, most, soon, settings.least_move
+        )
         if twists.any():
             headings = quaternions.multiply(quaternions.about(2, twists), headings)
     if seen.bearings is not None and habits.are_driven is not None:
@@ -333,14 +343,25 @@ class Stepper:
         """`planned_later` gives the planned places on a later frame, unless they are as on one."""
         self.snapshot, self._habits, self._standing, self._paced = snapshot, habits, standing, paced
         self._planned_later, self._bearings = planned_later, bearings
+        self._ways: dict[float, Array] = {}
 
     def poses(self, step: float) -> Poses:
         return self._standing(self.snapshot.clock.frame_of_step(step)).poses
 
+    def _way_on(self, step: float) -> Array:
+        """The (n,) level velocities of those who face their way, as complex numbers."""
+        if step not in self._ways:
+            last, now, coming = (self.poses(step + near) for near in (-1, 0, 1))
+            x, y, _ = (coming.positions - last.positions).T * (STEPS_PER_SECOND / 2)
+            self._ways.pop(step - reversing.STEPS, None)
+            self._ways[step] = (x + 1j * y) * (now.aims[:, 0] > 0.5)
+        return self._ways[step]
+
     def _foresight(self, three: Sequence[Standing], step: float, frame: float) -> Foresight:
-        habits, (last, now, coming), soon = self._habits, three, None
+        habits, (last, now, coming), soon, ways = self._habits, three, None, None
         turn_by_themselves = not (self._bearings and np.all(habits.are_driven))
         if habits.go_ahead and turn_by_themselves and not habits.turn_radius:
+            ways = np.array([self._way_on(step + k) for k in range(reversing.STEPS)]).T
             travels = now.poses.aims[:, 0] > 0.5
             if habits.hit is not None:
                 travels = travels & (habits.hit >= frame)
@@ -355,7 +376,7 @@ class Stepper:
                 if (places := self._planned_later(frame, later)) is not None:
                     here = now.poses.positions - (0 if now.detours is None else now.detours)
                     soon = (places - here) * (1, 1, 0)
-        return Foresight(soon, self._bearings(frame) if self._bearings else None)
+        return Foresight(soon, self._bearings(frame) if self._bearings else None, ways)
 
     def __call__(self, state: StepState | None, step: float) -> StepState:
         TALLY["history step"] += 1

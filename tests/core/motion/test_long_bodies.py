@@ -221,6 +221,18 @@ def test_characters_turn_before_they_set_off_and_do_not_slide(seed):
     assert rules.turn_rates(played.rotations, 24).max() < 8.08
 
 
+@pytest.mark.parametrize("seed", seeds(4))
+def test_characters_that_double_back_in_a_morph_turn_in_time(seed):
+    dice = random.Random(seed + 9)
+    angle, speed = dice.uniform(-0.2, 0.2), dice.uniform(1.5, 2.2)
+    back = 9 * np.array([np.sin(angle), np.cos(angle), 0])
+    cues = cue("line", count=3, spacing=2), cue("line", 90, 70, spacing=2, offset=tuple(back))
+    played = whole(show(*cues, route=to(0, -20, speed), models=walker(), facing="travel"))
+    assert (np.diff(played.positions[..., 1], axis=0) > 0.04).any()
+    slides = rules.sideways(played.positions, played.rotations, 24)
+    assert (slides * rules.in_long_moves(played.positions, 24)).max() < 0.35
+
+
 def test_check_warns_of_a_long_body_that_slides():
     cues = (cue("line", count=2, spacing=9), cue("line", 40, 60, spacing=30))
     sliding = show(*cues, route=to(0, -60, 1), turn_radius=40, **CAR)
