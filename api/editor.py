@@ -99,6 +99,11 @@ def playhead(formation: Any) -> float:
     return float(max(scene.frame_current * stretch_of(scene), playback_of(scene).first))
 
 
+def _is_tied(cue: Any) -> bool:
+    link = links.link_of(cue, cue.PARAMS["start"])
+    return cue.trigger not in ("frame", "moment") or bool(link and link.when.event == "beat")
+
+
 def add_cue(
     formation: Any, layout: str, at: float | None = None, settings: Mapping[str, Any] | None = None
 ) -> None:
@@ -118,7 +123,7 @@ def add_cue(
         (span for span in spans if span.start >= start), key=lambda e: e.start, default=None
     )
     # A cue that is tied to something does not make room.
-    is_tied = bool(later and formation.cue_list[later.at].trigger not in ("frame", "moment"))
+    is_tied = bool(later and _is_tied(formation.cue_list[later.at]))
     if later and is_tied:
         if later.start - start < 1:
             name = store.display_name(formation.cue_list[later.at])

@@ -143,7 +143,11 @@ def _with_beats(values: dict[str, Any], settings: dict[str, Any]) -> dict[str, A
     values = dict(values)
     for name, length in [each for each in values.items() if isinstance(each[1], Beats)]:
         if name in settings and f"{name}_beats" not in settings:
-            raise validation.wrong(name, length, "a plain value. It cannot be in beats")
+            is_edge = settings[name].param.follows
+            allowed = (
+                "a frame, or beat(...) with no s" if is_edge else "a plain value, not in beats"
+            )
+            raise validation.wrong(name, length, allowed)
         if name == "duration" and length.count <= 0:
             raise validation.wrong(name, length, "more than 0 beats")
         if name in settings:
@@ -166,6 +170,8 @@ def with_links(item: Any, values: dict[str, Any], settings: dict[str, Any]) -> d
             allowed = "a frame, or a moment such as cue.ends or scene.muster.marker(name)"
             raise validation.wrong(name, values[name], allowed)
     for name, moment in moments.items():
+        if f"{name}_beats" in settings:
+            raise validation.wrong(name, moment, "frames, or a length such as beats(4)")
         if name in settings and not settings[name].param.follows:
             raise validation.wrong(name, moment, "a plain value. Only a start or an end can follow")
     triggers = values.keys() & {"marker", "lead", "order", "waypoint"}

@@ -8,13 +8,12 @@ from ..core.base.errors import MusterError
 from ..core.base.tempo import Tempo, TempoChange, runs, tapped
 from ..core.formats import midi, musicxml
 from ..core.formats.files import read_bytes
-from ..core.formats.scores import tempo_map
+from ..core.formats.scores import marks_off_bars, tempo_map
 from ..core.schema import music
 from ..core.schema import params as p
 from ..core.schema.validation import checked
 from ..host.blender.libraries import library
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import playback_of
 from ..host.stored import links, store, tempos
 from ..host.stored.references import is_formation
 
@@ -22,7 +21,7 @@ FIRST = p.frame(1, "The frame of beat 1").named("first")
 
 
 def _first(scene: Any, first: Any) -> float:
-    return float(checked(FIRST, playback_of(scene).first if first is None else first))
+    return float(checked(FIRST, tempos.tempo_of(scene).first if first is None else first))
 
 
 def set_tempo(scene: Any, changes: Any, first: Any, meter: Any, marks: Any) -> None:
@@ -46,7 +45,7 @@ def import_tempo(scene: Any, path: Any, first: Any) -> list[str]:
         raise error.about(path.name) from None
     tempos.put(scene, replace(tempo, first=first))
     unsaid = f"{path.name} gives no tempo at its start, so that is 120 quarter notes a minute"
-    return [unsaid] * (0 not in score.tempos) + score.notes
+    return [unsaid] * (0 not in score.tempos) + score.notes + marks_off_bars(score)
 
 
 def tap(scene: Any, frames: Sequence[float]) -> Tempo:

@@ -1,8 +1,10 @@
 """A part's verbs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from ..core.base.errors import MusterError
 from ..host.blender import probe
 from ..host.read.reading import player_of
 from ..host.stored import links, lists, parts, store
@@ -11,11 +13,15 @@ from .changes import change
 from .handles import Behavior, Listed, add_item, handles, set_values
 
 
+def _own_selection(part: Any) -> str:
+    return f"Units of a part ({part.uid})"
+
+
 def with_units(edit: store.Edit, part: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values, with their `units` as a stored selection."""
     values = dict(values)
     if "units" in values:
-        name, units = f"Units of part {part.uid}", values.pop("units")
+        name, units = _own_selection(part), values.pop("units")
         if isinstance(units, str) and units in edit.obj.muster.selection_list:
             return values | {"selection": units}
         selections.put_units(edit, name, selections.units_of(edit.obj, player_of(edit.obj), units))
@@ -71,10 +77,13 @@ class Part(Listed):
 
     def remove(self) -> None:
         """Take it away, with the behaviors of its cue that are for it."""
-        cue, name = self._cue(), self.name
+        cue, name, selection = self._cue(), self.name, _own_selection(self._item())
         with store.editing(self._obj):
             for at, each in reversed(list(enumerate(cue.behavior_list))):
                 is_picked = each.falloff == "part" and each.falloff_part == name
                 if each.part == name or is_picked:
                     lists.remove(cue, "behavior", at)
         Listed.remove(self)
+        # It stays if something else has come to use it.
+        with suppress(MusterError):
+            selections.remove(self._obj, selection)

@@ -51,6 +51,9 @@ def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
         data: Any = dump.behaviors(obj.muster if cue is None else obj.muster.cue_list[cue])
     else:
         data = dump.formation() if cue is None else dump.cue(cue)
+    for shape in (data, *data["parts"]) if type == "cue" else ():
+        if name := shape["settings"].get("selection"):
+            dump.omitted.append(f"The units of the selection {name!r}")
     if type != "formation":
         for behavior in data if type == "behaviors" else data["behaviors"]:
             if (own := behavior["settings"])["falloff"] == "selection":

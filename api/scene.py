@@ -126,8 +126,8 @@ class SceneVerbs:
     ) -> None:
         """Set one tempo, or (beat, tempo) pairs, which may end in "gradual".
 
-        Beat 1 is on the frame `first`, or else on the scene's start. `meter` is the beats in a bar,
-        or (bar, beats) pairs, and `marks` are (bar, name) pairs. Those two stay unless given.
+        Beat 1 is on the frame `first`, at first the scene's start. `meter` is the beats in a bar,
+        or (bar, beats) pairs, and `marks` are (bar, name) pairs. Those three stay unless given.
         """
         music.set_tempo(self.id_data, tempos, first, meter, marks)
 

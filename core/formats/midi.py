@@ -18,7 +18,7 @@ def _parsed(data: bytes, mido: Any) -> Any:
     try:
         file = mido.MidiFile(file=io.BytesIO(data), clip=True)
     except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise MusterError(f"it is damaged: {error or 'it ends too soon'}") from None
+        raise MusterError(f"it is damaged: {str(error) or 'it ends too soon'}") from None
     if file.ticks_per_beat <= 0:
         raise MusterError("it counts in time code, and so has no beats")
     if file.type == 2 and len(file.tracks) > 1:

@@ -21,7 +21,6 @@ _GRADUAL = re.compile(r"\b(rit|ritard\w*|riten\w*|rall\w*|accel\w*|allarg\w*)\b"
 class _Measure:
     """One written bar, from all parts. Places in it are in quarter notes."""
 
-    number: str
     length: Fraction = Fraction(0)
     signature: Signature | None = None
     tempos: dict[Fraction, float] = field(default_factory=dict)
@@ -88,10 +87,10 @@ def _read_barline(bar: _Measure, line: Element, endings: frozenset[int]) -> froz
     return endings
 
 
-def _read_part(bars: list[_Measure], written: list[tuple[str, Element]]) -> None:
+def _read_part(bars: list[_Measure], written: list[Element]) -> None:
     divisions, endings = Fraction(1), frozenset[int]()
-    for at, (number, measure) in enumerate(written):
-        bars += [_Measure(number)] * (at == len(bars))
+    for at, measure in enumerate(written):
+        bars += [_Measure()] * (at == len(bars))
         bar, place = bars[at], Fraction(0)
         bar.endings = bar.endings or endings
         for element in measure:
@@ -109,12 +108,12 @@ def _read_part(bars: list[_Measure], written: list[tuple[str, Element]]) -> None
 
 
 def _measures(root: Element) -> list[_Measure]:
-    parts: dict[object, list[tuple[str, Element]]] = {}
+    parts: dict[object, list[Element]] = {}
     for part in root.findall("part"):
-        parts[part] = [(each.get("number", ""), each) for each in part.findall("measure")]
+        parts[part] = part.findall("measure")
     for measure in root.findall("measure"):
         for part in measure.findall("part"):
-            parts.setdefault(part.get("id"), []).append((measure.get("number", ""), part))
+            parts.setdefault(part.get("id"), []).append(part)
     bars: list[_Measure] = []
     for written in parts.values():
         _read_part(bars, written)
@@ -167,20 +166,19 @@ def _root_of(data: bytes) -> Element:
 
 
 def _score(bars: list[_Measure]) -> Score:
-    score, signature, tempo = Score(), Signature(), 0.0
+    score, signature, tempo, unspelled = Score(), Signature(), 0.0, dict[int, str]()
     for at, bar in enumerate(bars):
         # A repeat takes up the tempo that its first bar had.
         bar.signature = signature = bar.signature or signature
         bar.tempos = ({Fraction(0): tempo} if tempo else {}) | dict(sorted(bar.tempos.items()))
         if bar.gradual and sum(len({*e.tempos.values()} - {tempo}) for e in bars[at : at + 2]) < 2:
-            score.notes.append(
-                f"Bar {bar.number} says {bar.gradual!r}, but the file does not say by how much. "
-                "A MIDI file of the piece may"
-            )
+            unspelled[at] = bar.gradual
         tempo = next(reversed(bar.tempos.values()), tempo)
-    place = Fraction(0)
-    for count, bar in enumerate(map(bars.__getitem__, _played(bars))):
+    place, words = Fraction(0), list[tuple[int, str]]()
+    for count, at in enumerate(_played(bars)):
         refuse_length(count)
+        bar = bars[at]
+        words += [(count, unspelled.pop(at))] if at in unspelled else []
         assert bar.signature is not None
         score.tempos |= {place + within: each for within, each in bar.tempos.items()}
         score.marks += [(place, name) for name in bar.marks]
@@ -188,6 +186,11 @@ def _score(bars: list[_Measure]) -> Score:
         place += score.bars[-1][0]
     score.has_pickup = len(score.bars) > 1 and score.bars[0][0] < score.bars[0][1].length
     score.bars.append((signature.length, signature))
+    score.notes += [
+        f"Bar {count + (not score.has_pickup)} says {word!r}, but the file does not say by how "
+        "much. A MIDI file of the piece may"
+        for count, word in words
+    ]
     return score
 
 

@@ -1,6 +1,7 @@
 """What a score says about time, and the tempo map that follows from that."""
 
 import bisect
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -73,6 +74,12 @@ def _changes(places: Sequence[Fraction], tempos: dict[Fraction, float]) -> tuple
         length, pace = places[at + 1] - places[at], tempos.get(place, pace)
         found.append((float(at + 1 + (place - places[at]) / length), pace / float(length)))
     return tuple(TempoChange(*each) for each in runs(found))
+
+
+def marks_off_bars(score: Score) -> list[str]:
+    starts = {0, *itertools.accumulate(length for length, _ in score.bars)}
+    names = ", ".join(repr(name) for at, name in score.marks if at not in starts)
+    return [f"These marks lie within a bar, and now mark its start: {names}"] * bool(names)
 
 
 def tempo_map(score: Score) -> Tempo:

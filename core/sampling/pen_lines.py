@@ -1,6 +1,7 @@
 """The lines that a pen would draw for some letters: smooth, with sharp corners and no whiskers."""
 
 import itertools
+import math
 from collections import Counter
 
 import numpy as np
@@ -59,7 +60,24 @@ def _heading(line: Array, width: float) -> tuple[Array, Array] | None:
     )
 
 
-def _with_true_ends(lines: list[Array], width: float) -> list[Array]:
+def _room(points: Array, mask: Array, width: float) -> Array:
+    """The distance from each of some points that lie together to the ink's edge."""
+    reach = math.ceil(3 * width)
+    x, y = np.mgrid[-reach : reach + 1, -reach : reach + 1] + points[0, :2, None, None].astype(int)
+    is_on = (x >= 0) & (x < mask.shape[1]) & (y >= 0) & (y < mask.shape[0])
+    bare = ~(is_on & mask[y * is_on, x * is_on])
+    gaps = np.hypot(x[bare] - points[:, :1], y[bare] - points[:, 1:2])
+    return np.asarray(gaps.min(1, initial=reach))
+
+
+def _free_end(start: Array, way: Array, mask: Array, width: float) -> Array:
+    """As far on from a point as the stroke keeps its width."""
+    points = start + np.linspace(0, 1.5 * width, 16)[:, None] * way
+    room = _room(points, mask, width)
+    return np.asarray(points[np.cumprod(room >= 0.85 * room[0]).sum() - 1])
+
+
+def _with_true_ends(lines: list[Array], mask: Array, width: float) -> list[Array]:
     """Thinning bends a line into the corner of a slanted end, and dents it at a fork."""
     ends: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for number, way in itertools.product(range(len(lines)), (1, -1)):
@@ -76,7 +94,7 @@ def _with_true_ends(lines: list[Array], width: float) -> list[Array]:
         )
         point = point + np.linalg.solve(sum(across) + 0.05 * np.eye(3), pulls)
         if len(meeting) == 1:
-            point = known[0][0] + known[0][1] * min(dots(point - known[0][0], known[0][1]), width)
+            point = _free_end(*known[0], mask, width)
         for (number, way), heading in zip(meeting, headings, strict=True):
             line = lines[number][::way]
             gone = arc_lengths(line)
@@ -134,5 +152,5 @@ def _smoothed(line: Array, width: float) -> Polyline:
 def pen_lines(mask: Array, width: float) -> list[Polyline]:
     """Along the middles of the strokes in an (h, w) mask, which are so many pixels wide."""
     lines = [each.points for each in tracing.middles(tracing.thinned(mask))]
-    lines = _with_true_ends(_merged(_without_whiskers(lines, width) or lines), width)
+    lines = _with_true_ends(_merged(_without_whiskers(lines, width) or lines), mask, width)
     return [_smoothed(line, width) for line in lines]

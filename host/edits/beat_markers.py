@@ -39,10 +39,10 @@ def add_beat_markers(scene: Any, tempo: Any, first: Any, every: Any) -> list[Any
     else:
         number, beats = _going_on(scene, first, checked(TEMPO, tempo))
     numbers = range(number, math.floor(beats.beat_at(playback.last) + 1e-9) + 1, every)
-    if not 0 < len(numbers) <= _MOST_MARKERS:
-        raise MusterError(
-            f"The scene has room for {len(numbers):,} such markers, not 1 to {_MOST_MARKERS:,}"
-        )
+    if not numbers:
+        raise MusterError(f"No beat falls between frame {first:g} and the scene's end")
+    if len(numbers) > _MOST_MARKERS:
+        raise MusterError(f"That makes {len(numbers):,} markers. The limit is {_MOST_MARKERS:,}")
     tempos.put(scene, beats, tempos.OF_MARKERS)
     known = _numbered(scene)
     known |= {at: scene.timeline_markers.new(f"Beat {at}") for at in numbers if at not in known}

@@ -166,7 +166,9 @@ def waypoints(
     frames: Sequence[float] = p.numbers(
         "The frame of arrival at each waypoint", time="moment", when={"timing": ("frames",)}
     ),
-    waits: Sequence[float] = p.numbers("Frames to wait at each waypoint", low=0, time="length"),
+    waits: Sequence[float] = p.numbers(
+        "Frames to wait at each waypoint", low=0, time="length", unit="frame"
+    ),
     rounding: float = p.distance(0, "Radius of the turn at each waypoint", keyable=False),
     repeat: str = p.choice(
         "once",

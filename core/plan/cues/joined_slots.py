@@ -1,5 +1,6 @@
 """The slots of a cue that has parts."""
 
+import itertools
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -74,6 +75,16 @@ def _spacing_of(slots: Slots) -> float:
     return float(np.sqrt(np.partition(squares, 1, axis=1)[:, 1]).mean())
 
 
+def _images_clash(parts: Sequence[Array]) -> bool:
+    """Whether a part on the left, mirrored, would reach into the box of one on the right."""
+    left = [each * (-1, 1, 1) for each in parts if len(each) and each[:, 0].max() < 0]
+    right = [each for each in parts if len(each) and each[:, 0].min() > 0]
+    return any(
+        (np.maximum(a.min(0), b.min(0)) <= np.minimum(a.max(0), b.max(0)) + 1e-6).all()
+        for a, b in itertools.product(left, right)
+    )
+
+
 class JoinedSlots(CueSlots):
     """Those of its own shape, and then of each part."""
 
@@ -143,6 +154,12 @@ class JoinedSlots(CueSlots):
         whole = self._cue.settings.mirror and _joined([own.uncolored(frame) for own in plain])
         if not whole or partners_of(whole).min() >= 0:
             return plain
+        if _images_clash([own.uncolored(frame).positions for own in plain]):
+            raise MusterError(
+                "Mirror copies each part to the other side, where another part lies. "
+                "Keep the parts of one side, or turn Mirror off",
+                subject=self._cue.label,
+            )
         return [
             MirroredSlots(shape, count, frame, self._clock, self._saved) if count else own
             for (shape, count), own in zip(each, plain, strict=True)

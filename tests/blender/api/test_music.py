@@ -124,7 +124,7 @@ def test_another_frame_rate_plays_the_same_in_seconds(fps):
     army.add_cue("line", m.marker("Go") + 5, speed=3)
     army.add_cue("wedge", m.beat(12), m.beats(3))
     army.add_behavior("wave", start=30, end=150)
-    army.set_route("waypoints", points=[(0, 0), (5, -9)], start=8, speed=2)
+    army.set_route("waypoints", points=[(0, 0), (5, -9)], start=8, speed=2, waits=[12, 0])
     army.set(facing="target", facing_target=goal)
     army.approve()
     army.freeze(25)
@@ -164,3 +164,14 @@ def test_another_frame_rate_moves_nla_strips_and_noise():
         music().set_frame_rate(fps)
         gaps = np.abs(np.subtract(list(poses(fps)), before))
         assert gaps[..., 3].max() < 1e-3 and noise.scale == pytest.approx(fps / 2)
+
+
+def test_a_new_tempo_keeps_the_first_beat_and_an_inserted_cue_ends_before_a_beat():
+    m, band = music(), new(count=4)
+    m.set_tempo(100, first=49)
+    m.set_tempo(120)
+    assert m.beat(1).frame == 49
+    last = band.add_cue("ring", m.beat(5))
+    assert band.insert_cue("line", 70).ends.frame == last.start_frame == 97
+    with pytest.raises(ValueError, match=r"beats\(4\)"):
+        band.add_cue("ring", 300, m.beat(4))

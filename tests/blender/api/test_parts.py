@@ -115,3 +115,20 @@ def test_the_sidebar_adds_a_part_beside_the_cue():
     assert len(ring.behaviors) == 1 and show.check().findings == []
     bpy.ops.muster.remove_part()
     assert show.cues[0].parts == show.cues[0].behaviors == []
+
+
+def test_mirror_refuses_to_lay_one_part_into_another_and_a_preset_says_who_it_lacks(tmp_path):
+    show = new(count=40)
+    cue = show.add_cue("ring", 10, offset=(-8, 0, 0), radius=3)
+    part = cue.add_part("box", offset=(8, 0, 0), width=6, depth=6, units=range(12))
+    with pytest.raises(ValueError, match="Mirror copies"):
+        cue.set(mirror=True)
+    assert "The units of" in cue.save_preset(tmp_path / "cue.json")[0]
+    part.remove()
+    assert not show.selections
+
+
+def test_diagonals_end_level_with_stems():
+    dots = places(new(layout="text", text="IAIRI", count=150, size=20, stroke=True), 1)
+    stem = dots[dots[:, 0] < dots[:, 0].min() + 0.1, 1]
+    assert stem.min() - dots[:, 1].min() < 0.03 * np.ptp(stem)
