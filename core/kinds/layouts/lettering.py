@@ -71,7 +71,11 @@ def has_no_room_abreast(art: Ink | Mapping[str, Array], count: int) -> bool:
         return False
     own = _drawn(art)
     core = ~pixels.grown(np.pad(own.rows < 0, 1, constant_values=True), int(own.width) + 1)
-    return bool(own.width > 2 and core.sum() < _BLOBS * (own.rows >= 0).sum())
+    if own.width <= 2 or core.sum() >= _BLOBS * (own.rows >= 0).sum():
+        return False
+    # From very few slots, only the fill gives each letter one.
+    letters = slots_on(art, count).letters
+    return letters is not None and bool(np.isin(own.numbers[:, 0], letters[:, 0]).all())
 
 
 def has_strokes(art: Ink | Mapping[str, Array]) -> bool:

@@ -96,6 +96,7 @@ USES = {
     "walk_cycle": lambda f: f.set(walk_action=bpy.data.actions["Walk"], in_step=False),
     "clips": lambda f: f.add_clip(bpy.data.actions["Walk"], 3),
     "casualties": lambda f: f.add_casualties(2, 9, count=2),
+    "music": lambda f: bpy.context.scene.muster.set_tempo(90),
     "generator": lambda f: [cue.remove() for cue in f.generate(1, seed=4)],
     "check": lambda f: f.set_limits("marching"),
     "approval": lambda f: (f.approve(), f.freeze(9)),

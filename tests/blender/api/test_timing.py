@@ -196,4 +196,4 @@ def test_moving_a_cue_with_a_speed_there_and_back_restores_the_timing():
 def test_beat_markers_of_an_earlier_tempo_take_the_new_one(scene):
     scene.muster.add_beat_markers(120, first=1)
     scene.muster.add_beat_markers(60, first=3, every=4)
-    assert [scene.timeline_markers[f"Beat {at + 1}"].frame for at in range(3)] == [3, 27, 51]
+    assert [scene.timeline_markers[f"Beat {at + 1}"].frame for at in range(4)] == [1, 3, 27, 51]

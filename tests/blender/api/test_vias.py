@@ -42,7 +42,8 @@ def test_without_a_time_a_unit_keeps_an_even_speed():
     cue = show.add_cue("line", 0, 200, easing="linear", offset=(10, 0, 0))
     for point in ((1, 6, 0), (9, -3, 0)):
         cue.add_via(2, point, at=None)
-    way = show.sample(range(201)).positions[:, 2]
+    # Between whole frames, a chord would cut a tight bend short.
+    way = show.sample(np.linspace(0, 200, 1001)).positions[:, 2]
     steps = np.linalg.norm(np.diff(way, axis=0), axis=1)
     assert np.ptp(steps) < 0.02 * steps.mean()
     passed = [np.linalg.norm(way - via.point, axis=1) for via in cue.vias]

@@ -49,6 +49,8 @@ def test_every_platform_has_one_wheel_of_each_library(python, platform):
         "coloraide",
         "cssselect2",
         "fonttools",
+        "mido",
+        "packaging",
         "resvg_py",
         "tinycss2",
         "webencodings",
