@@ -72,12 +72,16 @@ def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> N
     if finding.code in _FOR_BODIES:
         finding.severity = WARNING
         finding.message += f". {_FOR_BODIES[finding.code]}"
-    off = [each for each in (player, other) if not each.apart]
+    off = [e for e in (player, other) if not (e.apart or e.snapshot.limits.drill)]
     if finding.code in ("speed_xy", "speed_z", "acceleration") and _detours(finding, player):
         finding.message += ". It is on a detour: raise the spacing, or allow more time"
     if finding.code not in ("distance", "overlap", "obstacle", "jump"):
         return
-    if not off:
+    if player.snapshot.limits.drill:
+        return
+    if other.snapshot.limits.drill:
+        finding.message += ". The other is a drill, which nobody gives way to"
+    elif not off:
         finding.message += f". {_cause(finding, player)}"
     elif finding.code == "jump" and not are_bodies(player):
         # Units that are no bodies may cut from one place to another.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .advice import advise
+from .drill import name_counts
 from .measures import MEASURES
 from .report import ERROR, Finding
 from .subjects import Subject
@@ -55,8 +56,11 @@ def findings_of(subjects: Sequence[Subject]) -> list[Finding]:
     listed, counts = list[Finding](), []
     for code, noted in by_code.items():
         noted.sort(key=lambda each: -each.breach.badness)
-        listed += (_finding(*each) for each in noted[:MOST_LISTED])
-        if (rest := totals[code] - MOST_LISTED) > 0:
-            counts.append(worst := _finding(*noted[MOST_LISTED]))
+        most = max((e.subject.violations[e.rule].most for e in noted), default=MOST_LISTED)
+        listed += (_finding(*each) for each in noted[:most])
+        if (rest := totals[code] - most) > 0:
+            counts.append(worst := _finding(*noted[most]))
             worst.message = f"{rest:,} more of this kind. The worst of them: {worst.message}"
+    if subjects[0].limits.drill:
+        name_counts(listed, subjects[0].player)
     return sorted(listed, key=lambda finding: finding.frame or 0) + counts

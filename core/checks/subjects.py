@@ -231,6 +231,7 @@ class Subject:
         self, rule: object, code: str, describe: Callable[[Breach], str]
     ) -> PairViolations:
         """The same for a rule on distance. That between subjects is known by those two."""
-        tracker = self.violations.setdefault(rule, PairViolations(code, self.pause, describe))
+        new = PairViolations(code, self.pause, describe, self.limits.drill)
+        tracker = self.violations.setdefault(rule, new)
         assert isinstance(tracker, PairViolations)
         return tracker

@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..geometry.components import components
 
 # Of one kind, in one report. The rest are counted.
-MOST_LISTED = 100
+MOST_LISTED, MOST_PAIRS = 100, 2000
 _ROUNDING = 1e-9
 
 
@@ -39,15 +39,15 @@ class Violations:
 
     def __init__(self, code: str, pause: float, describe: Callable[[Breach], str]) -> None:
         self.code, self.describe, self._pause = code, describe, pause + _ROUNDING
-        # How many are over, listed or not.
-        self.count = 0
+        # How many are over, listed or not, and how many a report lists.
+        self.count, self.most = 0, MOST_LISTED
         self._closed: list[Breach] = []
 
     def _keep(self, breaches: Iterable[Breach]) -> None:
         self._closed += breaches
-        if len(self._closed) > 2 * MOST_LISTED:
+        if len(self._closed) > 2 * self.most:
             self._closed.sort(key=lambda each: -each.badness)
-            del self._closed[MOST_LISTED + 1 :]
+            del self._closed[self.most + 1 :]
 
     def _close_all(self) -> None:
         raise NotImplementedError
@@ -123,11 +123,15 @@ _RUN = np.dtype(
 class PairViolations(Violations):
     """A rule on distance. Each pair has breaches of its own, unless there is a `pause`.
 
-    Pairs that share units and are too near for just the same time, as in a tight layout, are one.
+    Pairs that share units and are too near for just the same time, as in a tight layout, are one,
+    unless it lists `each_pair`.
     """
 
-    def __init__(self, code: str, pause: float, describe: Callable[[Breach], str]) -> None:
+    def __init__(
+        self, code: str, pause: float, describe: Callable[[Breach], str], each_pair: bool = False
+    ) -> None:
         super().__init__(code, pause, describe)
+        self._each_pair, self.most = each_pair, MOST_PAIRS if each_pair else MOST_LISTED
         self._tells_pairs_apart = not pause
         self._open = np.empty(0, _RUN)
 
@@ -163,12 +167,13 @@ class PairViolations(Violations):
             (starts[:, None] << 32 | runs["units"]).ravel(), return_inverse=True
         )
         sets = components(len(nodes), ends[::2], ends[1::2])[ends[::2]]
+        sets = np.arange(len(runs)) if self._each_pair else sets
         worst = np.sort(np.unique(sets, return_index=True)[1])
         self.count += len(worst)
-        if len(self._closed) > MOST_LISTED:
-            least = sorted(each.badness for each in self._closed)[-MOST_LISTED - 1]
+        if len(self._closed) > self.most:
+            least = sorted(each.badness for each in self._closed)[-self.most - 1]
             worst = worst[runs["badness"][worst] > least]
-        for at in worst[: MOST_LISTED + 1].tolist():
+        for at in worst[: self.most + 1].tolist():
             units = runs["units"][sets == sets[at]].ravel()
             units = units[np.sort(np.unique(units, return_index=True)[1])]
             self._keep([Breach._make(runs[at].tolist()[:-1])._replace(units=units)])

@@ -42,6 +42,8 @@ class ApprovedCue(Identified):
     # The (n, 3) dots with their touch-ups, and who was seen on them.
     dots: Array
     shown: Array
+    # A checksum of each one's way there: its vias, its step-off and its facing.
+    ways: Array
     # The names of those who have left it since.
     left: Array
 
@@ -56,7 +58,7 @@ class ApprovedCue(Identified):
         return replace(self, **changes)
 
 
-_OF_UNITS = ("slot", "present", "chosen", "gone", "dots", "shown")
+_OF_UNITS = ("slot", "present", "chosen", "gone", "dots", "shown", "ways")
 
 
 @dataclass(frozen=True)

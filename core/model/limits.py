@@ -21,7 +21,7 @@ class Limits(Settings):
     aircraft: bool = p.toggle(
         False, "The units really fly: they never vanish, and begin and end on the ground"
     )
-    drill: bool = p.toggle(False, "The units march by counts, and so start and halt at once")
+    drill: bool = p.toggle(False, "The units march by counts: straight, evenly and with no detours")
     min_distance: float = p.distance(
         0,
         "Least distance between units. At 0, only overlaps count",
@@ -31,6 +31,14 @@ class Limits(Settings):
     )
     max_speed_xy: float = p.speed(
         0, f"Top horizontal speed. {_OFF}", keyable=False, label="Speed XY", real=True
+    )
+    max_stride: float = p.distance(
+        0,
+        f"Longest step in one count. {_OFF}",
+        keyable=False,
+        label="Stride",
+        real=True,
+        when={"drill": (True,)},
     )
     max_speed_z: float = p.speed(
         0, f"Top speed up or down. {_OFF}", keyable=False, label="Speed Z", real=True
@@ -106,6 +114,7 @@ class Limits(Settings):
         length, time = 1 / playback.metres, playback.fps / fps
         return self.replace(
             min_distance=self.min_distance * length,
+            max_stride=self.max_stride * length,
             max_speed_xy=self.max_speed_xy * length / time,
             max_speed_z=self.max_speed_z * length / time,
             max_speed_up=self.max_speed_up * length / time,
@@ -153,7 +162,8 @@ LIMIT_SETS: dict[str, dict[str, Any]] = {
         "floor": 0.2,
     },
     # One step of 22.5 inches apart, and a step of 45 inches at 132 beats a minute.
-    "marching": _NONE | {"drill": True, "min_distance": 0.5715, "max_speed_xy": 2.5},
+    "marching": _NONE
+    | {"drill": True, "min_distance": 0.5715, "max_speed_xy": 2.5, "max_stride": 1.143},
 }
 
 

@@ -123,7 +123,7 @@ class CueView:
             spread(np.atleast_1d(e), len(cue.moves))[units] for e in cue.morph.schedule
         )
         shares = cue.morph.eased(
-            (times[:, None] * (cue.end - cue.start) - delays) / lengths
+            (times[:, None] * cue.morph.passed(cue.end) - delays) / lengths
         ).ravel()
         old, new = cue.arrivals().positions, cue.goals()
         ways = plain_way(cue, old, new, cue.rest_frame)(rows, shares).reshape(len(times), -1, 3)

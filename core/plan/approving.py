@@ -11,8 +11,10 @@ from ..base.arrays import Array, lengths
 from ..base.digest import digest, rounded
 from ..base.work import Work
 from ..model.approval import Approval, ApprovedCue
+from ..model.vias import vias_in
 from .cues.pacing import nudges
 from .cues.planned_cue import PlannedCue
+from .cues.symmetry import mirrored_vias
 from .plan import Plan
 from .seating.approved import asked_key, for_count, shape_key
 from .seating.seater import Seating, swapped
@@ -52,6 +54,41 @@ def _placed_key(cue: PlannedCue) -> str:
     return digest(places, own.pins, own.swaps, np.asarray(own.settings.touch_ups))
 
 
+def _checksum(*values: object) -> int:
+    return int(digest(*values)[:12], 16)
+
+
+def _way_sums(cue: PlannedCue) -> Array:
+    snapshot, own = cue.snapshot, cue.settings
+    shapes = [
+        (
+            snapshot.facing_of(each),
+            rounded(np.array(snapshot.facing_angle_of(each))),
+            each.settings.way,
+        )
+        for each in cue.spec.shapes
+    ]
+    common = own.easing, bool(own.stagger), rounded(np.array(own.bow(cue.rest_frame)))
+    sums = np.array([_checksum(common, each) for each in shapes])[cue.part_of_units()]
+    vias = vias_in(own.vias)
+    for via in vias if cue.partners is None else mirrored_vias(vias, cue.partners):
+        units = [unit for unit in via.units if unit < len(sums)]
+        sums[units] += _checksum(rounded(np.array([*via.point, via.at or 0])))
+    if cue.morph.counts_waited is not None:
+        sums += np.rint(cue.morph.counts_waited * 1000).astype(np.int64)
+    return np.asarray(sums)
+
+
+def with_other_ways(plan: Plan) -> dict[int, Array]:
+    """By list index, the units of each approved cue that now go to their dots another way."""
+    approval, found = plan.snapshot.approval, {}
+    for cue in plan.timeline.started() if approval else ():
+        if approval and (was := approval.cues.get(cue.spec.uid)):
+            was, shown = for_count(was, len(cue.moves)), _dots(cue)[1]
+            found[cue.index] = np.flatnonzero((was.ways != _way_sums(cue)) & shown & was.shown)
+    return found
+
+
 def before_swaps(cue: PlannedCue) -> Seating:
     own = cue.seating
     return swapped(
@@ -81,6 +118,7 @@ def _approved(cue: PlannedCue) -> ApprovedCue:
         gone=chosen & ~cue.moves,
         dots=dots.astype(np.float32),
         shown=shown,
+        ways=_way_sums(cue),
         left=np.array([], str),
     )
 

@@ -37,6 +37,8 @@ def are_bodies_all_along(snapshot: Snapshot) -> bool:
 
 def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
     """Whether Keep Apart is on for so many units, and the reason in a few words."""
+    if snapshot.limits.drill:
+        return False, "it is a drill, and detours cannot be marched"
     if snapshot.settings.keep_apart != "auto":
         return snapshot.settings.keep_apart == "on", "you have set it so"
     if any(cue.kind.plays for cue in snapshot.cues):

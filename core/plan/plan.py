@@ -17,6 +17,7 @@ from ..model.frozen import Frozen
 from ..model.saved import SavedResults
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot
+from ..model.step_offs import step_offs_in
 from ..model.vias import vias_in
 from ..model.when import Time
 from ..model.who import Who
@@ -189,6 +190,7 @@ class Plan:
         for cue in self.timeline.cues:
             cue.slot_count()
             vias_in(cue.settings.vias)
+            step_offs_in(cue.settings.step_offs)
             verify_parts(cue)
         for clip in self.snapshot.clips:
             Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)

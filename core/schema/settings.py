@@ -473,6 +473,8 @@ class CueSettings(WhoSettings):
     )
     touch_ups: Array = p.numbers("Six numbers for each nudged or hidden unit")
     vias: Array = p.numbers("For each via: its number of units, its time, its point and its units")
+    step_offs: Array = p.numbers("For each unit that steps off late: its number, and the counts")
+    notes: str = p.text("", "What its chart says besides", affects=p.Affects.LOOK)
     touched_shape: str = p.text("", "The shape whose slots were touched up", hidden=True)
     cue_seed: int = p.seed(
         "Picks another jitter, random stagger and random assignment", label="Seed"

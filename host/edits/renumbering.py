@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.model.approval import Approval
+from ...core.model.step_offs import as_pairs, step_offs_in
 from ...core.model.touch_ups import rows_of
 from ...core.model.vias import as_numbers, vias_in
 from ...core.motion.view import renumbered
@@ -35,6 +36,8 @@ def _in_cue(edit: store.Edit, cue: Any, kept: Array, number: dict[int, int]) -> 
         via._replace(units=[number[unit] for unit in via.units if unit in number])
         for via in vias_in(store.read(cue, cue.PARAMS["vias"]))
     )
+    late = step_offs_in(store.read(cue, cue.PARAMS["step_offs"]))
+    edit.set(cue, {"step_offs": as_pairs({number[u]: late[u] for u in late if u in number})})
     edit.set(cue, {"touch_ups": rows.ravel(), "touched_shape": "", "vias": as_numbers(vias)})
 
 

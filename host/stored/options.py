@@ -135,6 +135,7 @@ DISPLAY = p.table(
     ),
     show_numbers=p.toggle(False, "Draw the number of each slot", label="Slot Numbers"),
     show_units=p.toggle(False, "Draw the number of each unit", label="Unit Numbers"),
+    show_names=p.toggle(False, "Draw the name of each unit", label="Names"),
     show_anchor=p.toggle(True, "Draw the anchor and its forward arrow", label="Anchor"),
     show_route=p.toggle(True, "Draw the route", label="Route"),
     show_detours=p.toggle(False, "Draw the detours that keep units apart", label="Detours"),

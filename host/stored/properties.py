@@ -221,6 +221,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         has_new_rules=hidden(props.BoolProperty),
         # The names of the panels that were added, whether they are in use or not.
         added_panels=hidden(props.StringProperty),
+        # What an import could not carry, a sentence to a line.
+        import_text=hidden(props.StringProperty),
         last_uid=hidden(props.IntProperty),
         route_settings=props.PointerProperty(type=route),
         # Set on the mesh that stands in for a cue's slots while they are edited.
@@ -280,6 +282,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
                 has_locked=hidden(props.BoolProperty),
                 # As JSON: the place on Earth.
                 site_text=hidden(props.StringProperty),
+                # As JSON: the venue.
+                venue_text=hidden(props.StringProperty),
                 # As JSON: the tempo map that was set, and that of the beat markers.
                 tempo_text=hidden(props.StringProperty),
                 marker_tempo_text=hidden(props.StringProperty),

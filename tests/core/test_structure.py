@@ -12,7 +12,7 @@ ORDER = [
     "gallery",
     *(f"core/{name}" for name in ("base", "geometry", "sampling", "assignment", "schema", "model")),
     *(f"core/{name}" for name in ("world", "plan", "frame", "build", "motion")),
-    *(f"core/{name}" for name in ("checks", "safety", "formats", "kinds")),
+    *(f"core/{name}" for name in ("drill", "checks", "safety", "formats", "papers", "kinds")),
     *(f"host/{name}" for name in ("blender", "stored", "read", "write", "baking")),
     *(f"host/{name}" for name in ("edits", "migrations", "live")),
     *("api", "overlays", "operators", "panels"),

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Array, lengths, smoothstep
 from ...base.easing import cruise, ease, ramp_in
+from ...model.step_offs import step_offs_in
 from ...schema.settings import TEXT_PARTS, CueSettings
 from ..flight.layers import climbs
 from .ordering import ordering
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 MAX_STAGGER = 0.8
 # The seconds to each side over which a jump of the tempo is spread.
 _JOLT = 1.5
+# The most of its time that a unit waits, in a morph that has been shortened since.
+_LATEST_STEP_OFF = 0.99
 
 
 def stagger_of(cue: CueSettings) -> float:
@@ -165,10 +168,40 @@ class MorphTiming:
     @cached_property
     def schedule(self) -> tuple[Any, Any]:
         """The frames that units wait, and the frames that they then take: each one or (n,)."""
+        waits, frames = self.common_schedule
+        if self.step_offs is None:
+            return waits, frames
+        late = np.minimum(self.step_offs, _LATEST_STEP_OFF * frames)
+        return waits + late, frames - late
+
+    @cached_property
+    def common_schedule(self) -> tuple[Any, Any]:
+        """The same without step-offs."""
         waits, frames = self._schedule_of_all()
-        return waits + self.delays[
-            self._cue.part_of_units()
-        ] if self.delays.any() else waits, frames
+        if self.delays.any():
+            waits = waits + self.delays[self._cue.part_of_units()]
+        return waits, frames
+
+    @cached_property
+    def counts_waited(self) -> Array | None:
+        """(n,): the counts by which each unit steps off late, if any does."""
+        cue, counts = self._cue, np.zeros(len(self._cue.moves))
+        own = {u: k for u, k in step_offs_in(cue.settings.step_offs).items() if u < len(counts)}
+        if not (own and math.isfinite(cue.start)):
+            return None
+        counts[list(own)] = list(own.values())
+        if cue.partners is not None:
+            counts = np.where((counts == 0) & (cue.partners >= 0), counts[cue.partners], counts)
+        return np.asarray(counts * cue.moves)
+
+    @cached_property
+    def step_offs(self) -> Array | None:
+        """The same as frames that have `passed`."""
+        if self.counts_waited is None:
+            return None
+        counts, which = np.unique(self.counts_waited, return_inverse=True)
+        frames = (self._cue.snapshot.tempo.after(self._cue.start, k) for k in counts.tolist())
+        return np.array(list(map(self.passed, frames)))[which] * (self.counts_waited > 0)
 
     def _schedule_of_all(self) -> tuple[Any, Any]:
         cue = self._cue.settings

@@ -122,7 +122,7 @@ def slowed(cue: PlannedCue, factor: float) -> float:
     own = cue.settings
     if cue.morph.goes_by_layers:
         return own.duration * factor
-    moving = float(cue.morph.schedule[1]) * factor
+    moving = float(cue.morph.common_schedule[1]) * factor
     widenings = [each.seconds * cue.snapshot.fps for each in cue.flight.widenings if each]
     duration = min(moving + own.stagger, moving / (1 - MAX_STAGGER)) + sum(widenings)
     return max(duration, max(widenings, default=0) / MOST_WIDENING)

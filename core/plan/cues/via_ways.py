@@ -32,10 +32,11 @@ def _curvatures(knots: Array) -> Array:
     return np.linalg.solve(left, right)
 
 
-def _weights(knots: Array, shares: Array) -> Array:
-    """(s, k): each inner knot's part in the smoothest curve through all, at (s,) shares."""
+def _weights(knots: Array, shares: Array, has_corners: bool) -> Array:
+    """(s, k): each inner knot's part in straight legs or the smoothest curve, at (s,) shares."""
     at = np.searchsorted(knots, shares).clip(1, len(knots) - 1)
     step, same, bends = knots[at] - knots[at - 1], np.eye(len(knots)), _curvatures(knots)
+    bends = bends * (not has_corners)
     late = ((shares - knots[at - 1]) / step).clip(0, 1)[:, None]
     bent = ((1 - late) ** 3 - 1 + late) * bends[at - 1] + (late**3 - late) * bends[at]
     return np.asarray((1 - late) * same[at - 1] + late * same[at] + bent * step[:, None] ** 2 / 6)[
@@ -76,11 +77,14 @@ class ViaWays:
         self._cue, self._vias, count = cue, vias, len(cue.moves)
         masks = np.array([np.isin(np.arange(count), via.units) for via in vias]) & cue.moves
         self.units = np.flatnonzero(masks.any(0))
-        sets, which = np.unique(masks[:, self.units], axis=1, return_inverse=True)
+        self._has_corners, late = cue.snapshot.limits.drill, cue.morph.step_offs
+        self._waits = np.zeros(count) if late is None else late / cue.morph.passed(cue.end)
+        kinds = np.r_[masks, self._waits[None]][:, self.units]
+        sets, which = np.unique(kinds, axis=1, return_inverse=True)
         self._at_rest = plain_way(cue, cue.arrivals().positions, cue.goals(), cue.rest_frame)
         self._bundles = [
             self._bundle(self.units[which.ravel() == at], np.flatnonzero(own).tolist())
-            for at, own in enumerate(sets.T)
+            for at, own in enumerate(sets[:-1].T)
         ]
         shifts = self._shifts(self._at_rest)
         self._bundles = [self._evened(each, shifts) for each in self._bundles]
@@ -125,7 +129,9 @@ class ViaWays:
             [self._at_rest(bundle.units, share).mean(0) for share in coarse.tolist()]
         )
         line = columns(*(np.interp(_SAMPLES, coarse, axis) for axis in middles.T))
-        gone = arc_lengths(line + _weights(bundle.knots, _SAMPLES) @ shifts[bundle.vias])
+        gone = arc_lengths(
+            line + _weights(bundle.knots, _SAMPLES, self._has_corners) @ shifts[bundle.vias]
+        )
         return bundle._replace(lengths=gone / gone[-1]) if gone[-1] > 1e-9 else bundle
 
     @property
@@ -141,7 +147,11 @@ class ViaWays:
                 if gone is not None and 0 < eased < 1
                 else eased
             )
-            off = _weights(knots, np.array([share])) @ shifts[indices]
+            if wait := float(self._cue.morph.eased(min(self._waits[units[0]], 1 - _CLOSEST))):
+                # A late step-off shortens the time for the leg that it falls in.
+                caught_up = knots[knots > wait + 1e-6][0]
+                share = float(np.interp(share, [wait, caught_up, 2], [0, caught_up, 2]))
+            off = _weights(knots, np.array([share]), self._has_corners) @ shifts[indices]
             places[np.searchsorted(self.units, units)] = plain(units, share) + off
         return places
 
