@@ -8,6 +8,7 @@ from typing import Any
 from ..core.base.errors import MusterError
 from ..core.base.work import Work, finish
 from ..core.checks.cues import cue_findings, fleet_findings, frozen_findings
+from ..core.checks.drill import count_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.roles import role_findings
@@ -29,6 +30,7 @@ from ..host.read.showings import MOST_INSTANCES, Showing
 from ..host.read.snapshots import limits_in
 from ..host.stored import files, store, vault
 from ..host.stored.references import is_formation
+from ..host.stored.venues import venue_of
 from ..host.write import instancer
 from . import baking, editor, members
 
@@ -232,6 +234,9 @@ def check(
         except MusterError as error:
             report.findings.append(Finding("bad_setting", ERROR, str(error)))
     yield from _check_subjects(subjects, *frames)
+    for each in subjects:
+        if each.report and each.is_in_its_place and not each.error:
+            each.report.findings += yield from count_findings(each, venue_of(scene), frames)
     for report in reports:
         for finding in report.findings:
             finding.formation = report.formation

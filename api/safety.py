@@ -1,13 +1,16 @@
 """Make Safe, on a stored formation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..core.base.work import Work, finish
 from ..core.checks.report import Report
+from ..core.drill.venue import Venue
 from ..core.model.playback import Playback
 from ..core.model.snapshot import ItemSpec
 from ..core.motion.player import Player
+from ..core.safety import drill
 from ..core.safety import make_safe as mending
 from ..core.safety.scheduling import Schedule
 from ..core.schema import params as p
@@ -19,7 +22,9 @@ from ..host.edits import keys, retiming
 from ..host.read.reading import player_of, read
 from ..host.read.snapshots import limits_in
 from ..host.stored import links, store
+from ..host.stored.venues import venue_of
 from . import baking, checking
+from .drill import is_drill
 
 SHORTEN = p.toggle(False, "Also shorten the morphs that are longer than they must be").named(
     "shorten"
@@ -43,10 +48,29 @@ class _StoredFormation:
     def playback(self) -> Playback:
         return playback_of(self._scene)
 
+    def venue(self) -> Venue | None:
+        return venue_of(self._scene)
+
+    def other_drills(self) -> list[Player]:
+        others = [e for e in checking.formations_in(self._scene) if e != self._obj and is_drill(e)]
+        shown = (obj for obj, ways in showings_in(self._scene, others).items() if () in ways)
+        return [each.player for each in map(read, shown) if not each.problems and each.player.count]
+
+    def swap(self, cue: ItemSpec[Any], pairs: Sequence[tuple[int, int]]) -> None:
+        for first, second in pairs:
+            pair = self._item(cue).swap_list.add()
+            pair.first, pair.second = first, second
+            self._edit.on_failure(partial(self._drop_last_swap, cue))
+
+    def _drop_last_swap(self, cue: ItemSpec[Any]) -> None:
+        swaps = self._item(cue).swap_list
+        swaps.remove(len(swaps) - 1)
+
     def check(self) -> Work[Report]:
-        return (yield from checking.check(self._scene, [self._obj], only_near=True, to_mend=True))[
-            0
-        ]
+        # A drill's check lists each pair.
+        to_mend = not is_drill(self._obj) or bool(records.bake_of(self._obj))
+        work = checking.check(self._scene, [self._obj], only_near=True, to_mend=to_mend)
+        return (yield from work)[0]
 
     def verdict(self, live: Report) -> Work[Report]:
         obj, notes = self._obj, []
@@ -95,11 +119,14 @@ def make_safe(obj: Any, shorten: bool, changes: Mapping[str, Any]) -> Work[Any]:
         if checking.limits_of(obj) != stored:
             notes.append("The limits are stored")
         reading = read(obj)
-        if not all(cue.kind.plays for cue in reading.player.snapshot.cues):
+        if not (is_drill(obj) or all(cue.kind.plays for cue in reading.player.snapshot.cues)):
             notes += ["Keep Apart is now on"] * (not reading.player.view.keeps_apart[0])
             edit.put(obj.muster, "keep_apart", "on")
-        report = yield from mending.make_safe(
-            _StoredFormation(edit), limits_in(obj, reading.reader), shorten
+        show, limits = _StoredFormation(edit), limits_in(obj, reading.reader)
+        report = yield from (
+            drill.make_safe(show, obj.name)
+            if is_drill(obj)
+            else mending.make_safe(show, limits, shorten)
         )
     report.notes[:0] = notes
     return report

@@ -1,9 +1,11 @@
 """What Make Safe needs of a formation, and the list of what it has changed."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from ..base.work import Work
 from ..checks.report import Report
+from ..drill.venue import Venue
 from ..model.playback import Playback
 from ..model.snapshot import ItemSpec
 from ..motion.player import Player
@@ -16,6 +18,12 @@ class Editable(Protocol):
     def player(self) -> Player: ...
 
     def playback(self) -> Playback: ...
+
+    def venue(self) -> Venue | None: ...
+
+    def other_drills(self) -> list[Player]: ...
+
+    def swap(self, cue: ItemSpec[Any], pairs: Sequence[tuple[int, int]]) -> None: ...
 
     def check(self) -> Work[Report]:
         """The check of the live motion, with one finding for each stretch of trouble."""
