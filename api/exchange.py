@@ -1,6 +1,6 @@
-"""Files out: a cue's slots, and a coordinate sheet."""
+"""A cue's slots as a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,10 @@ from ..host.blender.scenes import (
     scene_of,
 )
 from ..host.read.reading import Reading, read
-from ..host.stored import store
 from .flight_files import lights_of
 
-_MOST_ROWS = 1_500_000
 
-
-def _motion_at(reading: Reading, cues: Sequence[CueView]) -> Motion:
+def motion_at(reading: Reading, cues: Sequence[CueView]) -> Motion:
     """What the scene shows of a formation, which must be of these cues as they now are."""
     shown, frames = Shown(reading), [cue.rest_frame for cue in cues if cue.number]
     motion = shown.for_file(scene_of(reading.obj))[0]
@@ -57,43 +54,9 @@ def formation_csv(obj: Any, index: int, path: Any) -> None:
     cue = (reading := read(obj)).player.view.listed[index]
     if cue.start == np.inf:
         raise MusterError("This cue never starts, so its units have no places")
-    motion = _motion_at(reading, [cue])
+    motion = motion_at(reading, [cue])
     (frame, now, units), names = _on_arrival(motion, cue), numbered(motion.unit_names(obj.name))
     metres = metres_of(scene_of(obj))
     colors = lights_of(reading, motion).of(now, frame).tolist()
     rows = [[names[unit], *_place(now, unit, metres), *colors[unit]] for unit in units]
     write_csv(as_path(path), [SKYBRUSH_HEADER, *rows], "utf-8")
-
-
-def coordinate_sheet(obj: Any, path: Any) -> None:
-    player = (reading := read(obj)).player
-    view = player.view
-    motion = _motion_at(reading, view.started)
-    names, role_of = motion.unit_names(obj.name), view.role_of[motion.unit_numbers]
-    metres = metres_of(scene_of(obj))
-    roles = [*(role.name for role in player.snapshot.roles), ""]
-    if len(view.cues) * player.count > _MOST_ROWS:
-        raise MusterError(
-            f"{len(view.cues):,} cues of {player.count:,} units are over the limit of "
-            f"{_MOST_ROWS:,} rows in a sheet. Export single cues",
-            "over_limit",
-        )
-    arrivals = [_on_arrival(motion, cue) for cue in view.started]
-    cues = [
-        f"{cue.index + 1} {store.display_name(obj.muster.cue_list[cue.index])}" for cue in view.cues
-    ]
-
-    def rows() -> Iterator[list[Any]]:
-        yield ["Name", "Role", "Cue", "Frame", "x [m]", "y [m]", "z [m]"]
-        for unit, name in enumerate(names):
-            for cue, (frame, now, _) in zip(cues, arrivals, strict=False):
-                if spread(now.presence, motion.count)[unit] > 0.5:
-                    yield [
-                        name,
-                        roles[role_of[unit]],
-                        cue,
-                        round(frame, 3) if frame % 1 else int(frame),
-                        *_place(now, unit, metres),
-                    ]
-
-    write_csv(as_path(path), rows())

@@ -14,6 +14,7 @@ from ...core.base.errors import MusterError
 from .libraries import library
 
 _EM = 2048
+_UNSHAPED = ("", "Latin", "Greek", "Cyrillic", "Han", "Hiragana", "Katakana", "Hangul")
 # The colors of glyphs would hide which letter a pixel belongs to.
 _COLOR_TABLES = ("COLR", "CPAL", "CBDT", "CBLC", "sbix", "SVG ")
 
@@ -115,6 +116,11 @@ def script_of(character: str) -> str:
     data = library("fontTools.unicodedata")
     name = data.script_name(data.script(character))
     return "" if name in ("Common", "Inherited", "Unknown") else str(name)
+
+
+def is_unshaped(text: str) -> bool:
+    """Whether its letters keep their forms, whatever stands beside them."""
+    return all(script_of(each) in _UNSHAPED for each in text)
 
 
 def needs_glyph(character: str) -> bool:

@@ -25,7 +25,6 @@ from .renderer import USUAL_PIXELS, renderer, size_for
 _MAX_TEXT = 5000
 # Blender's own font has all characters below this, and they need no shaping.
 _LATIN_1_END = "\u0100"
-_UNSHAPED = ("", "Latin", "Greek", "Cyrillic", "Han", "Hiragana", "Katakana", "Hangul")
 _EM, _LEAST_PIXELS_PER_EM = 100, 48
 # Shaped scripts have tall letters. Their lines are at least this many ems apart.
 _TALL = 1.4
@@ -155,7 +154,7 @@ class BlenderFont:
         numbers, own = letter_numbers(text), self._own_face(text)
         lines = _lines(text, numbers)
         faces = {each: _face_for(each, own) for each in {c.text: 0 for line in lines for c in line}}
-        is_tall = any(fonts.script_of(each[0]) not in _UNSHAPED for each in faces)
+        is_tall = not all(fonts.is_unshaped(each[0]) for each in faces)
         pitch = _EM * leading * max(own.height, _TALL * is_tall)
         gap = _EM * own.height * (tracking - 1) / 2
 

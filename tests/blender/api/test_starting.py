@@ -97,6 +97,7 @@ USES = {
     "clips": lambda f: f.add_clip(bpy.data.actions["Walk"], 3),
     "casualties": lambda f: f.add_casualties(2, 9, count=2),
     "music": lambda f: bpy.context.scene.muster.set_tempo(90),
+    "drill": lambda f: bpy.context.scene.muster.set_venue("gym"),
     "generator": lambda f: [cue.remove() for cue in f.generate(1, seed=4)],
     "check": lambda f: f.set_limits("marching"),
     "approval": lambda f: (f.approve(), f.freeze(9)),

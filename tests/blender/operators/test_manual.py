@@ -49,10 +49,12 @@ def test_every_platform_has_one_wheel_of_each_library(python, platform):
         "coloraide",
         "cssselect2",
         "fonttools",
+        "fpdf2",
         "mido",
         "packaging",
         "resvg_py",
         "tinycss2",
+        *["uharfbuzz"] * (platform != "win_arm64"),
         "webencodings",
     ]
     assert Path(archive.filename).stat().st_size < 45e6
