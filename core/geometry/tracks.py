@@ -69,7 +69,7 @@ def _velocities(rows: _Times, positions: Array) -> Array:
 class Tracks:
     """The trajectories of n units, which give their positions and colors at any time."""
 
-    def __init__(self, content: Mapping[str, Array]) -> None:
+    def __init__(self, content: Mapping[str, Array], is_straight: bool = False) -> None:
         """`times`, `positions` and `colors` hold one unit after another, `sizes` rows each.
 
         `controls` are the two inner points of the cubic that ends on each row, where the file has
@@ -79,14 +79,16 @@ class Tracks:
         if "light_times" in content:
             self._lights = _Times(content["light_times"], content["light_sizes"])
         self._positions, self._colors = content["positions"].astype(float), content.get("colors")
-        self._controls = content.get("controls")
-        if self._controls is None:
+        self._controls, self._is_straight = content.get("controls"), is_straight
+        if self._controls is None and not is_straight:
             self._velocities = _velocities(rows, self._positions)
 
     def places(self, seconds: float | Array) -> Array:
         """(n, 3) positions in metres, or for (k, 1) times (k, n, 3). Outside its rows one holds."""
         a, b, share = self._rows.around(seconds)
         start, end, t = self._positions[a], self._positions[b], share[..., None]
+        if self._is_straight:
+            return np.asarray(start + (end - start) * t)
         if self._controls is None:
             span = (self._rows.times[b] - self._rows.times[a])[..., None]
             leaving, arriving = self._velocities[a] * span, self._velocities[b] * span

@@ -87,8 +87,8 @@ def table(
 
 
 @memoized()
-def _tracks(content: Mapping[str, Array]) -> Tracks:
-    return Tracks(content)
+def _tracks(content: Mapping[str, Array], is_straight: bool) -> Tracks:
+    return Tracks(content, is_straight)
 
 
 @LAYOUTS(33, group=_GROUP, counts_itself=True, plays=True)
@@ -102,11 +102,12 @@ def recording(
         label="File",
     ),
     pace: float = p.number(1, "How fast it plays", low=0.001, time="speed", keyable=False),
+    straight: bool = p.toggle(False, "Go straight and evenly from row to row, with no curves"),
 ) -> Slots:
     """An imported show, which plays from the formation's time origin."""
     if not path:
         raise MusterError("choose a .skyc file, a ZIP or a table of trajectories as the path")
     if count is not None and count > len(path["names"]):
         raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
-    positions, colors = _tracks(path).at(seconds * pace)
+    positions, colors = _tracks(path, straight).at(seconds * pace)
     return Slots(positions[:count], colors[:count], names=path["names"][:count])
