@@ -12,7 +12,7 @@ from ..host.blender import probe
 from ..host.blender.scenes import scene_of
 from ..host.edits import timing
 from ..host.stored import store
-from . import editor, exchange, part, presets, vias
+from . import drill, editor, exchange, part, presets, vias
 from .changes import change
 from .handles import Behavior, Listed, Route, Timed, add_item, handles, planned, replace_route
 from .part import Part
@@ -156,6 +156,25 @@ class Cue(Listed, Timed):
         """Take back the vias of some units, or of all."""
         with store.editing(self._obj) as edit:
             vias.clear(edit, self, units)
+
+    def step_off(self, units: Any, counts: float) -> None:
+        """Have some units wait so many counts, and still arrive with the others. 0 is at once."""
+        with store.editing(self._obj) as edit:
+            drill.step_off(edit, self, units, counts)
+
+    @property
+    def step_offs(self) -> dict[int, float]:
+        """The counts that each unit waits which steps off late."""
+        return drill.step_offs(self)
+
+    def place_of(self, unit: int | str) -> str:
+        """Where a unit stands when this cue is complete, in the venue's words."""
+        return drill.place_of(self, unit)
+
+    def place(self, unit: int | str, place: str) -> None:
+        """Nudge a unit to a place in the venue's words. Either of its two phrases will do."""
+        with store.editing(self._obj) as edit:
+            drill.place(edit, self, unit, place)
 
     def restore_layout(self) -> None:
         """Go back to the layout that Edit Slots has replaced."""

@@ -24,9 +24,11 @@ from ..host.read.reader import Reader
 from ..host.read.reading import player_of
 from ..host.read.snapshots import limits_in
 from ..host.stored import fitting, links, lists, store
-from . import part, presets
+from ..host.stored.tempos import tempo_of
+from . import drill, part, presets
 from .changes import change
-from .handles import add_item
+from .handles import add_item, set_values
+from .moments import Beats
 
 # In metres a second.
 _BRISK = 2.0
@@ -119,8 +121,18 @@ def add_cue(
             start = span.end if span.start < start < span.end else start
     values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
     values |= {"start": start, "duration": duration, "speed": _walking_speed(formation)}
+    if drill.is_drill(obj):
+        tempo = tempo_of(scene)
+        beat = tempo.next_beat(
+            max(end_of_morphs(obj), playhead(formation)) if at is None else start
+        )
+        start, duration = (
+            tempo.frame_of(beat),
+            tempo.frame_of(beat + drill.COUNTS) - tempo.frame_of(beat),
+        )
+        values |= drill.cue_defaults(obj, {}) | {"start": scene.muster.beat(beat), "speed": 0}
     later = min(
-        (span for span in spans if span.start >= start), key=lambda e: e.start, default=None
+        (span for span in spans if span.start >= start - 1e-3), key=lambda e: e.start, default=None
     )
     # A cue that is tied to something does not make room.
     is_tied = bool(later and _is_tied(formation.cue_list[later.at]))
@@ -128,7 +140,9 @@ def add_cue(
         if later.start - start < 1:
             name = store.display_name(formation.cue_list[later.at])
             raise MusterError(f"There is no time before {name}, which is tied to its trigger")
-        values |= {"duration": min(duration, later.start - start), "speed": 0}
+        duration = min(duration, later.start - start)
+        counts = Beats.of(tempo_of(scene).beats_between(start, start + duration))
+        values |= {"duration": counts if drill.is_drill(obj) else duration, "speed": 0}
     if settings and "duration" in settings:
         del values["speed"]
     if settings and settings.keys() & {"start", "trigger", "marker"}:
@@ -151,6 +165,8 @@ def duplicate_cue(obj: Any, index: int) -> None:
     formation, scene = obj.muster, scene_of(obj)
     old = next(span for span in timing.read_spans(obj) if span.at == index)
     start, data = end_of_morphs(obj) + round(fps_of(scene)), Dump(obj, portable=False).cue(index)
+    beat = drill.next_count(obj) if drill.is_drill(obj) else None
+    start = (beat.frame if beat else None) or start
     data["settings"] |= {"trigger": "frame", "start": start, "phase": "show"}
     data["follows"].pop("start", None)
     kind = store.kind_of(formation.cue_list[index])
@@ -167,6 +183,10 @@ def duplicate_cue(obj: Any, index: int) -> None:
         if math.isfinite(old.start):
             copy = timing.Span(len(formation.cue_list) - 1, old.start, old.end)
             timing.move_cue(edit, copy, start, start + old.end - old.start)
+        if beat:
+            counts = {"duration_beats": formation.cue_list[index].duration_beats}
+            own = counts if index else drill.cue_defaults(obj, {})
+            set_values(edit, formation.cue_list[-1], own | {"start": beat})
 
 
 def add_role(formation: Any) -> None:

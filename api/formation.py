@@ -23,14 +23,15 @@ from . import (
     baking,
     checking,
     demos,
+    drill,
     editor,
-    exchange,
     flight_files,
     generator,
     members,
     orders,
     pads,
     panels,
+    papers,
     presets,
     props,
     roster,
@@ -113,17 +114,21 @@ class FormationVerbs:
         self,
         layout: str,
         start: float | Moment | None = None,
-        duration: float | Beats = 48,
+        duration: float | Beats | None = None,
         **settings: Any,
     ) -> Cue:
         """Morph into a layout, from the frame or moment `start` over `duration` frames.
 
         The layout "home" returns every unit to its own slot of the first cue. Leave `start` out
-        for a cue that has a trigger. A `speed` takes the place of the duration.
+        for a cue that has a trigger. A `speed` takes the place of the duration, which is 48 frames
+        unless given. In a drill it is 16 counts, and a cue without a start follows the last.
         """
         obj = self.id_data
         values: dict[str, Any] = {"reuse": "home"} if layout == "home" else {"layout": layout}
-        values |= {"duration": duration, **settings, **({} if start is None else {"start": start})}
+        timing = {"start": start, "duration": duration}
+        settings |= {name: value for name, value in timing.items() if value is not None}
+        values |= drill.cue_defaults(obj, settings) | settings
+        start = values.get("start")
         when: Any = None if "trigger" in values else start
         is_free = start is None or isinstance(start, Moment)
         if is_free and not values.keys() & {"count", "reuse", "points", "path"}:
@@ -151,11 +156,18 @@ class FormationVerbs:
         return self.cues[-1]
 
     def add_cue_from(
-        self, sources: Any, start: float | Moment, duration: float | Beats = 48, **settings: Any
+        self,
+        sources: Any,
+        start: float | Moment,
+        duration: float | Beats | None = None,
+        **settings: Any,
     ) -> Cue:
         """Add a custom cue whose slots are at these objects, or these points in the world."""
         frame: Any = start.frame if isinstance(start, Moment) else start
-        if isinstance(lasts := duration, Beats) and validation.is_number(frame):
+        lasts = (
+            drill.cue_defaults(self.id_data, settings)["duration"] if duration is None else duration
+        )
+        if isinstance(lasts, Beats) and validation.is_number(frame):
             lasts = tempo_of(scene_of(self.id_data)).after(frame, lasts.count) - frame
         arrival = frame + lasts if all(map(validation.is_number, (frame, lasts))) else 0
         points = slots.local_points(self.id_data, sources, arrival)
@@ -419,9 +431,27 @@ class FormationVerbs:
             print(note)
         return report
 
-    def export_sheet(self, path: Any) -> None:
-        """Write each unit's name, role and position at every cue as a CSV file."""
-        exchange.coordinate_sheet(self.id_data, path)
+    def export_sheet(self, path: Any, changed: bool = False, paper: str = "letter") -> None:
+        """Write each unit's place in every set, as .pdf or .csv. `paper` can be "a4".
+
+        With `changed`, it has only what differs from the approval.
+        """
+        papers.export_sheet(self.id_data, path, changed, paper)
+
+    def export_charts(
+        self, path: Any, units: Any = None, changed: bool = False, paper: str = "letter"
+    ) -> None:
+        """Write a PDF with a page for each set. With `units`, each of those gets its own."""
+        papers.export_charts(self.id_data, path, units, changed, paper)
+
+    def add_name_labels(self, size: float | None = None) -> Any:
+        """An object with each unit's name over it, for renders. Again brings it up to date."""
+        return drill.add_name_labels(self.id_data, size)
+
+    @property
+    def import_notes(self) -> list[str]:
+        """What `import_drill` could not carry."""
+        return str(self.id_data.muster.import_text).splitlines()
 
     @property
     def limits(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender.scenes import scene_of
 from ..host.stored import store
+from . import drill
 from .changes import change
 from .editor import end_of_morphs
 from .handles import add_item
@@ -78,6 +79,10 @@ def generate(obj: Any, count: int, changes: Mapping[str, Any]) -> None:
                 "duration": duration,
                 "offset": origin + np.multiply(settings.advance, at + 1),
             }
+            is_counted = drill.is_drill(obj) and not (
+                settings.on_markers or {"pace", "duration"} & changes.keys()
+            )
+            placed |= drill.cue_defaults(obj, {}) if is_counted else {}
             add_item(
                 edit,
                 formation,

@@ -15,7 +15,7 @@ from ..host.baking import records
 from ..host.blender.scenes import scene_of
 from ..host.edits import keys
 from ..host.read.moments import label_of
-from ..host.stored import links, options, store, vault
+from ..host.stored import links, options, store, vault, venues
 from ..host.stored.references import own_bake
 from . import music, signing_off
 from .handles import replace_route, set_values
@@ -117,6 +117,13 @@ PANELS = {
         "The scene's tempo and bars, which all formations share",
         has_more=lambda formation: scene_of(formation.id_data).muster.tempo_text,
         take_back=lambda edit: music.clear_tempo(scene_of(edit.obj)),
+    ),
+    "drill": Panel(
+        "Drill",
+        "SNAP_GRID",
+        "The scene's venue, places in its words, and papers to hand out",
+        has_more=lambda formation: scene_of(formation.id_data).muster.venue_text,
+        take_back=lambda edit: venues.put(scene_of(edit.obj), None),
     ),
     "generator": Panel(
         "Generator",

@@ -7,18 +7,31 @@ import numpy as np
 
 from .. import gallery
 from ..core.base.work import finish
+from ..core.drill.venue_settings import settings_of, venue_from
 from ..core.kinds import scripted
 from ..core.schema import validation
 from ..core.schema.registry import REGISTRIES
-from ..host.blender import probe
+from ..host.blender import probe, venue_mesh
 from ..host.blender.marker import color_material
 from ..host.blender.paths import as_path, user_presets
 from ..host.blender.scenes import stretch_of
 from ..host.edits import beat_markers
 from ..host.live import runtime
-from ..host.stored import scripts
+from ..host.stored import scripts, venues
 from ..host.stored.tempos import tempo_of
-from . import checking, demos, flight_import, frame_rate, members, moments, music, presets, site
+from . import (
+    checking,
+    demos,
+    drill,
+    drill_import,
+    flight_import,
+    frame_rate,
+    members,
+    moments,
+    music,
+    presets,
+    site,
+)
 from .creation import with_first_cue
 from .templates import SELECTED, from_template
 
@@ -41,8 +54,8 @@ class SceneVerbs:
         """Make a formation with a first cue, which is a grid unless you name its `layout`.
 
         `unit` is an object, a collection, "glow" or None. A `template` is "blank", "logo_reveal",
-        "army" or "drone_show". With one, a selected curve becomes the route, and unless you give a
-        `unit`, a selected model becomes that and is hidden.
+        "army", "drone_show" or "drill". With one, a selected curve becomes the route, and unless
+        you give a `unit`, a selected model becomes that and is hidden.
         """
         if template is not None:
             first = {"layout": layout, "count": count, **settings}
@@ -61,14 +74,15 @@ class SceneVerbs:
         members.take_in(formation.id_data, objects)
         return formation
 
-    def import_trajectories(self, path: Any) -> Any:
+    def import_trajectories(self, path: Any, straight: bool = False) -> Any:
         """Make a formation from a .skyc file, a Skybrush ZIP, or a table of timed places.
 
         The scene is made long enough to play it. A .skyc file brings its cues, limits and fence.
+        With `straight`, units go straight and evenly from row to row, as marchers do.
         """
         name, pace = as_path(path).stem or "Show", 1 / stretch_of(self.id_data)
         settings = flight_import.read_settings(path)
-        formation = self.new(name, "recording", path=path, pace=pace)
+        formation = self.new(name, "recording", path=path, pace=pace, straight=straight)
         flight_import.set_up_import(formation.id_data, settings)
         return formation
 
@@ -80,6 +94,30 @@ class SceneVerbs:
         `heading` is the angle from north to +X, clockwise, in radians.
         """
         site.set_site(self.id_data, site.Site(latitude, longitude, heading, altitude))
+
+    def set_venue(self, kind: str | None, **settings: Any) -> None:
+        """Say where the drill is: "high_school", "college", "nfl", "gym", "stage", or None.
+
+        In real metres, it takes a `size` for the last two, a `step`, `bounds`, and `side_lines`
+        and `depth_lines` by name. It also takes `sides`, `rounding` and `true_hashes`.
+        """
+        venues.put(self.id_data, None if kind is None else venue_from(kind, settings))
+
+    @property
+    def venue(self) -> dict[str, Any] | None:
+        """The venue's settings, as `set_venue` takes them."""
+        return settings_of(venue) if (venue := venues.venue_of(self.id_data)) else None
+
+    def add_venue_mesh(self) -> Any:
+        """A new object with the venue's floor and lines, for renders."""
+        return venue_mesh.add(self.id_data, drill.needed_venue(self.id_data))
+
+    def import_drill(self, path: Any) -> Any:
+        """Make a formation from a .dots or .shw file, or a table of players and sets.
+
+        Its `import_notes` say what could not be carried.
+        """
+        return drill_import.import_drill(self.id_data, path)
 
     def check(self, require_baked: bool = False) -> list[checking.Checked]:
         """Check every formation of the scene by its own limits."""

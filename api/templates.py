@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.base.errors import MusterError
+from ..core.drill.venue import VENUES
 from ..core.geometry.transform import Transform
 from ..core.schema import validation
 from ..core.schema.registry import LAYOUTS
@@ -22,7 +23,7 @@ from ..host.blender.scenes import (
     scene_of,
 )
 from ..host.read.reading import player_of
-from ..host.stored import fitting
+from ..host.stored import fitting, venues
 from ..host.stored.references import adopter_of, is_formation
 from . import editor, pads
 from .creation import with_first_cue
@@ -209,6 +210,29 @@ def _drone_show(formation: Any, curve: Any) -> None:
     play_at_least_to(scene_of(obj), landing.start + landing.duration + second)
 
 
+def _drill(formation: Any, curve: Any) -> None:
+    scene, metre = scene_of(formation.id_data), _Scale.of(formation).metre
+    venue = venues.venue_of(scene) or VENUES["high_school"]
+    spacing = (3 if venue.hashes else 2) * venue.step * metre
+    formation.set_limits("marching")
+    formation.set(show_slots=False)
+    first = formation.cues[0].set(name="Block")
+    if first.layout == "grid" and first.spacing == 1:
+        first.set(
+            spacing=(4 if venue.hashes else 2) * venue.step * metre, columns=first.columns or 8
+        )
+        corner = formation.sample([0]).positions[0, 0, :2] / metre
+        first.offset = np.add(first.offset, (*(venue.snapped(corner) - corner) * metre, 0))
+    last = formation.add_cue("ring", rings=2, spacing=spacing)
+    formation.active_cue = 1
+    if curve:
+        _go_along(formation, curve, last.ends.frame, _MARCH)
+    play_at_least_to(scene, last.ends.frame)
+    for name in ("music", "drill"):
+        formation.add_panel(name)
+    venues.put(scene, venue)
+
+
 TEMPLATES = {
     "blank": Template("Blank", "MESH_GRID", "A grid of 25 units", "grid", 25, _blank),
     "logo_reveal": Template(
@@ -239,6 +263,16 @@ TEMPLATES = {
         100,
         _drone_show,
         (0.1, -1, 0.15),
+    ),
+    "drill": Template(
+        "Drill",
+        "SNAP_GRID",
+        "A band on a field that marches by counts, with sheets and charts to print",
+        "grid",
+        48,
+        _drill,
+        (0, -1, 1.3),
+        2.5,
     ),
 }
 

@@ -1,5 +1,6 @@
 """Bands, drones and jets."""
 
+import colorsys
 import math
 from typing import Any
 
@@ -8,6 +9,7 @@ from .catalog import demo
 from .stage import Stage, hidden
 
 _STEP = 0.5715
+_SECTIONS = ("Flutes", "Clarinets", "Saxes", "Trumpets", "Horns", "Baritones", "Tubas", "Drums")
 
 
 @demo("Marching Band", seconds=38, reach=30, highlight=15)
@@ -49,6 +51,58 @@ def marching_band(stage: Stage) -> Any:
             spacing=2.6 * _STEP,
             **settings,
         )
+    return band
+
+
+@demo("Drill", seconds=121, reach=58, highlight=30, view=(0, -1, 1.2))
+def drill(stage: Stage) -> Any:
+    """96 players in eight sections march twelve sets at three tempos, ready to print."""
+    m = stage.scene.muster
+    # The venue and the tempo are the whole scene's, so only a demo that is alone sets them.
+    if not stage.origin.any() and m.venue is None and m.tempos == [(1, 120)]:
+        m.set_venue("high_school")
+        m.set_tempo([(1, 132), (65, 108), (129, 144)], marks=[(17, "A"), (33, "B")])
+        stage.collection.objects.link(field := m.add_venue_mesh())
+        stage.scene.collection.objects.unlink(field)
+    names = [f"{section[:2]}{at + 1}" for section in _SECTIONS for at in range(12)]
+    # On whole steps from the front sideline.
+    middle, gap = -2 / 3 * _STEP, 4 * _STEP
+    dots = [((at % 12 - 5.5) * gap, (at // 12 - 3.5) * gap + middle, 0) for at in range(96)]
+    band = stage.formation("Band", "custom", points=dots, names="\n".join(names))
+    band.set(unit=hidden(stage.boxes("Player", [((0, 0, 0.85), (0.45, 0.3, 1.7))])))
+    band.cues[0].set(name="Block")
+    for at, section in enumerate(_SECTIONS):
+        band.add_selection(section, range(12 * at, 12 * at + 12))
+        band.add_role(section, selection=section, color=colorsys.hsv_to_rgb(at / 8, 0.85, 1))
+    band.set_limits("marching")
+    block = {"columns": 12, "spacing": gap, "offset": (0, middle, 0)}
+    snake = {"roles": "Drums", "way": "follow", "spacing": gap, "offset": (20, 4, 0)}
+
+    def ranks_passing(steps: float) -> dict[str, Any]:
+        """Every other rank stands between the files, and so many steps farther back."""
+        odd = (at // 12 % 2 for at in range(96))
+        shifted = [
+            (x + gap / 2 * k, y + steps * _STEP * (k - 0.5), 0)
+            for (x, y, _), k in zip(dots, odd, strict=True)
+        ]
+        return {"points": shifted, "assignment": "index"}
+
+    sets: list[Any] = [
+        ("Arcs", "arc", 16, {"rows": 4, "spacing": 2.5 * _STEP}),
+        ("Rings", "ring", 16, {"rings": 3, "spacing": 2.5 * _STEP}),
+        ("Word", "text", 32, {"text": "GO", "size": 46}),
+        ("Wedge", "wedge", 24, {"spacing": 3 * _STEP}),
+        ("Home", "home", 32, {}),
+        ("Snake", "arc", 40, snake | {"rotation": (0, 0, math.pi / 2)}),
+        ("Home", "home", 32, {}),
+        ("Open", "custom", 4, ranks_passing(0)),
+        ("Pass Through", "custom", 12, ranks_passing(24)),
+        ("Block", "grid", 16, block),
+        ("Gate", "grid", 32, block | {"way": "turn", "rotation": (0, 0, math.pi / 2)}),
+    ]
+    for name, layout, counts, settings in sets:
+        band.add_cue(layout, duration=m.beats(counts), name=name, **settings)
+    band.make_safe()
     return band
 
 

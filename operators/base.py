@@ -4,14 +4,17 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
+import numpy as np
+from mathutils import Vector
 
 from ..core.base.errors import MusterError
 from ..core.base.work import Redraws, Work, advance, finish
 from ..host.blender import probe
-from ..host.blender.scenes import go_to
+from ..host.blender.scenes import go_to, metres_of
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, active_object
+from ..host.stored.venues import venue_of
 from ..host.write.creation import LOCKED
 from ..overlays import outlines
 
@@ -195,6 +198,15 @@ class ViewportTool:
             context.workspace.status_text_set(None)
         redraw(context)
         return result
+
+
+def snapped_shift(context: Any, event: Any, point: Any, shift: Any) -> Any:
+    """A shift in the world that takes a point onto the venue's steps. Shift makes those finer."""
+    if not (venue := venue_of(context.scene)):
+        return Vector(shift)
+    metres, goal = metres_of(context.scene), Vector(point) + Vector(shift)
+    flat = venue.snapped(np.array(goal.xy) * metres, venue.rounding if event.shift else 1) / metres
+    return Vector((*flat, goal.z)) - Vector(point)
 
 
 class Drag:

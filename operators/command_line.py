@@ -14,6 +14,7 @@ from ..core.base.work import finish
 from ..core.checks.report import ERROR, WARNING, Finding
 from ..core.formats import reports
 from ..core.formats.files import write_csv
+from ..core.papers.pages import PAPERS
 from ..host.blender import probe
 from ..host.stored.store import why_read_only
 
@@ -55,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, "Export one formation. The output's ending picks the format.")
     for each, output in (
         (bake, "the .blend file to write"),
-        (export, ".skyc, .zip, .csv, .glb, .gltf, .fbx, .abc or .usd"),
+        (export, ".skyc, .zip, .csv, .pdf, .glb, .gltf, .fbx, .abc or .usd"),
     ):
         each.add_argument(
             "paths", nargs=1, type=Path, metavar="FILE", help="the .blend file to read"
@@ -83,6 +84,12 @@ def _parser() -> argparse.ArgumentParser:
         help="samples a second in a .skyc or .zip (default: 4)",
     )
     export.add_argument("--force", action="store_true", help="write one that breaks the limits")
+    export.add_argument("--charts", action="store_true", help="a .pdf of charts, not of sheets")
+    export.add_argument(
+        "--unit", action="append", metavar="NAME", help="this unit's own charts. It can be repeated"
+    )
+    export.add_argument("--changed", action="store_true", help="only changes since the approval")
+    export.add_argument("--paper", choices=PAPERS, default="letter", help="default: letter")
     return parser
 
 
@@ -202,13 +209,15 @@ def _export(options: Any) -> int:
             f"choose one with --formation: {', '.join(o.name for o in (obj, *others))}"
         )
     ending = options.output.suffix.lower()
-    if ending in (".zip", ".skyc"):
+    if options.charts or options.unit:
+        obj.muster.export_charts(options.output, options.unit, options.changed, options.paper)
+    elif ending in (".zip", ".skyc"):
         with probe.session():
             report = finish(flight_files.export(obj, options.output, options.rate, options.force))
         for note in report.notes:
             print(_printable(f"warning: {note}"))
-    elif ending == ".csv":
-        obj.muster.export_sheet(options.output)
+    elif ending in (".csv", ".pdf"):
+        obj.muster.export_sheet(options.output, options.changed, options.paper)
     else:
         # Blender's exporters work in Object Mode.
         if bpy.context.mode != "OBJECT":

@@ -45,6 +45,8 @@ class FileDialog:
                 *exporters.FORMATS,
                 ".zip",
                 ".skyc",
+                ".csv",
+                ".pdf",
                 self.ending,
             )
             self.filepath = (
@@ -79,9 +81,11 @@ class MUSTER_OT_import_trajectories(FileDialog, Action):
     bl_label = "Import Trajectories"
 
     filter_glob: glob("*.skyc;*.zip;*.csv;*.tsv;*.txt")
+    straight: BoolProperty(name="Straight", description="Go straight and evenly from row to row")
 
     def run(self, context: Any) -> None:
-        select_only(context, context.scene.muster.import_trajectories(self.filepath).id_data)
+        formation = context.scene.muster.import_trajectories(self.filepath, self.straight)
+        select_only(context, formation.id_data)
 
 
 class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
@@ -131,19 +135,6 @@ class MUSTER_OT_export_cue(SaveDialog, FormationAction):
         selected_cue(context).export(self.filepath)
 
 
-class MUSTER_OT_export_sheet(SaveDialog, FormationAction):
-    """Write each unit's name, role and position at every cue as a CSV file"""
-
-    bl_idname = "muster.export_sheet"
-    bl_label = "Export Coordinate Sheet"
-    ending = ".csv"
-
-    filter_glob: glob("*.csv")
-
-    def run(self, context: Any) -> None:
-        active_formation(context).export_sheet(self.filepath)
-
-
 _FORMATS = [
     (".glb", "glTF Binary", "One .glb file"),
     (".gltf", "glTF Separate", "A .gltf file with its data beside it"),
@@ -179,6 +170,5 @@ CLASSES = (
     MUSTER_OT_import_trajectories,
     MUSTER_OT_export_trajectories,
     MUSTER_OT_export_cue,
-    MUSTER_OT_export_sheet,
     MUSTER_OT_export,
 )

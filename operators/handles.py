@@ -13,7 +13,7 @@ from ..core.base.errors import MusterError
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_formation, selected_item, selected_shape
-from .base import Drag, FormationAction
+from .base import Drag, FormationAction, snapped_shift
 
 _AXIS_COLORS = ((1, 0.21, 0.33), (0.54, 0.86, 0), (0.17, 0.56, 1))
 _HANDLES = [
@@ -90,7 +90,7 @@ class MUSTER_OT_drag_cue(Drag, FormationAction):
     def invoke(self, context: Any, event: Any) -> Any:
         if (grip := _grip(context)) is None:
             return {"CANCELLED"}
-        origin = grip.frame.translation
+        origin = self._place = grip.frame.translation.copy()
         along = {"size": grip.edge - origin, "scale": grip.corner - origin}
         self._along = along.get(self.handle, grip.frame.col[self.axis].xyz)
         view, step = (context.region, context.region_data), 1e-3 * context.region_data.view_distance
@@ -126,6 +126,9 @@ class MUSTER_OT_drag_cue(Drag, FormationAction):
             holder, name = _size_setting(cue) or (holder, name)
         value: Any = store.read(holder, holder.PARAMS[name])
         if self.handle == "move":
+            if (length := self._along.length) and abs(self._along.z) < 1e-3 * length:
+                shift = snapped_shift(context, event, self._place, self._along * steps)
+                steps = shift.dot(self._along) / length**2
             value = tuple((value + steps * np.eye(3)[self.axis]).tolist())
         elif self.handle == "turn":
             value = self._turned(context, mouse, value, event.ctrl)

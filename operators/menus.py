@@ -41,7 +41,8 @@ _EXPORTS = {
     "export": "Formation Animation (.glb, .fbx, ...)",
     "export_trajectories": "Formation Trajectories for Skybrush (.skyc, .zip)",
     "export_cue": "Formation Cue for Skybrush (.csv)",
-    "export_sheet": "Formation Coordinate Sheet (.csv)",
+    "export_sheet": "Formation Coordinate Sheet (.pdf, .csv)",
+    "export_charts": "Formation Charts (.pdf)",
 }
 _OBJECT_MENU = (
     ("edit_units", "add_selection", "clear_touch_ups"),
@@ -51,6 +52,7 @@ _OBJECT_MENU = (
     ("place_waypoints", "insert_waypoint", "remove_waypoint"),
     ("adopt", "add_objects", "remove_objects", "release", "measure_stride"),
     ("add_takeoff", "add_landing", "set_site", "check", "make_safe", "save_report"),
+    ("set_venue", "add_venue_mesh", "add_name_labels", "place_unit", "step_off"),
     ("generate", "copy_to_selected", "frame_camera"),
     ("bake", "clear_bake"),
 )
@@ -73,6 +75,7 @@ def _vertex_entry(menu: Any, context: Any) -> None:
 
 
 def _import_entry(menu: Any, context: Any) -> None:
+    menu.layout.operator("muster.import_drill", text="Formation Drill (.dots, .shw, .csv)")
     menu.layout.operator(
         "muster.import_trajectories", text="Formation Trajectories (.skyc, .zip, .csv)"
     )

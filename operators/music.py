@@ -16,29 +16,8 @@ from ..host.edits.beat_markers import EVERY
 from ..host.live import runtime
 from ..host.stored import tempos
 from .base import Action, redraw
+from .dialogs import Dialog, tell
 from .exchange import FileDialog, glob
-
-_MOST_NOTES = 5
-
-
-class _Dialog(Action):
-    """An operator that asks for its values first"""
-
-    def suggest(self, scene: Any) -> None:
-        raise NotImplementedError
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.suggest(context.scene)
-        return context.window_manager.invoke_props_dialog(self)
-
-    def execute(self, context: Any) -> Any:
-        redraw(context)
-        return Action.execute(self, context)
-
-
-def _tell(operator: Any, notes: list[str]) -> None:
-    for note in notes[:_MOST_NOTES]:
-        operator.report({"WARNING"}, note)
 
 
 def _tempo_field() -> Any:
@@ -47,7 +26,7 @@ def _tempo_field() -> Any:
     )
 
 
-class MUSTER_OT_change_tempo(_Dialog):
+class MUSTER_OT_change_tempo(Dialog):
     """Set the tempo from a beat on"""
 
     bl_idname = "muster.change_tempo"
@@ -84,7 +63,7 @@ class MUSTER_OT_remove_tempo(Action):
         redraw(context)
 
 
-class MUSTER_OT_move_first_beat(_Dialog):
+class MUSTER_OT_move_first_beat(Dialog):
     """Move beat 1 to another frame, with all that is on beats"""
 
     bl_idname = "muster.move_first_beat"
@@ -99,7 +78,7 @@ class MUSTER_OT_move_first_beat(_Dialog):
         tempos.put(context.scene, replace(tempos.tempo_of(context.scene), first=self.first))
 
 
-class MUSTER_OT_change_bar(_Dialog):
+class MUSTER_OT_change_bar(Dialog):
     """Set the meter from a bar on, and give that bar a rehearsal mark"""
 
     bl_idname = "muster.change_bar"
@@ -129,7 +108,7 @@ class MUSTER_OT_import_tempo(FileDialog, Action):
 
     def run(self, context: Any) -> None:
         scene = context.scene
-        _tell(self, scene.muster.import_tempo(self.filepath, tempos.tempo_of(scene).first))
+        tell(self, scene.muster.import_tempo(self.filepath, tempos.tempo_of(scene).first))
 
 
 class MUSTER_OT_tap_tempo(bpy.types.Operator):
@@ -183,7 +162,7 @@ class MUSTER_OT_tap_tempo(bpy.types.Operator):
         redraw(context)
 
 
-class MUSTER_OT_add_beat_markers(_Dialog):
+class MUSTER_OT_add_beat_markers(Dialog):
     """Put timeline markers on the beats of a tempo, from a frame on. Earlier beats stay"""
 
     bl_idname = "muster.add_beat_markers"
@@ -200,7 +179,7 @@ class MUSTER_OT_add_beat_markers(_Dialog):
         context.scene.muster.add_beat_markers(self.tempo, self.first, self.every)
 
 
-class MUSTER_OT_set_frame_rate(_Dialog):
+class MUSTER_OT_set_frame_rate(Dialog):
     """Change the frame rate, so that formations, keys and markers play as before in seconds"""
 
     bl_idname = "muster.set_frame_rate"
@@ -212,7 +191,7 @@ class MUSTER_OT_set_frame_rate(_Dialog):
         self.fps = fps_of(scene)
 
     def run(self, context: Any) -> None:
-        _tell(self, context.scene.muster.set_frame_rate(self.fps))
+        tell(self, context.scene.muster.set_frame_rate(self.fps))
 
 
 CLASSES = (

@@ -7,7 +7,7 @@ from bpy.props import FloatVectorProperty
 from bpy_extras import view3d_utils
 from mathutils import Euler, Matrix, Vector, geometry
 
-from ..api import touch_ups, vias
+from ..api import drill, touch_ups, vias
 from ..core.base.arrays import lengths
 from ..core.model.vias import Via
 from ..core.motion.view import CueView
@@ -15,8 +15,9 @@ from ..host.blender import probe
 from ..host.live import runtime
 from ..host.stored import store
 from ..host.stored.active import active_object
+from ..host.stored.venues import venue_of
 from ..overlays import picked_ways
-from .base import Drag, main_region, viewport_mouse
+from .base import Drag, main_region, snapped_shift, viewport_mouse
 from .items import selected_cue
 from .units import OnPicked, cue_on_screen, grabbed_way, picked_units
 
@@ -56,7 +57,10 @@ class UnitsDrag(Drag, OnPicked):
         return self.begin(context)
 
     def moved(self, context: Any, event: Any) -> Any:
-        return self._to_own @ (self._under(context, viewport_mouse(context, event)) - self._from)
+        shift = self._under(context, viewport_mouse(context, event)) - self._from
+        if abs(self._plane[1].z) > 0.99:
+            shift = snapped_shift(context, event, self._plane[0], shift)
+        return self._to_own @ shift
 
 
 class MUSTER_OT_nudge(UnitsDrag):
@@ -85,6 +89,9 @@ class MUSTER_OT_nudge(UnitsDrag):
         ):
             return {"CANCELLED"}
         now, middle = context.scene.frame_current_final, preview.poses.positions[units].mean(0)
+        if venue_of(context.scene):
+            # The first one's dot is what snaps.
+            middle = drill.dot_of(selected_cue(context), int(units[0]))
         return self.grab(context, event, preview.player.view.cue_on(now).anchor(now), middle)
 
     def follow(self, context: Any, event: Any, edit: store.Edit) -> str:

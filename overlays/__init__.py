@@ -4,9 +4,11 @@ from typing import Any
 
 import bpy
 
-from . import bars, dots, drawing, outlines, status
+from . import bars, dots, drawing, outlines, status, venue
 
 _DRAWINGS: tuple[tuple[Any, Any, str], ...] = (
+    (bpy.types.SpaceView3D, venue.draw_lines, "POST_VIEW"),
+    (bpy.types.SpaceView3D, venue.draw_names, "POST_PIXEL"),
     (bpy.types.SpaceView3D, drawing.draw_lines, "POST_VIEW"),
     (bpy.types.SpaceView3D, dots.draw, "POST_VIEW"),
     (bpy.types.SpaceView3D, drawing.draw_numbers, "POST_PIXEL"),

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import blf
@@ -27,6 +28,7 @@ _batches: dict[int, tuple[Any, list[tuple[Any, float]]]] = {}
 def forget() -> None:
     """Drop all cached batches and highlights."""
     _batches.clear()
+    _short_names.cache_clear()
     highlights.clear()
 
 
@@ -46,7 +48,7 @@ def _selected(context: Any) -> Iterator[Preview]:
     )
 
 
-def _batch(shader: Any, lines: sketch.Lines) -> Any:
+def batch_of(shader: Any, lines: sketch.Lines) -> Any:
     # Doubles would be read as floats, and drawn in the wrong place without an error.
     colors = np.broadcast_to(lines.colors, (len(lines.segments), 2, 4))
     content: Any = {
@@ -101,7 +103,7 @@ def _batches_of(preview: Preview, shader: Any) -> list[tuple[Any, float]]:
         except MusterError:
             # A frame that needs probing, which drawing must not do.
             drawn = []
-        _batches[uid] = (source, [(_batch(shader, d), d.width) for d in drawn if len(d.segments)])
+        _batches[uid] = (source, [(batch_of(shader, d), d.width) for d in drawn if len(d.segments)])
     return _batches[uid][1]
 
 
@@ -132,20 +134,27 @@ def on_screen(context: Any, positions: Array) -> tuple[Array, Array]:
     return seen, (np.stack((x[seen], y[seen]), axis=1) / w[seen, None] + 1) / 2 * size
 
 
+@lru_cache(maxsize=4)
+def _short_names(player: Any, prefix: str) -> list[str]:
+    return [each.removeprefix(f"{prefix} ") for each in player.unit_names(prefix)]
+
+
 def draw_numbers() -> None:
     """Draw unit and slot numbers beside the units of the selected formations."""
     context: Any = bpy.context
     scale = context.preferences.system.ui_scale
     for preview in _selected(context):
         formation = preview.obj.muster
-        wanted = (formation.show_units, formation.show_numbers)
+        wanted = (formation.show_names, formation.show_units, formation.show_numbers)
         if not (any(wanted) and preview.shown and preview.poses and preview.frame is not None):
             continue
         units, pixels = on_screen(context, preview.poses.positions)
         present = spread(preview.poses.presence, preview.shown.count)[units] > 0.5
         units, pixels = units[present], pixels[present]
         # One label to a patch of screen keeps them readable, and few.
-        patch = np.array([8 * len(str(preview.shown.count)) * sum(wanted) ** 1.5, 14]) * scale
+        names = _short_names(preview.shown, preview.obj.name) if wanted[0] else []
+        letters = len(str(preview.shown.count)) * sum(wanted) ** 1.5
+        patch = np.array([8 * max(letters, max(map(len, names[:50]), default=0) * 0.7), 14]) * scale
         patch *= 3 if len(units) > _MOST_NUMBERS else 1
         cells = (pixels // patch).astype(int) @ (1, 10_000)
         slots = preview.shown.view.slot_numbers(preview.frame)
@@ -154,7 +163,8 @@ def draw_numbers() -> None:
         blf.enable(0, blf.SHADOW)
         blf.shadow(0, 3, 0, 0, 0, 0.9)
         for at in np.unique(cells, return_index=True)[1][:_MOST_NUMBERS]:
-            numbers = itertools.compress((units[at], slots[units[at]]), wanted)
+            own = (names and names[units[at]], units[at], slots[units[at]])
+            numbers = itertools.compress(own, wanted)
             blf.position(0, pixels[at, 0] + 6 * scale, pixels[at, 1] + 6 * scale, 0)
             blf.draw(0, " \u2192 ".join(map(str, numbers)))
         blf.disable(0, blf.SHADOW)

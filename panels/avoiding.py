@@ -14,7 +14,7 @@ class MUSTER_PT_keep_apart(widgets.AddedPanel):
         layout.row().prop(formation, "keep_apart", expand=True, text=" ")
         if preview and preview.player:
             is_on, why = preview.player.view.keeps_apart
-            if formation.keep_apart == "auto":
+            if formation.keep_apart == "auto" or formation.limits_settings.drill:
                 widgets.message(layout, f"{'On' if is_on else 'Off'}: {why}", "INFO")
         widgets.rows(layout, formation, ("unit_radius", "unit_length", "priority", "show_detours"))
 

@@ -137,6 +137,8 @@ def _timing_tab(layout: Any, cue: Any, index: int, preview: Preview | None) -> N
         _seed(layout, cue, cue.stagger and cue.stagger_order == "random")
     if cue.locked or cue.phase != "show" or is_shown(formation, "check"):
         widgets.rows(layout, cue, ("phase", "locked"))
+    if late := len(store.read(cue, cue.PARAMS["step_offs"])) // 2:
+        widgets.figure(layout, "Step-Offs", f"{late} late")
     if body := widgets.section(layout, "Morph"):
         widgets.rows(body, cue, ("way", "lift", "bow", "falloff", "falloff_object"))
     has_groups = formation.role_list or formation.selection_list or store.is_for_some(cue)
@@ -154,6 +156,8 @@ def _look(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
     if cue.kind == "text" and cue.reuse == "none":
         _letters(layout, cue)
     widgets.rows(layout, cue, (*["dark"] * bool(index), "unit_scale", "facing", "facing_angle"))
+    if cue.notes or is_shown(cue.id_data.muster, "drill"):
+        widgets.rows(layout, cue, ("notes",))
 
 
 def _letters(layout: Any, cue: Any) -> None:
