@@ -54,9 +54,13 @@ def cue_defaults(obj: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     )
 
 
-def step_offs(cue: Listed) -> dict[int, float]:
+def _stored(cue: Listed) -> dict[int, float]:
     item = cue.id_data.muster.cue_list[cue.index]
     return step_offs_in(store.read(item, item.PARAMS["step_offs"]))
+
+
+def step_offs(cue: Listed) -> dict[int, float]:
+    return {unit: counts for unit, counts in _stored(cue).items() if counts}
 
 
 def step_off(edit: store.Edit, cue: Listed, units: Any, counts: Any) -> None:
@@ -71,9 +75,10 @@ def step_off(edit: store.Edit, cue: Listed, units: Any, counts: Any) -> None:
         raise validation.wrong("counts", counts, f"fewer than the {most:g} of {laid.label}")
     # Partners take the images of these.
     partners = [] if laid.partners is None else np.setdiff1d(laid.partners[chosen], -1).tolist()
-    own = dict.fromkeys(partners, 0.0) | dict.fromkeys(chosen.tolist(), counts)
+    own = {unit: k for unit, k in _stored(cue).items() if unit not in {*partners, *chosen}}
+    own |= dict.fromkeys(chosen.tolist() if counts else (), counts)
     item = edit.obj.muster.cue_list[cue.index]
-    edit.set(item, {"step_offs": as_pairs(step_offs(cue) | own)})
+    edit.set(item, {"step_offs": as_pairs(own)})
 
 
 def needed_venue(scene: Any) -> Venue:

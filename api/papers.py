@@ -51,13 +51,13 @@ def _papers(reading: Reading, changed: Any) -> Papers:
     obj, player, changed = reading.obj, reading.player, validation.checked(CHANGED, changed)
     if changed and not obj.muster.approval_vault:
         raise MusterError(f"{obj.name} has not been approved. Call approve() first")
-    scene, sets, snapshot = scene_of(obj), sets_of(player.plan), player.snapshot
+    scene, sets, snapshot = scene_of(obj), sets_of(player), player.snapshot
     motion, cues = motion_at(reading, player.view.started), obj.muster.cue_list
     venue = None if snapshot.limits.aircraft else venue_of(scene)
     is_counted, tempo = bool(venue or snapshot.limits.drill), tempo_of(scene)
     wanted = np.ones((len(sets), motion.count), bool)
     if changed:
-        wanted = finish(changed_rows(player.plan, sets)).take(motion.unit_numbers, 1, mode="clip")
+        wanted = finish(changed_rows(player, sets)).take(motion.unit_numbers, 1, mode="clip")
     return Papers(
         obj.name,
         motion.unit_names(obj.name),

@@ -233,6 +233,12 @@ class Editor:
             **self._pick(({"mirror": True}, away, {"facing_angle": self._between(-3, 3)}))
         )
 
+    def march_by_counts(self):
+        formation = self._formation()
+        bpy.context.scene.muster.set_venue(self._pick(("college", "stage", None)))
+        formation.set_limits(self._pick(("marching", "marching", "none")))
+        formation.add_cue("ring", self._frame()).step_off([0], self._between(0, 3))
+
     def retime(self):
         if self._random.random() < 0.5:
             self._formation().scale_timing(self._between(0.5, 1.6))

@@ -13,7 +13,7 @@ import blender
 from environment import PROJECT, pure_packages, python_with, say
 
 _PYTEST = "pytest==9.2.0"
-_TOOLS = (_PYTEST, "hypothesis", "scipy", "fake-bpy-module-4.3")
+_TOOLS = (_PYTEST, "hypothesis", "scipy", "pypdf", "fake-bpy-module-4.3")
 _SEEN = [PROJECT.parent / "shared"]
 
 
@@ -63,7 +63,7 @@ def main() -> int:
     # All that they need is installed first, so that no two lanes do that at once.
     python = _python(options.old_numpy)
     if "blender" in halves:
-        packages = pure_packages(python, _PYTEST)
+        packages = pure_packages(python, _PYTEST, "pypdf")
         blender.set_up(options.debian)
     if options.lanes > 1:
         return int(bool(_in_lanes(halves, options, rest)))

@@ -81,7 +81,7 @@ def count_findings(
     """Those of the sets that are marched between two frames."""
     limits, plan, found = subject.limits, subject.player.plan, list[Finding]()
     has_strides, venue = limits.drill and limits.max_stride, None if limits.aircraft else venue
-    for each in sets_of(plan) if (has_strides or venue) and subject.count else ():
+    for each in sets_of(subject.player) if (has_strides or venue) and subject.count else ():
         if each.frame >= frames[0] and (each.since < frames[1] or each.number == 1):
             tempo, metres = plan.snapshot.tempo, subject.playback.metres
             move = yield from move_into(subject.motion, each, tempo, metres)
@@ -93,7 +93,7 @@ def count_findings(
 
 def name_counts(findings: Sequence[Finding], player: Player) -> None:
     """Say in which set and on which count a drill's findings are."""
-    sets = sets_of(player.plan) if findings else []
+    sets = sets_of(player) if findings else []
     for finding in findings:
         when = set_and_count(sets, player.snapshot.tempo, finding.frame or 0)
         finding.message = finding.message.replace(". Worst on frame", f", {when}. Worst on frame")

@@ -19,7 +19,7 @@ from .sets import DrillSet
 STILL = 1e-3
 
 
-class Leg(NamedTuple):
+class MarchedLeg(NamedTuple):
     """Some counts of one unit, with an even stride. They are rows of a `Move`."""
 
     first: int
@@ -46,7 +46,7 @@ class Move(NamedTuple):
         steps = np.linalg.norm(np.diff(self.places[..., :2], axis=0), axis=2)
         return np.asarray(steps / np.diff(self.counts).clip(1e-9)[:, None])
 
-    def legs(self, unit: int, tolerance: float) -> list[Leg]:
+    def legs(self, unit: int, tolerance: float) -> list[MarchedLeg]:
         """Few legs, which are within so many metres of the unit on every count."""
         way, counts = self.places[:, unit, :2], self.counts
         steps = np.linalg.norm(np.diff(way, axis=0), axis=1)
@@ -63,7 +63,7 @@ class Move(NamedTuple):
                 waiting += [(first, corner), (corner, last)]
             else:
                 stride = steps[first:last].sum() / span * (steps[first] >= STILL)
-                legs.append(Leg(first, last, float(stride)))
+                legs.append(MarchedLeg(first, last, float(stride)))
         return sorted(legs)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.tempo import Tempo
+from ..motion.player import Player
 from ..plan.cues.planned_cue import PlannedCue
-from ..plan.plan import Plan
 
 # In counts: arrivals that are nearer than this are one.
 _SAME = 0.01
@@ -43,8 +43,9 @@ def _arrivals(cue: PlannedCue) -> set[float]:
     return {cue.end, *(cue.morph.frame_after(cue.settings.duration + each) for each in earlier)}
 
 
-def sets_of(plan: Plan) -> list[DrillSet]:
+def sets_of(player: Player) -> list[DrillSet]:
     """Where a route or an order ends is a set too."""
+    plan = player.plan
     (first, *cues), tempo = plan.timeline.started(), plan.snapshot.tempo
     ends = [plan.course.order_frames(at)[1] for at in range(len(plan.snapshot.orders))]
     ends += [each.rests_from for each in plan.all_courses()]

@@ -77,10 +77,11 @@ def _drill(show: _Chunks, sheets: list[_Chunks]) -> DrillFile:
     names, sections = (
         (_texts(show.get(e, b"")) + [""] * count)[:count] for e in (b"LABL", b"INST")
     )
+    titles = [_texts(each.get(b"NAME", b""))[0] for each in marched]
     return DrillFile(
         names,
         ["" if each == "default" else each for each in sections],
-        [_texts(each.get(b"NAME", b""))[0] for each in marched],
+        [f"Sheet {each}" if each[:1].isdigit() else each for each in titles],
         [""] * len(marched),
         [0, *beats[:-1]],
         places,

@@ -95,7 +95,7 @@ def read(data: bytes, name: str, venue: Venue | None) -> DrillFile:
         texts("name", players),
         texts("section", players),
         [
-            f"Set {each}" if _NUMBERED.fullmatch(each) and each[0].isdigit() else each
+            f"Page {each}" if _NUMBERED.fullmatch(each) and each[0].isdigit() else each
             for each in texts(by, sets)
         ],
         texts("notes", sets),

@@ -69,6 +69,8 @@ def _drill(tables: dict[str, list[Any]]) -> DrillFile:
 def read(data: bytes) -> DrillFile:
     needed = ("beats", "pages", "marchers", "marcher_pages", "field_properties")
     wanted = {*needed, "measures", "utility", "pathways", "midsets"}
+    if len(data) % 512:
+        raise MusterError("it is cut short")
     try:
         with closing(sqlite3.connect(":memory:")) as base:
             # In memory there is no log to write ahead to, which these two bytes may ask for.

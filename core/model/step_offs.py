@@ -9,7 +9,8 @@ from ..base.errors import MusterError
 
 
 def as_pairs(step_offs: Mapping[int, float]) -> Array:
-    return np.array([each for each in sorted(step_offs.items()) if each[1]], float).ravel()
+    """A 0 keeps a unit from waiting as its mirror image does."""
+    return np.array(sorted(step_offs.items()), float).ravel()
 
 
 def step_offs_in(numbers: Array) -> dict[int, float]:

@@ -7,13 +7,13 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.work import Work
 from ..drill.sets import DrillSet
+from ..motion.player import Player
 from ..plan import approving
-from ..plan.plan import Plan
 
 
-def changed_rows(plan: Plan, sets: Sequence[DrillSet]) -> Work[Array]:
+def changed_rows(player: Player, sets: Sequence[DrillSet]) -> Work[Array]:
     """(sets, n). A dot that has moved also changes the way out of it."""
-    differences = yield from approving.differences(plan)
+    differences = yield from approving.differences(plan := player.plan)
     changed, cues = np.zeros((len(sets), plan.count), bool), plan.timeline.started()
     frames = np.array([each.frame for each in sets])
 

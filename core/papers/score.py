@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.tempo import Tempo
-from ..drill.routine import Leg, Move
+from ..drill.routine import MarchedLeg, Move
 from ..drill.venue import Venue, step_size
 
 # In steps of a venue, and in metres without one: how far a leg may be from the real way.
@@ -81,7 +81,7 @@ class Papers:
         side = (self.venue.sides if self.venue else ("-X", "+X"))[degrees > 0]
         return {0: "Front", 90: side, 180: "Back"}.get(abs(degrees), f"{abs(degrees)}° to {side}")
 
-    def _stride(self, move: Move, unit: int, leg: Leg) -> str:
+    def _stride(self, move: Move, unit: int, leg: MarchedLeg) -> str:
         if not self.is_counted:
             way = float(np.linalg.norm(move.places[-1, unit] - move.places[0, unit]))
             return f"{way:.2f} m" if way >= 0.005 else "Hold"
@@ -98,7 +98,8 @@ class Papers:
             counts = f"{first:g}-{last:g}" if first < last else f"{last:g}"
             what = "dot" if leg is legs[-1] else "via" if leg.stride else "hold"
             # On a set's last count, a unit may already turn for the next.
-            row = (leg.first + leg.last + 1) // 2 if leg.stride and self.is_counted else leg.last
+            turns = move.turns[leg.first + 1 : leg.last, unit][-2:]
+            row = leg.last - int(len(turns) == 2 and abs(turns[1] - turns[0]) < 1e-3)
             is_seen = move.is_seen[leg.last, unit]
             found.append(
                 Told(

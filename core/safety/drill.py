@@ -16,10 +16,12 @@ from ..model.vias import Via, as_numbers, vias_in
 from ..motion.player import Player
 from ..motion.world_poses import WorldPoses
 from ..plan.cues.planned_cue import PlannedCue
-from .drill_ways import Floor, Search
+from .drill_ways import Floor, Search, WayEdit
 from .editable import Editable
 
-_MOST_PLAYERS, _MOST_COUNTS, _ROUNDS, _MOST_NOTED = 2000, 256, 3, 20
+_MOST_PLAYERS, _MOST_COUNTS, _MOST_NOTED = 2000, 256, 20
+# A search is tried again with other luck, unless it has left this many collisions.
+_SEARCHES, _HOPELESS = 3, 12
 # Far from every field: where those are put who are not seen.
 _AWAY = 1e4
 
@@ -42,13 +44,28 @@ def _places(player: Player, frames: Array, row: int) -> Work[Array]:
     return np.where(np.isnan(places), away, places)
 
 
-def _times(cue: PlannedCue) -> tuple[Array, Array, Array]:
-    """Its frames on each half count and at its ends, their counts, and the rows of whole ones."""
+def _is_even(player: Player, own: PlannedCue) -> bool:
+    """Whether all go straight from each count to the next."""
+    cues, snapshot = player.plan.timeline.started()[1:], player.snapshot
+    is_plain = all(
+        cue.spec.beats
+        and cue.settings.easing == "linear"
+        and not cue.settings.stagger
+        and all(each.settings.way == "straight" for each in cue.spec.shapes)
+        for cue in cues
+        if cue.start < own.end and cue.end > own.start
+    )
+    return is_plain and not (snapshot.route or any(True for _ in snapshot.all_behaviors))
+
+
+def _times(cue: PlannedCue, is_even: bool) -> tuple[Array, Array, Array]:
+    """Frames within its counts and at its ends, those counts, and the rows of whole ones."""
     tempo = cue.snapshot.tempo
     first, last = tempo.beat_at(cue.start), tempo.beat_at(cue.end)
-    halves = np.arange(np.floor(2 * first + 0.02) + 1, np.ceil(2 * last - 0.02)) / 2
-    frames = np.array([cue.start, *map(tempo.frame_of, halves.tolist()), cue.end])
-    return frames, np.r_[first, halves, last] - first, np.flatnonzero(halves % 1 == 0) + 1
+    parts = 1 if is_even else 4
+    beats = np.arange(np.floor(parts * first + 0.02) + 1, np.ceil(parts * last - 0.02)) / parts
+    frames = np.array([cue.start, *map(tempo.frame_of, beats.tolist()), cue.end])
+    return frames, np.r_[first, beats, last] - first, np.flatnonzero(beats % 1 == 0) + 1
 
 
 def _goes_straight(cue: PlannedCue) -> Array:
@@ -87,7 +104,7 @@ class _Morph:
 
     def __init__(self, show: Editable, player: Player, cue: PlannedCue) -> None:
         self._show, self._player, self._cue = show, player, cue
-        self._frames, self._counts, self._whole = _times(cue)
+        self._frames, self._counts, self._whole = _times(cue, _is_even(player, cue))
         self._passed = np.array(list(map(cue.morph.passed, self._frames.tolist())))
         self._turn = cue.anchor(cue.rest_frame).matrix[:3, :3]
         self._starts = cue.arrivals().positions
@@ -98,7 +115,7 @@ class _Morph:
         late = min(self._passed[row], 0.99 * frames)
         return np.asarray(morph.eased(((self._passed - wait - late) / (frames - late)).clip(0, 1)))
 
-    def floor(self) -> Work[Floor]:
+    def floor(self, may_swap: bool) -> Work[Floor]:
         cue, player, playback = self._cue, self._player, self._show.playback()
         everyone = []
         for row, each in enumerate([player, *self._show.other_drills()]):
@@ -109,6 +126,8 @@ class _Morph:
         # What the user, or an earlier run, has given a way keeps it.
         free[cue.vias.units if cue.vias else []] = False
         free &= True if cue.morph.counts_waited is None else cue.morph.counts_waited == 0
+        if cue.partners is not None:
+            free &= np.where(cue.partners < 0, True, free[cue.partners])
         is_in_unison = not any(np.ndim(each) for each in cue.morph.common_schedule)
         speed = limits.max_speed_xy * np.diff(self._frames) / cue.snapshot.fps
         stride = np.minimum(
@@ -123,7 +142,7 @@ class _Morph:
             places,
             np.pad(free, more),
             free & is_in_unison,
-            np.pad(_swap_groups(cue, free), more, constant_values=-1),
+            np.pad(_swap_groups(cue, free & may_swap), more, constant_values=-1),
             partners,
             ways,
             cache(self._shares),
@@ -154,6 +173,15 @@ class _Morph:
             for row, point in edit.vias:
                 vias.append(self._via(unit, row, point, search, goals))
                 notes.append(f"{names[unit]} passes a via on count {self._counts[row]:.4g}")
+        for unit, edit in search.edits.items() if cue.partners is not None else ():
+            # A partner without one of its own would take the image.
+            if cue.partners is not None and (partner := int(cue.partners[unit])) >= 0:
+                late = {partner: 0.0} | late if edit.waits else late
+                if edit.vias and not any(partner in via.units for via in vias):
+                    # A via on its own way. If it steps off late, the via holds it back instead.
+                    row = search.edits.get(partner, WayEdit()).waits or edit.vias[0][0]
+                    vias.append(self._via(partner, row, search.places[row, partner], search, goals))
+                    late.pop(partner, None)
         notes = [f"{cue.label}: {each}" for each in notes]
         if notes:
             self._show.swap(cue.spec, search.swaps)
@@ -161,7 +189,15 @@ class _Morph:
         return notes
 
 
-def _mend(show: Editable, name: str) -> Work[list[str]]:
+def _best(floor: Floor) -> Work[Search]:
+    searches = list[Search]()
+    while len(searches) < _SEARCHES and all(0 < each.left < _HOPELESS for each in searches):
+        searches.append(Search(floor, len(searches)))
+        yield from searches[-1].run()
+    return min(searches, key=lambda each: each.left)
+
+
+def _mend(show: Editable, name: str, may_swap: bool) -> Work[list[str]]:
     """Go through the cues in time order, since a swap changes the ways that come after it."""
     notes, player = list[str](), show.player()
     for number in range(1, len(player.plan.timeline.started())):
@@ -170,7 +206,7 @@ def _mend(show: Editable, name: str) -> Work[list[str]]:
         if player.is_frozen(cue.start + 1) or not 1 < counts <= _MOST_COUNTS or cue.spec.kind.plays:
             continue
         morph = _Morph(show, player, cue)
-        yield from (search := Search((yield from morph.floor()))).run()
+        search = yield from _best((yield from morph.floor(may_swap)))
         if own := morph.apply(search, player.unit_names(name)):
             notes, player = notes + own, show.player()
     return notes
@@ -185,7 +221,7 @@ def _help(finding: Finding, player: Player) -> str:
         return "it only changes ways. Move the sets, or give the move more counts"
     pair = list(finding.units[:2])
     needed = player.snapshot.limits.min_distance or 2 * player.snapshot.bodies.largest_radius
-    sets, frame = sets_of(player.plan), finding.frame or 0
+    sets, frame = sets_of(player), finding.frame or 0
     own = next((each for each in sets if each.frame >= frame - 1e-3), sets[-1])
     ends = [player.frame_at(each).positions[pair] for each in (own.since, own.frame)]
     for number, (one, other) in zip((max(own.number - 1, 1), own.number), ends, strict=True):
@@ -211,14 +247,15 @@ def make_safe(show: Editable, name: str) -> Work[Report]:
         raise MusterError(
             f"Make Safe takes drills of up to {_MOST_PLAYERS:,} players", "over_limit"
         )
-    end = sets_of(player.plan)[-1].frame
+    end = sets_of(player)[-1].frame
     if end > show.playback().last + 1e-6:
         show.play_to(end)
         notes.append(f"The scene now ends on frame {np.ceil(end / show.playback().step):g}")
     report = yield from show.check()
-    for _ in range(_ROUNDS):
+    # A second round is for cues that overlap. Its swaps would spoil the later vias.
+    for may_swap in (True, False):
         collides = any(each.code in ("distance", "overlap") for each in report.errors)
-        if not (collides and (own := (yield from _mend(show, name)))):
+        if not (collides and (own := (yield from _mend(show, name, may_swap)))):
             break
         notes += own
         report = yield from show.check()

@@ -46,6 +46,42 @@ class Face:
         font.save(written, reorderTables=None)
         return written.getvalue()
 
+    @property
+    def has_cubic_outlines(self) -> bool:
+        return "glyf" not in self._font
+
+    def part(self, characters: set[str], family: str) -> "Face":
+        """A TrueType font of some of its characters, without shaping."""
+        font, shapes = self._font, {}
+        glyphs, names = font.getGlyphSet(), font.getBestCmap()
+        own = {ord(each): names[ord(each)] for each in sorted(characters & self.characters)}
+        for name in dict.fromkeys([".notdef", *own.values()]):
+            pen = library("fontTools.pens.ttGlyphPen").TTGlyphPen(None)
+            glyphs[name].draw(library("fontTools.pens.cu2quPen").Cu2QuPen(pen, 1, True))
+            shapes[name] = pen.glyph()
+        metrics = {name: font["hmtx"][name] for name in shapes}
+        return _built(font["head"].unitsPerEm, own, shapes, metrics, family)
+
+
+def _built(
+    em: int,
+    names: Mapping[int, str],
+    shapes: Mapping[str, Any],
+    metrics: Mapping[str, tuple[int, int]],
+    family: str,
+) -> Face:
+    builder = library("fontTools.fontBuilder").FontBuilder(em, isTTF=True)
+    builder.setupGlyphOrder(list(shapes))
+    builder.setupCharacterMap(names)
+    builder.setupGlyf(shapes)
+    builder.setupHorizontalMetrics(metrics)
+    builder.setupHorizontalHeader(ascent=em, descent=-em // 4)
+    builder.setupNameTable({"familyName": family, "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost(keepGlyphNames=False)
+    builder.save(written := io.BytesIO())
+    return Face(written.getvalue(), family)
+
 
 def face_of(data: bytes, family: str) -> Face | None:
     """None for a font that only Blender reads, such as one of Type 1."""
@@ -59,7 +95,6 @@ def face_of(data: bytes, family: str) -> Face | None:
 
 def face_from(glyphs: Mapping[str, tuple[Sequence[Array], float]], family: str) -> Face:
     """A font of these characters, each with its (n, 3) outlines and its advance, in ems."""
-    builder = library("fontTools.fontBuilder").FontBuilder(_EM, isTTF=True)
     shapes, metrics = {}, {}
     for character, (loops, advance) in {"\0": ((), 0.5), **glyphs}.items():
         pen = library("fontTools.pens.ttGlyphPen").TTGlyphPen(None)
@@ -71,16 +106,8 @@ def face_from(glyphs: Mapping[str, tuple[Sequence[Array], float]], family: str) 
             pen.closePath()
         name, left = f"u{ord(character):X}", min((loop[:, 0].min() for loop in loops), default=0)
         shapes[name], metrics[name] = pen.glyph(), (max(round(advance * _EM), 0), round(left * _EM))
-    builder.setupGlyphOrder(list(shapes))
-    builder.setupCharacterMap({ord(character): f"u{ord(character):X}" for character in glyphs})
-    builder.setupGlyf(shapes)
-    builder.setupHorizontalMetrics(metrics)
-    builder.setupHorizontalHeader(ascent=_EM, descent=-_EM // 4)
-    builder.setupNameTable({"familyName": family, "styleName": "Regular"})
-    builder.setupOS2()
-    builder.setupPost(keepGlyphNames=False)
-    builder.save(written := io.BytesIO())
-    face = Face(written.getvalue(), family)
+    names = {ord(character): f"u{ord(character):X}" for character in glyphs}
+    face = _built(_EM, names, shapes, metrics, family)
     face.height = 1.0
     return face
 

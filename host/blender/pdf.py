@@ -23,7 +23,7 @@ def _printable(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(kept))
 
 
-class Document:
+class PdfFile:
     """It takes a font in when a text first needs that."""
 
     def __init__(self, title: str, folder: Path) -> None:
@@ -39,6 +39,7 @@ class Document:
         self._pdf.set_title(_printable(title))
         self._pdf.set_creator("Muster")
         self._folder, self._faces = folder, [own := next(fonts.fallbacks())]
+        self._parts: dict[tuple[fonts.Face, str], fonts.Face] = {}
         self._take_in(own)
         self.width = lru_cache(maxsize=100_000)(self._width)
 
@@ -56,6 +57,11 @@ class Document:
                     raise MusterError(
                         f"{text!r} cannot be printed: no font has U+{ord(letter):04X}"
                     )
+                if face.has_cubic_outlines:
+                    # Not every reader can take the text of such a font out of a PDF again.
+                    if (face, text) not in self._parts:
+                        self._parts[face, text] = face.part({*text}, f"Part{len(self._parts)}")
+                    face = self._parts[face, text]
                 if (found := face) not in self._faces:
                     self._faces.append(face)
                     self._take_in(face)
@@ -114,6 +120,6 @@ class Document:
 
 
 @contextmanager
-def document(title: str) -> Iterator[Document]:
+def document(title: str) -> Iterator[PdfFile]:
     with tempfile.TemporaryDirectory() as folder:
-        yield Document(title, Path(folder))
+        yield PdfFile(title, Path(folder))

@@ -191,7 +191,8 @@ class MorphTiming:
             return None
         counts[list(own)] = list(own.values())
         if cue.partners is not None:
-            counts = np.where((counts == 0) & (cue.partners >= 0), counts[cue.partners], counts)
+            follows = ~np.isin(np.arange(len(counts)), list(own)) & (cue.partners >= 0)
+            counts = np.where(follows, counts[cue.partners], counts)
         return np.asarray(counts * cue.moves)
 
     @cached_property

@@ -1,6 +1,7 @@
 """The ways of the units that a cue leads through points."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,16 +33,17 @@ def _curvatures(knots: Array) -> Array:
     return np.linalg.solve(left, right)
 
 
-def _weights(knots: Array, shares: Array, has_corners: bool) -> Array:
-    """(s, k): each inner knot's part in straight legs or the smoothest curve, at (s,) shares."""
-    at = np.searchsorted(knots, shares).clip(1, len(knots) - 1)
-    step, same, bends = knots[at] - knots[at - 1], np.eye(len(knots)), _curvatures(knots)
-    bends = bends * (not has_corners)
-    late = ((shares - knots[at - 1]) / step).clip(0, 1)[:, None]
-    bent = ((1 - late) ** 3 - 1 + late) * bends[at - 1] + (late**3 - late) * bends[at]
-    return np.asarray((1 - late) * same[at - 1] + late * same[at] + bent * step[:, None] ** 2 / 6)[
-        :, 1:-1
-    ]
+def _off_the_way(knots: Array, shifts: Array, bends: Array, shares: Array) -> Array:
+    """(m, 3) points of cubic splines at (m,) shares.
+
+    Each has (m, k) knots, with (m, k, 3) values and second slopes on those.
+    """
+    rows, at = np.arange(len(knots)), (knots < shares.clip(1e-12, 1)[:, None]).sum(1)
+    step = (knots[rows, at] - knots[rows, at - 1])[:, None]
+    late = ((shares - knots[rows, at - 1])[:, None] / step).clip(0, 1)
+    bent = ((1 - late) ** 3 - 1 + late) * bends[rows, at - 1] + (late**3 - late) * bends[rows, at]
+    straight = (1 - late) * shifts[rows, at - 1] + late * shifts[rows, at]
+    return np.asarray(straight + bent * step**2 / 6)
 
 
 def plain_way(cue: "PlannedCue", old: Array, new: Array, frame: float) -> _Plain:
@@ -86,8 +88,21 @@ class ViaWays:
             self._bundle(self.units[which.ravel() == at], np.flatnonzero(own).tolist())
             for at, own in enumerate(sets[:-1].T)
         ]
+        self._which, self._points = which.ravel(), np.array([via.point for via in vias])
+        self._knots, self._indices, self._bending = self._as_rows()
         shifts = self._shifts(self._at_rest)
-        self._bundles = [self._evened(each, shifts) for each in self._bundles]
+        self._bundles = [self._evened(at, shifts) for at in range(len(self._bundles))]
+
+    def _as_rows(self) -> tuple[Array, Array, Array]:
+        """For each bundle: knots, the via on each or -1, and what gives their second slopes."""
+        shape = len(self._bundles), max((len(each.knots) for each in self._bundles), default=2)
+        knots, indices = np.full(shape, 2.0), np.full(shape, -1)
+        bending = np.zeros((*shape, shape[1]))
+        for at, (_, vias, own, _) in enumerate(self._bundles):
+            knots[at, : len(own)], indices[at, 1 : len(own) - 1] = own, vias
+            if not self._has_corners:
+                bending[at, : len(own), : len(own)] = _curvatures(own)
+        return knots, indices, bending
 
     def _bundle(self, units: Array, indices: list[int]) -> _Bundle:
         """Those with a time go in its order, and the others after the one that was added before."""
@@ -113,26 +128,44 @@ class ViaWays:
 
     def _shifts(self, plain: _Plain) -> Array:
         """(vias, 3): how far each takes its units off their plain ways."""
-        sums, counts = np.zeros((len(self._vias), 3)), np.zeros(len(self._vias))
-        for units, indices, knots, _ in self._bundles:
-            sums[indices] += [plain(units, share).sum(0) for share in knots[1:-1].tolist()]
-            counts[indices] += len(units)
-        return np.asarray(
-            np.array([via.point for via in self._vias]) - sums / counts.clip(1)[:, None]
-        )
+        rows, knots = np.nonzero(self._indices[self._which] >= 0)
+        which, sums = self._which[rows], np.zeros((len(self._vias), 3))
+        indices = self._indices[which, knots]
+        np.add.at(sums, indices, plain(self.units[rows], self._knots[which, knots]))
+        counts = np.bincount(indices, minlength=len(sums)).clip(1)
+        return np.asarray(self._points - sums / counts[:, None])
 
-    def _evened(self, bundle: _Bundle, shifts: Array) -> _Bundle:
-        if any(self._vias[at].at for at in bundle.vias):
+    def _offsets(self, bundles: Array, shifts: Array, shares: Array) -> Array:
+        """(m, 3): how far some (m,) bundles are off their plain ways, at (m,) shares."""
+        own = np.r_[shifts, np.zeros((1, 3))][self._indices]
+        bends = self._bending @ own
+        return _off_the_way(self._knots[bundles], own[bundles], bends[bundles], shares)
+
+    def _evened(self, at: int, shifts: Array) -> _Bundle:
+        bundle = self._bundles[at]
+        if any(self._vias[each].at for each in bundle.vias):
             return bundle
         coarse = _SAMPLES[:: 16 if self._cue.way or self._is_arched else 512]
         middles = np.array(
             [self._at_rest(bundle.units, share).mean(0) for share in coarse.tolist()]
         )
         line = columns(*(np.interp(_SAMPLES, coarse, axis) for axis in middles.T))
-        gone = arc_lengths(
-            line + _weights(bundle.knots, _SAMPLES, self._has_corners) @ shifts[bundle.vias]
-        )
+        if self._has_corners and len(coarse) == 2:
+            # Its knots are by the lengths of its legs already.
+            return bundle
+        gone = arc_lengths(line + self._offsets(np.full(len(line), at), shifts, _SAMPLES))
         return bundle._replace(lengths=gone / gone[-1]) if gone[-1] > 1e-9 else bundle
+
+    @cached_property
+    def _even(self) -> list[tuple[int, Array]]:
+        return [(at, e.lengths) for at, e in enumerate(self._bundles) if e.lengths is not None]
+
+    @cached_property
+    def _late(self) -> tuple[Array, Array]:
+        """For each bundle: the share that it waits for, and the knot by which it has caught up."""
+        waits = np.array([self._waits[each.units[0]] for each in self._bundles])
+        waits = self._cue.morph.eased(waits.clip(max=1 - _CLOSEST)).clip(max=1 - 1e-3) * (waits > 0)
+        return waits, np.where(self._knots > waits[:, None] + 1e-6, self._knots, 2).min(1)
 
     @property
     def _is_arched(self) -> bool:
@@ -140,20 +173,16 @@ class ViaWays:
         return bool(own.lift(frame) or own.bow(frame))
 
     def _places(self, plain: _Plain, shifts: Array, time: float) -> Array:
-        places, eased = np.empty((len(self.units), 3)), float(self._cue.morph.eased(time))
-        for units, indices, knots, gone in self._bundles:
-            share = (
-                float(np.interp(eased, gone, _SAMPLES))
-                if gone is not None and 0 < eased < 1
-                else eased
-            )
-            if wait := float(self._cue.morph.eased(min(self._waits[units[0]], 1 - _CLOSEST))):
-                # A late step-off shortens the time for the leg that it falls in.
-                caught_up = knots[knots > wait + 1e-6][0]
-                share = float(np.interp(share, [wait, caught_up, 2], [0, caught_up, 2]))
-            off = _weights(knots, np.array([share]), self._has_corners) @ shifts[indices]
-            places[np.searchsorted(self.units, units)] = plain(units, share) + off
-        return places
+        eased = float(self._cue.morph.eased(time))
+        shares = np.full(len(self._bundles), eased)
+        for at, gone in self._even if 0 < eased < 1 else ():
+            shares[at] = np.interp(eased, gone, _SAMPLES)
+        if self._waits.any():
+            waits, caught_up = self._late
+            hurried = (shares - waits).clip(0) / (caught_up - waits) * caught_up
+            shares = np.where((waits > 0) & (shares < caught_up), hurried, shares)
+        offsets = self._offsets(np.arange(len(shares)), shifts, shares)
+        return np.asarray(plain(self.units, shares[self._which]) + offsets[self._which])
 
     def led(self, positions: Array, old: Array, new: Array, frame: float) -> Array:
         """The (n, 3) positions on a frame, with its own units on their ways from `old` to `new`."""
