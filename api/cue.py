@@ -174,7 +174,10 @@ class Cue(Listed, Timed):
     def place(self, unit: int | str, place: str) -> None:
         """Nudge a unit to a place in the venue's words. Either of its two phrases will do."""
         with store.editing(self._obj) as edit:
-            drill.place(edit, self, unit, place)
+            number, slot = drill.place(edit, self, unit, place)
+        # Or another match would give the dot to someone else.
+        if slot is not None and not any(number in pair for pair in self.swaps):
+            self.pin(number, slot)
 
     def restore_layout(self) -> None:
         """Go back to the layout that Edit Slots has replaced."""

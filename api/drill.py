@@ -107,14 +107,23 @@ def place_of(cue: Listed, unit: Any) -> str:
     return str(needed_venue(scene_of(cue.id_data)).place(*_dot(cue, unit)[1][:2].tolist()))
 
 
-def place(edit: store.Edit, cue: Listed, unit: Any, words: Any) -> None:
+def place(edit: store.Edit, cue: Listed, unit: Any, words: Any) -> tuple[int, int | None]:
+    """Returns the unit's number, and its slot if a match has given it that."""
     scene, (number, now), laid = scene_of(edit.obj), _dot(cue, unit), planned(cue)[1]
     goal = needed_venue(scene).point(validation.checked(p.text("", "").named("place"), words))
     if number not in laid.units:
         raise validation.wrong("unit", unit, f"one of those that {laid.label} moves")
+    is_matched = laid.number and not (laid.reuses or laid.keeps_dots or laid.settings.mirror)
+    own = (
+        laid.slots_of(np.array([number]))
+        if is_matched and laid.settings.assignment != "index"
+        else None
+    )
+    slot = int(own[0][0]) if own else None
     shift = [0 if to is None else to - at for at, to in zip(now, (*goal, None), strict=True)]
     back = laid.anchor(laid.rest_frame, at_hand=False).inverted.matrix[:3, :3]
     touch_ups.touch_up(edit, cue, [number], offset=tuple(back @ shift / metres_of(scene)))
+    return number, slot
 
 
 def add_name_labels(obj: Any, size: Any) -> Any:

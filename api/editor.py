@@ -101,9 +101,13 @@ def playhead(formation: Any) -> float:
     return float(max(scene.frame_current * stretch_of(scene), playback_of(scene).first))
 
 
-def _is_tied(cue: Any) -> bool:
+def _is_on_beat(cue: Any) -> bool:
     link = links.link_of(cue, cue.PARAMS["start"])
-    return cue.trigger not in ("frame", "moment") or bool(link and link.when.event == "beat")
+    return bool(link and link.when.event == "beat")
+
+
+def _is_tied(cue: Any) -> bool:
+    return cue.trigger not in ("frame", "moment") or _is_on_beat(cue)
 
 
 def add_cue(
@@ -134,12 +138,28 @@ def add_cue(
     later = min(
         (span for span in spans if span.start >= start - 1e-3), key=lambda e: e.start, default=None
     )
+    if later and drill.is_drill(obj) and (lacking := start + duration - later.start) > 1e-3:
+        tempo = tempo_of(scene)
+        beats = math.ceil(tempo.beats_between(later.start, later.start + lacking))
+        on_beats = [
+            e for e in spans if e.start >= later.start and _is_on_beat(formation.cue_list[e.at])
+        ]
+        if later in on_beats:
+            with store.editing(obj) as edit:
+                for each in on_beats:
+                    frames = each.start, tempo.after(each.start, beats)
+                    retiming.give_frame(edit, formation.cue_list[each.at], "start", *frames)
+                add_cue(formation, layout, at, settings)
+            play_at_least_to(scene, end_of_morphs(obj))
+            return
     # A cue that is tied to something does not make room.
     is_tied = bool(later and _is_tied(formation.cue_list[later.at]))
     if later and is_tied:
         if later.start - start < 1:
             name = store.display_name(formation.cue_list[later.at])
-            raise MusterError(f"There is no time before {name}, which is tied to its trigger")
+            raise MusterError(
+                f"There is no time before {name}, which is tied to its trigger. Move that"
+            )
         duration = min(duration, later.start - start)
         counts = Beats.of(tempo_of(scene).beats_between(start, start + duration))
         values |= {"duration": counts if drill.is_drill(obj) else duration, "speed": 0}

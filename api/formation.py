@@ -13,7 +13,7 @@ from ..core.motion.world_poses import Sample
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.blender import probe, shapes
-from ..host.blender.scenes import scene_of
+from ..host.blender.scenes import play_at_least_to, scene_of
 from ..host.edits import gaits, timing
 from ..host.live import runtime
 from ..host.read.reading import player_of
@@ -147,6 +147,8 @@ class FormationVerbs:
         )
         index = next(later, last) if cues[last].trigger == "frame" else last
         lists.move(self, "cue", last, index)
+        if drill.is_drill(obj):
+            play_at_least_to(scene_of(obj), editor.end_of_morphs(obj))
         return Cue(obj, (("cue", cues[index].uid),))
 
     def insert_cue(self, layout: str, frame: float | None = None, **settings: Any) -> Cue:

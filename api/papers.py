@@ -1,5 +1,6 @@
 """Coordinate sheets and charts."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from ..core.base.work import finish
 from ..core.drill.routine import moves_of
 from ..core.drill.sets import sets_of
 from ..core.formats.files import write_csv
+from ..core.motion.player import Player
 from ..core.papers import tables
 from ..core.papers.charts import chart_pages
 from ..core.papers.pages import PAPERS
-from ..core.papers.revising import changed_rows
+from ..core.papers.revising import as_printed, changed_rows
 from ..core.papers.score import Papers
 from ..core.papers.sheets import sheet_pages
 from ..core.schema import params as p
@@ -33,7 +35,7 @@ CHANGED = p.toggle(False, "Only what differs from the approval").named("changed"
 PAPER = p.choice("letter", "The size of the pages", {"letter": "US Letter", "a4": "A4"}).named(
     "paper"
 )
-_MOST_ROWS, _MOST_PRINTED, _MOST_PAGES = 1_500_000, 100_000, 5000
+_MOST_ROWS, MOST_PRINTED, _MOST_PAGES = 1_500_000, 100_000, 5000
 
 
 def _path(path: Any, *endings: str) -> Path:
@@ -47,6 +49,11 @@ def _refuse_over(size: int, most: int, what: str) -> None:
         raise MusterError(f"That makes {size:,} {what}, over the limit of {most:,}", "over_limit")
 
 
+def printed(obj: Any, player: Player) -> dict[str, Any]:
+    scene = scene_of(obj)
+    return as_printed(player, obj.name, venue_of(scene), metres_of(scene))
+
+
 def _papers(reading: Reading, changed: Any) -> Papers:
     obj, player, changed = reading.obj, reading.player, validation.checked(CHANGED, changed)
     if changed and not obj.muster.approval_vault:
@@ -56,8 +63,12 @@ def _papers(reading: Reading, changed: Any) -> Papers:
     venue = None if snapshot.limits.aircraft else venue_of(scene)
     is_counted, tempo = bool(venue or snapshot.limits.drill), tempo_of(scene)
     wanted = np.ones((len(sets), motion.count), bool)
+    charted = np.zeros(len(sets), bool)
     if changed:
-        wanted = finish(changed_rows(player, sets)).take(motion.unit_numbers, 1, mode="clip")
+        now = printed(obj, player)
+        both = json.loads(obj.muster.printed_text or "null") or now, now
+        wanted, charted = finish(changed_rows(player, sets, both, is_counted))
+        wanted = wanted.take(motion.unit_numbers, 1, mode="clip")
     return Papers(
         obj.name,
         motion.unit_names(obj.name),
@@ -70,6 +81,7 @@ def _papers(reading: Reading, changed: Any) -> Papers:
         venue,
         is_counted,
         wanted,
+        charted,
         changed,
     )
 
@@ -93,7 +105,7 @@ def export_sheet(obj: Any, path: Any, changed: Any, paper: Any) -> None:
     if path.suffix.lower() == ".csv":
         write_csv(path, _table(reading, changed))
         return
-    _refuse_over(len(reading.player.view.cues) * reading.player.count, _MOST_PRINTED, "rows")
+    _refuse_over(len(reading.player.view.cues) * reading.player.count, MOST_PRINTED, "rows")
     papers = _papers(reading, changed)
     _refuse_nothing(papers, papers.wanted.any())
     with pdf.document(obj.name) as document:
@@ -104,11 +116,14 @@ def export_charts(obj: Any, path: Any, units: Any, changed: Any, paper: Any) -> 
     path, size = _path(path, ".pdf"), PAPERS[validation.checked(PAPER, paper)]
     player = (reading := read(obj)).player
     own = None if units is None else selections.units_of(obj, player, units).tolist()
+    if own == []:
+        raise validation.wrong("units", units, "one or more units, or None for all")
     pages = len(player.view.cues) * (1 if own is None else len(own))
     _refuse_over(pages, _MOST_PAGES, "pages")
-    _refuse_over(pages * player.count, 5 * _MOST_PRINTED, "dots")
+    _refuse_over(pages * player.count, 5 * MOST_PRINTED, "dots")
     papers = _papers(reading, changed)
     own = None if own is None else [unit for unit in own if unit < len(papers.names)]
-    _refuse_nothing(papers, papers.wanted[:, slice(None) if own is None else own].any())
+    has_any = papers.wanted.any() or papers.charted.any()
+    _refuse_nothing(papers, has_any if own is None else papers.wanted[:, own].any())
     with pdf.document(obj.name) as document:
         document.save(path, chart_pages(papers, own, size, document.width))

@@ -1,5 +1,6 @@
 """Approve a formation's cues, and freeze its poses."""
 
+import json
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from ..core.schema import validation
 from ..host.blender.scenes import playback_of, scene_of
 from ..host.read.reading import player_of
 from ..host.stored import store, vault
+from . import papers
 from .cue import Cue
 from .handles import FRAME
 from .moments import Moment
@@ -77,8 +79,10 @@ def _units(count: int) -> str:
 
 def approve(obj: Any) -> Work[None]:
     store.refuse_linked(obj)
-    approval = yield from player_of(obj).view.approval()
+    approval = yield from (player := player_of(obj)).view.approval()
+    printed = json.dumps(papers.printed(obj, player)) * (player.count <= papers.MOST_PRINTED)
     with store.editing(obj):
+        obj.muster.printed_text = printed
         vault.sign_off(obj, vault.APPROVAL, approval)
 
 

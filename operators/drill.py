@@ -166,7 +166,7 @@ class MUSTER_OT_place_unit(OnPicked):
     def invoke(self, context: Any, event: Any) -> Any:
         with suppress(MusterError), probe.session():
             self.place = cue_on_screen(context).place_of(_one_picked(context))
-        return context.window_manager.invoke_props_dialog(self, width=520)
+        return context.window_manager.invoke_props_dialog(self, width=760)
 
     def run(self, context: Any) -> None:
         cue_on_screen(context).place(_one_picked(context), self.place)

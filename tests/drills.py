@@ -63,6 +63,8 @@ def random_drill(seed):
                 "mirror": dice.random() < 0.1,
             }
         cue = band.add_cue(layout, **settings)
+        if dice.random() < 0.3:
+            cue.nudge([dice.randrange(band.count)], (dice.uniform(-9, 9), 22, 0))
         ends = band.sample([cue.start_frame, cue.ends.frame]).positions
         way = np.linalg.norm(ends[1] - ends[0], axis=1).max()
         cue.set(duration=m.beats(4 * max(np.ceil(way / 0.762 / 4), 2)))

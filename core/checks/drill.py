@@ -82,11 +82,11 @@ def count_findings(
     limits, plan, found = subject.limits, subject.player.plan, list[Finding]()
     has_strides, venue = limits.drill and limits.max_stride, None if limits.aircraft else venue
     for each in sets_of(subject.player) if (has_strides or venue) and subject.count else ():
-        if each.frame >= frames[0] and (each.since < frames[1] or each.number == 1):
+        if each.frame >= frames[0] and (each.since < frames[1] or not each.counts):
             tempo, metres = plan.snapshot.tempo, subject.playback.metres
             move = yield from move_into(subject.motion, each, tempo, metres)
             found += _long_steps(subject, move) if has_strides else ()
-            when = f"in or before set {each.number}" if each.counts else "in set 1"
+            when = f"in {'or before ' * bool(each.counts)}set {each.number}"
             found += _outside(subject, move, venue, when) if venue else ()
     return found
 

@@ -3,6 +3,7 @@
 import bisect
 import itertools
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,12 +16,14 @@ from ..plan.cues.planned_cue import PlannedCue
 
 # In counts: arrivals that are nearer than this are one.
 _SAME = 0.01
+_NUMBERED = re.compile(r"\((?:Set|Page|Sheet) (\d[\w.]*)\)$")
 
 
 class DrillSet(NamedTuple):
     """The first is the opening, and has no counts."""
 
-    number: int
+    # As papers print it: its place from 1, or what all sets' cues are named, as in "Page 2A".
+    number: str
     # The frames of the set before, and its own.
     since: float
     frame: float
@@ -52,21 +55,25 @@ def sets_of(player: Player) -> list[DrillSet]:
     opening = min([tempo.first, plan.first_order, *(cue.start for cue in cues)])
     arrivals = [(frame, cue.index) for cue in cues for frame in _arrivals(cue)]
     arrivals += [(frame, -1) for frame in ends if opening < frame < math.inf]
-    sets = [DrillSet(1, opening, opening, 0, (first.index,))]
+    sets = [DrillSet("1", opening, opening, 0, (first.index,))]
     for frame, index in sorted(arrivals):
         counts, own = tempo.beats_between(sets[-1].frame, frame), (index,) * (index >= 0)
         if counts < _SAME and len(sets) > 1:
             sets[-1] = sets[-1]._replace(frame=frame, cues=sets[-1].cues + own)
         else:
-            sets.append(DrillSet(len(sets) + 1, sets[-1].frame, frame, round(counts, 2), own))
-    return sets
+            sets.append(DrillSet(str(len(sets) + 1), sets[-1].frame, frame, round(counts, 2), own))
+    labels = ("".join(plan.snapshot.cues[at].label for at in each.cues[:1]) for each in sets)
+    named = [found[1] for found in map(_NUMBERED.search, labels) if found]
+    if len({*named}) < len(sets):
+        return sets
+    return [each._replace(number=number) for each, number in zip(sets, named, strict=True)]
 
 
 def set_and_count(sets: Sequence[DrillSet], tempo: Tempo, frame: float) -> str:
     """Words for a frame. A count's step ends on that count."""
     ends = [each.frame + 1e-3 for each in itertools.islice(sets, len(sets) - 1)]
     own = sets[bisect.bisect_left(ends, frame)]
-    if own.number == 1 or frame > own.frame + 1e-3:
+    if own is sets[0] or frame > own.frame + 1e-3:
         return f"in set {own.number}"
     count = max(math.ceil(tempo.beats_between(own.since, frame) - _SAME), 1)
     return f"on count {count} of the move to set {own.number}"

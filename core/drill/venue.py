@@ -1,6 +1,7 @@
 """A field, a floor or a stage, and places in its words. Its middle is the world's origin."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -13,8 +14,20 @@ INCH = 0.0254
 _FOOT, _STEP = 12 * INCH, 22.5 * INCH
 # Each line's name, and its metres from the middle: to either side, or toward the back.
 Lines: TypeAlias = tuple[tuple[str, float], ...]
-_SIGNS = {"inside": -1, "outside": 1, "in front of": -1, "behind": 1}
-_PHRASE = r"(?:on|(\d*[.]?\d+)\s*(?:steps?)?\s*({ways}))\s+(?:the\s+)?({names})(?!\w)"
+_ACROSS, _ALONG = {"inside": -1, "outside": 1}, {"in front of": -1, "behind": 1}
+_STEPS = r"(?:(?P<whole>\d*[.]?\d+)(?![\d/]))? ?(?:(?P<over>\d+)/(?P<under>[1-9]\d*))?"
+# Other ways to say the same.
+_WORDINGS = {
+    r"(?<=\d),(?=\d)": ".",
+    r"\bthe ": "",
+    r"\b(?:yards?|yds?)\.?(?: (?:line|ln))?(?!\w)": "yd ln",
+    r"\bgoal ?line\b": "0 yd ln",
+    r"\bside line\b": "sideline",
+    r"\bupstage of\b": "behind",
+    r"\bdownstage of\b": "in front of",
+    r"\b(stage \w+) of (center line)": r"outside \2 \1",
+    r"\b(on|inside|outside) (\d+)(?=\s*(?:[,;]|$))": r"\1 \2 yd ln",
+}
 
 
 class Place(NamedTuple):
@@ -63,26 +76,35 @@ class Venue:
         side = f"{self.sides[x > 0]}: " * (abs(aside) > 1e-6)
         return Place(side + across, along, (aside if x > 0 else -aside, depth))
 
-    def _read(self, words: str, lines: Lines, ways: str) -> float | None:
+    def _read(self, words: str, lines: Lines, ways: dict[str, int]) -> tuple[float | None, str]:
+        """The metres of one phrase, and the other words."""
         known = {_plain(name): at for name, at in lines}
         names = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
-        if not (found := re.search(_PHRASE.format(ways=ways, names=names), words)):
-            return None
-        return known[found[3]] + float(found[1] or 0) * _SIGNS.get(found[2], 0) * self.step
+        off = rf"(?=[.\d]){_STEPS} ?(?:steps? )?(?P<way>{'|'.join(ways)})"
+        if not (found := re.search(rf"(?:\bon|{off}) (?P<line>{names})(?!\w)", words)):
+            return None, words
+        steps = float(found["whole"] or 0) + int(found["over"] or 0) / int(found["under"] or 1)
+        metres = known[found["line"]] + steps * ways.get(found["way"], 0) * self.step
+        return metres, f"{words[: found.start()]} {words[found.end() :]}"
 
     def point(self, words: str) -> tuple[float | None, float | None]:
         """The x and y that some words give. Either may be left out."""
-        plain = _plain(words)
-        x = self._read(plain, self.side_lines, "inside|outside")
-        y = self._read(plain, self.depth_lines, "in front of|behind")
-        said = len(re.findall(r"\b(?:on|inside|outside|in front of|behind)\b", plain))
-        if said != (x is not None) + (y is not None) or not said:
+        rest, side = _plain(words), None
+        for at in sorted((0, 1), key=lambda at: -len(self.sides[at])):
+            less = re.sub(rf"(?<!\w){re.escape(_plain(self.sides[at]))}(?!\w)", ";", rest, count=1)
+            rest, side = (less, at) if side is None and less != rest else (rest, side)
+        x, rest = self._read(rest, self.side_lines, _ACROSS)
+        y, rest = self._read(rest, self.depth_lines, _ALONG)
+        if (rest := rest.strip(" ,;:.")) or x is y is None:
             example = self.place(-2.5 * self.step, self.depth_lines[0][1] + 4 * self.step)
-            raise MusterError(f"{words!r} is no place of this venue. Write it as '{example}'")
-        sides = [re.search(rf"{re.escape(_plain(e))}(?!\w)", plain) for e in self.sides]
-        if x and sum(map(bool, sides)) != 1:
+            lines = ", ".join(name for name, _ in (*self.depth_lines, *self.side_lines))
+            raise MusterError(
+                f"{rest or words!r} is no place of this venue. Write it as '{example}'. "
+                f"Its lines are: {lines}"
+            )
+        if x and side is None:
             raise MusterError(f"{words!r} needs a side: {' or '.join(self.sides)}")
-        return (-x if x and sides[0] else x), y
+        return (-x if x and side == 0 else x), y
 
     def snapped(self, point: Array, steps: float = 1) -> Array:
         """The nearest (2,) point that is a multiple of so many steps from the middle and front."""
@@ -108,8 +130,11 @@ class Venue:
 
 
 def _plain(words: str) -> str:
-    words = re.sub(r"(?<=\d),(?=\d)", ".", " ".join(words.casefold().split()))
-    return re.sub(r"\b(?:yards?|yds?)\.?(?: (?:line|ln))?(?!\w)", "yd ln", words)
+    words = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞])", r" \1", words))
+    words = " ".join(words.casefold().replace("\N{FRACTION SLASH}", "/").split())
+    for pattern, plain in _WORDINGS.items():
+        words = re.sub(pattern, plain, words)
+    return words
 
 
 def _field(kind: str, feet: float, grid: tuple[int, int]) -> Venue:

@@ -52,7 +52,7 @@ def filled(drill: DrillFile) -> DrillFile:
     if lacking.any():
         at, unit = np.argwhere(lacking)[0]
         drill.notes.append(
-            f"{lacking.sum():,} places are missing, such as that of {drill.names[unit]} in "
-            f"{drill.set_names[at]!r}. Those players hold"
+            f"{drill.names[unit]} has no place in {drill.set_names[at]!r}, and so holds"
+            + f". {lacking.sum() - 1:,} more are missing" * int(lacking.sum() > 1)
         )
     return drill

@@ -65,18 +65,21 @@ def _in_order(sheet: Sheet, meaning: str) -> tuple[list[int], Array]:
 def read(data: bytes, name: str, venue: Venue | None) -> DrillFile:
     """Places in words or steps are those of the `venue`, or else of a high school's field."""
     sheet, usual = (
-        Sheet(data, name, _HEADINGS, ("name", "counts"), MOST_DOTS),
+        Sheet(data, name, _HEADINGS, ("name",), MOST_DOTS),
         VENUES["high_school"],
     )
     by = "set" if "set" in sheet.meanings else "cue"
-    if by not in sheet.meanings:
-        raise sheet.error(sheet.header_line or 1, "the header must have a name, a set and counts")
+    for lacking in sorted({"name", by, "counts"} - sheet.meanings.keys())[:1]:
+        what = {"name": "players", "cue": "sets"}.get(lacking, lacking)
+        raise sheet.error(sheet.header_line or 1, f"the header has no column for the {what}")
     (players, column), (sets, row) = _distinct(sheet, "name"), _in_order(sheet, by)
     refuse_size(len(sets), len(players))
     points, places = _places(sheet, venue or usual), np.full((len(sets), len(players), 2), np.nan)
     places[row, column] = points
     for at in np.flatnonzero(np.abs(places[row, column] - points).max(1) > 1e-3)[:1]:
-        raise sheet.error(sheet.lines[at], f"{sheet.texts('name')[at]} has two places in this set")
+        other = sheet.lines[np.flatnonzero((row == row[at]) & (column == column[at]))[-1]]
+        why = f"{sheet.texts('name')[at]} has another place in this set on line {other}"
+        raise sheet.error(sheet.lines[at], why)
     own = sheet.meanings["counts"][0]
     cells = zip(sheet.columns[own], row, strict=True)
     sheet.columns[own] = tuple(cell if at else "0" for cell, at in cells)
@@ -95,7 +98,7 @@ def read(data: bytes, name: str, venue: Venue | None) -> DrillFile:
         texts("name", players),
         texts("section", players),
         [
-            f"Page {each}" if _NUMBERED.fullmatch(each) and each[0].isdigit() else each
+            f"Set {each}" if _NUMBERED.fullmatch(each) and each[0].isdigit() else each
             for each in texts(by, sets)
         ],
         texts("notes", sets),

@@ -207,11 +207,8 @@ class Sheet:
             ):
                 return at
             if at == first - 1 and sum(map(bool, cells)) >= width and cells[0][:1] != "#":
-                raise self.error(
-                    line,
-                    f"the header must name {', '.join(required[:-1])} and {required[-1]}, "
-                    f"but has {', '.join(cells)}",
-                )
+                names = " and ".join(filter(None, (", ".join(required[:-1]), required[-1])))
+                raise self.error(line, f"the header must name {names}, but has {', '.join(cells)}")
         return first
 
     def is_numeric(self, column: int) -> bool:

@@ -73,7 +73,9 @@ class _Chart:
         """Returns where it ends."""
         papers, move, marks = self._papers, self._move, self.page.marks
         room, y = self.page.size[0] - 2 * MARGIN - 110, MARGIN + 12
-        title = f"Set {move.into.number}: {papers.set_names[self._at]}".removesuffix(": ")
+        name = papers.set_names[self._at]
+        is_number = name.split()[1:] == [move.into.number]
+        title = f"Set {move.into.number}" + f": {name}" * bool(name and not is_number)
         marks.append(fitted(MARGIN, y, title, 15, 0.6 * room, self._width))
         whose = papers.title if self._own is None else papers.names[self._own]
         marks.append(fitted(MARGIN + 0.62 * room, y, whose, 11, 0.36 * room, self._width))
@@ -241,6 +243,6 @@ def chart_pages(
 ) -> Iterator[Page]:
     """Pages that lie on their side: those of all, or each of some units' own."""
     for own in [None] if units is None else units:
-        wanted = papers.wanted.any(1) if own is None else papers.wanted[:, own]
+        wanted = papers.wanted.any(1) | papers.charted if own is None else papers.wanted[:, own]
         for at in np.flatnonzero(wanted).tolist():
             yield _Chart(papers, at, own, size[::-1], width).drawn()

@@ -47,6 +47,8 @@ class Papers:
     is_counted: bool
     # (sets, n): what is to be printed.
     wanted: Array
+    # (sets,): those whose charts are wanted besides.
+    charted: Array
     is_revision: bool
 
     def in_sections(self) -> list[int]:
@@ -87,7 +89,8 @@ class Papers:
             return f"{way:.2f} m" if way >= 0.005 else "Hold"
         if not leg.stride:
             return "Hold"
-        return step_size(leg.stride) if self.venue else f"{leg.stride:.2f} m"
+        is_marched = self.venue and self.venue.kind != "stage"
+        return step_size(leg.stride) if is_marched else f"{leg.stride:.2f} m"
 
     def legs(self, move: Move, unit: int) -> list[Told]:
         """One unit's way into a set. The last leg ends on its dot."""
@@ -106,7 +109,9 @@ class Papers:
                     what,
                     counts if len(legs) > 1 else "",
                     *(self.place(move.places[leg.last, unit]) if is_seen else ("Off", "")),
-                    self._stride(move, unit, leg) if move.into.counts else "",
+                    self._stride(move, unit, leg)
+                    if move.into.counts and move.is_seen[[leg.first, leg.last], unit].all()
+                    else "",
                     self.facing(move.turns[row, unit]),
                     float(last),
                 )

@@ -39,7 +39,7 @@ def _entries(papers: Papers, unit: int, most: int) -> Iterator[_Entry]:
         move = papers.moves[at]
         rows = [("", "", *_row(leg, not k)) for k, leg in enumerate(papers.legs(move, unit))]
         cue = rows[0][2] if papers.is_counted else papers.set_names[at]
-        rows[0] = (str(move.into.number), papers.length_of(move), cue, *rows[0][3:])
+        rows[0] = (move.into.number, papers.length_of(move), cue, *rows[0][3:])
         yield from (_Entry(rows[first : first + most]) for first in range(0, len(rows), most))
 
 

@@ -112,7 +112,7 @@ class _Morph:
     def _shares(self, unit: int, row: int) -> Array:
         morph = self._cue.morph
         wait, frames = (np.ravel(each)[unit % np.size(each)] for each in morph.common_schedule)
-        late = min(self._passed[row], 0.99 * frames)
+        late = self._passed[row] * (self._passed[row] < 0.99 * frames)
         return np.asarray(morph.eased(((self._passed - wait - late) / (frames - late)).clip(0, 1)))
 
     def floor(self, may_swap: bool) -> Work[Floor]:
@@ -121,7 +121,10 @@ class _Morph:
         for row, each in enumerate([player, *self._show.other_drills()]):
             everyone.append((yield from _places(each, self._frames, row)))
         places, limits, venue = np.hstack(everyone), cue.snapshot.limits, self._show.venue()
-        ways = _flat((cue.goals() - self._starts) @ self._turn.T)
+        # From where they really stand, nudges and all.
+        ends = ((0, self._starts), (-1, cue.goals()))
+        start, end = (self._in_own_space(everyone[0][at], at, own[:, 2]) for at, own in ends)
+        ways = _flat((end - start) @ self._turn.T)
         free = cue.moves & cue.seating.present & cue.arrivals().present & _goes_straight(cue)
         # What the user, or an earlier run, has given a way keeps it.
         free[cue.vias.units if cue.vias else []] = False
@@ -152,11 +155,17 @@ class _Morph:
             _snapping(venue, playback.metres),
         )
 
-    def _via(self, unit: int, row: int, point: complex, search: Search, goals: Array) -> Via:
-        shift, share = point - search.plain[row, unit], self._shares(unit, 0)[row]
-        own = self._starts[unit] + share * (goals[unit] - self._starts[unit])
-        own = own + np.linalg.solve(self._turn, (shift.real, shift.imag, 0))
-        own[2] += 4 * share * (1 - share) * self._cue.settings.lift(self._cue.rest_frame)
+    def _in_own_space(self, places: Array, row: int, heights: Array) -> Array:
+        """(n, 3) from (n,) places in the world, for units so high in the formation's own space."""
+        matrix = self._cue.anchor(float(self._frames[row])).matrix
+        world = np.c_[places.real, places.imag] - matrix[:2, 3] - heights[:, None] * matrix[:2, 2]
+        return np.asarray(np.c_[world @ np.linalg.pinv(matrix[:2, :2]).T, heights])
+
+    def _via(self, unit: int, row: int, point: complex, goals: Array) -> Via:
+        share, start = self._shares(unit, 0)[row], self._starts[unit, 2]
+        height = start + share * (goals[unit, 2] - start)
+        height += 4 * share * (1 - share) * self._cue.settings.lift(self._cue.rest_frame)
+        (own,) = self._in_own_space(np.array([point]), row, np.array([height]))
         return Via([unit], tuple(own.tolist()), float(self._passed[row] / self._passed[-1]))
 
     def apply(self, search: Search, names: list[str]) -> list[str]:
@@ -171,7 +180,7 @@ class _Morph:
                 late[unit] = round(float(self._counts[edit.waits]), 4)
                 notes.append(f"{names[unit]} steps off on count {late[unit] + 1:g}")
             for row, point in edit.vias:
-                vias.append(self._via(unit, row, point, search, goals))
+                vias.append(self._via(unit, row, point, goals))
                 notes.append(f"{names[unit]} passes a via on count {self._counts[row]:.4g}")
         for unit, edit in search.edits.items() if cue.partners is not None else ():
             # A partner without one of its own would take the image.
@@ -180,7 +189,7 @@ class _Morph:
                 if edit.vias and not any(partner in via.units for via in vias):
                     # A via on its own way. If it steps off late, the via holds it back instead.
                     row = search.edits.get(partner, WayEdit()).waits or edit.vias[0][0]
-                    vias.append(self._via(partner, row, search.places[row, partner], search, goals))
+                    vias.append(self._via(partner, row, search.places[row, partner], goals))
                     late.pop(partner, None)
         notes = [f"{cue.label}: {each}" for each in notes]
         if notes:
@@ -224,7 +233,9 @@ def _help(finding: Finding, player: Player) -> str:
     sets, frame = sets_of(player), finding.frame or 0
     own = next((each for each in sets if each.frame >= frame - 1e-3), sets[-1])
     ends = [player.frame_at(each).positions[pair] for each in (own.since, own.frame)]
-    for number, (one, other) in zip((max(own.number - 1, 1), own.number), ends, strict=True):
+    for number, (one, other) in zip(
+        (sets[max(sets.index(own) - 1, 0)].number, own.number), ends, strict=True
+    ):
         if np.linalg.norm(one - other) < needed * 0.999:
             return f"they stand that near in set {number}. Raise its spacing, or move one of them"
     cues = [c for c in player.plan.timeline.started()[1:] if c.start <= frame <= c.end]

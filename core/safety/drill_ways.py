@@ -95,7 +95,7 @@ class Search:
         )
         gaps = np.minimum.reduceat(least_gaps(*ends), firsts).T
         # Those who stand too near in a set need come no nearer.
-        needed = np.minimum(margin * distance, np.abs(offsets[[0, -1]][:, near]).min(0)) * 0.9995
+        needed = np.minimum(margin * distance, np.abs(offsets[[0, -1]][:, near]).min(0)) * 0.99995
         return near, np.asarray((1 - gaps / np.maximum(needed, 1e-9)).clip(0) * (needed > 0))
 
     def _trouble(self, unit: int, tracks: Array, margin: float = 1) -> Array:

@@ -221,6 +221,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         has_new_rules=hidden(props.BoolProperty),
         # The names of the panels that were added, whether they are in use or not.
         added_panels=hidden(props.StringProperty),
+        # As JSON: what papers said when it was approved, beside its dots and ways.
+        printed_text=hidden(props.StringProperty),
         # What an import could not carry, a sentence to a line.
         import_text=hidden(props.StringProperty),
         last_uid=hidden(props.IntProperty),

@@ -185,6 +185,24 @@ def tapping_and_snapping_to_beats():
     bpy.context.scene.muster.tempo_text = ""
 
 
+def snapping_to_a_venues_steps():
+    bpy.context.scene.muster.set_venue("gym", size=(12, 8), step=0.5)
+    yield from start_with(new("Show", count=4, spacing=3).set(show_names=True))
+    middle = place((0, 0, 0))
+    metre = (place((4, 0, 0))["x"] - middle["x"]) / 4
+    way = [pixel(middle["x"] + 85 + x * metre, middle["y"]) for x in (0, 1.6)]
+    yield from dragged(way, lambda: show().cues[0].offset, (1.5, 0, 0), 1e-4)
+    with in_viewport():
+        bpy.ops.muster.edit_units()
+    yield from press("LEFTMOUSE", dot := places()[0])
+    yield from dragged(
+        (dot, np.add(dot, (-1.1, 0.6, 0))), lambda: places()[0], np.add(dot, (-1, 0.5, 0)), 1e-4
+    )
+    with in_viewport():
+        bpy.ops.muster.edit_units()
+    bpy.context.scene.muster.set_venue(None)
+
+
 def the_ghost_of_a_word_and_going_to_it():
     formation = new("Show", count=60).set(show_slots=False)
     formation.add_cue("text", 20, 10, text="Hi")
@@ -311,6 +329,7 @@ def steps():
         bars,
         tapping_and_snapping_to_beats,
         handles,
+        snapping_to_a_venues_steps,
         the_ghost_of_a_word_and_going_to_it,
         units,
         vias,

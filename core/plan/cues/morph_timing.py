@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MAX_STAGGER = 0.8
 # The seconds to each side over which a jump of the tempo is spread.
 _JOLT = 1.5
-# The most of its time that a unit waits, in a morph that has been shortened since.
+# A step-off past this share of its time, in a morph that has been shortened since, is void.
 _LATEST_STEP_OFF = 0.99
 
 
@@ -171,7 +171,7 @@ class MorphTiming:
         waits, frames = self.common_schedule
         if self.step_offs is None:
             return waits, frames
-        late = np.minimum(self.step_offs, _LATEST_STEP_OFF * frames)
+        late = self.step_offs * (self.step_offs < _LATEST_STEP_OFF * frames)
         return waits + late, frames - late
 
     @cached_property

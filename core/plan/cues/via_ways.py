@@ -81,6 +81,7 @@ class ViaWays:
         self.units = np.flatnonzero(masks.any(0))
         self._has_corners, late = cue.snapshot.limits.drill, cue.morph.step_offs
         self._waits = np.zeros(count) if late is None else late / cue.morph.passed(cue.end)
+        self._waits[self._waits > 1 - _CLOSEST] = 0
         kinds = np.r_[masks, self._waits[None]][:, self.units]
         sets, which = np.unique(kinds, axis=1, return_inverse=True)
         self._at_rest = plain_way(cue, cue.arrivals().positions, cue.goals(), cue.rest_frame)

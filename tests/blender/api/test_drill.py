@@ -203,6 +203,33 @@ def test_a_set_is_all_that_arrives_on_a_count_and_changes_are_those_alone(tmp_pa
     assert changed == {("Band 1", "2"), ("Band 1", "3"), ("Band 6", "3")}
     made.export_charts(tmp_path / "x.pdf", changed=True)
     assert len(pypdf.PdfReader(tmp_path / "x.pdf").pages) == 2
+    for edit, count in (
+        (lambda: muster().set_tempo(150), 0),
+        (lambda: made.rename_unit(2, "Ana"), 5),
+        (lambda: muster().set_venue("college"), 40),
+        (lambda: setattr(made.id_data, "location", (1, 0, 0)), 40),
+    ):
+        made.approve()
+        edit()
+        assert len(rows_of(made, path, changed=True)) == count
+    made.approve()
+    last.set(notes="Horns up")
+    made.export_charts(tmp_path / "x.pdf", changed=True)
+    assert len(pypdf.PdfReader(tmp_path / "x.pdf").pages) == 1
+
+
+def test_a_set_goes_between_two_others_and_a_typed_dot_stays_with_its_player():
+    muster().set_venue("high_school")
+    made = band(layout="grid")
+    first, last = made.add_cue("line", spacing=2), made.add_cue("ring", spacing=2)
+    last.place(5, words := "Side 1: On 40 yd ln, On front hash")
+    first.step_off([0], 12)
+    made.insert_cue("wedge", 100, spacing=2)
+    assert last.start_frame == muster().beat(33).frame < bpy.context.scene.frame_end - 190
+    first.set(layout="column", duration=muster().beats(8))
+    assert last.place_of(5) == words
+    steps = np.linalg.norm(np.diff(on_counts(made)[:9, 0], axis=0), axis=1)
+    close(steps, steps[0], 1e-4)
 
 
 def test_without_a_venue_the_papers_are_a_storyboard_in_metres(tmp_path):

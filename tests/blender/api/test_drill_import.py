@@ -92,6 +92,7 @@ def test_names_sets_and_counts_are_carried(scene, tmp_path, write):
         assert [cue.name for cue in made.cues] == ["Page 0", "Page 1", "Page 1A"]
         assert [role.name for role in made.roles] == ["T", "F"] and made.cues[2].notes == "Up"
     made.export_sheet(path := tmp_path / "again.csv")
+    assert write is not dots or ",1A,12," in path.read_text("utf-8-sig")
     close(on_counts(scene.muster.import_drill(path)), way, 1e-3)
     path.write_text(path.read_text("utf-8-sig").replace("x [m],y [m]", "a,b"))
     close(on_counts(scene.muster.import_drill(path)), way, 1e-3)

@@ -42,3 +42,31 @@ def test_the_painted_hashes_and_a_step_size():
     steps = [(np.array(VENUES[kind].hashes) - FRONT) / STEP for kind in list(VENUES)[:3]]
     close(steps, [(28.44, 56.89), (32, 53.33), (37.73, 47.6)], 0.005)
     assert step_size(STEP) == "8.0 to 5"
+
+
+@pytest.mark.parametrize(
+    ("words", "steps"),
+    [
+        ("Side 1: 3/4 step inside 30 yd ln", -31.25),
+        ("side 2 1 1/2 steps outside the 30 yard line", 33.5),
+        ("Side 2: 1½ steps inside goal line", 78.5),
+        ("SIDE 1: on 35", -24),
+        ("Side 2: .5 outside 50", 0.5),
+    ],
+)
+def test_other_ways_to_say_a_place(words, steps):
+    close(VENUES["nfl"].point(words)[0], steps * STEP)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Side 1: -3 steps inside 30 yd ln",
+        "3 steps behind front hash (college)",
+        "",
+        "1/0 behind front hash",
+    ],
+)
+def test_words_that_are_left_over_are_refused(words):
+    with pytest.raises(ValueError, match="no place"):
+        VENUES["nfl"].point(words)
