@@ -12,6 +12,7 @@ from ..core.checks.drill import count_findings
 from ..core.checks.motion import check_motion
 from ..core.checks.report import ERROR, WARNING, Finding, Report
 from ..core.checks.roles import role_findings
+from ..core.checks.spectacle import dark_cues, pyro_findings
 from ..core.checks.subjects import Subject
 from ..core.checks.violations import MOST_LISTED
 from ..core.checks.written import check_usual_file
@@ -237,10 +238,21 @@ def check(
     for each in subjects:
         if each.report and each.is_in_its_place and not each.error:
             each.report.findings += yield from count_findings(each, venue_of(scene), frames)
+            if not to_mend:
+                each.report.findings += yield from dark_cues(each, frames)
+                each.report.findings += yield from pyro_findings(each)
     for report in reports:
         for finding in report.findings:
             finding.formation = report.formation
     return reports
+
+
+def spectacle(obj: Any, report: Report) -> Work[list[Finding]]:
+    """The findings on lights and pyro, which a check that is only to mend leaves out."""
+    reading = read(obj)
+    subject = _to_mend(reading, limits_in(obj, reading.reader), report, [()])
+    dark = yield from dark_cues(subject, subject.playback[:2])
+    return dark + (yield from pyro_findings(subject))
 
 
 def _fleets_beside(own: Subject, subjects: Sequence[Subject]) -> list[Subject]:

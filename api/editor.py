@@ -61,6 +61,8 @@ def add_at(formation: Any, declared: ItemList, frame: float) -> None:
     values: dict[str, Any] = {"start": frame}
     if "end" in declared.settings.PARAMS:
         values["end"] = frame + 48
+    if declared.noun == "pyro":
+        values["channel"] = min(max((e.channel for e in formation.pyro_list), default=0) + 1, 255)
     if declared.noun == "casualty":
         values["count"] = max(formation.count // 10, 1)
     add_unfinished(formation, declared.noun, **values)

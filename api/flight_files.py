@@ -1,5 +1,7 @@
 """Export a drone show as Skybrush's ZIP or its .skyc file."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,18 @@ from ..core.checks.cues import fleet_findings
 from ..core.checks.fitting import curves_of
 from ..core.checks.flight import early_takeoff
 from ..core.checks.report import WARNING, Finding
+from ..core.checks.spectacle import pyro_findings
 from ..core.checks.subjects import Subject
-from ..core.formats import skyc, skyc_writer
+from ..core.formats import payloads, skyc, skyc_writer
 from ..core.formats.carried import ImportedShow
 from ..core.formats.lights import Lights
 from ..core.formats.trajectories import write_trajectories
+from ..core.geometry.transform import Transform
 from ..core.model.curves import BLOCK_BYTES, Curves
 from ..core.model.limits import Limits
 from ..core.motion.motion import Motion
 from ..core.motion.player import Player
+from ..core.motion.pyro import salvos_of
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking.shown import Shown
@@ -38,7 +43,10 @@ RATE = p.number(
     written.USUAL_RATE, "Rows per second in a ZIP", low=0.01, high=1000, keyable=False
 ).named("rate")
 FORCE = p.toggle(False, "Write the file even if it breaks the limits").named("force")
+YAW = p.toggle(False, "Write each drone's yaw, which needs a license on the server").named("yaw")
 _MOST_TOLD = 4
+# In degrees.
+_LAG = 5
 _FORCED = " (forced, not safe to fly)"
 # In levels of 255: how far lights may stray, and how far if they would not fit otherwise.
 _LEVELS = (1.5, 5)
@@ -52,6 +60,17 @@ def lights_of(reading: Reading, motion: Motion) -> Lights:
     is_fresh = motion.is_keyed and not shown.is_stale
     unedited = set(range(reading.player.count)) - shown.posed_by_hand.keys() if is_fresh else set()
     return Lights(reading.player, motion, own, unedited)
+
+
+def viewpoint_of(obj: Any, player: Player) -> skyc_writer.Viewpoint | None:
+    if not (audience := player.snapshot.settings.audience):
+        return None
+    playback, eye = playback_of(scene_of(obj)), obj.muster.audience
+    place = Transform(audience(playback.first))
+    if eye.type != "CAMERA":
+        return skyc_writer.Viewpoint(place.position * playback.metres)
+    lens = eye.data.lens * 36 / eye.data.sensor_width
+    return skyc_writer.Viewpoint(place.position * playback.metres, place.rotation[0], lens)
 
 
 def _settings(obj: Any, player: Player, limits: Limits) -> skyc.ShowSettings:
@@ -99,6 +118,7 @@ class _Export:
         report, name = self.report, self._path.name
         report.findings[:0] = fleet_findings(self._player, self._limits)
         report.findings += yield from early_takeoff(self._own)
+        report.findings += yield from pyro_findings(self._own)
         if self._limits.are_none:
             self._warn("unchecked", f"Nothing was checked, because {self._obj.name} has no limits")
         if report.errors and not self._force:
@@ -159,10 +179,11 @@ class _Export:
         segments, location = self._segments(curves), skyc_writer.location_of(*site) if site else {}
         for note in notes:
             self._warn("music", note)
+        seen = viewpoint_of(self._obj, self._player)
+        camera = skyc_writer.audience_camera(curves, segments["show"], seen)
         if not (carried and (old := carried.staging())):
             if carried:
                 self._warn("carried", "Reload the imported show to keep its yaw, pyro and the like")
-            camera = skyc_writer.audience_camera(curves, segments["show"])
             return skyc_writer.Staging(segments, [camera], location, audio, [{}] * len(self._names))
         kept = old._replace(audio={} if audio else old.audio, location={} if site else old.location)
         if doubtful := carried.doubtful(kept):
@@ -174,6 +195,9 @@ class _Export:
             self._warn("carried", "The file has the scene's site, and not the imported location")
         return old._replace(
             segments=old.segments or segments,
+            cameras=[camera, *({**e, "default": False} for e in old.cameras)]
+            if seen
+            else old.cameras,
             location=location or old.location,
             audio=audio or old.audio,
         )
@@ -193,7 +217,24 @@ class _Export:
             message = f"The pads are at Z = {level:.1f} m. Give the site the altitude at Z = 0"
             self._warn("site", message)
 
-    def as_show(self) -> Work[None]:
+    def _payloads(self, drones: Sequence[Any], has_yaw: bool) -> Work[list[dict[str, Any]]]:
+        salvos, units = salvos_of(self._player), self._motion.unit_numbers
+        found = payloads.with_pyro(drones, units, salvos, self._playback)
+        for name, own in zip(self._names, found, strict=True):
+            channels = [event[1] for event in own.get("pyro", {}).get("events", ())]
+            if salvos and len({*channels}) < len(channels) and not self._force:
+                raise MusterError(f"{name} would fire a channel that its imported show fires too")
+        if has_yaw:
+            most = math.degrees(self._limits.max_turn_rate) or payloads.USUAL_YAW_RATE
+            controls, lag = yield from payloads.yaw_controls(self._motion, self._playback, most)
+            found = [own | {"yawControl": each} for own, each in zip(found, controls, strict=True)]
+            if lag > _LAG:
+                self._warn(
+                    "yaw", f"At {most:.3g} degrees a second, the yaw lags by up to {lag:.0f}"
+                )
+        return found
+
+    def as_show(self, yaw: bool) -> Work[None]:
         if not 0 < (count := self._motion.count) <= skyc.MAX_DRONES:
             raise MusterError(f"A .skyc file holds 1 to {skyc.MAX_DRONES:,} drones, not {count:,}")
         carried = yield from ImportedShow.of(self._player, self._motion, self._playback)
@@ -206,6 +247,7 @@ class _Export:
         advice = "Let them flash or change color more slowly, or for less time"
         skyc_writer.refuse_too_large("lights", self._names, list(map(len, programs)), advice)
         staging = self._staging(curves, carried)
+        staging = staging._replace(drones=(yield from self._payloads(staging.drones, yaw)))
         settings = _settings(self._obj, self._player, self._limits)
         title = str(staging.meta.get("title", settings.title)).removesuffix(_FORCED)
         settings = settings._replace(
@@ -216,11 +258,14 @@ class _Export:
         yield from skyc_writer.write(self._path, self._names, curves, programs, settings, staging)
 
 
-def export(obj: Any, path: Any, rate: float, force: bool) -> Work[Checked]:
+def export(obj: Any, path: Any, rate: float, force: bool, yaw: bool = False) -> Work[Checked]:
     """Write the file if what it holds keeps the limits, and return the check of that."""
     path, rate = as_path(path), validation.checked(RATE, rate)
     job = _Export(obj, path, validation.checked(FORCE, force))
-    yield from job.as_show() if path.suffix.lower() == ".skyc" else job.as_rows(rate)
+    is_show, yaw = path.suffix.lower() == ".skyc", validation.checked(YAW, yaw)
+    if not is_show and (yaw or obj.muster.pyro_list):
+        job.notes.append("Only a .skyc file carries yaw and pyro")
+    yield from job.as_show(yaw) if is_show else job.as_rows(rate)
     report = job.report
     warnings = (each.message for each in report.findings if each.severity == WARNING)
     report.notes = [*warnings, *job.notes]

@@ -26,6 +26,7 @@ from . import (
     drill,
     editor,
     flight_files,
+    flight_plans,
     generator,
     members,
     orders,
@@ -49,6 +50,7 @@ from .handles import (
     Casualties,
     Clip,
     Order,
+    Pyro,
     Role,
     Route,
     Steering,
@@ -300,6 +302,28 @@ class FormationVerbs:
             add_item(edit, self, "casualty", {"start": start, "duration": duration, **settings})
         return self.casualties[-1]
 
+    @property
+    def pyro(self) -> list[Pyro]:
+        """The salvos of fireworks."""
+        return handles(Pyro, self.id_data, self, "pyro")
+
+    def add_pyro(
+        self, start: float | Moment, channel: int = 1, units: Any = None, **settings: Any
+    ) -> Pyro:
+        """Have drones fire a channel: these `units`, or those picked as `add_casualties` does."""
+        obj = self.id_data
+        with change(obj) as edit:
+            item = add_item(edit, self, "pyro", {"start": start, "channel": channel, **settings})
+            if units is not None:
+                chosen = selections.units_of(obj, player_of(obj), units)
+                selections.put_units(edit, name := f"Units of pyro ({item.uid})", chosen)
+                edit.set(item, {"selection": name})
+        return self.pyro[-1]
+
+    def export_flight_plan(self, path: Any, paper: str = "letter") -> None:
+        """Write the fleet, the flown area, the limits and the findings, as .pdf or .kmz."""
+        flight_plans.export(self.id_data, path, paper)
+
     def set_steering(self, enabled: bool = True, **settings: Any) -> Any:
         """Let units chase their slots, and avoid each other and obstacles.
 
@@ -422,13 +446,13 @@ class FormationVerbs:
         return notes
 
     def export_trajectories(
-        self, path: Any, rate: float = 4, force: bool = False
+        self, path: Any, rate: float = 4, force: bool = False, yaw: bool = False
     ) -> checking.Checked:
         """Write the scene's range as a .skyc file, or as a Skybrush ZIP of `rate` rows a second.
 
         Returns the check of the file. If that has errors, it raises instead, unless `force` is set.
         """
-        report = finish(flight_files.export(self.id_data, path, rate, force))
+        report = finish(flight_files.export(self.id_data, path, rate, force, yaw))
         for note in report.notes:
             print(note)
         return report

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.base.errors import MusterError
 from ..core.motion.player import Player
+from ..core.motion.pyro import salvos_of
 from ..core.motion.view import CueView
 from ..core.schema import params as p
 from ..core.schema import validation
@@ -383,6 +384,16 @@ class Casualties(Listed, Timed):
     def units(self) -> list[int]:
         """The numbers of those who fall."""
         return player_of(self._obj).view.fallen(self.index)
+
+
+@probe.in_sessions
+class Pyro(Listed, Timed):
+    """Some drones that fire one of their channels."""
+
+    @property
+    def units(self) -> list[int]:
+        """The numbers of those who fire."""
+        return [int(each) for each in salvos_of(player_of(self._obj))[self.index].units]
 
 
 class Single(Handle):

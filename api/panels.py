@@ -63,6 +63,11 @@ def _drop_walk(edit: store.Edit) -> None:
         edit.put(formation, "facing", "formation")
 
 
+def _drop_aims(edit: store.Edit) -> None:
+    for cue in edit.obj.muster.cue_list:
+        edit.set(cue, {"face_audience": False, "perspective": False})
+
+
 def _drop_sign_off(edit: store.Edit) -> None:
     for part in (vault.APPROVAL, vault.FROZEN):
         signing_off.take_back(edit.obj, part)
@@ -117,6 +122,13 @@ PANELS = {
         "The scene's tempo and bars, which all formations share",
         has_more=lambda formation: scene_of(formation.id_data).muster.tempo_text,
         take_back=lambda edit: music.clear_tempo(scene_of(edit.obj)),
+    ),
+    "audience": Panel(
+        "Audience",
+        "VIEW_CAMERA",
+        "Where people stand, for figures that face them, a storyboard and a flight plan",
+        ("audience",),
+        take_back=_drop_aims,
     ),
     "drill": Panel(
         "Drill",

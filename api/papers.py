@@ -1,5 +1,6 @@
 """Coordinate sheets and charts."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,21 +16,23 @@ from ..core.formats.files import write_csv
 from ..core.motion.player import Player
 from ..core.papers import tables
 from ..core.papers.charts import chart_pages
-from ..core.papers.pages import PAPERS
+from ..core.papers.pages import PAPERS, Page, TextWidth
 from ..core.papers.revising import as_printed, changed_rows
 from ..core.papers.score import Papers
 from ..core.papers.sheets import sheet_pages
+from ..core.papers.storyboard import stills_of, storyboard_pages
 from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.blender import pdf
 from ..host.blender.paths import as_path
-from ..host.blender.scenes import metres_of, scene_of
+from ..host.blender.scenes import metres_of, playback_of, scene_of
 from ..host.read.reading import Reading, read
 from ..host.stored import store
 from ..host.stored.tempos import tempo_of
 from ..host.stored.venues import venue_of
 from . import selections
 from .exchange import motion_at
+from .flight_files import viewpoint_of
 
 CHANGED = p.toggle(False, "Only what differs from the approval").named("changed")
 PAPER = p.choice("letter", "The size of the pages", {"letter": "US Letter", "a4": "A4"}).named(
@@ -38,7 +41,7 @@ PAPER = p.choice("letter", "The size of the pages", {"letter": "US Letter", "a4"
 _MOST_ROWS, MOST_PRINTED, _MOST_PAGES = 1_500_000, 100_000, 5000
 
 
-def _path(path: Any, *endings: str) -> Path:
+def path_ending_in(path: Any, *endings: str) -> Path:
     if (path := as_path(path)).suffix.lower() not in endings:
         raise validation.wrong("path", path.name, f"a file that ends in {' or '.join(endings)}")
     return Path(path)
@@ -100,7 +103,7 @@ def _table(reading: Reading, changed: Any) -> Iterator[list[Any]]:
 
 
 def export_sheet(obj: Any, path: Any, changed: Any, paper: Any) -> None:
-    path, size = _path(path, ".pdf", ".csv"), PAPERS[validation.checked(PAPER, paper)]
+    path, size = path_ending_in(path, ".pdf", ".csv"), PAPERS[validation.checked(PAPER, paper)]
     reading = read(obj)
     if path.suffix.lower() == ".csv":
         write_csv(path, _table(reading, changed))
@@ -112,8 +115,20 @@ def export_sheet(obj: Any, path: Any, changed: Any, paper: Any) -> None:
         document.save(path, sheet_pages(papers, size, document.width))
 
 
+def _storyboard(
+    reading: Reading, papers: Papers, size: tuple[float, float], width: TextWidth
+) -> Iterator[Page]:
+    obj, cues = reading.obj, reading.player.view.started
+    names = [store.display_name(obj.muster.cue_list[cue.index]) for cue in cues]
+    stills = finish(stills_of(motion_at(reading, cues), cues, names, playback_of(scene_of(obj))))
+    moves = itertools.compress(papers.moves, papers.wanted.any(1) | papers.charted)
+    indices = {index for move in moves for index in move.into.cues}
+    seen, wanted = viewpoint_of(obj, reading.player), [cue.index in indices for cue in cues]
+    return storyboard_pages(obj.name, stills, wanted, seen.place if seen else None, size, width)
+
+
 def export_charts(obj: Any, path: Any, units: Any, changed: Any, paper: Any) -> None:
-    path, size = _path(path, ".pdf"), PAPERS[validation.checked(PAPER, paper)]
+    path, size = path_ending_in(path, ".pdf"), PAPERS[validation.checked(PAPER, paper)]
     player = (reading := read(obj)).player
     own = None if units is None else selections.units_of(obj, player, units).tolist()
     if own == []:
@@ -126,4 +141,8 @@ def export_charts(obj: Any, path: Any, units: Any, changed: Any, paper: Any) -> 
     has_any = papers.wanted.any() or papers.charted.any()
     _refuse_nothing(papers, has_any if own is None else papers.wanted[:, own].any())
     with pdf.document(obj.name) as document:
-        document.save(path, chart_pages(papers, own, size, document.width))
+        is_watched = player.snapshot.limits.aircraft or player.snapshot.settings.audience
+        if own is None and is_watched and not papers.is_counted:
+            document.save(path, _storyboard(reading, papers, size, document.width))
+        else:
+            document.save(path, chart_pages(papers, own, size, document.width))

@@ -75,7 +75,9 @@ class _StoredFormation:
     def verdict(self, live: Report) -> Work[Report]:
         obj, notes = self._obj, []
         bake, ways = records.bake_of(obj), showings_in(self._scene, [obj])[obj]
+        has_more = obj.muster.limits_settings.aircraft
         if live.ok and not bake and not any(ways):
+            live.findings += (yield from checking.spectacle(obj, live)) if has_more else ()
             return live
         if any(finding.code == "stale_bake" for finding in live.findings):
             yield from baking.bake_again(obj)

@@ -122,5 +122,5 @@ def remove(obj: Any, name: Any) -> None:
             edit.on_failure(put_back)
     except MusterError:
         raise MusterError(
-            f"The selection {name!r} is in use by a cue, part, role, falloff, clip or casualties"
+            f"The selection {name!r} is in use by a cue, role, falloff or another item"
         ) from None

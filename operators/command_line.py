@@ -84,6 +84,8 @@ def _parser() -> argparse.ArgumentParser:
         help="samples a second in a .skyc or .zip (default: 4)",
     )
     export.add_argument("--force", action="store_true", help="write one that breaks the limits")
+    export.add_argument("--yaw", action="store_true", help="a .skyc with each drone's yaw")
+    export.add_argument("--flight-plan", action="store_true", help="a .pdf of the flight plan")
     export.add_argument("--charts", action="store_true", help="a .pdf of charts, not of sheets")
     export.add_argument(
         "--unit", action="append", metavar="NAME", help="this unit's own charts. It can be repeated"
@@ -209,11 +211,15 @@ def _export(options: Any) -> int:
             f"choose one with --formation: {', '.join(o.name for o in (obj, *others))}"
         )
     ending = options.output.suffix.lower()
-    if options.charts or options.unit:
+    if options.flight_plan or ending == ".kmz":
+        obj.muster.export_flight_plan(options.output, options.paper)
+    elif options.charts or options.unit:
         obj.muster.export_charts(options.output, options.unit, options.changed, options.paper)
     elif ending in (".zip", ".skyc"):
         with probe.session():
-            report = finish(flight_files.export(obj, options.output, options.rate, options.force))
+            report = finish(
+                flight_files.export(obj, options.output, options.rate, options.force, options.yaw)
+            )
         for note in report.notes:
             print(_printable(f"warning: {note}"))
     elif ending in (".csv", ".pdf"):

@@ -20,7 +20,7 @@ from ..host.stored.active import active_formation, select_only
 from ..host.stored.venues import venue_of
 from .base import Action, FormationAction, redraw
 from .dialogs import Dialog, tell
-from .exchange import FileDialog, SaveDialog, glob
+from .exchange import FileDialog, SaveDialog, glob, paper_field
 from .units import OnPicked, cue_on_screen, picked_units
 
 KINDS = {
@@ -207,11 +207,7 @@ class _PaperDialog(SaveDialog, FormationAction):
     changed: BoolProperty(
         name="Changes Only", description=papers.CHANGED.tip, options={"SKIP_SAVE"}
     )
-    paper: EnumProperty(
-        name="Paper",
-        description=papers.PAPER.tip,
-        items=[(name, label, label) for name, label in papers.PAPER.choices.items()],
-    )
+    paper: paper_field()
 
 
 class MUSTER_OT_export_sheet(_PaperDialog):

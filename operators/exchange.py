@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..api import flight_files, scene_files
 from ..api.flight_files import FORCE, RATE
+from ..api.papers import PAPER
 from ..core.base.work import finish
 from ..host.blender import exporters
 from ..host.stored.active import active_formation, active_object, select_only
@@ -47,6 +48,7 @@ class FileDialog:
                 ".skyc",
                 ".csv",
                 ".pdf",
+                ".kmz",
                 self.ending,
             )
             self.filepath = (
@@ -66,6 +68,11 @@ class SaveDialog(FileDialog):
         default=True,
         options={"HIDDEN"},
     )
+
+
+def paper_field() -> Any:
+    items = [(name, label, label) for name, label in PAPER.choices.items()]
+    return EnumProperty(name="Paper", description=PAPER.tip, items=items)
 
 
 def glob(pattern: str) -> Any:
@@ -107,6 +114,7 @@ class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
         name="Rate", description=RATE.tip, default=RATE.default, min=RATE.low, max=RATE.high
     )
     force: BoolProperty(name="Force", description=FORCE.tip, options={"SKIP_SAVE"})
+    yaw: BoolProperty(name="Yaw", description=flight_files.YAW.tip)
 
     @property
     def ending(self) -> str:  # type: ignore[override]
@@ -114,12 +122,39 @@ class MUSTER_OT_export_trajectories(SaveDialog, FormationAction):
 
     def run(self, context: Any) -> None:
         report = finish(
-            flight_files.export(active_object(context), self.filepath, self.rate, self.force)
+            flight_files.export(
+                active_object(context), self.filepath, self.rate, self.force, self.yaw
+            )
         )
         for note in report.notes:
             self.report({"WARNING"}, note)
         if not report.notes:
             self.report({"INFO"}, "The file keeps the limits")
+
+
+class MUSTER_OT_export_flight_plan(SaveDialog, FormationAction):
+    """Write the fleet, the flown area, the limits and the findings, for a client or an authority"""
+
+    bl_idname = "muster.export_flight_plan"
+    bl_label = "Export Flight Plan"
+
+    filter_glob: glob("*.pdf;*.kmz")
+    format: EnumProperty(
+        name="Format",
+        description="The kind of file",
+        items=[(".pdf", "PDF", "Pages to print"), (".kmz", "KMZ", "For a map. It needs the site")],
+    )
+    paper: paper_field()
+
+    @property
+    def ending(self) -> str:  # type: ignore[override]
+        return str(self.format)
+
+    def suggested_name(self, context: Any) -> str:
+        return f"{SaveDialog.suggested_name(self, context)}-flight-plan"
+
+    def run(self, context: Any) -> None:
+        active_formation(context).export_flight_plan(self.filepath, self.paper)
 
 
 class MUSTER_OT_export_cue(SaveDialog, FormationAction):
@@ -169,6 +204,7 @@ class MUSTER_OT_export(SaveDialog, FormationAction):
 CLASSES = (
     MUSTER_OT_import_trajectories,
     MUSTER_OT_export_trajectories,
+    MUSTER_OT_export_flight_plan,
     MUSTER_OT_export_cue,
     MUSTER_OT_export,
 )

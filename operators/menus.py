@@ -42,7 +42,8 @@ _EXPORTS = {
     "export_trajectories": "Formation Trajectories for Skybrush (.skyc, .zip)",
     "export_cue": "Formation Cue for Skybrush (.csv)",
     "export_sheet": "Formation Coordinate Sheet (.pdf, .csv)",
-    "export_charts": "Formation Charts (.pdf)",
+    "export_charts": "Formation Charts or Storyboard (.pdf)",
+    "export_flight_plan": "Formation Flight Plan (.pdf, .kmz)",
 }
 _OBJECT_MENU = (
     ("edit_units", "add_selection", "clear_touch_ups"),

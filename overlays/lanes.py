@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..core.checks.report import ERROR
 from ..core.model.lists import PLAIN_LISTS
 from ..core.model.when import EDGE_SETTINGS
-from ..host.blender.scenes import playback_of, scene_of
+from ..host.blender.scenes import fps_of, playback_of, scene_of
 from ..host.edits import timing
 from ..host.live import runtime
 from ..host.stored import store
@@ -63,6 +63,8 @@ def span_of(item: Any, preview: Any) -> tuple[float, float]:
     has = [n for n in EDGE_SETTINGS if n in item.PARAMS and item.PARAMS[n].applies(applies)]
     start = _frame_of(preview, item, "start") if "start" in has else math.inf
     lasts = item.duration if "duration" in item.PARAMS else math.inf
+    if item.NOUN == "pyro":
+        lasts = item.delay + item.burn_time * fps_of(scene_of(item.id_data))
     if getattr(item, "duration_beats", 0) and start < math.inf:
         lasts = tempo_of(scene_of(item.id_data)).after(start, item.duration_beats) - start
     return start, _frame_of(preview, item, "end") if "end" in has else start + lasts

@@ -11,6 +11,7 @@ from ..core.base.errors import MusterError
 from ..core.geometry import quaternions
 from ..core.geometry.neighbors import typical_spacing
 from ..core.motion.player import Player
+from ..core.motion.pyro import salvos_of
 from ..core.motion.view import PlanView
 
 # More than this many of anything is clutter, so larger formations show an even sample.
@@ -52,6 +53,8 @@ RING = _circle(12)
 _SLOT_SHAPE = np.concatenate(
     (RING, chain(np.array([[-0.5, -0.87, 0], [0, -1.55, 0], [0.5, -0.87, 0]])))
 )
+_SPRAY = np.stack((0 * RING[::2, 0], 0.3 * RING[::2, 0] - (0, 0, 1.3)), axis=1)
+_SPARK = np.array([[1.0, 0.95, 0.6, 1.0], [1.0, 0.4, 0.05, 0.15]])
 _ARROW = np.array([[0, -0.25, 0], [0, -1.5, 0], [-0.2, -1.15, 0], [0.2, -1.15, 0], [0, -1.5, 0]])
 _ANCHOR_SHAPE = np.concatenate((_circle(24) * 0.25, chain(_ARROW)))
 
@@ -134,6 +137,9 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
             yield from _ghost(formation, player, frame)
     if formation.show_slots and units and player.count:
         yield _slots(formation, player, frame, units)
+    if player.snapshot.pyro and units:
+        with suppress(MusterError):
+            yield from _sparks(player, frame, units.positions)
     if formation.show_detours and units and player.has_solved(frame):
         yield from _detours(player, frame, units)
     if formation.show_anchor:
@@ -142,6 +148,15 @@ def sketch(formation: Any, player: Player, frame: float, units: Any) -> Iterator
         yield Lines(
             stamped(_ANCHOR_SHAPE * size, anchor.position[None], anchor.rotation), _ANCHOR, 2.5
         )
+
+
+def _sparks(player: Player, frame: float, positions: Array) -> Iterator[Lines]:
+    """A spray under each drone whose pyro burns."""
+    for own, units, frames in salvos_of(player):
+        burns = (frames <= frame) & (frame <= frames + own.burn_time * player.snapshot.fps)
+        tops = positions[units[burns][:MOST]]
+        spray = _SPRAY * (player.snapshot.limits.min_distance or 1)
+        yield Lines(stamped(spray, tops, quaternions.IDENTITY), _SPARK, 2)
 
 
 def _detours(player: Player, frame: float, units: Any) -> Iterator[Lines]:

@@ -3,6 +3,7 @@
 import bpy
 
 from . import (
+    audience,
     avoiding,
     bake,
     behaviors,
@@ -36,6 +37,7 @@ _MODULES = (
     roles,
     plain_lists,
     avoiding,
+    audience,
     check,
     signing_off,
     bake,

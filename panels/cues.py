@@ -116,6 +116,10 @@ def _shape(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
         widgets.rare_rows(layout, cue)
     if body := widgets.section(layout, "Placement"):
         widgets.rows(body, cue, ("offset", "rotation", "scale", "jitter", "mirror"))
+        formation = cue.id_data.muster
+        offered = dict.fromkeys(("face_audience", "perspective"), formation.audience)
+        offered |= dict.fromkeys(("spread", "keep_size"), formation.limits_settings.aircraft)
+        widgets.rows(body, cue, [e for e, is_on in offered.items() if is_on or getattr(cue, e)])
         _seed(body, cue, cue.jitter)
     if body := widgets.section(layout, "Assignment"):
         _assignment(body, cue.id_data.muster, cue, index)
@@ -156,7 +160,7 @@ def _look(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
     if cue.kind == "text" and cue.reuse == "none":
         _letters(layout, cue)
     widgets.rows(layout, cue, (*["dark"] * bool(index), "unit_scale", "facing", "facing_angle"))
-    if cue.notes or is_shown(cue.id_data.muster, "drill"):
+    if cue.notes or any(is_shown(cue.id_data.muster, each) for each in ("drill", "audience")):
         widgets.rows(layout, cue, ("notes",))
 
 
@@ -232,6 +236,8 @@ def _assignment(layout: Any, formation: Any, cue: Any, index: int) -> None:
         matched = ("assignment", "keep_within") if cue.reuse in ("none", "first") else ()
         matched = () if cue.own_places and cue.kind == "custom" else matched
         widgets.rows(layout, cue, (*(("reuse",) if cue.reuse == "none" else ()), *matched))
+        is_flown = matched and (formation.limits_settings.aircraft or cue.climb_weight != 1)
+        widgets.rows(layout, cue, ["climb_weight"] * bool(is_flown))
         _seed(layout, cue, matched and cue.assignment == "random")
         widgets.who(layout, cue)
     if formation.member_list and cue.kind == "custom" and index:

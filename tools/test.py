@@ -13,7 +13,7 @@ import blender
 from environment import PROJECT, pure_packages, python_with, say
 
 _PYTEST = "pytest==9.2.0"
-_TOOLS = (_PYTEST, "hypothesis", "scipy", "pypdf", "fake-bpy-module-4.3")
+_TOOLS = (_PYTEST, "hypothesis", "scipy", "pypdf", "segno", "fake-bpy-module-4.3")
 _SEEN = [PROJECT.parent / "shared"]
 
 

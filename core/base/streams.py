@@ -20,3 +20,4 @@ class Stream(IntEnum):
     TWINKLE = 18
     EFFECTOR = 19
     CLIP = 20
+    PYRO = 21

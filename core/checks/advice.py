@@ -40,7 +40,7 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
     if finding.code == "duration":
         return "Shorten the holds, or the morphs as Make Safe's Shorten does"
     if any(cue.spec.kind.plays and cue.start < frame <= cue.end for cue in cues[1:]):
-        return "The recording plays on meanwhile. Go back to it earlier, where it is calm and high"
+        return "The recording plays on meanwhile. Give it an out point, and this an in point"
     if any(cue.spec.kind.plays for cue in cues):
         return ""
     if finding.code == "starts_in_air" and not cues[0].flight.is_grounded:

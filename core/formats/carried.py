@@ -11,6 +11,7 @@ from ..base.arrays import Array
 from ..base.work import Progress, Work
 from ..geometry.tracks import Tracks
 from ..model.curves import Curves
+from ..model.excerpts import Excerpt
 from ..model.playback import Playback
 from ..motion.motion import Motion
 from ..motion.player import Player
@@ -50,7 +51,16 @@ class ImportedShow:
         return None
 
     def _time(self, seconds: Any) -> Any:
-        return np.round(self._start + self._stretch * np.asarray(seconds, float), 3).tolist()
+        times = self._start + self._stretch * (seconds := np.asarray(seconds, float))
+        playback, fps = self._playback, self._player.snapshot.fps
+        # What comes after a cut plays when its own cue does.
+        for cue in self._player.plan.timeline.started():
+            if cue.spec.kind.plays and any((own := Excerpt.of(cue.spec.params))[:2]):
+                begins = cue.rest_frame if own.in_point else self._player.snapshot.clock.origin
+                frames = begins + fps * np.vectorize(own.reaches, [float])(seconds)
+                is_in = (seconds >= own.in_point) & (seconds <= (own.out_point or np.inf))
+                times = np.where(is_in, (frames - playback.first) / playback.fps, times)
+        return np.round(times, 3).tolist()
 
     @property
     def _has_its_ends(self) -> bool:

@@ -28,6 +28,8 @@ def _as_in_format_2(data: Any) -> Any:
         return data | {"settings": {"sizing": "crop"} | own}
     if data.get("kind") == "text" and isinstance(own := data.get("settings", {}), dict):
         data = data | {"settings": {"auto_stroke": False} | own}
+    if data.get("kind") == "mesh" and isinstance(own := data.get("settings", {}), dict):
+        data = data | {"settings": {"materials": False} | own}
     if "pins" in data and isinstance(own := data.get("settings", {}), dict):
         data = data | {"settings": {"sort_sections": False} | own}
     if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):

@@ -13,6 +13,7 @@ import numpy as np
 from ..base.arrays import Array, lengths
 from ..base.errors import MusterError
 from ..base.work import Progress, Work
+from ..geometry import quaternions
 from ..model.curves import BLOCK_BYTES, Curves
 from ..model.rows import numbered
 from . import archives
@@ -65,20 +66,34 @@ def segments_of(
     return {"takeoff": [0, aloft], "show": [aloft, leaves], "landing": [leaves, end]}
 
 
-def audience_camera(curves: Curves, show: Sequence[float]) -> dict[str, Any]:
-    """A camera on the -Y side, which sees all that is flown between two times."""
+class Viewpoint(NamedTuple):
+    """The audience's (3,) place in metres. A camera has its turn and its millimetres too."""
+
+    place: Array
+    turn: Array | None = None
+    focal_length: float = _FOCAL_LENGTH
+
+
+def audience_camera(
+    curves: Curves, show: Sequence[float], given: Viewpoint | None = None
+) -> dict[str, Any]:
+    """A camera that sees all that is flown between two times: from -Y, unless it is given."""
     is_shown = (curves.times > show[0] + 1) & (curves.times <= show[1] + 1)
     points: Array = curves.positions[is_shown] if is_shown.any() else curves.positions
     middle = (points.min(0) + points.max(0)) / 2
     distance = _DISTANCE * max(float(lengths(points - middle).max()), 1)
     height = float(curves.positions[curves.firsts, 2].mean()) + _EYE
-    half = (math.pi / 2 + math.atan2(middle[2] - height, distance)) / 2
+    eye, turn, lens = given or Viewpoint(np.array([middle[0], middle[1] - distance, height]))
+    if turn is None:
+        x, y, z = middle - eye
+        pitch = quaternions.about(0, math.pi / 2 + math.atan2(z, math.hypot(x, y)))
+        turn = quaternions.multiply(quaternions.about(2, math.atan2(-x, y)), pitch)[0]
     return {
         "type": "perspective",
         "name": "Audience",
-        "position": np.round([middle[0], middle[1] - distance, height], 3).tolist(),
-        "orientation": np.round([math.cos(half), math.sin(half), 0, 0], 6).tolist(),
-        "focalLength": _FOCAL_LENGTH,
+        "position": np.round(eye, 3).tolist(),
+        "orientation": (np.round(turn, 6) + 0.0).tolist(),
+        "focalLength": round(lens, 3),
         "default": True,
     }
 

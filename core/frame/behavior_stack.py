@@ -300,6 +300,9 @@ class BehaviorStack:
             canvas.span = (own.start, own.end) if own.use_range else Canvas.span
             if own.during != "always":
                 canvas.span = span_of(canvas.playing, self._cue, own.during, canvas.frame)
+            canvas.cue, origin = self._cue, self._plan.snapshot.clock.origin
+            arrival = self._cue.end if self._cue and self._cue.number else origin
+            canvas.since = own.start if own.use_range else arrival
             part = self._own_layouts(index, canvas.frame)
             seen = canvas.narrowed(part, self._in_part(index, canvas.seats)) if part else canvas
             paint = self.behaviors[index].kind.function(seen, **arguments)

@@ -11,7 +11,7 @@ from ..base.signals import Signal
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
 from ..plan.courses.course import Course
-from ..plan.cues.planned_cue import Playing
+from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
 from .behavior_context import Rate, layouts_of
 from .ranking import along_slots, spanned
@@ -29,6 +29,10 @@ class Canvas:
 
     # The first and last frame of the range, morph or hold of the behavior that runs.
     span: tuple[Any, Any] = (-np.inf, np.inf)
+    # That behavior's cue, and the frame on which it begins or its figure is complete.
+    cue: PlannedCue | None = None
+    since = 0.0
+    is_narrowed = False
 
     def __init__(
         self,
@@ -63,6 +67,7 @@ class Canvas:
         """The same, with the slots and the (n,) units of one part as the figure."""
         own = Canvas(self.plan, self.frame, self.poses, self._course, self.velocities, self.seats)
         own.span, own.layouts, own.seen = self.span, layouts, self.seen * inside
+        own.cue, own.since, own.is_narrowed = self.cue, self.since, True
         return own
 
     def to_local(self, positions: Array) -> Array:
@@ -96,9 +101,10 @@ class Canvas:
         return sum((share * _plane_of(slots) for share, slots in self.layouts), np.zeros((2, 3)))
 
     @cached_property
-    def view(self) -> Array:
-        """(2, 3): right and up, for one who stands before the figure or looks down on it."""
-        return sum((share * _view_of(slots) for share, slots in self.layouts), np.zeros((2, 3)))
+    def eye(self) -> Array | None:
+        """(3,): where the audience is, in the formation's own space."""
+        audience = self.plan.snapshot.settings.audience
+        return self.to_local(audience(self.frame)[None, :3, 3])[0] if audience else None
 
     def around(self, center: Array | None) -> Array:
         """(n, 3) offsets from an object's (4, 4) place, or with None from the middle."""
@@ -128,9 +134,3 @@ def _plane_of(slots: Slots) -> Array:
     across = 0 if 2 * x >= max(y, z) else 1 if 2 * y >= z else 2
     up = 0 if across == 2 else 2 if 2 * z > (x, y)[1 - across] else 1 - across
     return np.eye(3)[[across, up]]
-
-
-def _view_of(slots: Slots) -> Array:
-    x, y, z = slots.extents
-    right, depth = (0, y) if 2 * x >= y else (1, x)
-    return np.eye(3)[[right, 2] if 2 * z > depth else [0, 1]]

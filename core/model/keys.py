@@ -45,7 +45,8 @@ def is_default(param: Param, value: Any) -> bool:
         return value is None or getattr(value, "key", None) == ""
     if param.default == () or param.type in FILES:
         return not len(value)
-    return bool(as_stored(value) == as_stored(param.first_default or param.default))
+    first = param.default if param.first_default is None else param.first_default
+    return bool(as_stored(value) == as_stored(first))
 
 
 def plain_settings(params: Mapping[str, Param], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ..schema.settings import (
     ClipSettings,
     CueSettings,
     OrderSettings,
+    PyroSettings,
     RoleSettings,
 )
 from ..schema.values import Settings
@@ -91,6 +92,16 @@ LISTS = {
             tip="Units that fall, and stay where they fell",
             add_tip="Have a tenth of the units fall, from the playhead on",
             icon="GHOST_ENABLED",
+        ),
+        ItemList(
+            "pyro",
+            "pyro",
+            "Pyro",
+            PyroSettings,
+            color=(0.8, 0.45, 0.1),
+            tip="Fireworks that drones carry",
+            add_tip="Have the drones fire, at the playhead",
+            icon="PARTICLES",
         ),
     )
 }

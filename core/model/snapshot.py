@@ -25,6 +25,7 @@ from ..schema.settings import (
     CueSettings,
     FormationSettings,
     OrderSettings,
+    PyroSettings,
     RoleSettings,
     RouteSettings,
     SteeringSettings,
@@ -110,7 +111,9 @@ class CueSpec(ItemSpec[CueSettings]):
 
         def of_part(part: PartSpec) -> CueSpec:
             values = {n: e for n, e in part.settings.values.items() if n in CueSettings.PARAMS}
-            values |= {name: self.settings.values[name] for name in ("duration", "mirror")}
+            values |= {
+                name: self.settings.values[name] for name in ("duration", "mirror", "spread")
+            }
             if part.settings.facing == "inherit":
                 values |= {name: self.settings.values[name] for name in ("facing", "facing_angle")}
             return CueSpec(part.kind, CueSettings(**values), part.params, part.label, uid=part.uid)
@@ -244,6 +247,8 @@ class Snapshot:
     # Empty unless they are the route.
     orders: tuple[OrderSpec, ...] = ()
     casualties: tuple[CasualtySpec, ...] = ()
+    # No pose depends on it.
+    pyro: tuple[PyroSettings, ...] = field(default=(), compare=False)
     roles: tuple[RoleSpec, ...] = ()
     models: Models = field(default_factory=Models)
     # The formation object's world matrix.

@@ -95,6 +95,22 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Coat:
+    """A mesh's materials: their (m, 4) colors, and their pictures where they have any."""
+
+    colors: Array
+    pictures: tuple[Picture | None, ...]
+    # For each triangle: its material, and the (3, 2) places of its corners in the picture.
+    which: Array
+    places: Array
+
+    @cached_property
+    def key(self) -> str:
+        arrays = (self.colors.astype(np.float32), self.which, self.places.astype(np.float32))
+        return digest(arrays, [each and each.key for each in self.pictures])
+
+
+@dataclass(frozen=True)
 class MeshShape:
     """A mesh: (v, 3) vertices, and their indices in (t, 3) triangles and (e, 2) edges."""
 
@@ -105,6 +121,7 @@ class MeshShape:
     corner_colors: Array | None = None
     vertex_colors: Array | None = None
     weights: Array | None = None
+    coat: Coat | None = None
 
     @cached_property
     def key(self) -> str:
@@ -135,7 +152,8 @@ class MeshShape:
             return moved
         # A mirror would turn the faces inside out.
         colors = None if self.corner_colors is None else self.corner_colors[:, ::-1]
-        return replace(moved, triangles=self.triangles[:, ::-1], corner_colors=colors)
+        coat = self.coat and replace(self.coat, places=self.coat.places[:, ::-1])
+        return replace(moved, triangles=self.triangles[:, ::-1], corner_colors=colors, coat=coat)
 
     def normals_at(self, corners: Array, shares: Array) -> Array:
         """(n, 3) normals at bound slots: a face's own, or on its rim a blend of the vertices'."""

@@ -74,3 +74,8 @@ def wrapped(text: str, room: float, width: TextWidth) -> list[str]:
         else:
             lines.append(word)
     return lines
+
+
+def minutes(seconds: float) -> str:
+    whole, rest = divmod(round(abs(seconds), 1), 60)
+    return f"{'-' * (seconds < -0.05)}{whole:.0f}:{rest:04.1f}"

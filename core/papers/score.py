@@ -11,6 +11,7 @@ from ..base.arrays import Array
 from ..base.tempo import Tempo
 from ..drill.routine import MarchedLeg, Move
 from ..drill.venue import Venue, step_size
+from .pages import minutes
 
 # In steps of a venue, and in metres without one: how far a leg may be from the real way.
 _STEPS_OFF, _METRES_OFF = 0.06, 0.03
@@ -64,10 +65,8 @@ class Papers:
     def time_of(self, move: Move) -> str:
         """When a set is complete."""
         if not self.is_counted:
-            minutes, seconds = divmod(
-                round((move.into.frame - self.tempo.first) / self.tempo.fps, 1), 60
-            )
-            return f"Frame {round(move.into.frame, 2):g}, at {minutes:.0f}:{seconds:04.1f}"
+            seconds = (move.into.frame - self.tempo.first) / self.tempo.fps
+            return f"Frame {round(move.into.frame, 2):g}, at {minutes(seconds)}"
         bar, count = self.tempo.bar_of(self.tempo.beat_at(move.into.frame) + 1e-3)
         mark = "".join(f" ({name})" for at, name in self.tempo.marks if at == bar)
         return f"{'Ends' if move.into.counts else 'Begins'} at bar {bar}{mark}, beat {count}"

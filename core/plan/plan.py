@@ -196,6 +196,8 @@ class Plan:
             Who.of(clip).verify(self.snapshot, self.timeline.members.role_of)
             if clip.use_end and clip.end < clip.start < MAX_FRAME:
                 raise MusterError(f"A clip ends on frame {clip.end:g}, before it starts")
+        for salvo in self.snapshot.pyro:
+            Who.of(salvo).verify(self.snapshot, self.timeline.members.role_of)
         for behavior in self.snapshot.all_behaviors:
             if who := Who.of_falloff(behavior.settings, self.snapshot.clock.origin):
                 who.verify(self.snapshot, self.timeline.members.role_of)

@@ -58,6 +58,9 @@ class Changes:
         self._totals[key] = self._totals.get(key, 1.0) * factor
         return float(self._totals[key])
 
+    def total(self, key: object) -> float:
+        return float(self._totals.get(key, 1.0))
+
     def plus(self, key: object, shift: Any) -> Any:
         self._totals[key] = self._totals.get(key, 0.0) + shift
         return self._totals[key]

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..base.arrays import UP, Array, lengths, normalized
 from ..checks.measures import SLACK
-from ..geometry.neighbors import closest_pair, nearest_within
+from ..geometry.neighbors import closest_pair, nearest_within, pairs_within, typical_spacing
 from ..motion.player import Player
 from ..plan.cues.planned_cue import PlannedCue, Playing
+from ..plan.cues.spreading import are_black
 from ..plan.flight.airspace import Airspace
 from .editable import Changes, Editable
 from .parts import grow_parts, items_of, part_the_parts
@@ -54,6 +55,23 @@ def _shift_into(airspace: Airspace, points: Array, is_upright: bool = False) -> 
 
 def _least_gap(poses: Array) -> float:
     return min(closest_pair(each)[0] for each in poses)
+
+
+def dimensions(cue: PlannedCue) -> int:
+    """1 for slots along lines, 2 on a surface, and 3 in a volume."""
+    points = cue.slots_at_rest.positions
+    if len(points) < 8:
+        return 1
+    neighbors = 2 * len(pairs_within(points, 2.3 * typical_spacing(points))[0]) / len(points)
+    return 1 if neighbors < 5.5 else 2 if neighbors < 24 else 3
+
+
+def _type_size(cue: PlannedCue) -> object:
+    """The same for texts that were set in one size and font."""
+    own, frame = cue.spec.params, cue.rest_frame
+    if not cue.spec.kind.writes or cue.spec.parts or cue.reuses:
+        return None
+    return round(own["size"](frame), 4), getattr(own["font"], "key", "")
 
 
 class PlacedFigure:
@@ -124,6 +142,8 @@ class PlacedFigure:
             return False
         if self._is_over_pads:
             return self._fit()
+        if self._spread() or self._thin_out():
+            return True
         if self.cue.spec.parts:
             show, distance = self._show, self._airspace.distance / self._airspace.scale
             is_new = ("scale", self.cue.index) not in self._changes.notes
@@ -131,7 +151,63 @@ class PlacedFigure:
                 return True
             if part_the_parts(show, self.cue, self._changes):
                 return True
-        return self._space() or self._fit() or self._part()
+        return self._space() or self._keep_up() or self._fit() or self._part()
+
+    @property
+    def _is_tight(self) -> bool:
+        return self._slot_gap(self._hold) < self._airspace.distance * (1 - SLACK)
+
+    def _spread(self) -> bool:
+        cue, own = self.cue, self.cue.settings
+        if not self._is_aircraft or own.spread or not cue.slots.can_be_spread or own.mirror:
+            return False
+        wastes = own.coloring == "layout" and not cue.kept and are_black(cue.slots.art).any()
+        # Pins and touch-ups are of the slots as they are.
+        if not (wastes or self._is_tight) or cue.spec.pins or len(own.touch_ups):
+            return False
+        self._show.set(cue.spec, spread=True)
+        note = "only where its art is lit" if wastes else "for wider gaps"
+        self._changes.notes["spread", cue.index] = f"{cue.label} is spread again, {note}"
+        return True
+
+    def _thin_out(self) -> bool:
+        """With `keep_size`, take slots away until the rest have room."""
+        cue, distance = self.cue, self._airspace.distance
+        own = cue.spec.params
+        is_sized = cue.spec.kind.samples or any(
+            own[name](cue.rest_frame) for name, e in own.params.items() if e.sizes
+        )
+        if (
+            not (cue.settings.keep_size and is_sized and self._is_tight)
+            or cue.reuses
+            or cue.count < 2
+        ):
+            return False
+        gap = min(self._slot_gap(self._hold), self._slot_gap(self._life))
+        count = max(int(cue.count * np.clip(gap / (1.02 * distance), 0.5, 1) ** dimensions(cue)), 1)
+        heirs = [
+            e
+            for e in self._later[:1]
+            if e.settings.auto_count and not (e.reuses or e.spec.counts_itself)
+        ]
+        for heir in heirs:
+            self._show.set(heir.spec, count=heir.count, auto_count=False)
+        self._show.set(cue.spec, count=(count := min(count, cue.count - 1)), auto_count=False)
+        self._changes.notes["count", cue.index] = (
+            f"{cue.label} keeps its size, with {count:,} slots"
+        )
+        return True
+
+    def _keep_up(self) -> bool:
+        """Grow as much as any other text of its size has."""
+        cue, total = self.cue, self._changes.total
+        if not (size := _type_size(cue)) or cue.kept or cue.settings.keep_size:
+            return False
+        others = (e for e in cue.cues if e.spec.kind.writes and _type_size(e) == size)
+        factor = max(total(("scale", each.index)) for each in others) / total(("scale", cue.index))
+        if has_grown := factor > 1.002 and self.grow(factor):
+            self._changes.times(("with others", cue.index), factor)
+        return has_grown
 
     def _space(self) -> bool:
         cue, distance = self.cue, self._airspace.distance
@@ -147,7 +223,11 @@ class PlacedFigure:
             return self._refuse("has slots on one spot")
         if self.grow(_ROOMY * distance / gap) or self.grow(_TIGHT * distance / gap):
             return True
-        return self._refuse_size(distance / gap)
+        self._refuse_size(distance / gap)
+        if self._is_aircraft and cue.spec.kind.samples:
+            fewer = int(cue.count * (gap / distance) ** dimensions(cue))
+            self._changes.refusals["figure", cue.index] += f". Keep Size would use {fewer:,} drones"
+        return False
 
     def _scaled(self, factor: float) -> tuple[Array, Array]:
         """Its (m, 3) swept points at another size, and the (3,) point that stays in place."""
@@ -162,14 +242,22 @@ class PlacedFigure:
         if self._is_fixed or self._is_over_pads:
             return False
         (points, center), cue, airspace = self._scaled(factor), self.cue, self._airspace
-        if (shift := _shift_into(airspace, points)) is None:
+        # In the air, its lowest point keeps its height.
+        rise = np.ravel(UP) * (self._swept[..., 2].min() - points[:, 2].min()) * self._is_aircraft
+        if (shift := _shift_into(airspace, points + rise)) is None:
             return False
+        shift = shift + rise
         if not self._is_aircraft:
             # It must not sink into the ground that it stood on.
             shift[2] += max(
                 min(self._swept[..., 2].min(), cue.flight.airspace.floor) - points[:, 2].min(), 0
             )
-        if cue.slots.static and factor > 1 and not (cue.spec.parts or cue.settings.mirror):
+        own = cue.settings
+        if (
+            cue.slots.static
+            and factor > 1
+            and not (cue.spec.parts or own.mirror or own.perspective)
+        ):
             least = closest_pair(cue.slots_at_rest.positions)[0] * factor
             self._show.set(cue.spec, min_spacing=least)
         else:

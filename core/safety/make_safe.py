@@ -14,15 +14,17 @@ from ..motion.player import Player
 from ..plan.approving import is_as_approved
 from ..plan.cues.planned_cue import PlannedCue
 from .causes import causes_of
+from .costs import costs_of
 from .editable import Changes, Editable
 from .figures import PlacedFigure
+from .hurrying import Hurrying
 from .morph_limits import frames_needed
 from .pad_legs import ground_behaviors, lower_counts, name_legs
 from .remedies import Remedies, Tries, soften
 from .scheduling import Wishes, scheduled, stretched
 
 # Rounds on the planned ways are cheap. Those with detours are not.
-_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 7, 8
+_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 7, 12
 # The planned ways are sampled on every frame up to so many times in a morph or a hold, and at
 # least so many times a second.
 _LOOKS, _LEAST_RATE = 150, 6
@@ -61,7 +63,7 @@ class _Mending:
 
     def __init__(self, show: Editable, limits: Limits) -> None:
         self._show, self._limits, self.changes, self._tries = show, limits, Changes(), Tries()
-        self._keys_waited = False
+        self._keys_waited, self._hurry = False, Hurrying(show, self.changes)
 
     def shape(self) -> Work[Player]:
         """Mend the figures. Returns the seated player of the result."""
@@ -90,6 +92,7 @@ class _Mending:
         self._keys_waited |= bool(wishes.spans)
         if is_their_turn and (slower := stretched(cues, wishes.spans)):
             schedule, self.changes.notes["keys"] = slower, "Keys or fades are now farther apart"
+            self.changes.times("keys", max(wishes.spans.values()))
         has_moved = bool(schedule.timings) or schedule is slower
         self.changes.refusals |= {("time", at): why for at, why in schedule.refusals.items()}
         ends = {cue.index: cue.end for cue in cues}
@@ -109,19 +112,27 @@ class _Mending:
             self.changes.notes["end"] = f"The scene now ends on frame {last}"
         return has_moved
 
-    def remedy(self, player: Player, findings: list[Finding]) -> bool:
+    def remedy(self, player: Player, findings: list[Finding]) -> Work[bool]:
         remedies = Remedies(self._show, player, self.changes, self._tries)
         for finding in findings:
             # No edit changes a frozen frame, nor the step away from the last.
             if finding.frame is None or not player.is_frozen(finding.frame - 1):
                 remedies.consider(finding)
-        return remedies.apply() | self.retime(player, remedies.wishes)
+        is_changed = remedies.apply()
+        if hurried := self._hurry.due(player, remedies.wishes.durations):
+            yield from self._hurry(hurried)
+            return True
+        return is_changed | self.retime(player, remedies.wishes)
 
     def run(self, shorten: bool) -> Work[Report]:
         show, checks = self._show, itertools.count(1)
         lower_counts(show, self.changes)
         name_legs(show, self.changes)
         player = yield from self.shape()
+        if shorten:
+            free = (c.index for c in player.plan.timeline.started() if not is_as_approved(c))
+            yield from self._hurry(self._hurry.due(player, free))
+            player = yield from _seated(show)
         shortest = {
             cue.index: float(needed)
             for cue in (player.plan.timeline.started()[1:] if shorten else ())
@@ -132,13 +143,13 @@ class _Mending:
         for _ in range(_MOST_ROUNDS):
             ground_behaviors(show, self.changes)
             player = yield from self.shape()
-            if not player.steers and self.remedy(
-                *(yield from _planned_findings(player, self._limits, show.playback()))
-            ):
-                continue
+            if not player.steers:
+                planned = yield from _planned_findings(player, self._limits, show.playback())
+                if (yield from self.remedy(*planned)):
+                    continue
             report = yield from show.check()
             is_hopeless = self.changes.refusals or next(checks) >= _MOST_WITH_DETOURS
-            if report.ok or is_hopeless or not self.remedy(player, report.errors):
+            if report.ok or is_hopeless or not (yield from self.remedy(player, report.errors)):
                 return report
         return (yield from show.check())
 
@@ -156,6 +167,7 @@ def make_safe(show: Editable, limits: Limits, shorten: bool) -> Work[Report]:
     report.notes[:0], player = mending.changes.notes.values(), show.player()
     for uid in sorted(approved.keys() - _as_approved(player).keys()):
         report.notes.append(f"{approved[uid]} was approved, and has changed: nothing else helped")
+    report.findings += costs_of(player, mending.changes, show.playback().metres)
     for finding in report.errors:
         if finding.frame is not None and player.is_frozen(finding.frame - 1):
             finding.message += ". Make Safe cannot mend this: that frame is frozen"

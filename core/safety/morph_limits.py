@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from ..base.arrays import lengths
+from ..base.easing import cruising_seconds
 from ..base.work import Work
 from ..checks.approach import closest_approaches
 from ..model.limits import Limits, floor_of
@@ -14,8 +16,8 @@ from ..plan.cues.planned_cue import PlannedCue
 # The share of a limit that is aimed for, which leaves room for a file's rounding.
 AIMS = {"max_speed_xy": 0.995, "max_speed_up": 0.995, "max_speed_down": 0.995}
 AIMS |= {"max_acceleration": 0.97}
-# A morph with detours takes this much longer, to leave them some speed.
-_FOR_DETOURS = 1.06
+# A morph with detours takes this much longer, to leave them some speed. One that cruises, more.
+_FOR_DETOURS = (1.06, 1.1)
 
 
 def needs_detours(cue: PlannedCue, limits: Limits) -> bool:
@@ -36,13 +38,37 @@ def order_of(measure: str) -> int:
 
 def frames_needed(cue: PlannedCue, limits: Limits) -> int:
     """The shortest duration of a seated cue within the limits, or 0 where nothing limits it."""
-    factor = max(
-        (peak / (AIMS[name] * limit)) ** (1 / order_of(name)) if (limit := limits.on(name)) else 0
+    factors = {
+        name: (peak / (AIMS[name] * limit)) ** (1 / order_of(name))
         for name, peak in peaks(cue).items()
-        if name in AIMS
-    )
-    factor *= _FOR_DETOURS if factor and needs_detours(cue, limits) else 1
+        if name in AIMS and (limit := limits.on(name))
+    }
+    factor, cruises = max(factors.values(), default=0), cue.settings.easing == "cruise"
+    if cruises and factor and not cue.morph.goes_by_layers:
+        factor = _cruising_factor(cue, factors)
+    factor *= _FOR_DETOURS[cruises] if factor and needs_detours(cue, limits) else 1
     return math.ceil(slowed(cue, factor) - 1e-6) if factor else 0
+
+
+def _cruising_factor(cue: PlannedCue, factors: dict[str, float]) -> float:
+    """Its ramps have their acceleration at any pace, so only the time between them scales."""
+    morph, hard = cue.morph, factors.pop("max_acceleration", 0)
+    seconds = float(np.max(morph.common_schedule[1])) / cue.snapshot.fps
+    at_top_speed = max(seconds * (1 - morph.ramp) * max(factors.values(), default=0), 1e-9)
+    way = max(morph.longest_way, 1e-9)
+    needed = cruising_seconds(way, way / at_top_speed, morph.acceleration) / seconds
+    return max(needed, hard if hard > 1 and morph.ramp < 0.5 else 0)
+
+
+def least_seconds(cue: PlannedCue) -> float:
+    """What its longest straight way takes at the top speeds."""
+    (before, after, _), limits = morph_ends(cue), cue.snapshot.limits
+    ways = (after - before)[cue.seating.moves]
+    parts = {"xy": lengths(ways[:, :2]), "up": ways[:, 2], "down": -ways[:, 2]}
+    times = (
+        way.max(initial=0) / (limits.on(f"max_speed_{at}") or np.inf) for at, way in parts.items()
+    )
+    return float(max(times))
 
 
 def shortest_duration(player: Player, index: int) -> Work[float]:

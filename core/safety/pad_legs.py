@@ -42,6 +42,9 @@ def lower_counts(show: Editable, changes: Changes) -> None:
     """Give no cue more slots than there are drones for it."""
     player = show.player()
     for cue, drones in too_large(player.plan) if player.snapshot.limits.aircraft else ():
+        if cue.spec.kind.name == "qr":
+            changes.refusals["count", cue.index] = f"{cue.label} needs a shorter text"
+            continue
         show.set(cue.spec, count=drones)
         changes.notes["count", cue.index] = (
             f"{cue.label} now has {drones:,} slots, one for each drone"

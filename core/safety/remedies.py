@@ -35,7 +35,9 @@ def soften(show: Editable, cue: PlannedCue, changes: Changes) -> bool:
     limit, own = cue.snapshot.limits.max_acceleration, cue.settings
     if not limit or own.easing not in _ABRUPT:
         return False
-    if own.easing == "cruise" and peaks(cue)["max_acceleration"] < limit:
+    if own.easing == "cruise" and (
+        cue.snapshot.limits.aircraft or peaks(cue)["max_acceleration"] < limit
+    ):
         return False
     if peaks(cue)["speed"] * cue.snapshot.fps < limit:
         return False
@@ -63,6 +65,7 @@ class Remedies:
         self._factors: dict[tuple[int, str], tuple[ItemSpec[Any], float, str]] = {}
         self._growths: dict[PlannedCue, float] = {}
         self._lifts: dict[PlannedCue, float] = {}
+        self._is_eased = False
         self._strays: set[PlannedCue] = set()
         self._met: dict[object, tuple[int, float]] = {}
 
@@ -128,6 +131,12 @@ class Remedies:
             return
         cue, rest = morph.cue, max(excess * (1 - morph.share), 0)
         in_morph = cue.number and morph.share > 0.01
+        is_busy = in_morph and finding.code == "acceleration" and rest > 0.25
+        if is_busy and cue.settings.easing == "cruise":
+            # Its ramps would be as steep in any time.
+            self._show.set(cue.spec, easing="smooth")
+            self._changes.notes["easing", cue.index] = f"{cue.label} now eases smoothly"
+            self._is_eased = True
         if in_morph and excess * morph.share > aim:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
         # What is not a part of an approved cue gives way first.
@@ -245,9 +254,8 @@ class Remedies:
         if count or not (in_morph or mover):
             ends = (cue, cue.previous) if in_morph else (cue,)
             free = [each for each in ends if each and not is_as_approved(each)]
-            self._growths |= dict.fromkeys(
-                free if free and count < 4 else filter(None, ends), _LARGER
-            )
+            chosen = free if free and count < 4 else filter(None, ends)
+            self._growths |= {each: _LARGER for each in chosen if not each.settings.keep_size}
 
     def _confine(self, finding: Finding, cause: Cause) -> None:
         cue, count = cause.cue, self._attempt(finding, cause)
@@ -295,4 +303,4 @@ class Remedies:
         for cue, rise in self._lifts.items():
             self._show.adjust(cue.spec, "lift", shift=rise)
             self._changes.notes["lift", cue.index] = f"{cue.label} now arches over the ground"
-        return any(done) or bool(self._factors or self._lifts)
+        return any(done) or bool(self._factors or self._lifts or self._is_eased)

@@ -114,6 +114,9 @@ class FormationSettings(Settings):
         label="Target",
         affects=_FACING,
     )
+    audience: Signal[Array] | None = p.reference(
+        "object", "A camera or another object where people stand and watch", optional=True
+    )
     pitch: bool = p.toggle(
         True, "Point up and down too, as flyers do", affects=_FACING, overridden_by=Override.GROUND
     )
@@ -396,6 +399,24 @@ class CueSettings(WhoSettings):
     )
     mirror: bool = p.toggle(
         False, "Make the slots symmetric about the formation's Y axis, and mirror nudges and vias"
+    )
+    spread: bool = p.toggle(
+        False, "Lay art or a mesh out for the widest least gap, and leave out what is black"
+    )
+    keep_size: bool = p.toggle(False, "Make Safe uses fewer drones in place of a larger figure")
+    face_audience: bool = p.toggle(
+        False, "Stand the figure upright, and turn it to the audience", label="Face"
+    )
+    perspective: bool = p.toggle(
+        False, "Stretch the figure so that it has its true shape as the audience sees it"
+    )
+    climb_weight: float = p.number(
+        1,
+        "How many times as much a way up or down counts in the match",
+        low=1,
+        high=20,
+        keyable=False,
+        when={"assignment": ("optimal",)},
     )
     keep_within: float = p.distance(
         0, "A unit this near to a slot keeps it. 0 matches every unit", keyable=False
@@ -742,6 +763,26 @@ class ClipSettings(ShareSettings):
     )
     order: str = p.choice("random", "Who starts first", _STAGGER_ORDERS)
     reverse: bool = p.toggle(False, "Start in the opposite order")
+
+
+class PyroSettings(ShareSettings):
+    """When some drones fire one of their channels, and what that is."""
+
+    start: float = p.moment(1, "Frame on which it is first seen")
+    channel: int = p.whole(1, "The channel, from 1", low=1, high=255, keyable=False)
+    delay: float = p.length(0, "Frames from the first drone's shot to the last's", since="start")
+    order: str = p.choice("x", "Who fires first", _STAGGER_ORDERS)
+    reverse: bool = p.toggle(False, "Fire in the opposite order")
+    payload: str = p.text("Gerb", "The name of what is fired")
+    burn_time: float = p.number(
+        10, "Seconds that it burns", low=0, keyable=False, label="Burns (s)"
+    )
+    lead_time: float = p.number(
+        0, "Seconds from its ignition until it is seen", low=0, keyable=False, label="Lead (s)"
+    )
+    min_height: float = p.distance(
+        10, "The least height at which it may be fired", keyable=False, real=True
+    )
 
 
 class RoleSettings(Settings):

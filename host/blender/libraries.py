@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...core.base import optional
 from ...core.base.errors import MusterError
 
 # All add-ons share one Python, so another's copy of these may be the one that is found.
@@ -41,3 +42,6 @@ def library(name: str) -> Any:
         raise MusterError(
             f"the library {name} is missing. Install the zip that tools/build.py writes"
         ) from None
+
+
+optional.loaders.append(library)

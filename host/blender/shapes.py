@@ -12,6 +12,7 @@ from ...core.base.arrays import Array
 from ...core.geometry import splines
 from ...core.geometry.splines import Curve, Polyline
 from ...core.model.sources import MeshShape
+from .coats import coat_of
 
 
 def rows(items: Any, name: str, width: int, dtype: Any = np.float32) -> Array:
@@ -96,11 +97,15 @@ def _weights(obj: Any, mesh: Any, group_name: str) -> Array | None:
     )
 
 
+def materials_of(obj: Any) -> list[Any]:
+    return [slot.material and slot.material.original for slot in obj.material_slots]
+
+
 class MeshReader:
     """Reads all of a mesh once. While its size stays the same, it then reads only the vertices."""
 
-    def __init__(self, vertex_group: str = "") -> None:
-        self._group = vertex_group
+    def __init__(self, vertex_group: str = "", has_coat: bool = False) -> None:
+        self._group, self._has_coat = vertex_group, has_coat
         self._last: tuple[tuple[int, int], MeshShape] | None = None
 
     def __call__(self, obj: Any) -> MeshShape:
@@ -119,6 +124,7 @@ class MeshReader:
                         edges,
                         *_colors(mesh),
                         _weights(obj, mesh, self._group),
+                        coat_of(materials_of(obj), mesh) if self._has_coat else None,
                     ),
                 )
             return replace(self._last[1], vertices=vertices)

@@ -110,6 +110,11 @@ def store_settings(obj: Any, scene: Any) -> None:
         if route.kind != "none" and not route.is_property_set("easing"):
             route.easing = "linear"
     _keep_beats(scene)
+    for cue in formation.cue_list:
+        if cue.kind == "text":
+            cue.text.auto_stroke = False
+        elif cue.kind == "mesh":
+            cue.mesh.materials = False
     if any(role.place == "section" for role in formation.role_list):
         for cue in formation.cue_list[1:]:
             changed_settings.put(cue, "sort_sections", False)

@@ -16,7 +16,7 @@ from ...core.model.snapshot import Snapshot
 from ...core.model.sources import MeshShape
 from ...core.model.when import Time
 from ...core.schema.params import FILES, REFERENCES, Param
-from ..blender import artwork, cameras, compat, probe, scatter, shapes
+from ..blender import artwork, cameras, coats, compat, probe, scatter, shapes
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import camera_cuts, fps_of
 from ..blender.typeface import BlenderFont
@@ -174,7 +174,8 @@ class Reader:
                 self.problems.append(Problem.of("missing_reference", label, error.reason))
                 return None
         if param.type == "mesh":
-            return self.mesh(block, getattr(holder, param.weighted_by) if param.weighted_by else "")
+            group = getattr(holder, param.weighted_by) if param.weighted_by else ""
+            return self.mesh(block, group, param.carries and getattr(holder, "materials", False))
         if param.type in ("collection", "action"):
             return True
         if param.type == "curve":
@@ -339,9 +340,18 @@ class Reader:
         """A curve object's splines, in the world."""
         return self._in_world(obj, self.own_curve(obj))
 
-    def own_mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
+    def own_mesh(
+        self, obj: Any, vertex_group: str = "", has_coat: bool = False
+    ) -> Signal[MeshShape]:
         """An object's mesh with its modifiers applied, in its own space."""
-        return self._own_shape(obj, ("mesh", vertex_group), shapes.MeshReader(vertex_group))
+        looks = []
+        for material in filter(None, shapes.materials_of(obj) if has_coat else ()):
+            color, image = coats.look_of(material)
+            self.watch(*filter(None, (material, image)))
+            self.listened[material.session_uid] = material
+            looks.append((color, image and artwork.read_picture(image).key))
+        key = ("mesh", vertex_group, *looks)
+        return self._own_shape(obj, key, shapes.MeshReader(vertex_group, has_coat))
 
     def scattered(self, obj: Any) -> Signal[MeshShape]:
         """What an object scatters with particles, or on its faces or vertices, in the world."""
@@ -352,6 +362,6 @@ class Reader:
 
         return self._in_world(obj, self._kept(("scatter",), obj, True, make))
 
-    def mesh(self, obj: Any, vertex_group: str = "") -> Signal[MeshShape]:
+    def mesh(self, obj: Any, vertex_group: str = "", has_coat: bool = False) -> Signal[MeshShape]:
         """An object's mesh with its modifiers applied, in the world."""
-        return self._in_world(obj, self.own_mesh(obj, vertex_group))
+        return self._in_world(obj, self.own_mesh(obj, vertex_group, has_coat))

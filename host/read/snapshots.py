@@ -253,10 +253,10 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
 
     used = of(snapshot.moving_behaviors) | {role.settings.selection for role in snapshot.roles}
     plain = (item for each in PLAIN_LISTS for item in getattr(formation, f"{each.noun}_list"))
-    used |= {item.selection for item in plain if "selection" in item.PARAMS}
+    used |= {item.selection for item in plain if item.NOUN != "pyro"}
     used |= {cue.settings.selection for cue in snapshot.cues[1:]}
     used |= {part.settings.selection for cue in snapshot.cues for part in cue.parts}
-    for_colors = of(snapshot.all_behaviors) - used
+    for_colors = (of(snapshot.all_behaviors) | {each.selection for each in snapshot.pyro}) - used
     return replace(snapshot, selections=stored(used), color_selections=stored(for_colors))
 
 

@@ -38,7 +38,11 @@ def _waited_for(formation: Any) -> set[str]:
 
 def _flashes(formation: Any) -> bool:
     behaviors = (each for owner in (formation, *formation.cue_list) for each in owner.behavior_list)
-    return any(each.kind == "strobe" and each.strobe.on == "markers" for each in behaviors)
+    return any(
+        (each.kind == "strobe" and each.strobe.on == "markers")
+        or (each.kind == "project" and each.project.motion == "markers")
+        for each in behaviors
+    )
 
 
 def reads_markers(obj: Any) -> bool:

@@ -3,6 +3,16 @@
 A behavior scales its effect by `context.weight`. The stack adds the falloff, unless it is graded.
 """
 
-from . import colors, deform, effectors, fields, flock, shuffling, turning, waves
+from . import colors, deform, effectors, fields, flock, screens, shuffling, turning, waves
 
-__all__ = ["colors", "deform", "effectors", "fields", "flock", "shuffling", "turning", "waves"]
+__all__ = [
+    "colors",
+    "deform",
+    "effectors",
+    "fields",
+    "flock",
+    "screens",
+    "shuffling",
+    "turning",
+    "waves",
+]

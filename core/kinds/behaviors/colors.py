@@ -1,27 +1,25 @@
 """Color behaviors: `kind(canvas, **params) -> Paint`. The stack blends that over the units."""
 
 import math
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...base import seeded
-from ...base.arrays import TAU, Array, columns, dots, lerp, sine, smoothstep
+from ...base.arrays import TAU, Array, columns, dots, lerp, normalized, sine, smoothstep
 from ...base.cache import memoized
 from ...base.streams import Stream
 from ...frame.behavior_context import Rate
 from ...frame.blending import MODES
 from ...frame.canvas import Canvas, Paint
-from ...frame.pictures import looked_up, thrown
-from ...model.sources import Picture
 from ...plan.seating.roster import Roster
 from ...schema import params as p
 from ...schema.registry import BEHAVIORS
 from ...schema.settings import TEXT_PARTS, WHITE
 from ...schema.values import Vector
 
-_color_behavior = partial(BEHAVIORS, group="Color", paints=True, affects=p.Affects.LOOK)
+color_behavior = partial(BEHAVIORS, group="Color", paints=True, affects=p.Affects.LOOK)
 _AXES = {"auto": "Across the figure", **{a: f"Along {a.upper()}" for a in "xyz"}}
 _WAYS = {
     **_AXES,
@@ -31,7 +29,7 @@ _WAYS = {
 }
 
 
-def _blend(default: str = "mix") -> Any:
+def blend_mode(default: str = "mix") -> Any:
     return p.choice(default, "How it meets the color below", {n: m.tip for n, m in MODES.items()})
 
 
@@ -48,18 +46,18 @@ def hues(turns: Array) -> Array:
     return colors.clip(0, 1, out=colors).T
 
 
-@_color_behavior(16)
+@color_behavior(16)
 def tint(
     canvas: Canvas,
     *,
     color: Vector = p.color((1.0, 0.1, 0.05, 1.0), "The color to blend toward"),
-    blend: str = _blend(),
+    blend: str = blend_mode(),
 ) -> Paint:
     """Color the units that the falloff selects."""
     return Paint(np.array([color]))
 
 
-@_color_behavior(19)
+@color_behavior(19)
 def ramp(
     canvas: Canvas,
     *,
@@ -85,7 +83,7 @@ def ramp(
         when={"along": ("time",)},
     ),
     mirror: bool = p.toggle(True, "As it repeats, run back. Off jumps to the start"),
-    blend: str = _blend(),
+    blend: str = blend_mode(),
 ) -> Paint:
     """Any number of colors, along an axis, a distance, the slots' order, speed or time."""
     if along != "time":
@@ -115,7 +113,7 @@ def _share_of_span(canvas: Canvas, rate: Rate) -> Array | None:
     return np.asarray((canvas.frame - first) * paces)
 
 
-@_color_behavior(20)
+@color_behavior(20)
 def rainbow(
     canvas: Canvas,
     *,
@@ -125,7 +123,7 @@ def rainbow(
     frequency: Rate = p.rate(0.2, "Times round the color wheel per second"),
     saturation: float = p.factor(1, "How full the colors are"),
     brightness: float = p.number(1, "How bright they are", low=0, soft=(0, 1)),
-    blend: str = _blend(),
+    blend: str = blend_mode(),
 ) -> Paint:
     """Run the hue across the formation."""
     colors = hues(canvas.along(along, center) * turns - frequency.cycles())
@@ -134,7 +132,7 @@ def rainbow(
     return Paint(colors)
 
 
-@_color_behavior(21)
+@color_behavior(21)
 def wipe(
     canvas: Canvas,
     *,
@@ -166,7 +164,7 @@ def wipe(
     ),
     frequency: Rate = p.rate(0.25, "Repeats per second", when={"timing": ("auto", "repeat")}),
     progress: float = p.factor(0.5, "How far it has come", when={"timing": ("keyed",)}),
-    blend: str = _blend(),
+    blend: str = blend_mode(),
 ) -> Paint:
     """Sweep a color across, as a plane, a sphere or a clock hand."""
     if shape == "clock":
@@ -198,7 +196,7 @@ def _phases(seed: int, roster: Roster) -> Array:
     return seeded.hashed(seed, roster.ids, Stream.SPARKLE)
 
 
-@_color_behavior(22)
+@color_behavior(22)
 def sparkle(
     canvas: Canvas,
     *,
@@ -206,7 +204,7 @@ def sparkle(
     share: float = p.factor(0.2, "Share of the units that twinkle at a time"),
     frequency: Rate = p.rate(2.5, "Twinkles per second, one after another"),
     seed: int = p.seed(),
-    blend: str = _blend(),
+    blend: str = blend_mode(),
 ) -> Paint:
     """Twinkle a share of the units."""
     roster = canvas.plan.timeline.roster
@@ -217,7 +215,7 @@ def sparkle(
     return Paint(np.array([color]), lit * (0.5 - 0.5 * sine(times + 0.25)))
 
 
-@_color_behavior(23)
+@color_behavior(23)
 def strobe(
     canvas: Canvas,
     *,
@@ -230,7 +228,7 @@ def strobe(
     prefix: str = p.text("", "Only markers whose names begin so", when={"on": ("markers",)}),
     duration: float = p.length(4, "Frames that a flash lasts", low=0.01, when={"on": ("markers",)}),
     decay: bool = p.toggle(False, "Let each flash die away"),
-    blend: str = _blend("multiply"),
+    blend: str = blend_mode("multiply"),
 ) -> Paint:
     """Flash the units' own colors. With the blend Add, flash another on top."""
     if on == "rate":
@@ -243,57 +241,18 @@ def strobe(
     return Paint(lerp(np.array([[0, 0, 0, color[3]]]), np.array([color]), lit))
 
 
-@cache
-def _test_card() -> Picture:
-    row, column = np.indices((64, 64)) // 16
-    pixels = hues((column + row / 4).ravel() / 4).reshape(64, 64, 4)
-    pixels[(row + column) % 2 == 1, :3] *= 0.25
-    return Picture(pixels)
-
-
-def _places_in(picture: Picture, canvas: Canvas, sizing: str) -> list[Array]:
-    """The units' (n,) places across and up a picture, whose longer side goes from -1 to 1."""
-    offsets, sides = canvas.around(None), np.array(picture.pixels.shape[1::-1])
-    places = [dots(offsets, way[None]) for way in canvas.view]
-    sizes = np.array([(np.abs(each) * canvas.seen).max() for each in places]) * sides.max() / sides
-    # A figure that is a line has no size the other way, and shows the picture's middle.
-    is_thin = sizes <= 1e-6 * sizes.max()
-    if sizing == "stretch":
-        sizes[is_thin] = sizes.max()
-    else:
-        sizes[:] = sizes[~is_thin].min(initial=sizes.max()) if sizing == "fit" else sizes.max()
-    return [each / max(size, 1e-9) for each, size in zip(places, sizes, strict=True)]
-
-
-@_color_behavior(24)
-def project(
+@color_behavior(28, "Dim Far Side")
+def far_side(
     canvas: Canvas,
     *,
-    image: Picture | None = p.reference(
-        "image", "The picture. It is packed into the .blend. Empty is a test card", optional=True
-    ),
-    source: Array | None = p.reference(
-        "projector",
-        "A camera, or an object in whose XY plane it goes from -1 to 1. Empty fits the figure",
-        optional=True,
-        label="From",
-    ),
-    sizing: str = p.choice(
-        "stretch",
-        "How it is laid on the figure where there is no source",
-        {
-            "stretch": "The whole picture, on the whole figure",
-            "fit": "The whole picture, in its own proportions",
-            "crop": "In its own proportions, and large enough to cover the figure",
-        },
-    ),
-    blend: str = _blend(),
+    level: float = p.factor(0.05, "How bright the far side stays"),
+    softness: float = p.factor(0.15, "How wide the edge between the sides is"),
+    blend: str = blend_mode("multiply"),
 ) -> Paint:
-    """Throw an image on the units, from an object or a camera."""
-    picture = image or _test_card()
-    if source is None:
-        colors = looked_up(picture, *_places_in(picture, canvas, sizing))
-    else:
-        colors = thrown(picture, source, canvas.world)
-    cover, colors[:, 3] = colors[:, 3].copy(), 1
-    return Paint(colors, cover)
+    """Dim the units that are on a solid's far side, as the audience sees it."""
+    offsets, eye = canvas.around(None), canvas.eye
+    toward = np.array([[0, -1.0, 0]]) if eye is None else normalized(eye - canvas.local)
+    facing = dots(normalized(offsets), toward)
+    return Paint(
+        np.array([[level, level, level, 1]]), smoothstep(0.5 - facing / (2 * softness + 1e-9))
+    )

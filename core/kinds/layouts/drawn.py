@@ -96,7 +96,7 @@ def _deep(
 
 
 @memoized()
-def _written(
+def written(
     font: Typeface, text: str, align: str, tracking: float, leading: float
 ) -> Ink | Mapping[str, Array]:
     if not text.strip():
@@ -125,6 +125,7 @@ def text(
         True,
         "Go along the middles where two slots do not fit abreast",
         when={"filled": (True,), "stroke": (False,)},
+        first_default=False,
         rare=True,
     ),
     align: str = p.choice(
@@ -142,7 +143,7 @@ def text(
     depth: float = p.distance(0, "How thick the letters are", keyable=False, rare=True),
 ) -> Slots:
     """Words in any font and script. They stay editable."""
-    art = _written(font, text, align, tracking, leading)
+    art = written(font, text, align, tracking, leading)
     is_thin = auto_stroke and filled and not grid and lettering.has_no_room_abreast(art, count)
     fill = None if (stroke and lettering.has_strokes(art)) or is_thin else filled
     if depth and count > 1:

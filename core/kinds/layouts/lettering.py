@@ -57,6 +57,14 @@ def _drawn(art: Ink | Mapping[str, Array]) -> _Letters:
     return _Letters(index, art["triangle_letters"], width / pixel)
 
 
+def mask_of(art: Ink | Mapping[str, Array]) -> tuple[Array, float]:
+    """The (h, w) ink without a margin, and a pixel's size, which compares within one font."""
+    own = _drawn(art)
+    pixel = (1 if isinstance(art, Ink) else _measured(art)[1]) / own.width
+    x, y = (np.flatnonzero((own.rows >= 0).any(axis)) for axis in (0, 1))
+    return own.rows[y[0] : y[-1] + 1, x[0] : x[-1] + 1] >= 0, pixel
+
+
 @memoized()
 def _lines(art: Ink | Mapping[str, Array]) -> list[Polyline]:
     own = _drawn(art)

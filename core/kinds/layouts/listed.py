@@ -10,6 +10,7 @@ from ...base.errors import MusterError
 from ...formats.points import folded
 from ...geometry.partition import even_subset
 from ...geometry.tracks import Tracks
+from ...model.excerpts import Excerpt
 from ...model.slots import Slots
 from ...schema import params as p
 from ...schema.registry import LAYOUTS
@@ -102,12 +103,29 @@ def recording(
         label="File",
     ),
     pace: float = p.number(1, "How fast it plays", low=0.001, time="speed", keyable=False),
+    in_point: float = p.number(
+        0,
+        "The second of the show from which it plays, once its cue is complete. With 0 it plays "
+        "from the time origin",
+        low=0,
+        keyable=False,
+        label="In (s)",
+    ),
+    out_point: float = p.number(
+        0, "The second on which it halts. 0 is its end", low=0, keyable=False, label="Out (s)"
+    ),
+    ease: float = p.number(
+        4, "Seconds in which it sets off and halts at those", low=0, keyable=False, label="Ease (s)"
+    ),
     straight: bool = p.toggle(False, "Go straight and evenly from row to row, with no curves"),
 ) -> Slots:
-    """An imported show, which plays from the formation's time origin."""
+    """An imported show, or a part of it."""
     if not path:
         raise MusterError("choose a .skyc file, a ZIP or a table of trajectories as the path")
     if count is not None and count > len(path["names"]):
         raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
-    positions, colors = _tracks(path, straight).at(seconds * pace)
+    if 0 < out_point <= in_point:
+        raise MusterError(f"its out point, {out_point:g} s, is not after its in point")
+    excerpt = Excerpt(in_point, out_point, ease, pace)
+    positions, colors = _tracks(path, straight).at(excerpt.at(seconds))
     return Slots(positions[:count], colors[:count], names=path["names"][:count])

@@ -44,6 +44,12 @@ def mesh(
         keyable=False,
         when={"stick": (True,)},
     ),
+    materials: bool = p.toggle(
+        True,
+        "Take the colors of its textures, and of its materials where it has no color attribute",
+        first_default=False,
+        when={"mode": ("surface", "vertices", "edges")},
+    ),
     seed: int = p.seed(),
 ) -> Slots:
     """On the vertices, edges or surface of a mesh, or inside it."""
@@ -72,6 +78,8 @@ def mesh(
         colors = clouds.mixed(source.corner_colors[face], shares)
     elif source.vertex_colors is not None:
         colors = clouds.mixed(source.vertex_colors[corners], shares)
+    if materials and source.coat:
+        colors = _coated(source, corners, shares, face, colors)
     normals = source.normals_at(corners, shares)
     return Slots(
         clouds.mixed(source.vertices[corners], shares),
@@ -80,6 +88,28 @@ def mesh(
         ups=normals if align else None,
         binding=(corners, shares) if stick else None,
     )
+
+
+def _coated(
+    source: MeshShape, corners: Array, shares: Array, face: Array | None, painted: Array | None
+) -> Array:
+    """(count, 4): a texture's color, or else that which is `painted`, or else the material's."""
+    coat = source.coat
+    assert coat is not None
+    if face is None:
+        # A vertex has the color of one of its corners.
+        corner = np.zeros(len(source.vertices), np.intp)
+        corner[source.triangles.ravel()] = np.arange(source.triangles.size)
+        face, at = np.divmod(corner[corners[np.arange(len(corners)), shares.argmax(1)]], 3)
+        shares = np.eye(3)[at]
+    which, places = coat.which[face], clouds.mixed(coat.places[face], shares) % 1
+    colors = coat.colors[which] if painted is None else painted.copy()
+    for number, picture in enumerate(coat.pictures):
+        if picture:
+            sizes = np.array(picture.pixels.shape[1::-1])
+            x, y = np.minimum(places[which == number] * sizes, sizes - 1).astype(np.intp).T
+            colors[which == number, :3] = picture.pixels[y, x, :3]
+    return np.asarray(colors)
 
 
 def _on_vertices(source: MeshShape, weights: Array, count: int, seed: int) -> Array:

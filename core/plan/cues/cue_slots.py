@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +11,15 @@ from ...base.arrays import Array
 from ...base.cache import TALLY, Identified, memoized
 from ...base.errors import MusterError
 from ...base.signals import Clock, Signal
+from ...model.keys import stored_key
 from ...model.saved import NOTHING_SAVED, Results, SavedResults, slots_key
 from ...model.slots import Slots
 from ...model.snapshot import CueSpec
 from ...model.sources import MeshShape
-from . import arrangement
+from . import arrangement, spreading
+
+# How many poses of a moving mesh are looked at to spread its slots, and within how many seconds.
+_POSES, _SECONDS_OF_POSES = 34, 80
 
 
 @memoized()
@@ -105,6 +109,7 @@ class CueSlots:
         self._last: _Arranged | None = None
         # Puts the slots on the ground, if they are pads. Those that reuse them follow.
         self._settle: Callable[[Slots], Slots] | None = None
+        self._aim: Callable[[Slots], Slots] | None = None
         self._is_reversed, self._spin = is_reversed, spin
 
     @property
@@ -113,6 +118,11 @@ class CueSlots:
 
     def settle(self, on_ground: Callable[[Slots], Slots]) -> None:
         self._settle, self._last = on_ground, None
+
+    def aim(self, at_audience: Callable[[Slots, Slots], Slots]) -> None:
+        """Have a function turn and stretch the slots, given those at rest too."""
+        rest = self.uncolored(self._rest_frame)
+        self._aim, self._last = partial(at_audience, rest), None
 
     def at(self, frame: float) -> Slots:
         """The slots on a frame. The same object for as long as they hold still."""
@@ -150,16 +160,49 @@ class CueSlots:
         """The slots to save with the file, if another machine might pick others."""
         if not self._is_saved:
             return {}
-        return {self.key: self.as_laid_out.arrays()}
+        return {self.key: (self._spread if self._is_spread else self.as_laid_out).arrays()}
 
     @property
     def key(self) -> str:
-        return slots_key(self._cue.kind, self._count, self._values(self._rest_frame))
+        if not self._is_spread:
+            return slots_key(self._cue.kind, self._count, self._values(self._rest_frame))
+        plain, poses = slots_key(self._cue.kind, self._count, self._spread_values), self._poses
+        is_lit = self._cue.settings.coloring == "layout"
+        return stored_key("slots", (plain, [each.key for each in poses], is_lit))
+
+    @property
+    def can_be_spread(self) -> bool:
+        return bool(self._cue.kind.samples and self._has_one_layout and not self._base)
+
+    @property
+    def _is_spread(self) -> bool:
+        return self._cue.settings.spread and self.can_be_spread and bool(self._count)
+
+    @cached_property
+    def _poses(self) -> list[MeshShape]:
+        """Some of the mesh that its slots stick to. A small change of timing changes none."""
+        if not self._cue.params.get("stick") or self._carrier[0].static:
+            return []
+        span, start = (
+            _SECONDS_OF_POSES * self._clock.fps,
+            self._rest_frame - self._cue.settings.duration,
+        )
+        first = self._clock.origin + max(start - self._clock.origin, 0) // (span / 2) * (span / 2)
+        # Unevenly, or a swing could be caught at the same point each time.
+        frames = np.rint(first + np.arange(_POSES) * 0.618034 % 1 * span)
+        return spreading.most_different(list(map(self._carrier[0], frames.tolist())))
+
+    @property
+    def _spread_values(self) -> dict[str, Any]:
+        carriers = (name for name, param in self._cue.params.params.items() if param.carries)
+        posed = dict(zip(carriers, self._poses, strict=False))
+        return self._values(self._rest_frame) | posed
 
     def _arranged(self, frame: float) -> _Arranged:
         if self._last is None or not (self.static or self._last.frame == frame):
             both = self._shaped(frame)
             both = list(map(arrangement.reversed_slots, both)) if self._is_reversed else both
+            both = list(map(self._aim, both)) if self._aim else both
             self._last = _Arranged(frame, *(map(self._settle, both) if self._settle else both))
         return self._last
 
@@ -209,6 +252,8 @@ class CueSlots:
         if is_trusted and (arrays := self._saved.slots(kind, self._count, values)):
             return _restored(arrays)
         seconds = self._clock.seconds(frame) if kind.plays else None
+        if seconds is not None and values.get("in_point"):
+            seconds -= self._clock.seconds(self._rest_frame)
         try:
             return _laid_out(kind.function, self._count, seconds, values)
         except MusterError as error:
@@ -217,7 +262,25 @@ class CueSlots:
     @cached_property
     def as_laid_out(self) -> Slots:
         """What the layout itself gives at rest."""
-        return self._run_layout(self._rest_frame)
+        if not self._is_spread:
+            return self._run_layout(self._rest_frame)
+        return (
+            _carried(self._spread, self._poses[0], self._carrier[1])
+            if self._poses
+            else self._spread
+        )
+
+    @cached_property
+    def _spread(self) -> Slots:
+        if arrays := self._saved.all() and self._saved.find(self.key):
+            return _restored(arrays)
+        own, values = self._cue, self._spread_values
+        try:
+            plain = _laid_out(own.kind.function, self._count, None, values)
+            is_lit = own.settings.coloring == "layout"
+            return spreading.spread(own.kind.function, plain, values, self._poses, is_lit)
+        except MusterError as error:
+            raise error.about(own.label) from None
 
     @cached_property
     def _carrier(self) -> tuple[Signal[MeshShape], MeshShape]:

@@ -169,8 +169,12 @@ class JoinedSlots(CueSlots):
         both = ([e.uncolored(frame) for e in self.parts], [e.at(frame) for e in self.parts])
         return list(map(_joined, both))
 
+    @property
+    def can_be_spread(self) -> bool:
+        return any(each.can_be_spread for each in self.parts)
+
     def of_part(self, number: int, frame: float) -> Slots:
-        if self._is_reversed or self._settle:
+        if self._is_reversed or self._settle or self._aim:
             return super().of_part(number, frame)
         return self.parts[number].at(frame)
 

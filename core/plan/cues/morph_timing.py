@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_STAGGER = 0.8
 # The seconds to each side over which a jump of the tempo is spread.
 _JOLT = 1.5
+_SHARE_OF_LIMIT = 0.7
 # A step-off past this share of its time, in a morph that has been shortened since, is void.
 _LATEST_STEP_OFF = 0.99
 
@@ -138,7 +139,15 @@ class MorphTiming:
         """With the easing that cruises, the share of their time in which units speed up."""
         own, snapshot = self._cue.settings, self._cue.snapshot
         seconds = (own.duration - stagger_of(own)) / snapshot.fps
-        return ramp_in(seconds, self.longest_way, snapshot.settings.unit_acceleration)
+        seconds -= sum(self._cue.flight.widening_frames) / snapshot.fps
+        return ramp_in(seconds, self.longest_way, self.acceleration)
+
+    @property
+    def acceleration(self) -> float:
+        """That of the easing that cruises. Aircraft leave some to detours and behaviors."""
+        snapshot = self._cue.snapshot
+        limit = snapshot.limits.aircraft and snapshot.limits.max_acceleration
+        return _SHARE_OF_LIMIT * limit or snapshot.settings.unit_acceleration
 
     @cached_property
     def _keyed_curve(self) -> tuple[Array, Array]:

@@ -30,6 +30,7 @@ from .touch_ups import touch_ups_of
 from .via_ways import ViaWays
 
 if TYPE_CHECKING:
+    from ..courses.course import Course
     from .timeline import Timeline
 
 
@@ -153,6 +154,13 @@ class PlannedCue:
     def anchor(self, frame: float) -> Transform:
         """The place in the world of the space that its slots are in."""
         return self.timeline.course_of(self).anchor(frame)
+
+    def eye(self, course: "Course") -> Array | None:
+        """(3,): where the audience is when it is complete, in the space of a course."""
+        if not (audience := self.snapshot.settings.audience):
+            return None
+        place = audience(self.rest_frame)[None, :3, 3]
+        return np.asarray(course.anchor(self.rest_frame).inverted.apply(place)[0])
 
     def places(self, frame: float) -> Slots:
         """Its slots and then the places where spares wait, in the formation's own space."""

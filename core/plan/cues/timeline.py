@@ -30,6 +30,7 @@ from ..seating.roles import membership, without
 from ..seating.roster import roster_of
 from ..seating.rules import Turned
 from ..seating.seater import Seating, SeatingRules, repeated
+from .audience import aimed
 from .cue_slots import CueSlots, Letters
 from .joined_slots import slots_for
 from .planned_cue import PlannedCue, Playing
@@ -212,7 +213,12 @@ class Timeline:
         return found
 
     def _settle(self, cue: PlannedCue) -> None:
-        """Put pads on the ground. An imported show has its own heights."""
+        """Aim a figure at the audience. Put pads on the ground, unless they are imported."""
+        own = cue.settings
+        if own.face_audience or own.perspective:
+            if (eye := cue.eye(self.course)) is None:
+                raise MusterError("it needs the formation's audience", subject=cue.label)
+            cue.slots.aim(partial(aimed, eye, own.face_audience, own.perspective))
         snapshot, ground = self.snapshot, self.snapshot.airfield
         is_open = ground and not (cue.slots.is_settled or cue.root.spec.kind.plays)
         if ground and is_open and are_pads(snapshot, cue.slots_at_rest):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array, lengths
+from ...base.arrays import Array, lengths, normalized
 from ...base.cache import memoized
 from ...geometry.fence import Fence
 from ...geometry.transform import Transform
@@ -102,10 +102,17 @@ class Airspace(NamedTuple):
 
 
 @memoized()
-def hovering(count: int, boxes: Sequence[Array], airspace: Airspace) -> Slots:
-    """Places behind the first of some (2, 3) boxes, and clear of them all."""
+def hovering(
+    count: int, boxes: Sequence[Array], airspace: Airspace, eye: Array | None = None
+) -> Slots:
+    """Places behind the first of some (2, 3) boxes as an eye sees it, and clear of them all."""
     step = _HOVER_SPACING * airspace.distance / airspace.scale
     behind = np.r_[boxes[0][:, 0].mean(), boxes[0][1, 1] + step, boxes[0][:, 2].mean()]
+    middle, sight = boxes[0].mean(0), np.array([0, 1.0, 0])
+    if eye is not None:
+        sight = normalized(middle - eye)
+        exits = (np.ptp(boxes[0], axis=0) / 2 + step) / (np.abs(sight) + 1e-9)
+        behind = middle + sight * exits.min()
     height, edge = airspace.heights(airspace.in_world(behind[None]))[0], 0.51 * airspace.distance
     behind[2] += (min(max(height, airspace.floor + edge), airspace.top - edge) - height) / (
         airspace.scale
@@ -115,6 +122,11 @@ def hovering(count: int, boxes: Sequence[Array], airspace: Airspace) -> Slots:
         cells = np.indices([2 * reach + 1] * 3).reshape(3, -1).T - reach
         # Wide and flat, as a figure is.
         nearness = (cells * cells) @ (1, 3, 1)
+        if eye is not None:
+            depths = (behind + step * cells - middle) @ sight
+            aside = behind + step * cells - middle - depths[:, None] * sight
+            nearness = lengths(aside) ** 2 + 0.5 * depths**2 + 1e6 * step**2 * (depths < step)
+            nearness = (nearness / step**2).round(4)
         places = behind + step * cells[np.argsort(nearness, kind="stable")]
         for low, high in boxes:
             places = places[((places < low - 0.99 * step) | (places > high + 0.99 * step)).any(1)]

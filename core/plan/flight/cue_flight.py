@@ -70,7 +70,9 @@ class CueFlight:
             )
             boxes = [self._box, *(each.flight._box for each in others)]
             boxes += [swept_box([places], ()) for places in waiting if places]
-            return hovering(count, boxes, self.airspace)
+            return hovering(
+                count, boxes, self.airspace, self._cue.eye(self._cue.timeline.course_of(self._cue))
+            )
         # The pads behind a first cue's layout follow it up and down.
         base = root if self._cue.spare == "hover" else origin
         at_rest, frame = base.slots.uncolored(base.rest_frame), base.rest_frame

@@ -1,6 +1,7 @@
 """From a cue and those before it to its seating."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -63,6 +64,17 @@ def _parts_of(cue: PlannedCue) -> Iterator[PartRules]:
         yield PartRules(bounds[at], bounds[at + 1], named, way, turn)
 
 
+def _climb_weight(cue: PlannedCue) -> float:
+    own = cue.settings
+    is_plain = own.assignment == "optimal" and own.way == "straight" and not own.keep_within
+    return own.climb_weight if is_plain and cue.number else 1
+
+
+@memoized()
+def _taller(places: Slots, factor: float) -> Slots:
+    return replace(places, positions=places.positions * (1, 1, factor))
+
+
 def seating_keys(cues: Sequence[PlannedCue]) -> list[str]:
     """For each cue in time order, the key of a stored seating. It holds while the shapes do."""
     keys, before = [], ""
@@ -75,6 +87,7 @@ def seating_keys(cues: Sequence[PlannedCue]) -> list[str]:
             rules.pins,
             rules.places,
         )
+        asked += (cue.settings.climb_weight,) * (_climb_weight(cue) != 1)
         asked += ("sorted",) * rules.sorts_sections + tuple(each[:4] for each in rules.parts)
         shape = cue.slots_at_rest.shape.key if cue.count else ""
         members = cue.members.role_of.astype(np.int32), cue.moves
@@ -98,4 +111,7 @@ def seating_of(
     if held and cue.settings.way == "turn" and not cue.spec.parts:
         turn = turn_into(cue)
         held = [each._replace(places=_swung(each.places, turn)) for each in held]
+    if places and (weight := _climb_weight(cue)) != 1:
+        places = _taller(places, weight)
+        held = [each._replace(places=_taller(each.places, weight)) for each in held]
     return (yield from seat(rules, places, slot_count, cue.members, held, matcher))

@@ -98,6 +98,8 @@ USES = {
     "casualties": lambda f: f.add_casualties(2, 9, count=2),
     "music": lambda f: bpy.context.scene.muster.set_tempo(90),
     "drill": lambda f: bpy.context.scene.muster.set_venue("gym"),
+    "audience": lambda f: f.set(audience=box()).cues[1].set(face_audience=True),
+    "pyro": lambda f: f.add_pyro(5, count=2),
     "generator": lambda f: [cue.remove() for cue in f.generate(1, seed=4)],
     "check": lambda f: f.set_limits("marching"),
     "approval": lambda f: (f.approve(), f.freeze(9)),

@@ -53,6 +53,7 @@ def test_every_platform_has_one_wheel_of_each_library(python, platform):
         "mido",
         "packaging",
         "resvg_py",
+        "segno",
         "tinycss2",
         *["uharfbuzz"] * (platform != "win_arm64"),
         "webencodings",
