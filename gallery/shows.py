@@ -48,7 +48,7 @@ def marching_band(stage: Stage) -> Any:
             layout,
             **stage.when(at * (counts + 0.3), counts),
             easing="linear",
-            spacing=2.6 * _STEP,
+            spacing=2.4 * _STEP,
             **settings,
         )
     return band

@@ -131,7 +131,7 @@ def _timing_tab(layout: Any, cue: Any, index: int, preview: Preview | None) -> N
         widgets.message(layout, "The first cue is there from the start", "INFO")
         return
     _frames(layout, cue, index, _view(preview))
-    widgets.rows(layout, cue, ("easing", "overshoot", "progress"))
+    widgets.rows(layout, cue, ("easing", "ramp", "overshoot", "progress"))
     if cue.easing == "cruise":
         widgets.rows(layout, formation, ("unit_acceleration",))
     if cue.falloff == "none":

@@ -239,6 +239,13 @@ class Editor:
         formation.set_limits(self._pick(("marching", "marching", "none")))
         formation.add_cue("ring", self._frame()).step_off([0], self._between(0, 3))
 
+    def play_to_an_audience(self):
+        formation = self._formation().set(audience=self._source("object"))
+        cue = self._pick(formation.cues)
+        cue.set(**{self._pick(("face_audience", "perspective", "spread")): True})
+        cue.add_behavior("project", text="A\nB", motion=self._pick(("scroll", "lines")))
+        formation.add_pyro(self._frame(), count=1)
+
     def retime(self):
         if self._random.random() < 0.5:
             self._formation().scale_timing(self._between(0.5, 1.6))

@@ -78,4 +78,4 @@ def wrapped(text: str, room: float, width: TextWidth) -> list[str]:
 
 def minutes(seconds: float) -> str:
     whole, rest = divmod(round(abs(seconds), 1), 60)
-    return f"{'-' * (seconds < -0.05)}{whole:.0f}:{rest:04.1f}"
+    return f"{'-' if seconds < -0.05 else ''}{whole:.0f}:{rest:04.1f}"

@@ -43,6 +43,13 @@ def _match_for_climbs(show: Editable, index: int, changes: Changes) -> Work[bool
     return best != 1
 
 
+def _best_ramp(cue: PlannedCue) -> float:
+    """That of the shortest flight. It is stored, so that more time also makes it gentler."""
+    steady = max(least_seconds(cue), 1e-6)
+    rising = cue.morph.longest_way / steady / cue.morph.acceleration
+    return round(min(max(rising / (steady + rising), 0.005), 0.5), 3)
+
+
 class Hurrying:
     """Each morph has one try."""
 
@@ -58,8 +65,8 @@ class Hurrying:
     def __call__(self, indices: Iterable[int]) -> Work[None]:
         for index in indices:
             self._tried.add(index)
-            cue = self._show.player().plan.timeline.listed[index]
-            if cue.settings.easing in _PLAIN and cue.snapshot.limits.max_acceleration:
-                self._show.set(cue.spec, easing="cruise")
-                self._changes.notes["easing", index] = f"{cue.label} now cruises at its top speed"
             yield from _match_for_climbs(self._show, index, self._changes)
+            cue = yield from _seated(self._show, index)
+            if cue.settings.easing in _PLAIN and cue.snapshot.limits.max_acceleration:
+                self._show.set(cue.spec, easing="cruise", ramp=_best_ramp(cue))
+                self._changes.notes["easing", index] = f"{cue.label} now cruises at its top speed"

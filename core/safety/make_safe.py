@@ -24,7 +24,7 @@ from .remedies import Remedies, Tries, soften
 from .scheduling import Wishes, scheduled, stretched
 
 # Rounds on the planned ways are cheap. Those with detours are not.
-_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 7, 12
+_MOST_ROUNDS, _MOST_WITH_DETOURS, _MOST_FOR_FIGURES = 40, 10, 12
 # The planned ways are sampled on every frame up to so many times in a morph or a hold, and at
 # least so many times a second.
 _LOOKS, _LEAST_RATE = 150, 6

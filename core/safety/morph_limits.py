@@ -16,8 +16,8 @@ from ..plan.cues.planned_cue import PlannedCue
 # The share of a limit that is aimed for, which leaves room for a file's rounding.
 AIMS = {"max_speed_xy": 0.995, "max_speed_up": 0.995, "max_speed_down": 0.995}
 AIMS |= {"max_acceleration": 0.97}
-# A morph with detours takes this much longer, to leave them some speed. One that cruises, more.
-_FOR_DETOURS = (1.06, 1.1)
+# A morph with detours takes this much longer, to leave them some speed.
+_FOR_DETOURS = 1.06
 
 
 def needs_detours(cue: PlannedCue, limits: Limits) -> bool:
@@ -44,9 +44,9 @@ def frames_needed(cue: PlannedCue, limits: Limits) -> int:
         if name in AIMS and (limit := limits.on(name))
     }
     factor, cruises = max(factors.values(), default=0), cue.settings.easing == "cruise"
-    if cruises and factor and not cue.morph.goes_by_layers:
+    if cruises and factor and not (cue.morph.goes_by_layers or cue.settings.ramp):
         factor = _cruising_factor(cue, factors)
-    factor *= _FOR_DETOURS[cruises] if factor and needs_detours(cue, limits) else 1
+    factor *= _FOR_DETOURS if factor and needs_detours(cue, limits) else 1
     return math.ceil(slowed(cue, factor) - 1e-6) if factor else 0
 
 

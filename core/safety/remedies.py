@@ -23,6 +23,8 @@ _CROWDED, _LEFT_TO_OTHERS = 0.8, 0.7
 # Where detours find no way: how much longer a morph, and then larger its figures, are made.
 _LONGER, _LARGER = 1.25, 1.12
 _MOST_TRIES = 8
+# With such ramps, a morph is as fast as a smooth one, and less hard.
+_GENTLE = 0.333
 # In seconds.
 _LONG_SPAN, _LONGEST_STRETCH = 8, 300
 
@@ -65,7 +67,7 @@ class Remedies:
         self._factors: dict[tuple[int, str], tuple[ItemSpec[Any], float, str]] = {}
         self._growths: dict[PlannedCue, float] = {}
         self._lifts: dict[PlannedCue, float] = {}
-        self._is_eased = False
+        self._ramps: dict[PlannedCue, float] = {}
         self._strays: set[PlannedCue] = set()
         self._met: dict[object, tuple[int, float]] = {}
 
@@ -125,18 +127,16 @@ class Remedies:
         morph, detours = (
             next(c for c in causes if c.kind == kind) for kind in ("morph", "detours")
         )
+        # A morph that is too short by itself gets its time first.
+        is_of_ramp = 0.1 < morph.share <= 1.01 / excess and excess * (1 - morph.share) < _CROWDED
+        if finding.code == "acceleration" and is_of_ramp and self._ramp_up(morph.cue):
+            return
         other, *more = (cause for cause in causes if cause.kind not in ("morph", "detours"))
         if detours.share > 0.01 and excess * (1 - detours.share) < 1:
             self._make_way(finding, detours, other if other.share > 0.1 else None)
             return
         cue, rest = morph.cue, max(excess * (1 - morph.share), 0)
         in_morph = cue.number and morph.share > 0.01
-        is_busy = in_morph and finding.code == "acceleration" and rest > 0.25
-        if is_busy and cue.settings.easing == "cruise":
-            # Its ramps would be as steep in any time.
-            self._show.set(cue.spec, easing="smooth")
-            self._changes.notes["easing", cue.index] = f"{cue.label} now eases smoothly"
-            self._is_eased = True
         if in_morph and excess * morph.share > aim:
             self.wishes.lengthen(cue, frames_needed(cue, cue.snapshot.limits))
         # What is not a part of an approved cue gives way first.
@@ -148,7 +148,7 @@ class Remedies:
                 if count > 3:
                     self._weaken(other, 0.6)
                 # The other motion may peak higher, once it meets the morph at another moment.
-                factor = ((excess - rest) / (aim - min(1.2 * rest, 0.85))) ** root
+                factor = ((excess - rest) / (aim - min((1.02 + 0.06 * count) * rest, 0.85))) ** root
                 self._guesses.append((cue, factor, count >= _MOST_TRIES - 2))
         elif other.share > 0.05 and (count := self._attempt(finding, other, excess)) is not None:
             wanted = _LEFT_TO_OTHERS if in_morph else 0.97 * aim
@@ -166,6 +166,17 @@ class Remedies:
             has_keys = other.behavior and self._show.keys_around(other.behavior, finding.frame)
             if count > (4 if has_keys else 1):
                 self._weaken(other, factor ** order_of(finding.measure))
+
+    def _ramp_up(self, cue: PlannedCue) -> bool:
+        """Longer ramps cost a morph that cruises far less time than a slower pace does."""
+        own = cue.settings
+        if (
+            has_room := own.easing == "cruise"
+            and cue.number > 0
+            and cue.morph.ramp < _GENTLE - 1e-3
+        ):
+            self._ramps[cue] = min(max(2 * cue.morph.ramp, 0.05), _GENTLE)
+        return has_room
 
     def _weaken(self, cause: Cause, factor: float) -> None:
         """The last resort for a field that shakes the units as they fly through it."""
@@ -247,8 +258,11 @@ class Remedies:
         if mover and is_as_approved(cue) and self._may_spare(cue):
             self._slow(mover, 0.75, frame, 1)
             return
+        # A detour that is only a little too fast needs only a little more time.
+        is_slight = finding.code in ("speed_xy", "speed_z") and finding.limit and count < 2
+        excess = 1.04 * (finding.value or 0) / finding.limit if is_slight else _LONGER
         if in_morph:
-            self.wishes.lengthen(cue, slowed(cue, _LONGER))
+            self.wishes.lengthen(cue, slowed(cue, min(excess, _LONGER)))
         if mover and (count or not in_morph):
             self._slow(mover, 0.75, frame, 1)
         if count or not (in_morph or mover):
@@ -300,7 +314,12 @@ class Remedies:
             self._changes.notes[uid, note] = note.format(
                 item.label, self._changes.times((uid, name), factor)
             )
+        for cue, ramp in self._ramps.items():
+            self._show.set(cue.spec, ramp=round(ramp, 3))
+            self._changes.notes.setdefault(
+                ("easing", cue.index), f"{cue.label} now has longer ramps"
+            )
         for cue, rise in self._lifts.items():
             self._show.adjust(cue.spec, "lift", shift=rise)
             self._changes.notes["lift", cue.index] = f"{cue.label} now arches over the ground"
-        return any(done) or bool(self._factors or self._lifts or self._is_eased)
+        return any(done) or bool(self._factors or self._lifts or self._ramps)

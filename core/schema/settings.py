@@ -314,6 +314,14 @@ class CueSettings(WhoSettings):
         {**p.easing("smooth", "").choices, "keyed": "As the keys of its progress say", **CRUISE},
     )
     overshoot: float = p.overshoot()
+    ramp: float = p.number(
+        0,
+        "The share of its time in which it speeds up, and again brakes. 0 goes by the acceleration",
+        low=0,
+        high=0.5,
+        keyable=False,
+        when={"easing": ("cruise",)},
+    )
     progress: Signal[float] = p.number(
         1,
         "How far the units have come. The morph lasts from its first key to its last",

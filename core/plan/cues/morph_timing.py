@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MAX_STAGGER = 0.8
 # The seconds to each side over which a jump of the tempo is spread.
 _JOLT = 1.5
-_SHARE_OF_LIMIT = 0.7
+_SHARE_OF_LIMIT = 0.8
 # A step-off past this share of its time, in a morph that has been shortened since, is void.
 _LATEST_STEP_OFF = 0.99
 
@@ -138,6 +138,8 @@ class MorphTiming:
     def ramp(self) -> float:
         """With the easing that cruises, the share of their time in which units speed up."""
         own, snapshot = self._cue.settings, self._cue.snapshot
+        if own.ramp:
+            return own.ramp
         seconds = (own.duration - stagger_of(own)) / snapshot.fps
         seconds -= sum(self._cue.flight.widening_frames) / snapshot.fps
         return ramp_in(seconds, self.longest_way, self.acceleration)

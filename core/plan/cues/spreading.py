@@ -9,6 +9,7 @@ from ...base import seeded
 from ...base.arrays import Array, lengths
 from ...base.cache import memoized
 from ...base.errors import MusterError
+from ...geometry.neighbors import closest_pair
 from ...model.slots import Slots
 from ...model.sources import MeshShape
 from ...sampling import blue_noise, packing
@@ -46,6 +47,8 @@ def most_different(meshes: Sequence[MeshShape]) -> list[MeshShape]:
 
 def _candidates(layout: Callable[..., Slots], plain: Slots, values: Mapping[str, Any]) -> Slots:
     count, is_on_lines = len(plain), plain.strands is not None and not values.get("depth")
+    # Text that only follows its strokes for want of slots has more room on all of its ink.
+    is_on_lines &= values.get("stroke", True) or not values["filled"]
     each = min(_EACH_ON_LINES if is_on_lines else _EACH, max(_MOST // count, _LEAST_EACH))
     own = (
         {"stroke": True} if is_on_lines else {"grid": not values.get("depth"), "auto_stroke": False}
@@ -70,11 +73,18 @@ def spread(
 ) -> Slots:
     """As many slots as the `plain` ones. `meshes` are its source in some poses, its own first."""
     cloud = _candidates(layout, plain, values)
-    if is_lit_by_art and len(lit := np.flatnonzero(~are_black(cloud))) >= len(plain):
-        cloud = cloud.subset(lit)
+    is_black = are_black(cloud) & is_lit_by_art
+    if is_black.any() and (~is_black).sum() >= len(plain):
+        cloud = cloud.subset(np.flatnonzero(~is_black))
     moved = (each.carry(cloud, meshes[0]).positions for each in meshes[1:])
-    poses = np.array([cloud.positions, *moved])
-    chosen = packing.widest(poses, len(plain))
+    chosen = packing.widest(np.array([cloud.positions, *moved]), len(plain))
     if cloud.strands is not None or cloud.letters is not None:
-        return cloud.subset(np.sort(chosen))
-    return cloud.subset(chosen[blue_noise.reading_order(cloud.positions[chosen])])
+        options = [cloud.subset(np.sort(chosen))]
+    else:
+        options = [cloud.subset(chosen[blue_noise.reading_order(cloud.positions[chosen])])]
+    if meshes or is_black.any():
+        return options[0]
+    # Upright strokes often suit a grid of pixels best.
+    if "grid" in values and cloud.strands is None:
+        options.append(layout(len(plain), **{**values, "grid": True}))
+    return max([plain, *options], key=lambda each: closest_pair(each.positions)[0])

@@ -215,7 +215,7 @@ def test_only_frames_are_added_to_a_moment(call):
 def test_only_a_start_or_an_end_follows():
     show = new()
     with pytest.raises(ValueError, match="Only a start or an end"):
-        show.add_cue("ring", 5, duration=show.cues[0].ends)
+        show.add_cue("ring", 5, stagger=show.cues[0].ends)
 
 
 def test_what_follows_something_that_never_comes_is_a_warning(army):

@@ -60,9 +60,9 @@ def test_a_key_of_the_users_is_checked_and_exported(show, tmp_path):
     with pytest.raises(ValueError, match="altitude of Show 2"):
         flown(show, tmp_path)
     show.cues[1].radius = 5
-    for export in (show.export, show.export_sheet):
+    for export, name in ((show.export, "show.glb"), (show.export_sheet, "show.pdf")):
         with pytest.raises(ValueError, match="out of date"):
-            export(tmp_path / "show.glb")
+            export(tmp_path / name)
 
 
 def parented(units):
@@ -168,7 +168,7 @@ def test_a_modifier_of_the_users_stops_files_of_places_and_is_named_by_check(sho
     modifier = holder.modifiers.new("Lift", "DISPLACE")
     for export in (show.export_trajectories, show.export_sheet, show.cues[1].export):
         with pytest.raises(ValueError, match="modifier 'Lift'"):
-            export(tmp_path / "show.zip")
+            export(tmp_path / ("show.csv" if export == show.export_sheet else "show.zip"))
     with pytest.raises(ValueError, match="modifier"):
         show.export(tmp_path / "show.glb")
     [finding] = found(show, "unchecked")

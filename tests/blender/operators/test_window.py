@@ -60,6 +60,7 @@ def test_every_button_that_edits_makes_one_undo_step():
         *("check", "status", "resume", "watch", "help", "pin_panel", "open_timeline", "go_to_cue"),
         *("edit_units", "pick_all", "pick_units", "save_preset", "delete_preset", "save_report"),
         *("export", "export_cue", "export_sheet", "export_trajectories", "show_change"),
+        *("export_charts", "export_flight_plan"),
     }
     panels = "".join(path.read_text() for path in (PROJECT / "panels").glob("*.py"))
     names = set(re.findall(r'"muster\.(\w+)"', panels))
