@@ -43,6 +43,7 @@ def examples(folder: Path) -> dict[str, dict[str, Any]]:
         },
         "table": {"path": folder / "knot.csv"},
         "text": {"text": "Mus\nter"},
+        "qr": {"count": None},
         "svg": {"path": folder / "heart.svg"},
         "image": {"image": picture},
         "mesh": {"source": monkey, "count": 1200},

@@ -57,8 +57,9 @@ def behaviors() -> None:
         "strobe": {"blend": "add", "falloff": "random", "share": 1},
     }
     ends = {"color": (1, 0.45, 0.08), "color_end": (0.1, 0.55, 1)}
+    layouts = {"orbit_rings": "circle", "pulse": "circle", "far_side": "sphere"}
     for kind in scene.muster.kinds("behavior"):
-        layout = "circle" if kind in ("orbit_rings", "pulse") else "grid"
+        layout = layouts.get(kind, "grid")
         formation = scene.muster.new(kind, layout, count=225, **ends)
         formation.set(unit_scale=1.5, facing="travel" if kind == "boids" else "formation")
         formation.add_behavior(kind, **needs.get(kind, {}))
