@@ -21,7 +21,7 @@ _UNWRITABLE = re.compile("[\\x00-\\x08\\x0b-\\x1f\\ud800-\\udfff\\ufffe\\uffff]"
 
 def on_earth(points: Array, latitude: float, longitude: float, heading: float) -> Array:
     """(p, 2) longitudes and latitudes. `heading` is the radians from north to +X, clockwise."""
-    (x, y), sine = points[:, :2].T, math.sin(math.radians(latitude))
+    (x, y), sine = points[:, :2].T.astype(float), math.sin(math.radians(latitude))
     east, north = (
         x * math.sin(heading) - y * math.cos(heading),
         x * math.cos(heading) + y * math.sin(heading),

@@ -70,7 +70,7 @@ class _Plot:
         self._page.marks += (Spot(x, y, radius, ink) for x, y in self(points).tolist())
 
 
-class _Printer:
+class _PlanPrinter:
     """Fills pages from the top down."""
 
     def __init__(self, plan: FlightPlan, size: tuple[float, float], width: TextWidth) -> None:
@@ -157,7 +157,7 @@ class _Printer:
 
 
 def flight_pages(plan: FlightPlan, size: tuple[float, float], width: TextWidth) -> Iterator[Page]:
-    printer = _Printer(plan, size, width)
+    printer = _PlanPrinter(plan, size, width)
     printer.heading("The flight")
     printer.table(plan.facts)
     printer.heading("Limits")

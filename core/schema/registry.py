@@ -74,7 +74,8 @@ class Kind:
     @property
     def needs_source(self) -> bool:
         """Whether it is made from something of the user's, such as points, a file or a font."""
-        return any(param.type in (*ARRAYS, *FILES, *REFERENCES) for param in self.params.values())
+        given = (param.type in (*ARRAYS, *FILES, *REFERENCES) for param in self.params.values())
+        return self.counts_itself or any(given)
 
 
 class Registry(Mapping[str, Kind]):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.model.sources import Coat
-from . import artwork
+from . import artwork, compat
 
 _COLOR_INPUTS = ("Base Color", "Color")
 
@@ -21,7 +21,7 @@ def _feeders(socket: Any) -> list[Any]:
 def look_of(material: Any) -> tuple[tuple[float, ...], Any]:
     """A material's color, and the image that gives that, if one does."""
     tree = material and material.node_tree
-    output = tree and getattr(material, "use_nodes", True) and tree.get_output_node("ALL")
+    output = tree and compat.uses_nodes(material) and tree.get_output_node("ALL")
     for node in _feeders(output.inputs["Surface"]) if output else ():
         names = _COLOR_INPUTS if any(each.type == "SHADER" for each in node.outputs) else ()
         glow, strength = (node.inputs.get(f"Emission {each}") for each in ("Color", "Strength"))

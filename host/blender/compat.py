@@ -77,6 +77,10 @@ def shader_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
+def uses_nodes(material: Any) -> bool:
+    return bool(bpy.app.version >= (5, 0, 0) or material.use_nodes)
+
+
 def path_options() -> set[str]:
     """The options that let a path property be relative to the .blend file."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()

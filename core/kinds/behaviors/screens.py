@@ -68,9 +68,16 @@ def _inked(font: Typeface, text: str, places: Array, reach: float) -> Array:
     return np.asarray(smoothstep((ink / (2 * reach) ** 2 - 0.15) / 0.25))
 
 
-def _line_now(canvas: Canvas, motion: str, pace: Rate, prefix: str) -> int:
+def _gone(canvas: Canvas, pace: Rate, lap: float) -> float:
+    """The cycles since it began. In a loop they come round, after a whole number of such laps."""
+    if pace.loop:
+        return float((pace.cycles(1 / lap) + 1e-9) % 1 * lap)
+    return max(pace.made_by(canvas.frame) - pace.made_by(canvas.since), 0)
+
+
+def _line_now(canvas: Canvas, motion: str, pace: Rate, prefix: str, lines: int) -> int:
     if motion == "lines":
-        return max(math.floor(pace.made_by(canvas.frame) - pace.made_by(canvas.since) + 1e-6), 0)
+        return math.floor(_gone(canvas, pace, lines) + 1e-6)
     return sum(at <= canvas.frame + 1e-6 for at in canvas.plan.snapshot.flashes_of(prefix)) - 1
 
 
@@ -80,7 +87,7 @@ def _lettered(
     """(n or 1,): how lit each unit is."""
     screen, lines = screen_of(canvas), text.replace("\\n", "\n").split("\n")
     lines = lines if motion in _STEPS["motion"] else ["\n".join(lines)]
-    at = _line_now(canvas, motion, pace, prefix) if len(lines) > 1 else 0
+    at = _line_now(canvas, motion, pace, prefix, len(lines)) if len(lines) > 1 else 0
     if not (at >= 0 and (line := lines[min(at, len(lines) - 1)]).strip()):
         return np.zeros(1)
     size = np.max([_size_of(font, each) for each in lines if each.strip()], axis=0)
@@ -89,8 +96,8 @@ def _lettered(
     places = screen.places * scale
     if motion == "scroll":
         # It comes in from the right, and again once it has gone.
-        gone = max(pace.made_by(canvas.frame) - pace.made_by(canvas.since), 0) * size[1]
         lap = size[0] + room[0] * scale
+        gone = _gone(canvas, pace, lap / size[1]) * size[1]
         places = np.add(places, (gone % lap - lap / 2, 0))
     return _inked(font, line, places, screen.spacing * scale / 2)
 

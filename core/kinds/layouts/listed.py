@@ -115,7 +115,12 @@ def recording(
         0, "The second on which it halts. 0 is its end", low=0, keyable=False, label="Out (s)"
     ),
     ease: float = p.number(
-        4, "Seconds in which it sets off and halts at those", low=0, keyable=False, label="Ease (s)"
+        4,
+        "Seconds in which it sets off and halts at those",
+        low=0,
+        time="length",
+        keyable=False,
+        label="Ease (s)",
     ),
     straight: bool = p.toggle(False, "Go straight and evenly from row to row, with no curves"),
 ) -> Slots:
