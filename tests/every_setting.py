@@ -146,9 +146,12 @@ def formation_with(setting, value, busy=True):
     few = values("role", RoleSettings.PARAMS, count=3, color=(1, 0, 0, 1))
     is_for_some = later.get("roles") or later.get("selection")
     facing = {"facing": "travel" if busy else "formation", "facing_target": _OBJECTS[0](0)}
+    facing |= {"audience": _OBJECTS[1](0)} if {"perspective", "face_audience"} & {*later} else {}
+    if layout == "qr":
+        later.pop("count")
     return show(
         cue("grid", count=12),
-        cue(layout, **{**later, "count": 2 if is_for_some else later["count"]}),
+        cue(layout, **later | ({"count": 2} if is_for_some else {})),
         roles=(role("Few", **few), role("Rest", count=4)),
         behaviors=(behavior(wanted, **extra),) if busy or table == "behavior" else (),
         route=route(way, **along) if busy or table in ("route", "order") else None,

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from sweeps import RUNS_ALL, long
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -27,4 +28,9 @@ def pytest_runtestloop(session):
 
 def pytest_collection_modifyitems(items):
     """Slow files say so and come first, so that no lane is left with one at the end."""
+    seen = set()
+    for item in () if RUNS_ALL else items:
+        if item.get_closest_marker("first_case") and item.function in seen:
+            item.add_marker(long)
+        seen.add(item.function)
     items.sort(key=lambda item: not getattr(item.module, "RUNS_FIRST", False))

@@ -9,6 +9,8 @@ import pytest
 
 RUNS_ALL = bool(os.environ.get("MUSTER_ALL"))
 long = pytest.mark.skipif(not RUNS_ALL, reason="long")
+# Of a slow test with several cases, the quick run takes the first.
+first_case = pytest.mark.first_case
 
 
 def seeds(quick):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from measures import close
 from scenes import assert_live, box, collection, key, linked, new, world
+from sweeps import first_case
 
 FRAMES = np.arange(1, 420, 3.0)
 
@@ -33,6 +34,7 @@ def ship(moves, has_ground=True):
 
 
 @pytest.mark.parametrize("has_ground", [True, False])
+@first_case
 def test_it_plays_as_on_a_deck_that_holds_still_and_is_carried_along(scene, has_ground):
     hull, squad = ship(False, has_ground)
     still = squad.sample(FRAMES)

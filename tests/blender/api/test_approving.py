@@ -9,7 +9,7 @@ import pytest
 from drone_shows import land, launched
 from measures import close
 from scenes import assert_live, box, key, muster, new, save
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 SHAPES = ("ring", "wedge", "line", "star", "hex_grid", "circle")
 
@@ -254,6 +254,7 @@ def test_make_safe_says_when_an_approved_cue_had_to_change():
 
 
 @pytest.mark.parametrize("edit", [{"layout": "wedge"}, {"offset": (25, -9, 0)}, {"layout": "ring"}])
+@first_case
 def test_an_approved_file_keeps_its_dots_and_stays_a_file(edit):
     show = new("Band", count=15)
     line = show.add_cue("line", 10, 20, offset=(-12, 0, 0))

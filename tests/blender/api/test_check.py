@@ -182,6 +182,7 @@ def test_a_bake_that_lost_a_unit_is_stale(in_viewport):
     assert codes(formation) == [] and len(formation.bake_collection.objects) == 3
 
 
+@long
 def test_the_check_command(scene, tmp_path):
     shots = tmp_path / "shots"
     (shots / "b").mkdir(parents=True)

@@ -11,7 +11,7 @@ from drills import STEP, colliding, on_counts
 from measures import close
 from printed_sheets import FRONT
 from scenes import assert_live, go, new, save, select
-from sweeps import long, seeds
+from sweeps import first_case, long, seeds
 
 
 def muster():
@@ -81,6 +81,7 @@ def test_step_offs_and_vias_have_an_even_stride_on_each_leg(mirror, tmp_path):
 
 
 @pytest.mark.parametrize("seed", seeds(4))
+@first_case
 def test_make_safe_keeps_sets_and_counts_and_tells_the_truth(seed):
     drills.judged(seed + 2)
 

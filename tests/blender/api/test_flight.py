@@ -10,7 +10,7 @@ from drone_shows import land, launched
 from flight_judge import INDOOR, OUTDOOR, faults, flights, least_distance
 from measures import close
 from scenes import box, curve, muster, new, select
-from sweeps import seeds
+from sweeps import first_case, long, seeds
 
 
 def errors(show, **limits):
@@ -25,6 +25,7 @@ def with_figure(**settings):
 
 
 @pytest.mark.parametrize("seed", seeds(3))
+@first_case
 def test_spares_hover_dark_beside_the_figure(scene, tmp_path, seed):
     dice = random.Random(seed)
     count, spare = dice.randint(20, 50), ("hide", "park")[seed % 2]
@@ -62,6 +63,7 @@ def test_what_cannot_be_flown_is_an_error(scene):
     assert show.check(200, 400).ok
 
 
+@long
 def test_a_missing_takeoff_and_landing_are_added_by_their_fixes():
     show = new("A", count=9, spacing=1.5)
     show.add_cue("ring", 10, 400, spacing=4, offset=(0, 0, 15))
@@ -84,6 +86,7 @@ def test_climb_and_descent_have_their_own_limits():
 
 
 @pytest.mark.parametrize("shape", ["box", "low box", "outline", "face"])
+@first_case
 def test_the_fence_holds_the_figure(shape):
     show = with_figure(offset=(30, 0, 20))
     fences = {
@@ -153,6 +156,7 @@ def test_export_judges_the_straight_lines_between_its_rows(scene, tmp_path):
 
 
 @pytest.mark.parametrize("rate", [1, 7, 30, 200])
+@first_case
 def test_rounding_breaks_no_limit_at_any_rate(tmp_path, rate):
     with_figure().export_trajectories(tmp_path / "a.zip", rate)
     assert faults(tmp_path / "a.zip", OUTDOOR) == {}

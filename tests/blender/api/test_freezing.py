@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from measures import close
 from scenes import assert_live, new, rigged_walker, save
+from sweeps import first_case
 
 ARRAYS = ("positions", "rotations", "scales", "colors", "visible", "fallen")
 
@@ -37,6 +38,7 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edit", EDITS)
+@first_case
 def test_frozen_frames_stay_and_units_go_on_from_them(scene, tmp_path, edit):
     formation, frames = army(), np.arange(1, 400)
     live = formation.sample(frames)
@@ -120,6 +122,7 @@ def test_bad_frames_are_refused():
 
 @pytest.mark.parametrize("until", [45, 60, 120])
 @pytest.mark.parametrize("shift", [7, 100])
+@first_case
 def test_casualties_that_are_moved_past_frozen_frames_keep_their_number(until, shift):
     formation = army()
     formation.freeze(until)

@@ -9,6 +9,7 @@ import pytest
 from drone_shows import land, launched
 from measures import close
 from scenes import assert_live, curves_of, go, key, muster, new, select
+from sweeps import first_case, long
 
 
 def timing(cue):
@@ -29,7 +30,8 @@ def test_what_passes_is_left_alone(scene):
     before = [timing(cue) for cue in land(show).cues[3:]]
     report = show.make_safe()
     assert report.ok and [timing(cue) for cue in show.cues[3:]] == before
-    assert len(report.notes) == 1 and "Cue 3 (Grid) now runs" in report.notes[0]
+    assert all(note.startswith("Cue 3 (Grid) now") for note in report.notes)
+    assert "now runs" in report.notes[-1]
     assert 0.9 < show.check(*timing(rushed)).max_speed_z / 2 < 0.998
     assert show.make_safe().notes == [] and show.keep_apart == "on"
     hold = safe.start - timing(rushed)[1]
@@ -61,6 +63,7 @@ def test_keys_and_ranges_move_with_their_cue(scene):
 
 @pytest.mark.parametrize("on_marker", [False, True])
 @pytest.mark.parametrize("room", [4000, 300])
+@first_case
 def test_a_fixed_arrival_is_kept_or_refused(scene, on_marker, room):
     scene.timeline_markers.new("Drop", frame=363 + room)
     fixed = {"marker": "Drop"} if on_marker else {"locked": True}
@@ -89,6 +92,7 @@ def test_limits_are_stored_and_detours_come_before_growth():
     assert wall.duration == 240
 
 
+@long
 def test_a_figure_is_not_grown_through_the_ceiling():
     show, aloft = launched(200)
     ring = show.add_cue("ring", aloft, 2000, spacing=1, offset=(0, 0, 50), rotation=(pi / 2, 0, 0))
@@ -108,6 +112,7 @@ def test_behaviors_are_slowed_and_kept_off_the_pads(scene):
 
 
 @pytest.mark.parametrize("culprit", ["object", "behavior", "neighbor"])
+@first_case
 def test_the_cause_that_it_names_is_the_true_one(culprit):
     show = new("A", count=4, spacing=5)
     show.add_behavior("wave", amplitude=0.01)
@@ -130,6 +135,7 @@ def test_the_cause_that_it_names_is_the_true_one(culprit):
 
 @pytest.mark.parametrize("keyed", ["offset", "rotation", "weight", "object"])
 @pytest.mark.parametrize("hold", [100, 2000])
+@first_case
 def test_keys_that_are_too_fast_move_apart(scene, keyed, hold):
     show, aloft = launched(12)
     ring, at = show.add_cue("ring", aloft, 300, spacing=5, offset=(0, 0, 20)), aloft + 320

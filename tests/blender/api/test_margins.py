@@ -10,7 +10,7 @@ from drone_shows import bank, land, launched, tower
 from flight_judge import OUTDOOR, faults, flights, show_json
 from measures import close
 from scenes import box, collection, curve, key, new
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 
 def codes(show, **limits):
@@ -23,6 +23,7 @@ def judged(show, folder, **site):
 
 
 @pytest.mark.parametrize("metres", [1, 0.01])
+@first_case
 def test_a_figure_keeps_the_margin_to_the_fence(scene, tmp_path, metres):
     scene.unit_settings.scale_length = metres
     show, aloft = launched(16, spacing=1.5 / metres)
@@ -137,6 +138,7 @@ def test_a_recording_that_comes_back_gives_each_drone_its_own_track(tmp_path):
 
 
 @pytest.mark.parametrize(("start", "level"), [(8, 0), (-3, 40), (-20, -7)])
+@first_case
 def test_a_bank_bends_no_figure(scene, tmp_path, start, level):
     show, aloft = launched(16)
     ground = bank(show, start, 5, 6, level)
@@ -169,6 +171,7 @@ def test_the_time_in_the_air_is_measured_and_limited(scene, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["packed", "with slack", "imported", "from the sidebar"])
+@first_case
 def test_an_early_takeoff_is_a_warning_with_a_fix(scene, tmp_path, kind):
     def early(show):
         return [each for each in show.check().findings if each.code == "early_takeoff"]

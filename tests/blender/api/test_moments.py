@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from measures import close
 from scenes import assert_live, box, curve, muster, new, problems, rigged_walker, save
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 
 @pytest.fixture
@@ -238,6 +238,7 @@ def chained():
 
 
 @pytest.mark.parametrize("how", ["preset", "copy", "object"])
+@first_case
 def test_links_go_along_with_a_formation(scene, tmp_path, how):
     show = chained()
     if how == "preset":

@@ -21,6 +21,7 @@ from scenes import (
     select,
     world,
 )
+from sweeps import first_case, long
 
 
 def middle(formation, frame):
@@ -40,6 +41,7 @@ def drilled(name="Army"):
     return army
 
 
+@long
 def test_orders_become_the_route_and_play_live():
     army = drilled()
     assert (army.route.kind, [order.kind for order in army.orders]) == (
@@ -86,6 +88,7 @@ def test_a_goal_without_a_height_keeps_the_formations():
     assert [order.to[2] for order in flight.orders] == [7, 9, 9]
 
 
+@long
 def test_two_formations_charge_watch_and_wait_for_each_other(scene):
     red, blue = new("Red", count=16), new("Blue", count=16)
     blue.id_data.location.y = -30
@@ -118,6 +121,7 @@ def test_cues_and_waits_stay_with_their_order_when_the_list_changes():
     assert "order_never_ends" in [finding.code for finding in other.check().findings]
 
 
+@long
 def test_presets_copies_files_and_bakes_keep_it_all(scene, tmp_path):
     army, frames = drilled(), [30, 90, 160, 215]
     wanted = army.sample(frames)
@@ -196,6 +200,7 @@ def forest(how):
 
 @pytest.mark.parametrize("how", ["HAIR", "EMITTER", "VERTS", "FACES"])
 @pytest.mark.parametrize("is_ground", [False, True])
+@first_case
 def test_scattered_trees_are_obstacles(how, is_ground):
     land, trunk = forest(how)
     go(2)

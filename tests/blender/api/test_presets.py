@@ -62,7 +62,9 @@ def test_a_formation_comes_back_in_another_file(tmp_path):
 def test_every_kind_that_needs_no_file_or_object_comes_back(scene, tmp_path, noun):
     needy = {"custom", "table", "path", "mesh", "svg", "image", "attract"}
     for kind in set(scene.muster.kinds(noun)) - needy:
-        formation = new(kind, kind if noun == "layout" else "circle", count=30)
+        formation = new(
+            kind, kind if noun == "layout" else "circle", count=None if kind == "qr" else 30
+        )
         if noun == "behavior":
             formation.add_behavior(kind)
         made = scene.muster.from_preset(saved(formation, tmp_path))

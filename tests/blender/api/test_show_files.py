@@ -24,7 +24,7 @@ from flight_judge import (
 from mathutils import Quaternion, Vector
 from measures import close
 from scenes import new
-from sweeps import long, seeds
+from sweeps import first_case, long, seeds
 
 
 def warnings(report):
@@ -161,6 +161,7 @@ def with_extras(source, path):
 
 
 @pytest.mark.parametrize("metres", [1, 0.01])
+@first_case
 def test_import_then_export_loses_nothing(gala, tmp_path, metres):
     gala.export_trajectories(tmp_path / "a.skyc")
     given, path = with_extras(tmp_path / "a.skyc", tmp_path / "b.skyc"), tmp_path / "c.skyc"

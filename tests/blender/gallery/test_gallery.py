@@ -7,7 +7,7 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 from measures import close, spacing, ups
 from scenes import assert_live, box, census, muster, new
-from sweeps import long, long_ones
+from sweeps import first_case, long, long_ones
 
 NAMES = bpy.context.scene.muster.kinds("preset")
 
@@ -19,6 +19,7 @@ def test_each_demo_has_a_thumbnail():
 
 
 @pytest.mark.parametrize("name", NAMES)
+@first_case
 def test_a_demo_moves_at_once_beside_what_is_there_and_is_not_broken(scene, name):
     scene.render.fps, scene.frame_start = 30, 101
     mine = box("Mine", (10, 10, 10), location=(7, 0, 0))

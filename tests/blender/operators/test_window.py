@@ -12,7 +12,7 @@ RUNS_FIRST = True
 
 
 @pytest.mark.parametrize(
-    "script", long_ones(["tour", "editing", "undoing", "tutorials"], "tutorials")
+    "script", long_ones(["tour", "editing", "undoing", "tutorials"], "editing", "tutorials")
 )
 def test_every_panel_overlay_and_drag_in_the_real_window(script):
     folder = PROJECT / "tests" / "window"

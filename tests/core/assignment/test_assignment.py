@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from measures import closest_approach, spacing
 from scipy.optimize import linear_sum_assignment
+from sweeps import first_case
 
 from muster.core.assignment import optimal_assignment
 from muster.core.base.errors import MusterError
@@ -48,6 +49,7 @@ def test_nearly_equal_sets(count, seed, jitter):
 
 @pytest.mark.parametrize("target", ["ring", "circle", "wedge", "line", "column"])
 @pytest.mark.parametrize("count", [450, 1700])
+@first_case
 def test_layouts_large_enough_for_shortlists_and_pruning(target, count):
     assert_optimal(
         LAYOUTS["grid"].function(count).positions, LAYOUTS[target].function(count).positions

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from building import behavior, cue, keyed, moving, placed, positions, role, sample, show
+from building import Blocks, behavior, cue, keyed, moving, placed, positions, role, sample, show
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from measures import close, largest_step, largest_turn, matrices
@@ -24,6 +24,7 @@ IN_MOTION = {
     ("ramp", "scroll"): {"scroll": 0.3},
     ("ramp", "frequency"): {"along": "time"},
     ("random", "frequency"): {"frequency": 0.5},
+    ("project", "pace"): {"text": "AB", "font": Blocks(), "motion": "scroll"},
 }
 
 

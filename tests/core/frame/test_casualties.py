@@ -19,7 +19,7 @@ from building import (
     steering,
 )
 from measures import close, same_places, ups
-from sweeps import long, seeds
+from sweeps import first_case, long, seeds
 
 from muster.core.base.errors import MusterError
 
@@ -45,6 +45,7 @@ def army(*lots, cues=(), **more):
     ],
     ids=lambda more: "".join(more),
 )
+@first_case
 def test_the_fallen_stay_where_they_fell_and_nobody_treads_on_them(dice, more):
     start, duration, count = dice.randint(10, 90), dice.randint(20, 120), dice.randint(3, 20)
     orders = (*MARCH, order("about_face"), order("move", to=(0, 6, 0)))

@@ -19,6 +19,7 @@ from building import (
     steering,
 )
 from measures import close, descendants
+from sweeps import first_case
 
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.digest import digest
@@ -148,6 +149,7 @@ def probed(late):
 
 
 @pytest.mark.parametrize("from_file", [False, True])
+@first_case
 def test_a_run_is_not_taken_past_the_frames_on_which_its_inputs_agree(from_file):
     other = busy(weight=probed(0.0))
     saved = SavedResults(flattened(finish(other.results(430))) if from_file else {})

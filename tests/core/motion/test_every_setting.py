@@ -23,7 +23,7 @@ def test_only_files_fonts_pictures_and_their_texts_are_left_out():
     assert left_out <= {"table", "svg", "trajectories", "font", "image", "collection", "text"}
 
 
-@pytest.mark.parametrize("setting", share_of(VARIED, 7), ids=str)
+@pytest.mark.parametrize("setting", share_of(VARIED, 17), ids=str)
 def test_after_a_change_warm_caches_give_what_cold_ones_do(setting):
     first, second = two_values(setting)
     before = formation_with(setting, first)

@@ -24,7 +24,7 @@ from building import (
     walker,
 )
 from measures import close, ups
-from sweeps import seeds, share_of
+from sweeps import first_case, seeds, share_of
 
 from muster.core.base.errors import MusterError
 from muster.core.geometry.arcs import Arcs
@@ -162,6 +162,7 @@ def voyages(dice):
 
 @pytest.mark.parametrize("seed", seeds(1))
 @pytest.mark.parametrize("name", share_of(voyages(random.Random(0)), 2))
+@first_case
 def test_ships_never_slide_or_turn_tighter_than_their_turn_radius(seed, name):
     dice = random.Random(f"{seed} {name}")
     radius, ships = dice.uniform(12, 30), cue("grid", count=dice.choice((1, 2, 4)), spacing=20)
@@ -261,6 +262,7 @@ _DRIVES = {
 
 
 @pytest.mark.parametrize("name", share_of(list(_DRIVES), 2))
+@first_case
 def test_cars_in_close_ranks_keep_their_turn_radius(name):
     cars = cue("grid", count=6, columns=2, spacing=6)
     player = show(cars, turn_radius=6, **CAR, **_DRIVES[name])

@@ -7,7 +7,7 @@ import pytest
 import signed_off
 from building import casualties, cue, order, peer, pillar, route, sample, snapshot, steering
 from late_edits import ARRAYS, judged, played
-from sweeps import long_ones, seeds
+from sweeps import first_case, long_ones, seeds
 
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 
@@ -47,6 +47,7 @@ def fight(**more):
     [{"orders": order("move", 400, to=(0, 20, 0))}, {"cues": cue("line", 400, 90, spacing=1.4)}],
     ids=["retreat", "wider"],
 )
+@first_case
 def test_a_retreat_or_a_wider_cue_leaves_the_fight(edit, priority):
     red, blue = fight(facing="travel")
     red = replace(red, settings=red.settings.replace(priority=priority))
@@ -105,6 +106,7 @@ def test_a_formation_that_has_widened_takes_a_later_corner_as_a_wide_one():
 
 
 @pytest.mark.parametrize("steers", [False, True])
+@first_case
 def test_what_lies_before_an_edit_is_not_worked_out_again(steers):
     own = among_trees(0, facing="travel", **({"steering": steering()} if steers else {}))
     own = with_more(own, orders=order("move", to=(0, 20, 0)))

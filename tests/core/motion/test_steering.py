@@ -18,6 +18,7 @@ from building import (
     steering,
 )
 from measures import close, closest_approach, largest_step, same_places, spacing
+from sweeps import first_case
 
 from muster.core.base.cache import SOLUTIONS
 from muster.core.base.signals import Signal
@@ -80,6 +81,7 @@ def test_two_units_swap_head_on_the_same_way_every_time():
 
 @pytest.mark.parametrize("order", ["reverse", "mirror"])
 @pytest.mark.parametrize("max_speed", [2, 4])
+@first_case
 def test_a_block_reverses_its_slots_and_comes_to_rest(order, max_speed):
     goals = BLOCK[::-1] if order == "reverse" else BLOCK * (1, -1, 1)
     cues = (cue("custom", points=BLOCK), cue("custom", 0, 48, points=goals, assignment="index"))
@@ -90,6 +92,7 @@ def test_a_block_reverses_its_slots_and_comes_to_rest(order, max_speed):
 
 
 @pytest.mark.parametrize("how", ["destination", "morph"])
+@first_case
 def test_a_block_passes_a_doorway_and_re_forms(how):
     cues, way = (
         [cue("custom", points=BLOCK)],

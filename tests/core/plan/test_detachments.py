@@ -17,7 +17,7 @@ from building import (
     show,
 )
 from measures import close, forwards, same_places
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 from muster.core.base.errors import MusterError
 
@@ -36,6 +36,7 @@ def sent(way, start=50, **more):
 
 @pytest.mark.parametrize("seed", seeds(2))
 @pytest.mark.parametrize("kind", ["path", "waypoints", "destination", "target", "leader"])
+@first_case
 def test_roles_go_their_own_way_until_a_later_cue_takes_them_back(seed, kind):
     start, points = random.Random(seed).uniform(10, 90), points3([(0, 0), AWAY[:2]])
     own = {

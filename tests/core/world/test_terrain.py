@@ -25,7 +25,7 @@ from building import (
     together,
 )
 from measures import close, ups
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 from muster.core.base.errors import MusterError
 from muster.core.geometry.splines import Curve
@@ -56,6 +56,7 @@ def assert_like_bodies(places, speed=9):
 
 @pytest.mark.parametrize("as_obstacle", [False, True])
 @pytest.mark.parametrize("inside_out", [False, True])
+@first_case
 def test_one_group_goes_over_a_bridge_while_another_goes_under(dice, as_obstacle, inside_out):
     height = dice.uniform(2.5, 6)
     deck = overpass(dice.uniform(1.5, 4), height)
@@ -77,6 +78,7 @@ def test_one_group_goes_over_a_bridge_while_another_goes_under(dice, as_obstacle
     [{}, {"steering": steering(max_speed=7)}, {"casualties": (casualties(230, 20, count=3),)}],
     ids=["plain", "steered", "fallen"],
 )
+@first_case
 def test_one_route_leads_over_a_bridge_and_then_under_it(more):
     loop = along((0, 32), (0, -35), (25, -35), (25, 0), (-25, 0), rounding=8)
     places = played(show(BLOCK, route=loop, ground=joined(FLAT, overpass()), **more))
@@ -142,6 +144,7 @@ def test_stairs_and_a_hill_over_a_plane_are_climbed_and_a_sunken_rock_is_not():
 
 
 @pytest.mark.parametrize("more", [{}, {"behaviors": (behavior("boids"),)}], ids=["slots", "boids"])
+@first_case
 def test_flyers_keep_their_height_and_clear_a_ridge(dice, more):
     top = dice.uniform(18, 30)
 

@@ -16,6 +16,7 @@ from building import (
     terrain,
 )
 from measures import close, forwards, largest_step, spacing, ups
+from sweeps import first_case
 
 from muster.core.base.errors import MusterError
 from muster.core.kinds.layouts.ranks import grid
@@ -100,6 +101,7 @@ def test_an_obstacle_is_measured_from_the_ground_under_it():
 
 @pytest.mark.parametrize("kind", ["path", "destination"])
 @pytest.mark.parametrize(("gap", "files"), [(3, 4), (1.2, 1)])
+@first_case
 def test_eight_files_narrow_pass_and_are_eight_again(kind, gap, files):
     way = (
         route("path", curve=STRAIGHT, start=0, end=600)
@@ -178,6 +180,7 @@ def by_waypoints(*points):
 
 @pytest.mark.parametrize("gap", [1, 3])
 @pytest.mark.parametrize("layout", ["hex_grid", "wedge", "circle", "ring", "poisson", "star"])
+@first_case
 def test_any_layout_files_through_a_gap_without_overlap_or_sprint(layout, gap):
     way = by_waypoints((0, 35), (0, -35))
     path, hurry = march(cue(layout, count=40), way=way, obstacles=doorway(gap))

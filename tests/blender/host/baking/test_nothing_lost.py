@@ -22,6 +22,7 @@ from scenes import (
     shown,
     world,
 )
+from sweeps import first_case
 
 MODES = pytest.mark.parametrize("mode", ["keyframes", "cache"])
 
@@ -284,6 +285,7 @@ def test_a_formation_that_only_an_instance_shows(scene, mode):
 
 
 @MODES
+@first_case
 def test_no_live_copy_is_left_when_muster_goes_right_after_a_bake(army, tmp_path, mode):
     program = f"""
         obj = bpy.data.objects["Army"]

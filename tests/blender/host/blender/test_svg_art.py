@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from measures import close, nearest_distances
 from scenes import new
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 RED, BLUE, WHITE, BLACK = (1, 0, 0), (0, 0, 1), (1, 1, 1), (0, 0, 0)
 PAGE = '<rect width="24" height="24" fill="#fff"/>'
@@ -88,6 +88,7 @@ def assert_red_within(distance, points, colors):
 
 
 @pytest.mark.parametrize("feature", FEATURES)
+@first_case
 def test_the_ink_is_where_a_viewer_shows_it(tmp_path, feature):
     body, distance = FEATURES[feature]
     assert_red_within(distance, *poses_of(tmp_path, PAGE + body, size=23.6))

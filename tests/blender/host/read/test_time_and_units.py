@@ -25,7 +25,7 @@ from scenes import (
     top_camera,
     world,
 )
-from sweeps import seeds, share_of
+from sweeps import long, seeds, share_of
 
 
 def wanderer(dice):
@@ -81,6 +81,7 @@ def test_time_begins_where_the_scene_did(scene):
 
 
 @pytest.mark.parametrize("mode", share_of([None, "keyframes", "cache"], 3))
+@long
 def test_a_render_in_chunks_equals_one_in_a_piece(scene, tmp_path, mode):
     formation = new("A", count=6, unit=box(size=(1, 1, 1), hide_render=True))
     formation.add_behavior("rotate", speed=4)

@@ -8,6 +8,7 @@ import pytest
 from characters import action_of, bodies, foot_slide, gait, jump
 from measures import close
 from scenes import box, collection, go, key, new, rigged_walker
+from sweeps import first_case
 
 MODES = ["live", "cache", "keyframes"]
 
@@ -34,6 +35,7 @@ def shown_as(formation, mode, last):
 @pytest.mark.parametrize(
     ("name", "way"), [("left", (1, 0, 0)), ("right", (-1, 0, 0)), ("back", (0, 1, 0))]
 )
+@first_case
 def test_feet_stay_planted_in_a_step_aside_or_back(mode, name, way):
     walker = rigged_walker()
     formation = new("A", count=1, unit=walker.rig).set(

@@ -9,11 +9,11 @@ from measures import nearest_distances, spacing
 
 from muster.core.schema.registry import LAYOUTS
 
-PROCEDURAL = [name for name in LAYOUTS if name not in SOURCES]
+PROCEDURAL = [name for name in LAYOUTS if not LAYOUTS[name].needs_source]
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 7, 1000])
-@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize("name", [*PROCEDURAL, *SOURCES])
 def test_exactly_that_many_finite_and_distinct_slots(name, count):
     slots = positions(show(cue(name, count=count, **SOURCES.get(name, {}))), 0)
     assert slots.shape == (count, 3)

@@ -22,7 +22,7 @@ from building import (
 )
 from measures import close, forwards, spacing
 from motion_rules import Wall
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 from muster.core.base.errors import MusterError
 from muster.core.checks.cues import cue_findings
@@ -299,6 +299,7 @@ def test_two_that_charge_each_other_stop_front_to_front(dice):
 
 @pytest.mark.parametrize("edge", ["wall", "cliff"])
 @pytest.mark.parametrize("kind", ["face", "wheel", "move"])
+@first_case
 def test_a_turn_near_a_wall_or_a_cliff_first_makes_room(dice, edge, kind):
     side, y = dice.choice((-1, 1)), -dice.uniform(10, 15)
     world = {"obstacles": [block((-70, y - 0.3), (70, y))]}

@@ -24,7 +24,7 @@ from building import (
 from marches import broken_rules, random_march
 from measures import close, spacing
 from motion_rules import Post, Wall
-from sweeps import seeds
+from sweeps import first_case, seeds
 
 from muster.core.base.cache import SHAPES, SOLUTIONS, TALLY
 from muster.core.base.signals import Signal
@@ -65,6 +65,7 @@ def forget():
 
 
 @pytest.mark.parametrize("seed", seeds(5))
+@first_case
 def test_an_ordinary_march_follows_the_rules_of_motion(seed):
     scene = random_march(seed)
     assert broken_rules(scene)[0] == [], scene.traits
@@ -239,6 +240,7 @@ def test_twins_are_left_alone_until_they_have_parted():
     assert rules.least_gap(walked[150:])[0] > 0.4995
 
 
+@first_case
 def test_a_block_goes_round_a_higher_priority_that_leaves_no_room(dice):
     both = armies(dice.choice((1, 0.8)), priority=1)
     assert rules.least_gap(np.hstack([ways(each, 480) for each in both]))[0] > 0.4999
