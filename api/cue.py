@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from ..core.base.errors import MusterError
-from ..core.model.excerpts import Excerpt
 from ..core.model.vias import Via
 from ..core.motion.player import Player
 from ..core.schema import params as p
@@ -111,13 +110,9 @@ class Cue(Listed, Timed):
 
     @property
     def played_until(self) -> float | None:
-        """For a `recording` with an out point: the frame on which it has come to a halt there."""
-        player, cue = planned(self)
-        if not (cue.kind.plays and self.out_point):
-            return None
-        begins = cue.rest_frame if self.in_point else player.snapshot.clock.origin
-        own = Excerpt(*(getattr(self, name) for name in Excerpt._fields))
-        return float(begins + own.seconds * player.snapshot.fps)
+        """For a `recording`: the frame on which it has halted at its out point, or is over."""
+        cue = planned(self)[1]
+        return float(cue.played_until) if cue.kind.plays else None
 
     def duplicate(self) -> "Cue":
         """Add a copy with its behaviors and keys, which begins a second after the last morph."""

@@ -210,6 +210,8 @@ def _put(edit: store.Edit, preset: Mapping[str, Any], cue: int | None) -> None:
         _put_cue(edit, placed, data, cue)
     else:
         _put_formation(edit, placed, data)
+    for each in () if formation.audience else formation.cue_list:
+        edit.set(each, {"face_audience": False, "perspective": False})
     _link_up(edit, placed, {})
     upgrade_applied(edit, preset)
     ranges.tie(edit)

@@ -39,7 +39,11 @@ def _for_aircraft(finding: Finding, player: Player) -> str:
     phases = {cue.settings.phase for cue in cues}
     if finding.code == "duration":
         return "Shorten the holds, or the morphs as Make Safe's Shorten does"
-    if any(cue.spec.kind.plays and cue.start < frame <= cue.end for cue in cues[1:]):
+    plays_on = (c for c in cues[1:] if c.spec.kind.plays and not c.spec.params.get("in_point"))
+    if finding.code == "not_landed" and cues[1:] and frame + 0.5 < cues[-1].played_until:
+        finding.fix, finding.value = "extend_range", cues[-1].played_until
+        return "The scene ends before the last cue does"
+    if any(cue.start < frame <= cue.end for cue in plays_on):
         return "The recording plays on meanwhile. Give it an out point, and this an in point"
     if any(cue.spec.kind.plays for cue in cues):
         return ""

@@ -47,12 +47,13 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
             message = f"The falloff of {cue.label} never reaches {missed} of its {len(waits)} slots"
             yield Finding("slots_not_reached", WARNING, message, cue.start, value=missed)
     for each in plan.snapshot.all_behaviors:
+        by = {"strobe": "on", "project": "motion"}.get(each.kind.name)
         if (
-            each.kind.name == "strobe"
-            and each.params["on"] == "markers"
+            by
+            and each.params[by] == "markers"
             and not plan.snapshot.flashes_of(each.params["prefix"])
         ):
-            yield Finding("no_flashes", WARNING, f"{each.label} finds no marker to flash on")
+            yield Finding("no_flashes", WARNING, f"{each.label} finds no marker to go by")
     yield from _order_findings(plan, playback)
     for label in _never_starting(plan.snapshot):
         yield Finding("never_starts", WARNING, f"{label} never starts: {_NEVER_COMES}")

@@ -87,7 +87,11 @@ def pyro_findings(subject: Subject) -> Work[list[Finding]]:
     salvos = salvos_of(subject.player)
     found = list(_fired_twice(subject, salvos))
     for number, salvo in enumerate(salvos, 1):
-        if len(salvo.units) and subject.count:
+        first, last = subject.playback[:2]
+        if len(outside := salvo.frames[(salvo.frames < first) | (salvo.frames > last)]):
+            message = f"Pyro {number} fires outside the scene's frames, {first:g} to {last:g}"
+            found.append(Finding("pyro_outside_range", ERROR, message, float(outside[0])))
+        elif len(salvo.units) and subject.count:
             found += yield from _fired_low(subject, number, salvo)
         else:
             found.append(Finding("picks_nobody", WARNING, f"Pyro {number} picks nobody"))

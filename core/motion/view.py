@@ -60,6 +60,10 @@ class CueView:
         self.reuses = cue.reuses is not None
 
     @property
+    def played_until(self) -> float:
+        return self._cue.played_until
+
+    @property
     def units(self) -> list[int]:
         """The numbers of those that it is for."""
         return np.flatnonzero(self._cue.moves).tolist()

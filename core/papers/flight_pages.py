@@ -117,7 +117,7 @@ class _PlanPrinter:
             self.pages[-1].marks.append(fitted(MARGIN, y, line, _SIZE, self._room, self._width))
 
     def plot(self, title: str, height: float, points: Array, is_map: bool = True) -> _Plot:
-        self.heading(title, height + 14)
+        self.heading(title, height + 14 + _PITCH)
         top = self._take(height + 14)
         self.box = np.array([(MARGIN + 28, top), (MARGIN + self._room, top + height)])
         return _Plot(self.pages[-1], self.box, points, is_map)

@@ -15,6 +15,12 @@ _SHOWS = 0.15
 def _resized(player: Player, changes: Changes, metres: float) -> Iterator[Finding]:
     distance = player.snapshot.limits.min_distance * metres
     for cue in player.plan.timeline.started():
+        if (share := changes.total(("count", cue.index))) < 1 - _SHOWS:
+            message = (
+                f"To keep its size, {cue.label} has only {cue.count:,} of its "
+                f"{round(cue.count / share):,} units. For more, make it larger"
+            )
+            yield Finding("resized", WARNING, message, cue.rest_frame, value=share)
         if abs((factor := changes.total(("scale", cue.index))) - 1) <= _SHOWS:
             continue
         size = float(cue.slots_at_rest.extents.max()) * cue.flight.airspace.scale * metres
@@ -24,8 +30,8 @@ def _resized(player: Player, changes: Changes, metres: float) -> Iterator[Findin
         elif (factor_alone := factor / changes.total(("with others", cue.index))) < 1 + _SHOWS:
             message += "It has grown with another text of its size. Keep Size on that ends it"
         else:
-            fewer = int(cue.count / factor_alone ** dimensions(cue))
-            message += f"With Keep Size it has about {fewer:,} of its {cue.count:,} units"
+            fewer = max(int(cue.count / factor_alone ** dimensions(cue)), 1)
+            message += f"With Keep Size it may have as few as {fewer:,} of its {cue.count:,} units"
             message += f", and with all it needs a limit of {distance / factor_alone:.2g} m" * bool(
                 distance
             )

@@ -193,8 +193,9 @@ class PlacedFigure:
         for heir in heirs:
             self._show.set(heir.spec, count=heir.count, auto_count=False)
         self._show.set(cue.spec, count=(count := min(count, cue.count - 1)), auto_count=False)
+        self._changes.times(("count", cue.index), count / cue.count)
         self._changes.notes["count", cue.index] = (
-            f"{cue.label} keeps its size, with {count:,} slots"
+            f"{cue.label} keeps its size, with a count of {count:,}"
         )
         return True
 

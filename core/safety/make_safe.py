@@ -104,6 +104,8 @@ class _Mending:
                 beats = player.snapshot.tempo.beats_between(start, start + duration)
                 note = f"{label} now starts earlier, on frame {start:g}, and takes {beats:g} beats"
             self.changes.notes["timing", index] = note
+        if (last_cue := cues[-1]).spec.params.get("in_point"):
+            ends[last_cue.index] += last_cue.played_until - last_cue.end
         if has_moved:
             show.retime(schedule)
         if (end := max(ends.values())) > playback.last + 1e-6:

@@ -13,6 +13,7 @@ from ...core.base.errors import MusterError
 from ...core.model.lists import LISTS
 from ...core.model.when import EDGE_SETTINGS, EDGES, NOT_AT_ALL, Time, Waits, When, waited
 from ...core.schema.params import Param
+from ..blender.scenes import fps_of, scene_of
 from ..stored import links, store
 from .problems import Problem
 from .reader import Reader
@@ -70,6 +71,8 @@ def _length_of(item: Any) -> tuple[float, float]:
     if item.NOUN == "clip" and item.action and not item.loop:
         first, last = item.action.frame_range
         return 0.0, float(last - first + item.delay)
+    if item.NOUN == "pyro":
+        return 0.0, float(item.delay + item.burn_time * fps_of(scene_of(item.id_data)))
     if beats := getattr(item, "duration_beats", 0):
         return beats, 0.0
     return 0.0, float(item.duration) if "duration" in item.PARAMS else math.inf

@@ -87,6 +87,9 @@ def _lettered(
     """(n or 1,): how lit each unit is."""
     screen, lines = screen_of(canvas), text.replace("\\n", "\n").split("\n")
     lines = lines if motion in _STEPS["motion"] else ["\n".join(lines)]
+    if max(text) > "\xff":
+        # Such text is drawn in another way and at another size, which all lines must share.
+        lines = [each and f"{each}\u2060" for each in map(str.strip, lines)]
     at = _line_now(canvas, motion, pace, prefix, len(lines)) if len(lines) > 1 else 0
     if not (at >= 0 and (line := lines[min(at, len(lines) - 1)]).strip()):
         return np.zeros(1)

@@ -31,6 +31,6 @@ def qr(
         raise MusterError(f"a text of {len(text):,} characters does not fit a QR code") from None
     row, column = np.nonzero(np.array([list(each) for each in code.matrix]))
     if count is not None and count != len(row):
-        raise MusterError(f"this QR code has {len(row):,} slots, and cannot have {count:,}")
+        raise MusterError(f"this QR code takes exactly {len(row):,} units, and it has {count:,}")
     middle = (len(code.matrix) - 1) / 2
     return Slots(columns(column - middle, middle - row, 0.0) * spacing)

@@ -131,6 +131,8 @@ def recording(
         raise MusterError(f"count is {count}, but the file has only {len(path['names'])} units")
     if 0 < out_point <= in_point:
         raise MusterError(f"its out point, {out_point:g} s, is not after its in point")
+    if in_point and in_point >= (length := path["times"].max()):
+        raise MusterError(f"its in point, {in_point:g} s, is past the show's end at {length:.4g} s")
     excerpt = Excerpt(in_point, out_point, ease, pace)
     positions, colors = _tracks(path, straight).at(excerpt.at(seconds))
     return Slots(positions[:count], colors[:count], names=path["names"][:count])

@@ -13,6 +13,7 @@ from ...base.cache import memoized
 from ...base.errors import MusterError
 from ...geometry.transform import Transform
 from ...model.approval import ApprovedCue
+from ...model.excerpts import Excerpt
 from ...model.slots import Slots
 from ...model.snapshot import CueSpec, Snapshot
 from ...model.touch_ups import TouchUps
@@ -83,6 +84,18 @@ class PlannedCue:
         waits = self.morph.waits
         waited = 0.0 if waits is None else float(waits[waits < np.inf].max(initial=0))
         return self.morph.frame_after(self.settings.duration + waited + self.morph.delays.max())
+
+    @property
+    def played_until(self) -> float:
+        """The frame on which its imported show halts or is over. For other cues, their `end`."""
+        own = self.spec.params
+        if not (self.spec.kind.plays and own.get("path")):
+            return self.end
+        excerpt, length = Excerpt.of(own), float(own["path"]["times"].max())
+        begins = self.rest_frame if excerpt.in_point else self.snapshot.clock.origin
+        return (
+            begins + excerpt.reaches(min(excerpt.out_point or length, length)) * self.snapshot.fps
+        )
 
     @cached_property
     def seating(self) -> Seating:

@@ -63,7 +63,7 @@ def test_make_safe_keeps_sizes_together_heights_and_what_is_to_keep_its_size(tmp
     art = figure(show, "svg", path=logo, size=60)
     lowest = at_rest(show, digits[1])[0][:, 2].min()
     report = land(show).make_safe()
-    assert report.ok and codes(report).count("resized") == 2
+    assert report.ok and codes(report).count("resized") == 3
     eight, one, word = (at_rest(show, cue)[0] for cue in (*digits, kept))
     assert np.ptp(eight[:, 2]) == pytest.approx(np.ptp(one[:, 2]), 0.05) and np.ptp(one[:, 2]) > 30
     close(one[:, 2].min(), lowest, 0.4)
@@ -162,6 +162,20 @@ def test_a_countdown_steps_through_its_lines(scene, on):
     assert (lit(show, frames[1] - 1.5) == lit(show, frames[0] + 1)).all()
 
 
+def test_lines_of_several_scripts_have_one_size_and_lost_markers_are_told():
+    show, text = screen(text="\u0419\nF", motion="lines")
+    assert lit(show, 30).any(1).sum() > 8 < lit(show, 2).any(1).sum()
+    assert text.set(motion="markers") and "no_flashes" in codes(show.check())
+
+
+def test_a_preset_that_faced_an_audience_plays_without_one(scene, tmp_path):
+    show = new("A", "ring").set(audience=audience())
+    show.cues[0].set(face_audience=True)
+    lost = show.save_preset(path := tmp_path / "a.json")
+    assert "audience" in lost[0]
+    close(scene.muster.from_preset(path).sample([1]).positions[..., 2], 0)
+
+
 def small_show():
     show, frame = launched(6, spacing=4)
     show.shift_timing(120)
@@ -201,6 +215,8 @@ def test_pyro_and_yaw_are_checked_and_written_only_when_asked_for(tmp_path):
     show.add_pyro(130, 3, count=6)
     errors = {each.code: each.units for each in show.check().errors}
     assert errors["pyro_twice"] == (1, 4) and len(errors["pyro_low"]) == 6
+    close(salvo.ends.frame, salvo.start + 48 + 240)
+    assert show.add_pyro(-50, 4) and "pyro_outside_range" in codes(show.check())
     show.set_limits("none")
     with pytest.raises(ValueError, match="channel 3"):
         show.export_trajectories(path)
@@ -209,7 +225,9 @@ def test_pyro_and_yaw_are_checked_and_written_only_when_asked_for(tmp_path):
 def test_a_figure_goes_into_an_imported_show_and_nothing_is_lost(scene, tmp_path):
     (show, line), path = small_show(), tmp_path / "a.skyc"
     show.add_pyro(line.ends + 240, count=1)
+    scene.muster.set_site(60, 10, 0)
     show.make_safe(), show.export_trajectories(path)
+    scene.muster.set_site(None, None, 0)
     cut, fired = 20, (line.ends.frame + 239) / 24
     bpy.data.objects.remove(show.id_data)
     made = scene.muster.import_trajectories(path)
@@ -219,8 +237,15 @@ def test_a_figure_goes_into_an_imported_show_and_nothing_is_lost(scene, tmp_path
     close(made.sample([first.played_until]).positions[0], whole[24 * cut], 1e-3)
     later = rest.ends.frame + 48 + np.arange(48, len(whole) - 24 * cut)
     close(made.sample(later).positions, whole[24 * cut + 48 :], 1e-3)
-    scene.frame_end = int(later[-1]) + 2
-    assert made.check().max_acceleration < 4
+    timing = ring.duration, rest.duration
+    report = made.make_safe()
+    assert report.ok and scene.frame_end >= rest.played_until > later[-1] - 48
+    assert (ring.duration, rest.duration) == timing
+    with pytest.raises(ValueError, match="past the show's end"):
+        rest.set(in_point=900)
+    made.export_flight_plan(plan := tmp_path / "plan.pdf")
+    told = "\n".join(printed_sheets.lines(plan))
+    assert "1 of Gerb, as imported" in told and "60.0000000, 10.0000000" in told
     made.export_trajectories(path, force=True)
     (event,) = (each["pyro"]["events"][0] for each in drones_in(path) if "pyro" in each)
     close(event[0], fired - cut + (rest.ends.frame + 47) / 24, 2e-3)
