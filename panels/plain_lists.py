@@ -13,7 +13,7 @@ from . import widgets
 
 def _classes(declared: ItemList) -> tuple[type, type]:
     def row(_self: Any, context: Any, layout: Any, item: Any, _index: int) -> None:
-        split = layout.split(factor=0.6)
+        split = layout.split(factor=0.45)
         widgets.item_name(split, item, declared.icon)
         split.label(
             text=widgets.span_text(*span_of(item, runtime.peek(item.id_data, context.scene)))
