@@ -14,7 +14,7 @@ from ...core.formats.colors import srgb_to_linear
 from ...core.model.sources import Picture
 
 # Pictures are averaged down to about this many pixels a side.
-_PICTURE_SIZE = 768
+PICTURE_SIZE = 768
 
 
 def reading_of(image: Any) -> dict[str, Any]:
@@ -37,24 +37,24 @@ class _Packed:
 @memoized()
 def _decoded(packed: _Packed) -> Picture:
     turn = exif.orientation(packed.image.packed_file.data)
-    return Picture(exif.upright(_pixels(packed.image), turn), packed.key)
+    return Picture(exif.upright(pixels_of(packed.image), turn), packed.key)
 
 
 def read_picture(image: Any) -> Picture:
     """An image's pixels, averaged down."""
     if image.packed_file and not image.is_dirty:
         return _decoded(_Packed(image))
-    return Picture(_pixels(image))
+    return Picture(pixels_of(image))
 
 
-def _pixels(image: Any) -> Array:
+def pixels_of(image: Any, most: int = PICTURE_SIZE) -> Array:
     """(height, width, 4) linear RGBA, bottom row first."""
     width, height = image.size
     if not width * height:
         raise MusterError(f"the image {image.name!r} cannot be read")
     pixels = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
-    block = min(-(-max(width, height) // _PICTURE_SIZE), width, height)
+    block = min(-(-max(width, height) // most), width, height)
     pixels = pixels[: height // block * block, : width // block * block]
     pixels = pixels.reshape(height // block, block, width // block, block, -1).mean((1, 3))
     rgba = np.ones((*pixels.shape[:2], 4), np.float32)

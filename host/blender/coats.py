@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.model.sources import Coat
-from . import artwork, compat
+from . import compat, video
 
 _COLOR_INPUTS = ("Base Color", "Color")
 
@@ -44,7 +44,7 @@ def coat_of(materials: list[Any], mesh: Any) -> Coat | None:
         layer.uv.foreach_get("vector", places.ravel())
     return Coat(
         np.array(colors),
-        tuple(artwork.read_picture(each) if each and layer else None for each in images),
+        tuple(video.picture_of(each) if each and layer else None for each in images),
         which.clip(0, len(materials) - 1),
         places[loops].reshape(-1, 3, 2),
     )

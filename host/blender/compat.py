@@ -81,6 +81,12 @@ def uses_nodes(material: Any) -> bool:
     return bool(bpy.app.version >= (5, 0, 0) or material.use_nodes)
 
 
+def strips_of(scene: Any) -> Any:
+    """The list to add strips to."""
+    editor = scene.sequence_editor or scene.sequence_editor_create()
+    return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+
 def path_options() -> set[str]:
     """The options that let a path property be relative to the .blend file."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
