@@ -93,6 +93,34 @@ class Picture:
     def key(self) -> str:
         return self.origin or digest(self.pixels)
 
+    @cached_property
+    def channels(self) -> Array:
+        """(4, pixels)."""
+        return np.ascontiguousarray(self.pixels.reshape(-1, 4).T, np.float32)
+
+
+class Video(Protocol):
+    """A movie, or a sequence of images, which has no `rate` of its own."""
+
+    key: str
+    rate: float
+    length: int
+
+    def picture(self, number: int) -> Picture:
+        """One of its frames, counted from 0."""
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """In reading order: their (k, 3) middles in the world, and their letters, words and lines."""
+
+    places: Array
+    letters: Array
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.places.round(4).astype(np.float32) + 0.0, self.letters.astype(np.int32))
+
 
 @dataclass(frozen=True)
 class Coat:
@@ -193,3 +221,46 @@ def joined(*meshes: MeshShape) -> MeshShape:
         np.concatenate([np.empty((0, 3), np.int32), *triangles], dtype=np.int32),
         np.empty((0, 2), np.int32),
     )
+
+
+def as_one(*meshes: MeshShape) -> MeshShape:
+    """As `joined`, with their edges, weights, colors and materials."""
+    if len(meshes) == 1:
+        return meshes[0]
+    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    edges = [mesh.edges + first for mesh, first in zip(meshes, firsts, strict=False)]
+    whole = replace(joined(*meshes), edges=np.concatenate(edges))
+    if any(each.weights is not None for each in meshes):
+        weights = [np.zeros(len(e.vertices)) if e.weights is None else e.weights for e in meshes]
+        whole = replace(whole, weights=np.concatenate(weights))
+    if any(each.vertex_colors is not None for each in meshes):
+        at_vertices, at_corners = zip(*map(_painted, meshes), strict=True)
+        colors = np.concatenate(at_corners), np.concatenate(at_vertices)
+        whole = replace(whole, corner_colors=colors[0], vertex_colors=colors[1])
+    if not any(each.coat for each in meshes):
+        return whole
+    coats = [each.coat or _white_coat(len(each.triangles)) for each in meshes]
+    firsts = np.cumsum([0, *(len(each.colors) for each in coats)])
+    coat = Coat(
+        np.concatenate([each.colors for each in coats]),
+        tuple(picture for each in coats for picture in each.pictures),
+        np.concatenate([each.which + first for each, first in zip(coats, firsts, strict=False)]),
+        np.concatenate([each.places for each in coats]),
+    )
+    return replace(whole, coat=coat)
+
+
+def _white_coat(triangles: int) -> Coat:
+    return Coat(
+        np.ones((1, 4)), (None,), np.zeros(triangles, np.int32), np.zeros((triangles, 3, 2))
+    )
+
+
+def _painted(mesh: MeshShape) -> tuple[Array, Array]:
+    """The colors at its vertices and corners: its own, or else those of its materials."""
+    if (own := mesh.vertex_colors) is not None:
+        return own, own[mesh.triangles] if mesh.corner_colors is None else mesh.corner_colors
+    coat = mesh.coat or _white_coat(len(mesh.triangles))
+    at_corners, own = coat.colors[coat.which, None].repeat(3, 1), np.ones((len(mesh.vertices), 4))
+    own[mesh.triangles] = at_corners
+    return own, at_corners
