@@ -45,6 +45,9 @@ class Writer:
     def math(self, operation: str, *inputs: Any) -> Any:
         return self.out("ShaderNodeMath", *inputs, operation=operation)
 
+    def whole(self, operation: str, *inputs: Any) -> Any:
+        return self.out("FunctionNodeIntegerMath", *inputs, operation=operation)
+
     def lay_out(self, output: Any) -> None:
         """Place the nodes from left to right."""
         feeders: dict[Any, list[Any]] = {}
