@@ -133,7 +133,9 @@ def _order_findings(plan: Plan, playback: Playback) -> Iterator[Finding]:
 
 
 def _outside_range(cue: PlannedCue, playback: Playback) -> Iterator[Finding]:
-    if not playback.first < cue.end <= playback.last:
+    # Pieces that are to assemble have scattered before the start.
+    is_ahead = cue.number == 1 and cue.cues[0].spec.kind.cuts and cue.end <= playback.first
+    if not (playback.first < cue.end <= playback.last or is_ahead):
         is_late = cue.end > playback.last
         where = "ends after" if is_late else "is over before"
         message = f"{cue.label} {where} the scene's frames, {playback.first:g} to {playback.last:g}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array, lengths, places_in_runs
 from ..base.work import finish
+from ..frame.falloffs import plays
 from ..frame.footing import by_level
 from ..model.poses import SOLID
 from ..world.obstacles import Mover, Obstacles
@@ -23,7 +24,17 @@ _DISCS, _MOST_DISCS = 0.6, 8
 _SUDDEN = 3
 
 
+def _may_jump(subject: Subject) -> bool:
+    """What follows a sound or a video is meant to be sudden, unless it has a body."""
+    falloffs = (own for each in subject.player.snapshot.moving_behaviors for own in each.falloffs)
+    is_played = any(plays(own) and own.falloff != "noise" for own in falloffs)
+    return is_played and not are_bodies(subject.player)
+
+
 def check_jumps(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
+    if _may_jump(subject):
+        return
+
     """Note each move between two samples that is far longer than those on both sides of it."""
 
     def describe(breach: Breach) -> str:

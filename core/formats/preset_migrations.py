@@ -4,6 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 _OF_FORMAT_1 = {"keep_apart": "off", "old_motion": True}
+_OF_FORMAT_2: dict[str, dict[str, Any]] = {
+    "project": {"sizing": "crop"},
+    "text": {"auto_stroke": False},
+    "mesh": {"materials": False},
+    "spring": {"size": False, "turn": False},
+}
 _MARCHING = (0.5715, 2.5)
 
 
@@ -24,12 +30,9 @@ def _as_in_format_2(data: Any) -> Any:
         return list(map(_as_in_format_2, data))
     if not isinstance(data, dict):
         return data
-    if data.get("kind") == "project" and isinstance(own := data.get("settings", {}), dict):
-        return data | {"settings": {"sizing": "crop"} | own}
-    if data.get("kind") == "text" and isinstance(own := data.get("settings", {}), dict):
-        data = data | {"settings": {"auto_stroke": False} | own}
-    if data.get("kind") == "mesh" and isinstance(own := data.get("settings", {}), dict):
-        data = data | {"settings": {"materials": False} | own}
+    kind, own = data.get("kind"), data.get("settings", {})
+    if isinstance(kind, str) and kind in _OF_FORMAT_2 and isinstance(own, dict):
+        data = data | {"settings": _OF_FORMAT_2[kind] | own}
     if "pins" in data and isinstance(own := data.get("settings", {}), dict):
         data = data | {"settings": {"sort_sections": False} | own}
     if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.errors import MusterError
 from ..model.limits import Limits
-from ..model.lists import LISTS, PARTS, ItemList
+from ..model.lists import FURTHER_FALLOFFS, LISTS, PARTS, ItemList
 from ..model.when import EDGES
 from ..schema import params as p
 from ..schema import validation
@@ -175,7 +175,15 @@ class _Checker:
         return [self._item(at, item, declared) for at, item in _listed(where, value)]
 
     def behaviors(self, where: str, value: Any) -> list[dict[str, Any]]:
-        return self._items(where, value, LISTS["behavior"])
+        return [
+            self._item(at, item, LISTS["behavior"], ("falloffs",))
+            | {
+                "falloffs": self._items(
+                    f"{at}.falloffs", item.get("falloffs", []), FURTHER_FALLOFFS
+                )
+            }
+            for at, item in _listed(where, value)
+        ]
 
     def _route(self, where: str, value: Any) -> dict[str, Any] | None:
         return None if value is None else self._item(where, value, None)
@@ -220,8 +228,10 @@ class _Checker:
             raise MusterError(f"{where}.cues is empty")
         result["route"] = self._route(f"{where}.route", value.get("route"))
         for each in others:
-            result[each.plural] = self._items(
-                f"{where}.{each.plural}", value.get(each.plural, []), each
+            at, items = f"{where}.{each.plural}", value.get(each.plural, [])
+            has_falloffs = each.noun == "behavior"
+            result[each.plural] = (
+                self.behaviors(at, items) if has_falloffs else self._items(at, items, each)
             )
         result["roles"] = self._roles(f"{where}.roles", value.get("roles", []))
         listed = value.get("selections", {})

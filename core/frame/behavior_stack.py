@@ -26,7 +26,7 @@ from .behavior_context import BehaviorContext, Rate, layouts_of
 from .blending import blended
 from .canvas import Canvas
 from .exposure import Exposure, Sums
-from .falloffs import BY_UNIT, falloff
+from .falloffs import BY_UNIT, falloff, plays
 from .ties import SWITCH, span_of, tie
 
 # For each course: the poses that a stack has yet to act on, its cues, and the units' share in it.
@@ -39,7 +39,7 @@ def turned_places(plan: Plan, cue: PlannedCue, places: Slots, frame: float) -> S
     turning = [
         index
         for index, each in enumerate(stack.behaviors)
-        if each.kind.turns and each.settings.falloff == "none" and not _is_tied_as_one(each)
+        if each.kind.turns and not (each.falloffs or _is_tied_as_one(each))
     ]
     if not (turning and (count := len(cue.slots.at(frame)))):
         return places
@@ -88,11 +88,11 @@ class BehaviorStack:
             [index for index, own in enumerate(stages) if own == stage]
             for stage in ("shaping", "after_morph", "springs", "painting")
         )
-        # A cue's colors up to its first tied one are its own look, which a morph blends as a whole.
-        untied = takewhile(
-            lambda index: behaviors[index].settings.during == "always", self.painting
-        )
-        self.coat = list(untied) if cue else []
+        # Colors up to the first that is tied to a morph are a cue's look, which morphs blend as a
+        # whole. The formation's are so as far as they are tied to holds.
+        self.coat = list(takewhile(lambda at: self._during(at) != "morph", self.painting))
+        while self.coat and not cue and self._during(self.coat[-1]) == "always":
+            self.coat.pop()
         self.effects = self.painting[len(self.coat) :]
         weights = [behavior.settings.weight for behavior in behaviors]
         # The part of each weight that never changes.
@@ -118,7 +118,7 @@ class BehaviorStack:
         plan, snapshot = self._plan, self._plan.snapshot
         for place, index in enumerate(self.shaping):
             kind, own = self.behaviors[index].kind, self.behaviors[index].settings
-            is_graded = kind.turns and kind.graded and own.falloff != "none"
+            is_graded = kind.turns and kind.graded and self.behaviors[index].falloffs
             if not is_graded or self._is_steady(index):
                 continue
             starts = [snapshot.clock.origin]
@@ -142,13 +142,16 @@ class BehaviorStack:
             )
 
     def _strength_on(self, before: Callable[[float], Unshaped], place: int, frame: float) -> Array:
-        own, strength = self.behaviors[self.shaping[place]].settings, np.zeros(self._plan.count)
+        own, strength = self.behaviors[self.shaping[place]], np.zeros(self._plan.count)
         for poses, playing, share in before(frame):
             poses = self.apply(poses, frame, playing, self.shaping[:place])
             units = Canvas(self._plan, frame, poses, self._plan.course_of(playing[0].cue))
             inside = falloff(own, units, self._cue)
             strength += share * _product(self._in_part(self.shaping[place]), inside)
         return strength
+
+    def _during(self, index: int) -> str:
+        return self.behaviors[index].settings.during
 
     def _stage(self, behavior: BehaviorSpec) -> str:
         kind = behavior.kind
@@ -201,11 +204,14 @@ class BehaviorStack:
             weight *= float(np.max(self._tie(index, frame)))
         return weight
 
-    def _tie(self, index: int, frame: float) -> Any:
+    def _tie(self, index: int, frame: float, held: PlannedCue | None = None) -> Any:
+        """In the coat of a cue that is `held`, a color does not fade as the units leave."""
         behavior, plan = self.behaviors[index], self._plan
         usual = SWITCH * plan.snapshot.own_clock.fps if behavior.kind.paints else np.inf
         fade, playing = behavior.settings.during_fade or usual, plan.timeline.in_play(frame)
-        return tie(playing, self._cue, behavior.settings.during, frame, fade)
+        if held:
+            playing = [each for each in playing if each.cue is held]
+        return tie(playing, held or self._cue, behavior.settings.during, frame, fade)
 
     def _settled_frame(self, index: int, frame: float) -> float:
         """The latest frame, up to this one, on which a weight was nothing or its steady value."""
@@ -223,18 +229,18 @@ class BehaviorStack:
             at -= 1
         return known.setdefault((index, asked), known.get((index, at), scaled(at)))
 
-    def strength(self, index: int, units: Canvas) -> Any:
+    def strength(self, index: int, units: Canvas, held: PlannedCue | None = None) -> Any:
         """A behavior's share of its effect: (n,), or one for all, or None for the whole."""
         behavior, strength = self.behaviors[index], None
         # The morph itself fades those that shape a cue.
         is_faded = self._cue is None or index in self.shaping or index in self.coat
         if not (_is_tied_as_one(behavior) or (is_faded and behavior.settings.during == "always")):
-            strength = self._tie(index, units.frame)
+            strength = self._tie(index, units.frame, held)
         if (own := self._in_part(index, units.seats)) is not None:
             strength = _product(strength, own)
-        if behavior.settings.falloff == "none" or (strength is not None and not np.any(strength)):
+        if not behavior.falloffs or (strength is not None and not np.any(strength)):
             return strength
-        return _product(strength, falloff(behavior.settings, units, self._cue))
+        return _product(strength, falloff(behavior, units, self._cue))
 
     def apply(
         self,
@@ -284,25 +290,26 @@ class BehaviorStack:
         is_alone = len(plan.timeline.cues) == 1 and plan.timeline.cues[0].slots.static
         is_first = plan.snapshot.moving_behaviors[0] is self.behaviors[index]
         holds_still = is_alone and is_first and plan.course.rests_from == -np.inf
-        return own.values.static and (
-            own.falloff in BY_UNIT or (holds_still and own.falloff != "noise")
+        return own.values.static and all(
+            each.values.static and (each.falloff in BY_UNIT or (holds_still and not plays(each)))
+            for each in self.behaviors[index].falloffs
         )
 
-    def painted(self, colors: Array, canvas: Canvas, only: Iterable[int]) -> Array:
-        """The (n or 1, 4) colors after some color behaviors."""
+    def painted(
+        self, colors: Array, canvas: Canvas, only: Iterable[int], held: PlannedCue | None = None
+    ) -> Array:
+        """The (n or 1, 4) colors after some color behaviors, which may be a cue's coat."""
         for index in only:
             if not (weight := self.weight(index, canvas.frame)):
                 continue
-            strength = _product(self.strength(index, canvas), weight)
+            strength = _product(self.strength(index, canvas, held), weight)
             if not np.any(strength):
                 continue
             own, arguments = self.behaviors[index].settings, self._arguments(index, canvas)
             canvas.span = (own.start, own.end) if own.use_range else Canvas.span
             if own.during != "always":
-                canvas.span = span_of(canvas.playing, self._cue, own.during, canvas.frame)
-            canvas.cue, origin = self._cue, self._plan.snapshot.clock.origin
-            arrival = self._cue.end if self._cue and self._cue.number else origin
-            canvas.since = own.start if own.use_range else arrival
+                canvas.span = span_of(canvas.playing, held or self._cue, own.during, canvas.frame)
+            canvas.begin(own, self._cue)
             part = self._own_layouts(index, canvas.frame)
             seen = canvas.narrowed(part, self._in_part(index, canvas.seats)) if part else canvas
             paint = self.behaviors[index].kind.function(seen, **arguments)

@@ -1,5 +1,6 @@
 """What falloffs and color behaviors are told about the units."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,9 +11,11 @@ from ..base.arrays import AXES, Array, dots, lengths, lerp
 from ..base.signals import Signal
 from ..model.poses import ONE, Poses
 from ..model.slots import Slots
+from ..model.sources import Picture, Video
 from ..plan.courses.course import Course
 from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
+from ..schema.settings import BehaviorSettings
 from .behavior_context import Rate, layouts_of
 from .ranking import along_slots, spanned
 
@@ -32,6 +35,7 @@ class Canvas:
     # That behavior's cue, and the frame on which it begins or its figure is complete.
     cue: PlannedCue | None = None
     since = 0.0
+    behavior = BehaviorSettings()
     is_narrowed = False
 
     def __init__(
@@ -67,8 +71,24 @@ class Canvas:
         """The same, with the slots and the (n,) units of one part as the figure."""
         own = Canvas(self.plan, self.frame, self.poses, self._course, self.velocities, self.seats)
         own.span, own.layouts, own.seen = self.span, layouts, self.seen * inside
-        own.cue, own.since, own.is_narrowed = self.cue, self.since, True
+        own.begin(self.behavior, self.cue)
+        own.is_narrowed = True
         return own
+
+    def begin(self, behavior: BehaviorSettings, cue: PlannedCue | None) -> None:
+        """Note which behavior runs, and whose it is."""
+        arrival = cue.end if cue and cue.number else self.plan.snapshot.clock.origin
+        self.behavior, self.cue = behavior, cue
+        self.since = behavior.start if behavior.use_range else arrival
+
+    def now(self, shown: Picture | Video) -> Picture:
+        """A picture, or the frame that a video of the behavior has come to."""
+        if isinstance(shown, Picture):
+            return shown
+        fps, own = self.plan.snapshot.fps, self.behavior
+        played = max(self.frame - self.since, 0) / fps * (own.frame_rate or shown.rate or fps)
+        number = math.floor(played + 1e-4)
+        return shown.picture(number % shown.length if own.loop else min(number, shown.length - 1))
 
     def to_local(self, positions: Array) -> Array:
         return self.plan.course.anchor(self.frame).inverted.apply(positions)

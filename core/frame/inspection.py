@@ -59,7 +59,7 @@ def falloff_of(
     plan = targets.plan
     cue = None if cue_index is None else plan.timeline.listed[cue_index]
     stack = targets.cue_stacks[cue] if cue else targets.stack
-    if index >= len(stack.behaviors) or stack.behaviors[index].settings.falloff == "none":
+    if index >= len(stack.behaviors) or not stack.behaviors[index].falloffs:
         return None
     playing = plan.timeline.in_play(frame)
     if cue is None:
@@ -70,7 +70,7 @@ def falloff_of(
         return None
     earlier = [at for at in stack.shaping if at < index or index not in stack.shaping]
     poses = stack.apply(poses, frame, playing, earlier)
-    return falloff(stack.behaviors[index].settings, Canvas(plan, frame, poses, plan.course))
+    return falloff(stack.behaviors[index], Canvas(plan, frame, poses, plan.course), cue)
 
 
 def is_on_screen(plan: Plan, cue_index: int, frame: float) -> bool:

@@ -17,6 +17,7 @@ from ..model.poses import AIMS, NO_AIM, ONE, WHITE, Poses
 from ..model.slots import Slots
 from ..model.snapshot import Snapshot, own_headings
 from ..model.touch_ups import TouchUps
+from ..plan.cues.fitted import fitted_scales, scales_in
 from ..plan.cues.planned_cue import PlannedCue
 from ..plan.seating.roles import Membership
 from ..plan.seating.seater import Seating
@@ -39,6 +40,7 @@ def seated(snapshot: Snapshot, cue: PlannedCue, frame: float) -> Poses:
         snapshot.limits.aircraft,
         cue.is_reversed,
         cue.settings.unit_scale(frame),
+        fitted_scales(cue, frame),
     )
 
 
@@ -55,6 +57,7 @@ def _seated(
     are_aircraft: bool,
     is_reversed: bool,
     unit_scale: float,
+    fit: tuple[Slots, float] | None,
 ) -> Poses:
     count = len(seating.slot)
     parked = (seating.slot >= len(slots)) & seating.present
@@ -76,10 +79,11 @@ def _seated(
             dark = dark | each.hidden
         else:
             present = present & ~each.hidden
+    scales = UNSCALED if unit_scale == 1 else np.full((1, 3), unit_scale)
     return Poses(
         np.asfortranarray(positions),
         rotations,
-        scales=UNSCALED if unit_scale == 1 else np.full((1, 3), unit_scale),
+        scales=scales * scales_in(*fit, slot) if fit else scales,
         colors=colors,
         presence=ONE if present.all() else present * 1.0,
         activity=1.0 - parked if parked.any() else ONE,

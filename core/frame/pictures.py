@@ -6,19 +6,13 @@ import numpy as np
 
 from ..base.arrays import Array, lerp
 from ..base.blocks import by_rows
-from ..base.cache import memoized
 from ..model.sources import Picture
-
-
-@memoized()
-def _channels(picture: Picture) -> Array:
-    return np.ascontiguousarray(picture.pixels.reshape(-1, 4).T, np.float32)
 
 
 def looked_up(picture: Picture, across: Array, up: Array) -> Array:
     """(n, 4) RGBA at (n,) places, where its longer side goes from -1 to 1. Beyond, it is clear."""
     height, width = picture.pixels.shape[:2]
-    return np.asarray(by_rows(partial(_blended, _channels(picture), height, width), across, up)[0])
+    return np.asarray(by_rows(partial(_blended, picture.channels, height, width), across, up)[0])
 
 
 def _blended(channels: Array, height: int, width: int, across: Array, up: Array) -> tuple[Array]:

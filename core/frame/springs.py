@@ -11,14 +11,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import TAU, Array
+from ..base.arrays import TAU, Array, columns, lengths
 from ..base.signals import STEPS_PER_SECOND, Clock
+from ..geometry import quaternions
 from ..model.poses import ONE, Poses
 
 # What is left of a swing after one stretch.
 _DIED_AWAY = 1e-5
 # The unit steps that are kept, for scrubbing back.
 _KEPT = 1_000_000
+
+
+class Swinging(NamedTuple):
+    """What a spring acts on: the (3, n or 1) way from some poses to others, and how it is added."""
+
+    between: Callable[[Poses, Poses], Array]
+    swung: Callable[[Poses, Array], Poses]
+
+
+def _turn_between(before: Poses, after: Poses) -> Array:
+    """As rotation vectors in the units' own spaces, the short way round."""
+    old, new = (quaternions.multiply(each.rotations, each.turns) for each in (before, after))
+    step = quaternions.multiply(quaternions.conjugate(old), new)
+    sines = np.maximum(lengths(step[:, 1:]), 1e-12)
+    return np.asarray(
+        step[:, 1:].T * np.copysign(2 * np.arcsin(sines.clip(0, 1)) / sines, step[:, 0])
+    )
+
+
+def _turned(poses: Poses, vectors: Array) -> Poses:
+    halves = np.maximum(lengths(vectors), 1e-12) / 2
+    turns = columns(np.cos(halves), *(vectors.T * (np.sin(halves) / (2 * halves))))
+    return poses._replace(turns=quaternions.multiply(poses.turns, turns))
+
+
+SWINGING = {
+    "place": Swinging(
+        lambda old, new: new.positions.T - old.positions.T,
+        lambda poses, by: poses.moved(poses.positions + by),
+    ),
+    "size": Swinging(
+        lambda old, new: new.scales.T - old.scales.T,
+        lambda poses, by: poses._replace(scales=np.maximum(poses.scales + by, 0)),
+    ),
+    "turn": Swinging(_turn_between, _turned),
+}
 
 
 class _Step(NamedTuple):
@@ -46,7 +83,9 @@ class Spring:
         frequency: float,
         damping: float,
         loops: bool,
+        swinging: Swinging,
     ) -> None:
+        self.swung, self._between = swinging.swung, swinging.between
         self._slots, self._state, self._clock = slots, state, clock
         pace = TAU * frequency / STEPS_PER_SECOND
         damping = min(damping, 0.999)
@@ -57,7 +96,7 @@ class Spring:
         self._steps: dict[int, _Step] = {}
 
     def offsets(self, frame: float, now: Poses) -> Array | None:
-        """The (n, 3) offsets from the slots, which are `now`. None if all are at rest."""
+        """The (n or 1, 3) offsets from the slots, which are `now`. None if all are at rest."""
         whole, part = divmod(self._clock.step_at(frame), 1)
         if whole < self._first:
             return None
@@ -70,10 +109,8 @@ class Spring:
         if swing is None:
             return None
         # A spring's end moves straight from step to step, as far as the spring can tell.
-        straight = step.poses.positions.T + part * (
-            0 if following.stride is None else following.stride
-        )
-        bow = (straight - now.positions.T) * _is_there(step.poses, following.poses)
+        straight = part * (0 if following.stride is None else following.stride)
+        bow = (straight - self._between(step.poses, now)) * _is_there(step.poses, following.poses)
         return np.asarray(((swing * np.exp(self._pole * part)).imag + bow).T)
 
     def _step(self, number: int, poses: Poses | None = None) -> _Step:
@@ -82,10 +119,8 @@ class Spring:
         if (at := max(known, default=None)) is None:
             at = int(began)
             state, now = self._look(at)
-            stride = now.positions.T - self._look(at - 1)[1].positions.T
-            self._steps[at] = _Step(
-                began, state, now, stride if stride.any() else None, (None, None)
-            )
+            stride = self._stride(self._look(at - 1)[1], now)
+            self._steps[at] = _Step(began, state, now, stride, (None, None))
         step = self._steps[at]
         for later in range(at + 1, number + 1):
             self._steps.pop(later, None)
@@ -105,7 +140,7 @@ class Spring:
 
     def _after(self, step: _Step, number: int, poses: Poses | None) -> _Step:
         state, now = self._look(number, step, poses)
-        stride = None if now is step.poses else now.positions.T - step.poses.positions.T
+        stride = self._stride(step.poses, now)
         kick, decay = self._kick(step, stride, now), np.complex64(np.exp(self._pole))
         own, following = (
             None if (kicked := _sum(swing, kick)) is None else kicked * decay
@@ -113,6 +148,10 @@ class Spring:
         )
         swings = (own, following) if number % self._stretch else (following, None)
         return _Step(step.began, state, now, stride, swings)
+
+    def _stride(self, before: Poses, after: Poses) -> Array | None:
+        stride = None if after is before else self._between(before, after)
+        return stride if stride is not None and stride.any() else None
 
     def _kick(self, step: _Step, stride: Array | None, ahead: Poses) -> Array | None:
         """What a change in the slots' pace adds to the swings of the units that are seen."""

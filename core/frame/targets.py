@@ -1,6 +1,6 @@
 """Where every unit's slot is, at any frame. It depends on no order of asking."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from .fallen import Fallen
 from .morph import Morph, seated
 from .placed import Placed
 from .split import by_course, joined, setting_off
-from .springs import Spring
+from .springs import SWINGING, Spring
 
 # The cues whose seated poses are kept at hand, to spare most frames a look in the cache.
 _CUES_AT_HAND = 4
@@ -32,7 +32,7 @@ class Targets:
         self.stack = BehaviorStack(plan, None, without)
         self.cue_stacks = {cue: BehaviorStack(plan, cue, without) for cue in cues}
         self._springs = [
-            (stack, index, self._spring(stack.behaviors[index]))
+            (stack, index, self._springs_of(stack.behaviors[index]))
             for stack in (self.stack, *self.cue_stacks.values())
             for index in stack.springs * bool(plan.count)
         ]
@@ -64,7 +64,7 @@ class Targets:
         return [(self._morphed(own, frame, frame), own, share) for own, share in parts]
 
     def _unshaped_in(self, cue: PlannedCue, frame: float) -> Unshaped:
-        return [(self._seated(cue, frame), [Playing(cue, 1.0)], 1.0)]
+        return [(self.seated(cue, frame), [Playing(cue, 1.0)], 1.0)]
 
     def at(
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
@@ -84,24 +84,26 @@ class Targets:
         if not self._springs or playing or held is not None:
             return placed
         slots, units = placed.poses, Canvas(self.plan, frame, placed.poses)
-        positions = slots.positions
-        for stack, index, spring in self._springs:
+        swung = slots
+        for stack, index, springs in self._springs:
             strength = stack.strength(index, units)
             strength = stack.weight(index, frame) * (1 if strength is None else strength)
-            if np.any(strength) and (offsets := spring.offsets(frame, slots)) is not None:
-                positions = positions + (offsets.T * (strength * slots.activity)).T
-        return placed._replace(poses=slots.moved(positions))
+            for spring in springs if np.any(strength) else ():
+                if (offsets := spring.offsets(frame, slots)) is not None:
+                    swung = spring.swung(swung, (offsets.T * (strength * slots.activity)).T)
+        return placed._replace(poses=swung)
 
-    def _spring(self, behavior: BehaviorSpec) -> Spring:
+    def _springs_of(self, behavior: BehaviorSpec) -> list[Spring]:
         snapshot, own = self.plan.snapshot, behavior.params
-        return Spring(
-            lambda frame: self._slots(frame).poses,
-            self._slots_state,
-            snapshot.clock,
-            own["frequency"],
-            own["damping"],
-            bool(snapshot.settings.loop),
-        )
+        # They all run over the same steps.
+        kept = min(2_000_000 // self.plan.count, 200) * bool(own["size"] or own["turn"])
+        slots = lru_cache(kept)(lambda frame: self._slots(frame).poses)
+        swings = (own["frequency"], own["damping"], bool(snapshot.settings.loop))
+        return [
+            Spring(slots, self._slots_state, snapshot.clock, *swings, swinging)
+            for name, swinging in SWINGING.items()
+            if own.get(name, True)
+        ]
 
     def _slots(
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
@@ -157,7 +159,7 @@ class Targets:
             return self.plan.course.heights(positions, placed.local, frame)
         return np.asarray(placed.heights + positions[:, 2] - placed.poses.positions[:, 2])
 
-    def _seated(self, cue: PlannedCue, frame: float) -> Poses:
+    def seated(self, cue: PlannedCue, frame: float) -> Poses:
         poses = self._still_poses.get(cue)
         if poses is None:
             poses = seated(self.plan.snapshot, cue, frame)
@@ -167,7 +169,7 @@ class Targets:
         return poses
 
     def _cue_poses(self, cue: PlannedCue, frame: float) -> Poses:
-        poses, stack = self._seated(cue, frame), self.cue_stacks[cue]
+        poses, stack = self.seated(cue, frame), self.cue_stacks[cue]
         if stack.shaping and self.plan.count:
             poses = stack.apply(poses, frame, [Playing(cue, 1.0)])
         return (

@@ -51,9 +51,9 @@ def batches_within(points: Array, reach: float) -> Iterator[tuple[Array, Array]]
         for low, high in itertools.pairwise(cuts):
             first, second = expand_runs(starts[low:high], sizes[low:high])
             first += low
-            gaps = take(ordered, first) - take(ordered, second)
-            near = np.flatnonzero(dots(gaps, gaps) <= reach * reach)
-            yield order[first[near]], order[second[near]]
+            squares = sum((own.take(first) - own.take(second)) ** 2 for own in ordered.T)
+            near = np.flatnonzero(squares <= reach * reach)
+            yield order.take(first.take(near)), order.take(second.take(near))
 
 
 def pairs_within(points: Array, reach: float) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from ..schema.settings import (
     CasualtySettings,
     ClipSettings,
     CueSettings,
+    FurtherFalloffSettings,
     OrderSettings,
     PyroSettings,
     RoleSettings,
@@ -107,4 +108,6 @@ LISTS = {
 }
 # A list of each cue.
 PARTS = ItemList("part", "parts", "Part", PartSettings, LAYOUTS)
+# A list of each behavior.
+FURTHER_FALLOFFS = ItemList("falloff", "falloffs", "Falloff", FurtherFalloffSettings)
 PLAIN_LISTS = [each for each in LISTS.values() if each.is_plain]

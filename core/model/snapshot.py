@@ -8,6 +8,7 @@ from typing import Generic, TypeAlias, TypeVar
 import numpy as np
 
 from ..base.arrays import Array, lengths, normalized
+from ..base.limits import MAX_UNITS
 from ..base.seeded import hashed
 from ..base.signals import Clock, Constant, Signal
 from ..base.streams import Stream
@@ -23,7 +24,9 @@ from ..schema.settings import (
     CasualtySettings,
     ClipSettings,
     CueSettings,
+    FalloffSettings,
     FormationSettings,
+    FurtherFalloffSettings,
     OrderSettings,
     PyroSettings,
     RoleSettings,
@@ -55,6 +58,13 @@ class ItemSpec(Generic[S]):
     label: str = field(default="", compare=False)
     # By which an edit finds the stored item.
     uid: int = field(default=0, compare=False, kw_only=True)
+    further_falloffs: tuple[FurtherFalloffSettings, ...] = field(default=(), kw_only=True)
+
+    @cached_property
+    def falloffs(self) -> list[FalloffSettings]:
+        """Those of a behavior that are in use, in the order that they join."""
+        every = (self.settings, *self.further_falloffs)
+        return [e for e in every if isinstance(e, FalloffSettings) and e.falloff != "none"]
 
 
 BehaviorSpec: TypeAlias = ItemSpec[BehaviorSettings]
@@ -216,6 +226,11 @@ class Models:
     # For each model, its radius, length and height as shares of those set. Empty if all are whole.
     shares: tuple[tuple[float, ...], ...] = field(default=(), metadata=_LOOK)
 
+    # The longest side of any, where units are fitted or have lines.
+    width: float = field(default=0.0, metadata=_LOOK)
+    # The number of pieces that the first model stands for, if it is cut into some.
+    pieces: int = field(default=0, metadata=_LOOK)
+
     @property
     def has_characters(self) -> bool:
         return any(self.gaits)
@@ -291,6 +306,15 @@ class Snapshot:
         """A row for each role, and last one for the units without a role."""
         return Bodies.of_roles(self)
 
+    @property
+    def has_links(self) -> bool:
+        reach = self.settings.link_distance
+        return bool(not reach.static or reach(0))
+
+    @property
+    def has_lines(self) -> bool:
+        return self.has_links or bool(self.settings.trail_frames)
+
     def models_of(self, role_of: Array, ids: Array) -> Array:
         """(n,) model indices for units with some roles and lasting numbers, or (1,) for all."""
         pools = [*(role.models or self.models.default for role in self.roles), self.models.default]
@@ -302,7 +326,10 @@ class Snapshot:
         )
         for role, pool in enumerate(pools):
             units = role_of == role
-            models[units] = np.array(pool)[(random[units] * len(pool)).astype(np.int64)]
+            picks = (random[units] * len(pool)).astype(np.int64)
+            if self.settings.member_order != "random":
+                picks = (ids[units] - ids[units].min(initial=MAX_UNITS)) % len(pool)
+            models[units] = np.array(pool)[picks]
         return models
 
     def carried(self, points: Array, frame: float) -> Array:

@@ -10,7 +10,7 @@ from ..base.arrays import Array
 from ..base.cache import memoized
 from ..base.errors import MusterError
 from ..base.signals import Signal
-from ..schema.settings import BehaviorSettings, ShareSettings, WhoSettings
+from ..schema.settings import FalloffSettings, ShareSettings, WhoSettings
 from ..schema.validation import unknown
 from .selections import Selection, units_in
 from .snapshot import RoleSpec, Snapshot
@@ -69,7 +69,7 @@ class Who:
         )
 
     @staticmethod
-    def of_falloff(own: BehaviorSettings, frame: float) -> "Who | None":
+    def of_falloff(own: FalloffSettings, frame: float) -> "Who | None":
         """None for a falloff that fades with a unit's place, and for no falloff."""
         if own.falloff == "role":
             return Who(roles=own.falloff_role)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base import seeded
-from ..base.arrays import Array, spread, take
+from ..base.arrays import Array, lengths, spread, take
 from ..base.streams import Stream
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
@@ -41,6 +41,18 @@ class Appearance:
     def models(self) -> Array:
         """(n,) model indices, or (1,) where all units have the same."""
         return self._snapshot.models_of(self._role_of, self._ids)
+
+    def as_instances(self, models: Array) -> Array:
+        """The (n or 1,) numbers among all shapes, where each piece of the first model is one."""
+        if not (pieces := self._snapshot.models.pieces):
+            return models
+        return np.where(models == 0, self._ids % pieces, models + pieces - 1)
+
+    def sizes(self, scales: Array) -> Array:
+        """The (n or 1,) widths of units whose final poses have these scales."""
+        models = self._snapshot.models
+        own = np.maximum(lengths(take(models.scales, self.models)), 1e-9)
+        return np.asarray(lengths(scales) / own * models.width)
 
     @cached_property
     def _to_forward(self) -> Array:

@@ -96,15 +96,18 @@ def _items(plan: Plan, describe: Describer) -> Iterator[tuple[float, Any]]:
     """Each item's first frame, and a description of it."""
     own = plan.snapshot
 
-    def with_units(item: Any, selection: str) -> Any:
+    def units_of(selection: str) -> Any:
         stored = own.selections.get(selection)
-        return describe(item), None if stored is None else plan.timeline.units_in(stored)
+        return None if stored is None else plan.timeline.units_in(stored)
+
+    def with_units(item: Any, selection: str) -> Any:
+        return describe(item), units_of(selection)
 
     def stack(behaviors: Sequence[BehaviorSpec], start: float) -> Iterator[tuple[float, Any]]:
         acting = [
             (
                 max(start, e.settings.start if e.settings.use_range else start),
-                digest(with_units(e, e.settings.falloff_selection)),
+                digest(describe(e), [units_of(own.falloff_selection) for own in e.falloffs]),
             )
             for e in behaviors
             if e.kind.affects <= describe.affects

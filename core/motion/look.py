@@ -1,11 +1,12 @@
 """The last stage: colors, on the units' final places. Nothing before it knows of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
-from ..base.arrays import Array, clamped, lerp
+from ..base.arrays import Array, clamped, lerp, take
+from ..frame.behavior_stack import BehaviorStack
 from ..frame.canvas import Canvas
 from ..frame.ties import SWITCH, in_flight
 from ..model.poses import Poses
@@ -37,13 +38,42 @@ class Look:
         velocities, seats = cache(lambda: self._velocities(frame)), self._ways.seats(frame)
         canvas, colors = Canvas(self._plan, frame, poses, None, velocities, seats), poses.colors
         stacks = [self._targets.cue_stacks[cue] for cue, _ in canvas.playing]
-        for at, (stack, (_, share)) in enumerate(zip(stacks, canvas.playing, strict=True)):
-            coated = stack.painted(poses.colors, canvas, stack.coat)
-            colors = lerp(colors, coated, clamped(share)) if at else coated
-        for stack in (*stacks, self._targets.stack):
+        whole = self._targets.stack
+        if whole.coat or any(stack.coat for stack in stacks):
+            colors = self._coated(canvas, stacks)
+        for stack in (*(() if whole.coat else stacks), whole):
             colors = stack.painted(colors, canvas, stack.effects)
         if dark := [each for each in canvas.playing if each.cue.settings.dark]:
             colors = lerp(
                 colors, _OFF, in_flight(dark, frame, SWITCH * self._plan.snapshot.own_clock.fps)
             )
         return colors
+
+    def _own_colors(self, canvas: Canvas) -> list[Array]:
+        """The units' colors as each cue in play has them, before the morph has mixed those."""
+        if len(canvas.playing) == 1:
+            return [canvas.poses.colors]
+        own = [self._targets.seated(cue, canvas.frame).colors for cue, _ in canvas.playing]
+        own = own if canvas.seats is None else [take(each, canvas.seats) for each in own]
+        # Effectors may have colored them since.
+        more = canvas.poses.colors - _mixed(own, canvas)
+        return [each + more for each in own]
+
+    def _coated(self, canvas: Canvas, stacks: Sequence[BehaviorStack]) -> Array:
+        whole, coats = self._targets.stack, []
+        for colors, stack, (cue, _) in zip(
+            self._own_colors(canvas), stacks, canvas.playing, strict=True
+        ):
+            colors = stack.painted(colors, canvas, stack.coat, cue)
+            for each in stacks if whole.coat else ():
+                colors = each.painted(colors, canvas, each.effects)
+            coats.append(whole.painted(colors, canvas, whole.coat, cue))
+        return _mixed(coats, canvas)
+
+
+def _mixed(colors: Sequence[Array], canvas: Canvas) -> Array:
+    """One array for each cue in play, as far as the morphs have come."""
+    mixed = colors[0]
+    for own, (_, share) in zip(colors[1:], canvas.playing[1:], strict=True):
+        mixed = lerp(mixed, own, clamped(share))
+    return mixed

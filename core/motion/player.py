@@ -291,7 +291,7 @@ class Player(Motion):
             upright = quaternions.rotate(quaternions.multiply(headings, poses.turns), UP)[:, 2]
             poses = poses.moved(poses.positions + UP * (lifts * np.abs(upright))[:, None])
         stride = self.acting.stride(frame, state, self._lap) if self.acting else None
-        models = stride.poses if stride else self.appearance.models
+        models = self.appearance.as_instances(stride.poses if stride else self.appearance.models)
         return WorldPoses(
             poses.positions,
             rotations,

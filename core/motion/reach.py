@@ -11,7 +11,7 @@ import numpy as np
 from ..assignment.matcher import RoughMatcher
 from ..base.arrays import GOLDEN_ANGLE, TAU, Array, lengths
 from ..base.limits import MAX_FRAME
-from ..frame.falloffs import BY_UNIT
+from ..frame.falloffs import BY_UNIT, plays
 from ..frame.targets import Targets
 from ..plan.plan import Plan
 from ..plan.runs import KeptRun
@@ -89,9 +89,13 @@ def _rests_from(plan: Plan) -> float:
     if snapshot.has_detachments or not all(c.slots.static and c.settings.lift.static for c in cues):
         return math.inf
     for each in snapshot.moving_behaviors:
-        is_passed = (
-            each.settings.falloff not in ("none", *BY_UNIT) and plan.course.rests_from > -np.inf
-        )
+        is_passed = any(
+            plays(own)
+            or not own.values.static
+            or (own.falloff not in BY_UNIT and plan.course.rests_from > -np.inf)
+            for own in each.falloffs
+            if own is not each.settings or own.falloff != "noise"
+        ) or (each.settings.falloff == "noise" and plan.course.rests_from > -np.inf)
         if each.kind.roams or is_passed or not (each.settings.values.static and each.params.static):
             return math.inf
         rates = (

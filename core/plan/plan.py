@@ -12,6 +12,7 @@ from ..base.arrays import Array
 from ..base.cache import memoized
 from ..base.errors import MusterError
 from ..base.limits import MAX_FRAME
+from ..model import spectrum
 from ..model.body import Bodies
 from ..model.frozen import Frozen
 from ..model.saved import SavedResults
@@ -198,11 +199,13 @@ class Plan:
                 raise MusterError(f"A clip ends on frame {clip.end:g}, before it starts")
         for salvo in self.snapshot.pyro:
             Who.of(salvo).verify(self.snapshot, self.timeline.members.role_of)
-        for behavior in self.snapshot.all_behaviors:
-            if who := Who.of_falloff(behavior.settings, self.snapshot.clock.origin):
+        for falloff in (own for each in self.snapshot.all_behaviors for own in each.falloffs):
+            if who := Who.of_falloff(falloff, self.snapshot.clock.origin):
                 who.verify(self.snapshot, self.timeline.members.role_of)
-            elif behavior.settings.falloff in ("letters", "words"):
-                runs_of(behavior.settings)
+            elif falloff.falloff in ("letters", "words"):
+                runs_of(falloff)
+            elif falloff.falloff == "sound":
+                spectrum.verify(falloff)
 
     @cached_property
     def keys(self) -> PlanKeys:

@@ -69,7 +69,7 @@ def dimensions(cue: PlannedCue) -> int:
 def _type_size(cue: PlannedCue) -> object:
     """The same for texts that were set in one size and font."""
     own, frame = cue.spec.params, cue.rest_frame
-    if not cue.spec.kind.writes or cue.spec.parts or cue.reuses:
+    if not cue.spec.kind.writes or cue.spec.kind.cuts or cue.spec.parts or cue.reuses:
         return None
     return round(own["size"](frame), 4), getattr(own["font"], "key", "")
 

@@ -32,9 +32,11 @@ REFERENCES = {
     "volume": "a mesh object or an empty",
     "formation": "a formation",
     "projector": "an object or a camera",
+    "sound": "a sound, or a sound strip",
+    "pieces": "a text, mesh or curve object",
 }
 # Those of them that are objects, which can move.
-OBJECTS = ("object", "curve", "mesh", "volume", "formation", "projector")
+OBJECTS = ("object", "curve", "mesh", "volume", "formation", "projector", "pieces")
 # Types that are stored as one array.
 ARRAYS = ("points", "numbers")
 # Types whose value is a path, and whose content is stored in the .blend.

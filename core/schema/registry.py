@@ -42,6 +42,8 @@ class Kind:
     is_round: bool = False
     # A layout whose slots know their letters.
     writes: bool = False
+    # A layout of the pieces of an object, which are then the units' models.
+    cuts: bool = False
     # A layout that plays an imported show. It is also given the seconds since the time origin.
     plays: bool = False
     # A behavior that is handed the units in slot order, once for each cue in play.

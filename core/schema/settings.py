@@ -91,6 +91,21 @@ class FormationSettings(Settings):
         label="One Model",
         affects=_LOOK,
     )
+    member_order: str = p.choice(
+        "random",
+        "Which member of a collection each unit is a copy of",
+        {
+            "random": "Any, by the seed",
+            "list": "One after the other, as they were added to it",
+            "name": "One after the other, by their names",
+            "x": "One after the other, as they stand from left to right",
+        },
+        label="Members",
+        affects=_LOOK,
+    )
+    fit_units: bool = p.toggle(
+        False, "Size the units to each cue's spacing, so that they nearly touch", affects=_LOOK
+    )
     vary_scale: Signal[float] = p.factor(
         0, "Random difference in size between units", affects=_LOOK
     )
@@ -215,6 +230,46 @@ class FormationSettings(Settings):
             "off": "Units keep to their ways, whatever they meet",
         },
         affects=Affects.DETOURS,
+    )
+    trail_frames: float = p.length(
+        0,
+        "Draw each unit's way of so many frames behind it. 0 is no trail",
+        high=500,
+        label="Trail",
+        affects=_LOOK,
+    )
+    trail_width: float = p.number(
+        0.5,
+        "A trail's width, as a share of its unit's",
+        low=0,
+        soft=(0, 2),
+        keyable=False,
+        label="Width",
+        affects=_LOOK,
+    )
+    link_distance: Signal[float] = p.distance(
+        0,
+        "Join units that are nearer than this with lines. 0 is no link",
+        label="Links",
+        affects=_LOOK,
+    )
+    link_count: int = p.whole(
+        4,
+        "The most links of one unit",
+        low=1,
+        high=16,
+        keyable=False,
+        label="Per Unit",
+        affects=_LOOK,
+    )
+    link_width: float = p.number(
+        0.2,
+        "A link's width, as a share of its units'",
+        low=0,
+        soft=(0, 2),
+        keyable=False,
+        label="Width",
+        affects=_LOOK,
     )
     priority: int = p.whole(
         0,
@@ -568,42 +623,19 @@ FALLOFFS = {
     "words": "Units in some words of a text",
     "color": "Units in the slots of one color of the art",
     "part": "Units in one part of a cue",
+    "sound": "All units by a sound's loudness, or each by its band of the spectrum",
+}
+_HEARD = {"falloff": ("sound",)}
+_ALONG = {
+    **{axis: f"Along {axis.upper()}" for axis in "xyz"},
+    "distance": "From the middle outward",
+    "index": "In the layout's own order",
 }
 
 
-class BehaviorSettings(Settings):
-    """What every behavior has: its weight, its frames and its falloff."""
+class FalloffSettings(Settings):
+    """How strongly a behavior acts on each unit."""
 
-    weight: Signal[float] = p.factor(1, "Strength. At 0 the behavior changes nothing")
-    mute: Signal[bool] = p.toggle(False, "Switch this behavior off", keyable=True)
-    solo: Signal[bool] = p.toggle(
-        False, "Switch off the behaviors in this list that are not solo", keyable=True
-    )
-    use_range: bool = p.toggle(False, "Act only between two frames", label="Frame Range")
-    start: float = p.moment(1, "Frame on which it begins to fade in", when=_RANGED)
-    end: float = p.moment(250, "Frame by which it has faded out", when=_RANGED)
-    fade_in: float = p.length(
-        12, "Frames that it takes to reach full strength", since="start", when=_RANGED
-    )
-    fade_out: float = p.length(12, "Frames that it takes to die away", since="-end", when=_RANGED)
-    during: str = p.choice(
-        "always",
-        "Tie it to its cue's morph or hold. On the formation, to that of every cue",
-        {
-            "always": "At all times",
-            "morph": "While a unit is in flight",
-            "hold": "While it is in place",
-        },
-    )
-    during_fade: float = p.length(
-        0,
-        "Frames that it takes to come and go, within the morph. "
-        "0 is a quarter of a second for a color, and half the flight for a motion",
-        label="Fade",
-        when={"during": ("morph", "hold")},
-    )
-    part: str = p.text("", "On a cue: act on its part of this name alone, about that part's middle")
-    per_beat: bool = p.toggle(False, "Count its rates for each beat of the music, not each second")
     falloff: str = p.choice("none", "Which units it acts on", FALLOFFS)
     falloff_object: Signal[Array] | None = p.reference(
         "object",
@@ -613,7 +645,7 @@ class BehaviorSettings(Settings):
     )
     falloff_image: Any = p.reference(
         "image",
-        "The picture. It is packed into the .blend",
+        "A picture, a movie or an image sequence",
         label="Image",
         when={"falloff": ("image",)},
     )
@@ -674,8 +706,133 @@ class BehaviorSettings(Settings):
         0.5, "Share of the units", label="Share", when={"falloff": ("random", "noise")}
     )
     falloff_seed: int = p.seed(label="Seed", when={"falloff": ("random", "noise")})
+    falloff_sound: None = p.reference(
+        "sound",
+        "It starts on the time origin. Its analysis is saved, so the file plays without it",
+        optional=True,
+        label="Sound",
+        when=_HEARD,
+    )
+    falloff_strip: str = p.text(
+        "",
+        "A sound strip of the sequencer, whose sound and times count",
+        label="Strip",
+        when=_HEARD,
+    )
+    falloff_levels: str = p.text("", "The sound's analysis", hidden=True)
+    falloff_error: str = p.text("", "Why there is none", hidden=True)
+    falloff_span: Array = p.numbers("The frames on which a strip's sound begins, and is heard")
+    falloff_bands: int = p.whole(
+        1,
+        "Split the frequencies into so many bands, from the lowest on",
+        low=1,
+        high=128,
+        keyable=False,
+        label="Bands",
+        when=_HEARD,
+    )
+    falloff_along: str = p.choice("x", "Where the bands run", _ALONG, label="Along", when=_HEARD)
+    falloff_bars: str = p.choice(
+        "none",
+        "Where bars rise: each band then acts fully, up to its level",
+        {"none": "No bars", **_ALONG},
+        label="Bars",
+        when=_HEARD,
+    )
+    falloff_low: float = p.number(
+        40,
+        "The lowest frequency, in Hz",
+        low=20,
+        high=20_000,
+        keyable=False,
+        label="Low",
+        when=_HEARD,
+    )
+    falloff_high: float = p.number(
+        16_000, "The highest, in Hz", low=20, high=20_000, keyable=False, label="High", when=_HEARD
+    )
+    falloff_attack: float = p.number(
+        0.01,
+        "Seconds that it takes to rise",
+        low=0,
+        high=10,
+        time="rate",
+        keyable=False,
+        label="Attack",
+        when=_HEARD,
+    )
+    falloff_release: float = p.number(
+        0.2,
+        "Seconds that it takes to fall",
+        low=0,
+        high=10,
+        time="rate",
+        keyable=False,
+        label="Release",
+        when=_HEARD,
+    )
     falloff_invert: bool = p.toggle(
         False, "Act on the other units", label="Invert", when={"falloff": tuple(FALLOFFS)[1:]}
+    )
+
+
+class FurtherFalloffSettings(FalloffSettings):
+    """One more falloff of a behavior."""
+
+    blend: str = p.choice(
+        "multiply",
+        "How it joins the falloffs before it",
+        {
+            "multiply": "Only where both act",
+            "add": "Where either acts",
+            "subtract": "Take it away from them",
+            "min": "The weaker of the two",
+            "max": "The stronger of the two",
+        },
+    )
+
+
+class BehaviorSettings(FalloffSettings):
+    """What every behavior has: its weight, its frames and its falloff."""
+
+    weight: Signal[float] = p.factor(1, "Strength. At 0 the behavior changes nothing")
+    mute: Signal[bool] = p.toggle(False, "Switch this behavior off", keyable=True)
+    solo: Signal[bool] = p.toggle(
+        False, "Switch off the behaviors in this list that are not solo", keyable=True
+    )
+    use_range: bool = p.toggle(False, "Act only between two frames", label="Frame Range")
+    start: float = p.moment(1, "Frame on which it begins to fade in", when=_RANGED)
+    end: float = p.moment(250, "Frame by which it has faded out", when=_RANGED)
+    fade_in: float = p.length(
+        12, "Frames that it takes to reach full strength", since="start", when=_RANGED
+    )
+    fade_out: float = p.length(12, "Frames that it takes to die away", since="-end", when=_RANGED)
+    during: str = p.choice(
+        "always",
+        "Tie it to its cue's morph or hold. On the formation, to that of every cue",
+        {
+            "always": "At all times",
+            "morph": "While a unit is in flight",
+            "hold": "While it is in place",
+        },
+    )
+    during_fade: float = p.length(
+        0,
+        "Frames that it takes to come and go, within the morph. "
+        "0 is a quarter of a second for a color, and half the flight for a motion",
+        label="Fade",
+        when={"during": ("morph", "hold")},
+    )
+    part: str = p.text("", "On a cue: act on its part of this name alone, about that part's middle")
+    per_beat: bool = p.toggle(False, "Count its rates for each beat of the music, not each second")
+    loop: bool = p.toggle(False, "Repeat its video. Otherwise that holds its last frame")
+    frame_rate: float = p.number(
+        0,
+        "Frames of its video in a second. 0 is a movie's own, and for a sequence the scene's",
+        low=0,
+        high=1000,
+        time="rate",
+        keyable=False,
     )
 
 

@@ -180,6 +180,8 @@ def spring(
     damping: float = p.factor(
         0.3, "How soon a swing dies away. At 1 it does not swing back", low=0.03, keyable=False
     ),
+    size: bool = p.toggle(True, "Their sizes swing too", first_default=False, affects=_LOOK),
+    turn: bool = p.toggle(True, "Their turns swing too", first_default=False, affects=_LOOK),
 ) -> Poses:
     """Let units overshoot and settle when their slots stop, whatever has moved those."""
     return poses

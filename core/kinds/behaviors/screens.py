@@ -11,7 +11,7 @@ from ...frame.behavior_context import Rate
 from ...frame.canvas import Canvas, Paint
 from ...frame.pictures import looked_up, thrown
 from ...frame.screen import Screen, screen_of
-from ...model.sources import Picture, Typeface
+from ...model.sources import Picture, Typeface, Video
 from ...schema import params as p
 from ...schema.settings import WHITE
 from ...schema.values import Vector
@@ -109,8 +109,8 @@ def _lettered(
 def project(
     canvas: Canvas,
     *,
-    image: Picture | None = p.reference(
-        "image", "The picture. It is packed into the .blend. Empty is a test card", optional=True
+    image: Picture | Video | None = p.reference(
+        "image", "A picture, a movie or an image sequence. Empty is a test card", optional=True
     ),
     source: Array | None = p.reference(
         "projector",
@@ -154,7 +154,7 @@ def project(
         lit = _lettered(canvas, text, font, motion, pace, prefix)
         mixed = lerp(np.array([background]) * (1, 1, 1, 0) + (0, 0, 0, 1), np.array([color]), lit)
         return Paint(mixed, background[3] + (1 - background[3]) * lit)
-    picture = image or _test_card()
+    picture = canvas.now(image or _test_card())
     if source is None:
         colors = looked_up(picture, *_places_in(picture, screen_of(canvas), sizing))
     else:

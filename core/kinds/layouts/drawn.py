@@ -229,6 +229,7 @@ def image(
     count: int,
     *,
     image: Picture = p.reference("image", "The picture. It is packed into the .blend"),
+    frame: int = p.whole(1, "The frame of a movie or a sequence to take", low=1, keyable=False),
     size: float = _size(),
     by: str = p.choice(
         "auto",

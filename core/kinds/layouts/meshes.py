@@ -1,5 +1,7 @@
 """Slots on or in a mesh."""
 
+from typing import Any
+
 import numpy as np
 
 from ...base.arrays import Array, columns, lengths
@@ -20,7 +22,17 @@ def mesh(
     count: int,
     *,
     source: MeshShape = p.reference(
-        "mesh", "The mesh, with its modifiers applied", weighted_by="vertex_group", carries=True
+        "mesh",
+        "A mesh with its modifiers applied, or a rig with all its meshes",
+        weighted_by="vertex_group",
+        carries=True,
+        when={"use_collection": (False,)},
+    ),
+    collection: Any = p.reference(
+        "collection", "All its meshes, as one", when={"use_collection": (True,)}
+    ),
+    use_collection: bool = p.toggle(
+        False, "Take a collection in place of one object", label="Collection"
     ),
     mode: str = p.choice(
         "surface",

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from ...base import seeded
 from ...base.arrays import (
     GOLDEN_ANGLE,
     TAU,
@@ -20,6 +21,7 @@ from ...geometry.neighbors import typical_spacing
 from ...geometry.partition import even_subset
 from ...geometry.splines import Polyline
 from ...model.slots import Slots
+from ...sampling.blue_noise import reading_order
 from ...sampling.strokes import along
 from ...schema import params as p
 from ...schema.registry import LAYOUTS
@@ -173,3 +175,28 @@ def tunnel(
     depth = (progress - 0.5 * (rings > 1)) * (length or 2 * step * radius * (rings - 1))
     positions = outward * (radius * (1 + (taper - 1) * progress))[:, None] + columns(0, depth, 0)
     return Slots(positions, directions=normalized(-outward), strands=ring)
+
+
+@LAYOUTS(35, group=_GROUP)
+def cloud(
+    count: int,
+    *,
+    radius: float = common.extent("Distance of the farthest slot"),
+    spacing: float = common.spacing_unless("radius"),
+    softness: float = p.factor(0.6, "How far it thins out toward its edge"),
+    stretch: tuple[float, ...] = p.vector((1.0, 1.0, 1.0), "Its shape along each axis", low=0.01),
+    seed: int = p.seed(),
+) -> Slots:
+    """A loose ball with a soft edge."""
+    sides = np.array(stretch) / np.prod(stretch) ** (1 / 3)
+    # The nearest points of a shaken lattice: no rows show, and no two slots are close.
+    reach = np.ceil(sides * (count * 3 / (4 * math.pi)) ** (1 / 3)).astype(int) + 1
+    cells = np.indices(2 * reach + 1).reshape(3, -1).T - reach
+    luck = seeded.uniform(seed, len(cells), 4)
+    points = cells + (luck[:, :3] - 0.5) * 0.56 + (cells[:, 1:].sum(1) % 2)[:, None] * (0.5, 0, 0)
+    points = points[np.argsort(lengths(points / sides), kind="stable")[:count]]
+    # The outer ones are drawn out, each by its own share.
+    outer = (np.arange(count) + 0.5) / count
+    points *= (1 + softness * outer**2 * (0.25 + 0.75 * luck[:count, 3] ** 2 * outer))[:, None]
+    slots = Slots(points[reading_order(points)])
+    return common.sized(common.one_apart(slots), radius, spacing)

@@ -305,11 +305,18 @@ class PlannedCue:
             np.where(seating.moves, seating.present, arrivals.present),
         )
 
+    @property
+    def lettered(self) -> "PlannedCue | None":
+        """The cue that gives its units their letters. Pieces keep theirs in every shape."""
+        if self.root.slots.letters:
+            return self
+        return self.cues[0] if self.cues[0].spec.kind.cuts else None
+
     def text_parts(self, part: str) -> Array | None:
         """(n,): the letter, word or line that each unit's slot is in. None if it is no text."""
-        if (letters := self.root.slots.letters) is None:
+        if (lettered := self.lettered) is None or (letters := lettered.root.slots.letters) is None:
             return None
-        return _of_units(letters, self.seating, list(TEXT_PARTS).index(part))
+        return _of_units(letters, lettered.seating, list(TEXT_PARTS).index(part))
 
 
 class Playing(NamedTuple):

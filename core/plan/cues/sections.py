@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Array, clamped, lengths, lerp
 from ...base.cache import memoized
 from ...model.slots import Slots
-from ...schema.settings import BehaviorSettings
+from ...schema.settings import FalloffSettings
 from ...schema.validation import unknown, wrong
 from ..seating.seater import Seating
 from .cue_slots import Letters
@@ -30,7 +30,7 @@ def runs_in(name: str, text: str) -> Array:
     return np.sort(runs, axis=1) - 1
 
 
-def runs_of(own: BehaviorSettings) -> Array:
+def runs_of(own: FalloffSettings) -> Array:
     """Those of a falloff by letters or words."""
     return runs_in(name := f"falloff_{own.falloff}", getattr(own, name))
 
@@ -76,24 +76,25 @@ def in_part(name: str, cue: PlannedCue) -> Array:
 
 def verify_parts(cue: PlannedCue) -> None:
     """Raise if one of its behaviors names a part that it does not have."""
-    for own in (each.settings for each in cue.spec.behaviors if not cue.reuses):
-        for name in [own.part] * bool(own.part) + [own.falloff_part] * (own.falloff == "part"):
+    for each in () if cue.reuses else cue.spec.behaviors:
+        picked = (own.falloff_part for own in each.falloffs if own.falloff == "part")
+        for name in (*filter(None, [each.settings.part]), *picked):
             if part_number(name, cue) < 0:
                 raise unknown("part", name, cue.spec.part_names).about(cue.label)
 
 
-def _in_cue(own: BehaviorSettings, cue: PlannedCue) -> Array:
+def _in_cue(own: FalloffSettings, cue: PlannedCue) -> Array:
     own_slots = cue.root.slots
     if own.falloff == "part":
         return in_part(own.falloff_part, cue)
-    if own.falloff != "color" and own_slots.letters:
-        return _in_runs(own_slots.letters, BY_SLOT.index(own.falloff), runs_of(own), cue.seating)
+    if own.falloff != "color" and (text := cue.lettered) and (letters := text.root.slots.letters):
+        return _in_runs(letters, BY_SLOT.index(own.falloff), runs_of(own), text.seating)
     if own.falloff == "color" and own_slots.art.colors is not None and cue.count:
         return _of_color(own_slots.art, own.falloff_color, cue.seating)
     return np.zeros(len(cue.moves))
 
 
-def in_section(own: BehaviorSettings, playing: Sequence[Playing], seats: Array | None) -> Array:
+def in_section(own: FalloffSettings, playing: Sequence[Playing], seats: Array | None) -> Array:
     """(n,) strengths, which morphs blend. `seats` is as for a `Canvas`."""
     strength = _in_cue(own, playing[0].cue)
     for cue, share in playing[1:]:

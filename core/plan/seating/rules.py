@@ -31,9 +31,8 @@ def rules_of(cue: PlannedCue) -> SeatingRules:
     """What a cue's own settings say about who stands where."""
     spec, own, snapshot = cue.spec, cue.settings, cue.snapshot
     # The user's own objects start where they stand, whatever their roles prefer.
-    stays = spec.kind.lists_points and (
-        own.own_places or (not cue.number and snapshot.models.adopts)
-    )
+    is_first = not cue.number and (snapshot.models.adopts or snapshot.models.pieces > 0)
+    stays = spec.kind.cuts or (spec.kind.lists_points and (own.own_places or is_first))
     assignment = (
         "follow" if own.way == "follow" and cue.number and not spec.parts else own.assignment
     )
