@@ -17,12 +17,22 @@ _OWN_MODIFIERS = ("Muster Cache", "Muster Units")
 
 # On a cache's mesh: the names of the further attributes that it has.
 CARRIES = "muster_attributes"
+# On its first tree: the data that draws its trails and links.
+HELPERS = "muster_helpers"
 
 
 def private_data(obj: Any) -> list[Any]:
     """The mesh and the node trees that a bake made for just this object."""
     blocks = (obj.data, *(getattr(each, "node_group", None) for each in obj.modifiers))
     return [block for block in blocks if block and block.get("muster_baked")]
+
+
+def remove_unused(blocks: Sequence[Any]) -> None:
+    """Those that nothing uses, with the hidden objects that only they took in."""
+    scratch.remove(
+        [e for block in blocks if not block.users for e in block.get(HELPERS, {}).values()]
+    )
+    scratch.remove(block for block in blocks if not block.users)
 
 
 def is_own(modifier: Any) -> bool:
@@ -48,7 +58,7 @@ def fit(
             mesh.materials.append(material)
         cache.data = mesh
     names = _replace_modifiers(cache, original, reading, trees)
-    scratch.remove(block for block in old_data if not block.users)
+    remove_unused(old_data)
     # The user's modifiers work in the formation's own space.
     if cache.parent in (None, reading.obj):
         cache.parent = reading.obj if len(trees) > 1 else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...core.base.arrays import Array, spread
@@ -13,12 +14,13 @@ from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
 from ...core.motion.world_poses import Sample
-from ..blender import compat
+from ..blender import compat, scratch
 from ..read import adoption
 from ..read.casting import Act
 from ..read.copied import edited_since
+from ..read.models import Model
 from ..read.reading import Reading
-from ..write import deltas, keys, rigs
+from ..write import deltas, keys, pieces, rigs
 from ..write.copies import Copier
 from ..write.keys import Keys
 from . import rendering
@@ -56,14 +58,17 @@ def build(
     sample = yield from player.sample(frames, np.float32)
     keyer = _Keyer(pending, reading, sample, tolerance)
     own, names, objects = reading.members[: player.count], player.unit_names(reading.obj.name), []
-    for unit, index in enumerate(spread(player.appearance.models, player.count).tolist()):
-        if unit < len(own) and (member := own[unit]):
-            objects.append(member.obj)
-            _adopt(pending, member.obj, _delta_curves(member, sample, unit, tolerance))
-            pending.adopted[member.obj][1].values["base"] = member.base(sample.frames[[0, -1]])
-        else:
-            objects.append(keyer.bake(unit, names[unit], index).parts[0])
-        yield Progress("Writing keys", unit / player.count)
+    worn = spread(player.appearance.as_instances(player.appearance.models), player.count)
+    with scratch.scratch() as patterns:
+        keyer.cut_up(reading, patterns)
+        for unit, index in enumerate(worn.tolist()):
+            if unit < len(own) and (member := own[unit]):
+                objects.append(member.obj)
+                _adopt(pending, member.obj, _delta_curves(member, sample, unit, tolerance))
+                pending.adopted[member.obj][1].values["base"] = member.base(sample.frames[[0, -1]])
+            else:
+                objects.append(keyer.bake(unit, names[unit], index).parts[0])
+            yield Progress("Writing keys", unit / player.count)
     return objects
 
 
@@ -107,6 +112,14 @@ class _Keyer:
         self._outdated = set(itertools.compress(self._copiers, edited))
         self._render_keys = rendering.render_keys(reading.carried, frames)
         self._acts: dict[Copier, list[Act | None]] = {}
+
+    def cut_up(self, reading: Reading, patterns: list[Any]) -> None:
+        """Make each piece a model of its own, of an object that is added to `patterns`."""
+        if cut := (whole := reading.models[0]).cut:
+            self._pending.data += (meshes := pieces.meshes_of(cut))
+            patterns += (bpy.data.objects.new(mesh.name, mesh) for mesh in meshes)
+            models = (Model(each, (each,), material=whole.material) for each in patterns)
+            self._copiers[:1] = (Copier(each, reading.reader, cut.frame) for each in models)
 
     def bake(self, number: int, name: str, model: int) -> BakedUnit:
         copier, pending, unit = (

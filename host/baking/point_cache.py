@@ -11,32 +11,21 @@ from ...core.base.arrays import Array, dots, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
-from ...core.motion.attributes import attributes_on
+from ...core.motion.attributes import ATTRIBUTES, attributes_on
 from ...core.motion.player import Player
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
 from ..read.reading import Reading
 from ..write import frozen, instancer, points
-from . import cache_object
+from . import cache_object, cached_lines
 from .baked_units import CACHE, BakedUnit, Original
 from .pending import PendingBake
 from .rendering import render_keys
+from .stored_frames import TYPES, Stored
 
 # A position and a rotation.
 BYTES_PER_POSE = 28
-# For each attribute: its node type, and the Mix node's.
-_TYPES = {
-    "position": ("FLOAT_VECTOR", "Vector"),
-    "rotation": ("QUATERNION", "Rotation"),
-    "scale": ("FLOAT_VECTOR", "Vector"),
-    "color": ("FLOAT_COLOR", "Color"),
-    "model": ("INT", ""),
-    "role": ("INT", ""),
-    "letter": ("INT", ""),
-    "progress": ("FLOAT", "Float"),
-    "velocity": ("FLOAT_VECTOR", "Vector"),
-}
-_OF_POSES = tuple(_TYPES)[:5]
+_OF_POSES = tuple(TYPES)[:5]
 
 
 class _Recorder:
@@ -46,13 +35,15 @@ class _Recorder:
         self._frames, self._count = len(frames), player.count
         self._player, self._times, self._more = player, frames.tolist(), more
         self.values: dict[str, Array] = {}
+        self._lines = cached_lines.LineRecorder(player)
 
     def __call__(self, at: int, now: WorldPoses) -> None:
         arrays = (now.instance_positions, now.rotations, now.scales, now.colors, now.models)
         more = attributes_on(self._player, self._times[at], self._more)
+        more |= self._lines(self._times[at], now)
         for name, rows in (*zip(_OF_POSES, arrays, strict=True), *more.items()):
             rows = spread(
-                rows.astype(np.int32 if _TYPES[name][0] == "INT" else np.float32), self._count
+                rows.astype(np.int32 if TYPES[name][0] == "INT" else np.float32), self._count
             )
             kept = self.values.setdefault(name, rows[None].copy())
             if len(kept) == 1 < self._frames and (name == "position" or (kept[0] != rows).any()):
@@ -68,11 +59,11 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")
     refuse_too_many_poses(len(frames), player.count)
-    recorder = _Recorder(player, frames, [name for name in reading.attributes if name in _TYPES])
+    recorder = _Recorder(player, frames, [name for name in reading.attributes if name in TYPES])
     yield from player.play(frames, recorder, "Computing poses")
     name, models = (
         f"{obj.name} Cache",
-        frozen.posed_models(obj, reading.models, player.acting),
+        frozen.posed_models(reading, player.acting),
     )
     mesh = _owned(pending, bpy.data.meshes.new(name), name)
     mesh[cache_object.CARRIES] = " ".join(reading.attributes)
@@ -81,14 +72,18 @@ def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     trees = [_owned(pending, nodes.new_tree(name), name)]
     build = nodes.Builder(trees[0])
     played = _played(build, frames, player.count, places, "id" in reading.attributes)
+    lines, helpers = cached_lines.made_for(mesh, frames, places, player)
+    pending.data += helpers
+    trees[0][cache_object.HELPERS] = {str(at): each for at, each in enumerate(helpers)}
     if carried.before or carried.after:
         # The user's modifiers get what they get on the formation: points, and then instances.
         build.finish(_as_vertices(build, played))
         trees.append(_owned(pending, nodes.new_tree(name), f"{name} Units"))
         build = nodes.Builder(trees[1])
-        build.finish(instancer.on_points(build, models))
+        build.finish(instancer.on_points(build, models, lines))
     else:
-        build.finish(instancer.instances(build, played.cloud, models, *played[1:]))
+        units = instancer.instances(build, played.cloud, models, *played[1:])
+        build.finish(instancer.with_lines(build, units, lines))
     nodes.tie(mesh, trees[-1])
     unit = pending.earlier.get(CACHE)
     is_new = not (unit and unit.is_whole)
@@ -127,7 +122,7 @@ def _as_vertices(build: nodes.Builder, played: _Played) -> Any:
     """The socket with the points as a formation's own mesh has them."""
     cloud = played.cloud
     for name in ("model", "rotation", "scale"):
-        value, data_type = getattr(played, name), _TYPES[name][0]
+        value, data_type = getattr(played, name), TYPES[name][0]
         cloud = build.out(
             "GeometryNodeStoreNamedAttribute", cloud, True, name, value, data_type=data_type
         )
@@ -155,51 +150,14 @@ def _store(mesh: Any, values: dict[str, Array], frames: int) -> dict[str, Any]:
 def _played(
     build: nodes.Builder, frames: Array, count: int, places: dict[str, Any], numbered: bool
 ) -> _Played:
-    step, last = (frames[1] - frames[0]) if len(frames) > 1 else 1, len(frames) - 1
-    now = build.node("GeometryNodeInputSceneTime").outputs["Frame"]
-    place = build.out(
-        "ShaderNodeClamp",
-        build.math("DIVIDE", build.math("SUBTRACT", now, frames[0]), step),
-        0,
-        last,
+    stored, unit = (
+        Stored(build, build.geometry, frames, count, places),
+        build.out("GeometryNodeInputIndex"),
     )
-    unit, share = build.out("GeometryNodeInputIndex"), build.math("FRACT", place)
-    # Float math would pick the wrong point past 16.7 million of them.
-    before, nearest, after = (
-        build.out(
-            "FunctionNodeIntegerMath", build.math(way, place), count, unit, operation="MULTIPLY_ADD"
-        )
-        for way in ("FLOOR", "ROUND", "CEIL")
-    )
-
-    def stored(name: str, index: Any) -> Any:
-        data_type = _TYPES[name][0]
-        values = build.attribute(name, data_type)
-        return build.out(
-            "GeometryNodeSampleIndex",
-            build.geometry,
-            values,
-            index,
-            data_type=data_type,
-            domain=places[name],
-        )
-
-    def played(name: str) -> Any:
-        socket = _TYPES[name][1]
-        if places[name] != "POINT":
-            return stored(name, unit) if places[name] == "EDGE" else places[name]
-        if not socket:
-            return stored(name, nearest)
-        data_type, earlier = "RGBA" if socket == "Color" else socket.upper(), stored(name, before)
-        inputs = {"Factor_Float": share, f"A_{socket}": earlier, f"B_{socket}": stored(name, after)}
-        outputs = build.node("ShaderNodeMix", inputs, data_type=data_type).outputs
-        mixed = next(output for output in outputs if output.identifier == f"Result_{socket}")
-        # On a stored frame there is nothing to mix.
-        return build.out("GeometryNodeSwitch", share, earlier, mixed, input_type=data_type)
-
+    played = stored.of(unit)
     cloud = build.out("GeometryNodePoints", count, played("position"))
-    for name in ("color", *(name for name in places if name not in _OF_POSES)):
-        value, data_type = played(name), _TYPES[name][0]
+    for name in ("color", *(name for name in places if name in ATTRIBUTES)):
+        value, data_type = played(name), TYPES[name][0]
         cloud = build.out(
             "GeometryNodeStoreNamedAttribute", cloud, True, name, value, data_type=data_type
         )

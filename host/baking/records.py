@@ -343,7 +343,7 @@ def _remove(objects: Sequence[Any], actions: Set[Any]) -> None:
             child.matrix_world = place
     private = [block for obj in objects for block in cache_object.private_data(obj)]
     scratch.remove(objects)
-    scratch.remove(block for block in (*actions, *private) if not block.users)
+    cache_object.remove_unused([*actions, *private])
     rigs.remove_unused()
 
 

@@ -10,10 +10,11 @@ from mathutils import Matrix
 
 from . import compat, nodes, scratch
 
-_NAME, _GLOW = ".Muster Marker", ".Muster Glow"
+_NAME, GLOW_NAME = ".Muster Marker", ".Muster Glow"
 _GLOW_DATA = "Muster Glow"
 # The halo's radius in metres, and the share of it that the bright core has.
 _HALO, _CORE = 0.7, 0.25
+GLOW_WIDTH = 2 * _HALO * _CORE
 _CLEAR_SURFACES = 512
 _VERTICES = [(0, -0.32, 0.03), (0.22, 0.24, 0), (0, 0.12, 0), (-0.22, 0.24, 0), (0, 0.14, 0.22)]
 _FACES = [(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4), (0, 2, 1), (0, 3, 2)]
@@ -32,7 +33,7 @@ def marker() -> Any:
 
 def glow() -> Any:
     """The ball of light. It is in no scene."""
-    found = bpy.data.objects.get((_GLOW, None))
+    found = bpy.data.objects.get((GLOW_NAME, None))
     if found:
         return found
     mesh, ball = bpy.data.meshes.new(_GLOW_DATA), bmesh.new()
@@ -40,7 +41,7 @@ def glow() -> Any:
     ball.to_mesh(mesh)
     ball.free()
     mesh.shade_smooth()
-    return _made(_GLOW, mesh, _glow_material())
+    return _made(GLOW_NAME, mesh, _glow_material())
 
 
 def _glow_material() -> Any:
@@ -102,7 +103,7 @@ def _made(name: str, mesh: Any, material: Any) -> Any:
 
 
 def is_marker(obj: Any) -> bool:
-    return bool(obj.name.startswith((_NAME, _GLOW)))
+    return bool(obj.name.startswith((_NAME, GLOW_NAME)))
 
 
 def show_unit_colors(part: Any) -> None:

@@ -42,11 +42,11 @@ def model_and_curve(scene: Any, may_use: Callable[[Any], bool]) -> tuple[Any, An
     return model, next(curves, None)
 
 
-def hide(model: Any, scene: Any) -> None:
+def hide(model: Any, scene: Any, children: bool = True) -> None:
     """Hide an object and its children. Those that were hidden stay more hidden than the rest."""
     layer = _view_layer(scene)
     layer.update()
-    for part in (each for each in _parts(model) if each.is_editable):
+    for part in (each for each in (_parts(model) if children else [model]) if each.is_editable):
         is_there = layer.objects.get(part.name) == part
         was_hidden = part.hide_render or (is_there and part.hide_get(view_layer=layer))
         part.hide_viewport |= was_hidden and part.type == "MESH"

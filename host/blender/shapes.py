@@ -97,6 +97,20 @@ def _weights(obj: Any, mesh: Any, group_name: str) -> Array | None:
     )
 
 
+def meshes_of(whole: Any) -> list[Any]:
+    """Those of a collection or a rig, but for props that are more hidden than the rest."""
+    parts = whole.all_objects if hasattr(whole, "all_objects") else whole.children_recursive
+    meshes = [e for e in parts if e.type in ("MESH", "FONT", "SURFACE") and e.users_collection]
+    hidings = [each.hide_render + each.hide_viewport for each in meshes]
+    return [e for e, hidden in zip(meshes, hidings, strict=True) if hidden == min(hidings)]
+
+
+def outline_of(obj: Any) -> Array:
+    """(p, 3) points that span an object, in its own space."""
+    is_plain = obj.type == "MESH" and not obj.modifiers and len(obj.data.vertices)
+    return rows(obj.data.vertices, "co", 3) if is_plain else np.array(obj.bound_box, float)
+
+
 def materials_of(obj: Any) -> list[Any]:
     return [slot.material and slot.material.original for slot in obj.material_slots]
 

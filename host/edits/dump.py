@@ -49,7 +49,7 @@ class Dump:
             elif not self._portable:
                 values[name] = value
                 self.referenced.add(value)
-            elif value is not None:
+            elif value is not None and param.type != "sound":
                 self.omitted.append(f"{label}: the {name.replace('_', ' ')} {value.name!r}")
         return values
 
@@ -130,7 +130,12 @@ class Dump:
         found = []
         for item in owner.behavior_list:
             found.append(self._item(item, f"Behavior {item.label}"))
-            found[-1]["settings"]["mute"] |= self._needs_reference(item)
+            found[-1]["settings"]["mute"] |= any(
+                map(self._needs_reference, (item, *item.falloff_list))
+            )
+            found[-1]["falloffs"] = [
+                self._item(each, f"Behavior {item.label}") for each in item.falloff_list
+            ]
         return found
 
     def cue(self, index: int) -> dict[str, Any]:

@@ -55,8 +55,8 @@ def renumber(edit: store.Edit, units: Array, ids: Array, names: Sequence[str]) -
         edit.set(
             item, {"units": np.flatnonzero(np.isin(kept, store.read(item, item.PARAMS["units"])))}
         )
-    for item in links.items_in(formation):
-        if item.NOUN == "behavior" and item.falloff == "index":
+    for item in links.falloffs_in(formation):
+        if item.falloff == "index":
             first, past = np.searchsorted(
                 kept, (item.falloff_first, item.falloff_last + 1)
             ).tolist()

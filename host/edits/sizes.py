@@ -39,8 +39,7 @@ def _points(model: Model, rest: Array, reader: Reader, frame: float) -> Array | 
     own = np.eye(4) if model.is_collection else reader.matrix(model.source)(frame)
     points = [np.empty((0, 3))]
     for part in (each for each in model.parts if each.type in _SOLID):
-        is_plain = part.type == "MESH" and not part.modifiers
-        rows = shapes.rows(part.data.vertices, "co", 3) if is_plain else np.array(part.bound_box)
+        rows = shapes.outline_of(part)
         matrix = rest @ np.linalg.pinv(own) @ reader.matrix(part)(frame)
         points.append(rows @ matrix[:3, :3].T + matrix[:3, 3])
     return found[None] if len(found := np.concatenate(points)) else None

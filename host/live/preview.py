@@ -30,7 +30,7 @@ from ..read.reader import Reader
 from ..read.reading import Reading, read
 from ..stored import store
 from ..stored.references import is_formation
-from ..write import deltas, frozen, instancer
+from ..write import deltas, frozen, instancer, lines
 from ..write.points import PointWriter
 from . import checked
 from .watch import Stamps, Watch
@@ -87,6 +87,9 @@ class Preview:
         self._read_seconds, self._marks = 0.0, (0.0, 0.0, 0.0, 0.0)
         self._state: object = None
         self._writer = PointWriter()
+        # The objects that hold its trails and its links.
+        self._holders: dict[str, Any] = {}
+        self._lines: lines.LineWriter | None = None
         self._earlier_matches: list[Any] = []
         self._attributes: list[str] = []
         self._can_write = self._draws_ways = False
@@ -192,7 +195,8 @@ class Preview:
         reader.watch(obj, *filter(None, [obj.muster.bake_collection]))
         if self.shown:
             self._earlier_matches = self.shown.view.matches()
-        self.player = self.shown = self.work = self.error = self._state = None
+        self.player = self.shown = self.work = self.error = self._state = self._lines = None
+        self._holders = {}
         self.is_dragged = time.monotonic() - self.edited_at < _DRAG_STEP + 2 * REDRAWS.cost
         self.paused, self.edited_at = False, time.monotonic()
         bake = records.bake_of(obj)
@@ -204,7 +208,12 @@ class Preview:
                 needed = [other for other in reader.needed.values() if not is_formation(other)]
                 acting = self.player.acting if self.player else None
                 if acting or not any(model.gait for model in reading.models):
-                    instancer.update(obj, frozen.posed_models(obj, reading.models, acting), needed)
+                    models = frozen.posed_models(reading, acting)
+                    self._holders = (
+                        lines.holders_of(obj, self.player.snapshot) if self.player else {}
+                    )
+                    instancer.update(obj, models, needed, list(self._holders.values()))
+                    lines.remove_unused()
             if bake and self.player:
                 self.work = self._comparison(bake, reading)
                 if (
@@ -253,12 +262,29 @@ class Preview:
         if self.baked:
             self.poses = self.shown = None
             self._writer.write(obj.data, _NOTHING)
+            with suppress(MusterError):
+                self._lines_of_bake(player, frame)
         elif player is not None:
             try:
                 self._display(player, frame, hurry)
                 self.error = None
             except MusterError as error:
                 self.error, self.work = error, None
+
+    def _draw_lines(self, player: Player, frame: float, poses: WorldPoses) -> None:
+        if not (self._lines and self._lines.player is player):
+            self._lines = lines.LineWriter(player, self._holders)
+        self._lines.write(frame, poses)
+
+    def _lines_of_bake(self, player: Player | None, frame: float) -> None:
+        """Keyed objects have no lines of their own, as a cache has."""
+        if not (self._holders and player and (bake := records.bake_of(self.obj))):
+            return
+        if bake.muster.mode == "cache" or self.bake_is_stale:
+            lines.clear(self._holders.values())
+        elif self._state != (player, frame):
+            self._draw_lines(player, frame, player.frame_at(frame))
+            self._state = (player, frame)
 
     def _display(self, player: Player, frame: float, hurry: Hurry) -> None:
         began = time.perf_counter()
@@ -269,7 +295,8 @@ class Preview:
             self.work = None
         elif not self._prepared_in_time(player, frame, hurry):
             player = player.as_draft(self._earlier_matches)
-        state = (player, frame if "velocity" in self._attributes else player.state(frame))
+        looks_around = self._holders or "velocity" in self._attributes
+        state = (player, frame if looks_around else player.state(frame))
         if state == self._state:
             return
         prepared = time.perf_counter()
@@ -289,6 +316,8 @@ class Preview:
         if poses.presence is not ONE:
             attributes["id"] = player.unit_numbers
         self._writer.write(self.obj.data, attributes)
+        if self._holders:
+            self._draw_lines(player, frame, poses)
         self._state, self.shown, self.poses, self.serial = state, player, poses, next(_SERIALS)
         self._marks = (began, prepared, computed, time.perf_counter())
 

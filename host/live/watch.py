@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..blender import sound
 from ..blender.scenes import fps_of, markers_of, metres_of, stretch_of
 from ..blender.scratch import is_removed
 from ..read.company import Company
@@ -55,7 +56,8 @@ class Watch:
         markers = self._reads_markers and markers_of(scene)
         company = self.reader.has_company and stamps.formations
         own = map(stamps.of, watched, watched.values())
-        return [stamps.timing, stamps.tempo, markers, company, *own]
+        strips = self.reader.reads_strips and sound.spans_in(scene)
+        return [stamps.timing, stamps.tempo, markers, strips, company, *own]
 
     def restamp(self, scene: Any) -> None:
         """Take the scene as it is now for what was read."""

@@ -100,6 +100,8 @@ def store_settings(obj: Any, scene: Any) -> None:
     for behavior in (b for owner in (formation, *formation.cue_list) for b in owner.behavior_list):
         if behavior.kind == "project":
             changed_settings.put(behavior.project, "sizing", "crop")
+        elif behavior.kind == "spring":
+            behavior.spring.size = behavior.spring.turn = False
     if (limits := formation.limits_settings).aircraft:
         limits.fence_margin = limits.min_distance
     if (round(limits.min_distance, 4), round(limits.max_speed_xy, 4)) == _MARCHING:

@@ -1,6 +1,7 @@
 """The objects and collections that units are copies of."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -12,11 +13,13 @@ from ...core.base.arrays import Array
 from ...core.base.digest import digest, rounded, without_defaults
 from ...core.base.signals import Clock
 from ...core.geometry import quaternions
-from ...core.geometry.transform import decompose
+from ...core.geometry.transform import Transform, decompose
 from ...core.model.snapshot import Gait, Models
 from ...core.motion.pose_table import FIRST_CLIP, IDLE, SIDES, WALK
 from ...core.schema.settings import ClipSettings
-from ..blender.marker import glow, marker
+from ..blender import shapes
+from ..blender.cutting import Cut
+from ..blender.marker import GLOW_NAME, GLOW_WIDTH, glow, marker
 from ..blender.parts import constraints_of, pointers
 from ..stored.options import SIDE_NAMES
 from ..stored.references import bakes_within, is_formation
@@ -71,6 +74,11 @@ class Model(NamedTuple):
     shares: tuple[float, ...] = _WHOLE
     # The material of the formation's object, which takes the place of its own.
     material: Any = None
+    # If it stands for the pieces of its source.
+    cut: Cut | None = None
+    # If its source has an instance for each of those: their number, and the attributes they need.
+    pieces: int = 0
+    attributes: tuple[str, ...] = ()
 
     def fingerprint(self) -> dict[str, Any]:
         """What copies of the model are made from. Edits to the data that they share do not count.
@@ -85,6 +93,7 @@ class Model(NamedTuple):
             # These have shape keys of their own.
             shaped=(sorted(self.shaped), []),
             material=(self.material and self.material.name, None),
+            pieces=(self.cut and self.cut.key, None),
         )
 
     def motion(self) -> str:
@@ -164,6 +173,12 @@ def _with_sizes(holder: Any, model: Model) -> Model:
         return model
 
 
+def _natural_name(model: Model) -> list[Any]:
+    """So that 2 comes before 10."""
+    runs = re.split(r"(\d+)", model.source.name.casefold())
+    return [int(each) if at % 2 else each for at, each in enumerate(runs)]
+
+
 def _model(source: Any) -> Model:
     if isinstance(source, bpy.types.Collection):
         return Model(source, tuple(source.all_objects))
@@ -195,13 +210,15 @@ class ModelCollector:
             return (self._index(Model(glow(), (glow(),))),)
         source = self._reader.pointer(holder, holder.PARAMS[f"unit_{holder.unit_type}"], label)
         if source is None:
-            return ()
+            return self._pieces(holder) if holder.NOUN == "formation" else ()
         idle, walk, *others = (
             self._reader.pointer(holder, holder.PARAMS[f"{name}_action"], label)
             for name in ("idle", "walk", "run", *SIDE_NAMES)
         )
         acts = bool(walk or self._clips)
         models = [model for model in map(_model, self._variants(source, acts)) if model.parts]
+        if (order := holder.id_data.muster.member_order) in ("name", "x"):
+            models.sort(key=self._left_end if order == "x" else _natural_name)
         if not models or any(holder.id_data in model.parts for model in models):
             trouble = "holds the formation itself" if models else "is empty"
             reason = f"the unit collection {source.name!r} {trouble}"
@@ -223,6 +240,34 @@ class ModelCollector:
                 reason = f"{source.name!r} has no armature or shape keys that {action.name!r} moves"
                 self._reader.problems.append(Problem.of("bad_setting", label, reason))
         return tuple(self._index(_with_sizes(holder, each)) for each in models)
+
+    def _pieces(self, formation: Any) -> tuple[int, ...]:
+        """Those of the first cue that has some, also once its slots were edited."""
+        for cue in formation.cue_list:
+            is_edited = cue.kind == "custom" and cue.edited_from and cue.is_property_set("pieces")
+            if (cue.kind == "pieces" or is_edited) and (source := cue.pieces.source):
+                cut = self._reader.cut(source, cue.pieces.by, self._clock.origin)
+                return (self._index(Model(source, (source,), cut=cut)),)
+        return ()
+
+    def _left_end(self, model: Model) -> float:
+        return min(float(self._reader.matrix(e)(self._clock.origin)[0, 3]) for e in model.parts)
+
+    def width(self) -> float:
+        """The longest side of any model, as it stands in the scene."""
+        return round(max(map(self._width_of, self.models)), 5)
+
+    def _width_of(self, model: Model) -> float:
+        if model.cut:
+            return model.cut.width
+        if model.source == bpy.data.objects.get((GLOW_NAME, None)):
+            return GLOW_WIDTH
+        boxes = [
+            Transform(self._reader.matrix(part)(self._clock.origin)).apply(shapes.outline_of(part))
+            for part in model.parts
+            if part.type in ("MESH", "CURVE", "FONT", "SURFACE", "META")
+        ]
+        return float(np.ptp(np.concatenate(boxes), axis=0).max() if boxes else 0) or 1.0
 
     def _variants(self, source: Any, acts: bool) -> list[Any]:
         """The objects and collections that units choose among."""
@@ -311,7 +356,7 @@ class ModelCollector:
         )
 
     def _matrix(self, model: Model) -> Array:
-        if model.is_collection:
+        if model.is_collection or model.cut:
             return np.eye(4)
         return self._reader.matrix(model.source)(self._clock.origin)
 
@@ -341,4 +386,5 @@ class ModelCollector:
             bool(own_names),
             tuple(feet) if any(feet) else (),
             shares if set(shares) != {_WHOLE} else (),
+            pieces=len(cut.pieces.places) if (cut := self.models[0].cut) else 0,
         )

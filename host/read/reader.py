@@ -13,10 +13,10 @@ from ...core.geometry.splines import Curve
 from ...core.geometry.transform import Transform
 from ...core.model.peers import Peer
 from ...core.model.snapshot import Snapshot
-from ...core.model.sources import MeshShape
+from ...core.model.sources import MeshShape, as_one
 from ...core.model.when import Time
 from ...core.schema.params import FILES, REFERENCES, Param
-from ..blender import artwork, cameras, coats, compat, probe, scatter, shapes
+from ..blender import cameras, coats, compat, cutting, probe, scatter, shapes, video
 from ..blender.parts import has_mixed_vector
 from ..blender.scenes import camera_cuts, fps_of
 from ..blender.typeface import BlenderFont
@@ -69,7 +69,7 @@ class Reader:
         self.peers: dict[Any, Peer] = {}
         # Whether a formation that joins the scene may change what was read.
         self.has_company = False
-        self.reads_markers = False
+        self.reads_markers = self.reads_strips = False
         # What each setting that follows something has come to, by its object and data path.
         self.times: dict[tuple[Any, str], Time] = {}
         # While another formation is read for a moment of its own: the edges that wait for that.
@@ -109,6 +109,7 @@ class Reader:
         self.listened |= other.listened
         self.probed |= other.probed
         self.reads_markers |= other.reads_markers
+        self.reads_strips |= other.reads_strips
         self.sources = other.sources | self.sources
         self._channels = other._channels | self._channels
 
@@ -148,7 +149,8 @@ class Reader:
 
     def pointer(self, holder: Any, param: Param, label: str) -> Any:
         """What a setting points at. None if it is empty, unused or broken."""
-        if not param.applies(lambda name: getattr(holder, name)):
+        # A sound plays from its analysis.
+        if param.type == "sound" or not param.applies(lambda name: getattr(holder, name)):
             return None
         block = getattr(holder, param.name)
         if block is not None:
@@ -165,17 +167,26 @@ class Reader:
     def _referenced(self, holder: Any, param: Param, block: Any, label: str) -> Any:
         if param.type == "font":
             return BlenderFont(block)
+        if param.carries and holder.use_collection and holder.collection:
+            block = holder.collection
         if block is None:
             return None
+        if param.type == "pieces":
+            return Constant(self.cut(block, holder.by, holder.id_data.muster.time_origin).pieces)
         if param.type == "image":
             try:
-                return artwork.read_picture(block)
+                if video.is_video(block) and "frame" not in holder.PARAMS:
+                    return video.BlenderVideo(block)
+                return video.picture_of(block, getattr(holder, "frame", 1))
             except MusterError as error:
                 self.problems.append(Problem.of("missing_reference", label, error.reason))
                 return None
         if param.type == "mesh":
             group = getattr(holder, param.weighted_by) if param.weighted_by else ""
-            return self.mesh(block, group, param.carries and getattr(holder, "materials", False))
+            has_coat = param.carries and getattr(holder, "materials", False)
+            if param.carries and not (getattr(block, "data", None) and block.type != "ARMATURE"):
+                return self._whole(block, group, has_coat, label)
+            return self.mesh(block, group, has_coat)
         if param.type in ("collection", "action"):
             return True
         if param.type == "curve":
@@ -349,9 +360,36 @@ class Reader:
             color, image = coats.look_of(material)
             self.watch(*filter(None, (material, image)))
             self.listened[material.session_uid] = material
-            looks.append((color, image and artwork.read_picture(image).key))
+            looks.append((color, image and video.picture_of(image).key))
         key = ("mesh", vertex_group, *looks)
         return self._own_shape(obj, key, shapes.MeshReader(vertex_group, has_coat))
+
+    def _whole(
+        self, block: Any, group: str, has_coat: bool, label: str
+    ) -> Signal[MeshShape] | None:
+        """A rig's or a collection's meshes as one, in the world."""
+        if getattr(block, "instance_collection", None):
+            return self.mesh(block, group, has_coat)
+        parts = [each for each in shapes.meshes_of(block) if not references.is_formation(each)]
+        if not parts:
+            self.problems.append(
+                Problem.of("missing_reference", label, f"{block.name!r} has no mesh")
+            )
+            return None
+        whole = combined(as_one, *(self.mesh(each, group, has_coat) for each in parts))
+        if whole.static:
+            return whole
+        return Signal(lru_cache(maxsize=4)(whole), whole.describe, whole.settles)
+
+    def cut(self, obj: Any, by: str, frame: float) -> cutting.Cut:
+        """An object's pieces, as it is on a frame."""
+        subject = self.subject(obj, dependencies.closure(obj, self.scene, True))
+
+        def make(_subject: probe.Evaluated, settles: float) -> Signal[Any]:
+            return Constant(cutting.faces_of(subject, by, frame))
+
+        faces = self._kept(("pieces", by, frame), obj, True, make)(frame)
+        return cutting.Cut(faces, self.matrix(obj)(frame), subject, frame)
 
     def scattered(self, obj: Any) -> Signal[MeshShape]:
         """What an object scatters with particles, or on its faces or vertices, in the world."""

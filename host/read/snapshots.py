@@ -33,6 +33,7 @@ from ...core.schema.registry import Kind
 from ...core.schema.settings import (
     ClipSettings,
     FormationSettings,
+    FurtherFalloffSettings,
     RoleSettings,
     SteeringSettings,
 )
@@ -219,6 +220,8 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         **others,
     )
     reader.problems += moments.problems
+    if settings.fit_units or snapshot.has_lines:
+        snapshot = replace(snapshot, models=replace(snapshot.models, width=collector.width()))
     if formation.selection_list:
         snapshot = _with_selections(formation, snapshot)
     return Taken(reader.amend(obj, reader, snapshot), collector.models, members)
@@ -243,9 +246,8 @@ def _with_selections(formation: Any, snapshot: Snapshot) -> Snapshot:
     """The snapshot with the stored selections that it uses."""
 
     def of(behaviors: Iterable[BehaviorSpec]) -> set[str]:
-        return {
-            b.settings.falloff_selection for b in behaviors if b.settings.falloff == "selection"
-        }
+        falloffs = (own for each in behaviors for own in each.falloffs)
+        return {own.falloff_selection for own in falloffs if own.falloff == "selection"}
 
     def stored(names: set[str]) -> dict[str, Any]:
         items = (item for item in formation.selection_list if item.name in names)
@@ -334,8 +336,16 @@ def _item(items: _Items, item: Any, label: str) -> ItemSpec[Any] | None:
 def _behaviors(items: _Items, owner: Any, prefix: str) -> tuple[BehaviorSpec, ...]:
     specs = []
     for item in owner.behavior_list:
-        known = len(items.reader.problems)
-        specs.append(_item(items, item, f"{prefix} {display_name(item)}"))
+        known, label = len(items.reader.problems), f"{prefix} {display_name(item)}"
+        spec = _item(items, item, label)
+        more = tuple(items.settings(e, FurtherFalloffSettings, label) for e in item.falloff_list)
+        for each in (e for e in (item, *item.falloff_list) if e.falloff == "sound"):
+            items.reader.reads_strips |= bool(each.falloff_strip)
+            if not each.falloff_levels:
+                reason = each.falloff_error or "pick a sound or a strip as the falloff"
+                items.reader.problems.append(Problem.of("missing_reference", label, reason))
+        if spec and len(items.reader.problems) == known:
+            specs.append(replace(spec, further_falloffs=more) if more else spec)
         # One that is switched off for good may wait for its object.
         if (
             item.mute
@@ -343,7 +353,7 @@ def _behaviors(items: _Items, owner: Any, prefix: str) -> tuple[BehaviorSpec, ..
             and item.path_from_id("mute") not in items.reader.channels(item.id_data).keyed
         ):
             del items.reader.problems[known:]
-    return tuple(filter(None, specs))
+    return tuple(specs)
 
 
 def _parts(items: _Items, cue: Any, prefix: str) -> Iterator[PartSpec]:

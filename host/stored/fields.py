@@ -165,6 +165,8 @@ def _edited(holder: Any, param: Param) -> None:
         references.remember(holder, param)
         if holder.NOUN == "formation" and param.name.startswith("unit_"):
             fitting.fit_to_model(holder)
+    elif param.name == "fit_units":
+        fitting.fit_to_model(holder)
     elif param.name == "unit_type" and holder.unit_type == "glow":
         marker.let_light_through(bpy.context.scene)
     elif param.follows:

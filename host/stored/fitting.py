@@ -59,7 +59,8 @@ def held_larger(holder: Any, edited: Set[str]) -> Any:
 
 def fit_to_model(formation: Any) -> None:
     source = getattr(formation, f"unit_{formation.unit_type}", None)
-    fit_to_width(formation, width_of(source) * formation.unit_scale if source else 0)
+    has_size = source and not formation.fit_units
+    fit_to_width(formation, width_of(source) * formation.unit_scale if has_size else 0)
 
 
 def fit_to_width(formation: Any, width: float) -> None:

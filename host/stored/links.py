@@ -89,6 +89,13 @@ def items_in(formation: Any) -> Iterator[Any]:
         yield cue.route_settings
 
 
+def falloffs_in(formation: Any) -> Iterator[Any]:
+    """All behaviors, and their further falloffs."""
+    for owner in (formation, *formation.cue_list):
+        for behavior in owner.behavior_list:
+            yield from (behavior, *behavior.falloff_list)
+
+
 def holder_of(item: Any, name: str) -> Any:
     """The group that has an item's "start" or "end", or None. A route's is that of its kind."""
     holder = getattr(item, item.kind, None) if item.NOUN == "route" else item
@@ -112,7 +119,7 @@ def named(item: Any) -> tuple[str, int]:
 
 def rename_role(edit: Any, old: str, new: str) -> None:
     """In all that names it."""
-    for item in items_in(edit.obj.muster) if old else ():
+    for item in {*items_in(edit.obj.muster), *falloffs_in(edit.obj.muster)} if old else ():
         for setting in item.PARAMS.keys() & {"roles", "falloff_role"}:
             if old in (names := [each.strip() for each in getattr(item, setting).split(",")]):
                 edit.put(item, setting, ", ".join(new if each == old else each for each in names))

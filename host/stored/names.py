@@ -4,6 +4,7 @@ from typing import Any
 
 from ...core.kinds.layouts.listed import group_names
 from ...core.schema.params import Param
+from ..blender import sound
 from ..blender.scenes import scene_of
 from . import links, parts, store
 
@@ -11,7 +12,8 @@ _LISTS = {"falloff_role": "role", "selection": "selection", "falloff_selection":
 
 
 def is_picked(param: Param) -> bool:
-    return bool(param.groups_of or param.name in (*_LISTS, "marker", "part", "falloff_part"))
+    others = ("marker", "part", "falloff_part", "falloff_strip")
+    return bool(param.groups_of or param.name in (*_LISTS, *others))
 
 
 def choices(holder: Any, param: Param) -> list[str]:
@@ -22,6 +24,8 @@ def choices(holder: Any, param: Param) -> list[str]:
     if param.name in ("part", "falloff_part"):
         cues = [cue] if (cue := links.cue_of(holder)) else holder.id_data.muster.cue_list
         return list(dict.fromkeys(name for each in cues for name in parts.names_in(each)))
+    if param.name == "falloff_strip":
+        return [each[0] for each in sound.spans_in(scene_of(holder.id_data))]
     if param.name == "marker":
         markers = scene_of(holder.id_data).timeline_markers
         return [marker.name for marker in sorted(markers, key=lambda each: each.frame)]

@@ -25,6 +25,7 @@ def rename(edit: store.Edit, part: Any, name: str) -> None:
     others = (each for each in edit.obj.muster.cue_list if each != cue)
     is_alone = not any(old in names_in(each) for each in others)
     for behavior in (*cue.behavior_list, *(edit.obj.muster.behavior_list if is_alone else ())):
-        for setting in ("part", "falloff_part"):
-            if old and getattr(behavior, setting) == old:
-                edit.put(behavior, setting, name)
+        picking = ((each, "falloff_part") for each in (behavior, *behavior.falloff_list))
+        for holder, setting in ((behavior, "part"), *picking):
+            if old and getattr(holder, setting) == old:
+                edit.put(holder, setting, name)

@@ -11,7 +11,7 @@ from bpy import props
 from ...core.base.errors import MusterError
 from ...core.kinds.generator import GENERATOR
 from ...core.model.limits import Limits
-from ...core.model.lists import LISTS, PARTS, ItemList
+from ...core.model.lists import FURTHER_FALLOFFS, LISTS, PARTS, ItemList
 from ...core.schema.params import Param
 from ...core.schema.registry import ROUTES, Kind, Registry
 from ...core.schema.settings import (
@@ -138,7 +138,11 @@ def _pointer(target: Any) -> Any:
 
 def register(formation_verbs: type, scene_verbs: type) -> None:
     types: Any = bpy.types
-    behavior = _item_group(LISTS["behavior"], script=hidden(props.StringProperty))
+    behavior = _item_group(
+        LISTS["behavior"],
+        script=hidden(props.StringProperty),
+        **_listed("falloff", _item_group(FURTHER_FALLOFFS)),
+    )
     pair = _group("pair", first=hidden(props.IntProperty), second=hidden(props.IntProperty))
     no_route = ("None", "The anchor is the object itself. A cue stays with its formation")
     route = _group(
@@ -238,6 +242,8 @@ def register(formation_verbs: type, scene_verbs: type) -> None:
         # Set on such an object.
         adoption=props.PointerProperty(type=adoption),
         pose_collection=_pointer(types.Collection),
+        trails_holder=_pointer(types.Object),
+        links_holder=_pointer(types.Object),
         vault=_pointer(types.Mesh),
         approval_vault=_pointer(types.Mesh),
         frozen_vault=_pointer(types.Mesh),

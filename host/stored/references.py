@@ -9,6 +9,7 @@ import bpy
 from ...core.base.errors import MusterError
 from ...core.schema.params import OBJECTS, REFERENCES, Param
 from ...core.schema.validation import wrong
+from ..blender import shapes, video
 from ..blender.scratch import is_removed
 
 # The custom property that marks the instancer's node tree.
@@ -19,13 +20,15 @@ ID_TYPES = {
     "font": "VectorFont",
     "image": "Image",
     "action": "Action",
+    "sound": "Sound",
 }
 _OBJECT_TYPES = {
     "curve": ("CURVE",),
     "mesh": ("MESH", "CURVE", "FONT", "SURFACE"),
+    "pieces": ("MESH", "CURVE", "FONT", "SURFACE"),
     "volume": ("MESH", "EMPTY"),
 }
-_LOADERS = {"font": "fonts", "image": "images"}
+_LOADERS = {"font": "fonts", "image": "images", "sound": "sounds"}
 
 
 def is_object(value: Any) -> bool:
@@ -49,6 +52,8 @@ def accepts(param: Param, owner: Any, value: Any) -> bool:
         return False
     if param.type == "formation":
         return is_formation(value)
+    if param.carries and value.type in ("ARMATURE", "EMPTY") and shapes.meshes_of(value):
+        return True
     if param.type == "mesh" and value.type == "EMPTY":
         return bool(value.instance_type == "COLLECTION" and value.instance_collection)
     if param.type in _OBJECT_TYPES:
@@ -100,15 +105,18 @@ def remember(holder: Any, param: Param) -> None:
     block = getattr(holder, param.name)
     setattr(holder, f"{param.name}_was", block.name if block else "")
     setattr(holder, f"{param.name}_was_in", scene_token(block))
-    if param.type in _LOADERS and block:
+    if param.type in ("font", "image") and block:
         pack(block)
 
 
 def pack(block: Any) -> None:
     """Store a font or image in the .blend, with any painting that was done on it."""
     on_disk = os.path.isfile(bpy.path.abspath(block.filepath, library=block.library))
-    if block.is_editable and (
-        getattr(block, "is_dirty", False) or (on_disk and not block.packed_file)
+    # Blender cannot pack a movie or a sequence.
+    if (
+        block.is_editable
+        and not video.is_video(block)
+        and (getattr(block, "is_dirty", False) or (on_disk and not block.packed_file))
     ):
         block.pack()
 

@@ -14,7 +14,7 @@ from ...core.base.errors import MusterError
 from ...core.model.lists import LISTS
 from ...core.model.saved import Content
 from ...core.schema import validation
-from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param
+from ...core.schema.params import ARRAYS, FILES, REFERENCES, Param, title
 from ...core.schema.registry import Kind
 from ..blender import file_content, marker, scratch
 from ..blender.scenes import metres_of, scene_of
@@ -61,6 +61,8 @@ def display_name(item: Any) -> str:
     kind = kind_of(item)
     if item.NOUN == "clip" and item.action:
         return own_name(item) or str(item.action.name)
+    if item.NOUN == "falloff":
+        return own_name(item) or title(item.falloff)
     if item.NOUN in LISTS and LISTS[item.NOUN].is_plain:
         return own_name(item) or LISTS[item.NOUN].label
     reuse = getattr(item, "reuse", "none")
@@ -277,13 +279,13 @@ def editing(obj: Any) -> Iterator[Edit]:
     """An edit of one formation, which is taken back if anything raises."""
     refuse_linked(obj)
     edit = Edit(obj)
-    loaded = {*bpy.data.fonts, *bpy.data.images}
+    loaded = {*bpy.data.fonts, *bpy.data.images, *bpy.data.sounds}
     with quietly():
         try:
             yield edit
         except BaseException:
             edit.take_back()
-            if stray := {*bpy.data.fonts, *bpy.data.images} - loaded:
+            if stray := {*bpy.data.fonts, *bpy.data.images, *bpy.data.sounds} - loaded:
                 scratch.remove([block for block in stray if not block.users])
             raise
         finally:

@@ -12,6 +12,8 @@ from ...core.motion.pose_table import Pose
 from ..blender import scratch
 from ..read.copied import settings_copied
 from ..read.models import Model
+from ..read.reading import Reading
+from . import pieces
 from .copies import copy_model, own_shapes, silence
 from .instancer import is_seen
 from .posing import Poser
@@ -29,15 +31,19 @@ def release_poses(holder: Any) -> None:
     if collection and not collection.users:
         objects = list(collection.all_objects)
         meshes = [each.data for each in objects if each.data and each.data.get("muster_baked")]
-        scratch.remove([*objects, *meshes, *collection.children_recursive, collection])
+        trees = [getattr(own, "node_group", None) for each in objects for own in each.modifiers]
+        trees = [each for each in trees if each and each.get("muster_baked")]
+        scratch.remove([*objects, *meshes, *trees, *collection.children_recursive, collection])
 
 
-def posed_models(obj: Any, models: Sequence[Model], acting: Acting | None) -> list[Model]:
+def posed_models(reading: Reading, acting: Acting | None) -> list[Model]:
     """The models, with each character replaced by its frozen poses. These are in no scene."""
-    formation = obj.muster
+    formation, models = reading.obj.muster, reading.models
     tables = zip(models, acting.tables, strict=True) if acting else ()
     cast = [(model, table.poses) for model, table in tables if model.gait]
+    cuts = [model.cut for model in models if model.cut]
     recipe = digest(
+        *(each.key for each in cuts),
         [
             (
                 [part.name_full for part in model.parts],
@@ -47,11 +53,11 @@ def posed_models(obj: Any, models: Sequence[Model], acting: Acting | None) -> li
                 repr(poses),
             )
             for model, poses in cast
-        ]
+        ],
     )
     if formation.pose_collection and formation.pose_collection.get(_MARK) != recipe:
         release_poses(formation)
-    if cast and not formation.pose_collection:
+    if (cast or cuts) and not formation.pose_collection:
         collection: Any = bpy.data.collections.new(".Muster Poses")
         collection[_MARK] = recipe
         # Appending puts it in the scene, also where no Muster is there to take it out.
@@ -61,9 +67,18 @@ def posed_models(obj: Any, models: Sequence[Model], acting: Acting | None) -> li
         collection["muster_parts"] = {str(at): part for at, part in enumerate(parts)}
         for model, poses in cast:
             _freeze(_child_of(collection, ".Muster Character"), model, poses)
+        for cut in cuts:
+            collection.objects.link(pieces.holder_of(cut))
         formation.pose_collection = collection
     characters = iter(formation.pose_collection.children if cast else ())
-    return [Model(next(characters), (), is_many=True) if each.gait else each for each in models]
+    posed = [Model(next(characters), (), is_many=True) if each.gait else each for each in models]
+    if cuts:
+        holder = formation.pose_collection.objects[0]
+        posed[0] = Model(
+            holder, (holder,), material=posed[0].material, pieces=len(cuts[0].pieces.places)
+        )
+        posed[0] = posed[0]._replace(attributes=("color", *reading.attributes))
+    return posed
 
 
 def _child_of(parent: Any, name: str) -> Any:

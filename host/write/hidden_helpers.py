@@ -4,7 +4,7 @@ import bpy
 
 from ..blender import marker, scratch
 from ..stored import vault
-from . import frozen
+from . import frozen, lines
 
 
 def put_away() -> None:
@@ -18,7 +18,8 @@ def put_away() -> None:
         obj.hide_viewport = True
     holders = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     for holder in (each for each in holders if each.is_editable and not frozen.holds_poses(each)):
-        for obj in [each for each in holder.objects if each in poses or marker.is_marker(each)]:
+        own = (e for e in holder.objects if marker.is_marker(e) or e.name.startswith(lines.NAME))
+        for obj in {*own, *poses.intersection(holder.objects)}:
             holder.objects.unlink(obj)
         for collection in list(filter(frozen.holds_poses, holder.children)):
             holder.children.unlink(collection)

@@ -9,8 +9,10 @@ from ..blender import compat, nodes
 from ..blender.marker import is_marker
 from ..read.models import Model
 from ..stored.references import INSTANCER_MARK, is_instancer
+from .points import ATTRIBUTE_TYPES
 
 _NAME = "Muster"
+_POINTS = ("MESH", "POINTCLOUD")
 _UNSEEN = ("ARMATURE", "CAMERA", "LATTICE")
 
 
@@ -37,6 +39,7 @@ def _recipe(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> str:
 
     parts = [named((model.source, *model.parts)) for model in models]
     disabled = [part.hide_viewport for model in models for part in model.parts]
+    parts += [[str(model.pieces), *model.attributes] for model in models if model.pieces]
     parts += [named([model.material]) for model in models if model.material]
     return repr((parts, disabled, named(needed), obj.muster.viewport_share, obj.muster.as_points))
 
@@ -56,16 +59,18 @@ def _replace_tree(modifier: Any) -> None:
         bpy.data.node_groups.remove(old)
 
 
-def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
+def update(
+    obj: Any, models: Sequence[Model], needed: Sequence[Any], lines: Sequence[Any] = ()
+) -> None:
     """Rebuild the node tree if the models or the display settings have changed.
 
     `needed` objects are named in the tree, which makes Blender evaluate them while hidden.
     """
-    modifier, recipe = modifier_of(obj), _recipe(obj, models, needed)
+    modifier, recipe = modifier_of(obj), _recipe(obj, models, [*needed, *lines])
     if modifier is None:
         return
     tree = modifier.node_group
-    wanted = {*(part for model in models for part in _shown(model)), *needed}
+    wanted = {*(part for model in models for part in _shown(model)), *needed, *lines}
     if tree[INSTANCER_MARK] == recipe and wanted <= nodes.named_by(tree):
         return
     if tree.users > 1 or not tree.is_editable:
@@ -74,7 +79,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
     build = nodes.Builder(tree)
     for other in needed:
         build.object_info(other)
-    build.finish(on_points(build, models, obj.muster.viewport_share, obj.muster.as_points))
+    build.finish(on_points(build, models, lines, obj.muster.viewport_share, obj.muster.as_points))
     tree[INSTANCER_MARK], tree["muster_links"] = recipe, len(tree.links)
     if obj.data.is_editable:
         nodes.tie(obj.data, tree)
@@ -83,6 +88,7 @@ def update(obj: Any, models: Sequence[Model], needed: Sequence[Any]) -> None:
 def on_points(
     build: nodes.Builder,
     models: Sequence[Model],
+    lines: Sequence[Any] = (),
     viewport_share: float = 1,
     as_points: bool = False,
 ) -> Any:
@@ -108,6 +114,7 @@ def on_points(
     if as_points:
         cloud = build.node("GeometryNodeMeshToPoints", {0: points, 1: shown, 3: 0.12}).outputs[0]
         result = build.out("GeometryNodeSwitch", in_viewport, result, cloud, input_type="GEOMETRY")
+    result = with_lines(build, result, lines)
     # The points are in world space, so the object's own transform is taken out.
     own = build.node("GeometryNodeObjectInfo", {0: build.out("GeometryNodeSelfObject")})
     location, turn, size = (own.outputs[name] for name in ("Location", "Rotation", "Scale"))
@@ -118,6 +125,11 @@ def on_points(
         build, result, build.out("FunctionNodeInvertMatrix", own.outputs["Transform"])
     )
     return build.out("GeometryNodeSwitch", is_moved, result, undone, input_type="GEOMETRY")
+
+
+def with_lines(build: nodes.Builder, units: Any, lines: Sequence[Any]) -> Any:
+    """Curves render only as those of a curves object, so each comes as an instance."""
+    return build.joined([units, *(build.object_info(each)["Geometry"] for each in lines)])
 
 
 def has_size(build: nodes.Builder, scale: Any) -> Any:
@@ -141,9 +153,45 @@ def instances(
         inputs = {0: points, 1: shown, 2: _painted(build, mesh, models[0]), 5: rotation, 6: scale}
         return build.node("GeometryNodeInstanceOnPoints", inputs).outputs[0]
     choices = build.joined([_painted(build, _one_instance(build, each), each) for each in models])
-    return build.out(
-        "GeometryNodeInstanceOnPoints", points, shown, choices, True, model, rotation, scale
+    given = (points, shown, choices, True, model, rotation, scale)
+    picked = build.out("GeometryNodeInstanceOnPoints", *given)
+    if len(models) > 1 or not models[0].pieces:
+        return picked
+    sizes = (build.out("GeometryNodeAttributeDomainSize", points, component=e) for e in _POINTS)
+    differ = build.math(
+        "ABSOLUTE", build.math("SUBTRACT", build.math("ADD", *sizes), models[0].pieces)
     )
+    moved = _moved(build, choices, points, (rotation, scale, shown), models[0].attributes)
+    return build.out("GeometryNodeSwitch", differ, moved, picked, input_type="GEOMETRY")
+
+
+def _moved(
+    build: nodes.Builder,
+    pieces: Any,
+    points: Any,
+    fields: tuple[Any, ...],
+    attributes: Sequence[str],
+) -> Any:
+    """Each piece on the point of its number. Picking among thousands takes twice as long."""
+    rotation, scale, shown = fields
+
+    def of_point(value: Any, data_type: str) -> Any:
+        index = build.out("GeometryNodeInputIndex")
+        return build.out("GeometryNodeSampleIndex", points, value, index, data_type=data_type)
+
+    size = build.node(
+        "ShaderNodeVectorMath", {0: scale, 3: build.math("SIGN", shown)}, operation="SCALE"
+    )
+    place = build.out("GeometryNodeInputPosition")
+    pose = build.out("FunctionNodeCombineTransform", place, rotation, size.outputs[0])
+    own = build.out("GeometryNodeInstanceTransform")
+    matrix = build.out("FunctionNodeMatrixMultiply", of_point(pose, "FLOAT4X4"), own)
+    pieces = build.out("GeometryNodeSetInstanceTransform", pieces, True, matrix)
+    for name, data_type in ((name, ATTRIBUTE_TYPES[name][0]) for name in attributes):
+        value = of_point(build.attribute(name, data_type), data_type)
+        how = {"data_type": data_type, "domain": "INSTANCE"}
+        pieces = build.out("GeometryNodeStoreNamedAttribute", pieces, True, name, value, **how)
+    return pieces
 
 
 def _painted(build: nodes.Builder, geometry: Any, model: Model) -> Any:
@@ -184,6 +232,8 @@ def _one_instance(build: nodes.Builder, model: Model) -> Any:
     """A socket with all parts of a model as a single instance, or one for each pose."""
     if model.is_collection:
         return build.out("GeometryNodeCollectionInfo", model.source, model.is_many)
+    if model.pieces:
+        return build.node("GeometryNodeObjectInfo", {0: model.source}).outputs["Geometry"]
     root = _as_instance(build, model.source)
     if _shown(model) == [model.source]:
         return root["Geometry"]

@@ -10,7 +10,7 @@ from ...core.base.blocks import blocks_of, each
 from ...core.base.cache import TALLY
 
 # The type of each attribute, and the property that holds its values.
-_ATTRIBUTES = {
+ATTRIBUTE_TYPES = {
     "position": ("FLOAT_VECTOR", "vector"),
     "rotation": ("QUATERNION", "value"),
     "scale": ("FLOAT_VECTOR", "vector"),
@@ -48,7 +48,10 @@ def _packed(rows: Array, count: int) -> Array:
 
 def write_packed(mesh: Any, name: str, values: Array, domain: str = "POINT") -> None:
     """Write flat 32-bit values to a mesh attribute, adding it if it is missing."""
-    data_type, prop = _ATTRIBUTES[name]
+    data_type, prop = ATTRIBUTE_TYPES.get(name) or (
+        "INT" if values.dtype.kind == "i" else "FLOAT",
+        "value",
+    )
     attributes = mesh.attributes
     attribute = attributes.get(name) or attributes.new(name, data_type, domain)
     attribute.data.foreach_set(prop, values)
@@ -73,7 +76,7 @@ class PointWriter:
             written.clear()
         if written.keys() != attributes.keys():
             # What is no longer written would go on showing its last values.
-            for name in _ATTRIBUTES.keys() - attributes.keys() - {"id"}:
+            for name in ATTRIBUTE_TYPES.keys() - attributes.keys() - {"id"}:
                 written.pop(name, None)
                 if count and name in mesh.attributes:
                     mesh.attributes.remove(mesh.attributes[name])
