@@ -17,6 +17,7 @@ from ..host.blender.scenes import playback_of, scene_of, stretch_of
 from ..host.read.copied import copied_by_bake
 from ..host.read.reading import read
 from ..host.stored import options, store
+from ..host.write import lines
 
 OVERWRITE = p.toggle(False, "Replace the keys that were edited by hand").named("overwrite")
 _MAX_FRAMES = 5_000_000
@@ -80,6 +81,8 @@ def bake(
     except BaseException:
         pending.discard()
         raise
+    if reading.player.snapshot.has_lines:
+        lines.let_them_show(scene_of(obj))
     records.commit(obj, pending, mode, frames, key)
     ends = [None if frame is None else float(frame) for frame in (start, end)]
     record = records.bake_of(obj).muster

@@ -41,6 +41,7 @@ from . import (
     selections,
     signing_off,
     slots,
+    splitting,
 )
 from .changes import ANY_TIME, change
 from .cue import Cue
@@ -176,6 +177,24 @@ class FormationVerbs:
         arrival = frame + lasts if all(map(validation.is_number, (frame, lasts))) else 0
         points = slots.local_points(self.id_data, sources, arrival)
         return self.add_cue("custom", start, duration, points=points, **settings)
+
+    def assemble(self, start: Any = None, duration: Any = None, **settings: Any) -> Cue:
+        """Add a cue that brings all units home. If they have not left, they start scattered."""
+        cue: Cue = splitting.assemble(self, start, duration, settings)
+        return cue
+
+    def scatter(self, start: Any = None, duration: Any = None, **settings: Any) -> Cue:
+        """Add a cue in which the units tumble out into a cloud."""
+        cue: Cue = splitting.scatter(self, start, duration, settings)
+        return cue
+
+    def set_trails(self, frames: float = 12, width: float = 0.5) -> Any:
+        """Draw each unit's way of some frames behind it, as a share of its `width`. 0 is none."""
+        return self.set(trail_frames=frames, trail_width=width)
+
+    def set_links(self, distance: float, count: int = 4, width: float = 0.2) -> Any:
+        """Join each unit to at most `count` others that are within a distance. 0 is none."""
+        return self.set(link_distance=distance, link_count=count, link_width=width)
 
     def add_behavior(self, kind: str, **settings: Any) -> Behavior:
         """Add a behavior that acts on the whole formation, after the morph."""

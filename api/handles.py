@@ -17,7 +17,7 @@ from ..core.schema.settings import FIRST_PART
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import scene_of
 from ..host.blender.scratch import is_removed
-from ..host.edits import gaits, ranges, sizes
+from ..host.edits import gaits, ranges, sizes, sounds
 from ..host.read.animation import Channels
 from ..host.read.reader import Reader
 from ..host.read.reading import player_of, read
@@ -48,6 +48,12 @@ def is_removed_block(value: Any) -> bool:
     return hasattr(type(value), "bl_rna") and is_removed(value)
 
 
+def full_name(item: Any, name: str) -> str:
+    """The settings of a further falloff need not say that they are a falloff's."""
+    full = "falloff" if name == "kind" else f"falloff_{name}"
+    return full if item.NOUN == "falloff" and full in item.PARAMS else name
+
+
 def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     values = with_unit(values) if "unit_type" in item.PARAMS else dict(values)
     for alias in ("layout", "kind"):
@@ -66,6 +72,10 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         given = values.pop("obstacles")
         name = "obstacle" if getattr(given, "id_type", "") == "OBJECT" else "obstacles"
         values = {"obstacle": None, "obstacles": None, name: given} | values
+    values = {full_name(item, name): value for name, value in values.items()}
+    if getattr(values.get("source"), "id_type", "") == "COLLECTION" and item.kind == "mesh":
+        values["collection"] = values.pop("source")
+    values = sounds.with_strip(item, values)
     if (shape := values.get("falloff")) in ("curve", "mesh") and "falloff_object" in values:
         values[f"falloff_{shape}"] = values.pop("falloff_object")
     if {"count", "share"} <= values.keys() and "use_share" not in values and "share" in item.PARAMS:
@@ -97,6 +107,7 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
     if cue := fitting.held_larger(item, values.keys()):
         edit.put(cue, "min_spacing", 0)
     edit.set(item, moments.with_links(item, values, store.settings_of(item)))
+    sounds.fit(edit, item, set(values))
     if item.NOUN == "behavior" and (cue := links.cue_of(item)):
         ranges.tie(edit, [cue])
     if "walk_action" in item.PARAMS:
@@ -163,6 +174,7 @@ def add_item(edit: store.Edit, owner: Any, noun: str, values: Mapping[str, Any])
 
 def key_values(obj: Any, find: Callable[[], Any], frame: float, values: Mapping[str, Any]) -> None:
     frame = validation.checked(FRAME, frame)
+    values = {full_name(find(), name): value for name, value in values.items()}
     if not values:
         raise MusterError("Name at least one setting to key")
     with change(obj) as edit:
@@ -256,7 +268,7 @@ class Handle:
         if name.startswith("_"):
             raise AttributeError(name)
         item = self._item()
-        settings = store.settings_of(item)
+        settings, name = store.settings_of(item), full_name(item, name)
         if name in settings and links.link_of(*settings[name]):
             with probe.session():
                 frame = read(self._obj, alone=True).frame_of(settings[name].holder, name)
@@ -338,13 +350,30 @@ class Listed(Handle):
 
 
 @probe.in_sessions
-class Behavior(Listed, Timed):
-    """A layer of motion."""
+class Falloff(Listed):
+    """What says how strongly a behavior acts on each unit."""
 
     def add_falloff_object(self) -> Any:
         """Put an empty in the middle of the units, as its falloff. Returns the empty."""
         store.refuse_linked(self._obj)
         return props.add_falloff_object(self._item())
+
+
+@probe.in_sessions
+class Behavior(Falloff, Timed):
+    """A layer of motion."""
+
+    @property
+    def falloffs(self) -> list[Falloff]:
+        """Those that it has besides its own."""
+        return handles(Falloff, self._obj, self._item(), "falloff", self._steps)
+
+    def add_falloff(self, kind: str, blend: str = "multiply", **settings: Any) -> Falloff:
+        """Join one more falloff to those that it has: by multiply, add, subtract, min or max."""
+        self._item()
+        with change(self._obj) as edit:
+            add_item(edit, self._item(), "falloff", {"falloff": kind, "blend": blend, **settings})
+        return self.falloffs[-1]
 
 
 class Role(Listed):

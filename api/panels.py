@@ -116,6 +116,12 @@ PANELS = {
         each.plural: Panel(each.plural.title(), each.icon, each.tip, noun=each.noun)
         for each in PLAIN_LISTS
     },
+    "lines": Panel(
+        "Trails and Links",
+        "OUTLINER_OB_CURVES",
+        "Draw each unit's way behind it, and lines between neighbors",
+        ("trail_frames", "trail_width", "link_distance", "link_count", "link_width"),
+    ),
     "music": Panel(
         "Music",
         "SOUND",
@@ -231,7 +237,9 @@ def _users_of(formation: Any, name: str) -> Iterator[Any]:
             (is_the_route and not when.uid) if when.noun == "route" else noun and when.noun == noun
             for when in whens
         )
-        names_role = getattr(item, "roles", "").strip() or getattr(item, "falloff", "") == "role"
+        names_role = getattr(item, "roles", "").strip() or (
+            item.NOUN == "behavior" and any(e.falloff == "role" for e in (item, *item.falloff_list))
+        )
         if follows or (noun == "role" and names_role) or getattr(item, "trigger", "") in triggers:
             yield item
 

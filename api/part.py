@@ -80,7 +80,10 @@ class Part(Listed):
         cue, name, selection = self._cue(), self.name, _own_selection(self._item())
         with store.editing(self._obj):
             for at, each in reversed(list(enumerate(cue.behavior_list))):
-                is_picked = each.falloff == "part" and each.falloff_part == name
+                is_picked = any(
+                    own.falloff == "part" and own.falloff_part == name
+                    for own in (each, *each.falloff_list)
+                )
                 if each.part == name or is_picked:
                     lists.remove(cue, "behavior", at)
         Listed.remove(self)

@@ -44,6 +44,17 @@ _TIMING = (
 )
 
 
+def _drop_what_names_units(behavior: dict[str, Any], omitted: list[str], keeps_parts: bool) -> None:
+    settings = behavior["settings"]
+    for own in (settings, *(each["settings"] for each in behavior["falloffs"])):
+        if own["falloff"] == "selection":
+            omitted.append(f"A behavior's selection {own['falloff_selection']!r}")
+            own["falloff"], settings["mute"] = "none", True
+        if not keeps_parts and (settings["part"] or own["falloff"] == "part"):
+            omitted.append("The part that a behavior is for")
+            own["falloff"], settings["part"] = own["falloff"].replace("part", "none"), ""
+
+
 def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
     """Write a preset file. Returns what it could not carry."""
     dump = Dump(obj, portable=True, whole=type == "formation")
@@ -56,15 +67,7 @@ def save(obj: Any, path: Any, type: str, cue: int | None = None) -> list[str]:
             dump.omitted.append(f"The units of the selection {name!r}")
     if type != "formation":
         for behavior in data if type == "behaviors" else data["behaviors"]:
-            if (own := behavior["settings"])["falloff"] == "selection":
-                dump.omitted.append(f"A behavior's selection {own['falloff_selection']!r}")
-                own |= {"falloff": "none", "mute": True}
-            if type == "behaviors" and (own["part"] or own["falloff"] == "part"):
-                dump.omitted.append("The part that a behavior is for")
-                own |= {
-                    "part": "",
-                    "falloff": "none" if own["falloff"] == "part" else own["falloff"],
-                }
+            _drop_what_names_units(behavior, dump.omitted, keeps_parts=type == "cue")
     presets.write(as_path(path), {"type": type, "omitted": dump.omitted, type: data})
     return dump.omitted
 
@@ -129,6 +132,8 @@ def _add(edit: store.Edit, placed: _Placed, owner: Any, noun: str, data: Mapping
     item = add_item(edit, owner, noun, {key: data[key] for key in ("kind", "name") if key in data})
     _fill(edit, item, data["settings"])
     placed.append((data, links.named(item)))
+    for each in data.get("falloffs", ()):
+        _add(edit, _Placed(), item, "falloff", each)
     if noun == "cue":
         _replace(edit, placed, item, "part", data["parts"])
         _replace(edit, placed, item, "behavior", data["behaviors"])

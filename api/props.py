@@ -29,7 +29,8 @@ def add_falloff_object(behavior: Any) -> Any:
     )
     # A falloff goes by where the units are before its behavior has moved them.
     with store.editing(obj) as trial:
-        trial.put(behavior, "mute", True)
+        path = behavior.path_from_id().partition(".falloff_list")[0]
+        trial.put(obj.path_resolve(path), "mute", True)
         middle, reach, _ = _extent(obj)
         trial.take_back()
     empty = shapes.empty_object(

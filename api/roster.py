@@ -77,10 +77,16 @@ def _change(obj: Any, player: Player, units: Array, respace: bool, names: list[s
             vault.sign_off(obj, vault.APPROVAL, player_of(obj).view.with_places_of(were_approved))
 
 
+def _refuse_pieces(obj: Any, player: Player) -> None:
+    if player.snapshot.models.pieces:
+        raise MusterError(f"{obj.name} is made of an object's pieces. Edit that, or hide units")
+
+
 def remove(obj: Any, units: Any, respace: Any) -> None:
     store.refuse_linked(obj)
     player, respace = player_of(obj), validation.checked(_RESPACE, respace)
     leaving = selections.units_of(obj, player, units)
+    _refuse_pieces(obj, player)
     if len(leaving) == player.count:
         raise MusterError("A formation needs at least one unit")
     if len(leaving) and obj.muster.member_list:
@@ -92,6 +98,7 @@ def remove(obj: Any, units: Any, respace: Any) -> None:
 def add(obj: Any, names: Any, respace: Any) -> list[int]:
     store.refuse_linked(obj)
     player, respace = player_of(obj), validation.checked(_RESPACE, respace)
+    _refuse_pieces(obj, player)
     if obj.muster.member_list:
         raise MusterError(f"{obj.name} is made of your own objects. Use add_objects")
     if player.frozen and player.snapshot.limits.aircraft:

@@ -31,6 +31,7 @@ from . import (
     music,
     presets,
     site,
+    splitting,
 )
 from .creation import with_first_cue
 from .templates import SELECTED, from_template
@@ -73,6 +74,13 @@ class SceneVerbs:
         formation.id_data.location = middle
         members.take_in(formation.id_data, objects)
         return formation
+
+    def split(self, obj: Any, by: str | None = None) -> Any:
+        """Make a formation of a text's "letters" or "words", or of a mesh's "islands".
+
+        It looks as the object does, and follows its edits. The object is hidden.
+        """
+        return splitting.split(self.id_data, obj, by)
 
     def import_trajectories(self, path: Any, straight: bool = False) -> Any:
         """Make a formation from a .skyc file, a Skybrush ZIP, or a table of timed places.

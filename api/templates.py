@@ -97,12 +97,10 @@ def _logo_reveal(formation: Any, curve: Any) -> None:
         selection.hide(cube, scene_of(obj))
         formation.set(unit=cube)
     if _model_of(formation):
-        _scale_units_to(formation, _PIXEL * metre)
         formation.show_unit_colors()
-    cloud = formation.cues[0]
-    if cloud.layout == "sphere":
-        radius = cloud.radius or 2.4 * metre
-        cloud.set(name="Cloud", filled=True, radius=radius, jitter=cloud.jitter or radius / 12)
+    cloud = formation.set(fit_units=True).cues[0]
+    if cloud.layout == "cloud":
+        cloud.set(radius=cloud.radius or 3.5 * metre, unit_scale=0.5)
     if cloud.coloring == "layout":
         cloud.set(color=(0.1, 0.25, 0.8))
     colors = {"color": (1, 0.45, 0.02), "color_end": (0.9, 0.02, 0.3)}
@@ -239,7 +237,7 @@ TEMPLATES = {
         "Logo Reveal",
         "OUTLINER_OB_FONT",
         "A cloud of cubes that becomes a colored word",
-        "sphere",
+        "cloud",
         1200,
         _logo_reveal,
         (0.15, -1, 0.12),

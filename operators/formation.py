@@ -32,8 +32,10 @@ class InObjectMode(Action):
         return bool(context.mode == "OBJECT")
 
 
-def _open_the_tab(area: Any) -> None:
+def open_the_tab(area: Any) -> None:
     """A sidebar knows its tabs only once it has been drawn."""
+    if not (area and area.type == "VIEW_3D"):
+        return
     area.spaces.active.show_region_ui, tries = True, iter(range(20))
     address = area.as_pointer()
 
@@ -77,7 +79,7 @@ class MUSTER_OT_add_formation(InObjectMode):
         if formation.active_cue:
             show_frame(scene, formation.cues[formation.active_cue].ends.frame)
         if context.area and context.area.type == "VIEW_3D":
-            _open_the_tab(context.area)
+            open_the_tab(context.area)
             if template.view:
                 cameras.aim_viewport(
                     context.area, demos.sweep(formation.id_data), template.view, template.margin
@@ -91,6 +93,8 @@ class MUSTER_MT_add_formation(bpy.types.Menu):
 
     def draw(self, context: Any) -> None:
         self.layout.operator_enum("muster.add_formation", "template")
+        self.layout.separator()
+        self.layout.operator_menu_enum("muster.split", "by", icon="MOD_EXPLODE")
 
 
 def _panel_items() -> list[Any]:
@@ -114,6 +118,8 @@ class MUSTER_OT_add_panel(FormationAction):
         formation.add_panel(self.panel)
         if self.panel == "steering":
             formation.set_steering()
+        if self.panel == "lines" and not formation.link_distance:
+            formation.set_trails(formation.trail_frames or 12, formation.trail_width)
         redraw(context)
 
 

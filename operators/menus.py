@@ -47,7 +47,8 @@ _EXPORTS = {
 }
 _OBJECT_MENU = (
     ("edit_units", "add_selection", "clear_touch_ups"),
-    ("add_falloff_object", "add_path", "show_unit_colors"),
+    ("split", "assemble", "scatter"),
+    ("add_falloff", "add_falloff_object", "add_path", "show_unit_colors"),
     ("edit_slots", "restore_layout", "cue_from_selection", "reload", "upright"),
     ("pin", "swap", "clear_pins"),
     ("place_waypoints", "insert_waypoint", "remove_waypoint"),

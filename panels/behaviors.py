@@ -2,7 +2,11 @@
 
 from typing import Any
 
-from ..core.schema.settings import BehaviorSettings
+import bpy
+
+from ..core.schema.settings import FalloffSettings
+from ..host.blender.music import strips_in
+from ..host.blender.video import is_video
 from ..host.live.preview import Preview
 from ..host.stored import store
 from ..host.stored.active import selected_item
@@ -33,6 +37,7 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
     layout.prop(behavior, "weight")
     widgets.rows(layout, behavior, ["part"] * bool(behavior.part or (on_cue and owner.part_list)))
     widgets.kind_rows(layout, behavior)
+    widgets.rows(layout, behavior, ("loop", "frame_rate") * _has_video(behavior))
     has_rate = (kind := store.kind_of(behavior)) and any(e.period for e in kind.params.values())
     widgets.rows(layout, behavior, (*["per_beat"] * bool(has_rate), "during", "during_fade"))
     if body := widgets.section(layout, "Frame Range", behavior, "use_range"):
@@ -41,10 +46,30 @@ def behavior_stack(layout: Any, owner: Any, target: str) -> None:
         for name in ("fade_in", "fade_out"):
             body.prop(behavior, name)
     if body := widgets.section(layout, "Falloff"):
-        widgets.rows(
-            body, behavior, [name for name in BehaviorSettings.PARAMS if name.startswith("falloff")]
-        )
-        body.operator("muster.add_falloff_object", icon="ADD").on_cue = on_cue
+        _falloff(body, behavior, on_cue, -1)
+        for at, each in enumerate(behavior.falloff_list):
+            row = (box := body.box()).row(align=True)
+            row.prop(each, "blend")
+            remove = row.operator("muster.remove_falloff", text="", icon="X")
+            remove.on_cue, remove.index = on_cue, at
+            _falloff(box, each, on_cue, at)
+        if behavior.falloff != "none":
+            body.operator("muster.add_falloff", icon="ADD").on_cue = on_cue
+
+
+def _falloff(layout: Any, item: Any, on_cue: bool, index: int) -> None:
+    unused = {"falloff_along": item.falloff_bands < 2}
+    unused["falloff_strip"] = not (item.falloff_strip or strips_in(bpy.context.scene))
+    widgets.rows(layout, item, [name for name in FalloffSettings.PARAMS if not unused.get(name)])
+    if item.falloff in ("none", "sphere", "box", "linear", "image"):
+        button = layout.operator("muster.add_falloff_object", icon="ADD")
+        button.on_cue, button.index = on_cue, index
+
+
+def _has_video(behavior: Any) -> bool:
+    falloffs = (each for each in (behavior, *behavior.falloff_list) if each.falloff == "image")
+    images = [each.falloff_image for each in falloffs]
+    return any(map(is_video, images + [behavior.project.image] * (behavior.kind == "project")))
 
 
 class MUSTER_PT_behaviors(widgets.FormationPanel):

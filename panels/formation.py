@@ -42,12 +42,21 @@ class MUSTER_PT_formation(widgets.SidebarPanel):
         if formation.has_new_rules:
             widgets.message(layout, NEW_RULES, "INFO")
             layout.operator("muster.dismiss", icon="X")
-        if preview and preview.members:
+        if is_cut := bool(preview and preview.models and preview.models[0].cut):
+            row = layout.row(align=True)
+            row.operator("muster.assemble", icon="FULLSCREEN_EXIT")
+            row.operator("muster.scatter", icon="FULLSCREEN_ENTER")
+            unit_colors(layout, formation, preview)
+        elif preview and preview.members:
             _members(layout, len(preview.members))
         else:
             widgets.rows(layout, formation, ("unit_type", "unit_object", "unit_collection"))
             unit_colors(layout, formation, preview)
-        widgets.rows(layout, formation, ("unit_scale", "facing", "facing_angle"))
+        widgets.rows(
+            layout,
+            formation,
+            ("unit_scale", *["fit_units"] * (not is_cut), "facing", "facing_angle"),
+        )
         shapes = (each for cue in formation.cue_list for each in (cue, *cue.part_list))
         facings = {formation.facing, *(each.facing for each in shapes)}
         if "target" in facings:
@@ -71,7 +80,12 @@ def _model(layout: Any, formation: Any) -> None:
     holders = (formation, *formation.role_list)
     has_variants = any(each.unit_type == "collection" for each in holders)
     has_seed = has_variants or formation.vary_scale or formation.vary_turn
-    names = ["forward", "unit_radius", "unit_length", *["whole_collection"] * has_variants]
+    names = [
+        "forward",
+        "unit_radius",
+        "unit_length",
+        *["whole_collection", "member_order"] * has_variants,
+    ]
     if formation.own_acceleration or formation.turn_radius:
         names += ["unit_acceleration", "turn_radius"]
     widgets.rows(layout, formation, [*names, "vary_scale", "vary_turn", *["seed"] * bool(has_seed)])
@@ -93,6 +107,7 @@ def _start_page(layout: Any, context: Any) -> None:
             "muster.add_formation", text=template.label, icon=template.icon
         ).template = name
     layout.operator("muster.adopt", icon="RESTRICT_SELECT_OFF")
+    layout.operator_menu_enum("muster.split", "by", icon="MOD_EXPLODE")
     layout.operator("muster.import_trajectories", icon="IMPORT")
     layout.operator("muster.help", icon="HELP")
     if runtime.previews():

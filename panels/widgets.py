@@ -13,6 +13,7 @@ from ..api.panels import PANELS, is_shown
 from ..core.model.lists import LISTS
 from ..core.schema.params import FILES, Param
 from ..core.schema.settings import WhoSettings
+from ..host.blender.video import is_video
 from ..host.live import runtime
 from ..host.live.preview import Preview
 from ..host.stored import files, links, stops, store
@@ -153,7 +154,9 @@ def _has_music(holder: Any) -> bool:
 
 
 def _is_offered(holder: Any, param: Param) -> bool:
-    """What goes by beats shows only with the Music, or once it is set."""
+    """What goes by beats shows only with the Music, or once it is set. A frame needs a video."""
+    if param.name == "frame" and "image" in holder.PARAMS:
+        return is_video(holder.image)
     is_of_music = param.unit == "beats" or param.name == "per_beat"
     return not is_of_music or bool(getattr(holder, param.name)) or _has_music(holder)
 
@@ -167,7 +170,7 @@ def rows(layout: Any, holder: Any, names: Iterable[str] | None = None) -> None:
             continue
         if not _is_offered(holder, param):
             continue
-        if param.type in ("font", "image"):
+        if param.type in ("font", "image", "sound"):
             column.template_ID(holder, name, open=f"{param.type}.open", text=param.label)
             continue
         if param.type == "stops":
