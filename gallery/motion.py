@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from . import props
 from .catalog import demo
 from .stage import Stage, hidden
 
@@ -136,3 +137,64 @@ def tunnel_flight(stage: Stage) -> Any:
     tunnel.add_behavior("rotate", axis="y", speed=0.3)
     tunnel.add_behavior("bend", along="y", angle=1.1, sway=0)
     return tunnel
+
+
+@demo("Kinetic Type", seconds=8, reach=12, highlight=1.5, view=(0.25, -1, 0.15))
+def kinetic_type(stage: Stage) -> Any:
+    """The letters of a text fly in one by one, ripple, and scatter. Retype it, and they follow."""
+    text = stage.text("Title", "MOTION\nIN TYPE", at=(0, 0, 6), size=3.5)
+    title = stage.taken(stage.scene.muster.split(text, "letters"))
+    home = title.assemble(**stage.when(0, 2.2))
+    title.scatter(**stage.when(5.8, 2))
+    title.add_behavior("ramp", stops=[(1, 0.45, 0.02), (1, 0.02, 0.25)], along="letter")
+    sweep = stage.keyed(stage.object("Sweep"), (2.8, (-14, 0, 6)), (5.2, (14, 0, 6)))
+    sweep.empty_display_type, sweep.scale = "CUBE", (3.5, 9, 9)
+    hop = {"offset": (0, -1, 0.5), "rotation": (0, 0, 0.9), "scale": 1.25, "falloff_softness": 1}
+    home.add_behavior("transform", falloff="box", falloff_object=sweep, **hop)
+    title.add_behavior("spring", frequency=2, damping=0.4)
+    return title
+
+
+@demo("Shards Assemble", seconds=7, reach=10, highlight=2.2, view=(0.2, -1, 0.3))
+def shards(stage: Stage) -> Any:
+    """Hundreds of shards tumble together into a vase, from the bottom up."""
+    vase = stage.mesh("Vase", *props.shattered_vase())
+    vase.location = stage.place((0, 0, 6))[0]
+    pieces = stage.taken(stage.scene.muster.split(vase, "islands"))
+    pieces.assemble(**stage.when(0, 4), stagger=stage.frames(2.6), stagger_order="z")
+    pieces.add_behavior("tint", color=(0.05, 0.35, 0.8))
+    pieces.add_behavior("tint", color=(1, 0.5, 0.1), during="morph")
+    pieces.add_behavior("rotate", speed=0.35)
+    return pieces
+
+
+@demo("Music Wall", seconds=8, reach=14, highlight=2.1, view=(0.35, -1, 0.2))
+def music_wall(stage: Stage) -> Any:
+    """A wall of tiles follows a piece of music, band by band. Pick a sound of your own."""
+    tile = hidden(stage.boxes("Tile", [((0, 0, 0), (0.88, 0.88, 0.88))]))
+    shape = {"count": 24 * 12, "columns": 24, "rotation": _UPRIGHT, "color": (0.015, 0.02, 0.05)}
+    wall = stage.formation("Wall", "grid", at=(0, 0, 7), unit=tile, **shape).set(unit_radius=0)
+    heard = {"falloff_sound": stage.sound("Groove", props.groove), "falloff_high": 9000}
+    heard |= {"falloff_low": 45, "falloff_bands": 24, "falloff_bars": "z", "falloff_release": 0.7}
+    wall.add_behavior("transform", offset=(0, -1, 0), **heard)
+    wall.add_behavior(
+        "ramp", stops=[(0, 0.8, 1), (0.6, 0.05, 1), (1, 0.05, 0.1)], along="z", **heard
+    )
+    return wall
+
+
+@demo("Plexus", seconds=10, reach=12, highlight=5.2, view=(0.2, -1, 0.25))
+def plexus(stage: Stage) -> Any:
+    """Linked points drift in a cloud, and draw trails as they swing into a globe."""
+    colors = {"color": (0, 0.6, 1), "color_end": (1, 0.1, 0.5), "gradient": "x"}
+    net = stage.formation(
+        "Plexus", "cloud", at=(0, 0, 11), count=260, unit="glow", radius=11, **colors
+    )
+    net.set(unit_radius=0, unit_scale=0.55).set_trails(stage.frames(0.5), width=0.4)
+    net.set_links(3.2, count=5, width=0.3)
+    net.add_cue(
+        "sphere", **stage.when(3.5, 2.5), radius=7, bow=0.8, stagger=stage.frames(0.8), **colors
+    )
+    net.cues[0].add_behavior("flow", amplitude=1.2)
+    net.add_behavior("rotate", speed=0.2)
+    return net

@@ -1,10 +1,14 @@
 """A demo's own collection and origin, and simple props to put there."""
 
+import tempfile
+import wave
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
+
+from .props import RATE
 
 WHITE = (1.0, 1.0, 1.0)
 _CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
@@ -43,8 +47,12 @@ class Stage:
         self, name: str, layout: str, at: Sequence[float] = (0, 0), **settings: Any
     ) -> Any:
         formation = self.scene.muster.new(name, layout, **settings)
+        formation.id_data.location = self.place(at)[0]
+        return self.taken(formation)
+
+    def taken(self, formation: Any) -> Any:
+        """A formation, after moving it into the collection."""
         obj = formation.id_data
-        obj.location = self.place(at)[0]
         obj.users_collection[0].objects.unlink(obj)
         self.collection.objects.link(obj)
         formation.set(show_slots=False)
@@ -71,6 +79,29 @@ class Stage:
         obj = self.object(name, data)
         obj.color = (*color, 1)
         return obj
+
+    def text(self, name: str, body: str, at: Sequence[float], size: float) -> Any:
+        """Upright letters with depth, which take their units' colors."""
+        data: Any = bpy.data.curves.new(name, "FONT")
+        data.body, data.size, data.align_x, data.align_y = body, size, "CENTER", "CENTER"
+        data.extrude, data.bevel_depth, data.space_character = size / 12, size / 70, 1.08
+        data.materials.append(self.scene.muster.color_material())
+        obj = self.object(name, data, at)
+        obj.rotation_euler.x = np.pi / 2
+        return obj
+
+    def sound(self, name: str, samples: Callable[[], Any]) -> Any:
+        """A packed sound. It gets a strip, and so is heard, if the scene has no other strips."""
+        with tempfile.TemporaryDirectory() as folder:
+            with wave.open(path := f"{folder}/{name}.wav", "wb") as file:
+                file.setparams((1, 2, RATE, 0, "NONE", ""))
+                file.writeframes((samples().clip(-1, 1) * 32_000).astype("<i2").tobytes())
+            editor = self.scene.sequence_editor or self.scene.sequence_editor_create()
+            strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+            strip = None if strips else strips.new_sound(name, path, 1, self.scene.frame_start)
+            (sound := strip.sound if strip else bpy.data.sounds.load(path)).pack()
+        sound.filepath = f"//{name}.wav"
+        return strip or sound
 
     def boxes(
         self, name: str, parts: Sequence[tuple[Any, Any]], color: Sequence[float] = WHITE
