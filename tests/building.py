@@ -25,7 +25,7 @@ from muster.core.model.snapshot import (
     RoleSpec,
     Snapshot,
 )
-from muster.core.model.sources import Figure, MeshShape, Picture, drawing, joined
+from muster.core.model.sources import Figure, MeshShape, Picture, Pieces, drawing, joined
 from muster.core.motion.player import Player
 from muster.core.schema.parts import PartSettings
 from muster.core.schema.registry import BEHAVIORS, LAYOUTS, ORDERS, ROUTES
@@ -284,6 +284,7 @@ SOURCES = {
             "colors": np.zeros((1000, 3)),
         }
     },
+    "pieces": {"source": Pieces(POINTS, np.zeros((1000, 3), int))},
     "text": {"font": Blocks()},
     "svg": {"path": _RED_SQUARE.arrays()},
     "path": {"source": curve([(0, 0), (9, 0), (9, 9)])},

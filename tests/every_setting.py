@@ -22,6 +22,8 @@ from building import (
 )
 
 from muster.core.geometry.splines import Curve
+from muster.core.model.sources import Pieces
+from muster.core.model.spectrum import analysed
 from muster.core.schema.registry import REGISTRIES
 from muster.core.schema.settings import (
     CasualtySettings,
@@ -51,6 +53,8 @@ _PEERS = [peer(snapshot(cue("line"), orders=(order("wait", duration=n),))) for n
 _NEEDED = {"object": _OBJECTS[0], "curve": _CURVES[0], "formation": _PEERS[0]}
 _NEEDED |= {"volume": block((0, -9), (9, 9))}
 _PICTURES = (picture([(1, 0, 0), (0, 0, 1)]), picture([(0, 1, 0)], [(1, 1, 1)]))
+
+_LEVELS = analysed([np.random.default_rng(3).normal(0, 0.1, 16_000)], 8000)
 
 
 class Setting(NamedTuple):
@@ -102,6 +106,7 @@ def two_values(setting):
         "curve": _CURVES,
         "volume": (block((0, -9), (9, 9)), block((-9, 0), (9, 9))),
         "formation": _PEERS,
+        "pieces": tuple(Pieces(each, np.zeros((12, 3), int)) for each in _POINTS),
         "mesh": (block((0, 0, 0), (9, 9, 9)), block((0, 0, 0), (9, 5, 2)))
         if setting.kind
         else _MESHES,
@@ -120,7 +125,8 @@ def _needed(params, values):
         if applies and not param.optional and param.type in _NEEDED:
             values.setdefault(name, _NEEDED[param.type])
     if "falloff" in values and "falloff_image" in params:
-        return {"falloff_selection": "Left", "falloff_image": _PICTURES[0]} | values
+        own = {"falloff_image": _PICTURES[0], "falloff_levels": _LEVELS}
+        return {"falloff_selection": "Left"} | own | values
     return values
 
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import bpy
 from mathutils import Vector
+from media import sound
 from scenes import box, collection, curve, curves_of, go, key, linked, muster, new, save
 
-_LAYOUTS = ("grid", "ring", "wedge", "line", "spiral", "sphere", "poisson", "star", "text")
+_LAYOUTS = ("grid", "ring", "wedge", "line", "spiral", "sphere", "poisson", "star", "text", "cloud")
 _BEHAVIORS = {
     "rotate": "speed",
     "wave": "amplitude",
@@ -245,6 +246,27 @@ class Editor:
         cue.set(**{self._pick(("face_audience", "perspective", "spread")): True})
         cue.add_behavior("project", text="A\nB", motion=self._pick(("scroll", "lines")))
         formation.add_pyro(self._frame(), count=1)
+
+    def split(self):
+        if len(formations()) < _MOST_FORMATIONS:
+            data = bpy.data.curves.new("Title", "FONT")
+            data.body, data.resolution_u = "Ab c", 1
+            title = bpy.context.scene.muster.split(linked("Source text", data))
+            self._pick((title.assemble, title.scatter))(self._frame(), 9)
+
+    def retype(self):
+        for text in self._sources("text"):
+            text.data.body = self._pick(("X", "Two words", "i j"))
+
+    def draw_lines(self):
+        formation = self._formation().set(fit_units=self._random.random() < 0.3)
+        formation.set_trails(self._pick((0, 3))).set_links(self._pick((0, 2, 50)))
+
+    def add_falloff(self):
+        tone = sound(self._folder / "tone.wav", (500, 0.3, 0.8, 0.5), seconds=1)
+        behavior = self._formation().add_behavior(self._pick(("tint", "rotate", "wave")))
+        behavior.add_falloff("sound", sound=tone, bands=self._pick((1, 3)))
+        behavior.add_falloff("box", self._pick(("max", "min")), object=self._source("empty"))
 
     def retime(self):
         if self._random.random() < 0.5:

@@ -109,6 +109,11 @@ def _settings() -> Iterator[str]:
             "f.add_behavior(...)` or `behavior.set(...)",
             settings.BehaviorSettings.PARAMS,
         ),
+        (
+            "Further falloff",
+            "behavior.add_falloff(...)`, with the falloff's settings above and `falloff.set(...)",
+            {"blend": settings.FurtherFalloffSettings.PARAMS["blend"]},
+        ),
         ("Route", "f.set_route(...)` or `f.route.set(...)", settings.RouteSettings.PARAMS),
         ("Order", "f.add_order(...)` or `order.set(...)", settings.OrderSettings.PARAMS),
         ("Role", "f.add_role(...)` or `role.set(...)", settings.RoleSettings.PARAMS),

@@ -15,6 +15,7 @@ import pytest
 from characters import jump
 from flight_judge import show_json
 from measures import PROJECT, close, largest_turn, ups
+from media import sound
 from scenes import (
     box,
     collection,
@@ -227,3 +228,14 @@ def test_every_verb_has_a_docstring_and_is_in_the_manual():
     assert len(verbs) > 50
     assert [name for name, verb in verbs if not verb.__doc__] == []
     assert [name for name, _ in verbs if not re.search(rf"`{name}[`(]", read("console.md"))] == []
+
+
+def test_the_motion_design_recipes(scene, tmp_path):
+    linked("Title", bpy.data.curves.new("Title", "FONT")), box("Cube"), box("Vase")
+    bpy.data.objects["Vase"].modifiers.new("Shards", "ARRAY").count = 5
+    sound(tmp_path / "song.wav", (1000, 0, 2, 0.5))
+    names = ("Kinetic type", "A shattered object that assembles", "A wall that follows music")
+    made = run("".join(RECIPES[name] for name in (*names, "A plexus with trails")))
+    scene.frame_set(20)
+    assert (made.title.count, made.vase.count) == (12, 5) and made.net.links_holder.data.curves
+    assert (made.wall.sample([20]).positions[0, :, 1] < -0.9).sum() == 12

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -17,7 +17,7 @@ FEW = {
     **dict.fromkeys(("line", "column", "v_shape", "echelon"), 15),
     **dict.fromkeys(("ring", "arc", "box", "polygon"), 40),
 }
-SOLID = {"wall", "sphere", "cube", "torus", "helix", "tunnel", "mesh"}
+SOLID = {"cloud", "wall", "sphere", "cube", "torus", "helix", "tunnel", "mesh"}
 
 
 def examples(folder: Path) -> dict[str, dict[str, Any]]:
@@ -36,6 +36,9 @@ def examples(folder: Path) -> dict[str, dict[str, Any]]:
     monkey = bpy.context.object
     bpy.ops.curve.primitive_bezier_curve_add(radius=40)
     monkey.hide_render = True
+    title: Any = bpy.data.objects.new("Title", bpy.data.curves.new("Title", "FONT"))
+    title.data.body, title.data.size = "Pie\nces", 9
+    title.data.materials.append(cast(Any, bpy.context.scene).muster.color_material())
     return {
         "custom": {
             "points": np.c_[np.cos(turns), np.sin(turns)]
@@ -44,6 +47,7 @@ def examples(folder: Path) -> dict[str, dict[str, Any]]:
         "table": {"path": folder / "knot.csv"},
         "text": {"text": "Mus\nter"},
         "qr": {"count": None},
+        "pieces": {"source": title, "by": "letters", "count": None, "unit": None},
         "svg": {"path": folder / "heart.svg"},
         "image": {"image": picture},
         "mesh": {"source": monkey, "count": 1200},
@@ -66,9 +70,12 @@ def pictures(folder: Path, size: int = 220) -> dict[str, Any]:
                 "color_end": (0.1, 0.55, 1),
                 "gradient": "z" if name in SOLID else "index",
             }
-        formation = scene.muster.new(name, name, unit=ball, **values)
+        formation = scene.muster.new(name, name, **{"unit": ball} | values)
         points = formation.sample([1]).positions[0]
-        formation.set(unit_scale=typical_spacing(points) * (0.7 if name in SOLID else 1))
+        if name == "pieces":
+            points = 1.6 * points - 0.6 * points.mean(0)
+        else:
+            formation.set(unit_scale=typical_spacing(points) * (0.7 if name in SOLID else 1))
         studio.aim_camera(scene, points, (0.45, -1, 0.5) if name in SOLID else (0, -0.001, 1), 1.25)
         found[name] = studio.render(scene, 1)
         bpy.data.objects.remove(formation.id_data)

@@ -60,7 +60,7 @@ def test_a_formation_comes_back_in_another_file(tmp_path):
 
 @pytest.mark.parametrize("noun", ["layout", "behavior"])
 def test_every_kind_that_needs_no_file_or_object_comes_back(scene, tmp_path, noun):
-    needy = {"custom", "table", "path", "mesh", "svg", "image", "attract"}
+    needy = {"custom", "table", "path", "mesh", "svg", "image", "pieces", "attract"}
     for kind in set(scene.muster.kinds(noun)) - needy:
         formation = new(
             kind, kind if noun == "layout" else "circle", count=None if kind == "qr" else 30

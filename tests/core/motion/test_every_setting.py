@@ -20,7 +20,16 @@ VARIED = [setting for setting in SETTINGS if two_values(setting)]
 
 def test_only_files_fonts_pictures_and_their_texts_are_left_out():
     left_out = {setting.param.type for setting in SETTINGS if setting not in VARIED}
-    assert left_out <= {"table", "svg", "trajectories", "font", "image", "collection", "text"}
+    assert left_out <= {
+        "table",
+        "svg",
+        "trajectories",
+        "font",
+        "image",
+        "collection",
+        "text",
+        "sound",
+    }
 
 
 @pytest.mark.parametrize("setting", share_of(VARIED, 17), ids=str)
