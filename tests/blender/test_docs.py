@@ -234,8 +234,8 @@ def test_the_motion_design_recipes(scene, tmp_path):
     linked("Title", bpy.data.curves.new("Title", "FONT")), box("Cube"), box("Vase")
     bpy.data.objects["Vase"].modifiers.new("Shards", "ARRAY").count = 5
     sound(tmp_path / "song.wav", (1000, 0, 2, 0.5))
-    names = ("Kinetic type", "A shattered object that assembles", "A wall that follows music")
-    made = run("".join(RECIPES[name] for name in (*names, "A plexus with trails")))
+    pieces = RECIPES["Kinetic type"] + RECIPES["A shattered object that assembles"]
+    made = run(pieces + RECIPES["A wall that follows music"] + RECIPES["A plexus with trails"])
     scene.frame_set(20)
     assert (made.title.count, made.vase.count) == (12, 5) and made.net.links_holder.data.curves
     assert (made.wall.sample([20]).positions[0, :, 1] < -0.9).sum() == 12

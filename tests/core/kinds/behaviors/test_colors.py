@@ -21,6 +21,7 @@ from building import (
 from measures import close
 from sweeps import seeds
 
+from muster.core.base.arrays import smoothstep
 from muster.core.base.cache import TALLY
 from muster.core.model.limits import Limits
 from muster.core.model.sources import Picture
@@ -201,9 +202,13 @@ def staged(own=(), everywhere=(), **values):
     ("during", "on_cue", "wanted"),
     [
         ("morph", True, [0, 0, 1, 1, 0, 0, 0, 0]),
-        ("hold", True, [0, 0, 0, 0, 1, 1, 0, 0]),
+        ("hold", True, [0, 0, 0, 0, 1, 1, 1 - smoothstep(0.15), 0]),
         ("morph", False, [0, 0, 1, 1, 0, 0, 1, 0]),
-        ("hold", False, [1, 1, 0, 0, 1, 1, 0, 1]),
+        (
+            "hold",
+            False,
+            [1, 1, *1 - smoothstep(np.array([0.15, 0.85])), 1, 1, 1 - smoothstep(0.15), 1],
+        ),
     ],
 )
 def test_a_color_is_tied_to_a_morph_or_a_hold(during, on_cue, wanted):
