@@ -20,6 +20,7 @@ from .creation import with_first_cue
 _SOURCE = LAYOUTS["pieces"].params["source"].named("obj")
 # In radii of the whole: how far its pieces fly.
 _FAR = 2.2
+_LONG_BEFORE = 510
 
 
 def split(scene: Any, obj: Any, by: Any) -> Any:
@@ -51,6 +52,8 @@ def _cloud(formation: Any, settings: Mapping[str, Any]) -> Any:
     radius = _FAR * (slots.radius or 1)
     stretch = tuple((0.5 + 0.5 * slots.extents / (slots.extents.max() or 1)).tolist())
     own = {"name": "Scatter", "radius": radius, "stretch": stretch, "seed": len(formation.cue_list)}
+    if formation.cue_list[0].kind == "pieces" and "radius" not in settings:
+        own["whole"] = slots.radius
     cue = formation.add_cue("cloud", **own | dict(settings))
     cue.add_behavior("random", name="Tumble", offset=(0, 0, 0), rotation=(3, 3, 3))
     return cue
@@ -76,7 +79,7 @@ def assemble(formation: Any, start: Any, duration: Any, settings: Mapping[str, A
         "home", **own | {"name": "Assemble", "easing": "ease_out"} | dict(settings)
     )
     if is_whole:
-        # The first cue stays the pieces' home, so they scatter just before the start.
+        # The first cue stays the pieces' home, so they scatter before any trail reaches back.
         begins = min(first, first if cue.start_frame is None else cue.start_frame)
-        _cloud(formation, {"start": begins - 3, "duration": 1})
+        _cloud(formation, {"name": "Scattered", "start": begins - _LONG_BEFORE, "duration": 1})
     return _played_out(formation, cue)

@@ -54,7 +54,7 @@ _NEEDED = {"object": _OBJECTS[0], "curve": _CURVES[0], "formation": _PEERS[0]}
 _NEEDED |= {"volume": block((0, -9), (9, 9))}
 _PICTURES = (picture([(1, 0, 0), (0, 0, 1)]), picture([(0, 1, 0)], [(1, 1, 1)]))
 
-_LEVELS = analysed([np.random.default_rng(3).normal(0, 0.1, 16_000)], 8000)
+_LEVELS = analysed([np.random.default_rng(3).normal(0, 0.1, (16_000, 2))], 8000)
 
 
 class Setting(NamedTuple):

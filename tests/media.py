@@ -6,13 +6,13 @@ import bpy
 import numpy as np
 
 
-def sound(path, *tones, seconds=4, rate=44_100):
+def sound(path, *tones, seconds=4, rate=44_100, channels=(1,)):
     """Each tone has its hertz, its first and last second, and its amplitude."""
     at = np.arange(seconds * rate) / rate
     mix = sum(a * np.sin(2 * np.pi * hz * at) * (at >= t0) * (at < t1) for hz, t0, t1, a in tones)
     with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, rate, 0, "NONE", ""))
-        file.writeframes((mix * 32_000).astype("<i2").tobytes())
+        file.setparams((len(channels), 2, rate, 0, "NONE", ""))
+        file.writeframes(np.outer(mix * 32_000, channels).astype("<i2").tobytes())
     return bpy.data.sounds.load(str(path))
 
 

@@ -45,15 +45,20 @@ def _turned(poses: Poses, vectors: Array) -> Poses:
     return poses._replace(turns=quaternions.multiply(poses.turns, turns))
 
 
+def _resized(poses: Poses, by: Array) -> Poses:
+    """A swing that would make a unit vanish levels off, at 0.4 of its size."""
+    knee, scales = 0.2 * np.maximum(poses.scales, 1e-9), poses.scales + by
+    below = np.minimum(scales / knee - 3, 0)
+    soft = 0.2 * poses.scales * (2 + np.exp(below))
+    return poses._replace(scales=np.where(below < 0, soft, scales))
+
+
 SWINGING = {
     "place": Swinging(
         lambda old, new: new.positions.T - old.positions.T,
         lambda poses, by: poses.moved(poses.positions + by),
     ),
-    "size": Swinging(
-        lambda old, new: new.scales.T - old.scales.T,
-        lambda poses, by: poses._replace(scales=np.maximum(poses.scales + by, 0)),
-    ),
+    "size": Swinging(lambda old, new: new.scales.T - old.scales.T, _resized),
     "turn": Swinging(_turn_between, _turned),
 }
 

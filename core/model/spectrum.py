@@ -32,8 +32,10 @@ _GATE = (0.02, 0.05)
 
 def _rows(windows: Array, rate: int) -> Array:
     """(r, tones) bytes. Only peaks count: a tone's skirt, and its click, are no other tones."""
-    size = windows.shape[1]
-    levels = np.abs(np.fft.rfft(windows * np.hanning(size))) * (4 / size) + 1e-12
+    size = windows.shape[2]
+    # Channels are added by their power, since in opposite phase they would cancel.
+    power = (np.abs(np.fft.rfft(windows * np.hanning(size))) ** 2).mean(1)
+    levels = np.sqrt(power) * (4 / size) + 1e-12
     below, own, above = levels[:, :-2], levels[:, 1:-1], levels[:, 2:]
     around = np.pad(own, ((0, 0), (_LOBE, _LOBE)), "edge")
     floor = np.maximum(
@@ -50,14 +52,17 @@ def _rows(windows: Array, rate: int) -> Array:
 
 
 def analysed(chunks: Iterable[Array], rate: int) -> str:
-    """The text to store for some samples from -1 to 1. A row knows only what came before it."""
-    size, hop = round(_WINDOW * rate / 64) * 64, rate // _ROWS_A_SECOND
-    waiting, rows = np.zeros(size), []
+    """The text to store for (s, 2) samples from -1 to 1. A row knows only what came before."""
+    size = round(_WINDOW * rate / 64) * 64
+    waiting, rows, done, dropped = np.zeros((size, 2)), [], 0, 0
     for chunk in chunks:
-        if len(waiting := np.r_[waiting, chunk]) >= size:
-            windows = np.lib.stride_tricks.sliding_window_view(waiting, size)[::hop]
+        waiting = np.r_[waiting, chunk]
+        last = (dropped + len(waiting) - size) * _ROWS_A_SECOND // rate
+        starts = np.arange(done, last + 2) * rate // _ROWS_A_SECOND - dropped
+        if len(starts) > 1:
+            windows = np.lib.stride_tricks.sliding_window_view(waiting, size, 0)[starts[:-1]]
             rows.append(_rows(windows, rate).tobytes())
-            waiting = waiting[len(windows) * hop :]
+            waiting, done, dropped = waiting[starts[-1] :], last + 1, dropped + starts[-1]
     return base64.b64encode(zlib.compress(b"".join(rows))).decode()
 
 

@@ -97,6 +97,8 @@ def faces_of(subject: probe.Evaluated, by: str, frame: float) -> Faces:
         raise MusterError(f"its {len(first):,} pieces are over the limit of {MAX_UNITS:,} units")
     if by != "islands":
         letters = own[first]
+        # Each word counts as one letter.
+        letters[:, 0] = letters[:, ("letters", "words").index(by)]
     names = [each and each.name_full for each in shapes.materials_of(obj)]
     key = digest([(e.round(4) + 0).astype(np.float32) for e in (vertices, *look)], at, by, names)
     return Faces(vertices[at], of_faces.repeat(sizes), of_faces, letters, key)

@@ -48,6 +48,10 @@ def catch_up(obj: Any) -> None:
         return
     for item in (each for each in links.falloffs_in(obj.muster) if each.falloff_strip):
         strip = sound.strip_named(scene := scene_of(obj), item.falloff_strip)
+        if not strip and (strip := sound.strip_playing(scene, item.falloff_sound)):
+            # It was renamed.
+            with store.editing(obj) as edit:
+                edit.put(item, "falloff_strip", strip.name)
         if strip and item.falloff_sound != strip.sound:
             after_edit(item, {"falloff_strip"})
         elif strip:

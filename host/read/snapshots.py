@@ -15,6 +15,7 @@ from ...core.model.limits import Limits
 from ...core.model.lists import PLAIN_LISTS, ItemList
 from ...core.model.peers import Peer
 from ...core.model.playback import Playback
+from ...core.model.slots import Slots
 from ...core.model.snapshot import (
     BehaviorSpec,
     CasualtySpec,
@@ -362,11 +363,24 @@ def _parts(items: _Items, cue: Any, prefix: str) -> Iterator[PartSpec]:
             yield PartSpec(*pieces, label, part.name, uid=part.uid)
 
 
+def _grown(items: _Items, cue: Any, params: Values) -> Values:
+    """The settings of a cloud that pieces scatter into, which grows as their text is retyped."""
+    formation = cue.id_data.muster
+    first = formation.cue_list[0]
+    if first.kind != "pieces" or not first.pieces.source or not params["radius"].static:
+        return params
+    cut = items.reader.cut(first.pieces.source, first.pieces.by, formation.time_origin)
+    growth = Slots(cut.pieces.places).radius / params["whole"] or 1
+    return Values(params.params, **{**params, "radius": params["radius"](0) * round(growth, 4)})
+
+
 def _cue(items: _Items, cue: Any, index: int) -> CueSpec | None:
     label = f"Cue {index + 1} ({display_name(cue)})"
     pieces = _pieces(items, cue, label, unused=index > 0 and cue.reuse != "none")
     if pieces is None:
         return None
+    if cue.kind == "cloud" and pieces[2].get("whole"):
+        pieces = (*pieces[:2], _grown(items, cue, pieces[2]))
     pins, swaps = (
         tuple((p.first, p.second) for p in pairs) for pairs in (cue.pin_list, cue.swap_list)
     )

@@ -239,8 +239,9 @@ class Edit:
         if item.NOUN == "cue" and "start" in values:
             values = _trigger_for(item, values["start"]) | values
         params = {name: setting.param for name, setting in settings.items()}
+        has_layout = values.get("reuse", getattr(item, "reuse", "none")) == "none"
         for name in values:
-            validation.declared(params, name, kind.name if kind else item.NOUN)
+            validation.declared(params, name, kind.name if kind and has_layout else item.NOUN)
         for name, value in {**_implied(settings, values), **values}.items():
             holder, param = settings[name]
             for prop, stored in prepared(param, self.obj, value).items():

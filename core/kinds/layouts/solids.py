@@ -186,6 +186,9 @@ def cloud(
     softness: float = p.factor(0.6, "How far it thins out toward its edge"),
     stretch: tuple[float, ...] = p.vector((1.0, 1.0, 1.0), "Its shape along each axis", low=0.01),
     seed: int = p.seed(),
+    whole: float = p.distance(
+        0, "The radius of the pieces that it was made for", keyable=False, hidden=True
+    ),
 ) -> Slots:
     """A loose ball with a soft edge."""
     sides = np.array(stretch) / np.prod(stretch) ** (1 / 3)

@@ -25,7 +25,11 @@ def test_a_tone_moves_only_its_own_band_from_its_frame_on(scene, tmp_path, seed)
     edges = np.geomspace(40, 16_000, bands + 1)
     band = int(dice.integers(bands // 3, bands)) if seed else 4
     hertz = np.sqrt(edges[band] * edges[band + 1]) if seed else 1000
-    tone = sound(tmp_path / "a.wav", (hertz, 2, 3, dice.uniform(0.1, 0.9)))
+    tone = sound(
+        tmp_path / "a.wav",
+        (hertz, 2, 3, dice.uniform(0.1, 0.9)),
+        rate=[48_000, 44_100, 88_200][seed % 3],
+    )
     row = lifted(bands, falloff="sound", falloff_sound=tone, falloff_bands=bands)[0]
     up = heights(row, range(1, 4 * fps))
     assert not np.delete(up, band, 1).any() and not up[: 2 * fps].any()
@@ -34,7 +38,9 @@ def test_a_tone_moves_only_its_own_band_from_its_frame_on(scene, tmp_path, seed)
 
 
 def test_loudness_a_range_and_bars(tmp_path):
-    tones = sound(tmp_path / "a.wav", (200, 0, 1, 0.8), (200, 1, 2, 0.4), (5000, 2, 3, 0.4))
+    tones = sound(
+        tmp_path / "a.wav", (200, 0, 1, 0.8), (200, 1, 2, 0.4), (5000, 2, 3, 0.4), channels=(1, -1)
+    )
     row, lift = lifted(10, falloff_sound=tones)
     close(heights(row, [13, 40, 62]).T, (1, 0.5, 0.5), 0.04)
     lift.set(falloff_high=1000)
@@ -51,7 +57,7 @@ def test_it_follows_a_strip_and_plays_without_its_sound(scene, tmp_path):
     row = lifted(2, falloff_sound=strip)[0]
     assert heights(row, [34, 35])[:, 0].astype(bool).tolist() == [False, True]
     go(60)
-    strip.frame_start, strip.frame_final_end = 41, 90
+    strip.name, strip.frame_start, strip.frame_final_end = "Music", 41, 90
     go(61)
     assert row.id_data.data.vertices[0].co.z == 0
     before = heights(row, range(1, 120))
@@ -95,3 +101,9 @@ def test_a_video_plays_at_its_own_rate_from_a_moment(scene, tmp_path, is_movie):
     assert len(bpy.data.images) < 3 and not bpy.data.movieclips
     (tmp_path / ("red.mp4" if is_movie else "red_0007.png")).unlink()
     assert "missing" in wall.check().errors[0].message
+
+
+def test_a_sound_of_any_rate_keeps_time(tmp_path):
+    tone = sound(tmp_path / "a.wav", (500, 30, 31, 0.5), seconds=32, rate=11_025)
+    up = heights(lifted(1, falloff_sound=tone)[0], range(715, 725))
+    assert np.flatnonzero(up)[0] == 30 * 24 + 1 - 715

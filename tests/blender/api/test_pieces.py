@@ -46,6 +46,7 @@ def test_the_pieces_look_as_the_whole_did_live_and_baked(scene, tmp_path, by, co
     title.assemble()
     assert source.hide_render and title.count == count and not title.check().findings
     go(1)
+    assert not np.ptp(title.sample([-499, 0, 1]).positions, axis=0).any()
     assert np.abs(title.sample([1]).positions - title.sample([60]).positions).max() > 1
     go(60)
     pieces = shown(title.id_data)
@@ -69,11 +70,15 @@ def test_it_follows_its_text_and_goes_in_reading_order(scene):
     now = title.sample(np.arange(1, 32, 0.1))
     assert len(shown(title.id_data)) == 81 and len(title.cues) == 3
     assert (np.diff(now.positions[0, :40, 0]) > 0).all() and np.ptp(now.positions[0, 40:, 1]) < 1e-3
+    assert np.ptp(now.positions[-1, :, 0]) > np.ptp(now.positions[0, :, 0])
     leaves = (np.abs(now.positions - now.positions[0]).max(2) > 1e-6).argmax(0)
     assert (np.diff(leaves) > 0).all()
     assert (now.colors[-1, :, 1] == 0).tolist() == [False] * 40 + [True] * 41
     home = title.sample([1, 60])
     close(home.positions[1], home.positions[0]), close(np.abs(home.rotations[..., 0]), 1)
+    words = scene.muster.split(text("Hello big world"), "words")
+    words.add_behavior("tint", color=(1, 0, 0), falloff_letters="1")
+    assert words.sample([1]).colors[0, :, 1].tolist() == [0, 1, 1]
     for wrong, words in ((box(), "no text object"), (linked("Empty"), "text, mesh or curve")):
         with pytest.raises(ValueError, match=words):
             scene.muster.split(wrong, "letters")

@@ -48,9 +48,13 @@ def test_a_spring_swings_size_and_turn_as_it_does_the_place(scene, fps):
     now = unit.sample(frames := np.arange(1, 4 * fps, 0.7))
     heights, turns = now.positions[:, 0, 2], now.rotations[:, 0]
     assert heights.max() > 2.3
-    close(now.scales[:, 0].T, 1 + heights), close(2 * np.arctan2(turns[:, 3], turns[:, 0]), heights)
+    is_late = frames > 1.25 * fps
+    close(now.scales[is_late, 0].T, 1 + heights[is_late])
+    close(2 * np.arctan2(turns[:, 3], turns[:, 0]), heights)
+    move.scale = 0.1
+    assert 0.04 <= unit.sample(frames).scales.min() < 0.05
     spring.set(size=False, turn=False)
-    assert unit.sample(frames).scales.max() <= 3 + 1e-6
+    assert unit.sample(frames).scales.min() >= 0.1 - 1e-6
 
 
 @pytest.mark.parametrize("on_cue", [True, False])
