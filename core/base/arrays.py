@@ -54,6 +54,11 @@ def normalized(vectors: Array) -> Array:
     return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
 
 
+def limited(vectors: Array, most: Array | float) -> Array:
+    """The (n, axes) vectors, shortened to a length of `most` where they are longer."""
+    return (vectors.T * (most / np.maximum(lengths(vectors), np.maximum(most, 1e-30)))).T
+
+
 def cross(a: Array, b: Array) -> Array:
     """The (n, 3) cross products of two arrays of vectors, row by row."""
     (ax, ay, az), (bx, by, bz) = a.T, b.T

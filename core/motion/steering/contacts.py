@@ -172,8 +172,3 @@ def spread_out(
         if free_of_walls:
             free_of_walls(spread)
     return spread
-
-
-def limited(vectors: Array, most: Array | float) -> Array:
-    """The (n, axes) vectors, shortened to a length of `most` where they are longer."""
-    return (vectors.T * (most / np.maximum(lengths(vectors), np.maximum(most, 1e-30)))).T

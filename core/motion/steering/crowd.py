@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from ...base.arrays import Array, dots, lengths, normalized
+from ...base.arrays import Array, dots, lengths, limited, normalized
 from ...base.signals import STEPS_PER_SECOND
 from ...world.obstacles import Obstacles
 from ...world.scenery import Scenery
+from ...world.ways_round import WaysRound
 from . import contacts
-from .contacts import Pairs, limited
-from .ways_round import WaysRound
+from .contacts import Pairs
 
 STEP = 1 / STEPS_PER_SECOND
 # A unit closes this many times its distance from its slot in a second, and at least this many

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base import seeded
-from ...base.arrays import Array, columns, lengths, normalized, sine
+from ...base.arrays import Array, columns, lengths, limited, normalized, sine
 from ...base.signals import STEPS_PER_SECOND
-from .contacts import Pairs, limited
+from .contacts import Pairs
 
 # How quickly, per second, the rules turn a boid.
 _AGILITY = 3.0

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import Array, dots, lengths, normalized
-from .contacts import limited
+from ...base.arrays import Array, dots, lengths, limited, normalized
 from .crowd import ASTRAY, STEP, SpeedLimits
 
 # Of the acceleration: the most that a body has, and what it plans to close a lag with.

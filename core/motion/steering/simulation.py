@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ...base.arrays import Array, lengths, lerp, smoothstep, take
+from ...base.arrays import Array, lengths, lerp, limited, smoothstep, take
 from ...base.cache import TALLY
 from ...base.errors import MusterError
 from ...base.limits import MAX_UNIT_STEPS
@@ -167,7 +167,7 @@ class _Run:
         self.step, self._top_pace, self.reads_ahead = 0, 0.0, _READS_AHEAD
         self._goals, self._next = agents.goals(0), agents.goals(1)
         start, ahead = (goals.positions[:, : agents.axes] for goals in (self._goals, self._next))
-        velocities = contacts.limited((ahead - start) / STEP, agents.limits(0).max_speed)
+        velocities = limited((ahead - start) / STEP, agents.limits(0).max_speed)
         self._cue = agents.cue_number(0)
         self._crowd = Crowd(start, velocities, agents.radii(self._cue), agents.clearances)
         self._inertia = (
