@@ -177,7 +177,7 @@ def tunnel(
     return Slots(positions, directions=normalized(-outward), strands=ring)
 
 
-@LAYOUTS(35, group=_GROUP)
+@LAYOUTS(35, group=_GROUP, uneven=True)
 def cloud(
     count: int,
     *,

@@ -53,7 +53,7 @@ def needs(kind, tmp_path):
     own = {
         name: known[param.type]
         for name, param in kind.params.items()
-        if param.type in known and not param.optional and not param.when
+        if param.type in known and not param.optional and (param.carries or not param.when)
     }
     return own | (
         {"points": [(0, 0), (0, -6), (5, -6)], "waits": [4, 9, 0]} if "waits" in kind.params else {}

@@ -47,9 +47,9 @@ def assert_plays_as_stored(formation, name, folder):
         return
     for array in ("positions", "rotations", "scales", "colors", "visible", "phases"):
         if array != "phases" or f"{name}.phases" in stored:
-            # The color of its word's hold now lasts into the morph from frame 45 to 65.
+            # The color of its word's hold now blends anew in the morphs on both sides.
             is_mended = (name, array) == ("Effects", "colors")
-            rows = ~((np.abs(stored["frames"] - 55) < 10) & is_mended)
+            rows = ~((np.digitize(stored["frames"], (20, 35, 45, 65)) % 2 == 1) & is_mended)
             found, expected = getattr(sample, array)[rows], stored[f"{name}.{array}"][rows]
             np.testing.assert_allclose(found, expected, atol=2e-4, err_msg=name)
 
