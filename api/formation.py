@@ -299,7 +299,8 @@ class FormationVerbs:
     def add_order(self, kind: str, start: float | Moment | None = None, **settings: Any) -> Order:
         """Append an order, and make the orders the route. It begins when the one before ends.
 
-        The kinds are "move", "face", "wheel", "about_face", "wait" and "follow".
+        The kinds are "move", "face", "wheel", "about_face", "wait", "follow", "engage" and
+        "scatter".
         """
         with change(self.id_data) as edit:
             orders.add(edit, kind, settings | ({} if start is None else {"start": start}))

@@ -10,6 +10,7 @@ from building import (
     body,
     casualties,
     cue,
+    keyed,
     order,
     overpass,
     peer,
@@ -23,6 +24,7 @@ from building import (
     steering,
     terrain,
     together,
+    with_foes,
 )
 from measures import same_places, ups
 from motion_rules import Post, Wall
@@ -65,7 +67,10 @@ class Battle:
     def players(self, **more):
         for (cues, own), each in zip(self.armies, self.peers, strict=False):
             each.snapshot = snapshot(*cues, fps=self.fps, uid=id(each), **own, **self.world, **more)
-        return together(*(Player(each.snapshot) for each in self.peers[: len(self.armies)]))
+        snapshots = [each.snapshot for each in self.peers[: len(self.armies)]]
+        return (
+            with_foes(*snapshots) if "melee" in self.traits else together(*map(Player, snapshots))
+        )
 
 
 def _ground(dice, battle, unit):
@@ -177,6 +182,43 @@ def _drill(dice, battle, near, unit):
     }[kind]
 
 
+def _act(dice, battle, plot, settings, orders, count):
+    """Individuals, a melee in place of a chase, a rout, and a rally."""
+    fps, speed = battle.fps, battle.speed
+    if dice.random() < 0.3:
+        slack = dice.uniform(0, 0.9)
+        settings["discipline"] = dice.choice((slack, keyed((3 * fps, 1), (4 * fps, slack))))
+        battle.traits.append("loose")
+    if any(own.get("turn_radius") for own in (settings, *(own for _, own in battle.armies))):
+        return
+    enemy = {"away_from": (dice.uniform(-30, 30), 99, 0)}
+    if plot == "charge" and dice.random() < 0.8:
+        battle.traits.append("melee")
+        start, own = orders[-1].settings, battle.armies[0][1]
+        how = {
+            "speed": speed,
+            "distance": dice.uniform(0.8, 2),
+            "duration": dice.uniform(6, 14) * fps,
+        }
+        orders[-1] = order(
+            "engage", start.start if start.use_start else None, target=battle.peers[1], **how
+        )
+        own["orders"] = (order("engage", target=battle.peers[0], **how),)[: dice.random() < 0.7]
+        enemy = {"away_from_object": battle.peers[1]}
+        if count > 8 and "casualties" not in settings:
+            fights = {"count": dice.randint(1, count // 5), "during": "engaged"}
+            settings["casualties"] = (casualties(0, 40 * fps, **fights),)
+    elif plot == "charge" or dice.random() < 0.75:
+        return
+    if plot != "charge" or dice.random() < 0.5:
+        orders.append(order("scatter", speed=speed, distance=dice.uniform(8, 25), **enemy))
+        battle.traits.append("rout")
+        battle.goal = None
+    if dice.random() < 0.6:
+        orders.append(order("wait", duration=fps))
+        battle.traits.append("rally")
+
+
 def random_battle(seed):
     dice = random.Random(seed)
     battle = Battle(fps := dice.choice((24, 24, 25, 30, 12, 29.97)), dice.uniform(1.5, 3.5))
@@ -265,6 +307,7 @@ def random_battle(seed):
             casualties(*lot, count=dice.randint(1, count // 5), close_ranks=closes) for lot in lots
         )
         battle.traits.append("casualties")
+    _act(random.Random(f"acting {seed}"), battle, plot, settings, orders, count)
     battle.traits += [plot, "early" * bool(early)]
     turn = dice.choice(("rigid", "rigid", "snake"))
     battle.armies.insert(
@@ -285,7 +328,9 @@ def _end(players, fps):
         for p in players
         for lot in p.snapshot.casualties
     ]
-    return max(ends)
+    for fray in filter(None, (p.plan.fray for p in players)):
+        ends.append(fray.start + len(fray.steps_to(4000)) * fray.stride)
+    return max(ends) + 8 * fps * any(p.snapshot.is_loose for p in players)
 
 
 def broken_rules(battle):
@@ -343,7 +388,8 @@ def broken_rules(battle):
     lies = (np.roll(fallen, -int(fps), 0) | fallen) & ("ground" in battle.world)
     judge("rolled over", -ups(rotations)[..., 2] - 0.5 * lies, 0)
     lots = sum(lot.settings.count for lot in players[0].snapshot.casualties)
-    judge("casualties", abs(fallen[-1].sum() - lots), 0)
+    is_sure = all(lot.settings.during == "always" for lot in players[0].snapshot.casualties)
+    judge("casualties", [fallen[-1].sum() - lots, (lots - fallen[-1].sum()) * is_sure], 0)
     if (
         len(players) == 1
         and rules.least_gap(planned[-2:])[0]
@@ -361,7 +407,7 @@ def broken_rules(battle):
             np.linalg.norm(players[0].plan.course.anchor(end).position[:2] - battle.goal),
             1e-6,
         )
-    if len(players) == 2 and not lots:
+    if len(players) == 2 and not lots and not {"rout", "rally"} & set(battle.traits):
         a, b = (each.positions[-1, :, :2] for each in samples)
         judge(
             "not met",

@@ -18,6 +18,7 @@ from muster.core.model.saved import NOTHING_SAVED
 from muster.core.model.snapshot import (
     CasualtySpec,
     CueSpec,
+    Foe,
     Gait,
     ItemSpec,
     Models,
@@ -326,3 +327,11 @@ def findings(formation, end=20, **limits):
     subject = Subject("A", formation, Limits(**limits), report, Playback(0, end))
     finish(check_motion([subject], 0, end))
     return report.findings
+
+
+def with_foes(*snapshots):
+    """Players of formations that are all in one fray."""
+    foes = [Foe(each, NOTHING_SAVED) for each in snapshots]
+    return together(
+        *(Player(replace(e, foes=tuple(f for f in foes if f.snapshot is not e))) for e in snapshots)
+    )

@@ -21,3 +21,5 @@ class Stream(IntEnum):
     EFFECTOR = 19
     CLIP = 20
     PYRO = 21
+    DISCIPLINE = 22
+    FRAY = 23

@@ -14,7 +14,7 @@ from ..base.signals import Signal
 from ..frame.behavior_stack import turned_places
 from ..model.saved import MATCHES, NOTHING_SAVED, SavedResults
 from ..model.selections import SlotSelection
-from ..model.snapshot import Snapshot
+from ..model.snapshot import Foe, Snapshot
 from ..model.when import Time
 from ..plan.courses.course import Anchor
 from ..plan.courses.laying import Courses
@@ -25,7 +25,8 @@ from ..plan.keeping_apart import are_bodies_all_along
 from ..plan.plan import Plan
 from ..schema.params import Affects
 from .casualties import with_casualties
-from .pacing import with_pacing
+from .fray.running import with_fray
+from .pacing import paced, with_pacing
 from .times import timed
 
 
@@ -66,7 +67,9 @@ def _built(
         plan = _with_seating(plan)
         plan = with_pacing(plan)
         assumed = slots.measured | plan.courses.layouts.measured
-        plan = with_casualties(plan) if assumed or not only_course else plan
+        fights = snapshot.may_break_ranks and draft is None and not only_course
+        decide = _with_foes if fights else None
+        plan = with_casualties(plan, decide) if assumed or not only_course else plan
         found = {edge: plan.measure(edge) for edge in assumed}
         if all(math.isclose(found[edge], assumed[edge], abs_tol=1e-3) for edge in found):
             break
@@ -74,6 +77,14 @@ def _built(
             raise MusterError("Some of its times depend on each other in a circle")
         slots = CueLayouts(slots.snapshot, saved, matcher, found)
     return plan
+
+
+def _with_foes(plan: Plan) -> Plan:
+    def before_casualties(foe: Foe) -> Plan:
+        built = build_plan(foe.snapshot, foe.saved, only_course=True)
+        return paced(replace(built, falls=None, picks={})) if built.falls or built.picks else built
+
+    return with_fray(plan, list(map(before_casualties, plan.snapshot.foes)))
 
 
 def _slots(layouts: CueLayouts) -> CueLayouts:
@@ -114,4 +125,5 @@ def anchor_of(snapshot: Snapshot, saved: SavedResults) -> Signal[Array]:
 
 def frames_of(snapshot: Snapshot, saved: SavedResults) -> Callable[[Time], float]:
     """Gives the frame of each of a formation's times, for another to follow."""
-    return build_plan(snapshot, saved).frame_of
+    # Without its foes, a fray would not be the true one.
+    return build_plan(snapshot, saved, only_course=snapshot.may_break_ranks).frame_of

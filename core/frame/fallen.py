@@ -41,6 +41,9 @@ def who_topples(snapshot: Snapshot, falls: Falls) -> Array:
 def _tips(snapshot: Snapshot, falls: Falls, ids: Array) -> Array:
     """(n,): the angle by which each tips forward in the end."""
     sides = np.where(seeded.hashed(0, ids, Stream.TOPPLE) < 0.5, -_LYING, _LYING)
+    # In a fight they fall back, and not on their opponents.
+    fights = np.array([*(e.settings.during == "engaged" for e in snapshot.casualties), False])
+    sides = np.where(fights[falls.event], -_LYING, sides)
     return np.asarray(sides * who_topples(snapshot, falls))
 
 

@@ -15,14 +15,18 @@ from .targets import Targets
 _FEET_TO_HEAD = (0.01, 0.5, 0.9)
 
 
-def in_sight(who: Who, targets: Targets, frame: float) -> Array:
-    """(n,): the units that fit on a frame, and are not out of sight. None is drawn yet."""
+def in_sight(who: Who, targets: Targets, frame: float, places: Array | None = None) -> Array:
+    """(n,): the units that fit on a frame, and are not out of sight. None is drawn yet.
+
+    (n, 2) `places` stand in for those of their slots.
+    """
     plan, placed = targets.plan, targets.at(frame)
     chosen = plan.timeline.named(who)
     chosen &= spread(placed.poses.presence, plan.count) > SOLID
     if who.inside is None:
         return chosen
     mesh, feet = who.inside(frame), placed.poses.positions
+    feet = feet if places is None else np.c_[places, feet[:, 2]]
     feet = on_ground(targets, feet, placed, frame) if plan.surroundings.follows_ground else feet
     solid, up = TriangleGrid(mesh.vertices[mesh.triangles]), UP * plan.bodies.height[:, None]
     shares = _FEET_TO_HEAD[: 1 if plan.flies else None]

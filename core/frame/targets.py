@@ -13,8 +13,10 @@ from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
 from .behavior_stack import BehaviorStack, Unshaped
 from .canvas import Canvas
+from .discipline import Discipline, slack_on
 from .fallen import Fallen
 from .morph import Morph, seated
+from .out_of_ranks import out_of_ranks
 from .placed import Placed
 from .split import by_course, joined, setting_off
 from .springs import SWINGING, Spring
@@ -40,6 +42,8 @@ class Targets:
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
         self._is_split = plan.snapshot.has_detachments
+        is_loose = plan.snapshot.is_loose and plan.count
+        self._discipline = Discipline(plan, self._sprung) if is_loose else None
         self._fallen = plan.falls and Fallen(plan, plan.falls, self._standing)
         if plan.count and not plan.is_draft:
             self.stack.follow_falloffs(self._unshaped, without is None)
@@ -80,6 +84,15 @@ class Targets:
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
     ) -> Placed:
         """As `at`, with those who fall marching on."""
+        if playing or held is not None:
+            return self._sprung(frame, playing, held)
+        placed = self._discipline.placed(frame) if self._discipline else self._sprung(frame)
+        return out_of_ranks(placed, self.plan.fray.at(frame)) if self.plan.fray else placed
+
+    def _sprung(
+        self, frame: float, playing: list[Playing] | None = None, held: float | None = None
+    ) -> Placed:
+        """As `_standing`, with all units in their ranks."""
         placed = self._slots(frame, playing, held)
         if not self._springs or playing or held is not None:
             return placed
@@ -108,7 +121,7 @@ class Targets:
     def _slots(
         self, frame: float, playing: list[Playing] | None = None, held: float | None = None
     ) -> Placed:
-        """As `_standing`, without springs."""
+        """As `_sprung`, without springs."""
         held = frame if held is None else held
         playing = playing or self.plan.timeline.in_play(held)
         if not self._is_split_in(playing):
@@ -141,6 +154,7 @@ class Targets:
         poses = course.place(local, frame, playing)
         if not plan.snapshot.settings.ground:
             return Placed(playing, morphed, local, poses)
+        is_part = is_part or plan.snapshot.is_loose or frame >= plan.breaks_from - 1
         heights = (
             course.heights(poses.positions, local, frame)
             if is_part or (plan.falls and frame > plan.falls.first - 1)
@@ -181,7 +195,13 @@ class Targets:
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if `at` is. Far cheaper than `at`."""
         swings = any(stack.weight(index, frame) for stack, index, _ in self._springs)
-        return frame if swings else self._slots_state(frame)
+        state = frame if swings else self._slots_state(frame)
+        if self._discipline and not swings:
+            # Units that are late still move unless all of those frames are alike.
+            states = [self._slots_state(each) for each in self._discipline.frames(frame)]
+            is_still = all(each == state for each in states)
+            state = (state, slack_on(self.plan.snapshot, frame)) if is_still else frame
+        return (state, self.plan.fray.state(frame)) if self.plan.fray else state
 
     def _slots_state(self, frame: float) -> object:
         plan = self.plan

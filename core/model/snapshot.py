@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -42,8 +42,13 @@ from .limits import Limits
 from .selections import Selection
 from .sources import MeshShape
 
+if TYPE_CHECKING:
+    from .saved import SavedResults
+
 _FACING, _LOOK = {"affects": Affects.FACING}, {"affects": Affects.LOOK}
 
+# The orders with which units leave their ranks.
+BREAKING = ("engage", "scatter")
 S = TypeVar("S", bound=Settings)
 
 
@@ -251,6 +256,14 @@ def own_headings(own_rotations: Array, count: int) -> Array:
 
 
 @dataclass(frozen=True)
+class Foe:
+    """Another formation in the same melee or rout."""
+
+    snapshot: "Snapshot"
+    saved: "SavedResults" = field(compare=False)
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """All that decides one formation's poses. Cues are in list order."""
 
@@ -262,6 +275,8 @@ class Snapshot:
     # Empty unless they are the route.
     orders: tuple[OrderSpec, ...] = ()
     casualties: tuple[CasualtySpec, ...] = ()
+    # These have no foes themselves.
+    foes: tuple[Foe, ...] = field(default=(), kw_only=True)
     # No pose depends on it.
     pyro: tuple[PyroSettings, ...] = field(default=(), compare=False)
     roles: tuple[RoleSpec, ...] = ()
@@ -379,10 +394,20 @@ class Snapshot:
         return any(cue.route for cue in self.cues[1:])
 
     @cached_property
+    def may_break_ranks(self) -> bool:
+        return bool(self.foes) or any(each.kind.name in BREAKING for each in self.orders)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether its discipline may ever be under 1."""
+        return not (self.settings.discipline.static and self.settings.discipline(0) == 1)
+
+    @cached_property
     def has_boids(self) -> bool:
         return any(behavior.kind.steers for behavior in self.all_behaviors)
 
     @property
     def aims(self) -> bool:
         """Whether some units turn toward where they go, a target, or another route's front."""
-        return self.has_detachments or not self.facings.isdisjoint(("travel", "target"))
+        is_split = self.has_detachments or self.may_break_ranks
+        return is_split or not self.facings.isdisjoint(("travel", "target"))

@@ -1,27 +1,37 @@
 """What each character is doing: how far it idles, walks or runs, and the clips that it plays."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import FORWARD, TAU, Array, columns, dots, lengths, lerp, smoothstep, take
+from ..base.arrays import (
+    FORWARD,
+    TAU,
+    Array,
+    clamped,
+    columns,
+    dots,
+    lengths,
+    lerp,
+    smoothstep,
+    take,
+)
 from ..base.limits import MAX_FRAME
 from ..base.signals import STEPS_PER_SECOND
 from ..base.streams import Stream
 from ..base.work import finish
+from ..frame.discipline import slack_on
 from ..frame.picking import drawn, in_sight
-from ..frame.targets import Targets
 from ..geometry import quaternions
 from ..model.snapshot import Gait
 from ..model.who import Who
-from ..plan.casualties.falls import Falls
 from ..plan.cues.ordering import ordering
 from ..schema.settings import ClipSettings
 from .appearance import Appearance
-from .pose_table import PoseTable
+from .pose_table import PoseTable, clip_weight
 from .stepping import StepState
+from .ways import PlannedWays
 
 # Speeds, in strides per second, between which a unit goes from its idle to its walk.
 _STANDING, _WALKING = 0.01, 0.12
@@ -33,6 +43,8 @@ _UNSEEN, _SAME_CADENCE, _CATCHING_UP = 0.1, 0.02, 0.06
 _NO_GAIT = Gait(0, 0, True, 0, 0, 1)
 # In frames since its start: a clip that a unit has no part in.
 _NOT_YET = -1e9
+# The most seconds from facing an opponent until a unit's clip begins.
+_FIRST_BLOW = 0.6
 
 
 class Stride(NamedTuple):
@@ -59,10 +71,8 @@ class Stride(NamedTuple):
 class Acting:
     """Only for a formation with characters."""
 
-    def __init__(
-        self, targets: Targets, appearance: Appearance, falls: Callable[[float], Falls | None]
-    ) -> None:
-        self._targets, plan, self._falls = targets, targets.plan, falls
+    def __init__(self, ways: PlannedWays, appearance: Appearance) -> None:
+        self._ways, self._targets, plan, self._falls = ways, ways.targets, ways.plan, ways.falls
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
         self.walks_by_distance = any(gait.stride for gait in self._gaits)
@@ -203,10 +213,32 @@ class Acting:
             self._delays[at] = np.where(plays, clip.delay * turns, -_NOT_YET)
         return np.asarray(frame - clip.start - self._delays[at])
 
+    def clip_play(self, at: int, frame: float, walking: Array) -> tuple[Array, Array]:
+        """(n,) frames since each unit began a clip, and how far that shows."""
+        clip, times = self._snapshot.clips[at], self.clip_times(at, frame)
+        weights, blend = clip_weight(clip, times), max(clip.blend, 1e-9)
+        if clip.during == "engaged":
+            if (since := self._ways.engaged_for(frame)) is None:
+                return times, 0 * weights
+            # Two opponents do not strike at once.
+            late = self._luck * _FIRST_BLOW * self._snapshot.own_clock.fps
+            found, lost = np.minimum(since[0], -_NOT_YET) - late, since[1]
+            times, leaves = np.minimum(times, found), since[0] >= lost
+            weights = np.minimum(weights, clamped(found / blend))
+            weights = np.where(leaves, weights * clamped(1 - lost / blend), weights)
+            weights = np.where(leaves & (found < lost), 0, weights)
+        if clip.stands:
+            glides = [g.stride > 0 and at not in g.partial_clips for g in self._gaits]
+            weights = weights * (1 - walking * np.array(glides)[self._appearance.models])
+        return times, weights if clip.blend else weights.round()
+
     def stride(self, frame: float, state: StepState | None, lap: StepState | None) -> Stride:
         """`lap` is the state at the end of the formation's loop, if it has one."""
         count, growth = self._plan.count, self._growth(frame)
-        phases = self._luck * ~self._own("in_step") + self._cycles(self._own("cycle_rate"), frame)
+        slack = min(2 * slack_on(self._snapshot, frame), 1)
+        phases = self._luck * np.where(self._own("in_step"), slack, 1) + self._cycles(
+            self._own("cycle_rate"), frame
+        )
         walking, running, sides = np.ones(count), np.zeros(count), np.zeros((count, 3))
         if state is not None and state.paces is not None:
             (cycles, pace, running), sides = state.paces.T[:3], state.paces[:, 3:]
@@ -231,7 +263,7 @@ class Acting:
         # Frozen falls may come before their casualties now do.
         lots = [each.clip for each in self._snapshot.casualties if self._snapshot.frozen]
         times = {
-            at: self.clip_times(at, frame)
+            at: self.clip_play(at, frame, paces[1])
             for at, clip in enumerate(self._snapshot.clips)
             if (clip.start <= frame or at in lots)
             and not (clip.use_end and frame > clip.end + clip.blend + clip.delay)
@@ -242,7 +274,7 @@ class Acting:
             units: Any = slice(None) if len(models) == 1 else np.flatnonzero(models == model)
             if model in models:
                 idles, phases, walking, running, sides = (each[units] for each in rows)
-                own = {at: each[units] for at, each in times.items()}
+                own = {at: (since[units], shown[units]) for at, (since, shown) in times.items()}
                 found, ahead[units] = table.nearest(idles, phases, walking, running, sides, own)
                 poses[units] = first + found
             first += len(table.poses)

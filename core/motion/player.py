@@ -57,9 +57,7 @@ class Player(Motion):
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.view = PlanView(ways.targets, ways.falls)
         self.appearance = Appearance(snapshot, plan.timeline.members.role_of, plan.timeline.ids)
-        self.acting = acting = (
-            Acting(ways.targets, self.appearance, ways.falls) if snapshot.models.gaits else None
-        )
+        self.acting = acting = Acting(ways, self.appearance) if snapshot.models.gaits else None
         self.look = Look(ways, partial(self.velocities, over=snapshot.settings.time_scale))
         are_driven = ways.keeps_apart and snapshot.aims and snapshot.bodies.are_driven.any()
         self._bearings = Bearings(ways) if are_driven else None
@@ -325,7 +323,11 @@ class Player(Motion):
         visible = np.empty(shape, bool)
         strides = np.empty((6, *shape)) if self.snapshot.models.gaits else None
 
+        engaged = np.zeros(shape, bool)
+
         def keep(at: int, now: WorldPoses) -> None:
+            if times := self.ways.engaged_for(frames[at]):
+                engaged[at] = times[0] < times[1]
             positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
             colors[at], visible[at] = now.colors, now.scales.any(1)
             if strides is not None and now.stride:
@@ -340,5 +342,6 @@ class Player(Motion):
             colors,
             visible,
             frames[:, None] >= self.down_frames(float(frames.max(initial=-np.inf))),
+            engaged,
             *(() if strides is None else (*strides[:3], np.moveaxis(strides[3:], 0, 2))),
         )

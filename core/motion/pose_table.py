@@ -145,12 +145,12 @@ class PoseTable:
         walking: Array,
         running: Array,
         sides: Array,
-        times: dict[int, Array],
+        times: dict[int, tuple[Array, Array]],
     ) -> tuple[Array, Array]:
         """The (n,) poses, and the (n,) cycles by which each is ahead of its unit's walk.
 
         `sides` has the (n, 3) shares of their steps aside and back.
-        `times` has the (n,) frames since its start for each clip that now plays, in order.
+        `times` has the (n,) frames since its start and its weights for each clip that now plays.
         """
         pace = np.rint(walking * _STEPS + (walking > 0.9) * running * _RUN_STEPS).astype(np.intp)
         stands = (pace == 0) & (self._gait.idle_poses > 0) | (not self._gait.walk_poses)
@@ -167,10 +167,10 @@ class PoseTable:
                 0,
             )
         top = np.full(len(poses), -1)
-        for at, frames in times.items():
+        for at, (frames, weights) in times.items():
             if own := self._of_clip.get(at):
                 clip = self._clips[at]
-                step = np.rint(clip_weight(clip, frames) * _STEPS).astype(np.intp)
+                step = np.rint(weights * _STEPS).astype(np.intp)
                 played = clip_phase(clip, self._gait.clip_frames[at], frames) * own.steps
                 count, left = own.steps + (not clip.loop), np.zeros(len(poses))
                 whole = own.first + np.rint(played).astype(np.intp) % count

@@ -86,7 +86,8 @@ def _rests_from(plan: Plan) -> float:
     """The frame by which all that it will ever do has been seen, if a sample can tell."""
     snapshot, seconds = plan.snapshot, 0.0
     cues = plan.timeline.started()
-    if snapshot.has_detachments or not all(c.slots.static and c.settings.lift.static for c in cues):
+    is_split = snapshot.has_detachments or plan.fray
+    if is_split or not all(c.slots.static and c.settings.lift.static for c in cues):
         return math.inf
     for each in snapshot.moving_behaviors:
         is_passed = any(

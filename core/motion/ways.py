@@ -144,6 +144,16 @@ class PlannedWays:
             return falls.of(self.seats(settled))
         return falls
 
+    def engaged_for(self, frame: float) -> tuple[Array, Array] | None:
+        """As the fray's. Whoever has traded into a slot fights for it."""
+        if not (times := self.plan.fray and self.plan.fray.engaged_for(frame)):
+            return None
+        if self.steers:
+            finish(self._simulate(settled := last_trade(self.plan)))
+            if (seats := self.seats(settled)) is not None:
+                return times[0][seats], times[1][seats]
+        return times
+
     def _keeps_apart_in(self, cue: PlannedCue) -> bool:
         return self.plan.keeps_apart and cue.start >= self.plan.apart_from
 

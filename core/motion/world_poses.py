@@ -55,6 +55,7 @@ class Sample:
     colors: Array  # (F, N, 4), linear RGBA
     visible: Array  # (F, N)
     fallen: Array  # (F, N)
+    engaged: Array  # (F, N), face to face with an opponent
     # For rigged characters, each (F, N): walk cycles since the start, 0 idle to 1 walking, and
     # 0 walking to 1 running.
     phases: Array | None = None

@@ -31,7 +31,7 @@ def given_speed(plan: Plan, frame: float) -> float:
     behaviors = [*snapshot.behaviors, *(e for cue in cues[-2:] for e in cue.spec.behaviors)]
     if plan.surroundings.acceleration == math.inf or any(_acts(e, frame) for e in behaviors):
         return 0.0
-    speeds = [0.0]
+    speeds = [plan.fray.speed if plan.fray and frame >= plan.fray.joins else 0.0]
     for cue in cues[1:]:
         own = plan.unpaced.cues[cue.index].settings
         is_held = own.speed and own.easing in (*GENTLE, "cruise")

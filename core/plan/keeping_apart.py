@@ -45,6 +45,7 @@ def verdict(snapshot: Snapshot, count: int) -> tuple[bool, str]:
         return False, "it is an imported show"
     signs = _lasting_signs(snapshot) | {
         "it has orders": snapshot.orders,
+        "it is in a fight": snapshot.foes,
         "it has casualties": first_loss(snapshot) < math.inf,
         "it has a detachment": snapshot.has_detachments,
         "a morph follows the leader": any(cue.follows for cue in snapshot.cues[1:]),

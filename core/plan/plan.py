@@ -34,6 +34,7 @@ from .cues.pacing import with_durations
 from .cues.planned_cue import PlannedCue
 from .cues.sections import runs_of, verify_parts
 from .cues.timeline import Timeline
+from .fray import Fray
 from .keeping_apart import apart_from, verdict
 from .keys import PlanKeys
 from .times import Edge, Times
@@ -65,6 +66,7 @@ class Plan:
     falls: Falls | None = None
     # By list index, the (n,) mask of who is inside a cue's volume when it starts.
     picks: Mapping[int, Array] = field(default_factory=dict)
+    fray: Fray | None = None
     # The matches by which those were decided.
     earlier_matches: Mapping[str, Array] = field(default_factory=dict)
 
@@ -111,7 +113,7 @@ class Plan:
     @cached_property
     def apart_from(self) -> float:
         """The frame from which it keeps apart, if it does. Minus infinity for all along."""
-        return apart_from(self.snapshot, self.starts, self.first_order)
+        return apart_from(self.snapshot, self.starts, min(self.first_order, self.breaks_from))
 
     @cached_property
     def frozen(self) -> Frozen | None:
@@ -125,6 +127,11 @@ class Plan:
     def first_order(self) -> float:
         """The frame on which its first order begins, or infinity."""
         return self.course.order_frames(0)[0]
+
+    @property
+    def breaks_from(self) -> float:
+        """The frame from which units may leave their ranks, or infinity."""
+        return self.fray.joins if self.fray else math.inf
 
     def course_of(self, cue: PlannedCue) -> Course:
         """The course that a cue's units are on: a detachment's, or the formation's."""
@@ -162,7 +169,7 @@ class Plan:
             if cue.detached_by
             or {"travel", "target"} & set(map(self.snapshot.facing_of, cue.spec.shapes))
         )
-        return min(aimed, default=math.inf)
+        return min([*aimed, self.breaks_from])
 
     @cached_property
     def bodies(self) -> Bodies:

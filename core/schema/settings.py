@@ -78,6 +78,10 @@ class FormationSettings(Settings):
         label="Acceleration",
         overridden_by=Override.MARCHING,
     )
+    discipline: Signal[float] = p.factor(
+        1,
+        "1 is a parade. Toward 0, each unit has its own reaction time, pace and place, as in a mob",
+    )
     own_acceleration: bool = p.toggle(False, "Whether the user has set that", hidden=True)
     forward: str = p.choice(
         "-y",
@@ -883,6 +887,11 @@ class CasualtySettings(ShareSettings):
         48, "Frames by which the last is down", since="start", when=p.IN_FRAMES
     )
     duration_beats: float = p.beats("Beats by which the last is down")
+    during: str = p.choice(
+        "always",
+        "When a unit can be hit",
+        {"always": "At any time", "engaged": "Only while it stands face to face with an opponent"},
+    )
     close_ranks: bool = p.toggle(True, "Those behind step up into the gaps")
     topple: bool = p.toggle(True, "Without an action, they tip over", affects=_LOOK)
     lying: Array = p.numbers(
@@ -921,6 +930,14 @@ class ClipSettings(ShareSettings):
         False, "Have it end. Otherwise it loops or holds for good", label="Ends"
     )
     end: float = p.moment(49, "Frame on which it begins to blend out", when={"use_end": (True,)})
+    during: str = p.choice(
+        "always",
+        "When a unit plays it, between its start and its end",
+        {"always": "All the time", "engaged": "Only while it stands face to face with an opponent"},
+    )
+    stands: bool = p.toggle(
+        False, "Whether its action is not made for moving, so that walkers leave it", hidden=True
+    )
     loop: bool = p.toggle(False, "Repeat it. Otherwise it holds its last pose")
     blend: float = p.length(6, "Frames that it takes to blend in, and out", since="start")
     delay: float = p.length(

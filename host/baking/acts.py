@@ -9,7 +9,7 @@ import numpy as np
 from ...core.base.arrays import Array, spread
 from ...core.geometry import quaternions
 from ...core.motion.player import Player
-from ...core.motion.pose_table import clip_phase, clip_weight
+from ...core.motion.pose_table import clip_phase
 from ...core.motion.world_poses import Sample
 from ..read.models import Model
 from ..write.keys import Keys, changing
@@ -27,18 +27,22 @@ class Performance:
 
     @cached_property
     def _timed(self) -> list[Array]:
-        """The (f, n) idle cycles, and the (f, n) frames since each clip began."""
-        acting, frames = self._player.acting, self._sample.frames[:, None]
-        assert acting is not None
-        clips = range(len(self._player.snapshot.clips))
-        return [acting.idle_phases(frames), *(acting.clip_times(at, frames) for at in clips)]
+        """The (f, n) idle cycles, and for each clip its (2, f, n) times and weights."""
+        acting, frames, walking = self._player.acting, self._sample.frames, self._sample.walking
+        assert acting is not None and walking is not None
+        rows = list(zip(frames.tolist(), walking, strict=True))
+        clips = (
+            np.array([acting.clip_play(at, *each) for each in rows]).swapaxes(0, 1)
+            for at in range(len(self._player.snapshot.clips))
+        )
+        return [acting.idle_phases(frames[:, None]), *clips]
 
     def playing(self, unit: int) -> list[ActionPlay]:
         """One for each of its model's acts."""
         sample, gait = self._sample, self._models[self._model_of[unit]].gait
         assert gait and not (sample.phases is None or sample.walking is None)
         assert not (sample.running is None or sample.sides is None)
-        idles, *times = (rows[:, unit] for rows in self._timed)
+        idles, *times = (rows[..., unit] for rows in self._timed)
         phases, always = sample.phases[:, unit], np.ones(len(idles))
         walking = sample.walking[:, unit] if gait.idle_poses else always
         clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)
@@ -51,8 +55,8 @@ class Performance:
             ActionPlay(phases + gait.run_offset, sample.running[:, unit] * walking),
             *(ActionPlay(phases, share * walking) for share in sample.sides[:, unit].T),
             *(
-                ActionPlay(clip_phase(clip, length or 1, own), clip_weight(clip, own), clip.loop)
-                for clip, length, own in clips
+                ActionPlay(clip_phase(clip, length or 1, own), weights, clip.loop)
+                for clip, length, (own, weights) in clips
             ),
         ]
 

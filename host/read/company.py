@@ -8,6 +8,7 @@ from ...core.motion.player import Player
 from ..stored import vault
 from ..stored.references import is_formation
 from . import snapshots
+from .foes import with_foes
 from .reader import Reader
 from .showings import is_ever_rendered
 
@@ -45,7 +46,8 @@ class Company:
             _listen_to_collections(obj, reader)
             try:
                 if obj.muster.keep_apart != "off" and takes_part(obj):
-                    player = Player(snapshots.take(obj, reader).snapshot, vault.load(obj))
+                    snapshot = with_foes(obj, snapshots.take(obj, reader).snapshot, reader)
+                    player = Player(snapshot, vault.load(obj))
                     player.view.verify()
             except MusterError:
                 player = None

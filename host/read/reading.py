@@ -19,6 +19,7 @@ from .adoption import Member
 from .attribute_use import attributes_in_use
 from .carried import Carried, carried_by
 from .company import Company
+from .foes import with_foes
 from .models import Model
 from .moments import StoredEdge
 from .problems import Problem
@@ -120,6 +121,7 @@ def read(
         snapshot, reading.models, reading.members = snapshots.take(
             obj, reader, without_cues=without_cues
         )
+        snapshot = with_foes(obj, snapshot, reader)
         reading.partial_player = player = Player(snapshot, vault.load(obj))
         if not alone:
             (company or Company(scene)).introduce(obj, player, reader)

@@ -1,5 +1,5 @@
 """Orders: `kind(command, **params) -> RunningOrder`. Objects and formations arrive as Signals."""
 
-from . import drill, following
+from . import breaking, drill, following
 
-__all__ = ["drill", "following"]
+__all__ = ["breaking", "drill", "following"]

@@ -26,7 +26,7 @@ def pace(tip: str) -> Any:
     return p.speed(2, tip, low=0.001, keyable=False)
 
 
-def _point(name: str, tip: str) -> Any:
+def point(name: str, tip: str) -> Any:
     when = {f"{name}_object": (None,)}
     return p.vector(
         (0.0, -20.0, 0.0),
@@ -38,13 +38,13 @@ def _point(name: str, tip: str) -> Any:
     )
 
 
-def _object(tip: str) -> Any:
+def some_object(tip: str) -> Any:
     return p.reference("object", tip, optional=True, label="Object", peer=True)
 
 
-def _where(command: Command, point: tuple[float, ...], other: Signal[Array] | None) -> Array:
+def place_of(command: Command, place: tuple[float, ...], other: Signal[Array] | None) -> Array:
     if other is None:
-        return np.array(point, float)
+        return np.array(place, float)
     target = command.target_of(other)
     # Another formation can be asked only about the past.
     return target.position(command.frame + command.early * (target.radius is None))
@@ -56,7 +56,7 @@ def _coming_round(command: Command, place: Array, angle: float, speed: float) ->
     return RunningOrder(command.march(place, speed, Manner(heading=heading)))
 
 
-def _turning_about(command: Command, frames: float) -> float:
+def turning_about(command: Command, frames: float) -> float:
     """The frames of an about-face. A smooth turn peaks at 1.5 times its mean rate."""
     return max(frames, 1.5 * math.pi / command.turn_speed * command.fps)
 
@@ -65,13 +65,13 @@ def _turning_about(command: Command, frames: float) -> float:
 def move(
     command: Command,
     *,
-    to: tuple[float, ...] = _point("to", "The place to go to, in the world"),
-    to_object: Signal[Array] | None = _object("Go to where this is when the order begins"),
+    to: tuple[float, ...] = point("to", "The place to go to, in the world"),
+    to_object: Signal[Array] | None = some_object("Go to where this is when the order begins"),
     speed: float = pace("Top speed of the anchor"),
     keep_facing: bool = p.toggle(False, "Do not turn, so as to sidestep or back up"),
 ) -> RunningOrder:
     """Find a way round the obstacles, and halt facing as it came."""
-    goal = _where(command, to, to_object)
+    goal = place_of(command, to, to_object)
     if command.context.turn_radius and keep_facing:
         off = wrapped(heading_of(goal - command.stand.position) - command.stand.heading)
         if abs(math.sin(off)) > 0.02:
@@ -89,7 +89,7 @@ def move(
         running = RunningOrder(command.march(goal, speed, Manner(slides=keep_facing)))
         running.flows = isinstance(running.leg, March) and not keep_facing
         return running
-    frames = _turning_about(command, command.fps)
+    frames = turning_about(command, command.fps)
     later = replace(command, frame=command.frame + frames, front=math.pi - command.front)
     running = RunningOrder(later.march(goal, speed))
     running.about_face, running.flows = frames, isinstance(running.leg, March)
@@ -100,12 +100,12 @@ def move(
 def face(
     command: Command,
     *,
-    toward: tuple[float, ...] = _point("toward", "The place to face, in the world"),
-    toward_object: Signal[Array] | None = _object("Face where this is when the order begins"),
+    toward: tuple[float, ...] = point("toward", "The place to face, in the world"),
+    toward_object: Signal[Array] | None = some_object("Face where this is when the order begins"),
     speed: float = pace("Top speed of the outermost unit"),
 ) -> RunningOrder:
     """Turn the formation on the spot."""
-    way = _where(command, toward, toward_object) - command.stand.position
+    way = place_of(command, toward, toward_object) - command.stand.position
     angle = wrapped(heading_of(way) - command.stand.heading - command.front)
     if math.hypot(*way[:2]) < 1e-6 or abs(angle) < 1e-6:
         return RunningOrder(command.hold())
@@ -152,7 +152,7 @@ def about_face(
     """Each unit turns where it stands, and the rear becomes the front."""
     if command.context.turn_radius:
         return _coming_round(command, command.stand.position, math.pi, command.past.speed)
-    frames = _turning_about(command, command.lasting(duration, duration_beats))
+    frames = turning_about(command, command.lasting(duration, duration_beats))
     running = RunningOrder(command.hold(), lambda: command.frame + frames)
     running.about_face = frames
     return running

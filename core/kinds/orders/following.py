@@ -67,7 +67,7 @@ def _is_coming_round(command: Command, sight: _Sight) -> bool:
     return bool(command.context.turn_radius) and max(abs(wrapped(each)) for each in turns) > 0.2
 
 
-class _Following(RunningOrder):
+class Following(RunningOrder):
     """It ends when it first stands at its distance, or after its frames. It goes on after that."""
 
     def __init__(
@@ -80,7 +80,7 @@ class _Following(RunningOrder):
         frames: float,
     ) -> None:
         super().__init__(command.hold())
-        self._target, self._speed, self._surrounds = target, speed, surround
+        self._target, self.speed, self._surrounds = target, speed, surround
         self._distance, self._ramp = 0.0 if surround else distance, command.ramp(speed)
         self._start, self._ticks = command.frame, 0
         self.next_tick, self.rests_since = command.frame, math.inf
@@ -95,7 +95,7 @@ class _Following(RunningOrder):
     def end(self) -> float:
         return self._until if self._until < math.inf else self._caught
 
-    def _sight(self, command: Command, stand: Stand, outline: Array) -> _Sight:
+    def sight(self, command: Command, stand: Stand, outline: Array) -> _Sight:
         frame, target = command.frame, self._target
         place, axes = (
             target.position(frame),
@@ -110,7 +110,7 @@ class _Following(RunningOrder):
         gap = _gap(outline, target.outline(frame), way)
         return _Sight(place, way, velocity, distance, gap - max(self._distance, room))
 
-    def _is_open(self, command: Command, sight: _Sight, width: float, behind: float) -> bool:
+    def is_open(self, command: Command, sight: _Sight, width: float, behind: float) -> bool:
         """Whether only small obstacles are on the straight way, for a half `width` to each side."""
         context, start = command.context, command.stand.position
         scenery = context.scenery(np.array([start, sight.place]), command.past.level())
@@ -131,7 +131,7 @@ class _Following(RunningOrder):
         stand = leg.where(command.frame) if isinstance(leg, Drift) else command.stand
         own = command.layouts.outline(command.frame)
         outline = stand.transform.apply(own) if isinstance(leg, Drift) else command.past.outline()
-        sight = self._sight(command, stand, outline)
+        sight = self.sight(command, stand, outline)
         if self._ticks % _SURVEY == 0:
             behind = max(float(((stand.position - outline) @ sight.way).max()), 0)
             width = float(np.abs(own[:, 0]).max())
@@ -139,8 +139,8 @@ class _Following(RunningOrder):
             if self._surrounds and sight.distance < width:
                 width = behind = 0.0
             is_free = not (leg.is_in_gap(command.frame) or command.context.turn_radius)
-            self._is_clear = is_free and self._is_open(command, sight, width, behind)
-        near = 2 * self._speed * self._ramp
+            self._is_clear = is_free and self.is_open(command, sight, width, behind)
+        near = 2 * self.speed * self._ramp
         self._is_engaged &= sight.left < near
         go_on = self._in_the_open if self._is_clear else self._among_walls
         new = None if self._is_engaged else go_on(command, sight)
@@ -163,9 +163,9 @@ class _Following(RunningOrder):
     def _in_the_open(self, command: Command, sight: _Sight) -> Leg | None:
         drift, self._planned = command.past.leg, None
         if not isinstance(drift, Drift):
-            drift = Drift(command.stand, command.frame, _TICK * command.fps, self._speed)
+            drift = Drift(command.stand, command.frame, _TICK * command.fps, self.speed)
             outline = command.stand.transform.apply(command.layouts.outline(command.frame))
-            sight = self._sight(command, command.stand, outline)
+            sight = self.sight(command, command.stand, outline)
         drift.push(
             self._rates(command, sight, drift.states[-1][3], drift.rates[-1] * command.fps)
             / command.fps
@@ -175,8 +175,8 @@ class _Following(RunningOrder):
     def _rates(self, command: Command, sight: _Sight, heading: float, rates: Array) -> Array:
         """The (4,) velocity and turn in a second, one tick after those `rates`."""
         speed, gain, radius = (
-            self._speed,
-            self._speed / self._ramp,
+            self.speed,
+            self.speed / self._ramp,
             command.layouts.radius(command.frame),
         )
         away = float(sight.velocity @ sight.way)
@@ -214,10 +214,10 @@ class _Following(RunningOrder):
 
     def _among_walls(self, command: Command, sight: _Sight) -> Leg | None:
         leg, frame = command.past.leg, command.frame
-        closing = self._speed * (leg.end > frame) + max(-float(sight.velocity @ sight.way), 0)
+        closing = self.speed * (leg.end > frame) + max(-float(sight.velocity @ sight.way), 0)
         has_front = self._target.radius is not None and not self._surrounds
         must_brake = has_front and sight.left < closing * (self._ramp / 2 + _TICK)
-        if must_brake and self._is_open(command, sight._replace(left=sight.distance), 0, 0):
+        if must_brake and self.is_open(command, sight._replace(left=sight.distance), 0, 0):
             self._planned, self._is_engaged = None, True
             return command.hold()
         if self._planned:
@@ -238,7 +238,7 @@ class _Following(RunningOrder):
         try:
             short_by = self._distance * (self._target.radius is None)
             manner = Manner(turns=not self._surrounds, short_by=short_by)
-            return command.march(sight.place, self._speed, manner)
+            return command.march(sight.place, self.speed, manner)
         except MusterError as error:
             # A target that is out of reach may come back.
             if error.code == "not_probed" or not self._ticks:
@@ -266,4 +266,4 @@ def follow(
 ) -> RunningOrder:
     """Chase or surround a moving object or formation. It ends when it has caught up and stands."""
     frames = command.lasting(duration, duration_beats)
-    return _Following(command, command.target_of(target), speed, distance, surround, frames)
+    return Following(command, command.target_of(target), speed, distance, surround, frames)

@@ -8,5 +8,5 @@ from ...schema.registry import ROUTES
 
 @ROUTES(6)
 def orders(context: RouteContext) -> Course:
-    """Carry out a list of orders: move, face, wheel, turn about, wait and follow."""
+    """Carry out a list of orders: move, face, wheel, turn about, wait, follow, engage, scatter."""
     return OrderedCourse(context)

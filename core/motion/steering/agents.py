@@ -80,7 +80,9 @@ def steers(snapshot: Snapshot) -> bool:
 
 def last_trade(plan: Plan) -> float:
     """The frame after which no slots are traded, as casualties are picked by their slots."""
-    return first_loss(plan.snapshot) - 2 * plan.snapshot.fps / STEPS_PER_SECOND
+    return (
+        min(first_loss(plan.snapshot), plan.breaks_from) - 2 * plan.snapshot.fps / STEPS_PER_SECOND
+    )
 
 
 @memoized()

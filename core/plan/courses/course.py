@@ -82,6 +82,14 @@ class Course:
         """The frames on which an order begins and ends. Infinite where that never comes."""
         return math.inf, math.inf
 
+    def breaks_on(self, index: int) -> float:
+        """The frame on which an order has units leave their ranks. Infinite if it does not."""
+        return math.inf
+
+    def flight(self, index: int) -> tuple[Array, Array]:
+        """For a rout: the (3,) place that they flee from, and their way."""
+        raise NotImplementedError
+
     def has_begun(self, index: int, frame: float) -> bool:
         """Whether an order has, by a frame."""
         return False

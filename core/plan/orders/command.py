@@ -64,6 +64,9 @@ class RunningOrder:
     about_face: float | None = None
     # Whether it goes ahead from its start to its end, and so can flow from and into another.
     flows = False
+    # The frame on which its units leave their ranks. For a rout: the (3,) threat, and the way.
+    breaks_on = math.inf
+    flight: tuple[Array, Array]
 
     def __init__(self, leg: Leg, end: Callable[[], float] | None = None) -> None:
         self.leg, self._end = leg, end

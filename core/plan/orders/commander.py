@@ -80,6 +80,7 @@ class Commander:
         self.layouts = LayoutsInPlay(context.cue_layouts, self._times, self.is_reversed)
         self._index, self._origin = -1, snapshot.clock.origin
         self.running: RunningOrder | None = None
+        self.begun: dict[int, RunningOrder] = {}
         first, self._now = self._next_order()[0], -NEVER
         self.first_frame = first if first < NEVER else self._origin
         origin = Transform(snapshot.anchor(self.first_frame))
@@ -251,7 +252,7 @@ class Commander:
         self.running = running = order.kind.function(
             self._command(frame), **self._in_own_time(order)
         )
-        self._index = index
+        self._index, self.begun[index] = index, running
         self._take(running.leg, frame)
         if running.about_face:
             self._turns.append((frame, running.about_face))

@@ -80,6 +80,13 @@ class OrderedCourse(Course):
             self._wait(lambda: any(end < math.inf for _, end in frames[index:]))
         return self._own.order_frames(index)
 
+    def breaks_on(self, index: int) -> float:
+        self.order_frames(index)
+        return self._own.begun[index].breaks_on if index in self._own.begun else math.inf
+
+    def flight(self, index: int) -> tuple[Array, Array]:
+        return self._own.begun[index].flight
+
     def has_begun(self, index: int, frame: float) -> bool:
         self._runner.run(frame)
         return (
