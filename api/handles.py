@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..core.base.errors import MusterError
+from ..core.model.lists import with_others
 from ..core.motion.player import Player
 from ..core.motion.pyro import salvos_of
 from ..core.motion.view import CueView
@@ -104,6 +105,13 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         raise MusterError("Only a cue's behavior has a part. On the formation, give a falloff_part")
     if isinstance(roles := values.get("roles"), list | tuple):
         values["roles"] = ", ".join(e.name if isinstance(e, Role) else str(e) for e in roles)
+    for name in values.keys() & {"action", "walk_action", "idle_action"} & item.PARAMS.keys():
+        given = values[name] if isinstance(values[name], list | tuple) else [values[name]]
+        if len(given) > len(names := with_others(name)):
+            raise validation.wrong(name, given, f"at most {len(names)} actions")
+        values |= dict(itertools.zip_longest(names, given)) | {
+            n: values[n] for n in names[1:] if n in values
+        }
     if cue := fitting.held_larger(item, values.keys()):
         edit.put(cue, "min_spacing", 0)
     edit.set(item, moments.with_links(item, values, store.settings_of(item)))
@@ -115,6 +123,8 @@ def set_values(edit: store.Edit, item: Any, values: Mapping[str, Any]) -> None:
         sizes.fit(edit, item, set(values))
     elif item.NOUN == "casualty" and "action" in values:
         sizes.lay(edit, item)
+    elif item.NOUN == "clip" and "action" in values:
+        gaits.measure_clip(edit, item)
 
 
 def _on_its_level(order: Any, values: dict[str, Any]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def usual_speed(obj: Any, kind: str) -> dict[str, Any]:
 def add_ahead(obj: Any, kind: str) -> None:
     """Add an order that does something as it is, from where the last one ends."""
     settings, player = usual_speed(obj, kind), read(obj).partial_player
-    if player and kind in ("move", "face"):
+    if player and kind in ("move", "face", "scatter"):
         snapshot, view = player.snapshot, player.view
         last = (
             min(view.rests_from, scene_of(obj).frame_end * 10)
@@ -43,11 +43,13 @@ def add_ahead(obj: Any, kind: str) -> None:
             else snapshot.clock.origin
         )
         anchor, reach = view.anchor(last), max(3 * view.cues[0].slots_at_rest.radius, 5)
-        way = FORWARD if kind == "move" else np.array([[1.0, 0, 0]])
+        way = FORWARD if kind != "face" else np.array([[1.0, 0, 0]])
         ahead = quaternions.rotate(anchor.rotation, way)[0] * (
             -reach if view.is_reversed(last) else reach
         )
-        settings["to" if kind == "move" else "toward"] = anchor.position + ahead
+        settings[{"move": "to", "face": "toward", "scatter": "away_from"}[kind]] = (
+            anchor.position + ahead
+        )
     with store.editing(obj) as edit:
         add(edit, kind, settings)
     play_to_the_end(obj)

@@ -61,36 +61,6 @@ def logo_reveal(stage: Stage) -> Any:
     return logo
 
 
-@demo("Flock to a Word", seconds=20, reach=30, highlight=10.8, view=(0, -1, 0.15))
-def flock(stage: Stage) -> Any:
-    """Birds flock after a leader, then settle into a word."""
-    leader = stage.keyed(
-        stage.object("Lead Bird"),
-        (0, (-14, 0, 16)),
-        (3, (14, 6, 20)),
-        (6, (-8, -4, 12)),
-        (9, (0, 0, 14)),
-    )
-    birds = stage.formation(
-        "Birds", "sphere", at=(0, 0, 14), count=600, filled=True, spacing=1.3, color=(0.4, 0.7, 1)
-    )
-    birds.add_cue(
-        "text",
-        **stage.when(5, 1),
-        text="FLY",
-        size=36,
-        rotation=_UPRIGHT,
-        color=(1, 1, 1),
-        color_end=(0.1, 0.6, 1),
-    )
-    birds.set(facing="travel", bank=0.5, unit_scale=1.5, unit_radius=0.15)
-    birds.set_steering(max_speed=8)
-    birds.add_behavior("boids", target=leader, speed=7).key(stage.frame(7), weight=1).key(
-        stage.frame(10), weight=0
-    )
-    return birds
-
-
 @demo("Galaxy", seconds=20, reach=32, highlight=3, view=(0, -1, 0.75))
 def galaxy(stage: Stage) -> Any:
     """Twelve thousand stars wind round their core."""

@@ -115,7 +115,7 @@ def _shape(layout: Any, cue: Any, index: int, preview: Preview | None) -> None:
         parts.add_button(row)
         widgets.rare_rows(layout, cue)
     if body := widgets.section(layout, "Placement"):
-        widgets.rows(body, cue, ("offset", "rotation", "scale", "jitter", "mirror"))
+        widgets.rows(body, cue, ("space", "offset", "rotation", "scale", "jitter", "mirror"))
         formation = cue.id_data.muster
         offered = dict.fromkeys(("face_audience", "perspective"), formation.audience)
         offered |= dict.fromkeys(("spread", "keep_size"), formation.limits_settings.aircraft)

@@ -88,6 +88,7 @@ def _model(layout: Any, formation: Any) -> None:
     ]
     if formation.own_acceleration or formation.turn_radius:
         names += ["unit_acceleration", "turn_radius"]
+    names += ["discipline"] * (formation.discipline < 1 or bool(formation.walk_action))
     widgets.rows(layout, formation, [*names, "vary_scale", "vary_turn", *["seed"] * bool(has_seed)])
 
 

@@ -34,6 +34,7 @@ class MUSTER_PT_orders(widgets.AddedPanel):
             layout.prop(order, "kind")
             widgets.kind_rows(layout, order)
             widgets.rows(layout, order)
+        widgets.rows(layout, formation, ("discipline",))
         if formation.route_settings.kind == "orders" and (body := widgets.section(layout, "March")):
             widgets.rows(body, formation.route_settings, ("turn",))
             widgets.rows(body, formation, ("unit_acceleration", "turn_radius", "time_scale"))

@@ -23,7 +23,9 @@ def _classes(declared: ItemList) -> tuple[type, type]:
         add = widgets.item_list(layout, formation, declared.noun, declared.noun)
         add.operator(f"muster.add_{declared.label.lower()}", text="", icon="ADD")
         if item := selected_item(formation, declared.noun):
-            widgets.rows(layout, item, [n for n in item.PARAMS if n not in ShareSettings.PARAMS])
+            names = [n for n in item.PARAMS if n not in ShareSettings.PARAMS]
+            shown = widgets.actions(item, "action") if "action" in names else []
+            widgets.rows(layout, item, [n for n in names if n in shown or n[:6] != "action"])
             if "roles" in item.PARAMS:
                 widgets.who(layout, item)
 

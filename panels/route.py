@@ -36,7 +36,9 @@ def route_rows(layout: Any, route: Any, of_cue: bool = False) -> None:
         shared = ["turn"] if route.kind == "orders" else ["turn", "easing", "overshoot", "level"]
         widgets.rows(layout, route, shared + ["with_cue"] * of_cue)
         if _cruises(route, of_cue):
-            widgets.rows(layout, route.id_data.muster, ("unit_acceleration", "turn_radius"))
+            widgets.rows(
+                layout, route.id_data.muster, ("unit_acceleration", "turn_radius", "discipline")
+            )
 
 
 def _cruises(route: Any, of_cue: bool) -> bool:

@@ -10,7 +10,7 @@ import bpy
 
 from ..api import following
 from ..api.panels import PANELS, is_shown
-from ..core.model.lists import LISTS
+from ..core.model.lists import LISTS, with_others
 from ..core.schema.params import FILES, Param
 from ..core.schema.settings import WhoSettings
 from ..host.blender.video import is_video
@@ -354,15 +354,22 @@ def progress_of(layout: Any, operator: str) -> bool:
     return bool(running and running[0] == operator)
 
 
+def actions(holder: Any, name: str) -> list[str]:
+    """The rows of an action and of the others for the same, with one that is empty."""
+    names = with_others(name)
+    used = [at for at, each in enumerate(names) if getattr(holder, each)]
+    return names[: max(used, default=-1) + 2]
+
+
 def gait(layout: Any, holder: Any, of_role: bool = False) -> None:
-    first = ("walk_action", "idle_action", "run_action")
-    rows(layout, holder, first if holder.walk_action else first[:2])
+    rows(layout, holder, [*actions(holder, "walk_action"), *actions(holder, "idle_action")])
     if not holder.walk_action:
         return
+    rows(layout, holder, ["glide_action" if holder.cycle_by == "time" else "run_action"])
     if body := section(layout, "Steps Aside and Back"):
         rows(body, holder, [f"{side}_action" for side in SIDE_NAMES])
     if body := section(layout, "Stride and Poses"):
-        names = [name for name in GAIT if not name.endswith("_action")]
+        names = [name for name in GAIT if "_action" not in name]
         rows(body, holder, [name for name in names if name != "run_stride" or holder.run_action])
         if holder.cycle_by == "distance":
             body.operator("muster.measure_stride", icon="DRIVER_DISTANCE").of_role = of_role

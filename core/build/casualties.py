@@ -11,7 +11,7 @@ from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.limits import MAX_FRAME
 from ..base.streams import Stream
-from ..frame.fallen import STUMBLE
+from ..frame.fallen import GRAVITY, STUMBLE, floor_under
 from ..frame.picking import drawn, in_sight
 from ..frame.targets import Targets
 from ..model.frozen import lasting_events
@@ -35,6 +35,18 @@ def _braking_frames(plan: Plan, hits: Array, least_speed: float) -> Array:
     speeds = [fps * math.dist(anchor(at - 1).position, anchor(at).position) for at in moments]
     speeds = [max(speed, least_speed) for speed in speeds]
     return np.asarray(np.take(speeds, which) / (_BRAKING * plan.surroundings.acceleration) * fps)
+
+
+def _dropping_frames(plan: Plan, units: Array, hits: Array) -> Array:
+    """The frames by which flyers that are hit on some frames are sure to be on the ground."""
+    targets, heights = Targets(plan), np.zeros(len(units))
+    for moment in np.unique(hits).tolist():
+        places = targets.at(moment).poses.positions[units[hits == moment]]
+        heights[hits == moment] = places[:, 2] - floor_under(plan, places, moment)
+    # They may be climbing, drift over lower ground, or be far over their slots in a flock.
+    has_boids = plan.snapshot.has_boids
+    heights = heights * 1.2 + 40 * has_boids + 2 * (heights > 0)
+    return np.asarray(np.sqrt(2 * heights.clip(0) / GRAVITY) * plan.snapshot.own_clock.fps)
 
 
 def _who(plan: Plan, event: int) -> Who:
@@ -111,6 +123,10 @@ def with_lot(plan: Plan, event: int, places: Array | None = None, speed: float =
         units, shares = (each[: max(left, 0) * (last >= first)] for each in (units, shares))
     hit[units] = first + shares * (own.duration - stumble - (first - own.start))
     down[units] = hit[units] + np.maximum(stumble, _braking_frames(plan, hit[units], speed))
+    if plan.flies and len(units):
+        down[units] = np.maximum(
+            down[units], hit[units] + _dropping_frames(plan, units, hit[units])
+        )
     events[units], closes[units] = event, own.close_ranks
     return Falls(hit, down, events, closes, falls.topples)
 

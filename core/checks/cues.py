@@ -58,11 +58,15 @@ def cue_findings(player: Player, playback: Playback) -> Iterator[Finding]:
     for label in _never_starting(plan.snapshot):
         yield Finding("never_starts", WARNING, f"{label} never starts: {_NEVER_COMES}")
     for event, lot in enumerate(plan.snapshot.casualties):
-        if plan.falls and event not in plan.falls.event and lot.settings.start < MAX_FRAME:
-            hint = f". {_NONE_INSIDE}" * bool(lot.settings.inside)
-            yield Finding(
-                "no_casualties", WARNING, f"{lot.label} pick nobody{hint}", lot.settings.start
-            )
+        own, hint = lot.settings, f". {_NONE_INSIDE}" * bool(lot.settings.inside)
+        hint = ". Too few have an opponent then" if own.during == "engaged" else hint
+        found = int((plan.falls.event == event).sum()) if plan.falls else 0
+        if own.start < MAX_FRAME and not found:
+            yield Finding("no_casualties", WARNING, f"{lot.label} pick nobody{hint}", own.start)
+        elif own.start < MAX_FRAME and found < own.count and not own.use_share:
+            message = f"{lot.label} find only {found} of their {own.count} units"
+            message += hint * (own.during == "engaged")
+            yield Finding("few_casualties", WARNING, message, own.start, value=found)
 
 
 def _never_starting(snapshot: Snapshot) -> Iterator[str]:

@@ -35,6 +35,8 @@ def _as_in_format_2(data: Any) -> Any:
         data = data | {"settings": _OF_FORMAT_2[kind] | own}
     if "pins" in data and isinstance(own := data.get("settings", {}), dict):
         data = data | {"settings": {"sort_sections": False} | own}
+    if isinstance(own, dict) and own.get("cycle_by") == "time":
+        data = data | {"settings": {"climb_effort": 0} | data["settings"]}
     if isinstance(limits := data.get("limits"), dict) and limits.get("aircraft"):
         data = data | {"limits": {"fence_margin": limits.get("min_distance", 0)} | limits}
     if (
@@ -42,7 +44,7 @@ def _as_in_format_2(data: Any) -> Any:
         and (limits.get("min_distance"), limits.get("max_speed_xy")) == _MARCHING
     ):
         data = data | {"limits": {"drill": True} | limits}
-    holders = data.keys() & {"formation", "cue", "cues", "behaviors"}
+    holders = data.keys() & {"formation", "cue", "cues", "behaviors", "roles"}
     return data | {name: _as_in_format_2(data[name]) for name in holders}
 
 

@@ -21,7 +21,7 @@ LATEST, _APART = 2.0, 0.5
 # Any faster, and those who catch up would rush.
 _SINKING_IN, _LOOKS = 6.0, 0.25
 # The most by which a unit's pace swings, as a share.
-_SURGE = 0.12
+_SURGE = 0.08
 
 
 def slack_on(snapshot: Snapshot, frame: float) -> float:

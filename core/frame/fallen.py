@@ -12,10 +12,12 @@ from ..model.poses import Poses
 from ..model.snapshot import Snapshot
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
+from ..world.ground import Ground
 from .placed import Placed
 
 # The seconds from a hit until a unit is down.
 STUMBLE = 0.5
+GRAVITY = 9.81
 # The seconds that others have to make way for the length of one who falls.
 _MAKING_WAY = 1.2
 # In radians: just short of flat, so that a model does not sink into the ground.
@@ -63,6 +65,13 @@ def falling(snapshot: Snapshot, falls: Falls, frame: float) -> Array:
     starts = np.array([*(each.settings.start for each in snapshot.casualties), np.inf])
     soon = falls.hit < frame + _MAKING_WAY * snapshot.own_clock.fps
     return np.asarray((falls.hit < frame) | (soon & (starts[falls.event] <= frame)))
+
+
+def floor_under(plan: Plan, places: Array, frame: float) -> Array:
+    """(n,) heights on which flyers at (n, 3) places would lie: the ground's, or else 0."""
+    if (mesh := plan.snapshot.settings.ground) is None:
+        return np.minimum(places[:, 2], 0)
+    return np.asarray(Ground(mesh(frame)).heights(places, 0.0) + plan.bodies.largest_radius)
 
 
 def toppling_frames(snapshot: Snapshot) -> float:

@@ -15,6 +15,7 @@ from ..world.ground import Ground
 from ..world.terrain import terrain_of
 from .fallen import toppling_frames
 from .placed import Placed
+from .split import in_world
 from .targets import Targets
 
 
@@ -94,6 +95,10 @@ class Headroom:
         assert self._settings.ground is not None
         return self._still or Ground(self._settings.ground(frame))
 
+    def _perches(self, frame: float) -> Any:
+        """How far units are in cues that may have them sit on the ground."""
+        return in_world(self._targets.plan.timeline.in_play(frame))
+
     def _with_heights(self, poses: Poses, heights: Array) -> Poses:
         positions = poses.positions.copy(order="F")
         positions[:, 2] = heights
@@ -108,7 +113,7 @@ class Headroom:
             lowest += (own - lowest) * float(np.mean(share))
         underside = positions[:, 2] - self._targets.heights(positions, placed, frame) + lowest
         least = airway_over(self._ground(frame)).heights(positions) + 3 * radius
-        lift = at_least(underside, least, 2 * radius) - underside
+        lift = (at_least(underside, least, 2 * radius) - underside) * (1 - in_world(placed.playing))
         return self._with_heights(placed.poses, positions[:, 2] + lift)
 
     def least(self, positions: Array, frame: float) -> Array:
@@ -120,10 +125,13 @@ class Headroom:
 
     def cushioned(self, poses: Poses, frame: float) -> Poses:
         """The poses, with those that roam too low held up gently."""
-        least = self.least(poses.positions, frame) + self._radius
-        return self._with_heights(poses, at_least(poses.positions[:, 2], least, self._radius))
+        least, own = self.least(poses.positions, frame) + self._radius, poses.positions[:, 2]
+        return self._with_heights(
+            poses, lerp(at_least(own, least, self._radius), own, self._perches(frame))
+        )
 
     def above(self, poses: Poses, frame: float) -> Poses:
         """The poses, with none under the ground."""
-        least = self._ground(frame).heights(poses.positions, -np.inf) + self._radius
+        least = self._ground(frame).heights(poses.positions, -np.inf)
+        least = least + self._radius * (1 - self._perches(frame))
         return self._with_heights(poses, np.maximum(poses.positions[:, 2], least))

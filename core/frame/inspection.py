@@ -18,7 +18,8 @@ from .targets import Targets
 
 def course_at_hand(plan: Plan, cue: PlannedCue) -> Course:
     """A cue's course, or the formation's while laying that would mean matching units."""
-    away = cue.detached_by
+    if (away := cue.detached_by) and away.is_in_world:
+        return plan.course_of(cue)
     return (
         plan.course_of(cue) if away and away.previous and away.previous.is_seated else plan.course
     )

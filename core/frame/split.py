@@ -1,10 +1,11 @@
 """A formation with detachments: each course places its own cues, and units blend between them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array, columns, lerp
+from ..base.arrays import Array, clamped, columns, lerp
 from ..plan.cues.planned_cue import PlannedCue, Playing
 from ..plan.plan import Plan
 from .placed import Placed
@@ -28,6 +29,14 @@ def by_course(playing: Sequence[Playing], count: int) -> list[tuple[list[Playing
         part = _part(share, weights[course]) if course in own else 1.0
         own.setdefault(course, []).append(Playing(cue, part))
     return [(own[each], weights[each]) for each in own if weights[each].any() or not count]
+
+
+def in_world(playing: Sequence[Playing]) -> Any:
+    """How far units have come into cues that stay in the world: one share, or (n,)."""
+    found: Any = 0.0
+    for cue, share in playing:
+        found = found + (cue.is_in_world - found) * share
+    return clamped(found)
 
 
 def setting_off(plan: Plan, playing: Sequence[Playing], frame: float) -> Array | None:

@@ -41,7 +41,7 @@ class Targets:
         self._morphs = {cue: Morph(plan.snapshot, cue) for cue in cues}
         self._has_still_colors = all(role.settings.color.static for role in plan.snapshot.roles)
         self._still_poses: dict[PlannedCue, Poses] = {}
-        self._is_split = plan.snapshot.has_detachments
+        self._is_split = plan.snapshot.has_detachments or plan.snapshot.has_world_cues
         is_loose = plan.snapshot.is_loose and plan.count
         self._discipline = Discipline(plan, self._sprung) if is_loose else None
         self._fallen = plan.falls and Fallen(plan, plan.falls, self._standing)

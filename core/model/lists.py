@@ -6,6 +6,7 @@ buttons, all follow from that.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..schema import params as p
 from ..schema.params import Param
@@ -23,7 +24,26 @@ from ..schema.settings import (
 )
 from ..schema.values import Settings
 
-_ACTION = p.table(action=p.reference("action", "What the characters play", optional=True))
+_MOST_ACTIONS = 4
+
+
+def with_others(name: str) -> list[str]:
+    """The names of an action's setting, and of those for the others that units pick among."""
+    return [name, *(f"{name}_{number}" for number in range(2, _MOST_ACTIONS + 1))]
+
+
+def other_actions(name: str) -> dict[str, Any]:
+    tip = "Another action for the same. Each unit gets one of them"
+    return {
+        each: p.reference("action", tip, optional=True, label="Or")
+        for each in with_others(name)[1:]
+    }
+
+
+_ACTION = p.table(
+    action=p.reference("action", "What the characters play", optional=True),
+    **other_actions("action"),
+)
 
 
 @dataclass(frozen=True)

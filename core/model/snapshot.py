@@ -203,6 +203,8 @@ class Gait:
     partial_clips: tuple[int, ...] = ()
     # The metres of a cycle to the left, to the right and back. 0 without that action.
     side_strides: tuple[float, ...] = ()
+    # For wings: how much faster they beat in a climb.
+    climb_effort: float = 0
 
     @property
     def sidesteps(self) -> bool:
@@ -392,6 +394,10 @@ class Snapshot:
     @cached_property
     def has_detachments(self) -> bool:
         return any(cue.route for cue in self.cues[1:])
+
+    @cached_property
+    def has_world_cues(self) -> bool:
+        return any(cue.settings.space == "world" for cue in self.cues)
 
     @cached_property
     def may_break_ranks(self) -> bool:

@@ -45,6 +45,8 @@ _NO_GAIT = Gait(0, 0, True, 0, 0, 1)
 _NOT_YET = -1e9
 # The most seconds from facing an opponent until a unit's clip begins.
 _FIRST_BLOW = 0.6
+# The sine of the descent from which a flyer glides.
+_GLIDING = 0.15
 
 
 class Stride(NamedTuple):
@@ -75,7 +77,11 @@ class Acting:
         self._ways, self._targets, plan, self._falls = ways, ways.targets, ways.plan, ways.falls
         self._plan, self._snapshot, self._appearance = plan, plan.snapshot, appearance
         self._gaits = [gait or _NO_GAIT for gait in plan.snapshot.models.gaits]
-        self.walks_by_distance = any(gait.stride for gait in self._gaits)
+        self.has_paces = any(gait.stride for gait in self._gaits)
+        self._flies = plan.snapshot.aims and any(
+            gait.cycle_rate and (gait.climb_effort or gait.run_stride) for gait in self._gaits
+        )
+        self.has_paces |= self._flies
         self._sidesteps = any(gait.side_strides for gait in self._gaits)
         self._delays: dict[int, Array] = {}
         self._fields: dict[str, Array] = {}
@@ -149,6 +155,11 @@ class Acting:
         ran = 0.5 if earlier is None or earlier.paces is None else earlier.paces[:, 2]
         # It keeps its gait a little past half way, so that a speed near there does not flicker.
         running = ((speeds - slow) / span > 0.6 - 0.2 * ran) & (self._own("run_stride") > 0)
+        # The sine of its climb, which counts for little at a low speed.
+        climbs = moves[:, 2] / np.maximum(lengths(moves), 1 / STEPS_PER_SECOND) * self._flies
+        if self._flies:
+            glides = (-climbs > _GLIDING * (1.5 - ran)) & (self._own("run_stride") > 0)
+            running = np.where(growth < np.inf, running, glides)
         paces = columns(0, self._walking(speeds), running, 0, 0, 0)
         if earlier is not None and earlier.paces is not None:
             paces = earlier.paces + np.clip(paces - earlier.paces, -_CHANGE, _CHANGE)
@@ -160,9 +171,12 @@ class Acting:
                 own = (sides / np.maximum(self._side_strides, 1e-9)).sum(1)
                 rates = rates * (1 - sides.sum(1)).clip(0) + own
             cycles = ways * rates / growth
-            paces[:, 0] = earlier.paces[:, 0] + cycles
+            beats = self._own("cycle_rate") * self._own("climb_effort") / STEPS_PER_SECOND
+            paces[:, 0] = earlier.paces[:, 0] + cycles + beats * (2 * climbs).clip(-0.5, 1)
             if self._own("in_step").any() and not self._snapshot.settings.loop:
-                paces[:, 0] += self._into_step(paces, cycles) * self._own("in_step")
+                paces[:, 0] += (
+                    self._into_step(paces, cycles) * self._own("in_step") * (growth < np.inf)
+                )
         return paces
 
     def _into_step(self, paces: Array, cycles: Array) -> Array:
@@ -232,8 +246,10 @@ class Acting:
             weights = weights * (1 - walking * np.array(glides)[self._appearance.models])
         return times, weights if clip.blend else weights.round()
 
-    def stride(self, frame: float, state: StepState | None, lap: StepState | None) -> Stride:
-        """`lap` is the state at the end of the formation's loop, if it has one."""
+    def stride(
+        self, frame: float, state: StepState | None, lap: StepState | None, sits: Array | None
+    ) -> Stride:
+        """`lap` is the state at the end of the formation's loop, and (n,) `sits` who perches."""
         count, growth = self._plan.count, self._growth(frame)
         slack = min(2 * slack_on(self._snapshot, frame), 1)
         phases = self._luck * np.where(self._own("in_step"), slack, 1) + self._cycles(
@@ -246,6 +262,8 @@ class Acting:
                 whole = lap.paces[:, 0]
                 cycles = cycles * np.rint(whole) / np.where(whole == 0, 1, whole)
             phases, walking = phases + cycles, np.where(growth < np.inf, smoothstep(pace), 1.0)
+        if sits is not None:
+            walking = np.where(growth < np.inf, walking, 1 - sits)
         return self.posed(frame, phases, walking, running, sides)
 
     def posed(

@@ -15,9 +15,9 @@ from ..base.arrays import (
     smoothstep,
     spread,
 )
+from ..frame.fallen import GRAVITY
 from ..geometry import quaternions
 
-GRAVITY = 9.81
 # In radians: the steepest that a unit on a way of its own climbs or dives.
 _STEEPEST = 1.1
 

@@ -28,6 +28,7 @@ from .apart.group import Group
 from .apart.grouping import ReachOf, group_of
 from .appearance import Appearance
 from .bearings import Bearings, cut_before
+from .flyers import LEVELS_OUT, SITS, dropped, levelled, perched
 from .freezing import FrozenPlay
 from .history import History
 from .inputs import PlanInputs
@@ -64,8 +65,8 @@ class Player(Motion):
         self.apart = ApartFormation(ways, self._bearings) if ways.keeps_apart else None
         self.group = self.apart and Group([self.apart], {})
         is_exact = draft is None and self.count > 0
-        self._remembers = is_exact and (snapshot.aims or bool(acting and acting.walks_by_distance))
-        self._paced = acting.paced if acting and acting.walks_by_distance else None
+        self._remembers = is_exact and (snapshot.aims or bool(acting and acting.has_paces))
+        self._paced = acting.paced if acting and acting.has_paces else None
         # A unit's pace depends on its model and its size.
         remembered = Affects.LOOK if self._paced else Affects.FACING
         self._lap: StepState | None = None
@@ -221,6 +222,9 @@ class Player(Motion):
             standing = on_ground(self.targets, poses.positions, placed, frame)
             slots = standing if slots is poses.positions else np.c_[slots[:, :2], standing[:, 2]]
             poses = poses.moved(standing)
+        poses = (
+            dropped(self.plan, poses, self.ways.falls(frame), frame) if self.plan.falls else poses
+        )
         return self._stood.keep(frame, Standing(poses, slots, placed.levels, detours))
 
     def velocities(self, frame: float, over: float = 1) -> Array:
@@ -274,10 +278,12 @@ class Player(Motion):
 
     def _live_at(self, frame: float) -> WorldPoses:
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots, levels, _ = self.standing(frame)
+        poses, slots, levels, _ = now = self.standing(frame)
         headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
         if self.count and self.plan.surroundings.follows_ground:
             headings = leaning(self.plan, headings, poses.positions, levels, self.ways.falls, frame)
+        if (shares := perched(self.plan, now, frame, LEVELS_OUT)) is not None:
+            headings = levelled(headings, poses, shares)
         fit_rotations, fit_scales = self.appearance.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
         scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales
@@ -288,7 +294,8 @@ class Player(Motion):
         ):
             upright = quaternions.rotate(quaternions.multiply(headings, poses.turns), UP)[:, 2]
             poses = poses.moved(poses.positions + UP * (lifts * np.abs(upright))[:, None])
-        stride = self.acting.stride(frame, state, self._lap) if self.acting else None
+        sits = perched(self.plan, now, frame, SITS) if self.acting else None
+        stride = self.acting.stride(frame, state, self._lap, sits) if self.acting else None
         models = self.appearance.as_instances(stride.poses if stride else self.appearance.models)
         return WorldPoses(
             poses.positions,

@@ -166,7 +166,7 @@ class Plan:
         aimed = (
             cue.start
             for cue in self.timeline.cues
-            if cue.detached_by
+            if (cue.detached_by and not cue.is_in_world)
             or {"travel", "target"} & set(map(self.snapshot.facing_of, cue.spec.shapes))
         )
         return min([*aimed, self.breaks_from])

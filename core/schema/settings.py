@@ -548,6 +548,14 @@ class CueSettings(WhoSettings):
     bow: Signal[float] = p.number(
         0, "Curve each unit's way sideways, as a share of its length", soft=(-1, 1)
     )
+    space: str = p.choice(
+        "formation",
+        "What its slots go with",
+        {
+            "formation": "The formation's object and its route",
+            "world": "Nothing: they stay where their source is. Flyers perch there",
+        },
+    )
     offset: Signal[Vector] = p.vector(ZERO, "Move the layout", unit="distance")
     rotation: Signal[Vector] = p.vector(ZERO, "Turn the layout", unit="angle")
     scale: Signal[float] = p.number(

@@ -94,13 +94,13 @@ class ClearanceGrid(Identified):
             ).prod(-1)
         return room
 
-    def in_sight(self, starts: Array, ends: Array, room: float) -> Array:
+    def in_sight(self, starts: Array, ends: Array, room: Array | float) -> Array:
         """An (n,) mask of the straight ways that keep `room` from the obstacles."""
         left, clear = lengths(ends - starts), np.ones(len(starts), bool)
         way, at = (ends - starts) / np.maximum(left, 1e-12)[:, None], starts.copy()
-        rows = np.arange(len(starts))
+        rows, rooms = np.arange(len(starts)), np.broadcast_to(room, len(starts))
         while len(rows):
-            here = self.room_at(at[rows])
+            here, room = self.room_at(at[rows]), rooms[rows]
             clear[rows[here < room]] = False
             stride = np.maximum(here - room, self.cell / 2)
             at[rows] += way[rows] * stride[:, None]

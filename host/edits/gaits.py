@@ -1,23 +1,25 @@
 """Measure a character's walk and run, and store what the user has not set."""
 
 import json
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.base.errors import MusterError
+from ...core.model.lists import with_others
 from ...core.motion.footfall import offset_between
-from ...core.motion.pose_table import RUN, SIDES, WALK
+from ...core.motion.pose_table import FIRST_CLIP, RUN, SIDES, WALK
 from ..blender import probe
-from ..read.models import Model, size_of
+from ..read.models import Model, gait_name, size_of
 from ..read.reading import read
 from ..stored import store
 from ..stored.options import SIDE_NAMES
 from ..write import strides
 
 _MEASURED = {"stride", "run_stride", "forward", "cycle_by", "cycle_rate", "in_step", "facing"}
-_PICKED = {"walk_action", "run_action", "unit_object", "unit_collection"}
+_PICKED = {*with_others("walk_action"), "run_action", "unit_object", "unit_collection"}
 _PICKED |= {f"{side}_action" for side in SIDE_NAMES}
 # The formation's settings that act otherwise once the user has set them, with what notes that.
 _OWNED = {"facing": "own_facing", "unit_acceleration": "own_acceleration"}
@@ -51,7 +53,7 @@ def _measured(edit: store.Edit, holder: Any) -> dict[str, Any] | None:
         snapshot.roles[roles.index(holder)].models if holder in roles else snapshot.models.default
     )
     found = {
-        model.source.name: _of_model(model, snapshot.models.rest_matrix(index), snapshot.fps)
+        gait_name(holder, model): _of_model(model, snapshot.models.rest_matrix(index), snapshot.fps)
         for index in pool
         if (model := reading.models[index]).acts and model.acts[WALK]
     }
@@ -72,6 +74,9 @@ def after_edit(holder: Any, names: set[str]) -> None:
     if holder.NOUN in ("formation", "role") and names & {*_MEASURED, *_PICKED, *_OWNED}:
         with probe.session(), store.editing(holder.id_data) as edit:
             fit(edit, holder, names)
+    elif holder.NOUN == "clip" and "action" in names:
+        with probe.session(), store.editing(holder.id_data) as edit:
+            measure_clip(edit, holder)
 
 
 def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
@@ -98,6 +103,24 @@ def fit(edit: store.Edit, holder: Any, names: set[str]) -> None:
         values.pop("in_step", None)
     for name in values.keys() - own:
         edit.put(holder, name, values[name])
+    for clip in formation.clip_list if "walk_action" in names else ():
+        measure_clip(edit, clip)
+
+
+def measure_clip(edit: store.Edit, clip: Any) -> None:
+    """Note whether a clip's action is not made for moving: no feet push back in it."""
+    probe.expire()
+    edit.put(clip, "stands", False)
+    reading, earlier = (
+        read(edit.obj, alone=True),
+        takewhile(lambda e: e != clip, edit.obj.muster.clip_list),
+    )
+    number = FIRST_CLIP + sum(bool(each.action) for each in earlier)
+    for index, model in enumerate(reading.models if clip.action and not reading.problems else ()):
+        if model.gait and model.gait.stride and (act := model.acts[number]) and act.shares:
+            rest = reading.player.snapshot.models.rest_matrix(index)
+            edit.put(clip, "stands", strides.measure(model, number, rest).stride is None)
+            return
 
 
 def measure_stride(holder: Any) -> float:

@@ -108,6 +108,8 @@ def store_settings(obj: Any, scene: Any) -> None:
         changed_settings.put(limits, "drill", True)
     for holder in (formation, *formation.role_list):
         holder.measured_models = print_of(holder)
+        if holder.walk_action:
+            holder.climb_effort = 0
     for route in (owner.route_settings for owner in (formation, *formation.cue_list)):
         if route.kind != "none" and not route.is_property_set("easing"):
             route.easing = "linear"

@@ -1,6 +1,7 @@
 """The objects and collections that units are copies of."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from ...core.base.digest import digest, rounded, without_defaults
 from ...core.base.signals import Clock
 from ...core.geometry import quaternions
 from ...core.geometry.transform import Transform, decompose
+from ...core.model.lists import with_others
 from ...core.model.snapshot import Gait, Models
 from ...core.motion.pose_table import FIRST_CLIP, IDLE, SIDES, WALK
 from ...core.schema.settings import ClipSettings
@@ -149,11 +151,17 @@ def size_of(matrix: Array) -> float:
     return float(abs(np.linalg.det(matrix[:3, :3])) ** (1 / 3))
 
 
+def gait_name(holder: Any, model: Model) -> str:
+    """That under which a model's walk is known among the measured ones."""
+    at = [getattr(holder, name) for name in with_others("walk_action")].index(model.walk)
+    return str(model.source.name) + f"/{at}" * bool(at)
+
+
 def _measures(holder: Any, model: Model, size: float) -> dict[str, Any]:
     """What was measured of a model's walk, or else of the first one's, for the size it now has."""
     try:
         known = json.loads(holder.variant_gaits)
-        own = known.get(model.source.name) or next(iter(known.values()))
+        own = known.get(gait_name(holder, model)) or next(iter(known.values()))
         growth = 1 if "stride" in holder.own_gait.split() else round(size / own["size"], 5)
         shares = {name: float(own[name]) * growth for name in own if "stride" in name}
         return {"forward": str(own["forward"])} | {n: v for n, v in shares.items() if 0 < v < 1e6}
@@ -196,10 +204,10 @@ class ModelCollector:
         reader: Reader,
         whole_collection: bool,
         clock: Clock,
-        clips: Sequence[tuple[Any, ClipSettings]],
+        clips: Sequence[tuple[list[Any], ClipSettings]],
         material: Any,
     ) -> None:
-        """`clips` has the action and the settings of each of the formation's clips."""
+        """`clips` has the actions and the settings of each of the formation's clips."""
         self.models: list[Model] = []
         self._clips, self._material = clips, material
         self._reader, self._whole, self._clock = reader, whole_collection, clock
@@ -227,19 +235,39 @@ class ModelCollector:
         company = [part for model in models for part in model.parts]
         if acts or not any(model.is_collection for model in models):
             self._reader.listened |= {part.session_uid: part for part in company}
-        by_time = bool(walk) and holder.cycle_by == "time"
-        actions = [
-            None if by_time else idle,
-            walk,
-            *(None if by_time or not walk else each for each in others),
-            *(action for action, _ in self._clips),
+        by_time, formation = bool(walk) and holder.cycle_by == "time", holder.id_data.muster
+        if by_time:
+            others = [
+                self._reader.pointer(holder, holder.PARAMS["glide_action"], label),
+                *[None] * 3,
+            ]
+        perches = any(cue.space == "world" for cue in formation.cue_list)
+        choices = [
+            self._with_others(holder, "idle_action", idle if perches or not by_time else None),
+            self._with_others(holder, "walk_action", walk),
+            *([each if walk else None] for each in others),
+            *(actions for actions, _ in self._clips),
         ]
-        models = [self._cast(model, holder, actions * acts, company) for model in models]
-        for at, action in enumerate(actions[:FIRST_CLIP] * bool(walk)):
-            if action and not any(model.acts and model.acts[at] for model in models):
-                reason = f"{source.name!r} has no armature or shape keys that {action.name!r} moves"
-                self._reader.problems.append(Problem.of("bad_setting", label, reason))
+        # Each model is cast once for each mix of actions. A longer list elsewhere changes nobody's.
+        count = math.lcm(*map(len, choices))
+        mixes = [[own[at * len(own) // count] for own in choices] for at in range(count)]
+        casts = [(model, mix) for model in models for mix in mixes]
+        casts = casts if order == "random" else [(model, mix) for mix in mixes for model in models]
+        models = [self._cast(model, holder, mix * acts, company) for model, mix in casts]
+        for at, actions in enumerate(choices[:FIRST_CLIP] * bool(walk)):
+            for action in filter(None, actions):
+                players = (
+                    e for e, (_, mix) in zip(models, casts, strict=True) if mix[at] == action
+                )
+                if not any(model.acts and model.acts[at] for model in players):
+                    reason = f"has no armature or shape keys that {action.name!r} moves"
+                    problem = Problem.of("bad_setting", label, f"{source.name!r} {reason}")
+                    self._reader.problems.append(problem)
         return tuple(self._index(_with_sizes(holder, each)) for each in models)
+
+    def _with_others(self, holder: Any, name: str, first: Any) -> list[Any]:
+        others = (getattr(holder, each) for each in with_others(name)[1:] if first)
+        return [first, *filter(None, others)]
 
     def _pieces(self, formation: Any) -> tuple[int, ...]:
         """Those of the first cue that has some, also once its slots were edited."""
@@ -294,6 +322,7 @@ class ModelCollector:
         if not any(acts[WALK:]):
             return model
         self._reader.watch(*(share.action for act in acts if act for share in act.everything))
+        model = model._replace(walk=actions[WALK], idle=actions[IDLE])
         own = _measures(holder, model, size_of(self._matrix(model))) if acts[WALK] else {}
         formation, quarters = holder.id_data.muster, 0
         faces = (formation.forward, own.get("forward"))
@@ -303,9 +332,7 @@ class ModelCollector:
         if not is_given and set(faces) <= set(_LEVEL_AXES):
             quarters = _LEVEL_AXES.index(faces[0]) - _LEVEL_AXES.index(faces[1])
         gait = self._gait(holder, acts, own)
-        return model._replace(
-            walk=actions[WALK], idle=actions[IDLE], gait=gait, acts=acts, quarters=quarters
-        )
+        return model._replace(gait=gait, acts=acts, quarters=quarters)
 
     def _clip_frames(self, formation: Any, clips: Sequence[Act | None]) -> Iterator[float]:
         """One that loops is made to fit the formation's loop a whole number of times."""
@@ -345,6 +372,8 @@ class ModelCollector:
                 if walk and any(sides)
             ),
         )
+        if walk and by_time:
+            return replace(gait, run_stride=float(bool(run)), climb_effort=holder.climb_effort)
         if not (walk and run):
             return gait
         return replace(

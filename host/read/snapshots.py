@@ -150,7 +150,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         each.plural: [] if as_peer and each.noun != "clip" else list(items.listed(formation, each))
         for each in PLAIN_LISTS
     }
-    clips = [(more["action"], own) for _, own, more in listed.pop("clips") if more["action"]]
+    clips = [(_actions(more), own) for _, own, more in listed.pop("clips") if more["action"]]
     casualties = []
     for lot, (label, own, more) in zip(
         formation.casualty_list, listed.pop("casualties"), strict=False
@@ -158,7 +158,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         # Their actions join the clips, on top of the others.
         casualties.append(CasualtySpec(own, len(clips) if more["action"] else None, label, lot.uid))
         if more["action"]:
-            clips.append((more["action"], ClipSettings(start=own.start, delay=own.duration)))
+            clips.append((_actions(more), ClipSettings(start=own.start, delay=own.duration)))
     others: dict[str, Any] = {
         name: tuple(own for _, own, _ in rows) for name, rows in listed.items()
     }
@@ -174,7 +174,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         )
         for role in formation.role_list
     )
-    for at, (action, _) in enumerate(clips):
+    for at, ((action, *_), _) in enumerate(clips):
         if not any(model.gait and model.gait.clip_frames[at] for model in collector.models):
             reason = f"no unit has an armature or shape keys that {action.name!r} moves"
             reader.problems.append(Problem.of("bad_setting", "Clip", reason))
@@ -226,6 +226,10 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
     if formation.selection_list:
         snapshot = _with_selections(formation, snapshot)
     return Taken(reader.amend(obj, reader, snapshot), collector.models, members)
+
+
+def _actions(pointers: Mapping[str, Any]) -> list[Any]:
+    return list(filter(None, pointers.values()))
 
 
 def _route(items: _Items, owner: Any, label: str) -> RouteSpec | None:

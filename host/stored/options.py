@@ -1,5 +1,6 @@
 """The settings that only the host reads: a formation's models, its display and its bake."""
 
+from ...core.model.lists import other_actions
 from ...core.schema import params as p
 
 UNIT = p.table(
@@ -69,6 +70,22 @@ GAIT = p.table(
         "Plays while a unit stands. Empty holds the walk's pose",
         optional=True,
         label="Idle",
+    ),
+    **other_actions("walk_action"),
+    **other_actions("idle_action"),
+    glide_action=p.reference(
+        "action",
+        "Takes over from the wings' beat in a descent",
+        optional=True,
+        label="Glide",
+        when={"cycle_by": ("time",)},
+    ),
+    climb_effort=p.factor(
+        0.5,
+        "How much faster wings beat in a steep climb. In a descent they are slower",
+        keyable=False,
+        label="Climb",
+        when={"cycle_by": ("time",)},
     ),
     cycle_by=p.choice(
         "distance",

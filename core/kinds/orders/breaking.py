@@ -1,6 +1,7 @@
 """Orders that break ranks. They move the anchor, and the fray moves the units."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from .following import Following
 
 # In seconds before the fronts would touch, and at least in metres: where the ranks open.
 _OPENING, _LEAST = 1.7, 3.0
-# The seconds for which the anchor goes on, while its units leave it.
+# The seconds for which the anchor goes on as it did, while its units leave it.
 _LEAVING = 0.8
 
 
@@ -96,14 +97,15 @@ def scatter(
     way = normalized((way if math.hypot(*way[:2]) > 0.1 else rear)[None])[0]
     # The anchor goes too, so that they rally where they have run to. It keeps its turn, or the
     # ways back to their slots would cross.
+    later = replace(command, frame=command.frame + _LEAVING * command.fps)
     try:
         manner = Manner(slides=True, short_by=0.0)
-        leg = command.march(stand.position + distance * way, speed, manner)
+        leg = later.march(stand.position + distance * way, speed, manner)
     except MusterError as error:
         if error.code == "not_probed":
             raise
         leg = command.hold()
-    ends = max(leg.end, command.frame + (1.25 * distance / speed + 1) * command.fps)
+    ends = max(leg.end, command.frame + (1.25 * distance / speed + 2) * command.fps)
     running = RunningOrder(leg, lambda: ends)
     running.breaks_on, running.flight = command.frame, (threat, way)
     if abs(wrapped(heading_of(way) - stand.heading - command.front)) > math.pi / 2:

@@ -12,6 +12,7 @@ from ...base.signals import STEPS_PER_SECOND
 from ...frame.canvas import Canvas
 from ...frame.footing import by_level
 from ...frame.placed import Placed
+from ...frame.split import in_world
 from ...frame.targets import Targets
 from ...geometry import quaternions
 from ...geometry.neighbors import closest_pair
@@ -158,6 +159,11 @@ class Agents:
         falls, frame = self._plan.falls, self.clock.frame_of_step(step + 2)
         return falls.down <= frame if falls and falls.first <= frame else None
 
+    def dropping(self, step: int) -> Array | None:
+        """(n,): whose slots have been hit in flight by a step, if any have."""
+        falls, frame = self._plan.falls, self.clock.frame_of_step(step)
+        return falls.hit <= frame if falls and falls.first <= frame and self.axes == 3 else None
+
     def limits(self, step: int, least_speed: float = 0.0) -> SpeedLimits:
         steering, frame = self._plan.snapshot.steering, self.clock.frame_of_step(step)
         top = steering.max_speed(frame)
@@ -192,7 +198,9 @@ class Agents:
         best: tuple[Boids | None, Array | None] = (None, None)
         if not self._plan.snapshot.has_boids:
             return best
-        stacks, left = [(self._targets.stack, np.ones(self.count))], np.ones(self.count)
+        # The formation's own flocking ends where its units perch.
+        left = np.ones(self.count)
+        stacks = [(self._targets.stack, left * (1 - in_world(placed.playing)) ** 2)]
         for cue, share in reversed(placed.playing):
             stacks.append((self._targets.cue_stacks[cue], left * share))
             left = left * (1 - share)

@@ -21,6 +21,7 @@ from .contacts import Pairs
 from .crowd import STEP, Crowd
 from .flocking import flock_velocities
 from .inertia import Inertia
+from .looking_ahead import clear_ways
 from .trading import Trades
 
 _MOST_STEPS = 24 * 3600 * 3
@@ -267,7 +268,13 @@ class _Run:
         if boids:
             center = now.positions.mean(0) if boids.target is None else boids.target[:3, 3]
             flock = flock_velocities(crowd.positions, crowd.velocities, center, boids, self.step)
+            if scenery and (grid := scenery.grid):
+                flock = clear_ways(
+                    grid, crowd.positions, crowd.velocities, flock, limits.acceleration
+                )
             wanted = lerp(wanted, flock, weights)
+        if (dropping := agents.dropping(self.step)) is not None:
+            wanted[dropping[self.trades.seat]] = 0
         before = crowd.positions
         crowd.advance(wanted, next_goals, limits, frames, weights)
         if down is not None:

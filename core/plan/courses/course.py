@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array, normalized
-from ...base.signals import Signal
+from ...base.signals import Constant, Signal
 from ...geometry import quaternions
 from ...geometry.trail import interpolate
 from ...geometry.transform import Transform
@@ -121,3 +121,13 @@ class Course:
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if `place` does the same on both."""
         return self.anchor(frame).matrix.tobytes()
+
+
+class _World(Course):
+    """That of the cues that stay where they are. On a ground, walkers stand on it."""
+
+    def heights(self, positions: Array, local: Poses, frame: float) -> Array:
+        return np.zeros(len(positions))
+
+
+WORLD = _World(Constant(np.eye(4)))

@@ -91,7 +91,7 @@ class Detachments:
         anchor = left.anchor(cue.start)
         middle = places[cue.moves].mean(0) if cue.moves.any() else anchor.position.copy()
         middle[2] = middle[2] if self._around.flies else anchor.position[2]
-        course = self.course_of(left.detached_by) if left.detached_by else self._main
+        course = cue.timeline.course_of(left)
         if self._around.terrain and self._around.has_decks:
             level = self._levels.of(course, cue.start, np.zeros(1))[0]
             middle[2] = self._around.terrain.levels[level].ground.heights(middle[None], 0.0)[0]

@@ -56,8 +56,9 @@ class Courses:
         return [cue for cue in self.layouts.cues if not cue.detached_by]
 
     def _slots(self, counted: Set[int]) -> Array:
-        own = (cue for cue in self._own_cues if cue.index in counted)
-        return np.concatenate([cue.slots_at_rest.positions for cue in own])
+        # If it begins in the world, it is laid for the first cue that goes along.
+        own = [cue for cue in self._own_cues if cue.index in counted] or self._own_cues[:1]
+        return np.concatenate([cue.slots_at_rest.positions for cue in own] or [np.zeros((1, 3))])
 
     def _among_obstacles(self) -> tuple[Course, Surroundings]:
         course = self._laid(around := self.surroundings)
@@ -119,7 +120,7 @@ class Courses:
         cues = [cue for cue in cues if cue.index in self._counted and not cue.detached_by]
         layouts = [cue.slots_at_rest.positions for cue in cues]
         begins = [effort(cue.start) for cue in cues]
-        leaves = [*(effort(cue.end) for cue in cues[1:]), np.inf]
+        leaves = [*(effort(cue.end) for cue in cues[1:]), np.inf][: len(cues)]
 
         def widest(first: float, last: float) -> Array:
             playing = [

@@ -160,9 +160,22 @@ class PlannedCue:
         """The cue whose route its units are on, if that is not the formation's."""
         if self.spec.route and self.number:
             return self
+        if self.is_in_world:
+            return self.first_in_world
         return (
             self.reuses.detached_by if self.reuses and self.settings.reuse == "previous" else None
         )
+
+    @cached_property
+    def is_in_world(self) -> bool:
+        """Whether its slots stay where they are, whatever the formation does."""
+        is_own = self.settings.space == "world" or bool(self.reuses and self.reuses.is_in_world)
+        return is_own and not (self.spec.route and self.number)
+
+    @property
+    def first_in_world(self) -> "PlannedCue":
+        """It stands for all such cues, as they share one space."""
+        return next((cue for cue in self.cues[: self.number] if cue.is_in_world), self)
 
     def anchor(self, frame: float) -> Transform:
         """The place in the world of the space that its slots are in."""
@@ -282,7 +295,7 @@ class PlannedCue:
 
     def on_route_of(self, other: "PlannedCue") -> Array | bool:
         """(n,): who is on the same route as a cue's own units, once this one is complete."""
-        if not self.snapshot.has_detachments:
+        if not (self.snapshot.has_detachments or self.snapshot.has_world_cues):
             return True
         found = np.ones(len(self.moves), bool)
         for cue in self.cues[: self.number + 1]:

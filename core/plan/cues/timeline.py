@@ -21,7 +21,7 @@ from ...model.selections import Selection, SlotSelection
 from ...model.snapshot import CueSpec, Snapshot
 from ...model.who import Who
 from ..casualties.falls import Falls
-from ..courses.course import Course
+from ..courses.course import WORLD, Course
 from ..flight.airfield import are_pads, laid_on
 from ..seating import rules
 from ..seating.approved import asked_key, for_count, kept_seating, onward, shape_key
@@ -147,6 +147,7 @@ class Timeline:
         chosen = self._chosen(index)
         chosen = kept.chosen if kept and chosen is not None else chosen
         is_placed_anew = number and reuse in ("none", "first") and not spec.route
+        is_placed_anew = is_placed_anew and spec.settings.space != "world"
         is_reversed = bool(is_placed_anew and self.course.is_reversed(start))
         if reuses:
             count = reuses.count
@@ -226,7 +227,8 @@ class Timeline:
 
     def course_of(self, cue: PlannedCue) -> Course:
         """The course that a cue's units are on: a detachment's, or the formation's."""
-        away = cue.detached_by
+        if (away := cue.detached_by) and away.is_in_world:
+            return WORLD
         return self._detached_course(away) if away and self._detached_course else self.course
 
     def begun(self, frame: float) -> list[PlannedCue]:

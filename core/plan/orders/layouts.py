@@ -64,7 +64,7 @@ class LayoutsInPlay:
 
     def between(self, first: float, last: float) -> list[Array]:
         """The (s, 3) slots of each layout that units may be in between two frames."""
-        return [self._slots(*each) for each in self._chosen(first, last)]
+        return [self._slots(*each) for each in self._chosen(first, last)] or [np.zeros((1, 3))]
 
     def _chosen(self, first: float, last: float) -> list[tuple[PlannedCue, bool]]:
         found: list[tuple[PlannedCue, bool]] = []
@@ -72,7 +72,7 @@ class LayoutsInPlay:
             if start <= last or cue.settings.trigger == "proximity":
                 reuse = cue.settings.reuse if cue.number else "home"
                 is_reversed = reuse != "home" and self._is_reversed(min(start, last))
-                is_reversed = found[-1][1] if reuse == "previous" else is_reversed
+                is_reversed = found[-1][1] if reuse == "previous" and found else is_reversed
                 found = [
                     *found[: None if cue.is_for_some or end > first else 0],
                     (cue, is_reversed),
@@ -86,7 +86,7 @@ class LayoutsInPlay:
         """(k, 3): the outer slots of all that is in play on a frame."""
         chosen = self._chosen(frame, frame)
         if (key := tuple((cue.number, flag) for cue, flag in chosen)) not in self._known:
-            self._known[key] = outermost(np.concatenate([self._slots(*each) for each in chosen]))
+            self._known[key] = outermost(np.concatenate(self.between(frame, frame)))
         return self._known[key]
 
     def radius(self, frame: float) -> float:
