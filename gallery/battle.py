@@ -32,7 +32,7 @@ def _field(stage: Stage) -> Any:
 
 
 @demo(
-    "Battle at the Bridge", seconds=58, reach=48, highlight=41, view=(0.9, -0.75, 0.8), margin=1.9
+    "Battle at the Bridge", seconds=63, reach=48, highlight=47, view=(0.9, -0.75, 0.8), margin=1.9
 )
 def battle(stage: Stage) -> Any:
     """One army crosses under fire and charges. Riders go round its flank, but their side breaks."""
@@ -61,10 +61,10 @@ def battle(stage: Stage) -> Any:
     blue.add_order("scatter", away_from=red, distance=22, speed=3.5)
     blue.discipline = 0.4
     red.key(stage.frame(25), discipline=1).key(stage.frame(27), discipline=0.5)
-    flank = blue.add_cue("wedge", stage.frame(22), stage.frames(4), roles="Riders", spacing=1.5)
+    flank = blue.add_cue("wedge", stage.frame(24), stage.frames(4), roles="Riders", spacing=1.5)
     way = stage.place((4, -57), (26, -57), (30, -36), (21, -33))
     flank.set_route("waypoints", points=way, speed=3, rounding=7)
-    red.add_casualties(stage.frame(20), stage.frames(7), count=6)
+    red.add_casualties(stage.frame(2), stage.frames(5), count=6)
     for each, count in ((red, 6), (blue, 16)):
         start = melee.frames[1] - stage.frames(11)
         each.add_casualties(start, stage.frames(10), count=count, during="engaged")

@@ -35,7 +35,7 @@ def _bird(stage: Stage) -> dict[str, Any]:
     }
 
 
-@demo("Flock on a Wire", seconds=24, reach=34, highlight=15.3, view=(0.25, -1, 0.15), margin=0.9)
+@demo("Flock on a Wire", seconds=24, reach=34, highlight=15.5, view=(0.25, -1, 0.15), margin=2)
 def flock(stage: Stage) -> Any:
     """Birds part round a tower, land on a wire, and take off again."""
     tower = stage.boxes("Tower", [((-6, 0, 9), (5, 5, 18))], (0.35, 0.3, 0.27))

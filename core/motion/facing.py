@@ -20,6 +20,8 @@ from ..geometry import quaternions
 
 # In radians: the steepest that a unit on a way of its own climbs or dives.
 _STEEPEST = 1.1
+# How far up the top of a bird always points.
+_LEAST_UP = 0.2
 
 
 def sky_when_banking(accelerations: Array, bank: float) -> Array:
@@ -85,6 +87,16 @@ def upright_way(headings: Array, directions: Array, most: float) -> Array:
     pitch = new_pitch.clip(-_STEEPEST, _STEEPEST)
     way = columns(np.cos(yaw) * np.cos(pitch), np.sin(yaw) * np.cos(pitch), np.sin(pitch))
     return (way.T * (lengths(directions) > 0)).T
+
+
+def righted(headings: Array) -> Array:
+    """The (n, 4) headings, with any that are about to turn over held short of that."""
+    ups = quaternions.rotate(headings, UP)
+    if (over := ups[:, 2] < _LEAST_UP).any():
+        level = normalized(ups[over] * (1, 1, 0)) * np.sqrt(1 - _LEAST_UP**2)
+        turns = quaternions.between(ups[over], level + _LEAST_UP * UP)
+        headings[over] = quaternions.multiply(turns, headings[over])
+    return headings
 
 
 def facing_at_once(directions: Array, otherwise: Array) -> Array:

@@ -5,11 +5,9 @@ import numpy as np
 from ..base.arrays import Array, lengths, smoothstep
 from ..frame.fallen import GRAVITY, floor_under
 from ..frame.split import in_world
-from ..geometry import quaternions
 from ..model.poses import Poses
 from ..plan.casualties.falls import Falls
 from ..plan.plan import Plan
-from .ahead import yaws
 from .stepping import Standing
 
 # The last share of the morph, and the last metres, in which a unit levels out, and sits.
@@ -26,12 +24,6 @@ def perched(plan: Plan, now: Standing, frame: float, within: tuple[float, float]
         return None
     places = now.poses.positions - (0 if now.detours is None else now.detours)
     return np.asarray(arrived * smoothstep(1 - lengths(places - now.slots) / within[1]))
-
-
-def levelled(headings: Array, poses: Poses, shares: Array) -> Array:
-    """The (n, 4) headings, with the pitch and the bank taken out of those that face their way."""
-    level = quaternions.about(2, yaws(headings) + np.pi / 2)
-    return quaternions.blend(headings, level, shares * (poses.aims[:, 0] > 0.5))
 
 
 def dropped(plan: Plan, poses: Poses, falls: Falls | None, frame: float) -> Poses:

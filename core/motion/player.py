@@ -28,7 +28,7 @@ from .apart.group import Group
 from .apart.grouping import ReachOf, group_of
 from .appearance import Appearance
 from .bearings import Bearings, cut_before
-from .flyers import LEVELS_OUT, SITS, dropped, levelled, perched
+from .flyers import LEVELS_OUT, SITS, dropped, perched
 from .freezing import FrozenPlay
 from .history import History
 from .inputs import PlanInputs
@@ -225,7 +225,9 @@ class Player(Motion):
         poses = (
             dropped(self.plan, poses, self.ways.falls(frame), frame) if self.plan.falls else poses
         )
-        return self._stood.keep(frame, Standing(poses, slots, placed.levels, detours))
+        now = Standing(poses, slots, placed.levels, detours)
+        now = now._replace(levelled=perched(self.plan, now, frame, LEVELS_OUT))
+        return self._stood.keep(frame, now)
 
     def velocities(self, frame: float, over: float = 1) -> Array:
         """The units' (n, 3) velocities in the world, per second, `over` the frames around one."""
@@ -278,12 +280,10 @@ class Player(Motion):
 
     def _live_at(self, frame: float) -> WorldPoses:
         state = finish(self._step_state(frame)) if self._remembers else None
-        poses, slots, levels, _ = now = self.standing(frame)
+        poses, slots, levels, *_ = now = self.standing(frame)
         headings = state.headings if state and frame > self.plan.aims_from else poses.rotations
         if self.count and self.plan.surroundings.follows_ground:
             headings = leaning(self.plan, headings, poses.positions, levels, self.ways.falls, frame)
-        if (shares := perched(self.plan, now, frame, LEVELS_OUT)) is not None:
-            headings = levelled(headings, poses, shares)
         fit_rotations, fit_scales = self.appearance.fit(frame)
         rotations = quaternions.multiply(quaternions.multiply(headings, poses.turns), fit_rotations)
         scales = fit_scales if poses.scales is UNSCALED else poses.scales * fit_scales

@@ -48,6 +48,8 @@ class Standing(NamedTuple):
     levels: Array | None = None
     # Their (n, 3) detours, if any has one.
     detours: Array | None = None
+    # (n,): how far flyers have levelled out, to perch.
+    levelled: Array | None = None
 
 
 class Foresight(NamedTuple):
@@ -76,6 +78,8 @@ class Habits(NamedTuple):
     turn_radius: float
     # Whether they have actions for steps to the side.
     can_sidestep: bool
+    # Whether they are birds, which fly no loops.
+    stay_upright: bool
 
     @property
     def steps_ahead(self) -> int:
@@ -102,6 +106,7 @@ class Habits(NamedTuple):
             plan.bodies.are_driven if are_driven else None,
             0 if plan.flies else snapshot.settings.turn_radius,
             all(each.sidesteps for each in gaits) and bool(gaits),
+            (snapshot.has_boids or snapshot.has_world_cues) and not plan.course.banks,
         )
 
 
@@ -167,7 +172,9 @@ def _block_of(standing: Standing, part: slice) -> Standing:
     poses = Poses(*(block(rows, part) for rows in standing.poses))
     is_in_slots = standing.slots is standing.poses.positions
     slots = poses.positions if is_in_slots else standing.slots[part]
-    return Standing(poses, slots, None, block(standing.detours, part))
+    return Standing(
+        poses, slots, None, block(standing.detours, part), block(standing.levelled, part)
+    )
 
 
 class _Moving(NamedTuple):
@@ -229,6 +236,10 @@ def _aims(
     if habits.stay_level:
         directions[:, 2] = 0
     directions[lengths(directions) < _STANDING] = 0
+    if state and (levelled := three[1].levelled) is not None:
+        keeps = travels & ~halted & (levelled > 0) & (lengths(directions[:, :2]) < _STANDING)
+        directions[keeps] = quaternions.rotate(state.headings[keeps], FORWARD)
+        directions[:, 2] *= 1 - levelled * travels
     return _Aims(directions, halted, astray, leashes)
 
 
@@ -251,13 +262,12 @@ def _turned(
         if keyed.bank:
             leaning = facing.sky_when_banking(moving.pushes, keyed.bank)
             sky = leaning if sky is UP else normalized(sky + leaning - UP)
-        if (
-            aims.astray is not None
-            and not habits.stay_level
-            and (own := aims.astray & travels).any()
-        ):
+        astray = np.ones(len(directions), bool) if habits.stay_upright else aims.astray
+        if astray is not None and not habits.stay_level and (own := astray & travels).any():
             directions[own] = facing.upright_way(headings[own], directions[own], most)
-        headings = facing.within(before, facing.turned_toward(before, directions, sky, most), most)
+        headings = facing.turned_toward(before, directions, sky, most)
+        headings = facing.righted(headings) if habits.stay_upright else headings
+        headings = facing.within(before, headings, most)
     if aimed.all():
         return headings
     return np.where(aimed[:, None], headings, facing.turned_back(before, now.rotations, most))

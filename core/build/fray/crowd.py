@@ -33,6 +33,8 @@ class Crowd:
         )
         # Who is there to be bumped into, and who has joined a fight and been given no place yet.
         self.solid, self.is_new = np.ones(count, bool), np.zeros(count, bool)
+        # How far behind and ahead of its place each lies, once it has fallen.
+        self.reaches = np.zeros((count, 2))
         self.is_leaving = np.zeros(count, bool)
         # Its least distance from its goal, the seconds since that, and how often it has given up.
         self.nearest, self.stuck, self.failures = np.zeros(count), np.zeros(count), np.zeros(count)

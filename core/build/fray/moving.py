@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...base.arrays import Array, columns, dots, lengths, limited, normalized
-from ...geometry.neighbors import pairs_within
+from ...base.arrays import TAU, Array, columns, dots, lengths, lerp, limited, normalized
+from ...geometry.neighbors import nearest_within, pairs_within
 from ...world.clearance_grid import ClearanceGrid
 from .crowd import FALLS_IN, FIGHTS, FLEES, IS_DOWN, RETURNS, STEP, Crowd, directions, yaws_of
 
@@ -17,16 +17,30 @@ _FORESIGHT, _SOONEST = 1.0, 0.3
 _FIRM = 0.08
 # In radians a second.
 _SPIN = 3.5
-# Where a fallen body lies behind its feet, in radii.
-_LYING = (1.7, 3.4, 5.0)
 
 
 def lying(crowd: Crowd) -> tuple[Array, Array]:
-    """The (k, 2) middles and (k,) radii of discs that cover the fallen, but for their feet."""
+    """The (k, 2) middles and (k,) radii of discs that cover the fallen."""
     down = np.flatnonzero(crowd.doing == IS_DOWN)
-    backs = directions(crowd.yaws[down]) * crowd.radii[down, None]
-    places = np.concatenate([crowd.places[down] - backs * each for each in _LYING])
-    return places, np.tile(crowd.radii[down], len(_LYING))
+    ahead, (back, front) = directions(crowd.yaws[down]), crowd.reaches[down].T
+    along = (lerp(-back, front, share)[:, None] for share in (0, 1 / 3, 2 / 3, 1))
+    places = np.concatenate([crowd.places[down] + ahead * each for each in along])
+    return places, np.tile(crowd.radii[down], 4)
+
+
+def make_way(crowd: Crowd) -> None:
+    """Have those step aside who stand where one has fallen, or mean to."""
+    bodies, sizes = lying(crowd)
+    units = np.flatnonzero(np.isin(crowd.doing, (FIGHTS, FLEES)))
+    room = crowd.radii.max() + sizes.max()
+    units = units[nearest_within(crowd.goals[units], bodies, room) >= 0] if len(units) else units
+    if len(units):
+        spots = crowd.goals[units, None] + 2 * room * directions(TAU * np.arange(12) / 12)
+        others = np.r_[bodies, crowd.goals[crowd.doing != IS_DOWN]]
+        others = others[nearest_within(others, crowd.goals[units], 4 * room) >= 0]
+        rooms = np.array([lengths(own[:, None] - others).min(1) for own in spots])
+        crowd.part(units)
+        crowd.send(units, spots[np.arange(len(units)), rooms.argmax(1)])
 
 
 def _turned(ways: Array, angles: Array) -> Array:
@@ -76,7 +90,7 @@ def _past_others(
     looks = np.minimum(np.minimum(looks[first], looks[second]), _FORESIGHT)
     gaps, touch = places[second] - places[first], radii[first] + radii[second]
     needs = np.minimum(touch + ROOM, np.maximum(lengths(gaps), touch))
-    for turn in range(6):
+    for turn in range(9):
         closing = wanted[second] - wanted[first]
         when = np.clip(-dots(gaps, closing) / np.maximum(dots(closing, closing), 1e-9), 0, looks)
         # Two that meet head on pass on the right.
@@ -89,7 +103,7 @@ def _past_others(
             ways, room = normalized(gaps), (lengths(gaps) - touch).clip(0)
             excess = (-dots(closing, ways) - np.sqrt(3 * room) + 0.2).clip(0)
             changes = ways * np.minimum(excess, -dots(closing, ways)).clip(0)[:, None]
-            changes *= (lengths(nearest) < touch)[:, None]
+            changes *= (lengths(nearest) < touch + 0.8 * ROOM)[:, None]
         ends, acts = np.r_[first, second], np.tile(changes.any(1), 2)
         changes = np.r_[-changes, changes] * (gives[ends] / np.tile(both, 2))[:, None]
         crowded = np.sqrt(np.maximum(np.bincount(ends, acts, len(wanted)), 1))
@@ -115,6 +129,9 @@ def move(
     wanted = _turned(wanted, angles) * (goes | (crowd.doing == FALLS_IN))[:, None]
     is_slot = ~is_free & (crowd.doing != FALLS_IN) & (crowd.doing != IS_DOWN)
     wanted[is_slot] = (slots - crowd.places)[is_slot] / STEP
+    # Others are passed with a velocity that it can soon have.
+    soon = crowd.velocities + limited(wanted - crowd.velocities, crowd.pushes * 3 * STEP)
+    wanted = np.where(goes[:, None], soon, wanted)
     wanted = _past_others(crowd, wanted, np.where(goes, 1, _FIRM * is_free), walls)
     changes = wanted - crowd.velocities
     # It takes up a change gently, but for the last of its speed.

@@ -12,18 +12,20 @@ from ...base.arrays import Array, lengths
 from ...base.cache import size_of
 from ...base.digest import digest
 from ...base.errors import MusterError
+from ...base.limits import MAX_FRAME
 from ...base.streams import Stream
+from ...frame.fallen import lying_reach
 from ...geometry.neighbors import nearest_within
 from ...plan.casualties.falls import Falls
 from ...plan.fray import Fray, Step
 from ...plan.plan import Plan
 from ...plan.runs import KeptRun
 from ...schema.params import Affects
-from ...world.ways_round import WaysRound
 from ..casualties import decided, with_engaged, with_lot
 from . import moving, pairing
 from .crowd import FALLS_IN, FIGHTS, FLEES, IN_RANKS, IS_DOWN, RETURNS, STEP, Crowd
 from .fleeing import send_fleeing
+from .guiding import Guide
 from .side import Side
 
 MOST_UNITS, _MOST_UNIT_STEPS = 20_000, 30_000_000
@@ -32,6 +34,8 @@ MOST_UNITS, _MOST_UNIT_STEPS = 20_000, 30_000_000
 _LEAD, _TICK, _HANDOVER = 3, 3, 3
 # In seconds: how long a unit tries to get on, and how long to get past those who have formed up.
 _PATIENCE, _PUSHING_IN = 7.0, 1.5
+# In seconds after the last order: when those who are still on their way halt.
+_LONGEST = 600
 # In metres: how near a detachment must halt to an enemy, and a unit be to its slot to fall in.
 _NEAR, _HOME = 20.0, 1.0
 # Of the units' acceleration, and of their speed when they catch up with their slots.
@@ -46,7 +50,7 @@ class _Run:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.falls: list[Falls | None] = []
-        self.ways: list[WaysRound] = []
+        self.guides: list[Guide] = []
         self.is_over = False
 
     @property
@@ -105,7 +109,7 @@ class _Runner:
             push = side.snapshot.settings.unit_acceleration * self._scale**2
             run.crowd.pushes[side.rows] = _PUSH * push
             run.falls.append(side.plan.falls)
-            run.ways.append(WaysRound(float(run.crowd.radii.max())))
+            run.guides.append(Guide())
         run.steps.append(run.crowd.as_step(0))
 
     def _slots(self, run: _Run, frame: float) -> tuple[Array, Array]:
@@ -132,11 +136,10 @@ class _Runner:
         is_homing = self._come_home(crowd, now, slots)
         wanted = moving.headed(crowd)
         for side, (_, grid) in grids:
-            ways, rows = run.ways[self.sides.index(side)], side.rows
-            if step % (4 * _TICK) == 1:
-                ways.plan(crowd.places[rows], crowd.goals[rows], itertools.repeat(grid).__next__)
-            round_it = 0 * wanted[rows]
-            ways.steer(crowd.places[rows], crowd.goals[rows], round_it, 1, step % _TICK == 0)
+            guide, rows = run.guides[self.sides.index(side)], side.rows
+            if step % _TICK == 1:
+                guide.plan(grid, crowd.places[rows], crowd.goals[rows], step % (2 * _TICK) == 1)
+            round_it = guide.ways(grid, crowd.places[rows])
             units = np.flatnonzero(round_it.any(1) & (crowd.doing[rows] != FALLS_IN))
             wanted[rows][units] = round_it[units] * lengths(wanted[rows][units])[:, None]
             # A way round leads away from the goal at first.
@@ -144,13 +147,13 @@ class _Runner:
             crowd.stuck[units], crowd.nearest[units] = 0, np.inf
         wanted += (slots - now) / STEP * is_homing[:, None]
         moving.move(crowd, wanted, slots, [(side.rows, grid) for side, (grid, _) in grids])
-        self._give_up(crowd)
+        last = max(side.last_change for side in self.sides) + 4 * _TICK * self.stride
+        self._give_up(crowd, (frame - last) / self.stride * STEP > _LONGEST)
         run.steps.append(crowd.as_step(step + 1))
         is_out = crowd.doing != IN_RANKS
         is_still = not crowd.velocities[is_out].any() and not (is_homing.any() or has_news)
         is_still &= not (crowd.is_leaving.any() or crowd.shares[~is_out].any())
         is_still &= bool((crowd.stands | ~np.isin(crowd.doing, (FIGHTS, FLEES))).all())
-        last = max(side.last_change for side in self.sides) + 4 * _TICK * self.stride
         run.is_over = is_still and step % _TICK == 1 and frame > last
 
     def _strike(self, run: _Run, step: int) -> None:
@@ -173,14 +176,16 @@ class _Runner:
                 elif own.during != "engaged" and max(frame, self._first_break) <= own.start < soon:
                     side.take(run.falls[at])
                     run.falls[at] = with_lot(side.plan, event, places, speed)
-            if falls := run.falls[at]:
-                is_hit = (falls.hit <= last) & (crowd.doing[side.rows] != IS_DOWN)
+            is_up = crowd.doing[side.rows] != IS_DOWN
+            if (falls := run.falls[at]) and (is_hit := (falls.hit <= last) & is_up).any():
                 units = self._numbers[side.rows][is_hit]
                 seconds = (falls.down[is_hit] - falls.hit[is_hit]) / self.stride * STEP
                 crowd.part(units)
                 crowd.doing[units], crowd.solid[units] = IS_DOWN, True
                 crowd.pushes[units] = lengths(crowd.velocities[units]) / (seconds + 1e-9) + 0.1
                 crowd.goals[units] = crowd.places[units]
+                crowd.reaches[units] = lying_reach(side.plan, falls, MAX_FRAME).T[is_hit]
+                moving.make_way(crowd)
 
     def _obey(self, run: _Run, frame: float, field: pairing.Field) -> None:
         crowd = run.crowd
@@ -259,11 +264,12 @@ class _Runner:
         crowd.doing[is_homing & crowd.stands & (crowd.shares < 1e-3)] = IN_RANKS
         return np.asarray(is_homing)
 
-    def _give_up(self, crowd: Crowd) -> None:
-        units = np.flatnonzero((crowd.stuck > _PATIENCE) & np.isin(crowd.doing, (FIGHTS, FLEES)))
+    def _give_up(self, crowd: Crowd, is_late: bool) -> None:
+        is_stuck = (crowd.stuck > _PATIENCE) | (is_late & ~crowd.stands & (crowd.failures < 3))
+        units = np.flatnonzero(is_stuck & np.isin(crowd.doing, (FIGHTS, FLEES)))
         crowd.part(units)
         crowd.halt(units)
-        crowd.failures[units] += 1
+        crowd.failures[units] += 1 + 3 * is_late
 
 
 def with_fray(plan: Plan, others: Sequence[Plan]) -> Plan:

@@ -110,4 +110,5 @@ def scatter(
     running.breaks_on, running.flight = command.frame, (threat, way)
     if abs(wrapped(heading_of(way) - stand.heading - command.front)) > math.pi / 2:
         running.about_face = turning_about(command, command.fps)
+        running.turns_after = _LEAVING * command.fps
     return running

@@ -106,6 +106,9 @@ class Agents:
         # That of bodies, and whether detours are there to mend what their inertia lets overlap.
         self.acceleration = plan.surroundings.acceleration
         self.has_inertia = plan.keeps_apart and self.acceleration < math.inf
+        # A flock is pressed together by obstacles and perches, where contacts would stop it dead.
+        is_pressed = self.scenery or snapshot.has_world_cues
+        self.leaves_boids_to_detours = bool(plan.keeps_apart and plan.flies and is_pressed)
         self.brakes, self.turn_radius = snapshot.steering.enabled, snapshot.settings.turn_radius
 
     def cue_number(self, step: int) -> int:

@@ -12,9 +12,9 @@ from ...base.arrays import Array, dots, lengths, limited, normalized
 from ...base.signals import STEPS_PER_SECOND
 from ...world.obstacles import Obstacles
 from ...world.scenery import Scenery
-from ...world.ways_round import WaysRound
 from . import contacts
 from .contacts import Pairs
+from .ways_round import WaysRound
 
 STEP = 1 / STEPS_PER_SECOND
 # A unit closes this many times its distance from its slot in a second, and at least this many

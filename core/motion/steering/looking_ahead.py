@@ -29,8 +29,8 @@ def clear_ways(
     units = units[~are_clear(units, normalized(wanted[units]))]
     ahead = np.c_[now, 0 * speeds][:, :3]
     right = normalized(cross(ahead, UP) + 1e-9)
-    # Each goes by the side that it is turning to already, or else by its own.
-    own = ((wanted - velocities)[:, :2] * right[:, :2]).sum(1)
+    # Each goes by the side of the flock that it is on, so that no ways cross.
+    own = ((positions - positions.mean(0))[:, :2] * right[:, :2]).sum(1)
     right = right * np.where(own > 0, 1, -1)[:, None]
     sides = (right, -right, np.abs(cross(right, ahead)[:, 2:]) * UP)[: grid.axes]
     for turn, side in [(0, right), *((turn, side) for turn in _TURNS for side in sides)]:

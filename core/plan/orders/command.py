@@ -62,6 +62,8 @@ class RunningOrder:
     rests_since = -math.inf
     # The frames that units take to turn about, if they do.
     about_face: float | None = None
+    # The frames after its start on which they begin to.
+    turns_after = 0.0
     # Whether it goes ahead from its start to its end, and so can flow from and into another.
     flows = False
     # The frame on which its units leave their ranks. For a rout: the (3,) threat, and the way.

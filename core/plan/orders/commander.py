@@ -255,7 +255,7 @@ class Commander:
         self._index, self.begun[index] = index, running
         self._take(running.leg, frame)
         if running.about_face:
-            self._turns.append((frame, running.about_face))
+            self._turns.append((frame + running.turns_after, running.about_face))
 
     def _in_own_time(self, order: OrderSpec) -> dict[str, Any]:
         scale, params = self._context.snapshot.settings.time_scale, order.kind.params

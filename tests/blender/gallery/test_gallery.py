@@ -65,12 +65,13 @@ def test_the_battle(scene):
     assert blue.check().findings == []
     sample = red.sample(range(1, scene.frame_end + 1, 12))
     x, y, z = np.moveaxis(sample.positions, 2, 0)
-    assert y[0].min() > 9 and y[-1].max() < -7 and np.abs(x[np.abs(y) < 6]).max() < 2.6
+    is_up = ~sample.fallen[-1]
+    assert y[0].min() > 9 and y[-1, is_up].max() < -7 and np.abs(x[np.abs(y) < 6]).max() < 2.6
     close(z[np.abs(y) < 6], 0.06, 1e-3)
     ends = [each.sample([scene.frame_end]) for each in (red, blue)]
-    assert [each.fallen.sum() for each in ends] == [26, 9]
-    assert np.linalg.norm(ends[0].positions[0, :, None] - ends[1].positions[0], axis=2).min() < 1.2
-    assert ends[1].positions[0, :14, 0].min() > ends[0].positions[0, :, 0].max()
+    assert [each.fallen.sum() for each in ends] == [12, 16]
+    assert sample.engaged.sum(1).max() > 40 and not sample.engaged[-1].any()
+    assert np.median(ends[1].positions[0, :, 1]) < np.median(y[-1]) - 12
 
 
 def test_the_button_is_one_undo_step_and_frames_a_camera(scene):

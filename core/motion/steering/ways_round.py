@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..base.arrays import Array, lengths, normalized
-from .clearance_grid import ClearanceGrid
+from ...base.arrays import Array, lengths, normalized
+from ...world.clearance_grid import ClearanceGrid
 
 _GROUPS = 3
 # Cells that a unit looks ahead along its way.
