@@ -170,6 +170,8 @@ class Editor:
                 ("about_face", {}),
                 ("wait", {"duration": 5}),
                 ("follow", {"target": other, "speed": 9}),
+                ("engage", {"target": self._formation().id_data, "speed": 9, "duration": 9}),
+                ("scatter", {"away_from": other, "speed": 9, "distance": 4}),
             )
         )
         self._formation().add_order(kind, self._pick((None, None, self._frame())), **settings)
@@ -257,6 +259,12 @@ class Editor:
     def retype(self):
         for text in self._sources("text"):
             text.data.body = self._pick(("X", "Two words", "i j"))
+
+    def loosen(self):
+        self._formation().set(discipline=self._pick((1, 0.3)))
+
+    def perch(self):
+        self._pick(self._formation().cues).set(space=self._pick(("world", "formation")))
 
     def draw_lines(self):
         formation = self._formation().set(fit_units=self._random.random() < 0.3)

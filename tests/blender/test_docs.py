@@ -68,7 +68,7 @@ def run(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
 def test_a_pages_code_runs_and_leaves_formations_that_play(scene, page):
     box("Soldier"), curve([(0, 0), (30, 9), (60, 0)], "BEZIER")
-    if page.stem == "characters":
+    if page.stem in ("characters", "crowds"):
         knight = rigged_walker()
         knight.rig.name, knight.walk.name, knight.idle.name = "Knight", "Knight Walk", "Knight Idle"
         jump(knight.rig).name = "Knight Cheer"

@@ -38,6 +38,8 @@ _PATIENCE, _PUSHING_IN = 7.0, 1.5
 _LONGEST = 600
 # In metres: how near a detachment must halt to an enemy, and a unit be to its slot to fall in.
 _NEAR, _HOME = 20.0, 1.0
+# In metres: the usual room between two opponents.
+_ARMS = 0.7
 # Of the units' acceleration, and of their speed when they catch up with their slots.
 _PUSH, _HASTE = 0.85, 1.4
 
@@ -237,7 +239,8 @@ class _Runner:
             if not all(map(len, both)):
                 continue
             touching = sum(float(crowd.radii[units].max()) for units in both)
-            distance = max(meeting.order.params["distance"], touching + 1.5 * moving.ROOM)
+            distance = meeting.order.params["distance"] or touching + _ARMS
+            distance = max(distance, touching + 1.5 * moving.ROOM)
             if is_opening:
                 pairing.open_out(crowd, both, distance, field)
                 crowd.is_new[np.concatenate(both)] = False

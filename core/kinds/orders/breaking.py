@@ -63,7 +63,7 @@ def engage(
     *,
     target: Signal[Array] = p.reference("formation", "The formation to fight", peer=True),
     distance: float = p.distance(
-        1.2, "How far apart two opponents stand, if their size allows", keyable=False
+        0, "How far apart two opponents stand. 0 goes by their size", keyable=False
     ),
     speed: float = pace("Top speed of the charge"),
     duration: float = p.length(
