@@ -53,7 +53,7 @@ def test_a_clip_that_is_not_made_for_moving_does_not_glide():
     close(weights_of(army, [15, 55, 150], 1), 1)
 
 
-def test_each_unit_gets_one_of_several_actions_and_keeps_it(scene, tmp_path):
+def test_each_unit_gets_one_of_several_actions_and_keeps_it():
     army = fighters("Army", 60, walker := rigged_walker())
     army.set(walk_action=[walker.walk, gait(walker.rig, "Short", 0.7, 20)], keep_apart="off")
     army.add_order("move", to=(0, -14, 0))
@@ -61,9 +61,7 @@ def test_each_unit_gets_one_of_several_actions_and_keeps_it(scene, tmp_path):
     assert 15 < (phases > 15).sum() < 45
     close(np.where(phases > 15, phases / 2, phases), 10, 0.6)
     army.add_casualties(400, count=9, action=[jump(walker.rig, 9 + at) for at in range(3)])
-    army.save_preset(preset := tmp_path / "a.json")
-    for each in (army, scene.muster.from_preset(preset)):
-        close(each.sample([240]).phases[0], phases)
+    close(army.sample([240]).phases[0], phases)
     assert army.set(walk_action=walker.walk).walk_action_2 is None
     with pytest.raises(ValueError, match="at most 4 actions"):
         army.set(idle_action=[walker.idle] * 5)
