@@ -17,15 +17,9 @@ OLDEST = (4, 3)
 SCREEN = (1920, 1400)
 # Debian's suites, and what each needs beside Blender.
 SUITES = {"trixie": [], "sid": ["python3-cattr", "python3-requests"]}
-_PACKAGES = [
-    "blender",
-    "python3-numpy",
-    "libgl1",
-    "libgl1-mesa-dri",
-    "libglx-mesa0",
-    "libegl1",
-    "libegl-mesa0",
-]
+_DRIVERS = ["libgl1", "libgl1-mesa-dri", "libglx-mesa0", "libegl1", "libegl-mesa0"]
+# Godot opens these only once it runs.
+_X_LIBRARIES = ["libxcursor1", "libxinerama1", "libxi6", "libxrandr2", "libxkbcommon0", "libxext6"]
 
 
 class NotInstallable(SetupError):
@@ -58,32 +52,33 @@ def installed() -> str | None:
     return next((str(c) for c in candidates if c and _version(str(c)) >= OLDEST), None)
 
 
-def debian_root(suite: str) -> Path:
-    """A private Debian tree with Blender in it. The host's own packages stay as they are."""
+def debian_root(suite: str, program: str = "blender") -> Path:
+    """A private Debian tree with a program in it. The host's own packages stay as they are."""
     if not shutil.which("apt-get"):
         raise SetupError("No Blender 4.3 or later was found. Install it, or set $BLENDER")
-    root = CACHE / f"debian-{suite}"
+    root = CACHE / f"debian-{suite}{'' if program == 'blender' else '-' + program}"
     need_programs(bwrap="bubblewrap")
     CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / f"debian-{suite}.lock").open("w") as lock:
+    with root.with_suffix(".lock").open("w") as lock:
         import fcntl  # Windows has none.
 
         # A second command waits, or it would delete the half-made tree of the first.
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not root.exists():
-            _install_debian(suite, root)
+            _install_debian(suite, root, program)
     return root
 
 
-def _install_debian(suite: str, root: Path) -> None:
+def _install_debian(suite: str, root: Path, program: str) -> None:
     need_programs(mmdebstrap="mmdebstrap")
-    say(f"Installing Blender from Debian {suite} in {root} (about 1.3 GB)")
+    say(f"Installing {program} from Debian {suite} in {root} (up to 1.3 GB)")
     partial = root.with_name(f"{root.name}.partial")
     run(as_root(["rm", "-rf", "--one-file-system", str(partial)]))
     query = ["apt-config", "dump", "Acquire::Check-Valid-Until"]
     setting = subprocess.check_output(query, text=True).strip()
     options = [f"--aptopt={setting}"] if setting else []
-    include = f"--include={','.join(_PACKAGES + SUITES[suite])}"
+    own = ["python3-numpy", *SUITES[suite]] if program == "blender" else _X_LIBRARIES
+    include = f"--include={','.join([program, *own, *_DRIVERS])}"
     command = ["mmdebstrap", *options, "--variant=apt", include, suite, str(partial)]
     try:
         run(as_root(command), quiet=True)
@@ -92,7 +87,7 @@ def _install_debian(suite: str, root: Path) -> None:
     partial.rename(root)
 
 
-def _sandboxed(root: Path, folders: Sequence[Path]) -> list[str]:
+def sandboxed(root: Path, folders: Sequence[Path], program: str = "blender") -> list[str]:
     command = [
         "bwrap",
         "--die-with-parent",
@@ -110,7 +105,7 @@ def _sandboxed(root: Path, folders: Sequence[Path]) -> list[str]:
         (Path("/tmp"), Path(tempfile.gettempdir()), CACHE, PROJECT, *folders)
     ):
         command += ["--bind-try", str(folder), str(folder)]
-    return [*command, "--chdir", str(PROJECT), "--setenv", "PATH", "/usr/bin", "blender"]
+    return [*command, "--chdir", str(PROJECT), "--setenv", "PATH", "/usr/bin", program]
 
 
 class Blender:
@@ -184,7 +179,7 @@ def set_up(suite: str | None) -> None:
 def with_muster(suite: str | None = None, folders: Sequence[Path] = ()) -> Iterator[Blender]:
     """`suite` asks for Debian's Blender of that suite. `folders` are those that it must see."""
     program = None if suite else installed()
-    command = [program] if program else _sandboxed(debian_root(suite or "trixie"), folders)
+    command = [program] if program else sandboxed(debian_root(suite or "trixie"), folders)
     with tempfile.TemporaryDirectory(prefix="muster-profile-") as profile:
         say(f"Building Muster, and installing it in the scratch profile {profile}")
         blender = Blender(command, Path(profile))
