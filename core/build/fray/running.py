@@ -61,6 +61,8 @@ class _Run:
 
 
 class _Runner:
+    """Works out the steps of all sides together, as far as they are asked for."""
+
     def __init__(self, sides: list[Side], start: float) -> None:
         self.sides, self._scale = sides, sides[0].snapshot.settings.time_scale
         self.stride = STEP * sides[0].snapshot.own_clock.fps

@@ -58,6 +58,8 @@ def changing(setting):
     """A signal that goes from one value to another between frames 24 and 30."""
     first, second = two_values(setting)
     share = keyed((24, 0), (30, 1))
+    if setting.param.type == "formation":
+        return second
     if setting.param.type in ("object", "projector"):
         return Signal(lambda frame: first(frame * share(frame)), share.describe)
     if setting.param.type in ("float", "vector", "color"):
