@@ -49,7 +49,7 @@ _USUAL = {"start": 4, "end": 30, "duration": 16, "count": 6, "fade_in": 5, "fade
 _USUAL |= {"frames": np.arange(12.0) * 3}
 
 
-_PEERS = [peer(snapshot(cue("line"), orders=(order("wait", duration=n),))) for n in (5, 9)]
+_PEERS = [peer(snapshot(cue("line"), uid=1, orders=(order("wait", duration=n),))) for n in (5, 9)]
 _NEEDED = {"object": _OBJECTS[0], "curve": _CURVES[0], "formation": _PEERS[0]}
 _NEEDED |= {"volume": block((0, -9), (9, 9))}
 _PICTURES = (picture([(1, 0, 0), (0, 0, 1)]), picture([(0, 1, 0)], [(1, 1, 1)]))

@@ -18,7 +18,7 @@ def yaws_of(ways: Array) -> Array:
     return np.asarray(np.arctan2(ways[:, 1], ways[:, 0]))
 
 
-class Crowd:
+class Fighters:
     """Every array has a row for each unit. Places are level."""
 
     def __init__(self, places: Array, velocities: Array, radii: Array, luck: Array) -> None:

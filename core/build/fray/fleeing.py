@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Array, inverse, lengths
-from .crowd import Crowd, directions, yaws_of
+from .crowd import Fighters, directions, yaws_of
 from .pairing import Field, claimed, lattice
 
 # In seconds: from the first to turn and run until the last does.
@@ -11,7 +11,7 @@ _SHOCK = 0.7
 
 
 def send_fleeing(
-    crowd: Crowd,
+    crowd: Fighters,
     units: Array,
     away: Array,
     threat: Array,

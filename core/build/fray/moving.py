@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import TAU, Array, columns, dots, lengths, lerp, limited, normalized
 from ...geometry.neighbors import nearest_within, pairs_within
 from ...world.clearance_grid import ClearanceGrid
-from .crowd import FALLS_IN, FIGHTS, FLEES, IS_DOWN, RETURNS, STEP, Crowd, directions, yaws_of
+from .crowd import FALLS_IN, FIGHTS, FLEES, IS_DOWN, RETURNS, STEP, Fighters, directions, yaws_of
 
 # In metres: the room between two who pass, how near its goal one stands, and may be shoved.
 ROOM, _THERE, _SHOVED = 0.1, 0.04, 0.25
@@ -19,7 +19,7 @@ _FIRM = 0.08
 _SPIN = 3.5
 
 
-def lying(crowd: Crowd) -> tuple[Array, Array]:
+def lying(crowd: Fighters) -> tuple[Array, Array]:
     """The (k, 2) middles and (k,) radii of discs that cover the fallen."""
     down = np.flatnonzero(crowd.doing == IS_DOWN)
     ahead, (back, front) = directions(crowd.yaws[down]), crowd.reaches[down].T
@@ -28,7 +28,7 @@ def lying(crowd: Crowd) -> tuple[Array, Array]:
     return places, np.tile(crowd.radii[down], 4)
 
 
-def make_way(crowd: Crowd) -> None:
+def make_way(crowd: Fighters) -> None:
     """Have those step aside who stand where one has fallen, or mean to."""
     bodies, sizes = lying(crowd)
     units = np.flatnonzero(np.isin(crowd.doing, (FIGHTS, FLEES)))
@@ -48,7 +48,7 @@ def _turned(ways: Array, angles: Array) -> Array:
     return columns(x * cos - y * sin, x * sin + y * cos)
 
 
-def headed(crowd: Crowd) -> Array:
+def headed(crowd: Fighters) -> Array:
     """(n, 2) velocities toward the goals, no faster than lets each halt there."""
     left = lengths(ways := crowd.goals - crowd.places)
     speeds = np.minimum(np.sqrt(0.9 * crowd.pushes * left), np.maximum(2.5 * left, 0.15))
@@ -70,7 +70,7 @@ def _off_walls(wanted: Array, places: Array, radii: Array, grid: ClearanceGrid) 
 
 
 def _past_others(
-    crowd: Crowd, wanted: Array, gives: Array, walls: Sequence[tuple[slice, ClearanceGrid]]
+    crowd: Fighters, wanted: Array, gives: Array, walls: Sequence[tuple[slice, ClearanceGrid]]
 ) -> Array:
     """`wanted`, changed so that all pass each other. Each of a pair does its share by `gives`."""
     bodies, sizes = lying(crowd)
@@ -116,7 +116,7 @@ def _past_others(
 
 
 def move(
-    crowd: Crowd, wanted: Array, slots: Array, walls: Sequence[tuple[slice, ClearanceGrid]]
+    crowd: Fighters, wanted: Array, slots: Array, walls: Sequence[tuple[slice, ClearanceGrid]]
 ) -> None:
     """Go one step. `slots` has the (n, 2) places that the ranks then have."""
     is_free = np.isin(crowd.doing, (FIGHTS, FLEES, RETURNS))
@@ -150,7 +150,7 @@ def move(
     _take_stock(crowd, is_free, goes)
 
 
-def _take_stock(crowd: Crowd, is_free: Array, goes: Array) -> None:
+def _take_stock(crowd: Fighters, is_free: Array, goes: Array) -> None:
     left, speeds = lengths(crowd.goals - crowd.places), lengths(crowd.velocities)
     turns = goes & (speeds > 0.3)
     crowd.yaws[turns] = yaws_of(crowd.velocities[turns])

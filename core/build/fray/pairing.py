@@ -10,7 +10,7 @@ from ...base.arrays import TAU, Array, columns, dots, lengths, normalized
 from ...base.streams import Stream
 from ...geometry.neighbors import nearest_within
 from ...world.clearance_grid import ClearanceGrid
-from .crowd import IN_RANKS, Crowd, directions, yaws_of
+from .crowd import IN_RANKS, Fighters, directions, yaws_of
 from .moving import ROOM, lying
 
 # In metres: how far a unit goes for another opponent, and the largest obstacle that it sees past.
@@ -50,7 +50,7 @@ class Field:
         return found
 
 
-def taken(crowd: Crowd, but: Array) -> Array:
+def taken(crowd: Fighters, but: Array) -> Array:
     """(k, 2): where others stand or mean to, and where the fallen lie."""
     others = crowd.solid & ~np.isin(np.arange(len(crowd.solid)), but)
     places = np.where((crowd.doing == IN_RANKS)[:, None], crowd.places, crowd.goals)
@@ -85,7 +85,7 @@ def _matched(sources: Array, targets: Array) -> Array:
     return optimal_assignment(*(np.c_[each, 0 * each[:, 0]] for each in (sources, targets)))
 
 
-def open_out(crowd: Crowd, both: Sequence[Array], distance: float, field: Field) -> None:
+def open_out(crowd: Fighters, both: Sequence[Array], distance: float, field: Field) -> None:
     """Pair two sides that meet. Each spreads over the same spots by the least travel."""
     radius = float(crowd.radii[everyone := np.concatenate(both)].max())
     ours, theirs = (crowd.places[units] for units in both)
@@ -125,7 +125,7 @@ def open_out(crowd: Crowd, both: Sequence[Array], distance: float, field: Field)
     crowd.partners[seated[0]], crowd.partners[seated[1]] = seated[1], seated[0]
 
 
-def next_opponents(crowd: Crowd, both: Sequence[Array], distance: float, field: Field) -> bool:
+def next_opponents(crowd: Fighters, both: Sequence[Array], distance: float, field: Field) -> bool:
     """Pair those who have nobody, the nearest first. One stays, and the other comes to it."""
     ours, theirs = both
     nearest = nearest_within(crowd.goals[ours], crowd.goals[theirs], _FARTHEST)

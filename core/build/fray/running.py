@@ -23,7 +23,7 @@ from ...plan.runs import KeptRun
 from ...schema.params import Affects
 from ..casualties import decided, with_engaged, with_lot
 from . import moving, pairing
-from .crowd import FALLS_IN, FIGHTS, FLEES, IN_RANKS, IS_DOWN, RETURNS, STEP, Crowd
+from .crowd import FALLS_IN, FIGHTS, FLEES, IN_RANKS, IS_DOWN, RETURNS, STEP, Fighters
 from .fleeing import send_fleeing
 from .guiding import Guide
 from .side import Side
@@ -44,10 +44,10 @@ _ARMS = 0.7
 _PUSH, _HASTE = 0.85, 1.4
 
 
-class _Run:
+class _Progress:
     """All that a fray has come to. It holds arrays only, and so outlives its plans."""
 
-    crowd: Crowd
+    crowd: Fighters
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
@@ -81,12 +81,12 @@ class _Runner:
         def key(last: float) -> str:
             return digest([(plan.key(Affects.FACING, last), plan.saved.key) for plan in plans])
 
-        self._kept = KeptRun(key, lambda: (_Run, start), lambda: (_Run(), start))
+        self._kept = KeptRun(key, lambda: (_Progress, start), lambda: (_Progress(), start))
 
     def _frame(self, step: float) -> float:
         return self.start + step * self.stride
 
-    def run_to(self, step: int) -> _Run:
+    def run_to(self, step: int) -> _Progress:
         run = self._kept.up_to(self._frame(step + 2))
         if len(run.steps) <= step and not run.is_over:
             while len(run.steps) <= step and not run.is_over:
@@ -99,7 +99,7 @@ class _Runner:
     def steps_to(self, step: int) -> Sequence[Step]:
         return self.run_to(step).steps
 
-    def _begin(self, run: _Run) -> None:
+    def _begin(self, run: _Progress) -> None:
         before, places = (
             np.concatenate([side.slots(self._frame(at))[0] for side in self.sides])
             for at in (-1, 0)
@@ -108,7 +108,7 @@ class _Runner:
         for plan in (side.plan for side in self.sides):
             radii.append(np.maximum(plan.bodies.radius + plan.bodies.half_spine, 0.05))
             luck.append(seeded.hashed(plan.snapshot.settings.seed, plan.timeline.ids, Stream.FRAY))
-        run.crowd = Crowd(places, (places - before) / STEP, *map(np.concatenate, (radii, luck)))
+        run.crowd = Fighters(places, (places - before) / STEP, *map(np.concatenate, (radii, luck)))
         for side in self.sides:
             push = side.snapshot.settings.unit_acceleration * self._scale**2
             run.crowd.pushes[side.rows] = _PUSH * push
@@ -116,7 +116,7 @@ class _Runner:
             run.guides.append(Guide())
         run.steps.append(run.crowd.as_step(0))
 
-    def _slots(self, run: _Run, frame: float) -> tuple[Array, Array]:
+    def _slots(self, run: _Progress, frame: float) -> tuple[Array, Array]:
         """The slots of the sides that have units in them, or on their way back."""
         slots, solid = run.crowd.places.copy(), run.crowd.solid.copy()
         for side, falls in zip(self.sides, run.falls, strict=True):
@@ -125,7 +125,7 @@ class _Runner:
                 slots[side.rows], solid[side.rows] = side.slots(frame)
         return slots, solid
 
-    def _advance(self, run: _Run) -> None:
+    def _advance(self, run: _Progress) -> None:
         crowd, step = run.crowd, len(run.steps) - 1
         # A curve through the steps shows each before its time, and no edit may change the past.
         frame, has_news = self._frame(step - 0.5), False
@@ -160,7 +160,7 @@ class _Runner:
         is_still &= bool((crowd.stands | ~np.isin(crowd.doing, (FIGHTS, FLEES))).all())
         run.is_over = is_still and step % _TICK == 1 and frame > last
 
-    def _strike(self, run: _Run, step: int) -> None:
+    def _strike(self, run: _Progress, step: int) -> None:
         """Decide who is hit before the next step, and have those fall who have been."""
         crowd, (last, frame, soon) = run.crowd, (self._frame(step + at) for at in (0, 0.5, 1.5))
         for at, side in enumerate(self.sides):
@@ -191,7 +191,7 @@ class _Runner:
                 crowd.reaches[units] = lying_reach(side.plan, falls, MAX_FRAME).T[is_hit]
                 moving.make_way(crowd)
 
-    def _obey(self, run: _Run, frame: float, field: pairing.Field) -> None:
+    def _obey(self, run: _Progress, frame: float, field: pairing.Field) -> None:
         crowd = run.crowd
         for side, falls in zip(self.sides, run.falls, strict=True):
             units, breaks = self._numbers[side.rows], side.breaks_on(frame)
@@ -226,7 +226,7 @@ class _Runner:
                 threat = crowd.places[other.rows] if other and other.plan.count else point[None, :2]
                 send_fleeing(crowd, flee, away[:2], threat, own["distance"], own["spread"], field)
 
-    def _pair(self, crowd: Crowd, frame: float, field: pairing.Field) -> bool:
+    def _pair(self, crowd: Fighters, frame: float, field: pairing.Field) -> bool:
         """Whether any found an opponent."""
         meetings = [e for side in self.sides for e in side.breaks if e.by is side and e.other]
         meetings = [e for e in meetings if e.frame <= frame and not e.is_rout]
@@ -251,7 +251,7 @@ class _Runner:
         crowd.is_new[:] = False
         return has_paired
 
-    def _come_home(self, crowd: Crowd, now: Array, slots: Array) -> Array:
+    def _come_home(self, crowd: Fighters, now: Array, slots: Array) -> Array:
         """(n,): who is on the way back. They get their (n, 2) slots of this step as goals."""
         is_homing, left = np.isin(crowd.doing, (RETURNS, FALLS_IN)), lengths(now - crowd.places)
         follows = is_homing | (crowd.doing == IN_RANKS)
@@ -269,7 +269,7 @@ class _Runner:
         crowd.doing[is_homing & crowd.stands & (crowd.shares < 1e-3)] = IN_RANKS
         return np.asarray(is_homing)
 
-    def _give_up(self, crowd: Crowd, is_late: bool) -> None:
+    def _give_up(self, crowd: Fighters, is_late: bool) -> None:
         is_stuck = (crowd.stuck > _PATIENCE) | (is_late & ~crowd.stands & (crowd.failures < 3))
         units = np.flatnonzero(is_stuck & np.isin(crowd.doing, (FIGHTS, FLEES)))
         crowd.part(units)
