@@ -40,6 +40,17 @@ def _spanning(values: Array) -> Array:
     return np.asarray((values - values.min()) / max(float(np.ptp(values)), 1e-6))
 
 
+def _at_least(lates: Array, number: int, steps: int) -> Array:
+    """The (n,) weights of the moments that are over `number` steps back, out of so many.
+
+    They have no kink, so a unit's velocity does not jump while its lateness changes.
+    """
+    past = lates - number
+    rounded = clamped(past + 0.5) ** 2 / 2 + (1 - clamped(1.5 - past) ** 2) / 2
+    is_end = (past < 0.5) if number == 0 else (past > 0.5) & (number == steps - 1)
+    return np.asarray(np.where(is_end, clamped(past), rounded) * (number < steps))
+
+
 class Discipline:
     """`slots` gives the units of a parade on a frame."""
 
@@ -80,8 +91,11 @@ class Discipline:
             self._rates * seconds + TAU * self._phases
         )
         lates, poses, heights, levels = slack * lates / _APART, now.poses, now.heights, now.levels
-        for number, earlier in enumerate(self.frames(frame)[1 : math.ceil(lates.max()) + 1]):
-            then, shares = self._slots(earlier), clamped(lates - number)
+        steps = len(self._backs) - 1
+        for number, earlier in enumerate(self.frames(frame)[1 : math.ceil(lates.max() + 0.5) + 1]):
+            further = _at_least(lates, number + 1, steps)
+            then = self._slots(earlier)
+            shares = (_at_least(lates, number, steps) - further) / np.maximum(1 - further, 1e-12)
             poses = poses.blended(then.poses, shares)
             if heights is not None and then.heights is not None:
                 heights = lerp(heights, then.heights, shares)

@@ -13,6 +13,8 @@ from ...geometry.neighbors import pairs_within, typical_spacing
 # In seconds: from a hit until the unit behind moves, from then until the next one does, and the
 # least that a step up takes.
 _SHOCK, _RIPPLE, _STEP = 0.7, 0.2, 1.5
+# A step up adds to the march's own speed, and a gap draws it out. So it takes longer then.
+_ON_THE_MARCH = 2.2
 # In spacings: how far to the side and how far away a unit may be, and still be behind another.
 _BESIDE, _BEHIND = 0.75, 2.6
 
@@ -103,11 +105,13 @@ def closing_of(
     falls: Falls,
     fallen: Array,
     rears: Array,
+    marches: Array,
     fps: float,
 ) -> Closing:
     """How the `seated` units, at (n, 3) places, close ranks. Only those of one size step up.
 
-    `fallen` are the units that fall meanwhile, in order, with the sign of Y toward the rear then.
+    `fallen` are the units that fall meanwhile, in order, with the sign of Y toward the rear then,
+    and whether the group `marches` then.
     `until` has the (n,) frames on which later cues take units away.
     """
     units, seat, steps = np.flatnonzero(seated), np.arange(len(places)), []
@@ -116,7 +120,7 @@ def closing_of(
         {u: u for u in units.tolist()},
         dict[int, float](),
     )
-    for lost, rear in zip(fallen.tolist(), rears.tolist(), strict=True):
+    for lost, rear, is_marching in zip(fallen.tolist(), rears.tolist(), marches, strict=True):
         gap, start = int(seat[lost]), float(falls.hit[lost]) + _SHOCK * fps
         stays = until >= falls.hit[lost]
         del holder[gap]
@@ -127,6 +131,7 @@ def closing_of(
             duration = fps * max(
                 _STEP, 1.2 * float(lengths(places[gap] - places[behind[0]])) ** 0.5
             )
+            duration *= _ON_THE_MARCH if is_marching else 1
             start = max(start, free_from.get(unit, start))
             steps.append((unit, behind[0], gap, start, duration))
             seat[unit], free_from[unit] = gap, start + 0.6 * duration

@@ -62,8 +62,13 @@ class Ranks:
             self._falls,
             fallen,
             rears,
+            np.array([self._marches(frame) for frame in self._falls.hit[fallen].tolist()]),
             self._cue.snapshot.own_clock.fps,
         )
+
+    def _marches(self, frame: float) -> bool:
+        before, now = (self._cue.anchor(at).matrix for at in (frame - 1, frame))
+        return bool(np.abs(now - before).max() > 1e-6)
 
     @cached_property
     def seating(self) -> Seating:

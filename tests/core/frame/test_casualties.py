@@ -8,6 +8,7 @@ from building import (
     block,
     casualties,
     cue,
+    doorway,
     order,
     pillar,
     points3,
@@ -187,3 +188,16 @@ def test_those_who_have_left_a_cue_take_no_part_in_closing_its_ranks(dice):
     before, after = (show(*cues, roles=roles, casualties=e, keep_apart="on") for e in ((), (lot,)))
     was, now = (sample(each, [30, 200, 600]).positions for each in (before, after))
     assert np.array_equal(was[:2], now[:2]) and np.array_equal(was[:, :12], now[:, :12])
+
+
+def test_ranks_close_gently_on_the_way_into_a_gate():
+    marching = show(
+        cue("grid", count=48, columns=12, spacing=1.2),
+        orders=(order("move", to=(0, -30, 0), speed=2.2),),
+        obstacles=doorway(5, y=-14),
+        casualties=(casualties(49, 120, count=6),),
+        keep_apart="off",
+    )
+    played = sample(marching, range(60, 260))
+    pushes = np.linalg.norm(np.diff(played.positions, 2, axis=0), axis=2) * 24**2
+    assert pushes[:, ~played.fallen[-1]].max() < 6

@@ -126,3 +126,14 @@ def test_keys_on_discipline_leave_the_past_and_nobody_goes_back():
     close(loose[:101], parade[:101], 1e-9), close(loose[400:], parade[400:], 1e-9)
     speeds = -np.diff(loose[60:400, :, 1], axis=0) * 24
     assert speeds.min() > 0.5 and 4 < speeds.max() < 6
+
+
+@pytest.mark.parametrize("seed", seeds(2))
+def test_a_loose_charge_has_no_jolt_of_its_own(seed):
+    charge = (order("move", to=(0, -40, 0), speed=3),)
+    parade, loose = (
+        planned(show(cue("grid", count=60), orders=charge, seed=seed, discipline=each), range(130))
+        for each in (1, 0.3)
+    )
+    pushes = [np.abs(np.diff(each, 2, axis=0)).max() for each in (parade, loose)]
+    assert pushes[1] < 1.25 * pushes[0]
