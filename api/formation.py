@@ -444,7 +444,7 @@ class FormationVerbs:
         **settings: Any,
     ) -> Clip:
         """Have the characters play an action. It picks them as `add_casualties` does."""
-        if action is None:
+        if not action:
             raise validation.wrong("action", action, "an action")
         values = {"action": action, "start": start, "loop": loop, "blend": blend, "delay": delay}
         with change(self.id_data) as edit:

@@ -18,8 +18,9 @@ from .placed import Placed
 # In seconds: how late the last of a mob is, and the time between the moments that units blend.
 LATEST, _APART = 2.0, 0.5
 # In seconds: how long a change of discipline takes to show in full, and the time between looks.
-# Any faster, and those who catch up would rush.
 _SINKING_IN, _LOOKS = 6.0, 0.25
+# The further seconds that a mob takes to become a parade. Any faster, and the last would rush.
+_CATCHING_UP = 12.0
 # The most by which a unit's pace swings, as a share.
 _SURGE = 0.08
 
@@ -30,10 +31,12 @@ def slack_on(snapshot: Snapshot, frame: float) -> float:
     if discipline.static:
         return 1 - discipline(0)
     now = clock.seconds(frame)
-    moments = (math.floor(now / _LOOKS) - np.arange(_SINKING_IN / _LOOKS)) * _LOOKS
-    weights = np.sin(np.pi * (now - moments) / _SINKING_IN) ** 2
-    slacks = [1 - discipline(at) for at in (clock.origin + moments * clock.fps).tolist()]
-    return float(clamped(weights @ slacks / weights.sum()))
+    moments = (math.floor(now / _LOOKS) - np.arange((_SINKING_IN + _CATCHING_UP) / _LOOKS)) * _LOOKS
+    weights = np.sin(np.pi * np.minimum((now - moments) / _SINKING_IN, 1)) ** 2
+    slacks = np.array([1 - discipline(at) for at in (clock.origin + moments * clock.fps).tolist()])
+    regained = (moments[0] - moments) / _CATCHING_UP
+    slacks = np.maximum.accumulate((slacks - regained)[::-1])[::-1] + regained
+    return float(clamped(weights.round(12) @ slacks / weights.round(12).sum()))
 
 
 def _spanning(values: Array) -> Array:

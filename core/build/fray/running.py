@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base import seeded
-from ...base.arrays import Array, lengths
+from ...base.arrays import Array, lengths, limited
 from ...base.cache import size_of
 from ...base.digest import digest
 from ...base.errors import MusterError
@@ -150,6 +150,9 @@ class _Runner:
             units = units[lengths(crowd.velocities[rows][units]) > 0.5] + rows.start
             crowd.stuck[units], crowd.nearest[units] = 0, np.inf
         wanted += (slots - now) / STEP * is_homing[:, None]
+        # Only one whose slot moves on has to hurry.
+        most = np.maximum(crowd.speeds / _HASTE, _HASTE * lengths(slots - now) / STEP)
+        wanted[is_homing] = limited(wanted[is_homing], most[is_homing])
         moving.move(crowd, wanted, slots, [(side.rows, grid) for side, (grid, _) in grids])
         last = max(side.last_change for side in self.sides) + 4 * _TICK * self.stride
         self._give_up(crowd, (frame - last) / self.stride * STEP > _LONGEST)
@@ -241,7 +244,8 @@ class _Runner:
             if not all(map(len, both)):
                 continue
             touching = sum(float(crowd.radii[units].max()) for units in both)
-            distance = meeting.order.params["distance"] or touching + _ARMS
+            mutual = (e for e in meetings if {e.by, e.other} == {meeting.by, meeting.other})
+            distance = max(e.order.params["distance"] for e in mutual) or touching + _ARMS
             distance = max(distance, touching + 1.5 * moving.ROOM)
             if is_opening:
                 pairing.open_out(crowd, both, distance, field)

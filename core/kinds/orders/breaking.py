@@ -67,7 +67,7 @@ def engage(
     ),
     speed: float = pace("Top speed of the charge"),
     duration: float = p.length(
-        240, "Frames from the fronts' meeting until the next order may begin", when=p.IN_FRAMES
+        240, "Frames from when the ranks open until the next order may begin", when=p.IN_FRAMES
     ),
     duration_beats: float = p.beats("The same in beats"),
 ) -> RunningOrder:

@@ -24,6 +24,7 @@ from ...plan.given_speed import given_speed
 from ...plan.seating.seater import Seating
 from ...world.ground import Ground
 from ..bearings import Bearings, spine_reach
+from ..flyers import dropped
 from ..reach import Reach, whole_reach
 from ..ways import PlannedWays, Steered
 from .spines import Spines
@@ -115,11 +116,14 @@ class ApartFormation:
 
     def steered(self, frame: float) -> Steered:
         try:
-            return self.ways.steered(frame)
+            now = self.ways.steered(frame)
         except MusterError as error:
             if error.code != SCRIPT_FAILED:
                 raise
             return self._unscripted.steered(frame)
+        if self.plan.falls and self.plan.flies:
+            return now._replace(poses=dropped(self.plan, now.poses, self.ways.falls(frame), frame))
+        return now
 
     def given_speed(self, frame: float) -> float:
         """0 while its units find their way back from frozen places, at a pace of their own."""

@@ -106,10 +106,15 @@ class Agents:
         # That of bodies, and whether detours are there to mend what their inertia lets overlap.
         self.acceleration = plan.surroundings.acceleration
         self.has_inertia = plan.keeps_apart and self.acceleration < math.inf
-        # A flock is pressed together by obstacles and perches, where contacts would stop it dead.
-        is_pressed = self.scenery or snapshot.has_world_cues
-        self.leaves_boids_to_detours = bool(plan.keeps_apart and plan.flies and is_pressed)
         self.brakes, self.turn_radius = snapshot.steering.enabled, snapshot.settings.turn_radius
+
+    def leaves_boids_to_detours(self, step: int) -> bool:
+        """A flock is pressed together by obstacles and perches, where contacts would stop it."""
+        plan, frame = self._plan, self.clock.frame_of_step(step)
+        if not (plan.keeps_apart and plan.flies and frame >= plan.apart_from):
+            return False
+        cues = plan.timeline.begun(frame)
+        return bool(self.scenery) or any(cue.settings.space == "world" for cue in cues)
 
     def cue_number(self, step: int) -> int:
         """The latest cue's place in time."""

@@ -250,7 +250,7 @@ class _Run:
             # They cannot be shoved, so the detours lead the others round them.
             down = down[self.trades.seat]
             solid = ~down if solid is None else solid & ~down
-        if boids and agents.leaves_boids_to_detours:
+        if boids and agents.leaves_boids_to_detours(self.step):
             solid = np.zeros(agents.count, bool)
         if solid is None or crowd.solid is None or not np.array_equal(solid, crowd.solid):
             crowd.solid = solid

@@ -5,6 +5,7 @@ from building import behavior, block, casualties, cue, moving, points3, route, s
 from measures import close, same_places, ups
 from sweeps import seeds
 
+from muster.core.base.cache import SOLUTIONS
 from muster.core.model.snapshot import Gait, Models
 
 BIRDS = Models(gaits=(Gait(0, 4, False, 16, 8, 2.0, run_stride=1, climb_effort=0.5),))
@@ -91,3 +92,22 @@ def test_flyers_that_are_hit_drop_to_the_ground(flocks):
     assert down.sum() == 5 and played.positions[-1, ~down, 2].min() > 10
     close(played.positions[played.fallen][:, 2], 0)
     assert (rules.speeds(played.positions, 24) * played.fallen[:-1]).max() < 1e-4
+
+
+def perching(**more):
+    return show(
+        cue("sphere", count=20, filled=True, spacing=1.5),
+        cue("line", 48, 144, offset=(5, 0, 6), spacing=0.6, space="world"),
+        cue("sphere", 300, 120, filled=True, spacing=1.5),
+        at=(-30, 0, 12),
+        behaviors=(behavior("boids", speed=7),),
+        **more,
+    )
+
+
+def test_casualties_on_a_perch_leave_the_flight_there_alone_and_stay_where_they_fell():
+    whole = sample(perching(), range(60))
+    SOLUTIONS.clear()
+    hit = sample(perching(casualties=(casualties(250, 12, count=4),)), [*range(60), 295, 340])
+    close(hit.positions[:60], whole.positions)
+    close(*hit.positions[-2:, hit.fallen[-1]], 0.01)

@@ -117,15 +117,15 @@ def test_a_loose_charge_arrives_over_a_second_and_keeps_its_shape(seed):
 
 
 def test_keys_on_discipline_leave_the_past_and_nobody_goes_back():
-    march = {"orders": (order("move", to=(0, -60, 0), speed=3),), "keep_apart": "off"}
+    march = {"orders": (order("move", to=(0, -99, 0), speed=3),), "keep_apart": "off"}
     slack = keyed((100, 1), (101, 0), (250, 0), (251, 1))
     parade, loose = (
-        planned(show(cue("grid", count=30), discipline=each, **march), range(450))
+        planned(show(cue("grid", count=30), discipline=each, **march), range(740))
         for each in (1, slack)
     )
-    close(loose[:101], parade[:101], 1e-9), close(loose[400:], parade[400:], 1e-9)
-    speeds = -np.diff(loose[60:400, :, 1], axis=0) * 24
-    assert speeds.min() > 0.5 and 4 < speeds.max() < 6
+    close(loose[:101], parade[:101], 1e-9), close(loose[695:], parade[695:], 1e-9)
+    speeds = -np.diff(loose[60:700, :, 1], axis=0) * 24
+    assert speeds.min() > 0.5 and 3.3 < speeds.max() < 3.9
 
 
 @pytest.mark.parametrize("seed", seeds(2))
