@@ -64,7 +64,7 @@ def add_at(formation: Any, declared: ItemList, frame: float) -> None:
     if declared.noun == "pyro":
         values["channel"] = min(max((e.channel for e in formation.pyro_list), default=0) + 1, 255)
     if declared.noun == "casualty":
-        values["count"] = max(formation.count // 10, 1)
+        values["count"] = max(player_of(formation.id_data).count // 10, 1)
     add_unfinished(formation, declared.noun, **values)
 
 
@@ -288,3 +288,14 @@ def edit_stops(formation: Any, path: str, index: int, remove: bool) -> None:
         del found[index]
     with store.editing(formation.id_data) as edit:
         edit.set(holder, {param.name: found})
+
+
+def start_emitting(formation: Any) -> None:
+    """Make it an emitter whose bursts last until it has come to rest, three at a time."""
+    obj, second = formation.id_data, round(fps_of(scene_of(formation.id_data)))
+    ends = (end_of_morphs(obj), player_of(obj).view.rests_from)
+    last = max((each for each in ends if math.isfinite(each)), default=0)
+    lifetime = (
+        math.ceil(last - formation.time_origin) if last > formation.time_origin else 2 * second
+    )
+    formation.set_emitter(math.ceil(lifetime / 3), lifetime)

@@ -10,13 +10,14 @@ from ..core.base.limits import MAX_FRAME, refuse_too_many_poses
 from ..core.base.work import finish
 from ..core.checks.report import Finding
 from ..core.motion.world_poses import Sample
+from ..core.schema import params as p
 from ..core.schema import validation
 from ..host.baking import records
 from ..host.blender import probe, shapes
 from ..host.blender.scenes import play_at_least_to, scene_of
 from ..host.edits import gaits, timing
 from ..host.live import runtime
-from ..host.read.reading import player_of
+from ..host.read.reading import player_of, read
 from ..host.stored import lists, overrides, store, vault
 from ..host.stored.tempos import tempo_of
 from . import (
@@ -63,6 +64,8 @@ from .handles import (
 )
 from .moments import Beats, Moment
 
+_BURST = p.length(1, "", low=0.01)
+
 
 @probe.in_sessions
 class FormationVerbs:
@@ -94,13 +97,16 @@ class FormationVerbs:
 
     @property
     def count(self) -> int:
-        """The number of units: the largest cue's count, or for aircraft the first cue's."""
-        return player_of(self.id_data).count
+        """The number of units: the largest cue's count, or for aircraft the first cue's.
+
+        An emitter has that for each burst that is ever alive at once.
+        """
+        return read(self.id_data).live.count
 
     @property
     def unit_names(self) -> list[str]:
         """Each unit's name, in unit order."""
-        return player_of(self.id_data).unit_names(self.id_data.name)
+        return read(self.id_data).live.unit_names(self.id_data.name)
 
     def set(self, **settings: Any) -> Any:
         """Change the formation's settings. A wrong one raises, and nothing changes."""
@@ -195,6 +201,29 @@ class FormationVerbs:
     def set_links(self, distance: float, count: int = 4, width: float = 0.2) -> Any:
         """Join each unit to at most `count` others that are within a distance. 0 is none."""
         return self.set(link_distance=distance, link_count=count, link_width=width)
+
+    def set_emitter(
+        self,
+        every: float | Beats | None,
+        lifetime: float | Beats = 48,
+        bursts: int = 0,
+        turn: float = 0,
+        aim: Any = None,
+    ) -> Any:
+        """Play the formation `every` so many frames or beats, each time for a `lifetime`.
+
+        `bursts=0` never ends. `turn` is added from burst to burst, in radians, and `aim` points
+        each at an object as it starts. With None for `every`, it is no emitter any more.
+        """
+        if every is None:
+            return self.set(emit_every=0, emit_every_beats=0)
+        values: dict[str, Any] = {"bursts": bursts, "turn": turn}
+        for name, length in (("every", every), ("lifetime", lifetime)):
+            if isinstance(length, Beats):
+                values[f"{name}_beats"] = validation.checked(_BURST.named(name), length.count)
+            else:
+                values |= {name: validation.checked(_BURST.named(name), length), f"{name}_beats": 0}
+        return self.set(emit_aim=aim, **{f"emit_{name}": each for name, each in values.items()})
 
     def add_behavior(self, kind: str, **settings: Any) -> Behavior:
         """Add a behavior that acts on the whole formation, after the morph."""
@@ -379,7 +408,7 @@ class FormationVerbs:
             raise validation.wrong(
                 "frames", frames, f"numbers from -{MAX_FRAME:,} to {MAX_FRAME:,}"
             )
-        return finish(player_of(self.id_data).sample(np.array(asked, float)))
+        return finish(read(self.id_data).live.sample(np.array(asked, float)))
 
     def bake(
         self,

@@ -11,6 +11,7 @@ from ..core.model.lists import LISTS, PLAIN_LISTS
 from ..core.model.when import EDGE_SETTINGS
 from ..core.schema import validation
 from ..core.schema.params import ARRAYS, REFERENCES
+from ..core.schema.settings import FormationSettings
 from ..host.baking import records
 from ..host.blender.scenes import scene_of
 from ..host.edits import keys
@@ -121,6 +122,12 @@ PANELS = {
         "OUTLINER_OB_CURVES",
         "Draw each unit's way behind it, and lines between neighbors",
         ("trail_frames", "trail_width", "link_distance", "link_count", "link_width"),
+    ),
+    "emitter": Panel(
+        "Emitter",
+        "PARTICLES",
+        "Play the formation again and again, as bullets or waves",
+        tuple(name for name in FormationSettings.PARAMS if name.startswith("emit_")),
     ),
     "music": Panel(
         "Music",

@@ -1,19 +1,24 @@
 """The units as objects with one clip, in glTF, FBX and other 3D formats."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
+
+from ..core.base.arrays import Array
 from ..core.base.errors import MusterError
 from ..core.base.work import Work
 from ..core.formats.clips import ExportedClip
+from ..core.motion.emitter import Emitter
 from ..core.motion.laps import closed_lap
+from ..core.motion.live import Live
 from ..core.schema import validation
 from ..host.baking import keyframes, records
 from ..host.baking.channels import Tolerance
 from ..host.baking.pending import PendingBake
-from ..host.baking.shown import Shown, showings_in
+from ..host.baking.shown import Shown, showings_in, shown_objects
 from ..host.blender import exporters, probe, scratch
 from ..host.blender.paths import as_path
 from ..host.blender.scenes import (
@@ -23,6 +28,8 @@ from ..host.blender.scenes import (
 )
 from ..host.read.reading import Reading, read
 from .baking import bake_frames
+
+_HIDDEN_FRAMES = 3
 
 
 def _tolerance_of(bake: Any) -> Tolerance:
@@ -55,6 +62,14 @@ def _without_bake(reading: Reading, first: float, last: float) -> list[str]:
     return ["The bake is out of date or lacks frames, so the file has the live motion instead"]
 
 
+def _steps(
+    live: Live, units: Mapping[int, Any], clip: ExportedClip, step: float
+) -> dict[str, Array]:
+    lives = [live.lives_on(frame * step) for frame in range(clip.first, clip.last + 1)]
+    changes = np.diff(np.array(lives), axis=0) != 0
+    return {each.name: np.flatnonzero(changes[:, unit]) for unit, each in units.items()}
+
+
 def scene_file(obj: Any, path: Any) -> Work[list[str]]:
     """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export.
 
@@ -67,8 +82,8 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
     if exporters.exporter(ending) is None:
         raise MusterError(f"This Blender has no exporter for {ending} files, or its add-on is off")
     scene, reading, bake = scene_of(obj), read(obj), records.bake_of(obj)
-    playback, count = playback_of(scene), reading.player.count
-    lap = yield from closed_lap(reading.player, playback)
+    playback, live = playback_of(scene), reading.live
+    lap = yield from closed_lap(live, playback)
     first, last = (lap.first, lap.last) if lap else (playback.first, playback.last)
     tolerance = _tolerance_of(bake)
     is_current = (
@@ -79,14 +94,20 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
     )
     own, pending = [member.obj for member in reading.members if member], PendingBake()
     notes = [] if is_current or not bake else _without_bake(reading, first, last)
+    if isinstance(live, Emitter) and ending not in exporters.GLTF:
+        # These have keys on whole frames only, so a unit must be hidden while it goes back.
+        if is_current and Shown(reading).posed_by_hand:
+            raise MusterError("Only glTF can carry an emitter's bake that was edited by hand")
+        live, is_current = Emitter(live.burst, rest=_HIDDEN_FRAMES * playback.step), False
+    units = shown_objects(obj)
     with ExitStack() as undo:
         # Names go back only when the objects that have borrowed them are gone.
         names = undo.enter_context(ExitStack())
         undo.callback(pending.discard)
-        if not is_current and len(own) < count:
-            yield from keyframes.build(
-                pending, reading, bake_frames(obj, first, last, 1), tolerance
-            )
+        if not is_current and len(own) < live.count:
+            frames = bake_frames(obj, first, last, 1)
+            made = yield from keyframes.build(pending, reading, frames, tolerance, live)
+            units = dict(enumerate(made))
             _free_names(records.objects_of(bake) if bake else (), names)
             for block, name in pending.names:
                 block.name = name
@@ -97,6 +118,8 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         family = [relative for each in own for relative in (each, *each.children_recursive)]
         start, length = round(first / playback.step), round((last - first) / playback.step, 4)
         clip = ExportedClip(obj.name, start, length, lap is not None, *tolerance)
+        if live.is_pooled:
+            clip = clip._replace(steps=_steps(live, units, clip, playback.step))
         with probe.paused(), at_hand(scene):
             lost = exporters.export(scene, objects + family, path, clip)
     lost += notes
@@ -110,6 +133,6 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
             f"{path.name} has one lap, from frame {clip.first}, and not the rest of the scene. "
             "For all of it, set loop to 0"
         )
-    elif not lap and reading.player.snapshot.settings.loop:
+    elif not lap and live.loop:
         lost.append(f"{path.name} has the scene's frames and no loop: no lap ends as it begins")
     return lost

@@ -231,6 +231,32 @@ def _drill(formation: Any, curve: Any) -> None:
     venues.put(scene, venue)
 
 
+def _emitter(formation: Any, curve: Any) -> None:
+    first, second, _ = _Scale.of(formation)
+    fitting.fit_to_model(formation)
+    formation.set(show_slots=False)
+    if curve:
+        _go_along(formation, curve, first, _MARCH, turn="snake")
+        formation.set_emitter(10 * second, formation.route.end - first)
+        return
+    # Its units may pass through each other.
+    formation.set(facing="outward", unit_radius=0)
+    ring = formation.cues[0]
+    if ring.coloring == "layout":
+        ring.set(color=(1, 0.9, 0.2))
+    formation.add_cue(
+        ring.layout,
+        first,
+        3 * second,
+        name="Grown",
+        scale=8,
+        easing="linear",
+        color=(1, 0, 0.6),
+        reuse="previous",
+    )
+    formation.set_emitter(max(second // 4, 1), 3 * second, turn=math.radians(7.5))
+
+
 TEMPLATES = {
     "blank": Template("Blank", "MESH_GRID", "A grid of 25 units", "grid", 25, _blank),
     "logo_reveal": Template(
@@ -271,6 +297,15 @@ TEMPLATES = {
         _drill,
         (0, -1, 1.3),
         2.5,
+    ),
+    "emitter": Template(
+        "Emitter",
+        "PARTICLES",
+        "A spiral of bullets, or with a curve a wave every ten seconds",
+        "ring",
+        12,
+        _emitter,
+        (0, -0.3, 1),
     ),
 }
 

@@ -106,21 +106,12 @@ def bullets(stage: Stage) -> Any:
     """A boss's spiral of bullets streams outward, in a seamless loop."""
     stage.gem("Boss", 1.6, (1, 1, 1))
     shot = hidden(stage.gem("Bullet", 0.38))
-    pattern = stage.formation(
-        "Bullets",
-        "spiral",
-        count=420,
-        unit=shot,
-        arms=7,
-        gap=3.5,
-        color=(1, 0.9, 0.2),
-        color_end=(1, 0, 0.6),
-        gradient="center",
-    )
-    pattern.add_behavior("phase_shift", speed=7.5)
-    pattern.add_behavior("rotate", speed=-0.8)
-    pattern.add_behavior("pulse", amount=0.12, ripple=9, frequency=1)
+    pattern = stage.formation("Bullets", "ring", count=7, unit=shot, radius=1, color=(1, 0.9, 0.2))
+    flight = {"easing": "linear", "assignment": "index", "color": (1, 0, 0.6)}
+    pattern.add_cue("ring", **stage.when(0, 4), radius=23, **flight)
+    pattern.add_behavior("rotate", speed=-0.15)
     pattern.set(loop=stage.frames(8), unit_radius=0)
+    pattern.set_emitter(stage.frames(1 / 12), stage.frames(4), turn=0.075)
     return pattern
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
-from ..api import demos
+from ..api import demos, editor
 from ..api.panels import PANELS, is_shown
 from ..api.templates import TEMPLATES
 from ..core.base.errors import MusterError
@@ -120,6 +120,8 @@ class MUSTER_OT_add_panel(FormationAction):
             formation.set_steering()
         if self.panel == "lines" and not formation.link_distance:
             formation.set_trails(formation.trail_frames or 12, formation.trail_width)
+        if self.panel == "emitter":
+            editor.start_emitting(formation)
         redraw(context)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, StringProperty
 
 from ..core.base.errors import MusterError
+from ..host.read.reading import player_of
 from ..host.stored.active import active_formation
 from ..overlays import highlights
 from .base import FormationAction
@@ -18,7 +19,7 @@ def _respace() -> Any:
 
 
 def _picked(formation: Any) -> Any:
-    return highlights.picked(formation.id_data, formation.count)
+    return highlights.picked(formation.id_data, player_of(formation.id_data).count)
 
 
 class MUSTER_OT_remove_units(OnPicked):

@@ -169,7 +169,7 @@ class MUSTER_OT_pick_all(FormationAction):
 
     def run(self, context: Any) -> None:
         formation = active_formation(context)
-        units: Any = np.arange(formation.count * (self.which == "all"))
+        units: Any = np.arange(player_of(formation.id_data).count * (self.which == "all"))
         if self.which == "stored" and (item := selected_item(formation, "selection")):
             units = formation.selections[item.name]
         highlights.pick(formation.id_data, units)

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..api import baking
 from ..core.base.errors import MusterError
+from ..core.motion.emitter import live_of
 from ..host.baking import records
 from ..host.blender.scenes import playback_of, scene_of
 from ..host.live.preview import Preview
@@ -20,7 +21,7 @@ class MUSTER_PT_bake(widgets.AddedPanel):
         unused = () if formation.bake_tolerance else ("bake_angle_tolerance",)
         widgets.rows(layout, formation, [name for name in options.BAKE if name not in unused])
         if preview and preview.player:
-            _estimate(layout, formation, preview.player.count)
+            _estimate(layout, formation, live_of(preview.player).count)
         if preview and preview.baked:
             _frames(layout, formation.id_data)
         if not widgets.progress_of(layout, "MUSTER_OT_bake"):

@@ -41,7 +41,8 @@ def check_distances(
     presence = np.concatenate([stretch.presence for stretch in stretches], axis=1)
     # The closest approach is that of whole units, so it tells nothing of those that shrink or grow.
     is_whole, is_there = presence[1:] > SOLID, presence[1:] > 0
-    suspects = ((is_there[:-1] | is_there[1:]) & ~(is_whole[:-1] & is_whole[1:])).any(1)
+    suspects = (is_there[:-1] | is_there[1:]) & ~(is_whole[:-1] & is_whole[1:])
+    suspects = (suspects & np.concatenate([each.goes_on[1:] for each in stretches], axis=1)).any(1)
     for one, other in itertools.product(*(np.unique(radii[each]).tolist() for each in owners)):
         sides = (owners[0] & (radii == one), owners[1] & (radii == other))
         if first is not last or one <= other:

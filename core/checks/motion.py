@@ -13,6 +13,7 @@ from ..base.arrays import Array
 from ..base.errors import MusterError
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Progress, Work
+from ..motion.bursts import Bursts
 from ..motion.player import Player
 from ..plan.cues.morph_timing import stagger_of
 from .crossings import check_crossings
@@ -61,6 +62,8 @@ def check_frames(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Wo
         subject.begin_report(frames[0], frames[-1])
     yield from _scan(subjects, frames, rules)
     for subject in checked:
+        if subject.motion.is_pooled and not subject.instance:
+            yield from _check_one_burst(subject)
         if stride := subject.row_stride:
             origin = subject.player.snapshot.clock.origin
             first, last = (frames[[0, -1]] - origin) / stride
@@ -69,6 +72,25 @@ def check_frames(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Wo
     for report in {id(each.report): each.report for each in checked if each.report}.values():
         if own := [each for each in checked if each.report is report and not each.error]:
             report.findings += findings_of(own)
+
+
+def _check_one_burst(emitter: Subject) -> Work[None]:
+    """What a unit does by itself, all bursts do alike."""
+
+    def rules(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
+        check_each_alone(stretches, frames)
+        for subject, stretch in stretches.items():
+            check_jumps(subject, stretch, frames)
+            check_momentum(subject, stretch, frames)
+
+    player, schedule = emitter.player, Bursts(emitter.player.snapshot)
+    burst = Subject(emitter.name, player, emitter.limits, emitter.report, emitter.playback)
+    burst.violations, life = (
+        emitter.violations,
+        (schedule.origin, schedule.origin + schedule.lifetime),
+    )
+    yield from _scan([burst], frames_between(*life, sample_step([player])), rules)
+    emitter.error = emitter.error or burst.error
 
 
 def _scan(subjects: Sequence[Subject], frames: Array, rules: Rules) -> Work[None]:
@@ -96,7 +118,7 @@ def _apply(rules: Rules, stretches: Mapping[Subject, SampledFrames], frames: Arr
 def check_each_alone(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     """The rules that a unit keeps or breaks by itself, wherever the others are."""
     for subject, stretch in stretches.items():
-        if subject.report and subject.is_in_its_place:
+        if subject.report and subject.is_in_its_place and not subject.motion.is_pooled:
             measured = _measured(subject, stretch, frames)
             check_fence(subject, stretch, frames)
             check_cliffs(subject, stretch, frames)
@@ -149,7 +171,7 @@ def _near_pairs(
 def check_all(stretches: Mapping[Subject, SampledFrames], frames: Array) -> None:
     check_straight_ways(stretches, frames)
     for subject, stretch in stretches.items():
-        if subject.report and not subject.instance:
+        if subject.report and not (subject.instance or subject.motion.is_pooled):
             check_jumps(subject, stretch, frames)
             check_momentum(subject, subject.aboard(stretch, frames), frames)
 

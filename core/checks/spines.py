@@ -38,6 +38,7 @@ def overlapping_spines(
     )
     places, presence = (np.concatenate([e[at] for e in stretches], axis=-1) for at in (0, 1))
     radii = np.concatenate([each.radii for each in subjects])
+    goes_on = np.concatenate([each.goes_on for each in stretches], axis=1)
     limit, first = max(each.limits.min_distance for each in subjects), subjects[0].count
     found: list[tuple[int, NearPairs]] = []
     for at in range(1, len(frames) - 1):
@@ -47,13 +48,14 @@ def overlapping_spines(
             continue
         long = np.sqrt((ends[at : at + 2] ** 2).sum(2)).max((0, 1))
         hit = np.concatenate([each.falling(frames[at + 1]) for each in subjects])
-        moves = places[at + 1] - places[at]
+        moves = (places[at + 1] - places[at]) * goes_on[at]
         stray = lengths((moves - moves.mean(1, keepdims=True)).T).max()
         a, b = pairs_within(places[at].T, 2 * (long + radii).max() + limit + 2 * stray)
         kept = (long[a] + long[b] > 0) & (hit[a] * 1 + hit[b] == lying)
         kept &= (presence[at + 1, a] * presence[at + 1, b] > 0) & (
             (a < first) != (b < first) if subjects[1:] else True
         )
+        kept &= goes_on[at, a] & goes_on[at, b]
         a, b = a[kept], b[kept]
         sizes = presence[at : at + 2].min(0)
         needed = (

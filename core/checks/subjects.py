@@ -35,11 +35,22 @@ class SampledFrames(NamedTuple):
     # For bodies with a front: (samples, 3, n) directions, and the (samples, 2, n) reach of spines.
     forward: Array | None = None
     reach: Array | None = None
+    # For an emitter: (samples, n) numbers that change with each birth and each death.
+    lives: Array | None = None
+
+    @property
+    def goes_on(self) -> Array:
+        """(samples - 1, n): who is the same unit at both ends of each interval."""
+        if self.lives is None:
+            return np.ones(self.presence[1:].shape, bool)
+        return np.asarray(self.lives[1:] == self.lives[:-1])
 
     def between(self, at: int) -> "SampledFrames":
         """The two samples of one interval."""
         ends = slice(at, at + 2)
-        return SampledFrames(self.positions[ends], self.presence[ends], None, self.heights[ends])
+        lives = None if self.lives is None else self.lives[ends]
+        own = self.positions[ends], self.presence[ends], None, self.heights[ends]
+        return SampledFrames(*own, lives=lives)
 
     def repeats(self, at: int) -> bool:
         """Whether all is still in an interval and in the one before."""
@@ -98,7 +109,9 @@ class Subject:
 
     def of_units(self, rows: Array) -> Array:
         """The player's (n or 1, ...) rows, with one for each unit that is judged."""
-        return np.asarray(rows.take(self.motion.unit_numbers, axis=0, mode="clip"))
+        units = self.motion.unit_numbers
+        units = units % max(self.player.count, 1) if self.motion.is_pooled else units
+        return np.asarray(rows.take(units, axis=0, mode="clip"))
 
     @cached_property
     def _names(self) -> list[str]:
@@ -120,6 +133,7 @@ class Subject:
             np.empty((len(frames), self.count)),
             [],
         )
+        lives = np.empty(presence.shape, np.int64) if motion.is_pooled else None
         for at, frame in enumerate(frames.tolist()):
             try:
                 yield from motion.prepare(frame)
@@ -132,6 +146,8 @@ class Subject:
             now = self._last[1]
             positions[at], presence[at] = now.positions.T, now.presence
             headings.append(now.headings)
+            if lives is not None and now.lives is not None:
+                lives[at] = now.lives
         if self.limits.aircraft:
             presence[:] = 1
         if self.metres != 1:
@@ -139,11 +155,14 @@ class Subject:
         still = all(each is headings[0] for each in headings)
         turns = None if still else np.array(np.broadcast_arrays(*headings))
         fronts = self._fronts(frames, headings)
-        return SampledFrames(positions, presence, turns, self.heights(positions), *fronts)
+        return SampledFrames(positions, presence, turns, self.heights(positions), *fronts, lives)
 
     def aboard(self, stretch: SampledFrames, frames: Array) -> SampledFrames:
         """Some samples as the plan has them, which is without the motion of a deck."""
-        if (deck := self.player.snapshot.deck) is None:
+        own = self.player.snapshot
+        if (
+            deck := own.emission.deck if own.emission and self.motion.is_pooled else own.deck
+        ) is None:
             return stretch
         back = np.array([deck.on(frame).inverted.matrix[:3] for frame in frames.tolist()])
         return stretch._replace(
@@ -153,13 +172,15 @@ class Subject:
 
     def falling(self, frame: float) -> Array:
         """(n,): who has been hit by a frame, or is about to be."""
-        if (falls := self.player.ways.falls(frame)) is None:
+        if self.motion.is_pooled or (falls := self.player.ways.falls(frame)) is None:
             return np.zeros(self.count, bool)
         return self.of_units(falling(self.player.snapshot, falls, frame))
 
     def _fronts(self, frames: Array, headings: list[Array]) -> tuple[Array | None, Array | None]:
         player, plan = self.player, self.player.plan
-        falls = player.ways.falls(frames[-1]) if player.apart else None
+        falls = (
+            player.ways.falls(frames[-1]) if player.apart and not self.motion.is_pooled else None
+        )
         if not (player.acting or plan.bodies.are_driven.any() or falls):
             return None, None
         if self.motion.is_keyed:
@@ -189,11 +210,15 @@ class Subject:
     def counted(self, stretch: SampledFrames) -> Array:
         """(samples - 1, n): which whole units take part in the distance check, in each interval."""
         there = (stretch.presence > SOLID) & self._is_up(stretch)
-        return there[:-1] | there[1:] if self.limits.aircraft else there[:-1] & there[1:]
+        return (
+            there[:-1] | there[1:]
+            if self.limits.aircraft
+            else there[:-1] & there[1:] & stretch.goes_on
+        )
 
     def sizes(self, stretch: SampledFrames) -> Array:
         """(samples, n): the share of its room that each unit needs, within one interval."""
-        is_up = self._is_up(stretch)
+        is_up = self._is_up(stretch) & stretch.goes_on.all(0)
         return stretch.presence * (is_up.any(0) if self.limits.aircraft else is_up.all(0))
 
     @cached_property

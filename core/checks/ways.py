@@ -32,10 +32,9 @@ def _may_jump(subject: Subject) -> bool:
 
 
 def check_jumps(subject: Subject, stretch: SampledFrames, frames: Array) -> None:
+    """Note each move between two samples that is far longer than those on both sides of it."""
     if _may_jump(subject):
         return
-
-    """Note each move between two samples that is far longer than those on both sides of it."""
 
     def describe(breach: Breach) -> str:
         who = subject.name_of(breach.units[0])
@@ -113,7 +112,7 @@ def check_obstacles(subject: Subject, stretch: SampledFrames, frames: Array) -> 
         lambda b: f"{subject.name_of(b.units[0])} touches or passes through {what}{and_others(b)}",
     )
     places = stretch.positions[:, : plan.scenery.mover.axes].transpose(0, 2, 1) / subject.metres
-    there = stretch.presence > 0
+    there, goes_on = stretch.presence > 0, stretch.goes_on
     between = 0.5 if subject.is_pressed else 0.9
     is_long = subject.of_units(plan.bodies.half_spine) > 0
     noses = spines_of(subject, stretch)[:, 1, : places.shape[2]] * (is_long / subject.metres)
@@ -122,8 +121,11 @@ def check_obstacles(subject: Subject, stretch: SampledFrames, frames: Array) -> 
     for at in range(2, len(frames)):
         radii = subject.radii / subject.metres * stretch.presence[at - 1 : at + 1].min(0).clip(0.1)
         # One that has just appeared has not come the straight way.
-        ends = np.array([np.where(there[at - 1, :, None], places[at - 1], places[at]), places[at]])
+        was_there = there[at - 1] & goes_on[at - 1]
+        ends = np.array([np.where(was_there[:, None], places[at - 1], places[at]), places[at]])
         hit, has_decks = np.zeros(len(radii), bool), plan.surroundings.has_decks
+        if has_decks and subject.motion.is_pooled:
+            return
         levels = subject.player.targets.at(frames[at]).levels if has_decks else None
         for level, units in by_level(None if levels is None else subject.of_units(levels)):
             scenery = plan.courses.scenery_on(level)

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,8 @@ class ExportedClip(NamedTuple):
     # The distance and angle that the bake has strayed by, to drop keys. 0 has dropped none.
     tolerance: float = 0.0
     angle_tolerance: float = 0.0
+    # By a unit's name: the frames, counted from the first, after which it is born or dies.
+    steps: Mapping[str, Array] = MappingProxyType({})
 
     @property
     def name(self) -> str:

@@ -27,6 +27,7 @@ class Sampled(NamedTuple):
     times: Array
     values: Array
     is_linear: bool
+    node: str = ""
 
 
 class GltfFile:
@@ -67,10 +68,11 @@ class GltfFile:
             nodes.append({"name": "Unit Scale", "scale": [factor] * 3, "children": scene["nodes"]})
             scene["nodes"] = [len(nodes) - 1]
 
-    def _samplers(self) -> Iterator[tuple[str, Any]]:
+    def _samplers(self) -> Iterator[tuple[Any, Any]]:
+        """Each with its target."""
         for clip in self._all("animations"):
-            paths = {each["sampler"]: each["target"]["path"] for each in clip["channels"]}
-            yield from ((path, clip["samplers"][number]) for number, path in paths.items())
+            targets = {each["sampler"]: each["target"] for each in clip["channels"]}
+            yield from ((each, clip["samplers"][number]) for number, each in targets.items())
 
     def curves(self) -> list[Sampled]:
         """The curves of its clip. Blender has sampled them, so they are plain floats."""
@@ -80,10 +82,11 @@ class GltfFile:
             return np.frombuffer(self._content(view), "<f4")
 
         curves = []
-        for path, sampler in self._samplers():
+        for target, sampler in self._samplers():
             times, is_linear = floats(sampler["input"]), sampler.get("interpolation") != "STEP"
             values = floats(sampler["output"]).reshape(len(times), -1)
-            curves.append(Sampled(path, times, values, is_linear))
+            name = self._json["nodes"][target["node"]].get("name", "")
+            curves.append(Sampled(target["path"], times, values, is_linear, name))
         return curves
 
     def set_clip(self, name: str, curves: Sequence[Sampled]) -> None:

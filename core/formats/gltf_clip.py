@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ..base.arrays import Array
+from ..geometry.tracks import with_steps
 from .clips import ExportedClip, closed, needed_keys
 from .gltf import GltfFile, Sampled
 
@@ -24,7 +25,12 @@ def shape_clip(document: GltfFile, clip: ExportedClip, fps: float) -> None:
         frames = np.minimum(np.rint(curve.times / span * (clip.last - clip.first)), clip.length)
         values = _closed(curve, clip) if clip.loops else curve.values
         curves[at] = curve._replace(times=frames / fps, values=values)
-    document.set_clip(clip.name, _thinned(curves, clip) if clip.tolerance else curves)
+    curves = _thinned(curves, clip) if clip.tolerance else curves
+    for at, curve in enumerate(curves):
+        if (before := clip.steps.get(curve.node)) is not None:
+            frames, values = with_steps(curve.times * fps, curve.values, before, before + 1)
+            curves[at] = curve._replace(times=frames / fps, values=values)
+    document.set_clip(clip.name, curves)
 
 
 def _closed(curve: Sampled, clip: ExportedClip) -> Array:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..base.arrays import Array, lengths, lerp
+from .trail import interpolate
 
 # Samples this many seconds apart are waypoints, which are left and reached at rest.
 _SPARSE = 1.0
@@ -103,3 +104,18 @@ class Tracks:
         a, b, share = self._lights.around(seconds)
         colors = lerp(self._colors[a] / 255, self._colors[b] / 255, share)
         return self.places(seconds), np.c_[colors, np.ones(len(colors))]
+
+
+def step_between(before: Array, after: Array) -> Array:
+    """Where a value steps between two frames: out of reach of the shutter on either."""
+    return np.asarray((before + after) / 2 + 0.02)
+
+
+def with_steps(frames: Array, values: Array, before: Array, after: Array) -> tuple[Array, Array]:
+    """Keys with (k, c) values, that step from each frame `before` to the one `after`."""
+    if len(frames) < 2 or not len(before):
+        return frames, values
+    steps = step_between(before, after)
+    old, new = (interpolate(frames, values, each) for each in (before, after))
+    frames, rows = np.unique(np.r_[frames, before, steps - 0.015, steps, after].round(4), True)
+    return frames, np.concatenate((values, old, old, new, new))[rows]

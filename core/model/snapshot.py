@@ -266,6 +266,18 @@ class Foe:
 
 
 @dataclass(frozen=True)
+class Emission:
+    """What an emitter's bursts follow. The rest of its snapshot is that of one burst."""
+
+    # The formation object's world matrix.
+    place: Signal[Array]
+    loop: float
+    deck: Deck | None
+    # For keys: the tempo, if it goes by beats.
+    tempo: Array | None
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """All that decides one formation's poses. Cues are in list order."""
 
@@ -301,6 +313,7 @@ class Snapshot:
     # In the scene's own lengths and seconds. Only detours, hovering and layers read them.
     limits: Limits = field(default_factory=Limits, compare=False)
     deck: Deck | None = field(default=None, metadata=_LOOK)
+    emission: Emission | None = field(default=None, metadata=_LOOK)
     # By which it knows itself among the formations that others name.
     uid: int = field(default=0, compare=False)
     # What was signed off. A plan's keys have these only where they make a difference.

@@ -7,6 +7,8 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.cache import memoized
 from ..plan.seating.roles import Membership
+from .emitter import Emitter
+from .live import Live
 from .player import Player
 
 _NONE = np.full(1, -1)
@@ -47,6 +49,15 @@ ATTRIBUTES: dict[str, Callable[[Player, float], Array]] = {
 }
 
 
-def attributes_on(player: Player, frame: float, names: Iterable[str]) -> dict[str, Array]:
+def _pooled(emitter: Emitter, frame: float, name: str) -> Array:
+    if name in ("id", "velocity"):
+        return (emitter.ids_on if name == "id" else emitter.velocities)(frame)
+    return emitter.rows(frame, name, lambda *own: {name: ATTRIBUTES[name](*own)})[name]
+
+
+def attributes_on(live: Live, frame: float, names: Iterable[str]) -> dict[str, Array]:
     """The (n or 1, ...) values of some attributes on a frame that has been played."""
-    return {name: ATTRIBUTES[name](player, frame) for name in names if player.count}
+    if isinstance(live, Emitter):
+        return {name: _pooled(live, frame, name) for name in names if live.count}
+    assert isinstance(live, Player)
+    return {name: ATTRIBUTES[name](live, frame) for name in names if live.count}

@@ -8,6 +8,7 @@ import numpy as np
 from ..base.work import Work
 from ..geometry import quaternions
 from ..model.playback import Playback
+from .live import Live
 from .player import Player
 
 # In the scene's lengths, and in radians.
@@ -22,9 +23,9 @@ class Lap(NamedTuple):
     is_all: bool
 
 
-def closed_lap(player: Player, playback: Playback) -> Work[Lap | None]:
+def closed_lap(player: Live, playback: Playback) -> Work[Lap | None]:
     """A lap from a whole frame of the scene, its first if possible. None if none closes."""
-    loop, origin = player.snapshot.settings.loop, player.snapshot.clock.origin
+    loop, origin = player.loop, player.snapshot.clock.origin
     if loop < playback.step:
         return None
     # Headings are sure to close only a whole number of laps after the time origin.
@@ -49,13 +50,14 @@ def closed_lap(player: Player, playback: Playback) -> Work[Lap | None]:
     return Lap(first, first + loop, (yield from _is_all(player, playback, first, loop)))
 
 
-def _is_all(player: Player, playback: Playback, first: float, loop: float) -> Work[bool]:
+def _is_all(player: Live, playback: Playback, first: float, loop: float) -> Work[bool]:
     """Whether, before the lap and after it, the scene has the units where the lap has them."""
     frames = np.linspace(playback.first, playback.last, 16)
     for frame in frames[(frames < first) | (frames > first + loop)].tolist():
         yield from player.prepare(max(frame, first + loop))
         shown, in_lap = (
-            player.targets.at(at).poses for at in (frame, first + (frame - first) % loop)
+            player.targets.at(at).poses if isinstance(player, Player) else player.frame_at(at)
+            for at in (frame, first + (frame - first) % loop)
         )
         if not np.allclose(shown.positions, in_lap.positions, 0, _SAME_PLACE):
             return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array, dots, spread, take
 from ..geometry.neighbors import pairs_within
-from .player import Player
+from .live import Live
 from .trails import Strands
 from .world_poses import WorldPoses
 
@@ -45,7 +45,7 @@ def _crowding(points: Array, reach: float) -> float:
 class Links:
     """It keeps the last search. The result is the same with or without that."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Live) -> None:
         self._player, self._own = player, player.snapshot.settings
         # The places and the reach of the last search, and its pairs.
         self._search: tuple[Array, float, Array, Array] | None = None

@@ -16,6 +16,8 @@ class Motion:
     count: int
     # Whether units go straight from one key to the next, so that nothing more lies between frames.
     is_keyed = False
+    # Whether units are used again and again, as an emitter's are.
+    is_pooled = False
     # How many times as large as in their formation the units are shown.
     scale = 1.0
 
@@ -38,6 +40,10 @@ class Motion:
     def state(self, frame: float) -> object:
         """A value that is equal on two frames only if their poses are, and far cheaper."""
         return frame
+
+    def lives_on(self, frame: float) -> Array | None:
+        """As `WorldPoses.lives`."""
+        return None
 
     def departure(self, unit: int) -> str:
         """Why a unit may not be where the live formation has it, as a sentence, or nothing."""

@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
-from ..base.arrays import UP, Array
+from ..base.arrays import UP, Array, columns
 from ..base.errors import MusterError
-from ..base.limits import refuse_too_many_poses
 from ..base.signals import STEPS_PER_SECOND
 from ..base.work import Work, finish
 from ..build.passes import build_plan
 from ..frame.footing import leaning, on_ground
 from ..geometry import quaternions
 from ..geometry.transform import UNSCALED
+from ..model.emission import as_one_burst
 from ..model.poses import ONE
 from ..model.saved import MATCHES, NOTHING_SAVED, Results, SavedResults
 from ..model.snapshot import Snapshot
@@ -28,20 +27,21 @@ from .apart.group import Group
 from .apart.grouping import ReachOf, group_of
 from .appearance import Appearance
 from .bearings import Bearings, cut_before
+from .bursts import Bursts
 from .flyers import LEVELS_OUT, SITS, dropped, perched
 from .freezing import FrozenPlay
 from .history import History
 from .inputs import PlanInputs
+from .live import Live
 from .look import Look
-from .motion import Motion
 from .steering.storage import saved_simulation
 from .stepping import Habits, Standing, Stepper, StepState
 from .view import PlanView
 from .ways import FRAMES_AT_HAND, AtHand, PlannedWays
-from .world_poses import Sample, WorldPoses
+from .world_poses import WorldPoses
 
 
-class Player(Motion):
+class Player(Live):
     """Plays one snapshot. A `draft`, the matches of an earlier player, gives up what takes time."""
 
     def __init__(
@@ -52,8 +52,11 @@ class Player(Motion):
     ) -> None:
         if "target" in snapshot.facings and snapshot.settings.facing_target is None:
             raise MusterError("Target facing needs an object: set facing_target")
-        self.plan = plan = build_plan(snapshot, saved, draft)
+        self.plan = plan = build_plan(as_one_burst(snapshot), saved, draft)
         self.snapshot = snapshot = plan.snapshot
+        self.is_draft = draft is not None
+        # What plays all of its bursts, once that has been asked for.
+        self.emitter: Live | None = None
         self.ways = ways = PlannedWays(plan, is_draft=draft is not None)
         self.targets, self.count, self.steers = ways.targets, plan.count, ways.steers
         self.view = PlanView(ways.targets, ways.falls)
@@ -171,7 +174,6 @@ class Player(Motion):
         return down
 
     def is_ready(self, frame: float) -> bool:
-        """Whether `prepare` is known to have nothing to do."""
         has_history = self._remembers or self.steers or self.apart or self.targets.has_exposures
         if self.is_frozen(frame):
             return self.plan.timeline.begun(frame)[-1].is_seated
@@ -245,6 +247,8 @@ class Player(Motion):
         With `only_known`, steering and detours go no further than they have been asked to.
         """
         timeline, clock = self.plan.timeline, self.snapshot.clock
+        if self.snapshot.emission:
+            last = clock.origin + Bursts(self.snapshot).lifetime
         yield from timeline.seat(timeline.started()[-1])
         results: Results = {MATCHES: {**self.plan.earlier_matches, **dict(timeline.matches())}}
         results |= timeline.stored_seatings()
@@ -319,36 +323,16 @@ class Player(Motion):
             return frame
         return frame if self.look.is_changing(frame) else self.ways.state(frame)
 
-    def sample(self, frames: Sequence[float] | Array, dtype: Any = np.float64) -> Work[Sample]:
-        """The poses on some frames, in any order."""
-        frames = np.asarray(frames, float)
-        shape = (len(frames), self.count)
-        refuse_too_many_poses(*shape)
-        positions, rotations, scales, colors = (
-            np.empty((*shape, width), dtype) for width in (3, 4, 3, 4)
-        )
-        visible = np.empty(shape, bool)
-        strides = np.empty((6, *shape)) if self.snapshot.models.gaits else None
-
-        engaged = np.zeros(shape, bool)
-
-        def keep(at: int, now: WorldPoses) -> None:
-            if times := self.ways.engaged_for(frames[at]):
+    def fates(self, frames: Array) -> tuple[Array, Array]:
+        engaged = np.zeros((len(frames), self.count), bool)
+        for at, frame in enumerate(frames.tolist() if self.plan.fray else ()):
+            if times := self.ways.engaged_for(frame):
                 engaged[at] = times[0] < times[1]
-            positions[at], rotations[at], scales[at] = now.positions, now.rotations, now.scales
-            colors[at], visible[at] = now.colors, now.scales.any(1)
-            if strides is not None and now.stride:
-                strides[:, at] = now.stride.paces.T
+        return frames[:, None] >= self.down_frames(float(frames.max(initial=-np.inf))), engaged
 
-        yield from self.play(frames, keep, "Computing poses")
-        return Sample(
-            frames,
-            positions,
-            quaternions.continuous(rotations, in_place=True),
-            scales,
-            colors,
-            visible,
-            frames[:, None] >= self.down_frames(float(frames.max(initial=-np.inf))),
-            engaged,
-            *(() if strides is None else (*strides[:3], np.moveaxis(strides[3:], 0, 2))),
+    def timed(self, frame: float, walking: Array) -> Array:
+        assert self.acting is not None
+        clips = (
+            self.acting.clip_play(at, frame, walking) for at in range(len(self.snapshot.clips))
         )
+        return columns(self.acting.idle_phases(frame), *(each for both in clips for each in both))

@@ -38,13 +38,14 @@ class Baked(Motion):
         poses: Callable[[float], BakedPoses],
         full_sizes: Array,
         departure: Callable[[int], str],
+        live: Motion,
     ) -> None:
         """`names` are by unit number. (n,) `full_sizes` has the length of the scale of each spare
         that is whole, and 0 for a unit that never shrinks away.
         """
         self.count, self.unit_numbers = len(names), np.array(list(names), np.intp)
         self._names, self._poses, self._full_sizes = names, poses, full_sizes
-        self._departure = departure
+        self._departure, self._live, self.is_pooled = departure, live, live.is_pooled
 
     def unit_names(self, prefix: str) -> list[str]:
         return list(self._names.values())
@@ -57,9 +58,19 @@ class Baked(Motion):
         sizes, presence = lengths(scales), ONE
         if self._full_sizes.any() or not sizes.all():
             presence = np.minimum(sizes / np.maximum(self._full_sizes, 1e-30), 1)
-        models = np.zeros(1, np.intp)
+        models, lives = np.zeros(1, np.intp), self._live.lives_on(frame)
+        lives = None if lives is None else lives.take(self.unit_numbers, mode="clip")
         return WorldPoses(
-            positions, rotations, scales, colors, presence, rotations, positions, models, None
+            positions,
+            rotations,
+            scales,
+            colors,
+            presence,
+            rotations,
+            positions,
+            models,
+            None,
+            lives,
         )
 
 
@@ -69,7 +80,7 @@ class Instanced(Motion):
     def __init__(self, source: Motion, matrix: Signal[Array], shared: AtHand[WorldPoses]) -> None:
         self._source, self._matrix, self._shared = source, matrix, shared
         self.count, self.unit_numbers = source.count, source.unit_numbers
-        self.is_keyed = source.is_keyed
+        self.is_keyed, self.is_pooled = source.is_keyed, source.is_pooled
         self.scale = float(np.abs(Transform(matrix(0)).scale).min())
 
     def unit_names(self, prefix: str) -> list[str]:

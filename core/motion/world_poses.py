@@ -25,6 +25,8 @@ class WorldPoses(NamedTuple):
     # The index of its model, where each frozen pose of a walker counts as one.
     models: Array
     stride: Stride | None
+    # For an emitter: (n,) numbers that change with each birth and each death.
+    lives: Array | None = None
 
     def transformed(self, place: Transform) -> "WorldPoses":
         return self._replace(
@@ -63,3 +65,5 @@ class Sample:
     running: Array | None = None
     # (F, N, 3): how far each steps to the left, to the right and back, in place of that.
     sides: Array | None = None
+    # For an emitter: (F, N) numbers that change with each birth and each death.
+    lives: Array | None = None

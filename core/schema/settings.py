@@ -275,6 +275,36 @@ class FormationSettings(Settings):
         label="Width",
         affects=_LOOK,
     )
+    emit_every: float = p.length(
+        0,
+        "Frames from one burst to the next. 0 is no emitter",
+        label="Every",
+        when={"emit_every_beats": (0.0,)},
+        affects=_LOOK,
+    )
+    emit_every_beats: float = p.beats("Beats from one burst to the next", affects=_LOOK)
+    emit_lifetime: float = p.length(
+        48,
+        "Frames after which a burst ends",
+        low=0.01,
+        label="Lifetime",
+        when={"emit_lifetime_beats": (0.0,)},
+        affects=_LOOK,
+    )
+    emit_lifetime_beats: float = p.beats("Beats after which a burst ends", affects=_LOOK)
+    emit_bursts: int = p.whole(
+        0, "How many bursts there are. 0 never ends", keyable=False, label="Bursts", affects=_LOOK
+    )
+    emit_turn: float = p.angle(
+        0, "The turn from one burst to the next", keyable=False, label="Turn", affects=_LOOK
+    )
+    emit_aim: Signal[Array] | None = p.reference(
+        "object",
+        "Point each burst at this object as it starts",
+        optional=True,
+        label="Aim",
+        affects=_LOOK,
+    )
     priority: int = p.whole(
         0,
         "Where formations meet, the lower one gives way. Equals share the detour",

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.base.arrays import Array, spread
 from ...core.geometry import quaternions
-from ...core.motion.player import Player
+from ...core.motion.live import Live
 from ...core.motion.pose_table import clip_phase
 from ...core.motion.world_poses import Sample
 from ..read.models import Model
@@ -20,29 +20,26 @@ from ..write.rigs import ActionPlay
 class Performance:
     """The acts of a formation's units, on the frames of a sample."""
 
-    def __init__(self, player: Player, models: Sequence[Model], sample: Sample) -> None:
+    def __init__(self, player: Live, models: Sequence[Model], sample: Sample) -> None:
         self._player, self._models, self._sample = player, models, sample
         self._model_of = spread(player.appearance.models, player.count).tolist()
         self._moves = [ObjectMoves(model) for model in models]
 
     @cached_property
-    def _timed(self) -> list[Array]:
-        """The (f, n) idle cycles, and for each clip its (2, f, n) times and weights."""
-        acting, frames, walking = self._player.acting, self._sample.frames, self._sample.walking
-        assert acting is not None and walking is not None
-        rows = list(zip(frames.tolist(), walking, strict=True))
-        clips = (
-            np.array([acting.clip_play(at, *each) for each in rows]).swapaxes(0, 1)
-            for at in range(len(self._player.snapshot.clips))
+    def _timed(self) -> Array:
+        """(f, n, 1 + 2 clips), as `Live.timed`."""
+        assert self._sample.walking is not None
+        return np.array(
+            list(map(self._player.timed, self._sample.frames.tolist(), self._sample.walking))
         )
-        return [acting.idle_phases(frames[:, None]), *clips]
 
     def playing(self, unit: int) -> list[ActionPlay]:
         """One for each of its model's acts."""
         sample, gait = self._sample, self._models[self._model_of[unit]].gait
         assert gait and not (sample.phases is None or sample.walking is None)
         assert not (sample.running is None or sample.sides is None)
-        idles, *times = (rows[..., unit] for rows in self._timed)
+        idles, rest = self._timed[:, unit, 0], self._timed[:, unit, 1:].T
+        times = zip(rest[::2], rest[1::2], strict=True)
         phases, always = sample.phases[:, unit], np.ones(len(idles))
         walking = sample.walking[:, unit] if gait.idle_poses else always
         clips = zip(self._player.snapshot.clips, gait.clip_frames, times, strict=True)

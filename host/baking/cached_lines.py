@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.base.arrays import Array, places_in_runs
 from ...core.motion.links import Links
-from ...core.motion.player import Player
+from ...core.motion.live import Live
 from ...core.motion.trails import length_of
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
@@ -20,9 +20,10 @@ from .stored_frames import Stored
 class LineRecorder:
     """Gives the attributes of one frame after the other."""
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Live) -> None:
         self._player, self._links = player, Links(player)
         self._since: Array = np.full(1, -np.inf)
+        self._lives: Array | None = None
 
     def __call__(self, frame: float, now: WorldPoses) -> dict[str, Array]:
         player, snapshot = self._player, self._player.snapshot
@@ -30,6 +31,9 @@ class LineRecorder:
             return {}
         found = {"line_size": (sizes := player.appearance.sizes(now.scales))}
         if length := length_of(snapshot):
+            if now.lives is not None:
+                self._since = np.where(now.lives == self._lives, self._since, np.inf)
+                self._lives = now.lives
             self._since = np.where(sizes > 0, np.minimum(self._since, frame), np.inf)
             found["line_age"] = (frame - self._since).clip(0, length)
         if snapshot.has_links:
@@ -90,7 +94,7 @@ def _links(stored: Stored, count: int, width: float) -> Any:
 
 
 def made_for(
-    mesh: Any, frames: Array, places: dict[str, Any], player: Player
+    mesh: Any, frames: Array, places: dict[str, Any], player: Live
 ) -> tuple[list[Any], list[Any]]:
     """The curves objects that draw a cache's lines, and all data that was made for them."""
     own, drawers = player.snapshot.settings, list[Callable[[Stored], Any]]()

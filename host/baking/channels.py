@@ -8,6 +8,7 @@ import numpy as np
 from ...core.base.arrays import Array
 from ...core.formats.clips import keys_by_axis
 from ...core.geometry.simplify import keys_to_keep
+from ...core.geometry.tracks import with_steps
 from ..write import keys
 from ..write.keys import Keys
 
@@ -30,6 +31,11 @@ def _keys_of_ways(frames: Array, places: Array, distance: float) -> Array:
     return np.concatenate(
         [keys_by_axis(frames, part, 0.998 * distance) for part in parts]
     ).swapaxes(1, 2)
+
+
+def stepped(curve: Keys, before: Array, after: Array) -> Keys:
+    frames, values = with_steps(curve.frames, curve.values[:, None], before, after)
+    return curve._replace(frames=frames, values=values[:, 0])
 
 
 class Channel:

@@ -13,8 +13,12 @@ from ...core.base.arrays import Array, spread
 from ...core.base.errors import MusterError
 from ...core.base.limits import MAX_BAKE_KEYS
 from ...core.base.work import Progress, Work
+from ...core.geometry.tracks import step_between
+from ...core.motion.emitter import Emitter
+from ...core.motion.live import Live
 from ...core.motion.world_poses import Sample
 from ..blender import compat, scratch
+from ..blender.scenes import stretch_of
 from ..read import adoption
 from ..read.casting import Act
 from ..read.copied import edited_since
@@ -26,7 +30,7 @@ from ..write.keys import Keys
 from . import rendering
 from .acts import Performance
 from .baked_units import BakedUnit, Original, edited_deltas
-from .channels import Channel, Tolerance
+from .channels import Channel, Tolerance, stepped
 from .edits import POSE_PATHS
 from .pending import PendingBake
 from .rendering import RENDER_CURVES
@@ -44,10 +48,19 @@ def _refuse_over_limit(count: int) -> None:
 
 
 def build(
-    pending: PendingBake, reading: Reading, frames: Array, tolerance: Tolerance
+    pending: PendingBake,
+    reading: Reading,
+    frames: Array,
+    tolerance: Tolerance,
+    player: Live | None = None,
 ) -> Work[list[Any]]:
     """The objects in unit order. The scene is not touched until `pending` is committed."""
-    player, carried = reading.player, reading.carried
+    player, carried = player or reading.live, reading.carried
+    if isinstance(player, Emitter):
+        events = player.schedule.around_events(
+            frames[0], frames[-1], stretch_of(reading.reader.scene)
+        )
+        frames = np.union1d(frames.round(4), events.round(4))
     for modifier in (*carried.before, *carried.after):
         if modifier.show_render:
             raise MusterError(
@@ -56,7 +69,7 @@ def build(
             )
     _refuse_over_limit(player.count * len(frames) * USUAL_CHANNELS)
     sample = yield from player.sample(frames, np.float32)
-    keyer = _Keyer(pending, reading, sample, tolerance)
+    keyer = _Keyer(pending, reading, player, sample, tolerance)
     own, names, objects = reading.members[: player.count], player.unit_names(reading.obj.name), []
     worn = spread(player.appearance.as_instances(player.appearance.models), player.count)
     with scratch.scratch() as patterns:
@@ -94,12 +107,17 @@ class _Keyer:
     """Gives each unit its objects and keys. The last bake's go on, if their model does."""
 
     def __init__(
-        self, pending: PendingBake, reading: Reading, sample: Sample, tolerance: Tolerance
+        self,
+        pending: PendingBake,
+        reading: Reading,
+        player: Live,
+        sample: Sample,
+        tolerance: Tolerance,
     ) -> None:
-        self._performance = Performance(reading.player, reading.models, sample)
+        self._performance = Performance(player, reading.models, sample)
         sample = self._performance.with_roots_moved()
         self._pending, self._sample, self._carried = pending, sample, reading.carried
-        frames, player = sample.frames, reading.player
+        frames = sample.frames
         arrays = (sample.positions, sample.rotations, sample.scales, sample.colors)
         self._channels = [
             Channel(path, frames, values, tolerance)
@@ -207,10 +225,16 @@ class _Keyer:
             self._sample.frames,
             self._render_keys,
         )
+        if (lives := self._sample.lives) is not None:
+            steps = np.flatnonzero(np.diff(lives[:, unit]))
+            curves = [stepped(each, frames[steps], frames[steps + 1]) for each in curves]
         if not visible.all() and (visible.any() or "hide_render" in render):
             changes = np.flatnonzero(visible[1:] != visible[:-1])
             # Between two keys a unit grows from nothing, or shrinks to it, and that must show.
             times = np.where(visible[changes], frames[changes + 1], frames[changes] + 0.005)
+            if lives is not None:
+                is_step = np.isin(changes, steps)
+                times[is_step] = step_between(frames[changes], frames[changes + 1])[is_step]
             hidden = ~visible[np.r_[0, changes + 1]] * 1.0
             own = Keys("hide_render", 0, np.r_[frames[0], times], hidden, keys.CONSTANT)
             render = render | {own.path: rendering.either(own, render.get(own.path, own))}

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.base.arrays import Array, clamped, lengths, lerp, spread
 from ...core.geometry import quaternions
 from ...core.geometry.transform import Transform
-from ...core.motion.player import Player
+from ...core.motion.live import Live
 from ...core.motion.shown import BakedPoses
 from ..read.reader import Reader
 from . import cache_object
@@ -36,7 +36,7 @@ class PlayedCache:
     """
 
     def __init__(
-        self, cache: Any, ends: tuple[float, float], reader: Reader, walkers: Player | None
+        self, cache: Any, ends: tuple[float, float], reader: Reader, walkers: Live | None
     ) -> None:
         mesh, *trees = cache_object.private_data(cache)
         cloud = next(each for each in trees[0].nodes if each.bl_idname == "GeometryNodePoints")
@@ -47,6 +47,10 @@ class PlayedCache:
         self._rows.setdefault("color", _shared_color(trees[0].nodes)[None, None])
         # A second tree takes the object's own transform out.
         self._matrix = None if trees[1:] else reader.matrix(cache)
+        self._lives = None
+        if "life" in mesh.attributes and mesh.attributes["life"].domain == "POINT":
+            self._lives = np.empty((len(self._frames), self.count), np.int32)
+            mesh.attributes["life"].data.foreach_get("value", self._lives.ravel())
         self._walkers, self._corrected = walkers, np.zeros(len(self._frames), bool)
         scales = self._rows["scale"]
         sizes = lengths(scales.reshape(-1, 3)).reshape(scales.shape[:2])
@@ -72,6 +76,9 @@ class PlayedCache:
         whole, share = divmod(round(steps * clamped((frame - first) / (last - first or 1)), 9), 1)
         now = self._stored(int(whole))
         if share:
+            if self._lives is not None:
+                goes_on = np.equal(*self._lives[int(whole) : int(whole) + 2])
+                share = np.where(goes_on, share, share >= 0.5)
             mixes = zip(
                 (lerp, quaternions.blend, lerp, lerp),
                 now,

@@ -12,7 +12,7 @@ from ...core.base.errors import MusterError
 from ...core.base.limits import refuse_too_many_poses
 from ...core.base.work import Work
 from ...core.motion.attributes import ATTRIBUTES, attributes_on
-from ...core.motion.player import Player
+from ...core.motion.live import Live
 from ...core.motion.world_poses import WorldPoses
 from ..blender import nodes
 from ..read.reading import Reading
@@ -31,7 +31,7 @@ _OF_POSES = tuple(TYPES)[:5]
 class _Recorder:
     """Keeps one frame of an attribute, and all frames only once it has changed."""
 
-    def __init__(self, player: Player, frames: Array, more: Sequence[str]) -> None:
+    def __init__(self, player: Live, frames: Array, more: Sequence[str]) -> None:
         self._frames, self._count = len(frames), player.count
         self._player, self._times, self._more = player, frames.tolist(), more
         self.values: dict[str, Array] = {}
@@ -41,6 +41,8 @@ class _Recorder:
         arrays = (now.instance_positions, now.rotations, now.scales, now.colors, now.models)
         more = attributes_on(self._player, self._times[at], self._more)
         more |= self._lines(self._times[at], now)
+        if now.lives is not None:
+            more |= {"life": now.lives, **attributes_on(self._player, self._times[at], ["id"])}
         for name, rows in (*zip(_OF_POSES, arrays, strict=True), *more.items()):
             rows = spread(
                 rows.astype(np.int32 if TYPES[name][0] == "INT" else np.float32), self._count
@@ -55,15 +57,17 @@ class _Recorder:
 
 def build(pending: PendingBake, reading: Reading, frames: Array) -> Work[Any]:
     """The cache object. `frames` are evenly spaced. The last bake's object goes on."""
-    player, obj, carried = reading.player, reading.obj, reading.carried
+    player, obj, carried = reading.live, reading.obj, reading.carried
     if reading.members:
         raise MusterError("A cache cannot move your own objects. Bake to keyframes")
     refuse_too_many_poses(len(frames), player.count)
-    recorder = _Recorder(player, frames, [name for name in reading.attributes if name in TYPES])
+    recorder = _Recorder(
+        player, frames, [e for e in reading.attributes if e in TYPES and e != "id"]
+    )
     yield from player.play(frames, recorder, "Computing poses")
     name, models = (
         f"{obj.name} Cache",
-        frozen.posed_models(reading, player.acting),
+        frozen.posed_models(reading, reading.player.acting),
     )
     mesh = _owned(pending, bpy.data.meshes.new(name), name)
     mesh[cache_object.CARRIES] = " ".join(reading.attributes)
@@ -156,7 +160,7 @@ def _played(
     )
     played = stored.of(unit)
     cloud = build.out("GeometryNodePoints", count, played("position"))
-    for name in ("color", *(name for name in places if name in ATTRIBUTES)):
+    for name in ("color", *(name for name in places if name in ATTRIBUTES.keys() - {"id"})):
         value, data_type = played(name), TYPES[name][0]
         cloud = build.out(
             "GeometryNodeStoreNamedAttribute", cloud, True, name, value, data_type=data_type
@@ -167,7 +171,9 @@ def _played(
         model = build.out("FunctionNodeInputInt", integer=model)
     if has_sizes := isinstance(places["scale"], str):
         shown = instancer.has_size(build, scale)
-    if has_sizes or numbered:
+    if has_sizes or numbered or "id" in places:
         # Motion blur follows units by their number while spares come and go.
-        cloud = build.out("GeometryNodeSetID", cloud, True, unit)
+        cloud = build.out(
+            "GeometryNodeSetID", cloud, True, played("id") if "id" in places else unit
+        )
     return _Played(cloud, model, played("rotation"), scale, shown)

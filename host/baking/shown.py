@@ -71,7 +71,7 @@ class Shown:
 
     @cached_property
     def _live_names(self) -> list[str]:
-        return self._reading.player.unit_names(self._obj.name)
+        return self._reading.live.unit_names(self._obj.name)
 
     def _name(self, unit: int, otherwise: str) -> str:
         return self._live_names[unit] if unit < len(self._live_names) else otherwise
@@ -97,19 +97,19 @@ class Shown:
     @cached_property
     def motion(self) -> Motion:
         """The bake's poses, or else the live ones."""
-        reading, player = self._reading, self._reading.player
+        reading, player = self._reading, self._reading.live
         if not self.bake or not player.count:
             return player
         poses: PlayedCache | PlayedKeys
         if CACHE in self._objects:
-            walkers = player if player.acting and not self.is_stale else None
+            walkers = player if reading.player.acting and not self.is_stale else None
             ends = self.bake.muster.frames[:]
             poses = PlayedCache(self._objects[CACHE], ends, reading.reader, walkers)
             names = {at: self._name(at, f"{self._obj.name} {at}") for at in range(poses.count)}
         else:
             poses = PlayedKeys(list(self._objects.values()), reading.reader)
             names = {at: self._name(at, obj.name) for at, obj in self._objects.items()}
-        return Baked(names, poses, poses.full_sizes, self._departure)
+        return Baked(names, poses, poses.full_sizes, self._departure, player)
 
     def _departure(self, unit: int) -> str:
         _, _, step, _, tolerance, _ = json.loads(self.bake.muster.arguments)
@@ -129,6 +129,11 @@ class Shown:
 
     def for_file(self, scene: Any) -> tuple[Motion, list[str]]:
         """The motion to write to a file of places, and notes on it. Raises if it is not known."""
+        if self._reading.live.is_pooled:
+            raise MusterError(
+                "An emitter's units appear and vanish, which a file of places cannot say. "
+                "Export it as an animation, or instanced"
+            )
         for modifier in self.modifiers:
             raise MusterError(
                 f"A file of places cannot follow the modifier {modifier.name!r} of "

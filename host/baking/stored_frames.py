@@ -13,6 +13,9 @@ TYPES = {
     "scale": ("FLOAT_VECTOR", "Vector"),
     "color": ("FLOAT_COLOR", "Color"),
     "model": ("INT", ""),
+    # An emitter's: as `WorldPoses.lives`, and a number for each unit of each burst.
+    "life": ("INT", ""),
+    "id": ("INT", ""),
     "role": ("INT", ""),
     "letter": ("INT", ""),
     "progress": ("FLOAT", "Float"),
@@ -50,6 +53,15 @@ class Stored(NamedTuple):
             how = {"data_type": TYPES[name][0], "domain": places[name]}
             values = build.attribute(name, how["data_type"])
             return build.out("GeometryNodeSampleIndex", mesh, values, index, **how)
+
+        if places.get("life") == "POINT":
+            # A birth or a death is a step, half way between two stored frames.
+            is_step = build.whole("SUBTRACT", stored("life", before), stored("life", after))
+            is_step = build.whole("ABSOLUTE", is_step)
+            before, after = (
+                build.out("GeometryNodeSwitch", is_step, each, nearest, input_type="INT")
+                for each in (before, after)
+            )
 
         def played(name: str) -> Any:
             socket = TYPES[name][1]

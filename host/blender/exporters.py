@@ -38,6 +38,7 @@ _FBX = {
     "bake_anim_simplify_factor": 0,
 }
 _USD = ("wm.usd_export", {"selected_objects_only": True, "export_animation": True})
+GLTF = (".glb", ".gltf")
 # The operator and settings for each file ending.
 FORMATS: dict[str, tuple[str, dict[str, Any]]] = {
     ".glb": ("export_scene.gltf", {**_GLTF, "export_format": "GLB"}),
@@ -105,7 +106,7 @@ def _playing(scene: Any, clip: ExportedClip) -> Iterator[None]:
 def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -> list[str]:
     """Write `objects` in the format that the path's ending names. Returns what it cannot carry."""
     ending = path.suffix.lower()
-    is_gltf = ending in (".glb", ".gltf")
+    is_gltf = ending in GLTF
     with (
         written_whole(path) as temporary,
         _only_selected(scene, objects),

@@ -16,6 +16,8 @@ from ...core.checks.instant import Instant, instant
 from ...core.model.limits import Limits
 from ...core.model.poses import ONE
 from ...core.motion.attributes import attributes_on
+from ...core.motion.emitter import live_of
+from ...core.motion.live import Live
 from ...core.motion.player import Player
 from ...core.motion.view import Drawn
 from ...core.motion.world_poses import WorldPoses
@@ -50,6 +52,12 @@ _NOTHING = {"position": np.empty((0, 3))}
 
 def _is_playing() -> bool:
     return bool(bpy.context.screen and bpy.context.screen.is_animation_playing)
+
+
+def _first_burst(live: Any, frame: float) -> WorldPoses | None:
+    """The units of an emitter that can be picked and nudged."""
+    is_alive = 0 <= frame - live.schedule.origin < live.schedule.lifetime
+    return live.burst.frame_at(frame) if is_alive and not bpy.app.background else None
 
 
 class Hurry(IntEnum):
@@ -147,7 +155,7 @@ class Preview:
 
     def instant(self) -> Instant | None:
         """The figures of the frame that is shown, if they are known without probing."""
-        if self.player is None or self.frame is None or self.work or self.baked:
+        if not (self.player and self.poses) or self.frame is None or self.work:
             return None
         if self._instant[0] != (self.player, self.frame):
             limits = Limits(
@@ -271,7 +279,7 @@ class Preview:
             except MusterError as error:
                 self.error, self.work = error, None
 
-    def _draw_lines(self, player: Player, frame: float, poses: WorldPoses) -> None:
+    def _draw_lines(self, player: Live, frame: float, poses: WorldPoses) -> None:
         if not (self._lines and self._lines.player is player):
             self._lines = lines.LineWriter(player, self._holders)
         self._lines.write(frame, poses)
@@ -283,12 +291,12 @@ class Preview:
         if bake.muster.mode == "cache" or self.bake_is_stale:
             lines.clear(self._holders.values())
         elif self._state != (player, frame):
-            self._draw_lines(player, frame, player.frame_at(frame))
+            self._draw_lines(live := live_of(player), frame, live.frame_at(frame))
             self._state = (player, frame)
 
     def _display(self, player: Player, frame: float, hurry: Hurry) -> None:
         began = time.perf_counter()
-        if hurry < Hurry.AT_ONCE and not self._draws_ways and player.is_ready(frame):
+        if hurry < Hurry.AT_ONCE and not self._draws_ways and live_of(player).is_ready(frame):
             self.work = None
         elif not hurry:
             finish(self._preparation(player, frame))
@@ -296,11 +304,12 @@ class Preview:
         elif not self._prepared_in_time(player, frame, hurry):
             player = player.as_draft(self._earlier_matches)
         looks_around = self._holders or "velocity" in self._attributes
-        state = (player, frame if looks_around else player.state(frame))
+        live = live_of(player)
+        state = (player, frame if looks_around else live.state(frame))
         if state == self._state:
             return
         prepared = time.perf_counter()
-        poses = player.frame_at(frame)
+        poses = live.frame_at(frame)
         computed = time.perf_counter()
         attributes = {
             "position": poses.instance_positions,
@@ -308,21 +317,22 @@ class Preview:
             "scale": poses.scales,
             "color": poses.colors,
             "model": poses.models,
-            **attributes_on(player, frame, self._attributes),
+            **attributes_on(live, frame, self._attributes),
         }
         if self.members:
             deltas.pose(self.members, frame, poses)
             attributes["scale"] = poses.scales * (player.unit_numbers >= len(self.members))[:, None]
         if poses.presence is not ONE:
-            attributes["id"] = player.unit_numbers
+            attributes |= attributes_on(live, frame, ["id"])
         self._writer.write(self.obj.data, attributes)
         if self._holders:
-            self._draw_lines(player, frame, poses)
-        self._state, self.shown, self.poses, self.serial = state, player, poses, next(_SERIALS)
+            self._draw_lines(live, frame, poses)
+        self._state, self.shown, self.serial = state, player, next(_SERIALS)
+        self.poses = poses if live is player else _first_burst(live, frame)
         self._marks = (began, prepared, computed, time.perf_counter())
 
     def _preparation(self, player: Player, frame: float) -> Work[None]:
-        yield from player.prepare(frame)
+        yield from live_of(player).prepare(frame)
         if self._draws_ways and (index := self.obj.muster.active_cue) < len(player.view.listed):
             yield from player.view.listed[index].seat()
 

@@ -26,6 +26,11 @@ def _listen_to_collections(obj: Any, reader: Reader) -> None:
     reader.listened |= {c.session_uid: c for c in obj.users_collection if not c.is_embedded_data}
 
 
+def _emits(obj: Any) -> bool:
+    """Its detours are those of one burst, which all the others repeat."""
+    return bool(obj.muster.emit_every or obj.muster.emit_every_beats)
+
+
 def _library_of(obj: Any) -> str:
     return str(obj.library.filepath) if obj.library else ""
 
@@ -45,7 +50,7 @@ class Company:
             reader.watch(obj)
             _listen_to_collections(obj, reader)
             try:
-                if obj.muster.keep_apart != "off" and takes_part(obj):
+                if obj.muster.keep_apart != "off" and takes_part(obj) and not _emits(obj):
                     snapshot = with_foes(obj, snapshots.take(obj, reader).snapshot, reader)
                     player = Player(snapshot, vault.load(obj))
                     player.view.verify()
@@ -58,7 +63,7 @@ class Company:
 
     def introduce(self, obj: Any, player: Player, reader: Reader) -> None:
         """Have a formation's player avoid the others. Its reader then depends on them all."""
-        if not player.apart:
+        if not player.apart or _emits(obj):
             return
         if self._formations is None:
             self._formations = sorted(

@@ -8,6 +8,8 @@ from typing import Any, Self
 from ...core.base.errors import MusterError
 from ...core.base.work import finish
 from ...core.model.saved import Results
+from ...core.motion.emitter import live_of
+from ...core.motion.live import Live
 from ...core.motion.player import Player
 from ..blender import probe
 from ..blender.scenes import playback_of, scene_of
@@ -49,6 +51,11 @@ class Reading:
         if self.problems or self.partial_player is None:
             raise self.problems[0].error
         return self.partial_player
+
+    @property
+    def live(self) -> Live:
+        """All of its units, which for an emitter are more than its player's."""
+        return live_of(self.player)
 
     @cached_property
     def carried(self) -> Carried:
@@ -122,7 +129,8 @@ def read(
             obj, reader, without_cues=without_cues
         )
         snapshot = with_foes(obj, snapshot, reader)
-        reading.partial_player = player = Player(snapshot, vault.load(obj))
+        live_of(player := Player(snapshot, vault.load(obj)))
+        reading.partial_player = player
         if not alone:
             (company or Company(scene)).introduce(obj, player, reader)
     except MusterError as error:

@@ -11,6 +11,7 @@ from ...core.base.signals import Clock, Signal
 from ...core.base.tempo import PerBeat
 from ...core.build.passes import anchor_of, frames_of
 from ...core.kinds.scripted import missing_words
+from ...core.model.emission import as_one_burst
 from ...core.model.limits import Limits
 from ...core.model.lists import PLAIN_LISTS, ItemList
 from ...core.model.peers import Peer
@@ -225,6 +226,7 @@ def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> T
         snapshot = replace(snapshot, models=replace(snapshot.models, width=collector.width()))
     if formation.selection_list:
         snapshot = _with_selections(formation, snapshot)
+    snapshot = snapshot if as_peer else as_one_burst(snapshot)
     return Taken(reader.amend(obj, reader, snapshot), collector.models, members)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.base.arrays import Array, spread
 from ...core.model.snapshot import Snapshot
 from ...core.motion.links import Links
-from ...core.motion.player import Player
+from ...core.motion.live import Live
 from ...core.motion.trails import Trails
 from ...core.motion.world_poses import WorldPoses
 from ..blender import compat, marker, nodes, scratch
@@ -92,7 +92,7 @@ def _resize(curves: Any, count: int, points: int) -> bool:
 class LineWriter:
     """Writes the lines of one player."""
 
-    def __init__(self, player: Player, holders: Mapping[str, Any]) -> None:
+    def __init__(self, player: Live, holders: Mapping[str, Any]) -> None:
         self.player, self._holders = player, holders
         self._drawers = {kind: (Trails if kind == "trails" else Links)(player) for kind in holders}
         self._written: dict[tuple[str, str], Array] = {}
