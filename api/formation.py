@@ -28,6 +28,7 @@ from . import (
     editor,
     flight_files,
     flight_plans,
+    game_files,
     generator,
     members,
     orders,
@@ -493,6 +494,20 @@ class FormationVerbs:
         for note in notes:
             print(note)
         return notes
+
+    def export_instanced(self, folder: Any) -> list[str]:
+        """Write the models, the units' motion, and players for Godot and three.js into a folder.
+
+        Prints and returns what that cannot carry.
+        """
+        notes = finish(game_files.instanced_files(self.id_data, folder))
+        for note in notes:
+            print(note)
+        return notes
+
+    def export_layouts(self, path: Any, up: str = "z") -> None:
+        """Write the cues' slots, timing and matches, and the anchor's track, as JSON."""
+        finish(game_files.layouts(self.id_data, path, up))
 
     def export_trajectories(
         self, path: Any, rate: float = 4, force: bool = False, yaw: bool = False

@@ -12,7 +12,7 @@ from ..core.base.errors import MusterError
 from ..core.base.work import Work
 from ..core.formats.clips import ExportedClip
 from ..core.motion.emitter import Emitter
-from ..core.motion.laps import closed_lap
+from ..core.motion.laps import Lap, closed_lap
 from ..core.motion.live import Live
 from ..core.schema import validation
 from ..host.baking import keyframes, records
@@ -122,17 +122,21 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
             clip = clip._replace(steps=_steps(live, units, clip, playback.step))
         with probe.paused(), at_hand(scene):
             lost = exporters.export(scene, objects + family, path, clip)
-    lost += notes
+    return [*lost, *notes, *notes_on_lap(reading, lap, path.name)]
+
+
+def notes_on_lap(reading: Reading, lap: Lap | None, name: str) -> list[str]:
+    """What a file of some `name` lacks of the scene."""
+    obj, scene, notes = reading.obj, scene_of(reading.obj), []
+    playback = playback_of(scene)
     if any(showings_in(scene, [obj])[obj]):
-        lost.append(
-            f"{path.name} has {obj.name} in its own place, without its collection instances"
-        )
-    is_cut = first > playback.first or last < playback.last
+        notes.append(f"{name} has {obj.name} in its own place, without its collection instances")
+    is_cut = lap and (lap.first > playback.first or lap.last < playback.last)
     if lap and (not lap.is_all or (is_cut and Shown(reading).posed_by_hand)):
-        lost.append(
-            f"{path.name} has one lap, from frame {clip.first}, and not the rest of the scene. "
-            "For all of it, set loop to 0"
+        notes.append(
+            f"{name} has one lap, from frame {round(lap.first / playback.step)}, and not the rest "
+            "of the scene. For all of it, set loop to 0"
         )
-    elif not lap and live.loop:
-        lost.append(f"{path.name} has the scene's frames and no loop: no lap ends as it begins")
-    return lost
+    elif not lap and reading.live.loop:
+        notes.append(f"{name} has the scene's frames and no loop: no lap ends as it begins")
+    return notes

@@ -122,6 +122,8 @@ def freeze(obj: Any, until: Any) -> Work[None]:
         raise validation.wrong("until", until, f"frame {first + 1} or later")
     if not player.count:
         raise MusterError(f"{obj.name} has no units")
+    if player.snapshot.emission:
+        raise MusterError("An emitter cannot be frozen, as all its bursts play alike. Bake it")
     frozen = yield from frozen_from(player, first, until)
     with store.editing(obj):
         vault.sign_off(obj, vault.FROZEN, frozen)

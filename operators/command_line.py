@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, "Export one formation. The output's ending picks the format.")
     for each, output in (
         (bake, "the .blend file to write"),
-        (export, ".skyc, .zip, .csv, .pdf, .glb, .gltf, .fbx, .abc or .usd"),
+        (export, ".skyc, .zip, .csv, .pdf, .json, .glb, .gltf, .fbx, .abc, .usd, or a folder"),
     ):
         each.add_argument(
             "paths", nargs=1, type=Path, metavar="FILE", help="the .blend file to read"
@@ -83,6 +83,8 @@ def _parser() -> argparse.ArgumentParser:
         default=4,
         help="samples a second in a .skyc or .zip (default: 4)",
     )
+    export.add_argument("--instanced", action="store_true", help="a folder for Godot and three.js")
+    export.add_argument("--up", choices=("z", "y"), default="z", help="in a .json (default: z)")
     export.add_argument("--force", action="store_true", help="write one that breaks the limits")
     export.add_argument("--yaw", action="store_true", help="a .skyc with each drone's yaw")
     export.add_argument("--flight-plan", action="store_true", help="a .pdf of the flight plan")
@@ -211,7 +213,11 @@ def _export(options: Any) -> int:
             f"choose one with --formation: {', '.join(o.name for o in (obj, *others))}"
         )
     ending = options.output.suffix.lower()
-    if options.flight_plan or ending == ".kmz":
+    if options.instanced or not ending:
+        obj.muster.export_instanced(options.output)
+    elif ending == ".json":
+        obj.muster.export_layouts(options.output, options.up)
+    elif options.flight_plan or ending == ".kmz":
         obj.muster.export_flight_plan(options.output, options.paper)
     elif options.charts or options.unit:
         obj.muster.export_charts(options.output, options.unit, options.changed, options.paper)

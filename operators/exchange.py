@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from ..api import flight_files, scene_files
+from ..api import flight_files, game_files, scene_files
 from ..api.flight_files import FORCE, RATE
 from ..api.papers import PAPER
 from ..core.base.work import finish
@@ -201,10 +201,46 @@ class MUSTER_OT_export(SaveDialog, FormationAction):
             self.report({"WARNING"}, note)
 
 
+class MUSTER_OT_export_instanced(SaveDialog, FormationAction):
+    """Write a folder that Godot and three.js play with one draw call for each material"""
+
+    bl_idname = "muster.export_instanced"
+    bl_label = "Export Instanced"
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        beside = Path(self.filepath or bpy.data.filepath).parent
+        self.filepath = str(beside / self.suggested_name(context))
+        return SaveDialog.invoke(self, context, event)
+
+    def run(self, context: Any) -> None:
+        for note in finish(game_files.instanced_files(active_object(context), self.filepath)):
+            self.report({"WARNING"}, note)
+
+
+class MUSTER_OT_export_layouts(SaveDialog, FormationAction):
+    """Write the cues' slots, timing and matches as JSON, for a game's own movement code"""
+
+    bl_idname = "muster.export_layouts"
+    bl_label = "Export Layouts"
+    ending = ".json"
+
+    filter_glob: glob("*.json")
+    up: EnumProperty(
+        name="Up",
+        description=game_files.UP.tip,
+        items=[(name, name.upper(), tip) for name, tip in game_files.UP.choices.items()],
+    )
+
+    def run(self, context: Any) -> None:
+        active_formation(context).export_layouts(self.filepath, self.up)
+
+
 CLASSES = (
     MUSTER_OT_import_trajectories,
     MUSTER_OT_export_trajectories,
     MUSTER_OT_export_flight_plan,
     MUSTER_OT_export_cue,
     MUSTER_OT_export,
+    MUSTER_OT_export_instanced,
+    MUSTER_OT_export_layouts,
 )

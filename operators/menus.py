@@ -39,6 +39,8 @@ class MUSTER_MT_export(bpy.types.Menu):
 
 _EXPORTS = {
     "export": "Formation Animation (.glb, .fbx, ...)",
+    "export_instanced": "Formation Instanced, for Godot and three.js (folder)",
+    "export_layouts": "Formation Layouts (.json)",
     "export_trajectories": "Formation Trajectories for Skybrush (.skyc, .zip)",
     "export_cue": "Formation Cue for Skybrush (.csv)",
     "export_sheet": "Formation Coordinate Sheet (.pdf, .csv)",

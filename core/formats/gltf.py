@@ -30,6 +30,15 @@ class Sampled(NamedTuple):
     node: str = ""
 
 
+class _Rig(NamedTuple):
+    """A skin and its meshes' primitives, with their boxes as its first joint sees them."""
+
+    key: Hashable
+    skin: Any
+    parts: list[Any]
+    boxes: Array | None
+
+
 class GltfFile:
     """A .glb file, or a .gltf file with the one buffer beside it."""
 
@@ -74,14 +83,48 @@ class GltfFile:
             targets = {each["sampler"]: each["target"] for each in clip["channels"]}
             yield from ((each, clip["samplers"][number]) for number, each in targets.items())
 
+    def _floats(self, accessor: int) -> Array:
+        view = self._json["bufferViews"][self._json["accessors"][accessor]["bufferView"]]
+        return np.frombuffer(self._content(view), "<f4")
+
+    def _rigs(self) -> Iterator[_Rig]:
+        meshes: dict[int, list[Any]] = {}
+        for node in (each for each in self._all("nodes") if "skin" in each and "mesh" in each):
+            meshes.setdefault(node["skin"], []).append(self._json["meshes"][node["mesh"]])
+        for number, own in meshes.items():
+            skin, parts = self._json["skins"][number], [e for m in own for e in m["primitives"]]
+            bind = self._floats(skin["inverseBindMatrices"])[:16].reshape(4, 4)
+            places = [self._floats(each["attributes"]["POSITION"]).reshape(-1, 3) for each in parts]
+            at_rest = [each @ bind[:3, :3] + bind[3, :3] for each in places]
+            boxes = np.array([(each.min(0), each.max(0)) for each in at_rest])
+            sizes = (self._json["accessors"][each["indices"]]["count"] for each in parts)
+            names = (self._json["nodes"][at].get("name") for at in skin["joints"])
+            key = (*(each.get("name") for each in own), *sizes, *names)
+            yield _Rig(
+                key,
+                skin,
+                parts,
+                boxes if all(np.ptp(each, axis=0).any() for each in places) else None,
+            )
+
+    def share_skins(self) -> None:
+        """Give copies of a rig one set of meshes. Blender writes each as it stands in the world."""
+        rigs, firsts = list(self._rigs()), dict[Hashable, _Rig]()
+        # One that has no size at first has lost its shape, and takes another's too.
+        for rig in sorted(rigs, key=lambda each: each.boxes is None):
+            first = firsts.setdefault(rig.key, rig)
+            if (
+                rig.boxes is None
+                or first.boxes is None
+                or np.allclose(rig.boxes, first.boxes, 1e-3, 1e-3)
+            ):
+                rig.skin["inverseBindMatrices"] = first.skin["inverseBindMatrices"]
+                for part, shared in zip(rig.parts, first.parts, strict=True):
+                    part |= copy.deepcopy({n: e for n, e in shared.items() if n != "material"})
+
     def curves(self) -> list[Sampled]:
         """The curves of its clip. Blender has sampled them, so they are plain floats."""
-
-        def floats(number: int) -> Array:
-            view = self._json["bufferViews"][self._json["accessors"][number]["bufferView"]]
-            return np.frombuffer(self._content(view), "<f4")
-
-        curves = []
+        curves, floats = [], self._floats
         for target, sampler in self._samplers():
             times, is_linear = floats(sampler["input"]), sampler.get("interpolation") != "STEP"
             values = floats(sampler["output"]).reshape(len(times), -1)

@@ -10,7 +10,7 @@ from . import compat, video
 _COLOR_INPUTS = ("Base Color", "Color")
 
 
-def _feeders(socket: Any) -> list[Any]:
+def feeders(socket: Any) -> list[Any]:
     """The nodes that lead into a socket, the nearest first."""
     found = [link.from_node for link in socket.links]
     for node in found:
@@ -22,12 +22,12 @@ def look_of(material: Any) -> tuple[tuple[float, ...], Any]:
     """A material's color, and the image that gives that, if one does."""
     tree = material and material.node_tree
     output = tree and compat.uses_nodes(material) and tree.get_output_node("ALL")
-    for node in _feeders(output.inputs["Surface"]) if output else ():
+    for node in feeders(output.inputs["Surface"]) if output else ():
         names = _COLOR_INPUTS if any(each.type == "SHADER" for each in node.outputs) else ()
         glow, strength = (node.inputs.get(f"Emission {each}") for each in ("Color", "Strength"))
         glows = glow and strength.default_value and (glow.is_linked or any(glow.default_value[:3]))
         if socket := glow if glows else next(filter(None, map(node.inputs.get, names)), None):
-            images = (each.image for each in _feeders(socket) if each.type == "TEX_IMAGE")
+            images = (each.image for each in feeders(socket) if each.type == "TEX_IMAGE")
             return (*socket.default_value[:3], 1), next(filter(None, images), None)
     return (*material.diffuse_color[:3], 1) if material else (1, 1, 1, 1), None
 

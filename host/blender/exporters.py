@@ -129,6 +129,7 @@ def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -
         if is_gltf:
             document = gltf.GltfFile(temporary)
             shape_clip(document, clip, fps_of(scene))
+            document.share_skins()
             document.compact()
             document.color(colors, glows)
             # Blender's other exporters apply the scene's unit scale themselves.
