@@ -70,6 +70,12 @@ def _steps(
     return {each.name: np.flatnonzero(changes[:, unit]) for unit, each in units.items()}
 
 
+def _fullest(live: Live, clip: ExportedClip, step: float) -> Work[int | None]:
+    frames = np.linspace(clip.first, clip.last, 32).round()
+    seen = (yield from live.sample(frames * step)).visible
+    return None if seen[0].all() else int(frames[seen.sum(1).argmax()])
+
+
 def scene_file(obj: Any, path: Any) -> Work[list[str]]:
     """Exports the keyframe bake if it is up to date, and otherwise bakes just for the export.
 
@@ -118,6 +124,8 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         family = [relative for each in own for relative in (each, *each.children_recursive)]
         start, length = round(first / playback.step), round((last - first) / playback.step, 4)
         clip = ExportedClip(obj.name, start, length, lap is not None, *tolerance)
+        if live.snapshot.models.gaits:
+            clip = clip._replace(rest=(yield from _fullest(live, clip, playback.step)))
         if live.is_pooled:
             clip = clip._replace(steps=_steps(live, units, clip, playback.step))
         with probe.paused(), at_hand(scene):

@@ -31,19 +31,30 @@ class Export:
         at = np.minimum(rows, own["rows"] - 1) * own["columns"]
         return self._texels("units.bin", own)[at + np.minimum(self.columns, own["columns"] - 1)]
 
-    def _moment(self, seconds):
+    def _frame(self, seconds):
         duration = self.file["duration"]
         seconds = seconds % duration if self.file["loop"] else np.clip(seconds, 0, duration)
-        frame, share = divmod(round(seconds / duration * (self.file["frames"] - 1), 9), 1)
+        return round(seconds / duration * (self.file["frames"] - 1), 9)
+
+    def _moment(self, seconds):
+        frame, share = divmod(self._frame(seconds), 1)
         before, after = (self._row("pose", int(frame) + on) for on in (0, 1))
-        return frame, np.where(before[:, 3] == after[:, 3], share, share >= 0.5), before, after
+        return frame, np.where(before[:, 3] == after[:, 3], share, 0), before, after
 
     def track(self, name, seconds):
         """(n, 4), by unit number."""
         frame, shares, _, _ = self._moment(seconds)
         rows, shares = np.divmod((frame + shares) / self.file["tracks"][name]["every"], 1)
         before, after = (self._row(name, rows.astype(int) + on) for on in (0, 1))
-        return before + (after - before) * shares[:, None]
+        found = before + (after - before) * shares[:, None]
+        if name == "place":
+            earlier = int(max(frame - 1, 0))
+            lives = [self._row("pose", at)[:, 3] for at in (earlier, int(frame), int(frame) + 1)]
+            goes_on = (lives[0] == lives[1]) & (lives[1] != lives[2])
+            found += (
+                (found - self._row(name, earlier)) * goes_on[:, None] * (self._frame(seconds) % 1)
+            )
+        return found
 
     def _posed(self, model, act):
         first = model["first_texel"] + 2 * int(act[0] + 256 * act[1]) * model["vertices"]

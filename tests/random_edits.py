@@ -270,6 +270,11 @@ class Editor:
         formation = self._formation().set(fit_units=self._random.random() < 0.3)
         formation.set_trails(self._pick((0, 3))).set_links(self._pick((0, 2, 50)))
 
+    def emit(self):
+        aim = self._pick((None, self._source("empty")))
+        every, turn = self._pick((None, None, 7, 12.5)), self._pick((0, 0.4))
+        self._formation().set_emitter(every, 20, self._pick((0, 2)), turn, aim)
+
     def add_falloff(self):
         tone = sound(self._folder / "tone.wav", (500, 0.3, 0.8, 0.5), seconds=1)
         behavior = self._formation().add_behavior(self._pick(("tint", "rotate", "wave")))

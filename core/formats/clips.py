@@ -24,6 +24,8 @@ class ExportedClip(NamedTuple):
     # The distance and angle that the bake has strayed by, to drop keys. 0 has dropped none.
     tolerance: float = 0.0
     angle_tolerance: float = 0.0
+    # The frame on which rigs are taken, if some have no size on the first.
+    rest: int | None = None
     # By a unit's name: the frames, counted from the first, after which it is born or dies.
     steps: Mapping[str, Array] = MappingProxyType({})
 

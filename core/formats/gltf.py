@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.arrays import Array
 
-_BINARY = b"glTF"
+_BINARY, _TINY = b"glTF", 1e-4
 _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 
 # A place in the JSON that holds the number of a buffer view, an accessor or a mesh.
@@ -109,6 +109,9 @@ class GltfFile:
 
     def share_skins(self) -> None:
         """Give copies of a rig one set of meshes. Blender writes each as it stands in the world."""
+        for node in (each for each in self._all("nodes") if not any(each.get("scale", [1]))):
+            # Importers divide by a rig's size.
+            node["scale"] = [_TINY] * 3
         rigs, firsts = list(self._rigs()), dict[Hashable, _Rig]()
         # One that has no size at first has lost its shape, and takes another's too.
         for rig in sorted(rigs, key=lambda each: each.boxes is None):

@@ -124,7 +124,11 @@ def export(scene: Any, objects: Sequence[Any], path: Path, clip: ExportedClip) -
                 prepared.enter_context(scratch.scratch()).append(bpy.data.actions.new(scratch.NAME))
             if ending == ".fbx":
                 prepared.enter_context(fbx.writing(clip))
-            run_exporter(exporter(ending), temporary.with_suffix(ending), FORMATS[ending][1])
+            settings = FORMATS[ending][1]
+            if is_gltf and clip.rest is not None:
+                scene.frame_set(clip.rest)
+                settings = settings | {"export_current_frame": True}
+            run_exporter(exporter(ending), temporary.with_suffix(ending), settings)
         temporary.with_suffix(ending).replace(temporary)
         if is_gltf:
             document = gltf.GltfFile(temporary)

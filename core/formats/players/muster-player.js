@@ -48,9 +48,10 @@ void posed(vec4 act, out vec3 point, out vec3 way) {
 void placeUnit() {
   vec4 before = round(row(poseTrack, poseShape, int(frame)) * 255.0);
   vec4 after = round(row(poseTrack, poseShape, int(frame) + 1) * 255.0);
-  // A birth or a death is a step.
-  float share = before.w == after.w ? fract(frame) : round(fract(frame));
-  float now = floor(frame) + share;
+  // A birth or a death is a step. Until then, a unit goes on as it did.
+  float now = before.w == after.w ? frame : floor(frame), share = fract(now);
+  int earlier = max(int(frame) - 1, 0);
+  earlier = round(row(poseTrack, poseShape, earlier).w * 255.0) == before.w ? earlier : int(frame);
   vec3 pointBefore, pointAfter, normalBefore, normalAfter;
   posed(before, pointBefore, normalBefore);
   posed(after, pointAfter, normalAfter);
@@ -58,7 +59,9 @@ void placeUnit() {
   vec3 scale = track(sizeTrack, sizeShape, now).xyz;
   vec3 point = mix(pointBefore, pointAfter, share) * scale;
   point += lead * (mix(before.z, after.z, share) / 127.0 - 1.0);
-  unitPoint = turned(by, point) + track(placeTrack, placeShape, now).xyz;
+  vec3 at = track(placeTrack, placeShape, now).xyz;
+  at += (at - row(placeTrack, placeShape, earlier).xyz) * (frame - now);
+  unitPoint = turned(by, point) + at;
   unitNormal = turned(by, mix(normalBefore, normalAfter, share) * scale.yzx * scale.zxy);
   unitColor = track(colorTrack, colorShape, now).rgb;
 }
@@ -221,11 +224,13 @@ export class MusterPlayer extends THREE.Group {
   /** Where a unit now is, in the player's own space. */
   placeOf(unit) {
     const frame = this.#frame.value;
-    const [before, after] = [0, 1].map((on) => this.#row("pose", Math.floor(frame) + on, unit)[3]);
-    const at = (before === after ? frame : Math.round(frame)) / this.#file.tracks.place.every;
-    const [from, to] = [0, 1].map((on) =>
-      new THREE.Vector3().fromArray(this.#row("place", Math.floor(at) + on, unit)),
-    );
-    return from.lerp(to, at % 1);
+    const whole = Math.floor(frame);
+    const life = (on) => this.#row("pose", Math.max(whole + on, 0), unit)[3];
+    const place = (row) => new THREE.Vector3().fromArray(this.#row("place", Math.max(row, 0), unit));
+    if (life(1) !== life(0)) {
+      return place(whole).lerp(place(life(-1) === life(0) ? whole - 1 : whole), whole - frame);
+    }
+    const at = frame / this.#file.tracks.place.every;
+    return place(Math.floor(at)).lerp(place(Math.floor(at) + 1), at % 1);
   }
 }

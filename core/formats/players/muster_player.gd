@@ -68,8 +68,11 @@ func seek(seconds: float) -> void:
 ## Where a unit now is, in this node's own space.
 func place_of(unit: int) -> Vector3:
 	var frame := _frame()
-	var lives := [0, 1].map(func(on): return _units[_byte("pose", int(frame) + on, unit) + 3])
-	var at: float = (frame if lives[0] == lives[1] else roundf(frame)) / _file.tracks.place.every
+	var whole := int(frame)
+	var lives := [-1, 0, 1].map(func(on): return _units[_byte("pose", whole + on, unit) + 3])
+	if lives[2] != lives[1]:
+		return _place(whole, unit).lerp(_place(whole - int(lives[0] == lives[1]), unit), whole - frame)
+	var at: float = frame / _file.tracks.place.every
 	return _place(int(at), unit).lerp(_place(int(at) + 1, unit), at - int(at))
 
 
@@ -79,7 +82,7 @@ func _frame() -> float:
 
 func _byte(track: String, row: int, unit: int) -> int:
 	var own: Dictionary = _file.tracks[track]
-	var texel := mini(row, own.rows - 1) * int(own.columns) + mini(_columns[unit], own.columns - 1)
+	var texel := clampi(row, 0, own.rows - 1) * int(own.columns) + mini(_columns[unit], own.columns - 1)
 	return int(own.offset) + texel * FORMATS[own.type][1]
 
 

@@ -78,9 +78,11 @@ void vertex() {
 	int column = first_column + INSTANCE_ID;
 	vec4 before = round(row(pose, pose_shape, int(frame), column) * 255.0);
 	vec4 after = round(row(pose, pose_shape, int(frame) + 1, column) * 255.0);
-	// A birth or a death is a step.
-	float share = before.w == after.w ? fract(frame) : round(fract(frame));
-	float now = floor(frame) + share;
+	// A birth or a death is a step. Until then, a unit goes on as it did.
+	float share = before.w == after.w ? fract(frame) : 0.0;
+	int earlier = max(int(frame) - 1, 0);
+	earlier = round(row(pose, pose_shape, earlier, column).w * 255.0) == before.w ? earlier : int(frame);
+	float now = before.w == after.w ? frame : floor(frame);
 	vec3 point_before, point_after, normal_before, normal_after;
 	posed(before, VERTEX_ID, point_before, normal_before);
 	posed(after, VERTEX_ID, point_after, normal_after);
@@ -88,7 +90,9 @@ void vertex() {
 	vec3 scale = track(size, size_shape, now, column).xyz;
 	vec3 point = mix(point_before, point_after, share) * scale;
 	point += lead * (mix(before.z, after.z, share) / 127.0 - 1.0);
-	VERTEX = turned(by, point) + track(place, place_shape, now, column).xyz;
+	vec3 at = track(place, place_shape, now, column).xyz;
+	at += (at - row(place, place_shape, earlier, column).xyz) * (frame - now);
+	VERTEX = turned(by, point) + at;
 	NORMAL = normalize(turned(by, mix(normal_before, normal_after, share) * scale.yzx * scale.zxy));
 	unit_color = track(color, color_shape, now, column).rgb;
 }

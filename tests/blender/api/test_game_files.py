@@ -100,9 +100,9 @@ def test_an_emitters_loop_has_no_streak_and_goes_on_without_end(tmp_path):
     assert export.file["loop"] and export.file["duration"] == 30 / 24
     for frame in (1, 12, 77):
         assert_same_picture(export, bullets, frame)
-    for frame in (6.3, 6.7, 30.4):
+    for frame in (6.3, 6.7, 30.4, 30.9):
         places = z_up(export.track("place", (frame - 1) / 24)[:, :3])
-        close(places, bullets.sample(round(frame)).positions[0], 0.1)
+        close(places, bullets.sample(frame).positions[0], 0.01)
 
 
 def test_a_baked_unit_that_was_moved_by_hand_is_exported_there(tmp_path):
@@ -192,13 +192,14 @@ def test_a_rigs_meshes_are_stored_once_in_a_gltf(tmp_path):
     assert counts[0] == counts[1]
     group.add_cue("ring", 2, 6, count=9)
     group.export(tmp_path / "a.glb")
-    go(12)
-    wanted = triangles_shown(group)[0].mean(1)
+
+    def corners(frame, objects):
+        go(frame)
+        own = (each.evaluated_get(bpy.context.evaluated_depsgraph_get()) for each in objects)
+        return np.array([each.matrix_world @ e.co for each in own for e in each.data.vertices])
+
+    wanted = corners(12, [part for unit in group.bake() for part in unit.children])
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
-    go(11)
-    depsgraph, found = bpy.context.evaluated_depsgraph_get(), []
-    for each in (e.evaluated_get(depsgraph) for e in bpy.data.objects if e.data and e.parent):
-        found += (each.matrix_world @ face.center for face in each.data.polygons)
-    assert len(found) == len(wanted)
-    assert np.linalg.norm(wanted[:, None] - np.array(found), axis=2).min(1).max() < 0.25
+    found = corners(11, [each for each in bpy.data.objects if each.data and each.parent])
+    assert np.linalg.norm(found[:, None] - wanted, axis=2).min(1).max() < 0.002
