@@ -66,6 +66,9 @@ def bake(
 ) -> Work[Any]:
     """The baked objects, or the cache. Until its last step, the previous bake is untouched."""
     mode, overwrite = _option("mode", mode), validation.checked(OVERWRITE, overwrite)
+    if mode == "cache" and (obj.muster.emit_every or obj.muster.emit_every_beats):
+        # A cache has even steps, and units may be born on any frame.
+        step = min(_option("step", step), 1)
     frames = bake_frames(obj, start, end, step, evenly=mode == "cache")
     allowed = Tolerance(
         _option("tolerance", tolerance), _option("angle_tolerance", angle_tolerance)

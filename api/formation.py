@@ -68,6 +68,12 @@ from .moments import Beats, Moment
 _BURST = p.length(1, "", low=0.01)
 
 
+def _printed(notes: list[str]) -> list[str]:
+    for note in notes:
+        print(note)
+    return notes
+
+
 @probe.in_sessions
 class FormationVerbs:
     """A formation. `id_data` is its object."""
@@ -490,24 +496,21 @@ class FormationVerbs:
 
         Prints and returns what the format cannot carry.
         """
-        notes = finish(scene_files.scene_file(self.id_data, path))
-        for note in notes:
-            print(note)
-        return notes
+        return _printed(finish(scene_files.scene_file(self.id_data, path)))
 
     def export_instanced(self, folder: Any) -> list[str]:
         """Write the models, the units' motion, and players for Godot and three.js into a folder.
 
         Prints and returns what that cannot carry.
         """
-        notes = finish(game_files.instanced_files(self.id_data, folder))
-        for note in notes:
-            print(note)
-        return notes
+        return _printed(finish(game_files.instanced_files(self.id_data, folder)))
 
-    def export_layouts(self, path: Any, up: str = "z") -> None:
-        """Write the cues' slots, timing and matches, and the anchor's track, as JSON."""
-        finish(game_files.layouts(self.id_data, path, up))
+    def export_layouts(self, path: Any, up: str = "z") -> list[str]:
+        """Write the cues' slots, timing and matches, and the anchor's track, as JSON.
+
+        Prints and returns what else moves the units.
+        """
+        return _printed(finish(game_files.layouts(self.id_data, path, up)))
 
     def export_trajectories(
         self, path: Any, rate: float = 4, force: bool = False, yaw: bool = False

@@ -35,12 +35,14 @@ UP = p.choice(
 ).named("up")
 
 
-def layouts(obj: Any, path: Any, up: Any) -> Work[None]:
+def layouts(obj: Any, path: Any, up: Any) -> Work[list[str]]:
+    """Returns what the file leaves out."""
     path, is_y_up = as_path(path), validation.checked(UP, up) == "y"
     file = LayoutsFile(read(obj).player, obj.name, playback_of(scene_of(obj)), is_y_up)
     content = yield from file.content()
     with written_whole(path) as temporary:
         temporary.write_text(json.dumps(content), "utf-8")
+    return file.notes()
 
 
 def _posed(
@@ -105,7 +107,7 @@ def _refuse_others(reading: Reading, shown: Shown) -> None:
 
 def _made(folder: Path) -> Path:
     try:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise MusterError(f"Cannot make the folder {folder}: {cause_of(error)}") from None
     return folder

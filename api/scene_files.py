@@ -105,6 +105,9 @@ def scene_file(obj: Any, path: Any) -> Work[list[str]]:
         if is_current and Shown(reading).posed_by_hand:
             raise MusterError("Only glTF can carry an emitter's bake that was edited by hand")
         live, is_current = Emitter(live.burst, rest=_HIDDEN_FRAMES * playback.step), False
+        notes.append(
+            f"In {path.name}, units take a frame to appear and to vanish. In glTF they step"
+        )
     units = shown_objects(obj)
     with ExitStack() as undo:
         # Names go back only when the objects that have borrowed them are gone.

@@ -15,10 +15,11 @@ from ..core.checks.report import ERROR, WARNING, Finding
 from ..core.formats import reports
 from ..core.formats.files import write_csv
 from ..core.papers.pages import PAPERS
-from ..host.blender import probe
+from ..host.blender import exporters, probe
 from ..host.stored.store import why_read_only
 
 _command: list[Any] = []
+_OUTPUTS = ".skyc, .zip, .csv, .pdf, .kmz, .json, .glb, .gltf, .fbx, .abc, .usd, or a folder"
 
 
 def positive_number(text: str) -> float:
@@ -56,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, "Export one formation. The output's ending picks the format.")
     for each, output in (
         (bake, "the .blend file to write"),
-        (export, ".skyc, .zip, .csv, .pdf, .json, .glb, .gltf, .fbx, .abc, .usd, or a folder"),
+        (export, _OUTPUTS),
     ):
         each.add_argument(
             "paths", nargs=1, type=Path, metavar="FILE", help="the .blend file to read"
@@ -230,6 +231,8 @@ def _export(options: Any) -> int:
             print(_printable(f"warning: {note}"))
     elif ending in (".csv", ".pdf"):
         obj.muster.export_sheet(options.output, options.changed, options.paper)
+    elif ending not in exporters.FORMATS:
+        options.parser.error(f"the output must be one of {_OUTPUTS}")
     else:
         # Blender's exporters work in Object Mode.
         if bpy.context.mode != "OBJECT":

@@ -232,7 +232,8 @@ class MUSTER_OT_export_layouts(SaveDialog, FormationAction):
     )
 
     def run(self, context: Any) -> None:
-        active_formation(context).export_layouts(self.filepath, self.up)
+        for note in finish(game_files.layouts(active_object(context), self.filepath, self.up)):
+            self.report({"WARNING"}, note)
 
 
 CLASSES = (

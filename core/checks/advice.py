@@ -83,7 +83,14 @@ def advise(finding: Finding, player: Player, other: Player, limits: Limits) -> N
         return
     if player.snapshot.limits.drill:
         return
-    if other.snapshot.limits.drill:
+    if finding.code in ("distance", "overlap") and (
+        player.snapshot.emission or other.snapshot.emission
+    ):
+        finding.message += (
+            ". An emitter's bursts do not dodge. Emit less often, or give units that may pass "
+            "through each other a radius of 0"
+        )
+    elif other.snapshot.limits.drill:
         finding.message += ". The other is a drill, which nobody gives way to"
     elif not off:
         finding.message += f". {_cause(finding, player)}"

@@ -112,6 +112,12 @@ class LayoutsFile:
             "roles": self._roles[units].tolist(),
             "slot_of_unit": slot_of.tolist(),
         }
+        if len(spares := np.flatnonzero(cue.seating.moves & (slot_of < 0))):
+            described["spares"] = {
+                "units": spares.tolist(),
+                "places": self._places(poses.positions[spares]),
+                "hidden": (spread(poses.presence, count)[spares] == 0).tolist(),
+            }
         described |= self._timing(cue) if cue.number else {}
         described |= {"units": np.flatnonzero(cue.moves).tolist()} if cue.is_for_some else {}
         described |= {"anchor": self._track(cue)} if cue.detached_by else {}
@@ -129,6 +135,26 @@ class LayoutsFile:
             own = yield from match_some(places[sources], other.places[targets])
             match[sources[own >= 0]] = targets[own[own >= 0]]
         return match
+
+    def notes(self) -> list[str]:
+        """What moves the units besides, and is left to the game."""
+        player, morphs = self._player, self._cues[1:]
+        own, bends = player.snapshot, (e for c in morphs for e in (c.settings.lift, c.settings.bow))
+        left_out = {
+            "behaviors": own.all_behaviors,
+            "keys on layouts": not all(cue.slots.static for cue in self._cues),
+            "ways that are not straight": any(not each.static or each(0) for each in bends)
+            or any(cue.way or cue.vias for cue in morphs),
+            "a ground": own.settings.ground,
+            "snaking or narrowing": own.obstacles
+            or (own.route and own.route.settings.turn == "snake"),
+            "steering or detours": player.steers or player.apart,
+            "loose or broken ranks": own.is_loose or own.may_break_ranks,
+            "casualties": own.casualties,
+            "an emitter's bursts": own.emission,
+        }
+        names = [name for name, holds in left_out.items() if holds]
+        return [f"The file leaves these to the game: {', '.join(names)}"] * bool(names)
 
     def content(self) -> Work[dict[str, Any]]:
         player = self._player

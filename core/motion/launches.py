@@ -13,6 +13,7 @@ from .player import Player
 
 # A shape with finer symmetry than this counts as one with none.
 _FINEST, _MOST_LOOKED_AT = 360, 5000
+_MOST_ROUNDING = 0.25
 
 
 def _turns_about(axis_angles: Array) -> Array:
@@ -53,12 +54,13 @@ class Launches:
 
     @cached_property
     def turn(self) -> float:
-        """From burst to burst. In a loop that never pauses, the nearest that closes."""
+        """From burst to burst. In a loop that never pauses, one that closes, if that is near."""
         turn, schedule = self._burst.snapshot.settings.emit_turn, self._schedule
         if not (turn and schedule.loop and schedule.is_endless):
             return turn
         least = TAU / (self._symmetry * schedule.in_a_lap)
-        return math.copysign(max(round(abs(turn) / least), 1) * least, turn)
+        closing = round(turn / least) * least
+        return closing if abs(closing - turn) <= _MOST_ROUNDING * abs(turn) else turn
 
     @cached_property
     def _course(self) -> tuple[Array, Array]:

@@ -106,6 +106,11 @@ class PlainMaterials:
             found[name.lower()] = inputs[name].default_value
         if "Alpha" in inputs and inputs["Alpha"].is_linked:
             found["cutoff"] = 0.5
+        values = {each.name: each.default_value for each in inputs if each.type == "VALUE"}
+        is_clear = values.get("Transmission Weight") or values.get("Alpha", 1) < 1
+        is_clear = is_clear or any(e.type == "BSDF_TRANSPARENT" for e in material.node_tree.nodes)
+        if is_clear and not found["cutoff"]:
+            self.lost[f"The material {material.name!r} is carried without its transparency"] = None
         for each in (e for e in inputs if e.is_linked and e.name not in _CARRIED):
             self.lost[f"The material {material.name!r} is carried without its {each.name} map"] = (
                 None

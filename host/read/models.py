@@ -66,7 +66,7 @@ class Model(NamedTuple):
     gait: Gait | None = None
     # In the order of `pose_table`: how it plays each action, or None.
     acts: tuple[Act | None, ...] = ()
-    # Whether the source's children stand in for many models, as frozen poses do.
+    # Whether the source's children or instances stand in for many models, as frozen poses do.
     is_many: bool = False
     # The quarter turns about Z with which it faces as the formation's Forward says.
     quarters: int = 0

@@ -1,4 +1,7 @@
-"""Still copies of characters, one for each frozen pose, which the preview and caches instance."""
+"""Characters' frozen poses, which the preview and caches instance.
+
+Nodes make them from the bones' matrices. What nodes cannot bend has a still copy for each pose.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,19 +9,20 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...core.base.digest import digest
+from ...core.base.digest import digest, rounded
 from ...core.motion.acting import Acting
 from ...core.motion.pose_table import Pose
-from ..blender import scratch
+from ..blender import scratch, shapes
 from ..read.copied import settings_copied
 from ..read.models import Model
 from ..read.reading import Reading
-from . import pieces
+from . import pieces, pose_nodes
 from .copies import copy_model, own_shapes, silence
 from .instancer import is_seen
 from .posing import Poser
+from .skinning import rigs_of, skinning_of
 
-_MARK = "muster_recipe"
+_MARK, _HOLDER = "muster_recipe", "muster_holder"
 
 
 def holds_poses(collection: Any) -> bool:
@@ -51,6 +55,7 @@ def posed_models(reading: Reading, acting: Acting | None) -> list[Model]:
                 settings_copied(model),
                 model.motion(),
                 repr(poses),
+                _rests_of(model),
             )
             for model, poses in cast
         ],
@@ -65,13 +70,16 @@ def posed_models(reading: Reading, acting: Acting | None) -> list[Model]:
         # Nothing else points at a rig's children, so appending would leave them behind.
         parts = (part for model, _ in cast for part in model.parts)
         collection["muster_parts"] = {str(at): part for at, part in enumerate(parts)}
+        shared: dict[Any, dict[int, Any]] = {}
         for model, poses in cast:
-            _freeze(_child_of(collection, ".Muster Character"), model, poses)
+            character = _child_of(collection, ".Muster Character")
+            if not _in_nodes(character, model, poses, reading, shared):
+                _freeze(character, model, poses)
         for cut in cuts:
             collection.objects.link(pieces.holder_of(cut))
         formation.pose_collection = collection
     characters = iter(formation.pose_collection.children if cast else ())
-    posed = [Model(next(characters), (), is_many=True) if each.gait else each for each in models]
+    posed = [_as_model(next(characters)) if each.gait else each for each in models]
     if cuts:
         holder = formation.pose_collection.objects[0]
         posed[0] = Model(
@@ -79,6 +87,48 @@ def posed_models(reading: Reading, acting: Acting | None) -> list[Model]:
         )
         posed[0] = posed[0]._replace(attributes=("color", *reading.attributes))
     return posed
+
+
+def _rests_of(model: Model) -> Any:
+    """All else that the matrices of poses in nodes follow from."""
+    if (rigs := rigs_of(model)) is None:
+        return None
+    bones = (each.data.bones for each in model.parts if each.type == "ARMATURE")
+    return repr(rigs), [
+        (
+            each.keys(),
+            rounded(shapes.rows(each, "matrix_local", 16)),
+            shapes.rows(each, "use_deform", 1, bool),
+        )
+        for each in bones
+    ]
+
+
+def _as_model(character: Any) -> Model:
+    holder = character.get(_HOLDER)
+    return Model(holder, (holder,), is_many=True) if holder else Model(character, (), is_many=True)
+
+
+def _in_nodes(
+    character: Any,
+    model: Model,
+    poses: Sequence[Pose],
+    reading: Reading,
+    shared: dict[Any, dict[int, Any]],
+) -> bool:
+    """Whether that could be done. `shared` has the parts of the models that were done before."""
+    if (skinning := skinning_of(model)) is None:
+        return False
+    table = pose_nodes.Table(model, skinning, poses, reading.reader, reading.obj.muster.time_origin)
+    if not table.is_exact:
+        return False
+    if model.source not in shared:
+        shared[model.source] = pose_nodes.bare_parts(model, skinning)
+        for part in shared[model.source].values():
+            character.objects.link(part)
+    character[_HOLDER] = pose_nodes.holder_of(table, shared[model.source])
+    character.objects.link(character[_HOLDER])
+    return True
 
 
 def _child_of(parent: Any, name: str) -> Any:

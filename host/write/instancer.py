@@ -121,7 +121,7 @@ def on_points(
     stretch = build.out("ShaderNodeVectorMath", size, (1, 1, 1), operation="SUBTRACT")
     is_moved = build.math("ADD", has_size(build, location), has_size(build, turn))
     is_moved = build.math("ADD", is_moved, has_size(build, stretch))
-    undone = _transformed(
+    undone = transformed(
         build, result, build.out("FunctionNodeInvertMatrix", own.outputs["Transform"])
     )
     return build.out("GeometryNodeSwitch", is_moved, result, undone, input_type="GEOMETRY")
@@ -200,7 +200,7 @@ def _painted(build: nodes.Builder, geometry: Any, model: Model) -> Any:
     return build.node("GeometryNodeSetMaterial", {0: geometry, 2: model.material}).outputs[0]
 
 
-def _transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:
+def transformed(build: nodes.Builder, geometry: Any, matrix: Any) -> Any:
     node = build.node("GeometryNodeTransform")
     compat.use_matrix_input(node)
     build.feed(node, {"Geometry": geometry, "Transform": matrix})
@@ -232,7 +232,7 @@ def _one_instance(build: nodes.Builder, model: Model) -> Any:
     """A socket with all parts of a model as a single instance, or one for each pose."""
     if model.is_collection:
         return build.out("GeometryNodeCollectionInfo", model.source, model.is_many)
-    if model.pieces:
+    if model.pieces or model.is_many:
         return build.node("GeometryNodeObjectInfo", {0: model.source}).outputs["Geometry"]
     root = _as_instance(build, model.source)
     if _shown(model) == [model.source]:
@@ -241,5 +241,5 @@ def _one_instance(build: nodes.Builder, model: Model) -> Any:
     parts = []
     for part in (_as_instance(build, each) for each in _shown(model)):
         relative = build.out("FunctionNodeMatrixMultiply", into_root, part["Transform"])
-        parts.append(_transformed(build, part["Geometry"], relative))
+        parts.append(transformed(build, part["Geometry"], relative))
     return build.out("GeometryNodeGeometryToInstance", build.joined(parts))

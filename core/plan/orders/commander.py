@@ -43,7 +43,9 @@ class PassiveTarget:
             cues, times = layouts.cues, Times(matrix.snapshot, layouts.measure)
             self._layouts = LayoutsInPlay(layouts, times, lambda _: False)
             self.radius = matrix.snapshot.bodies.largest_radius
-            self.settles = max([(matrix.anchor or matrix).settles, *(cue.end for cue in cues)])
+            self.settles = max(
+                [(matrix.anchor or matrix.snapshot.anchor).settles, *(cue.end for cue in cues)]
+            )
 
     def position(self, frame: float) -> Array:
         return np.array(self._matrix(frame)[:3, 3])

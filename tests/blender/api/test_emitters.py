@@ -35,7 +35,7 @@ def test_the_viewport_shows_the_pool_and_follows_the_object_and_the_aim():
     key(group.id_data, "location", (1, (0, 0, 0)), (50, (0, 9, 0)))
     group.set_emitter(bpy.context.scene.muster.beats(0.5), 30, turn=0.1, aim=target)
     assert group.count == len(set(group.unit_names)) == 25 and "emitter" in group.panels
-    assert_live(group, 0, 1, 14, 44.5, 200)
+    assert_live(group, 1, 14, 44.5, 200)
     target.location.x = -9
     assert_live(group, 29)
     assert shown(group)[:5, 0, 3].mean() < -8

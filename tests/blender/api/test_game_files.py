@@ -201,5 +201,8 @@ def test_a_rigs_meshes_are_stored_once_in_a_gltf(tmp_path):
     wanted = corners(12, [part for unit in group.bake() for part in unit.children])
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
-    found = corners(11, [each for each in bpy.data.objects if each.data and each.parent])
+    found = corners(
+        11, [each for each in bpy.data.objects if each.find_armature() and each.vertex_groups]
+    )
+    assert len(found) >= 9 * 48
     assert np.linalg.norm(found[:, None] - wanted, axis=2).min(1).max() < 0.002

@@ -88,6 +88,8 @@ def test_every_kind(noun, name, tmp_path):
     elif noun == "route":
         formation.set_route(name, **own, easing="smooth")
     else:
+        if name == "engage":
+            own["target"] = new("Foe", count=1, offset=(0, -300, 0)).id_data
         formation.add_order("move", to=(3, -4))
         formation.add_order(name, start=dice.uniform(30, 60), **own)
         formation.add_order("face", toward=(9, 9))

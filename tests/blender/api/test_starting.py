@@ -101,6 +101,7 @@ USES = {
     "audience": lambda f: f.set(audience=box()).cues[1].set(face_audience=True),
     "pyro": lambda f: f.add_pyro(5, count=2),
     "lines": lambda f: f.set_trails().set_links(3).key(5, link_distance=2),
+    "emitter": lambda f: f.set_emitter(5, 20, turn=1, aim=box()),
     "generator": lambda f: [cue.remove() for cue in f.generate(1, seed=4)],
     "check": lambda f: f.set_limits("marching"),
     "approval": lambda f: (f.approve(), f.freeze(9)),

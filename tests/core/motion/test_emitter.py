@@ -75,7 +75,7 @@ def test_each_burst_is_the_plain_formation_from_where_the_object_then_was(seed):
 def test_a_loop_is_in_full_flow_and_closes_with_an_even_spiral(seed):
     dice = random.Random(seed)
     every, lifetime, loop = dice.uniform(2, 9), dice.uniform(10, 40), dice.choice([24, 60, 97])
-    live = emitter(*RING, every=every, lifetime=lifetime, turn=dice.uniform(-0.3, 0.3), loop=loop)
+    live = emitter(*RING, every=every, lifetime=lifetime, turn=dice.uniform(0.8, 2), loop=loop)
     played = sample(live, [0, 0.4, loop, loop + 0.4])
     close(played.positions[:2], played.positions[2:], 1e-5)
     assert played.visible[0].sum() >= live.count - 6
@@ -85,11 +85,12 @@ def test_a_loop_is_in_full_flow_and_closes_with_an_even_spiral(seed):
     close(np.abs(twists - twists[:1]), 0, 1e-4)
 
 
-def test_a_turn_that_closes_by_the_shapes_symmetry_is_kept():
-    live = emitter(*RING, every=4, lifetime=40, turn=math.radians(10), loop=48)
+@pytest.mark.parametrize("degrees", [10, 1])
+def test_a_turn_that_closes_by_symmetry_or_is_far_from_closing_is_kept(degrees):
+    live = emitter(*RING, every=4, lifetime=40, turn=math.radians(degrees), loop=48)
     places = seen(live, 4)
     newest = places[np.hypot(*places.T[:2]) < 1.01]
-    same_points(newest, turned(show(*RING).frame_at(0).positions, math.radians(10)))
+    same_points(newest, turned(show(*RING).frame_at(0).positions, math.radians(degrees)))
 
 
 def test_bursts_on_beats_follow_the_tempo():
