@@ -6,10 +6,13 @@ import numpy as np
 
 from ..base import seeded
 from ..base.arrays import Array, lengths, spread, take
+from ..base.digest import digest
 from ..base.streams import Stream
 from ..geometry import quaternions
 from ..geometry.quaternions import IDENTITY
+from ..model.keys import Describer
 from ..model.snapshot import Snapshot, own_headings
+from ..schema.params import Affects
 
 _QUARTER = np.pi / 2
 # Turns a model that faces along an axis to face forward.
@@ -41,6 +44,17 @@ class Appearance:
     def models(self) -> Array:
         """(n,) model indices, or (1,) where all units have the same."""
         return self._snapshot.models_of(self._role_of, self._ids)
+
+    def size_key(self) -> str | None:
+        """A digest of the units' models and sizes, or None if those change with time."""
+        own, roles = self._snapshot.settings, self._snapshot.roles
+        if not all(
+            e.static
+            for e in (own.unit_scale, own.vary_scale, *(r.settings.unit_scale for r in roles))
+        ):
+            return None
+        models = Describer(np.zeros(1), Affects.LOOK)(self._snapshot.models)
+        return digest(models, self.models, self.fit(own.time_origin)[1])
 
     def as_instances(self, models: Array) -> Array:
         """The (n or 1,) numbers among all shapes, where each piece of the first model is one."""

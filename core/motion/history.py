@@ -9,7 +9,8 @@ from ..geometry import quaternions
 from .loops import LoopClosing
 from .stepping import Stepper, StepState
 
-_CHECKPOINT_BYTES = 96 << 20
+# Every step of a few minutes' march fits, so that a check need not walk it again.
+_CHECKPOINT_BYTES, _OF_A_STATE = 160 << 20, 1000
 
 
 class History:
@@ -23,7 +24,9 @@ class History:
 
     @property
     def nbytes(self) -> int:
-        return size_of(self._checkpoints.get(0)) * (len(self._checkpoints) + len(self._recent))
+        return size_of(next(reversed(self._checkpoints.values()), None)) * (
+            len(self._checkpoints) + len(self._recent)
+        )
 
     def before(self, step: float) -> "History":
         """A copy with only what it has kept of the steps before one."""
@@ -50,10 +53,9 @@ class History:
         )
 
     def _reach(self, goal: int, stepper: Stepper) -> Work[StepState]:
-        is_near = goal in self._recent or goal - 1 in self._recent
-        known = self._recent if is_near else self._checkpoints | self._recent
-        first = max((step for step in known if step <= goal), default=-1)
-        state = known.get(first)
+        kept = min(goal // self._interval * self._interval, next(reversed(self._checkpoints), -1))
+        first = max((step for step in (kept, *self._recent) if step <= goal), default=-1)
+        state = self._recent.get(first) or self._checkpoints.get(first)
         if state is None:
             state = yield from self._loop.run_one_lap(stepper)
         for step in range(first + 1, goal + 1):
@@ -74,7 +76,7 @@ class History:
         self._recent[step] = state
         if step % self._interval == 0:
             self._checkpoints[step] = state
-        if len(self._checkpoints) > max(4, min(512, _CHECKPOINT_BYTES // max(size_of(state), 1))):
+        if len(self._checkpoints) > max(4, _CHECKPOINT_BYTES // (size_of(state) + _OF_A_STATE)):
             self._interval *= 2
             self._checkpoints = {
                 at: kept for at, kept in self._checkpoints.items() if at % self._interval == 0

@@ -70,17 +70,18 @@ class Player(Live):
         is_exact = draft is None and self.count > 0
         self._remembers = is_exact and (snapshot.aims or bool(acting and acting.has_paces))
         self._paced = acting.paced if acting and acting.has_paces else None
-        # A unit's pace depends on its model and its size.
-        remembered = Affects.LOOK if self._paced else Affects.FACING
+        # A unit's pace depends on its model and its size, but on no color or clip.
+        sized = self.appearance.size_key() if self._paced else ""
+        remembered = Affects.LOOK if sized is None else Affects.FACING
         self._lap: StepState | None = None
         origin, foresight = snapshot.clock.origin, FORESIGHT * snapshot.own_clock.fps
         self._history = KeptRun(
             lambda last: (
                 plan.key(remembered, last + foresight) + self._group_key(self._seen_from(last))
             ),
-            lambda: (("history", saved.key), origin),
+            lambda: (("history", saved.key, sized), origin),
             lambda: (History(), origin),
-            Resumption(History, partial(self._inputs, remembered), self._history_before),
+            Resumption((History, sized), partial(self._inputs, remembered), self._history_before),
         )
         self._looks = Habits.of(plan, None).steps_ahead * self._remembers
         self._stood = AtHand[Standing]((FRAMES_AT_HAND + 2 * self._looks) * self._remembers)

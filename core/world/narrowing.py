@@ -6,6 +6,7 @@ Units must move faster where there are fewer files, so past a point the whole gr
 Routes are therefore timed by `effort`, which counts slow metres as longer.
 """
 
+import copy
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -145,6 +146,12 @@ class Narrowing:
         self._snaking_after = Rounded(self._effort, self._snaking[:, None])
         # The distances at which it does anything, and the most by which it draws ranks apart.
         self.marks, self.most_pace = self._distances[self._snaking > 0], float(self._pace.max())
+
+    def afresh(self) -> "Narrowing":
+        """The same for another plan, whose cues have seats of their own in the lanes."""
+        own = copy.copy(self)
+        own._gaps = [each.afresh() for each in self._gaps]
+        return own
 
     def _snaking_shares(self, narrows: Array, block: Block) -> Array:
         """For the anchor at each sample: 1 while any rank is where it `narrows`, and soon 0.

@@ -4,6 +4,7 @@ The layout is stretched along the way by a `pace`, and each slot drops back by l
 Slots that come near each other sideways keep their order, so they never meet on the way in.
 """
 
+import copy
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -140,6 +141,11 @@ class Lanes:
         self.roomy = (block.files - 1) * self._packed
         self.pace = _least_pace(block, self._count, self._packed, spine) if merged > 1 else 1.0
         self._seats: dict[int, Array] = {}
+
+    def afresh(self) -> "Lanes":
+        own = copy.copy(self)
+        own._seats = {}
+        return own
 
     def seats(self, slots: Array, there: Array | slice = slice(None)) -> Array:
         """(n, 2): where across the block each slot's lane is, and how far the slot drops back."""

@@ -94,7 +94,7 @@ def test_the_product_imports_no_tools_for_testing():
 def test_only_the_caches_own_users_build_a_key():
     """Everything else goes through `memoized`, whose key is all that the function can see."""
     users = [p.name for p in SOURCES if re.search(r"(SHAPES|SOLUTIONS)\.(find|put)", p.read_text())]
-    assert sorted(users) == ["cache.py", "matcher.py", "runs.py"]
+    assert sorted(users) == ["cache.py", "known_ways.py", "matcher.py", "runs.py"]
 
 
 def test_only_compat_knows_blender_versions():

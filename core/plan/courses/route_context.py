@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from ...base.arrays import Array, lengths
+from ...base.digest import digest
 from ...base.easing import cruise, ease, ramp_in
 from ...base.errors import MusterError
 from ...base.limits import MAX_FRAME
@@ -17,12 +18,14 @@ from ...geometry.trail import Steadying, Trail, arc_lengths
 from ...model.snapshot import RouteSpec, Snapshot
 from ...model.when import EDGE_SETTINGS
 from ...schema.settings import RouteSettings
+from ...world.clearance_grid import ClearanceGrid
 from ...world.narrowing import Narrowing
 from ...world.scenery import Scenery
 from ...world.terrain import ONE_LEVEL, LevelsAlong
 from ..cues.cue_layouts import CueLayouts
 from ..keeping_apart import are_bodies_all_along
 from .cruising import Momentum, Strain
+from .known_ways import SlotsBetween, known_way
 from .straining import strain_of
 from .surroundings import Surroundings
 from .trail_course import NO_WHEEL, TimedTrail, TrailCourse, Wheel, WiderCue
@@ -30,7 +33,7 @@ from .wheeling import wheeled, within_turn_radius
 
 _NONE = np.empty(0)
 # In radii: how far before a corner bodies leave the straight line.
-_CORNER = 4
+_CORNER, _MOST_STRAINS = 4, 8
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,14 @@ class RouteContext:
         self, way: TimedTrail, origin: float, goal: float, wheel: Wheel = NO_WHEEL
     ) -> Strain:
         """What the run between two efforts asks of the units, if it cruises."""
-        return strain_of(way, self.slots, self.snakes, wheel, origin, goal)
+        known = {} if way.strains is None else way.strains
+        if (key := (digest(self.slots), self.snakes, wheel, origin, goal)) not in known:
+            # A keyed or dragged setting would add one after another.
+            if len(known) > _MOST_STRAINS:
+                known.clear()
+            known[key] = strain_of(way, self.slots, self.snakes, wheel, origin, goal)
+        found: Strain = known[key]
+        return found
 
     def eased(self, progress: float, way: float, frames: float) -> float:
         """The share of a way that takes some frames, after a share of those. No bend slows it."""
@@ -137,20 +147,50 @@ class RouteContext:
         level = self.settings.level or self.surroundings.follows_ground
         tilts = None if level else tilts
 
+        flows, corner = bool(self.cruises or self.turn_radius), self.corner_reach
+
+        def laid(reach: Callable[[], float], steadying: Callable[[], Steadying] | None) -> Trail:
+            how = (points, closed, level, reach, wobbly, halts, steadying, tilts)
+            if not flows:
+                return Trail(*how)
+            flowing = FlowingTrail(*how)
+            flowing.reach, flowing.is_steered = corner, is_steered
+            return flowing
+
         @cache
         def trail_for(wider: int) -> Trail:
             own = replace(self, find_slots=lambda: self.wider[wider - 1].slots) if wider else self
-            steadying = partial(own._steadying, steadiness) if steadiness else None
-            how = (points, closed, level, own._swing_reach, wobbly, halts, steadying, tilts)
-            if not (self.cruises or self.turn_radius):
-                return Trail(*how)
-            flowing = FlowingTrail(*how)
-            flowing.reach, flowing.is_steered = self.corner_reach, is_steered
-            return flowing
+            return laid(
+                own._swing_reach, partial(own._steadying, steadiness) if steadiness else None
+            )
 
         trail, terrain = trail_for(0), self.surroundings.terrain
         levels = terrain.levels_along(trail.line, self.radius) if terrain else ONE_LEVEL
-        return TimedTrail(trail, self._narrowing(trail, levels), levels, trail_for)
+        if not (self.slots_between and (grids := self._grids(trail, levels))):
+            return TimedTrail(trail, None, levels, trail_for)
+        reach, steady = self._swing_reach(), self._steadying(steadiness)
+        bodies, may_bend = (
+            self.snapshot.bodies,
+            bool(self.snapshot.orders) and not self.is_detachment,
+        )
+
+        def narrowed(slots_between: SlotsBetween) -> tuple[Trail, Narrowing]:
+            own = laid(lambda: reach, (lambda: steady) if steadiness else None)
+            radius = next(iter(grids.values())).obstacles.mover.radius
+            return own, Narrowing(
+                own, grids, levels, radius, bodies, slots_between, self.slots, may_bend
+            )
+
+        key = digest(
+            (points, closed, level, wobbly, list(halts), tilts, flows, corner, is_steered),
+            (reach, steady, steadiness, levels, self.slots, may_bend),
+            (bodies.longest_half_spine, bodies.turn_radius),
+            [(number, grid.serial) for number, grid in grids.items()],
+        )
+        trail, narrowing, _, strains = known_way(key, self.slots_between, narrowed)
+        bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
+        acts = (bends and narrowing.passes_walls) or narrowing.acts
+        return TimedTrail(trail, narrowing if acts else None, levels, trail_for, strains)
 
     def drawn_way(
         self, points: Array, closed: bool, halts: Array = _NONE, tilts: Array | None = None
@@ -175,26 +215,12 @@ class RouteContext:
         own = self.snaking() if found.snakes else self
         return own, own.way(found.points, wobbly=not found.is_steered, is_steered=found.is_steered)
 
-    def _narrowing(self, trail: Trail, levels: LevelsAlong) -> Narrowing | None:
-        if not (self.slots_between and len(self.slots) and trail.length) or self.surroundings.flies:
-            return None
+    def _grids(self, trail: Trail, levels: LevelsAlong) -> dict[int, ClearanceGrid]:
+        """By level, the obstacles that it may have to narrow for."""
+        if not (len(self.slots) and trail.length) or self.surroundings.flies:
+            return {}
         sceneries = {level: self.scenery(trail.line, level) for level in levels.numbers.tolist()}
-        grids = {level: each.grid for level, each in sceneries.items() if each and each.grid}
-        if not grids:
-            return None
-        radius = next(iter(grids.values())).obstacles.mover.radius
-        narrowing = Narrowing(
-            trail,
-            grids,
-            levels,
-            radius,
-            self.snapshot.bodies,
-            self.slots_between,
-            self.slots,
-            bool(self.snapshot.orders) and not self.is_detachment,
-        )
-        bends = lengths(trail.line[-1:] - trail.line[:1])[0] < 0.999 * trail.length
-        return narrowing if (bends and narrowing.passes_walls) or narrowing.acts else None
+        return {level: each.grid for level, each in sceneries.items() if each and each.grid}
 
     def scenery(self, near: Array, level: int = 0) -> Scenery | None:
         """The obstacles along (p, 3) points, as seen from the height of the first."""

@@ -1,7 +1,7 @@
 """A course along a trail: rigid or snaking, and narrowing where it must."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ class TimedTrail(NamedTuple):
     levels: LevelsAlong = ONE_LEVEL
     # Gives the same trail with the facing that it has after so many wider cues.
     after_wider: Callable[[int], Trail] | None = None
+    # As a `KnownWay`'s.
+    strains: dict[Hashable, Any] | None = None
 
     def effort_to(self, distances: Array) -> Array:
         """(k,) efforts that it takes to get (k,) distances along the trail."""
