@@ -11,7 +11,7 @@ from ..base.work import finish
 from ..model.poses import SOLID
 from .approach import Approaches, closest_across, closest_approaches
 from .measures import SLACK, shown
-from .near_pairs import near_pairs
+from .near_pairs import telling_pairs
 from .spines import overlapping_spines
 from .subjects import SampledFrames, Subject
 from .violations import Breach, NearPairs, and_others
@@ -19,6 +19,7 @@ from .violations import Breach, NearPairs, and_others
 _REFINEMENT = 8
 # A closest approach is looked at again if it may be off by more than this share.
 _DOUBT = 5e-4
+_EVEN = 0.25
 
 
 class _Question(NamedTuple):
@@ -105,6 +106,20 @@ def _note_closest(
     return np.asarray(could_be < asked.limit * (1 - SLACK))
 
 
+def _bend(positions: Array) -> float:
+    """How far the ways through (3 or fewer, 3, n) positions bend, as the units see each other.
+
+    An easing that all of them share bends no way.
+    """
+    if len(positions) < 3:
+        return 0.0
+    before, after = np.diff(positions - positions.mean(2, keepdims=True), axis=0)
+    bends, ways = after - before, after + before
+    shared = np.vdot(bends, ways) / max(np.vdot(ways, ways), 1e-300)
+    # Past this, the pace changes so much that they may have gone on and come back.
+    return float(np.ptp(bends - ways * (shared if abs(shared) < _EVEN else 0), axis=1).max())
+
+
 def _note_pairs(
     subjects: Sequence[Subject],
     stretches: Sequence[SampledFrames],
@@ -138,15 +153,14 @@ def _note_pairs(
         near = positions[max(min(at - 1, len(frames) - 3), 0) :][:3]
         is_as_before = all(each.repeats(at) for each in stretches) and at - 1 in intervals
         if pairs is None or not is_as_before:
-            bends = np.diff(near, 2, axis=0)
-            if not is_straight and np.ptp(bends, axis=2).max(initial=0) > 8 * _DOUBT * radii.max():
+            if not is_straight and _bend(near) > 8 * _DOUBT * radii.max():
                 times = np.linspace(times[0], times[1], _REFINEMENT + 1)
                 some = [finish(subject.sampled(times)) for subject in subjects]
             sizes = np.concatenate(
                 [s.sizes(e) for s, e in zip(subjects, some, strict=True)], axis=1
             )
             places = np.concatenate([each.positions for each in some], axis=2)
-            pairs = near_pairs(places, sizes * radii, times, sides)
+            pairs = telling_pairs(places, sizes * radii, times, sides)
         both = (
             NearPairs(*map(np.concatenate, zip(pairs, long[at], strict=True)))
             if at in long

@@ -1,5 +1,6 @@
 """Every pair of units that comes nearer than it may, between two samples."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -14,6 +15,9 @@ from .violations import NearPairs
 _BATCH = 100_000
 # For each unit. More is a heap, whose pairs are too many to tell apart.
 _MOST_PAIRS = 30
+# A heap has at least so many units, of which the usual one overlaps so many others.
+_HEAP, _TOUCHED = 2000, 12
+_PROBES, _NEAREST = 15, 3
 _NONE = NearPairs(*np.empty((2, 0), np.intp), *np.empty((3, 0)))
 
 
@@ -69,17 +73,48 @@ def _measured(
     return NearPairs(first[near], second[near], distance[step, near], needed[step, near], frame)
 
 
-def near_pairs(positions: Array, radii: Array, frames: Array, sides: Array | None) -> NearPairs:
+def near_pairs(
+    positions: Array, radii: Array, frames: Array, sides: Array | None, share: float = 1
+) -> NearPairs:
     """The pairs whose (k, n) radii overlap, on straight ways through (k, 3, n) positions.
 
-    A unit whose radius is 0 does not count. With (n,) `sides`, only pairs from both sides do.
+    A unit whose radius is 0 does not count. With (n,) `sides`, only pairs from both sides do. Those
+    that never come within a `share` of the largest diameter may be left out.
     """
     units, found = np.flatnonzero(radii.any(0)), [_NONE]
     positions, radii = positions.take(units, axis=2), radii[:, units]
-    candidates = _candidates(positions, 2 * radii.max()) if len(units) > 1 else ()
+    candidates = _candidates(positions, 2 * radii.max() * share) if len(units) > 1 else ()
     for first, second in _in_batches(candidates, None if sides is None else sides[units]):
         found.append(_measured(positions, radii, frames, first, second))
         if sum(len(each.first) for each in found) > _MOST_PAIRS * len(units) + _BATCH:
             break
     pairs = NearPairs(*map(np.concatenate, zip(*found, strict=True)))
     return pairs._replace(first=units[pairs.first], second=units[pairs.second])
+
+
+def _heap_share(positions: Array, radii: Array) -> float:
+    """1, or in a heap the share of a diameter within which a unit has its nearest few."""
+    places = positions[:, radii > 0]
+    if places.shape[1] < _HEAP:
+        return 1.0
+    probes = places[:, np.linspace(0, places.shape[1] - 1, _PROBES).astype(np.intp)]
+    squares = sum((own[:, None] - rest) ** 2 for own, rest in zip(probes, places, strict=True))
+    ranked = np.sort(np.partition(squares, _TOUCHED, axis=1)[:, : _TOUCHED + 1])
+    gaps = np.sqrt(np.median(ranked, axis=0)) / (2 * radii.max())
+    if gaps[_TOUCHED] >= radii[radii > 0].min() / radii.max():
+        return 1.0
+    # In steps, so that the same pairs are found from frame to frame.
+    return float(2 ** (np.ceil(4 * np.log2(max(gaps[_NEAREST], 1e-6))) / 4))
+
+
+def telling_pairs(positions: Array, radii: Array, frames: Array, sides: Array | None) -> NearPairs:
+    """As `near_pairs`. But of a heap, only its closest pairs and enough others to join those."""
+    share = 1.0 if sides is not None else _heap_share(positions[-1], radii[-1])
+    pairs = near_pairs(positions, radii, frames, sides, share)
+    if share == 1:
+        return pairs
+    rest = np.ones(radii.shape[1], bool)
+    rest[pairs.first], rest[pairs.second] = False, False
+    rest[:: math.ceil(1 / share**2)] = True
+    more = near_pairs(positions, radii * rest, frames, None)
+    return NearPairs(*map(np.concatenate, zip(pairs, more, strict=True)))

@@ -120,6 +120,10 @@ _RUN = np.dtype(
 )
 
 
+# numpy copies rows with fields one field at a time.
+_BYTES = np.dtype((np.void, _RUN.itemsize))
+
+
 class PairViolations(Violations):
     """A rule on distance. Each pair has breaches of its own, unless there is a `pause`.
 
@@ -134,10 +138,17 @@ class PairViolations(Violations):
         self._each_pair, self.most = each_pair, MOST_PAIRS if each_pair else MOST_LISTED
         self._tells_pairs_apart = not pause
         self._open = np.empty(0, _RUN)
+        # The pairs that were added last, and the frame up to which they have lasted since.
+        self._latest: NearPairs | None = None
+        self._until = -np.inf
 
     def add(self, start: float, end: float, pairs: NearPairs) -> None:
         """Record the pairs that are too near between two frames, in time order."""
         if not len(pairs.first):
+            return
+        goes_on, earlier = start - self._until <= self._pause, self._latest
+        self._latest, last, self._until = pairs, self._until, end
+        if goes_on and earlier is pairs:
             return
         runs = np.empty(len(pairs.first), _RUN)
         runs["badness"], runs["frame"] = 1 - pairs.distance / pairs.needed, pairs.frame
@@ -145,23 +156,25 @@ class PairViolations(Violations):
         runs["value"], runs["needed"] = pairs.distance, pairs.needed
         runs["units"] = units = np.sort(np.c_[pairs.first, pairs.second].astype(np.int64), axis=1)
         runs["pair"] = (units[:, 0] << 32 | units[:, 1]) * self._tells_pairs_apart
-        runs = runs[np.lexsort((-runs["badness"], runs["pair"]))]
-        runs = runs[np.r_[True, np.diff(runs["pair"]) > 0]]
+        order = np.argsort(keys := runs["pair"].copy())
+        if not np.diff(keys[order]).all():
+            order = np.lexsort((-runs["badness"], keys))
+            order = order[np.r_[True, np.diff(keys[order]) > 0]]
+        runs = runs.take(order)
         before = self._open
         _, old, new = np.intersect1d(before["pair"], runs["pair"], True, return_indices=True)
-        goes_on = start - before["last"][old] <= self._pause
-        old, new = old[goes_on], new[goes_on]
+        old, new = (old, new) if goes_on else (old[:0], new[:0])
         runs["first"][new] = before["first"][old]
         stays = runs["badness"][new] <= before["badness"][old] + _ROUNDING
-        runs[new[stays]] = before[old[stays]]
-        runs["last"] = end
-        self._close(np.delete(before, old))
+        runs.view(_BYTES)[new[stays]] = before.view(_BYTES)[old[stays]]
+        self._close(before.take(np.delete(np.arange(len(before)), old)), last)
         self._open = runs
 
-    def _close(self, runs: Array) -> None:
+    def _close(self, runs: Array, last: float) -> None:
         if not len(runs):
             return
-        runs = runs[np.argsort(-runs["badness"], kind="stable")]
+        runs = runs.take(np.argsort(-runs["badness"], kind="stable"))
+        runs["last"] = last
         starts = np.unique(runs["first"], return_inverse=True)[1].astype(np.int64)
         nodes, ends = np.unique(
             (starts[:, None] << 32 | runs["units"]).ravel(), return_inverse=True
@@ -179,5 +192,5 @@ class PairViolations(Violations):
             self._keep([Breach._make(runs[at].tolist()[:-1])._replace(units=units)])
 
     def _close_all(self) -> None:
-        self._close(self._open)
-        self._open = self._open[:0]
+        self._close(self._open, self._until)
+        self._open, self._latest = self._open[:0], None

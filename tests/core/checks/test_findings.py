@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from building import behavior, block, cue, findings, moving, sample, show
 from measures import close
+from scipy.spatial import cKDTree
 from sweeps import seeds
 
 from muster.core.base.signals import Constant
+from muster.core.checks.near_pairs import telling_pairs
 
 
 def straight(*shapes, duration=10, **values):
@@ -105,3 +107,20 @@ def test_units_that_are_too_fast_together_are_one_finding_with_the_fastest_first
         straight(start, start + np.outer([0.1, 2, 4, 3, 0.1], (1, 0))), max_speed_xy=1
     )
     assert finding.units == (2, 3, 1) and "of A 2 " in finding.message
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_a_heap_gives_few_pairs_with_its_closest_and_nearly_all_of_its_units(seed):
+    random = np.random.default_rng(seed)
+    count, side = random.integers(2500, 5000), random.uniform(2, 6)
+    heap = random.uniform(0, side, (count, 3)) * (1, 1, seed % 2 * 0.3)
+    points = np.r_[heap, [(50, 0, 0), (50.4, 0, 0), (60, 0, 0)]]
+    pairs = telling_pairs(
+        np.array([points.T] * 2), np.full((2, count + 3), 0.25), np.r_[0, 1], None
+    )
+    gaps = cKDTree(points).query(points, 2)[0][:, 1]
+    named = {*pairs.first, *pairs.second}
+    assert len(pairs.first) < 10 * count < len(cKDTree(points).query_pairs(0.5))
+    close(pairs.distance.min(), gaps.min())
+    assert {count, count + 1} <= named <= set(np.flatnonzero(gaps < 0.5))
+    assert len(named) > 0.995 * count
