@@ -14,6 +14,7 @@ from ..base.arrays import (
     normalized,
     smoothstep,
     spread,
+    take,
 )
 from ..frame.fallen import GRAVITY
 from ..geometry import quaternions
@@ -22,6 +23,8 @@ from ..geometry import quaternions
 _STEEPEST = 1.1
 # How far up the top of a bird always points.
 _LEAST_UP = 0.2
+# From so many units on, it pays to tell apart those who need no limit.
+_MANY = 3000
 
 
 def sky_when_banking(accelerations: Array, bank: float) -> Array:
@@ -36,6 +39,32 @@ def turned_toward(headings: Array, directions: Array, sky: Array, most: float) -
     the heading. Working in the unit's own frame carries it through the vertical, where a yaw about
     the world's axis would flip.
     """
+    if sky is not UP or len(directions) < _MANY or len(headings) != len(directions):
+        return _turned_in_own_frame(headings, directions, sky, most)
+    turned, is_there = _upright_at_once(headings, directions, most)
+    if 2 * len(rest := np.flatnonzero(~is_there)) > len(headings):
+        return _turned_in_own_frame(headings, directions, sky, most)
+    if len(rest):
+        turned[rest] = _turned_in_own_frame(take(headings, rest), take(directions, rest), sky, most)
+    return turned
+
+
+def _upright_at_once(headings: Array, directions: Array, most: float) -> tuple[Array, Array]:
+    """(n, 4) upright rotations along the directions, and an (n,) mask of who is there in a step."""
+    x, y, z = directions.T
+    level = np.sqrt(squared := x * x + y * y)
+    # Half of each angle, as the sides of a triangle.
+    yaw = level - y + np.abs(x), x + np.copysign(level + y, x)
+    pitch = np.sqrt(squared + z * z) + level, -z
+    rows = np.empty((4, len(x)))
+    for row, (a, b) in zip(rows, ((0, 0), (0, 1), (1, 1), (1, 0)), strict=True):
+        np.multiply(yaw[a], pitch[b], out=row)
+    sizes, agreement = lengths(rows.T) + 1e-300, dots(rows.T, headings)
+    rows /= np.copysign(sizes, agreement)
+    return rows.T, (np.abs(agreement) > sizes * np.cos(min(most, 1) / 4.4)) & (np.abs(z) < level)
+
+
+def _turned_in_own_frame(headings: Array, directions: Array, sky: Array, most: float) -> Array:
     x, y, z = quaternions.unrotate(headings, normalized(directions)).T
     level = np.sqrt(x * x + y * y)
     # Straight above the unit, yaw means nothing.

@@ -3,7 +3,10 @@ import pytest
 from building import behavior, cue, curve, moving, route, sample, show
 from measures import close, forwards, largest_turn, turned, ups
 
+from muster.core.base.arrays import UP
 from muster.core.base.cache import SOLUTIONS
+from muster.core.geometry import quaternions
+from muster.core.motion import facing as turning
 from muster.core.motion import history
 
 
@@ -128,3 +131,18 @@ def test_headings_close_a_loop_too(kind):
     rotations = sample(looping, np.arange(146)).rotations
     close(np.abs((rotations[0] * rotations[[72, 144]]).sum(-1)), 1)
     assert largest_turn(rotations) < 0.6
+
+
+@pytest.mark.parametrize("most", [0.02, 0.33, 4])
+def test_a_unit_turns_alike_among_few_and_among_many(most):
+    random = np.random.default_rng(0)
+    ways = random.normal(size=(6000, 3)) * (1, 1, 0.2)
+    ways[:4] = (0, 1, 0), (0, -1, 0), (0, 0, 0), (0, 0, 1)
+    errors = random.normal(size=(6000, 3)) * most * random.choice((0.02, 0.05, 0.5), (6000, 1))
+    headings = quaternions.multiply(quaternions.looking(ways), quaternions.from_euler(errors))
+    headings[::2] *= -1
+    few = [
+        turning.turned_toward(headings[at : at + 500], ways[at : at + 500], UP, most)
+        for at in range(0, 6000, 500)
+    ]
+    close(turning.turned_toward(headings, ways, UP, most), np.concatenate(few), 2e-6)
