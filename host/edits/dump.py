@@ -32,12 +32,17 @@ class Dump:
         animation = obj.animation_data
         curves = [*compat.curves_in_use(animation), *animation.drivers] if animation else []
         self._animated = {curve.data_path for curve in curves}
+        self._animated_names = {path.rpartition(".")[2] for path in self._animated}
+
+    def _is_animated(self, holder: Any, name: str) -> bool:
+        # Blender finds a path by searching all of the object's items.
+        return name in self._animated_names and holder.path_from_id(name) in self._animated
 
     def _values(self, settings: Mapping[str, store.Setting], label: str) -> dict[str, Any]:
         values = {}
         for name, (holder, param) in settings.items():
             value = store.read(holder, param)
-            if param.keyable and holder.path_from_id(name) in self._animated:
+            if param.keyable and self._is_animated(holder, name):
                 self.omitted.append(f"{label}: the keys or driver of {name}")
             if param.type in FILES:
                 values[name] = {
@@ -154,7 +159,7 @@ class Dump:
             self._picked[name] = self._reading.player.view.listed[index].units
         if self._needs_reference(item, "falloff_object"):
             settings["falloff"] = "none"
-        if item.easing == "keyed" and item.path_from_id("progress") in self._animated:
+        if item.easing == "keyed" and self._is_animated(item, "progress"):
             handle = self._obj.muster.cues[index]
             settings |= {"easing": "smooth", "progress": 1, "speed": 0, "duration": handle.duration}
             settings |= {"trigger": "frame", "start": handle.start_frame or item.start}

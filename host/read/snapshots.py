@@ -50,7 +50,7 @@ from .moments import Moments
 from .problems import Problem
 from .reader import Reader
 from .selections import names_of, selection_of
-from .timing import Timing, reads_markers, timing_of
+from .timing import Timing, timing_of
 from .world import obstacles_of, whole_ground
 
 S = TypeVar("S", bound=Settings)
@@ -142,11 +142,10 @@ def take(
 
 
 def _taken(obj: Any, reader: Reader, as_peer: bool, without_cues: Set[int]) -> Taken:
-    formation, timing = obj.muster, timing_of(obj, reader.scene)
+    formation, timing = obj.muster, timing_of(obj, reader.scene, reader)
     clock = Clock(timing.fps, formation.time_origin)
     moments = moments_of(reader, {formation.cue_list[index].uid for index in without_cues})
     items = _Items(reader, moments, timing)
-    reader.reads_markers |= reads_markers(obj)
     listed = {
         each.plural: [] if as_peer and each.noun != "clip" else list(items.listed(formation, each))
         for each in PLAIN_LISTS

@@ -9,6 +9,7 @@ from ..blender.scenes import fps_of, markers_of, playback_of
 from ..stored import tempos
 from ..stored.links import links_in
 from ..stored.references import own_bake
+from .reader import Reader
 
 
 class Timing(NamedTuple):
@@ -45,12 +46,11 @@ def _flashes(formation: Any) -> bool:
     )
 
 
-def reads_markers(obj: Any) -> bool:
-    return bool(_waited_for(obj.muster)) or _flashes(obj.muster)
-
-
-def timing_in(obj: Any, scene: Any) -> Timing:
+def timing_in(obj: Any, scene: Any, reader: Reader | None = None) -> Timing:
+    """The `reader` is told whether it depends on the markers."""
     waited_for, flashes = _waited_for(obj.muster), _flashes(obj.muster)
+    if reader and (waited_for or flashes):
+        reader.reads_markers = True
     markers = markers_of(scene) if waited_for or flashes else []
     frames: dict[str, float] = {name: at for name, at in markers if name in waited_for}
     playback = playback_of(scene)
@@ -64,9 +64,9 @@ def timing_in(obj: Any, scene: Any) -> Timing:
     )
 
 
-def timing_of(obj: Any, scene: Any) -> Timing:
+def timing_of(obj: Any, scene: Any, reader: Reader | None = None) -> Timing:
     """A formation's timing. A linked one plays its bake, and so keeps that of its own file."""
     bake = own_bake(obj) if obj.library else None
     if bake and bake.muster.timing:
         return Timing(*json.loads(bake.muster.timing))
-    return timing_in(obj, scene)
+    return timing_in(obj, scene, reader)
