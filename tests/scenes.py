@@ -100,7 +100,7 @@ def instances(obj):
     return [
         (each.object.original.name, np.array(each.matrix_world))
         for each in bpy.context.evaluated_depsgraph_get().object_instances
-        if each.is_instance and each.parent.original == obj
+        if each.is_instance and each.parent.original == obj and each.object.type != "CURVES"
     ]
 
 

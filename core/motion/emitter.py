@@ -79,7 +79,7 @@ class Emitter(Live):
     def __init__(self, burst: Player, rest: float = 0) -> None:
         self.burst, self.snapshot = burst, burst.snapshot
         if self.snapshot.may_break_ranks:
-            raise MusterError("The bursts of an emitter cannot engage, be engaged or scatter")
+            raise MusterError("Its bursts cannot engage, be engaged or scatter").about("Emitter")
         self.schedule = Bursts(self.snapshot, rest)
         self._size = size = self.schedule.size
         self.count = size * burst.count
