@@ -192,12 +192,12 @@ class Bounds:
             weight = 0.3 * (self._distance / most) ** 2
             self._bounds.append(_Bound(axes, stencil, planned, most, weight, along))
 
-    def far_over(self, offsets: Array) -> Array:
-        """(steps, a): who is over some bound by more than its margin."""
+    def far_over(self, offsets: Array, margin: float = _MARGIN) -> Array:
+        """(steps, a): who is over some bound by more than a margin."""
         found = np.zeros((offsets.shape[1] // 2, offsets.shape[2]), bool)
         for axes, stencil, planned, most, _, along in self._bounds:
             sizes = _sizes(planned + _projected(_sums(stencil, offsets[axes]), along))
-            found |= (sizes > _MARGIN * most).any(0)
+            found |= (sizes > margin * most).any(0)
         return found
 
     def __call__(self, offsets: Array, slope: Array, firmness: float) -> tuple[float, bool]:

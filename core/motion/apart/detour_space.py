@@ -1,5 +1,6 @@
 """Who may leave their way, and when: the smooth splines that the solver chooses among."""
 
+import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -121,6 +122,15 @@ class DetourSpace:
         self._axes = np.ones((3, 1, len(units)))
         self._axes[2] = window.table.flies[units]
         self._lay_clocks()
+
+    def only(self, which: Array) -> "DetourSpace":
+        """The same for an (a,) mask of its units."""
+        own = copy.copy(self)
+        own.units, own.mask, own._clock, own._axes = (
+            rows[..., which] for rows in (self.units, self.mask, self._clock, self._axes)
+        )
+        own._lay_clocks()
+        return own
 
     def _near(self, flags: Array, clock: Array) -> Array:
         away = _time_to(flags, clock, self._window.is_lap)

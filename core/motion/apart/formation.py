@@ -27,7 +27,7 @@ from ..bearings import Bearings, spine_reach
 from ..flyers import dropped
 from ..reach import Reach, whole_reach
 from ..ways import PlannedWays, Steered
-from .spines import Spines
+from .spines import Spines, lie_thick
 
 # A tight layout is held to a little under its own gap, so that nothing pushes it apart.
 _TIGHT_HOLD = 0.92
@@ -139,6 +139,8 @@ class ApartFormation:
         is_hit = falls.hit < frame if falls else np.zeros(self.count, bool)
         is_falling = falling(self.plan.snapshot, falls, frame) if falls else is_hit
         headings, are_driven = spread(poses.rotations, self.count), self.plan.bodies.are_driven
+        if reach is not None and falls:
+            reach = reach * ~lie_thick(poses.positions, is_hit, reach)
         if self.bearings:
             headings = np.where(are_driven[:, None], self.bearings(frame), headings)
         return Spines(

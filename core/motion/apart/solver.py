@@ -34,6 +34,10 @@ _SLIVER = 4e-3
 # In distances: the overlap of a gap that is a little too narrow, and a step to the next gap.
 _NEAR_MISS, _HOP = 0.15, 2.1
 _MOST_HOPS, _FIRMEST = 3, 10
+# Among more of the fallen than this, further rounds seldom find a way that the first ones missed.
+_MAZE = 20
+# In a maze, after so many rounds, only those who are still in trouble and their neighbors move.
+_ROUNDS_OF_ALL = 2
 
 
 @memoized_work
@@ -72,13 +76,13 @@ def _attempt(
         # Where there is no way round the fallen, these step over them.
         assert window.spines is not None
         spines = window.spines._replace(is_hit=window.spines.is_hit | stuck)
-        solver = _Solver(replace(window, spines=spines), earlier, goes_back)
+        solver = _Solver(replace(window, spines=spines), earlier, goes_back, steps_over=True)
         if not solver.has_work:
             return NO_DETOURS, 0.0, 0.0
         yield from _rounds(solver)
     best = solver.piece(), solver.overlap, solver.in_wall
     for hop in range(_MOST_HOPS):
-        if not (_HARMLESS < best[1] < _NEAR_MISS and solver.hop(hop)):
+        if not (_HARMLESS < best[1] < (1 if solver.is_maze else _NEAR_MISS) and solver.hop(hop)):
             break
         yield from _rounds(solver)
         if solver.overlap < best[1] and solver.in_wall <= max(best[2], _SLIVER):
@@ -90,7 +94,7 @@ def _rounds(solver: "_Solver") -> Work[None]:
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
-        if not trouble or stalled >= (1 if solver.lacks_only_margin else _GIVE_UP_AFTER):
+        if not trouble or stalled >= solver.patience:
             break
         stalled = 0 if trouble < 0.9 * best else stalled + 1
         solver.relent(cheaper=trouble > 0.4 * last, stalled=stalled)
@@ -102,8 +106,11 @@ def _rounds(solver: "_Solver") -> Work[None]:
 class _Solver:
     """The state between rounds. Its spline is a guess, plus what the free numbers give."""
 
-    def __init__(self, window: Window, earlier: Piece | None, goes_back: bool) -> None:
-        self._window = window
+    def __init__(
+        self, window: Window, earlier: Piece | None, goes_back: bool, steps_over: bool = False
+    ) -> None:
+        self._window, self._steps_over, self._rounds = window, steps_over, 0
+        self.is_maze = bool((window.down < len(window.paces)).sum() > _MAZE)
         count, shape = len(window.table.formation), (len(window.paces), len(window.table.formation))
         self.needs = Needs(np.zeros(shape, bool), np.zeros(shape, bool), np.ones(count))
         self._encounters, self._brushes = Encounters(window), Brushes(window)
@@ -251,10 +258,16 @@ class _Solver:
         )
 
     @property
-    def lacks_only_margin(self) -> bool:
-        """Whether all limits hold, and what is left is a sliver of the room to spare."""
-        is_clear = self.overlap <= 0 and self._bounds_hold and not self._window.solids
-        return is_clear and self._worst < _SLIVER
+    def patience(self) -> int:
+        """The rounds without progress after which it gives up."""
+        window = self._window
+        is_clear = self.overlap <= 0 and self._bounds_hold and not window.solids
+        if is_clear and self._worst < _SLIVER:
+            # What is left is a sliver of the room to spare.
+            return 1
+        if self.is_maze and (self.overlap <= _HARMLESS or not self._steps_over):
+            return _HURRY_AFTER + 1
+        return _GIVE_UP_AFTER
 
     def stuck_among_the_fallen(self) -> Array | None:
         """(n,): who is near a body that lies and is left in trouble, if any is."""
@@ -312,17 +325,44 @@ class _Solver:
         self._firmness = 1.0
         return True
 
+    def _unsettled(self) -> Array:
+        """(n,): who is in trouble, or near one who is."""
+        window, pairs, planes = self._window, self._encounters.pairs, self._brushes.planes
+        found, units = np.zeros(len(window.table.formation), bool), self._space.units
+        offsets = self._offsets[..., units]
+        found[units] = Bounds(window, units, offsets).far_over(offsets, 1).any(0)
+        found[self._touches.contacts.unit[self._wall_lacks > 0]] = True
+        for each, lacks in ((pairs, self._lacks), (planes, self._spine_lacks)):
+            found[each.first[lacks > 0]] = found[each.second[lacks > 0]] = True
+        # All who pass a body are near it.
+        moves = found & (window.down >= len(window.paces))
+        near = self._pairs.only(moves[self._pairs.first] | moves[self._pairs.second])
+        found[near.first] = found[near.second] = True
+        return found
+
     def improve(self) -> Work[None]:
         """One round of descent, on the pairs and contacts of the last survey."""
-        window, space, units = self._window, self._space, self._space.units
-        moved = np.union1d(units, np.flatnonzero(self._guess.any((0, 1))))
+        window, space, guess = self._window, self._space, self._guess
+        pairs, contacts, planes = self._pairs, self._contacts, self._planes
+        moved = np.union1d(space.units, np.flatnonzero(guess.any((0, 1))))
+        self._rounds += 1
+        if self.is_maze and self._rounds > _ROUNDS_OF_ALL and not window.table.flies.any():
+            is_free = self._unsettled() & np.isin(np.arange(guess.shape[2]), space.units)
+            if is_free.any():
+                space = space.only(is_free[space.units])
+                guess = np.where(is_free, guess, self._rows)
+                pairs = pairs.only(is_free[pairs.first] | is_free[pairs.second])
+                planes = planes.only(is_free[planes.first] | is_free[planes.second])
+                contacts = contacts.only(is_free[contacts.unit])
+                moved = np.unique(np.concatenate((space.units, *pairs[1:3], *planes[1:3])))
+        units = space.units
         free = slice(len(moved)) if len(moved) == len(units) else np.searchsorted(moved, units)
         column = np.full(len(window.table.formation), len(moved))
         column[moved] = np.arange(len(moved))
-        guess = np.pad(self._guess[..., moved], ((0, 0), (0, 0), (0, 1)))
-        pushes = Pushes(self._pairs, window, column, len(moved) + 1)
-        presses = Presses(self._contacts, window, column, len(moved) + 1)
-        shoves = Shoves(self._planes, window, self._offsets, column, len(moved) + 1)
+        guess = np.pad(guess[..., moved], ((0, 0), (0, 0), (0, 1)))
+        pushes = Pushes(pairs, window, column, len(moved) + 1)
+        presses = Presses(contacts, window, column, len(moved) + 1)
+        shoves = Shoves(planes, window, self._offsets, column, len(moved) + 1)
         bounds = Bounds(window, moved, self._offsets[..., moved])
 
         def measure(numbers: Array) -> Trial:

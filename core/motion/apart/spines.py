@@ -5,8 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Array
+from ...base.arrays import Array, take
+from ...geometry.neighbors import pairs_within
 from ..ahead import swerves
+
+# With so many others within so many lengths of a body, there is no way between the fallen.
+_THICK, _AROUND = 40, 8
+
+
+def lie_thick(positions: Array, is_hit: Array, reach: Array) -> Array:
+    """(n,): the fallen whose limbs the others step over, because so many lie around them."""
+    found, hit = np.zeros(len(is_hit), bool), np.flatnonzero(is_hit)
+    if len(hit) > _THICK and (length := reach.sum(0)[hit].max()):
+        pairs = pairs_within(take(positions, hit), _AROUND * length)
+        found[hit] = np.bincount(np.concatenate(pairs), minlength=len(hit)) >= _THICK
+    return found
 
 
 class Spines(NamedTuple):

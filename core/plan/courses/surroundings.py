@@ -110,7 +110,7 @@ class Surroundings:
             return False
         reach += _BERTH + 2 * scenery.clearance + float(lengths(np.diff(line, axis=0)).max())
         walls = samples(scenery.still.walls.walls, _BERTH)[0]
-        return bool((nearest_within(line[:, : scenery.mover.axes], walls, reach) >= 0).any())
+        return bool((nearest_within(walls, line[:, : scenery.mover.axes], reach) >= 0).any())
 
     def with_parked(
         self, anchor: Callable[[float], Transform], first: float, last: float, slots: Array

@@ -24,7 +24,8 @@ from building import (
     walker,
 )
 from measures import close, ups
-from sweeps import first_case, seeds, share_of
+from scipy.spatial import cKDTree
+from sweeps import first_case, long, seeds, share_of
 
 from muster.core.base.errors import MusterError
 from muster.core.geometry.arcs import Arcs
@@ -296,3 +297,20 @@ def test_those_who_are_hit_at_speed_brake_as_bodies(speed):
     played = whole(show(cue("line", count=5, spacing=3), orders=(march,), casualties=lots))
     assert played.fallen[-1].sum() == 2
     assert rules.accelerations(played.positions, 24).max() < 6
+
+
+@long
+@pytest.mark.parametrize("seed", seeds(2))
+def test_a_deep_block_gets_through_a_field_of_the_fallen(seed):
+    dice = random.Random(seed)
+    block = cue("grid", count=dice.randint(300, 600), spacing=dice.uniform(0.95, 1.3))
+    lots = (
+        casualties(
+            60, dice.uniform(40, 100), use_share=True, share=dice.uniform(0.15, 0.3), seed=seed
+        ),
+    )
+    march = order("move", to=(dice.uniform(-3, 3), -16, 0), speed=dice.uniform(1.2, 2))
+    played = whole(player := show(block, orders=(march,), casualties=lots))
+    for places, fallen in zip(played.positions, played.fallen, strict=True):
+        assert cKDTree(places).query(places[~fallen], 2)[0][:, 1].min() > 0.499
+    assert {each.severity for each in findings(player, played.frames[-1])} <= {"warning"}
