@@ -16,6 +16,7 @@ def busy_formation(travels=False):
     formation.add_cue("ring", 20, 150)
     if travels:
         formation.add_behavior("noise")
+        formation.add_behavior("rotate")
         return formation.set(facing="travel")
     formation.add_behavior("wave")
     # About two axes, so that all seven channels change and none can be dropped.
@@ -75,6 +76,6 @@ inserting, setting = seconds(keyframe_insert_loop, True, 1), seconds(foreach_set
 work = "Bake 1,000 x 250, with matching and poses"
 report.faster(work, plain, "`keyframe_insert` of ready poses", inserting, 12)
 report.faster(
-    "The same with noise and travel facing", travelling, "`keyframe_insert`", inserting, 14
+    "The same with noise, rotate and travel facing", travelling, "`keyframe_insert`", inserting, 14
 )
 report.costs(work, plain, "`foreach_set` of ready poses", setting, 1.6)

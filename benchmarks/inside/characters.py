@@ -1,5 +1,6 @@
-"""A real character with 76 clips: its first frame, and a live frame of 10,000."""
+"""A real character with 76 clips: its first frame, a live frame, and what it adds to the file."""
 
+import tempfile
 from pathlib import Path
 
 import bpy
@@ -37,12 +38,28 @@ def main():
         "First frame of a character that walks and idles", first, "importing it", importing, 3
     )
     bpy.data.objects.remove(formation.id_data)
-    scene, formation = walking(rig, 10_000)
-    for at, name in enumerate(("Cheer", "Block", "Interact")):
-        formation.add_clip(action(name), 4 + 10 * at, 30 + 10 * at, loop=True, delay=20)
-    players = live_scenes.players(scene, marching(rig, 10_000)[0])
-    acting, still = report.interleaved(players, range(4, 68))
-    report.costs("Live frame of 10,000 with three clips", acting, "still models", still, 2)
+    for count in (180, 10_000):
+        objects = len(bpy.data.objects)
+        scene, formation = walking(rig, count)
+        formation.set(run_action=action("Running_A"))
+        for at, name in enumerate(("Cheer", "Block")):
+            formation.add_clip(action(name), 4 + 10 * at, 30 + 10 * at, loop=True, delay=20)
+        scene.frame_set(3)
+        if count == 180:
+            added, size = len(bpy.data.objects) - objects, saved_megabytes()
+            report.row("Objects that 180 add", added, "", "", "under 50", added < 50)
+            report.row("Their file", report.megabytes(size), "", "", "under 25 MB", size < 25)
+        players = live_scenes.players(scene, marching(rig, count)[0])
+        acting, still = report.interleaved(players, range(4, 68))
+        work = f"Live frame of {count:,} with a walk, an idle, a run and two clips"
+        report.costs(work, acting, "still models", still, 2)
+
+
+def saved_megabytes():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "knights.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+        return path.stat().st_size / 2**20
 
 
 if KNIGHT.exists():

@@ -120,6 +120,28 @@ def checking(layout, **settings):
     return prepare
 
 
+def checking_a_word(size):
+    formation = bpy.context.scene.muster.new("Show", count=size.units * 3 // 2)
+    formation.add_cue("text", 10, 48, text="Go")
+    formation.sample([1, 99])
+    return formation.check
+
+
+def adding_cues_on_waypoints(size):
+    formation = bpy.context.scene.muster.new("Army", count=size.units)
+    formation.set_route("waypoints", points=[(5 * at, at % 2) for at in range(size.cues)], speed=3)
+    return lambda: [
+        formation.add_cue(LAYOUTS[at % 3], waypoint=at, duration=10) for at in range(1, size.cues)
+    ]
+
+
+def splitting(size):
+    title = bpy.data.objects.new("Title", bpy.data.curves.new("Title", "FONT"))
+    title.data.body = "ten pieces!\n" * (size.units // 25)
+    bpy.context.scene.collection.objects.link(title)
+    return lambda: bpy.context.scene.muster.split(title).assemble(1, 20)
+
+
 def one_spot(size):
     points = np.zeros((size.units, 3))
     return partial(
@@ -133,6 +155,20 @@ def fly(formation):
 
 def bake(formation):
     formation.bake()
+
+
+def approve(formation):
+    formation.approve()
+
+
+def drill(formation):
+    bpy.context.scene.muster.set_venue("college")
+    formation.export_sheet(file("drill.csv"))
+
+
+def played(edit):
+    """A job that plays every frame, after an untimed edit."""
+    return for_each(lambda f: [bpy.context.scene.frame_set(at) for at in frames()], edit, only=1)
 
 
 def keep(formation):
@@ -161,8 +197,43 @@ VERBS = {
     "frame a camera": for_each(lambda f: f.frame_camera()),
     "save the file": once(lambda: bpy.ops.wm.save_as_mainfile(filepath=str(file("a.blend")))),
 }
+# These do not go by obstacles, or by the other formations.
+OF_ONE_FORMATION = {
+    "approve": for_each(approve),
+    "list the changes": for_each(lambda f: f.changes(), approve),
+    "freeze": for_each(lambda f: f.freeze(bpy.context.scene.frame_end)),
+    "remove a unit": for_each(lambda f: f.remove_units([3]), approve),
+    "add a unit": for_each(lambda f: f.add_units(["New"]), approve),
+    "add a via": for_each(lambda f: f.cues[-1].add_via([0, 1], (0, 0, 5))),
+    "add a part": for_each(lambda f: f.cues[-1].add_part("ring", offset=(0, 0, 9))),
+    "insert a cue": for_each(lambda f: f.insert_cue("ring", 2, assignment="index")),
+    "add pyro": for_each(lambda f: f.add_pyro(5, share=0.5).units),
+    "change the frame rate": once(lambda: bpy.context.scene.muster.set_frame_rate(30)),
+    "change the tempo": once(lambda: bpy.context.scene.muster.set_tempo(90)),
+    "print sheets": for_each(lambda f: f.export_sheet(file("sheets.pdf"))),
+    "print charts": for_each(lambda f: f.export_charts(file("charts.pdf"))),
+    "print a flight plan": for_each(lambda f: f.export_flight_plan(file("plan.pdf"))),
+    "import a drill": for_each(
+        lambda _: bpy.context.scene.muster.import_drill(file("drill.csv")), drill
+    ),
+    "export instanced": for_each(lambda f: f.export_instanced(file("instanced"))),
+    "play trails": played(lambda f: f.set_trails(12)),
+    "play links": played(lambda f: f.set_links(1.5)),
+    "play an emitter": played(lambda f: f.set_emitter(5, 20)),
+    "play a mob": played(lambda f: f.set(discipline=0.3)),
+}
 JOBS = {
     **{(verb, more): job for verb, job in VERBS.items() for more in SMALL},
+    **{
+        (v, more): job
+        for v, job in OF_ONE_FORMATION.items()
+        for more in ("units", "frames", "cues")
+    },
+    # It matches every two cues.
+    ("export layouts", "units"): for_each(lambda f: f.export_layouts(file("layouts.json"))),
+    ("split a text", "units"): splitting,
+    ("add cues on waypoints", "cues"): adding_cues_on_waypoints,
+    ("check a morph into a tight word", "units"): checking_a_word,
     ("add cues", "cues"): adding_cues,
     ("generate cues", "cues"): lambda size: partial(show(size, False)[0].generate, size.cues),
     ("check a morph into text", "units"): checking("text", size=60),

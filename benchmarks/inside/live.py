@@ -11,7 +11,7 @@ GOALS = {
     "Live frame of 100,000: morph, wave, path": ({}, 1.8),
     "The same, snaking": ({"turn": "snake"}, 3),
     "The same with noise for the wave": ({"behavior": "noise"}, 3.5),
-    "The same with travel facing": ({"facing": "travel"}, 4),
+    "The same with travel facing": ({"facing": "travel"}, 3.5),
     "The same with a model of your own": (
         {"unit": bpy.data.objects.new("Unit", bpy.data.meshes.new("Unit"))},
         None,

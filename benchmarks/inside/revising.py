@@ -1,6 +1,6 @@
-"""Edits and Check of a long march, a far goal, and Make Safe run again.
+"""Edits and Check of a long march, a far goal, casualties, and Make Safe run again.
 
-MUSTER_ONLY picks one of march, far and safe.
+MUSTER_ONLY picks one of march, far, falling and safe.
 """
 
 import math
@@ -82,6 +82,16 @@ def far():
     report.costs("A move to 100 km away, past a wall", seconds[0], "`destination`", seconds[1], 2)
 
 
+def falling():
+    seconds = []
+    for count in (2000, 200):
+        made = fresh()[0].muster.new("Army", count=count)
+        made.add_order("move", to=(0, -20), speed=1.4)
+        made.add_casualties(100, 100, share=0.2)
+        seconds.append(report.timed(lambda made=made: made.sample(400))[0])
+    report.costs("A move of 2,000 with a fifth falling", seconds[0], "200", seconds[1], 13)
+
+
 def safe():
     show = fresh()[0].muster.new("Drone", "grid", count=2000, spacing=1.5)
     show.set_limits("outdoor_drones", max_altitude=0)
@@ -101,6 +111,6 @@ def safe():
 
 
 if __name__ == "__main__":
-    for each in (march, far, safe):
+    for each in (march, far, falling, safe):
         if os.environ.get("MUSTER_ONLY", "") in each.__name__:
             each()
