@@ -6,7 +6,7 @@ MUSTER_ONLY picks the rows whose names have a pattern, such as "check.*units".
 import os
 import re
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,15 +41,21 @@ def file(name):
     return Path(FOLDER.name, name)
 
 
+@cache
+def ball(side):
+    """Blender's own sphere takes longer than the verbs that are timed."""
+    up, around = np.meshgrid(np.linspace(0, np.pi, side + 1), np.linspace(0, 2 * np.pi, side + 1))
+    ways = np.dstack((np.sin(up) * np.cos(around), np.sin(up) * np.sin(around), np.cos(up)))
+    corners = np.arange(ways.size // 3).reshape(side + 1, -1)[:-1, :-1].reshape(-1, 1)
+    faces = np.add(corners, (0, 1, side + 2, side + 1))
+    return (4 * ways.reshape(-1, 3) + (40, 0, 0)).tolist(), [], faces.tolist()
+
+
 def rock(triangles):
-    bpy.ops.mesh.primitive_uv_sphere_add(
-        segments=(side := round((triangles / 2) ** 0.5)),
-        ring_count=side,
-        radius=4,
-        location=(40, 0, 0),
-    )
-    rocks = bpy.data.collections.new("Rocks")
-    rocks.objects.link(bpy.context.object)
+    mesh, rocks = bpy.data.meshes.new("Rock"), bpy.data.collections.new("Rocks")
+    mesh.from_pydata(*ball(round((triangles / 2) ** 0.5)))
+    rocks.objects.link(obj := bpy.data.objects.new("Rock", mesh))
+    bpy.context.scene.collection.objects.link(obj)
     return rocks
 
 

@@ -5,9 +5,12 @@ from typing import Any
 
 import bpy
 import numpy as np
+from every_job import JOBS, markers_between_frames
 from scenes import box, collection, curve, key, linked, new, rigged_walker
 
 _PACE = 4
+# These layouts have formations of their own.
+_ELSEWHERE = ("recording", "pieces", "qr")
 # One frame in each morph of the row of layouts.
 FRAMES = (1, *np.arange(3.5, 150, _PACE))
 _TABLE = "shape,name,x,y,z,color\n" + "".join(
@@ -46,7 +49,7 @@ def _layouts() -> None:
         "mesh": {"source": statue, "stick": True, "align": True},
     }
     formation = new("Layouts", count=12)
-    names = [name for name in bpy.context.scene.muster.kinds("layout") if name != "recording"]
+    names = [name for name in bpy.context.scene.muster.kinds("layout") if name not in _ELSEWHERE]
     for number, name in enumerate([*names[1:], "home"]):
         formation.add_cue(name, 1 + _PACE * number, _PACE, **{"count": 12} | own.get(name, {}))
 
@@ -92,6 +95,12 @@ def _portable() -> Any:
     formation.route.set(repeat="ping_pong", turn="snake")
     formation.set(facing="travel", bank=0.4, loop=96, vary_scale=0.2, show_numbers=True, priority=9)
     formation.set_limits("indoor_drones", max_altitude=9)
+    # A preset holds no detours, and another machine would find its own.
+    formation.set(keep_apart="off", discipline=0.8, fit_units=True).set_trails(4).set_links(2)
+    arc.add_part("star", count=3, offset=(0, 8, 0), delay=2)
+    formation.cues[1].add_via([1], (0, 0, 5))
+    formation.behaviors[0].add_falloff("index", blend="max", first=1, last=3)
+    formation.add_pyro(arc.ends + 2, count=2, payload="Gerb")
     return formation
 
 
@@ -196,10 +205,12 @@ def _drones() -> None:
 def build() -> Any:
     """Returns the formation to save as a preset."""
     scene = bpy.context.scene
+    markers_between_frames()
     scene.frame_end = 150
     Path("points.csv").write_text(_TABLE)
     Path("flight.csv").write_text(_FLIGHT)
     scene.muster.import_trajectories("//flight.csv")
-    for part in (_layouts, _behaviors, _world, _bakes, _orders, _effects, _drones):
+    for part in (_layouts, _behaviors, _world, _bakes, _orders, _effects, _drones, *JOBS):
         part()
+    scene.frame_end = 150
     return _portable()

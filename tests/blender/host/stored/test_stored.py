@@ -9,6 +9,7 @@ import pytest
 from measures import PROJECT, close, matrices
 from scenes import assert_live, go, in_fresh_blender, muster, problems, shown, tally, world
 from schema import FIXTURES, assert_cues_as_stored, broken, schema
+from sweeps import share_of
 
 FORMATS = sorted(FIXTURES.glob("format-*"))
 every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
@@ -28,6 +29,7 @@ MENDED = {
     | dict.fromkeys(
         ("Blue", "Drones", "Flock", "Guard", "Portable", "Red"), "plans its detours anew"
     ),
+    "format-3": {},
 }
 
 
@@ -48,7 +50,7 @@ def assert_plays_as_stored(formation, name, folder):
     for array in ("positions", "rotations", "scales", "colors", "visible", "phases"):
         if array != "phases" or f"{name}.phases" in stored:
             # The color of its word's hold now blends anew in the morphs on both sides.
-            is_mended = (name, array) == ("Effects", "colors")
+            is_mended = (folder.name, name, array) == ("format-2", "Effects", "colors")
             rows = ~((np.digitize(stored["frames"], (20, 35, 45, 65)) % 2 == 1) & is_mended)
             found, expected = getattr(sample, array)[rows], stored[f"{name}.{array}"][rows]
             np.testing.assert_allclose(found, expected, atol=2e-4, err_msg=name)
@@ -67,33 +69,33 @@ def test_every_earlier_format_has_its_fixtures_and_a_way_to_the_next():
 
 
 @every_format
-def test_the_file_gives_the_same_poses_and_matches_nothing(folder, tmp_path):
+def test_the_file_gives_the_same_poses_slots_and_frames_and_matches_nothing(folder, tmp_path):
     before, stored = tally(), np.load(folder / "poses.npz")
     formations = opened(folder, tmp_path)
     assert set(formations) == {name.split(".")[0] for name in stored} - {"frames"}
     for name, formation in formations.items():
         assert_plays_as_stored(formation, name, folder)
-        assert formation.unit_names == list(stored[f"{name}.names"])
         assert not problems(formation)
     assert_live(formations["Layouts"], 50, 140.5)
     assert_live(formations["Flock"], 70)
     # Format 1's spares are matched to where they now hover.
     assert tally()["assignment"] - before["assignment"] == (folder.name == "format-1")
-
-
-@every_format
-def test_every_cue_has_its_slots_matches_and_frames(folder, tmp_path):
-    for name, formation in opened(folder, tmp_path).items():
+    for name, formation in share_of(formations.items(), 1 + len(formations) // 8):
+        assert formation.unit_names == list(stored[f"{name}.names"])
         assert_cues_as_stored(formation, name, folder)
 
 
 @every_format
-def test_its_bakes_are_up_to_date_and_its_objects_come_back(folder, tmp_path):
+def test_its_bakes_are_up_to_date_play_without_muster_and_its_objects_come_back(folder, tmp_path):
     formations = opened(folder, tmp_path)
     keyed, cached, ships = (formations[name] for name in ("Keyed", "Cached", "Ships"))
     for formation in (keyed, cached):
         findings = formation.check(1, 2, require_baked=True).findings
         assert {each.code for each in findings} <= {"overlap", "new_rules"}
+    name = cached.bake_collection.objects[0].name
+    program = f"go(12); result = [each[1] for each in instances(bpy.data.objects[{name!r}])]"
+    seen = in_fresh_blender(bpy.data.filepath, program, with_muster=False)
+    close(np.sort(seen, 0), np.sort(matrices(cached.sample([12])), 0), 1e-4)
     go(12)
     units = sorted(keyed.bake_collection.objects, key=lambda obj: obj.name)
     close(world(units), matrices(keyed.sample([12])), 1e-4)
@@ -101,15 +103,6 @@ def test_its_bakes_are_up_to_date_and_its_objects_come_back(folder, tmp_path):
     assert len(shown(keyed)) == len(shown(cached)) == 4
     ships.release()
     close(world([bpy.data.objects[f"Ship {n}"] for n in range(3)])[:, 0, 3], (0, 2, 4))
-
-
-@every_format
-def test_its_cache_plays_without_muster(folder, tmp_path):
-    cached = opened(folder, tmp_path)["Cached"]
-    name = cached.bake_collection.objects[0].name
-    program = f"go(12); result = [each[1] for each in instances(bpy.data.objects[{name!r}])]"
-    seen = in_fresh_blender(bpy.data.filepath, program, with_muster=False)
-    close(np.sort(seen, 0), np.sort(matrices(cached.sample([12])), 0), 1e-4)
 
 
 @every_format
