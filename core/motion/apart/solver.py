@@ -96,6 +96,9 @@ def _rounds(solver: "_Solver") -> Work[None]:
         trouble = solver.survey()
         if not trouble or stalled >= solver.patience:
             break
+        # In a layout that stands right on the distance, each who makes room takes another's.
+        if trouble >= last and solver.lacks_only_margin(2 * _SLIVER):
+            break
         stalled = 0 if trouble < 0.9 * best else stalled + 1
         solver.relent(cheaper=trouble > 0.4 * last, stalled=stalled)
         best, last = min(best, trouble), trouble
@@ -257,13 +260,15 @@ class _Solver:
             not self._bounds_hold and self._firmness >= 1
         )
 
+    def lacks_only_margin(self, most: float) -> bool:
+        """Whether all limits hold, and what is left is a sliver of the room to spare."""
+        is_clear = self.overlap <= 0 and self._bounds_hold and not self._window.solids
+        return is_clear and self._worst < most
+
     @property
     def patience(self) -> int:
         """The rounds without progress after which it gives up."""
-        window = self._window
-        is_clear = self.overlap <= 0 and self._bounds_hold and not window.solids
-        if is_clear and self._worst < _SLIVER:
-            # What is left is a sliver of the room to spare.
+        if self.lacks_only_margin(_SLIVER):
             return 1
         if self.is_maze and (self.overlap <= _HARMLESS or not self._steps_over):
             return _HURRY_AFTER + 1
