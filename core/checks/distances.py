@@ -133,7 +133,7 @@ def _note_pairs(
     is_limit = any(subject.limits.min_distance for subject in subjects)
     sides = None if first is last else np.arange(len(radii)) >= first.count
     positions = np.concatenate([stretch.positions for stretch in stretches], axis=2)
-    is_straight, pairs = all(subject.is_straight for subject in subjects), None
+    is_straight, pairs, is_heap = all(subject.is_straight for subject in subjects), None, False
     # What two instances of one formation do to each other is one finding.
     told = {id(each.report): each for each in (last, first) if each.report}.values()
     trackers = [
@@ -160,14 +160,14 @@ def _note_pairs(
                 [s.sizes(e) for s, e in zip(subjects, some, strict=True)], axis=1
             )
             places = np.concatenate([each.positions for each in some], axis=2)
-            pairs = telling_pairs(places, sizes * radii, times, sides)
+            pairs, is_heap = telling_pairs(places, sizes * radii, times, sides)
         both = (
             NearPairs(*map(np.concatenate, zip(pairs, long[at], strict=True)))
             if at in long
             else pairs
         )
         for tracker in trackers:
-            tracker.add(frames[at], frames[at + 1], both)
+            (tracker.add_heap if is_heap else tracker.add)(frames[at], frames[at + 1], both)
         # Spares that are not whole count once they are too near.
         for report in (each.report for each in told if each.report and len(pairs.first)):
             report.min_distance = min(report.min_distance, float(pairs.distance.min()))

@@ -16,8 +16,8 @@ _BATCH = 100_000
 # For each unit. More is a heap, whose pairs are too many to tell apart.
 _MOST_PAIRS = 30
 # A heap has at least so many units, of which the usual one overlaps so many others.
-_HEAP, _TOUCHED = 2000, 12
-_PROBES, _NEAREST = 15, 3
+_HEAP, _TOUCHED = 500, 12
+_PROBES, _NEAREST = 15, 2
 _NONE = NearPairs(*np.empty((2, 0), np.intp), *np.empty((3, 0)))
 
 
@@ -103,18 +103,19 @@ def _heap_share(positions: Array, radii: Array) -> float:
     gaps = np.sqrt(np.median(ranked, axis=0)) / (2 * radii.max())
     if gaps[_TOUCHED] >= radii[radii > 0].min() / radii.max():
         return 1.0
-    # In steps, so that the same pairs are found from frame to frame.
-    return float(2 ** (np.ceil(4 * np.log2(max(gaps[_NEAREST], 1e-6))) / 4))
+    return float(max(gaps[_NEAREST], 1e-6))
 
 
-def telling_pairs(positions: Array, radii: Array, frames: Array, sides: Array | None) -> NearPairs:
-    """As `near_pairs`. But of a heap, only its closest pairs and enough others to join those."""
+def telling_pairs(
+    positions: Array, radii: Array, frames: Array, sides: Array | None
+) -> tuple[NearPairs, bool]:
+    """As `near_pairs`, and whether they are a heap. Of that, some pairs for nearly each unit."""
     share = 1.0 if sides is not None else _heap_share(positions[-1], radii[-1])
     pairs = near_pairs(positions, radii, frames, sides, share)
     if share == 1:
-        return pairs
+        return pairs, False
     rest = np.ones(radii.shape[1], bool)
     rest[pairs.first], rest[pairs.second] = False, False
     rest[:: math.ceil(1 / share**2)] = True
     more = near_pairs(positions, radii * rest, frames, None)
-    return NearPairs(*map(np.concatenate, zip(pairs, more, strict=True)))
+    return NearPairs(*map(np.concatenate, zip(pairs, more, strict=True))), True

@@ -141,6 +141,29 @@ class PairViolations(Violations):
         # The pairs that were added last, and the frame up to which they have lasted since.
         self._latest: NearPairs | None = None
         self._until = -np.inf
+        self._heap: Breach | None = None
+
+    def add_heap(self, start: float, end: float, pairs: NearPairs) -> None:
+        """As `add`, for pairs that are too many to tell apart. They are one breach."""
+        if not len(pairs.first):
+            return
+        at = (badness := 1 - pairs.distance / pairs.needed).argmax()
+        worst = np.array([pairs.first[at], pairs.second[at]])
+        found = (badness[at], start, end, pairs.frame[at], pairs.distance[at])
+        heap, units = Breach(*found, worst, pairs.needed[at]), [pairs.first, pairs.second]
+        if (before := self._heap) and start - before.last <= self._pause:
+            heap = heap if heap.badness > before.badness + _ROUNDING else before
+            heap, units = heap._replace(first=before.first, last=end), [*units, before.units]
+        else:
+            self._close_heap()
+        counts = np.bincount(np.concatenate(units))
+        counts[heap.units[:2]] = 0
+        self._heap = heap._replace(units=np.r_[heap.units[:2], np.flatnonzero(counts)])
+
+    def _close_heap(self) -> None:
+        if self._heap:
+            self._keep([self._heap])
+            self.count, self._heap = self.count + 1, None
 
     def add(self, start: float, end: float, pairs: NearPairs) -> None:
         """Record the pairs that are too near between two frames, in time order."""
@@ -192,5 +215,6 @@ class PairViolations(Violations):
             self._keep([Breach._make(runs[at].tolist()[:-1])._replace(units=units)])
 
     def _close_all(self) -> None:
+        self._close_heap()
         self._close(self._open, self._until)
         self._open, self._latest = self._open[:0], None

@@ -115,12 +115,20 @@ def test_a_heap_gives_few_pairs_with_its_closest_and_nearly_all_of_its_units(see
     count, side = random.integers(2500, 5000), random.uniform(2, 6)
     heap = random.uniform(0, side, (count, 3)) * (1, 1, seed % 2 * 0.3)
     points = np.r_[heap, [(50, 0, 0), (50.4, 0, 0), (60, 0, 0)]]
-    pairs = telling_pairs(
+    pairs, is_heap = telling_pairs(
         np.array([points.T] * 2), np.full((2, count + 3), 0.25), np.r_[0, 1], None
     )
     gaps = cKDTree(points).query(points, 2)[0][:, 1]
     named = {*pairs.first, *pairs.second}
-    assert len(pairs.first) < 10 * count < len(cKDTree(points).query_pairs(0.5))
+    assert is_heap and len(pairs.first) < 10 * count < len(cKDTree(points).query_pairs(0.5))
     close(pairs.distance.min(), gaps.min())
     assert {count, count + 1} <= named <= set(np.flatnonzero(gaps < 0.5))
     assert len(named) > 0.995 * count
+
+
+def test_a_morph_into_a_heap_is_first_of_all_one_finding_with_its_units():
+    start = np.indices((40, 30, 1)).reshape(3, -1).T * 1.0
+    end = start / 9 + np.random.default_rng(0).uniform(0, 0.05, start.shape)
+    first = min(findings(straight(start, end), 30), key=lambda each: each.value)
+    assert len(set(first.units)) == len(first.units) == len(start)
+    close(first.value, cKDTree(end).query(end, 2)[0][:, 1].min(), 1e-3)
