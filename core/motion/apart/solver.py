@@ -94,7 +94,7 @@ def _rounds(solver: "_Solver") -> Work[None]:
     best, stalled, last = np.inf, 0, np.inf
     for done in range(_MOST_ROUNDS):
         trouble = solver.survey()
-        if not trouble or stalled >= solver.patience:
+        if not trouble or solver.gives_up(stalled):
             break
         # In a layout that stands right on the distance, each who makes room takes another's.
         if trouble >= last and solver.lacks_only_margin(2 * _SLIVER):
@@ -265,14 +265,15 @@ class _Solver:
         is_clear = self.overlap <= 0 and self._bounds_hold and not self._window.solids
         return is_clear and self._worst < most
 
-    @property
-    def patience(self) -> int:
-        """The rounds without progress after which it gives up."""
-        if self.lacks_only_margin(_SLIVER):
-            return 1
-        if self.is_maze and (self.overlap <= _HARMLESS or not self._steps_over):
-            return _HURRY_AFTER + 1
-        return _GIVE_UP_AFTER
+    def gives_up(self, stalled: int) -> bool:
+        """After so many rounds without progress."""
+        if stalled and self.lacks_only_margin(_SLIVER):
+            return True
+        if self.is_maze and _HURRY_AFTER < stalled < _GIVE_UP_AFTER:
+            # Stepping over the fallen is tried next.
+            may_step_over = not self._steps_over and self.stuck_among_the_fallen() is not None
+            return self.overlap <= _HARMLESS or may_step_over
+        return stalled >= _GIVE_UP_AFTER
 
     def stuck_among_the_fallen(self) -> Array | None:
         """(n,): who is near a body that lies and is left in trouble, if any is."""

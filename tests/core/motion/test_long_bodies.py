@@ -303,14 +303,16 @@ def test_those_who_are_hit_at_speed_brake_as_bodies(speed):
 @pytest.mark.parametrize("seed", seeds(2))
 def test_a_deep_block_gets_through_a_field_of_the_fallen(seed):
     dice = random.Random(seed)
-    block = cue("grid", count=dice.randint(300, 600), spacing=dice.uniform(0.95, 1.3))
+    count, radius, room = ((400, 0.25, 2.2), (200, 0.6, 1.35))[seed % 2]
+    spacing = 2 * radius * room * dice.uniform(0.9, 1.15)
+    block = cue("grid", count=round(count * dice.uniform(0.7, 1.4)), spacing=spacing)
     lots = (
         casualties(
             60, dice.uniform(40, 100), use_share=True, share=dice.uniform(0.15, 0.3), seed=seed
         ),
     )
     march = order("move", to=(dice.uniform(-3, 3), -16, 0), speed=dice.uniform(1.2, 2))
-    played = whole(player := show(block, orders=(march,), casualties=lots))
+    played = whole(player := show(block, orders=(march,), casualties=lots, unit_radius=radius))
     for places, fallen in zip(played.positions, played.fallen, strict=True):
-        assert cKDTree(places).query(places[~fallen], 2)[0][:, 1].min() > 0.499
+        assert cKDTree(places).query(places[~fallen], 2)[0][:, 1].min() > 1.996 * radius
     assert {each.severity for each in findings(player, played.frames[-1])} <= {"warning"}
