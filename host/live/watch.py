@@ -57,7 +57,8 @@ class Watch:
         company = self.reader.has_company and stamps.formations
         own = map(stamps.of, watched, watched.values())
         strips = self.reader.reads_strips and sound.spans_in(scene)
-        return [stamps.timing, stamps.tempo, markers, strips, company, *own]
+        eyes = [each.hide_get() for each in self.reader.eyed.values()]
+        return [stamps.timing, stamps.tempo, markers, strips, company, eyes, *own]
 
     def restamp(self, scene: Any) -> None:
         """Take the scene as it is now for what was read."""

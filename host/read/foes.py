@@ -25,7 +25,9 @@ def _named(obj: Any, only_in_use: bool = True) -> Iterator[Any]:
 
 def with_foes(obj: Any, snapshot: Snapshot, reader: Reader) -> Snapshot:
     """An order that newly names a formation gives it one more user, which its stamp shows."""
-    formations = [e for e in reader.scene.objects if is_formation(e) and e.muster.order_list]
+    # Bakes can make a scene's objects many.
+    known = (each for each in reader.scene.objects if each.is_property_set("muster"))
+    formations = [each for each in known if is_formation(each) and each.muster.order_list]
     found = [obj]
     for each in found:
         reader.watch(*(other for other in formations if each in _named(other, only_in_use=False)))

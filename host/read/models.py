@@ -31,6 +31,7 @@ from .reader import Reader
 
 # Each is a quarter turn on from the one before.
 _LEVEL_AXES = ("-y", "x", "y", "-x")
+_ASIDE = 0.25
 _WHOLE = (1.0, 1.0, 1.0)
 
 
@@ -196,6 +197,13 @@ def _model(source: Any) -> Model:
     return Model(source, (source, *(child for child in children if not is_formation(child))))
 
 
+def _stands_aside(collection: Any) -> bool:
+    """Whether it is one family of objects, which was moved out of the way as any member may be."""
+    roots = [obj for obj in collection.all_objects if not obj.parent]
+    is_one = len(roots) == 1 and not collection.children
+    return is_one and (roots[0].location - collection.instance_offset).xy.length > _ASIDE
+
+
 class ModelCollector:
     """Collects the models of a formation and its roles."""
 
@@ -304,7 +312,7 @@ class ModelCollector:
             return [source.parent if is_skin else source]
         # A collection with one rig in it is one character, whatever is parented to what.
         is_character = acts and sum(obj.type == "ARMATURE" for obj in source.all_objects) == 1
-        if self._whole or is_character:
+        if self._whole or (is_character and not _stands_aside(source)):
             return [source]
         members, baked = set(source.objects), bakes_within(source)
         roots = [obj for obj in source.objects if obj.parent not in members]
@@ -314,6 +322,8 @@ class ModelCollector:
     def _cast(self, model: Model, holder: Any, actions: list[Any], company: list[Any]) -> Model:
         plays = actions and any(map(player_in, model.parts))
         if plays or not model.is_collection:
+            if len(model.parts) > 1:
+                self._reader.eyed |= {part.session_uid: part for part in model.parts}
             model = model._replace(parts=_without_hidden(model.parts, model.source))
         acts = tuple(each and act_of(each, model.parts, company) for each in actions if plays)
         acts = tuple(

@@ -59,6 +59,8 @@ class Reader:
         self.listened: dict[int, Any] = {}
         # Objects that Blender must go on evaluating, even when they are hidden.
         self.needed: dict[int, Any] = {}
+        # Parts of models whose eye in the Outliner counts. Closing that tags no object.
+        self.eyed: dict[int, Any] = {}
         self.probed: dict[int, Probed] = {}
         # Objects whose shape rests on a simulation that may not be baked.
         self.simulated: dict[int, Any] = {}

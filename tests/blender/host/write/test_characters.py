@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import bpy
+import characters
 import numpy as np
 import pytest
 from measures import close, forwards
@@ -103,3 +104,29 @@ def test_wings_cycle_by_time_and_a_unit_without_a_rig_says_so():
     close(formation.sample([241]).phases, 30)
     with pytest.raises(ValueError, match="no armature or shape keys"):
         formation.set(unit=box())
+
+
+@pytest.mark.parametrize("walks", [False, True])
+def test_closing_the_eye_of_a_prop_shows_on_the_next_frame(walks):
+    walker = characters.downloaded()
+    formation = new(count=1, unit=walker.rig)
+    formation.set(walk_action=walker.walk if walks else None)
+
+    def vertices(frame):
+        go(frame)
+        shown = bpy.context.evaluated_depsgraph_get().object_instances
+        return sum(len(e.object.data.vertices) for e in shown if e.is_instance and e.object.data)
+
+    whole = vertices(2)
+    for frame, hides in enumerate((True, False), 3):
+        bpy.data.objects["Sword"].hide_set(hides)
+        assert vertices(frame) == whole - 8 * hides
+
+
+def test_the_only_character_of_a_collection_stands_on_its_slot():
+    walker = rigged_walker()
+    cast = collection("Cast", walker.rig, *walker.rig.children)
+    walker.rig.location = (7, 3, 0)
+    formation = new(count=1, unit=cast).set(walk_action=walker.walk)
+    formation.id_data.location.x = 40
+    close(characters.bodies([2])[0, 0].mean(0)[:2], (40, 0), 0.3)
