@@ -167,6 +167,10 @@ def approve(formation):
     formation.approve()
 
 
+def plan(formation):
+    formation.export_flight_plan(file("plan.pdf"))
+
+
 def drill(formation):
     bpy.context.scene.muster.set_venue("college")
     formation.export_sheet(file("drill.csv"))
@@ -218,7 +222,7 @@ OF_ONE_FORMATION = {
     "change the tempo": once(lambda: bpy.context.scene.muster.set_tempo(90)),
     "print sheets": for_each(lambda f: f.export_sheet(file("sheets.pdf"))),
     "print charts": for_each(lambda f: f.export_charts(file("charts.pdf"))),
-    "print a flight plan": for_each(lambda f: f.export_flight_plan(file("plan.pdf"))),
+    "print a flight plan": lambda size: for_each(plan)(size._replace(units=size.units // 2)),
     "import a drill": for_each(
         lambda _: bpy.context.scene.muster.import_drill(file("drill.csv")), drill
     ),

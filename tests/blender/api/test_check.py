@@ -249,6 +249,9 @@ def test_the_bake_and_export_commands(tmp_path):
         "baked.blend",
         "saved.blend",
     ]
+    assert command("export", path, "-o", tmp_path / "game", "--instanced")[0] == 0
+    assert command("export", path, "-o", tmp_path / "a.json", "--up", "y")[0] == 0
+    assert (tmp_path / "game" / "formation.tscn").exists() and (tmp_path / "a.json").exists()
     assert command("check", tmp_path / "baked.blend", "--require-baked")[0] == 0
     assert command("export", path, "-o", tmp_path / "b.zip", "--formation", "B")[0] == 1
     assert command("export", path, "-o", tmp_path / "b.zip", "--rate", "0")[0] == 2
