@@ -9,6 +9,8 @@ from ..base.arrays import Array
 
 # Cells to a point, and the points that a label may be from its dot.
 _FINE, _FARTHEST = 2, 70
+# Of more dots than this, a label that is not right beside its dot names nobody.
+MOST_FAR = 1500
 
 
 @cache
@@ -25,10 +27,10 @@ def _offsets() -> Array:
     return np.array([(r * math.cos(angle), r * math.sin(angle)) for r, angle in rings])
 
 
-def placed(dots: Array, radius: float, sizes: Array, box: Array) -> Array:
+def placed(dots: Array, radius: float, sizes: Array, box: Array, near: bool = False) -> Array:
     """The (n, 2) top left corners of labels of (n, 2) sizes, within a (2, 2) box of two corners.
 
-    NaN where there is no room.
+    NaN where there is no room, or if they must be `near`, none right beside the dot.
     """
     taken = np.zeros(np.ceil((box[1] - box[0]) * _FINE).astype(int) + 1, bool)
 
@@ -41,7 +43,7 @@ def placed(dots: Array, radius: float, sizes: Array, box: Array) -> Array:
     corners, reach = np.full((len(dots), 2), np.nan), np.linalg.norm(_offsets(), axis=1)[:, None]
     ways, waiting = _offsets() / reach, list(range(len(dots)))
     # All try the near places before any takes a far one.
-    for tried in np.split(np.arange(len(ways)), [8, 40]):
+    for tried in np.split(np.arange(len(ways)), [8, 40])[: 1 if near else None]:
         away = ways[tried] * (reach[tried] + radius)
         for at in waiting:
             lows = dots[at] + away + ((2 * ways[tried]).clip(-1, 1) - 1) / 2 * sizes[at]
