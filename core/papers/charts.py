@@ -29,7 +29,7 @@ from .score import Papers
 _INKS = ((0, 0, 0), (0, 95, 175), (200, 60, 0), (0, 130, 80), (150, 40, 150), (150, 110, 0))
 _WAY = (135, 170, 210)
 # Above this, a chart has dots alone.
-_MOST_LABELS, _MOST_LINES = 1500, 14
+_MOST_LINES = 14
 _LABEL_SIZES = (8, 7, 6, 5, 4.2, 3.4, 2.6)
 # In steps, or else metres: the room around the dots, and the least that a chart shows.
 _AROUND, _LEAST = 4, 24
@@ -225,7 +225,7 @@ class _Chart:
         radius = float(
             np.clip(0.2 * self._scale * (papers.venue.step if papers.venue else 0.6), 0.9, 2.4)
         )
-        self._ways(own[:_MOST_LABELS], _WAY, 0.4 if self._own is None else 1.2)
+        self._ways(own[: labels.MOST_DOTS], _WAY, 0.4 if self._own is None else 1.2)
         is_own = np.isin(seen, own)
         for unit, dot, is_marked in zip(
             seen, self._on_page(self._places[-1, seen]), is_own, strict=True
@@ -233,7 +233,7 @@ class _Chart:
             ink = _INKS[papers.roles[unit] % len(_INKS)] if is_marked else GRAY
             size = radius * (1.8 if unit == self._own else 1)
             self.page.marks.append(Spot(dot[0], dot[1], size, ink))
-        if 0 < len(own) <= _MOST_LABELS:
+        if 0 < len(own) <= labels.MOST_DOTS:
             self._labels(own, radius * (1 if self._own is None else 1.8))
         return self.page
 

@@ -128,7 +128,7 @@ class _PlanPrinter:
         names = [" ".join(each.removeprefix(f"{plan.title} ").split()) for each in plan.names]
         plot.dots(plan.pads[:, :2], 1.1, BLACK)
         dots, widths = plot(plan.pads[:, :2]), np.array(list(map(self._width, names)))
-        are_many = len(dots) > labels.MOST_FAR
+        are_many = len(dots) > labels.MOST_DOTS
         for size in _LABEL_SIZES[-are_many:]:
             sizes = np.c_[widths * size + 0.5, np.full(len(names), 1.15 * size)]
             corners = labels.placed(dots, 1.3, sizes, self.box, near=are_many)

@@ -10,7 +10,7 @@ from ..base.arrays import Array
 # Cells to a point, and the points that a label may be from its dot.
 _FINE, _FARTHEST = 2, 70
 # Of more dots than this, a label that is not right beside its dot names nobody.
-MOST_FAR = 1500
+MOST_DOTS = 1500
 
 
 @cache
