@@ -14,7 +14,7 @@ _FREE_SLIDE, _FREE_BACK = 0.26, 0.45
 # A way within this cosine of a heading needs no turn in advance.
 _ALONG = 0.7
 _FEWEST_HEADINGS, _MOST_HEADINGS = 48, 96
-_AS_GOOD = 1e-4
+_AS_GOOD, _ON_ONE = 1e-4, 0.1
 
 
 def _costs(ways: Array, headings: Array, reach: int, least_move: float) -> Array:
@@ -51,7 +51,9 @@ def in_time(was: Array, turns: Array, coming: Array, most: float, least_move: fl
     choices, rows = np.arange(-reach, reach + 1), np.arange(len(who))
     enough = costs[:, choices].min(1) + _AS_GOOD
     wanted = turns[who] / step
-    is_good = costs[rows, np.rint(wanted).astype(int)] <= enough
+    # Between two of the headings, it is as late as the later one.
+    beside = np.array([np.floor(wanted + _ON_ONE), np.ceil(wanted - _ON_ONE)]).astype(int)
+    is_good = costs[rows, beside].max(0) <= enough
     misses = np.where(
         costs[:, choices] <= enough[:, None], np.abs(choices - wanted[:, None]), count
     )
