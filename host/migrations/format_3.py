@@ -154,6 +154,13 @@ def _waits_for_moves(formation: Any) -> bool:
     return waits and formation.route_settings.kind == "orders"
 
 
+def _follows_a_route(formation: Any) -> bool:
+    """Whether its key had the places of another formation, whose way may be laid otherwise now."""
+    settings = store.settings_of(formation.route_settings).items()
+    named = (getattr(holder, name) for name, (holder, _) in settings)
+    return any(is_formation(e) and e.muster.route_settings.kind != "none" for e in named)
+
+
 def _read(obj: Any, scene: Any, as_keyed: bool = False) -> tuple[Player, list[Model], Reader]:
     reader = Reader(scene)
     if as_keyed:
@@ -232,7 +239,8 @@ def _carry_bake(obj: Any, scene: Any, bake: Any) -> None:
     own, stored = was.partition("+")[0], bake.muster.digest.partition("+")
     is_unknown = bake.library or _has_hidden_fleet(scene) or _has_casualties(scene)
     fits = stored[0] == own and (stored[2] in groups or is_unknown)
-    if fits or format_1_rules.key_is_lost(obj) or _waits_for_moves(obj.muster):
+    is_lost = _waits_for_moves(obj.muster) or _follows_a_route(obj.muster)
+    if fits or is_lost or format_1_rules.key_is_lost(obj):
         bake.muster.digest = _bake_key(obj, bake, player, models, reader)
     bake.muster.copied = copied_by_bake(models, bake.muster.mode)
     origin = player.snapshot.clock.origin
