@@ -280,7 +280,7 @@ SOURCES = {
         "path": {
             "names": np.arange(1000).astype(str),
             "sizes": np.ones(1000, int),
-            "times": np.zeros(1000),
+            "times": np.full(1000, 5.0),
             "positions": POINTS,
             "colors": np.zeros((1000, 3)),
         }

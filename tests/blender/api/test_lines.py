@@ -77,7 +77,7 @@ def linked_pairs(places, reach, most):
 def test_links_join_the_nearest_and_fade(seed):
     dice = np.random.default_rng(seed)
     reach, most = dice.uniform(1.2, 2), int(dice.integers(1, 7))
-    group = swarm(int(dice.integers(20, 90)), seed).set_links(reach, most)
+    group = swarm(int(dice.integers(60, 120)), seed).set_links(reach, most)
     for is_cache in (False, True):
         obj = group.bake(1, 40, mode="cache") if is_cache else group.id_data
         for frame in (*range(1, 9), 33):

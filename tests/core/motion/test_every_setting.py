@@ -15,6 +15,8 @@ from muster.core.schema.registry import REGISTRIES
 
 FRAMES = (0, 7, 12.5, 21, 26)
 ARRAYS = ("positions", "rotations", "scales", "colors", "visible")
+# Units that bank count as flying, and others go round one that has toppled.
+REACH_FURTHER = {"formation.bank": Affects.PLACES, "casualties.topple": Affects.DETOURS}
 VARIED = [setting for setting in SETTINGS if two_values(setting)]
 
 
@@ -48,6 +50,7 @@ def test_after_a_change_warm_caches_give_what_cold_ones_do(setting):
     assert before.plan.key(Affects.LOOK, 40) != after.plan.key(Affects.LOOK, 40)
     kind = REGISTRIES[setting.table][setting.kind] if setting.kind else None
     affects = max(setting.param.affects, kind.affects if kind else 0)
+    affects = min(affects, REACH_FURTHER.get(str(setting), affects))
     if affects > Affects.PLACES:
         assert not solved["steering step"] and not solved["assignment"]
     if affects > Affects.FACING:

@@ -38,6 +38,9 @@ def displayed(formation, frame):
     """The matrices on screen, and whether they are those of hidden units too."""
     obj, records = formation.id_data, muster("host.baking.records")
     own = muster("host.read.adoption").members_of(obj)
+    # A piece's instance also has its place in the whole.
+    if any(cue.is_property_set("pieces") and cue.pieces.source for cue in formation.cue_list):
+        return None, False
     if bake := records.bake_of(obj):
         first, last = bake.muster.frames
         with muster("host.blender.probe").session():
