@@ -32,7 +32,7 @@ def _field(stage: Stage) -> Any:
 
 
 @demo(
-    "Battle at the Bridge", seconds=63, reach=48, highlight=47, view=(0.9, -0.75, 0.8), margin=1.9
+    "Bridge Battle", seconds=63, reach=48, highlight=47, view=(0.9, -0.75, 0.8), margin=1.9
 )
 def battle(stage: Stage) -> Any:
     """One army crosses under fire and charges. Riders go round its flank, but their side breaks."""

@@ -17,7 +17,7 @@ def hills(x: Any, y: Any) -> Any:
     return 1.8 * np.sin(x / 13) * np.cos(y / 17) + 1.2 * np.sin(y / 11 + 1)
 
 
-@demo("Army Through a Gate", seconds=120, reach=70, highlight=52, view=(0.9, -1, 0.85), margin=0.62)
+@demo("Army at a Gate", seconds=120, reach=70, highlight=52, view=(0.9, -1, 0.85), margin=0.62)
 def army(stage: Stage) -> Any:
     """800 soldiers march over hills, bend with the road, narrow through a gate and re-form."""
     ground = stage.terrain("Hills", (140, 260), hills, (0.1, 0.17, 0.06))
@@ -69,7 +69,7 @@ def squad(stage: Stage) -> Any:
     return squad
 
 
-@demo("Tower Defense Wave", seconds=20, reach=22, highlight=9, margin=1.2)
+@demo("Tower Defense", seconds=20, reach=22, highlight=9, margin=1.2)
 def tower_defense(stage: Stage) -> Any:
     """A wave of creeps snakes along waypoints, and waits at the bridge."""
     stage.boxes(

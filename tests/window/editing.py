@@ -313,9 +313,9 @@ def a_thumbnail_builds_its_demo():
     yield from click_at(pixel(below["x"], below["y"] + 60))
     # The pictures open above it.
     yield 0.5
-    yield from move_to(pixel(below["x"] - 200, below["y"] + 300))
+    yield from move_to(pixel(below["x"] - 450, below["y"] + 200))
     yield 0.5
-    yield from click_at(pixel(below["x"] - 200, below["y"] + 330))
+    yield from click_at(pixel(below["x"] - 450, below["y"] + 230))
     yield from wait_until(lambda: bpy.context.view_layer.objects.active, 20)
     assert viewport().spaces.active.shading.type == "SOLID"
 
