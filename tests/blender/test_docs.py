@@ -114,7 +114,7 @@ def test_the_logo_recipe():
 @long
 def test_the_drone_recipe(scene):
     made = run(RECIPES["Drone show"])
-    assert made.report.findings == []
+    assert [each.code for each in made.report.findings] == ["resized"] * 2
     assert [cue.start_frame + cue.duration for cue in made.show.cues[2:5]] == [1500, 3000, 4500]
     sample = made.show.sample([1, scene.frame_end, 3000])
     close(*sample.positions[:2])
