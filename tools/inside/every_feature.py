@@ -97,6 +97,9 @@ def _portable() -> Any:
     formation.set_limits("indoor_drones", max_altitude=9)
     # A preset holds no detours, and another machine would find its own.
     formation.set(keep_apart="off", discipline=0.8, fit_units=True).set_trails(4).set_links(2)
+    for cue in formation.cues:
+        # Nor does it hold matches, so none may be a tie.
+        cue.set(jitter=0.2, cue_seed=cue.index)
     arc.add_part("star", count=3, offset=(0, 8, 0), delay=2)
     formation.cues[1].add_via([1], (0, 0, 5))
     formation.behaviors[0].add_falloff("index", blend="max", first=1, last=3)
