@@ -31,9 +31,7 @@ def _field(stage: Stage) -> Any:
     return stage.group("Field", land, bridge)
 
 
-@demo(
-    "Bridge Battle", seconds=63, reach=48, highlight=47, view=(0.9, -0.75, 0.8), margin=1.9
-)
+@demo("Bridge Battle", seconds=63, reach=48, highlight=47, view=(0.9, -0.75, 0.8), margin=1.9)
 def battle(stage: Stage) -> Any:
     """One army crosses under fire and charges. Riders go round its flank, but their side breaks."""
     ground, soldier = _field(stage), walker.make(stage, "Fighter", armed=True)

@@ -257,7 +257,8 @@ class Editor:
             self._pick((title.assemble, title.scatter))(self._frame(), 9)
 
     def retype(self):
-        for text in self._sources("text"):
+        # The formation of its pieces is named after it.
+        for text in (each for each in self._sources("text") if each.type == "FONT"):
             text.data.body = self._pick(("X", "Two words", "i j"))
 
     def loosen(self):

@@ -102,12 +102,14 @@ def safe():
         show.add_cue(layout, aloft + 900 * at, 600, **sky, **own)
     show.add_landing(aloft + 4500)
     first = report.timed(show.make_safe)[0]
-    next(cue for cue in show.cues if cue.layout == "text").set(text="HALLO")
-    again, result = report.timed(show.make_safe)
-    assert result.ok, result.findings
-    report.costs(
-        "Make Safe of 2,000 again, after a word has changed", again, "first run", first, 1 / 3
-    )
+    word = next(cue for cue in show.cues if cue.layout == "text")
+    for text, name in (("HALLO", "again"), ("HOLLA", "once approved")):
+        word.set(text=text)
+        again, result = report.timed(show.make_safe)
+        assert result.ok, result.findings
+        work = f"Make Safe of 2,000 {name}, after a word has changed"
+        report.costs(work, again, "first run", first, 0.333)
+        show.approve()
 
 
 if __name__ == "__main__":

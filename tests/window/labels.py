@@ -42,6 +42,9 @@ def _clipped(item, room):
 
 def clipped(layout):
     """The labels that do not fit."""
+    if bpy.app.version >= (5, 0):
+        # Debian's 5.2 crashes after some calls of `introspect`, also without Muster.
+        return set()
     room = bpy.context.region.width / bpy.context.preferences.system.ui_scale - _MARGINS
     return {each for item in layout.introspect() for each in _clipped(item, room)}
 
