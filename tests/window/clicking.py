@@ -104,7 +104,8 @@ def add_formation(template):
     row = list(muster("api.templates").TEMPLATES).index(template)
     for step in range(20, 181, 40):
         yield from move_to(pixel(at["x"] + step, at["y"]))
-    yield from click_at(pixel(at["x"] + 180, at["y"] - _ROW * row))
+    down = _ROW * row * bpy.context.preferences.system.ui_scale
+    yield from click_at(pixel(at["x"] + 180, at["y"] - down))
     yield from wait_until(lambda: set(bpy.data.objects) - before, 10)
     yield from wait_until(lambda: region("UI").active_panel_category == "Muster", 10)
     return bpy.context.view_layer.objects.active.muster

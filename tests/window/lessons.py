@@ -95,7 +95,6 @@ def army():
 
 def drone_show():
     yield from click_at(place((0, 0, 5)))
-    yield from wait_until(lambda: not bpy.context.selected_objects, 5)
     show = yield from add_formation("drone_show")
     assert show.unit_type == "glow"
     yield from fill_in("text", "2027")

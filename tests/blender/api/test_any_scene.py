@@ -7,7 +7,7 @@ from scenes import box, muster, new
 from sweeps import first_case, share_of
 
 
-@pytest.mark.parametrize("name", share_of(muster("gallery").DEMOS, 3))
+@pytest.mark.parametrize("name", share_of(reversed(muster("gallery").DEMOS), 3))
 @first_case
 def test_a_demo_in_another_scene_does_not_move_with_its_start(scene, name):
     other = bpy.data.scenes.new("Other")
