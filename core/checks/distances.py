@@ -19,6 +19,7 @@ from .violations import Breach, NearPairs, and_others
 _REFINEMENT = 8
 # A closest approach is looked at again if it may be off by more than this share.
 _DOUBT = 5e-4
+# The most that a shared pace may change within three frames, as a share of their way.
 _EVEN = 0.25
 
 

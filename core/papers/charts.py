@@ -28,7 +28,6 @@ from .score import Papers
 # They differ in a gray print too.
 _INKS = ((0, 0, 0), (0, 95, 175), (200, 60, 0), (0, 130, 80), (150, 40, 150), (150, 110, 0))
 _WAY = (135, 170, 210)
-# Above this, a chart has dots alone.
 _MOST_LINES = 14
 _LABEL_SIZES = (8, 7, 6, 5, 4.2, 3.4, 2.6)
 # In steps, or else metres: the room around the dots, and the least that a chart shows.

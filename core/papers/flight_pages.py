@@ -129,7 +129,7 @@ class _PlanPrinter:
         plot.dots(plan.pads[:, :2], 1.1, BLACK)
         dots, widths = plot(plan.pads[:, :2]), np.array(list(map(self._width, names)))
         are_many = len(dots) > labels.MOST_DOTS
-        for size in _LABEL_SIZES[-are_many:]:
+        for size in _LABEL_SIZES[-1:] if are_many else _LABEL_SIZES:
             sizes = np.c_[widths * size + 0.5, np.full(len(names), 1.15 * size)]
             corners = labels.placed(dots, 1.3, sizes, self.box, near=are_many)
             if (np.linalg.norm(dots.clip(corners, corners + sizes) - dots, axis=1) < 4).all():
